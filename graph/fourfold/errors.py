@@ -1,0 +1,35 @@
+"""The errors that a caller can act on. Each message says what to do next."""
+
+from pydantic import ValidationError
+
+
+class FourfoldError(Exception):
+    """Something that the user can put right; show the message without a traceback."""
+
+
+class InputError(FourfoldError):
+    """An argument or a file cannot be used. Nothing of it was stored."""
+
+
+class NotFoundError(InputError):
+    """No note, link, revision or finding goes by that name."""
+
+
+class StoreError(FourfoldError):
+    """The store cannot be opened, read or written."""
+
+
+class ModelError(FourfoldError):
+    """A model cannot be loaded or run."""
+
+
+def explain(error: ValidationError) -> str:
+    """One line that names each bad field and the cause, and never echoes a whole input."""
+    causes = []
+    for problem in error.errors():
+        field = ".".join(map(str, problem["loc"]))
+        cause = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            cause = "no such field"
+        causes.append(f"{field}: {cause}" if field else cause)
+    return "; ".join(causes)

@@ -1,0 +1,1 @@
+"""Plain values: what is written, what is stored and what is read."""

@@ -1,0 +1,85 @@
+"""What every way in hands to the library."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
+
+from fourfold.model.times import Moment
+from fourfold.model.vocabulary import DomainName, LinkType, Status
+
+#: Well above the longest real decision record or post-mortem, and quick to refuse.
+MAX_CONTENT = 1_000_000
+MAX_LINE = 2_000
+
+Line = Annotated[str, Field(max_length=MAX_LINE)]
+
+
+class Citation(BaseModel):
+    """A reference that the source states, kept until its target is known."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    target: Line
+    """A path from the repository's root, a sha, `ADR-7`, `#123`, a ticket key, a ref or an id."""
+    type: LinkType | None = None
+    """Left out, the kinds of the two notes decide."""
+    inbound: bool = False
+    """The link runs from the target to this note, as in "superseded by"."""
+    quote: Line = ""
+    """The source's own words."""
+
+
+class Draft(BaseModel):
+    """A note before it has an id. Writing the same source again makes a version of one note."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    domain: DomainName
+    content: str = Field(max_length=MAX_CONTENT)
+    title: Line | None = None
+    kind: Line | None = None
+    at: Moment | None = None
+    """When it happened."""
+    ref: Line | None = None
+    """Its outside id: a full sha, `ADR-7`, a ticket key."""
+    status: Status = "active"
+    attributes: dict[str, JsonValue] = Field(default_factory=dict)
+    keywords: tuple[Line, ...] = Field(default=(), max_length=100)
+    tags: tuple[Line, ...] = Field(default=(), max_length=100)
+    context: str = Field(default="", max_length=10 * MAX_LINE)
+    citations: tuple[Citation, ...] = ()
+    repo: Line | None = None
+    path: Line | None = None
+    """The file that it was read from, relative to the repository."""
+    first_path: Line | None = None
+    """The name under which that file began, so that a renamed file keeps its note."""
+    changed: Moment | None = None
+    """When the source last changed, which orders the versions of a note."""
+    source: Line | None = None
+    """The way in, such as `git`, `mcp` or `cli`."""
+    url: Line | None = None
+    author: Line | None = None
+    private: bool = False
+
+    @field_validator("content")
+    @classmethod
+    def _has_words(cls, content: str) -> str:
+        if not content.strip():
+            raise ValueError("must not be blank")
+        return content
+
+    @field_validator("title", "kind", "ref", "repo", "path", "author")
+    @classmethod
+    def _blank_is_absent(cls, value: str | None) -> str | None:
+        return value.strip() or None if value else None
+
+    @field_validator("status", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _private_has_author(self) -> Self:
+        if self.private and not self.author:
+            raise ValueError("a private note needs an author")
+        return self

@@ -1,0 +1,86 @@
+"""A note as it is stored, and how it is folded for reading."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from fourfold.model.records import Note, Record, Revision, Version
+from fourfold.model.times import Moment
+from fourfold.model.vocabulary import DomainName
+
+
+class Edition(Record):
+    """The place of one version in a note's history."""
+
+    version: int
+    changed: Moment
+    fingerprint: str
+
+
+class Entry(Record):
+    """All that most reads need. Older versions are fetched only for `as_of` and for history."""
+
+    id: str
+    domain: DomainName
+    kind: str
+    owner: str | None
+    """The author of a private note."""
+    since: Moment
+    editions: tuple[Edition, ...]
+    """Oldest first, by the source's time."""
+    latest: Version
+    revisions: tuple[Revision, ...] = ()
+
+    def version_at(self, as_of: datetime | None) -> int:
+        """The first version stands in for the time before its source was last touched."""
+        earlier = [e for e in self.editions if as_of is None or e.changed <= as_of]
+        return (earlier[-1] if earlier else self.editions[0]).version
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A searchable piece of a version or of a revision."""
+
+    note: str
+    id: str
+    """Unique within the note. It hashes the text, so a vector outlives edits elsewhere."""
+    position: int
+    """Its order in the content; -1 for what is said about the note, which is never embedded."""
+    text: str
+    terms: str
+    """Stems, separated by single spaces."""
+    since: datetime
+    until: datetime | None = None
+    vector: bytes | None = None
+    """Little-endian float32, of unit length."""
+
+
+def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
+    """Apply the revisions that had taken effect to a version."""
+    standing = sorted((r for r in entry.revisions if not r.undone), key=lambda r: (r.at, r.id))
+    applied = [r for r in standing if as_of is None or r.at <= as_of]
+    fields = dict(version.__dict__)
+    if any(r.status == version.status for r in standing[len(applied) :]):
+        # The source was read after its status changed; the revision knows when that was.
+        fields["status"] = "accepted" if entry.kind == "decision" else "active"
+    for revision in applied:
+        fields["keywords"] = _edit(fields["keywords"], revision.keywords, revision.lost_keywords)
+        fields["tags"] = _edit(fields["tags"], revision.tags, revision.lost_tags)
+        fields["attributes"] = revision.attributes | fields["attributes"]
+        fields["status"] = revision.status or fields["status"]
+    if version.status == "retired":
+        fields["status"] = "retired"
+    fields["context"] = "\n".join(filter(None, [version.context, *(r.context for r in applied)]))
+    return Note.model_construct(
+        **fields,
+        id=entry.id,
+        domain=entry.domain,
+        kind=entry.kind,
+        private=entry.owner is not None,
+        superseded_by=tuple(e for r in applied if r.status == "superseded" for e in r.evidence),
+        caveats=tuple(r.context for r in applied if r.caveat),
+    )
+
+
+def _edit(words: Iterable[str], gained: Iterable[str], lost: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word for word in dict.fromkeys([*words, *gained]) if word not in lost)

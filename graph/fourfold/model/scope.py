@@ -1,0 +1,21 @@
+"""What one read may see."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    project: str
+    viewer: str | None = None
+    """Sees their own private notes, besides everything that is shared."""
+    as_of: datetime | None = None
+    """Only what had taken effect by then. None is the latest of everything."""
+
+    def admits(self, owner: str | None) -> bool:
+        return owner is None or owner == self.viewer
+
+    def covers(self, since: datetime, until: datetime | None = None) -> bool:
+        if self.as_of is None:
+            return until is None
+        return since <= self.as_of and (until is None or self.as_of < until)

@@ -1,0 +1,41 @@
+"""The fixed names of the model."""
+
+from typing import Literal, get_args
+
+DomainName = Literal["requirements", "code", "architecture", "infrastructure"]
+DOMAIN_NAMES: tuple[DomainName, ...] = get_args(DomainName)
+
+Status = Literal[
+    "active", "proposed", "accepted", "rejected", "deprecated", "superseded", "dropped", "retired"
+]
+#: A note in one of these states is history: it is served marked, and behind what is current.
+PAST: frozenset[Status] = frozenset({"rejected", "deprecated", "superseded", "dropped", "retired"})
+
+LinkType = Literal[
+    "implements",
+    "decided_by",
+    "requires",
+    "deployed_in",
+    "caused_by",
+    "affects",
+    "conflicts_with",
+    "supports",
+    "supersedes",
+    "consolidated_from",
+    "relates_to",
+]
+Layer = Literal["structure", "cause", "time", "meaning"]
+LAYERS: dict[Layer, tuple[LinkType, ...]] = {
+    "structure": ("implements", "decided_by", "requires", "deployed_in"),
+    "cause": ("caused_by", "affects", "conflicts_with", "supports"),
+    "time": ("supersedes", "consolidated_from"),
+    "meaning": ("relates_to",),
+}
+LinkState = Literal["accepted", "proposed", "rejected"]
+
+FindingType = Literal["conflict", "orphaned_decision", "stale_code"]
+FindingState = Literal["open", "resolved", "dismissed"]
+
+Origin = Literal["reference", "local", "llm", "agent", "person"]
+#: A record is replaced or removed only on equal or higher authority.
+AUTHORITY: dict[Origin, int] = {"local": 0, "llm": 1, "reference": 2, "agent": 3, "person": 3}

@@ -1,0 +1,218 @@
+"""What a store must do. `tests/stores/test_contract.py` holds every store to it.
+
+A store keeps records and finds candidates. It neither scores nor folds: the library does, so that
+every store gives the same answers. Every method is thread-safe, takes a few round trips however
+many ids it is given, and reports a failure of the database as a `StoreError`.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fourfold.model.entries import Entry, Passage
+from fourfold.model.records import Finding, Link, Version
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import DomainName, LinkType
+
+Vectors = NDArray[np.float32]
+
+#: `embed` is followed by `link`. `index` only embeds. `refine` asks the LLM judge.
+Stage = Literal["embed", "index", "link", "refine"]
+
+
+class StaleError(Exception):
+    """A change rested on something that has since changed. Nothing was written: read again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    note: str
+    stage: Stage
+
+
+@dataclass(frozen=True, slots=True)
+class Lease:
+    holder: str
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Stamped:
+    entry: Entry
+    stamp: int
+    """Grows by one with each commit that writes or touches the note. An absent note's is 0."""
+
+
+@dataclass(frozen=True, slots=True)
+class NoteWrite:
+    entry: Entry
+    keys: frozenset[str]
+    """Replaces the keys under which `lookup` finds the note."""
+    versions: Sequence[Version] = ()
+    """New ones."""
+    passages: Sequence[Passage] = ()
+    """Added, or replaced by id. A replaced one keeps its vector; `vector` here is not read."""
+
+
+@dataclass(slots=True)
+class Change:
+    """One transaction: all of it is written, durably, or none."""
+
+    # Conditions. If one does not hold, `commit` raises StaleError.
+    stamps: dict[str, int] = field(default_factory=dict)
+    expected_state: dict[str, str | None] = field(default_factory=dict)
+    lease: Lease | None = None
+    held: Sequence[Job] = ()
+    """Jobs whose last holder must be `lease.holder`. Their leases are renewed."""
+
+    notes: list[NoteWrite] = field(default_factory=list)
+    touched: set[str] = field(default_factory=set)
+    """Notes whose stamp grows, although they are not written."""
+    word_counts: dict[tuple[DomainName, str], int] = field(default_factory=dict)
+    """Added to the count of each (domain, term)."""
+    clear_vectors: bool = False
+    """Forget the project's vectors, and queue an `index` job for each of its notes."""
+    vectors: dict[tuple[str, str], bytes] = field(default_factory=dict)
+    """By (note, passage id)."""
+    dropped_links: list[Link] = field(default_factory=list)
+    """Removed by key before `links` are written, unless the stored one has higher authority."""
+    links: list[Link] = field(default_factory=list)
+    """Added, or replaced by key unless the stored one has higher authority. Both ends exist."""
+    findings: list[Finding] = field(default_factory=list)
+    """Added, or replaced by id unless the stored one has higher authority."""
+    state: dict[str, str | None] = field(default_factory=dict)
+    """None removes a key."""
+
+    finished: Sequence[Job] = ()
+    """Removed, before `queued` and `claimed` are added."""
+    queued: Sequence[Job] = ()
+    """Added as new, for anyone to take. This voids a lease or an error on the same job."""
+    claimed: Sequence[Job] = ()
+    """The same, but already under `lease`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """Narrows candidates before the nearest are chosen, so that nothing is starved."""
+
+    domain: DomainName
+    kinds: tuple[str, ...] = ()
+    """Empty is any."""
+    after: datetime | None = None
+    before: datetime | None = None
+    """Inclusive bounds on the `at` of the latest version."""
+    ids: frozenset[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    stage: Stage
+    waiting: int
+    """All jobs of the stage, the leased and failed ones included."""
+    failed: int
+    error: str | None
+    """That of the oldest failed job."""
+
+
+class Store(Protocol):
+    def commit(self, project: str, change: Change) -> None: ...
+
+    def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
+        """Unknown ids are left out, here and in every other read."""
+
+    def versions(
+        self, project: str, wanted: Collection[tuple[str, int]]
+    ) -> dict[tuple[str, int], Version]:
+        """By (note, version number)."""
+
+    def passages(self, project: str, ids: Collection[str], scope: Scope | None) -> list[Passage]:
+        """Those that `scope.covers`, or all of them; ordered by note, position and id."""
+
+    def ids(self, project: str, prefix: str = "", limit: int | None = None) -> list[str]:
+        """In order of id, whoever owns them."""
+
+    def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
+        """Notes in scope by the `at` of their latest version, newest first; then by id."""
+
+    def lookup(self, scope: Scope, keys: Collection[str], limit: int) -> dict[str, list[str]]:
+        """Up to `limit` notes in scope for each key that has any: by `at`, then by first arrival,
+        latest first. Arrival within one commit is the order of `Change.notes`."""
+
+    def nearest(self, scope: Scope, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
+        """For each row, the k notes in scope with the closest covered passage, closest first."""
+
+    def matching(
+        self, scope: Scope, where: Filter, queries: Sequence[Sequence[str]], k: int
+    ) -> list[list[str]]:
+        """For each list of terms, k notes in scope with a covered passage that holds any of them.
+        Rarer terms, and more of them, come first. A term is text, never an operator."""
+
+    def word_counts(
+        self, project: str, terms: Collection[str]
+    ) -> dict[tuple[DomainName, str], int]:
+        """The sums of `Change.word_counts` that are above zero."""
+
+    def links(self, project: str, ids: Collection[str]) -> list[Link]:
+        """Every link at these notes, in any state, ordered by key."""
+
+    def walk(
+        self,
+        scope: Scope,
+        starts: Collection[str],
+        types: Collection[LinkType],
+        depth: int,
+        fanout: int,
+    ) -> list[Link]:
+        """The links within `depth` hops, either way, ordered by key.
+
+        Each note that is reached in fewer than `depth` hops gives, for each type and direction,
+        its first `fanout` links: by confidence, highest first, then by `since`, latest first, then
+        by the other end's id. A link that is rejected, later than `scope.as_of`, or whose other
+        end the viewer may not see, does not count.
+        """
+
+    def findings(self, project: str, ids: Collection[str] | None) -> list[Finding]:
+        """Those about or against these notes, or all; in any state; ordered by id."""
+
+    def all_links(self, project: str) -> Iterator[Link]:
+        """Ordered by key."""
+
+    def state(self, project: str, prefix: str) -> dict[str, str]:
+        """The project's small named values whose key starts with `prefix`."""
+
+    def take(
+        self,
+        project: str,
+        stage: Stage,
+        lease: Lease,
+        limit: int,
+        notes: Collection[str] | None = None,
+    ) -> list[str]:
+        """Lease the oldest jobs that are free, expired on the store's clock, or already the
+        holder's. Returns their notes, oldest job first."""
+
+    def release(
+        self,
+        project: str,
+        holder: str,
+        jobs: Collection[Job],
+        error: str | None = None,
+        delay: float = 0,
+    ) -> None:
+        """Give up those of the jobs that are the holder's. Nobody can take them for `delay`
+        seconds. With an error they count as failed, until they are finished or queued anew."""
+
+    def backlog(self, project: str) -> list[Backlog]:
+        """One row for each stage that has jobs, ordered by stage."""
+
+    def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
+        """How many notes of each (domain, kind) are in scope."""
+
+    def link_census(self, scope: Scope) -> Mapping[str, int]:
+        """How many links of each state have both ends in scope."""
+
+    def close(self) -> None: ...

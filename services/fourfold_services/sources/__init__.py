@@ -1,0 +1,1 @@
+"""Readers that turn repositories and documents into drafts of notes."""
