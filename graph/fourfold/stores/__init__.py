@@ -1,0 +1,1 @@
+"""One interface that speaks notes and links, and the databases behind it."""

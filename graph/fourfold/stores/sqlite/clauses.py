@@ -1,0 +1,71 @@
+"""How the model's values are spelled in SQL."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+from fourfold.model.scope import Scope
+from fourfold.stores.interface import Filter
+
+Parameters = dict[str, object]
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+#: For `notes n`, and for `passages p`, with the parameters of `scoped`.
+NOTE_IN_SCOPE = "(n.owner IS NULL OR n.owner = :viewer) AND (:as_of IS NULL OR n.since <= :as_of)"
+PASSAGE_COVERED = (
+    "CASE WHEN :as_of IS NULL THEN p.until IS NULL"
+    " ELSE p.since <= :as_of AND (p.until IS NULL OR :as_of < p.until) END"
+)
+AMONG_IDS = "(SELECT value FROM json_each(:ids))"
+#: SQLite's clock, in seconds.
+NOW = "((julianday('now') - 2440587.5) * 86400.0)"
+
+
+def micros(when: datetime | None) -> int | None:
+    return None if when is None else (when - _EPOCH) // _MICROSECOND
+
+
+def from_micros(value: int) -> datetime:
+    return _EPOCH + value * _MICROSECOND
+
+
+def listed(values: Iterable[str]) -> str:
+    return json.dumps(list(values))
+
+
+def scoped(scope: Scope) -> Parameters:
+    return {"project": scope.project, "viewer": scope.viewer, "as_of": micros(scope.as_of)}
+
+
+def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
+    """The condition on `notes n`."""
+    conditions = [
+        "n.shelf = (SELECT pk FROM shelves WHERE project = :project AND domain = :domain)",
+        NOTE_IN_SCOPE,
+    ]
+    if where.kinds:
+        conditions.append("n.kind IN (SELECT value FROM json_each(:kinds))")
+    if where.after:
+        conditions.append("n.at >= :after")
+    if where.before:
+        conditions.append("n.at <= :before")
+    if where.ids is not None:
+        conditions.append(f"n.id IN {AMONG_IDS}")
+    return " AND ".join(conditions), scoped(scope) | {
+        "domain": where.domain,
+        "kinds": listed(where.kinds),
+        "after": micros(where.after),
+        "before": micros(where.before),
+        "ids": listed(where.ids or ()),
+    }
+
+
+def tokens(shelf: int, terms: Iterable[str]) -> list[str]:
+    """Terms as FTS5 sees them: never an operator, and apart from every other shelf's."""
+    return [
+        f"{shelf}x{term}" if term.isalnum() else f"{shelf}y{term.encode().hex()}"
+        for term in terms
+        if term
+    ]

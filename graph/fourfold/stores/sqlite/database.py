@@ -1,0 +1,114 @@
+"""Connections and transactions on one file."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fourfold.errors import StoreError
+from fourfold.stores.sqlite import schema
+
+#: Far longer than any transaction of ours, which is at most one batch of notes.
+BUSY_SECONDS = 60
+
+_ADVICE = {
+    "SQLITE_NOTADB": "it is not a Fourfold store; name another file",
+    "SQLITE_CORRUPT": "it is damaged; restore a copy, or ingest into a new file",
+    "SQLITE_FULL": "the disk is full; free some space and try again",
+    "SQLITE_READONLY": "it is read-only; check its permissions and those of its folder",
+    "SQLITE_CANTOPEN": "it cannot be opened; check the path and its permissions",
+    "SQLITE_BUSY": "another process has kept it locked; try again",
+}
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle: list[sqlite3.Connection] = []
+        self._writer = threading.Lock()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StoreError(f"{path}: cannot make its folder: {error.strerror}") from None
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._transaction("BEGIN") as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        # A plain BEGIN that reads and then writes fails at once when another process wrote between.
+        with self._writer, self._transaction("BEGIN IMMEDIATE") as db:
+            yield db
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _prepare(self) -> None:
+        with self.reading() as db:
+            found = schema.found_format(db)
+        if found is None:
+            raise StoreError(f"{self._path}: {_ADVICE['SQLITE_NOTADB']}")
+        if found > schema.FORMAT:
+            raise StoreError(
+                f"{self._path} was written by a newer Fourfold (format {found}; "
+                f"this one reads up to {schema.FORMAT}): upgrade Fourfold"
+            )
+        if found < schema.FORMAT:
+            self._use_write_ahead_log()
+            with self.writing() as db:
+                schema.migrate(db)
+
+    def _use_write_ahead_log(self) -> None:
+        """This pragma ignores the busy time-out, so processes that start together take turns."""
+        deadline = time.monotonic() + BUSY_SECONDS
+        with self._connection() as db:
+            while True:
+                try:
+                    db.execute("PRAGMA journal_mode = WAL").fetchall()
+                    return
+                except sqlite3.OperationalError as error:
+                    if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.01)
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        with self._connection() as db:
+            try:
+                db.execute(begin)
+                yield db
+                db.commit()
+            finally:
+                db.rollback()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = self._connect()
+            try:
+                yield db
+            finally:
+                self._idle.append(db)
+        except sqlite3.Error as error:
+            family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            raise StoreError(f"{self._path}: {_ADVICE.get(family, error)}") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        db = sqlite3.connect(
+            self._path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        db.execute("PRAGMA synchronous = FULL")
+        return db

@@ -1,0 +1,70 @@
+"""The queue of work that follows a write."""
+
+from collections.abc import Collection
+
+from fourfold.stores.interface import Backlog, Job, Lease, Stage
+from fourfold.stores.sqlite.clauses import AMONG_IDS, NOW, listed
+from fourfold.stores.sqlite.database import Database
+
+
+class JobQueue:
+    _database: Database
+
+    def take(
+        self,
+        project: str,
+        stage: Stage,
+        lease: Lease,
+        limit: int,
+        notes: Collection[str] | None = None,
+    ) -> list[str]:
+        among = "" if notes is None else f"AND note IN {AMONG_IDS}"
+        # `+pk` keeps the planner from walking the whole queue in order for a few named notes.
+        order = "pk" if notes is None else "+pk"
+        available = (
+            "SELECT pk FROM jobs WHERE project = :project AND stage = :stage"
+            f" AND (until <= {NOW} OR holder = :holder) {among} ORDER BY {order} LIMIT :limit"
+        )
+        parameters = {
+            "project": project,
+            "stage": stage,
+            "holder": lease.holder,
+            "seconds": lease.seconds,
+            "limit": limit,
+            "ids": listed(notes or ()),
+        }
+        with self._database.reading() as db:
+            if not db.execute(available, parameters).fetchall():
+                return []
+        with self._database.writing() as db:
+            taken = db.execute(
+                f"UPDATE jobs SET holder = :holder, until = {NOW} + :seconds"
+                f" WHERE pk IN ({available}) RETURNING pk, note",
+                parameters,
+            ).fetchall()
+        return [note for _, note in sorted(taken)]
+
+    def release(
+        self,
+        project: str,
+        holder: str,
+        jobs: Collection[Job],
+        error: str | None = None,
+        delay: float = 0,
+    ) -> None:
+        with self._database.writing() as db:
+            db.executemany(
+                f"UPDATE jobs SET holder = NULL, until = {NOW} + ?, error = coalesce(?, error)"
+                " WHERE project = ? AND stage = ? AND note = ? AND holder = ?",
+                [(delay, error, project, job.stage, job.note, holder) for job in jobs],
+            )
+
+    def backlog(self, project: str) -> list[Backlog]:
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT stage, count(*), count(error), (SELECT error FROM jobs f"
+                " WHERE f.project = j.project AND f.stage = j.stage AND error IS NOT NULL"
+                " ORDER BY pk LIMIT 1) FROM jobs j WHERE project = ? GROUP BY stage ORDER BY stage",
+                (project,),
+            )
+            return [Backlog(*row) for row in rows]

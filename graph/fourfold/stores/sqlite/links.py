@@ -1,0 +1,101 @@
+"""Reading links and findings."""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Mapping
+
+from fourfold.model.records import Finding, Link
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import LinkType
+from fourfold.stores.sqlite.clauses import AMONG_IDS, Parameters, listed, scoped
+from fourfold.stores.sqlite.database import Database
+
+_SIDES = (("source", "target"), ("target", "source"))
+
+
+class LinkReads:
+    _database: Database
+
+    def links(self, project: str, ids: Collection[str]) -> list[Link]:
+        at = "SELECT rowid FROM links WHERE project = :project AND {} IN " + AMONG_IDS
+        with self._database.reading() as db:
+            rows = db.execute(
+                f"SELECT body FROM links WHERE rowid IN ({at.format('source')}"
+                f" UNION {at.format('target')}) ORDER BY source, target, type",
+                {"project": project, "ids": listed(ids)},
+            )
+            return [Link.model_validate_json(body) for (body,) in rows]
+
+    def all_links(self, project: str) -> Iterator[Link]:
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT body FROM links WHERE project = ? ORDER BY source, target, type", (project,)
+            ).fetchall()
+        return (Link.model_validate_json(body) for (body,) in rows)
+
+    def walk(
+        self,
+        scope: Scope,
+        starts: Collection[str],
+        types: Collection[LinkType],
+        depth: int,
+        fanout: int,
+    ) -> list[Link]:
+        bodies: set[str] = set()
+        seen, frontier = set(starts), set(starts)
+        parameters = scoped(scope) | {"fanout": fanout}
+        with self._database.reading() as db:
+            for _ in range(depth):
+                hops = [hop for id in frontier for hop in _hops(db, id, types, parameters)]
+                bodies.update(body for _, body in hops)
+                frontier = {other for other, _ in hops} - seen
+                seen |= frontier
+        return sorted(map(Link.model_validate_json, bodies), key=lambda link: link.key)
+
+    def link_census(self, scope: Scope) -> Mapping[str, int]:
+        hidden = (
+            "(SELECT id FROM notes WHERE project = :project"
+            " AND (owner IS NOT NULL AND owner IS NOT :viewer OR since > :as_of))"
+        )
+        with self._database.reading() as db:
+            return dict(
+                db.execute(
+                    "SELECT state, count(*) FROM links WHERE project = :project"
+                    f" AND source NOT IN {hidden} AND target NOT IN {hidden} GROUP BY state",
+                    scoped(scope),
+                )
+            )
+
+    def findings(self, project: str, ids: Collection[str] | None) -> list[Finding]:
+        about = (
+            "AND id IN (SELECT finding FROM finding_notes"
+            f" WHERE project = :project AND note IN {AMONG_IDS})"
+        )
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT body FROM findings WHERE project = :project"
+                f" {'' if ids is None else about} ORDER BY id",
+                {"project": project, "ids": listed(ids or ())},
+            )
+            return [Finding.model_validate_json(body) for (body,) in rows]
+
+
+def _hops(
+    db: sqlite3.Connection, id: str, types: Collection[LinkType], parameters: Parameters
+) -> Iterator[tuple[str, str]]:
+    """Each query reads an index in order and stops, however many links the note has."""
+    for here, there in _SIDES:
+        kind = ""
+        while kind := db.execute(
+            f"SELECT min(type) FROM links WHERE project = ? AND {here} = ? AND type > ?",
+            (parameters["project"], id, kind),
+        ).fetchone()[0]:
+            if kind in types:
+                yield from db.execute(
+                    f"SELECT l.{there}, l.body FROM links l"
+                    f" CROSS JOIN notes n ON n.project = l.project AND n.id = l.{there}"
+                    f" WHERE l.project = :project AND l.{here} = :id AND l.type = :type"
+                    " AND l.state != 'rejected' AND (:as_of IS NULL OR l.since <= :as_of)"
+                    " AND (n.owner IS NULL OR n.owner = :viewer)"
+                    f" ORDER BY l.confidence DESC, l.since DESC, l.{there} LIMIT :fanout",
+                    parameters | {"id": id, "type": kind},
+                ).fetchall()

@@ -1,0 +1,82 @@
+"""The tables, and the steps that bring an older file up to date."""
+
+import sqlite3
+
+#: "4fld". It tells a Fourfold store from somebody else's database.
+APPLICATION_ID = 0x34666C64
+
+#: Step n takes a file from format n to n + 1. A released step never changes.
+#: Times are microseconds since 1970, UTC.
+STEPS = (
+    """
+    CREATE TABLE shelves (
+        pk INTEGER PRIMARY KEY, project TEXT NOT NULL, domain TEXT NOT NULL,
+        tick INTEGER NOT NULL DEFAULT 0, cleared INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (project, domain));
+    CREATE TABLE notes (
+        pk INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, id TEXT NOT NULL,
+        shelf INTEGER NOT NULL, kind TEXT NOT NULL, owner TEXT,
+        since INTEGER NOT NULL, at INTEGER NOT NULL, stamp INTEGER NOT NULL,
+        UNIQUE (project, id));
+    CREATE INDEX notes_by_time ON notes (shelf, kind, at, owner, since);
+    CREATE TABLE entries (note INTEGER PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE versions (
+        note INTEGER NOT NULL, version INTEGER NOT NULL, body TEXT NOT NULL,
+        PRIMARY KEY (note, version));
+    CREATE TABLE keys (
+        key TEXT NOT NULL, note INTEGER NOT NULL, PRIMARY KEY (key, note)) WITHOUT ROWID;
+    CREATE INDEX keys_by_note ON keys (note);
+    CREATE TABLE passages (
+        pk INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NOT NULL, id TEXT NOT NULL,
+        shelf INTEGER NOT NULL, tick INTEGER NOT NULL, position INTEGER NOT NULL,
+        since INTEGER NOT NULL, until INTEGER, text TEXT NOT NULL, terms TEXT NOT NULL,
+        vector BLOB, UNIQUE (note, id));
+    CREATE INDEX passages_by_tick ON passages (shelf, tick);
+    CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', tokenize = 'ascii');
+    CREATE TABLE word_counts (
+        project TEXT NOT NULL, term TEXT NOT NULL, domain TEXT NOT NULL, count INTEGER NOT NULL,
+        PRIMARY KEY (project, term, domain)) WITHOUT ROWID;
+    CREATE TABLE links (
+        project TEXT NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL, type TEXT NOT NULL,
+        state TEXT NOT NULL, confidence REAL NOT NULL, since INTEGER NOT NULL,
+        authority INTEGER NOT NULL, body TEXT NOT NULL,
+        UNIQUE (project, source, target, type));
+    CREATE INDEX links_out ON links (project, source, type, confidence DESC, since DESC, target);
+    CREATE INDEX links_in ON links (project, target, type, confidence DESC, since DESC, source);
+    CREATE TABLE findings (
+        project TEXT NOT NULL, id TEXT NOT NULL, authority INTEGER NOT NULL, body TEXT NOT NULL,
+        PRIMARY KEY (project, id));
+    CREATE TABLE finding_notes (
+        project TEXT NOT NULL, note TEXT NOT NULL, finding TEXT NOT NULL,
+        PRIMARY KEY (project, note, finding)) WITHOUT ROWID;
+    CREATE INDEX finding_notes_by_finding ON finding_notes (project, finding);
+    CREATE TABLE state (
+        project TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (project, key));
+    CREATE TABLE jobs (
+        pk INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, stage TEXT NOT NULL,
+        note TEXT NOT NULL, holder TEXT, until REAL NOT NULL DEFAULT 0, error TEXT,
+        UNIQUE (project, stage, note));
+    CREATE INDEX jobs_in_order ON jobs (project, stage, pk)
+    """,
+)
+FORMAT = len(STEPS)
+
+
+def found_format(db: sqlite3.Connection) -> int | None:
+    """0 for an empty file; None for a database that is not a Fourfold store."""
+    owner, version, tables = db.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if owner == APPLICATION_ID:
+        return int(version)
+    return None if tables else 0
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Run inside a write transaction: another process may have got here first."""
+    for number, step in list(enumerate(STEPS, 1))[found_format(db) :]:
+        for statement in step.split(";"):
+            db.execute(statement)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {number}")

@@ -1,0 +1,187 @@
+"""The `Store` on SQLite."""
+
+import sqlite3
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from fourfold.model.entries import Entry, Passage
+from fourfold.model.records import Version
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import DomainName
+from fourfold.stores.interface import Change, Filter, Stamped, Vectors
+from fourfold.stores.sqlite.clauses import (
+    AMONG_IDS,
+    NOTE_IN_SCOPE,
+    PASSAGE_COVERED,
+    filtered,
+    from_micros,
+    listed,
+    scoped,
+    tokens,
+)
+from fourfold.stores.sqlite.database import Database
+from fourfold.stores.sqlite.jobs import JobQueue
+from fourfold.stores.sqlite.links import LinkReads
+from fourfold.stores.sqlite.vectors import Shelf
+from fourfold.stores.sqlite.writes import Writer
+
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class SqliteStore(LinkReads, JobQueue):
+    def __init__(self, path: str | Path) -> None:
+        self._database = Database(Path(path))
+        self._shelves: dict[int, Shelf] = {}
+
+    def commit(self, project: str, change: Change) -> None:
+        with self._database.writing() as db:
+            Writer(db, project).apply(change)
+
+    def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT n.id, e.body, n.stamp FROM notes n CROSS JOIN entries e ON e.note = n.pk"
+                f" WHERE n.project = :project AND n.id IN {AMONG_IDS}",
+                {"project": project, "ids": listed(ids)},
+            )
+            return {id: Stamped(Entry.model_validate_json(body), stamp) for id, body, stamp in rows}
+
+    def versions(
+        self, project: str, wanted: Collection[tuple[str, int]]
+    ) -> dict[tuple[str, int], Version]:
+        with self._database.reading() as db:
+            return {
+                key: Version.model_validate_json(body)
+                for key in wanted
+                for (body,) in db.execute(
+                    "SELECT v.body FROM notes n CROSS JOIN versions v ON v.note = n.pk"
+                    " WHERE n.project = ? AND n.id = ? AND v.version = ?",
+                    (project, *key),
+                )
+            }
+
+    def passages(self, project: str, ids: Collection[str], scope: Scope | None) -> list[Passage]:
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT n.id, p.id, p.position, p.text, p.terms, p.since, p.until, p.vector"
+                " FROM notes n CROSS JOIN passages p ON p.note = n.pk"
+                f" WHERE n.project = :project AND n.id IN {AMONG_IDS}"
+                f" AND {PASSAGE_COVERED if scope else 'TRUE'} ORDER BY n.id, p.position, p.id",
+                scoped(scope or Scope(project)) | {"project": project, "ids": listed(ids)},
+            ).fetchall()
+        return [
+            Passage(
+                note,
+                id,
+                position,
+                text,
+                terms,
+                from_micros(since),
+                None if until is None else from_micros(until),
+                vector,
+            )
+            for note, id, position, text, terms, since, until, vector in rows
+        ]
+
+    def ids(self, project: str, prefix: str = "", limit: int | None = None) -> list[str]:
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT id FROM notes WHERE project = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?",
+                (project, prefix, prefix + _LAST_CHARACTER, -1 if limit is None else limit),
+            )
+            return [id for (id,) in rows]
+
+    def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
+        condition, parameters = filtered(scope, where)
+        with self._database.reading() as db:
+            rows = db.execute(
+                f"SELECT n.id FROM notes n WHERE {condition} ORDER BY n.at DESC, n.id LIMIT :limit",
+                parameters | {"limit": limit},
+            )
+            return [id for (id,) in rows]
+
+    def lookup(self, scope: Scope, keys: Collection[str], limit: int) -> dict[str, list[str]]:
+        parameters = scoped(scope) | {"limit": limit}
+        found: dict[str, list[str]] = {}
+        with self._database.reading() as db:
+            for key in set(keys):
+                for (id,) in db.execute(
+                    "SELECT n.id FROM keys k CROSS JOIN notes n ON n.pk = k.note"
+                    f" WHERE k.key = :key AND n.project = :project AND {NOTE_IN_SCOPE}"
+                    " ORDER BY n.at DESC, n.pk DESC LIMIT :limit",
+                    parameters | {"key": key},
+                ):
+                    found.setdefault(key, []).append(id)
+        return found
+
+    def nearest(self, scope: Scope, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
+        with self._database.reading() as db:
+            pk = _shelf(db, scope.project, where.domain)
+            if pk is None:
+                return [[] for _ in vectors]
+            shelf = self._shelves.get(pk) or self._shelves.setdefault(pk, Shelf(pk))
+            return shelf.nearest(db, scope, where, vectors, k)
+
+    def matching(
+        self, scope: Scope, where: Filter, queries: Sequence[Sequence[str]], k: int
+    ) -> list[list[str]]:
+        condition, parameters = filtered(scope, where)
+        sql = (
+            "SELECT n.id FROM words CROSS JOIN passages p ON p.pk = words.rowid"
+            " CROSS JOIN notes n ON n.pk = p.note"
+            f" WHERE words MATCH :match AND {PASSAGE_COVERED} AND {condition} ORDER BY words.rank"
+        )
+        found: list[dict[str, None]] = [{} for _ in queries]
+        with self._database.reading() as db:
+            shelf = _shelf(db, scope.project, where.domain)
+            for terms, ids in zip(queries, found, strict=True):
+                if shelf is None or not any(terms):
+                    continue
+                match = " OR ".join(f'"{token}"' for token in tokens(shelf, dict.fromkeys(terms)))
+                with closing(db.execute(sql, parameters | {"match": match})) as rows:
+                    while len(ids) < k and (row := rows.fetchone()):
+                        ids[row[0]] = None
+        return [list(ids) for ids in found]
+
+    def word_counts(
+        self, project: str, terms: Collection[str]
+    ) -> dict[tuple[DomainName, str], int]:
+        with self._database.reading() as db:
+            return {
+                (domain, term): count
+                for term in terms
+                for domain, count in db.execute(
+                    "SELECT domain, count FROM word_counts"
+                    " WHERE project = ? AND term = ? AND count > 0",
+                    (project, term),
+                )
+            }
+
+    def state(self, project: str, prefix: str) -> dict[str, str]:
+        with self._database.reading() as db:
+            return dict(
+                db.execute(
+                    "SELECT key, value FROM state WHERE project = ? AND key BETWEEN ? AND ?",
+                    (project, prefix, prefix + _LAST_CHARACTER),
+                )
+            )
+
+    def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT s.domain, n.kind, count(*) FROM shelves s CROSS JOIN notes n"
+                f" ON n.shelf = s.pk WHERE s.project = :project AND {NOTE_IN_SCOPE} GROUP BY 1, 2",
+                scoped(scope),
+            )
+            return {(domain, kind): count for domain, kind, count in rows}
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _shelf(db: sqlite3.Connection, project: str, domain: DomainName) -> int | None:
+    row = db.execute(
+        "SELECT pk FROM shelves WHERE project = ? AND domain = ?", (project, domain)
+    ).fetchone()
+    return row[0] if row else None
