@@ -1,0 +1,1 @@
+"""Source files, as what their comments say and what they declare."""

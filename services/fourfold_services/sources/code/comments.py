@@ -1,0 +1,70 @@
+"""The comments of a source file that were written for people."""
+
+import re
+
+from fourfold_services.sources.code.languages import Syntax, scanner
+
+_FENCES = re.compile(
+    r"""\A\s*(?:[rRuU]?(?:\"\"\"|''')|/\*+!?|<!--|<\#|\(\*+|\{-|--\[\[|=begin|")"""
+    r"""|(?:\"\"\"|'''|(?<!\*)\*+[/)]|-->|\#>|-\}|^=end|^=cut)\Z""",
+    re.M,
+)
+_MARGIN = re.compile(r"^[ \t]*(?://+!?|#+:?|\*+|--+|;+|%+)?[ \t]?", re.M)
+_RULE = re.compile(r"(?<![-=*#/~_+])[-=*#/~_+]{4,}")
+_LEGAL = re.compile(
+    r"copyright\s+(?:\(c\)|©|\d{4})|^\W*copyright\b|©|spdx-|all rights reserved"
+    r"|licen[cs]ed (?:under|to)\b"
+    r"|(?:under|of|see|with|by) (?:the|this|an?) (?:[\w.\"-]+ ){0,5}licen[cs]e\b|/licen[cs]es?\b"
+    r"|public licen[cs]e|free software|permission (?:is hereby|notice)"
+    r"|redistributions? (?:and use|of source"
+    r"|in binary)"
+    r"|\bwarrant(?:y|ies)\b|endorse or promote|@licen[cs]e",
+    re.I,
+)
+_FOR_TOOLS = re.compile(
+    r"^(?:!/|! /|-\*-|vim?:|(?:type|pyright|mypy|pylint|ruff|fmt|isort|pragma|rubocop|go|lint"
+    r"|nolint"
+    r"|coding|frozen_string_literal):|noqa\b|nolint\b|nosec\b|eslint-|prettier-|@ts-|shellcheck\b"
+    r"|# ?sourceMappingURL|istanbul |clang-format |\+build |(?:end)?region\b|@(?:author|since"
+    r"|version)\b).*$",
+    re.M,
+)
+#: A reason that follows a directive is for people again.
+_REASON = re.compile(r"\s(?:--|-|#|//)\s(.+)")
+_WORD = re.compile(r"[^\W\d_]{2}|#\d")
+#: Licences stand at the top. Further down, those words are the subject of the code.
+_HEADER_COMMENTS = 6
+
+
+def separate(text: str, syntax: Syntax) -> tuple[list[str], str]:
+    """The paragraphs of the comments, and the code without comments or strings."""
+    comments: list[list[str]] = []
+    code: list[str] = []
+    end, follows_comment = 0, False
+    for match in scanner(syntax).finditer(text):
+        gap, end = text[end : match.start()], match.end()
+        code.append(gap)
+        if match["comment"] is None:
+            # Terraform and its like declare things by a quoted name.
+            code.append(match[0] if match[0][1:-1].isidentifier() else '""')
+        elif follows_comment and gap.count("\n") == 1 and gap.isspace():
+            comments[-1].append(match[0])
+        else:
+            comments.append([match[0]])
+        follows_comment = match["comment"] is not None
+    code.append(text[end:])
+    paragraphs = [
+        paragraph
+        for index, comment in enumerate(comments)
+        for paragraph in _paragraphs(comment)
+        if not (index < _HEADER_COMMENTS and _LEGAL.search(paragraph))
+    ]
+    return list(dict.fromkeys(paragraphs)), "".join(code)
+
+
+def _paragraphs(comment: list[str]) -> list[str]:
+    text = _MARGIN.sub("", "\n".join(_FENCES.sub("", piece) for piece in comment))
+    text = _FOR_TOOLS.sub(lambda line: "".join(_REASON.findall(line[0])), _RULE.sub("", text))
+    # Boxed comments close each line with a star.
+    lines = "\n".join(line.rstrip(" \t*").strip() for line in text.split("\n"))
+    return [" ".join(part.split()) for part in lines.split("\n\n") if _WORD.search(part)]

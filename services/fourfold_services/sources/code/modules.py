@@ -1,0 +1,113 @@
+"""A source file as a note: why it is so, in its comments, and what it is, in its names."""
+
+import re
+from pathlib import PurePosixPath
+
+from pydantic import JsonValue
+
+from fourfold.model.drafts import Draft
+from fourfold_services.sources import exclusions
+from fourfold_services.sources.code.comments import separate
+from fourfold_services.sources.code.languages import Syntax, language_of
+from fourfold_services.sources.files import Reading, SourceFile, clip
+
+#: About six passages. Embedding time grows with it, and most files have less to say.
+MAX_COMMENTS = 6_000
+#: Enough to say what a file is about without burying its comments.
+MAX_NAMES = 60
+_PARAGRAPH = 1_500
+
+_REFERENCE = re.compile(
+    r"(?i:\bADR|\bdecision)[-_ #:]{0,2}\d|\b[A-Z][A-Z0-9]+-\d+\b|#\d+\b|/(?:issues|pull"
+    r"|merge_requests)/\d"
+    r"|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|\w\.(?:md|mdx|rst|adoc)\b|\w/[\w-]+\.[a-z]{1,5}\b"
+)
+_REASONING = re.compile(
+    r"\b(?:because|since|so that|otherwise|instead of|rather than|workaround|avoids?|due to|why"
+    r"|deliberate(?:ly)?|intentional(?:ly)?|on purpose|must not|cannot|hack|historical)\b",
+    re.I,
+)
+
+_NAME = r"([^\W\d][\w$]*+)"
+_DECLARED = re.compile(
+    r"^[ \t(]*+(?:(?!import\b|return\b)[\w@()]++[ \t]++){0,5}?"
+    r"(?:class|interface|trait|struct|enum|union|record|object|protocol|module|defmodule|type"
+    r"|def[np]?|defmacro|defun|fn|fun|func|function\*?|sub|message|service|rpc|contract"
+    r"|(?i:table|view|index|procedure)(?i: if not exists)?)"
+    rf"[ \t]++(?:\([^()\n]*+\)[ \t]*+|class |struct |self\.)?\"?{_NAME}"
+    rf"|^(?:export[ \t]+|pub[ \t]+)?(?:const|let|var|val|static)[ \t]+{_NAME}[ \t]*[=:]"
+    rf"|^(?:resource|data|variable|output)[ \t]+\"{_NAME}"
+    r"|^([A-Z][A-Z0-9_]{2,}+)[ \t]*+[=:]",
+    re.M,
+)
+_TYPED_FUNCTION = re.compile(
+    rf"^[ \t]*+(?:(?!new\b|return\b|else\b)[\w<>\[\],.?*&:@]++[ \t]++[*&]*+){{0,8}}"
+    rf"(?:\w++::)*+{_NAME}"
+    r"[ \t]*+\((?:[^(){};]|\([^(){};]*+\)){0,600}+\)[^\n{};()=]{0,120}+\s*+\{",
+    re.M,
+)
+_KEYWORDS = frozenset(
+    {"if", "for", "foreach", "while", "switch", "catch", "try", "synchronized", "using", "lock"}
+    | {
+        "function",
+        "constructor",
+        "return",
+        "await",
+        "extends",
+        "implements",
+        "of",
+        "in",
+        "is",
+        "as",
+        "and",
+        "or",
+    }
+)
+
+
+def may_be_source(path: PurePosixPath) -> bool:
+    """A script without a suffix is known only by its first line."""
+    return language_of(path) is not None or "." not in path.name
+
+
+def read(file: SourceFile) -> Reading:
+    if not (language := language_of(file.path, file.text)):
+        return Reading(passed_over=exclusions.UNKNOWN_TYPE)
+    if exclusions.is_minified(file.text):
+        return Reading(passed_over=exclusions.GENERATED)
+    comments, code = separate(file.text, language.syntax)
+    parts = _within_budget(comments)
+    if names := _declared(code, language.syntax):
+        parts.append(f"Declares: {', '.join(names)}")
+    path = str(file.path)
+    attributes: dict[str, JsonValue] = {"paths": [path], "language": language.name}
+    if file.former_paths:
+        attributes["former_paths"] = list(file.former_paths)
+    draft = Draft(
+        domain="code",
+        kind="module",
+        title=path,
+        content="\n\n".join(parts) or path,
+        at=file.created,
+        attributes=attributes,
+    )
+    return Reading([draft])
+
+
+def _within_budget(comments: list[str]) -> list[str]:
+    """All that cite something; then the opening, reasons and the rest, while there is room."""
+    kept = {index: text for index, text in enumerate(comments) if _REFERENCE.search(text)}
+    room = MAX_COMMENTS
+    others = [index for index in range(len(comments)) if index not in kept]
+    for index in sorted(others, key=lambda i: (i > 0, not _REASONING.search(comments[i]))):
+        if len(text := clip(comments[index], _PARAGRAPH)) <= room:
+            kept[index] = text
+            room -= len(text)
+    return [kept[index] for index in sorted(kept)]
+
+
+def _declared(code: str, syntax: Syntax) -> list[str]:
+    patterns = (_DECLARED, _TYPED_FUNCTION) if syntax.typed_functions else (_DECLARED,)
+    found = (match[match.lastindex or 0] for p in patterns for match in p.finditer(code))
+    names = dict.fromkeys(n for n in found if n not in _KEYWORDS and not n.startswith("__"))
+    return sorted(names, key=lambda name: name.startswith("_"))[:MAX_NAMES]

@@ -1,0 +1,1 @@
+"""Decision records, post-mortems, READMEs and design documents."""

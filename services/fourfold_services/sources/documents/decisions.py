@@ -1,0 +1,133 @@
+"""Architecture decision records, in any of the layouts in use."""
+
+import re
+from collections.abc import Iterator
+
+from pydantic import JsonValue
+
+from fourfold.model.drafts import Citation, Draft
+from fourfold.model.vocabulary import Status
+from fourfold_services.sources.documents import links, status
+from fourfold_services.sources.documents.dates import Date, dates_in, first_date
+from fourfold_services.sources.documents.names import is_front_page, name_of, number_of, title_of
+from fourfold_services.sources.documents.outline import Document, plain
+from fourfold_services.sources.documents.sections import points, summary
+from fourfold_services.sources.documents.supersession import relations
+from fourfold_services.sources.files import Reading, clip
+
+#: A decision and its status are enough; so are a decision, its context and its consequences.
+#: One heading, or the folder's name, is not.
+ENOUGH_SIGNS = 4
+
+_DECISION = r"(?:the |our |proposed |final )?decisions?(?: outcome| statement| made| and \w+)?"
+_CONTEXT = r"context(?: and .*)?|problem(?: statement| description)?|background|motivation"
+_CONSEQUENCES = r"(?:\w+ )?consequences(?: .*)?|implications"
+_OPTIONS = r"(?:\w+ )?(?:options|alternatives?)(?: considered| approaches| solutions)?"
+_RATIONALE = r"(?:decision )?(?:rationale|justification|reasoning|reasons)|why|argument"
+_DRAWBACKS = r"negative(?: consequences)?|trade ?offs?|drawbacks|downsides|disadvantages"
+_DRIVERS = r"(?:decision )?drivers|quality (?:attributes|goals)|forces"
+_DATE = r"(?:decision |creation )?date(?: \w+)?|(?:created|decided|accepted)(?: on| at)?|datum"
+
+_CALLS_ITSELF = re.compile(
+    r"(?<![a-z])m?adr[-_ #:]{0,2}\d|^\W*(?:adr|decision)\s*[:-]|decision record\s*[-:#\d]", re.I
+)
+_FOLDER = re.compile(r"(?<![a-z])(?:m?adrs?|decisions?)(?![a-z])", re.I)
+_Y_STATEMENT = re.compile(
+    r"in the context of\b.{1,600}?\bfacing\b.{1,600}?\bwe (?:have )?decided\b", re.I | re.S
+)
+
+
+def recognises(document: Document) -> bool:
+    if is_front_page(document):
+        return False
+
+    def has(label: str) -> bool:
+        return any(re.fullmatch(label, found) for found in document.labels)
+
+    name, folder = name_of(document), str(document.file.path.parent)
+    numbered = bool(number_of(document) is not None or first_date(name, document.file.created))
+    filed = bool(_FOLDER.search(folder))
+    named = bool(_CALLS_ITSELF.search(document.title) or _CALLS_ITSELF.search(name))
+    decides, has_status = has(_DECISION), status.status_of(document) is not None
+    y_statement = bool(_Y_STATEMENT.search(document.prose))
+    self_aware = numbered and bool(
+        re.search(r"\bthis (?:adr|decision record)\b", document.prose, re.I)
+    )
+    signs = (
+        2 * (decides + has_status + filed + self_aware)
+        + 3 * (named + y_statement)
+        + has(_CONTEXT)
+        + has(_CONSEQUENCES)
+        + has(_OPTIONS)
+        + numbered * (1 + filed)
+    )
+    # Proposals and specifications also have a number, a status and alternatives.
+    is_record = decides or named or filed or y_statement or self_aware or has(_CONSEQUENCES)
+    return is_record and signs >= ENOUGH_SIGNS
+
+
+def transform(document: Document) -> Reading:
+    number, date = number_of(document), stated_date(document)
+    ref = None if number is None else f"ADR-{number}"
+    stated, citations = standing(document)
+    draft = Draft(
+        domain="architecture",
+        kind="decision",
+        ref=ref,
+        title=title_of(document),
+        content=document.text,
+        at=date.day if date else document.file.created,
+        status=stated,
+        attributes={name: value for name, value in _attributes(document) if value},
+        citations=links.with_links(document, (c for c in citations if c.target != ref)),
+    )
+    return Reading([draft], doubts=[date.doubt] if date and date.doubt else [])
+
+
+def standing(document: Document) -> tuple[Status, list[Citation]]:
+    """The status, in the light of what the document says has replaced it."""
+    stated = status.status_of(document) or "active"
+    citations = relations(document)
+    replaced = any(c.inbound and c.type == "supersedes" for c in citations)
+    if stated == "rejected":
+        # What was turned down replaced nothing, and was never in force to be replaced.
+        citations = [c.model_copy(update={"type": "relates_to"}) for c in citations]
+    elif replaced and stated != "deprecated":
+        stated = "superseded"
+    return stated, citations
+
+
+def stated_date(document: Document) -> Date | None:
+    """Its date; else the first in the history of its status; else the one in its name."""
+    committed = document.file.created
+    for text in document.stated(_DATE):
+        if date := first_date(text, committed):
+            return date
+    history = [
+        date
+        for text in document.stated(rf"{status.LABEL}|change ?log")
+        for line in text.split("\n")
+        if not re.search(rf"{status.SUPERSEDED}|super[sc]edes|deprecated|amend", line, re.I)
+        for date in dates_in(plain(line), committed)
+    ]
+    earliest = min(history, key=lambda date: date.day, default=None)
+    return earliest or first_date(name_of(document), committed)
+
+
+def _attributes(document: Document) -> Iterator[tuple[str, JsonValue]]:
+    chosen = re.search(r"^\W*chosen option.*?\bbecause\s(.*(?:\n.+)*)", document.prose, re.I | re.M)
+    yield (
+        "rationale",
+        summary(document, _RATIONALE) or (chosen and clip(plain(chosen[1]), links.QUOTE)),
+    )
+    yield "alternatives", [*points(document, _OPTIONS)]
+    yield "trade_offs", [*(points(document, _DRAWBACKS) or _bad_points(document))]
+    yield "quality_attributes", [*points(document, _DRIVERS)]
+    if status.status_of(document) is None:
+        wording = next(document.stated(status.LABEL), "").partition("\n")[0]
+        yield "stated_status", clip(plain(wording), links.QUOTE)
+
+
+def _bad_points(document: Document) -> list[str]:
+    """MADR lists consequences of both kinds together, each marked good or bad."""
+    return [p for p in points(document, _CONSEQUENCES) if re.match(r"(?:bad|cons?)\b", p, re.I)]

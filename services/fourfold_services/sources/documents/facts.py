@@ -1,0 +1,62 @@
+"""READMEs and design documents."""
+
+import re
+
+from fourfold.model.drafts import Citation, Draft
+from fourfold.model.vocabulary import Status
+from fourfold_services.sources.documents import decisions, links
+from fourfold_services.sources.documents.names import is_front_page, title_of
+from fourfold_services.sources.documents.outline import Document
+from fourfold_services.sources.files import Reading
+
+#: A manual gives a reason now and then. A design document gives several, and one every page.
+_REASONS = 3
+_WORDS_PER_REASON = 400
+
+_SUBJECT = re.compile(
+    r"(?<![a-z])(?:designs?|architectur(?:e|al)|rfcs?|rfds?|proposals?|specs?|specifications?"
+    r"|internals|concepts?|principles|rationale|philosophy|explanations?|adrs?|decisions?"
+    r"|threat[-_ ]model|how[-_ ].{1,30}[-_ ]works)(?![a-z])",
+    re.I,
+)
+_ARGUES = re.compile(
+    r"motivation|rationale|non ?goals|trade ?offs|drawbacks|why .*|alternatives(?: considered)?"
+    r"|(?:\w+ )?(?:design|architecture)(?: overview| goals| decisions| notes| principles)?"
+)
+_REASON = re.compile(
+    r"\b(?:because|the reason|trade-?offs?|we (?:chose|decided|opted)|by design|deliberately"
+    r"|intentionally|rather than)\b",
+    re.I,
+)
+
+
+def recognises(document: Document) -> bool:
+    if _is_readme(document) or _SUBJECT.search(f"{document.file.path} {document.title}"):
+        return True
+    if any(_ARGUES.fullmatch(section.label) for section in document.body):
+        return True
+    reasons = len(_REASON.findall(document.prose))
+    return reasons >= max(_REASONS, len(document.prose.split()) / _WORDS_PER_REASON)
+
+
+def transform(document: Document) -> Reading:
+    # A proposal that was turned down must not be served as a fact. A README's status is that of
+    # the software, not of the text.
+    status: Status = "active"
+    citations: list[Citation] = []
+    if not is_front_page(document):
+        status, citations = decisions.standing(document)
+    draft = Draft(
+        domain="architecture",
+        kind="fact",
+        title=title_of(document) if document.title else str(document.file.path),
+        content=document.text,
+        at=document.file.created,
+        status=status,
+        citations=links.with_links(document, citations),
+    )
+    return Reading([draft])
+
+
+def _is_readme(document: Document) -> bool:
+    return document.stem.lower().startswith("readme")

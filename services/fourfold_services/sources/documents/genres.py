@@ -1,0 +1,98 @@
+"""Which kind of document a file is, told by what it says."""
+
+import re
+
+from fourfold_services.sources.documents import decisions, facts, links, postmortems, status
+from fourfold_services.sources.documents.dates import without_dates
+from fourfold_services.sources.documents.fields import key
+from fourfold_services.sources.documents.names import name_of, number_of, title_of
+from fourfold_services.sources.documents.outline import Document, parse
+from fourfold_services.sources.files import Reading, SourceFile
+
+#: A list of links with no more than a sentence or two of introduction is an index.
+_INDEX_WORDS = 60
+_INDEX_LINKS = 3
+#: A form has this many headings at least, and text under none.
+_FORM_HEADINGS = 4
+
+_FORMALITY = re.compile(
+    r"(?:licen[cs]es?|copying|notice|patents|authors|contributors|maintainers|codeowners|credits"
+    r"|change[-_ ]?log|changes|history|news|releases?|release[-_ ]?notes|code[-_ ]of[-_ ]conduct)"
+    r"(?:[-_.](?:v?\d.*|mit|apache|bsd|[a-z]{2}))?",
+    re.I,
+)
+_FORMAL_FOLDER = re.compile(
+    r"(?:^|/)(?:licen[cs]es|\.?changesets?|changelogs?(?:\.d)?|release[-_]?notes)/", re.I
+)
+_TEST_DATA = re.compile(
+    r"(?:^|/)(?:_*fixtures_*|test[-_]?data|__snapshots__|test/resources)/", re.I
+)
+_GENRE_WORDS = re.compile(
+    r"\b(?:m?adr|architect\w+|decision|record|post|mortem|postmortem|incident|report|rfc|design"
+    r"|doc|proposal|the|an?|my|x+|n+|y+|mm|dd)\b"
+)
+_PLACEHOLDER_TITLE = re.compile(
+    r"(?:\{.*\}|<.*>)|\[?(?:short |descriptive |your |insert )*(?:title|name)(?: of .*| here"
+    r"| goes here)?\]?"
+    r"|.*\b(?:N{3,4}|X{3,4}|YYYY)\b.*\b[Tt]itle\b.*",
+    re.I,
+)
+
+
+def read(file: SourceFile) -> Reading:
+    if _TEST_DATA.search(str(file.path)):
+        return Reading(passed_over="test data")
+    is_formal = _FORMALITY.fullmatch(file.path.stem) or _FORMAL_FOLDER.search(str(file.path))
+    if is_formal:
+        return Reading(passed_over="licence, changelog or the like")
+    document = parse(file)
+    if not re.search(r"\w", document.text):
+        return Reading(passed_over="empty")
+    if _is_template(document):
+        return Reading(passed_over="template")
+    # A post-mortem may record the decisions that came of it, but has no number among the records.
+    is_decision = decisions.recognises(document)
+    if not (is_decision and number_of(document) is not None) and postmortems.recognises(document):
+        return postmortems.transform(document)
+    if is_decision:
+        return decisions.transform(document)
+    if _is_index(document):
+        return Reading(passed_over="index of links")
+    if facts.recognises(document):
+        return facts.transform(document)
+    return Reading(passed_over="not a decision record, post-mortem, README or design document")
+
+
+def _is_template(document: Document) -> bool:
+    """A record about templates is no template: its name also says what was decided."""
+    name = name_of(document)
+    is_entry = number_of(document) or without_dates(name) != name
+    subjects = (key(re.sub(r"^.*?\d+", "", name)), key(title_of(document)))
+    if any(_GENRE_WORDS.sub("", subject).split() == ["template"] for subject in subjects):
+        return True
+    in_name = re.search(
+        r"(?:^|[-_. ])template$|^_?template[-_.]|(?:adr|mortem)[-_]template", name, re.I
+    )
+    in_folder = re.search(r"(?:^|[/_.])templates?$", str(document.file.path.parent), re.I)
+    if not is_entry and (in_name or (in_folder and name.lower() != "readme")):
+        return True
+    if _PLACEHOLDER_TITLE.fullmatch(title_of(document)):
+        return True
+    undated = any("yyyy" in text.lower() for text in document.stated("date"))
+    undecided = any(map(status.is_a_menu, document.stated(status.LABEL)))
+    written = sum(bool(section.text.strip()) for section in document.body)
+    blank = len(document.body) >= _FORM_HEADINGS and not written and "```" not in document.text
+    return blank or (undated and (undecided or not is_entry))
+
+
+def _is_index(document: Document) -> bool:
+    lines = [line for line in document.prose.split("\n") if line.strip()]
+    entries = [
+        line
+        for line in lines
+        if links.LINK.search(line) and re.match(r"\s*(?:[-*+|\[]|\d+\.)", line) and "![" not in line
+    ]
+    other_words = sum(len(line.split()) for line in lines) - sum(len(e.split()) for e in entries)
+    return (
+        len(entries) >= _INDEX_LINKS and other_words < _INDEX_WORDS and "```" not in document.text
+    )

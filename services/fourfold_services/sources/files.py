@@ -1,0 +1,55 @@
+"""What a file reader is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from bs4.dammit import UnicodeDammit
+
+from fourfold.model.drafts import Draft
+
+#: Tried in order, after any byte order mark.
+_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: PurePosixPath
+    """From the root of the repository."""
+    text: str
+    created: datetime
+    """When it was first committed."""
+    former_paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The notes in one file. The caller adds the repository, the path and the version's time."""
+
+    drafts: Sequence[Draft] = ()
+    passed_over: str = ""
+    """Why there are none, in words that suit a whole group of files."""
+    doubts: Sequence[str] = ()
+    """What had to be guessed, for the user to check."""
+
+
+@dataclass(frozen=True)
+class Reader:
+    stage: str
+    """What a progress bar calls these files."""
+    accepts: Callable[[PurePosixPath], bool]
+    read: Callable[[SourceFile], Reading]
+
+
+def decode(data: bytes) -> str:
+    """Text with Unix line ends, so that a checkout on Windows makes the same notes."""
+    # Given nothing, the library logs that it could not decode it.
+    text = (UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup if data else "") or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
