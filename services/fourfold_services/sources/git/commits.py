@@ -1,0 +1,71 @@
+"""Commits as notes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from fourfold.model.drafts import Citation, Draft
+from fourfold_services.sources.files import clip
+from fourfold_services.sources.git import messages
+from fourfold_services.sources.git.ancestry import Ancestry
+from fourfold_services.sources.git.commands import lines
+from fourfold_services.sources.git.log import Commit, log
+from fourfold_services.sources.git.position import Position
+
+#: A commit that touches more is a mass move or a reformatting, and says little of any one file.
+MAX_PATHS = 1_000
+#: A merge of more commits is a release or a sync, and its title does not explain them.
+MAX_MERGED = 20
+#: Longer messages are pasted logs and changelogs.
+MAX_MESSAGE = 50_000
+_TITLE = 300
+
+_BOT = re.compile(
+    r"\[bot\]|[-_ ](?:ro)?bot$|^(?:bot|dependabot|renovate|github[- ]actions?)$", re.I
+)
+
+
+def count(root: Path, revisions: Sequence[str], scope: str) -> int:
+    return int(lines(root, "rev-list", "--count", *revisions, "--", *filter(None, [scope]))[0])
+
+
+def get(root: Path, revisions: Sequence[str], scope: str) -> Iterator[Commit]:
+    # Without rename detection a move lists both names, and is much quicker to read.
+    return log(root, ["--no-renames", *revisions], scope)
+
+
+def transform(commit: Commit, repo: str, position: Position, ancestry: Ancestry) -> Draft:
+    message = messages.parse(commit.message[:MAX_MESSAGE])
+    is_merge = len(commit.parents) > 1
+    # The oldest commit of a shallow clone only seems to add every file.
+    changes = [] if commit.sha in position.cut else commit.changes[:MAX_PATHS]
+    optional: dict[str, JsonValue] = {
+        "bot": any(map(_BOT.search, (commit.author, commit.email.partition("@")[0]))),
+        "merge": is_merge,
+        "pull_request": message.pull_request,
+        "branch": position.branch if commit.sha in position.unmerged else None,
+    }
+    citations = messages.reverted(message, repo)
+    if is_merge and message.pull_request:
+        quote = clip(f"Merged in pull request #{message.pull_request}: {message.title}", _TITLE)
+        citations += [
+            Citation(target=sha, type="relates_to", quote=quote)
+            for sha in ancestry.brought_in(commit.sha, MAX_MERGED)
+        ]
+    untitled = f"Commit {commit.sha[:12]}"
+    return Draft(
+        domain="code",
+        kind="commit",
+        ref=commit.sha,
+        title=clip(message.title, _TITLE) or untitled,
+        content=message.text or untitled,
+        at=commit.authored,
+        author=clip(commit.author, _TITLE),
+        repo=repo,
+        source="git",
+        attributes={"paths": [change.path for change in changes]}
+        | {name: value for name, value in optional.items() if value},
+        citations=tuple(citations),
+    )
