@@ -1,0 +1,96 @@
+"""What earlier runs have read. Each bookmark is written after the notes that it vouches for."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from fourfold import Memory
+
+
+class FileMark(BaseModel):
+    """One file, kept under the name that it began with."""
+
+    path: str
+    stamp: str = ""
+    """Of the content that was read; empty once the file has gone."""
+    notes: dict[str, str] = {}
+    """The kind of each, by id."""
+    passed_over: str = ""
+    created: datetime
+    changed: datetime
+    former_paths: tuple[str, ...] = ()
+    traced: bool = False
+    """Its names and dates are those of committed history, so a later run can build on them."""
+    folder: str = ""
+    """Outside git, which of the folders of that name it was in."""
+
+
+class TreeMark(BaseModel):
+    """Every file mark within `scope` is true of this commit."""
+
+    head: str
+    scope: str = ""
+    cut: tuple[str, ...] = ()
+
+
+class HistoryMark(BaseModel):
+    """How far the commits of a repository, or of one part of it, have been read."""
+
+    merged: tuple[str, ...] = ()
+    """These commits of the default branch are recorded, with all their ancestors."""
+    head: str = ""
+    """Where the checkout stood when a run last finished."""
+    branch: str = ""
+    cut: tuple[str, ...] = ()
+
+
+Mark = TypeVar("Mark", bound=BaseModel)
+
+
+class Bookmarks:
+    def __init__(self, memory: Memory, repo: str) -> None:
+        self._memory = memory
+        self._repo = repo
+
+    def files(self) -> dict[str, FileMark]:
+        return self._load("file", FileMark)
+
+    def tree(self) -> TreeMark | None:
+        return self._load("tree", TreeMark).get("")
+
+    def histories(self) -> dict[str, HistoryMark]:
+        """By scope."""
+        return self._load("history", HistoryMark)
+
+    def save_files(self, marks: Iterable[tuple[str, FileMark]]) -> None:
+        self._save("file", marks)
+
+    def save_tree(self, mark: TreeMark | None) -> None:
+        self._save("tree", [("", mark)])
+
+    def save_history(self, scope: str, mark: HistoryMark) -> None:
+        self._save("history", [(scope, mark)])
+
+    def _prefix(self, what: str) -> str:
+        return f"ingest|{what}|{self._repo}|"
+
+    def _load(self, what: str, model: type[Mark]) -> dict[str, Mark]:
+        prefix, marks = self._prefix(what), {}
+        for name, value in self._memory.bookmarks(prefix).items():
+            try:
+                marks[name.removeprefix(prefix)] = model.model_validate_json(value)
+            except ValidationError:
+                # From another version, or an edited export. Reading again is always safe.
+                continue
+        return marks
+
+    def _save(self, what: str, marks: Iterable[tuple[str, BaseModel | None]]) -> None:
+        prefix = self._prefix(what)
+        values = {
+            prefix + name: mark.model_dump_json(exclude_defaults=True) if mark else None
+            for name, mark in marks
+        }
+        if values:
+            self._memory.set_bookmarks(values)

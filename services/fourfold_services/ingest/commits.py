@@ -1,0 +1,75 @@
+"""Recording the commits that are new, and retiring those that were rewritten."""
+
+from itertools import islice, repeat
+
+from fourfold import InputError, Memory
+from fourfold_services.ingest.bookmarks import Bookmarks, HistoryMark
+from fourfold_services.ingest.report import Tally
+from fourfold_services.ingest.targets import Target
+from fourfold_services.sources.git import commits
+from fourfold_services.sources.git.ancestry import Ancestry
+from fourfold_services.sources.git.commands import lines
+from fourfold_services.sources.git.position import Position, present
+
+#: An interruption loses under a second of work, and other writers never wait long for the store.
+BATCH = 500
+STAGE = "Reading commits"
+
+
+def sync_commits(memory: Memory, target: Target, position: Position, tally: Tally) -> None:
+    bookmarks = Bookmarks(memory, target.repo)
+    mark = bookmarks.histories().get(target.scope, HistoryMark())
+    reached = HistoryMark(
+        merged=position.merged_tips,
+        head=position.head,
+        branch=position.branch if position.unmerged else "",
+        cut=position.cut,
+    )
+    if mark != reached:
+        tally.retired += _retire_abandoned(memory, target, mark)
+        # A shallow clone that has been deepened has new commits below those that were read.
+        deepened = mark.cut and mark.cut != position.cut
+        merged = () if deepened else tuple(present(target.root, mark.merged))
+        _record(memory, target, position, merged, tally)
+        bookmarks.save_history(target.scope, reached)
+    tally.hold(repeat("commit", commits.count(target.root, [position.head], target.git_scope)))
+
+
+def _record(
+    memory: Memory, target: Target, position: Position, merged: tuple[str, ...], tally: Tally
+) -> None:
+    """Unmerged commits are read each time: a merge takes away their `branch`."""
+    revisions = [position.head, *(f"^{sha}" for sha in merged)]
+    total, done = commits.count(target.root, revisions, target.git_scope), 0
+    ancestry = Ancestry(target.root, position.head)
+    unread = commits.get(target.root, revisions, target.git_scope)
+    if total:
+        tally.progress(STAGE, done, total)
+    while batch := list(islice(unread, BATCH)):
+        recorded = memory.record(
+            commits.transform(c, target.repo, position, ancestry) for c in batch
+        )
+        tally.new += recorded.new
+        tally.changed += recorded.changed
+        # Parents come first, so any commit that is recorded vouches for its ancestors.
+        if last := [commit.sha for commit in batch if commit.sha not in position.unmerged][-1:]:
+            so_far = HistoryMark(merged=tuple(dict.fromkeys((*merged, *last))), cut=position.cut)
+            Bookmarks(memory, target.repo).save_history(target.scope, so_far)
+        done += len(batch)
+        tally.progress(STAGE, done, max(done, total))
+
+
+def _retire_abandoned(memory: Memory, target: Target, mark: HistoryMark) -> int:
+    """After an amend, a rebase or a reset, some commits are on no branch any more."""
+    tips = present(target.root, {mark.head, *mark.merged})
+    # To a shallow clone, whatever has sunk below its depth looks abandoned.
+    if not tips or mark.cut:
+        return 0
+    ids = []
+    for sha in lines(target.root, "rev-list", *tips, "--not", "--all", "--"):
+        try:
+            ids += [note.id for note in memory.get([sha]) if note.kind == "commit"]
+        except InputError:
+            # It never touched the part of the repository that was read.
+            continue
+    return memory.retire(ids) if ids else 0

@@ -1,0 +1,42 @@
+"""Whether a store has kept up with a checkout."""
+
+import os
+from pathlib import Path
+
+from fourfold import Memory
+from fourfold_services.ingest.bookmarks import Bookmarks
+from fourfold_services.sources.checkout import ask, locate
+from fourfold_services.sources.git.position import head_of, present
+from fourfold_services.sources.listing import printable
+
+_ADVICE = "run `fourfold ingest .` at its root"
+
+
+def behind(memory: Memory, folder: Path) -> str | None:
+    """A sentence for the user if `folder` is in a checkout whose last commit has not been read.
+
+    Edits that are not committed do not count: finding them takes too long for every question.
+    """
+    checkout = locate(folder)
+    if checkout is None or (head := head_of(checkout.root)) is None:
+        return None
+    repo = printable(os.fsencode(checkout.repo))
+    histories = Bookmarks(memory, repo).histories()
+    if not histories:
+        return f"The repository {repo} has not been ingested: {_ADVICE}."
+    if any(mark.head == head for mark in histories.values()):
+        return None
+    # Someone who ingests one part only is told about that part only.
+    scopes = [""] if "" in histories else list(histories)
+    marks = [histories[scope] for scope in scopes]
+    if not all(mark.head for mark in marks):
+        return f"The last ingest of {repo} did not finish: {_ADVICE}."
+    read = [f"^{sha}" for sha in present(checkout.root, (mark.head for mark in marks))]
+    paths = filter(None, scopes)
+    count = int(ask(checkout.root, "rev-list", "--count", head, *read, "--", *paths) or 0)
+    if read and count:
+        commits = "1 commit" if count == 1 else f"{count:,} commits"
+        return f"The store is {commits} behind this checkout: {_ADVICE}."
+    if read and scopes != [""]:
+        return None
+    return f"The store was filled from another commit than the one checked out: {_ADVICE}."

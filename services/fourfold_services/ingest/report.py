@@ -1,0 +1,70 @@
+"""What an ingest did."""
+
+from collections.abc import Callable, Iterable
+
+from pydantic import BaseModel, Field
+
+#: Enough to recognise what a reason means, and few enough for one line.
+EXAMPLES = 3
+#: A folder of records written alike would repeat one doubt for each of them.
+MAX_DOUBTS = 5
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage's name, how much of it is done, and its total."""
+
+
+class Skipped(BaseModel):
+    reason: str
+    count: int = 0
+    """Of files; a folder that was left out whole counts as one."""
+    examples: list[str] = Field(default_factory=list)
+
+
+class Report(BaseModel):
+    kinds: dict[str, int] = Field(default_factory=dict)
+    """How many notes of each kind the paths hold, whether this run wrote them or an earlier one."""
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    retired: int = 0
+    skipped: list[Skipped] = Field(default_factory=list)
+    """The commonest reason first."""
+    notices: list[str] = Field(default_factory=list)
+
+
+class Tally:
+    """A report in the making."""
+
+    def __init__(self, progress: Progress | None) -> None:
+        self.progress: Progress = progress or (lambda stage, done, total: None)
+        self.new = self.changed = self.retired = 0
+        self.notices: list[str] = []
+        self.doubts: list[str] = []
+        self._kinds: dict[str, int] = {}
+        self._skipped: dict[str, Skipped] = {}
+
+    def hold(self, kinds: Iterable[str]) -> None:
+        for kind in kinds:
+            self._kinds[kind] = self._kinds.get(kind, 0) + 1
+
+    def skip(self, path: str, reason: str) -> None:
+        skipped = self._skipped.get(reason) or self._skipped.setdefault(
+            reason, Skipped(reason=reason)
+        )
+        skipped.count += 1
+        if len(skipped.examples) < EXAMPLES:
+            skipped.examples.append(path)
+
+    def report(self) -> Report:
+        doubts = self.doubts[:MAX_DOUBTS]
+        if more := len(self.doubts) - len(doubts):
+            doubts.append(f"And {more} more like these.")
+        return Report(
+            kinds=dict(sorted(self._kinds.items())),
+            new=self.new,
+            changed=self.changed,
+            unchanged=max(0, sum(self._kinds.values()) - self.new - self.changed),
+            retired=self.retired,
+            skipped=sorted(self._skipped.values(), key=lambda s: (-s.count, s.reason)),
+            notices=list(dict.fromkeys([*self.notices, *doubts])),
+        )

@@ -1,0 +1,53 @@
+"""One ingest, from paths to a report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fourfold import Memory
+from fourfold.model.times import now
+from fourfold_services.ingest.commits import sync_commits
+from fourfold_services.ingest.report import Progress, Report, Tally
+from fourfold_services.ingest.targets import Target, targets_of
+from fourfold_services.sources.git.position import Position, is_partial, position_of
+
+
+def ingest(memory: Memory, paths: Sequence[Path], progress: Progress | None = None) -> Report:
+    """Read what has changed in repositories, folders or files, then embed and link it.
+
+    It can be interrupted at any point, and the next call carries on from there.
+    """
+    # The parsers take a tenth of a second to load, which `behind` should not cost every question.
+    from fourfold_services.ingest.files import FileSync
+
+    tally = Tally(progress)
+    for target in targets_of(paths):
+        position = position_of(target.root) if target.in_git else None
+        tally.notices += _caveats(target, position)
+        FileSync(memory, target, tally, now()).run(position)
+        if position:
+            sync_commits(memory, target, position, tally)
+    tally.notices += memory.catch_up(progress)
+    return tally.report()
+
+
+def _caveats(target: Target, position: Position | None) -> list[str]:
+    if position is None:
+        why = "has no commits yet" if target.in_git else "is not in a git repository"
+        return [f"{target.repo} {why}, so only files were read."]
+    caveats = []
+    if position.cut:
+        caveats.append(
+            f"{target.repo} is a shallow clone, so older commits are missing: "
+            "run `git fetch --unshallow` and ingest again."
+        )
+    if is_partial(target.root):
+        caveats.append(
+            f"{target.repo} is a partial clone, so a file that was renamed and edited in one "
+            "commit counts as a new file."
+        )
+    if position.unmerged:
+        caveats.append(
+            f"{target.repo} has work that is not on the default branch ({position.branch}). "
+            "It can be found, but revises nothing until it is merged and ingested again."
+        )
+    return caveats

@@ -1,0 +1,133 @@
+"""Which files a target has, where each came from, and which of them must be read."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+
+from fourfold_services.ingest.bookmarks import FileMark, TreeMark
+from fourfold_services.ingest.targets import Target
+from fourfold_services.sources import exclusions, readers
+from fourfold_services.sources.git import lineage
+from fourfold_services.sources.git.lineage import Line
+from fourfold_services.sources.git.position import Position, added_on_branch
+from fourfold_services.sources.git.tree import list_checkout
+from fourfold_services.sources.listing import Listed, Listing, list_folder, printable, within
+
+
+@dataclass(frozen=True)
+class Found:
+    """A file that some reader accepts."""
+
+    path: str
+    listed: Listed
+    line: Line
+    traced: bool = False
+    branch: str = ""
+    """Set where the default branch does not have the file."""
+
+    @property
+    def stamp(self) -> str:
+        """Whatever its notes depend on, other than its name."""
+        parts = (readers.EDITION, self.listed.stamp, self.branch, dict(self.listed.attributes))
+        return _digest(repr((*parts, self.line.created.timestamp(), self.line.former_paths)))
+
+
+@dataclass
+class Survey:
+    listing: Listing
+    found: list[Found] = field(default_factory=list)
+    deleted: dict[str, datetime] = field(default_factory=dict)
+    """When a file was deleted, by its first name, where the history that was read says so."""
+    folder: str = ""
+
+
+def survey_folder(target: Target, marks: Mapping[str, FileMark]) -> Survey:
+    listing = list_folder(target.root, target.location)
+    survey = Survey(listing, folder=_digest(str(target.root)))
+    for path in _readable(listing):
+        edited = _edited(listing.files[path])
+        line = Line(path, marks[path].created if path in marks else edited, edited)
+        survey.found.append(Found(path, listing.files[path], line))
+    return survey
+
+
+def survey_checkout(
+    target: Target,
+    position: Position | None,
+    marks: Mapping[str, FileMark],
+    tree: TreeMark | None,
+    now: datetime,
+) -> Survey:
+    listing, pending = list_checkout(target.root)
+    readable = _readable(listing)
+    history = None
+    # A file that left the scope is only found again by following every file.
+    in_scope = {m.path for m in marks.values() if m.stamp and within(m.path, target.scope)}
+    left_scope = bool(target.scope) and not in_scope <= set(readable)
+    if position and tree and tree.cut == position.cut and not left_scope:
+        known = {
+            mark.path: Line(first_path, mark.created, mark.changed, mark.former_paths)
+            for first_path, mark in marks.items()
+            if mark.stamp and mark.traced and within(mark.path, tree.scope)
+        }
+        wanted = [path for path in readable if within(path, target.scope)]
+        span = (tree.head, position.head)
+        history = lineage.resume(target.root, span, known, wanted, pending, now)
+    history = history or lineage.trace(
+        target.root, position.head if position else None, pending, now
+    )
+
+    survey = Survey(listing, deleted={d.first_path: d.touched for d in history.deleted.values()})
+    uncommitted = {change.path for change in pending}
+    unmerged = set(map(printable, added_on_branch(target.root, position))) if position else set()
+    # A shallow clone cannot see where its files began, but the store may know.
+    is_shallow = bool(position and position.cut)
+    claimed = {line.first_path for line in history.living.values()}
+    earlier = {m.path: first for first, m in marks.items() if m.stamp and first not in claimed}
+    for path in readable:
+        line = history.living.get(path) or Line(path, now, now)
+        mark = marks.get(line.first_path)
+        if is_shallow and path in earlier:
+            mark = marks[earlier[path]]
+            line = Line(earlier[path], mark.created, line.touched, mark.former_paths)
+        elif is_shallow and mark:
+            line = replace(line, created=min(line.created, mark.created))
+        if within(path, target.scope) or (mark and mark.path in in_scope):
+            listed = listing.files[path]
+            line = _dated(line, listed, mark, now)
+            branch = position.branch if position and path in unmerged else ""
+            survey.found.append(Found(path, listed, line, path not in uncommitted, branch))
+    return survey
+
+
+def _dated(line: Line, file: Listed, mark: FileMark | None, now: datetime) -> Line:
+    """Where history does not date a file, the last run does, or else the disk."""
+    if not file.committed:
+        line = replace(line, touched=_edited(file))
+    if line.created == now:
+        line = replace(line, created=mark.created if mark else line.touched)
+    return line
+
+
+def _readable(listing: Listing) -> list[str]:
+    """The paths to read, in the order of their readers. The others are noted as left out."""
+    ranked = []
+    for path, listed in listing.files.items():
+        if reason := exclusions.by_name(path, listed.attributes):
+            listing.left_out[path] = reason
+        elif reader := readers.first_reader(PurePosixPath(path)):
+            ranked.append((readers.READERS.index(reader), path))
+        else:
+            listing.left_out[path] = exclusions.UNKNOWN_TYPE
+    return [path for _, path in sorted(ranked)]
+
+
+def _edited(file: Listed) -> datetime:
+    return datetime.fromtimestamp(file.edited, UTC)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]

@@ -1,0 +1,61 @@
+"""What the paths on a command line stand for."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fourfold import InputError
+from fourfold_services.sources.checkout import ask, locate
+from fourfold_services.sources.git.commands import lines
+from fourfold_services.sources.listing import printable, within
+
+
+@dataclass(frozen=True)
+class Target:
+    root: Path
+    """What the paths of notes start from: a checkout, or else the folder that was named."""
+    repo: str
+    location: Path
+    in_git: bool
+
+    @property
+    def git_scope(self) -> str:
+        """The part of the root to read, as git knows it; empty for all of it."""
+        return "" if self.location == self.root else self.location.relative_to(self.root).as_posix()
+
+    @property
+    def scope(self) -> str:
+        """The same, as notes spell their paths."""
+        return printable(os.fsencode(self.git_scope))
+
+
+def targets_of(paths: Sequence[Path]) -> list[Target]:
+    """Checks every path before any is read, and drops those that lie within another."""
+    targets = list(dict.fromkeys(map(_target, paths)))
+    return [
+        target
+        for target in targets
+        if not any(
+            other != target and other.root == target.root and within(target.scope, other.scope)
+            for other in targets
+        )
+    ]
+
+
+def _target(path: Path) -> Target:
+    try:
+        location = path.resolve(strict=True)
+        folder = location if location.is_dir() else location.parent
+        looks_like_git = (folder / ".git").exists()
+    except (OSError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or "its links form a loop"
+        raise InputError(f"{path}: {cause}") from None
+    if (checkout := locate(folder)) and location.is_relative_to(checkout.root):
+        return Target(checkout.root, printable(os.fsencode(checkout.repo)), location, in_git=True)
+    if ask(folder, "rev-parse", "--is-inside-git-dir") == "true":
+        raise InputError(f"{path}: this is git's own data, with no files: ingest a checkout of it")
+    if looks_like_git:
+        # Reading it as a plain folder would hide the problem, and git can say what that is.
+        lines(folder, "rev-parse", "--show-toplevel")
+    return Target(folder, printable(os.fsencode(folder.name)) or "root", location, in_git=False)
