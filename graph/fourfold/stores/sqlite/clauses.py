@@ -45,8 +45,10 @@ def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
         "n.shelf = (SELECT pk FROM shelves WHERE project = :project AND domain = :domain)",
         NOTE_IN_SCOPE,
     ]
-    if where.kinds:
-        conditions.append("n.kind IN (SELECT value FROM json_each(:kinds))")
+    # One parameter each: a kind is free text, and json_each cuts a string at a NUL.
+    kinds = {f"kind{number}": kind for number, kind in enumerate(where.kinds)}
+    if kinds:
+        conditions.append(f"n.kind IN ({', '.join(f':{name}' for name in kinds)})")
     if where.after:
         conditions.append("n.at >= :after")
     if where.before:
@@ -55,7 +57,7 @@ def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
         conditions.append(f"n.id IN {AMONG_IDS}")
     return " AND ".join(conditions), scoped(scope) | {
         "domain": where.domain,
-        "kinds": listed(where.kinds),
+        **kinds,
         "after": micros(where.after),
         "before": micros(where.before),
         "ids": listed(where.ids or ()),
