@@ -83,7 +83,7 @@ class Change:
     links: list[Link] = field(default_factory=list)
     """Added, or replaced by key unless the stored one has higher authority. Both ends exist."""
     findings: list[Finding] = field(default_factory=list)
-    """Added, or replaced by id unless the stored one has higher authority."""
+    """Added, or replaced by id unless the stored one has higher authority. Its notes exist."""
     state: dict[str, str | None] = field(default_factory=dict)
     """None removes a key."""
 

@@ -1,0 +1,66 @@
+"""How scopes and filters are spelled in Cypher. Every value travels as a parameter."""
+
+from datetime import UTC, datetime
+from typing import get_args
+
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import LinkType
+from fourfold.stores.interface import Filter
+from fourfold.stores.neo4j.names import uid, uids
+
+Parameters = dict[str, object]
+
+ANY_LINK = "|".join(name.upper() for name in get_args(LinkType))
+#: Neo4j's clock, in seconds. `timestamp()` would stand still while a statement waits for a lock.
+NOW = "(datetime.realtime().epochMillis / 1000.0)"
+
+#: For a passage `p` and its note `n`, with the parameters of `filtered`.
+PASSAGE_COVERED = """CASE WHEN $as_of IS NULL THEN p.until IS NULL
+    ELSE p.since <= $as_of AND (p.until IS NULL OR $as_of < p.until) END"""
+
+
+def in_scope(note: str) -> str:
+    """The condition on the note in that variable, with the parameters of `scoped`."""
+    return (
+        f"({note}.owner IS NULL OR {note}.owner = $viewer)"
+        f" AND ($as_of IS NULL OR {note}.since <= $as_of)"
+    )
+
+
+NOTE_PASSES = f"""{in_scope("n")} AND $after <= n.at <= $before
+    AND ($kinds = [] OR n.kind IN $kinds) AND ($uids IS NULL OR n.uid IN $uids)"""
+
+
+def seek(note: str, value: str) -> str:
+    """Match a note by its uid. The hint outlasts a plan that was made for an empty database."""
+    return f"MATCH ({note}:Note {{uid: {value}}}) USING INDEX {note}:Note(uid)"
+
+
+def selection(where: Filter) -> str:
+    """Match the notes `n` that pass, through the index that reads the fewest others."""
+    if where.ids is not None:
+        index, seekable = "uid", "n.uid IN $uids AND n.shelf = $shelf"
+    elif where.kinds:
+        index, seekable = "shelf, kind, at", "n.shelf = $shelf AND n.kind IN $kinds"
+    else:
+        index, seekable = "shelf, at", "n.shelf = $shelf"
+    return f"MATCH (n:Note) USING INDEX SEEK n:Note({index}) WHERE {seekable} AND {NOTE_PASSES}"
+
+
+def utc(when: datetime | None) -> datetime | None:
+    """Neo4j holds one instant in two zones to be two values."""
+    return when and when.astimezone(UTC)
+
+
+def scoped(scope: Scope) -> Parameters:
+    return {"viewer": scope.viewer, "as_of": utc(scope.as_of)}
+
+
+def filtered(scope: Scope, where: Filter) -> Parameters:
+    return scoped(scope) | {
+        "shelf": uid(scope.project, where.domain),
+        "kinds": list(where.kinds),
+        "after": utc(where.after) or datetime.min.replace(tzinfo=UTC),
+        "before": utc(where.before) or datetime.max.replace(tzinfo=UTC),
+        "uids": None if where.ids is None else uids(scope.project, where.ids),
+    }

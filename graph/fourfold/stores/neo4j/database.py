@@ -1,0 +1,136 @@
+"""The connection to Neo4j, and transactions on it."""
+
+import re
+import ssl
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+import neo4j
+from neo4j.exceptions import DriverError, Neo4jError
+
+from fourfold.errors import StoreError
+from fourfold.stores.neo4j.address import Address
+from fourfold.stores.neo4j.failures import OLDEST_RELEASE, TOO_OLD, describe
+
+#: Long enough for TLS and a login across an ocean; short enough to wait for the error.
+CONNECT_SECONDS = 5
+#: An open store rides out a cluster's election or a quick restart. A client waits about 60 s.
+RETRY_SECONDS = 15
+#: Frees a project's lock from a process that froze while holding it. 500 notes take 1 to 5 s.
+WRITE_SECONDS = 600
+
+Rows = list[neo4j.Record]
+T = TypeVar("T")
+
+
+class Run(Protocol):
+    """Runs one statement."""
+
+    def __call__(self, query: str, /, **parameters: object) -> Rows: ...
+
+
+class Database:
+    """Transactions are routed, retried and chained by bookmarks, so a cluster reads its writes."""
+
+    def __init__(self, address: Address, name: str | None, ca_file: str | None) -> None:
+        self.address = address
+        self._name = name
+        with self._explained():
+            self._driver = _driver(address, ca_file)
+        try:
+            self._greet()
+        except BaseException:
+            self.close()
+            raise
+
+    def read(self, query: str, /, **parameters: object) -> Rows:
+        """A transaction of one statement, which takes a round trip less than `reading`."""
+        with self._explained():
+            return self._driver.execute_query(
+                _dialect(query), parameters, neo4j.RoutingControl.READ, self._name
+            ).records
+
+    def reading(self, work: Callable[[Run], T]) -> T:
+        with self._session() as session:
+            return session.execute_read(lambda tx: work(_runner(tx)))
+
+    def writing(self, work: Callable[[Run], T]) -> T:
+        """`work` may be run again, so it has no effects outside the transaction."""
+
+        @neo4j.unit_of_work(timeout=WRITE_SECONDS)
+        def attempt(tx: neo4j.ManagedTransaction) -> T:
+            return work(_runner(tx))
+
+        with self._session() as session:
+            return session.execute_write(attempt)
+
+    def define(self, statement: str, /, **parameters: object) -> None:
+        """Create an index or a constraint, which another process may be creating too."""
+        try:
+            self.writing(lambda run: run(statement, **parameters))
+        except StoreError as error:
+            if not str(getattr(error.__cause__, "code", "")).endswith("AlreadyExists"):
+                raise
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def _greet(self) -> None:
+        """Without retries, so that a wrong setting is reported at once."""
+        with self._session() as session:
+            # Naming the user's home database saves each later transaction from asking for it.
+            summary = session.run("RETURN 1").consume()
+        self._name = summary.database
+        release = tuple(map(int, re.findall(r"\d+", summary.server.agent)[1:3]))
+        if release < OLDEST_RELEASE:
+            raise StoreError(f"{summary.server.agent} at {self.address} {TOO_OLD}")
+
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
+        bookmarks = self._driver.execute_query_bookmark_manager
+        with (
+            self._explained(),
+            self._driver.session(database=self._name, bookmark_manager=bookmarks) as session,
+        ):
+            yield session
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (DriverError, Neo4jError) as error:
+            raise StoreError(describe(self.address, error)) from error
+
+
+def _driver(address: Address, ca_file: str | None) -> neo4j.Driver:
+    url = str(address)
+    tls: Mapping[str, Any] = {}
+    if ca_file:
+        # The driver takes an authority only with a scheme that says nothing of TLS.
+        url = f"{address.scheme}://{address.host}:{address.port}"
+        try:
+            tls = {"ssl_context": ssl.create_default_context(cafile=ca_file)}
+        except OSError:
+            raise StoreError(
+                f"{ca_file}: no PEM certificate can be read from it; check FOURFOLD_NEO4J_CA_FILE"
+            ) from None
+    return neo4j.GraphDatabase.driver(
+        url,
+        auth=(address.user, address.password) if address.password else None,
+        connection_timeout=CONNECT_SECONDS,
+        connection_acquisition_timeout=CONNECT_SECONDS,
+        max_transaction_retry_time=RETRY_SECONDS,
+        notifications_min_severity="OFF",
+        telemetry_disabled=True,
+        **tls,
+    )
+
+
+def _runner(tx: neo4j.ManagedTransaction) -> Run:
+    return lambda query, /, **parameters: list(tx.run(_dialect(query), parameters))
+
+
+def _dialect(query: str) -> str:
+    """Calendar releases may default to Cypher 25, which 5.26 does not speak."""
+    return f"CYPHER 5 {query}"

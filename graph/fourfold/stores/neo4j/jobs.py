@@ -1,0 +1,126 @@
+"""The queue of work that follows a write."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from fourfold.stores.interface import Backlog, Job, Lease, Stage, StaleError
+from fourfold.stores.neo4j.clauses import NOW
+from fourfold.stores.neo4j.database import Database, Run
+from fourfold.stores.neo4j.names import uid, uids
+from fourfold.stores.neo4j.turns import Turn
+
+_NAMED = "MATCH (j:Job) USING INDEX SEEK j:Job(uid) WHERE j.uid IN $uids"
+_QUEUED = """MATCH (j:Job) USING INDEX SEEK j:Job(queue, arrival)
+    WHERE j.queue = $queue AND j.arrival >= 0"""
+_FREE = f"AND (j.until <= {NOW} OR j.holder = $holder) WITH j ORDER BY j.queue, j.arrival"
+
+
+class JobQueue:
+    _database: Database
+
+    def take(
+        self,
+        project: str,
+        stage: Stage,
+        lease: Lease,
+        limit: int,
+        notes: Collection[str] | None = None,
+    ) -> list[str]:
+        free = f"{_QUEUED if notes is None else _NAMED} {_FREE} LIMIT $limit"
+        parameters = {
+            "queue": uid(project, stage),
+            "uids": _uids(project, (Job(note, stage) for note in notes or ())),
+            "holder": lease.holder,
+            "seconds": lease.seconds,
+        }
+        # An idle server asks often, and should neither wait for the lock nor write to the log.
+        if not self._database.read(f"{free} RETURN j.note", **parameters, limit=1):
+            return []
+
+        def lease_them(run: Run) -> list[str]:
+            Turn(run, project)
+            [[taken]] = run(
+                f"""{free} SET j.holder = $holder, j.until = {NOW} + $seconds
+                WITH j ORDER BY j.arrival RETURN collect(j.note)""",
+                **parameters,
+                limit=limit,
+            )
+            return list(taken)
+
+        return self._database.writing(lease_them)
+
+    def release(
+        self,
+        project: str,
+        holder: str,
+        jobs: Collection[Job],
+        error: str | None = None,
+        delay: float = 0,
+    ) -> None:
+        def give_up(run: Run) -> None:
+            Turn(run, project)
+            run(
+                f"""{_NAMED} AND j.holder = $holder
+                SET j.holder = null, j.until = {NOW} + $delay, j.error = coalesce($error, j.error)
+                """,
+                uids=_uids(project, jobs),
+                holder=holder,
+                error=error,
+                delay=delay,
+            )
+
+        if jobs:
+            self._database.writing(give_up)
+
+    def backlog(self, project: str) -> list[Backlog]:
+        rows = self._database.read(
+            """MATCH (j:Job) USING INDEX j:Job(uid) WHERE j.uid STARTS WITH $project
+            WITH j ORDER BY j.arrival
+            RETURN j.stage AS stage, count(*), count(j.error), collect(j.error)[0]
+            ORDER BY stage""",
+            project=uid(project),
+        )
+        return [Backlog(*row) for row in rows]
+
+
+def renew(turn: Turn, jobs: Sequence[Job], lease: Lease | None) -> None:
+    held = _uids(turn.project, jobs)
+    [[renewed]] = turn.run(
+        f"{_NAMED} AND j.holder = $holder SET j.until = {NOW} + $seconds RETURN count(j)",
+        uids=held,
+        holder=lease and lease.holder,
+        seconds=lease and lease.seconds,
+    )
+    if renewed != len(held):
+        raise StaleError("a lease was lost")
+
+
+def finish(turn: Turn, jobs: Sequence[Job]) -> None:
+    turn.run(f"{_NAMED} DELETE j", uids=_uids(turn.project, jobs))
+
+
+def queue(turn: Turn, jobs: Sequence[Job], lease: Lease | None = None) -> None:
+    arrivals = dict(zip(jobs, turn.arrivals(len(jobs)), strict=True))
+    turn.run(
+        f"""UNWIND $rows AS row MERGE (j:Job {{uid: row.uid}})
+        SET j = row, j.holder = $holder, j.until = coalesce({NOW} + $seconds, 0.0)""",
+        rows=[
+            {
+                "uid": uid(turn.project, _name(job)),
+                "queue": uid(turn.project, job.stage),
+                "stage": job.stage,
+                "note": job.note,
+                "arrival": arrival,
+            }
+            for job, arrival in arrivals.items()
+        ],
+        holder=lease and lease.holder,
+        seconds=lease and lease.seconds,
+    )
+
+
+def _name(job: Job) -> str:
+    return f"{job.stage} {job.note}"
+
+
+def _uids(project: str, jobs: Iterable[Job]) -> list[str]:
+    return uids(project, map(_name, jobs))

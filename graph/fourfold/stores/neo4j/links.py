@@ -1,0 +1,184 @@
+"""Links as relationships, and findings as nodes that point at their notes."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from typing import TypeVar
+
+from fourfold.model.records import Finding, Link
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import AUTHORITY, LinkType
+from fourfold.stores.neo4j.clauses import ANY_LINK, Parameters, in_scope, scoped, seek
+from fourfold.stores.neo4j.database import Database, Run
+from fourfold.stores.neo4j.names import uid, uids
+
+#: Notes whose links are fetched at once by `all_links`: a few megabytes.
+PAGE = 2000
+
+_STORED_LINK = f"""
+    UNWIND $rows AS row
+    {seek("a", "row.source")}
+    {seek("b", "row.target")}
+    WITH row, a, b, [(a)-[r:{ANY_LINK}]->(b) WHERE type(r) = row.type | r] AS stored
+    WITH row, a, b, stored, [r IN stored WHERE r.authority <= row.properties.authority] AS weaker"""
+
+_DROP_LINKS = f"{_STORED_LINK} FOREACH (r IN weaker | DELETE r)"
+
+_WRITE_LINKS = f"""{_STORED_LINK}
+    FOREACH (r IN weaker | SET r = row.properties)
+    WITH row, a, b WHERE stored = []
+    CREATE (a)-[r:$(row.type)]->(b) SET r = row.properties"""
+
+_WRITE_FINDINGS = f"""
+    UNWIND $rows AS row
+    MERGE (f:Finding {{uid: row.uid}})
+    WITH f, row WHERE coalesce(f.authority, 0) <= row.properties.authority
+    SET f += row.properties
+    FOREACH (r IN [(f)-[r:ABOUT|AGAINST]->() | r] | DELETE r)
+    WITH f, row UNWIND row.notes AS end
+    {seek("n", "end.uid")}
+    CREATE (f)-[:$(end.type)]->(n)"""
+
+_FIRST_OF_EACH_TYPE = """
+    WHERE type(r) IN $types AND r.state <> 'rejected' AND ($as_of IS NULL OR r.since <= $as_of)
+        AND (other.owner IS NULL OR other.owner = $viewer)
+    WITH r, other ORDER BY r.confidence DESC, r.since DESC, other.id
+    RETURN type(r) AS type, collect(r)[..$fanout] AS first"""
+
+_HOP = f"""
+    UNWIND $frontier AS start
+    {seek("n", "start")}
+    CALL (n) {{
+        MATCH (n)-[r:{ANY_LINK}]->(other) {_FIRST_OF_EACH_TYPE}
+        UNION ALL
+        MATCH (n)<-[r:{ANY_LINK}]-(other) {_FIRST_OF_EACH_TYPE}
+    }}
+    UNWIND first AS r
+    RETURN collect(DISTINCT r.record)"""
+
+_PAGE = f"""
+    MATCH (n:Note) USING INDEX n:Note(uid) WHERE $after < n.uid < $end
+    WITH n ORDER BY n.uid LIMIT $page
+    OPTIONAL MATCH (n)-[r:{ANY_LINK}]->()
+    RETURN max(n.uid), collect(r.record)"""
+
+Judged = TypeVar("Judged", Link, Finding)
+
+
+class LinkReads:
+    _database: Database
+
+    def links(self, project: str, ids: Collection[str]) -> list[Link]:
+        [[records]] = self._database.read(
+            f"""UNWIND $uids AS uid {seek("n", "uid")}
+            MATCH (n)-[r:{ANY_LINK}]-() WITH DISTINCT r RETURN collect(r.record)""",
+            uids=uids(project, ids),
+        )
+        return _by_key(map(Link.model_validate_json, records))
+
+    def all_links(self, project: str) -> Iterator[Link]:
+        after, end = uid(project), uid(project, "\U0010ffff")
+        while after:
+            [[after, records]] = self._database.read(_PAGE, after=after, end=end, page=PAGE)
+            yield from _by_key(map(Link.model_validate_json, records))
+
+    def walk(
+        self,
+        scope: Scope,
+        starts: Collection[str],
+        types: Collection[LinkType],
+        depth: int,
+        fanout: int,
+    ) -> list[Link]:
+        """One statement a hop. A path pattern could not stop at each note's first few links."""
+        parameters = scoped(scope) | {"types": [name.upper() for name in types], "fanout": fanout}
+
+        def hops(run: Run) -> list[Link]:
+            found: dict[Hashable, Link] = {}
+            seen, frontier = set(starts), set(starts)
+            for _ in range(depth):
+                if not frontier:
+                    break
+                [[records]] = run(_HOP, **parameters, frontier=uids(scope.project, frontier))
+                links = [Link.model_validate_json(record) for record in records]
+                found.update((link.key, link) for link in links)
+                frontier = {end for link in links for end in link.ends} - seen
+                seen |= frontier
+            return _by_key(found.values())
+
+        return self._database.reading(hops)
+
+    def link_census(self, scope: Scope) -> Mapping[str, int]:
+        rows = self._database.read(
+            f"""MATCH (a:Note) USING INDEX a:Note(uid)
+            WHERE a.uid STARTS WITH $project AND {in_scope("a")}
+            MATCH (a)-[r:{ANY_LINK}]->(b) WHERE {in_scope("b")}
+            RETURN r.state AS state, count(*) AS count""",
+            **scoped(scope),
+            project=uid(scope.project),
+        )
+        return {row["state"]: row["count"] for row in rows}
+
+    def findings(self, project: str, ids: Collection[str] | None) -> list[Finding]:
+        match = (
+            "MATCH (f:Finding) USING INDEX f:Finding(uid) WHERE f.uid STARTS WITH $project"
+            if ids is None
+            else f"UNWIND $uids AS uid {seek('n', 'uid')} MATCH (n)<-[:ABOUT|AGAINST]-(f)"
+        )
+        [[records]] = self._database.read(
+            f"{match} WITH DISTINCT f RETURN collect(f.record)",
+            project=uid(project),
+            uids=uids(project, ids or ()),
+        )
+        return sorted(map(Finding.model_validate_json, records), key=lambda finding: finding.id)
+
+
+def drop_links(run: Run, project: str, links: Iterable[Link]) -> None:
+    run(_DROP_LINKS, rows=_link_rows(project, links))
+
+
+def write_links(run: Run, project: str, links: Iterable[Link]) -> None:
+    run(_WRITE_LINKS, rows=_link_rows(project, links))
+
+
+def write_findings(run: Run, project: str, findings: Iterable[Finding]) -> None:
+    rows = [
+        {
+            "uid": uid(project, finding.id),
+            "properties": _properties(finding, "id", "type", "sentence", "until")
+            | {"project": project},
+            "notes": [
+                {"uid": uid(project, finding.note), "type": "ABOUT"},
+                *({"uid": note, "type": "AGAINST"} for note in uids(project, finding.against)),
+            ],
+        }
+        for finding in _prevailing(findings, lambda finding: finding.id)
+    ]
+    run(_WRITE_FINDINGS, rows=rows)
+
+
+def _link_rows(project: str, links: Iterable[Link]) -> list[Parameters]:
+    return [
+        {
+            "source": uid(project, link.source),
+            "target": uid(project, link.target),
+            "type": link.type.upper(),
+            "properties": _properties(link, "confidence", "reason"),
+        }
+        for link in _prevailing(links, lambda link: link.key)
+    ]
+
+
+def _properties(record: Link | Finding, *own: str) -> Parameters:
+    return {name: getattr(record, name) for name in ("state", "origin", "since", *own)} | {
+        "authority": AUTHORITY[record.origin],
+        "record": record.model_dump_json(),
+    }
+
+
+def _prevailing(records: Iterable[Judged], key: Callable[[Judged], Hashable]) -> Iterable[Judged]:
+    """Of those with one key, what writing them in turn would leave. Cypher reads all rows first."""
+    ranked = sorted(records, key=lambda record: AUTHORITY[record.origin])
+    return {key(record): record for record in ranked}.values()
+
+
+def _by_key(links: Iterable[Link]) -> list[Link]:
+    return sorted(links, key=lambda link: link.key)

@@ -1,0 +1,52 @@
+"""How projects, notes and terms are named in the graph."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+
+from fourfold.model.vocabulary import DomainName
+
+#: Neo4j refuses an indexed value of over 8 kB, and a character takes up to four bytes.
+_INDEXED_CHARACTERS = 400
+#: Lucene cuts a token at 255 characters.
+_PLAIN_TERM = re.compile(r"[a-z0-9]{1,100}")
+
+
+def _digest(text: str, size: int) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=size).hexdigest()
+
+
+def uid(project: str, name: str = "") -> str:
+    """What a node is found by. It begins with the project, so that no read can leave it."""
+    overflow = name[_INDEXED_CHARACTERS:]
+    return uid_prefix(project, name) + (_digest(overflow, 16) if overflow else "")
+
+
+def uid_prefix(project: str, prefix: str) -> str:
+    """What the uid begins with, of every name that begins with `prefix`."""
+    return f"{_digest(project, 8)}:{prefix[:_INDEXED_CHARACTERS]}"
+
+
+def uids(project: str, names: Iterable[str]) -> list[str]:
+    return [uid(project, name) for name in dict.fromkeys(names)]
+
+
+def passage_uid(project: str, note: str, passage: str) -> str:
+    return uid(project, f"{note} {passage}")
+
+
+def shelf_label(project: str, domain: DomainName) -> str:
+    """The label of one domain's passages in one project. An index covers exactly one shelf."""
+    return f"Shelf_{_digest(f'{domain} {project}', 8)}"
+
+
+def vector_property(dimensions: int) -> str:
+    """An index has one length of vector, so each length has its own property."""
+    return f"embedding_{dimensions:d}"
+
+
+def tokens(terms: Iterable[str]) -> list[str]:
+    """Terms as Lucene sees them: never an operator, and never split or changed."""
+    return [
+        term if _PLAIN_TERM.fullmatch(term) else f"_{_digest(term, 8)}" for term in terms if term
+    ]

@@ -1,0 +1,57 @@
+"""The constraints and indexes that all projects share, and the steps that bring them up to date."""
+
+from fourfold.errors import StoreError
+from fourfold.stores.neo4j.database import Database, Run
+
+
+def _unique(label: str) -> str:
+    return (
+        f"CREATE CONSTRAINT fourfold_{label.lower()} IF NOT EXISTS"
+        f" FOR (n:{label}) REQUIRE n.uid IS UNIQUE"
+    )
+
+
+def _index(name: str, label: str, *properties: str) -> str:
+    columns = ", ".join(f"n.{property}" for property in properties)
+    return f"CREATE INDEX fourfold_{name} IF NOT EXISTS FOR (n:{label}) ON ({columns})"
+
+
+#: Step n takes a database from version n to n + 1. A released step never changes, and each of its
+#: statements can be run twice: Neo4j cannot change the schema and record that in one transaction.
+STEPS = (
+    (
+        *map(_unique, ("Project", "Note", "Passage", "Word", "Finding", "State", "Job")),
+        _index("notes_by_time", "Note", "shelf", "at"),
+        _index("notes_by_kind", "Note", "shelf", "kind", "at"),
+        _index("keys_by_time", "Key", "name", "at", "arrival"),
+        _index("jobs_in_order", "Job", "queue", "arrival"),
+    ),
+)
+VERSION = len(STEPS)
+
+
+def prepare(database: Database) -> None:
+    found = database.read("MATCH (s:Fourfold) RETURN max(s.version)")[0][0] or 0
+    if found < VERSION:
+        database.define(_unique("Fourfold"))
+        found = database.writing(lambda run: _migrate(run, database))
+    if found > VERSION:
+        raise StoreError(
+            f"Neo4j at {database.address} was written by a newer Fourfold (schema {found}; "
+            f"this one reads up to {VERSION}): upgrade Fourfold"
+        )
+
+
+def _migrate(run: Run, database: Database) -> int:
+    """Processes take turns on one node, since constraints that are created at once deadlock."""
+    [[found]] = run(
+        "MERGE (s:Fourfold {uid: 'schema'}) SET s.version = coalesce(s.version, 0) RETURN s.version"
+    )
+    if found >= VERSION:
+        return int(found)
+    for step in STEPS[found:]:
+        for statement in step:
+            database.define(statement)
+    database.writing(lambda apart: apart("CALL db.awaitIndexes()"))
+    run("MATCH (s:Fourfold) SET s.version = $version", version=VERSION)
+    return VERSION

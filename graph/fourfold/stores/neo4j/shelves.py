@@ -1,0 +1,94 @@
+"""The vector and full-text indexes of a shelf: one domain of one project.
+
+An index picks its best before any filter, and weighs a word by all that it holds. With one index
+for each shelf, no other project or domain can crowd a search or change its order. A shelf gets its
+indexes when it is first too large to scan, so small projects cost the server nothing.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from fourfold.errors import StoreError
+from fourfold.stores.neo4j.database import Database
+from fourfold.stores.neo4j.names import vector_property
+
+#: An index over a shelf that has just outgrown scanning fills in under a second. One that takes
+#: longer is being built over a whole import, and searches scan until it is done.
+FILL_SECONDS = 5
+_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Index:
+    name: str
+    definition: str
+    """Cypher takes no parameter for an index's label or property. Ours are a hash and a number."""
+
+
+def vector_index(label: str, dimensions: int) -> Index:
+    # Unit vectors rank by distance as by cosine, and Neo4j computes a distance in half the time.
+    return Index(
+        f"{label}_{vector_property(dimensions)}",
+        f"""CREATE VECTOR INDEX $name IF NOT EXISTS
+        FOR (p:{label}) ON p.{vector_property(dimensions)}
+        OPTIONS {{indexConfig: {{
+            `vector.dimensions`: {dimensions:d},
+            `vector.similarity_function`: 'euclidean',
+            `vector.quantization.enabled`: false}}}}""",
+    )
+
+
+def word_index(label: str) -> Index:
+    return Index(
+        f"{label}_tokens",
+        f"""CREATE FULLTEXT INDEX $name IF NOT EXISTS FOR (p:{label}) ON EACH [p.tokens]
+        OPTIONS {{indexConfig: {{
+            `fulltext.analyzer`: 'whitespace', `fulltext.eventually_consistent`: false}}}}""",
+    )
+
+
+class Indexes:
+    """Remembers which indexes this process has seen online."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._online: set[Index] = set()
+
+    def __contains__(self, index: Index) -> bool:
+        return index in self._online
+
+    def ready(self, index: Index) -> bool:
+        """Create the index if nobody has, and say whether it can be searched."""
+        if index in self._online:
+            return True
+        state = self._state(index)
+        if state is None:
+            self._database.define(index.definition, name=index.name)
+            deadline = time.monotonic() + FILL_SECONDS
+            while (state := self._state(index)) == "POPULATING" and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+        if state == "FAILED":
+            raise StoreError(
+                f"Neo4j at {self._database.address} could not build an index: see its log, then "
+                f"run DROP INDEX {index.name}; the next search builds it again"
+            )
+        if state == "ONLINE":
+            self._online.add(index)
+        return state == "ONLINE"
+
+    @contextmanager
+    def using(self, index: Index) -> Iterator[None]:
+        """After a failure the index may be gone, as when the database was restored: look again."""
+        try:
+            yield
+        except StoreError:
+            self._online.discard(index)
+            raise
+
+    def _state(self, index: Index) -> str | None:
+        rows = self._database.read(
+            "SHOW INDEXES YIELD name, state WHERE name = $name", name=index.name
+        )
+        return rows[0]["state"] if rows else None

@@ -1,0 +1,177 @@
+"""The `Store` on Neo4j."""
+
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+
+from fourfold.model.entries import Entry, Passage
+from fourfold.model.records import Version
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+from fourfold.stores.interface import Change, Filter, Stamped, Vectors
+from fourfold.stores.neo4j import address, schema, writes
+from fourfold.stores.neo4j.clauses import (
+    PASSAGE_COVERED,
+    filtered,
+    in_scope,
+    scoped,
+    seek,
+    selection,
+)
+from fourfold.stores.neo4j.database import Database
+from fourfold.stores.neo4j.jobs import JobQueue
+from fourfold.stores.neo4j.links import LinkReads
+from fourfold.stores.neo4j.names import uid, uid_prefix, uids
+from fourfold.stores.neo4j.search import Search
+from fourfold.stores.neo4j.shelves import Indexes
+from fourfold.stores.neo4j.turns import Turn
+
+# Reads return one collected row: the driver spends more on a row than Neo4j spends on finding it.
+_EACH_NOTE = f"UNWIND $uids AS uid {seek('n', 'uid')}"
+
+_LOOKUP = f"""
+    RETURN [name IN $names | COLLECT {{
+        MATCH (key:Key) USING INDEX SEEK key:Key(name, at, arrival)
+        WHERE key.name = name AND key.at IS NOT NULL AND key.arrival IS NOT NULL
+        WITH key ORDER BY key.name DESC, key.at DESC, key.arrival DESC
+        MATCH (key)-[:FINDS]->(n) WHERE {in_scope("n")}
+        RETURN n.id LIMIT $limit
+    }}]"""
+
+
+class Neo4jStore(LinkReads, JobQueue):
+    def __init__(
+        self,
+        url: str,
+        *,
+        user: str | None = None,
+        password: str | None = None,
+        database: str | None = None,
+        ca_file: str | None = None,
+    ) -> None:
+        """With `ca_file` the connection uses TLS, whatever the scheme, and trusts only that."""
+        self._database = Database(address.parse(url, user, password), database, ca_file)
+        self._indexes = Indexes(self._database)
+        try:
+            schema.prepare(self._database)
+        except BaseException:
+            self.close()
+            raise
+
+    def commit(self, project: str, change: Change) -> None:
+        self._database.writing(lambda run: writes.apply(Turn(run, project), change))
+
+    def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
+        [[rows]] = self._database.read(
+            f"{_EACH_NOTE} RETURN collect([n.record, n.touches])", uids=uids(project, ids)
+        )
+        found = {}
+        for record, touches in rows:
+            written, _, body = record.partition(" ")
+            entry = Entry.model_validate_json(body)
+            found[entry.id] = Stamped(entry, int(written) + touches)
+        return found
+
+    def versions(
+        self, project: str, wanted: Collection[tuple[str, int]]
+    ) -> dict[tuple[str, int], Version]:
+        [[rows]] = self._database.read(
+            f"""UNWIND $wanted AS want {seek("n", "want[0]")}
+            MATCH (n)<-[:VERSION_OF]-(v {{version: want[1]}})
+            RETURN collect([n.id, v.version, v.record])""",
+            wanted=[[uid(project, id), number] for id, number in wanted],
+        )
+        return {(id, number): Version.model_validate_json(record) for id, number, record in rows}
+
+    def passages(self, project: str, ids: Collection[str], scope: Scope | None) -> list[Passage]:
+        [[rows]] = self._database.read(
+            f"""{_EACH_NOTE} MATCH (n)<-[:PART_OF]-(p) WHERE $all OR {PASSAGE_COVERED}
+            RETURN collect([n.id, p.id, p.position, p.text, p.terms,
+                toString(p.since), toString(p.until), p.vector])""",
+            **scoped(scope or Scope(project)),
+            uids=uids(project, ids),
+            all=scope is None,
+        )
+        read = datetime.fromisoformat
+        found = [
+            Passage(note, id, position, text, terms, read(since), until and read(until), vector)
+            for note, id, position, text, terms, since, until, vector in rows
+        ]
+        return sorted(found, key=lambda passage: (passage.note, passage.position, passage.id))
+
+    def ids(self, project: str, prefix: str = "", limit: int | None = None) -> list[str]:
+        [[ids]] = self._database.read(
+            """MATCH (n:Note) USING INDEX n:Note(uid) WHERE n.uid STARTS WITH $prefix
+            WITH n ORDER BY n.uid LIMIT $limit RETURN collect(n.id)""",
+            prefix=uid_prefix(project, prefix),
+            limit=sys.maxsize if limit is None else limit,
+        )
+        return list(ids)
+
+    def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
+        [[ids]] = self._database.read(
+            f"""{selection(where)}
+            WITH n ORDER BY n.shelf DESC, n.at DESC, n.id LIMIT $limit RETURN collect(n.id)""",
+            **filtered(scope, where),
+            limit=limit,
+        )
+        return list(ids)
+
+    def lookup(self, scope: Scope, keys: Collection[str], limit: int) -> dict[str, list[str]]:
+        asked = list(dict.fromkeys(keys))
+        [[found]] = self._database.read(
+            _LOOKUP, **scoped(scope), names=uids(scope.project, asked), limit=limit
+        )
+        return {key: ids for key, ids in zip(asked, found, strict=True) if ids}
+
+    def nearest(self, scope: Scope, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
+        if not len(vectors):
+            return []
+        return Search(self._database, self._indexes, scope, where, k).nearest(vectors)
+
+    def matching(
+        self, scope: Scope, where: Filter, queries: Sequence[Sequence[str]], k: int
+    ) -> list[list[str]]:
+        if not any(queries):
+            return [[] for _ in queries]
+        return Search(self._database, self._indexes, scope, where, k).matching(queries)
+
+    def word_counts(
+        self, project: str, terms: Collection[str]
+    ) -> dict[tuple[DomainName, str], int]:
+        by_uid = {uid(project, term): term for term in terms}
+        [[rows]] = self._database.read(
+            """UNWIND $uids AS uid MATCH (w:Word {uid: uid}) USING INDEX w:Word(uid)
+            RETURN collect([uid, [domain IN $domains | w[domain]]])""",
+            uids=list(by_uid),
+            domains=list(DOMAIN_NAMES),
+        )
+        return {
+            (domain, by_uid[word]): count
+            for word, counts in rows
+            for domain, count in zip(DOMAIN_NAMES, counts, strict=True)
+            if count > 0
+        }
+
+    def state(self, project: str, prefix: str) -> dict[str, str]:
+        [[pairs]] = self._database.read(
+            """MATCH (s:State) USING INDEX s:State(uid)
+            WHERE s.uid STARTS WITH $start AND s.key STARTS WITH $prefix
+            RETURN collect([s.key, s.value])""",
+            start=uid_prefix(project, prefix),
+            prefix=prefix,
+        )
+        return dict(pairs)
+
+    def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
+        rows = self._database.read(
+            f"""MATCH (n:Note) USING INDEX n:Note(uid)
+            WHERE n.uid STARTS WITH $project AND {in_scope("n")}
+            RETURN n.domain, n.kind, count(*)""",
+            **scoped(scope),
+            project=uid(scope.project),
+        )
+        return {(domain, kind): count for domain, kind, count in rows}
+
+    def close(self) -> None:
+        self._database.close()
