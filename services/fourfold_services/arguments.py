@@ -1,0 +1,50 @@
+"""Checking what a caller asks for, so that no mistake passes in silence."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import Any, Self, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from fourfold import InputError
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        """Null stands for an argument that is left out, since some models must fill them all."""
+        if unknown := [name for name in given if name not in cls.model_fields]:
+            raise InputError("; ".join(map(cls._no_such, unknown)))
+        values = {name: cls._unquoted(name, v) for name, v in given.items() if v is not None}
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError("; ".join(map(_cause, error.errors()))) from None
+
+    @classmethod
+    def _no_such(cls, name: str) -> str:
+        near = get_close_matches(name, cls.model_fields, n=1)
+        advice = f"did you mean {near[0]}?" if near else f"use {', '.join(cls.model_fields)}"
+        return f"{name:.60}: no such argument; {advice}"
+
+    @classmethod
+    def _unquoted(cls, name: str, value: object) -> object:
+        """Models send a list or an object as a string of JSON, and one item without its list."""
+        container = get_origin(cls.model_fields[name].annotation)
+        if container not in (list, dict) or not isinstance(value, str):
+            return value
+        with suppress(ValueError, RecursionError):
+            if isinstance(parsed := json.loads(value), container):
+                return parsed
+        return [value] if container is list else value
+
+
+def _cause(problem: Mapping[str, Any]) -> str:
+    cause: str = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "literal_error":
+        cause = f"{problem['input']!r:.60} is not one of {problem['ctx']['expected']}"
+    return f"{problem['loc'][0]}: {cause}" if problem["loc"] else cause

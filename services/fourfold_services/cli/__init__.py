@@ -1,0 +1,1 @@
+"""The `fourfold` command. Its modules import the library only once a command runs."""

@@ -1,0 +1,67 @@
+"""The entry point."""
+
+import io
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from fourfold_services.cli import asking, filling, reviewing, serving, upkeep
+from fourfold_services.cli.options import command
+
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    filling.ingest,
+    asking.why,
+    asking.search,
+    asking.show,
+    filling.add,
+    reviewing.findings,
+    reviewing.revisions,
+    reviewing.review,
+    serving.serve,
+    upkeep.status,
+    filling.import_,
+    upkeep.export,
+    upkeep.reindex,
+)
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        # Rich's tracebacks can print local variables, and a password may be one.
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_fourfold)
+    for function in _COMMANDS:
+        app.command(function.__name__.rstrip("_"))(command(function))
+    return app
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every note.
+    build()(prog_name="fourfold")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"fourfold {version('fourfold')}")
+        raise typer.Exit
+
+
+def _fourfold(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """A project's memory: requirements, code, architecture and infrastructure in one graph."""

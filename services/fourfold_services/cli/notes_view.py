@@ -1,0 +1,120 @@
+"""How notes, links, revisions and findings read in a terminal."""
+
+from collections.abc import Iterable, Mapping
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from fourfold.model.records import Finding, Link, Note, Revision
+from fourfold.model.replies import Brief
+from fourfold.model.vocabulary import PAST, LinkType
+from fourfold_services.cli.terminal import line
+
+Named = Brief | Note
+Names = Mapping[str, Named]
+
+#: Commands take a prefix of an id, and eight digits stay unique among millions but for a few.
+_ID_DIGITS = 8
+_SHA_DIGITS = 7
+
+#: What the note at one end says of the note at the other: from the source, and from the target.
+_WORDING: dict[LinkType, tuple[str, str]] = {
+    "implements": ("implements", "implemented by"),
+    "decided_by": ("decided by", "decided for"),
+    "requires": ("requires", "required by"),
+    "deployed_in": ("deployed in", "deployed"),
+    "caused_by": ("caused by", "caused"),
+    "affects": ("affects", "affected by"),
+    "conflicts_with": ("conflicts with", "conflicts with"),
+    "supports": ("supports", "supported by"),
+    "supersedes": ("supersedes", "superseded by"),
+    "consolidated_from": ("consolidated from", "consolidated into"),
+    "relates_to": ("relates to", "relates to"),
+}
+
+
+def short(id: str) -> str:
+    return id[:_ID_DIGITS]
+
+
+def indented(*rows: RenderableType) -> RenderableType:
+    return Padding(Group(*rows), (0, 0, 0, 2), expand=False)
+
+
+def section(heading: str, rows: Iterable[RenderableType]) -> list[RenderableType]:
+    listed = list(rows)
+    return [Text(), Text(heading, "bold underline"), *listed] if listed else []
+
+
+def title(note: Named) -> Text:
+    return line(note.title, "strike" if note.status in PAST else "bold")
+
+
+def facts(note: Named) -> Text:
+    ref = note.ref[:_SHA_DIGITS] if note.ref and note.kind == "commit" else note.ref
+    status = note.status.upper() if note.status in PAST else note.status
+    if note.superseded_by:
+        status += f" by {', '.join(map(short, note.superseded_by))}"
+    parts = [
+        line(f"{note.kind} {ref}" if ref else note.kind, "cyan"),
+        line(note.at.date().isoformat()),
+        line("" if status == "active" else status, "red" if note.status in PAST else "green"),
+        line(note.path if note.path and note.path != note.title else ""),
+        line(f"id {short(note.id)}", "dim"),
+    ]
+    return Text(" · ").join(filter(None, parts))
+
+
+def body(note: Brief) -> list[Text]:
+    passage = [line(f"“{note.passage}”", "italic")] if note.passage else []
+    return [facts(note), *passage, *(line(f"! {caveat}", "yellow") for caveat in note.caveats)]
+
+
+def brief(note: Brief) -> RenderableType:
+    return Group(title(note), indented(*body(note)))
+
+
+def relation(link: Link, seen_from: str) -> Text:
+    wording = _WORDING[link.type][seen_from != link.source]
+    prefix = {"accepted": "", "proposed": "perhaps ", "rejected": "rejected: "}[link.state]
+    return Text(f"{prefix}{wording} ", "red" if link.type == "conflicts_with" else "magenta")
+
+
+def evidence(link: Link) -> Text:
+    return line(f"evidence: {link.reason}", "dim")
+
+
+def mention(id: str, names: Names) -> Text:
+    if (note := names.get(id)) is None:
+        return Text(f"note {short(id)}")
+    return Text.assemble(title(note), " ", line(f"({note.kind}, {short(id)})", "dim"))
+
+
+def link(link: Link, seen_from: str, names: Names) -> RenderableType:
+    heading = Text.assemble(relation(link, seen_from), mention(link.other(seen_from), names))
+    return Group(heading, indented(evidence(link)))
+
+
+def revision(revision: Revision, names: Names) -> RenderableType:
+    undone = " · UNDONE" if revision.undone else ""
+    about = f"{revision.at.date()} · {revision.trigger} · by {revision.judge}{undone}"
+    changes = {
+        "status": revision.status,
+        "gains": ", ".join(revision.keywords + revision.tags),
+        "loses": ", ".join(revision.lost_keywords + revision.lost_tags),
+        "sets": ", ".join(f"{name} to {value}" for name, value in revision.attributes.items()),
+    }
+    rows = [line(f"{about} · revision {short(revision.id)}", "dim")]
+    rows += [line(revision.context, "yellow" if revision.caveat else "")] * bool(revision.context)
+    rows += [line(f"{label}: {change}") for label, change in changes.items() if change]
+    rows += [Text.assemble("evidence: ", mention(id, names)) for id in revision.evidence]
+    return Group(mention(revision.note, names), indented(*rows))
+
+
+def finding(finding: Finding, names: Names) -> RenderableType:
+    label = (finding.type.replace("_", " ").upper(), "bold red" if finding.state == "open" else "")
+    about = f" {finding.state} · {finding.since.date()} · finding {short(finding.id)}"
+    rows = [line(finding.sentence), Text.assemble("about: ", mention(finding.note, names))]
+    rows += [Text.assemble("against: ", mention(id, names)) for id in finding.against]
+    return Group(Text.assemble(label, (about, "dim")), indented(*rows))

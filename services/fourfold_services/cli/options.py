@@ -1,0 +1,68 @@
+"""What the commands share: the flags that choose a memory, and one way to fail."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+T = TypeVar("T", bound=str)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="Answer as on this date.")]
+Limit = Annotated[int, typer.Option(min=1, metavar="N", help="At most this many.")]
+
+DOMAINS = "requirements, code, architecture or infrastructure"
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Turns a function whose first parameter is a workspace into a command with its flags."""
+
+    def run(
+        *,
+        store: Annotated[
+            str | None, typer.Option(metavar="FILE|URL", help="The store: a file, or neo4j://host.")
+        ] = None,
+        project: Annotated[
+            str | None, typer.Option(metavar="NAME", help="The project within the store.")
+        ] = None,
+        model: Annotated[
+            str | None,
+            typer.Option(metavar="NAME", help="The embedding model: a name, a folder or none."),
+        ] = None,
+        root: Annotated[
+            Path | None,
+            typer.Option(metavar="FOLDER", help="The repository whose settings and store to use."),
+        ] = None,
+        **own: Any,
+    ) -> None:
+        from fourfold import FourfoldError
+        from fourfold_services.workspace import Workspace
+
+        try:
+            function(Workspace.find(root, store=store, project=project, model=model), **own)
+        except BrokenPipeError:
+            raise
+        except (FourfoldError, OSError) as error:
+            from fourfold_services.cli.terminal import complain
+
+            complain(str(error))
+            raise typer.Exit(1) from None
+
+    _, *own = inspect.signature(function).parameters.values()
+    *shared, _ = inspect.signature(run).parameters.values()
+    run.__dict__["__signature__"] = inspect.Signature([*own, *shared])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+    run.__doc__ = function.__doc__
+    return run
+
+
+def one_of(choices: Iterable[T], name: str, given: str) -> T:
+    """Typer could check choices itself, but `--help` would then wait for the library to load."""
+    from fourfold import InputError
+
+    known = {str(choice): choice for choice in choices}
+    if given not in known:
+        raise InputError(f"{name}: {given!r} is not one of {', '.join(known)}")
+    return known[given]

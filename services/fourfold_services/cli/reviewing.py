@@ -1,0 +1,112 @@
+"""The commands that check the graph's own work: findings, revisions and review."""
+
+from typing import TYPE_CHECKING, Annotated, get_args
+
+from typer import Argument, Option
+
+from fourfold_services.cli.asking import as_stored
+from fourfold_services.cli.options import AsJson, AsOf, Limit, one_of
+
+if TYPE_CHECKING:
+    from fourfold_services.workspace import Workspace
+
+#: The arguments of the tool that an action's words stand for. The others take an id.
+_WORDS = {
+    "accept": ("source", "target"),
+    "reject": ("source", "target"),
+    "revise": ("id", "context"),
+}
+
+
+def findings(
+    workspace: "Workspace",
+    state: Annotated[str, Option(help="open, resolved, dismissed or all.")] = "open",
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """List conflicts, orphaned decisions and stale code."""
+    from fourfold.model.vocabulary import FindingState
+    from fourfold_services import replies
+    from fourfold_services.cli import notes_view, reply_view, terminal
+
+    wanted = one_of((*get_args(FindingState), "all"), "--state", state)
+    with workspace.open() as memory:
+        found = memory.findings(None if wanted == "all" else wanted, as_of=as_of)
+        if as_json:
+            terminal.show_json([{"findings": [replies.lean(one) for one in found]}])
+            return
+        known = reply_view.names(memory, found)
+    nothing = "No findings." if wanted == "all" else f"No {wanted} findings."
+    terminal.show(*[notes_view.finding(one, known) for one in found] or [nothing])
+
+
+def revisions(
+    workspace: "Workspace",
+    note: Annotated[str | None, Argument(help="Only those of this note.")] = None,
+    limit: Limit = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List what later evidence has changed in older notes."""
+    from fourfold_services import replies
+    from fourfold_services.cli import notes_view, reply_view, terminal
+
+    with workspace.open() as memory:
+        found = memory.revisions(note and as_stored(workspace, note), limit=limit)
+        if as_json:
+            terminal.show_json([{"revisions": [replies.lean(one) for one in found]}])
+            return
+        known = reply_view.names(memory, found)
+    terminal.show(*[notes_view.revision(one, known) for one in found] or ["No revisions."])
+
+
+def review(
+    workspace: "Workspace",
+    action: Annotated[str, Argument(help="One of those above.")],
+    what: Annotated[list[str], Argument(help="What the action takes.")],
+    type: Annotated[str | None, Option(help="The link's type, such as implements.")] = None,
+    reason: Annotated[str | None, Option(help="Why the link is right or wrong.")] = None,
+    evidence: Annotated[
+        list[str] | None, Option(metavar="NOTE", help="What a revision rests on. Repeatable.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Correct a link, a context, a revision or a finding, for good.
+
+    \b
+    accept SOURCE TARGET              accept, add or retype a link
+    reject SOURCE TARGET              reject a link
+    revise NOTE TEXT                  add a line to a note's context
+    undo REVISION                     take a revision back
+    resolve|dismiss|reopen FINDING    settle a finding
+    """
+    from fourfold import InputError
+    from fourfold_services import replies
+    from fourfold_services import review as verdicts
+    from fourfold_services.cli import notes_view, reply_view, terminal
+
+    names = _WORDS.get(one_of(get_args(verdicts.Action), "ACTION", action), ("id",))
+    if len(what) != len(names):
+        raise InputError(
+            f"review {action} takes {' and '.join(names)}: see `fourfold review --help`"
+        )
+    given = {
+        name: word if name == "context" else as_stored(workspace, word)
+        for name, word in zip(names, what, strict=True)
+    }
+    cited = [as_stored(workspace, name) for name in evidence or ()]
+    verdict = verdicts.Verdict.checked(
+        {"action": action, "type": type, "reason": reason, "evidence": cited, **given}
+    )
+    with workspace.open() as memory:
+        done = verdicts.review(memory, verdict, "person")
+        if as_json:
+            terminal.show_json([replies.lean(done)])
+            return
+        known = reply_view.names(memory, [*done.links, *done.revisions, *done.findings])
+    for link in done.links:
+        hop = notes_view.link(link, link.source, known)
+        terminal.show(notes_view.mention(link.source, known), notes_view.indented(hop))
+    terminal.show(
+        *(notes_view.revision(revision, known) for revision in done.revisions),
+        *(notes_view.finding(finding, known) for finding in done.findings),
+    )

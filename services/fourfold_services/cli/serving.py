@@ -1,0 +1,64 @@
+"""The command that runs the MCP servers."""
+
+import logging
+import os
+import signal
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from fourfold_services.cli.options import DOMAINS, one_of
+
+if TYPE_CHECKING:
+    from fourfold_services.workspace import Workspace
+
+_HOST = "127.0.0.1"
+_PORT = 8000
+
+
+def serve(
+    workspace: "Workspace",
+    domain: Annotated[str | None, Argument(help=f"{DOMAINS}; by default, all.")] = None,
+    no_cross_domain: Annotated[
+        bool, Option("--no-cross-domain", help="Leave out the cross_domain tools.")
+    ] = False,
+    http: Annotated[bool, Option("--http", help="Serve at /mcp/DOMAIN, not on stdio.")] = False,
+    host: Annotated[str | None, Option(help=f"Where to listen; by default {_HOST}.")] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, metavar="N", help=f"By default {_PORT}.")
+    ] = None,
+    allow_unauthenticated: Annotated[
+        bool, Option("--allow-unauthenticated", help="Let --host be other than loopback.")
+    ] = False,
+) -> None:
+    """Run an MCP server for an agent."""
+    import anyio
+
+    from fourfold import InputError
+    from fourfold_services.keeper import Keeper
+    from fourfold_services.mcp.server import SERVER_NAMES, build_server, serve_stdio
+
+    name = one_of(SERVER_NAMES, "DOMAIN", domain or "all")
+    if not http and (host or port is not None or allow_unauthenticated):
+        raise InputError("--host, --port and --allow-unauthenticated go with --http")
+    if allow_unauthenticated:
+        allowed = workspace.settings.model_copy(update={"allow_unauthenticated": True})
+        workspace = replace(workspace, settings=allowed)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    # Python's own handler would wait for the thread that reads stdin. No write is left half done.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    keeper = Keeper(workspace)
+    if http:
+        from fourfold_services.http.listening import serve_http
+
+        names = [name] if domain else SERVER_NAMES
+        port = _PORT if port is None else port
+        serve_http(keeper, names, host or _HOST, port, cross_domain=not no_cross_domain)
+    else:
+        with keeper.running():
+            anyio.run(serve_stdio, build_server(keeper, name, cross_domain=not no_cross_domain))
+    # A thread may still be inside the model, which aborts if the interpreter is torn down under it.
+    sys.stderr.flush()
+    os._exit(0)

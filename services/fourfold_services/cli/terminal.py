@@ -1,0 +1,103 @@
+"""Writing to a terminal or a pipe. Stored text is shown, never obeyed."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+#: Controls, which drive a terminal; the marks that reorder text; and what UTF-8 cannot encode.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+#: Longer lines are hard to read, and a pipe has no width of its own.
+_WIDTH = 100
+
+
+def plain(text: str, style: str = "") -> Text:
+    """The only way from a string to the screen: it is not read as markup, and moves no cursor."""
+    return Text(_UNSAFE.sub("\ufffd", text.replace("\r\n", "\n")), style)
+
+
+def line(text: str, style: str = "") -> Text:
+    return plain(" ".join(text.split()), style)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def show(*blocks: RenderableType) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
+    with console.capture() as captured:
+        for block in blocks:
+            console.print(block)
+    sys.stdout.write("".join(f"{row.rstrip()}\n" for row in captured.get().splitlines()))
+    sys.stdout.flush()
+
+
+def show_json(values: Iterable[object]) -> None:
+    """A line for each, in UTF-8 whatever the locale."""
+    for value in values:
+        text = json.dumps(value, ensure_ascii=False)
+        escaped = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+        sys.stdout.buffer.write(f"{escaped}\n".encode())
+    sys.stdout.buffer.flush()
+
+
+def notify(*notices: str | None) -> None:
+    for notice in filter(None, notices):
+        Console(stderr=True).print(plain(notice, "yellow"), soft_wrap=True)
+
+
+def complain(message: str) -> None:
+    Console(stderr=True).print(plain(f"fourfold: {message}", "red"), soft_wrap=True)
+
+
+@contextmanager
+def progress(resume: str) -> Iterator[Callable[[str, int, int], None]]:
+    """Bars on a terminal, and a line for each tenth in a log. After Ctrl-C it says `resume`."""
+    try:
+        with _bars() if sys.stderr.isatty() else _tenths() as report:
+            yield report
+    except KeyboardInterrupt:
+        notify(f"Interrupted. What was done is kept, and {resume}.")
+        raise
+
+
+@contextmanager
+def _bars() -> Iterator[Callable[[str, int, int], None]]:
+    from rich import progress as bars
+
+    display = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    tasks: dict[str, bars.TaskID] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            tasks[stage] = display.add_task(line(stage).plain)
+        display.update(tasks[stage], completed=done, total=total)
+
+    with display:
+        yield report
+
+
+@contextmanager
+def _tenths() -> Iterator[Callable[[str, int, int], None]]:
+    reached: dict[str, int] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if total and reached.get(stage) != (tenth := 10 * done // total):
+            reached[stage] = tenth
+            sys.stderr.write(f"{line(stage).plain}: {done:,} of {total:,}\n")
+
+    yield report

@@ -1,0 +1,54 @@
+"""The commands that look after a store: status, export and reindex."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from fourfold_services.cli.options import AsJson
+
+if TYPE_CHECKING:
+    from fourfold_services.workspace import Workspace
+
+
+def status(workspace: "Workspace", as_json: AsJson = False) -> None:
+    """Say what the store holds, and what is waiting or has failed."""
+    from fourfold_services.cli import reply_view, terminal
+    from fourfold_services.ingest import behind
+
+    with workspace.open() as memory:
+        health = memory.status()
+        notices = list(filter(None, [behind(memory, workspace.root)]))
+    if as_json:
+        fields = health.model_dump(mode="json")
+        terminal.show_json([{"store": workspace.store_name, **fields, "notices": notices}])
+    else:
+        terminal.show(*reply_view.health(health, workspace.store_name))
+    terminal.notify(*notices)
+
+
+def export(
+    workspace: "Workspace",
+    as_json: Annotated[
+        bool, Option("--json", help="An export is JSON with or without it.")
+    ] = False,
+) -> None:
+    """Print the whole project as JSON Lines, which import restores."""
+    from fourfold_services.cli import terminal
+
+    with workspace.open() as memory:
+        terminal.show_json(memory.export())
+
+
+def reindex(workspace: "Workspace", as_json: AsJson = False) -> None:
+    """Make every vector again; with --model, change to that model."""
+    from fourfold_services.cli import terminal
+
+    resume = "the next ingest, or a running server, does the rest"
+    with workspace.open() as memory, terminal.progress(resume) as progress:
+        notices = memory.reindex(progress=progress)
+        model = memory.status().model
+    if as_json:
+        terminal.show_json([{"model": model, "notices": notices}])
+    else:
+        terminal.show(terminal.line(f"The vectors are now those of {model}."))
+    terminal.notify(*notices)

@@ -1,0 +1,1 @@
+"""The MCP servers: one for each domain, and one for all four."""

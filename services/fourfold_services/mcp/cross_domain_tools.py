@@ -1,0 +1,133 @@
+"""The tools that work on the whole graph."""
+
+import json
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from fourfold.model.replies import Answer, Detail, Pack
+from fourfold.model.vocabulary import DomainName, Layer
+from fourfold_services.arguments import Arguments
+from fourfold_services.keeper import Keeper
+from fourfold_services.mcp.domain_tools import Limit
+from fourfold_services.mcp.tool import Tool
+from fourfold_services.replies import Json, chain, in_full, lean
+from fourfold_services.review import Reviewed, Verdict, review
+
+#: A much-cited decision has thousands of links, and a traversal is the way to read those.
+MAX_LINKS = 30
+#: About 10,000 tokens, where Claude Code warns.
+_LONG_REPLY = 40_000
+
+
+class _Traverse(Arguments):
+    question: str | None = Field(default=None, description="Or just a file path or sha")
+    start: str | None = Field(default=None, description="A note's id or ref, instead")
+    limit: Limit = 8
+    depth: int = 3
+    domains: list[DomainName] = Field(default_factory=list)
+    layers: list[Layer] = Field(default_factory=list)
+    as_of: str | None = Field(default=None, description="Answer as on this ISO date")
+
+    @model_validator(mode="after")
+    def _begins_somewhere(self) -> Self:
+        if not (self.question or self.start):
+            raise ValueError("give question or start")
+        return self
+
+
+class _Get(Arguments):
+    ids: list[str] = Field(min_length=1, max_length=20)
+    as_of: str | None = None
+
+
+class _Context(Arguments):
+    task: str
+    paths: list[str] = Field(default_factory=list, description="Files that it will touch")
+    budget: int = Field(default=1500, description="Tokens")
+
+
+class _Notes(BaseModel):
+    notes: list[Detail]
+    notices: list[str] = Field(default_factory=list)
+
+
+def cross_domain_tools() -> list[Tool[Any]]:
+    return [
+        Tool(
+            "cross_domain_traverse",
+            "Answer why, what broke, or what a change would touch: returns the chain of "
+            "requirements, decisions, code and incidents, with the evidence for each link.",
+            "reads",
+            _Traverse,
+            Answer,
+            _traverse,
+            {"notes": [], "links": [], "findings": []},
+        ),
+        Tool(
+            "cross_domain_get",
+            "Read notes in full, with their history, by id, ref or path.",
+            "reads",
+            _Get,
+            _Notes,
+            _get,
+        ),
+        Tool(
+            "cross_domain_context",
+            "Get the decisions, conventions and known limits that bear on a task, before starting.",
+            "reads",
+            _Context,
+            Pack,
+            _context,
+            {"text": "", "notes": []},
+        ),
+        Tool(
+            "cross_domain_review",
+            "Correct the graph; verdicts last. accept (also adds or retypes) or reject a link: "
+            "source, target, type?, reason?. revise a note by a line: id, context, evidence?. "
+            "undo a revision: id. resolve, dismiss or reopen a finding: id.",
+            "writes",
+            Verdict,
+            Reviewed,
+            _review,
+        ),
+    ]
+
+
+def _traverse(keeper: Keeper, given: _Traverse) -> Json:
+    route = dict(given)
+    for name in ("question", "start"):
+        route[name] = keeper.workspace.from_root(route[name]) if route[name] else None
+    return chain(keeper.memory().traverse(**route))
+
+
+def _get(keeper: Keeper, given: _Get) -> Json:
+    names = map(keeper.workspace.from_root, given.ids)
+    notes = keeper.memory().get(names, as_of=given.as_of)
+    notices = [
+        f"{note.id} has {len(note.links)} links, and these are the surest {MAX_LINKS}: "
+        "cross_domain_traverse follows them all."
+        for note in notes
+        if len(note.links) > MAX_LINKS
+    ]
+    reply = in_full([_with_surest_links(note) for note in notes])
+    edits = [old for note in reply["notes"] for old in note["history"] if "content" in old]
+    if edits and len(json.dumps(reply, ensure_ascii=False)) > _LONG_REPLY:
+        for version in edits:
+            del version["content"]
+        notices.append("Earlier versions come without their content: pass as_of to read one.")
+    return reply | {"notices": notices} if notices else reply
+
+
+def _with_surest_links(note: Detail) -> Detail:
+    links = sorted(note.links, key=lambda link: (link.state != "accepted", -link.confidence))
+    return note.but(links=tuple(links[:MAX_LINKS]))
+
+
+def _context(keeper: Keeper, given: _Context) -> Json:
+    paths = [keeper.workspace.from_root(path) for path in given.paths]
+    return lean(keeper.memory().context(given.task, paths=paths, budget=given.budget))
+
+
+def _review(keeper: Keeper, given: Verdict) -> Json:
+    return lean(review(keeper.memory(), given, "agent"))

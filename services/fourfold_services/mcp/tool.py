@@ -1,0 +1,64 @@
+"""A tool, and how it is described to a client in few tokens."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from mcp import types
+from pydantic import BaseModel
+
+from fourfold_services.arguments import Arguments
+from fourfold_services.keeper import Keeper
+from fourfold_services.replies import Json
+
+A = TypeVar("A", bound=Arguments)
+
+#: The limits are enforced all the same, and an error names the one that was broken.
+_UNSAID = {"title", "maxLength", "maxItems", "minItems", "minimum", "format"}
+
+
+@dataclass(frozen=True)
+class Tool(Generic[A]):
+    name: str
+    description: str
+    effect: Literal["reads", "writes"]
+    arguments: type[A]
+    reply: type[BaseModel]
+    run: Callable[[Keeper, A], Json]
+    nothing: Json | None = None
+    """Its reply while there is no store. Without one, that is an error."""
+
+    def listed(self) -> types.Tool:
+        # Nothing is ever lost: a write adds a version or an entry, and a repeat adds nothing.
+        writes = {"destructive_hint": False, "idempotent_hint": True}
+        hints = {"read_only_hint": self.effect == "reads", "open_world_hint": False}
+        return types.Tool(
+            name=self.name,
+            description=self.description,
+            input_schema=_schema(self.arguments),
+            output_schema=_schema(self.reply),
+            annotations=types.ToolAnnotations.model_validate(
+                hints if self.effect == "reads" else hints | writes
+            ),
+        )
+
+
+def _schema(model: type[BaseModel]) -> Json:
+    whole = model.model_json_schema()
+    kept = {key: whole[key] for key in ("type", "required", "additionalProperties") if key in whole}
+    return kept | {"properties": {name: _plain(s) for name, s in whole["properties"].items()}}
+
+
+def _plain(schema: Mapping[str, Any]) -> Json:
+    """Without `$ref` and `anyOf`, which several models' function calling refuses."""
+    if "$ref" in schema:
+        return {"type": "object"}
+    plain = {key: value for key, value in schema.items() if key not in _UNSAID}
+    if options := plain.pop("anyOf", None):
+        plain = _plain(options[0]) | plain
+    if "items" in plain:
+        plain["items"] = _plain(plain["items"])
+    if not plain.get("default"):
+        plain.pop("default", None)
+    plain.pop("additionalProperties", None)
+    return plain

@@ -1,0 +1,76 @@
+"""Verdicts, which an agent gives through a tool and a person through a command."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from fourfold import Memory
+from fourfold.memory import Reviewer
+from fourfold.model.records import Finding, Link, Record, Revision
+from fourfold.model.vocabulary import FindingState, LinkType
+from fourfold_services.arguments import Arguments
+
+Action = Literal["accept", "reject", "revise", "undo", "resolve", "dismiss", "reopen"]
+
+_SETTLES: dict[Action, FindingState] = {
+    "resolve": "resolved",
+    "dismiss": "dismissed",
+    "reopen": "open",
+}
+#: What an action needs, and what else it takes. The others need only an id.
+_TAKES: dict[Action, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "accept": (("source", "target"), ("type", "reason")),
+    "reject": (("source", "target"), ("type", "reason")),
+    "revise": (("id", "context"), ("evidence",)),
+}
+
+
+class Verdict(Arguments):
+    action: Action
+    source: str = ""
+    target: str = ""
+    type: LinkType | None = None
+    reason: str = ""
+    id: str = ""
+    context: str = ""
+    evidence: list[str] = Field(default_factory=list, description="Note ids")
+
+    @model_validator(mode="after")
+    def _fits_the_action(self) -> Self:
+        needed, optional = _TAKES.get(self.action, (("id",), ()))
+        given = {name for name, value in self if value} - {"action"}
+        if missing := [name for name in needed if name not in given]:
+            raise ValueError(f"{self.action} needs {' and '.join(missing)}")
+        if extra := sorted(given - {*needed, *optional}):
+            raise ValueError(
+                f"{self.action} takes {', '.join(needed + optional)}, not {', '.join(extra)}"
+            )
+        return self
+
+
+class Reviewed(Record):
+    links: tuple[Link, ...] = ()
+    revisions: tuple[Revision, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+
+def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
+    if verdict.action in _SETTLES:
+        return Reviewed(findings=(memory.settle(verdict.id, _SETTLES[verdict.action], by=by),))
+    if verdict.action == "undo":
+        return Reviewed(revisions=(memory.undo(verdict.id),))
+    if verdict.action == "revise":
+        revision = memory.revise(verdict.id, verdict.context, evidence=verdict.evidence, by=by)
+        return Reviewed(revisions=(revision,))
+    link = memory.link(
+        verdict.source,
+        verdict.target,
+        accept=verdict.action == "accept",
+        type=verdict.type,
+        reason=verdict.reason,
+        by=by,
+    )
+    # A verdict on a link can raise or resolve a finding, which the reviewer should see.
+    (source,) = memory.get([link.source])
+    touched = tuple(f for f in source.findings if link.ends <= {f.note, *f.against})
+    return Reviewed(links=(link,), findings=touched)

@@ -1,0 +1,90 @@
+"""Settings: flags first, then `FOURFOLD_*` variables, then `fourfold.toml`."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+from fourfold.errors import InputError, explain
+
+FILE_NAME = "fourfold.toml"
+PREFIX = "FOURFOLD_"
+NO_MODEL = "none"
+
+_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+]+://)(?P<credentials>.*@)?(?P<place>[^?]*)", re.DOTALL)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, str_strip_whitespace=True
+    )
+
+    store: str | None = Field(default=None, min_length=1, repr=False)
+    project: str = Field(default="default", min_length=1)
+    model: str = Field(default="auto", min_length=1)
+    author: str | None = None
+    neo4j_user: str | None = None
+    neo4j_password: SecretStr | None = None
+    neo4j_database: str | None = None
+    neo4j_ca_file: str | None = None
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+    allow_unauthenticated: bool = False
+
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def load(file: Path, flags: Mapping[str, object]) -> Settings:
+    """The file need not exist. A flag whose value is None was not given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    variables = EnvSettingsSource(Settings)()
+    try:
+        return Settings(**_read(file) | variables | given)
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        cause = explain(error).partition(";")[0].partition(": ")[2]
+        place = f"{PREFIX}{name.upper()}" if name in variables else f"{file}: {name}"
+        raise InputError(f"{f'--{name}' if name in given else place}: {cause}") from None
+
+
+def is_url(store: str) -> bool:
+    return _URL.match(store) is not None
+
+
+def without_credentials(store: str) -> str:
+    url = _URL.match(store)
+    return url["scheme"] + url["place"] if url else store
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(file.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"{file}: {error}") from None
+    for key in values:
+        if key not in Settings.model_fields:
+            near = get_close_matches(key, Settings.model_fields, n=1) or Settings.model_fields
+            raise InputError(f"{file}: {key!r} is not a setting; use {', '.join(near)}")
+    return values | _anchored(values, file.parent)
+
+
+def _anchored(values: Mapping[str, object], folder: Path) -> dict[str, str]:
+    """The file's paths, as seen from anywhere."""
+    paths = {
+        name: folder / Path(value).expanduser()
+        for name in ("store", "model", "neo4j_ca_file")
+        if isinstance(value := values.get(name), str) and value.strip() and not is_url(value)
+    }
+    # A model's name on Hugging Face looks like a relative path too.
+    return {name: str(path) for name, path in paths.items() if name != "model" or path.is_dir()}

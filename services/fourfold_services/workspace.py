@@ -1,0 +1,128 @@
+"""Where a command runs: its repository, its settings, and the memory that they name."""
+
+import getpass
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from fourfold import Draft, FourfoldError, InputError, Memory, Neo4jAccess
+from fourfold.errors import StoreError, explain
+from fourfold_services import settings
+from fourfold_services.sources.checkout import Checkout, ask, locate
+
+_HOME = ".fourfold"
+_STORE = "memory.db"
+
+
+class NoStoreError(FourfoldError):
+    """Something was to be read before anything was written."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    """The top of the checkout; outside one, the folder that the command was given."""
+    checkout: Checkout | None
+    settings: settings.Settings
+    flags: Mapping[str, object]
+    """The settings that came from the command line."""
+
+    @classmethod
+    def find(cls, folder: Path | None = None, **flags: object) -> Self:
+        # Claude Code does not promise the folder in which it starts a server, but does name it.
+        folder = (folder or Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")).expanduser()
+        if not folder.is_dir():
+            raise InputError(f"{folder}: no such folder")
+        checkout = locate(folder)
+        root = checkout.root if checkout else folder.resolve()
+        file = root / settings.FILE_NAME
+        if checkout and not file.exists():
+            file = checkout.main_root / settings.FILE_NAME
+        given = {name: value for name, value in flags.items() if value is not None}
+        return cls(root, checkout, settings.load(file, given), given)
+
+    @property
+    def repo(self) -> str | None:
+        return self.checkout.repo if self.checkout else None
+
+    @property
+    def store_name(self) -> str:
+        """Safe to print."""
+        return settings.without_credentials(self._store)
+
+    @cached_property
+    def author(self) -> str | None:
+        return self.settings.author or ask(self.root, "config", "user.email") or _login()
+
+    def open(self, *, create: bool = False) -> Memory:
+        """Only a caller that is about to write should `create`: a question leaves no file."""
+        if not create and not settings.is_url(self._store) and not Path(self._store).exists():
+            raise NoStoreError(
+                f"Nothing is stored yet ({self._store} does not exist): "
+                "run `fourfold ingest .` in a repository, or add a note."
+            )
+        if create and self.settings.store is None:
+            _keep_out_of_git(Path(self._store).parent)
+        chosen, password = self.settings, self.settings.neo4j_password
+        return Memory(
+            self._store,
+            chosen.project,
+            model=None if chosen.model.lower() == settings.NO_MODEL else chosen.model,
+            viewer=self.author,
+            repo=self.repo,
+            neo4j=Neo4jAccess(
+                user=chosen.neo4j_user,
+                password=password.get_secret_value() if password else None,
+                database=chosen.neo4j_database,
+                ca_file=chosen.neo4j_ca_file,
+            ),
+        )
+
+    def draft(self, source: str, fields: Mapping[str, Any]) -> Draft:
+        """A note that was written here, by way of `source`."""
+        origin = {"repo": self.repo, "author": self.author, "source": source}
+        given = {name: value for name, value in fields.items() if value is not None}
+        if isinstance(paths := given.get("attributes", {}).get("paths"), list):
+            paths = [self.from_root(path) if isinstance(path, str) else path for path in paths]
+            given["attributes"] = given["attributes"] | {"paths": paths}
+        try:
+            return Draft.model_validate(given | origin)
+        except ValidationError as error:
+            raise InputError(explain(error)) from None
+
+    def from_root(self, path: str) -> str:
+        """An absolute path in this repository, as notes spell it. Anything else is kept."""
+        if "\0" in path or not Path(path).is_absolute():
+            return path
+        place = Path(os.path.realpath(Path(path).parent), Path(path).name)
+        return place.relative_to(self.root).as_posix() if self.root in place.parents else path
+
+    @property
+    def _store(self) -> str:
+        if self.settings.store is None:
+            return str((self.checkout.main_root if self.checkout else self.root) / _HOME / _STORE)
+        if settings.is_url(self.settings.store):
+            return self.settings.store
+        return str(Path(self.settings.store).expanduser().absolute())
+
+
+def _keep_out_of_git(folder: Path) -> None:
+    """A `.gitignore` of its own spares the repository's."""
+    try:
+        folder.mkdir(exist_ok=True)
+        if not (folder / ".gitignore").exists():
+            (folder / ".gitignore").write_text("*\n")
+    except OSError as error:
+        raise StoreError(f"{folder}: {error.strerror}; name another place with --store") from None
+
+
+def _login() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return None
