@@ -1,5 +1,6 @@
 """What a file reader is given, and what it gives back."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,6 +12,8 @@ from fourfold.model.drafts import Draft
 
 #: Tried in order, after any byte order mark.
 _ENCODINGS = ("utf-8", "windows-1252", "latin-1")
+#: Pasted from a terminal, along with a log.
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def decode(data: bytes) -> str:
     """Text with Unix line ends, so that a checkout on Windows makes the same notes."""
     # Given nothing, the library logs that it could not decode it.
     text = (UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup if data else "") or ""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def clip(text: str, limit: int) -> str:

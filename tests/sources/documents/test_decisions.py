@@ -97,6 +97,10 @@ def test_the_number_comes_from_the_name_before_the_title(
     assert (read.kind, read.ref, read.title) == ("decision", ref, "Queue orders")
 
 
+def test_colours_pasted_from_a_terminal_are_dropped() -> None:
+    assert draft(record(title="\x1b[1;31mQueue orders\x1b[0m")) == draft(record())
+
+
 def test_an_undated_record_dates_from_its_first_commit() -> None:
     assert draft(record()).at == COMMITTED
 

@@ -17,6 +17,7 @@ Checkout was unavailable for an hour.
 
 A consumer leaked connections.
 """
+BY_THE_CLOCK = "## Timeline\n\n### 09:14 Team alerted\n\nFull.\n\n## Action items\n\nAdd workers.\n"
 MINUTES = "# 2023-05-02 weekly\n\n## Timeline\n\n10:00 Welcome\n\n## Action items\n\nBook a room.\n"
 GUIDE = "# Handling an incident\n\n## Impact\n\nAssess it.\n\n## Timeline\n\nKeep one.\n"
 PROPOSAL = "# Streams\n\nStatus: Rejected\n\n## Motivation\n\nSpeed.\n\n## Alternatives\n\nNone.\n"
@@ -31,6 +32,7 @@ PROPOSAL = "# Streams\n\nStatus: Rejected\n\n## Motivation\n\nSpeed.\n\n## Alter
         ("misc/checkout.md", f"# Checkout went down\n{STORY}", "incident"),
         ("incidents/2023-05-02.md", "# Checkout\n\nIt was down for an hour.\n", "incident"),
         ("misc/may.md", "# Outage of 2 May 2023\n\n- **Impact**: no orders\n", "incident"),
+        ("misc/2023-05-02.md", f"# Full queue\n\n{BY_THE_CLOCK}", "incident"),
         ("README", "A shop.\n", "fact"),
         ("adr/README.md", record(title="How we write records"), "fact"),
         ("docs/architecture.md", "# Parts\n\nA queue and two workers.\n", "fact"),

@@ -115,7 +115,9 @@ def stated_date(document: Document) -> Date | None:
 
 
 def _attributes(document: Document) -> Iterator[tuple[str, JsonValue]]:
-    chosen = re.search(r"^\W*chosen option.*?\bbecause\s(.*(?:\n.+)*)", document.prose, re.I | re.M)
+    chosen = re.search(
+        r"^[^\w\n]*chosen option.*?\bbecause\s(.*(?:\n.+)*)", document.prose, re.I | re.M
+    )
     yield (
         "rationale",
         summary(document, _RATIONALE) or (chosen and clip(plain(chosen[1]), links.QUOTE)),

@@ -27,7 +27,7 @@ _WORDINGS: dict[Status, str] = {
 _STATUS = re.compile(
     "|".join(rf"\b(?P<{status}>{words})\b" for status, words in _WORDINGS.items()), re.I
 )
-_STRUCK_OUT = re.compile(r"~~.*?~~|<(del|s|strike)>.*?</\1>|^\W*\[ \].*|:[a-z_]+:", re.M)
+_STRUCK_OUT = re.compile(r"~~.*?~~|<(del|s|strike)>.*?</\1>|^[^\w\n]*\[ \].*|:[a-z_]+:", re.M)
 #: What may stand before a status that is not the document's own, or not yet.
 _NOT_ITS_OWN = re.compile(
     r"\b(?:not|never|be|if|until|unless|when|once|which|that|see|adr\W*\d+|super[sc]edes"
@@ -51,7 +51,7 @@ def _read(text: str, document: Document) -> Status | None:
     entries = []
     for line in _STRUCK_OUT.sub("", text).split("\n"):
         # `Proposed → Accepted` is a history on one line.
-        words = re.split(r"→|-+>|=>", without_dates(plain(line)).replace("_", " "))[-1]
+        words = re.split(r"→|->|=>", without_dates(plain(line)).replace("_", " "))[-1]
         if not is_a_menu(line) and (status := _opening_status(words)):
             is_bare = len(re.findall(r"\w+", words)) == 1
             entries.append((status, first_date(plain(line), document.file.created), is_bare))
