@@ -54,6 +54,14 @@ def load(file: Path, flags: Mapping[str, object]) -> Settings:
         raise InputError(f"{f'--{name}' if name in given else place}: {cause}") from None
 
 
+def expanded(path: str | Path) -> Path:
+    """Like a shell, it leaves the `~name` of an unknown user as it is."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
+
+
 def is_url(store: str) -> bool:
     return _URL.match(store) is not None
 
@@ -82,7 +90,7 @@ def _read(file: Path) -> dict[str, Any]:
 def _anchored(values: Mapping[str, object], folder: Path) -> dict[str, str]:
     """The file's paths, as seen from anywhere."""
     paths = {
-        name: folder / Path(value).expanduser()
+        name: folder / expanded(value)
         for name in ("store", "model", "neo4j_ca_file")
         if isinstance(value := values.get(name), str) and value.strip() and not is_url(value)
     }

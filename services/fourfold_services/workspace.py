@@ -3,7 +3,7 @@
 import getpass
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -29,13 +29,13 @@ class Workspace:
     """The top of the checkout; outside one, the folder that the command was given."""
     checkout: Checkout | None
     settings: settings.Settings
-    flags: Mapping[str, object]
+    flags: Mapping[str, object] = field(repr=False)
     """The settings that came from the command line."""
 
     @classmethod
     def find(cls, folder: Path | None = None, **flags: object) -> Self:
         # Claude Code does not promise the folder in which it starts a server, but does name it.
-        folder = (folder or Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")).expanduser()
+        folder = settings.expanded(folder or os.environ.get("CLAUDE_PROJECT_DIR") or ".")
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
         checkout = locate(folder)
@@ -108,7 +108,7 @@ class Workspace:
             return str((self.checkout.main_root if self.checkout else self.root) / _HOME / _STORE)
         if settings.is_url(self.settings.store):
             return self.settings.store
-        return str(Path(self.settings.store).expanduser().absolute())
+        return str(settings.expanded(self.settings.store).absolute())
 
 
 def _keep_out_of_git(folder: Path) -> None:

@@ -7,10 +7,12 @@ from typing import Annotated
 
 import typer
 
-from fourfold_services.cli import asking, filling, reviewing, serving, upkeep
+from fourfold_services.cli import asking, filling, reviewing, serving, starting, upkeep
 from fourfold_services.cli.options import command
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
+    starting.demo,
+    starting.init,
     filling.ingest,
     asking.why,
     asking.search,

@@ -14,8 +14,8 @@ _CROSS_DOMAIN = """\
 - The whole text and history of a note that a reply lists: cross_domain_get."""
 
 _CLOSING = """\
-Add one self-contained fact a call, with its reason, and name the shas, tickets and paths involved. \
-The same ref again edits that note. Do not add what you only read here.
+Add one self-contained fact a call, with its reason, naming the shas, tickets and paths involved. \
+The same ref and kind again edits that note. Do not add what you only read here.
 
 In the reply to an add:
 - findings: tell the user.

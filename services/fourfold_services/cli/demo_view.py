@@ -1,0 +1,30 @@
+"""A step of the demo: what is said, the call, and what came of it."""
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from fourfold.model.replies import Added, Answer
+from fourfold_services.cli import chain_view
+from fourfold_services.cli import notes_view as view
+from fourfold_services.cli.terminal import line
+from fourfold_services.demo.playing import Played
+
+
+def step(played: Played) -> list[RenderableType]:
+    said = played.arguments.get("content") or played.arguments["question"]
+    call = Text.assemble(line(f"> {played.tool}", "bold green"), " ", line(said))
+    if "note" in played.reply:
+        rows = _consequences(Added.model_validate(played.reply), played.notes)
+    else:
+        rows = chain_view.chain(Answer.model_validate(played.reply))
+    heading = [line(played.say, "bold underline"), Text()] if played.say else []
+    return [*heading, call, view.indented(*rows), Text()]
+
+
+def _consequences(added: Added, names: view.Names) -> list[RenderableType]:
+    rows = [view.link(link, added.note.id, names) for link in added.links]
+    for revision in added.revisions:
+        revised = Text.assemble(("revises ", "yellow"), view.mention(revision.note, names))
+        rows += [revised, view.indented(line(revision.context, "yellow"))]
+    rows += [view.finding(finding, names) for finding in added.findings]
+    return rows or [line("Stored. It links to nothing, and changes nothing.", "dim")]

@@ -1,0 +1,114 @@
+"""The commands for a first day: init and demo."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from fourfold_services.cli.options import AsJson, one_of
+
+if TYPE_CHECKING:
+    from fourfold_services.clients.files import ConfigFile
+    from fourfold_services.workspace import Workspace
+
+
+def init(
+    workspace: "Workspace",
+    client: Annotated[
+        list[str] | None,
+        Argument(help="claude, cursor, vscode or codex. By default those in use here, or claude."),
+    ] = None,
+    separate: Annotated[
+        bool, Option("--separate", help="Register a server for each domain, not one for all.")
+    ] = False,
+    command: Annotated[
+        str | None, Option(help="How the client runs fourfold. By default, this one's path.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set a repository up, and register the servers with your agent."""
+    from fourfold_services.cli import terminal
+    from fourfold_services.clients.registration import CLIENTS, in_use, register
+
+    named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
+    clients = [CLIENTS[name] for name in named or in_use(workspace.root) or ["claude"]]
+    files = [register(workspace.root, one, _words(command), apart=separate) for one in clients]
+    files += _settings_file(workspace)
+    workspace.open(create=True).close()
+    changed = {file.path.relative_to(workspace.root).as_posix(): file.save() for file in files}
+    notices = _doubts(workspace, command)
+    if as_json:
+        terminal.show_json(
+            [{"store": workspace.store_name, "changed": changed, "notices": notices}]
+        )
+    else:
+        rows = [f"{'Wrote' if new else 'Already set up:'} {name}" for name, new in changed.items()]
+        rows += [f"The store is {workspace.store_name}", "", "Next:", "  run `fourfold ingest`"]
+        terminal.show(*map(terminal.plain, rows + [f"  {one.next_step}" for one in clients]))
+    terminal.notify(*notices)
+
+
+def demo(workspace: "Workspace", as_json: AsJson = False) -> None:
+    """Play a short story through the four servers, in a throw-away store."""
+    import anyio
+
+    from fourfold_services.cli import demo_view, terminal
+    from fourfold_services.demo.playing import Played, play
+
+    def tell(step: Played) -> None:
+        if as_json:
+            terminal.show_json([step.model_dump(exclude={"notes"})])
+        else:
+            terminal.show(*demo_view.step(step))
+
+    terminal.notify(*anyio.run(play, workspace.settings.model, tell))
+
+
+def _words(command: str | None) -> list[str]:
+    from fourfold import InputError
+
+    try:
+        return shlex.split(command or "", posix=os.name == "posix")
+    except ValueError as error:
+        raise InputError(f"--command: {error}") from None
+
+
+def _settings_file(workspace: "Workspace") -> list["ConfigFile"]:
+    """The flags go into `fourfold.toml`, where later commands and the servers both find them."""
+    from fourfold import InputError
+    from fourfold_services import settings
+    from fourfold_services.clients.files import ConfigFile
+
+    if not workspace.flags:
+        return []
+    file = ConfigFile(workspace.root / settings.FILE_NAME)
+    for name, flag in workspace.flags.items():
+        value = str(flag)
+        if value != settings.without_credentials(value):
+            raise InputError(
+                f"--store: {settings.FILE_NAME} is meant to be committed, so leave the user and "
+                "password out of the URL, and set FOURFOLD_NEO4J_USER and FOURFOLD_NEO4J_PASSWORD"
+            )
+        place = settings.expanded(value)
+        if (name == "store" and not settings.is_url(value)) or (name == "model" and place.is_dir()):
+            value = workspace.from_root(str(place.absolute()))
+        file.put([name], value)
+    return [file]
+
+
+def _doubts(workspace: "Workspace", command: str | None) -> list[str]:
+    doubts = [
+        f"{variable} is set in this shell, and a client may start the server without it: "
+        f"pass --{name} to init, which keeps it in fourfold.toml."
+        for name in ("store", "project", "model")
+        if os.environ.get(variable := f"FOURFOLD_{name.upper()}") and name not in workspace.flags
+    ]
+    if not command and any(part.startswith("archive-v") for part in Path(sys.prefix).parts):
+        doubts.append(
+            "This fourfold runs from uv's cache, which can be cleared: install it with "
+            "`uv tool install`, or say how to run it with --command."
+        )
+    return doubts

@@ -1,0 +1,1 @@
+"""Registering the servers with the programs that agents run in."""

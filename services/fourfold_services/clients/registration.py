@@ -1,0 +1,109 @@
+"""Where each client looks for a project's servers, and what it needs to start ours."""
+
+import shutil
+import sysconfig
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fourfold import InputError
+from fourfold.model.vocabulary import DOMAIN_NAMES
+from fourfold_services.clients.files import ConfigFile
+from fourfold_services.settings import PREFIX, Settings
+
+
+@dataclass(frozen=True)
+class Client:
+    file: str
+    table: str
+    signs: tuple[str, ...]
+    """Files or folders which show that a repository is used with it."""
+    next_step: str
+    arguments: tuple[str, ...] = ()
+    keys: Mapping[str, object] = field(default_factory=dict)
+    """What a new entry holds beside its command."""
+
+
+#: An editor may start a server in any folder. Claude Code names the project's in a variable.
+_IN_WORKSPACE = ("--root", "${workspaceFolder}")
+
+CLIENTS = {
+    "claude": Client(
+        ".mcp.json",
+        "mcpServers",
+        (".mcp.json", ".claude", "CLAUDE.md"),
+        "start Claude Code here and approve the project's servers",
+        keys={"type": "stdio"},
+    ),
+    "cursor": Client(
+        ".cursor/mcp.json",
+        "mcpServers",
+        (".cursor", ".cursorrules"),
+        "switch the server on in Cursor's MCP settings",
+        _IN_WORKSPACE,
+        {"type": "stdio"},
+    ),
+    "vscode": Client(
+        ".vscode/mcp.json",
+        "servers",
+        (".vscode",),
+        "run 'MCP: List Servers' in VS Code and start it",
+        _IN_WORKSPACE,
+        {"type": "stdio"},
+    ),
+    "codex": Client(
+        ".codex/config.toml",
+        "mcp_servers",
+        (".codex",),
+        "start Codex here and trust the project",
+        # Codex hands a server only the variables that its entry lists.
+        keys={"env_vars": [PREFIX + name.upper() for name in Settings.model_fields]},
+    ),
+}
+
+_TOGETHER = {"fourfold": ["serve", "all"]}
+#: The first keeps the cross-domain tools, so that the agent sees each of them once.
+_APART = {
+    f"fourfold-{domain}": ["serve", domain, *["--no-cross-domain"] * bool(place)]
+    for place, domain in enumerate(DOMAIN_NAMES)
+}
+
+
+def in_use(root: Path) -> list[str]:
+    return [name for name, c in CLIENTS.items() if any((root / sign).exists() for sign in c.signs)]
+
+
+def own_command() -> list[str]:
+    """By its whole path: an editor's PATH is seldom the shell's."""
+    found = shutil.which("fourfold", path=sysconfig.get_path("scripts")) or shutil.which("fourfold")
+    if found is None:
+        raise InputError("cannot tell where fourfold is installed: name it with --command")
+    return [str(Path(found).absolute())]
+
+
+def register(root: Path, client: Client, command: Sequence[str], *, apart: bool) -> ConfigFile:
+    """The client's file with our entries, not yet saved.
+
+    With no `command`, an entry whose program exists is left as its owner wrote it.
+    """
+    file = ConfigFile(root / client.file)
+    wanted, unwanted = (_APART, _TOGETHER) if apart else (_TOGETHER, _APART)
+    for name, arguments in wanted.items():
+        entry = file.table(client.table, name)
+        if entry and not command and _starts(entry):
+            continue
+        if entry and "url" in entry:
+            file.remove((client.table, name))
+            entry = None
+        program, *before = command or own_command()
+        launch = {"command": program, "args": [*before, *arguments, *client.arguments]}
+        for key, value in (launch if entry else {**launch, **client.keys}).items():
+            file.put((client.table, name, key), value)
+    for name in unwanted:
+        file.remove((client.table, name))
+    return file
+
+
+def _starts(entry: Mapping[str, object]) -> bool:
+    program = str(entry.get("command", ""))
+    return "url" in entry or "${" in program or shutil.which(program) is not None

@@ -1,0 +1,1 @@
+"""A story, played through the servers."""
