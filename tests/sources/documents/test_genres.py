@@ -63,6 +63,7 @@ def test_a_document_is_told_by_its_content(path: str, text: str, kind: str) -> N
         ("adr/README.md", "# Log\n\n- [a](1.md)\n- [b](2.md)\n- [c](3.md)\n", "index"),
         ("adr/0001-queue.rst", ".. include:: ../../queue/0001-queue.rst\n", "empty"),
         ("CHANGELOG.md", record(), "changelog"),
+        ("specs/rfc9999.txt", "Request for Comments: 9999\n\nA protocol.\n", "vendored"),
         ("LICENSE.txt", "Do as you like.", "licence"),
         ("tests/fixtures/0001-queue.md", record(), "test data"),
         ("ops/incident-guide.md", GUIDE, "not a decision"),

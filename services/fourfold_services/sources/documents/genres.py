@@ -2,6 +2,7 @@
 
 import re
 
+from fourfold_services.sources import exclusions
 from fourfold_services.sources.documents import decisions, facts, links, postmortems, status
 from fourfold_services.sources.documents.dates import without_dates
 from fourfold_services.sources.documents.fields import key
@@ -27,6 +28,11 @@ _FORMAL_FOLDER = re.compile(
 _TEST_DATA = re.compile(
     r"(?:^|/)(?:_*fixtures_*|test[-_]?data|__snapshots__|test/resources)/", re.I
 )
+#: Projects that implement a protocol keep its standards at hand. They are long, and not their own.
+_IETF_HEADER = re.compile(
+    r"^(?:Network Working Group|Request for Comments: \d|Internet[- ]Draft {3})", re.I | re.M
+)
+_HEADER = 1_000
 _GENRE_WORDS = re.compile(
     r"\b(?:m?adr|architect\w+|decision|record|post|mortem|postmortem|incident|report|rfc|design"
     r"|doc|proposal|the|an?|my|x+|n+|y+|mm|dd)\b"
@@ -45,6 +51,8 @@ def read(file: SourceFile) -> Reading:
     is_formal = _FORMALITY.fullmatch(file.path.stem) or _FORMAL_FOLDER.search(str(file.path))
     if is_formal:
         return Reading(passed_over="licence, changelog or the like")
+    if _IETF_HEADER.search(file.text[:_HEADER]):
+        return Reading(passed_over=exclusions.VENDORED)
     document = parse(file)
     if not re.search(r"\w", document.text):
         return Reading(passed_over="empty")
