@@ -1,6 +1,7 @@
 """Records for the stores' tests, with defaults for whatever a test is not about."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 import numpy as np
 
@@ -51,11 +52,15 @@ def finding(id, note, against=(), **fields):
     return Finding(id=id, note=note, against=tuple(against), since=day(0), **usual | fields)
 
 
-def towards(degrees, dimensions=4):
-    """A unit vector at that angle from the first axis."""
-    vector = np.zeros(dimensions, "<f4")
-    vector[:2] = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return vector
+def towards(degrees, dimensions=384):
+    """A unit vector at that angle in a fixed plane. Like an embedding, it uses every dimension."""
+    angle = np.radians(degrees)
+    return (_plane(dimensions) @ [np.cos(angle), np.sin(angle)]).astype("<f4")
+
+
+@cache
+def _plane(dimensions):
+    return np.linalg.qr(np.random.default_rng(0).normal(size=(dimensions, 2))).Q
 
 
 def searchable(*notes):

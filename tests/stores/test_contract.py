@@ -238,8 +238,8 @@ class TestSearch:
     def test_vectors_may_change_length_once_cleared(self, store, project, scope, commit):
         store.commit(project, searchable(("a", "x", 0, {}), ("b", "x", 20, {})))
         assert store.nearest(scope, CODE, AHEAD, 1) == [["a"]]
-        commit(clear_vectors=True, vectors={("b", "p"): towards(20, 7).tobytes()})
-        assert store.nearest(scope, CODE, towards(0, 7)[None], 5) == [["b"]]
+        commit(clear_vectors=True, vectors={("b", "p"): towards(20, 256).tobytes()})
+        assert store.nearest(scope, CODE, towards(0, 256)[None], 5) == [["b"]]
         assert store.nearest(scope, CODE, AHEAD, 5) == [[]]
 
 
@@ -271,7 +271,7 @@ class TestNothingIsStarved:
 
     def test_when_what_passes_is_itself_too_much_to_scan(self, store, project, scope):
         modules = [(f"m{i}", "word", i / 100, {"kind": "module"}) for i in range(CROWD)]
-        commits = [(f"c{i}", "word" + " pad" * min(i + 1, 9), 9 + i / 20, {}) for i in range(2100)]
+        commits = [(f"c{i}", "word" + " pad" * min(i + 1, 9), 9 + i / 4, {}) for i in range(CROWD)]
         store.commit(project, searchable(*modules, *commits))
         where = Filter("code", kinds=("commit",))
         assert store.nearest(scope, where, AHEAD, 3) == [["c0", "c1", "c2"]]
@@ -284,7 +284,7 @@ class TestNothingIsStarved:
         assert store.matching(scope, nothing, [["word"]], 3) == [[]]
         assert store.newest(scope, nothing, 3) == []
 
-    def test_a_large_batch_finds_what_an_exact_search_finds(self, store, project, scope, commit):
+    def test_a_large_scope_gives_what_an_exact_search_gives(self, store, project, scope, commit):
         random = np.random.default_rng(3)
         # Like embeddings, these lie near a space of far fewer dimensions than they have.
         vectors = (random.normal(size=(1512, 16)) @ random.normal(size=(16, 384))).astype("<f4")
@@ -295,9 +295,18 @@ class TestNothingIsStarved:
             vectors={(str(i), "p"): vector.tobytes() for i, vector in enumerate(stored)},
         )
         exact = np.argsort(-asked @ stored.T)[:, :10].astype(str)
-        found = store.nearest(scope, CODE, asked, 10)
-        recall = np.mean([len({*a} & {*b}) / 10 for a, b in zip(exact, found, strict=True)])
-        assert recall >= 0.98
+        singly = [store.nearest(scope, CODE, row[None], 10)[0] for row in asked[:50]]
+        for found in (singly, store.nearest(scope, CODE, asked, 10)):
+            shared = [len({*a} & {*b}) for a, b in zip(exact[: len(found)], found, strict=True)]
+            assert np.mean(shared) >= 9.8
+
+    def test_hundreds_of_queries_for_common_words_go_in_one_call(self, store, project, scope):
+        common = [f"w{i}" for i in range(100)]
+        notes = [(f"n{i}", " ".join([f"own{i}", *common]), 0, {}) for i in range(250)]
+        store.commit(project, searchable(*notes))
+        queries = [[f"own{i % 250}", *common[i % 90 :][:10]] for i in range(512)]
+        found = store.matching(scope, CODE, queries, 2)
+        assert [(ids[0], len(ids)) for ids in found] == [(f"n{i % 250}", 2) for i in range(512)]
 
 
 class TestLinks:

@@ -42,7 +42,8 @@ def _advice(error: Exception) -> str:
             "has a certificate that is not trusted for that host: "
             "name its authority in FOURFOLD_NEO4J_CA_FILE"
         )
-    if any(isinstance(cause, exceptions.UnsupportedServerProduct) for cause in causes):
+    # Our options are fixed, so the driver refuses one only when the server's protocol lacks it.
+    if any(isinstance(cause, exceptions.ConfigurationError) for cause in causes):
         return TOO_OLD
     return (
         "cannot be reached: check that it is running, that this is its Bolt port, "

@@ -1,21 +1,27 @@
 """Candidates by vector and by words: a scan of a small scope, and otherwise the shelf's index."""
 
 import sys
-from collections import defaultdict
 from collections.abc import Sequence
 
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Filter, Vectors
-from fourfold.stores.neo4j.clauses import NOTE_PASSES, PASSAGE_COVERED, filtered, selection
+from fourfold.stores.neo4j.clauses import (
+    NOTE_PASSES,
+    PASSAGE_COVERED,
+    Parameters,
+    filtered,
+    selection,
+)
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.names import shelf_label, tokens, vector_property
 from fourfold.stores.neo4j.shelves import Index, Indexes, vector_index, word_index
 
-#: A scan costs 3 µs a passage and the vector index 0.7 ms a query, so they break even about here.
-SMALL_SHELF = 256
-#: What a filter keeps of a large shelf is scanned for longer: the index would have to be widened
-#: by as many times as the filter is narrow.
-SMALL_SELECTION = 2048
+#: A scope of fewer passages than this is scanned, exactly: in about the 3 to 10 ms that one query
+#: of the vector index takes, most of it spent loading them.
+SMALL_SCOPE = 256
+#: A batch loads them once, and then compares a pair in 3 µs. So the scope that it pays to scan
+#: grows with the batch, up to this many times.
+MOST_SHARING = 8
 #: The index looks no wider than the number of passages asked of it, and misses some of the nearest
 #: unless that is several times k.
 LEAST_WIDTH = 64
@@ -27,46 +33,53 @@ MOST_TERMS = 1024
 
 _UNLIMITED = sys.maxsize
 
-# A scan follows this with its `passages`, and finds nothing when there are `$most` of them.
+# A scan follows this, and finds nothing when there are `$most` passages.
 _PASSAGES = f"MATCH (n)<-[:PART_OF]-(p) WHERE {PASSAGE_COVERED} WITH n, p LIMIT $most"
 
-_SCAN_VECTORS = """
-    WITH collect([n.id, p[$property]]) AS passages WHERE size(passages) < $most
+# This ends a CALL, which is run for each query. In a COLLECT, Neo4j would charge every row for
+# the whole list of passages, and run out of memory.
+_BEST = """
+        WITH id, max(score) AS best WHERE best IS NOT NULL
+        WITH id ORDER BY best DESC, id
+        RETURN collect(id)[..$k] AS ids"""
+
+_SCAN_VECTORS = f"""
+    WITH collect([n, p]) AS pairs WHERE size(pairs) < $most
+    WITH [pair IN pairs | [(pair[0]).id, pair[1][$property]]] AS passages
     UNWIND $vectors AS vector
-    WITH COLLECT {
+    CALL (passages, vector) {{
         UNWIND passages AS passage
-        WITH passage[0] AS id, max(vector.similarity.euclidean(passage[1], vector)) AS score
-        WHERE score IS NOT NULL
-        RETURN id ORDER BY score DESC, id LIMIT $k
-    } AS ids
+        WITH passage[0] AS id, vector.similarity.euclidean(passage[1], vector) AS score {_BEST}
+    }}
     RETURN collect(ids)"""
 
+# The index compares quantised vectors, so what it finds is ranked again by the true ones.
 _QUERY_VECTORS = f"""
-    RETURN [vector IN $vectors | COLLECT {{
+    UNWIND $vectors AS vector
+    CALL (vector) {{
         CALL db.index.vector.queryNodes($index, $width, vector) YIELD node AS p
         MATCH (p)-[:PART_OF]->(n) WHERE {PASSAGE_COVERED} AND {NOTE_PASSES}
-        RETURN DISTINCT n.id LIMIT $k
-    }}]"""
+        WITH n.id AS id, vector.similarity.euclidean(p[$property], vector) AS score {_BEST}
+    }}
+    RETURN collect(ids)"""
 
 # BM25 with Lucene's constants, so that the order holds when the shelf gets its index.
-_SCAN_WORDS = """
-    WITH collect({note: n.id, node: p, tokens: p.tokens, length: p.length}) AS passages,
+_SCAN_WORDS = f"""
+    WITH collect({{note: n.id, node: p, tokens: p.tokens, length: p.length}}) AS passages,
         avg(p.length) AS usual
     WHERE size(passages) < $most
-    RETURN COLLECT {
-        UNWIND $terms AS term
-        WITH term, [p IN passages WHERE p.tokens CONTAINS term.token] AS holders
-        WITH term, holders, log((size(passages) + 1) / (size(holders) + 0.5)) AS rarity
-        UNWIND holders AS p
-        WITH term, p, rarity, size(split(p.tokens, term.token)) - 1 AS times
-        WITH term, p.note AS id, p.node AS node,
-            rarity * times / (times + 1.2 * (0.25 + 0.75 * p.length / usual)) AS weight
-        UNWIND term.queries AS query
-        WITH query, id, node, sum(weight) AS score
-        WITH query, id, max(score) AS best ORDER BY best DESC, id
-        WITH query, collect(id)[..$k] AS ids
-        RETURN [query, ids]
-    }"""
+    WITH size(passages) AS total, [token IN $tokens | [p IN passages WHERE p.tokens CONTAINS token |
+        {{note: p.note, node: p.node, times: size(split(p.tokens, token)) - 1,
+            damping: 1.2 * (0.25 + 0.75 * p.length / usual)}}]] AS holders
+    UNWIND $queries AS query
+    CALL (total, holders, query) {{
+        UNWIND query AS token
+        WITH holders[token] AS hits, log((total + 1) / (size(holders[token]) + 0.5)) AS rarity
+        UNWIND hits AS hit
+        WITH hit.note AS id, hit.node AS passage,
+            sum(rarity * hit.times / (hit.times + hit.damping)) AS score {_BEST}
+    }}
+    RETURN collect(ids)"""
 
 # Matches stream best first until k have passed, so this needs no widening.
 _QUERY_WORDS = f"""
@@ -94,8 +107,9 @@ class Search:
 
     def nearest(self, vectors: Vectors) -> Ranked:
         index = vector_index(self._label, vectors.shape[1])
-        small = SMALL_SELECTION if self._narrow else SMALL_SHELF
-        if self._may_be_small(index) and (found := self._scan_vectors(vectors, small)):
+        small = SMALL_SCOPE * min(len(vectors), MOST_SHARING)
+        worth_trying = small > SMALL_SCOPE or self._may_be_small(index)
+        if worth_trying and (found := self._scan_vectors(vectors, small)):
             return found
         if not self._indexes.ready(index):
             return self._scan_vectors(vectors, _UNLIMITED)
@@ -103,7 +117,7 @@ class Search:
         short = list(range(len(vectors)))
         width = max(LEAST_WIDTH, WIDENING * self._k)
         while short and width <= MOST_WIDTH:
-            found = self._query(index, _QUERY_VECTORS, vectors=vectors[short].tolist(), width=width)
+            found = self._query(index, _QUERY_VECTORS, **_asking(vectors[short]), width=width)
             ranked.update(zip(short, found, strict=True))
             short = [row for row in short if len(ranked[row]) < self._k]
             width *= WIDENING
@@ -114,7 +128,7 @@ class Search:
     def matching(self, queries: Sequence[Sequence[str]]) -> Ranked:
         index = word_index(self._label)
         words = [tokens(dict.fromkeys(terms)) for terms in queries]
-        if self._may_be_small(index) and (found := self._scan_words(words, SMALL_SHELF)):
+        if self._may_be_small(index) and (found := self._scan_words(words, SMALL_SCOPE)):
             return found
         if max(map(len, words)) > MOST_TERMS or not self._indexes.ready(index):
             return self._scan_words(words, _UNLIMITED)
@@ -124,32 +138,23 @@ class Search:
         return self._narrow or index not in self._indexes
 
     def _scan_vectors(self, vectors: Vectors, most: int) -> Ranked:
-        """Empty when the scope holds too many passages."""
-        rows = self._database.read(
-            self._passages + _SCAN_VECTORS,
-            **self._parameters,
-            most=most,
-            property=vector_property(vectors.shape[1]),
-            vectors=vectors.tolist(),
-        )
-        return list(rows[0][0])
+        return self._scan(_SCAN_VECTORS, most, **_asking(vectors))
 
     def _scan_words(self, queries: list[list[str]], most: int) -> Ranked:
-        """Empty when the scope holds too many passages."""
-        askers = defaultdict(list)
-        for number, query in enumerate(queries):
-            for token in query:
-                askers[token].append(number)
-        terms = [{"token": f" {token} ", "queries": numbers} for token, numbers in askers.items()]
-        rows = self._database.read(
-            self._passages + _SCAN_WORDS, **self._parameters, most=most, terms=terms
-        )
-        if not rows:
-            return []
-        found = dict(rows[0][0])
-        return [found.get(number, []) for number in range(len(queries))]
+        numbers: dict[str, int] = {}
+        numbered = [[numbers.setdefault(token, len(numbers)) for token in q] for q in queries]
+        return self._scan(_SCAN_WORDS, most, tokens=[f" {t} " for t in numbers], queries=numbered)
+
+    def _scan(self, scoring: str, most: int, **parameters: object) -> Ranked:
+        """Empty when the scope holds `most` passages or more."""
+        query = self._passages + scoring
+        return list(self._database.read(query, **self._parameters, **parameters, most=most)[0][0])
 
     def _query(self, index: Index, query: str, **parameters: object) -> Ranked:
         with self._indexes.using(index):
             rows = self._database.read(query, **self._parameters, **parameters, index=index.name)
         return list(rows[0][0])
+
+
+def _asking(vectors: Vectors) -> Parameters:
+    return {"vectors": vectors.tolist(), "property": vector_property(vectors.shape[1])}

@@ -161,7 +161,8 @@ class Neo4jStore(LinkReads, JobQueue):
             start=uid_prefix(project, prefix),
             prefix=prefix,
         )
-        return dict(pairs)
+        # A key that is being removed can be found, and then read as nothing.
+        return {key: value for key, value in pairs if None not in (key, value)}
 
     def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
         rows = self._database.read(
