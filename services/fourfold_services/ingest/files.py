@@ -92,14 +92,22 @@ class FileSync:
             )
 
     def _record(self, files: Sequence[Found], survey: Survey) -> None:
+        """A batch fails whole, so one that fails is halved until the bad file stands alone."""
+        try:
+            self._record_all(files, survey)
+        except InputError as error:
+            if len(files) > 1:
+                self._record(files[: len(files) // 2], survey)
+                self._record(files[len(files) // 2 :], survey)
+            else:
+                survey.listing.out_of_reach[files[0].path] = UNREADABLE
+                self._tally.doubts.insert(0, f"{files[0].path}: {error}")
+
+    def _record_all(self, files: Sequence[Found], survey: Survey) -> None:
         readings: list[tuple[Found, datetime, Reading]] = []
         for file in files:
             changed = self._after(self._marks.get(file.line.first_path), file.line.touched)
-            try:
-                readings.append((file, changed, read(file, self._target.repo, changed)))
-            except InputError as error:
-                survey.listing.out_of_reach[file.path] = UNREADABLE
-                self._tally.doubts.insert(0, str(error))
+            readings.append((file, changed, read(file, self._target.repo, changed)))
         recorded = self._memory.record([d for *_, reading in readings for d in reading.drafts])
         self._tally.new += recorded.new
         self._tally.changed += recorded.changed

@@ -17,20 +17,20 @@ _log = logging.getLogger(__name__)
 
 
 def read(file: Found, repo: str, changed: datetime) -> Reading:
-    """Raises InputError where the file should have made notes and could not."""
+    """Raises InputError, with the cause, where the file should have made notes and could not."""
     try:
         reading = _read(file)
         return replace(reading, drafts=[_placed(d, file, repo, changed) for d in reading.drafts])
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"{file.path}: {error.strerror or error}") from None
+        raise InputError(error.strerror or str(error)) from None
     except ValidationError as error:
-        raise InputError(f"{file.path}: {explain(error)}") from None
+        raise InputError(explain(error)) from None
     except Exception as error:
         # Parsers meet files that their authors never imagined, and thousands of others are waiting.
         _log.debug("Reading %s failed", file.path, exc_info=True)
-        raise InputError(f"{file.path}: its reader failed with {error!r:.200}") from error
+        raise InputError(f"its reader failed with {error!r:.200}") from error
 
 
 def _read(file: Found) -> Reading:
