@@ -1,1 +1,18 @@
-"""Project memory for coding agents."""
+"""Project memory for coding agents. `__all__` is the whole public API."""
+
+from fourfold.errors import FourfoldError, InputError, ModelError, NotFoundError, StoreError
+from fourfold.memory import Memory
+from fourfold.model.drafts import Citation, Draft
+from fourfold.stores.opening import Neo4jAccess
+
+__all__ = [
+    "Citation",
+    "Draft",
+    "FourfoldError",
+    "InputError",
+    "Memory",
+    "ModelError",
+    "Neo4jAccess",
+    "NotFoundError",
+    "StoreError",
+]

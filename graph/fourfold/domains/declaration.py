@@ -1,0 +1,73 @@
+"""What a domain declares. One shared implementation reads these."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from fourfold.model.records import Version
+from fourfold.model.vocabulary import DomainName
+
+GENERAL_KINDS = ("fact", "convention", "correction", "procedure", "preference", "blocker")
+
+#: Tags for notes that say nothing about why: they rank low, and only a reference links them.
+MUTED_TAGS = frozenset({"trivial", "bot", "bare-merge"})
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    meaning: str
+    holds: Literal["texts", "any"] = "any"
+
+
+@dataclass(frozen=True, slots=True)
+class Construction:
+    """What a domain reads out of a new version, with no model."""
+
+    tags: tuple[str, ...]
+    context: str
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    """The one way in which notes of some kinds may revise notes of others."""
+
+    name: str
+    revises: tuple[str, ...]
+    evidence: tuple[str, ...]
+    label: str
+    """Opens the line that the note's context gains."""
+    caveat: bool = False
+    unless_tagged: frozenset[str] = MUTED_TAGS
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """What a domain's search favours. Each figure is a share of a note's relevance."""
+
+    recency: float = 0
+    half_life_days: float = 1
+    paths: float = 0
+    """For a note whose paths the query names."""
+    rationale: float = 0
+    """For a passage that gives reasons."""
+    hops: float = 0
+    """What a note inherits from a better one that it is linked to, up to two links away."""
+    same_episode: float = 0
+    """For being close in time to the best match, or of its service."""
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    name: DomainName
+    holds: str
+    own_kinds: tuple[str, ...]
+    default_kind: str
+    attributes: Mapping[str, Attribute]
+    construct: Callable[[str, Version], Construction]
+    """Takes the kind and the version."""
+    triggers: tuple[Trigger, ...]
+    ranking: Ranking
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return self.own_kinds + GENERAL_KINDS

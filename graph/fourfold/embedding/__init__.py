@@ -1,0 +1,1 @@
+"""Local embedding through ONNX Runtime."""

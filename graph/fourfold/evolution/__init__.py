@@ -1,0 +1,1 @@
+"""How evidence revises older notes."""

@@ -1,0 +1,121 @@
+"""A requirement against what is known to be impossible or forbidden."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from fourfold.evolution.triggers import counts
+from fourfold.findings.limits import Clash, clash, lifts
+from fourfold.model.records import Note
+from fourfold.writing.workspace import Workspace
+
+LIMITING_KINDS = ("incident", "config", "decision", "fact", "convention", "correction")
+#: Figures are compared only between notes that are at least this likely to be about one thing.
+_FIRM_CLASH_CONFIDENCE = 0.15
+#: A link from a requirement to a decision, and on to its incident, is a little less sure.
+_SECOND_HOP = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    against: tuple[Note, ...]
+    """Strongest first."""
+    sentence: str
+    since: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """A note that may limit a requirement."""
+
+    note: Note
+    confidence: float
+    accepted: bool
+
+
+def leads(space: Workspace, requirement: Note) -> list[Lead]:
+    """What the requirement is linked to, and the incidents and settings of those decisions."""
+    found: list[Lead] = []
+    for link, note in space.neighbours(requirement.id, *LIMITING_KINDS):
+        if link.type == "conflicts_with" and link.origin == "local":
+            continue
+        found.append(Lead(note, link.confidence, link.state == "accepted"))
+        if note.kind == "decision" and note.current:
+            found += [
+                Lead(further, link.confidence * _SECOND_HOP, link.state == "accepted")
+                for hop, further in space.neighbours(note.id, "incident", "config")
+                if hop.state == "accepted" and hop.type in ("affects", "requires")
+            ]
+    best: dict[str, Lead] = {}
+    for lead in sorted(found, key=lambda lead: (not lead.accepted, -lead.confidence, lead.note.id)):
+        note = lead.note
+        refused = any(link.state == "rejected" for link in space.between(requirement.id, note.id))
+        if counts(note) and note.current and "minor" not in note.tags and not refused:
+            best.setdefault(note.id, lead)
+    return [lead for lead in best.values() if not _outlived(space, lead.note)]
+
+
+def conflict(space: Workspace, requirement: Note) -> Cause | None:
+    """What a judge above the local one has ruled, else what the figures and the wording show."""
+    ruled = [
+        (note, f"{requirement.name} conflicts with {note.name}: {link.reason}")
+        for link, note in space.neighbours(requirement.id, *LIMITING_KINDS)
+        if (link.type, link.state) == ("conflicts_with", "accepted")
+        and link.origin != "local"
+        and note.current
+        and counts(note)
+    ]
+    found = ruled + [
+        (
+            lead.note,
+            f"The requirement asks “{seen.demand}”, but {lead.note.name} says “{seen.limit}”",
+        )
+        for lead in leads(space, requirement)
+        if (seen := _clash(space, requirement, lead))
+    ]
+    if not found:
+        return None
+    against = {note.id: note for note, _ in found}
+    for note, _ in found:
+        against |= {
+            decision.id: decision for decision in _affected(space, note) if decision.current
+        }
+    return Cause(tuple(against.values()), found[0][1])
+
+
+def _clash(space: Workspace, requirement: Note, lead: Lead) -> Clash | None:
+    note = lead.note
+    seen = clash(_prose(requirement), _prose(note), incident=note.kind == "incident")
+    if seen is None or not (
+        lead.accepted or (seen.firm and lead.confidence >= _FIRM_CLASH_CONFIDENCE)
+    ):
+        return None
+    if seen.asked:
+        later = ("config", "deploy", "decision", "test_result")
+        for link, other in space.neighbours(requirement.id, *later) + space.neighbours(
+            note.id, *later
+        ):
+            counted = link.state == "accepted" and counts(other) and other.current
+            if counted and other.at > note.at and lifts(_prose(other), seen.asked):
+                return None
+    return seen
+
+
+def _prose(note: Note) -> str:
+    """A title ends a sentence."""
+    return note.content if note.text == note.content else f"{note.title}\n\n{note.content}"
+
+
+def _affected(space: Workspace, incident: Note) -> list[Note]:
+    if incident.kind != "incident":
+        return []
+    return [
+        decision
+        for link, decision in space.neighbours(incident.id, "decision")
+        if (link.type, link.state) == ("affects", "accepted") and counts(decision)
+    ]
+
+
+def _outlived(space: Workspace, note: Note) -> bool:
+    """An incident in a design that has since been replaced limits nothing now."""
+    affected = _affected(space, note)
+    return bool(affected) and all(decision.status == "superseded" for decision in affected)

@@ -1,0 +1,171 @@
+"""Whether one text asks for what another says cannot or must not be. In doubt: no."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from fourfold.text.pieces import clip, sentences
+from fourfold.text.quantities import Quantity, quantities
+from fourfold.text.words import terms
+
+
+def _words(alternatives: str, tail: str = r"\b") -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{alternatives}){tail}", re.IGNORECASE)
+
+
+_JUST_BEFORE = r" (?:about |around |roughly |only |an? |the |~)*$"
+_BOUND_BEFORE = _words(
+    "over|above|beyond|past|(?:more|larger|longer|bigger) than|at most|up to|only|at|exceed\\w*",
+    _JUST_BEFORE,
+)
+_BOUND = _words(
+    r"limit\w*|cap(?:s|ped)?|ceiling|max\w*|quota|at most|at best|no more than|tops? out|throttl\w+"
+    r"|capacity|allow(?:s|ed|ance)|accepts?|sustains?|handles?|supports?|plan|budget|sized"
+)
+_LIFETIME = _words(
+    r"retain\w*|retention|kept|keeps?|delet\w+|purg\w+|expir\w+|time-?outs?|times? out|ttl|killed"
+    r"|surviv\w+|limit\w*|max\w*|at most|cap(?:s|ped)?"
+)
+_DELAY = _words(
+    r"takes?|lag\w*|delay\w*|behind|stale|arriv\w+|every|latency|at least|minimum|refresh\w*"
+    r"|cycle|interval|propagat\w+|old|later|wait\w*"
+)
+_DEADLINE = _words(
+    "within|under|less than|at most|no more than|no later than|in|below", _JUST_BEFORE
+)
+_NOTICE = _words("ahead|in advance|ago|before|after|every|each|first|last|past|next")
+_AT_ONCE = _words(
+    r"real[- ]?time|instant(?:ly|aneous\w*)?|immediate(?:ly)?|the moment|straight away"
+)
+_OVERLOAD = _words(
+    r"under (?:\w+ )?load|overload\w*|spikes?|surges?|saturat\w+|exhaust\w+|capacity|peak|throttl\w+"
+    r"|ran out of|out of memory|could(?:n.t| not) (?:keep up|cope)"
+)
+_LOAD = _words(
+    r"throughput|traffic|load|volume|capacity|users|requests|scale|current|as many|today"
+)
+_FORBIDS = re.compile(
+    r"\b(?:never|must not|mustn.t|may not|shall not|cannot|can.t|(?:do|does|will) not|don.t|won.t"
+    r"|no way to|not (?:allowed|permitted) to|(?:forbid|prohibit|ban)s?|rules? out)"
+    r" (?P<what>[^.;:,]{3,80})"
+    r"|(?:^|[.;:,] )(?P<subject>[^.;:,]{3,60}) (?:is|are) (?:forbidden|prohibited|banned|not (?:allowed|permitted|supported|possible))",
+    re.IGNORECASE,
+)
+_NEGATION = _words(r"no|not|never|without|nobody|nothing|cannot|stop|prevent|\w+n['\u2019]t")
+
+#: Slower than this is not "immediately" to anybody.
+_NOT_INSTANT_SECONDS = 60
+#: Figures in prose are rounded: a demand must pass a limit by more than that.
+_ROUNDING = 1.1
+_QUOTE = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    demand: str
+    limit: str
+    """Both are the texts' own words."""
+    asked: Quantity | None = None
+    firm: bool = True
+    """It rests on figures, and so holds even between notes that are only probably related."""
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    ceilings: tuple[Quantity, ...]
+    delays: tuple[Quantity, ...]
+    overload: str | None
+    prohibitions: tuple[tuple[frozenset[str], str], ...]
+
+    def quote(self) -> str | None:
+        """The sentence that most plainly states a limit."""
+        figures = [q.sentence for q in (*self.ceilings, *self.delays)]
+        stated = [*figures, *(sentence for _, sentence in self.prohibitions), self.overload]
+        return next(filter(None, stated), None)
+
+
+@lru_cache(maxsize=512)
+def limits(text: str) -> Limits:
+    found, said = quantities(text), sentences(text[:20_000])
+    return Limits(
+        ceilings=tuple(filter(_is_ceiling, found)),
+        delays=tuple(q for q in found if q.dimension == "duration" and _DELAY.search(_near(q))),
+        overload=next(filter(_OVERLOAD.search, said), None),
+        prohibitions=tuple(
+            (frozenset(terms(match["what"] or match["subject"])), sentence)
+            for sentence in said
+            for match in _FORBIDS.finditer(sentence)
+        ),
+    )
+
+
+def clash(requirement: str, evidence: str, *, incident: bool) -> Clash | None:
+    known = limits(evidence)
+    for asked in quantities(requirement):
+        if limit := _broken(asked, known, incident):
+            return Clash(
+                _quote(asked), limit, asked, firm=asked.dimension not in ("duration", "multiple")
+            )
+    return next(_unquantified(requirement, known, incident), None)
+
+
+def lifts(text: str, asked: Quantity) -> bool:
+    """Whether a text states a capacity that meets the demand."""
+    deadline = _is_deadline(asked)
+    return any(
+        asked.comparable(q) and (q.value <= asked.value if deadline else q.value >= asked.value)
+        for q in quantities(text)
+    )
+
+
+def _broken(asked: Quantity, known: Limits, incident: bool) -> str | None:
+    if asked.dimension == "multiple":
+        growth = asked.value >= 2 and _LOAD.search(asked.sentence)
+        return clip(known.overload, _QUOTE) if growth and incident and known.overload else None
+    if _is_deadline(asked):
+        # How long an outage lasted says nothing of how long the system normally takes.
+        least = min(known.delays, key=lambda q: q.value, default=None)
+        slow = least and least.value > asked.value * _ROUNDING and not incident
+        return _quote(least) if least and slow else None
+    if asked.dimension == "duration" and _NOTICE.search(_near(asked, 12)):
+        return None
+    most = max(filter(asked.comparable, known.ceilings), key=lambda q: q.value, default=None)
+    return _quote(most) if most and asked.value > most.value * _ROUNDING else None
+
+
+def _unquantified(requirement: str, known: Limits, incident: bool) -> Iterator[Clash]:
+    if incident:
+        return
+    slow = next((q for q in known.delays if q.value >= _NOT_INSTANT_SECONDS), None)
+    for sentence in sentences(requirement[:20_000]):
+        if _NEGATION.search(sentence):
+            continue
+        if slow and _AT_ONCE.search(sentence):
+            yield Clash(clip(sentence, _QUOTE), _quote(slow), firm=False)
+        asked = set(terms(sentence))
+        for forbidden, rule in known.prohibitions:
+            shared = len(forbidden & asked)
+            if shared >= 2 and shared >= 0.6 * len(forbidden):
+                yield Clash(clip(sentence, _QUOTE), clip(rule, _QUOTE), firm=False)
+
+
+def _is_ceiling(q: Quantity) -> bool:
+    before = q.sentence[: q.start]
+    if q.dimension == "duration":
+        return bool(_LIFETIME.search(_near(q)))
+    return q.dimension != "multiple" and bool(
+        _BOUND_BEFORE.search(before) or _BOUND.search(_near(q))
+    )
+
+
+def _is_deadline(q: Quantity) -> bool:
+    return q.dimension == "duration" and bool(_DEADLINE.search(q.sentence[: q.start]))
+
+
+def _near(q: Quantity, reach: int = 45) -> str:
+    return q.sentence[max(0, q.start - reach) : q.end + reach // 2]
+
+
+def _quote(q: Quantity) -> str:
+    return clip(q.sentence, _QUOTE, q.start)

@@ -1,0 +1,19 @@
+"""Where likelihood becomes belief."""
+
+from pydantic import BaseModel
+
+from fourfold.view import View
+
+STATE = "thresholds"
+
+
+class Thresholds(BaseModel):
+    #: A wrong link costs more than a missing one, so a link must be clearly likelier than not.
+    accept: float = 0.6
+    #: Near half of the best F1, which is where a calibrated score should be cut to reach it.
+    propose: float = 0.22
+
+
+def of_project(view: View) -> Thresholds:
+    tuned = view.store.state(view.scope.project, STATE).get(STATE)
+    return Thresholds.model_validate_json(tuned) if tuned else Thresholds()

@@ -1,0 +1,1 @@
+"""Finding what a note may be linked to, and on what evidence."""

@@ -1,0 +1,149 @@
+"""Links that follow from attributes and time: the same files, the same service, a recent deploy."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from fourfold.domains.declaration import MUTED_TAGS
+from fourfold.linking.keys import attribute_key, touches_key
+from fourfold.linking.reasons import link
+from fourfold.model.records import Link, Note
+from fourfold.stores.interface import Filter
+from fourfold.text.pieces import clip, sentences
+from fourfold.view import View
+
+#: A change to more files than this is not about one piece of code.
+_FOCUSED_PATHS = 6
+#: The newest notes on one file or service that are looked through.
+_HISTORY = 400
+#: How far along a file's history to look for the previous and the next real change.
+_REACH = 3
+#: A service with more configuration notes than this needs its words to choose among them.
+_FEW_CONFIGS = 3
+#: Long enough to span a weekend.
+SUSPECT_WINDOW = timedelta(days=3)
+_BLAMES_DEPLOY = re.compile(
+    r"\b(?:after|since|following|caused by|due to|introduced (?:by|in)|triggered by|roll(?:ed|ing)? back)"
+    r" (?:[\w'.]+ ){0,3}(?:deploy\w*|release|roll-?out)\b",
+    re.IGNORECASE,
+)
+
+
+def circumstantial(view: View, batch: Sequence[Note]) -> list[Link]:
+    return [*_same_code(view, batch), *_same_service(view, batch), *_suspected_deploys(view, batch)]
+
+
+def _focused(note: Note) -> bool:
+    few = 0 < len(note.strings("paths")) <= _FOCUSED_PATHS
+    return (
+        few
+        and note.domain == "code"
+        and MUTED_TAGS.isdisjoint(note.tags)
+        and not note.attributes.get("merge")
+    )
+
+
+def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    notes = [note for note in batch if _focused(note)]
+    wanted = {touches_key(path) for note in notes for path in note.strings("paths")}
+    histories = view.store.lookup(view.scope, wanted, _HISTORY)
+    windows = []
+    for note in notes:
+        for path in note.strings("paths"):
+            history = histories.get(touches_key(path), [])
+            if note.id in history and len(history) > 1:
+                place = history.index(note.id)
+                start, end = max(0, place - _REACH), place + _REACH + 1
+                windows.append((note, path, history[start:end], end >= len(history)))
+    view.notes(id for _, _, ids, _ in windows for id in ids)
+    for note, path, ids, from_the_start in windows:
+        near = [n for n in view.notes(ids).values() if n.repo == note.repo and _focused(n)]
+        commits = [n for n in near if n.kind == "commit"]
+        for place, later in enumerate(near):
+            earlier = next((n for n in near[place + 1 :] if n.kind == "commit"), None)
+            if earlier and note in (later, earlier):
+                first = from_the_start and earlier is commits[-1]
+                if _follows_up(later, earlier, first):
+                    yield link(
+                        (later, earlier, "relates_to"), f"both concern {path}", "reference", 0.8
+                    )
+        if note.kind != "commit":
+            checks = [n for n in near if n.kind in ("test_result", "review")]
+            pairs = [(c, m) for c in checks for m in near if m.kind == "module" and note in (c, m)]
+            yield from (
+                link((*p, "relates_to"), f"both concern {path}", "reference", 0.8) for p in pairs
+            )
+
+
+def _follows_up(later: Note, earlier: Note, first: bool) -> bool:
+    """A test or review of a commit's code; a fix to it; or the first change to what it began."""
+    if later.kind != "commit":
+        return later.kind != "module"
+    ours, theirs = set(later.strings("paths")), set(earlier.strings("paths"))
+    return len(ours & theirs) >= len(ours | theirs) / 2 and ("fix" in later.tags or first)
+
+
+def _compatible(a: Note, b: Note) -> bool:
+    """They name no different services or environments."""
+    for name in ("service", "environment"):
+        ours, theirs = (
+            {value.casefold()[: 4 if name == "environment" else None] for value in n.strings(name)}
+            for n in (a, b)
+        )
+        if ours and theirs and ours.isdisjoint(theirs):
+            return False
+    return ("non-production" in a.tags) == ("non-production" in b.tags)
+
+
+def _same_service(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    notes = [note for note in batch if note.kind in ("config", "incident")]
+    wanted = {attribute_key("service", s) for note in notes for s in note.strings("service")}
+    found = view.store.lookup(view.scope, wanted, _HISTORY)
+    view.notes(id for ids in found.values() for id in ids)
+    for note in notes:
+        for service in note.strings("service"):
+            peers = [
+                n
+                for n in view.notes(found.get(attribute_key("service", service), [])).values()
+                if _compatible(n, note)
+            ]
+            if sum(peer.kind == "config" for peer in peers) > _FEW_CONFIGS:
+                continue
+            for peer in peers:
+                later, earlier = sorted((note, peer), key=lambda n: (n.at, n.id), reverse=True)
+                if (
+                    peer.id != note.id
+                    and "config" in (peer.kind, note.kind)
+                    and peer.kind in ("config", "incident")
+                ):
+                    yield link(
+                        (later, earlier, "relates_to"),
+                        f"both are about the service {service}",
+                        "reference",
+                        0.8,
+                    )
+
+
+def _suspected_deploys(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    def around(kind: str, note: Note, before: bool) -> list[Note]:
+        start = note.at - SUSPECT_WINDOW if before and note.at.year > 1 else note.at
+        end = note.at if before or note.at.year == 9999 else note.at + SUSPECT_WINDOW
+        ids = view.store.newest(view.scope, Filter("infrastructure", (kind,), start, end), 50)
+        return [other for other in view.notes(ids).values() if _compatible(note, other)]
+
+    incidents = {note.id: note for note in batch if note.kind == "incident"}
+    for deploy in (note for note in batch if note.kind == "deploy"):
+        incidents |= {note.id: note for note in around("incident", deploy, before=False)}
+    for incident in incidents.values():
+        for deploy in around("deploy", incident, before=True)[:1]:
+            if said := next(filter(_BLAMES_DEPLOY.search, sentences(incident.text[:20_000])), None):
+                yield link(
+                    (incident, deploy, "caused_by"),
+                    f"the incident says “{clip(said, 140)}”",
+                    "local",
+                    0.8,
+                )
+            else:
+                hours = (incident.at - deploy.at) / timedelta(hours=1)
+                reason = f"suspected: the incident began {hours:.0f} h after {deploy.name}"
+                yield link((incident, deploy, "caused_by"), reason, "local", 0.45, "proposed")

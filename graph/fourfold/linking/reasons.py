@@ -1,0 +1,99 @@
+"""What a link between two notes is called, and the words that it shows as its evidence."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+from fourfold.model.records import Link, Note
+from fourfold.model.vocabulary import LinkState, LinkType, Origin
+from fourfold.text.pieces import clip, excerpt, section, sentences, unlinked
+from fourfold.text.words import spellings, terms
+
+#: (source, target) -> type. Any other pair `relates_to`, from the later note to the earlier.
+_TYPES: dict[tuple[str, str], LinkType] = {
+    ("commit", "requirement"): "implements",
+    ("commit", "decision"): "implements",
+    ("module", "requirement"): "implements",
+    ("module", "decision"): "implements",
+    ("requirement", "decision"): "decided_by",
+    ("decision", "config"): "requires",
+    ("commit", "config"): "requires",
+    ("module", "config"): "requires",
+    ("commit", "deploy"): "deployed_in",
+    ("incident", "decision"): "affects",
+    ("incident", "requirement"): "affects",
+}
+#: A decision cannot have answered a requirement that came this much later.
+_WRITTEN_UP_LATE = timedelta(days=30)
+_QUOTE = 90
+_GIST = 220
+_SUMMARY = re.compile(
+    r"(?:incident |executive )?summary|impact|what happened|decision", re.IGNORECASE
+)
+
+
+def holds_from(note: Note) -> datetime:
+    """When the words that the note now has took effect."""
+    return note.at if note.version == 1 else max(note.at, note.changed)
+
+
+def typed(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkType]:
+    """Source, target and type, by the two kinds and their order in time."""
+    for source, target in ((a, b), (b, a)):
+        type = _TYPES.get((source.kind, target.kind))
+        if type == "decided_by" and not stated and source.at > target.at + _WRITTEN_UP_LATE:
+            type = "relates_to"
+        if type == "affects" and source.at < target.at:
+            type = "supports" if target.kind == "decision" else "relates_to"
+        if type:
+            return source, target, type
+    later, earlier = sorted((a, b), key=lambda note: (note.at, note.id), reverse=True)
+    return later, earlier, "relates_to"
+
+
+def link(
+    ends: tuple[Note, Note, LinkType],
+    reason: str,
+    origin: Origin,
+    confidence: float = 1,
+    state: LinkState = "accepted",
+) -> Link:
+    source, target, type = ends
+    return Link(
+        source=source.id,
+        target=target.id,
+        type=type,
+        state=state,
+        confidence=round(confidence, 2),
+        origin=origin,
+        reason=reason,
+        since=max(holds_from(source), holds_from(target)),
+    )
+
+
+def quoting(source: Note, target: Note, shared: Mapping[str, float]) -> str:
+    """The words of each note that come closest to the other."""
+    quotes = " ↔ ".join(f"“{_closest(note, shared)}”" for note in (source, target))
+    words = spellings(source.text[:50_000])
+    common = [
+        words[term] for term in sorted(shared, key=lambda t: (-shared[t], t)) if term in words
+    ]
+    return (
+        f"{quotes}; both say {', '.join(common[:3])}" if common else f"{quotes}; close in meaning"
+    )
+
+
+def gist(note: Note) -> str:
+    """What a note says beyond its title, in a line."""
+    body = section(note.content, _SUMMARY) if note.path else ""
+    said = " ".join(sentences((body or note.content)[:3_000]))
+    title = note.title.rstrip("…")
+    return clip(
+        unlinked(said if title != note.title else said.removeprefix(title).strip(" .")), _GIST
+    )
+
+
+def _closest(note: Note, shared: Mapping[str, float]) -> str:
+    quote = excerpt(note.content[:50_000], shared, _QUOTE)
+    weight = [sum(shared.get(term, 0) for term in set(terms(text))) for text in (note.title, quote)]
+    return clip(note.title, _QUOTE) if weight[0] >= weight[1] else quote

@@ -1,0 +1,196 @@
+"""Links that the notes state themselves, whichever of the two arrived first."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from fourfold.domains.declaration import MUTED_TAGS
+from fourfold.evolution.triggers import may_supersede
+from fourfold.linking import keys
+from fourfold.linking.keys import Mention
+from fourfold.linking.reasons import link, typed
+from fourfold.model.records import Link, Note
+from fourfold.text.mentions import Name
+from fourfold.view import View
+
+#: More notes than this under one name, and the name identifies none of them.
+_NAMESAKES = 40
+#: A ticket that more notes cite is an epic: it says little about any one of them.
+_SAME_TICKET = 40
+#: A person or team that more notes name is everywhere.
+_SAME_SUBJECT = 12
+_CITERS = 20_000
+#: A commit that changes more files is not about the one document among them.
+_FOCUSED_PATHS = 12
+_DOCUMENTS = ("decision", "incident", "requirement", "config")
+_BLAMES = re.compile(
+    r"\b(?:caused|introduced|triggered|broke|due to|root cause|regress)", re.IGNORECASE
+)
+_ID = re.compile(r"[0-9a-f]{16}")
+
+
+def referenced(view: View, batch: Sequence[Note]) -> list[Link]:
+    """Every link with an end in the batch that rests on a name."""
+    ids = {note.id for note in batch}
+    names = {s for note in batch for name in keys.names_of(note) for s in keys.called(name)}
+    citers = view.store.lookup(view.scope, [keys.cites_key(s) for s in names], _CITERS)
+    citing = view.notes(
+        [*(note.id for note in batch), *(id for found in citers.values() for id in found)]
+    )
+    mentions = {id: keys.mentions_of(note, note.kind) for id, note in citing.items()}
+    wanted = {
+        keys.is_key(s) for found in mentions.values() for m in found for s in keys.sought(m.name)
+    }
+    named = view.store.lookup(view.scope, wanted, _NAMESAKES)
+    stated_ids = [
+        m.name.value for found in mentions.values() for m in found if _ID.fullmatch(m.name.value)
+    ]
+    view.notes([*stated_ids, *(id for found in named.values() for id in found)])
+    links, unknown = [], []
+    for id, note in citing.items():
+        for mention in mentions[id]:
+            filed = [i for s in keys.sought(mention.name) for i in named.get(keys.is_key(s), [])]
+            by_id = view.notes([mention.name.value] if mention.name.value in stated_ids else [])
+            targets = list(by_id.values()) or bearers(
+                mention.name, list(view.notes(filed).values()), note.repo, note
+            )
+            links += [
+                _stated(note, mention, target, len(targets))
+                for target in targets
+                if target.id != id
+            ]
+            if id in ids and not any(target.kind != "commit" for target in targets):
+                unknown.append((note, mention))
+    links += _shared(view, unknown)
+    links += _changed_documents(view, batch)
+    return [link for link in links if not ids.isdisjoint(link.ends)]
+
+
+def bearers(
+    name: Name, notes: Sequence[Note], repo: str | None, asker: Note | None = None
+) -> list[Note]:
+    """Those of the notes that the name means, to somebody in `repo`."""
+    found = [
+        n for n in notes if n is not asker and any(_answers(own, name) for own in keys.names_of(n))
+    ]
+    if name.family not in ("sha", "ref"):
+        home = name.repo or repo
+        local = [note for note in found if note.repo == home]
+        found = local or [n for n in found if not name.repo and None in (home, n.repo)]
+    if name.family == "file":
+        exact = [note for note in found if note.path == name.value]
+        found = exact or found
+        return (
+            [note for note in found if note.current or len(found) == 1][:1]
+            if len(exact) or len(found) == 1
+            else []
+        )
+    if name.family == "adr" and asker and asker.path:
+        folder = posixpath.dirname(asker.path)
+        found = [n for n in found if n.path and posixpath.dirname(n.path) == folder] or found
+    return [note for note in found if note.status != "retired"] or found
+
+
+def _answers(own: Name, name: Name) -> bool:
+    if own.family != name.family:
+        return False
+    if name.family == "sha":
+        return own.value.startswith(name.value) or name.value.startswith(own.value)
+    return own.value == name.value or (
+        name.family == "file" and own.value.endswith(f"/{name.value}")
+    )
+
+
+def _stated(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
+    ends = typed(note, target, stated=True)
+    source, other = (target, note) if mention.inbound else (note, target)
+    if mention.type and (mention.type != "supersedes" or may_supersede(source, other)):
+        ends = source, other, mention.type
+    elif mention.type or (
+        ends[2] == "implements" and mention.name.family == "file" and note.kind == "commit"
+    ):
+        ends = source, other, "relates_to"
+    elif note.kind == "incident" and target.kind in ("commit", "deploy", "config"):
+        blamed = target.at <= note.at and _BLAMES.search(mention.quote)
+        ends = note, target, "caused_by" if blamed else "relates_to"
+    elif ends[2] == "relates_to":
+        ends = note, target, "relates_to"
+    reason = f"the {note.kind.replace('_', ' ')} says “{mention.quote}”"
+    if namesakes > 1 and mention.name.family != "ref":
+        return link(
+            ends,
+            f"{reason}, which {namesakes} notes answer to",
+            "reference",
+            1 / namesakes,
+            "proposed",
+        )
+    return link(ends, reason, "reference")
+
+
+def _shared(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:
+    """Two notes that cite one ticket, or name one team, although no note stands for it."""
+    mentions = [(n, m) for n, m in mentions if m.name.family in ("ref", "number", "subject")]
+    spelled = {keys.cites_key(keys.sought(m.name)[0]) for _, m in mentions}
+    citers = view.store.lookup(view.scope, spelled, _SAME_TICKET + 1)
+    view.notes(id for found in citers.values() if len(found) <= _SAME_TICKET for id in found)
+    for note, mention in mentions:
+        name = mention.name
+        found = citers.get(keys.cites_key(keys.sought(name)[0]), [])
+        if len(found) > (_SAME_SUBJECT if name.family == "subject" else _SAME_TICKET):
+            continue
+        for other in view.notes(found).values():
+            if other.id != note.id and (made := _co_cited(note, other, name, len(found))):
+                yield made
+
+
+def _co_cited(note: Note, other: Note, name: Name, citers: int) -> Link | None:
+    if name.family == "subject":
+        if not (keys.is_remark(note, note.kind) or keys.is_remark(other, other.kind)):
+            return None
+        return link(typed(note, other), f"both name “{name.value}”", "reference", 0.7)
+    if note.domain == other.domain:
+        return None
+    if name.family == "number":
+        theirs = {
+            m.name.repo or other.repo
+            for m in keys.mentions_of(other, other.kind)
+            if (m.name.family, m.name.value) == ("number", name.value)
+        }
+        if (name.repo or note.repo) not in theirs:
+            return None
+    spelling = f"#{name.value}" if name.family == "number" else name.value.upper()
+    muted = not MUTED_TAGS.isdisjoint((*note.tags, *other.tags))
+    confidence = 0.4 if muted else 0.9 - 0.25 * citers / _SAME_TICKET
+    return link(
+        typed(note, other),
+        f"both cite {spelling}",
+        "reference",
+        confidence,
+        "proposed" if muted else "accepted",
+    )
+
+
+def _changed_documents(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    """A commit that writes a record is part of that record's story."""
+    documents = [n for n in batch if n.kind in _DOCUMENTS and n.path]
+    former = [
+        keys.touches_key(p) for n in documents for p in [n.path or "", *n.strings("former_paths")]
+    ]
+    touching = view.store.lookup(view.scope, former, _CITERS)
+    near = view.notes(
+        [*(note.id for note in batch), *(id for found in touching.values() for id in found)]
+    )
+    commits = [
+        n for n in near.values() if n.kind == "commit" and len(n.strings("paths")) <= _FOCUSED_PATHS
+    ]
+    commits = [n for n in commits if MUTED_TAGS.isdisjoint(n.tags)]
+    files = {keys.is_key(f"file:/{path}") for commit in commits for path in commit.strings("paths")}
+    filed = view.store.lookup(view.scope, files, _NAMESAKES)
+    view.notes(id for found in filed.values() for id in found)
+    for commit in commits:
+        for path in commit.strings("paths"):
+            for note in view.notes(filed.get(keys.is_key(f"file:/{path}"), [])).values():
+                if note.kind in _DOCUMENTS and note.repo == commit.repo:
+                    yield link(
+                        (commit, note, "relates_to"), f"the commit changes {path}", "reference", 0.6
+                    )

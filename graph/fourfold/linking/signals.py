@@ -1,0 +1,160 @@
+"""What speaks for and against a link between two notes, taken pair by pair."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+
+from fourfold.linking.neighbourhood import CANDIDATES, PAIRS, ROLES, Neighbourhood
+from fourfold.linking.profiles import Profile
+from fourfold.linking.similarity import compare
+from fourfold.stores.interface import Vectors
+
+#: The similarity of two unrelated notes of one project, which pads a short list of candidates.
+_BACKGROUND = 0.2
+#: Beyond its first few candidates, a note's list is followed only while they stay this close.
+_CLOSE_TO_BEST = 0.75
+#: Files of one folder tend to serve one purpose, so a file shares in its folder's similarity.
+_FOLDER_SHARE = 0.5
+_WEEK = timedelta(days=7)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    a: Profile
+    b: Profile
+    """The module, if there is one."""
+    signals: dict[str, float]
+    decisive: bool
+    """Both ends' rivals are known. Otherwise the signals flatter the pair."""
+    linked: bool
+
+    @property
+    def ids(self) -> frozenset[str]:
+        return frozenset((self.a.note.id, self.b.note.id))
+
+    @property
+    def family(self) -> str:
+        """A requirement has one or two decisions but dozens of files: they are weighed apart."""
+        return "modules" if self.b.role == "module" else "notes"
+
+
+def pairs(hood: Neighbourhood, linked: set[frozenset[str]]) -> list[Pair]:
+    """The pairs worth judging: each note's best few, and those that are linked already."""
+    roles = sorted((role for role in ROLES if hood.members.get(role)), key=lambda r: r == "module")
+    return [
+        pair
+        for first, second in itertools.combinations_with_replacement(roles, 2)
+        if frozenset((first, second)) in PAIRS
+        for pair in _block(hood, first, second, linked)
+    ]
+
+
+def _block(
+    hood: Neighbourhood, first: str, second: str, linked: set[frozenset[str]]
+) -> Iterator[Pair]:
+    rows, columns = ([p for _, p in sorted(hood.members[role].items())] for role in (first, second))
+    alike = compare(rows, columns)
+    score = _with_folders(alike.blend, columns) if second == "module" else alike.blend
+    if first == second:
+        np.fill_diagonal(score, 0)
+    sides = _Standing(score), _Standing(score.T)
+    crowd = math.log(max(1, hood.sizes[first]) * max(1, hood.sizes[second]))
+    worth = sides[0].worth() | sides[1].worth().T
+    places = [{p.note.id: i for i, p in enumerate(side)} for side in (rows, columns)]
+    for x, y in itertools.chain(*(itertools.permutations(pair) for pair in linked)):
+        if x in places[0] and y in places[1]:
+            worth[places[0][x], places[1][y]] = True
+    known = np.outer(
+        [hood.knows(p.note.id, second) for p in rows],
+        [hood.knows(p.note.id, first) for p in columns],
+    )
+    for i, j in np.argwhere(np.triu(worth, 1) if first == second else worth).tolist():
+        a, b = rows[i], columns[j]
+        stands = frozenset((a.note.id, b.note.id)) in linked
+        if not (known[i, j] or stands) or _settled(a, b):
+            continue
+        ends = [sides[0].of(i, j), sides[1].of(j, i)]
+        if second != "module":
+            ends.sort()
+        signals = {
+            "meaning": float(alike.meaning[i, j]),
+            "words": math.sqrt(alike.words[i, j]),
+            "label": math.sqrt(alike.label[i, j]),
+            "crowd": crowd,
+            **{
+                f"{name} {n}": value
+                for n, end in enumerate(ends, 1)
+                for name, value in zip(("share", "rank", "lead"), end, strict=True)
+            },
+            **(
+                {"folder": float(score[i, j] - alike.blend[i, j])}
+                if second == "module"
+                else _circumstances(a, b)
+            ),
+        }
+        yield Pair(a, b, signals, bool(known[i, j]), stands)
+
+
+class _Standing:
+    """How each pair stands among the candidates of its row's note."""
+
+    def __init__(self, score: Vectors) -> None:
+        self._score = score
+        top = -np.sort(-score, axis=1)[:, :CANDIDATES]
+        self._top = np.pad(top, ((0, 0), (0, CANDIDATES - top.shape[1])))
+        self._rest = np.maximum(self._top[:, 1:], _BACKGROUND).mean(axis=1)
+
+    def worth(self) -> np.ndarray[tuple[int, int], np.dtype[np.bool_]]:
+        best, fifth = self._top[:, :1], self._top[:, 4:5]
+        close = (self._score >= np.minimum(fifth, _CLOSE_TO_BEST * best)) & (
+            self._score > _BACKGROUND
+        )
+        return np.asarray(close | (self._score >= self._top[:, 2:3]))
+
+    def of(self, row: int, column: int) -> tuple[float, float, float]:
+        """Its share of the best score, its log rank, and its lead over the also-rans."""
+        score, top = float(self._score[row, column]), self._top[row].tolist()
+        rank = 1 + sum(other > score for other in top)
+        return score / max(top[0], _BACKGROUND), math.log(rank), score - float(self._rest[row])
+
+
+def _with_folders(score: Vectors, modules: list[Profile]) -> Vectors:
+    folders: dict[tuple[str | None, str], list[int]] = defaultdict(list)
+    for place, module in enumerate(modules):
+        folders[module.note.repo, module.folder].append(place)
+    blended = score.copy()
+    for (_, folder), places in folders.items():
+        if folder:
+            own = score[:, places]
+            blended[:, places] = own + _FOLDER_SHARE * (own.mean(axis=1, keepdims=True) - own)
+    return blended
+
+
+def _settled(a: Profile, b: Profile) -> bool:
+    """Their attributes say all there is to say: what a deploy shipped, or which files a test ran."""
+    roles = {a.role: a.note, b.role: b.note}
+    if roles.keys() == {"commit", "deploy"}:
+        return bool(roles["deploy"].strings("commits")) or roles["deploy"].at < roles["commit"].at
+    return roles.keys() == {"commit", "check"} and all(n.strings("paths") for n in roles.values())
+
+
+def _circumstances(a: Profile, b: Profile) -> dict[str, float]:
+    earlier, later = sorted((a, b), key=lambda profile: profile.note.at)
+    gap = later.note.at - earlier.note.at
+    measured = any(
+        x.comparable(y) and x.dimension != "duration" for x in a.figures for y in b.figures
+    )
+    facts = {
+        " and ".join(sorted((a.role, b.role))): True,
+        "comparable figures": measured,
+        "minor incident": "minor" in a.note.tags or "minor" in b.note.tags,
+        "built before asked": earlier.role in ("commit", "check", "deploy")
+        and later.role in ("requirement", "feedback", "decision")
+        and gap > _WEEK,
+    }
+    return {name: 1.0 for name, holds in facts.items() if holds}

@@ -1,0 +1,28 @@
+"""Ids that every clone and every way in agree on."""
+
+import hashlib
+import json
+
+from fourfold.model.drafts import Draft
+from fourfold.text.mentions import read_name
+
+
+def digest(*parts: object) -> str:
+    """64 bits: a collision among a million notes has odds of one in thirty million."""
+    spelled = json.dumps(parts, sort_keys=True, default=str, separators=(",", ":"))
+    return hashlib.sha256(spelled.encode()).hexdigest()[:16]
+
+
+def note_id(draft: Draft, kind: str) -> str:
+    return digest(draft.domain, kind, _source_key(draft), draft.author if draft.private else None)
+
+
+def _source_key(draft: Draft) -> tuple[str | None, ...]:
+    name = read_name(draft.ref) if draft.ref else None
+    if name and name.family == "sha":
+        return "sha", name.value
+    if path := draft.first_path or draft.path:
+        return "file", draft.repo, path
+    if name:
+        return name.family, None if name.family == "ref" else draft.repo, name.value
+    return "content", draft.title, draft.content

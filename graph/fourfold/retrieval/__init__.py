@@ -1,0 +1,1 @@
+"""Search, traversal and the other reads."""

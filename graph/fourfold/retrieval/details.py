@@ -1,0 +1,105 @@
+"""One note in full, what followed from adding it, and the state of the project."""
+
+from collections import Counter
+
+from fourfold.findings.conflicts import leads
+from fourfold.findings.limits import limits
+from fourfold.linking.keys import REVISED
+from fourfold.model.records import Note, Revision
+from fourfold.model.replies import Added, Brief, Detail, Health, Outcome, Queue
+from fourfold.model.vocabulary import DOMAIN_NAMES
+from fourfold.retrieval.query import check_range
+from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief
+from fourfold.text.pieces import clip
+from fourfold.view import View
+from fourfold.writing.workspace import Workspace
+
+#: A reply is read by an agent that pays for every token. `get` has the rest.
+_LINKS, _DOUBTS, _LIMITS = 12, 3, 4
+
+
+def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
+    note = view.notes([id])[id]
+    links = sorted(view.links([id]), key=lambda link: (-link.confidence, link.key))
+    accepted = [link for link in links if link.state == "accepted"]
+    sure = {link.ends for link in accepted}
+    doubtful = [k for k in links if k.state == "proposed" and k.ends not in sure][:_DOUBTS]
+    ends = dict.fromkeys(link.other(id) for link in accepted)
+    revisions = [
+        revision
+        for other in (id, *ends)
+        for revision in view.revisions(other)
+        if not revision.undone and id in (revision.note, *revision.evidence)
+    ]
+    if len(accepted) > _LINKS:
+        notices = [*notices, f"These are the {_LINKS} surest of {len(accepted)} links."]
+    shown = view.notes(link.other(id) for link in [*accepted[:_LINKS], *doubtful])
+    # Dropping a requirement orphans a decision, and that finding does not name this note.
+    concerned = [id, *(revision.note for revision in revisions if revision.status)]
+    return Added(
+        note=brief(note).but(passage=""),
+        outcome=outcome,
+        links=tuple(accepted[:_LINKS]),
+        revisions=tuple(revisions[-_LINKS:]),
+        findings=tuple(f for f in view.findings(concerned) if f.state == "open")[:_LINKS],
+        doubtful=tuple(doubtful),
+        related=tuple(brief(other).but(passage="", caveats=()) for other in shown.values()),
+        limits=_limits(view, note) if note.kind == "requirement" else (),
+        notices=tuple(notices),
+    )
+
+
+def _limits(view: View, requirement: Note) -> tuple[Brief, ...]:
+    """Whether or not a warning was raised: the reader may see a conflict that no rule can."""
+    quoted = []
+    for lead in leads(Workspace(view), requirement):
+        note = lead.note
+        stated = limits(note.content).quote()
+        if stated or note.kind in ("decision", "incident"):
+            shown = brief(note).but(caveats=())
+            short = len(note.content) <= PASSAGE_CHARACTERS
+            quoted.append(
+                shown.but(passage=clip(stated, PASSAGE_CHARACTERS))
+                if stated and not short
+                else shown
+            )
+    return tuple(quoted[:_LIMITS])
+
+
+def detail(view: View, note: Note) -> Detail:
+    editions = view.stamped[note.id].entry.editions
+    numbers = [edition.version for edition in editions]
+    earlier = [(note.id, number) for number in numbers[: numbers.index(note.version)]]
+    versions = view.store.versions(view.scope.project, earlier)
+    return Detail(
+        **note.__dict__,
+        history=tuple(versions[key] for key in earlier),
+        revisions=tuple(view.revisions(note.id)),
+        links=tuple(sorted(view.links([note.id]), key=lambda link: (-link.confidence, link.key))),
+        findings=tuple(view.findings([note.id])),
+    )
+
+
+def revisions(view: View, note: Note | None, limit: int) -> list[Revision]:
+    check_range("limit", limit, 1, 10**9)
+    ids = [note.id] if note else view.store.lookup(view.scope, [REVISED], 10**9).get(REVISED, [])
+    found = [revision for id in view.notes(ids) for revision in view.revisions(id)]
+    return sorted(found, key=lambda revision: (revision.at, revision.id), reverse=True)[:limit]
+
+
+def health(view: View, model: str | None) -> Health:
+    census = view.store.census(view.scope)
+    return Health(
+        project=view.scope.project,
+        model=model,
+        notes={
+            name: {kind: n for (domain, kind), n in sorted(census.items()) if domain == name}
+            for name in DOMAIN_NAMES
+        },
+        links=dict(view.store.link_census(view.scope)),
+        findings=Counter(finding.state for finding in view.findings(None)),
+        jobs=tuple(
+            Queue(stage=row.stage, waiting=row.waiting, failed=row.failed, error=row.error)
+            for row in view.store.backlog(view.scope.project)
+        ),
+    )

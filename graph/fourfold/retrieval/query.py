@@ -1,0 +1,117 @@
+"""A question, made ready for scoring, and the conditions that narrow it."""
+
+import posixpath
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Self
+
+from fourfold.domains import DOMAINS
+from fourfold.embedding.embedder import Embedder, words_only
+from fourfold.errors import InputError, ModelError
+from fourfold.linking.keys import attribute_key, touches_key
+from fourfold.model import times
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+from fourfold.stores.interface import Filter, Vectors
+from fourfold.text.secrets import mask
+from fourfold.text.words import as_prose, terms
+from fourfold.view import View, WordCounts, kind_term
+
+MAX_QUERY = 10_000
+MAX_LIMIT = 100
+_MOST_TERMS = 64
+_ALL = 10**9
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    terms: tuple[str, ...]
+    vector: Vectors | None
+    counts: WordCounts
+
+
+@dataclass(frozen=True, slots=True)
+class Asker:
+    view: View
+    embedder: Embedder
+    now: datetime
+    repo: str | None
+    notices: list[str] = field(default_factory=list)
+
+    def query(self, text: str, name: str = "query") -> Query:
+        if not text.strip():
+            raise InputError(f"{name}: must not be blank")
+        if len(text) > MAX_QUERY:
+            raise InputError(f"{name}: at most {MAX_QUERY:,} characters")
+        text = mask(text.encode(errors="replace").decode())
+        stems = tuple(dict.fromkeys(terms(text)))[:_MOST_TERMS]
+        kinds = {kind_term(kind) for domain in DOMAINS.values() for kind in domain.kinds}
+        counts = self.view.word_counts([*stems, *kinds])
+        vector = None
+        try:
+            vector = self.embedder.embed([as_prose(text)]).vectors[0]
+        except ModelError as error:
+            self.notices.append(words_only(str(error)))
+        return Query(text, stems, vector, counts)
+
+
+def check_range(name: str, value: int, lowest: int, highest: int) -> None:
+    if not lowest <= value <= highest:
+        raise InputError(f"{name}: give a number from {lowest} to {highest:,}")
+
+
+def check_among(name: str, values: Collection[str], allowed: Collection[str]) -> None:
+    for value in values:
+        if value not in allowed:
+            raise InputError(f"{name}: {value!r:.60} is not one of {', '.join(allowed)}")
+
+
+@dataclass(frozen=True, slots=True)
+class Narrowing:
+    """Conditions that are applied before the nearest notes are chosen."""
+
+    domains: tuple[DomainName, ...] = DOMAIN_NAMES
+    kinds: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    """Keys that a note must all have."""
+    after: datetime | None = None
+    before: datetime | None = None
+
+    @classmethod
+    def checked(
+        cls,
+        domain: DomainName | None,
+        kinds: Collection[str],
+        tags: Collection[str],
+        repo: str | None,
+        path: str | None,
+        service: str | None,
+        after: object,
+        before: object,
+    ) -> Self:
+        check_among("domain", [domain] if domain else [], DOMAIN_NAMES)
+        domains = (domain,) if domain else DOMAIN_NAMES
+        check_among("kinds", kinds, dict.fromkeys(k for d in domains for k in DOMAINS[d].kinds))
+        labels = [attribute_key("tag", tag) for tag in tags]
+        labels += [
+            attribute_key(name, value)
+            for name, value in (("repo", repo), ("service", service))
+            if value
+        ]
+        labels += [touches_key(posixpath.normpath(path))] if path else []
+        try:
+            start, end = (
+                times.moment(after) if after else None,
+                times.end_of(before) if before else None,
+            )
+        except ValueError as error:
+            raise InputError(f"after, before: {error}") from None
+        return cls(domains, tuple(kinds), tuple(labels), start, end)
+
+    def filters(self, view: View) -> list[Filter]:
+        ids = None
+        if self.labels:
+            found = view.store.lookup(view.scope, self.labels, _ALL)
+            ids = frozenset.intersection(*(frozenset(found.get(key, ())) for key in self.labels))
+        return [Filter(domain, self.kinds, self.after, self.before, ids) for domain in self.domains]

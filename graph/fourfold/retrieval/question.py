@@ -1,0 +1,127 @@
+"""What a question says about time, and about the kind of note that would answer it."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from fourfold.model.vocabulary import DomainName
+
+_EVENTS: dict[str, tuple[DomainName, str]] = {
+    r"deploy(?:ment)?|release|roll-?out": ("infrastructure", "deploy"),
+    r"incident|outage": ("infrastructure", "incident"),
+    r"commit|change": ("code", "commit"),
+    r"decision": ("architecture", "decision"),
+}
+_EVENT = "|".join(_EVENTS)
+_LATEST = re.compile(
+    rf"\b(?:last|latest|newest|most recent) (?P<which>(?:[\w.-]+ ){{0,2}}?)(?P<event>{_EVENT})\b",
+    re.I,
+)
+_AROUND = re.compile(
+    rf"\b(?P<side>before|after|since) (?:the|that|our) (?P<which>(?:[\w.-]+ ){{0,3}}?)(?P<event>{_EVENT})\b",
+    re.I,
+)
+_MONTHS = (
+    "January February March April May June July August September October November December".split()
+)  # noqa: SIM905
+_PERIOD = re.compile(
+    rf"\b(?P<side>in|during|on|of|before|after|since|until) (?:(?P<iso>(?:19|20)\d\d-\d\d(?:-\d\d)?)"
+    rf"|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join(_MONTHS)})"
+    r"(?: (?P<day_after>\d\d?)(?:st|nd|rd|th)?\b)?,?(?: (?P<year>(?:19|20)\d\d))?|(?P<only_year>(?:19|20)\d\d))\b",
+    re.IGNORECASE,
+)
+_RECENT = re.compile(
+    r"\b(?:yesterday|(?:last|this|past) (?P<unit>week|month|year))\b", re.IGNORECASE
+)
+_DAYS = {None: 2, "week": 14, "month": 62, "year": 730}
+
+_WANTS = {
+    kinds: re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+    for kinds, words in {
+        ("incident",): r"broke\w*|went wrong|fail\w*|outages?|incidents?|down|happened",
+        (
+            "commit",
+            "module",
+        ): r"(?:which|what) (?:\w+ )?(?:changes|commits|code|files)|where|fix(?:ed)?|implement(?:s|ed)",
+        ("decision",): r"why|decid\w+|decisions?|reasons?|rationale",
+        ("requirement",): r"requirements?|asked for|need(?:s|ed)?",
+    }.items()
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """An event that the question points to, such as "the last deploy"."""
+
+    domain: DomainName
+    kind: str
+    which: str
+    """Words that tell it from others of its kind."""
+    side: str = ""
+    """`before` or `after`, if the question is about what lies to one side of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    start: datetime | None
+    end: datetime | None
+
+    def holds(self, when: datetime) -> bool:
+        return (self.start is None or when >= self.start) and (self.end is None or when <= self.end)
+
+
+def event_in(question: str) -> Event | None:
+    around = _AROUND.search(question)
+    match = around or _LATEST.search(question)
+    if match is None:
+        return None
+    domain, kind = next(
+        v for words, v in _EVENTS.items() if re.fullmatch(words, match["event"], re.I)
+    )
+    which = re.sub(r"(?i)\b(?:last|latest|newest|most recent)\b", "", match["which"]).strip()
+    return Event(
+        domain, kind, which, around["side"].lower().replace("since", "after") if around else ""
+    )
+
+
+def period_in(question: str, now: datetime, newest: datetime) -> Period | None:
+    """A month without a year is the last such month that the project has lived through."""
+    if recent := _RECENT.search(question):
+        return Period(now - timedelta(days=_DAYS[recent["unit"] and recent["unit"].lower()]), now)
+    match = _PERIOD.search(question)
+    if match is None:
+        return None
+    try:
+        start, end = _span(match, min(now, newest))
+    except ValueError:
+        return None
+    side = match["side"].lower()
+    bounds = {
+        "before": (None, start),
+        "until": (None, end),
+        "after": (end, None),
+        "since": (start, None),
+    }
+    return Period(*bounds.get(side, (start, end)))
+
+
+def kinds_wanted(question: str) -> frozenset[str]:
+    return frozenset(
+        kind for kinds, words in _WANTS.items() if words.search(question) for kind in kinds
+    )
+
+
+def _span(match: re.Match[str], latest: datetime) -> tuple[datetime, datetime]:
+    if match["only_year"]:
+        year = int(match["only_year"])
+        return datetime(year, 1, 1, tzinfo=UTC), datetime(year + 1, 1, 1, tzinfo=UTC)
+    if match["iso"]:
+        year, month, *rest = map(int, match["iso"].split("-"))
+        day = rest[0] if rest else None
+    else:
+        month = _MONTHS.index(match["month"].capitalize()) + 1
+        year = int(match["year"] or latest.year - (month > latest.month))
+        day = int(number) if (number := match["day"] or match["day_after"]) else None
+    start = datetime(year, month, day or 1, tzinfo=UTC)
+    return start, start + timedelta(days=1 if day else calendar.monthrange(year, month)[1])

@@ -1,0 +1,139 @@
+"""How well a note answers a query. Stores only nominate; every score is computed here."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourfold.domains.declaration import MUTED_TAGS
+from fourfold.model.entries import Passage
+from fourfold.model.records import Note
+from fourfold.model.replies import Brief
+from fourfold.retrieval.query import Query
+from fourfold.stores.interface import Filter
+from fourfold.text.pieces import excerpt
+from fourfold.view import EVERY_NOTE, View
+
+#: The share of words in a score; meaning has the rest. Chosen on the tuning questions.
+WORDS = 0.45
+#: How much the whole of a long note counts beside its best passage.
+_WHOLE = 0.4
+#: BM25's saturation and length normalisation, and the length in terms that counts as usual.
+_K1, _B, _USUAL_LENGTH = 0.9, 0.5, 40
+#: With none of the query's words, a smaller cosine than this is what unrelated texts have.
+_UNRELATED = 0.27
+#: A term in more than this share of a large domain nominates half of it, slowly, to no purpose.
+_COMMON, _LARGE = 0.1, 1_000
+_MUTED = 0.55
+_PAST = 0.9
+PASSAGE_CHARACTERS = 320
+
+
+@dataclass(slots=True)
+class Hit:
+    note: Note
+    score: float
+    meaning: float = 0
+    words: float = 0
+    """The weighted share of the query's terms that the note holds."""
+    passage: str = ""
+
+    @property
+    def relevant(self) -> bool:
+        return self.words > 0 or self.meaning >= _UNRELATED
+
+
+def nominate(view: View, query: Query, wheres: Iterable[Filter], k: int) -> list[str]:
+    """Candidates by vector and by words, for each filter apart, so that none is crowded out."""
+    ids: list[str] = []
+    for where in wheres:
+        notes = query.counts.of(EVERY_NOTE, where.domain)
+        if not notes and view.scope.viewer is None:
+            continue
+        if query.vector is not None:
+            ids += view.store.nearest(view.scope, where, query.vector[None], k)[0]
+        telling = [
+            t
+            for t in query.terms
+            if query.counts.of(t, where.domain) <= max(_LARGE, _COMMON * notes)
+        ]
+        ids += view.store.matching(view.scope, where, [telling or query.terms], k)[0]
+    return ids
+
+
+def score(view: View, query: Query, ids: Iterable[str]) -> dict[str, Hit]:
+    notes = view.notes(ids)
+    passages: dict[str, list[Passage]] = defaultdict(list)
+    for passage in view.store.passages(view.scope.project, notes, view.scope):
+        if (
+            passage.position < 0
+            or view.scope.as_of is None
+            or passage.text in notes[passage.note].content
+        ):
+            passages[passage.note].append(passage)
+    weights = term_weights(query)
+    return {id: _hit(note, passages[id], query, weights) for id, note in notes.items()}
+
+
+def term_weights(query: Query) -> dict[str, float]:
+    """They sum to one. A word that the project never uses still counts against every note."""
+    rarity = {term: query.counts.rarity(term) for term in query.terms}
+    total = sum(rarity.values())
+    return {term: value / total for term, value in rarity.items()}
+
+
+def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
+    text = passage or note.content[:2_000]
+    if note.content.startswith(note.title):
+        text = text.removeprefix(note.title).lstrip(" .\n")
+    shown = excerpt(text, term_weights(query) if query else {}, PASSAGE_CHARACTERS)
+    fields = {name: getattr(note, name) for name in Brief.model_fields if name != "passage"}
+    # The newest few: `get` has them all.
+    return Brief(**fields | {"passage": shown, "caveats": note.caveats[-3:]})
+
+
+def _hit(note: Note, passages: Sequence[Passage], query: Query, weights: dict[str, float]) -> Hit:
+    about = {
+        term for p in passages if p.position < 0 for term in p.terms.split() if term in weights
+    }
+    body = [passage for passage in passages if passage.position >= 0]
+    everywhere: Counter[str] = Counter(about)
+    scored, length = [], 0
+    for passage in body:
+        stems = passage.terms.split()
+        counts = Counter(stem for stem in stems if stem in weights)
+        everywhere += counts
+        length += len(stems)
+        counts.update(about - counts.keys())
+        words = _bm25(counts, len(stems) / _USUAL_LENGTH, weights)
+        cosine = _cosine(query, passage.vector)
+        meaning = words if cosine is None else cosine
+        scored.append((WORDS * words + (1 - WORDS) * meaning, cosine or 0, passage.text))
+    best, meaning, text = max(scored, key=lambda row: row[0], default=(0, 0, ""))
+    if len(body) > 1:
+        words = _bm25(everywhere, math.sqrt(length / _USUAL_LENGTH), weights)
+        top = sorted((row[1] for row in scored), reverse=True)[:3]
+        whole = WORDS * words + (1 - WORDS) * (sum(top) / len(top) if any(top) else words)
+        best += _WHOLE * (whole - best)
+    if not MUTED_TAGS.isdisjoint(note.tags):
+        best *= _MUTED
+    return Hit(
+        note,
+        best * (1 if note.current else _PAST),
+        meaning,
+        sum(weights[t] for t in everywhere),
+        text,
+    )
+
+
+def _bm25(counts: Counter[str], length: float, weights: dict[str, float]) -> float:
+    damping = _K1 * (1 - _B + _B * length)
+    return sum(weights[term] * n * (1 + _K1) / (n + damping) for term, n in counts.items()) / 1.3
+
+
+def _cosine(query: Query, vector: bytes | None) -> float | None:
+    if query.vector is None or vector is None or len(vector) != query.vector.nbytes:
+        return None
+    return float(np.frombuffer(vector, "<f4") @ query.vector)

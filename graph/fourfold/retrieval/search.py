@@ -1,0 +1,135 @@
+"""Search: words and meaning fused, then weighed as each domain declares."""
+
+import re
+from collections.abc import Iterable
+from datetime import timedelta
+
+from fourfold.domains import DOMAINS
+from fourfold.model.records import Note
+from fourfold.model.replies import Answer
+from fourfold.model.vocabulary import LAYERS, DomainName
+from fourfold.retrieval.naming import called
+from fourfold.retrieval.query import MAX_LIMIT, Asker, Narrowing, Query, check_range
+from fourfold.retrieval.scoring import Hit, brief, nominate, score
+from fourfold.retrieval.threads import read_in_thread
+from fourfold.stores.interface import Filter
+from fourfold.text.mentions import names_in
+from fourfold.view import View
+
+_CANDIDATES = 30
+#: A reply is not padded: a note must reach this share of the best one's score.
+_SHARE_OF_BEST = 0.4
+#: The best matches, from which a domain that ranks by hops looks further.
+_HOP_STARTS = 3
+_REASONS = re.compile(
+    r"\b(?:because|so that|in order to|rationale|trade-?offs?|instead of|rather than|we (?:chose|decided|will))\b",
+    re.IGNORECASE,
+)
+
+
+def search(asker: Asker, text: str, narrowing: Narrowing, limit: int) -> Answer:
+    check_range("limit", limit, 1, MAX_LIMIT)
+    view, query = asker.view, asker.query(text)
+    wheres = narrowing.filters(view)
+    hits = score(view, query, nominate(view, query, wheres, max(_CANDIDATES, 2 * limit)))
+    hits |= exact_hits(asker, query)
+    read_in_thread(view, query, hits)
+    hits = {id: hit for id, hit in hits.items() if hit.relevant}
+    for domain in narrowing.domains:
+        favour(asker, query, domain, hits)
+    wanted = [hit for hit in hits.values() if any(_passes(hit.note, where) for where in wheres)]
+    ranked = sorted(wanted, key=lambda hit: (-hit.score, hit.note.id))
+    good = [hit for hit in ranked if hit.score >= _SHARE_OF_BEST * min(1, ranked[0].score)]
+    notes = [
+        n
+        for n in behind_successors(view, [hit.note for hit in good[:limit]])
+        if any(_passes(n, where) for where in wheres)
+    ]
+    briefs = (brief(n, query, hits[n.id].passage if n.id in hits else "") for n in notes[:limit])
+    return Answer(notes=tuple(briefs), notices=tuple(asker.notices))
+
+
+def exact_hits(asker: Asker, query: Query) -> dict[str, Hit]:
+    """A note that the query names by its ref, sha or path is the answer."""
+    names = list(dict.fromkeys(name for name, _ in names_in(query.text)))[:5]
+    hits = score(
+        asker.view, query, (n.id for name in names for n in called(asker.view, name, asker.repo))
+    )
+    for hit in hits.values():
+        hit.score, hit.words = max(1.0, hit.score + 0.3), 1
+    return hits
+
+
+def behind_successors(view: View, notes: Iterable[Note]) -> list[Note]:
+    """Whatever replaced a note comes just before it."""
+    ordered: dict[str, Note] = {}
+
+    def place(note: Note, through: frozenset[str]) -> None:
+        for successor in view.notes(note.superseded_by).values():
+            if successor.id not in through and successor.id not in ordered:
+                place(successor, through | {note.id})
+        ordered.setdefault(note.id, note)
+
+    for note in notes:
+        place(note, frozenset())
+    return list(ordered.values())
+
+
+def favour(asker: Asker, query: Query, domain: DomainName, hits: dict[str, Hit]) -> None:
+    ranking = DOMAINS[domain].ranking
+    own = sorted(
+        (h for h in hits.values() if h.note.domain == domain), key=lambda h: (-h.score, h.note.id)
+    )
+    if not own:
+        return
+    half_life = timedelta(days=ranking.half_life_days)
+    newest, best = max(hit.note.at for hit in own), own[0].note
+    words = query.text.casefold()
+    for hit in own:
+        note = hit.note
+        together = 0.5 ** (abs(note.at - best.at) / half_life)
+        same_service = bool(set(note.strings("service")) & set(best.strings("service")))
+        hit.score *= (
+            1
+            - ranking.recency * (1 - 0.5 ** ((newest - note.at) / half_life))
+            + ranking.paths
+            * any(
+                p.casefold().rpartition("/")[2] in words
+                for p in note.strings("paths")[:20]
+                if "." in p
+            )
+            + ranking.rationale * bool(_REASONS.search(hit.passage))
+            + ranking.same_episode * (max(together, same_service) - 1)
+        )
+    if ranking.hops:
+        _inherit(asker.view, query, own[:_HOP_STARTS], ranking.hops, hits)
+
+
+def _inherit(
+    view: View, query: Query, starts: list[Hit], share: float, hits: dict[str, Hit]
+) -> None:
+    """From a feature to the capability that serves it, and on to what else rests on that."""
+    types = [*LAYERS["structure"], *LAYERS["meaning"]]
+    links = view.store.walk(view.scope, [hit.note.id for hit in starts], types, 2, 8)
+    reach = {hit.note.id: hit.score * share for hit in starts}
+    for _ in range(2):
+        before = dict(reach)
+        for link in (link for link in links if link.state == "accepted"):
+            for end in link.ends & before.keys():
+                reach[link.other(end)] = max(
+                    reach.get(link.other(end), 0), before[end] * link.confidence
+                )
+    kin = [id for id, note in view.notes(reach).items() if note.domain == starts[0].note.domain]
+    hits |= score(view, query, [id for id in kin if id not in hits])
+    for id in kin:
+        hits[id].score = max(hits[id].score, reach[id])
+
+
+def _passes(note: Note, where: Filter) -> bool:
+    return (
+        note.domain == where.domain
+        and (not where.kinds or note.kind in where.kinds)
+        and (where.ids is None or note.id in where.ids)
+        and (where.after is None or note.at >= where.after)
+        and (where.before is None or note.at <= where.before)
+    )

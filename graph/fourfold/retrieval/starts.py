@@ -1,0 +1,184 @@
+"""Where a traversal begins."""
+
+import math
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from fourfold.domains import DOMAINS
+from fourfold.domains.declaration import GENERAL_KINDS, MUTED_TAGS
+from fourfold.linking import reasons
+from fourfold.linking.keys import touches_key
+from fourfold.model.records import Link, Note
+from fourfold.model.vocabulary import DomainName
+from fourfold.retrieval.query import Asker, Query
+from fourfold.retrieval.question import Event, Period, event_in, period_in
+from fourfold.retrieval.scoring import Hit, nominate, score
+from fourfold.retrieval.search import exact_hits
+from fourfold.retrieval.threads import read_in_thread
+from fourfold.stores.interface import Filter
+from fourfold.view import View, kind_term
+
+_CANDIDATES = 24
+#: The best of many notes matches well by luck. Its score is cut by this much for each tenfold.
+_CROWDING = 0.09
+_UNCROWDED = 100
+#: Notes that hold reasons are worth more than those that hold only names.
+_WORTH = {"module": 0.85, "commit": 0.95, "deploy": 0.9, "document": 0.88}
+#: Below this, the best match is no better than the best match of a question about something else.
+_ANSWERABLE = 0.24
+_OUTSIDE_PERIOD = 0.65
+_FILE_HISTORY, _FILE_COMMITS = 300, 12
+
+
+@dataclass(slots=True)
+class Starts:
+    hits: dict[str, Hit] = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)
+    """Hops that follow from paths, and so need not be stored."""
+    period: Period | None = None
+
+    def timeliness(self, note: Note) -> float:
+        """Reasons outlast the period that a question is about."""
+        lasting = note.kind in ("decision", "requirement", "module")
+        return (
+            1 if lasting or self.period is None or self.period.holds(note.at) else _OUTSIDE_PERIOD
+        )
+
+
+def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], limit: int) -> Starts:
+    view = asker.view
+    wheres = [where for domain in domains for where in _shelves(query, domain)]
+    event = event_in(query.text)
+    anchor = _find(asker, event) if event else None
+    period = _period(asker, query, event, anchor)
+    if period:
+        wheres += [replace(where, after=period.start, before=period.end) for where in wheres]
+    hits = score(view, query, nominate(view, query, wheres, max(_CANDIDATES, 3 * limit)))
+    if not any(hit.relevant and hit.score >= _ANSWERABLE for hit in hits.values()):
+        hits = {}
+    read_in_thread(view, query, hits)
+    starts = Starts(hits, period=period)
+    for hit in hits.values():
+        hit.score *= worth(query, hit.note) * starts.timeliness(hit.note)
+    if period and not hits:
+        recent = [
+            id
+            for w in wheres
+            if w.after or w.before
+            for id in view.store.newest(view.scope, w, limit)
+        ]
+        hits |= {
+            id: Hit(n, 0.3 * worth(query, n))
+            for id, n in view.notes(recent).items()
+            if _asks_what_happened(query)
+        }
+    hits |= exact_hits(asker, query)
+    if anchor:
+        best = max((hit.score for hit in hits.values()), default=0)
+        hits[anchor.id] = Hit(anchor, max(0.6, 1.5 * best))
+    for hit in [hit for hit in hits.values() if hit.score >= 1 and hit.note.path]:
+        add_history(view, starts, hit.note.path or "", hit.note, hit.score)
+    return starts
+
+
+def from_note(view: View, note: Note) -> Starts:
+    starts = Starts({note.id: Hit(note, 1)})
+    if note.path and note.kind in ("module", *GENERAL_KINDS):
+        add_history(view, starts, note.path, note, 1)
+    return starts
+
+
+def from_path(view: View, path: str, repo: str | None) -> Starts:
+    """A folder, or a file that has no note of its own."""
+    starts = Starts()
+    add_history(view, starts, posixpath.normpath(path), None, 1, repo)
+    return starts
+
+
+def add_history(
+    view: View, starts: Starts, path: str, file: Note | None, weight: float, repo: str | None = None
+) -> None:
+    """The commits that best explain a file: the one that began it, and focused ones with reasons."""
+    paths = [path, *(file.strings("former_paths") if file else [])]
+    found = view.store.lookup(view.scope, [touches_key(p) for p in paths], _FILE_HISTORY)
+    touching = list(view.notes(id for ids in found.values() for id in ids).values())
+    home = file.repo if file else repo
+    notes = [n for n in touching if n.repo in (home, None)] or ([] if file else touching)
+    notes = [n for n in notes if n.kind != "module" and (file is None or n.id != file.id)]
+    first = min(notes, key=lambda note: note.at, default=None)
+    telling = {n.id: _telling(n) + (0.25 if n is first else 0) for n in notes}
+    for note in sorted(notes, key=lambda n: (telling[n.id], n.at), reverse=True)[:_FILE_COMMITS]:
+        if note.id not in starts.hits or starts.hits[note.id].score < weight * telling[note.id]:
+            starts.hits[note.id] = Hit(note, weight * min(0.95, telling[note.id]))
+        if file:
+            touched = next((p for p in paths if p in note.strings("paths")), path)
+            verb = "changes" if note.kind == "commit" else "concerns"
+            starts.links.append(
+                reasons.link(
+                    (note, file, "relates_to"),
+                    f"the {note.kind} {verb} {touched}",
+                    "reference",
+                    0.8,
+                )
+            )
+
+
+def worth(query: Query, note: Note) -> float:
+    crowd = query.counts.of(kind_term(note.kind), note.domain) / _UNCROWDED
+    luck = _CROWDING * math.log10(max(1, crowd)) if note.kind in ("commit", "module") else 0
+    return _WORTH.get("document" if note.kind == "fact" and note.path else note.kind, 1) * (
+        1 - luck
+    )
+
+
+def _telling(note: Note) -> float:
+    explained = min(1, len(note.content.split()) / 60)
+    focus = 1 / (1 + math.log10(max(1, len(note.strings("paths")))))
+    muted = not MUTED_TAGS.isdisjoint(note.tags)
+    return (0.35 + 0.2 * explained + 0.2 * focus) * (0.4 if muted else 1)
+
+
+def _asks_what_happened(query: Query) -> bool:
+    return query.text.lower().lstrip().startswith(("what", "which")) and len(query.terms) <= 4
+
+
+def _shelves(query: Query, domain: DomainName) -> list[Filter]:
+    """In a large domain each kind is searched apart, so that commits cannot hide a module."""
+    kinds = DOMAINS[domain].kinds
+    large = [k for k in kinds if query.counts.of(kind_term(k), domain) > _CANDIDATES]
+    rest = tuple(kind for kind in kinds if kind not in large)
+    return [Filter(domain, (kind,)) for kind in large] + [Filter(domain, rest if large else ())]
+
+
+def _find(asker: Asker, event: Event) -> Note | None:
+    """The newest event of its kind, among those that fit the words for it if any do."""
+    view = asker.view
+    notes = view.notes(
+        view.store.newest(
+            view.scope,
+            Filter(event.domain, (event.kind,), before=asker.now if view.scope.as_of else None),
+            200,
+        )
+    )
+    real = [n for n in notes.values() if MUTED_TAGS.isdisjoint(n.tags)]
+    if event.which:
+        hits = score(view, asker.query(event.which), [note.id for note in real])
+        most = max((hit.words for hit in hits.values()), default=0)
+        if not most:
+            return None
+        real = [note for note in real if hits[note.id].words >= most]
+    serious = [n for n in real if not {"minor", "non-production"} & set(n.tags)]
+    return next(iter(serious or real), None)
+
+
+def _period(asker: Asker, query: Query, event: Event | None, anchor: Note | None) -> Period | None:
+    if event and anchor and event.side:
+        return Period(None, anchor.at) if event.side == "before" else Period(anchor.at, None)
+    if period_in(query.text, asker.now, asker.now) is None:
+        return None
+    view = asker.view
+    newest = view.notes(
+        id for domain in DOMAINS for id in view.store.newest(view.scope, Filter(domain), 1)
+    )
+    return period_in(query.text, asker.now, max((n.at for n in newest.values()), default=asker.now))

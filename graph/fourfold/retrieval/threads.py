@@ -1,0 +1,42 @@
+"""A note in a thread is read in the light of its neighbours."""
+
+from fourfold.linking.keys import attribute_key
+from fourfold.retrieval.query import Query
+from fourfold.retrieval.scoring import Hit, score
+from fourfold.view import View
+
+#: What a note gains from the one before it, the one after, and those two steps away. A reply
+#: leans on what it answers more than the other way round.
+_GAINS = {-1: 0.55, 1: 0.35, -2: 0.3, 2: 0.25}
+_LONGEST_THREAD = 2_000
+_CENTRES = 20
+
+
+def read_in_thread(view: View, query: Query, hits: dict[str, Hit]) -> None:
+    """Adds the neighbours of the best hits, and lets each share in the others' scores."""
+    best = sorted(hits.values(), key=lambda hit: -hit.score)[:_CENTRES]
+    wanted = {attribute_key("thread", t) for hit in best for t in hit.note.strings("thread")}
+    if not wanted:
+        return
+    threads = [ids[::-1] for ids in view.store.lookup(view.scope, wanted, _LONGEST_THREAD).values()]
+    centres = {hit.note.id for hit in best}
+    near = {
+        other
+        for thread in threads
+        for place, id in enumerate(thread)
+        if id in centres
+        for other in thread[max(0, place - 2) : place + 3]
+    }
+    hits |= score(view, query, sorted(near - hits.keys()))
+    own = {id: hit.score for id, hit in hits.items()}
+    usual = sorted(own.values())[len(own) // 4]
+    for thread in threads:
+        for place, id in enumerate(thread):
+            if id in hits:
+                gains = [
+                    gain * (own.get(thread[place + step], 0) - usual)
+                    for step, gain in _GAINS.items()
+                    if 0 <= place + step < len(thread)
+                ]
+                hits[id].score = own[id] + max([0, *gains])
+                hits[id].words = hits[id].words or (0.01 if hits[id].score > own[id] else 0)

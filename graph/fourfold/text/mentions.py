@@ -1,0 +1,84 @@
+"""The outside names that a text uses: ADR numbers, tickets, shas, files, people and teams."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from fourfold.text.words import STOP_WORDS
+
+Family = Literal["adr", "ref", "sha", "number", "file", "subject"]
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    family: Family
+    value: str
+    repo: str | None = None
+    """Set when the name itself says which repository it is in."""
+
+
+_ADR = r"ADR[-_ #]{0,2}0*(?P<adr>\d{1,9})"
+_TICKET = r"(?P<ref>[A-Z][A-Z0-9]{1,14}-\d{1,9})"
+_IN_TEXT = re.compile(
+    r"https?://(?P<repo>[\w.-]{1,100}(?:/[\w.-]{1,100}){2,4}?)(?:/-)?"
+    r"/(?:pull|issues|merge_requests)/(?P<linked>\d{1,9})\b"
+    rf"|(?<![A-Za-z0-9])(?i:{_ADR})(?![\d.]?\d)"
+    rf"|(?<![A-Za-z0-9]){_TICKET}(?![A-Za-z0-9]|\.\d)"
+    r"|(?<![\w&/#])#(?P<number>[1-9]\d{0,6})\b"
+    r"|(?<![\w#.-])(?P<sha>(?=\d{0,39}[a-f])(?=[a-f]{0,39}\d)[0-9a-f]{7,40})(?![\w-])"
+)
+_FILE = re.compile(
+    r"(?<![\w/.:@-])(?:\.{0,2}/)*+((?:[\w.-]{1,100}+/){0,20}+[\w.-]{3,120}+)(?![/(@])"
+)
+_EXTENSION = re.compile(r"\w\w\.[a-z][a-z0-9]{0,5}$")
+_GROUP = re.compile(r"\b([A-Za-z][\w-]{1,30}) (?:[Tt]eam|[Ss]quad|[Gg]uild|[Ss]ervice)\b")
+_PERSON = re.compile(
+    r"(?<![\w.])@([A-Za-z][\w-]{1,38})\b(?![./(])"
+    r"|\b([A-Z][a-z]{1,20})(?: [A-Z][a-z]{1,20})? (?:manages|owns|leads|maintains|runs|joined|works)\b"
+    r"|\b(?:[Aa]sk|[Cc]ontact|(?:owned|led|managed|maintained|run) by) ([A-Z][a-z]{1,20})\b"
+)
+#: Spelled like ticket keys, but the whole world shares them.
+_STANDARDS = frozenset(
+    "aes base bsd cp crc cwe ecma es gmt gpl hs http iec ieee ipv iso jdk jsr lgpl md pep rfc rs "  # noqa: SIM905
+    "rsa sev sha ssl tls utc utf x86".split()
+)
+
+
+def names_in(text: str) -> Iterator[tuple[Name, int]]:
+    """Each name, with its position."""
+    for match in _IN_TEXT.finditer(text):
+        if match["linked"]:
+            yield Name("number", match["linked"], match["repo"].lower()), match.start()
+        elif match["ref"]:
+            if match["ref"].split("-")[0].lower() not in _STANDARDS:
+                yield Name("ref", match["ref"].casefold()), match.start()
+        else:
+            family: Family = "adr" if match["adr"] else "sha" if match["sha"] else "number"
+            yield Name(family, match[family]), match.start()
+    for match in _FILE.finditer(text):
+        if _EXTENSION.search(path := match[1].rstrip(".")):
+            yield Name("file", path), match.start()
+
+
+def subjects_in(text: str) -> Iterator[tuple[Name, int]]:
+    """People, teams and services. A team and the service of the same name are one subject."""
+    for pattern in (_GROUP, _PERSON):
+        for match in pattern.finditer(text):
+            word = next(filter(None, match.groups())).casefold()
+            if word not in STOP_WORDS and word not in ("new", "one", "whole", "every", "another"):
+                yield Name("subject", word), match.start()
+
+
+def read_name(text: str) -> Name:
+    """A string that is one name and nothing else, such as a note's `ref`."""
+    text = text.strip()
+    if match := re.fullmatch(_ADR, text, re.IGNORECASE):
+        return Name("adr", match["adr"])
+    if re.fullmatch(r"#\d+", text):
+        return Name("number", text[1:])
+    if re.fullmatch(r"[0-9a-fA-F]{7,64}", text):
+        return Name("sha", text.lower())
+    if "/" in text or _EXTENSION.search(text):
+        return Name("file", text.removeprefix("./"))
+    return Name("ref", text.casefold())

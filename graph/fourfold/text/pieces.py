@@ -1,0 +1,79 @@
+"""Cutting text into passages, sentences and quotations. Every piece is the text's own words."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from fourfold.text.words import terms
+
+#: About 150 words: short enough for a sentence model, long enough to hold one argument.
+PASSAGE_CHARACTERS = 900
+
+_BREAKS = tuple(map(re.compile, (r"\n(?=[#=]{1,6} )", r"\n\s*\n", r"(?<=[.!?])\s|\n", r"\s")))
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bincl\.)\s+"
+    r"|\n[ \t]*\n|\n(?=[ \t]*(?:[-*+#|>]|\d+[.)]\s))"
+)
+_HEADING = re.compile(r"^[ \t]*[#=]{1,6} .*$", re.MULTILINE)
+_BULLET = re.compile(r"^(?:[-*+>]\s+|\d+[.)]\s+)+")
+_LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
+
+
+def passages(text: str) -> Iterator[str]:
+    """Consecutive pieces, cut at the strongest boundary in the later part of each."""
+    start = 0
+    while start < len(text):
+        end = start + PASSAGE_CHARACTERS
+        if end < len(text):
+            earliest = start + PASSAGE_CHARACTERS // 3
+            cuts = ([m.start() for m in b.finditer(text, earliest, end)] for b in _BREAKS)
+            end = next((found[-1] for found in cuts if found), end)
+        if piece := text[start:end].strip():
+            yield piece
+        start = end
+
+
+def sentences(text: str) -> list[str]:
+    """Without headings, bullets and line breaks."""
+    pieces = (" ".join(piece.split()) for piece in _SENTENCE_END.split(_HEADING.sub("", text)))
+    return [_BULLET.sub("", piece) for piece in pieces if any(c.isalnum() for c in piece)]
+
+
+def clip(text: str, length: int, around: int = 0) -> str:
+    """One line of at most `length` characters that holds position `around`, cut between words."""
+    if len(text) > length:
+        start = max(0, min(around - length // 3, len(text) - length))
+        piece = text[start : start + length - 2]
+        if start:
+            piece = "…" + piece.split(" ", 1)[-1]
+        text = piece.rsplit(" ", 1)[0] + "…" if start + length - 2 < len(text) else piece
+    return " ".join(text.split())
+
+
+def unlinked(text: str) -> str:
+    """Markdown links as their text alone."""
+    return _LINK.sub(r"\1", text)
+
+
+def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
+    """The run of sentences, up to `length`, that begins where the weighted stems are densest."""
+    pieces = [unlinked(sentence) for sentence in sentences(text)]
+    if not pieces:
+        return clip(text.strip(), length)
+    scores = [sum(weights.get(term, 0) for term in set(terms(piece))) for piece in pieces]
+    first = max(range(len(pieces)), key=scores.__getitem__)
+    while first and len(" ".join(pieces[first - 1 :])) <= length:
+        first -= 1
+    if len(pieces[first]) <= length:
+        return clip(" ".join(pieces[first:]), length)
+    words = re.finditer(r"\S+", pieces[first])
+    best = max(words, key=lambda word: sum(weights.get(term, 0) for term in terms(word[0])))
+    return clip(pieces[first], length, best.start())
+
+
+def section(text: str, heading: re.Pattern[str]) -> str:
+    """What stands under the first heading that matches, or after a label such as `Decision:`."""
+    for line in _HEADING.finditer(text):
+        if heading.fullmatch(line[0].strip("#= \t*:")):
+            return text[line.end() :].strip()
+    label = re.search(rf"(?:^|[.\n]\s?)\**(?:{heading.pattern})\**:\**\s", text, heading.flags)
+    return text[label.end() :] if label else ""

@@ -1,0 +1,153 @@
+"""Amounts with their units, so that 4,000 a second can be compared with 60k an hour."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from fourfold.text.pieces import sentences
+from fourfold.text.words import STOP_WORDS, terms
+
+Dimension = Literal["size", "bandwidth", "duration", "rate", "count", "multiple"]
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    dimension: Dimension
+    value: float
+    """In bytes, bytes a second, seconds, things a second, things, or times."""
+    things: frozenset[str]
+    """The stems of what is counted."""
+    sentence: str
+    start: int
+    end: int
+
+    @property
+    def words(self) -> str:
+        return self.sentence[self.start : self.end]
+
+    def comparable(self, other: "Quantity") -> bool:
+        same = self.dimension == other.dimension
+        return same and (self.dimension != "count" or bool(self.things & other.things))
+
+
+_SPELLED = {
+    word: number
+    for number, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+    )
+} | {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
+_ORDINALS = {"next": 1, "following": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
+_SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "billion": 1e9}
+_SECONDS = {
+    r"ms|milliseconds?": 1e-3,
+    r"s|secs?|seconds?": 1,
+    r"mins?|minutes?": 60,
+    r"h|hrs?|hours?": 3_600,
+    r"d|days?|nights?": 86_400,
+    r"weeks?": 604_800,
+    r"months?": 2_592_000,
+    r"yrs?|years?": 31_536_000,
+}
+_TIME = "|".join(_SECONDS)
+_PREFIXES = {"k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "p": 1e15}
+
+_NUMBER = re.compile(
+    r"(?<![\w.:#/$€£-])(?:\d+[-\u2013])?(?P<digits>\d{1,3}(?:,\d{3})+|\d{1,15}(?:\.\d+)?)(?![\d:%]|\.\d|-\d)"
+    r"(?P<short>[kM](?![A-Za-z]))?(?: (?P<scale>hundred|thousand|million|billion)\b)?"
+    rf"|(?i:\b(?P<word>{'|'.join(_SPELLED)})\b(?: (?P<of>hundred|thousand|million|billion)\b)?"
+    rf"|(?:(?<=within )|(?<=under )|(?<=than )|(?<=takes )|(?<=in )|(?<=to )|(?<=for ))(?P<one>an?)(?= (?:{_TIME})\b)"
+    rf"|\b(?P<ordinal>{'|'.join(_ORDINALS)})(?= (?:working |business )?day\b))"
+)
+_SIZE = re.compile(
+    r"[ -]?([kmgtp])(i?b|bit|bps|(?:ilo|ega|iga|era)bytes?)(/s|ps)?\b", re.IGNORECASE
+)
+_DURATION = re.compile(rf"[ -]?(?:working |business |calendar |full )?({_TIME})\b")
+_MULTIPLE = re.compile(r"[x\u00d7](?!\w)| times\b(?! (?:a|an|per|each)\b)|-?fold\b")
+_RATE = re.compile(
+    rf"((?: [A-Za-z-]+){{0,3}}?)(?: ?/ ?| (?:per|an?|each|every) )({_TIME})\b| ?([rqt]ps|[rqt]pm)\b",
+    re.IGNORECASE,
+)
+_THINGS = re.compile(r"(?:[ -][A-Za-z]+){1,3}")
+_WINDOW = re.compile(r"\b(?:between|from) (\d\d?):(\d\d) (?:and|to) (\d\d?):(\d\d)\b")
+_GROWTH = re.compile(
+    r"\b(?:doubl(?:e|ing)|twice|tripl(?:e|ing)|quadruple|order of magnitude)\b(?!-)", re.I
+)
+#: Past this, a document is listing figures rather than stating its limits.
+_SPAN = 20_000
+
+
+def quantities(text: str) -> list[Quantity]:
+    found = []
+    for sentence in sentences(text[:_SPAN]):
+        plain = list(_stated(sentence))
+        found += [*plain, *_implied_rates(sentence, plain)]
+        found += [
+            Quantity("multiple", 2, frozenset(), sentence, *m.span())
+            for m in _GROWTH.finditer(sentence)
+        ]
+    return found
+
+
+def _stated(sentence: str) -> Iterator[Quantity]:
+    for match in _NUMBER.finditer(sentence):
+        if unit := _unit(sentence, match.end()):
+            dimension, factor, things, end = unit
+            yield Quantity(dimension, _value(match) * factor, things, sentence, match.start(), end)
+
+
+def _value(match: re.Match[str]) -> float:
+    if match["digits"]:
+        number = float(match["digits"].replace(",", ""))
+    else:
+        number = (_SPELLED | _ORDINALS).get(str(match["word"] or match["ordinal"]).lower(), 1)
+    return number * _SCALES.get(match["short"] or match["scale"] or match["of"], 1)
+
+
+def _unit(text: str, at: int) -> tuple[Dimension, float, frozenset[str], int] | None:
+    nothing: frozenset[str] = frozenset()
+    if match := _SIZE.match(text, at):
+        bits = match[2].lower() in ("bit", "bps")
+        flow = match[3] or match[2].lower() == "bps"
+        factor = _PREFIXES[match[1].lower()] / (8 if bits else 1)
+        return "bandwidth" if flow else "size", factor, nothing, match.end()
+    if match := _DURATION.match(text, at):
+        return "duration", _seconds(match[1]), nothing, match.end()
+    if match := _MULTIPLE.match(text, at):
+        return "multiple", 1, nothing, match.end()
+    if match := _RATE.match(text, at):
+        period = _seconds(match[2]) if match[2] else 60 if match[3].lower().endswith("m") else 1
+        return "rate", 1 / period, frozenset(terms(match[1] or "")), match.end()
+    if match := _THINGS.match(text, at):
+        end = at
+        for word in re.finditer(r"[A-Za-z]+", match[0]):
+            if word[0] in STOP_WORDS:
+                break
+            end = at + word.end()
+        if end > at:
+            return "count", 1, frozenset(terms(text[at:end]) or [text[at:end].strip()]), end
+    return None
+
+
+def _seconds(unit: str) -> float:
+    return next(value for names, value in _SECONDS.items() if re.fullmatch(names, unit.lower()))
+
+
+def _implied_rates(sentence: str, stated: list[Quantity]) -> Iterator[Quantity]:
+    """So many things within so much time."""
+    windows = [
+        (q.value, q.end)
+        for q in stated
+        if q.dimension == "duration"
+        and re.search(r"\b(?:in|within)(?: under)? $", sentence[: q.start])
+    ]
+    for match in _WINDOW.finditer(sentence):
+        hour, minute, last_hour, last_minute = map(int, match.groups())
+        windows.append((((last_hour - hour) * 60 + last_minute - minute) % 1440 * 60, match.end()))
+    counts = [q for q in stated if q.dimension == "count"]
+    if counts and len(windows) == 1 and windows[0][0] > 0:
+        (seconds, end), most = windows[0], max(counts, key=lambda q: q.value)
+        if most.value >= 100:
+            yield Quantity(
+                "rate", most.value / seconds, most.things, sentence, most.start, max(end, most.end)
+            )

@@ -1,0 +1,51 @@
+"""The records of an export. `docs/formats.md` describes them."""
+
+from dataclasses import dataclass, field
+
+from fourfold.model.entries import Edition
+from fourfold.model.records import Finding, Link, Record, Revision, Version
+from fourfold.model.vocabulary import DomainName
+
+FORMAT = 1
+
+#: The project's named values that travel. The embedding model's does not: vectors are made anew.
+TRAVELLING_STATE = ("bookmark ", "verdict ", "thresholds", "earlier thresholds")
+
+
+class Header(Record):
+    format: int
+    unlinked: bool = False
+    """Some notes were still waiting to be linked."""
+
+
+class NoteLine(Record):
+    """What import needs of a `note` record. Its other fields show the note as it now reads."""
+
+    id: str
+    domain: DomainName
+    kind: str
+    private: bool = False
+    author: str | None = None
+    arrival: int = 0
+    """Orders notes of one thread that share a time."""
+    editions: tuple[Edition, ...]
+
+
+class VersionLine(Version):
+    note: str
+
+
+class StateLine(Record):
+    key: str
+    value: str
+
+
+@dataclass(slots=True)
+class Export:
+    header: Header
+    notes: list[NoteLine] = field(default_factory=list)
+    versions: list[VersionLine] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    revisions: list[Revision] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    state: list[StateLine] = field(default_factory=list)

@@ -1,0 +1,110 @@
+"""Reading a file of JSON Lines, all of it, before anything is stored."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from fourfold.domains import DOMAINS
+from fourfold.errors import InputError, explain
+from fourfold.model.drafts import Draft
+from fourfold.model.records import Finding, Link, Revision
+from fourfold.text.secrets import mask_value
+from fourfold.transfer.format import FORMAT, Export, Header, NoteLine, StateLine, VersionLine
+from fourfold.writing.admission import Admitted, admit
+
+_RECORDS: dict[str, tuple[type[BaseModel], str]] = {
+    "note": (NoteLine, "notes"),
+    "version": (VersionLine, "versions"),
+    "link": (Link, "links"),
+    "revision": (Revision, "revisions"),
+    "finding": (Finding, "findings"),
+    "state": (StateLine, "state"),
+}
+
+
+def read(file: Path) -> list[Admitted] | Export:
+    drafts: list[Admitted] = []
+    export: Export | None = None
+    for number, fields in _lines(file):
+        try:
+            if export:
+                _add_record(export, fields)
+            elif "record" not in fields:
+                drafts.append(
+                    admit(Draft.model_validate({k: v for k, v in fields.items() if v is not None}))
+                )
+            elif fields["record"] == "header" and not drafts:
+                export = Export(_header(fields))
+            else:
+                raise InputError("an export must begin with its header record")
+        except (ValidationError, InputError) as error:
+            cause = explain(error) if isinstance(error, ValidationError) else error
+            raise InputError(f"{file}, line {number}: {cause}") from None
+    if export and (gap := _incomplete(export)):
+        raise InputError(f"{file}: {gap}; the export is damaged or cut short")
+    return export or drafts
+
+
+def _lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    try:
+        data = file.read_bytes()
+        text = data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        number = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{file}, line {number}: not UTF-8; save the file as UTF-8") from None
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        if not line.strip(" \t\x1a"):
+            continue
+        try:
+            fields = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            cause = (
+                f"{error.msg} at column {error.colno}"
+                if isinstance(error, json.JSONDecodeError)
+                else "too deep or too long"
+            )
+            raise InputError(
+                f"{file}, line {number}: not JSON ({cause}); give one object a line"
+            ) from None
+        if not isinstance(fields, dict):
+            raise InputError(f"{file}, line {number}: not a JSON object; give one object a line")
+        yield number, fields
+
+
+def _header(fields: dict[str, Any]) -> Header:
+    header = Header.model_validate(fields)
+    if header.format > FORMAT:
+        raise InputError(f"format {header.format} comes from a newer Fourfold; upgrade to read it")
+    return header
+
+
+def _add_record(export: Export, fields: dict[str, Any]) -> None:
+    record = fields.get("record")
+    if not isinstance(record, str) or record not in _RECORDS:
+        raise InputError(f"record: use one of {', '.join(_RECORDS)}")
+    model, collection = _RECORDS[record]
+    parsed = model.model_validate(fields)
+    if record not in ("note", "state"):
+        parsed = model.model_validate(mask_value(parsed.model_dump(mode="json")))
+    if isinstance(parsed, NoteLine) and parsed.kind not in DOMAINS[parsed.domain].kinds:
+        raise InputError(f"kind: {parsed.kind!r:.60} is not a kind of {parsed.domain}")
+    getattr(export, collection).append(parsed)
+
+
+def _incomplete(export: Export) -> str | None:
+    versions = {(line.note, line.version) for line in export.versions}
+    for note in export.notes:
+        if not note.editions or any((note.id, e.version) not in versions for e in note.editions):
+            return f"note {note.id} lacks a version record"
+        if note.private and not note.author:
+            return f"private note {note.id} has no author"
+    cited = {end for link in export.links for end in link.ends}
+    cited |= {id for r in export.revisions for id in (r.note, *r.evidence)}
+    cited |= {id for f in export.findings for id in (f.note, *f.against)}
+    missing = cited - {note.id for note in export.notes}
+    return f"note {min(missing)} is referred to, but has no record" if missing else None

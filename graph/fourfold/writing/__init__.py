@@ -1,0 +1,1 @@
+"""The write path: validate, store, embed, judge, commit."""

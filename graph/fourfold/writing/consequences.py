@@ -1,0 +1,72 @@
+"""Whoever decides the links, their revisions and findings follow by the same rules."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from fourfold.evolution.revising import revise_pair
+from fourfold.findings.conflicts import LIMITING_KINDS
+from fourfold.findings.raising import review
+from fourfold.model.records import Note
+from fourfold.writing.workspace import Workspace
+
+#: A change of status can change what that note's own links mean, as when a revert is reverted.
+_ROUNDS = 4
+
+
+def follow(space: Workspace, judged: Collection[str], now: datetime) -> None:
+    changed = space.changed_links()
+    ends = {*judged, *(end for link in changed for end in link.ends)}
+    space.load_links(judged)
+    pairs = {link.ends for link in changed}
+    pairs |= {k.ends for id in judged for k in space.links_at(id) if k.state == "accepted"}
+    space.view.notes(end for pair in pairs for end in pair)
+    _evolve(space, pairs)
+    stirred = {*judged, *space.revised()}
+    suspects = ends | stirred | {finding.note for finding in space.findings(ends | stirred)}
+    for id in ends | stirred:
+        if note := space.note(id):
+            suspects |= _dependants(space, note, id in stirred)
+    suspects |= _overwritten(space, judged)
+    review(space, suspects, now)
+
+
+def _evolve(space: Workspace, pairs: set[frozenset[str]]) -> None:
+    statuses: dict[str, str] = {}
+    for _ in range(_ROUNDS):
+        for pair in sorted(map(sorted, pairs)):
+            revise_pair(space, *pair)
+        pairs = set()
+        for id in space.revised():
+            before, after = space.view.note(id), space.note(id)
+            if before and after and statuses.get(id, before.status) != after.status:
+                statuses[id] = after.status
+                pairs |= {link.ends for link in space.links_at(id) if link.type == "supersedes"}
+
+
+def _dependants(space: Workspace, note: Note, stirred: bool) -> set[str]:
+    """The notes whose findings may rest on this one."""
+    kinds: list[str] = []
+    if note.kind == "requirement" and stirred:
+        kinds += ["decision"]
+    if note.kind == "decision" and stirred and note.superseded_by:
+        kinds += ["commit", "module"]
+    if note.kind in LIMITING_KINDS and (stirred or note.kind != "decision"):
+        kinds += ["requirement", "decision"] if note.domain == "infrastructure" else ["requirement"]
+    found = set()
+    for _, other in space.neighbours(note.id, *kinds) if kinds else ():
+        found.add(other.id)
+        if other.kind == "decision" and note.domain == "infrastructure":
+            found |= {further.id for _, further in space.neighbours(other.id, "requirement")}
+    return found
+
+
+def _overwritten(space: Workspace, judged: Collection[str]) -> set[str]:
+    """Stale commits whose files the judged notes change or remove."""
+    view = space.view
+    notes = view.notes(judged).values()
+    paths = {p for n in notes if n.kind == "commit" or not n.current for p in n.strings("paths")}
+    if not paths:
+        return set()
+    findings = view.store.findings(view.scope.project, None)
+    stale = view.notes(f.note for f in findings if (f.type, f.state) == ("stale_code", "open"))
+    return {id for id, note in stale.items() if not paths.isdisjoint(note.strings("paths"))}

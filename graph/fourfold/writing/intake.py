@@ -1,0 +1,155 @@
+"""Storing notes. A note and its jobs commit together, before anything else is tried."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from itertools import islice
+
+from fourfold.model.entries import Edition, Entry, Passage
+from fourfold.model.identity import digest
+from fourfold.model.records import Version
+from fourfold.model.replies import Outcome, Recorded
+from fourfold.model.times import Clock
+from fourfold.stores.interface import Change, Job, Lease, Store
+from fourfold.writing.admission import Admitted, construct
+from fourfold.writing.indexing import write_versions
+from fourfold.writing.retrying import until_fresh
+
+#: Notes in one transaction: enough to spread its cost, few enough not to hold up other writers.
+BATCH = 500
+
+
+class Intake:
+    """The entries of one transaction, as they were read and as they will be."""
+
+    def __init__(self, store: Store, project: str, ids: Collection[str]) -> None:
+        self._store, self._project = store, project
+        self._before = store.entries(project, set(ids))
+        self.entries = {id: stamped.entry for id, stamped in self._before.items()}
+        self._versions: dict[str, list[Version]] = defaultdict(list)
+
+    def put(self, entry: Entry, versions: Sequence[Version]) -> None:
+        self.entries[entry.id] = entry
+        self._versions[entry.id] += versions
+
+    def change(self) -> Change:
+        change = Change()
+        known: dict[str, list[Passage]] = defaultdict(list)
+        if edited := self._versions.keys() & self._before.keys():
+            for passage in self._store.passages(self._project, edited, None):
+                known[passage.note].append(passage)
+        for id, versions in self._versions.items():
+            before = self._before.get(id)
+            change.stamps[id] = before.stamp if before else 0
+            write_versions(
+                change, before.entry if before else None, self.entries[id], versions, known[id]
+            )
+        return change
+
+    def commit(self, lease: Lease | None = None) -> None:
+        change = self.change()
+        jobs = [Job(id, stage) for id in self._versions for stage in ("embed", "link")]
+        if lease:
+            change.lease, change.claimed = lease, jobs
+        else:
+            change.queued = jobs
+        if change.notes:
+            self._store.commit(self._project, change)
+
+
+def store_notes(
+    store: Store, project: str, batch: Sequence[Admitted], now: datetime, lease: Lease | None = None
+) -> list[Outcome]:
+    def attempt() -> list[Outcome]:
+        intake = Intake(store, project, [admitted.id for admitted in batch])
+        outcomes = [_take(intake, admitted, now) for admitted in batch]
+        intake.commit(lease)
+        return outcomes
+
+    return until_fresh(attempt)
+
+
+def record(store: Store, project: str, admitted: Iterable[Admitted], clock: Clock) -> Recorded:
+    ids: list[str] = []
+    outcomes: list[Outcome] = []
+    remaining = iter(admitted)
+    while batch := list(islice(remaining, BATCH)):
+        outcomes += store_notes(store, project, batch, clock())
+        ids += [one.id for one in batch]
+    return Recorded.of(ids, outcomes)
+
+
+def retire(store: Store, project: str, ids: Collection[str], at: datetime, now: datetime) -> int:
+    """A source that is gone gets a last version, so that `as_of` still finds it alive."""
+
+    def attempt() -> int:
+        intake = Intake(store, project, ids)
+        living = [entry for entry in intake.entries.values() if entry.latest.status != "retired"]
+        for entry in living:
+            version = entry.latest.but(
+                version=len(entry.editions) + 1,
+                status="retired",
+                changed=max(at, entry.latest.changed),
+                recorded=now,
+            )
+            intake.put(extended(entry, version, digest("retired")), [version])
+        intake.commit()
+        return len(living)
+
+    return until_fresh(attempt)
+
+
+def extended(entry: Entry, version: Version, fingerprint: str) -> Entry:
+    edition = Edition(version=version.version, changed=version.changed, fingerprint=fingerprint)
+    editions = sorted([*entry.editions, edition], key=lambda e: (e.changed, e.version))
+    return entry.but(
+        editions=tuple(editions),
+        latest=version if editions[-1] is edition else entry.latest,
+        since=min(entry.since, version.at, version.changed),
+    )
+
+
+def _take(intake: Intake, admitted: Admitted, now: datetime) -> Outcome:
+    draft, entry = admitted.draft, intake.entries.get(admitted.id)
+    if entry is None:
+        at = draft.at or draft.changed or now
+        version = construct(admitted, 1, at, draft.changed or at, now)
+        empty = Entry(
+            id=admitted.id,
+            domain=draft.domain,
+            kind=admitted.kind,
+            owner=draft.author if draft.private else None,
+            since=at,
+            editions=(),
+            latest=version,
+        )
+        intake.put(extended(empty, version, admitted.fingerprint), [version])
+        return "new"
+    changed = _when_changed(entry, admitted, now)
+    if changed is None:
+        return "unchanged"
+    version = construct(
+        admitted, len(entry.editions) + 1, draft.at or entry.latest.at, changed, now
+    )
+    intake.put(extended(entry, version, admitted.fingerprint), [version])
+    return "changed"
+
+
+def _when_changed(entry: Entry, admitted: Admitted, now: datetime) -> datetime | None:
+    """Where the draft belongs in the note's history; None if it is there already."""
+    draft, latest = admitted.draft, entry.latest
+    as_latest = entry.editions[-1].fingerprint == admitted.fingerprint
+    if as_latest and draft.at in (None, latest.at):
+        return None
+    if latest.status == "retired":
+        return max(draft.changed or now, latest.changed)
+    stated = draft.changed or (draft.at if draft.at != latest.at else None)
+    if stated is None:
+        return max(now, latest.changed)
+    if any(
+        e.changed == stated < latest.changed and e.fingerprint == admitted.fingerprint
+        for e in entry.editions
+    ):
+        return None  # An old write, delivered again.
+    # The same words with another date correct the date.
+    return max(now, latest.changed) if as_latest else stated

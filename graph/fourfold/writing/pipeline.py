@@ -1,0 +1,174 @@
+"""Working off the jobs that follow a write: embed, then judge and commit."""
+
+import logging
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from fourfold.embedding.embedder import RETRY_SECONDS, Embedder, words_only
+from fourfold.errors import ModelError, StoreError
+from fourfold.judges.interface import Judge
+from fourfold.judges.local import LocalJudge
+from fourfold.model.replies import Outcome
+from fourfold.model.scope import Scope
+from fourfold.model.times import Clock
+from fourfold.stores.interface import Change, Job, Lease, Stage, Store
+from fourfold.view import View
+from fourfold.writing import consequences, intake
+from fourfold.writing.admission import Admitted
+from fourfold.writing.indexing import embedding_text
+from fourfold.writing.retrying import until_fresh
+from fourfold.writing.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+#: Long enough for a batch on a slow machine. After a crash, its jobs wait this long.
+LEASE_SECONDS = 45
+_BATCH: dict[Stage, int] = {"embed": 256, "index": 256, "link": 400}
+_LABELS: dict[Stage, str] = {"embed": "embedding", "index": "embedding", "link": "linking"}
+#: Passages embedded between two renewals of the lease.
+_PASSAGES = 512
+_POLL_SECONDS = 0.25
+
+
+class Pipeline:
+    def __init__(self, store: Store, project: str, embedder: Embedder, clock: Clock) -> None:
+        self._store, self._project, self._embedder, self._clock = store, project, embedder, clock
+
+    def add(self, admitted: Admitted) -> tuple[Outcome, list[str]]:
+        """Whatever fails after the note is stored is a notice, and its job stays queued."""
+        lease, ids = _lease(), [admitted.id]
+        (outcome,) = intake.store_notes(
+            self._store, self._project, [admitted], self._clock(), lease
+        )
+        notices = []
+        try:
+            stage: Stage
+            for stage in ("embed", "link"):
+                # A retry finishes what its first attempt left undone.
+                if outcome != "unchanged" or self._store.take(self._project, stage, lease, 1, ids):
+                    notices += self._run(stage, ids, lease, LocalJudge(), inline=True)
+        except StoreError as error:
+            notices.append(f"The note is stored, and will be linked later: {error}")
+        return outcome, notices
+
+    def drain(self, progress: Callable[[str, int, int], None] | None, wait: bool) -> list[str]:
+        notices: list[str] = []
+        lease, judge = _lease(), LocalJudge()
+        stage: Stage
+        for stage in ("index", "embed", "link"):
+            done, total = 0, self._waiting(stage)
+            if total and stage != "link" and (cause := self._model_trouble()):
+                notices.append(words_only(cause))
+                continue
+            while total:
+                if progress:
+                    progress(_LABELS[stage], done, max(done, total))
+                if ids := self._store.take(self._project, stage, lease, _BATCH[stage]):
+                    notices += self._run(stage, ids, lease, judge)
+                    done += len(ids)
+                elif wait and self._waiting(stage, failed=False):
+                    time.sleep(_POLL_SECONDS)
+                else:
+                    break
+        return list(dict.fromkeys(notices))
+
+    def _waiting(self, stage: Stage, *, failed: bool = True) -> int:
+        rows = (row for row in self._store.backlog(self._project) if row.stage == stage)
+        return sum(row.waiting - (0 if failed else row.failed) for row in rows)
+
+    def _model_trouble(self) -> str | None:
+        try:
+            self._embedder.embed([])
+        except ModelError as error:
+            return str(error)
+        return None
+
+    def _run(
+        self, stage: Stage, ids: list[str], lease: Lease, judge: Judge, *, inline: bool = False
+    ) -> list[str]:
+        """Do these jobs, or leave them queued with the reason why not."""
+        jobs = [Job(id, stage) for id in ids]
+        try:
+            self._attempt(stage, ids, lease, judge, inline)
+        except ModelError as error:
+            pause = 0 if inline else RETRY_SECONDS
+            self._store.release(self._project, lease.holder, jobs, str(error), pause)
+            return [words_only(str(error))]
+        except StoreError:
+            raise
+        except Exception as error:
+            if len(ids) > 1:  # Find the one note at fault, so that it holds up no other.
+                halves = ids[: len(ids) // 2], ids[len(ids) // 2 :]
+                return [n for half in halves for n in self._run(stage, half, lease, judge)]
+            log.debug("%s failed for note %s", stage, ids[0], exc_info=True)
+            cause = f"{_LABELS[stage]} failed for note {ids[0]}: {error!r:.200}"
+            self._store.release(self._project, lease.holder, jobs, cause, RETRY_SECONDS)
+            return [f"Stored, but {cause}. It will be tried again."]
+        except BaseException:
+            self._store.release(self._project, lease.holder, jobs)
+            raise
+        return []
+
+    def _attempt(
+        self, stage: Stage, ids: list[str], lease: Lease, judge: Judge, inline: bool
+    ) -> None:
+        first = True
+
+        def attempt() -> None:
+            nonlocal first
+            held = ids if first else self._store.take(self._project, stage, lease, len(ids), ids)
+            first = False
+            if held and stage == "link":
+                self._link(held, lease, judge)
+            elif held:
+                self._embed(held, stage, lease, inline)
+
+        until_fresh(attempt)
+
+    def _embed(self, ids: list[str], stage: Stage, lease: Lease, inline: bool) -> None:
+        store, project = self._store, self._project
+        entries = store.entries(project, ids)
+        bare = [p for p in store.passages(project, ids, None) if p.position >= 0 and not p.vector]
+        jobs = [Job(id, stage) for id in ids]
+        for start in range(0, max(1, len(bare)), _PASSAGES):
+            passages = bare[start : start + _PASSAGES]
+            embedded = self._embedder.embed(
+                [embedding_text(entries[p.note].entry.latest, p) for p in passages]
+            )
+            change = Change(lease=lease, held=jobs)
+            embedded.guard(change)
+            change.vectors = {
+                (p.note, p.id): v.astype("<f4").tobytes()
+                for p, v in zip(passages, embedded.vectors, strict=True)
+            }
+            if start + _PASSAGES >= len(bare):
+                change.finished = jobs
+                # The note may have been linked by its words alone meanwhile.
+                linking = [Job(id, "link") for id in ids if stage == "embed"]
+                change.claimed, change.queued = (linking, ()) if inline else ((), linking)
+            store.commit(project, change)
+
+    def _link(self, ids: Sequence[str], lease: Lease, judge: Judge) -> None:
+        """A shared note is judged among shared notes only; a private one as its author sees it."""
+        shared = View(self._store, Scope(self._project))
+        by_owner: dict[str | None, list[str]] = defaultdict(list)
+        by_owner[None] = list(shared.notes(ids))
+        if hidden := set(ids) - set(by_owner[None]):
+            for id, stamped in self._store.entries(self._project, hidden).items():
+                by_owner[stamped.entry.owner].append(id)
+        for owner, own in by_owner.items():
+            if not own:
+                continue
+            space = Workspace(View(self._store, Scope(self._project, owner)) if owner else shared)
+            judge.rule(space, own)
+            consequences.follow(space, own, self._clock())
+            change = space.change(own)
+            change.lease = lease
+            change.held = change.finished = [Job(id, "link") for id in own]
+            self._store.commit(self._project, change)
+
+
+def _lease() -> Lease:
+    return Lease(uuid.uuid4().hex, LEASE_SECONDS)

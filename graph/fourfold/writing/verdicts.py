@@ -1,0 +1,155 @@
+"""What an agent or a person rules. It outranks both other judges, and they never undo it."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Literal, TypeVar, get_args
+
+from fourfold.errors import InputError, NotFoundError
+from fourfold.evolution.triggers import may_supersede
+from fourfold.judges import tuning
+from fourfold.linking import reasons
+from fourfold.linking.keys import REVISED
+from fourfold.model.drafts import MAX_LINE
+from fourfold.model.identity import digest
+from fourfold.model.records import Finding, Link, Note, Revision
+from fourfold.model.vocabulary import FindingState, LinkType
+from fourfold.retrieval.naming import resolve
+from fourfold.text.secrets import mask
+from fourfold.view import View
+from fourfold.writing import consequences
+from fourfold.writing.retrying import until_fresh
+from fourfold.writing.workspace import Workspace
+
+T = TypeVar("T")
+Identified = TypeVar("Identified", Finding, Revision)
+
+
+class Verdicts:
+    def __init__(
+        self,
+        view: Callable[[], View],
+        by: Literal["agent", "person"],
+        now: datetime,
+        repo: str | None,
+    ) -> None:
+        self._view, self._by, self._now, self._repo = view, by, now, repo
+
+    def link(
+        self, source: str, target: str, accept: bool, type: LinkType | None, reason: str
+    ) -> Link:
+        if type is not None and type not in get_args(LinkType):
+            raise InputError(f"type: use one of {', '.join(get_args(LinkType))}")
+        reason = _line("reason", reason)
+
+        def rule(space: Workspace) -> tuple[Link, list[str]]:
+            a, b = (resolve(space.view, name, self._repo) for name in (source, target))
+            if a.id == b.id:
+                raise InputError("source and target are the same note")
+            known = space.between(a.id, b.id)
+            ends = _ends(a, b, type, known)
+            same = next((k for k in known if k.key == (ends[0].id, ends[1].id, ends[2])), None)
+            said = reason or (same.reason if same else f"stated by the {self._by}")
+            ruled = reasons.link(
+                ends, said, self._by, float(accept), "accepted" if accept else "rejected"
+            )
+            for old in known:
+                if old.origin == "local" and not (a.private or b.private):
+                    tuning.remember(space, old, accept, type)
+                if not accept and type is None:
+                    space.put_link(old.but(state="rejected", confidence=0.0, origin=self._by))
+                elif accept and (old.type == "conflicts_with") == (ruled.type == "conflicts_with"):
+                    space.drop_link(old)
+            space.put_link(ruled)
+            return ruled, [a.id, b.id]
+
+        return self._commit(rule)
+
+    def revise(self, name: str, context: str, evidence: Sequence[str]) -> Revision:
+        context = _line("context", context)
+        if not context:
+            raise InputError("context: must not be blank")
+
+        def rule(space: Workspace) -> tuple[Revision, list[str]]:
+            note, *cited = (resolve(space.view, n, self._repo) for n in (name, *evidence))
+            if any(other.private for other in cited):
+                raise InputError("evidence: a private note revises nothing")
+            id = digest("revision", note.id, context)
+            known = next((r for r in space.revisions(note.id) if r.id == id and not r.undone), None)
+            revision = known or Revision(
+                id=id,
+                note=note.id,
+                evidence=tuple(other.id for other in cited),
+                trigger="verdict",
+                judge=self._by,
+                at=max(self._now, *(other.at for other in (note, *cited))),
+                context=context,
+            )
+            space.put_revision(revision)
+            return revision, []
+
+        return self._commit(rule)
+
+    def undo(self, id: str) -> Revision:
+        def rule(space: Workspace) -> tuple[Revision, list[str]]:
+            view = space.view
+            revised = view.notes(view.store.lookup(view.scope, [REVISED], 10**9).get(REVISED, []))
+            found = _one("revision", id, [r for note in revised for r in view.revisions(note)])
+            space.put_revision(found.but(undone=True))
+            return found.but(undone=True), [found.note]
+
+        return self._commit(rule)
+
+    def settle(self, id: str, state: FindingState) -> Finding:
+        if state not in get_args(FindingState):
+            raise InputError(f"state: use one of {', '.join(get_args(FindingState))}")
+
+        def rule(space: Workspace) -> tuple[Finding, list[str]]:
+            found = _one("finding", id, space.view.findings(None))
+            until = None if state == "open" else max(self._now, found.since)
+            settled = found.but(state=state, origin=self._by, until=until)
+            space.put_finding(settled)
+            return settled, [found.note]
+
+        return self._commit(rule)
+
+    def _commit(self, rule: Callable[[Workspace], tuple[T, list[str]]]) -> T:
+        def attempt() -> T:
+            space = Workspace(self._view())
+            result, concerned = rule(space)
+            consequences.follow(space, concerned, self._now)
+            space.view.store.commit(space.view.scope.project, space.change(concerned))
+            return result
+
+        return until_fresh(attempt)
+
+
+def _ends(
+    a: Note, b: Note, type: LinkType | None, known: list[Link]
+) -> tuple[Note, Note, LinkType]:
+    """The two may be named in either order, except where only the order says who replaces whom."""
+    if type == "supersedes" and not may_supersede(a, b):
+        raise InputError("type: a note supersedes only one of its own domain")
+    if type == "conflicts_with" and b.kind == "requirement" != a.kind:
+        return b, a, type
+    if type in ("supersedes", "consolidated_from"):
+        return a, b, type
+    for link in sorted(known, key=lambda link: link.type == "conflicts_with"):
+        if type in (None, link.type):
+            return (a, b, link.type) if link.source == a.id else (b, a, link.type)
+    usual = reasons.typed(a, b, stated=True)
+    return usual if type in (None, usual[2]) else (a, b, type or usual[2])
+
+
+def _line(name: str, text: str) -> str:
+    if len(text) > MAX_LINE:
+        raise InputError(f"{name}: at most {MAX_LINE:,} characters")
+    return " ".join(mask(text.encode(errors="replace").decode()).split())
+
+
+def _one(what: str, prefix: str, records: list[Identified]) -> Identified:
+    found = [record for record in records if prefix and record.id.startswith(prefix)]
+    if len(found) > 1:
+        raise InputError(f"{len(found)} {what}s begin with {prefix!r}; give more of the id")
+    if not found:
+        raise NotFoundError(f"no {what} has the id {prefix!r:.60}")
+    return found[0]

@@ -1,0 +1,136 @@
+"""The graph as it will be once a ruling is committed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from fourfold.linking.keys import keys_of
+from fourfold.model.entries import Entry, fold
+from fourfold.model.records import Finding, Link, LinkKey, Note, Revision
+from fourfold.model.vocabulary import AUTHORITY
+from fourfold.stores.interface import Change, NoteWrite
+from fourfold.view import View
+from fourfold.writing.indexing import revision_passage
+
+
+class Workspace:
+    """Reads fall through to the view; writes wait for `change`."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.state: dict[str, str | None] = {}
+        self._stored: dict[LinkKey, Link] = {}
+        self._links: dict[str, dict[LinkKey, Link]] = defaultdict(dict)
+        self._loaded: set[str] = set()
+        self._decided: dict[LinkKey, Link | None] = {}
+        self._entries: dict[str, Entry] = {}
+        self._findings: dict[str, Finding] = {}
+
+    def note(self, id: str) -> Note | None:
+        if entry := self._entries.get(id):
+            return fold(entry, entry.latest)
+        return self.view.note(id)
+
+    def load_links(self, ids: Iterable[str]) -> None:
+        if missing := set(ids) - self._loaded:
+            self._loaded |= missing
+            for link in self.view.store.links(self.view.scope.project, missing):
+                if link.key not in self._stored:
+                    self._stored[link.key] = link
+                    if link.key not in self._decided:
+                        self._place(link)
+
+    def links_at(self, id: str) -> list[Link]:
+        """In any state, and whether or not their other ends are in scope."""
+        self.load_links([id])
+        return list(self._links[id].values())
+
+    def between(self, a: str, b: str) -> list[Link]:
+        if a not in self._loaded and b not in self._loaded:
+            self.load_links([a])
+        fewer, other = (a, b) if len(self._links[a]) <= len(self._links[b]) else (b, a)
+        return [link for link in self._links[fewer].values() if link.other(fewer) == other]
+
+    def neighbours(self, id: str, *kinds: str) -> list[tuple[Link, Note]]:
+        """Notes of these kinds at the other ends of links that are not rejected."""
+        links = [link for link in self.links_at(id) if link.state != "rejected"]
+        self.view.notes(link.other(id) for link in links)
+        ends = ((link, self.note(link.other(id))) for link in sorted(links, key=lambda k: k.key))
+        return [(link, note) for link, note in ends if note and note.kind in kinds]
+
+    def put_link(self, link: Link) -> None:
+        self.between(link.source, link.target)
+        old = self._links[link.source].get(link.key)
+        if old is None or AUTHORITY[link.origin] >= AUTHORITY[old.origin]:
+            self._decided[link.key] = link
+            self._place(link)
+
+    def drop_link(self, link: Link) -> None:
+        self._decided[link.key] = None
+        for end in link.ends:
+            self._links[end].pop(link.key, None)
+
+    def changed_links(self) -> list[Link]:
+        """What was added or altered, and what was dropped."""
+        return [
+            link or self._stored[key]
+            for key, link in self._decided.items()
+            if link != self._stored.get(key)
+        ]
+
+    def revisions(self, id: str) -> tuple[Revision, ...]:
+        return self._entry(id).revisions
+
+    def put_revision(self, revision: Revision) -> None:
+        self.drop_revision(revision)
+        entry = self._entry(revision.note)
+        self._entries[entry.id] = entry.but(revisions=(*entry.revisions, revision))
+
+    def drop_revision(self, revision: Revision) -> None:
+        entry = self._entry(revision.note)
+        kept = tuple(r for r in entry.revisions if r.id != revision.id)
+        self._entries[entry.id] = entry.but(revisions=kept)
+
+    def revised(self) -> set[str]:
+        return set(self._entries)
+
+    def findings(self, ids: Iterable[str]) -> list[Finding]:
+        """Those about or against these notes."""
+        ids = set(ids)
+        found = {finding.id: finding for finding in self.view.findings(ids)} | self._findings
+        return [f for f in found.values() if not ids.isdisjoint((f.note, *f.against))]
+
+    def put_finding(self, finding: Finding) -> None:
+        self._findings[finding.id] = finding
+
+    def change(self, judged: Iterable[str]) -> Change:
+        """It holds only while the notes that it rests on are as they were read."""
+        change = Change(findings=list(self._findings.values()), state=self.state)
+        rests_on = {*judged, *self._entries, *(f.note for f in change.findings)}
+        for link in self.changed_links():
+            kept = self._decided[link.key] is not None
+            (change.links if kept else change.dropped_links).append(link)
+            rests_on |= link.ends
+            if link.state != "proposed" or link.key in self._stored:
+                # Findings follow from a note's links: two writers must not each see half of them.
+                ends = self.view.notes(link.ends).values()
+                change.touched |= {n.id for n in ends if n.kind in ("requirement", "decision")}
+        change.notes = [self._write(entry) for entry in self._entries.values()]
+        change.stamps = {id: self.view.stamped[id].stamp for id in self.view.notes(rests_on)}
+        return change
+
+    def _write(self, entry: Entry) -> NoteWrite:
+        before = {r.id: r for r in self.view.stamped[entry.id].entry.revisions}
+        after = {r.id: r for r in entry.revisions}
+        passages = [
+            revision_passage(r, withdrawn=True) for r in before.values() if r.id not in after
+        ]
+        passages += [revision_passage(r) for r in after.values() if r != before.get(r.id)]
+        return NoteWrite(entry, keys_of(entry), (), passages)
+
+    def _entry(self, id: str) -> Entry:
+        self.view.note(id)
+        return self._entries.get(id) or self.view.stamped[id].entry
+
+    def _place(self, link: Link) -> None:
+        for end in link.ends:
+            self._links[end][link.key] = link
