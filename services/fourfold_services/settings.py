@@ -41,17 +41,16 @@ class Settings(BaseSettings):
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-def load(file: Path, flags: Mapping[str, object]) -> Settings:
-    """The file need not exist. A flag whose value is None was not given."""
-    given = {name: value for name, value in flags.items() if value is not None}
+def load(file: Path, flags: dict[str, Any]) -> Settings:
+    """The file need not exist."""
     variables = EnvSettingsSource(Settings)()
     try:
-        return Settings(**_read(file) | variables | given)
+        return Settings(**_read(file) | variables | flags)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         cause = explain(error).partition(";")[0].partition(": ")[2]
         place = f"{PREFIX}{name.upper()}" if name in variables else f"{file}: {name}"
-        raise InputError(f"{f'--{name}' if name in given else place}: {cause}") from None
+        raise InputError(f"{f'--{name}' if name in flags else place}: {cause}") from None
 
 
 def expanded(path: str | Path) -> Path:

@@ -68,7 +68,7 @@ def search(
     path: Annotated[str | None, Option(help="Only about this file or folder.")] = None,
     service: Annotated[str | None, Option(help="Only about this service.")] = None,
     after: Annotated[str | None, Option(metavar="DATE", help="Only from this date on.")] = None,
-    before: Annotated[str | None, Option(metavar="DATE", help="Only before this date.")] = None,
+    before: Annotated[str | None, Option(metavar="DATE", help="Only up to this date.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find notes by words and meaning."""

@@ -22,9 +22,14 @@ def step(played: Played) -> list[RenderableType]:
 
 
 def _consequences(added: Added, names: view.Names) -> list[RenderableType]:
-    rows = [view.link(link, added.note.id, names) for link in added.links]
+    own = added.note.id
+    # The evidence for each link is left to the answers at the end.
+    rows: list[RenderableType] = [
+        Text.assemble(view.relation(link, own), view.mention(link.other(own), names))
+        for link in added.links
+    ]
     for revision in added.revisions:
-        revised = Text.assemble(("revises ", "yellow"), view.mention(revision.note, names))
+        revised = Text.assemble(("revises: ", "yellow"), view.mention(revision.note, names))
         rows += [revised, view.indented(line(revision.context, "yellow"))]
     rows += [view.finding(finding, names) for finding in added.findings]
     return rows or [line("Stored. It links to nothing, and changes nothing.", "dim")]

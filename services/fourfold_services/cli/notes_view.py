@@ -77,8 +77,8 @@ def brief(note: Brief) -> RenderableType:
 
 def relation(link: Link, seen_from: str) -> Text:
     wording = _WORDING[link.type][seen_from != link.source]
-    prefix = {"accepted": "", "proposed": "perhaps ", "rejected": "rejected: "}[link.state]
-    return Text(f"{prefix}{wording} ", "red" if link.type == "conflicts_with" else "magenta")
+    prefix = {"accepted": "", "proposed": "perhaps ", "rejected": "(rejected) "}[link.state]
+    return Text(f"{prefix}{wording}: ", "red" if link.type == "conflicts_with" else "magenta")
 
 
 def evidence(link: Link) -> Text:

@@ -44,10 +44,12 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
             function(Workspace.find(root, store=store, project=project, model=model), **own)
         except BrokenPipeError:
             raise
-        except (FourfoldError, OSError) as error:
+        except (FourfoldError, OSError, UnicodeEncodeError) as error:
             from fourfold_services.cli.terminal import complain
 
-            complain(str(error))
+            # Python turns such bytes into characters that nothing else will take.
+            undecoded = isinstance(error, UnicodeEncodeError)
+            complain("an argument is not valid UTF-8" if undecoded else str(error))
             raise typer.Exit(1) from None
 
     _, *own = inspect.signature(function).parameters.values()

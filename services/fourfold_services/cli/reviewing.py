@@ -29,14 +29,16 @@ def findings(
     from fourfold_services import replies
     from fourfold_services.cli import notes_view, reply_view, terminal
 
-    wanted = one_of((*get_args(FindingState), "all"), "--state", state)
+    states: dict[str, FindingState | None] = {name: name for name in get_args(FindingState)}
+    states["all"] = None
+    wanted = states[one_of(states, "--state", state)]
     with workspace.open() as memory:
-        found = memory.findings(None if wanted == "all" else wanted, as_of=as_of)
+        found = memory.findings(wanted, as_of=as_of)
         if as_json:
             terminal.show_json([{"findings": [replies.lean(one) for one in found]}])
             return
         known = reply_view.names(memory, found)
-    nothing = "No findings." if wanted == "all" else f"No {wanted} findings."
+    nothing = f"No {wanted} findings." if wanted else "No findings."
     terminal.show(*[notes_view.finding(one, known) for one in found] or [nothing])
 
 

@@ -1,5 +1,6 @@
 """The command that runs the MCP servers."""
 
+import gc
 import logging
 import os
 import signal
@@ -34,11 +35,16 @@ def serve(
     ] = False,
 ) -> None:
     """Run an MCP server for an agent."""
+    # Loading the SDK is most of the wait for a handshake, and it leaves little garbage to collect.
+    gc.disable()
+    try:
+        from fourfold_services.mcp.server import SERVER_NAMES, build_server, serve_stdio
+    finally:
+        gc.enable()
     import anyio
 
     from fourfold import InputError
     from fourfold_services.keeper import Keeper
-    from fourfold_services.mcp.server import SERVER_NAMES, build_server, serve_stdio
 
     name = one_of(SERVER_NAMES, "DOMAIN", domain or "all")
     if not http and (host or port is not None or allow_unauthenticated):
