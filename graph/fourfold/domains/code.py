@@ -15,12 +15,18 @@ _COSMETIC = re.compile(
     r"|(?:fix|apply|run) (?:\w+ )?(?:format(?:ting|ter)?|lint(?:ing|er)?)"
     r"|review(?:ed)? dates?|prepare (?:for )?(?:release|next development))\b"
     r"|^(?:wip|fixup!|squash!|bump (?:the )?version)"
-    r"|^(?:update|create|delete|add) \S+\.\w+$",
+    r"|^(?:update|create|delete|add) \S+\.\w+(?: \(#\d+\))?$",
     re.IGNORECASE,
 )
+_PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|asciidoc)(?:\.erb)?$", re.IGNORECASE)
 _BARE_MERGE = re.compile(r"^Merge (?:branch|remote|tag|commit|pull request|\w+ into)\b")
 #: A housekeeping commit that explains itself at more length than this may hold a reason.
 _EXPLAINED_WORDS = 25
+
+
+def changes_only_prose(version: Version) -> bool:
+    paths = version.strings("paths")
+    return bool(paths) and all(map(_PROSE.search, paths))
 
 
 def _commit_tags(version: Version) -> list[str]:

@@ -3,19 +3,15 @@
 import re
 
 from fourfold.evolution.triggers import counts, may_supersede, trigger_for
-from fourfold.linking.reasons import gist, holds_from
+from fourfold.linking.reasons import gist, holds_from, prose
 from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note, Revision
 from fourfold.model.vocabulary import Status
 from fourfold.text import retiring
-from fourfold.text.pieces import clip
 from fourfold.text.words import terms
 from fourfold.writing.workspace import Workspace
 
 _AMENDS = re.compile(r"amend|super[sc]ed|complement|refine|extend|revis|overrid|replac|updat", re.I)
-_POINTS_BACK = re.compile(
-    r"\b(?:it|this|that|these|the (?:feature|requirement|idea|story))\b", re.I
-)
 #: How much surer the link to one requirement must be than the next, to drop that one alone.
 _CLEARLY_BEST = 0.15
 
@@ -104,7 +100,7 @@ def _bears_on(note: Note, evidence: Note, links: list[Link]) -> bool:
 
 def _drops(space: Workspace, feedback: Note, requirement: Note) -> bool:
     """Explicit words, about one clearly best target."""
-    sentence = retiring.dropping(feedback.text.replace("\n", "\n\n", 1))
+    sentence = retiring.dropping(prose(feedback))
     if sentence is None:
         return False
     said = set(terms(sentence))
@@ -117,9 +113,4 @@ def _drops(space: Workspace, feedback: Note, requirement: Note) -> bool:
     }
     own = linked.pop(requirement.id, 0)
     cited = requirement.ref and requirement.ref in sentence
-    about = (
-        said & set(terms(requirement.text))
-        or _POINTS_BACK.search(clip(sentence, 400))
-        or len(said) <= 2
-    )
-    return bool(cited or (about and all(own >= other + _CLEARLY_BEST for other in linked.values())))
+    return bool(cited) or all(own >= other + _CLEARLY_BEST for other in linked.values())

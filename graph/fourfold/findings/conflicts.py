@@ -5,12 +5,14 @@ from datetime import datetime
 
 from fourfold.evolution.triggers import counts
 from fourfold.findings.limits import Clash, clash, lifts
+from fourfold.linking.reasons import prose
 from fourfold.model.records import Note
 from fourfold.writing.workspace import Workspace
 
 LIMITING_KINDS = ("incident", "config", "decision", "fact", "convention", "correction")
-#: Figures are compared only between notes that are at least this likely to be about one thing.
-_FIRM_CLASH_CONFIDENCE = 0.15
+#: A clash is itself a sign that two notes are about one thing, so a doubtful link will do: a
+#: faint one when the figures have a telling unit, a fair one when they do not.
+_ENOUGH = {True: 0.15, False: 0.3}
 #: A link from a requirement to a decision, and on to its incident, is a little less sure.
 _SECOND_HOP = 0.9
 
@@ -84,10 +86,8 @@ def conflict(space: Workspace, requirement: Note) -> Cause | None:
 
 def _clash(space: Workspace, requirement: Note, lead: Lead) -> Clash | None:
     note = lead.note
-    seen = clash(_prose(requirement), _prose(note), incident=note.kind == "incident")
-    if seen is None or not (
-        lead.accepted or (seen.firm and lead.confidence >= _FIRM_CLASH_CONFIDENCE)
-    ):
+    seen = clash(prose(requirement), prose(note), incident=note.kind == "incident")
+    if seen is None or not (lead.accepted or lead.confidence >= _ENOUGH[seen.firm]):
         return None
     if seen.asked:
         later = ("config", "deploy", "decision", "test_result")
@@ -95,14 +95,9 @@ def _clash(space: Workspace, requirement: Note, lead: Lead) -> Clash | None:
             note.id, *later
         ):
             counted = link.state == "accepted" and counts(other) and other.current
-            if counted and other.at > note.at and lifts(_prose(other), seen.asked):
+            if counted and other.at > note.at and lifts(prose(other), seen.asked):
                 return None
     return seen
-
-
-def _prose(note: Note) -> str:
-    """A title ends a sentence."""
-    return note.content if note.text == note.content else f"{note.title}\n\n{note.content}"
 
 
 def _affected(space: Workspace, incident: Note) -> list[Note]:

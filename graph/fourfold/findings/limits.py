@@ -28,12 +28,10 @@ _LIFETIME = _words(
     r"|surviv\w+|limit\w*|max\w*|at most|cap(?:s|ped)?"
 )
 _DELAY = _words(
-    r"takes?|lag\w*|delay\w*|behind|stale|arriv\w+|every|latency|at least|minimum|refresh\w*"
+    r"takes?|took|lag\w*|delay\w*|behind|stale|arriv\w+|every|latency|at least|minimum|refresh\w*"
     r"|cycle|interval|propagat\w+|old|later|wait\w*"
 )
-_DEADLINE = _words(
-    "within|under|less than|at most|no more than|no later than|in|below", _JUST_BEFORE
-)
+_DEADLINE = _words("within|under|less than|at most|no (?:more|later) than|in|below", _JUST_BEFORE)
 _NOTICE = _words("ahead|in advance|ago|before|after|every|each|first|last|past|next")
 _AT_ONCE = _words(
     r"real[- ]?time|instant(?:ly|aneous\w*)?|immediate(?:ly)?|the moment|straight away"
@@ -49,7 +47,8 @@ _FORBIDS = re.compile(
     r"\b(?:never|must not|mustn.t|may not|shall not|cannot|can.t|(?:do|does|will) not|don.t|won.t"
     r"|no way to|not (?:allowed|permitted) to|(?:forbid|prohibit|ban)s?|rules? out)"
     r" (?P<what>[^.;:,]{3,80})"
-    r"|(?:^|[.;:,] )(?P<subject>[^.;:,]{3,60}) (?:is|are) (?:forbidden|prohibited|banned|not (?:allowed|permitted|supported|possible))",
+    r"|(?:^|[.;:,] )(?P<subject>[^.;:,]{3,60}) (?:is|are) "
+    r"(?:forbidden|prohibited|banned|not (?:allowed|permitted|supported|possible))",
     re.IGNORECASE,
 )
 _NEGATION = _words(r"no|not|never|without|nobody|nothing|cannot|stop|prevent|\w+n['\u2019]t")
@@ -68,7 +67,7 @@ class Clash:
     """Both are the texts' own words."""
     asked: Quantity | None = None
     firm: bool = True
-    """It rests on figures, and so holds even between notes that are only probably related."""
+    """It compares figures of a telling unit. Durations and wordings clash by chance more often."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,9 +123,9 @@ def _broken(asked: Quantity, known: Limits, incident: bool) -> str | None:
         growth = asked.value >= 2 and _LOAD.search(asked.sentence)
         return clip(known.overload, _QUOTE) if growth and incident and known.overload else None
     if _is_deadline(asked):
-        # How long an outage lasted says nothing of how long the system normally takes.
+        # How long an outage lasted is no limit, unless the report also names what holds it back.
         least = min(known.delays, key=lambda q: q.value, default=None)
-        slow = least and least.value > asked.value * _ROUNDING and not incident
+        slow = least and least.value > asked.value * _ROUNDING and (not incident or known.ceilings)
         return _quote(least) if least and slow else None
     if asked.dimension == "duration" and _NOTICE.search(_near(asked, 12)):
         return None
@@ -164,7 +163,10 @@ def _is_deadline(q: Quantity) -> bool:
 
 
 def _near(q: Quantity, reach: int = 45) -> str:
-    return q.sentence[max(0, q.start - reach) : q.end + reach // 2]
+    """The words around a figure, within its clause."""
+    before = re.split(r";|, (?:and|but|so) ", q.sentence[max(0, q.start - reach) : q.start])[-1]
+    after = re.split(r";|, (?:and|but|so) ", q.sentence[q.end : q.end + reach // 2])[0]
+    return before + q.words + after
 
 
 def _quote(q: Quantity) -> str:

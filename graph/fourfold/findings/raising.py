@@ -18,6 +18,9 @@ _TYPES: dict[str, FindingType] = {
     "commit": "stale_code",
     "module": "stale_code",
 }
+#: A requirement whose link is this much less sure than another's resembles the decision, but is
+#: not why it was taken.
+_MERELY_ALIKE = 0.35
 #: Files of one commit that are checked for still being there.
 _CHECKED_PATHS = 50
 
@@ -50,6 +53,10 @@ def _cause(space: Workspace, note: Note) -> Cause | None:
 def _reconcile(
     space: Workspace, note: Note, cause: Cause | None, earlier: list[Finding], now: datetime
 ) -> None:
+    if reopened := [f for f in earlier if f.origin != "local" and f.state == "open"]:
+        for finding in reopened if not note.current else ():
+            space.put_finding(finding.but(state="resolved", until=max(now, finding.since)))
+        return
     settled = [f for f in earlier if f.origin != "local" and f.state != "open"]
     covered = {id for finding in settled for id in finding.against}
     if cause and cause.against[0].id in covered:
@@ -104,11 +111,13 @@ def _mark_opposition(space: Workspace, note: Note, cause: Cause | None) -> None:
 
 
 def _orphaned(space: Workspace, decision: Note) -> Cause | None:
-    behind = [
-        note
+    asked = [
+        (link.confidence, note)
         for link, note in space.neighbours(decision.id, "requirement")
         if (link.type, link.state) == ("decided_by", "accepted") and counts(note)
     ]
+    surest = max((confidence for confidence, _ in asked), default=0)
+    behind = [note for confidence, note in asked if confidence >= surest - _MERELY_ALIKE]
     # A superseded requirement lives on in its successor.
     if not behind or any(note.current or note.status == "superseded" for note in behind):
         return None

@@ -8,10 +8,10 @@ STATE = "thresholds"
 
 
 class Thresholds(BaseModel):
-    #: A wrong link costs more than a missing one, so a link must be clearly likelier than not.
-    accept: float = 0.6
+    #: The weights are calibrated, so a link is accepted when it is likelier than not.
+    accept: float = 0.5
     #: Near half of the best F1, which is where a calibrated score should be cut to reach it.
-    propose: float = 0.22
+    propose: float = 0.2
 
 
 def of_project(view: View) -> Thresholds:

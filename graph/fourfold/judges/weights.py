@@ -7,7 +7,13 @@ from importlib.resources import files
 
 from pydantic import BaseModel
 
+from fourfold.linking.signals import Pair
+
 Linear = dict[str, float]
+
+# These four were set by reading samples of the links in real repositories.
+_CONVINCING, _FAINTNESS = 0.55, 5.0
+_LABELLED_CROWD, _CROWDING = 6.5, 0.2
 
 
 class Weights(BaseModel):
@@ -22,6 +28,17 @@ def fitted() -> Weights:
     return Weights.model_validate_json((files(__package__) / "weights.json").read_bytes())
 
 
-def likelihood(weights: Linear, signals: Mapping[str, float]) -> float:
+def likelihood(weights: Linear, signals: Mapping[str, float], shift: float = 0) -> float:
     total = weights["bias"] + sum(weights.get(name, 0) * value for name, value in signals.items())
-    return 1 / (1 + math.exp(-max(total, -30)))
+    return 1 / (1 + math.exp(-max(total + shift, -30)))
+
+
+def caution(pair: Pair) -> float:
+    """Log-odds to add for what the labelled sets lack: notes with no true link, and sheer size.
+
+    In those sets every note has its partner somewhere, so being the best candidate is enough.
+    In a real repository most notes have none, and the best of thousands matches well by luck.
+    """
+    if pair.family == "modules":
+        return -_FAINTNESS * max(0, _CONVINCING - pair.likeness)
+    return -_CROWDING * max(0, pair.crowd - _LABELLED_CROWD)

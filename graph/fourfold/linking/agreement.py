@@ -53,19 +53,16 @@ class Surroundings:
             for weight, middle in self._strongest.get(end, ())
             if middle != other
         }
-        rivals = sorted(
-            max(
-                (
-                    w
-                    for w, o in self._strongest.get(end.note.id, ())
-                    if o != other.note.id and self._profiles[o].role == other.role
-                ),
-                default=0,
-            )
-            for end, other in ((pair.a, pair.b), (pair.b, pair.a))
-        )
+        rivals = sorted((self._rival(pair.a, pair.b), self._rival(pair.b, pair.a)))
+        # What a deploy shipped leads everywhere, and says nothing about the deploy's own words.
+        bundle = "deploy" in (pair.a.role, pair.b.role)
+        shared = {} if bundle else shared
         spoken_for = sum(
-            bool(self._stated[end.note.id, other.role] - {other.note.id})
+            bool(
+                self._stated[end.note.id, other.role]
+                - {other.note.id}
+                - self._ties[other.note.id].keys()
+            )
             for end, other in ((pair.a, pair.b), (pair.b, pair.a))
         )
         return {
@@ -74,8 +71,20 @@ class Surroundings:
             "rival 1": rivals[0],
             "rival 2": rivals[1],
             "spoken for": spoken_for,
-            "surroundings": self._alike(pair),
+            "surroundings": pair.signals["meaning"] if bundle else self._alike(pair),
         }
+
+    def _rival(self, end: Profile, other: Profile) -> float:
+        """How taken the end is with another note of that role, unless those two belong together."""
+        ties = self._ties[other.note.id]
+        return max(
+            (
+                weight * (1 - ties.get(id, 0))
+                for weight, id in self._strongest.get(end.note.id, ())
+                if id != other.note.id and self._profiles[id].role == other.role
+            ),
+            default=0,
+        )
 
     def _tie(self, a: str, b: str, weight: float) -> None:
         self._ties[a][b] = self._ties[b][a] = weight

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from fourfold.domains.code import changes_only_prose
 from fourfold.domains.declaration import MUTED_TAGS
 from fourfold.linking.keys import attribute_key, touches_key
 from fourfold.linking.reasons import link
@@ -34,7 +35,7 @@ def circumstantial(view: View, batch: Sequence[Note]) -> list[Link]:
 
 
 def _focused(note: Note) -> bool:
-    few = 0 < len(note.strings("paths")) <= _FOCUSED_PATHS
+    few = 0 < len(note.strings("paths")) <= _FOCUSED_PATHS and not changes_only_prose(note)
     return (
         few
         and note.domain == "code"

@@ -59,7 +59,7 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
         forward = (
             None
             if version.path or name.family == "file"
-            else direction(text[max(0, place - 120) : place])
+            else direction(text[max(0, place - 120) : place], text[place : place + 160])
         )
         type: LinkType | None = None if forward is None else "supersedes"
         if name not in own and (name, type) not in found and len(found) < _MOST_MENTIONS:

@@ -24,7 +24,7 @@ _PAIRED = {
     "feedback": "decision commit incident",
     "decision": "decision commit module check config deploy incident",
     "commit": "check config deploy incident",
-    "module": "config incident",
+    "module": "config",
     "incident": "check config",
     "config": "config deploy",
 }

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold.domains.declaration import GENERAL_KINDS, MUTED_TAGS
+from fourfold.linking.reasons import prose
 from fourfold.model.entries import Passage
 from fourfold.model.records import Note
 from fourfold.stores.interface import Vectors
@@ -122,7 +123,9 @@ def _profile(
         :_SOUGHT_TERMS
     ]
     figures = (
-        tuple(quantities(note.text)) if note.kind in _MEASURED_KINDS and len(passages) <= 2 else ()
+        tuple(quantities(prose(note)))
+        if note.kind in _MEASURED_KINDS and len(passages) <= 2
+        else ()
     )
     return Profile(note, role_of(note.domain, note.kind), vector, words, label, sought, figures)
 

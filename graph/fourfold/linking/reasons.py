@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from fourfold.domains.code import changes_only_prose
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import LinkState, LinkType, Origin
 from fourfold.text.pieces import clip, excerpt, section, sentences, unlinked
@@ -27,9 +28,16 @@ _TYPES: dict[tuple[str, str], LinkType] = {
 _WRITTEN_UP_LATE = timedelta(days=30)
 _QUOTE = 90
 _GIST = 220
-_SUMMARY = re.compile(
-    r"(?:incident |executive )?summary|impact|what happened|decision", re.IGNORECASE
-)
+_SUMMARIES = [
+    re.compile(heading, re.IGNORECASE)
+    for heading in (
+        "(?:incident |executive )?summary",
+        "impact",
+        "what happened",
+        "decision(?: outcome)?",
+    )
+]
+_DECORATION = re.compile(r"^[ \t]*[-*+] +|\*\*", re.MULTILINE)
 
 
 def holds_from(note: Note) -> datetime:
@@ -37,11 +45,22 @@ def holds_from(note: Note) -> datetime:
     return note.at if note.version == 1 else max(note.at, note.changed)
 
 
+def prose(note: Note) -> str:
+    """Title and content, with the title as a sentence of its own."""
+    return note.content if note.text == note.content else f"{note.title}\n\n{note.content}"
+
+
 def typed(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkType]:
     """Source, target and type, by the two kinds and their order in time."""
     for source, target in ((a, b), (b, a)):
         type = _TYPES.get((source.kind, target.kind))
         if type == "decided_by" and not stated and source.at > target.at + _WRITTEN_UP_LATE:
+            type = "relates_to"
+        if (
+            source.kind == "commit"
+            and type in ("implements", "requires")
+            and changes_only_prose(source)
+        ):
             type = "relates_to"
         if type == "affects" and source.at < target.at:
             type = "supports" if target.kind == "decision" else "relates_to"
@@ -85,7 +104,8 @@ def quoting(source: Note, target: Note, shared: Mapping[str, float]) -> str:
 
 def gist(note: Note) -> str:
     """What a note says beyond its title, in a line."""
-    body = section(note.content, _SUMMARY) if note.path else ""
+    plain = _DECORATION.sub("", note.content[:20_000]) if note.path else ""
+    body = next(filter(None, (section(plain, heading) for heading in _SUMMARIES)), "")
     said = " ".join(sentences((body or note.content)[:3_000]))
     title = note.title.rstrip("…")
     return clip(

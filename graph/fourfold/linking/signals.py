@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fourfold.linking.neighbourhood import CANDIDATES, PAIRS, ROLES, Neighbourhood
 from fourfold.linking.profiles import Profile
@@ -18,9 +19,13 @@ from fourfold.stores.interface import Vectors
 _BACKGROUND = 0.2
 #: Beyond its first few candidates, a note's list is followed only while they stay this close.
 _CLOSE_TO_BEST = 0.75
+#: A pair that is far down either end's list is not judged. Files come many to a requirement.
+_WITHIN_REACH = {False: 0.9, True: 0.4}
 #: Files of one folder tend to serve one purpose, so a file shares in its folder's similarity.
 _FOLDER_SHARE = 0.5
 _WEEK = timedelta(days=7)
+#: One piece of work goes from request to decision to code in about this long.
+_EPISODE = timedelta(days=21)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +37,10 @@ class Pair:
     decisive: bool
     """Both ends' rivals are known. Otherwise the signals flatter the pair."""
     linked: bool
+    likeness: float
+    """Meaning and words together, whatever the rivals."""
+    crowd: float
+    """The log of the number of such pairs in the project."""
 
     @property
     def ids(self) -> frozenset[str]:
@@ -64,7 +73,10 @@ def _block(
         np.fill_diagonal(score, 0)
     sides = _Standing(score), _Standing(score.T)
     crowd = math.log(max(1, hood.sizes[first]) * max(1, hood.sizes[second]))
-    worth = sides[0].worth() | sides[1].worth().T
+    reach = _WITHIN_REACH[second == "module"]
+    worth = (
+        (sides[0].leading() | sides[1].leading().T) & sides[0].near(reach) & sides[1].near(reach).T
+    )
     places = [{p.note.id: i for i, p in enumerate(side)} for side in (rows, columns)]
     for x, y in itertools.chain(*(itertools.permutations(pair) for pair in linked)):
         if x in places[0] and y in places[1]:
@@ -85,7 +97,6 @@ def _block(
             "meaning": float(alike.meaning[i, j]),
             "words": math.sqrt(alike.words[i, j]),
             "label": math.sqrt(alike.label[i, j]),
-            "crowd": crowd,
             **{
                 f"{name} {n}": value
                 for n, end in enumerate(ends, 1)
@@ -97,7 +108,7 @@ def _block(
                 else _circumstances(a, b)
             ),
         }
-        yield Pair(a, b, signals, bool(known[i, j]), stands)
+        yield Pair(a, b, signals, bool(known[i, j]), stands, float(alike.blend[i, j]), crowd)
 
 
 class _Standing:
@@ -109,7 +120,10 @@ class _Standing:
         self._top = np.pad(top, ((0, 0), (0, CANDIDATES - top.shape[1])))
         self._rest = np.maximum(self._top[:, 1:], _BACKGROUND).mean(axis=1)
 
-    def worth(self) -> np.ndarray[tuple[int, int], np.dtype[np.bool_]]:
+    def near(self, share: float) -> NDArray[np.bool_]:
+        return self._score >= np.minimum(self._top[:, -1:], share * self._top[:, :1])
+
+    def leading(self) -> NDArray[np.bool_]:
         best, fifth = self._top[:, :1], self._top[:, 4:5]
         close = (self._score >= np.minimum(fifth, _CLOSE_TO_BEST * best)) & (
             self._score > _BACKGROUND
@@ -157,4 +171,8 @@ def _circumstances(a: Profile, b: Profile) -> dict[str, float]:
         and later.role in ("requirement", "feedback", "decision")
         and gap > _WEEK,
     }
-    return {name: 1.0 for name, holds in facts.items() if holds}
+    signals = {name: 1.0 for name, holds in facts.items() if holds}
+    if any(note.at == note.recorded for note in (a.note, b.note)):
+        return signals | {"undated": 1}
+    planned = {a.role, b.role} <= {"requirement", "decision", "commit"}
+    return signals | {"same episode" if planned else "same season": math.exp(-gap / _EPISODE)}

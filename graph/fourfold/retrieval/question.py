@@ -36,6 +36,9 @@ _RECENT = re.compile(
 )
 _DAYS = {None: 2, "week": 14, "month": 62, "year": 730}
 
+_REACH = re.compile(
+    r"\b(?:traces? (?:back )?to|depends? on|would .* (?:touch|affect|break))\b", re.I
+)
 _WANTS = {
     kinds: re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
     for kinds, words in {
@@ -104,6 +107,11 @@ def period_in(question: str, now: datetime, newest: datetime) -> Period | None:
         "since": (start, None),
     }
     return Period(*bounds.get(side, (start, end)))
+
+
+def asks_for_reach(question: str) -> bool:
+    """Whether it asks for all that hangs from a note, rather than for the few best notes."""
+    return bool(_REACH.search(question))
 
 
 def kinds_wanted(question: str) -> frozenset[str]:

@@ -20,6 +20,8 @@ from fourfold.view import EVERY_NOTE, View
 WORDS = 0.45
 #: How much the whole of a long note counts beside its best passage.
 _WHOLE = 0.4
+#: The best of many passages matches well by luck; the score falls with this power of their number.
+_LUCK = 0.04
 #: BM25's saturation and length normalisation, and the length in terms that counts as usual.
 _K1, _B, _USUAL_LENGTH = 0.9, 0.5, 40
 #: With none of the query's words, a smaller cosine than this is what unrelated texts have.
@@ -116,7 +118,7 @@ def _hit(note: Note, passages: Sequence[Passage], query: Query, weights: dict[st
         words = _bm25(everywhere, math.sqrt(length / _USUAL_LENGTH), weights)
         top = sorted((row[1] for row in scored), reverse=True)[:3]
         whole = WORDS * words + (1 - WORDS) * (sum(top) / len(top) if any(top) else words)
-        best += _WHOLE * (whole - best)
+        best = (best + _WHOLE * (whole - best)) * len(body) ** -_LUCK
     if not MUTED_TAGS.isdisjoint(note.tags):
         best *= _MUTED
     return Hit(

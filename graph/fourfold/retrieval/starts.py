@@ -28,6 +28,8 @@ _WORTH = {"module": 0.85, "commit": 0.95, "deploy": 0.9, "document": 0.88}
 #: Below this, the best match is no better than the best match of a question about something else.
 _ANSWERABLE = 0.24
 _OUTSIDE_PERIOD = 0.65
+#: "The last deploy" outweighs whatever merely shares the question's words by this much.
+_ANCHOR = 1.6
 _FILE_HISTORY, _FILE_COMMITS = 300, 12
 
 
@@ -37,6 +39,8 @@ class Starts:
     links: list[Link] = field(default_factory=list)
     """Hops that follow from paths, and so need not be stored."""
     period: Period | None = None
+    anchor: str | None = None
+    """The note that was asked about, which heads the answer."""
 
     def timeliness(self, note: Note) -> float:
         """Reasons outlast the period that a question is about."""
@@ -55,7 +59,8 @@ def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], lim
     if period:
         wheres += [replace(where, after=period.start, before=period.end) for where in wheres]
     hits = score(view, query, nominate(view, query, wheres, max(_CANDIDATES, 3 * limit)))
-    if not any(hit.relevant and hit.score >= _ANSWERABLE for hit in hits.values()):
+    enough = 0 if query.vector is None else _ANSWERABLE
+    if not any(hit.relevant and hit.score >= enough for hit in hits.values()):
         hits = {}
     read_in_thread(view, query, hits)
     starts = Starts(hits, period=period)
@@ -73,17 +78,19 @@ def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], lim
             for id, n in view.notes(recent).items()
             if _asks_what_happened(query)
         }
-    hits |= exact_hits(asker, query)
+    exact = exact_hits(asker, query)
+    hits |= exact
+    starts.anchor = anchor.id if anchor else min(exact, default=None)
     if anchor:
         best = max((hit.score for hit in hits.values()), default=0)
-        hits[anchor.id] = Hit(anchor, max(0.6, 1.5 * best))
-    for hit in [hit for hit in hits.values() if hit.score >= 1 and hit.note.path]:
+        hits[anchor.id] = Hit(anchor, max(0.5, _ANCHOR * best))
+    for hit in [hit for hit in exact.values() if hit.note.kind == "module"]:
         add_history(view, starts, hit.note.path or "", hit.note, hit.score)
     return starts
 
 
 def from_note(view: View, note: Note) -> Starts:
-    starts = Starts({note.id: Hit(note, 1)})
+    starts = Starts({note.id: Hit(note, 1)}, anchor=note.id)
     if note.path and note.kind in ("module", *GENERAL_KINDS):
         add_history(view, starts, note.path, note, 1)
     return starts

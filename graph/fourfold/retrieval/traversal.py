@@ -1,6 +1,6 @@
 """Following links from the best starting notes, and returning the path."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self, get_args
@@ -12,7 +12,8 @@ from fourfold.model.vocabulary import DOMAIN_NAMES, LAYERS, DomainName, Layer, L
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.naming import named, resolve
 from fourfold.retrieval.query import MAX_LIMIT, Asker, Query, check_among, check_range
-from fourfold.retrieval.question import kinds_wanted
+from fourfold.retrieval.question import asks_for_reach, kinds_wanted
+from fourfold.retrieval.reach import Reach
 from fourfold.retrieval.scoring import Hit, brief, score
 from fourfold.retrieval.search import behind_successors
 from fourfold.retrieval.starts import Starts
@@ -23,22 +24,16 @@ MAX_DEPTH = 6
 _STARTS = 5
 #: Links of one type and direction followed from a note. A hub's weakest ones are left.
 _FANOUT = 8
-#: What passes along a link, for each step away from the start.
-_PASSED: dict[LinkType, float] = {
-    "relates_to": 0.7,
-    "deployed_in": 0.7,
-    "supersedes": 0.85,
-    "conflicts_with": 0.85,
-}
-_USUALLY_PASSED = 0.8
-_PROPOSED = 0.7
+
+# These were chosen on the tuning questions.
 #: A note that both matches and is reached scores its better part, and this much of the other.
-_BOTH = 0.35
-_WANTED = 1.12
-#: Each further note of a kind adds less to an answer: a path crosses domains.
-_REPEATED = {"commit": 0.85, "module": 0.85}
+_BOTH = 0.3
+#: For a note of the kind that the question asks for.
+_WANTED = 1.15
+#: Each further commit or file adds less to an answer: a path crosses domains.
+_REPEATED = 0.85
 #: A reply is not padded: a note must reach this share of the best one's score.
-_SHARE_OF_BEST = 0.42
+_SHARE_OF_BEST = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +64,6 @@ class Route:
 
 
 def traverse(asker: Asker, question: str | None, start: str | None, route: Route) -> Answer:
-    view = asker.view
     if question is None and start is None:
         raise InputError("give a question, or a note to start from")
     query = None
@@ -77,13 +71,12 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
     if question is not None and (start is not None or starts is None):
         query = asker.query(question, "question")
         starts = starts or starting.from_question(asker, query, route.domains, route.limit)
-    return follow(view, starts or Starts(), query, route).but(
-        notices=tuple(dict.fromkeys(asker.notices))
-    )
+    answer = follow(asker.view, starts or Starts(), query, route)
+    return answer.but(notices=tuple(dict.fromkeys(asker.notices)))
 
 
 def _by_name(asker: Asker, name: str | None, *, required: bool) -> Starts | None:
-    name = (name or "").strip()
+    name = (name or "").strip().encode(errors="replace").decode()
     notes = named(asker.view, name, asker.repo)
     if not notes and name and (starts := starting.from_path(asker.view, name, asker.repo)).hits:
         return starts if required or "/" in name or "." in name else None
@@ -96,123 +89,60 @@ def follow(view: View, starts: Starts, query: Query | None, route: Route) -> Ans
     ranked = sorted(starts.hits.values(), key=lambda hit: (-hit.score, hit.note.id))
     if not ranked:
         return Answer(notes=())
-    origins = {hit.note.id: hit.score for hit in ranked[:_STARTS]}
-    links = [link for link in starts.links if link.type in route.types]
-    fanout = max(_FANOUT, route.limit if query is None else 0)
-    links += view.store.walk(view.scope, origins, route.types, min(route.depth, 1), fanout)
-    reach = _Reach(origins)
-    for step in range(route.depth):
-        if step:  # Go on only from where enough is left to matter.
-            frontier = reach.frontier(
-                _SHARE_OF_BEST * ranked[0].score * (1 if query else 0.3), 2 * route.limit
-            )
-            links += view.store.walk(view.scope, frontier, route.types, 1, fanout)
-        links = list({link.key: link for link in view.visible(links)}.values())
-        reach.spread(view, links)
-    hits = dict(starts.hits)
-    unscored = [id for id in reach.best if id not in hits]
-    if query:
-        hits |= score(view, query, unscored)
-        for id in unscored:
-            hits[id].score *= starting.worth(query, hits[id].note) * starts.timeliness(
-                hits[id].note
-            )
-    else:
-        hits |= {id: Hit(note, 0) for id, note in view.notes(unscored).items()}
+    # Around a note, or along one layer, everything reached is wanted; else only what answers.
+    everything = query is None or asks_for_reach(query.text)
+    floor = 0.1 if everything else _SHARE_OF_BEST
+    reach = Reach({hit.note.id: hit.score for hit in ranked[:_STARTS]})
+    links = {link.key: link for link in starts.links if link.type in route.types}
+    for _ in range(route.depth):
+        frontier = reach.frontier(floor * ranked[0].score, max(_STARTS, 2 * route.limit))
+        fanout = max(_FANOUT, route.limit if everything else 0)
+        walked = view.store.walk(view.scope, frontier, route.types, 1, fanout) if frontier else []
+        links |= {link.key: link for link in view.visible(walked)}
+        reach.spread(view, links.values())
+    hits = starts.hits | _reached(
+        view, starts, query, [i for i in reach.best if i not in starts.hits]
+    )
     wanted = kinds_wanted(query.text) if query else frozenset()
     totals = {}
     for id, hit in hits.items():
-        own, inherited = hit.score, reach.best.get(id, (0, ""))[0] * starts.timeliness(hit.note)
-        totals[id] = (max(own, inherited) + _BOTH * min(own, inherited)) * (
-            _WANTED if hit.note.kind in wanted else 1
-        )
-    totals[ranked[0].note.id] = (
-        max(totals.values())
-        if ranked[0].words == 0 or ranked[0].score >= 1
-        else totals[ranked[0].note.id]
-    )
-    notes = _choose(view, hits, totals, reach, route, ranked[0].note.id, padded=query is None)
-    return _answer(view, notes, hits, query, links, route)
-
-
-class _Reach:
-    """The most that each note inherits from another, and the neighbour that passed it on."""
-
-    def __init__(self, origins: dict[str, float]) -> None:
-        self._origins = origins
-        self._from: dict[str, dict[str, float]] = defaultdict(dict)
-        for id, weight in origins.items():
-            self._from[id][id] = weight
-        self._walked = set(origins)
-        self.best: dict[str, tuple[float, str]] = {}
-
-    def spread(self, view: View, links: list[Link]) -> None:
-        before = {id: dict(held) for id, held in self._from.items()}
-        for link in links:
-            passed = _PASSED.get(link.type, _USUALLY_PASSED) * (0.5 + link.confidence / 2)
-            passed *= _PROPOSED if link.state == "proposed" else 1
-            for end in sorted(link.ends & before.keys()):
-                other, through = link.other(end), view.notes([end])[end]
-                for origin, weight in before[end].items():
-                    # A deploy ships unrelated things together, so no path runs through one.
-                    if origin != other and (through.kind != "deploy" or origin == end):
-                        self._offer(other, origin, weight * passed, end)
-
-    def frontier(self, floor: float, most: int) -> list[str]:
-        fresh = [
-            id
-            for id, (weight, _) in self.best.items()
-            if weight >= floor and id not in self._walked
-        ]
-        chosen = sorted(fresh, key=lambda id: (-self.best[id][0], id))[:most]
-        self._walked.update(chosen)
-        return chosen
-
-    def _offer(self, id: str, origin: str, weight: float, via: str) -> None:
-        if weight > self._from[id].get(origin, 0):
-            self._from[id][origin] = weight
-        if weight > self.best.get(id, (0, ""))[0]:
-            self.best[id] = weight, via
-
-
-def _choose(
-    view: View,
-    hits: dict[str, Hit],
-    totals: dict[str, float],
-    reach: _Reach,
-    route: Route,
-    first: str,
-    *,
-    padded: bool,
-) -> list[Note]:
-    floor = 0 if padded else _SHARE_OF_BEST * min(max(totals.values()), 1)
-    open_ = {
-        id for id, hit in hits.items() if hit.note.domain in route.domains and totals[id] >= floor
+        parts = sorted((hit.score, reach.inherited(id) * starts.timeliness(hit.note)))
+        totals[id] = (parts[1] + _BOTH * parts[0]) * (_WANTED if hit.note.kind in wanted else 1)
+    if starts.anchor:
+        totals[starts.anchor] = 1.01 * max(totals.values())
+    least = floor * min(max(totals.values()), 1)
+    totals = {
+        id: t for id, t in totals.items() if t >= least and hits[id].note.domain in route.domains
     }
-    chosen: dict[str, Note] = {}
-    kinds: Counter[str] = Counter()
-    while open_ and len(chosen) < route.limit:
-        id = max(
-            open_,
-            key=lambda id: (
-                totals[id] * _REPEATED.get(hits[id].note.kind, 1) ** kinds[hits[id].note.kind],
-                id == first,
-                id,
-            ),
+    notes = behind_successors(view, _choose(hits, totals, reach, route.limit))[: route.limit]
+    return _answer(view, notes, hits, query, list(links.values()), route)
+
+
+def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) -> dict[str, Hit]:
+    if query is None:
+        return {id: Hit(note, 0) for id, note in view.notes(ids).items()}
+    hits = score(view, query, ids)
+    for hit in hits.values():
+        hit.score *= starting.worth(query, hit.note) * starts.timeliness(hit.note)
+    return hits
+
+
+def _choose(hits: dict[str, Hit], totals: dict[str, float], reach: Reach, limit: int) -> list[Note]:
+    remaining = dict(totals)
+    chosen: list[Note] = []
+    repeats: Counter[str] = Counter()
+    while remaining and len(chosen) < limit:
+        best = max(
+            remaining, key=lambda id: (remaining[id] * _REPEATED ** repeats[hits[id].note.kind], id)
         )
-        open_.remove(id)
-        inherited, via = reach.best.get(id, (0, ""))
+        via = reach.best.get(best, (0, ""))[1]
         # A note that is here for its link needs the note that it hangs from.
-        steps = (
-            [via, id]
-            if inherited > hits[id].score and via in open_ and len(chosen) + 2 <= route.limit
-            else [id]
-        )
-        for step in steps:
-            open_.discard(step)
-            chosen[step] = hits[step].note
-            kinds[hits[step].note.kind] += 1
-    return behind_successors(view, chosen.values())[: route.limit]
+        hangs = reach.inherited(best) > hits[best].score and via in remaining
+        for id in [via, best] if hangs and len(chosen) + 2 <= limit else [best]:
+            del remaining[id]
+            chosen.append(hits[id].note)
+            repeats[chosen[-1].kind] += chosen[-1].kind in ("commit", "module")
+    return chosen
 
 
 def _answer(

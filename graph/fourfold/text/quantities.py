@@ -69,6 +69,12 @@ _RATE = re.compile(
     re.IGNORECASE,
 )
 _THINGS = re.compile(r"(?:[ -][A-Za-z]+){1,3}")
+_AT_ONCE = re.compile(
+    r"\b(?:at once|simultaneous|concurrent|in parallel|at (?:the same|a) (?:time|moment))"
+)
+_PEOPLE = frozenset(
+    {"user", "peopl", "person", "custom", "member", "visitor", "particip", "player"}
+)
 _WINDOW = re.compile(r"\b(?:between|from) (\d\d?):(\d\d) (?:and|to) (\d\d?):(\d\d)\b")
 _GROWTH = re.compile(
     r"\b(?:doubl(?:e|ing)|twice|tripl(?:e|ing)|quadruple|order of magnitude)\b(?!-)", re.I
@@ -93,6 +99,11 @@ def _stated(sentence: str) -> Iterator[Quantity]:
     for match in _NUMBER.finditer(sentence):
         if unit := _unit(sentence, match.end()):
             dimension, factor, things, end = unit
+            if dimension == "count":
+                things |= {"people"} if things & _PEOPLE else set()
+                things |= (
+                    {"at once"} if _AT_ONCE.search(sentence[match.end() : end + 30]) else set()
+                )
             yield Quantity(dimension, _value(match) * factor, things, sentence, match.start(), end)
 
 

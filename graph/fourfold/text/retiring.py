@@ -5,11 +5,21 @@ import re
 from fourfold.text.pieces import sentences
 
 _SUPERSEDE = r"super[sc]ed"
+_ENDED = (
+    rf"(?:is|are|was|were|has been|have been|will be|gets?) (?:now |hereby |therefore )?"
+    rf"(?:{_SUPERSEDE}ed|replaced|retired|obsolete|reversed|withdrawn|abandoned|decommissioned)\b"
+    r"|no longer (?:applies|holds|stands)\b"
+)
 _REPLACES = re.compile(
-    rf"\b(?:{_SUPERSEDE}(?:es?|ing)|replac(?:es|ing)|obsoletes|overrides|revers(?:es|ing)"
-    r"|overturns|reverts|retir(?:es?|ing)|abandon(?:s|ing)?|in place of"
-    r"|(?:we|will|to) replace|mov(?:e|es|ing) (?:off|away from)|no longer us(?:e|ing))\b",
+    rf"\b(?:{_SUPERSEDE}(?:es?|ing)|replac(?:es|ing)|obsoletes|revers(?:es|ing)|overturns|reverts"
+    r"|retir(?:es?|ing)|abandon(?:s|ing)?|decommission(?:s|ing)?|in place of"
+    r"|(?:we|will|to) (?:replace|drop|remove|scrap|stop using)|(?:are|re) (?:dropp|remov|scrapp)ing"
+    r"|(?:mov|migrat|switch)(?:e|es|ing)? (?:off|away from|from)|no longer us(?:e|ing))\b"
+    rf"|^replace\b|\b(?:{_ENDED})",
     re.IGNORECASE,
+)
+_ENDED_NEXT = re.compile(
+    rf"\S+ (?:\([^()]{{1,60}}\) )?(?:{_ENDED})(?! by (?!this|us))", re.IGNORECASE
 )
 _REPLACED_BY = re.compile(rf"\b(?:{_SUPERSEDE}ed|replaced|obsoleted) by\b", re.IGNORECASE)
 _DROPS = re.compile(
@@ -42,10 +52,12 @@ def dropping(text: str) -> str | None:
     return _first(text, _DROPS)
 
 
-def direction(lead: str) -> bool | None:
-    """Given the words just before a reference: True if the writer supersedes it, False if it
-    supersedes the writer, None if neither is said."""
+def direction(lead: str, rest: str) -> bool | None:
+    """Given the text before a reference and the text from it on: True if the writer supersedes
+    what it names, False if that supersedes the writer, None if neither is said."""
     clause = re.split(r"[.;!?]\s|\n\n", lead)[-1]
+    if (ended := _ENDED_NEXT.match(rest)) and not _HEDGE.search(clause + rest[: ended.end() + 12]):
+        return True
     for pattern, forward in ((_REPLACED_BY, False), (_REPLACES, True)):
         for match in pattern.finditer(clause):
             near = len(clause[match.end() :].split()) <= 5

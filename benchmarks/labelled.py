@@ -1,0 +1,82 @@
+"""The labelled data sets, split into a part to tune on and a part to check on."""
+
+import csv
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fourfold import Draft, Memory
+
+#: Weights and rules are fitted on these alone. Every other set is only ever scored.
+TUNING = {
+    "card-payments",
+    "ci-platform",
+    "email-delivery",
+    "ev-charging",
+    "field-app-sync",
+    "payroll",
+    "cm1",
+    "etour",
+    "libest",
+    "teastore",
+}
+_KINDS = {"requirements": "requirement", "architecture": "decision", "code": "module"}
+
+Pair = frozenset[str]
+
+
+@dataclass
+class Labelled:
+    name: str
+    drafts: dict[str, Draft]
+    links: set[Pair]
+    unscored: set[Pair] = field(default_factory=set)
+    story: dict = field(default_factory=dict)
+
+    @property
+    def part(self) -> str:
+        return "tuning" if self.name in TUNING else "held out"
+
+    def record(self, memory: Memory, count: int | None = None) -> dict[str, str]:
+        """Store the first notes, and return the key of each id."""
+        keys = list(self.drafts)[:count]
+        return dict(zip(memory.record(self.drafts[key] for key in keys).ids, keys, strict=True))
+
+
+def rows(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
+
+
+def stories(data: Path) -> list[Labelled]:
+    found = []
+    for path in sorted(data.glob("stories/*.json")):
+        story = json.loads(path.read_text("utf-8"))
+        drafts = {}
+        for note in story["notes"]:
+            attributes = dict(note.get("attributes", {}))
+            fields = {name: note[name] for name in ("domain", "kind", "title", "content", "at")}
+            ref = attributes.pop("ref", None)
+            drafts[note["key"]] = Draft(**fields, ref=ref, attributes=attributes)
+        links, unscored = (set(map(frozenset, story[name])) for name in ("links", "related"))
+        found.append(Labelled(story["name"], drafts, links, unscored, story))
+    return found
+
+
+def traces(data: Path) -> list[Labelled]:
+    found = []
+    for path in sorted(data.glob("tracelinks/*/links.csv")):
+        artifacts = [a for a in rows(path.with_name("artifacts.jsonl")) if a["text"].strip()]
+        with path.open(encoding="utf-8") as lines:
+            links = {frozenset(row.values()) for row in csv.DictReader(lines)}
+        found.append(Labelled(path.parent.name, {a["id"]: _draft(a) for a in artifacts}, links))
+    return found
+
+
+def _draft(artifact: dict) -> Draft:
+    fields = {"domain": artifact["domain"], "kind": _KINDS[artifact["domain"]]}
+    if path := artifact.get("path"):
+        fields |= {"title": artifact["title"], "ref": path, "attributes": {"paths": [path]}}
+    else:  # The sets' own ids give the answers away.
+        fields["ref"] = "item-" + hashlib.sha256(artifact["id"].encode()).hexdigest()[:8]
+    return Draft(**fields, content=artifact["text"])

@@ -1,0 +1,80 @@
+"""How relevance spreads from the starting notes along their links."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from fourfold.model.records import Link, Note
+from fourfold.view import View
+
+# These were chosen on the tuning questions.
+#: The share that arrives at a note of each kind. Reasons and their limits matter most to "why".
+_ARRIVES = {
+    "requirement": 0.85,
+    "feedback": 0.85,
+    "decision": 0.85,
+    "incident": 0.85,
+    "commit": 0.75,
+    "config": 0.6,
+    "deploy": 0.6,
+}
+_USUALLY_ARRIVES = 0.7
+#: Two notes of one kind on one subject are seldom one answer.
+_SIBLING = 0.55
+_PROPOSED = 0.8
+_PAST = 0.85
+#: A start passes on less the further it trails the best one.
+_SHARPNESS = 1.0
+
+
+class Reach:
+    """The most that each note inherits from another, and the neighbour that passed it on."""
+
+    def __init__(self, starts: dict[str, float]) -> None:
+        top = max(*starts.values(), 1e-9)
+        self._held: dict[str, dict[str, float]] = defaultdict(dict)
+        for id, weight in starts.items():
+            self._held[id][id] = weight * (max(weight, 0) / top) ** _SHARPNESS
+        self._walked: set[str] = set()
+        self.best: dict[str, tuple[float, str]] = {}
+
+    def inherited(self, id: str) -> float:
+        return self.best.get(id, (0, ""))[0]
+
+    def frontier(self, floor: float, most: int) -> list[str]:
+        """The notes to go on from: those that hold enough to matter, once each."""
+        fresh = {
+            id: max(held.values(), default=0)
+            for id, held in self._held.items()
+            if id not in self._walked
+        }
+        chosen = sorted((id for id in fresh if fresh[id] >= floor), key=lambda id: (-fresh[id], id))
+        self._walked.update(chosen[:most])
+        return chosen[:most]
+
+    def spread(self, view: View, links: Iterable[Link]) -> None:
+        """One hop further. A start inherits from other starts, never from itself."""
+        before = {id: dict(held) for id, held in self._held.items()}
+        for link in links:
+            notes = view.notes(link.ends)
+            for end in sorted(link.ends & before.keys()):
+                here, there = notes[end], notes[link.other(end)]
+                passed = _passed(link, here, there)
+                for start, weight in before[end].items():
+                    # A deploy ships unrelated things together, so no path runs through one.
+                    if start != there.id and (here.kind != "deploy" or start == end):
+                        self._offer(there.id, start, weight * passed, end)
+
+    def _offer(self, id: str, start: str, weight: float, via: str) -> None:
+        if weight > self._held[id].get(start, 0):
+            self._held[id][start] = weight
+        if weight > self.inherited(id):
+            self.best[id] = weight, via
+
+
+def _passed(link: Link, here: Note, there: Note) -> float:
+    share = _ARRIVES.get(there.kind, _USUALLY_ARRIVES) * (0.5 + link.confidence / 2)
+    if link.state == "proposed":
+        share *= _PROPOSED
+    if link.type == "relates_to" and here.kind == there.kind and here.path and there.path:
+        share *= _SIBLING
+    return share * (_PAST if there.status in ("superseded", "retired", "rejected") else 1)
