@@ -271,7 +271,7 @@ class TestNothingIsStarved:
 
     def test_when_what_passes_is_itself_too_much_to_scan(self, store, project, scope):
         modules = [(f"m{i}", "word", i / 100, {"kind": "module"}) for i in range(CROWD)]
-        commits = [(f"c{i}", "word" + " pad" * min(i + 1, 9), 9 + i / 4, {}) for i in range(CROWD)]
+        commits = [(f"c{i}", "word" + " pad" * min(i + 1, 9), 9 + i / 8, {}) for i in range(1100)]
         store.commit(project, searchable(*modules, *commits))
         where = Filter("code", kinds=("commit",))
         assert store.nearest(scope, where, AHEAD, 3) == [["c0", "c1", "c2"]]

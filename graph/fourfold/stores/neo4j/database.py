@@ -2,7 +2,7 @@
 
 import re
 import ssl
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
@@ -50,6 +50,13 @@ class Database:
             return self._driver.execute_query(
                 _dialect(query), parameters, neo4j.RoutingControl.READ, self._name
             ).records
+
+    def collect(self, query: str, each: Sequence[object], /, **parameters: object) -> list[Any]:
+        """The one list that a query returns about `$each`. Asking about nothing costs nothing.
+
+        The driver spends more on a row than Neo4j spends on finding it, hence the list.
+        """
+        return self.read(query, each=each, **parameters)[0][0] if each else []
 
     def reading(self, work: Callable[[Run], T]) -> T:
         with self._session() as session:

@@ -67,10 +67,10 @@ class LinkReads:
     _database: Database
 
     def links(self, project: str, ids: Collection[str]) -> list[Link]:
-        [[records]] = self._database.read(
-            f"""UNWIND $uids AS uid {seek("n", "uid")}
+        records = self._database.collect(
+            f"""UNWIND $each AS uid {seek("n", "uid")}
             MATCH (n)-[r:{ANY_LINK}]-() WITH DISTINCT r RETURN collect(r.record)""",
-            uids=uids(project, ids),
+            uids(project, ids),
         )
         return _by_key(map(Link.model_validate_json, records))
 
@@ -118,16 +118,18 @@ class LinkReads:
         return {row["state"]: row["count"] for row in rows}
 
     def findings(self, project: str, ids: Collection[str] | None) -> list[Finding]:
-        match = (
-            "MATCH (f:Finding) USING INDEX f:Finding(uid) WHERE f.uid STARTS WITH $project"
-            if ids is None
-            else f"UNWIND $uids AS uid {seek('n', 'uid')} MATCH (n)<-[:ABOUT|AGAINST]-(f)"
-        )
-        [[records]] = self._database.read(
-            f"{match} WITH DISTINCT f RETURN collect(f.record)",
-            project=uid(project),
-            uids=uids(project, ids or ()),
-        )
+        if ids is None:
+            [[records]] = self._database.read(
+                """MATCH (f:Finding) USING INDEX f:Finding(uid) WHERE f.uid STARTS WITH $project
+                RETURN collect(f.record)""",
+                project=uid(project),
+            )
+        else:
+            records = self._database.collect(
+                f"""UNWIND $each AS uid {seek("n", "uid")}
+                MATCH (n)<-[:ABOUT|AGAINST]-(f) WITH DISTINCT f RETURN collect(f.record)""",
+                uids(project, ids),
+            )
         return sorted(map(Finding.model_validate_json, records), key=lambda finding: finding.id)
 
 

@@ -8,7 +8,6 @@ from fourfold.stores.interface import Filter, Vectors
 from fourfold.stores.neo4j.clauses import (
     NOTE_PASSES,
     PASSAGE_COVERED,
-    Parameters,
     filtered,
     selection,
 )
@@ -106,23 +105,25 @@ class Search:
         self._parameters = filtered(scope, where) | {"k": k}
 
     def nearest(self, vectors: Vectors) -> Ranked:
-        index = vector_index(self._label, vectors.shape[1])
-        small = SMALL_SCOPE * min(len(vectors), MOST_SHARING)
-        worth_trying = small > SMALL_SCOPE or self._may_be_small(index)
-        if worth_trying and (found := self._scan_vectors(vectors, small)):
-            return found
-        if not self._indexes.ready(index):
-            return self._scan_vectors(vectors, _UNLIMITED)
+        """Widen the search for the rows that fall short, until scanning the scope is cheaper."""
+        dimensions = vectors.shape[1]
+        index = vector_index(self._label, dimensions)
         ranked: dict[int, list[str]] = {}
         short = list(range(len(vectors)))
-        width = max(LEAST_WIDTH, WIDENING * self._k)
-        while short and width <= MOST_WIDTH:
-            found = self._query(index, _QUERY_VECTORS, **_asking(vectors[short]), width=width)
+        width, effort = max(LEAST_WIDTH, WIDENING * self._k), 1
+        while short:
+            asking = {"vectors": vectors[short].tolist(), "property": vector_property(dimensions)}
+            most = SMALL_SCOPE * min(len(short), MOST_SHARING) * effort
+            worth_trying = most > SMALL_SCOPE or self._may_be_small(index)
+            found = self._scan(_SCAN_VECTORS, most, **asking) if worth_trying else []
+            if not found and (width > MOST_WIDTH or not self._indexes.ready(index)):
+                found = self._scan(_SCAN_VECTORS, _UNLIMITED, **asking)
+            exact = bool(found)
+            found = found or self._query(index, _QUERY_VECTORS, **asking, width=width)
             ranked.update(zip(short, found, strict=True))
-            short = [row for row in short if len(ranked[row]) < self._k]
-            width *= WIDENING
-        if short:
-            ranked.update(zip(short, self._scan_vectors(vectors[short], _UNLIMITED), strict=True))
+            short = [] if exact else [row for row in short if len(ranked[row]) < self._k]
+            # Four times the width takes the index about twice as long.
+            width, effort = width * WIDENING, effort * 2
         return [ranked[row] for row in range(len(vectors))]
 
     def matching(self, queries: Sequence[Sequence[str]]) -> Ranked:
@@ -136,9 +137,6 @@ class Search:
 
     def _may_be_small(self, index: Index) -> bool:
         return self._narrow or index not in self._indexes
-
-    def _scan_vectors(self, vectors: Vectors, most: int) -> Ranked:
-        return self._scan(_SCAN_VECTORS, most, **_asking(vectors))
 
     def _scan_words(self, queries: list[list[str]], most: int) -> Ranked:
         numbers: dict[str, int] = {}
@@ -154,7 +152,3 @@ class Search:
         with self._indexes.using(index):
             rows = self._database.read(query, **self._parameters, **parameters, index=index.name)
         return list(rows[0][0])
-
-
-def _asking(vectors: Vectors) -> Parameters:
-    return {"vectors": vectors.tolist(), "property": vector_property(vectors.shape[1])}

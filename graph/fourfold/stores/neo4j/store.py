@@ -26,11 +26,10 @@ from fourfold.stores.neo4j.search import Search
 from fourfold.stores.neo4j.shelves import Indexes
 from fourfold.stores.neo4j.turns import Turn
 
-# Reads return one collected row: the driver spends more on a row than Neo4j spends on finding it.
-_EACH_NOTE = f"UNWIND $uids AS uid {seek('n', 'uid')}"
+_EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"
 
 _LOOKUP = f"""
-    RETURN [name IN $names | COLLECT {{
+    RETURN [name IN $each | COLLECT {{
         MATCH (key:Key) USING INDEX SEEK key:Key(name, at, arrival)
         WHERE key.name = name AND key.at IS NOT NULL AND key.arrival IS NOT NULL
         WITH key ORDER BY key.name DESC, key.at DESC, key.arrival DESC
@@ -62,8 +61,8 @@ class Neo4jStore(LinkReads, JobQueue):
         self._database.writing(lambda run: writes.apply(Turn(run, project), change))
 
     def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
-        [[rows]] = self._database.read(
-            f"{_EACH_NOTE} RETURN collect([n.record, n.touches])", uids=uids(project, ids)
+        rows = self._database.collect(
+            f"{_EACH_NOTE} RETURN collect([n.record, n.touches])", uids(project, ids)
         )
         found = {}
         for record, touches in rows:
@@ -75,21 +74,21 @@ class Neo4jStore(LinkReads, JobQueue):
     def versions(
         self, project: str, wanted: Collection[tuple[str, int]]
     ) -> dict[tuple[str, int], Version]:
-        [[rows]] = self._database.read(
-            f"""UNWIND $wanted AS want {seek("n", "want[0]")}
+        rows = self._database.collect(
+            f"""UNWIND $each AS want {seek("n", "want[0]")}
             MATCH (n)<-[:VERSION_OF]-(v {{version: want[1]}})
             RETURN collect([n.id, v.version, v.record])""",
-            wanted=[[uid(project, id), number] for id, number in wanted],
+            [[uid(project, id), number] for id, number in wanted],
         )
         return {(id, number): Version.model_validate_json(record) for id, number, record in rows}
 
     def passages(self, project: str, ids: Collection[str], scope: Scope | None) -> list[Passage]:
-        [[rows]] = self._database.read(
+        rows = self._database.collect(
             f"""{_EACH_NOTE} MATCH (n)<-[:PART_OF]-(p) WHERE $all OR {PASSAGE_COVERED}
             RETURN collect([n.id, p.id, p.position, p.text, p.terms,
                 toString(p.since), toString(p.until), p.vector])""",
+            uids(project, ids),
             **scoped(scope or Scope(project)),
-            uids=uids(project, ids),
             all=scope is None,
         )
         read = datetime.fromisoformat
@@ -119,8 +118,8 @@ class Neo4jStore(LinkReads, JobQueue):
 
     def lookup(self, scope: Scope, keys: Collection[str], limit: int) -> dict[str, list[str]]:
         asked = list(dict.fromkeys(keys))
-        [[found]] = self._database.read(
-            _LOOKUP, **scoped(scope), names=uids(scope.project, asked), limit=limit
+        found = self._database.collect(
+            _LOOKUP, uids(scope.project, asked), **scoped(scope), limit=limit
         )
         return {key: ids for key, ids in zip(asked, found, strict=True) if ids}
 
@@ -140,10 +139,10 @@ class Neo4jStore(LinkReads, JobQueue):
         self, project: str, terms: Collection[str]
     ) -> dict[tuple[DomainName, str], int]:
         by_uid = {uid(project, term): term for term in terms}
-        [[rows]] = self._database.read(
-            """UNWIND $uids AS uid MATCH (w:Word {uid: uid}) USING INDEX w:Word(uid)
+        rows = self._database.collect(
+            """UNWIND $each AS uid MATCH (w:Word {uid: uid}) USING INDEX w:Word(uid)
             RETURN collect([uid, [domain IN $domains | w[domain]]])""",
-            uids=list(by_uid),
+            list(by_uid),
             domains=list(DOMAIN_NAMES),
         )
         return {
