@@ -10,10 +10,24 @@ from pydantic import JsonValue
 from fourfold.embedding.embedder import AUTO, Embedder
 from fourfold.errors import InputError
 from fourfold.judges import tuning
+from fourfold.judges.llm import backlog
+from fourfold.judges.llm.ledger import Ledger
+from fourfold.judges.llm.options import LLM
+from fourfold.judges.llm.refining import Refiner
 from fourfold.model import times
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Finding, Link, Revision
-from fourfold.model.replies import Added, Answer, Detail, Health, Pack, Recorded, Tuning
+from fourfold.model.replies import (
+    Added,
+    Answer,
+    Detail,
+    Estimate,
+    Health,
+    Pack,
+    Recorded,
+    Tuning,
+    Usage,
+)
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
 from fourfold.retrieval import details, pack, search, traversal
@@ -49,16 +63,19 @@ class Memory:
         viewer: str | None = None,
         repo: str | None = None,
         neo4j: Neo4jAccess | None = None,
+        llm: LLM | None = None,
         clock: times.Clock = times.now,
     ) -> None:
         """`model` is a Hugging Face name, a folder, None for words only, or by default the one
-        that the project already uses. `repo` settles names that several repositories share."""
+        that the project already uses. `repo` settles names that several repositories share.
+        Without `llm`, no text leaves the machine."""
         if not project.strip():
             raise InputError("the project's name must not be blank")
         self._store = open_store(store, neo4j)
         self._project, self._viewer, self._repo, self._clock = project, viewer, repo, clock
         self._embedder = Embedder(self._store, project, model)
-        self._pipeline = Pipeline(self._store, project, self._embedder, clock)
+        self._llm = llm
+        self._pipeline = Pipeline(self._store, project, self._embedder, clock, refining=bool(llm))
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +109,24 @@ class Memory:
         With `wait`, also see out the jobs that another process holds, or held when it died.
         """
         return self._pipeline.drain(progress, wait)
+
+    def refine(
+        self, progress: Progress | None = None, *, everything: bool = False, wait: bool = True
+    ) -> list[str]:
+        """Let the LLM judge the notes that await it, and return what the user should be told.
+
+        `everything` first queues every note, such as those from before there was an LLM. With
+        `wait` it tries at once, and sits out a short rate limit. Without, as suits a server's
+        loop, it does nothing while the judge is backing off.
+        """
+        refiner = Refiner(self._store, self._project, self._chosen_llm(), self._clock)
+        if everything:
+            backlog.queue_everything(self._store, self._project)
+        return refiner.drain(progress, wait)
+
+    def estimate(self, *, everything: bool = False) -> Estimate:
+        """What `refine` would spend. It calls no model."""
+        return backlog.estimate(self._store, self._project, self._chosen_llm(), everything)
 
     def reindex(self, model: str | None = None, progress: Progress | None = None) -> list[str]:
         """Make every vector again, with this model. Notes, links and verdicts stay."""
@@ -204,7 +239,9 @@ class Memory:
         return restoring.restore(self._store, self._project, contents)
 
     def status(self) -> Health:
-        return details.health(self._view(), self._embedder.stored_model())
+        usage = Ledger(self._store, self._project, self._clock).read()
+        health = details.health(self._view(), self._embedder.stored_model())
+        return health.but(llm=usage) if self._llm or usage != Usage() else health
 
     def bookmarks(self, prefix: str = "") -> dict[str, str]:
         """Small named strings in which a reader keeps its place."""
@@ -214,6 +251,11 @@ class Memory:
     def set_bookmarks(self, values: Mapping[str, str | None]) -> None:
         state = {_BOOKMARK + name: value for name, value in values.items()}
         self._store.commit(self._project, Change(state=state))
+
+    def _chosen_llm(self) -> LLM:
+        if self._llm is None:
+            raise InputError("no LLM is set: name a litellm model in FOURFOLD_LLM, or pass `llm`")
+        return self._llm
 
     def _view(self, as_of: When = None) -> View:
         try:

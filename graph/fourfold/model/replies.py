@@ -2,6 +2,8 @@
 
 from typing import Literal, Self
 
+from pydantic import Field
+
 from fourfold.model.records import Finding, Link, Note, Record, Revision, Version
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName, Status
@@ -86,6 +88,46 @@ class Queue(Record):
     error: str | None
 
 
+class Usage(Record):
+    """What the LLM judge has done for a project, in every process."""
+
+    model: str | None = None
+    """The one that was called last."""
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+    """US dollars, at list prices."""
+    unpriced_calls: int = 0
+    """Calls to a model of unknown price, which `cost` leaves out."""
+    faults: dict[str, int] = Field(default_factory=dict)
+    """Failed calls, by cause."""
+    last_fault: str | None = None
+    faults_in_a_row: int = 0
+    paused_until: Moment | None = None
+    """Servers make no call before this."""
+    dropped: dict[str, int] = Field(default_factory=dict)
+    """Parts of replies that were not believed, by cause."""
+    unstructured: tuple[str, ...] = ()
+    """Models that refused a schema for their reply, and are asked without one."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+class Estimate(Record):
+    """What the LLM judge is likely to spend on the notes that await it."""
+
+    model: str
+    notes: int = 0
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0
+    """US dollars; None if the model's price is not known."""
+
+
 class Health(Record):
     project: str
     model: str | None
@@ -97,6 +139,8 @@ class Health(Record):
     findings: dict[str, int]
     """By state."""
     jobs: tuple[Queue, ...]
+    llm: Usage | None = None
+    """None if no LLM is set, and none has been."""
 
 
 class Tuning(Record):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from fourfold.embedding.embedder import RETRY_SECONDS, Embedder, words_only
 from fourfold.errors import ModelError, StoreError
 from fourfold.judges.interface import Judge
+from fourfold.judges.llm.questions import may_be_sent
 from fourfold.judges.local import LocalJudge
 from fourfold.model.replies import Outcome
 from fourfold.model.scope import Scope
@@ -33,7 +34,17 @@ _POLL_SECONDS = 0.25
 
 
 class Pipeline:
-    def __init__(self, store: Store, project: str, embedder: Embedder, clock: Clock) -> None:
+    def __init__(
+        self,
+        store: Store,
+        project: str,
+        embedder: Embedder,
+        clock: Clock,
+        *,
+        refining: bool = False,
+    ) -> None:
+        """With `refining`, a note that has been linked is queued for the LLM judge."""
+        self._refining = refining
         self._store, self._project, self._embedder, self._clock = store, project, embedder, clock
 
     def add(self, admitted: Admitted) -> tuple[Outcome, list[str]]:
@@ -167,6 +178,9 @@ class Pipeline:
             change = space.change(own)
             change.lease = lease
             change.held = change.finished = [Job(id, "link") for id in own]
+            if self._refining:
+                notes = space.view.notes(own).values()
+                change.queued = [Job(note.id, "refine") for note in notes if may_be_sent(note)]
             self._store.commit(self._project, change)
 
 

@@ -1,0 +1,60 @@
+"""A call that is paid for within the budget, and whose reply is at least a JSON object."""
+
+import json
+import re
+
+from pydantic import JsonValue
+
+from fourfold.judges.llm.client import Client, Reply, Request, Tokens
+from fourfold.judges.llm.faults import Fault
+from fourfold.judges.llm.ledger import Ledger
+from fourfold.judges.llm.options import LLM
+
+_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+
+
+def ask(client: Client, ledger: Ledger, options: LLM, request: Request) -> dict[str, JsonValue]:
+    structured = options.model not in ledger.read().unstructured
+    try:
+        reply = _paid(client, ledger, options, request, structured)
+    except Fault as fault:
+        if fault.kind != "no structured output":
+            raise
+        # The instructions describe the reply too, and many models keep to that unaided.
+        ledger.do_without_schema(options.model, fault)
+        reply = _paid(client, ledger, options, request, False)
+    if reply.finish == "length":
+        raise Fault("cut off", f"the reply ended unfinished, after {reply.tokens.output:,} tokens")
+    if reply.finish == "content_filter":
+        raise Fault("filtered", "the provider withheld the reply")
+    return _object_in(reply.text)
+
+
+def _paid(
+    client: Client, ledger: Ledger, options: LLM, request: Request, structured: bool
+) -> Reply:
+    most = client.ceiling(request)
+    ledger.reserve(most, client.cost(most), options)
+
+    def settle(taken: Tokens) -> None:
+        difference = Tokens(taken.input - most.input, taken.output - most.output)
+        ledger.correct(difference, client.cost(difference) or 0)
+
+    try:
+        reply = client.complete(request, structured=structured)
+    except Fault as fault:
+        # A provider may finish, and bill, a reply that nobody waited for.
+        settle(request.likely if fault.kind == "time-out" else Tokens())
+        raise
+    settle(reply.tokens)
+    return reply
+
+
+def _object_in(text: str) -> dict[str, JsonValue]:
+    """Without a schema to hold it, a model wraps its JSON in a fence or a greeting."""
+    text = _THOUGHTS.sub("", text)
+    try:
+        found: dict[str, JsonValue] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+    except (ValueError, RecursionError):
+        raise Fault("malformed", "the reply is not a JSON object") from None
+    return found

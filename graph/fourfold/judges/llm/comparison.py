@@ -1,0 +1,188 @@
+"""The second call: links, conflicts and revisions, pair by pair."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, get_args
+
+from pydantic import BaseModel, JsonValue, ValidationError
+
+from fourfold.judges.llm import prompts
+from fourfold.judges.llm.client import Request
+from fourfold.judges.llm.faults import Fault
+from fourfold.judges.llm.grounding import Dropped, quoted, sentence
+from fourfold.judges.llm.questions import Question
+from fourfold.model.records import Note, Record
+from fourfold.model.vocabulary import DomainName, LinkType
+from fourfold.text import retiring
+from fourfold.text.pieces import clip, excerpt
+from fourfold.text.words import terms
+
+#: A long note is shown as its opening, and the passage that comes closest to its partners.
+_OPENING_CHARACTERS, _PASSAGE_CHARACTERS = 500, 700
+_SEARCHED_CHARACTERS = 50_000
+_REPLY_TOKENS = 100
+#: A shorter quote could be found in almost any note.
+_SHORTEST_QUOTE = 8
+_SHOWN_QUOTE, _SHOWN_REASON = 90, 160
+
+_FORMAT = """Under each pair's label (p1, p2, …) it has an object with:
+- "first_quote", "second_quote": the few words of each note that your answer rests on, copied \
+exactly. Give them for unrelated notes too;
+- "reason": one short sentence;
+- "type": one of the pair's "types";
+- "conflict": true or false; always false unless the pair has "may_conflict";
+- "revision": one sentence that says what the note named in the pair's "may_revise" should now \
+tell its readers, given the other note; "" if there is nothing, or no "may_revise";
+- "sure": true only if the notes' own words settle your answer."""
+
+
+class _Entry(BaseModel):
+    first_quote: str
+    second_quote: str
+    reason: str = ""
+    type: str
+    conflict: bool | None = None
+    revision: str | None = None
+    sure: bool
+
+
+class Ruling(Record):
+    """What a model said of a pair, less whatever it had no right or no ground to say."""
+
+    other: str
+    version: int
+    """That of the other note, when the model read it."""
+    type: LinkType | Literal["unrelated"]
+    sure: bool
+    reason: str
+    conflict: bool | None
+    """None if it was not asked, or not answered."""
+    revision: str
+
+
+def instructions(texts: Mapping[str, str], revisable: Collection[DomainName]) -> str:
+    evolving = [f"Revising a note of {d}: {texts[f'{d}/evolve.md']}" for d in sorted(revisable)]
+    return "\n\n".join([texts["link.md"], *evolving, f"{prompts.DATA_RULE} {_FORMAT}"])
+
+
+def request(texts: Mapping[str, str], questions: Sequence[Question]) -> Request:
+    notes = {note.id: note for q in questions for note in (q.first, q.second)}
+    labels = {id: f"n{number}" for number, id in enumerate(notes, 1)}
+    shown: dict[str, JsonValue] = {
+        labels[id]: _shown(note, [notes[i] for q in questions if id in q.ids for i in q.ids - {id}])
+        for id, note in notes.items()
+    }
+    pairs: dict[str, JsonValue] = {k: _posed(q, labels) for k, q in _labelled(questions).items()}
+    text: JsonValue = {"type": "string"}
+    entry = prompts.closed_object(
+        {
+            "first_quote": text,
+            "second_quote": text,
+            "reason": text,
+            "type": {"type": "string", "enum": [*_offered(questions), "unrelated"]},
+            "conflict": {"type": "boolean"},
+            "revision": text,
+            "sure": {"type": "boolean"},
+        }
+    )
+    return Request(
+        instructions(texts, {q.revision[0].domain for q in questions if q.revision}),
+        prompts.framed({"notes": shown, "pairs": pairs}),
+        prompts.one_for_each(list(pairs), entry),
+        _REPLY_TOKENS * len(questions),
+    )
+
+
+def read(
+    reply: Mapping[str, JsonValue], questions: Sequence[Question], dropped: Dropped
+) -> dict[str, list[Ruling]]:
+    """By first note. One none of whose pairs has a well-formed entry is missing."""
+    labelled = _labelled(questions)
+    found: dict[str, list[Ruling]] = {}
+    dropped["unknown id"] += len(reply.keys() - labelled.keys())
+    for label, question in labelled.items():
+        try:
+            entry = _Entry.model_validate(reply.get(label))
+        except ValidationError:
+            dropped["missing or malformed entry"] += 1
+            continue
+        rulings = found.setdefault(question.first.id, [])
+        rulings += filter(None, [_ruling(entry, question, dropped)])
+    if not found:
+        raise Fault("malformed", "the reply judges none of the pairs")
+    return found
+
+
+def _labelled(questions: Sequence[Question]) -> dict[str, Question]:
+    return {f"p{number}": question for number, question in enumerate(questions, 1)}
+
+
+def _choices(question: Question) -> list[LinkType]:
+    return list(question.types) or ["relates_to"]
+
+
+def _offered(questions: Sequence[Question]) -> list[str]:
+    return [type for type in get_args(LinkType) if any(type in _choices(q) for q in questions)]
+
+
+def _shown(note: Note, partners: list[Note]) -> JsonValue:
+    text = note.text
+    if len(text) > _OPENING_CHARACTERS + _PASSAGE_CHARACTERS:
+        theirs = dict.fromkeys(terms(" ".join(n.text[:_OPENING_CHARACTERS] for n in partners)), 1.0)
+        passage = excerpt(
+            text[_OPENING_CHARACTERS:_SEARCHED_CHARACTERS], theirs, _PASSAGE_CHARACTERS
+        )
+        text = f"{clip(text, _OPENING_CHARACTERS)}\n{passage}"
+    facts: dict[str, JsonValue] = {
+        name: list(values[:8])
+        for name in ("paths", "service", "environment", "severity")
+        if (values := note.strings(name))
+    }
+    when = f"{note.at:%Y-%m-%d %H:%M}"
+    return {"kind": note.kind, "at": when, "status": note.status, **facts, "text": text}
+
+
+def _posed(question: Question, labels: Mapping[str, str]) -> JsonValue:
+    posed: dict[str, JsonValue] = {
+        "first": labels[question.first.id],
+        "second": labels[question.second.id],
+        "types": [*_choices(question), "unrelated"],
+    }
+    if question.conflict:
+        posed["may_conflict"] = True
+    if question.revision:
+        posed["may_revise"] = labels[question.revision[0].id]
+    return posed
+
+
+def _ruling(entry: _Entry, question: Question, dropped: Dropped) -> Ruling | None:
+    notes = [question.first, question.second]
+    quotes = [
+        quoted(words, note) or ""
+        for words, note in zip((entry.first_quote, entry.second_quote), notes, strict=True)
+    ]
+    if any(len(q) < min(_SHORTEST_QUOTE, len(n.text)) for q, n in zip(quotes, notes, strict=True)):
+        dropped["quote not in the note"] += 1
+        return None
+    type = next((choice for choice in _choices(question) if choice == entry.type), None)
+    unsaid = type == "supersedes" and not retiring.replacing(question.types[type][0].content)
+    if unsaid or (type is None and entry.type != "unrelated"):
+        dropped["type not possible"] += 1
+        return None
+    if entry.conflict and not (question.conflict and type):
+        dropped["conflict not possible"] += 1
+        if question.conflict:  # Unrelated and yet in conflict: neither half can be believed.
+            return None
+    revision = (entry.revision or "").strip()
+    if revision and not question.revision:
+        dropped["revision outside the trigger table"] += 1
+    evidence = " ↔ ".join(f"“{clip(quote, _SHOWN_QUOTE)}”" for quote in quotes)
+    why = clip(sentence(entry.reason, notes, dropped), _SHOWN_REASON)
+    return Ruling(
+        other=question.second.id,
+        version=question.second.version,
+        type=type or "unrelated",
+        sure=entry.sure,
+        reason=f"{evidence}; {why}" if why else evidence,
+        conflict=entry.conflict if question.conflict else None,
+        revision=sentence(revision, notes, dropped) if question.revision else "",
+    )

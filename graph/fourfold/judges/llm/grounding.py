@@ -1,0 +1,49 @@
+"""Holding a model's words against the notes that they claim to come from."""
+
+import re
+from collections import Counter
+
+from fourfold.model.records import Note
+from fourfold.text.pieces import clip, unlinked
+from fourfold.text.secrets import mask
+
+#: What was left out of a reply, counted by cause.
+Dropped = Counter[str]
+
+_WORD = re.compile(r"[^\W_]+")
+_FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+#: A line of context is served with its note, to a reader who pays for every token.
+_LINE_CHARACTERS = 300
+#: The start of a longer quote is evidence enough, and bounds the search for it.
+_QUOTED_WORDS = 60
+
+
+def quoted(words: str, note: Note) -> str | None:
+    """The note's own spelling of these words. Case, spacing and punctuation may differ."""
+    sought = _WORD.findall(words)[:_QUOTED_WORDS]
+    if not sought:
+        return None
+    pattern = r"(?<![a-z0-9])" + r"[\W_]+".join(map(re.escape, sought)) + r"(?![a-z0-9])"
+    found = re.search(pattern, unlinked(f"{note.title}\n{note.content}"), re.IGNORECASE)
+    return " ".join(found[0].split()) if found else None
+
+
+def tidied(text: str, length: int = _LINE_CHARACTERS) -> str:
+    """One printable line, masked like everything else that is stored."""
+    printable = "".join(c if c.isprintable() else " " for c in text[: 10 * length])
+    return clip(mask(" ".join(printable.split())), length)
+
+
+def sentence(text: str, sources: list[Note], dropped: Dropped) -> str:
+    """Free words cannot be checked, but an invented figure would be read as a known limit."""
+    line = tidied(text)
+    known = " ".join(f"{n.ref} {n.at:%Y %m %d} {n.at.day} {n.title} {n.content}" for n in sources)
+    if line and not _figures(line) <= _figures(known):
+        dropped["figure not in the note"] += 1
+        return ""
+    return line
+
+
+def _figures(text: str) -> set[str]:
+    return set(_FIGURE.findall(_THOUSANDS.sub("", text)))
