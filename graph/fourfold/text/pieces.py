@@ -11,7 +11,7 @@ PASSAGE_CHARACTERS = 900
 _BREAKS = tuple(map(re.compile, (r"\n(?=[#=]{1,6} )", r"\n\s*\n", r"(?<=[.!?])\s|\n", r"\s")))
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bincl\.)\s+"
-    r"|\n[ \t]*\n|\n(?=[ \t]*(?:[-*+#|>]|\d+[.)]\s))"
+    r"|\n[ \t\r]*\n|\n(?=[ \t]*(?:[-*+#|>]|\d+[.)]\s))"
 )
 _HEADING = re.compile(r"^[ \t]*[#=]{1,6} .*$", re.MULTILINE)
 _BULLET = re.compile(r"^(?:[-*+>]\s+|\d+[.)]\s+)+")
@@ -41,7 +41,7 @@ def sentences(text: str) -> list[str]:
 def clip(text: str, length: int, around: int = 0) -> str:
     """One line of at most `length` characters that holds position `around`, cut between words."""
     if len(text) > length:
-        start = max(0, min(around - length // 3, len(text) - length))
+        start = max(0, min(around - length // 3, len(text) - length + 2))
         piece = text[start : start + length - 2]
         if start:
             piece = "…" + piece.split(" ", 1)[-1]

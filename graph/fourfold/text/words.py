@@ -22,7 +22,10 @@ STOP_WORDS = frozenset(
 )
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+#: The scripts of India, whose vowel signs `\w` does not count as part of a word.
+_INDIC = "\u0900-\u0963\u0966-\u0dff"
+_LETTERS = rf"[^\W_{_UNSPACED}]+"
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTERS}(?:[{_INDIC}]+(?:{_LETTERS})?)*+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,500}\)")
@@ -51,6 +54,11 @@ def as_prose(text: str) -> str:
     """For an embedding model: without addresses, and with identifiers as words."""
     text = _URL.sub("", _LINK_TARGET.sub("]", text))
     return " ".join(_HUMP.sub(" ", text).replace("_", " ").split())
+
+
+def encodable(text: str) -> str:
+    """JSON and command lines can carry half a surrogate pair, which no store or model takes."""
+    return text.encode(errors="replace").decode()
 
 
 def _tokens(text: str) -> list[str]:
