@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fourfold.model.entries import fold
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.scope import Scope
-from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, Origin
 from fourfold.stores.interface import Stamped, Store
 
 #: The pseudo-term that every shared note holds, so that its count is the number of notes.
@@ -35,6 +35,11 @@ class WordCounts:
         holding = self.of(term, domain)
         notes = max(self.of(EVERY_NOTE, domain), holding)
         return math.log(1 + (notes - holding + 1) / (holding + 0.5))
+
+
+def _raiser(finding: Finding) -> Origin:
+    """Agents and people only settle findings; a judge raised it."""
+    return "local" if finding.origin in ("agent", "person") else finding.origin
 
 
 class View:
@@ -73,7 +78,7 @@ class View:
         stored = self.store.findings(self.scope.project, ids)
         seen = self.notes(id for f in stored for id in (f.note, *f.against)).keys()
         return [
-            f.but(state="open", until=None)
+            f.but(state="open", until=None, origin=_raiser(f))
             if f.until and self.scope.covers(f.since, f.until)
             else f
             for f in stored

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from fourfold.embedding.encoder import Encoder, load
+from fourfold.embedding.files import lasting_name
 from fourfold.errors import ModelError
 from fourfold.stores.interface import Change, Store, Vectors
 
@@ -75,7 +76,8 @@ class Embedder:
         """Forget the project's vectors, once the new model is known to work."""
         stored = self._stored()
         self._failed.clear()
-        name = model or self._name(Signature.model_validate_json(stored) if stored else None)
+        known = Signature.model_validate_json(stored) if stored else None
+        name = _named(model, known) if model else self._name(known)
         state: dict[str, str | None] = {_STATE: self._load(name)[1].model_dump_json()}
         self._store.commit(self._project, Change(clear_vectors=True, state=state))
         self._model = AUTO if self._model == AUTO else name
@@ -86,9 +88,7 @@ class Embedder:
     def _name(self, known: Signature | None) -> str:
         if self._model is None:
             raise ModelError("the embedding model is switched off")
-        if self._model == AUTO:
-            return known.name if known else DEFAULT_MODEL
-        return self._model
+        return _named(self._model, known)
 
     def _load(self, name: str) -> tuple[Encoder, Signature]:
         with self._lock:
@@ -97,13 +97,20 @@ class Embedder:
                 if time.monotonic() < retry_at:
                     raise ModelError(cause)
                 try:
-                    encoder = load(name)
+                    source = lasting_name(name)
+                    encoder = load(source)
                     probe = encoder.encode([_PROBE])[0].astype(float).round(4).tolist()
                 except ModelError as error:
                     self._failed[name] = time.monotonic() + RETRY_SECONDS, str(error)
                     raise
-                self._loaded[name] = encoder, Signature(name=name, probe=probe)
+                self._loaded[name] = encoder, Signature(name=source, probe=probe)
             return self._loaded[name]
+
+
+def _named(model: str, known: Signature | None) -> str:
+    if model == AUTO:
+        return known.name if known else DEFAULT_MODEL
+    return model
 
 
 def words_only(cause: str) -> str:

@@ -21,6 +21,7 @@ _MAX_THREADS = 8
 class Encoder:
     def __init__(self, model: str) -> None:
         network, tokenizer = locate(model)
+        reading = network
         try:
             import onnxruntime
             from tokenizers import Tokenizer
@@ -33,9 +34,10 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(
                 str(network), options, providers=["CPUExecutionProvider"]
             )
+            reading = tokenizer
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
         except Exception as error:  # Both libraries raise bare Exceptions.
-            raise ModelError(f"cannot load {network}: {str(error)[:200]}") from error
+            raise ModelError(f"cannot load {reading}: {str(error)[:200]}") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._inputs = {tensor.name for tensor in self._session.get_inputs()}

@@ -11,6 +11,12 @@ _TOKENIZER = "tokenizer.json"
 _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 
 
+def lasting_name(model: str) -> str:
+    """A name that means the same model to a process that runs in another folder."""
+    folder = Path(model).expanduser()
+    return str(folder.absolute()) if folder.is_dir() else model
+
+
 def locate(model: str) -> tuple[Path, Path]:
     """The ONNX file and the tokenizer."""
     folder = Path(model).expanduser()

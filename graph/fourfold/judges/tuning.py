@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pydantic import TypeAdapter
+
 from fourfold.judges import thresholds
 from fourfold.judges.thresholds import Thresholds
 from fourfold.model.identity import digest
@@ -18,6 +20,8 @@ VERDICT = "verdict "
 EARLIER = "earlier thresholds"
 #: With fewer verdicts than this, chance decides which threshold looks best.
 FEWEST_VERDICTS = 20
+#: Links of these types come from rules, which no threshold governs.
+_RULED = ("caused_by", "conflicts_with", "supersedes")
 _FOLDS = 5
 _CUTS = [cut / 100 for cut in range(25, 96, 5)]
 
@@ -30,10 +34,21 @@ class Example:
 
 def remember(space: Workspace, link: Link, accepted: bool, type: LinkType | None) -> None:
     """A verdict replaces the link that it rules on, so what the judge had said is kept here."""
-    if link.type not in ("caused_by", "conflicts_with", "supersedes") and (
-        accepted or type in (None, link.type)
-    ):
-        space.state[VERDICT + digest(sorted(link.ends))] = json.dumps([link.confidence, accepted])
+    if link.type in _RULED or not (accepted or type in (None, link.type)):
+        return
+    key = VERDICT + digest(sorted(link.ends))
+    if link.origin == "local":
+        space.state[key] = json.dumps([link.confidence, accepted])
+    elif earlier := space.view.store.state(space.view.scope.project, key).get(key):
+        space.state[key] = json.dumps([json.loads(earlier)[0], accepted])
+
+
+def check_state(key: str, value: str) -> None:
+    """Raises a ValidationError on what `tune` did not write: every judging would fail on it."""
+    if key.startswith(VERDICT):
+        TypeAdapter(tuple[float, bool]).validate_json(value)
+    elif key in (thresholds.STATE, EARLIER):
+        Thresholds.model_validate_json(value)
 
 
 def tune(view: View, *, apply: bool) -> Tuning:

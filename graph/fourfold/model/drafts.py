@@ -1,5 +1,6 @@
 """What every way in hands to the library."""
 
+import posixpath
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
@@ -10,6 +11,8 @@ from fourfold.model.vocabulary import DomainName, LinkType, Status
 #: Well above the longest real decision record or post-mortem, and quick to refuse.
 MAX_CONTENT = 1_000_000
 MAX_LINE = 2_000
+#: Of attributes. A store reads JSON back only to a depth of 200.
+MAX_DEPTH = 32
 
 Line = Annotated[str, Field(max_length=MAX_LINE)]
 
@@ -68,12 +71,17 @@ class Draft(BaseModel):
             raise ValueError("must not be blank")
         return content
 
-    @field_validator("title", "kind", "ref", "repo", "path", "author")
+    @field_validator("title", "kind", "ref", "repo", "path", "first_path", "author")
     @classmethod
     def _blank_is_absent(cls, value: str | None) -> str | None:
         return value.strip() or None if value else None
 
-    @field_validator("status", mode="before")
+    @field_validator("path", "first_path")
+    @classmethod
+    def _one_spelling(cls, path: str | None) -> str | None:
+        return posixpath.normpath(path.replace("\\", "/")) if path else None
+
+    @field_validator("domain", "status", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value

@@ -36,6 +36,12 @@ class Entry(Record):
         earlier = [e for e in self.editions if as_of is None or e.changed <= as_of]
         return (earlier[-1] if earlier else self.editions[0]).version
 
+    def read_as(self, fingerprint: str, when: datetime) -> bool:
+        """Whether the note already said this at that time."""
+        earlier = [e for e in self.editions if e.changed < when][-1:] or self.editions[:1]
+        same_time = [e for e in self.editions if e.changed == when]
+        return any(e.fingerprint == fingerprint for e in same_time or earlier)
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:

@@ -17,6 +17,11 @@ def note_id(draft: Draft, kind: str) -> str:
     return digest(draft.domain, kind, _source_key(draft), draft.author if draft.private else None)
 
 
+def wording(content: str) -> str:
+    """Without what a checkout on Windows or a pipe adds."""
+    return content.replace("\r\n", "\n").strip()
+
+
 def _source_key(draft: Draft) -> tuple[str | None, ...]:
     name = read_name(draft.ref) if draft.ref else None
     if name and name.family == "sha":
@@ -25,4 +30,6 @@ def _source_key(draft: Draft) -> tuple[str | None, ...]:
         return "file", draft.repo, path
     if name:
         return name.family, None if name.family == "ref" else draft.repo, name.value
-    return "content", draft.title, draft.content
+    # "Looks good" in one review is not an edit of "Looks good" in another.
+    thread = [str(draft.attributes["thread"])] if draft.attributes.get("thread") else []
+    return "content", draft.title, wording(draft.content), *thread

@@ -1,7 +1,7 @@
 """A question, made ready for scoring, and the conditions that narrow it."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
@@ -9,12 +9,13 @@ from typing import Self
 from fourfold.domains import DOMAINS
 from fourfold.embedding.embedder import Embedder, words_only
 from fourfold.errors import InputError, ModelError
-from fourfold.linking.keys import attribute_key, touches_key
+from fourfold.linking.keys import attribute_key, keys_of, touches_key
 from fourfold.model import times
+from fourfold.model.records import Note
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores.interface import Filter, Vectors
 from fourfold.text.secrets import mask
-from fourfold.text.words import as_prose, terms
+from fourfold.text.words import as_prose, encodable, terms
 from fourfold.view import View, WordCounts, kind_term
 
 MAX_QUERY = 10_000
@@ -44,7 +45,7 @@ class Asker:
             raise InputError(f"{name}: must not be blank")
         if len(text) > MAX_QUERY:
             raise InputError(f"{name}: at most {MAX_QUERY:,} characters")
-        text = mask(text.encode(errors="replace").decode())
+        text = mask(encodable(text))
         stems = tuple(dict.fromkeys(terms(text)))[:_MOST_TERMS]
         kinds = {kind_term(kind) for domain in DOMAINS.values() for kind in domain.kinds}
         counts = self.view.word_counts([*stems, *kinds])
@@ -62,9 +63,18 @@ def check_range(name: str, value: int, lowest: int, highest: int) -> None:
 
 
 def check_among(name: str, values: Collection[str], allowed: Collection[str]) -> None:
+    if isinstance(values, str):
+        raise InputError(f"{name}: give a list")
     for value in values:
         if value not in allowed:
             raise InputError(f"{name}: {value!r:.60} is not one of {', '.join(allowed)}")
+
+
+def _bound(name: str, value: object, read: Callable[[object], datetime]) -> datetime | None:
+    try:
+        return read(value) if value else None
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +103,8 @@ class Narrowing:
         check_among("domain", [domain] if domain else [], DOMAIN_NAMES)
         domains = (domain,) if domain else DOMAIN_NAMES
         check_among("kinds", kinds, dict.fromkeys(k for d in domains for k in DOMAINS[d].kinds))
+        if isinstance(tags, str):
+            raise InputError("tags: give a list")
         labels = [attribute_key("tag", tag) for tag in tags]
         labels += [
             attribute_key(name, value)
@@ -100,18 +112,21 @@ class Narrowing:
             if value
         ]
         labels += [touches_key(posixpath.normpath(path))] if path else []
-        try:
-            start, end = (
-                times.moment(after) if after else None,
-                times.end_of(before) if before else None,
-            )
-        except ValueError as error:
-            raise InputError(f"after, before: {error}") from None
-        return cls(domains, tuple(kinds), tuple(labels), start, end)
+        start, end = _bound("after", after, times.moment), _bound("before", before, times.end_of)
+        return cls(domains, tuple(kinds), tuple(map(encodable, labels)), start, end)
 
     def filters(self, view: View) -> list[Filter]:
         ids = None
         if self.labels:
             found = view.store.lookup(view.scope, self.labels, _ALL)
             ids = frozenset.intersection(*(frozenset(found.get(key, ())) for key in self.labels))
+            if view.scope.as_of:
+                ids = frozenset(n.id for n in view.notes(ids).values() if self._held(view, n))
         return [Filter(domain, self.kinds, self.after, self.before, ids) for domain in self.domains]
+
+    def _held(self, view: View, note: Note) -> bool:
+        """The store files a note as it now reads, which may be under a label that came later."""
+        entry = view.stamped[note.id].entry
+        if note.version == entry.latest.version and not entry.revisions:
+            return True
+        return keys_of(entry.but(latest=note, revisions=())).issuperset(self.labels)

@@ -50,6 +50,7 @@ def export(store: Store, project: str) -> Iterator[Line]:
             yield {"record": "finding", **finding.model_dump(mode="json")}
     for key, value in sorted(state.items()):
         yield {"record": "state", "key": key, "value": value}
+    yield {"record": "end"}
 
 
 def _arrival(

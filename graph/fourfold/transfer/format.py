@@ -49,3 +49,5 @@ class Export:
     revisions: list[Revision] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     state: list[StateLine] = field(default_factory=list)
+    ended: bool = False
+    """Its `end` record was read. A file that is cut between two lines is valid JSON Lines."""

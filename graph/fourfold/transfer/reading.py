@@ -9,11 +9,12 @@ from pydantic import BaseModel, ValidationError
 
 from fourfold.domains import DOMAINS
 from fourfold.errors import InputError, explain
-from fourfold.model.drafts import Draft
+from fourfold.judges.tuning import check_state
+from fourfold.model.drafts import MAX_DEPTH, Draft
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.text.secrets import mask_value
 from fourfold.transfer.format import FORMAT, Export, Header, NoteLine, StateLine, VersionLine
-from fourfold.writing.admission import Admitted, admit
+from fourfold.writing.admission import Admitted, admit, stored_size
 
 _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     "note": (NoteLine, "notes"),
@@ -85,18 +86,26 @@ def _header(fields: dict[str, Any]) -> Header:
 
 def _add_record(export: Export, fields: dict[str, Any]) -> None:
     record = fields.get("record")
+    if record == "end":
+        export.ended = True
+        return
     if not isinstance(record, str) or record not in _RECORDS:
-        raise InputError(f"record: use one of {', '.join(_RECORDS)}")
+        raise InputError(f"record: use one of {', '.join(_RECORDS)}, end")
+    stored_size(record, fields, MAX_DEPTH + 1)
     model, collection = _RECORDS[record]
     parsed = model.model_validate(fields)
     if record not in ("note", "state"):
         parsed = model.model_validate(mask_value(parsed.model_dump(mode="json")))
     if isinstance(parsed, NoteLine) and parsed.kind not in DOMAINS[parsed.domain].kinds:
         raise InputError(f"kind: {parsed.kind!r:.60} is not a kind of {parsed.domain}")
+    if isinstance(parsed, StateLine):
+        check_state(parsed.key, parsed.value)
     getattr(export, collection).append(parsed)
 
 
 def _incomplete(export: Export) -> str | None:
+    if not export.ended:
+        return "there is no end record"
     versions = {(line.note, line.version) for line in export.versions}
     for note in export.notes:
         if not note.editions or any((note.id, e.version) not in versions for e in note.editions):

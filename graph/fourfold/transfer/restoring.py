@@ -2,55 +2,93 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from functools import partial
 
+from fourfold.model import times
 from fourfold.model.entries import Entry
-from fourfold.model.records import Link, Revision, Version
+from fourfold.model.records import Finding, Link, Revision, Version
 from fourfold.model.replies import Outcome, Recorded
+from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Job, Stage, Store
 from fourfold.transfer.format import TRAVELLING_STATE, Export, NoteLine
+from fourfold.transfer.precedence import Precedence
+from fourfold.view import View
+from fourfold.writing import consequences
 from fourfold.writing.intake import BATCH, Intake, extended
 from fourfold.writing.retrying import until_fresh
+from fourfold.writing.workspace import Workspace
 
 _LINKS = 5_000
+#: Set while an import runs. After an interruption, notes may be here without their links.
+_UNFINISHED = "unfinished import"
 
 
-def restore(store: Store, project: str, export: Export) -> Recorded:
-    versions = {
-        (line.note, line.version): Version.model_validate(line.model_dump())
-        for line in export.versions
-    }
-    revisions: dict[str, list[Revision]] = defaultdict(list)
-    for revision in export.revisions:
-        revisions[revision.note].append(revision)
+def restore(store: Store, project: str, export: Export, clock: times.Clock = times.now) -> Recorded:
+    kept, here = store.state(project, ""), set(store.ids(project))
+    familiar = here - {note.id for note in export.notes} if _UNFINISHED in kept else here
+    precedence = Precedence(familiar, store.all_links(project), store.findings(project, None))
+    store.commit(project, Change(state={_UNFINISHED: "yes"}))
     # Notes that meet others here for the first time must be judged; an export alone has been.
-    strangers = set(store.ids(project)) - {note.id for note in export.notes}
-    stage: Stage = "embed" if strangers or export.header.unlinked else "index"
-    notes = sorted(export.notes, key=lambda note: note.arrival)
-    outcomes: list[Outcome] = []
-    for start in range(0, len(notes), BATCH):
-        batch = notes[start : start + BATCH]
-        outcomes += until_fresh(partial(_merge, store, project, batch, versions, revisions, stage))
-    for start in range(0, len(export.links), _LINKS):
-        store.commit(project, Change(links=_unruled(store, project, export, start)))
-    kept = store.state(project, "")
+    stage: Stage = "embed" if familiar or export.header.unlinked else "index"
+    recorded = _restore_notes(store, project, export, precedence, stage)
+
+    links = list(filter(precedence.takes_link, export.links))
+    fresh = [link for link in links if not precedence.knows(link.ends)]
+    for start in range(0, len(fresh), _LINKS):
+        store.commit(project, Change(links=fresh[start : start + _LINKS]))
+    findings = list(filter(precedence.takes_finding, export.findings))
+    store.commit(project, Change(findings=findings))
+    ruled = [link for link in links if precedence.knows(link.ends)]
+    settled = [finding for finding in findings if precedence.knows([finding.note])]
+    until_fresh(partial(_overrule, store, project, precedence, ruled, settled, clock))
+
     state: dict[str, str | None] = {
         line.key: line.value
         for line in export.state
         if line.key.startswith(TRAVELLING_STATE) and line.key not in kept
     }
-    store.commit(project, Change(findings=export.findings, state=state))
+    store.commit(project, Change(state=state | {_UNFINISHED: None}))
+    return recorded
+
+
+def _restore_notes(
+    store: Store, project: str, export: Export, precedence: Precedence, stage: Stage
+) -> Recorded:
+    versions = {
+        (line.note, line.version): Version.model_validate(line.model_dump())
+        for line in export.versions
+    }
+    revisions: dict[str, list[Revision]] = defaultdict(list)
+    for revision in filter(precedence.takes_revision, export.revisions):
+        revisions[revision.note].append(revision)
+    notes = sorted(export.notes, key=lambda note: note.arrival)
+    outcomes: list[Outcome] = []
+    for start in range(0, len(notes), BATCH):
+        batch = notes[start : start + BATCH]
+        outcomes += until_fresh(partial(_merge, store, project, batch, versions, revisions, stage))
     return Recorded.of([note.id for note in notes], outcomes)
 
 
-def _unruled(store: Store, project: str, export: Export, start: int) -> list[Link]:
-    """A verdict given here since the export was made stands, whatever type the link had then."""
-    links = export.links[start : start + _LINKS]
-    here = store.links(project, {link.source for link in links})
-    theirs = {link.key for link in export.links if link.origin in ("agent", "person")}
-    ruled = {k.ends for k in here if k.origin in ("agent", "person") and k.key not in theirs}
-    return [link for link in links if link.ends not in ruled]
+def _overrule(
+    store: Store,
+    project: str,
+    precedence: Precedence,
+    links: Sequence[Link],
+    findings: Sequence[Finding],
+    clock: times.Clock,
+) -> None:
+    """A ruling on notes that were here has the consequences that it would have had here."""
+    concerned = {*(end for link in links for end in link.ends), *(f.note for f in findings)}
+    if not concerned:
+        return
+    space = Workspace(View(store, Scope(project)))
+    space.load_links(concerned)
+    for rival in (rival for link in links for rival in precedence.rivals(link)):
+        space.drop_link(rival)
+    for link in links:
+        space.put_link(link)
+    consequences.follow(space, concerned, clock())
+    store.commit(project, space.change(concerned))
 
 
 def _merge(
@@ -78,7 +116,7 @@ def _merge(
         )
         added = []
         for edition in sorted(line.editions, key=lambda edition: edition.version):
-            if not (before and _has(before, edition.changed, edition.fingerprint)):
+            if not (before and before.read_as(edition.fingerprint, edition.changed)):
                 added.append(
                     versions[line.id, edition.version].but(version=len(entry.editions) + 1)
                 )
@@ -94,10 +132,3 @@ def _merge(
     change.queued = [Job(write.entry.id, s) for write in change.notes for s in stages]
     store.commit(project, change)
     return outcomes
-
-
-def _has(entry: Entry, changed: datetime, fingerprint: str) -> bool:
-    """Whether the note already read like this at that time."""
-    earlier = [e for e in entry.editions if e.changed < changed][-1:] or entry.editions[:1]
-    same_time = [e for e in entry.editions if e.changed == changed]
-    return any(e.fingerprint == fingerprint for e in [*earlier, *same_time])

@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import ValidationError
+from pydantic import JsonValue, ValidationError
 
 from fourfold.domains import DOMAINS
 from fourfold.errors import InputError, explain
-from fourfold.model.drafts import MAX_CONTENT, Draft
-from fourfold.model.identity import digest, note_id
+from fourfold.model.drafts import MAX_CONTENT, MAX_DEPTH, Draft
+from fourfold.model.identity import digest, note_id, wording
 from fourfold.model.records import Version
 from fourfold.text.mentions import read_name
 from fourfold.text.pieces import clip
@@ -21,6 +21,7 @@ _TITLE_CHARACTERS = 100
 _KEYWORDS = 8
 #: Keywords come from the opening of a long document, which says what it is about.
 _KEYWORD_SPAN = 6_000
+_NESTS = (dict, list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,7 @@ def admit(draft: Draft) -> Admitted:
     _check_attributes(draft)
     draft = _masked(draft)
     said = draft.model_dump(exclude={"at", "changed", "source", "first_path", "kind", "url"})
+    said["content"] = wording(draft.content)
     if not draft.path:
         del said["repo"], said["author"]  # A retry by a colleague is not an edit.
     return Admitted(note_id(draft, kind), kind, draft, digest(said))
@@ -48,9 +50,7 @@ def construct(
     """The caller's keywords, tags and context come first; the domain adds its own."""
     draft = admitted.draft
     shared = {name: getattr(draft, name) for name in Version.model_fields if hasattr(draft, name)}
-    title = draft.title or clip(
-        draft.content.strip().split("\n")[0].lstrip("# "), _TITLE_CHARACTERS
-    )
+    title = draft.title or _title(draft.content)
     timing = {"version": number, "at": at, "changed": changed, "recorded": now}
     version = Version.model_validate(shared | timing | {"title": title})
     built = DOMAINS[draft.domain].construct(admitted.kind, version)
@@ -59,6 +59,29 @@ def construct(
         tags=tuple(dict.fromkeys([*draft.tags, *built.tags])),
         context=draft.context or built.context,
     )
+
+
+def stored_size(name: str, value: JsonValue, depth: int = MAX_DEPTH) -> int:
+    """The bytes that a JSON value takes. One that a store could not read back is refused."""
+    level = [value]
+    for _ in range(depth + 1):
+        lists = [v.values() if isinstance(v, dict) else v for v in level if isinstance(v, _NESTS)]
+        level = [item for items in lists for item in items]
+    if level:
+        raise InputError(f"{name}: nested more than {depth} deep")
+    try:
+        return len(json.dumps(value, allow_nan=False, ensure_ascii=False).encode())
+    except UnicodeEncodeError:
+        raise InputError(f"{name}: a string is not valid Unicode") from None
+    except ValueError:
+        raise InputError(f"{name}: a number is not finite") from None
+
+
+def _title(content: str) -> str:
+    """The first line that says something, which a rule or a fence does not."""
+    lines = content.strip().splitlines()
+    first = next((line for line in lines if any(map(str.isalnum, line))), None)
+    return clip(first.lstrip("# \ufeff") if first else lines[0], _TITLE_CHARACTERS)
 
 
 def _kind(draft: Draft) -> str:
@@ -80,13 +103,7 @@ def _check_attributes(draft: Draft) -> None:
         items = value if isinstance(value, list) else [value]
         if attribute.holds == "texts" and value and not all(isinstance(i, str) for i in items):
             raise InputError(f"attributes.{name}: give a string or a list of strings")
-    try:
-        size = len(json.dumps(draft.attributes, allow_nan=False, ensure_ascii=False).encode())
-    except UnicodeEncodeError:
-        raise InputError("attributes: a string is not valid Unicode") from None
-    except ValueError:
-        raise InputError("attributes: a number is not finite") from None
-    if size > MAX_CONTENT:
+    if stored_size("attributes", draft.attributes) > MAX_CONTENT:
         raise InputError(f"attributes: more than {MAX_CONTENT:,} bytes")
 
 

@@ -30,6 +30,9 @@ def write_versions(
     stored = {passage.id: passage for passage in known}
     current = dict(stored)
     order = [edition.version for edition in after.editions]
+    if before and order[0] != before.editions[0].version:
+        # The version that was first no longer stands in for the time before it.
+        _postpone(current, before.editions[0].changed)
     latest_terms: set[str] = set()
     for version in {v.version: v for v in [*versions, after.latest]}.values():
         place = order.index(version.version)
@@ -122,6 +125,11 @@ def _passages(
 
 def _terms(pieces: Iterable[Passage]) -> set[str]:
     return {term for piece in pieces for term in piece.terms.split()}
+
+
+def _postpone(current: dict[str, Passage], since: datetime) -> None:
+    for id, passage in current.items():
+        current[id] = replace(passage, since=max(passage.since, since))
 
 
 def _close(current: dict[str, Passage], kept: set[str], until: datetime) -> None:

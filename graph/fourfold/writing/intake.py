@@ -139,6 +139,11 @@ def _when_changed(entry: Entry, admitted: Admitted, now: datetime) -> datetime |
     """Where the draft belongs in the note's history; None if it is there already."""
     draft, latest = admitted.draft, entry.latest
     as_latest = entry.editions[-1].fingerprint == admitted.fingerprint
+    if draft.changed and draft.changed < latest.changed:
+        if entry.read_as(admitted.fingerprint, draft.changed):
+            return None  # An old write, delivered again.
+        if latest.status != "retired":
+            return draft.changed
     if as_latest and draft.at in (None, latest.at):
         return None
     if latest.status == "retired":
@@ -150,6 +155,6 @@ def _when_changed(entry: Entry, admitted: Admitted, now: datetime) -> datetime |
         e.changed == stated < latest.changed and e.fingerprint == admitted.fingerprint
         for e in entry.editions
     ):
-        return None  # An old write, delivered again.
+        return None  # Likewise, from a source that has only `at` to order its versions.
     # The same words with another date correct the date.
     return max(now, latest.changed) if as_latest else stated

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, TypeVar, get_args
 
 from fourfold.errors import InputError, NotFoundError
-from fourfold.evolution.triggers import may_supersede
+from fourfold.evolution.triggers import counts, may_supersede
 from fourfold.judges import tuning
 from fourfold.linking import reasons
 from fourfold.linking.keys import REVISED
@@ -15,6 +15,7 @@ from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.vocabulary import FindingState, LinkType
 from fourfold.retrieval.naming import resolve
 from fourfold.text.secrets import mask
+from fourfold.text.words import encodable
 from fourfold.view import View
 from fourfold.writing import consequences
 from fourfold.writing.retrying import until_fresh
@@ -52,8 +53,10 @@ class Verdicts:
             ruled = reasons.link(
                 ends, said, self._by, float(accept), "accepted" if accept else "rejected"
             )
+            if same:  # Its ends may have been edited since, but it held all along.
+                ruled = ruled.but(since=same.since)
             for old in known:
-                if old.origin == "local" and not (a.private or b.private):
+                if not (a.private or b.private):
                     tuning.remember(space, old, accept, type)
                 if not accept and type is None:
                     space.put_link(old.but(state="rejected", confidence=0.0, origin=self._by))
@@ -71,8 +74,8 @@ class Verdicts:
 
         def rule(space: Workspace) -> tuple[Revision, list[str]]:
             note, *cited = (resolve(space.view, n, self._repo) for n in (name, *evidence))
-            if any(other.private for other in cited):
-                raise InputError("evidence: a private note revises nothing")
+            if not all(map(counts, cited)):
+                raise InputError("evidence: a private note, or work on a branch, revises nothing")
             id = digest("revision", note.id, context)
             known = next((r for r in space.revisions(note.id) if r.id == id and not r.undone), None)
             revision = known or Revision(
@@ -143,7 +146,7 @@ def _ends(
 def _line(name: str, text: str) -> str:
     if len(text) > MAX_LINE:
         raise InputError(f"{name}: at most {MAX_LINE:,} characters")
-    return " ".join(mask(text.encode(errors="replace").decode()).split())
+    return " ".join(mask(encodable(text)).split())
 
 
 def _one(what: str, prefix: str, records: list[Identified]) -> Identified:

@@ -100,7 +100,9 @@ class Workspace:
         return [f for f in found.values() if not ids.isdisjoint((f.note, *f.against))]
 
     def put_finding(self, finding: Finding) -> None:
-        self._findings[finding.id] = finding
+        old = self._findings.get(finding.id)
+        if old is None or AUTHORITY[finding.origin] >= AUTHORITY[old.origin]:
+            self._findings[finding.id] = finding
 
     def change(self, judged: Iterable[str]) -> Change:
         """It holds only while the notes that it rests on are as they were read."""
