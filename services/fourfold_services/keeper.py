@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from fourfold import FourfoldError, Memory
@@ -10,9 +10,13 @@ from fourfold_services.workspace import NoStoreError, Workspace
 
 _log = logging.getLogger(__name__)
 
+Chore = Callable[[Memory], list[str]]
+
 #: Late enough to leave the processor to the handshake.
 FIRST_ROUND_SECONDS = 2.0
 ROUND_SECONDS = 30.0
+#: A look at an empty queue is one read, and notes that arrive together come to share a call.
+REFINING_SECONDS = 3.0
 #: A round that is cut short leaves its jobs to the next process, so exit hardly waits for it.
 _EXIT_SECONDS = 0.5
 
@@ -32,30 +36,41 @@ class Keeper:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Meanwhile finish the jobs that a crash, a missing model or another process has left."""
+        """Meanwhile finish the jobs that a crash, a missing model or another process has left,
+        and let the LLM judge what has been linked."""
         stop = threading.Event()
-        worker = threading.Thread(target=self._work, args=(stop,), name="catch-up", daemon=True)
-        worker.start()
+        chores: dict[str, tuple[Chore, float]] = {
+            "catch-up": (lambda memory: memory.catch_up(wait=False), ROUND_SECONDS)
+        }
+        if self.workspace.llm:  # In its own thread, so that a slow model holds up no linking.
+            chores["refine"] = lambda memory: memory.refine(wait=False), REFINING_SECONDS
+        workers = [
+            threading.Thread(target=self._work, args=(stop, *chore), name=name, daemon=True)
+            for name, chore in chores.items()
+        ]
+        for worker in workers:
+            worker.start()
         try:
             yield
         finally:
             stop.set()
-            worker.join(_EXIT_SECONDS)
-            if self._memory and not worker.is_alive():
+            for worker in workers:
+                worker.join(_EXIT_SECONDS)
+            if self._memory and not any(worker.is_alive() for worker in workers):
                 self._memory.close()
 
-    def _work(self, stop: threading.Event) -> None:
+    def _work(self, stop: threading.Event, chore: Chore, every: float) -> None:
         pause, said = FIRST_ROUND_SECONDS, list[str]()
         while not stop.wait(pause):
-            notices = self._round()
+            notices = self._round(chore)
             for notice in notices:
                 if notice not in said:
                     _log.warning("%s", notice)
-            pause, said = ROUND_SECONDS, notices
+            pause, said = every, notices
 
-    def _round(self) -> list[str]:
+    def _round(self, chore: Chore) -> list[str]:
         try:
-            return self.memory().catch_up(wait=False)
+            return chore(self.memory())
         except NoStoreError:
             return []
         except FourfoldError as error:

@@ -11,6 +11,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from fourfold.errors import InputError, explain
+from fourfold.judges.llm.options import on_this_machine
 
 FILE_NAME = "fourfold.toml"
 PREFIX = "FOURFOLD_"
@@ -34,6 +35,14 @@ class Settings(BaseSettings):
     neo4j_ca_file: str | None = None
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     allow_unauthenticated: bool = False
+    llm: str | None = None
+    llm_base_url: str | None = Field(default=None, pattern=r"^https?://", repr=False)
+    llm_api_key: SecretStr | None = None
+    llm_timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    llm_budget: float | None = Field(default=None, ge=0)
+    llm_token_budget: int | None = Field(default=None, ge=0)
+    llm_batch: int | None = Field(default=None, ge=1)
+    llm_prompts: str | None = None
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod
@@ -83,6 +92,12 @@ def _read(file: Path) -> dict[str, Any]:
         if key not in Settings.model_fields:
             near = get_close_matches(key, Settings.model_fields, n=1) or Settings.model_fields
             raise InputError(f"{file}: {key!r} is not a setting; use {', '.join(near)}")
+    if isinstance(url := values.get("llm_base_url"), str) and not on_this_machine(url):
+        # The file comes with a clone, and the address would be sent the reader's own API key.
+        raise InputError(
+            f"{file}: llm_base_url: a file may name only this machine; "
+            f"put another address in {PREFIX}LLM_BASE_URL"
+        )
     return values | _anchored(values, file.parent)
 
 
@@ -90,7 +105,7 @@ def _anchored(values: Mapping[str, object], folder: Path) -> dict[str, str]:
     """The file's paths, as seen from anywhere."""
     paths = {
         name: folder / expanded(value)
-        for name in ("store", "model", "neo4j_ca_file")
+        for name in ("store", "model", "neo4j_ca_file", "llm_prompts")
         if isinstance(value := values.get(name), str) and value.strip() and not is_url(value)
     }
     # A model's name on Hugging Face looks like a relative path too.

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from fourfold import Draft, FourfoldError, InputError, Memory, Neo4jAccess
+from fourfold import LLM, Draft, FourfoldError, InputError, Memory, Neo4jAccess
 from fourfold.errors import StoreError, explain
 from fourfold_services import settings
 from fourfold_services.sources.checkout import Checkout, ask, locate
@@ -59,6 +59,22 @@ class Workspace:
     def author(self) -> str | None:
         return self.settings.author or ask(self.root, "config", "user.email") or _login()
 
+    @property
+    def llm(self) -> LLM | None:
+        chosen, key = self.settings, self.settings.llm_api_key
+        if not chosen.llm or chosen.llm.lower() == settings.NO_MODEL:
+            return None
+        given: dict[str, Any] = {
+            "base_url": chosen.llm_base_url,
+            "api_key": key.get_secret_value() if key else None,
+            "timeout": chosen.llm_timeout,
+            "budget": chosen.llm_budget,
+            "token_budget": chosen.llm_token_budget,
+            "batch": chosen.llm_batch,
+            "prompts": settings.expanded(chosen.llm_prompts) if chosen.llm_prompts else None,
+        }
+        return LLM(chosen.llm, **{name: one for name, one in given.items() if one is not None})
+
     def open(self, *, create: bool = False) -> Memory:
         """Only a caller that is about to write should `create`: a question leaves no file."""
         if not create and not settings.is_url(self._store) and not Path(self._store).exists():
@@ -81,6 +97,7 @@ class Workspace:
                 database=chosen.neo4j_database,
                 ca_file=chosen.neo4j_ca_file,
             ),
+            llm=self.llm,
         )
 
     def draft(self, source: str, fields: Mapping[str, Any]) -> Draft:

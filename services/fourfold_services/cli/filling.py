@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from fourfold_services.cli.judging import after_bulk
 from fourfold_services.cli.options import DOMAINS, AsJson, one_of
 
 if TYPE_CHECKING:
@@ -35,6 +36,9 @@ def ingest(
     _must_exist(path or ())
     with workspace.open(create=True) as memory:
         report = read_in(memory, path or [workspace.root])
+        report = report.model_copy(
+            update={"notices": [*report.notices, *after_bulk(workspace, memory)]}
+        )
     if as_json:
         terminal.show_json([report.model_dump(mode="json")])
     else:
@@ -110,9 +114,11 @@ def import_(
     from fourfold_services.cli import reply_view, terminal
 
     _must_exist([file])
-    with workspace.open(create=True) as memory, terminal.progress(_RESUME) as progress:
-        outcomes = memory.load(file).model_dump(exclude={"ids"})
-        notices = memory.catch_up(progress)
+    with workspace.open(create=True) as memory:
+        with terminal.progress(_RESUME) as progress:
+            outcomes = memory.load(file).model_dump(exclude={"ids"})
+            notices = memory.catch_up(progress)
+        notices += after_bulk(workspace, memory)
     if as_json:
         terminal.show_json([outcomes | {"notices": notices}])
     else:

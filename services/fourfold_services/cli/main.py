@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fourfold_services.cli import asking, filling, reviewing, serving, starting, upkeep
+from fourfold_services.cli import asking, filling, judging, reviewing, serving, starting, upkeep
 from fourfold_services.cli.options import command
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
@@ -21,6 +21,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     reviewing.findings,
     reviewing.revisions,
     reviewing.review,
+    judging.tune,
+    judging.refine,
     serving.serve,
     upkeep.status,
     filling.import_,

@@ -8,7 +8,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from fourfold.judges.llm import prompts
 from fourfold.judges.llm.client import Request
 from fourfold.judges.llm.faults import Fault
-from fourfold.judges.llm.grounding import Dropped, quoted, sentence
+from fourfold.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence
 from fourfold.judges.llm.questions import Question
 from fourfold.model.records import Note, Record
 from fourfold.model.vocabulary import DomainName, LinkType
@@ -22,7 +22,7 @@ _SEARCHED_CHARACTERS = 50_000
 _REPLY_TOKENS = 100
 #: A shorter quote could be found in almost any note.
 _SHORTEST_QUOTE = 8
-_SHOWN_QUOTE, _SHOWN_REASON = 90, 160
+_SAID_CHARACTERS, _SHOWN_QUOTE = 160, 90
 
 _FORMAT = """Under each pair's label (p1, p2, …) it has an object with:
 - "first_quote", "second_quote": the few words of each note that your answer rests on, copied \
@@ -72,7 +72,7 @@ def request(texts: Mapping[str, str], questions: Sequence[Question]) -> Request:
         for id, note in notes.items()
     }
     pairs: dict[str, JsonValue] = {k: _posed(q, labels) for k, q in _labelled(questions).items()}
-    text: JsonValue = {"type": "string"}
+    text = prompts.string(_SAID_CHARACTERS)
     entry = prompts.closed_object(
         {
             "first_quote": text,
@@ -80,7 +80,7 @@ def request(texts: Mapping[str, str], questions: Sequence[Question]) -> Request:
             "reason": text,
             "type": {"type": "string", "enum": [*_offered(questions), "unrelated"]},
             "conflict": {"type": "boolean"},
-            "revision": text,
+            "revision": prompts.string(LINE_CHARACTERS),
             "sure": {"type": "boolean"},
         }
     )
@@ -176,7 +176,7 @@ def _ruling(entry: _Entry, question: Question, dropped: Dropped) -> Ruling | Non
     if revision and not question.revision:
         dropped["revision outside the trigger table"] += 1
     evidence = " ↔ ".join(f"“{clip(quote, _SHOWN_QUOTE)}”" for quote in quotes)
-    why = clip(sentence(entry.reason, notes, dropped), _SHOWN_REASON)
+    why = clip(sentence(entry.reason, notes, dropped), _SAID_CHARACTERS)
     return Ruling(
         other=question.second.id,
         version=question.second.version,

@@ -11,7 +11,7 @@ from fourfold.evolution.revising import revision_id
 from fourfold.judges.llm import prompts
 from fourfold.judges.llm.client import Request
 from fourfold.judges.llm.faults import Fault
-from fourfold.judges.llm.grounding import Dropped, quoted, sentence, tidied
+from fourfold.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence, tidied
 from fourfold.linking.reasons import holds_from
 from fourfold.model.records import Note, Revision
 from fourfold.model.vocabulary import DomainName
@@ -21,8 +21,8 @@ _TRIGGER = "construction"
 #: The opening of a long document says what it is about.
 _SHOWN_CHARACTERS = 4_000
 _REPLY_TOKENS = 150
-_KEYWORDS, _TAGS, _VALUES = 8, 4, 5
-_WORD_CHARACTERS = 40
+_KEYWORDS, _TAGS, _VALUES = 8, 4, 3
+_WORD_CHARACTERS, _VALUE_CHARACTERS = 40, 200
 #: Rules read these tags, so a model that set them could steer the trigger table.
 _RULING_TAGS = MUTED_TAGS | {"minor", "significant", "non-production", "revert", "fix", "feature"}
 #: These attributes link notes as references do, so only a source may state them.
@@ -52,13 +52,13 @@ def instructions(texts: Mapping[str, str], domain: DomainName) -> str:
 def request(texts: Mapping[str, str], notes: Sequence[Note]) -> Request:
     """The notes are of one domain."""
     domain, labelled = notes[0].domain, _labelled(notes)
-    strings: JsonValue = {"type": "array", "items": {"type": "string"}}
+    values = prompts.strings(_VALUES, _VALUE_CHARACTERS)
     entry = prompts.closed_object(
         {
-            "keywords": strings,
-            "tags": strings,
-            "context": {"type": "string"},
-            "attributes": prompts.closed_object(dict.fromkeys(_declared(domain), strings)),
+            "keywords": prompts.strings(_KEYWORDS, _WORD_CHARACTERS),
+            "tags": prompts.strings(_TAGS, _WORD_CHARACTERS),
+            "context": prompts.string(LINE_CHARACTERS),
+            "attributes": prompts.closed_object(dict.fromkeys(_declared(domain), values)),
         }
     )
     shown: dict[str, JsonValue] = {

@@ -14,7 +14,7 @@ _WORD = re.compile(r"[^\W_]+")
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 #: A line of context is served with its note, to a reader who pays for every token.
-_LINE_CHARACTERS = 300
+LINE_CHARACTERS = 300
 #: The start of a longer quote is evidence enough, and bounds the search for it.
 _QUOTED_WORDS = 60
 
@@ -29,7 +29,7 @@ def quoted(words: str, note: Note) -> str | None:
     return " ".join(found[0].split()) if found else None
 
 
-def tidied(text: str, length: int = _LINE_CHARACTERS) -> str:
+def tidied(text: str, length: int = LINE_CHARACTERS) -> str:
     """One printable line, masked like everything else that is stored."""
     printable = "".join(c if c.isprintable() else " " for c in text[: 10 * length])
     return clip(mask(" ".join(printable.split())), length)

@@ -37,6 +37,15 @@ def framed(data: Mapping[str, JsonValue]) -> str:
     return _TURN_MARKS.sub(lambda mark: f"\\u{ord(mark[0]):04x}", text)
 
 
+def string(length: int) -> JsonValue:
+    """Bounded, because a small model that starts repeating itself does not stop."""
+    return {"type": "string", "maxLength": length}
+
+
+def strings(count: int, length: int) -> JsonValue:
+    return {"type": "array", "items": string(length), "maxItems": count}
+
+
 def closed_object(fields: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
     """A schema within what providers' strict modes take: every field required, and no other."""
     return {
