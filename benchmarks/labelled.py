@@ -20,7 +20,10 @@ TUNING = {
     "etour",
     "libest",
     "teastore",
+    "conversation 1",
+    "conversation 2",
 }
+_ADVERSARIAL = 5
 _KINDS = {"requirements": "requirement", "architecture": "decision", "code": "module"}
 
 Pair = frozenset[str]
@@ -80,3 +83,31 @@ def _draft(artifact: dict) -> Draft:
     else:  # The sets' own ids give the answers away.
         fields["ref"] = "item-" + hashlib.sha256(artifact["id"].encode()).hexdigest()[:8]
     return Draft(**fields, content=artifact["text"])
+
+
+def conversations(data: Path) -> list[Labelled]:
+    """LoCoMo: one `fact` a turn, one thread a sitting. The first two are for tuning."""
+    turns, questions = (rows(data / f"locomo/{name}.jsonl") for name in ("turns", "questions"))
+    found = []
+    for number, name in enumerate(sorted({turn["conversation"] for turn in turns}), 1):
+        drafts = {turn["id"]: _turn(turn) for turn in turns if turn["conversation"] == name}
+        asked = [
+            {"q": question["text"], "expect": question["evidence"]}
+            for question in questions
+            if question["conversation"] == name and question["category"] != _ADVERSARIAL
+            if question["evidence"]
+        ]
+        found.append(Labelled(f"conversation {number}", drafts, set(), story={"questions": asked}))
+    return found
+
+
+def _turn(turn: dict) -> Draft:
+    image = f" [image: {turn['caption']}]" if turn["caption"] else ""
+    return Draft(
+        domain="requirements",
+        kind="fact",
+        ref=turn["id"],
+        at=turn["date"],
+        content=f"{turn['speaker']}: {turn['text']}{image}",
+        attributes={"thread": f"sitting {turn['session']}"},
+    )

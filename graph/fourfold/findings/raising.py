@@ -134,6 +134,8 @@ def _stale(space: Workspace, code: Note) -> Cause | None:
         note
         for link in space.links_at(code.id)
         if (link.source, link.type, link.state) == (code.id, "implements", "accepted")
+        # A file that resembles a decision resembles its successor too.
+        and (code.kind == "commit" or link.origin != "local")
         and (note := space.note(link.target))
     ]
     for decision in implemented:

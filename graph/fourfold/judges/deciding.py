@@ -23,6 +23,8 @@ _LIMITS_SHOWN = 2
 _THIN = 0.05
 #: Doubts are for somebody to settle, so a note gets few. Files come in folders, and get more.
 _MOST_DOUBTS = {"notes": 4, "modules": 100}
+#: Likeness alone makes a note sure of this many files, and a file of this many notes of a kind.
+_MOST_FILES = (5, 2)
 #: A smaller change of confidence is not worth a write.
 _DRIFT = 0.05
 #: Words that retire something say that there is a target. It must be this likely, and this many
@@ -99,8 +101,12 @@ def _states(judged: Judged, cuts: Thresholds) -> list[tuple[Pair, float, LinkSta
         limit = a.kind == "requirement" and b.kind in LIMITING_KINDS and b.domain != a.domain
         seen[a.id, "limits"] += limit
         doubts = [(a.id, pair.family), (b.id, pair.family)]
-        if odds >= cuts.accept:
+        files = [(a.id, "files"), (b.id, a.kind)] if pair.family == "modules" else []
+        if odds >= cuts.accept and all(
+            seen[key] < most for key, most in zip(files, _MOST_FILES, strict=False)
+        ):
             state = "accepted"
+            seen.update(files)
         elif limit and seen[a.id, "limits"] <= _LIMITS_SHOWN and odds >= _THIN:
             state = "proposed"
         elif odds >= cuts.propose and all(seen[key] < _MOST_DOUBTS[pair.family] for key in doubts):

@@ -11,9 +11,10 @@ from fourfold.linking.signals import Pair
 
 Linear = dict[str, float]
 
-# These four were set by reading samples of the links in real repositories.
+# These were set by reading samples of the links in real repositories.
 _CONVINCING, _FAINTNESS = 0.55, 5.0
-_LABELLED_CROWD, _CROWDING = 6.5, 0.2
+_LABELLED_CROWD = {"notes": 6.5, "modules": 10.0}
+_CROWDING = {"notes": 0.2, "modules": 0.3}
 
 
 class Weights(BaseModel):
@@ -39,6 +40,7 @@ def caution(pair: Pair) -> float:
     In those sets every note has its partner somewhere, so being the best candidate is enough.
     In a real repository most notes have none, and the best of thousands matches well by luck.
     """
+    crowded = _CROWDING[pair.family] * max(0, pair.crowd - _LABELLED_CROWD[pair.family])
     if pair.family == "modules":
-        return -_FAINTNESS * max(0, _CONVINCING - pair.likeness)
-    return -_CROWDING * max(0, pair.crowd - _LABELLED_CROWD)
+        return -_FAINTNESS * max(0, _CONVINCING - pair.likeness) - crowded
+    return -crowded

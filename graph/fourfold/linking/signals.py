@@ -19,8 +19,9 @@ from fourfold.stores.interface import Vectors
 _BACKGROUND = 0.2
 #: Beyond its first few candidates, a note's list is followed only while they stay this close.
 _CLOSE_TO_BEST = 0.75
-#: A pair that is far down either end's list is not judged. Files come many to a requirement.
-_WITHIN_REACH = {False: 0.9, True: 0.4}
+#: A pair that is far down either end's list is not judged. Files come many to a requirement,
+#: unless there are so many that hundreds resemble anything.
+_WITHIN_REACH, _FILES_WITHIN_REACH, _MANY_FILES = 0.9, 0.4, 1_000
 #: Files of one folder tend to serve one purpose, so a file shares in its folder's similarity.
 _FOLDER_SHARE = 0.5
 _WEEK = timedelta(days=7)
@@ -73,7 +74,8 @@ def _block(
         np.fill_diagonal(score, 0)
     sides = _Standing(score), _Standing(score.T)
     crowd = math.log(max(1, hood.sizes[first]) * max(1, hood.sizes[second]))
-    reach = _WITHIN_REACH[second == "module"]
+    few_files = second == "module" and hood.sizes[second] <= _MANY_FILES
+    reach = _FILES_WITHIN_REACH if few_files else _WITHIN_REACH
     worth = (
         (sides[0].leading() | sides[1].leading().T) & sides[0].near(reach) & sides[1].near(reach).T
     )

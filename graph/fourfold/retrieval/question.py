@@ -47,7 +47,8 @@ _WANTS = {
             "commit",
             "module",
         ): r"(?:which|what) (?:\w+ )?(?:changes|commits|code|files)|where|fix(?:ed)?|implement(?:s|ed)",
-        ("decision",): r"why|decid\w+|decisions?|reasons?|rationale",
+        ("decision", "incident"): r"why",
+        ("decision",): r"decid\w+|decisions?|reasons?|rationale",
         ("requirement",): r"requirements?|asked for|need(?:s|ed)?",
     }.items()
 }

@@ -9,7 +9,7 @@ from fourfold.view import View
 # These were chosen on the tuning questions.
 #: The share that arrives at a note of each kind. Reasons and their limits matter most to "why".
 _ARRIVES = {
-    "requirement": 0.85,
+    "requirement": 0.8,
     "feedback": 0.85,
     "decision": 0.85,
     "incident": 0.85,
@@ -19,7 +19,7 @@ _ARRIVES = {
 }
 _USUALLY_ARRIVES = 0.7
 #: Two notes of one kind on one subject are seldom one answer.
-_SIBLING = 0.55
+_SIBLING = 0.35
 _PROPOSED = 0.8
 _PAST = 0.85
 #: A start passes on less the further it trails the best one.

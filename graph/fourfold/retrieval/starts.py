@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,7 @@ from fourfold.retrieval.scoring import Hit, nominate, score
 from fourfold.retrieval.search import exact_hits
 from fourfold.retrieval.threads import read_in_thread
 from fourfold.stores.interface import Filter
+from fourfold.text.words import terms
 from fourfold.view import View, kind_term
 
 _CANDIDATES = 24
@@ -26,7 +28,8 @@ _UNCROWDED = 100
 #: Notes that hold reasons are worth more than those that hold only names.
 _WORTH = {"module": 0.85, "commit": 0.95, "deploy": 0.9, "document": 0.88}
 #: Below this, the best match is no better than the best match of a question about something else.
-_ANSWERABLE = 0.24
+_ANSWERABLE, _ANSWERABLE_WITHOUT_ITS_NAME = 0.2, 0.36
+_PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]{2,}")
 _OUTSIDE_PERIOD = 0.65
 #: "The last deploy" outweighs whatever merely shares the question's words by this much.
 _ANCHOR = 1.6
@@ -59,8 +62,7 @@ def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], lim
     if period:
         wheres += [replace(where, after=period.start, before=period.end) for where in wheres]
     hits = score(view, query, nominate(view, query, wheres, max(_CANDIDATES, 3 * limit)))
-    enough = 0 if query.vector is None else _ANSWERABLE
-    if not any(hit.relevant and hit.score >= enough for hit in hits.values()):
+    if not _answerable(asker, query, hits):
         hits = {}
     read_in_thread(view, query, hits)
     starts = Starts(hits, period=period)
@@ -137,6 +139,25 @@ def worth(query: Query, note: Note) -> float:
     return _WORTH.get("document" if note.kind == "fact" and note.path else note.kind, 1) * (
         1 - luck
     )
+
+
+def _answerable(asker: Asker, query: Query, hits: dict[str, Hit]) -> bool:
+    """Something always comes nearest. A name that no note uses says that it is only that."""
+    best = max((hit.score for hit in hits.values() if hit.relevant), default=0)
+    unknown = [
+        name
+        for name in dict.fromkeys(_PROPER_NAME.findall(query.text))
+        if (stems := terms(name)) and not any(map(query.counts.of, stems))
+        if not any(
+            name.lower() in f"{hit.note.text} {hit.note.context}".lower() for hit in hits.values()
+        )
+        if period_in(f"in {name}", asker.now, asker.now) is None
+    ]
+    if unknown:
+        asker.notices.append(f"No note mentions {', '.join(unknown[:5])}.")
+    if query.vector is None:
+        return best > 0
+    return best >= (_ANSWERABLE_WITHOUT_ITS_NAME if unknown else _ANSWERABLE)
 
 
 def _telling(note: Note) -> float:

@@ -1,6 +1,6 @@
 """Following links from the best starting notes, and returning the path."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self, get_args
@@ -27,11 +27,11 @@ _FANOUT = 8
 
 # These were chosen on the tuning questions.
 #: A note that both matches and is reached scores its better part, and this much of the other.
-_BOTH = 0.3
+_BOTH = 0.4
 #: For a note of the kind that the question asks for.
 _WANTED = 1.15
-#: Each further commit or file adds less to an answer: a path crosses domains.
-_REPEATED = 0.85
+#: Each further note of a kind adds less to an answer: a path crosses domains.
+_REPEATED = {"commit": 0.85, "module": 0.85, "decision": 0.96}
 #: A reply is not padded: a note must reach this share of the best one's score.
 _SHARE_OF_BEST = 0.4
 
@@ -130,18 +130,16 @@ def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) ->
 def _choose(hits: dict[str, Hit], totals: dict[str, float], reach: Reach, limit: int) -> list[Note]:
     remaining = dict(totals)
     chosen: list[Note] = []
-    repeats: Counter[str] = Counter()
+    novelty: dict[str, float] = defaultdict(lambda: 1)
     while remaining and len(chosen) < limit:
-        best = max(
-            remaining, key=lambda id: (remaining[id] * _REPEATED ** repeats[hits[id].note.kind], id)
-        )
+        best = max(remaining, key=lambda id: (remaining[id] * novelty[hits[id].note.kind], id))
         via = reach.best.get(best, (0, ""))[1]
         # A note that is here for its link needs the note that it hangs from.
         hangs = reach.inherited(best) > hits[best].score and via in remaining
         for id in [via, best] if hangs and len(chosen) + 2 <= limit else [best]:
             del remaining[id]
             chosen.append(hits[id].note)
-            repeats[chosen[-1].kind] += chosen[-1].kind in ("commit", "module")
+            novelty[chosen[-1].kind] *= _REPEATED.get(chosen[-1].kind, 1)
     return chosen
 
 
