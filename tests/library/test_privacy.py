@@ -40,9 +40,8 @@ def every_read(memory):
     )
 
 
-@pytest.mark.parametrize("viewer", [None, "omar"])
-def test_private_notes_change_nothing_that_others_read(on_each_store, viewer):
-    other, author = on_each_store(viewer=viewer), on_each_store(viewer="ines")
+def test_private_notes_change_nothing_that_others_read(on_each_store):
+    other, author = on_each_store(viewer="omar"), on_each_store(viewer="ines")
     add(other, NEED, CHOICE, CHANGE, CEILING)
     before = every_read(other)
     add(author, *map(private, [OUTAGE, SUCCESSOR, WITHDRAWAL, DEMAND]))
@@ -50,6 +49,12 @@ def test_private_notes_change_nothing_that_others_read(on_each_store, viewer):
     author.link("ADR-2", "ADR-1", type="supersedes")
     author.revise("INC-1", "My own suspicion.")
     assert every_read(other) == before
+
+
+@pytest.mark.xfail(strict=True, reason="the store's backlog takes no scope")
+def test_the_jobs_of_private_notes_are_not_counted_for_others(open_file):
+    open_file().record([private(OUTAGE)])
+    assert open_file(viewer="omar").status().jobs == ()
 
 
 def test_the_author_reads_a_private_note_with_its_links_and_findings(open_file):

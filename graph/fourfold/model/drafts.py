@@ -76,6 +76,16 @@ class Draft(BaseModel):
     def _blank_is_absent(cls, value: str | None) -> str | None:
         return value.strip() or None if value else None
 
+    @field_validator("title")
+    @classmethod
+    def _one_line(cls, title: str | None) -> str | None:
+        return title and " ".join(title.split())
+
+    @field_validator("keywords", "tags")
+    @classmethod
+    def _trimmed(cls, words: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, words)))
+
     @field_validator("path", "first_path")
     @classmethod
     def _one_spelling(cls, path: str | None) -> str | None:

@@ -54,7 +54,11 @@ class Version(Record):
         """An attribute as a list of strings, whether it was given as one or as many."""
         value = self.attributes.get(attribute)
         values = value if isinstance(value, list) else [value]
-        return [str(item) for item in values if isinstance(item, str | int) and item != ""]
+        return [
+            str(item).removesuffix(".0") if isinstance(item, float) else str(item)
+            for item in values
+            if isinstance(item, str | int | float) and item is not False and item != ""
+        ]
 
 
 class Note(Version):

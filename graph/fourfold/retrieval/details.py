@@ -96,7 +96,7 @@ def health(view: View, model: str | None) -> Health:
             name: {kind: n for (domain, kind), n in sorted(census.items()) if domain == name}
             for name in DOMAIN_NAMES
         },
-        links=dict(view.store.link_census(view.scope)),
+        links=dict(sorted(view.store.link_census(view.scope).items())),
         findings=Counter(finding.state for finding in view.findings(None)),
         jobs=tuple(
             Queue(stage=row.stage, waiting=row.waiting, failed=row.failed, error=row.error)

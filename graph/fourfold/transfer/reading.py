@@ -58,6 +58,8 @@ def _lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     except UnicodeDecodeError as error:
         number = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{file}, line {number}: not UTF-8; save the file as UTF-8") from None
+    if text.lstrip().startswith("["):
+        raise InputError(f"{file}: a JSON array; give one object a line, as `jq -c '.[]'` does")
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         if not line.strip(" \t\x1a"):
             continue

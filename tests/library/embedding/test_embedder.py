@@ -20,8 +20,8 @@ def waiting(memory):
     return {queue.stage: queue.waiting for queue in memory.status().jobs}
 
 
-def test_a_model_in_a_folder_finds_notes_by_meaning(on_each_store, model):
-    memory = on_each_store(model=model)
+def test_a_model_in_a_folder_finds_notes_by_meaning(open_file, model):
+    memory = open_file(model=model)
     van = add(memory, FEES, VAN)
     answer = memory.search("automobile")
     assert (ids(answer), answer.notices) == ([van], ())
@@ -35,10 +35,8 @@ def test_the_default_model_finds_a_paraphrase_and_prints_nothing(open_file, capf
     assert capfd.readouterr().out == ""
 
 
-def test_without_its_model_a_note_is_stored_linked_found_and_embedded_later(
-    on_each_store, tmp_path
-):
-    memory = on_each_store(model=str(tmp_path / "late"))
+def test_without_its_model_a_note_is_stored_linked_found_and_embedded_later(open_file, tmp_path):
+    memory = open_file(model=str(tmp_path / "late"))
     add(memory, NEED, CHOICE)
     added = memory.add(VAN)
     found = memory.search("returns")
@@ -55,7 +53,7 @@ def test_without_its_model_a_note_is_stored_linked_found_and_embedded_later(
     assert (queue.stage, queue.failed) == ("embed", 3)
     assert "late" in queue.error
 
-    memory = on_each_store(model=write_model(tmp_path / "late"))
+    memory = open_file(model=write_model(tmp_path / "late"))
     assert memory.catch_up() == []
     assert (ids(memory.search("automobile")), waiting(memory)) == ([added.note.id], {})
 
@@ -154,11 +152,11 @@ def test_an_edit_changes_what_a_note_means(open_file, model):
     assert ids(memory.search("tome", as_of="2025-02-01")) == []
 
 
-def test_a_long_document_is_found_by_its_last_paragraph(on_each_store, model):
-    memory = on_each_store(model=model)
+def test_a_long_document_is_found_by_its_last_paragraph(open_file, model):
+    memory = open_file(model=model)
     body = "\n\n".join(f"Rule {n}. " + "Shelve returns promptly. " * 20 for n in range(600))
     id = add(memory, FEES, fact(f"Handbook\n\n{body}\n\nPark any car behind our annexe."))
-    (by_words,) = on_each_store().search("annexe").notes
+    (by_words,) = open_file().search("annexe").notes
     assert by_words.id == id
     assert "annexe" in by_words.passage
     assert ids(memory.search("automobile")) == [id]

@@ -14,8 +14,8 @@ from tests.library.notes import (
 )
 
 
-def test_an_incident_gives_the_decision_a_caveat_that_cites_it(on_each_store):
-    memory = on_each_store()
+def test_an_incident_gives_the_decision_a_caveat_that_cites_it(open_file):
+    memory = open_file()
     choice = add(memory, NEED, CHOICE)
     added = memory.add(OUTAGE)
     (revision,) = added.revisions

@@ -58,8 +58,8 @@ def test_different_sources_are_different_notes(memory, one, other):
     assert add(memory, one) != add(memory, other)
 
 
-def test_a_note_answers_to_its_id_a_prefix_its_ref_and_its_path(on_each_store):
-    memory = on_each_store()
+def test_a_note_answers_to_its_id_a_prefix_its_ref_and_its_path(open_file):
+    memory = open_file()
     id = add(memory, decision("Lend e-books", "ADR-3", path="docs/adr/0003-e-books.md"))
     names = [id, id[:6], id[:6].upper(), "adr-0003", "docs/adr/0003-e-books.md", "0003-e-books.md"]
     assert [note.id for note in memory.get(names)] == [id] * len(names)

@@ -55,6 +55,11 @@ def test_a_bad_line_is_named_and_nothing_is_stored(memory, tmp_path, line, messa
     assert f"line 3: {message}" in refusal(memory, tmp_path / "drafts.jsonl")
 
 
+def test_a_json_array_is_refused_with_the_way_to_convert_it(memory, tmp_path):
+    (tmp_path / "drafts.json").write_text(json.dumps(DRAFTS, indent=2))
+    assert "jq -c" in refusal(memory, tmp_path / "drafts.json")
+
+
 def test_a_missing_file_is_named(memory, tmp_path):
     assert "No such file" in refusal(memory, tmp_path / "absent.jsonl")
 

@@ -78,6 +78,15 @@ def test_the_title_is_the_first_line_that_says_something(memory, content, title)
     assert memory.add(fact(content)).note.title == title
 
 
+def test_values_are_understood_as_scripts_and_spreadsheets_write_them(memory):
+    attributes = {"severity": 4.0, "branch": False}
+    draft = edited(OUTAGE, title="Kiosks\xa0froze\nagain", tags=[" Desk ", ""])
+    note = get(memory, add(memory, edited(draft, attributes=attributes)))
+    assert (note.title, note.tags) == ("Kiosks froze again", ("Desk", "minor"))
+    assert ids(memory.search("kiosks", tags=["desk"])) == [note.id]
+    assert note.strings("branch") == []
+
+
 def test_odd_text_is_stored_as_given_and_found(on_each_store):
     memory = on_each_store()
     for content, query in [

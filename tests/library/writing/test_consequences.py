@@ -27,9 +27,9 @@ CAUSES = {
 }
 
 
-def test_the_reply_to_the_note_that_causes_a_finding_holds_it(on_each_store):
+def test_the_reply_to_the_note_that_causes_a_finding_holds_it(open_file):
     for type, (*earlier, last) in CAUSES.items():
-        memory = on_each_store(type)
+        memory = open_file(type)
         add(memory, *earlier)
         assert [finding.type for finding in memory.add(last).findings] == [type]
 

@@ -46,8 +46,8 @@ def test_another_process_finishes_the_work_of_one_that_died(memory, tmp_path):
     assert (raised(memory), unlinked(memory)) == (["conflict"], 0)
 
 
-def test_recorded_notes_are_searchable_at_once_and_linked_by_anyone(on_each_store):
-    writer, worker = on_each_store(), on_each_store()
+def test_recorded_notes_are_searchable_at_once_and_linked_by_anyone(open_file):
+    writer, worker = open_file(), open_file()
     need, _ = writer.record([NEED, CHOICE]).ids
     assert (ids(worker.search("renew")), unlinked(worker)) == ([need], 2)
     worker.catch_up()

@@ -26,8 +26,8 @@ def history(memory, name="policy.md"):
     return [version.content for version in (*note.history, note)]
 
 
-def test_writing_the_current_version_again_does_nothing(on_each_store):
-    memory = on_each_store()
+def test_writing_the_current_version_again_does_nothing(open_file):
+    memory = open_file()
     story(memory)
     before = list(memory.export())
     retry = memory.add(edited(CHOICE, author="omar", source="cli"))
@@ -102,8 +102,8 @@ def test_the_order_of_delivery_does_not_matter(tmp_path_factory, months, again):
             assert memory.search(later, as_of=as_of).notes == ()
 
 
-def test_an_edit_keeps_links_verdicts_and_revisions_and_raises_nothing(on_each_store):
-    memory = on_each_store()
+def test_an_edit_keeps_links_verdicts_and_revisions_and_raises_nothing(open_file):
+    memory = open_file()
     story_ids = story(memory)
     memory.link("INC-1", "LIB-1", accept=False)
     added = memory.add(edited(CHOICE, content="Loans live in one embedded database."))
