@@ -36,9 +36,8 @@ def score_stories(data: Path, scratch: Path) -> None:
     for part, tally in tallies.items():
         print(f"stories, {part}: link F1 {tally.f1():.3f}")
         for what, cases in tally.cases.items():
-            print(
-                f"  {what}: {sum(right for _, right in cases):.0f}/{len(cases)} = {tally.share(what):.2f}"
-            )
+            right = sum(right for _, right in cases)
+            print(f"  {what}: {right:.0f}/{len(cases)} = {tally.share(what):.2f}")
     for order, tally in arrivals.items():
         shares = ", ".join(f"{what} {tally.share(what):.2f}" for what in tally.cases)
         print(f"stories added one by one, {order}: link F1 {tally.f1():.3f}; {shares}")
@@ -60,10 +59,9 @@ def score_traces(data: Path, scratch: Path) -> None:
         shown, sure = Tally(), Tally()
         score_links(shown, labelled, linked(records, keys, "accepted", "proposed"))
         score_links(sure, labelled, linked(records, keys, "accepted"))
-        figures.append((shown.f1(), sure.share("link precision")))
-        print(
-            f"{labelled.name}, {labelled.part}: F1 {figures[-1][0]:.2f}, accepted precision {figures[-1][1]:.2f}"
-        )
+        f1, precision = shown.f1(), sure.share("link precision")
+        figures.append((f1, precision))
+        print(f"{labelled.name}, {labelled.part}: F1 {f1:.2f}, accepted precision {precision:.2f}")
     f1, precision = map(mean, zip(*figures, strict=True))
     print(f"trace links: mean F1 {f1:.3f}, mean accepted precision {precision:.3f}")
 

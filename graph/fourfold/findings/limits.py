@@ -37,7 +37,8 @@ _AT_ONCE = _words(
     r"real[- ]?time|instant(?:ly|aneous\w*)?|immediate(?:ly)?|the moment|straight away"
 )
 _OVERLOAD = _words(
-    r"under (?:\w+ )?load|overload\w*|spikes?|surges?|saturat\w+|exhaust\w+|capacity|peak|throttl\w+"
+    r"under (?:\w+ )?load|overload\w*|spikes?|surges?|saturat\w+|exhaust\w+"
+    r"|capacity|peak|throttl\w+"
     r"|ran out of|out of memory|could(?:n.t| not) (?:keep up|cope)"
 )
 _LOAD = _words(

@@ -25,6 +25,16 @@ def put_stated(space: Workspace, batch: list[Note], links: Iterable[Link]) -> No
                 if old.type != "conflicts_with":
                     space.drop_link(old)
             space.put_link(link)
+            _withdraw_other_suspects(space, link)
+
+
+def _withdraw_other_suspects(space: Workspace, link: Link) -> None:
+    """An incident suspects the last deploy before it, which may have been reported late."""
+    if (link.type, link.origin) == ("caused_by", "local"):
+        for old in space.links_at(link.source):
+            same_kind = (old.source, old.type, old.origin) == (link.source, "caused_by", "local")
+            if same_kind and old.target != link.target and space.note(old.target):
+                space.drop_link(old)
 
 
 def _weakness(link: Link) -> tuple[bool, bool, bool, float]:

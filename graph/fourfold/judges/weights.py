@@ -14,7 +14,7 @@ Linear = dict[str, float]
 # These were set by reading samples of the links in real repositories.
 _CONVINCING, _FAINTNESS = 0.55, 5.0
 _LABELLED_CROWD = {"notes": 6.5, "modules": 10.0}
-_CROWDING = {"notes": 0.2, "modules": 0.3}
+_CROWDING = {"notes": 0.2, "modules": 0.45}
 
 
 class Weights(BaseModel):

@@ -24,7 +24,8 @@ _FEW_CONFIGS = 3
 #: Long enough to span a weekend.
 SUSPECT_WINDOW = timedelta(days=3)
 _BLAMES_DEPLOY = re.compile(
-    r"\b(?:after|since|following|caused by|due to|introduced (?:by|in)|triggered by|roll(?:ed|ing)? back)"
+    r"\b(?:after|since|following|caused by|due to|introduced (?:by|in)"
+    r"|triggered by|roll(?:ed|ing)? back)"
     r" (?:[\w'.]+ ){0,3}(?:deploy\w*|release|roll-?out)\b",
     re.IGNORECASE,
 )

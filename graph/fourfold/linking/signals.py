@@ -152,7 +152,7 @@ def _with_folders(score: Vectors, modules: list[Profile]) -> Vectors:
 
 
 def _settled(a: Profile, b: Profile) -> bool:
-    """Their attributes say all there is to say: what a deploy shipped, or which files a test ran."""
+    """Their attributes say it all: what a deploy shipped, or which files a test ran."""
     roles = {a.role: a.note, b.role: b.note}
     if roles.keys() == {"commit", "deploy"}:
         return bool(roles["deploy"].strings("commits")) or roles["deploy"].at < roles["commit"].at

@@ -59,6 +59,7 @@ def pack(asker: Asker, task: str, paths: Sequence[str], budget: int) -> Pack:
 
 def _line(note: Brief) -> str:
     status = "" if note.status in ("active", "accepted") else f", {note.status}"
-    said = f": {note.passage}" if note.passage else ""
+    repeats = note.passage.startswith(note.title.rstrip("…"))
+    said = note.passage if repeats else ": ".join(filter(None, (note.title, note.passage)))
     caveats = "".join(f"\n  {caveat}" for caveat in note.caveats)
-    return f"- {note.kind} [{note.id}] ({note.at:%Y-%m-%d}{status}) {note.title}{said}{caveats}\n"
+    return f"- {note.kind} [{note.id}] ({note.at:%Y-%m-%d}{status}) {said}{caveats}\n"

@@ -19,16 +19,21 @@ _LATEST = re.compile(
     re.I,
 )
 _AROUND = re.compile(
-    rf"\b(?P<side>before|after|since) (?:the|that|our) (?P<which>(?:[\w.-]+ ){{0,3}}?)(?P<event>{_EVENT})\b",
+    rf"\b(?P<side>before|after|since) (?:the|that|our) "
+    rf"(?P<which>(?:[\w.-]+ ){{0,3}}?)(?P<event>{_EVENT})\b",
     re.I,
 )
+#: Not `calendar.month_name`, which follows the locale.
 _MONTHS = (
-    "January February March April May June July August September October November December".split()
-)  # noqa: SIM905
+    *("January", "February", "March", "April", "May", "June", "July", "August"),
+    *("September", "October", "November", "December"),
+)
 _PERIOD = re.compile(
-    rf"\b(?P<side>in|during|on|of|before|after|since|until) (?:(?P<iso>(?:19|20)\d\d-\d\d(?:-\d\d)?)"
+    rf"\b(?P<side>in|during|on|of|before|after|since|until) "
+    r"(?:(?P<iso>(?:19|20)\d\d-\d\d(?:-\d\d)?)"
     rf"|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join(_MONTHS)})"
-    r"(?: (?P<day_after>\d\d?)(?:st|nd|rd|th)?\b)?,?(?: (?P<year>(?:19|20)\d\d))?|(?P<only_year>(?:19|20)\d\d))\b",
+    r"(?: (?P<day_after>\d\d?)(?:st|nd|rd|th)?\b)?,?(?: (?P<year>(?:19|20)\d\d))?"
+    r"|(?P<only_year>(?:19|20)\d\d))\b",
     re.IGNORECASE,
 )
 _RECENT = re.compile(
@@ -40,17 +45,12 @@ _REACH = re.compile(
     r"\b(?:traces? (?:back )?to|depends? on|would .* (?:touch|affect|break))\b", re.I
 )
 _WANTS = {
-    kinds: re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
-    for kinds, words in {
-        ("incident",): r"broke\w*|went wrong|fail\w*|outages?|incidents?|down|happened",
-        (
-            "commit",
-            "module",
-        ): r"(?:which|what) (?:\w+ )?(?:changes|commits|code|files)|where|fix(?:ed)?|implement(?:s|ed)",
-        ("decision", "incident"): r"why",
-        ("decision",): r"decid\w+|decisions?|reasons?|rationale",
-        ("requirement",): r"requirements?|asked for|need(?:s|ed)?",
-    }.items()
+    r"broke\w*|went wrong|fail\w*|outages?|incidents?|down|happened": ("incident",),
+    r"(?:which|what) (?:\w+ )?(?:changes|commits|code|files)": ("commit", "module"),
+    r"where|fix(?:ed)?|implements": ("commit", "module"),
+    r"why": ("decision", "incident"),
+    r"decid\w+|decisions?|reasons?|rationale": ("decision",),
+    r"requirements?|asked for|need(?:s|ed)?": ("requirement",),
 }
 
 
@@ -116,9 +116,8 @@ def asks_for_reach(question: str) -> bool:
 
 
 def kinds_wanted(question: str) -> frozenset[str]:
-    return frozenset(
-        kind for kinds, words in _WANTS.items() if words.search(question) for kind in kinds
-    )
+    said = (words for words in _WANTS if re.search(rf"\b(?:{words})\b", question, re.IGNORECASE))
+    return frozenset(kind for words in said for kind in _WANTS[words])
 
 
 def _span(match: re.Match[str], latest: datetime) -> tuple[datetime, datetime]:

@@ -20,7 +20,8 @@ _ARRIVES = {
 _USUALLY_ARRIVES = 0.7
 #: Two notes of one kind on one subject are seldom one answer.
 _SIBLING = 0.35
-_PROPOSED = 0.8
+#: A proposed link passes this much, and less the further its confidence is below a fair doubt.
+_PROPOSED, _FAIR_DOUBT = 0.8, 0.35
 _PAST = 0.85
 #: A start passes on less the further it trails the best one.
 _SHARPNESS = 1.0
@@ -74,7 +75,7 @@ class Reach:
 def _passed(link: Link, here: Note, there: Note) -> float:
     share = _ARRIVES.get(there.kind, _USUALLY_ARRIVES) * (0.5 + link.confidence / 2)
     if link.state == "proposed":
-        share *= _PROPOSED
+        share *= _PROPOSED * min(1, link.confidence / _FAIR_DOUBT)
     if link.type == "relates_to" and here.kind == there.kind and here.path and there.path:
         share *= _SIBLING
     return share * (_PAST if there.status in ("superseded", "retired", "rejected") else 1)

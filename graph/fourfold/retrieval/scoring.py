@@ -28,6 +28,9 @@ _K1, _B, _USUAL_LENGTH = 0.9, 0.5, 40
 _UNRELATED = 0.27
 #: A term in more than this share of a large domain nominates half of it, slowly, to no purpose.
 _COMMON, _LARGE = 0.1, 1_000
+#: What BM25 gives a short passage that holds every word once.
+_FULL_MATCH = 1.3
+#: What is left of the score of a typo fix or a bot's commit, and of a note that is history.
 _MUTED = 0.55
 _PAST = 0.9
 PASSAGE_CHARACTERS = 320
@@ -41,10 +44,12 @@ class Hit:
     words: float = 0
     """The weighted share of the query's terms that the note holds."""
     passage: str = ""
+    named: bool = False
+    """It is here by its name, its time or its place in a thread, whatever its words."""
 
     @property
     def relevant(self) -> bool:
-        return self.words > 0 or self.meaning >= _UNRELATED
+        return self.named or self.words > 0 or self.meaning >= _UNRELATED
 
 
 def nominate(view: View, query: Query, wheres: Iterable[Filter], k: int) -> list[str]:
@@ -88,7 +93,7 @@ def term_weights(query: Query) -> dict[str, float]:
 
 def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
     text = passage or note.content[:2_000]
-    if note.content.startswith(note.title):
+    if text.startswith(note.title):
         text = text.removeprefix(note.title).lstrip(" .\n")
     shown = excerpt(text, term_weights(query) if query else {}, PASSAGE_CHARACTERS)
     fields = {name: getattr(note, name) for name in Brief.model_fields if name != "passage"}
@@ -132,7 +137,10 @@ def _hit(note: Note, passages: Sequence[Passage], query: Query, weights: dict[st
 
 def _bm25(counts: Counter[str], length: float, weights: dict[str, float]) -> float:
     damping = _K1 * (1 - _B + _B * length)
-    return sum(weights[term] * n * (1 + _K1) / (n + damping) for term, n in counts.items()) / 1.3
+    return (
+        sum(weights[term] * n * (1 + _K1) / (n + damping) for term, n in counts.items())
+        / _FULL_MATCH
+    )
 
 
 def _cosine(query: Query, vector: bytes | None) -> float | None:

@@ -22,7 +22,8 @@ _SHARE_OF_BEST = 0.4
 #: The best matches, from which a domain that ranks by hops looks further.
 _HOP_STARTS = 3
 _REASONS = re.compile(
-    r"\b(?:because|so that|in order to|rationale|trade-?offs?|instead of|rather than|we (?:chose|decided|will))\b",
+    r"\b(?:because|so that|in order to|rationale|trade-?offs?|instead of"
+    r"|rather than|we (?:chose|decided|will))\b",
     re.IGNORECASE,
 )
 
@@ -56,7 +57,7 @@ def exact_hits(asker: Asker, query: Query) -> dict[str, Hit]:
         asker.view, query, (n.id for name in names for n in called(asker.view, name, asker.repo))
     )
     for hit in hits.values():
-        hit.score, hit.words = max(1.0, hit.score + 0.3), 1
+        hit.score, hit.named = max(1.0, hit.score + 0.3), True
     return hits
 
 

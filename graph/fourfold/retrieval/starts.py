@@ -76,7 +76,7 @@ def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], lim
             for id in view.store.newest(view.scope, w, limit)
         ]
         hits |= {
-            id: Hit(n, 0.3 * worth(query, n))
+            id: Hit(n, 0.3 * worth(query, n), named=True)
             for id, n in view.notes(recent).items()
             if _asks_what_happened(query)
         }
@@ -85,14 +85,14 @@ def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], lim
     starts.anchor = anchor.id if anchor else min(exact, default=None)
     if anchor:
         best = max((hit.score for hit in hits.values()), default=0)
-        hits[anchor.id] = Hit(anchor, max(0.5, _ANCHOR * best))
+        hits[anchor.id] = Hit(anchor, max(0.5, _ANCHOR * best), named=True)
     for hit in [hit for hit in exact.values() if hit.note.kind == "module"]:
         add_history(view, starts, hit.note.path or "", hit.note, hit.score)
     return starts
 
 
 def from_note(view: View, note: Note) -> Starts:
-    starts = Starts({note.id: Hit(note, 1)}, anchor=note.id)
+    starts = Starts({note.id: Hit(note, 1, named=True)}, anchor=note.id)
     if note.path and note.kind in ("module", *GENERAL_KINDS):
         add_history(view, starts, note.path, note, 1)
     return starts
@@ -108,7 +108,7 @@ def from_path(view: View, path: str, repo: str | None) -> Starts:
 def add_history(
     view: View, starts: Starts, path: str, file: Note | None, weight: float, repo: str | None = None
 ) -> None:
-    """The commits that best explain a file: the one that began it, and focused ones with reasons."""
+    """What best explains a file: the commit that began it, then focused ones that argue."""
     paths = [path, *(file.strings("former_paths") if file else [])]
     found = view.store.lookup(view.scope, [touches_key(p) for p in paths], _FILE_HISTORY)
     touching = list(view.notes(id for ids in found.values() for id in ids).values())
@@ -119,7 +119,7 @@ def add_history(
     telling = {n.id: _telling(n) + (0.25 if n is first else 0) for n in notes}
     for note in sorted(notes, key=lambda n: (telling[n.id], n.at), reverse=True)[:_FILE_COMMITS]:
         if note.id not in starts.hits or starts.hits[note.id].score < weight * telling[note.id]:
-            starts.hits[note.id] = Hit(note, weight * min(0.95, telling[note.id]))
+            starts.hits[note.id] = Hit(note, weight * min(0.95, telling[note.id]), named=True)
         if file:
             touched = next((p for p in paths if p in note.strings("paths")), path)
             verb = "changes" if note.kind == "commit" else "concerns"

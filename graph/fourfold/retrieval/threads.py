@@ -39,4 +39,4 @@ def read_in_thread(view: View, query: Query, hits: dict[str, Hit]) -> None:
                     if 0 <= place + step < len(thread)
                 ]
                 hits[id].score = own[id] + max([0, *gains])
-                hits[id].words = hits[id].words or (0.01 if hits[id].score > own[id] else 0)
+                hits[id].named |= hits[id].score > own[id]

@@ -17,6 +17,7 @@ from fourfold.retrieval.reach import Reach
 from fourfold.retrieval.scoring import Hit, brief, score
 from fourfold.retrieval.search import behind_successors
 from fourfold.retrieval.starts import Starts
+from fourfold.text.words import encodable
 from fourfold.view import View
 
 MAX_DEPTH = 6
@@ -30,10 +31,12 @@ _FANOUT = 8
 _BOTH = 0.4
 #: For a note of the kind that the question asks for.
 _WANTED = 1.15
-#: Each further note of a kind adds less to an answer: a path crosses domains.
-_REPEATED = {"commit": 0.85, "module": 0.85, "decision": 0.96}
+#: Each further commit or file adds less to an answer: a path crosses domains.
+_REPEATED = {"commit": 0.85, "module": 0.85}
 #: A reply is not padded: a note must reach this share of the best one's score.
 _SHARE_OF_BEST = 0.4
+#: The same where all that hangs from a note is wanted: it lets three sure hops through.
+_REACHED = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +73,16 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
     starts = _by_name(asker, question if start is None else start, required=start is not None)
     if question is not None and (start is not None or starts is None):
         query = asker.query(question, "question")
-        starts = starts or starting.from_question(asker, query, route.domains, route.limit)
+        starts = starts or starting.from_question(asker, query, DOMAIN_NAMES, route.limit)
+        if starts.hits and asks_for_reach(query.text):
+            best = max(starts.hits, key=lambda id: (starts.hits[id].score, id))
+            starts = starting.from_note(asker.view, starts.hits[starts.anchor or best].note)
     answer = follow(asker.view, starts or Starts(), query, route)
     return answer.but(notices=tuple(dict.fromkeys(asker.notices)))
 
 
 def _by_name(asker: Asker, name: str | None, *, required: bool) -> Starts | None:
-    name = (name or "").strip().encode(errors="replace").decode()
+    name = encodable(name or "").strip()
     notes = named(asker.view, name, asker.repo)
     if not notes and name and (starts := starting.from_path(asker.view, name, asker.repo)).hits:
         return starts if required or "/" in name or "." in name else None
@@ -91,14 +97,16 @@ def follow(view: View, starts: Starts, query: Query | None, route: Route) -> Ans
         return Answer(notes=())
     # Around a note, or along one layer, everything reached is wanted; else only what answers.
     everything = query is None or asks_for_reach(query.text)
-    floor = 0.1 if everything else _SHARE_OF_BEST
+    floor = _REACHED if everything else _SHARE_OF_BEST
     reach = Reach({hit.note.id: hit.score for hit in ranked[:_STARTS]})
     links = {link.key: link for link in starts.links if link.type in route.types}
     for _ in range(route.depth):
         frontier = reach.frontier(floor * ranked[0].score, max(_STARTS, 2 * route.limit))
         fanout = max(_FANOUT, route.limit if everything else 0)
         walked = view.store.walk(view.scope, frontier, route.types, 1, fanout) if frontier else []
-        links |= {link.key: link for link in view.visible(walked)}
+        # A list of all that a change would touch must not be made of guesses.
+        sure = [k for k in walked if k.state == "accepted" or not (query and everything)]
+        links |= {link.key: link for link in view.visible(sure)}
         reach.spread(view, links.values())
     hits = starts.hits | _reached(
         view, starts, query, [i for i in reach.best if i not in starts.hits]
@@ -106,7 +114,8 @@ def follow(view: View, starts: Starts, query: Query | None, route: Route) -> Ans
     wanted = kinds_wanted(query.text) if query else frozenset()
     totals = {}
     for id, hit in hits.items():
-        parts = sorted((hit.score, reach.inherited(id) * starts.timeliness(hit.note)))
+        own = hit.score if hit.relevant or id in reach.best else 0
+        parts = sorted((own, reach.inherited(id) * starts.timeliness(hit.note)))
         totals[id] = (parts[1] + _BOTH * parts[0]) * (_WANTED if hit.note.kind in wanted else 1)
     if starts.anchor:
         totals[starts.anchor] = 1.01 * max(totals.values())
@@ -119,7 +128,7 @@ def follow(view: View, starts: Starts, query: Query | None, route: Route) -> Ans
 
 
 def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) -> dict[str, Hit]:
-    if query is None:
+    if query is None or asks_for_reach(query.text):
         return {id: Hit(note, 0) for id, note in view.notes(ids).items()}
     hits = score(view, query, ids)
     for hit in hits.values():

@@ -35,7 +35,8 @@ _EXTENSION = re.compile(r"\w\w\.[a-z][a-z0-9]{0,5}$")
 _GROUP = re.compile(r"\b([A-Za-z][\w-]{1,30}) (?:[Tt]eam|[Ss]quad|[Gg]uild|[Ss]ervice)\b")
 _PERSON = re.compile(
     r"(?<![\w.])@([A-Za-z][\w-]{1,38})\b(?![./(])"
-    r"|\b([A-Z][a-z]{1,20})(?: [A-Z][a-z]{1,20})? (?:manages|owns|leads|maintains|runs|joined|works)\b"
+    r"|\b([A-Z][a-z]{1,20})(?: [A-Z][a-z]{1,20})?"
+    r" (?:manages|owns|leads|maintains|runs|joined|works)\b"
     r"|\b(?:[Aa]sk|[Cc]ontact|(?:owned|led|managed|maintained|run) by) ([A-Z][a-z]{1,20})\b"
 )
 #: Spelled like ticket keys, but the whole world shares them.

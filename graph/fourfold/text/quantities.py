@@ -56,7 +56,8 @@ _NUMBER = re.compile(
     r"(?<![\w.:#/$€£-])(?:\d+[-\u2013])?(?P<digits>\d{1,3}(?:,\d{3})+|\d{1,15}(?:\.\d+)?)(?![\d:%]|\.\d|-\d)"
     r"(?P<short>[kM](?![A-Za-z]))?(?: (?P<scale>hundred|thousand|million|billion)\b)?"
     rf"|(?i:\b(?P<word>{'|'.join(_SPELLED)})\b(?: (?P<of>hundred|thousand|million|billion)\b)?"
-    rf"|(?:(?<=within )|(?<=under )|(?<=than )|(?<=takes )|(?<=in )|(?<=to )|(?<=for ))(?P<one>an?)(?= (?:{_TIME})\b)"
+    rf"|(?:(?<=within )|(?<=under )|(?<=than )|(?<=takes )|(?<=in )|(?<=to )|(?<=for ))"
+    rf"(?P<one>an?)(?= (?:{_TIME})\b)"
     rf"|\b(?P<ordinal>{'|'.join(_ORDINALS)})(?= (?:working |business )?day\b))"
 )
 _SIZE = re.compile(
@@ -65,7 +66,8 @@ _SIZE = re.compile(
 _DURATION = re.compile(rf"[ -]?(?:working |business |calendar |full )?({_TIME})\b")
 _MULTIPLE = re.compile(r"[x\u00d7](?!\w)| times\b(?! (?:a|an|per|each)\b)|-?fold\b")
 _RATE = re.compile(
-    rf"((?: [A-Za-z-]+){{0,3}}?)(?: ?/ ?| (?:per|an?|each|every) )({_TIME})\b| ?([rqt]ps|[rqt]pm)\b",
+    rf"((?: [A-Za-z-]+){{0,3}}?)(?: ?/ ?| (?:per|an?|each|every) )({_TIME})\b"
+    r"| ?([rqt]ps|[rqt]pm)\b",
     re.IGNORECASE,
 )
 _THINGS = re.compile(r"(?:[ -][A-Za-z]+){1,3}")

@@ -19,7 +19,7 @@ _REPLACES = re.compile(
     re.IGNORECASE,
 )
 _ENDED_NEXT = re.compile(
-    rf"\S+ (?:\([^()]{{1,60}}\) )?(?:{_ENDED})(?! by (?!this|us))", re.IGNORECASE
+    rf"\S+(?: \d+)? (?:\([^()]{{1,60}}\) )?(?:{_ENDED})(?! by (?!this|us))", re.IGNORECASE
 )
 _REPLACED_BY = re.compile(rf"\b(?:{_SUPERSEDE}ed|replaced|obsoleted) by\b", re.IGNORECASE)
 _DROPS = re.compile(
