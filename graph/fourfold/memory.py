@@ -121,7 +121,7 @@ class Memory:
         """
         refiner = Refiner(self._store, self._project, self._chosen_llm(), self._clock)
         if everything:
-            backlog.queue_everything(self._store, self._project)
+            refiner.start_over()
         return refiner.drain(progress, wait)
 
     def estimate(self, *, everything: bool = False) -> Estimate:

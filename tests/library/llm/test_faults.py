@@ -123,6 +123,8 @@ def test_a_model_without_structured_output_is_asked_in_words(memory, provider):
     assert "appointment" in memory.get([need])[0].keywords
     assert ["response_format" in r for r in provider.requests] == [True, False, False, False]
     assert memory.status().llm.faults == {"no structured output": 1}
+    memory.refine(everything=True)
+    assert memory.status().llm.unstructured == ()
 
 
 def test_a_key_that_the_provider_echoes_is_not_kept(judged, provider):

@@ -16,7 +16,7 @@ from tests.library.llm.clinic import (
     note,
     queue,
 )
-from tests.library.llm.provider import says
+from tests.library.llm.provider import refuses, says
 
 
 def test_the_whole_path_on_each_store(on_each_store, provider):
@@ -26,8 +26,13 @@ def test_the_whole_path_on_each_store(on_each_store, provider):
     provider.rules(INSTANT, CHOICE, type="relates_to", conflict=True)
     choice, outage, instant = add(memory, CHOICE, OUTAGE, INSTANT)
     assert (provider.requests, memory.findings(), queue(memory).waiting) == ([], [], 3)
+    assert memory.estimate().calls == 4
 
+    provider.script.extend([None, refuses(503, "Overloaded")])
+    assert "Overloaded" in memory.refine()[0]
+    assert queue(memory).failed == 3
     assert memory.refine() == []
+    assert len(provider.requests) == 5
 
     (decision,) = memory.get([choice])
     assert "texting" in decision.keywords
@@ -168,6 +173,18 @@ def test_no_reply_makes_a_commit_revise_a_requirement(memory, provider):
     assert between(memory, need, commit) == {("implements", "accepted", "llm")}
     assert (memory.revisions(), memory.findings()) == ([], [])
     assert memory.status().llm.dropped["revision outside the trigger table"] == 1
+
+
+def test_its_line_does_not_outlive_the_words_that_it_rested_on(memory, provider):
+    first = OUTAGE.model_copy(update={"ref": "INC-1"})
+    corrected = first.model_copy(update={"content": first.content.replace("600", "900")})
+    provider.rules(first, CHOICE, type="affects", revision="It stalls above 600 a minute.")
+    provider.rules(corrected, CHOICE, type="affects")
+    add(memory, CHOICE, first)
+    memory.refine()
+    add(memory, corrected)
+    memory.refine()
+    assert [(r.judge, "900" in r.context) for r in memory.revisions()] == [("local", True)]
 
 
 def test_a_revision_with_an_invented_figure_leaves_the_local_line(memory, provider):

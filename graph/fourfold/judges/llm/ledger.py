@@ -84,6 +84,9 @@ class Ledger:
 
         self._update(note)
 
+    def offer_schemas_again(self) -> None:
+        self._update(lambda usage: usage.but(unstructured=()))
+
     def _stored(self) -> str | None:
         return self._store.state(self._project, _KEY).get(_KEY)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from fourfold.errors import StoreError
-from fourfold.judges.llm import prompts
+from fourfold.judges.llm import backlog, prompts
 from fourfold.judges.llm.client import Client
 from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.judge import LLMJudge, Setback
@@ -38,6 +38,11 @@ class Refiner:
     def __init__(self, store: Store, project: str, options: LLM, clock: Clock) -> None:
         self._store, self._project, self._options, self._clock = store, project, options, clock
         self._ledger = Ledger(store, project, clock)
+
+    def start_over(self) -> None:
+        """Queue every note, and forget what the model's server could not do."""
+        self._ledger.offer_schemas_again()
+        backlog.queue_everything(self._store, self._project)
 
     def drain(self, progress: Callable[[str, int, int], None] | None, wait: bool) -> list[str]:
         total = self._waiting()

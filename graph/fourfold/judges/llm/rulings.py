@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
-from fourfold.evolution.revising import revision_id
+from fourfold.evolution.revising import revise_pair, revision_id
 from fourfold.evolution.triggers import trigger_for
 from fourfold.findings.conflicts import conflict
 from fourfold.judges.llm.comparison import Ruling
@@ -70,9 +70,16 @@ def _link(space: Workspace, asked: Question, ruling: Ruling) -> None:
 
 
 def _revise(space: Workspace, asked: Question, ruling: Ruling) -> None:
-    if not (asked.revision and ruling.revision and ruling.sure) or ruling.type == "unrelated":
+    if not (asked.revision and ruling.sure):
         return
     note, evidence = asked.revision
+    if not ruling.revision or ruling.type == "unrelated":
+        # Its line about an earlier version gives way to whatever the local rules say of this one.
+        for old in space.revisions(note.id):
+            if (old.judge, old.evidence) == ("llm", (evidence.id,)):
+                space.drop_revision(old)
+                revise_pair(space, note.id, evidence.id)
+        return
     types = {k.type for k in space.between(note.id, evidence.id) if k.state == "accepted"}
     trigger = trigger_for(note, evidence)
     if trigger and types and "supersedes" not in types:
