@@ -65,7 +65,8 @@ _NOTES = {
         "infrastructure",
         "incident",
         "03-02",
-        "The ticket server stalled and the boarding gates stopped. It handles at most 20 scans per second.",
+        "The ticket server stalled and the boarding gates stopped. "
+        "It handles at most 20 scans per second.",
         {"severity": "sev1"},
     ),
     "rush": (
