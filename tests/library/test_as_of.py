@@ -51,7 +51,6 @@ def test_a_link_that_an_edit_brought_holds_from_the_edit(memory):
     assert "zeppelin" in get(memory, "LIB-1", as_of="2025-05-01").links[0].reason
 
 
-@pytest.mark.xfail(strict=True, reason="the first version to arrive is taken for the oldest")
 def test_a_link_does_not_quote_later_words_when_versions_arrive_out_of_order(memory):
     add(memory, edited(CHOICE, content="Tin boxes, for zeppelin LIB-1.", changed="2025-05-01"))
     add(memory, edited(CHOICE, content="Tin boxes.", changed="2025-02-10"), NEED)
@@ -70,7 +69,6 @@ def test_a_caveat_shows_from_its_evidence(memory):
     assert len(get(memory, "ADR-1", as_of="2025-04-10").caveats) == 1
 
 
-@pytest.mark.xfail(strict=True, reason="the revision is dated anew")
 def test_editing_the_evidence_does_not_erase_the_past(memory):
     add(memory, CHOICE, SUCCESSOR, edited(SUCCESSOR, content=f"{SUCCESSOR.content} Soon."))
     assert get(memory, "ADR-1", as_of="2025-06-01").status == "superseded"
@@ -115,7 +113,6 @@ def test_a_bare_date_means_its_end_in_utc(memory, as_of, found):
     assert bool(memory.traverse("stocktaking", as_of=as_of).notes) == found
 
 
-@pytest.mark.xfail(strict=True, reason="the period's start overflows")
 def test_a_period_before_the_calendar_is_empty(memory):
     add(memory, OUTAGE)
     assert memory.traverse("what happened last week?", as_of="0001-01-01").notes == ()

@@ -101,7 +101,6 @@ def test_a_reference_resolves_when_its_target_arrives(memory, citing, target, ty
     assert between(memory, first, reply.note.id) == {(type, "accepted")}
 
 
-@pytest.mark.xfail(strict=True, reason="an id is not among a note's names")
 def test_a_reference_by_id_resolves_when_its_target_arrives(open_file):
     need, memory = add(open_file("elsewhere"), NEED), open_file()
     remark = add(memory, fact(f"Tin boxes matter to {need}"))

@@ -62,7 +62,6 @@ def test_a_store_with_overwritten_pages_is_refused(file):
     assert "damaged" in refusal(file)
 
 
-@pytest.mark.xfail(strict=True, reason="pydantic's error is let through")
 def test_a_store_with_a_damaged_record_is_refused(file):
     execute(file, "UPDATE entries SET body = substr(body, 1, 40)")
     assert "damaged" in refusal(file)

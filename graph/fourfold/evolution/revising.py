@@ -1,9 +1,10 @@
 """Revisions follow from links: when a link comes or goes, so does the revision that it carried."""
 
 import re
+from datetime import datetime
 
 from fourfold.evolution.triggers import counts, may_supersede, trigger_for
-from fourfold.linking.reasons import gist, holds_from, prose
+from fourfold.linking.reasons import gist, prose
 from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note, Revision
 from fourfold.model.vocabulary import Status
@@ -34,6 +35,8 @@ def revise_pair(space: Workspace, a: str, b: str) -> None:
         if old and old.judge != "local" and links:
             # Another judge's words stand; only a change of status is added to them.
             new = old.but(status=new.status) if new and new.status else old
+        elif old and new and (old.status, old.trigger) == (new.status, new.trigger):
+            new = old.but(until=new.until)  # Editing the evidence does not rewrite the past.
         if new and new != old:
             space.put_revision(new)
         elif old and not new:
@@ -64,20 +67,27 @@ def _revision(space: Workspace, note: Note, evidence: Note, links: list[Link]) -
         evidence=(evidence.id,),
         trigger=name,
         judge="local",
-        at=max(note.at, evidence.at, holds_from(evidence)),
+        at=max(note.at, evidence.at, evidence.since),
         context=f"{label} ({evidence.at:%Y-%m-%d}): {evidence.name}"
         + (f": {said}" if said else ""),
         keywords=tuple(word for word in evidence.keywords[:3] if word not in note.keywords),
         status=status,
+        until=_reverted_at(space, evidence) if status else None,
         caveat=bool(trigger and trigger.caveat and not status),
     )
 
 
 def _in_force(new: Note, old: Note) -> bool:
-    """A proposal replaces nothing yet, and a reverted revert nothing any more."""
+    """A proposal replaces nothing yet."""
     undecided = new.status in ("proposed", "rejected") and old.status != "superseded"
-    reverted = new.kind == "commit" and new.status == "superseded"
-    return may_supersede(new, old) and not undecided and not reverted
+    return may_supersede(new, old) and not undecided
+
+
+def _reverted_at(space: Workspace, commit: Note) -> datetime | None:
+    if commit.kind != "commit" or commit.status != "superseded":
+        return None
+    reverts = (r for r in space.revisions(commit.id) if r.status and not (r.undone or r.until))
+    return min((revision.at for revision in reverts), default=None)
 
 
 def _bears_on(note: Note, evidence: Note, links: list[Link]) -> bool:

@@ -6,7 +6,6 @@ from datetime import datetime
 from fourfold.evolution.triggers import counts
 from fourfold.findings.conflicts import Cause, conflict
 from fourfold.linking.keys import is_key, touches_key
-from fourfold.linking.reasons import holds_from
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding, Link, Note
 from fourfold.model.vocabulary import FindingType
@@ -83,7 +82,7 @@ def _reconcile(
 
 
 def _since(note: Note, cause: Cause) -> datetime:
-    return max(cause.since or note.at, holds_from(note), *map(holds_from, cause.against))
+    return max(cause.since or note.at, note.since, *(other.since for other in cause.against))
 
 
 def _mark_opposition(space: Workspace, note: Note, cause: Cause | None) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from fourfold.domains.code import changes_only_prose
 from fourfold.model.records import Link, Note
@@ -28,6 +28,7 @@ _TYPES: dict[tuple[str, str], LinkType] = {
 _WRITTEN_UP_LATE = timedelta(days=30)
 _QUOTE = 90
 _GIST = 220
+_SEARCHED = 50_000
 _SUMMARIES = [
     re.compile(heading, re.IGNORECASE)
     for heading in (
@@ -38,11 +39,6 @@ _SUMMARIES = [
     )
 ]
 _DECORATION = re.compile(r"^[ \t]*[-*+] +|\*\*", re.MULTILINE)
-
-
-def holds_from(note: Note) -> datetime:
-    """When the words that the note now has took effect."""
-    return note.at if note.version == 1 else max(note.at, note.changed)
 
 
 def prose(note: Note) -> str:
@@ -86,14 +82,14 @@ def link(
         confidence=round(confidence, 2),
         origin=origin,
         reason=reason,
-        since=max(holds_from(source), holds_from(target)),
+        since=max(source.since, target.since),
     )
 
 
 def quoting(source: Note, target: Note, shared: Mapping[str, float]) -> str:
     """The words of each note that come closest to the other."""
     quotes = " ↔ ".join(f"“{_closest(note, shared)}”" for note in (source, target))
-    words = spellings(source.text[:50_000])
+    words = spellings(source.text[:_SEARCHED])
     common = [
         words[term] for term in sorted(shared, key=lambda t: (-shared[t], t)) if term in words
     ]
@@ -114,6 +110,7 @@ def gist(note: Note) -> str:
 
 
 def _closest(note: Note, shared: Mapping[str, float]) -> str:
-    quote = excerpt(note.content[:50_000], shared, _QUOTE)
-    weight = [sum(shared.get(term, 0) for term in set(terms(text))) for text in (note.title, quote)]
-    return clip(note.title, _QUOTE) if weight[0] >= weight[1] else quote
+    """The title, or the one sentence, that holds the most of the shared words."""
+    options = [note.title, *sentences(unlinked(note.content[:_SEARCHED]))]
+    best = max(options, key=lambda text: sum(shared.get(term, 0) for term in set(terms(text))))
+    return excerpt(best, shared, _QUOTE) if " " in best else best[-_QUOTE:]

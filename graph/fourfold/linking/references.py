@@ -33,6 +33,7 @@ def referenced(view: View, batch: Sequence[Note]) -> list[Link]:
     """Every link with an end in the batch that rests on a name."""
     ids = {note.id for note in batch}
     names = {s for note in batch for name in keys.names_of(note) for s in keys.called(name)}
+    names |= {s for note in batch for s in keys.sought(Name("sha", note.id))}  # An id reads as one.
     citers = view.store.lookup(view.scope, [keys.cites_key(s) for s in names], _CITERS)
     citing = view.notes(
         [*(note.id for note in batch), *(id for found in citers.values() for id in found)]

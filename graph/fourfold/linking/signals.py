@@ -123,7 +123,7 @@ class _Standing:
         self._rest = np.maximum(self._top[:, 1:], _BACKGROUND).mean(axis=1)
 
     def near(self, share: float) -> NDArray[np.bool_]:
-        return self._score >= np.minimum(self._top[:, -1:], share * self._top[:, :1])
+        return np.asarray(self._score >= np.minimum(self._top[:, -1:], share * self._top[:, :1]))
 
     def leading(self) -> NDArray[np.bool_]:
         best, fifth = self._top[:, :1], self._top[:, 4:5]

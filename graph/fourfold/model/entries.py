@@ -64,9 +64,10 @@ class Passage:
 def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
     """Apply the revisions that had taken effect to a version."""
     standing = sorted((r for r in entry.revisions if not r.undone), key=lambda r: (r.at, r.id))
-    applied = [r for r in standing if as_of is None or r.at <= as_of]
+    begun = [r for r in standing if as_of is None or r.at <= as_of]
+    applied = [r for r in begun if r.until is None or (as_of is not None and as_of < r.until)]
     fields = dict(version.__dict__)
-    if any(r.status == version.status for r in standing[len(applied) :]):
+    if any(r.status == version.status for r in standing[len(begun) :]):
         # The source was read after its status changed; the revision knows when that was.
         fields["status"] = "accepted" if entry.kind == "decision" else "active"
     for revision in applied:
@@ -77,11 +78,13 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
     if version.status == "retired":
         fields["status"] = "retired"
     fields["context"] = "\n".join(filter(None, [version.context, *(r.context for r in applied)]))
+    oldest = not entry.editions or entry.editions[0].version == version.version
     return Note.model_construct(
         **fields,
         id=entry.id,
         domain=entry.domain,
         kind=entry.kind,
+        since=version.at if oldest else max(version.at, version.changed),
         private=entry.owner is not None,
         superseded_by=tuple(e for r in applied if r.status == "superseded" for e in r.evidence),
         caveats=tuple(r.context for r in applied if r.caveat),

@@ -67,6 +67,8 @@ class Note(Version):
     id: str
     domain: DomainName
     kind: str
+    since: Moment
+    """When the words of this version took effect."""
     private: bool = False
     superseded_by: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()
@@ -132,6 +134,8 @@ class Revision(Record):
     """Fills attributes that the source left out."""
     status: Status | None = None
     caveat: bool = False
+    until: Moment | None = None
+    """When it stopped holding, as when a revert was reverted."""
     undone: bool = False
     """An undone revision is kept so that no judge makes it again."""
 

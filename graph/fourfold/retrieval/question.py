@@ -92,7 +92,8 @@ def event_in(question: str) -> Event | None:
 def period_in(question: str, now: datetime, newest: datetime) -> Period | None:
     """A month without a year is the last such month that the project has lived through."""
     if recent := _RECENT.search(question):
-        return Period(now - timedelta(days=_DAYS[recent["unit"] and recent["unit"].lower()]), now)
+        span = timedelta(days=_DAYS[recent["unit"] and recent["unit"].lower()])
+        return Period(now - span if now.year > 3 else None, now)
     match = _PERIOD.search(question)
     if match is None:
         return None

@@ -1,6 +1,7 @@
 """How well a note answers a query. Stores only nominate; every score is computed here."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -34,6 +35,13 @@ _FULL_MATCH = 1.3
 _MUTED = 0.55
 _PAST = 0.9
 PASSAGE_CHARACTERS = 320
+#: To "why", a passage that gives reasons is shown if it matches this nearly as well as the best.
+_NEARLY = 0.85
+REASONS = re.compile(
+    r"\b(?:because|so that|in order to|rationale|trade-?offs?|instead of"
+    r"|rather than|we (?:chose|decided|will))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(slots=True)
@@ -119,6 +127,9 @@ def _hit(note: Note, passages: Sequence[Passage], query: Query, weights: dict[st
         meaning = words if cosine is None else cosine
         scored.append((WORDS * words + (1 - WORDS) * meaning, cosine or 0, passage.text))
     best, meaning, text = max(scored, key=lambda row: row[0], default=(0, 0, ""))
+    if query.text.lstrip().lower().startswith("why"):
+        close = (row for row in sorted(scored, reverse=True) if row[0] >= _NEARLY * best)
+        text = next((row[2] for row in close if REASONS.search(row[2])), text)
     if len(body) > 1:
         words = _bm25(everywhere, math.sqrt(length / _USUAL_LENGTH), weights)
         top = sorted((row[1] for row in scored), reverse=True)[:3]

@@ -1,6 +1,5 @@
 """Search: words and meaning fused, then weighed as each domain declares."""
 
-import re
 from collections.abc import Iterable
 from datetime import timedelta
 
@@ -10,7 +9,7 @@ from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import LAYERS, DomainName
 from fourfold.retrieval.naming import called
 from fourfold.retrieval.query import MAX_LIMIT, Asker, Narrowing, Query, check_range
-from fourfold.retrieval.scoring import Hit, brief, nominate, score
+from fourfold.retrieval.scoring import REASONS, Hit, brief, nominate, score
 from fourfold.retrieval.threads import read_in_thread
 from fourfold.stores.interface import Filter
 from fourfold.text.mentions import names_in
@@ -21,11 +20,6 @@ _CANDIDATES = 30
 _SHARE_OF_BEST = 0.4
 #: The best matches, from which a domain that ranks by hops looks further.
 _HOP_STARTS = 3
-_REASONS = re.compile(
-    r"\b(?:because|so that|in order to|rationale|trade-?offs?|instead of"
-    r"|rather than|we (?:chose|decided|will))\b",
-    re.IGNORECASE,
-)
 
 
 def search(asker: Asker, text: str, narrowing: Narrowing, limit: int) -> Answer:
@@ -99,7 +93,7 @@ def favour(asker: Asker, query: Query, domain: DomainName, hits: dict[str, Hit])
                 for p in note.strings("paths")[:20]
                 if "." in p
             )
-            + ranking.rationale * bool(_REASONS.search(hit.passage))
+            + ranking.rationale * bool(REASONS.search(hit.passage))
             + ranking.same_episode * (max(together, same_service) - 1)
         )
     if ranking.hops:

@@ -18,7 +18,7 @@ from fourfold.retrieval.scoring import Hit, nominate, score
 from fourfold.retrieval.search import exact_hits
 from fourfold.retrieval.threads import read_in_thread
 from fourfold.stores.interface import Filter
-from fourfold.text.words import terms
+from fourfold.text.words import encodable, terms
 from fourfold.view import View, kind_term
 
 _CANDIDATES = 24
@@ -26,7 +26,8 @@ _CANDIDATES = 24
 _CROWDING = 0.09
 _UNCROWDED = 100
 #: Notes that hold reasons are worth more than those that hold only names.
-_WORTH = {"module": 0.85, "commit": 0.95, "deploy": 0.9, "document": 0.88}
+_WORTH = {"module": 0.85, "commit": 0.95, "deploy": 0.9, "document": 0.88, "test file": 0.72}
+_TEST_FILE = re.compile(r"(?:^|/)(?:__)?(?:tests?|specs?)(?:__)?[/_]|[._](?:test|spec)\.|Tests?\.")
 #: Below this, the best match is no better than the best match of a question about something else.
 _ANSWERABLE, _ANSWERABLE_WITHOUT_ITS_NAME = 0.2, 0.36
 _PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]{2,}")
@@ -101,7 +102,7 @@ def from_note(view: View, note: Note) -> Starts:
 def from_path(view: View, path: str, repo: str | None) -> Starts:
     """A folder, or a file that has no note of its own."""
     starts = Starts()
-    add_history(view, starts, posixpath.normpath(path), None, 1, repo)
+    add_history(view, starts, posixpath.normpath(encodable(path)), None, 1, repo)
     return starts
 
 
@@ -136,9 +137,13 @@ def add_history(
 def worth(query: Query, note: Note) -> float:
     crowd = query.counts.of(kind_term(note.kind), note.domain) / _UNCROWDED
     luck = _CROWDING * math.log10(max(1, crowd)) if note.kind in ("commit", "module") else 0
-    return _WORTH.get("document" if note.kind == "fact" and note.path else note.kind, 1) * (
-        1 - luck
-    )
+    return _WORTH.get(_sort(note), 1) * (1 - luck)
+
+
+def _sort(note: Note) -> str:
+    if note.kind == "module" and _TEST_FILE.search(note.path or ""):
+        return "test file"
+    return "document" if note.kind == "fact" and note.path else note.kind
 
 
 def _answerable(asker: Asker, query: Query, hits: dict[str, Hit]) -> bool:

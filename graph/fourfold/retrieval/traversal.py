@@ -75,7 +75,7 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
         query = asker.query(question, "question")
         starts = starts or starting.from_question(asker, query, DOMAIN_NAMES, route.limit)
         if starts.hits and asks_for_reach(query.text):
-            best = max(starts.hits, key=lambda id: (starts.hits[id].score, id))
+            _, best = max((hit.score, id) for id, hit in starts.hits.items())
             starts = starting.from_note(asker.view, starts.hits[starts.anchor or best].note)
     answer = follow(asker.view, starts or Starts(), query, route)
     return answer.but(notices=tuple(dict.fromkeys(asker.notices)))
@@ -147,8 +147,11 @@ def _choose(hits: dict[str, Hit], totals: dict[str, float], reach: Reach, limit:
         hangs = reach.inherited(best) > hits[best].score and via in remaining
         for id in [via, best] if hangs and len(chosen) + 2 <= limit else [best]:
             del remaining[id]
-            chosen.append(hits[id].note)
-            novelty[chosen[-1].kind] *= _REPEATED.get(chosen[-1].kind, 1)
+            note = hits[id].note
+            # A merge and the one commit that it brought say the same.
+            if not any(note.kind == n.kind == "commit" and note.title == n.title for n in chosen):
+                chosen.append(note)
+                novelty[note.kind] *= _REPEATED.get(note.kind, 1)
     return chosen
 
 

@@ -15,6 +15,7 @@ _SENTENCE_END = re.compile(
 )
 _HEADING = re.compile(r"^[ \t]*[#=]{1,6} .*$", re.MULTILINE)
 _BULLET = re.compile(r"^(?:[-*+>]\s+|\d+[.)]\s+)+")
+_FENCE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.MULTILINE)
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
 
 
@@ -56,7 +57,7 @@ def unlinked(text: str) -> str:
 
 def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
     """The run of sentences, up to `length`, that begins where the weighted stems are densest."""
-    pieces = [unlinked(sentence) for sentence in sentences(text)]
+    pieces = sentences(_FENCE.sub("", unlinked(text)))
     if not pieces:
         return clip(text.strip(), length)
     scores = [sum(weights.get(term, 0) for term in set(terms(piece))) for piece in pieces]
@@ -64,7 +65,9 @@ def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
     while first and len(" ".join(pieces[first - 1 :])) <= length:
         first -= 1
     if len(pieces[first]) <= length:
-        return clip(" ".join(pieces[first:]), length)
+        # The items of a list do not end in stops, and would run together.
+        ended = [p if p[-1] in ".!?:;," else f"{p};" for p in pieces[first:-1]]
+        return clip(" ".join([*ended, pieces[-1]]), length)
     words = re.finditer(r"\S+", pieces[first])
     best = max(words, key=lambda word: sum(weights.get(term, 0) for term in terms(word[0])))
     return clip(pieces[first], length, best.start())

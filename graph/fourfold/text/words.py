@@ -71,6 +71,8 @@ def _analyse(token: str) -> tuple[tuple[str, str], ...]:
         return tuple((token[i : i + 2],) * 2 for i in range(max(1, len(token) - 1)))
     if len(token) > _LONGEST_WORD:
         return ()
+    if len(token) > 2 and token[-1] == "s" and token[:-1].isupper():
+        token = token[:-1]  # The stemmer leaves a plural without vowels, such as DTDs, alone.
     parts = _HUMP.split(token)
     words = parts if len(parts) == 1 else [*parts, token]
     return tuple(

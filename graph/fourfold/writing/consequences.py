@@ -27,7 +27,9 @@ def follow(space: Workspace, judged: Collection[str], now: datetime) -> None:
         if note := space.note(id):
             suspects |= _dependants(space, note, id in stirred)
     suspects |= _overwritten(space, judged)
-    review(space, suspects, now)
+    # A finding ends when the evidence against it took effect, not when that was read.
+    latest = max((note.since for note in space.view.notes(judged).values()), default=now)
+    review(space, suspects, min(now, latest))
 
 
 def _evolve(space: Workspace, pairs: set[frozenset[str]]) -> None:

@@ -60,7 +60,7 @@ def write_versions(
 def revision_passage(revision: Revision, *, withdrawn: bool = False) -> Passage:
     """A revision is found by its words. Its evidence has vectors, and a link to the note."""
     text = " ".join([revision.context, *revision.keywords, *revision.tags])
-    until = revision.at if withdrawn or revision.undone else None
+    until = revision.at if withdrawn or revision.undone else revision.until
     return Passage(
         revision.note, revision.id, ABOUT, text, " ".join(terms(text)), revision.at, until
     )

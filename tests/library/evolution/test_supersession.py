@@ -138,7 +138,6 @@ def test_a_reverted_revert_restores_the_commit_in_any_order(memory, order):
     assert [note.status for note in notes] == ["active", "superseded", "active"]
 
 
-@pytest.mark.xfail(strict=True, reason="the revision is dropped, not ended")
 def test_a_commit_was_reverted_between_its_revert_and_the_revert_of_that(memory):
     add(memory, CHANGE, REVERT, REAPPLY)
     assert get(memory, CHANGE.ref, as_of="2025-04-15").status == "superseded"

@@ -126,10 +126,7 @@ def test_no_query_or_filter_is_syntax(on_each_store):
         assert ids(memory.search("loans", tags=[text], repo=text, path=text, service=text)) == []
 
 
-UNENCODABLE = pytest.mark.xfail(strict=True, reason="a path reaches the store as it was given")
-
-
-@pytest.mark.parametrize("text", ["\x00", "../..", "/", pytest.param("\ud800", marks=UNENCODABLE)])
+@pytest.mark.parametrize("text", ["\x00", "../..", "/", "\ud800"])
 def test_any_question_and_any_path_get_an_answer(memory, text):
     id = add(memory, fact("Inter-library loans"))
     assert ids(memory.traverse(f"loans {text}")) == [id]

@@ -64,7 +64,6 @@ def test_a_finding_resolves_itself_when_its_cause_goes(memory, type, remedy):
     assert (raised(memory), raised(memory, "resolved")) == ([], [type])
 
 
-@pytest.mark.xfail(strict=True, reason="it ends when it is reviewed")
 def test_a_finding_resolves_at_the_time_that_its_cause_went(memory):
     add(memory, CEILING, DEMAND, edited(DEMAND, status="dropped", changed="2025-04-01"))
     assert raised(memory, as_of="2025-03-15") == ["conflict"]

@@ -12,7 +12,6 @@ from fourfold.judges.llm import prompts
 from fourfold.judges.llm.client import Request
 from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence, tidied
-from fourfold.linking.reasons import holds_from
 from fourfold.model.records import Note, Revision
 from fourfold.model.vocabulary import DomainName
 from fourfold.writing.workspace import Workspace
@@ -115,7 +114,7 @@ def _revision(entry: _Entry, note: Note, dropped: Dropped) -> Revision:
         evidence=(),
         trigger=_TRIGGER,
         judge="llm",
-        at=holds_from(note),
+        at=note.since,
         context=sentence(entry.context, [note], dropped),
         keywords=tuple(_words(entry.keywords)[:_KEYWORDS]),
         tags=tuple(tag for tag in tags if tag not in _RULING_TAGS)[:_TAGS],

@@ -90,7 +90,7 @@ def _revise(space: Workspace, asked: Question, ruling: Ruling) -> None:
             evidence=(evidence.id,),
             trigger=trigger.name,
             judge="llm",
-            at=max(note.at, reasons.holds_from(evidence)),
+            at=max(note.at, evidence.since),
             context=f"{trigger.label} ({evidence.at:%Y-%m-%d}): {evidence.name}: {ruling.revision}",
             keywords=tuple(word for word in evidence.keywords[:3] if word not in own),
             caveat=trigger.caveat,

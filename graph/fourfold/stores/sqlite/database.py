@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from fourfold.errors import StoreError
 from fourfold.stores.sqlite import schema
 
@@ -102,6 +104,8 @@ class Database:
                 yield db
             finally:
                 self._idle.append(db)
+        except ValidationError as error:
+            raise StoreError(f"{self._path}: {_ADVICE['SQLITE_CORRUPT']}") from error
         except sqlite3.Error as error:
             family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             raise StoreError(f"{self._path}: {_ADVICE.get(family, error)}") from error
