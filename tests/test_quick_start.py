@@ -27,7 +27,7 @@ def test_the_quick_start_ends_in_a_caveat_and_a_conflict(tmp_path):
         for line in block.splitlines()
     )
     for output in (added, findings):
-        assert all(words in output for words in ("conflict", "200 MB", "over 10 MB"))
+        assert all(words in output for words in ("CONFLICT", "200 MB", "over 10 MB"))
     assert "Caveat (2025-03-02)" in why
     assert "upload a photo of a damaged parcel" in why
 

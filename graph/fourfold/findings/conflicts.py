@@ -69,7 +69,7 @@ def conflict(space: Workspace, requirement: Note) -> Cause | None:
     found = ruled + [
         (
             lead.note,
-            f"The requirement asks “{seen.demand}”, but {lead.note.name} says “{seen.limit}”",
+            _sentence(seen, lead.note),
         )
         for lead in leads(space, requirement)
         if (seen := _clash(space, requirement, lead))
@@ -82,6 +82,12 @@ def conflict(space: Workspace, requirement: Note) -> Cause | None:
             decision.id: decision for decision in _affected(space, note) if decision.current
         }
     return Cause(tuple(against.values()), found[0][1])
+
+
+def _sentence(seen: Clash, note: Note) -> str:
+    is_title = seen.limit.strip("…")[:40] in note.title
+    speaker = f"the {note.kind} of {note.at:%Y-%m-%d}" if is_title else note.name
+    return f"The requirement asks “{seen.demand}”, but {speaker} says “{seen.limit}”"
 
 
 def _clash(space: Workspace, requirement: Note, lead: Lead) -> Clash | None:
