@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from fourfold.findings.conflicts import LIMITING_KINDS
+from fourfold.findings.limits import limits
 from fourfold.judges.thresholds import Thresholds
 from fourfold.linking import reasons
 from fourfold.linking.neighbourhood import Neighbourhood
@@ -20,11 +21,13 @@ Judged = list[tuple[Pair, float]]
 _RULED = ("caused_by", "conflicts_with", "supersedes")
 #: A requirement's likeliest limits are proposed even on thin evidence, so that the agent sees them.
 _LIMITS_SHOWN = 2
-_THIN = 0.05
+_THIN = {True: 0.025, False: 0.1}
 #: Doubts are for somebody to settle, so a note gets few. Files come in folders, and get more.
 _MOST_DOUBTS = {"notes": 4, "modules": 100}
-#: Likeness alone makes a note sure of this many files, and a file of this many notes of a kind.
+#: Likeness alone makes a note sure of this many files, and a file of so many notes of a kind.
 _MOST_FILES = (5, 2)
+#: A link to a file is right less often than its likelihood says, outside the tuning sets.
+_FILE_MARGIN = 0.08
 #: A smaller change of confidence is not worth a write.
 _DRIFT = 0.05
 #: Words that retire something say that there is a target. It must be this likely, and this many
@@ -99,15 +102,19 @@ def _states(judged: Judged, cuts: Thresholds) -> list[tuple[Pair, float, LinkSta
         a, b = pair.a.note, pair.b.note
         state: LinkState | None = None
         limit = a.kind == "requirement" and b.kind in LIMITING_KINDS and b.domain != a.domain
-        seen[a.id, "limits"] += limit
+        # Those that state a limit have places of their own, so that no likelier note hides them.
+        bounded = limit and (b.kind == "incident" or limits(b.content).quote() is not None)
+        shown = (a.id, "stated limits" if bounded else "limits")
+        seen[shown] += limit
         doubts = [(a.id, pair.family), (b.id, pair.family)]
         files = [(a.id, "files"), (b.id, a.kind)] if pair.family == "modules" else []
-        if odds >= cuts.accept and all(
+        cut = cuts.accept + (_FILE_MARGIN if files else 0)
+        if odds >= cut and all(
             seen[key] < most for key, most in zip(files, _MOST_FILES, strict=False)
         ):
             state = "accepted"
             seen.update(files)
-        elif limit and seen[a.id, "limits"] <= _LIMITS_SHOWN and odds >= _THIN:
+        elif limit and seen[shown] <= _LIMITS_SHOWN and odds >= _THIN[bounded]:
             state = "proposed"
         elif odds >= cuts.propose and all(seen[key] < _MOST_DOUBTS[pair.family] for key in doubts):
             state = "proposed"

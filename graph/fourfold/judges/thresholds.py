@@ -10,8 +10,8 @@ STATE = "thresholds"
 class Thresholds(BaseModel):
     #: The weights are calibrated, so a link is accepted when it is likelier than not.
     accept: float = 0.5
-    #: Near half of the best F1, which is where a calibrated score should be cut to reach it.
-    propose: float = 0.2
+    #: Where F1 peaks on the trace links of the tuning sets.
+    propose: float = 0.15
 
 
 def of_project(view: View) -> Thresholds:

@@ -23,7 +23,7 @@ _CLOSE_TO_BEST = 0.75
 #: unless there are so many that hundreds resemble anything.
 _WITHIN_REACH, _FILES_WITHIN_REACH, _MANY_FILES = 0.9, 0.4, 1_000
 #: Files of one folder tend to serve one purpose, so a file shares in its folder's similarity.
-_FOLDER_SHARE = 0.5
+_FOLDER_SHARE = 0.75
 _WEEK = timedelta(days=7)
 #: One piece of work goes from request to decision to code in about this long.
 _EPISODE = timedelta(days=21)
@@ -140,15 +140,19 @@ class _Standing:
 
 
 def _with_folders(score: Vectors, modules: list[Profile]) -> Vectors:
+    """A component may be a whole tree, so each file takes the best of the folders above it."""
     folders: dict[tuple[str | None, str], list[int]] = defaultdict(list)
     for place, module in enumerate(modules):
-        folders[module.note.repo, module.folder].append(place)
-    blended = score.copy()
-    for (_, folder), places in folders.items():
-        if folder:
-            own = score[:, places]
-            blended[:, places] = own + _FOLDER_SHARE * (own.mean(axis=1, keepdims=True) - own)
-    return blended
+        parts = module.folder.split("/") if module.folder else []
+        for depth in range(1, len(parts) + 1):
+            folders[module.note.repo, "/".join(parts[:depth])].append(place)
+    shared = np.full_like(score, np.nan)
+    for places in {tuple(places) for places in folders.values() if len(places) > 1}:
+        columns = list(places)
+        shared[:, columns] = np.fmax(
+            shared[:, columns], score[:, columns].mean(axis=1, keepdims=True)
+        )
+    return score + np.float32(_FOLDER_SHARE) * np.nan_to_num(shared - score)
 
 
 def _settled(a: Profile, b: Profile) -> bool:

@@ -117,14 +117,21 @@ def follow(view: View, starts: Starts, query: Query | None, route: Route) -> Ans
         own = hit.score if hit.relevant or id in reach.best else 0
         parts = sorted((own, reach.inherited(id) * starts.timeliness(hit.note)))
         totals[id] = (parts[1] + _BOTH * parts[0]) * (_WANTED if hit.note.kind in wanted else 1)
-    if starts.anchor:
-        totals[starts.anchor] = 1.01 * max(totals.values())
+    if head := starts.anchor or _deciding(hits, totals, wanted):
+        totals[head] = 1.01 * max(totals.values())
     least = floor * min(max(totals.values()), 1)
     totals = {
         id: t for id, t in totals.items() if t >= least and hits[id].note.domain in route.domains
     }
     notes = behind_successors(view, _choose(hits, totals, reach, route.limit))[: route.limit]
     return _answer(view, notes, hits, query, list(links.values()), route)
+
+
+def _deciding(hits: dict[str, Hit], totals: dict[str, float], wanted: frozenset[str]) -> str | None:
+    """The answer to "why" begins at the decision, even if a requirement matches a little better."""
+    ranked = sorted(totals, key=lambda id: (-totals[id], id))
+    kinds = [hits[id].note.kind for id in ranked[:2]]
+    return ranked[1] if "decision" in wanted and kinds == ["requirement", "decision"] else None
 
 
 def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) -> dict[str, Hit]:
