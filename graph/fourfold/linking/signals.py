@@ -152,7 +152,7 @@ def _with_folders(score: Vectors, modules: list[Profile]) -> Vectors:
         shared[:, columns] = np.fmax(
             shared[:, columns], score[:, columns].mean(axis=1, keepdims=True)
         )
-    return score + np.float32(_FOLDER_SHARE) * np.nan_to_num(shared - score)
+    return np.asarray(score + _FOLDER_SHARE * np.nan_to_num(shared - score), np.float32)
 
 
 def _settled(a: Profile, b: Profile) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from fourfold.model.replies import Brief, Pack
 from fourfold.model.vocabulary import DOMAIN_NAMES
+from fourfold.retrieval import opening
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.naming import named
 from fourfold.retrieval.query import Asker, check_range
@@ -27,7 +28,7 @@ def tokens(text: str) -> int:
 def pack(asker: Asker, task: str, paths: Sequence[str], budget: int) -> Pack:
     check_range("budget", budget, 1, _MAX_BUDGET)
     view, query = asker.view, asker.query(task, "task")
-    starts = starting.from_question(asker, query, DOMAIN_NAMES, _MOST_NOTES)
+    starts = opening.from_question(asker, query, DOMAIN_NAMES, _MOST_NOTES)
     for path in paths[:_MOST_PATHS]:
         files = named(view, path, asker.repo)
         around = (

@@ -9,6 +9,7 @@ from fourfold.errors import InputError
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import DOMAIN_NAMES, LAYERS, DomainName, Layer, LinkType
+from fourfold.retrieval import opening
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.naming import named, resolve
 from fourfold.retrieval.query import MAX_LIMIT, Asker, Query, check_among, check_range
@@ -73,7 +74,7 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
     starts = _by_name(asker, question if start is None else start, required=start is not None)
     if question is not None and (start is not None or starts is None):
         query = asker.query(question, "question")
-        starts = starts or starting.from_question(asker, query, DOMAIN_NAMES, route.limit)
+        starts = starts or opening.from_question(asker, query, DOMAIN_NAMES, route.limit)
         if starts.hits and asks_for_reach(query.text):
             _, best = max((hit.score, id) for id, hit in starts.hits.items())
             starts = starting.from_note(asker.view, starts.hits[starts.anchor or best].note)
@@ -139,7 +140,7 @@ def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) ->
         return {id: Hit(note, 0) for id, note in view.notes(ids).items()}
     hits = score(view, query, ids)
     for hit in hits.values():
-        hit.score *= starting.worth(query, hit.note) * starts.timeliness(hit.note)
+        hit.score *= opening.worth(query, hit.note) * starts.timeliness(hit.note)
     return hits
 
 

@@ -18,17 +18,18 @@ from fourfold.stores.interface import Change, Job, Lease, Stage, Store
 from fourfold.view import View
 from fourfold.writing import consequences, intake
 from fourfold.writing.admission import Admitted
+from fourfold.writing.heartbeat import heartbeat
 from fourfold.writing.indexing import embedding_text
 from fourfold.writing.retrying import until_fresh
 from fourfold.writing.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-#: Long enough for a batch on a slow machine. After a crash, its jobs wait this long.
+#: Renewed while the work goes on. After a crash, its jobs wait this long.
 LEASE_SECONDS = 45
 _BATCH: dict[Stage, int] = {"embed": 256, "index": 256, "link": 400}
 _LABELS: dict[Stage, str] = {"embed": "embedding", "index": "embedding", "link": "linking"}
-#: Passages embedded between two renewals of the lease.
+#: Passages embedded and committed at a time.
 _PASSAGES = 512
 _POLL_SECONDS = 0.25
 
@@ -131,10 +132,11 @@ class Pipeline:
             nonlocal first
             held = ids if first else self._store.take(self._project, stage, lease, len(ids), ids)
             first = False
-            if held and stage == "link":
-                self._link(held, lease, judge)
-            elif held:
-                self._embed(held, stage, lease, inline)
+            with heartbeat(self._store, self._project, lease, [Job(id, stage) for id in held]):
+                if held and stage == "link":
+                    self._link(held, lease, judge)
+                elif held:
+                    self._embed(held, stage, lease, inline)
 
         until_fresh(attempt)
 

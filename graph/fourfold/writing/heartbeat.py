@@ -1,0 +1,28 @@
+"""Keeping a lease alive for as long as its work takes."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from fourfold.errors import StoreError
+from fourfold.stores.interface import Change, Job, Lease, StaleError, Store
+
+_BEATS_PER_LEASE = 3
+
+
+@contextmanager
+def heartbeat(store: Store, project: str, lease: Lease, jobs: Sequence[Job]) -> Iterator[None]:
+    """Without it, two processes on a slow machine would take one long batch from each other for
+    ever. A renewal that fails is left for the work's own commit to find out."""
+    finished = threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(lease.seconds / _BEATS_PER_LEASE):
+            with suppress(StaleError, StoreError):
+                store.commit(project, Change(lease=lease, held=jobs))
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
