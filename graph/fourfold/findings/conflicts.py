@@ -7,6 +7,7 @@ from fourfold.evolution.triggers import counts
 from fourfold.findings.limits import Clash, clash, lifts
 from fourfold.linking.reasons import prose
 from fourfold.model.records import Note
+from fourfold.text.quantities import Quantity, quantities
 from fourfold.writing.workspace import Workspace
 
 LIMITING_KINDS = ("incident", "config", "decision", "fact", "convention", "correction")
@@ -58,6 +59,7 @@ def leads(space: Workspace, requirement: Note) -> list[Lead]:
 
 def conflict(space: Workspace, requirement: Note) -> Cause | None:
     """What a judge above the local one has ruled, else what the figures and the wording show."""
+    asked = quantities(prose(requirement))
     ruled = [
         (note, f"{requirement.name} conflicts with {note.name}: {link.reason}")
         for link, note in space.neighbours(requirement.id, *LIMITING_KINDS)
@@ -65,12 +67,11 @@ def conflict(space: Workspace, requirement: Note) -> Cause | None:
         and link.origin != "local"
         and note.current
         and counts(note)
+        and not _outlived(space, note)
+        and not (link.origin == "llm" and any(_lifted(space, requirement, note, q) for q in asked))
     ]
     found = ruled + [
-        (
-            lead.note,
-            _sentence(seen, lead.note),
-        )
+        (lead.note, _sentence(seen, lead.note))
         for lead in leads(space, requirement)
         if (seen := _clash(space, requirement, lead))
     ]
@@ -95,15 +96,17 @@ def _clash(space: Workspace, requirement: Note, lead: Lead) -> Clash | None:
     seen = clash(prose(requirement), prose(note), incident=note.kind == "incident")
     if seen is None or not (lead.accepted or lead.confidence >= _ENOUGH[seen.firm]):
         return None
-    if seen.asked:
-        later = ("config", "deploy", "decision", "test_result")
-        for link, other in space.neighbours(requirement.id, *later) + space.neighbours(
-            note.id, *later
-        ):
-            counted = link.state == "accepted" and counts(other) and other.current
-            if counted and other.at > note.at and lifts(prose(other), seen.asked):
-                return None
-    return seen
+    return None if seen.asked and _lifted(space, requirement, note, seen.asked) else seen
+
+
+def _lifted(space: Workspace, requirement: Note, limit: Note, asked: Quantity) -> bool:
+    """Whether something later than the limit states a capacity that meets the demand."""
+    return any(
+        link.state == "accepted" and counts(other) and other.current and lifts(prose(other), asked)
+        for end in (requirement, limit)
+        for link, other in space.neighbours(end.id, "config", "deploy", "decision", "test_result")
+        if other.at > limit.at
+    )
 
 
 def _affected(space: Workspace, incident: Note) -> list[Note]:

@@ -116,6 +116,8 @@ def _states(judged: Judged, cuts: Thresholds) -> list[tuple[Pair, float, LinkSta
             seen.update(files)
         elif limit and seen[shown] <= _LIMITS_SHOWN and odds >= _THIN[bounded]:
             state = "proposed"
+        elif a.kind == b.kind == "decision":
+            pass  # Any two decisions of a young project are each other's best: that is no doubt.
         elif odds >= cuts.propose and all(seen[key] < _MOST_DOUBTS[pair.family] for key in doubts):
             state = "proposed"
             seen.update(doubts)
