@@ -17,6 +17,8 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 #: The model that the project already uses, else the default.
 AUTO = "auto"
 
+SWITCHED_OFF = "the embedding model is switched off"
+
 _STATE = "model"
 _PROBE = "The payment service retries a failed request three times."
 #: The same network on another CPU agrees to five digits; different networks stay far below this.
@@ -87,7 +89,7 @@ class Embedder:
 
     def _name(self, known: Signature | None) -> str:
         if self._model is None:
-            raise ModelError("the embedding model is switched off")
+            raise ModelError(SWITCHED_OFF)
         return _named(self._model, known)
 
     def _load(self, name: str) -> tuple[Encoder, Signature]:
@@ -114,4 +116,4 @@ def _named(model: str, known: Signature | None) -> str:
 
 
 def words_only(cause: str) -> str:
-    return f"Working by words alone until the embedding model is available: {cause}."
+    return f"Working by words alone: {cause}. Vectors will be made once a model is available."

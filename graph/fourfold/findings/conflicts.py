@@ -52,7 +52,7 @@ def leads(space: Workspace, requirement: Note) -> list[Lead]:
     for lead in sorted(found, key=lambda lead: (not lead.accepted, -lead.confidence, lead.note.id)):
         note = lead.note
         refused = any(link.state == "rejected" for link in space.between(requirement.id, note.id))
-        if counts(note) and note.current and "minor" not in note.tags and not refused:
+        if counts(note) and note.current and _in_production(note) and not refused:
             best.setdefault(note.id, lead)
     return [lead for lead in best.values() if not _outlived(space, lead.note)]
 
@@ -105,8 +105,12 @@ def _lifted(space: Workspace, requirement: Note, limit: Note, asked: Quantity) -
         link.state == "accepted" and counts(other) and other.current and lifts(prose(other), asked)
         for end in (requirement, limit)
         for link, other in space.neighbours(end.id, "config", "deploy", "decision", "test_result")
-        if other.at > limit.at
+        if other.at > limit.at and other.status != "proposed" and _in_production(other)
     )
+
+
+def _in_production(note: Note) -> bool:
+    return {"minor", "non-production"}.isdisjoint(note.tags)
 
 
 def _affected(space: Workspace, incident: Note) -> list[Note]:

@@ -44,13 +44,24 @@ _OVERLOAD = _words(
 _LOAD = _words(
     r"throughput|traffic|load|volume|capacity|users|requests|scale|current|as many|today"
 )
-_FORBIDS = re.compile(
-    r"\b(?:never|must not|mustn.t|may not|shall not|cannot|can.t|(?:do|does|will) not|don.t|won.t"
-    r"|no way to|not (?:allowed|permitted) to|(?:forbid|prohibit|ban)s?|rules? out)"
-    r" (?P<what>[^.;:,]{3,80})"
-    r"|(?:^|[.;:,] )(?P<subject>[^.;:,]{3,60}) (?:is|are) "
-    r"(?:forbidden|prohibited|banned|not (?:allowed|permitted|supported|possible))",
-    re.IGNORECASE,
+_NOT = r"never|must not|mustn.t|may not|shall not|cannot|can.t|(?:do|does|will) not|don.t|won.t"
+_FORBIDS = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b(?:{_NOT}|no way to|not (?:allowed|permitted) to) (?!be )"
+        r"(?P<act>\w+) (?P<thing>[^.;:,]+)",
+        rf"(?:^|[.;:,] )(?P<thing>[^.;:,]{{3,60}}?) (?:(?:must|may|shall|will|is|are) )?(?:{_NOT})"
+        r" (?:be )?(?P<act>\w+(?:ed|pt|nt|ld|en|wn))\b",
+        r"(?:^|[.;:,] )(?P<act>\w+ing) (?P<thing>[^.;:,]{3,60}) (?:is|are) "
+        r"(?:forbidden|prohibited|banned|not (?:allowed|permitted|supported|possible))",
+    )
+)
+#: The stems of verbs that forbid, and ask for, the same thing.
+_SAME_ACT = (
+    {"store", "save", "keep", "kept", "persist", "retain", "hold", "held"},
+    {"send", "sent", "transfer", "export", "share"},
+    {"delet", "eras", "remov", "purg"},
+    {"edit", "chang", "modifi", "alter", "updat"},
 )
 _NEGATION = _words(r"no|not|never|without|nobody|nothing|cannot|stop|prevent|\w+n['\u2019]t")
 
@@ -72,17 +83,33 @@ class Clash:
 
 
 @dataclass(frozen=True, slots=True)
+class Prohibition:
+    act: str
+    thing: str
+    sentence: str
+
+    def forbids(self, asked: set[str]) -> bool:
+        """Naming the thing is not enough: the request must do to it what may not be done."""
+        act, thing = set(terms(self.act)), set(terms(self.thing)[:4])
+        acts = act.union(*(same for same in _SAME_ACT if same & act))
+        return bool(acts & asked and thing) and len(thing & asked) >= 0.6 * len(thing)
+
+
+@dataclass(frozen=True, slots=True)
 class Limits:
     ceilings: tuple[Quantity, ...]
     delays: tuple[Quantity, ...]
     overload: str | None
-    prohibitions: tuple[tuple[frozenset[str], str], ...]
+    prohibitions: tuple[Prohibition, ...]
 
-    def quote(self) -> str | None:
-        """The sentence that most plainly states a limit."""
-        figures = [q.sentence for q in (*self.ceilings, *self.delays)]
-        stated = [*figures, *(sentence for _, sentence in self.prohibitions), self.overload]
-        return next(filter(None, stated), None)
+    def quote(self, about: str = "") -> str | None:
+        """The sentence that states a limit, and has most in common with a text."""
+        said = [limit.sentence for limit in (*self.ceilings, *self.delays, *self.prohibitions)]
+        asked = set(terms(about))
+        stated = filter(None, [*said, self.overload])
+        return max(
+            stated, key=lambda sentence: len(asked.intersection(terms(sentence))), default=None
+        )
 
 
 @lru_cache(maxsize=512)
@@ -93,9 +120,10 @@ def limits(text: str) -> Limits:
         delays=tuple(q for q in found if q.dimension == "duration" and _DELAY.search(_near(q))),
         overload=next(filter(_OVERLOAD.search, said), None),
         prohibitions=tuple(
-            (frozenset(terms(match["what"] or match["subject"])), sentence)
+            Prohibition(match["act"], match["thing"], sentence)
             for sentence in said
-            for match in _FORBIDS.finditer(sentence)
+            for pattern in _FORBIDS
+            for match in pattern.finditer(sentence)
         ),
     )
 
@@ -144,10 +172,9 @@ def _unquantified(requirement: str, known: Limits, incident: bool) -> Iterator[C
         if slow and _AT_ONCE.search(sentence):
             yield Clash(clip(sentence, _QUOTE), _quote(slow), firm=False)
         asked = set(terms(sentence))
-        for forbidden, rule in known.prohibitions:
-            shared = len(forbidden & asked)
-            if shared >= 2 and shared >= 0.6 * len(forbidden):
-                yield Clash(clip(sentence, _QUOTE), clip(rule, _QUOTE), firm=False)
+        for rule in known.prohibitions:
+            if rule.forbids(asked):
+                yield Clash(clip(sentence, _QUOTE), clip(rule.sentence, _QUOTE), firm=False)
 
 
 def _is_ceiling(q: Quantity) -> bool:

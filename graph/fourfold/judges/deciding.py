@@ -12,7 +12,6 @@ from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY, LinkState
 from fourfold.text import retiring
 from fourfold.text.pieces import clip
-from fourfold.text.words import terms
 from fourfold.writing.workspace import Workspace
 
 Judged = list[tuple[Pair, float]]
@@ -55,7 +54,9 @@ def decide(space: Workspace, hood: Neighbourhood, judged: Judged, cuts: Threshol
 def put_supersessions(space: Workspace, hood: Neighbourhood, judged: Judged) -> None:
     """A written decision that says it replaces something, and one clearly best earlier one."""
     for new, old, odds in _clear_targets(judged, "decision", "decision"):
-        sentence = None if new.path else retiring.replacing(reasons.prose(new))
+        sentence = (
+            None if new.path else retiring.replacing(reasons.prose(new), old.title, old.content)
+        )
         if not sentence or hood.batch.isdisjoint((old.id, new.id)) or (new.private != old.private):
             continue
         known = space.between(new.id, old.id)
@@ -63,7 +64,7 @@ def put_supersessions(space: Workspace, hood: Neighbourhood, judged: Judged) -> 
         ruled = any(
             AUTHORITY[k.origin] > AUTHORITY["reference"] or k.state == "rejected" for k in known
         )
-        if set(terms(sentence)) & set(terms(old.text)) and not named and not ruled:
+        if not named and not ruled:
             for link in filter(by_similarity, known):
                 space.drop_link(link)
             reason = f"the decision says “{clip(sentence, 140)}”"

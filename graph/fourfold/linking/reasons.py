@@ -26,6 +26,7 @@ _TYPES: dict[tuple[str, str], LinkType] = {
 }
 #: A decision cannot have answered a requirement that came this much later.
 _WRITTEN_UP_LATE = timedelta(days=30)
+_REMOVES = re.compile(r"^(?:\S+:? )?(?:revert|remove|drop|delete)\b", re.IGNORECASE)
 _QUOTE = 90
 _GIST = 220
 _SEARCHED = 50_000
@@ -50,13 +51,9 @@ def typed(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkTy
     """Source, target and type, by the two kinds and their order in time."""
     for source, target in ((a, b), (b, a)):
         type = _TYPES.get((source.kind, target.kind))
-        if type == "decided_by" and not stated and source.at > target.at + _WRITTEN_UP_LATE:
+        if type == "decided_by" and not stated and source.at - target.at > _WRITTEN_UP_LATE:
             type = "relates_to"
-        if (
-            source.kind == "commit"
-            and type in ("implements", "requires")
-            and changes_only_prose(source)
-        ):
+        if type in ("implements", "requires") and not _builds(source, target, stated):
             type = "relates_to"
         if type == "affects" and source.at < target.at:
             type = "supports" if target.kind == "decision" else "relates_to"
@@ -64,6 +61,19 @@ def typed(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkTy
             return source, target, type
     later, earlier = sorted((a, b), key=lambda note: (note.at, note.id), reverse=True)
     return later, earlier, "relates_to"
+
+
+def _builds(code: Note, target: Note, stated: bool) -> bool:
+    """Prose and removals build nothing, and neither does code that was there long before."""
+    if code.kind == "commit" and changes_only_prose(code):
+        return False
+    if stated or code.kind not in ("commit", "module"):
+        return True
+    removes = (
+        code.kind == "commit" and _REMOVES.search(code.title) and not _REMOVES.search(target.title)
+    )
+    predates = target.kind != "config" and target.at - max(code.at, code.changed) > _WRITTEN_UP_LATE
+    return not removes and not (predates and target.at != target.recorded)
 
 
 def link(

@@ -6,6 +6,8 @@ import json
 from fourfold.model.drafts import Draft
 from fourfold.text.mentions import read_name
 
+_EVENTS = ("deploy", "incident", "test_result")
+
 
 def digest(*parts: object) -> str:
     """64 bits: a collision among a million notes has odds of one in thirty million."""
@@ -14,7 +16,9 @@ def digest(*parts: object) -> str:
 
 
 def note_id(draft: Draft, kind: str) -> str:
-    return digest(draft.domain, kind, _source_key(draft), draft.author if draft.private else None)
+    return digest(
+        draft.domain, kind, _source_key(draft, kind), draft.author if draft.private else None
+    )
 
 
 def wording(content: str) -> str:
@@ -22,7 +26,7 @@ def wording(content: str) -> str:
     return content.replace("\r\n", "\n").strip()
 
 
-def _source_key(draft: Draft) -> tuple[str | None, ...]:
+def _source_key(draft: Draft, kind: str) -> tuple[str | None, ...]:
     name = read_name(draft.ref) if draft.ref else None
     if name and name.family == "sha":
         return "sha", name.value
@@ -32,4 +36,6 @@ def _source_key(draft: Draft) -> tuple[str | None, ...]:
         return name.family, None if name.family == "ref" else draft.repo, name.value
     # "Looks good" in one review is not an edit of "Looks good" in another.
     thread = [str(draft.attributes["thread"])] if draft.attributes.get("thread") else []
-    return "content", draft.title, wording(draft.content), *thread
+    # Nor is this week's "Deployed to production" an edit of last week's.
+    when = [draft.at.isoformat()] if draft.at and kind in _EVENTS else []
+    return "content", draft.title, wording(draft.content), *thread, *when

@@ -54,7 +54,7 @@ def _limits(view: View, requirement: Note) -> tuple[Brief, ...]:
     quoted = []
     for lead in leads(Workspace(view), requirement):
         note = lead.note
-        stated = limits(note.content).quote()
+        stated = limits(note.content).quote(requirement.text)
         if stated or note.kind in ("decision", "incident"):
             shown = brief(note).but(caveats=())
             short = len(note.content) <= PASSAGE_CHARACTERS

@@ -61,8 +61,7 @@ class Reach:
                 here, there = notes[end], notes[link.other(end)]
                 passed = _passed(link, here, there)
                 for start, weight in before[end].items():
-                    # A deploy ships unrelated things together, so no path runs through one.
-                    if start != there.id and (here.kind != "deploy" or start == end):
+                    if start != there.id and (start == end or not _bundles(link, here, there)):
                         self._offer(there.id, start, weight * passed, end)
 
     def _offer(self, id: str, start: str, weight: float, via: str) -> None:
@@ -70,6 +69,14 @@ class Reach:
             self._held[id][start] = weight
         if weight > self.inherited(id):
             self.best[id] = weight, via
+
+
+def _bundles(link: Link, here: Note, there: Note) -> bool:
+    """A deploy ships unrelated things together, and a commit may write unrelated records."""
+    wrote = (
+        here.kind == "commit" and link.type == "relates_to" and there.path in here.strings("paths")
+    )
+    return here.kind == "deploy" or wrote
 
 
 def _passed(link: Link, here: Note, there: Note) -> float:

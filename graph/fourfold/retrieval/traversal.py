@@ -18,6 +18,7 @@ from fourfold.retrieval.reach import Reach
 from fourfold.retrieval.scoring import Hit, brief, score
 from fourfold.retrieval.search import behind_successors
 from fourfold.retrieval.starts import Starts
+from fourfold.text.mentions import names_in
 from fourfold.text.words import encodable
 from fourfold.view import View
 
@@ -79,6 +80,8 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
             _, best = max((hit.score, id) for id, hit in starts.hits.items())
             starts = starting.from_note(asker.view, starts.hits[starts.anchor or best].note)
     answer = follow(asker.view, starts or Starts(), query, route)
+    if question and question.lstrip().lower().startswith("who"):
+        asker.notices.extend(_authors(asker.view, answer))
     return answer.but(notices=tuple(dict.fromkeys(asker.notices)))
 
 
@@ -87,9 +90,28 @@ def _by_name(asker: Asker, name: str | None, *, required: bool) -> Starts | None
     notes = named(asker.view, name, asker.repo)
     if not notes and name and (starts := starting.from_path(asker.view, name, asker.repo)).hits:
         return starts if required or "/" in name or "." in name else None
+    if not notes and not required and _is_one_name(name):
+        asker.notices.append(f"No note goes by the name {name}, and no commit changes it.")
+        return Starts()
     if len(notes) == 1 or required:
         return starting.from_note(asker.view, resolve(asker.view, name, asker.repo))
     return None
+
+
+def _is_one_name(text: str) -> bool:
+    """A path, a sha or a record's number, which likeness cannot stand in for."""
+    families = {name.family for name, place in names_in(text) if place == 0}
+    return " " not in text and bool(
+        families & {"adr", "sha"} or ("file" in families and "/" in text)
+    )
+
+
+def _authors(view: View, answer: Answer) -> list[str]:
+    notes = view.notes(note.id for note in answer.notes).values()
+    names = dict.fromkeys(
+        n.author for n in notes if n.author and n.kind == "commit" and "bot" not in n.tags
+    )
+    return [f"These commits are by {', '.join(names)}."] if names else []
 
 
 def follow(view: View, starts: Starts, query: Query | None, route: Route) -> Answer:
@@ -190,7 +212,8 @@ def _answer(
     findings = [
         f
         for f in view.findings(ids)
-        if f.state == "open" and (f.note in ids or f.type == "conflict")
+        if f.state == "open"
+        and (f.note in ids or (f.type == "conflict" and notes[0].id in f.against))
     ]
     return Answer(
         notes=tuple(

@@ -1,8 +1,10 @@
 """Words by which a note says, explicitly, that something older no longer holds."""
 
 import re
+from collections.abc import Iterator
 
 from fourfold.text.pieces import sentences
+from fourfold.text.words import terms
 
 _SUPERSEDE = r"super[sc]ed"
 _ENDED = (
@@ -21,6 +23,12 @@ _REPLACES = re.compile(
 _ENDED_NEXT = re.compile(
     rf"\S+(?: \d+)? (?:\([^()]{{1,60}}\) )?(?:{_ENDED})(?! by (?!this|us))", re.IGNORECASE
 )
+_PREFERS = re.compile(
+    r"\b(?:instead of|rather than|(?:mov|migrat|switch)(?:e|es|ing)? (?:[\w-]+ ){1,3}"
+    r"(?:from|off))\b",
+    re.IGNORECASE,
+)
+_PHRASE_END = re.compile(r"[,;:.]| (?:with|by|to|from|in|on|for|and|because|as|so) ")
 _REPLACED_BY = re.compile(rf"\b(?:{_SUPERSEDE}ed|replaced|obsoleted) by\b", re.IGNORECASE)
 _DROPS = re.compile(
     r"\b(?:we(?:['\u2019](?:re|ve|ll)| are| have| will| have decided to| decided to)?"
@@ -29,7 +37,7 @@ _DROPS = re.compile(
     r"|(?:is|are|been|was|were|be|being) (?:now |hereby |officially )?"
     r"(?:dropped|cancell?ed|scrapped|withdrawn|shelved|descoped|discontinued|abandoned|axed|retired)"
     r"|no longer (?:needed|required|wanted|need|want|require|a requirement|in scope|planned)"
-    r"|(?:out of scope|off the roadmap|not planned)"
+    r"|(?:out of scope|off the (?:roadmap|table|agenda)|not planned)"
     r"|(?:won['\u2019]t|will not|not going to) (?:be )?(?:do|build|ship|implement|pursu)\w*)\b"
     r"|^(?:please )?(?:drop|cancel|scrap|withdraw|descope|kill|dropping|cancell?ing)\b",
     re.IGNORECASE,
@@ -42,14 +50,31 @@ _HEDGE = re.compile(
 )
 
 
-def replacing(text: str) -> str | None:
-    """The first sentence that says it replaces something."""
-    return _first(text, _REPLACES)
+def replacing(text: str, old_title: str, old_text: str) -> str | None:
+    """The first sentence that says it replaces the thing that an older note is about."""
+    named, described = (set(terms(_PREFERS.split(old)[0])) for old in (old_title, old_text))
+    for sentence, match in _affirmed(text, _REPLACES):
+        thing = _replaced(sentence, match)
+        if thing & named or len(thing & described) >= 2 or (thing and thing <= described):
+            return sentence
+    # These words also name an option that was never taken, so they must fit the title closely.
+    for sentence, match in _affirmed(text, _PREFERS):
+        thing = _replaced(sentence, match)
+        if thing and len(thing & named) >= min(2, len(thing)):
+            return sentence
+    return None
+
+
+def _replaced(sentence: str, match: re.Match[str]) -> set[str]:
+    """The stems of the verb's object, or of its subject if it is passive."""
+    if re.fullmatch(_ENDED, match[0], re.IGNORECASE):
+        return set(terms(" ".join(re.split(r"[,;:]", sentence[: match.start()])[-1].split()[-6:])))
+    return set(terms(" ".join(_PHRASE_END.split(sentence[match.end() :])[0].split()[:6])))
 
 
 def dropping(text: str) -> str | None:
     """The first sentence that gives something up."""
-    return _first(text, _DROPS)
+    return next((sentence for sentence, _ in _affirmed(text, _DROPS)), None)
 
 
 def direction(lead: str, rest: str) -> bool | None:
@@ -66,7 +91,7 @@ def direction(lead: str, rest: str) -> bool | None:
     return None
 
 
-def _first(text: str, pattern: re.Pattern[str]) -> str | None:
+def _affirmed(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, re.Match[str]]]:
     for sentence in sentences(text):
         match = pattern.search(sentence)
         if match and not sentence.endswith("?"):
@@ -74,5 +99,4 @@ def _first(text: str, pattern: re.Pattern[str]) -> str | None:
             if not _HEDGE.search(clause) and not re.match(
                 r" (?:only|parts? of)", sentence[match.end() :]
             ):
-                return sentence
-    return None
+                yield sentence, match

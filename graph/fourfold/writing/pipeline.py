@@ -6,7 +6,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from fourfold.embedding.embedder import RETRY_SECONDS, Embedder, words_only
+from fourfold.embedding.embedder import RETRY_SECONDS, SWITCHED_OFF, Embedder, words_only
 from fourfold.errors import ModelError, StoreError
 from fourfold.judges.interface import Judge
 from fourfold.judges.llm.questions import may_be_sent
@@ -106,7 +106,8 @@ class Pipeline:
             self._attempt(stage, ids, lease, judge, inline)
         except ModelError as error:
             pause = 0 if inline else RETRY_SECONDS
-            self._store.release(self._project, lease.holder, jobs, str(error), pause)
+            fault = None if str(error) == SWITCHED_OFF else str(error)
+            self._store.release(self._project, lease.holder, jobs, fault, pause)
             return [words_only(str(error))]
         except StoreError:
             raise

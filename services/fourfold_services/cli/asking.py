@@ -48,7 +48,16 @@ def why(
             asked, limit=limit, depth=depth, domains=domains, layers=layers, as_of=as_of
         )
         stale = filter(None, [behind(memory, workspace.root)])
-    answer = answer.but(notices=(*answer.notices, *stale))
+    gone = (
+        workspace.checkout
+        and "/" in asked
+        and " " not in asked
+        and not os.path.lexists(workspace.root / asked)
+    )
+    removed = (
+        [f"{asked} is not in the checkout; this is its history."] if gone and answer.notes else []
+    )
+    answer = answer.but(notices=(*answer.notices, *removed, *stale))
     if as_json:
         terminal.show_json([replies.chain(answer)])
     else:

@@ -39,3 +39,14 @@ def test_a_conflict_resolves_when_later_evidence_lifts_the_limit(ferry):
     )
     ferry.memory.add(Draft(domain="infrastructure", kind="config", content=said, at="2025-05-01"))
     assert [finding.state for finding in ferry.memory.findings(None)] == ["resolved"]
+
+
+def test_a_limit_that_is_raised_on_staging_alone_still_holds(ferry):
+    said = "The ticket server validates 400 QR ticket scans per second."
+    where = {"environment": "staging"}
+    ferry.memory.add(
+        Draft(
+            domain="infrastructure", kind="config", content=said, at="2025-05-01", attributes=where
+        )
+    )
+    assert [finding.state for finding in ferry.memory.findings(None)] == ["open"]

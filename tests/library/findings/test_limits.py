@@ -44,6 +44,8 @@ def test_times_dates_names_and_versions_are_not_amounts(text):
         ("Search seven years of logs.", "Logs are deleted after 30 days.", False),
         ("Carry 5x the current traffic.", "The router fell over under load.", True),
         ("Store the card number for next time.", "We never store a card number.", False),
+        ("Save the rider's card number.", "Card numbers must never be stored.", False),
+        ("Let clerks edit ledger entries.", "Changing ledger entries is forbidden.", False),
     ],
 )
 def test_a_demand_past_a_known_limit_clashes(asked, known, incident):
@@ -61,6 +63,7 @@ def test_a_demand_past_a_known_limit_clashes(asked, known, incident):
         ("Answer within 5 seconds.", "The recovery took 3 hours.", True),
         ("Book 90 days ahead.", "Sessions expire after 30 minutes.", False),
         ("Carry 5x the current traffic.", "A certificate expired.", True),
+        ("Show the end of the card number.", "Card numbers must never be stored.", False),
         ("Never store the card number.", "We never store a card number.", False),
     ],
 )

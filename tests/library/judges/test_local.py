@@ -87,6 +87,16 @@ def decision(memory, day, content):
         ),
         ("Gates also log each QR ticket that the central ticket server validates.", "active"),
         ("We are not retiring the central ticket server, though gates cache QR tickets.", "active"),
+        (
+            "Gates check signed QR tickets offline instead of asking a central ticket server.",
+            "superseded",
+        ),
+        (
+            "We are moving the gates from a central ticket server to signed QR tickets.",
+            "superseded",
+        ),
+        ("The central ticket server logs QR tickets to a file instead of a table.", "active"),
+        ("We will remove the debug flag from the central ticket server for QR tickets.", "active"),
     ],
 )
 def test_only_retiring_words_retire_a_similar_decision(ferry, later, status):
@@ -104,3 +114,12 @@ def test_feedback_that_cites_nothing_drops_its_requirement_and_orphans_the_decis
     assert [(f.type, f.note) for f in reply.findings] == [
         ("orphaned_decision", ferry.ids["galley"])
     ]
+
+
+def test_old_code_and_removals_implement_nothing_that_they_resemble(ferry):
+    removal = Draft(
+        domain="code", kind="commit", at="2025-05-01", content="Remove cabin meal orders"
+    )
+    assert {link.type for link in ferry.memory.add(removal).links} == {"relates_to"}
+    earlier = [k.type for k in ferry.replies["rush"].links if ferry.ids["scan"] in k.ends]
+    assert earlier == ["relates_to"]

@@ -48,3 +48,8 @@ def test_a_fix_revises_the_commit_to_the_same_file_whichever_arrives_first(memor
     commit("2025-03-02", "Print orders", "galley/orders.py")
     first = commit("2025-03-01", "Read barcodes", "gate/scanner.py")
     assert [(r.note, r.evidence) for r in memory.revisions()] == [(first, (fix,))]
+
+
+def test_the_same_words_on_another_day_are_another_deploy(memory):
+    days = ["2025-03-01", "2025-03-08", "2025-03-08"]
+    assert len({event(memory, "deploy", day, "Deployed to production") for day in days}) == 2

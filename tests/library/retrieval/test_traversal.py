@@ -115,3 +115,15 @@ def test_a_pack_keeps_to_its_budget_and_is_empty_when_nothing_bears(ferry):
     assert 0 < len(packs[80].text.encode()) <= 80 * 3 < len(packs[2000].text)
     assert ferry.ids["gates"] in packs[2000].text
     assert ferry.memory.context("Proof the sourdough").text == ""
+
+
+@pytest.mark.parametrize("name", ["gate/tickets.py", "ADR-9", "abc1234"])
+def test_a_name_that_nothing_has_gets_no_guess(ferry, name):
+    answer = ferry.memory.traverse(name)
+    assert answer.notes == ()
+    assert name in answer.notices[0]
+
+
+def test_who_names_the_authors_of_the_commits(memory):
+    memory.add(Draft(domain="code", kind="commit", content="Price cabins", author="a@example.org"))
+    assert "a@example.org" in memory.traverse("Who knows about cabins?").notices[-1]
