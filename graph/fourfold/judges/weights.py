@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from datetime import timedelta
 from functools import cache
 from importlib.resources import files
 
@@ -13,6 +14,8 @@ Linear = dict[str, float]
 
 # These were set by reading samples of the links in real repositories.
 _CONVINCING, _FAINTNESS = 0.55, 5.0
+#: A file that is much older than a decision record was not written for it.
+_LONG_BEFORE, _PREDATING = timedelta(days=365), 1.0
 _LABELLED_CROWD = {"notes": 6.5, "modules": 10.0}
 _CROWDING = {"notes": 0.2, "modules": 0.45}
 
@@ -42,5 +45,8 @@ def caution(pair: Pair) -> float:
     """
     crowded = _CROWDING[pair.family] * max(0, pair.crowd - _LABELLED_CROWD[pair.family])
     if pair.family == "modules":
-        return -_FAINTNESS * max(0, _CONVINCING - pair.likeness) - crowded
+        note, file = pair.a.note, pair.b.note
+        predates = note.kind == "decision" and note.path and note.at - file.at > _LONG_BEFORE
+        faint = _FAINTNESS * max(0, _CONVINCING - pair.likeness)
+        return -faint - crowded - (_PREDATING if predates else 0)
     return -crowded

@@ -19,6 +19,8 @@ _FOCUSED_PATHS = 6
 _HISTORY = 400
 #: How far along a file's history to look for the previous and the next real change.
 _REACH = 3
+#: In real histories, a later change to the same file than this is seldom about the earlier one.
+_FOLLOW_UP = timedelta(days=120)
 #: A service with more configuration notes than this needs its words to choose among them.
 _FEW_CONFIGS = 3
 #: Long enough to span a weekend.
@@ -82,7 +84,8 @@ def _follows_up(later: Note, earlier: Note, first: bool) -> bool:
     if later.kind != "commit":
         return later.kind != "module"
     ours, theirs = set(later.strings("paths")), set(earlier.strings("paths"))
-    return len(ours & theirs) >= len(ours | theirs) / 2 and ("fix" in later.tags or first)
+    same_files = len(ours & theirs) >= len(ours | theirs) / 2
+    return same_files and later.at - earlier.at <= _FOLLOW_UP and ("fix" in later.tags or first)
 
 
 def _compatible(a: Note, b: Note) -> bool:
