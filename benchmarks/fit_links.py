@@ -17,13 +17,14 @@ from fourfold import Memory, judges
 from fourfold.judges.local import Case, LocalJudge
 from fourfold.judges.weights import Linear, Weights, likelihood
 from fourfold.model.scope import Scope
+from fourfold.stores.interface import Change
 from fourfold.stores.sqlite import SqliteStore
 from fourfold.view import View
 from fourfold.writing.workspace import Workspace
 
 #: A story is also seen after this many notes, so that a young project is judged as soundly.
 BEGINNINGS = (4, 7, 11)
-#: The L2 penalty, on standardised signals. Chosen by leaving out one tuning set at a time.
+#: The L2 penalty, on standardised signals: firm, since there are few stories to learn from.
 PENALTY = 6.0
 #: A role pair's own bias is learnt from few examples, so it is held closer to zero.
 ROLE_PENALTY = 2.0
@@ -57,7 +58,10 @@ class Sample:
 
 def gather(store: Path, project: str, labelled: Labelled, keys: dict[str, str]) -> Sample:
     """The pairs as the judge meets them, before it has linked anything."""
-    space = Workspace(View(SqliteStore(store), Scope(project)))
+    opened = SqliteStore(store)
+    judged = [link for link in opened.all_links(project) if link.origin == "local"]
+    opened.commit(project, Change(dropped_links=judged))
+    space = Workspace(View(opened, Scope(project)))
     (case,) = LocalJudge().cases(space, list(space.view.notes(keys).values()))
     return Sample(labelled, keys, case, len(keys) == len(labelled.drafts))
 
