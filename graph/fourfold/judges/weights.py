@@ -16,6 +16,8 @@ Linear = dict[str, float]
 _CONVINCING, _FAINTNESS = 0.55, 5.0
 #: A file that is much older than a decision record was not written for it.
 _LONG_BEFORE, _PREDATING = timedelta(days=365), 1.0
+#: Two records of one project look alike for their template, whatever they are about.
+_SAME_FORM = 1.3
 _LABELLED_CROWD = {"notes": 6.5, "modules": 10.0}
 _CROWDING = {"notes": 0.2, "modules": 0.45}
 
@@ -49,4 +51,5 @@ def caution(pair: Pair) -> float:
         predates = note.kind == "decision" and note.path and note.at - file.at > _LONG_BEFORE
         faint = _FAINTNESS * max(0, _CONVINCING - pair.likeness)
         return -faint - crowded - (_PREDATING if predates else 0)
-    return -crowded
+    records = pair.a.role == pair.b.role and pair.a.note.path and pair.b.note.path
+    return -crowded - (_SAME_FORM if records else 0)

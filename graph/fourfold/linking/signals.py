@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from datetime import timedelta
 import numpy as np
 from numpy.typing import NDArray
 
+from fourfold.domains.code import changes_only_prose
 from fourfold.linking.neighbourhood import CANDIDATES, PAIRS, ROLES, Neighbourhood
 from fourfold.linking.profiles import Profile
 from fourfold.linking.similarity import compare
@@ -160,6 +162,10 @@ def _settled(a: Profile, b: Profile) -> bool:
     roles = {a.role: a.note, b.role: b.note}
     if roles.keys() == {"commit", "deploy"}:
         return bool(roles["deploy"].strings("commits")) or roles["deploy"].at < roles["commit"].at
+    if roles.keys() == {"commit", "decision"} and (record := roles["decision"].path):
+        # A commit that writes a record is linked to that one by its path, not to its neighbours.
+        beside = {posixpath.dirname(path) for path in roles["commit"].strings("paths")}
+        return changes_only_prose(roles["commit"]) and posixpath.dirname(record) in beside
     return roles.keys() == {"commit", "check"} and all(n.strings("paths") for n in roles.values())
 
 
