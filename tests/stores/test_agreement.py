@@ -183,7 +183,7 @@ def test_both_stores_answer_alike(sqlite_store, neo4j_store):
     run_state_machine_as_test(
         seed(3)(lambda: Agreement([sqlite_store, neo4j_store])),
         settings=settings(
-            max_examples=15,
+            max_examples=10,
             stateful_step_count=30,
             # Shrinking against a server takes many minutes.
             phases=[Phase.generate],

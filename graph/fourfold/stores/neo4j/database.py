@@ -15,8 +15,9 @@ from fourfold.stores.neo4j.failures import OLDEST_RELEASE, TOO_OLD, describe
 
 #: Long enough for TLS and a login across an ocean; short enough to wait for the error.
 CONNECT_SECONDS = 5
-#: An open store rides out a cluster's election or a quick restart. A client waits about 60 s.
-RETRY_SECONDS = 15
+#: An open store rides out a cluster's election or a quick restart. The driver's pauses double from
+#: 1 s, so it gives up after about 15 s. One `add` can wait that twice, and a client waits 60 s.
+RETRY_SECONDS = 10
 #: Frees a project's lock from a process that froze while holding it. 500 notes take 1 to 5 s.
 WRITE_SECONDS = 600
 
