@@ -1,6 +1,6 @@
 FROM python:3.11-slim AS build
 COPY . /source
-RUN python -m venv /opt/fourfold && /opt/fourfold/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/fourfold && /opt/fourfold/bin/pip install --no-cache-dir '/source[llm]'
 
 FROM python:3.11-slim
 # `fourfold ingest` reads a repository's history with git.

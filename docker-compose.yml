@@ -19,6 +19,10 @@ x-server: &server
     FOURFOLD_STORE: bolt://neo4j:7687
     FOURFOLD_NEO4J_PASSWORD: ${FOURFOLD_NEO4J_PASSWORD:?choose a password and put it in .env}
     FOURFOLD_PROJECT: ${FOURFOLD_PROJECT:-default}
+    FOURFOLD_LLM: ${FOURFOLD_LLM:-}
+    FOURFOLD_LLM_API_KEY: ${FOURFOLD_LLM_API_KEY:-}
+    FOURFOLD_LLM_BASE_URL: ${FOURFOLD_LLM_BASE_URL:-}
+    FOURFOLD_LLM_BUDGET: ${FOURFOLD_LLM_BUDGET:-}
   volumes:
     - models:/home/fourfold/.cache
   healthcheck:

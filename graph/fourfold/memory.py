@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import JsonValue
 
 from fourfold.embedding.embedder import AUTO, Embedder
-from fourfold.errors import InputError
+from fourfold.errors import InputError, StoreError
 from fourfold.judges import tuning
 from fourfold.judges.llm import backlog
 from fourfold.judges.llm.ledger import Ledger
@@ -92,7 +92,12 @@ class Memory:
         outcome, notices = self._pipeline.add(admitted)
         viewer = admitted.draft.author if draft.private else self._viewer
         view = View(self._store, Scope(self._project, viewer))
-        return details.added(view, admitted.id, outcome, notices)
+        try:
+            return details.added(view, admitted.id, outcome, notices)
+        except StoreError as error:
+            raise StoreError(
+                f"note {admitted.id} is stored and will be linked, but then: {error}"
+            ) from error
 
     def record(self, drafts: Iterable[Draft]) -> Recorded:
         """Store many notes and queue their linking, for `catch_up`."""

@@ -128,3 +128,12 @@ def test_a_note_is_not_found_before_its_time(memory):
 def test_an_unreadable_date_is_refused_with_an_example(memory, as_of):
     with pytest.raises(InputError, match=r"as_of: .* write 2026-03-31"):
         memory.search("loan", as_of=as_of)
+
+
+def test_reindexing_does_not_read_an_old_version_under_a_later_title(open_file):
+    memory = open_file(model="auto")
+    first = edited(CHOICE, title="Storage", content="Keep them in tin boxes.")
+    add(memory, first, edited(first, title="Zeppelins and airships", changed="2025-05-01"))
+    memory.reindex()
+    assert ids(memory.search("dirigible balloon aircraft", as_of="2025-04-30")) == []
+    assert len(memory.search("dirigible balloon aircraft").notes) == 1

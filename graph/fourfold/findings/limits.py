@@ -104,7 +104,8 @@ class Limits:
 
     def quote(self, about: str = "") -> str | None:
         """The sentence that states a limit, and has most in common with a text."""
-        said = [limit.sentence for limit in (*self.ceilings, *self.delays, *self.prohibitions)]
+        said = [q.sentence for q in (*self.ceilings, *self.delays)]
+        said += [rule.sentence for rule in self.prohibitions]
         asked = set(terms(about))
         stated = filter(None, [*said, self.overload])
         return max(

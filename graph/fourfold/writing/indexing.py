@@ -9,7 +9,7 @@ from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.identity import digest
 from fourfold.model.records import Revision, Version
-from fourfold.stores.interface import Change, NoteWrite
+from fourfold.stores.interface import Change, NoteWrite, Store
 from fourfold.text.pieces import passages
 from fourfold.text.words import as_prose, terms
 from fourfold.view import EVERY_NOTE, kind_term
@@ -64,6 +64,22 @@ def revision_passage(revision: Revision, *, withdrawn: bool = False) -> Passage:
     return Passage(
         revision.note, revision.id, ABOUT, text, " ".join(terms(text)), revision.at, until
     )
+
+
+def versions_of(
+    store: Store, project: str, pieces: list[Passage]
+) -> dict[tuple[str, str], Version]:
+    """The version that each passage stands in, by note and passage id."""
+    entries = {
+        id: found.entry for id, found in store.entries(project, {p.note for p in pieces}).items()
+    }
+    older = {
+        (p.note, p.id): (p.note, entries[p.note].version_at(p.since)) for p in pieces if p.until
+    }
+    versions = store.versions(project, set(older.values())) if older else {}
+    return {(p.note, p.id): entries[p.note].latest for p in pieces} | {
+        key: versions[version] for key, version in older.items()
+    }
 
 
 def embedding_text(version: Version, passage: Passage) -> str:

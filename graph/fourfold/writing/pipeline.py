@@ -19,7 +19,7 @@ from fourfold.view import View
 from fourfold.writing import consequences, intake
 from fourfold.writing.admission import Admitted
 from fourfold.writing.heartbeat import heartbeat
-from fourfold.writing.indexing import embedding_text
+from fourfold.writing.indexing import embedding_text, versions_of
 from fourfold.writing.retrying import until_fresh
 from fourfold.writing.workspace import Workspace
 
@@ -143,13 +143,13 @@ class Pipeline:
 
     def _embed(self, ids: list[str], stage: Stage, lease: Lease, inline: bool) -> None:
         store, project = self._store, self._project
-        entries = store.entries(project, ids)
         bare = [p for p in store.passages(project, ids, None) if p.position >= 0 and not p.vector]
+        versions = versions_of(store, project, bare)
         jobs = [Job(id, stage) for id in ids]
         for start in range(0, max(1, len(bare)), _PASSAGES):
             passages = bare[start : start + _PASSAGES]
             embedded = self._embedder.embed(
-                [embedding_text(entries[p.note].entry.latest, p) for p in passages]
+                [embedding_text(versions[p.note, p.id], p) for p in passages]
             )
             change = Change(lease=lease, held=jobs)
             embedded.guard(change)

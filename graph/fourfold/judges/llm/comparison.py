@@ -164,7 +164,7 @@ def _ruling(entry: _Entry, question: Question, dropped: Dropped) -> Ruling | Non
         dropped["quote not in the note"] += 1
         return None
     type = next((choice for choice in _choices(question) if choice == entry.type), None)
-    unsaid = type == "supersedes" and not retiring.replacing(question.types[type][0].content)
+    unsaid = type == "supersedes" and not _says_it_replaces(*question.types[type][:2])
     if unsaid or (type is None and entry.type != "unrelated"):
         dropped["type not possible"] += 1
         return None
@@ -186,3 +186,7 @@ def _ruling(entry: _Entry, question: Question, dropped: Dropped) -> Ruling | Non
         conflict=entry.conflict if question.conflict else None,
         revision=sentence(revision, notes, dropped) if question.revision else "",
     )
+
+
+def _says_it_replaces(new: Note, old: Note) -> bool:
+    return retiring.replacing(new.content, old.title, old.content) is not None
