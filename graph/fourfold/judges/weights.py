@@ -1,6 +1,7 @@
 """The local judge's weights. `benchmarks/fit_links.py` fits them and writes `weights.json`."""
 
 import math
+import posixpath
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import cache
@@ -9,6 +10,7 @@ from importlib.resources import files
 from pydantic import BaseModel
 
 from fourfold.linking.signals import Pair
+from fourfold.text.words import terms
 
 Linear = dict[str, float]
 
@@ -18,6 +20,8 @@ _CONVINCING, _FAINTNESS = 0.55, 5.0
 _LONG_BEFORE, _PREDATING = timedelta(days=365), 1.0
 #: Two records of one project look alike for their template, whatever they are about.
 _SAME_FORM = 1.3
+#: Among a repository's documents and files, many share a subject; few belong together.
+_UNNAMED = 2.0
 _LABELLED_CROWD = {"notes": 6.5, "modules": 10.0}
 _CROWDING = {"notes": 0.2, "modules": 0.45}
 
@@ -50,6 +54,19 @@ def caution(pair: Pair) -> float:
         note, file = pair.a.note, pair.b.note
         predates = note.kind == "decision" and note.path and note.at - file.at > _LONG_BEFORE
         faint = _FAINTNESS * max(0, _CONVINCING - pair.likeness)
-        return -faint - crowded - (_PREDATING if predates else 0)
+        return -faint - crowded - _PREDATING * bool(predates) - _UNNAMED * _unnamed(pair)
     records = pair.a.role == pair.b.role and pair.a.note.path and pair.b.note.path
     return -crowded - (_SAME_FORM if records else 0)
+
+
+def _unnamed(pair: Pair) -> bool:
+    """The document is not the file's best, or has no claim on it by name or by place."""
+    document, file = pair.a.note, pair.b.note
+    if not (document.path and file.path):
+        return False
+    folder = posixpath.dirname(document.path)
+    if folder and file.path.startswith(f"{folder}/"):
+        return False
+    name = posixpath.basename(file.path).partition(".")[0]
+    named = name in document.content or not set(terms(name)).isdisjoint(terms(document.title))
+    return not named or pair.signals["rank 2"] > 0

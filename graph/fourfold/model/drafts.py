@@ -1,6 +1,7 @@
 """What every way in hands to the library."""
 
 import posixpath
+import re
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
@@ -11,6 +12,8 @@ from fourfold.model.vocabulary import DomainName, LinkType, Status
 #: Well above the longest real decision record or post-mortem, and quick to refuse.
 MAX_CONTENT = 1_000_000
 MAX_LINE = 2_000
+#: But not the escape by which a reader spells a byte of a name that is not UTF-8.
+_WINDOWS_SEPARATOR = re.compile(r"\\(?!x[89a-f][0-9a-f])")
 #: Of attributes. A store reads JSON back only to a depth of 200.
 MAX_DEPTH = 32
 
@@ -89,7 +92,7 @@ class Draft(BaseModel):
     @field_validator("path", "first_path")
     @classmethod
     def _one_spelling(cls, path: str | None) -> str | None:
-        return posixpath.normpath(path.replace("\\", "/")) if path else None
+        return posixpath.normpath(_WINDOWS_SEPARATOR.sub("/", path)) if path else None
 
     @field_validator("domain", "status", mode="before")
     @classmethod
