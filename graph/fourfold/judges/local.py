@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fourfold.judges import thresholds
 from fourfold.judges.deciding import by_similarity, decide, put_supersessions
 from fourfold.judges.stated import put_stated
-from fourfold.judges.weights import caution, fitted, likelihood
+from fourfold.judges.weights import confidence, fitted, likelihood
 from fourfold.linking.agreement import Surroundings
 from fourfold.linking.circumstances import circumstantial
 from fourfold.linking.neighbourhood import Neighbourhood, Scout
@@ -47,11 +47,7 @@ class LocalJudge:
             judged = [
                 (
                     pair,
-                    likelihood(
-                        weights.together[pair.family],
-                        pair.signals | around.signals(pair),
-                        caution(pair),
-                    ),
+                    confidence(weights.together[pair.family], pair, around.signals(pair)),
                 )
                 for pair in case.pairs
             ]

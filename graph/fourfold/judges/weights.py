@@ -21,7 +21,8 @@ _LONG_BEFORE, _PREDATING = timedelta(days=365), 1.0
 #: Two records of one project look alike for their template, whatever they are about.
 _SAME_FORM = 1.3
 #: Among a repository's documents and files, many share a subject; few belong together.
-_UNNAMED = 2.0
+#: This is the most that likeness alone can make of such a pair.
+_UNNAMED = 0.4
 _LABELLED_CROWD = {"notes": 6.5, "modules": 10.0}
 _CROWDING = {"notes": 0.2, "modules": 0.45}
 
@@ -43,7 +44,12 @@ def likelihood(weights: Linear, signals: Mapping[str, float], shift: float = 0) 
     return 1 / (1 + math.exp(-max(total + shift, -30)))
 
 
-def caution(pair: Pair) -> float:
+def confidence(weights: Linear, pair: Pair, neighbours: Mapping[str, float]) -> float:
+    odds = likelihood(weights, pair.signals | dict(neighbours), _caution(pair))
+    return odds * _UNNAMED if pair.family == "modules" and _unnamed(pair) else odds
+
+
+def _caution(pair: Pair) -> float:
     """Log-odds to add for what the labelled sets lack: notes with no true link, and sheer size.
 
     In those sets every note has its partner somewhere, so being the best candidate is enough.
@@ -54,7 +60,7 @@ def caution(pair: Pair) -> float:
         note, file = pair.a.note, pair.b.note
         predates = note.kind == "decision" and note.path and note.at - file.at > _LONG_BEFORE
         faint = _FAINTNESS * max(0, _CONVINCING - pair.likeness)
-        return -faint - crowded - _PREDATING * bool(predates) - _UNNAMED * _unnamed(pair)
+        return -faint - crowded - _PREDATING * bool(predates)
     records = pair.a.role == pair.b.role and pair.a.note.path and pair.b.note.path
     return -crowded - (_SAME_FORM if records else 0)
 
@@ -68,5 +74,5 @@ def _unnamed(pair: Pair) -> bool:
     if folder and file.path.startswith(f"{folder}/"):
         return False
     name = posixpath.basename(file.path).partition(".")[0]
-    named = name in document.content or not set(terms(name)).isdisjoint(terms(document.title))
+    named = name in document.content or len(set(terms(name)) & set(terms(document.title))) >= 2
     return not named or pair.signals["rank 2"] > 0

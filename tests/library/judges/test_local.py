@@ -123,3 +123,24 @@ def test_old_code_and_removals_implement_nothing_that_they_resemble(ferry):
     assert {link.type for link in ferry.memory.add(removal).links} == {"relates_to"}
     earlier = [k.type for k in ferry.replies["rush"].links if ferry.ids["scan"] in k.ends]
     assert earlier == ["relates_to"]
+
+
+def test_a_file_that_a_record_does_not_name_is_at_most_proposed(open_file):
+    memory = open_file(model="auto")
+    said = "Validate QR tickets at the boarding gates against the ticket server."
+    files = [
+        Draft(
+            domain="code",
+            kind="module",
+            path=path,
+            title=path,
+            content=said,
+            attributes={"paths": [path]},
+        )
+        for path in ("gate/ticket_server.py", "misc/other.py")
+    ]
+    record = Draft(domain="architecture", path="adr/1.md", title="A ticket server", content=said)
+    named, unnamed, id = memory.record([*files, record]).ids
+    memory.catch_up()
+    states = {link.other(id): link.state for link in memory.get([id])[0].links}
+    assert states == {named: "accepted", unnamed: "proposed"}
