@@ -35,6 +35,7 @@ def test_the_quick_start_ends_in_a_caveat_and_a_conflict(tmp_path):
 def test_every_file_that_the_docs_name_exists():
     for page in [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]:
         text = page.read_text()
-        named = [page.parent / link for link in re.findall(r"\]\(([\w./-]+)[#)]", text)]
+        prose = re.sub("`[^`\n]*`", "", text)
+        named = [page.parent / link for link in re.findall(r"\]\(([\w./-]+)[#)]", prose)]
         named += [CHECKOUT / p for p in re.findall(r"`((?:tests|benchmarks)/[\w./]+)", text)]
         assert [path for path in named if not path.exists()] == [], page
