@@ -13,10 +13,9 @@ from fourfold.linking.neighbourhood import Neighbourhood, Scout
 from fourfold.linking.references import referenced
 from fourfold.linking.signals import Pair, pairs
 from fourfold.model.records import Link, Note
-from fourfold.model.vocabulary import LAYERS
+from fourfold.model.vocabulary import LINK_TYPES
 from fourfold.writing.workspace import Workspace
 
-_ALL_TYPES = [type for types in LAYERS.values() for type in types]
 _KNOWN_LINKS = 12
 
 
@@ -66,7 +65,7 @@ class LocalJudge:
         if hood.is_everything:
             space.load_links(id for group in hood.members.values() for id in group)
         near = {id for id, _ in hood.searched} - hood.batch
-        known = {k.key: k for k in view.store.walk(view.scope, near, _ALL_TYPES, 1, _KNOWN_LINKS)}
+        known = {k.key: k for k in view.store.walk(view.scope, near, LINK_TYPES, 1, _KNOWN_LINKS)}
         owners = (
             [id for group in hood.members.values() for id in group]
             if hood.is_everything

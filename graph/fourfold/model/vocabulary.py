@@ -24,6 +24,7 @@ LinkType = Literal[
     "consolidated_from",
     "relates_to",
 ]
+LINK_TYPES: tuple[LinkType, ...] = get_args(LinkType)
 Layer = Literal["structure", "cause", "time", "meaning"]
 LAYERS: dict[Layer, tuple[LinkType, ...]] = {
     "structure": ("implements", "decided_by", "requires", "deployed_in"),

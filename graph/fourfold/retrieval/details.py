@@ -80,9 +80,13 @@ def detail(view: View, note: Note) -> Detail:
     )
 
 
+def revised_notes(view: View) -> list[str]:
+    return view.store.lookup(view.scope, [REVISED], 10**9).get(REVISED, [])
+
+
 def revisions(view: View, note: Note | None, limit: int) -> list[Revision]:
     check_range("limit", limit, 1, 10**9)
-    ids = [note.id] if note else view.store.lookup(view.scope, [REVISED], 10**9).get(REVISED, [])
+    ids = [note.id] if note else revised_notes(view)
     found = [revision for id in view.notes(ids) for revision in view.revisions(id)]
     return sorted(found, key=lambda revision: (revision.at, revision.id), reverse=True)[:limit]
 

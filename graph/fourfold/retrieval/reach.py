@@ -23,8 +23,6 @@ _SIBLING = 0.35
 #: A proposed link passes this much, and less the further its confidence is below a fair doubt.
 _PROPOSED, _FAIR_DOUBT = 0.8, 0.35
 _PAST = 0.85
-#: A start passes on less the further it trails the best one.
-_SHARPNESS = 1.0
 
 
 class Reach:
@@ -34,7 +32,8 @@ class Reach:
         top = max(*starts.values(), 1e-9)
         self._held: dict[str, dict[str, float]] = defaultdict(dict)
         for id, weight in starts.items():
-            self._held[id][id] = weight * (max(weight, 0) / top) ** _SHARPNESS
+            # A start passes on less the further it trails the best one.
+            self._held[id][id] = weight * (max(weight, 0) / top)
         self._walked: set[str] = set()
         self.best: dict[str, tuple[float, str]] = {}
 

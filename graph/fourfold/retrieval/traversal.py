@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Self, get_args
+from typing import Self
 
 from fourfold.errors import InputError
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Answer
-from fourfold.model.vocabulary import DOMAIN_NAMES, LAYERS, DomainName, Layer, LinkType
+from fourfold.model.vocabulary import DOMAIN_NAMES, LAYERS, LINK_TYPES, DomainName, Layer, LinkType
 from fourfold.retrieval import opening
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.naming import named, resolve
@@ -46,7 +46,7 @@ class Route:
     limit: int = 8
     depth: int = 3
     domains: tuple[DomainName, ...] = DOMAIN_NAMES
-    types: tuple[LinkType, ...] = get_args(LinkType)
+    types: tuple[LinkType, ...] = LINK_TYPES
 
     @classmethod
     def checked(
@@ -61,11 +61,9 @@ class Route:
         check_range("depth", depth, 0, MAX_DEPTH)
         check_among("domains", domains, DOMAIN_NAMES)
         check_among("layers", layers, LAYERS)
-        check_among("types", types, get_args(LinkType))
+        check_among("types", types, LINK_TYPES)
         chosen = dict.fromkeys([*types, *(type for layer in layers for type in LAYERS[layer])])
-        return cls(
-            limit, depth, tuple(domains) or DOMAIN_NAMES, tuple(chosen) or get_args(LinkType)
-        )
+        return cls(limit, depth, tuple(domains) or DOMAIN_NAMES, tuple(chosen) or LINK_TYPES)
 
 
 def traverse(asker: Asker, question: str | None, start: str | None, route: Route) -> Answer:

@@ -8,11 +8,11 @@ from fourfold.errors import InputError, NotFoundError
 from fourfold.evolution.triggers import counts, may_supersede
 from fourfold.judges import tuning
 from fourfold.linking import reasons
-from fourfold.linking.keys import REVISED
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding, Link, Note, Revision
-from fourfold.model.vocabulary import FindingState, LinkType
+from fourfold.model.vocabulary import LINK_TYPES, FindingState, LinkType
+from fourfold.retrieval.details import revised_notes
 from fourfold.retrieval.naming import resolve
 from fourfold.text.secrets import mask
 from fourfold.text.words import encodable
@@ -38,8 +38,8 @@ class Verdicts:
     def link(
         self, source: str, target: str, accept: bool, type: LinkType | None, reason: str
     ) -> Link:
-        if type is not None and type not in get_args(LinkType):
-            raise InputError(f"type: use one of {', '.join(get_args(LinkType))}")
+        if type is not None and type not in LINK_TYPES:
+            raise InputError(f"type: use one of {', '.join(LINK_TYPES)}")
         reason = _line("reason", reason)
 
         def rule(space: Workspace) -> tuple[Link, list[str]]:
@@ -95,7 +95,7 @@ class Verdicts:
     def undo(self, id: str) -> Revision:
         def rule(space: Workspace) -> tuple[Revision, list[str]]:
             view = space.view
-            revised = view.notes(view.store.lookup(view.scope, [REVISED], 10**9).get(REVISED, []))
+            revised = view.notes(revised_notes(view))
             found = _one("revision", id, [r for note in revised for r in view.revisions(note)])
             space.put_revision(found.but(undone=True))
             return found.but(undone=True), [found.note]
