@@ -15,6 +15,10 @@ class NotFoundError(InputError):
     """No note, link, revision or finding goes by that name."""
 
 
+class AccessError(InputError):
+    """A token does not allow this."""
+
+
 class StoreError(FourfoldError):
     """The store cannot be opened, read or written."""
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from fourfold.model.entries import fold
+from fourfold.model.entries import Passage, fold
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, Origin
@@ -84,6 +84,9 @@ class View:
             for f in stored
             if self.scope.covers(f.since) and seen >= {f.note, *f.against}
         ]
+
+    def passages(self, ids: Collection[str]) -> list[Passage]:
+        return self.store.passages(self.scope.project, self.notes(ids), self.scope)
 
     def word_counts(self, terms: Iterable[str]) -> WordCounts:
         return WordCounts(self.store.word_counts(self.scope.project, {*terms, EVERY_NOTE}))

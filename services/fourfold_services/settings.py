@@ -11,7 +11,10 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from fourfold.errors import InputError, explain
+from fourfold.forgetting.policy import Forgetting
 from fourfold.judges.llm.options import on_this_machine
+from fourfold_services.sources.settings import SourceSettings
+from fourfold_services.webhooks.settings import WebhookSettings
 
 FILE_NAME = "fourfold.toml"
 PREFIX = "FOURFOLD_"
@@ -20,7 +23,7 @@ NO_MODEL = "none"
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+]+://)(?P<credentials>.*@)?(?P<place>[^?]*)", re.DOTALL)
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, SourceSettings, WebhookSettings):
     model_config = SettingsConfigDict(
         env_prefix=PREFIX, env_ignore_empty=True, frozen=True, str_strip_whitespace=True
     )
@@ -43,6 +46,7 @@ class Settings(BaseSettings):
     llm_token_budget: int | None = Field(default=None, ge=0)
     llm_batch: int | None = Field(default=None, ge=1)
     llm_prompts: str | None = None
+    forgetting: Forgetting = Field(default_factory=Forgetting)
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod

@@ -98,6 +98,7 @@ class Workspace:
                 ca_file=chosen.neo4j_ca_file,
             ),
             llm=self.llm,
+            forgetting=chosen.forgetting,
         )
 
     def draft(self, source: str, fields: Mapping[str, Any]) -> Draft:

@@ -1,6 +1,7 @@
 """The reference pages name everything that a user can type."""
 
 import re
+from collections import defaultdict
 
 import pytest
 from typer.main import get_command
@@ -13,9 +14,14 @@ from tests.mcp.agent import connect, in_process
 SHARED = {"--store", "--project", "--model", "--root", "--json"}
 
 
-def sections(page):
-    _, *parts = re.split(r"^#+ (.*)$", (CHECKOUT / "docs" / page).read_text("utf-8"), flags=re.M)
-    return dict(zip(parts[::2], parts[1::2], strict=True))
+def sections(pattern):
+    """By heading. Those of one name in several pages are joined."""
+    found = defaultdict(str)
+    for page in (CHECKOUT / "docs").glob(pattern):
+        _, *parts = re.split(r"^#+ (.*)$", page.read_text("utf-8"), flags=re.M)
+        for heading, text in zip(parts[::2], parts[1::2], strict=True):
+            found[heading] += text
+    return dict(found)
 
 
 def flags_in(text):
@@ -23,7 +29,7 @@ def flags_in(text):
 
 
 def test_every_command_has_a_section_with_its_flags():
-    page = sections("commands.md")
+    page = sections("*.md")
     for name, command in get_command(build()).commands.items():
         flags = flags_in(" ".join(flag for parameter in command.params for flag in parameter.opts))
         assert flags - SHARED <= flags_in(page[name]), name
@@ -32,9 +38,7 @@ def test_every_command_has_a_section_with_its_flags():
 
 
 def test_every_setting_is_listed():
-    assert set(Settings.model_fields) <= set(
-        re.findall(r"`(\w+)`", sections("commands.md")["Settings"])
-    )
+    assert set(Settings.model_fields) <= set(re.findall(r"`(\w+)`", sections("*.md")["Settings"]))
 
 
 @pytest.mark.anyio

@@ -1,5 +1,6 @@
 """A project's embedding model, and the guard against mixing two models' vectors."""
 
+import copy
 import threading
 import time
 from collections.abc import Sequence
@@ -69,6 +70,12 @@ class Embedder:
             )
         vectors = encoder.encode(texts) if texts else np.zeros((0, 0), np.float32)
         return Embedded(vectors, stored, stored or signature.model_dump_json())
+
+    def beside(self, project: str) -> "Embedder":
+        """That of another project, with the models that this one has loaded."""
+        other = copy.copy(self)
+        other._project = project
+        return other
 
     def stored_model(self) -> str | None:
         stored = self._stored()

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from fourfold.model.drafts import Citation
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import (
+    ASIDE_KINDS,
     PAST,
     DomainName,
     FindingState,
@@ -77,6 +78,11 @@ class Note(Version):
     @property
     def current(self) -> bool:
         return self.status not in PAST
+
+    @property
+    def recalled(self) -> bool:
+        """Whether a search, a path or a pack may bring it up. `get` finds the others too."""
+        return self.kind not in ASIDE_KINDS
 
     @property
     def text(self) -> str:

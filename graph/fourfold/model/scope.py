@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:
@@ -11,6 +13,11 @@ class Scope:
     """Sees their own private notes, besides everything that is shared."""
     as_of: datetime | None = None
     """Only what had taken effect by then. None is the latest of everything."""
+    domains: tuple[DomainName, ...] = DOMAIN_NAMES
+    subjects: tuple[str, ...] = ()
+    """If any are given, only notes about one of these. Stores do not know them; the view does."""
+    recall: bool = False
+    """Only what may come up unasked: see `Note.recalled`."""
 
     def admits(self, owner: str | None) -> bool:
         return owner is None or owner == self.viewer

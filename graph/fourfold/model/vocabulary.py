@@ -11,6 +11,9 @@ Status = Literal[
 #: A note in one of these states is history: it is served marked, and behind what is current.
 PAST: frozenset[Status] = frozenset({"rejected", "deprecated", "superseded", "dropped", "retired"})
 
+#: Kept as notes, with versions and access like any other, but neither indexed nor judged.
+ASIDE_KINDS = ("trace", "hold", "suggestion", "subject")
+
 LinkType = Literal[
     "implements",
     "decided_by",

@@ -9,6 +9,7 @@ from typing import Self
 from fourfold.domains import DOMAINS
 from fourfold.embedding.embedder import Embedder, words_only
 from fourfold.errors import InputError, ModelError
+from fourfold.forgetting.policy import Forgetting
 from fourfold.linking.keys import attribute_key, keys_of, touches_key
 from fourfold.model import times
 from fourfold.model.records import Note
@@ -38,6 +39,7 @@ class Asker:
     embedder: Embedder
     now: datetime
     repo: str | None
+    forgetting: Forgetting
     notices: list[str] = field(default_factory=list)
 
     def query(self, text: str, name: str = "query") -> Query:

@@ -81,7 +81,7 @@ def nominate(view: View, query: Query, wheres: Iterable[Filter], k: int) -> list
 def score(view: View, query: Query, ids: Iterable[str]) -> dict[str, Hit]:
     notes = view.notes(ids)
     passages: dict[str, list[Passage]] = defaultdict(list)
-    for passage in view.store.passages(view.scope.project, notes, view.scope):
+    for passage in view.passages(notes):
         if (
             passage.position < 0
             or view.scope.as_of is None

@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from fourfold_services.cli import asking, filling, judging, reviewing, serving, starting, upkeep
+from fourfold_services.cli import (
+    asking,
+    browsing,
+    checking,
+    deliveries,
+    filling,
+    forgetting,
+    judging,
+    reviewing,
+    serving,
+    sharing,
+    starting,
+    upkeep,
+)
 from fourfold_services.cli.options import command
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
@@ -23,7 +36,12 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     reviewing.review,
     judging.tune,
     judging.refine,
+    *checking.COMMANDS,
+    *forgetting.COMMANDS,
+    *sharing.COMMANDS,
     serving.serve,
+    *browsing.COMMANDS,
+    *deliveries.COMMANDS,
     upkeep.status,
     filling.import_,
     upkeep.export,

@@ -17,6 +17,8 @@ from fourfold import FourfoldError
 from fourfold_services.http.hosts import KnownHosts
 from fourfold_services.keeper import Keeper
 from fourfold_services.mcp.server import ServerName, build_server
+from fourfold_services.web.routes import web_routes
+from fourfold_services.webhooks.routes import webhook_routes
 
 _log = logging.getLogger(__name__)
 
@@ -54,7 +56,7 @@ def build_app(
     routes = [Route(f"/mcp/{name}", StreamableHTTPASGIApp(t)) for name, t in transports.items()]
     hosts = [*keeper.workspace.settings.allowed_hosts, *filter(None, [host])]
     return Starlette(
-        routes=[*routes, Route("/healthz", health)],
+        routes=[*routes, Route("/healthz", health), *webhook_routes(keeper), *web_routes(keeper)],
         middleware=[Middleware(KnownHosts, extra=hosts)],
         lifespan=lifespan,
     )

@@ -1,0 +1,1 @@
+"""How working notes fade, last or go."""

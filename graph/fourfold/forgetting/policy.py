@@ -1,0 +1,7 @@
+"""The settings of forgetting."""
+
+from pydantic import BaseModel
+
+
+class Forgetting(BaseModel):
+    pass

@@ -1,0 +1,107 @@
+"""What every part of `Memory` stands on: a project in a store, and who is looking."""
+
+import copy
+from collections.abc import Callable
+from datetime import date, datetime
+from pathlib import Path
+from typing import Literal, Self
+
+from fourfold.embedding.embedder import AUTO, Embedder
+from fourfold.errors import AccessError, InputError
+from fourfold.forgetting.policy import Forgetting
+from fourfold.judges.llm.options import LLM
+from fourfold.model import times
+from fourfold.model.access import Access
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import DomainName
+from fourfold.retrieval.query import Asker
+from fourfold.stores.opening import Neo4jAccess, open_store
+from fourfold.view import View
+from fourfold.writing.pipeline import Pipeline
+
+When = str | date | datetime | None
+Progress = Callable[[str, int, int], None]
+Reviewer = Literal["agent", "person"]
+
+
+class Door:
+    def __init__(
+        self,
+        store: str | Path,
+        project: str = "default",
+        *,
+        model: str | None = AUTO,
+        viewer: str | None = None,
+        repo: str | None = None,
+        neo4j: Neo4jAccess | None = None,
+        llm: LLM | None = None,
+        forgetting: Forgetting | None = None,
+        clock: times.Clock = times.now,
+    ) -> None:
+        """`model` is a Hugging Face name, a folder, None for words only, or by default the one
+        that the project already uses. `repo` settles names that several repositories share.
+        Without `llm`, no text leaves the machine."""
+        if not project.strip():
+            raise InputError("the project's name must not be blank")
+        self._store = open_store(store, neo4j)
+        self._project, self._viewer, self._repo, self._clock = project, viewer, repo, clock
+        self._embedder = Embedder(self._store, project, model)
+        self._llm, self._forgetting = llm, forgetting or Forgetting()
+        self._access: Access | None = None
+        """None for whoever opened the store, and so could read all of it anyway."""
+        self._borrowed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if not self._borrowed:
+            self._store.close()
+
+    def _beside(self, project: str) -> Self:
+        """Another project, on the same connections and model."""
+        other = copy.copy(self)
+        other._project, other._borrowed = project, True
+        other._embedder = self._embedder.beside(project)
+        return other
+
+    def _for_guest(self, viewer: str | None, access: Access, repo: str | None) -> Self:
+        guest = copy.copy(self)
+        guest._viewer, guest._access, guest._repo, guest._borrowed = viewer, access, repo, True
+        return guest
+
+    @property
+    def _pipeline(self) -> Pipeline:
+        return Pipeline(
+            self._store, self._project, self._embedder, self._clock, refining=bool(self._llm)
+        )
+
+    def _view(self, as_of: When = None, *, recall: bool = False) -> View:
+        try:
+            moment = None if as_of is None else times.end_of(as_of)
+        except ValueError as error:
+            raise InputError(f"as_of: {error}") from None
+        access = self._access or Access()
+        scope = Scope(self._project, self._viewer, moment, access.domains, access.subjects, recall)
+        return View(self._store, scope)
+
+    def _asker(self, as_of: When) -> Asker:
+        view = self._view(as_of, recall=True)
+        now = view.scope.as_of or self._clock()
+        return Asker(view, self._embedder, now, self._repo, self._forgetting)
+
+    def _must_write(self, *domains: DomainName) -> None:
+        """Every method that writes asks this first. Whatever it names, it finds in `_view`."""
+        if self._access and (self._access.read_only or self._access.subjects):
+            raise AccessError("this token can only read")
+        for domain in domains:
+            if self._access and domain not in self._access.domains:
+                raise AccessError(f"this token is limited to {', '.join(self._access.domains)}")
+
+    def _must_see_all(self, what: str) -> None:
+        """For what acts on a project as a whole, or tells of it."""
+        if self._access and self._access.partial:
+            raise AccessError(f"{what} needs a token that is limited to no domains or subjects")

@@ -1,0 +1,18 @@
+"""What a guest of a memory, such as the holder of a token, may do."""
+
+from dataclasses import dataclass
+
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    read_only: bool = False
+    domains: tuple[DomainName, ...] = DOMAIN_NAMES
+    subjects: tuple[str, ...] = ()
+    """Ids of subjects. If any are given, only notes about one of them are seen."""
+
+    @property
+    def partial(self) -> bool:
+        """Some shared notes are hidden."""
+        return bool(self.subjects) or set(self.domains) != set(DOMAIN_NAMES)

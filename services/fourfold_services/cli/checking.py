@@ -1,0 +1,3 @@
+"""The command that checks a change: check."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The commands for events: event and deliveries."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The commands that keep a memory lean."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The command that shares a memory through git: sync."""
+
+COMMANDS = ()

@@ -1,0 +1,7 @@
+"""The settings that say how files and tickets are read."""
+
+from pydantic import BaseModel
+
+
+class SourceSettings(BaseModel):
+    pass

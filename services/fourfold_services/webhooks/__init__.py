@@ -1,0 +1,1 @@
+"""Events from forges, trackers, CI and monitoring."""
