@@ -21,7 +21,8 @@ from fourfold.model.vocabulary import DomainName, LinkType
 Vectors = NDArray[np.float32]
 
 #: `embed` is followed by `link`. `index` only embeds. `refine` asks the LLM judge.
-Stage = Literal["embed", "index", "link", "refine"]
+#: `deliver` reads what a webhook sent: its jobs name deliveries, not notes.
+Stage = Literal["embed", "index", "link", "refine", "deliver"]
 
 
 class StaleError(Exception):
@@ -172,7 +173,7 @@ class Store(Protocol):
         Each note that is reached in fewer than `depth` hops gives, for each type and direction,
         its first `fanout` links: by confidence, highest first, then by `since`, latest first, then
         by the other end's id. A link that is rejected, later than `scope.as_of`, or whose other
-        end the viewer may not see, does not count.
+        end is another's private note or outside `scope.domains`, does not count.
         """
 
     def findings(self, project: str, ids: Collection[str] | None) -> list[Finding]:
@@ -206,13 +207,17 @@ class Store(Protocol):
         """Give up those of the jobs that are the holder's. Nobody can take them for `delay`
         seconds. With an error they count as failed, until they are finished or queued anew."""
 
-    def backlog(self, project: str) -> list[Backlog]:
-        """One row for each stage that has jobs, ordered by stage."""
+    def backlog(self, project: str, scope: Scope | None = None) -> list[Backlog]:
+        """One row for each stage that has jobs, ordered by stage.
+
+        With a scope, only the jobs of notes in it and in its domains. A delivery may be of any
+        domain, so it counts only for a scope that has them all.
+        """
 
     def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
-        """How many notes of each (domain, kind) are in scope."""
+        """How many notes of each (domain, kind) are in scope, and in its domains."""
 
     def link_census(self, scope: Scope) -> Mapping[str, int]:
-        """How many links of each state have both ends in scope."""
+        """How many links of each state have both ends in scope, and in its domains."""
 
     def close(self) -> None: ...

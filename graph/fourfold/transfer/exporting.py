@@ -15,18 +15,20 @@ Line = dict[str, JsonValue]
 _PAGE = 500
 
 
-def export(store: Store, project: str) -> Iterator[Line]:
-    """Writers may carry on meanwhile: nothing in the export points to a note that it lacks."""
+def export(store: Store, project: str, scope: Scope | None = None) -> Iterator[Line]:
+    """Writers may carry on meanwhile: nothing in the export points to a note that it lacks.
+
+    With a scope, others' private notes are left out.
+    """
     state = {k: v for prefix in TRAVELLING_STATE for k, v in store.state(project, prefix).items()}
     ids = store.ids(project)
+    if scope:
+        ids = [e.id for page in _pages(store, project, ids) for e in page if scope.admits(e.owner)]
     known = set(ids)
-    unlinked = any(row.stage in ("embed", "link") for row in store.backlog(project))
+    unlinked = any(row.stage in ("embed", "link") for row in store.backlog(project, scope))
     yield {"record": "header", "format": FORMAT, "unlinked": unlinked}
     threads: dict[tuple[str | None, str], dict[str, int]] = {}
-    for start in range(0, len(ids), _PAGE):
-        page = ids[start : start + _PAGE]
-        found = store.entries(project, page)
-        entries = [found[id].entry for id in page]
+    for entries in _pages(store, project, ids):
         older = [
             (e.id, v.version) for e in entries for v in e.editions if v.version != e.latest.version
         ]
@@ -51,6 +53,13 @@ def export(store: Store, project: str) -> Iterator[Line]:
     for key, value in sorted(state.items()):
         yield {"record": "state", "key": key, "value": value}
     yield {"record": "end"}
+
+
+def _pages(store: Store, project: str, ids: list[str]) -> Iterator[list[Entry]]:
+    for start in range(0, len(ids), _PAGE):
+        page = ids[start : start + _PAGE]
+        found = store.entries(project, page)
+        yield [found[id].entry for id in page]
 
 
 def _arrival(

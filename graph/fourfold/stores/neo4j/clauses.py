@@ -27,6 +27,11 @@ def in_scope(note: str) -> str:
     )
 
 
+def in_domains(note: str) -> str:
+    """As `in_scope`, for a read that no filter narrows to one domain."""
+    return f"{in_scope(note)} AND {note}.domain IN $domains"
+
+
 NOTE_PASSES = f"""{in_scope("n")} AND $after <= n.at <= $before
     AND ($kinds = [] OR n.kind IN $kinds) AND ($uids IS NULL OR n.uid IN $uids)"""
 
@@ -53,7 +58,7 @@ def utc(when: datetime | None) -> datetime | None:
 
 
 def scoped(scope: Scope) -> Parameters:
-    return {"viewer": scope.viewer, "as_of": utc(scope.as_of)}
+    return {"viewer": scope.viewer, "as_of": utc(scope.as_of), "domains": list(scope.domains)}
 
 
 def filtered(scope: Scope, where: Filter) -> Parameters:

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.interface import Backlog, Job, Lease, Stage, StaleError
-from fourfold.stores.neo4j.clauses import NOW
+from fourfold.stores.neo4j.clauses import NOW, in_domains, scoped
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.names import uid, uids
 from fourfold.stores.neo4j.turns import Turn
@@ -12,6 +14,9 @@ _NAMED = "MATCH (j:Job) USING INDEX SEEK j:Job(uid) WHERE j.uid IN $uids"
 _QUEUED = """MATCH (j:Job) USING INDEX SEEK j:Job(queue, arrival)
     WHERE j.queue = $queue AND j.arrival >= 0"""
 _FREE = f"AND (j.until <= {NOW} OR j.holder = $holder) WITH j ORDER BY j.queue, j.arrival"
+_IN_SCOPE = f"""WITH j, $project + j.note AS uid
+    OPTIONAL MATCH (n:Note {{uid: uid}}) USING INDEX n:Note(uid)
+    WITH j, n WHERE CASE j.stage WHEN 'deliver' THEN $every_domain ELSE {in_domains("n")} END"""
 
 
 class JobQueue:
@@ -71,12 +76,15 @@ class JobQueue:
         if jobs:
             self._database.writing(give_up)
 
-    def backlog(self, project: str) -> list[Backlog]:
+    def backlog(self, project: str, scope: Scope | None = None) -> list[Backlog]:
         rows = self._database.read(
-            """MATCH (j:Job) USING INDEX j:Job(uid) WHERE j.uid STARTS WITH $project
+            f"""MATCH (j:Job) USING INDEX j:Job(uid) WHERE j.uid STARTS WITH $project
+            {_IN_SCOPE if scope else ""}
             WITH j ORDER BY j.arrival
             RETURN j.stage AS stage, count(*), count(j.error), collect(j.error)[0]
             ORDER BY stage""",
+            **scoped(scope or Scope(project)),
+            every_domain=not scope or set(scope.domains) == set(DOMAIN_NAMES),
             project=uid(project),
         )
         return [Backlog(*row) for row in rows]

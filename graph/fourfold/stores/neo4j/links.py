@@ -6,7 +6,7 @@ from typing import TypeVar
 from fourfold.model.records import Finding, Link
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import AUTHORITY, LinkType
-from fourfold.stores.neo4j.clauses import ANY_LINK, Parameters, in_scope, scoped, seek
+from fourfold.stores.neo4j.clauses import ANY_LINK, Parameters, in_domains, scoped, seek
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.names import uid, uids
 
@@ -39,7 +39,7 @@ _WRITE_FINDINGS = f"""
 
 _FIRST_OF_EACH_TYPE = """
     WHERE type(r) IN $types AND r.state <> 'rejected' AND ($as_of IS NULL OR r.since <= $as_of)
-        AND (other.owner IS NULL OR other.owner = $viewer)
+        AND (other.owner IS NULL OR other.owner = $viewer) AND other.domain IN $domains
     WITH r, other ORDER BY r.confidence DESC, r.since DESC, other.id
     RETURN type(r) AS type, collect(r)[..$fanout] AS first"""
 
@@ -109,8 +109,8 @@ class LinkReads:
     def link_census(self, scope: Scope) -> Mapping[str, int]:
         rows = self._database.read(
             f"""MATCH (a:Note) USING INDEX a:Note(uid)
-            WHERE a.uid STARTS WITH $project AND {in_scope("a")}
-            MATCH (a)-[r:{ANY_LINK}]->(b) WHERE {in_scope("b")}
+            WHERE a.uid STARTS WITH $project AND {in_domains("a")}
+            MATCH (a)-[r:{ANY_LINK}]->(b) WHERE {in_domains("b")}
             RETURN r.state AS state, count(*) AS count""",
             **scoped(scope),
             project=uid(scope.project),

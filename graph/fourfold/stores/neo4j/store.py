@@ -13,6 +13,7 @@ from fourfold.stores.neo4j import address, schema, writes
 from fourfold.stores.neo4j.clauses import (
     PASSAGE_COVERED,
     filtered,
+    in_domains,
     in_scope,
     scoped,
     seek,
@@ -166,7 +167,7 @@ class Neo4jStore(LinkReads, JobQueue):
     def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
         rows = self._database.read(
             f"""MATCH (n:Note) USING INDEX n:Note(uid)
-            WHERE n.uid STARTS WITH $project AND {in_scope("n")}
+            WHERE n.uid STARTS WITH $project AND {in_domains("n")}
             RETURN n.domain, n.kind, count(*)""",
             **scoped(scope),
             project=uid(scope.project),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.interface import Filter
 
 Parameters = dict[str, object]
@@ -17,6 +18,10 @@ NOTE_IN_SCOPE = "(n.owner IS NULL OR n.owner = :viewer) AND (:as_of IS NULL OR n
 PASSAGE_COVERED = (
     "CASE WHEN :as_of IS NULL THEN p.until IS NULL"
     " ELSE p.since <= :as_of AND (p.until IS NULL OR :as_of < p.until) END"
+)
+IN_DOMAINS = (
+    "(:domains IS NULL OR n.shelf IN (SELECT pk FROM shelves"
+    " WHERE project = :project AND domain IN (SELECT value FROM json_each(:domains))))"
 )
 AMONG_IDS = "(SELECT value FROM json_each(:ids))"
 #: SQLite's clock, in seconds.
@@ -36,7 +41,12 @@ def listed(values: Iterable[str]) -> str:
 
 
 def scoped(scope: Scope) -> Parameters:
-    return {"project": scope.project, "viewer": scope.viewer, "as_of": micros(scope.as_of)}
+    return {
+        "project": scope.project,
+        "viewer": scope.viewer,
+        "as_of": micros(scope.as_of),
+        "domains": None if set(scope.domains) == set(DOMAIN_NAMES) else listed(scope.domains),
+    }
 
 
 def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:

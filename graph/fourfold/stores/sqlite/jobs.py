@@ -2,9 +2,15 @@
 
 from collections.abc import Collection
 
+from fourfold.model.scope import Scope
 from fourfold.stores.interface import Backlog, Job, Lease, Stage
-from fourfold.stores.sqlite.clauses import AMONG_IDS, NOW, listed
+from fourfold.stores.sqlite.clauses import AMONG_IDS, IN_DOMAINS, NOTE_IN_SCOPE, NOW, listed, scoped
 from fourfold.stores.sqlite.database import Database
+
+_JOB_IN_SCOPE = (
+    "CASE stage WHEN 'deliver' THEN :domains IS NULL ELSE EXISTS (SELECT 1 FROM notes n"
+    f" WHERE n.project = :project AND n.id = note AND {NOTE_IN_SCOPE} AND {IN_DOMAINS}) END"
+)
 
 
 class JobQueue:
@@ -59,12 +65,13 @@ class JobQueue:
                 [(delay, error, project, job.stage, job.note, holder) for job in jobs],
             )
 
-    def backlog(self, project: str) -> list[Backlog]:
+    def backlog(self, project: str, scope: Scope | None = None) -> list[Backlog]:
+        counted = f"project = :project AND {_JOB_IN_SCOPE if scope else 'TRUE'}"
         with self._database.reading() as db:
             rows = db.execute(
                 "SELECT stage, count(*), count(error), (SELECT error FROM jobs f"
-                " WHERE f.project = j.project AND f.stage = j.stage AND error IS NOT NULL"
-                " ORDER BY pk LIMIT 1) FROM jobs j WHERE project = ? GROUP BY stage ORDER BY stage",
-                (project,),
+                f" WHERE f.stage = j.stage AND error IS NOT NULL AND {counted} ORDER BY pk LIMIT 1)"
+                f" FROM jobs j WHERE {counted} GROUP BY stage ORDER BY stage",
+                scoped(scope or Scope(project)) | {"project": project},
             )
             return [Backlog(*row) for row in rows]

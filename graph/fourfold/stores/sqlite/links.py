@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from fourfold.model.records import Finding, Link
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LinkType
-from fourfold.stores.sqlite.clauses import AMONG_IDS, Parameters, listed, scoped
+from fourfold.stores.sqlite.clauses import AMONG_IDS, IN_DOMAINS, Parameters, listed, scoped
 from fourfold.stores.sqlite.database import Database
 
 _SIDES = (("source", "target"), ("target", "source"))
@@ -53,8 +53,8 @@ class LinkReads:
 
     def link_census(self, scope: Scope) -> Mapping[str, int]:
         hidden = (
-            "(SELECT id FROM notes WHERE project = :project"
-            " AND (owner IS NOT NULL AND owner IS NOT :viewer OR since > :as_of))"
+            "(SELECT id FROM notes n WHERE project = :project AND (owner IS NOT NULL"
+            f" AND owner IS NOT :viewer OR since > :as_of OR NOT {IN_DOMAINS}))"
         )
         with self._database.reading() as db:
             return dict(
@@ -95,7 +95,7 @@ def _hops(
                     f" CROSS JOIN notes n ON n.project = l.project AND n.id = l.{there}"
                     f" WHERE l.project = :project AND l.{here} = :id AND l.type = :type"
                     " AND l.state != 'rejected' AND (:as_of IS NULL OR l.since <= :as_of)"
-                    " AND (n.owner IS NULL OR n.owner = :viewer)"
+                    f" AND (n.owner IS NULL OR n.owner = :viewer) AND {IN_DOMAINS}"
                     f" ORDER BY l.confidence DESC, l.since DESC, l.{there} LIMIT :fanout",
                     parameters | {"id": id, "type": kind},
                 ).fetchall()

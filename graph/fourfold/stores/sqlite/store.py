@@ -12,6 +12,7 @@ from fourfold.model.vocabulary import DomainName
 from fourfold.stores.interface import Change, Filter, Stamped, Vectors
 from fourfold.stores.sqlite.clauses import (
     AMONG_IDS,
+    IN_DOMAINS,
     NOTE_IN_SCOPE,
     PASSAGE_COVERED,
     filtered,
@@ -171,7 +172,8 @@ class SqliteStore(LinkReads, JobQueue):
         with self._database.reading() as db:
             rows = db.execute(
                 "SELECT s.domain, n.kind, count(*) FROM shelves s CROSS JOIN notes n"
-                f" ON n.shelf = s.pk WHERE s.project = :project AND {NOTE_IN_SCOPE} GROUP BY 1, 2",
+                f" ON n.shelf = s.pk WHERE s.project = :project AND {NOTE_IN_SCOPE}"
+                f" AND {IN_DOMAINS} GROUP BY 1, 2",
                 scoped(scope),
             )
             return {(domain, kind): count for domain, kind, count in rows}
