@@ -59,6 +59,8 @@ class Draft(BaseModel):
     """The file that it was read from, relative to the repository."""
     first_path: Line | None = None
     """The name under which that file began, so that a renamed file keeps its note."""
+    part: Line | None = Field(default=None, exclude_if=lambda part: part is None)
+    """Which of the notes of that file, or of its `thread`, it is: a local id or a heading."""
     changed: Moment | None = None
     """When the source last changed, which orders the versions of a note."""
     source: Line | None = None
@@ -67,6 +69,11 @@ class Draft(BaseModel):
     author: Line | None = None
     private: bool = False
 
+    @property
+    def tracked(self) -> bool:
+        """It lives in the tracker that its attributes name, and a file holds only a copy."""
+        return bool(self.attributes.get("tracker") and (self.ref or self.attributes.get("thread")))
+
     @field_validator("content")
     @classmethod
     def _has_words(cls, content: str) -> str:
@@ -74,7 +81,7 @@ class Draft(BaseModel):
             raise ValueError("must not be blank")
         return content
 
-    @field_validator("title", "kind", "ref", "repo", "path", "first_path", "author")
+    @field_validator("title", "kind", "ref", "repo", "path", "first_path", "part", "author")
     @classmethod
     def _blank_is_absent(cls, value: str | None) -> str | None:
         return value.strip() or None if value else None

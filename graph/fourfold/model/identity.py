@@ -28,14 +28,19 @@ def wording(content: str) -> str:
 
 def _source_key(draft: Draft, kind: str) -> tuple[str | None, ...]:
     name = read_name(draft.ref) if draft.ref else None
+    path = None if draft.tracked else draft.first_path or draft.path
+    if path and draft.part:
+        return "file", draft.repo, path, draft.part
     if name and name.family == "sha":
         return "sha", name.value
-    if path := draft.first_path or draft.path:
+    if path:
         return "file", draft.repo, path
     if name:
         return name.family, None if name.family == "ref" else draft.repo, name.value
     # "Looks good" in one review is not an edit of "Looks good" in another.
     thread = [str(draft.attributes["thread"])] if draft.attributes.get("thread") else []
+    if thread and draft.part:
+        return "thread", *thread, draft.part
     # Nor is this week's "Deployed to production" an edit of last week's.
     when = [draft.at.isoformat()] if draft.at and kind in _EVENTS else []
     return "content", draft.title, wording(draft.content), *thread, *when

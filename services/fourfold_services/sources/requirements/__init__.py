@@ -1,0 +1,1 @@
+"""Requirements, from trackers, spreadsheets and specifications."""

@@ -1,0 +1,96 @@
+"""GitHub's JSON for an issue and a comment: from its REST API, its webhooks, or `gh`."""
+
+import re
+from datetime import datetime
+
+from fourfold.errors import InputError
+from fourfold.model.drafts import Draft
+from fourfold_services.sources import loose
+from fourfold_services.sources.requirements import tickets
+from fourfold_services.sources.requirements.tickets import Comment, Ticket
+from fourfold_services.sources.settings import IssueTypes
+
+_ISSUE_PAGE = re.compile(r"https?://([^/:@]+)(?::\d+)?/([^/]+/[^/]+)/issues/\d+")
+#: The REST API and `gh` give a comment different ids, but the same address.
+_COMMENT_PAGE = re.compile(r"#issuecomment-(\d+)")
+#: Issue templates leave their instructions in comments.
+_HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+
+
+def is_issue(value: object) -> bool:
+    return isinstance(loose.at(value, "number"), int) and bool(loose.text(value, "title"))
+
+
+def is_pull_request(issue: object) -> bool:
+    marks = ("pull_request", "head", "headRefName", "mergedAt", "isDraft")
+    return "/pull/" in _page(issue) or any(loose.at(issue, mark) is not None for mark in marks)
+
+
+def issue_drafts(issue: object, repo: str | None, types: IssueTypes) -> list[Draft]:
+    """The ticket, then the comments that came with it; nothing for a pull request or a skipped type.
+
+    `repo`, such as `github.com/acme/shop`, is for an issue that does not give its own address.
+    """
+    if is_pull_request(issue):
+        return []
+    comments = [comment_of(comment) for comment in loose.items(issue, "comments")]
+    return tickets.drafts_of(ticket_of(issue, repo), comments, types)
+
+
+def comment_draft(
+    issue: object, comment: object, repo: str | None, types: IssueTypes
+) -> Draft | None:
+    if is_pull_request(issue):
+        return None
+    return tickets.comment_draft(ticket_of(issue, repo), comment_of(comment), types)
+
+
+def ticket_of(issue: object, repo: str | None) -> Ticket:
+    if not (number := loose.text(issue, "number")).isdecimal():
+        raise InputError("issue.number: a GitHub issue needs its number")
+    page = _ISSUE_PAGE.match(_page(issue))
+    state = loose.text(issue, "state").lower()
+    labels = [
+        loose.text(label, "name") or loose.text(label) for label in loose.items(issue, "labels")
+    ]
+    reason = loose.text(issue, "state_reason") or loose.text(issue, "stateReason")
+    return Ticket(
+        tracker="github",
+        ref=f"#{number}",
+        repo=f"{page[1]}/{page[2]}".lower() if page else repo,
+        title=loose.text(issue, "title"),
+        body=_HIDDEN.sub("", loose.text(issue, "body")),
+        type=loose.text(issue, "type", "name") or loose.text(issue, "issueType", "name"),
+        labels=list(filter(None, labels)),
+        state=state,
+        dropped=state != "open"
+        and tickets.is_given_up(reason, *(labels if state == "closed" else ())),
+        author=_person(issue),
+        url=page[0] if page else "",
+        created=_time(issue, "created"),
+        updated=_time(issue, "updated"),
+    )
+
+
+def comment_of(comment: object) -> Comment:
+    page = _COMMENT_PAGE.search(_page(comment))
+    return Comment(
+        body=_HIDDEN.sub("", loose.text(comment, "body")),
+        id=page[1] if page else loose.text(comment, "id"),
+        author=_person(comment),
+        url=_page(comment),
+        created=_time(comment, "created"),
+        updated=_time(comment, "updated"),
+    )
+
+
+def _page(item: object) -> str:
+    return loose.text(item, "html_url") or loose.text(item, "url")
+
+
+def _person(item: object) -> str:
+    return loose.text(item, "user", "login") or loose.text(item, "author", "login")
+
+
+def _time(item: object, event: str) -> datetime | None:
+    return loose.time(item, f"{event}_at") or loose.time(item, f"{event}At")
