@@ -1,0 +1,70 @@
+"""Deploys, incidents and decisions, by service and in order of time."""
+
+from datetime import datetime
+
+from fourfold.model.records import Note, Record
+from fourfold.model.replies import Brief
+from fourfold.model.vocabulary import DomainName
+from fourfold.surveys.census import Neighbours, heading, of_kind
+from fourfold.view import View
+
+_KINDS: dict[str, DomainName] = {
+    "deploy": "infrastructure",
+    "incident": "infrastructure",
+    "decision": "architecture",
+}
+
+
+class Event(Record):
+    note: Brief
+    services: tuple[str, ...]
+    """Its own, or failing those the ones of the infrastructure that it is linked to."""
+    severity: str | None = None
+
+
+class Timeline(Record):
+    events: tuple[Event, ...]
+    """Newest first."""
+    total: int
+    """Before the limit."""
+    services: tuple[str, ...]
+    """All that have an event in the period, whichever was asked for."""
+
+
+def timeline(
+    view: View, service: str | None, after: datetime | None, before: datetime | None, limit: int
+) -> Timeline:
+    notes = [
+        note
+        for kind, domain in _KINDS.items()
+        for note in of_kind(view, domain, kind)
+        if note.status != "retired" and (after or note.at) <= note.at <= (before or note.at)
+    ]
+    notes.sort(key=lambda note: (note.at, note.id), reverse=True)
+    around = Neighbours(view, (note for note in notes if not note.strings("service")))
+    # Sources differ in how they spell one service; the newest spelling stands for all.
+    spelled: dict[str, str] = {}
+    services = {
+        note.id: dict.fromkeys(spelled.setdefault(s.casefold(), s) for s in _services(around, note))
+        for note in notes
+    }
+    if service:
+        notes = [note for note in notes if spelled.get(service.casefold()) in services[note.id]]
+    events = (
+        Event(
+            note=heading(note),
+            services=tuple(services[note.id]),
+            severity=next(iter(note.strings("severity")), None),
+        )
+        for note in notes[:limit]
+    )
+    return Timeline(
+        events=tuple(events),
+        total=len(notes),
+        services=tuple(spelled[name] for name in sorted(spelled)),
+    )
+
+
+def _services(around: Neighbours, note: Note) -> list[str]:
+    linked = (other for other in around.of(note) if other.domain == "infrastructure")
+    return note.strings("service") or [s for other in linked for s in other.strings("service")]
