@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from fourfold.model.records import Note, Record, Revision, Version
+from fourfold.model.lives import Life
+from fourfold.model.records import CONSOLIDATION, Note, NoteStage, Record, Revision, Version
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
 
@@ -30,6 +31,14 @@ class Entry(Record):
     """Oldest first, by the source's time."""
     latest: Version
     revisions: tuple[Revision, ...] = ()
+    life: Life | None = None
+    """None until the note is first used, staged, pinned or suppressed."""
+
+    @property
+    def pinned(self) -> bool:
+        if self.life and self.life.pinned:
+            return self.life.pinned.on
+        return self.latest.attributes.get("pinned") is True
 
     def version_at(self, as_of: datetime | None) -> int:
         """The first version stands in for the time before its source was last touched."""
@@ -88,7 +97,19 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
         private=entry.owner is not None,
         superseded_by=tuple(e for r in applied if r.status == "superseded" for e in r.evidence),
         caveats=tuple(r.context for r in applied if r.caveat),
+        stage=_stage(entry, applied, as_of),
     )
+
+
+def _stage(entry: Entry, applied: list[Revision], as_of: datetime | None) -> NoteStage:
+    life = entry.life
+    if life and life.suppressed and life.suppressed.on:
+        return "suppressed"  # At every date: `as_of` is no way around it.
+    if any(revision.trigger == CONSOLIDATION and revision.status for revision in applied):
+        return "merged"
+    if entry.pinned:
+        return "pinned"
+    return life.phase_at(entry.latest.recorded, as_of) if life else "active"
 
 
 def _edit(words: Iterable[str], gained: Iterable[str], lost: tuple[str, ...]) -> tuple[str, ...]:

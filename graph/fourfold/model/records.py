@@ -1,6 +1,6 @@
 """Notes, links, revisions and findings, as callers read them."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -19,6 +19,12 @@ from fourfold.model.vocabulary import (
 )
 
 LinkKey = tuple[str, str, LinkType]
+#: How far a note is from being forgotten. `docs/forgetting.md` says what each means.
+NoteStage = Literal[
+    "active", "pinned", "promoted", "stale", "review", "archived", "merged", "suppressed"
+]
+#: The trigger of the revision by which a dream folds a duplicate into another note.
+CONSOLIDATION = "consolidation"
 
 
 class Record(BaseModel):
@@ -74,6 +80,8 @@ class Note(Version):
     superseded_by: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()
     """What later evidence warns of. Each is also part of `context`."""
+    stage: NoteStage = "active"
+    """As last written. A note also fades by the clock, before a dream says so here."""
 
     @property
     def current(self) -> bool:
@@ -82,7 +90,8 @@ class Note(Version):
     @property
     def recalled(self) -> bool:
         """Whether a search, a path or a pack may bring it up. `get` finds the others too."""
-        return self.kind not in ASIDE_KINDS
+        put_away = self.stage in ("archived", "merged", "suppressed")
+        return not put_away and self.kind not in ASIDE_KINDS
 
     @property
     def text(self) -> str:

@@ -53,7 +53,7 @@ def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], lim
             id
             for w in wheres
             if w.after or w.before
-            for id in view.store.newest(view.scope, w, limit)
+            for id in view.store.newest(view.scope, view.narrowed(w), limit)
         ]
         hits |= {
             id: Hit(n, 0.3 * worth(query, n), named=True)

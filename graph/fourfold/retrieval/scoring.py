@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _K1, _B, _USUAL_LENGTH = 0.9, 0.5, 40
 _UNRELATED = 0.27
 #: A term in more than this share of a large domain nominates half of it, slowly, to no purpose.
 _COMMON, _LARGE = 0.1, 1_000
+#: Candidates that the view drops are made up for by asking for this many times more, up to a most.
+_WIDENING, _MOST_CANDIDATES = 4, 2_000
 #: What BM25 gives a short passage that holds every word once.
 _FULL_MATCH = 1.3
 #: What is left of the score of a typo fix or a bot's commit, and of a note that is history.
@@ -62,20 +65,33 @@ class Hit:
 
 def nominate(view: View, query: Query, wheres: Iterable[Filter], k: int) -> list[str]:
     """Candidates by vector and by words, for each filter apart, so that none is crowded out."""
-    ids: list[str] = []
-    for where in wheres:
+    sources: list[Callable[[int], list[list[str]]]] = []
+    for where in map(view.narrowed, wheres):
         notes = query.counts.of(EVERY_NOTE, where.domain)
         if not notes and view.scope.viewer is None:
             continue
         if query.vector is not None:
-            ids += view.store.nearest(view.scope, where, query.vector[None], k)[0]
+            sources.append(partial(view.store.nearest, view.scope, where, query.vector[None]))
         telling = [
             t
             for t in query.terms
             if query.counts.of(t, where.domain) <= max(_LARGE, _COMMON * notes)
         ]
-        ids += view.store.matching(view.scope, where, [telling or query.terms], k)[0]
-    return ids
+        sources.append(partial(view.store.matching, view.scope, where, [telling or query.terms]))
+    found = [source(k)[0] for source in sources]
+    view.notes(id for ids in found for id in ids)  # In one read, which scoring then needs.
+    return [id for pair in zip(sources, found, strict=True) for id in _made_up(view, *pair, k)]
+
+
+def _made_up(
+    view: View, source: Callable[[int], list[list[str]]], ids: list[str], k: int
+) -> list[str]:
+    """A store does not know what is archived or suppressed, and those must starve no other note."""
+    asked = k
+    while len(seen := view.notes(ids)) < k and len(ids) == asked < _MOST_CANDIDATES:
+        asked *= _WIDENING
+        ids = source(asked)[0]
+    return list(seen)[:k]
 
 
 def score(view: View, query: Query, ids: Iterable[str]) -> dict[str, Hit]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from fourfold.domains import DOMAINS
+from fourfold.forgetting.ranking import vitalities, weight, with_last_chances
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import LAYERS, DomainName
@@ -37,11 +38,23 @@ def search(asker: Asker, text: str, narrowing: Narrowing, limit: int) -> Answer:
     good = [hit for hit in ranked if hit.score >= _SHARE_OF_BEST * min(1, ranked[0].score)]
     notes = [
         n
-        for n in behind_successors(view, [hit.note for hit in good[:limit]])
+        for n in behind_successors(view, _first(asker, good, limit))
         if any(_passes(n, where) for where in wheres)
     ]
     briefs = (brief(n, query, hits[n.id].passage if n.id in hits else "") for n in notes[:limit])
     return Answer(notes=tuple(briefs), notices=tuple(asker.notices))
+
+
+def _first(asker: Asker, good: list[Hit], limit: int) -> list[Note]:
+    """Fading decides the order, not what is relevant. A note that is asked for by name is spared."""
+    unnamed = (hit.note.id for hit in good if not (hit.named and hit.score >= 1))
+    fading = vitalities(asker.view, unnamed, asker.forgetting, asker.now)
+    if not fading:
+        return [hit.note for hit in good[:limit]]
+    scores = {hit.note.id: hit.score * weight(fading.get(hit.note.id, 1)) for hit in good}
+    ranked = sorted(scores, key=lambda id: (-scores[id], id))
+    chosen = with_last_chances(ranked, fading, limit, asker.forgetting.share)
+    return list(asker.view.notes(chosen).values())
 
 
 def exact_hits(asker: Asker, query: Query) -> dict[str, Hit]:

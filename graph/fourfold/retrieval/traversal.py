@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from fourfold.errors import InputError
+from fourfold.forgetting.ranking import vitalities, weight
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import DOMAIN_NAMES, LAYERS, LINK_TYPES, DomainName, Layer, LinkType
@@ -77,7 +78,7 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
         if starts.hits and asks_for_reach(query.text):
             _, best = max((hit.score, id) for id, hit in starts.hits.items())
             starts = starting.from_note(asker.view, starts.hits[starts.anchor or best].note)
-    answer = follow(asker.view, starts or Starts(), query, route)
+    answer = follow(asker.view, starts or Starts(), query, route, asker)
     if question and question.lstrip().lower().startswith("who"):
         asker.notices.extend(_authors(asker.view, answer))
     return answer.but(notices=tuple(dict.fromkeys(asker.notices)))
@@ -112,7 +113,10 @@ def _authors(view: View, answer: Answer) -> list[str]:
     return [f"These commits are by {', '.join(names)}."] if names else []
 
 
-def follow(view: View, starts: Starts, query: Query | None, route: Route) -> Answer:
+def follow(
+    view: View, starts: Starts, query: Query | None, route: Route, asker: Asker | None = None
+) -> Answer:
+    """With an `asker`, notes that have faded by its clock rank lower."""
     ranked = sorted(starts.hits.values(), key=lambda hit: (-hit.score, hit.note.id))
     if not ranked:
         return Answer(notes=())
@@ -144,6 +148,9 @@ def follow(view: View, starts: Starts, query: Query | None, route: Route) -> Ans
     totals = {
         id: t for id, t in totals.items() if t >= least and hits[id].note.domain in route.domains
     }
+    if asker:
+        fading = vitalities(view, totals.keys() - {head}, asker.forgetting, asker.now)
+        totals |= {id: totals[id] * weight(left) for id, left in fading.items()}
     notes = behind_successors(view, _choose(hits, totals, reach, route.limit))[: route.limit]
     return _answer(view, notes, hits, query, list(links.values()), route)
 

@@ -8,11 +8,12 @@ many ids it is given, and reports a failure of the database as a `StoreError`.
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fourfold.errors import InputError
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.records import Finding, Link, Version
 from fourfold.model.scope import Scope
@@ -23,10 +24,18 @@ Vectors = NDArray[np.float32]
 #: `embed` is followed by `link`. `index` only embeds. `refine` asks the LLM judge.
 #: `deliver` reads what a webhook sent: its jobs name deliveries, not notes.
 Stage = Literal["embed", "index", "link", "refine", "deliver"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 class StaleError(Exception):
     """A change rested on something that has since changed. Nothing was written: read again."""
+
+
+class PurgedError(InputError):
+    """A change would write a note that has a tombstone. Nothing was written."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(f"note {id} was purged from this project, and cannot be stored again")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +104,11 @@ class Change:
     claimed: Sequence[Job] = ()
     """The same, but already under `lease`."""
 
+    erased: dict[str, datetime] = field(default_factory=dict)
+    """Last of all, these notes go with all their parts, links, findings and jobs, and each id gets
+    a tombstone of that time unless it has one. The project's counts of zero and its withdrawn
+    passages, which no read returns, go too: they may hold the same words."""
+
 
 @dataclass(frozen=True, slots=True)
 class Filter:
@@ -120,7 +134,14 @@ class Backlog:
 
 
 class Store(Protocol):
-    def commit(self, project: str, change: Change) -> None: ...
+    def commit(self, project: str, change: Change) -> None:
+        """Raises PurgedError rather than write a note that has a tombstone."""
+
+    def tombstones(self, project: str) -> dict[str, datetime]:
+        """When each erased note was erased."""
+
+    def scrub(self) -> list[str]:
+        """Overwrite what is left on disk of erased notes, and say what could not be."""
 
     def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
         """Unknown ids are left out, here and in every other read."""

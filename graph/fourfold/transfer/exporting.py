@@ -6,13 +6,13 @@ from pydantic import JsonValue
 
 from fourfold.linking.keys import attribute_key
 from fourfold.model.entries import Entry, fold
+from fourfold.model.records import Revision
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Store
-from fourfold.transfer.format import FORMAT, TRAVELLING_STATE
+from fourfold.stores.paging import pages, versions_of
+from fourfold.transfer.format import FORMAT, TRAVELLING_STATE, TombstoneLine
 
 Line = dict[str, JsonValue]
-
-_PAGE = 500
 
 
 def export(store: Store, project: str, scope: Scope | None = None) -> Iterator[Line]:
@@ -23,27 +23,24 @@ def export(store: Store, project: str, scope: Scope | None = None) -> Iterator[L
     state = {k: v for prefix in TRAVELLING_STATE for k, v in store.state(project, prefix).items()}
     ids = store.ids(project)
     if scope:
-        ids = [e.id for page in _pages(store, project, ids) for e in page if scope.admits(e.owner)]
-    known = set(ids)
+        every = (stamped.entry for page in pages(store, project, ids) for stamped in page)
+        ids = [entry.id for entry in every if scope.admits(entry.owner)]
     unlinked = any(row.stage in ("embed", "link") for row in store.backlog(project, scope))
     yield {"record": "header", "format": FORMAT, "unlinked": unlinked}
     threads: dict[tuple[str | None, str], dict[str, int]] = {}
-    for entries in _pages(store, project, ids):
-        older = [
-            (e.id, v.version) for e in entries for v in e.editions if v.version != e.latest.version
-        ]
-        versions = store.versions(project, older)
-        for entry in entries:
-            note = fold(entry, entry.latest).model_dump(mode="json", exclude={"citations"})
-            editions = [edition.model_dump(mode="json") for edition in entry.editions]
-            arrival = _arrival(store, project, entry, threads)
-            yield {"record": "note", **note, "arrival": arrival, "editions": list(editions)}
-            for edition in entry.editions:
-                version = versions.get((entry.id, edition.version), entry.latest)
+    known: set[str] = set()
+    revisions: list[Revision] = []
+    for page in pages(store, project, ids):
+        versions = versions_of(store, project, (stamped.entry for stamped in page))
+        for entry in (stamped.entry for stamped in page):
+            known.add(entry.id)
+            yield _note(entry, _arrival(store, project, entry, threads))
+            for version in versions[entry.id]:
                 yield {"record": "version", "note": entry.id, **version.model_dump(mode="json")}
-            for revision in sorted(entry.revisions, key=lambda r: (r.at, r.id)):
-                if known.issuperset(revision.evidence):
-                    yield {"record": "revision", **revision.model_dump(mode="json")}
+            revisions += sorted(entry.revisions, key=lambda r: (r.at, r.id))
+    for revision in revisions:
+        if known.issuperset(revision.evidence):
+            yield {"record": "revision", **revision.model_dump(mode="json")}
     for link in store.all_links(project):
         if known >= link.ends:
             yield {"record": "link", **link.model_dump(mode="json")}
@@ -52,14 +49,15 @@ def export(store: Store, project: str, scope: Scope | None = None) -> Iterator[L
             yield {"record": "finding", **finding.model_dump(mode="json")}
     for key, value in sorted(state.items()):
         yield {"record": "state", "key": key, "value": value}
+    for id, at in sorted(store.tombstones(project).items()):
+        yield {"record": "tombstone", **TombstoneLine(id=id, at=at).model_dump(mode="json")}
     yield {"record": "end"}
 
 
-def _pages(store: Store, project: str, ids: list[str]) -> Iterator[list[Entry]]:
-    for start in range(0, len(ids), _PAGE):
-        page = ids[start : start + _PAGE]
-        found = store.entries(project, page)
-        yield [found[id].entry for id in page]
+def _note(entry: Entry, arrival: int) -> Line:
+    note = fold(entry, entry.latest).model_dump(mode="json", exclude={"citations"})
+    kept = entry.model_dump(mode="json", include={"editions", "life"})
+    return {"record": "note", **note, "arrival": arrival, **kept}
 
 
 def _arrival(

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass, field
 
+from pydantic import Field
+
 from fourfold.model.entries import Edition
+from fourfold.model.lives import Life
 from fourfold.model.records import Finding, Link, Record, Revision, Version
+from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
 
-FORMAT = 1
+#: A release that reads only 1 would import a suppressed note as an ordinary one.
+FORMAT = 2
 
 #: The project's named values that travel. The embedding model's does not: vectors are made anew.
 TRAVELLING_STATE = ("bookmark ", "verdict ", "thresholds", "earlier thresholds")
@@ -29,6 +34,7 @@ class NoteLine(Record):
     arrival: int = 0
     """Orders notes of one thread that share a time."""
     editions: tuple[Edition, ...]
+    life: Life | None = None
 
 
 class VersionLine(Version):
@@ -40,6 +46,11 @@ class StateLine(Record):
     value: str
 
 
+class TombstoneLine(Record):
+    id: str = Field(pattern="^[0-9a-f]{16}$")
+    at: Moment
+
+
 @dataclass(slots=True)
 class Export:
     header: Header
@@ -49,5 +60,6 @@ class Export:
     revisions: list[Revision] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     state: list[StateLine] = field(default_factory=list)
+    tombstones: list[TombstoneLine] = field(default_factory=list)
     ended: bool = False
     """Its `end` record was read. A file that is cut between two lines is valid JSON Lines."""

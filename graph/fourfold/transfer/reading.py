@@ -13,7 +13,15 @@ from fourfold.judges.tuning import check_state
 from fourfold.model.drafts import MAX_DEPTH, Draft
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.text.secrets import mask_value
-from fourfold.transfer.format import FORMAT, Export, Header, NoteLine, StateLine, VersionLine
+from fourfold.transfer.format import (
+    FORMAT,
+    Export,
+    Header,
+    NoteLine,
+    StateLine,
+    TombstoneLine,
+    VersionLine,
+)
 from fourfold.writing.admission import Admitted, admit, stored_size
 
 _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
@@ -23,6 +31,7 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     "revision": (Revision, "revisions"),
     "finding": (Finding, "findings"),
     "state": (StateLine, "state"),
+    "tombstone": (TombstoneLine, "tombstones"),
 }
 
 
@@ -96,7 +105,7 @@ def _add_record(export: Export, fields: dict[str, Any]) -> None:
     stored_size(record, fields, MAX_DEPTH + 1)
     model, collection = _RECORDS[record]
     parsed = model.model_validate(fields)
-    if record not in ("note", "state"):
+    if record not in ("note", "state", "tombstone"):
         parsed = model.model_validate(mask_value(parsed.model_dump(mode="json")))
     if isinstance(parsed, NoteLine) and parsed.kind not in DOMAINS[parsed.domain].kinds:
         raise InputError(f"kind: {parsed.kind!r:.60} is not a kind of {parsed.domain}")

@@ -6,10 +6,12 @@ from functools import partial
 
 from fourfold.model import times
 from fourfold.model.entries import Entry
+from fourfold.model.lives import joined
 from fourfold.model.records import Finding, Link, Revision, Version
 from fourfold.model.replies import Outcome, Recorded
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Job, Stage, Store
+from fourfold.transfer.burying import honour_tombstones
 from fourfold.transfer.format import TRAVELLING_STATE, Export, NoteLine
 from fourfold.transfer.precedence import Precedence
 from fourfold.view import View
@@ -24,6 +26,7 @@ _UNFINISHED = "unfinished import"
 
 
 def restore(store: Store, project: str, export: Export, clock: times.Clock = times.now) -> Recorded:
+    export = honour_tombstones(store, project, export)
     kept, here = store.state(project, ""), set(store.ids(project))
     familiar = here - {note.id for note in export.notes} if _UNFINISHED in kept else here
     precedence = Precedence(familiar, store.all_links(project), store.findings(project, None))
@@ -123,7 +126,7 @@ def _merge(
                 entry = extended(entry, added[-1], edition.fingerprint)
         own = {revision.id: revision for revision in entry.revisions}
         own |= {r.id: r for r in revisions.get(line.id, ()) if r.id not in own or r.undone}
-        entry = entry.but(revisions=tuple(own.values()))
+        entry = entry.but(revisions=tuple(own.values()), life=joined(entry.life, line.life))
         outcomes.append("new" if before is None else "unchanged" if entry == before else "changed")
         if entry != before:
             intake.put(entry, added)

@@ -3,7 +3,7 @@
 They are not among the values that travel in an export.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 from pydantic import Field
@@ -18,7 +18,7 @@ from fourfold.view import View
 Step = Literal["construction", "comparison"]
 STEPS: tuple[Step, ...] = ("construction", "comparison")
 
-_PREFIX = "llm answer "
+PREFIX = "llm answer "
 
 
 class Answer(Record):
@@ -62,9 +62,22 @@ class Answers:
     def _of(self, note: Note) -> dict[str, str]:
         if note.id not in self._stored:
             view = self._view
-            self._stored[note.id] = view.store.state(view.scope.project, f"{_PREFIX}{note.id} ")
+            self._stored[note.id] = view.store.state(view.scope.project, f"{PREFIX}{note.id} ")
         return self._stored[note.id]
 
 
+def without(key: str, value: str, purged: Collection[str]) -> str | None:
+    """What may be kept of a stored answer once these notes are purged."""
+    if key.removeprefix(PREFIX).partition(" ")[0] in purged:
+        return None
+    if not any(id in value for id in purged):
+        return value
+    answer = Answer.model_validate_json(value)
+    return answer.but(
+        compared={id: version for id, version in answer.compared.items() if id not in purged},
+        rulings=tuple(ruling for ruling in answer.rulings if ruling.other not in purged),
+    ).model_dump_json()
+
+
 def _key(note: Note, step: Step) -> str:
-    return f"{_PREFIX}{note.id} {step}"
+    return f"{PREFIX}{note.id} {step}"

@@ -15,7 +15,7 @@ from fourfold.judges.llm.planning import Call, plan
 from fourfold.judges.llm.questions import may_be_sent
 from fourfold.model.records import Note
 from fourfold.model.times import Clock
-from fourfold.stores.interface import Change
+from fourfold.stores.interface import Change, StaleError
 from fourfold.writing.workspace import Workspace
 
 
@@ -76,6 +76,10 @@ class LLMJudge:
             self.halt = fault if self._ledger.failed(fault) else None
             self._set_back(call, call.notes, fault, space, answers)
             return
+        # What was purged while the model read it must not come back in a kept answer.
+        shown = {n.id for n in call.notes} | {id for n in call.notes for id in call.compared(n.id)}
+        if not shown.isdisjoint(space.view.store.tombstones(space.view.scope.project)):
+            raise StaleError("a note was purged")
         state: dict[str, str] = {}
         for note in call.notes:
             if note.id in given:

@@ -34,8 +34,9 @@ class Question:
 
 
 def may_be_sent(note: Note) -> bool:
-    """Private text stays on the machine. Trivial and deleted things are not worth a call."""
-    return not note.private and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
+    """Private text stays on the machine. Trivial, deleted and shelved things earn no call."""
+    wanted = note.recalled and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
+    return wanted and not note.private
 
 
 def question(space: Workspace, first: Note, second: Note) -> Question | None:

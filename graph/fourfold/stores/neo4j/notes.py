@@ -121,6 +121,7 @@ def _note(project: str, writes: Sequence[NoteWrite], arrival: int) -> Parameters
         "title": note.title,
         "content": note.content,
         "status": note.status,
+        "stage": note.stage,
         "context": note.context or None,
         "ref": note.ref,
         "repo": note.repo,

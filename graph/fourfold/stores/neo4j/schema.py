@@ -26,6 +26,8 @@ STEPS = (
         _index("keys_by_time", "Key", "name", "at", "arrival"),
         _index("jobs_in_order", "Job", "queue", "arrival"),
     ),
+    # A release that reads only version 1 would show suppressed notes, and store purged ones again.
+    (_unique("Tombstone"),),
 )
 VERSION = len(STEPS)
 

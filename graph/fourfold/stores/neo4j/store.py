@@ -61,6 +61,20 @@ class Neo4jStore(LinkReads, JobQueue):
     def commit(self, project: str, change: Change) -> None:
         self._database.writing(lambda run: writes.apply(Turn(run, project), change))
 
+    def tombstones(self, project: str) -> dict[str, datetime]:
+        [[pairs]] = self._database.read(
+            """MATCH (t:Tombstone) USING INDEX t:Tombstone(uid) WHERE t.uid STARTS WITH $project
+            RETURN collect([t.id, t.at])""",
+            project=uid(project),
+        )
+        return {id: datetime.fromisoformat(at) for id, at in pairs}
+
+    def scrub(self) -> list[str]:
+        return [
+            "Neo4j's transaction logs until they are pruned, and the freed space in its store and "
+            "index files until it is reused"
+        ]
+
     def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
         rows = self._database.collect(
             f"{_EACH_NOTE} RETURN collect([n.record, n.touches])", uids(project, ids)

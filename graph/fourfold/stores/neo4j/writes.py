@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores.interface import Change, Job, StaleError
-from fourfold.stores.neo4j import jobs, links, notes
+from fourfold.stores.neo4j import erasing, jobs, links, notes
 from fourfold.stores.neo4j.clauses import seek
 from fourfold.stores.neo4j.names import uid, uids
 from fourfold.stores.neo4j.turns import Turn
@@ -50,6 +50,8 @@ def apply(turn: Turn, change: Change) -> None:
         jobs.queue(turn, change.queued)
     if change.claimed:
         jobs.queue(turn, change.claimed, change.lease)
+    if change.erased:
+        erasing.erase(turn, change.erased)
 
 
 def _check(turn: Turn, change: Change) -> None:
@@ -71,6 +73,7 @@ def _check(turn: Turn, change: Change) -> None:
 def _write_notes(turn: Turn, change: Change) -> None:
     run, project = turn.run, turn.project
     if change.notes:
+        erasing.refuse_purged(turn, (write.entry.id for write in change.notes))
         notes.write_notes(run, project, change.notes, turn.arrivals(len(change.notes)))
     if touched := change.touched - {write.entry.id for write in change.notes}:
         run(_TOUCH, uids=uids(project, touched))

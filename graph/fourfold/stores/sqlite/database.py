@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from fourfold.errors import StoreError
-from fourfold.stores.sqlite import schema
+from fourfold.stores.sqlite import erasing, schema
 
 #: Far longer than any transaction of ours, which is at most one batch of notes.
 BUSY_SECONDS = 60
@@ -50,6 +50,16 @@ class Database:
         # A plain BEGIN that reads and then writes fails at once when another process wrote between.
         with self._writer, self._transaction("BEGIN IMMEDIATE") as db:
             yield db
+
+    def scrub(self) -> list[str]:
+        try:
+            with self._writer, self._connection() as db:
+                if erasing.scrub(db):
+                    return []
+            cause = f"{self._path}: another process kept reading it"
+        except StoreError as error:
+            cause = str(error)
+        return [f"the freed bytes of the store's file, until you purge the same id again ({cause})"]
 
     def close(self) -> None:
         while self._idle:

@@ -58,6 +58,12 @@ STEPS = (
         UNIQUE (project, stage, note));
     CREATE INDEX jobs_in_order ON jobs (project, stage, pk)
     """,
+    # A release that reads only format 1 would show suppressed notes, and store purged ones again.
+    """
+    CREATE TABLE tombstones (
+        project TEXT NOT NULL, id TEXT NOT NULL, at INTEGER NOT NULL,
+        PRIMARY KEY (project, id)) WITHOUT ROWID
+    """,
 )
 FORMAT = len(STEPS)
 

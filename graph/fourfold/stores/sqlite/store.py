@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 from fourfold.model.entries import Entry, Passage
@@ -38,6 +39,15 @@ class SqliteStore(LinkReads, JobQueue):
     def commit(self, project: str, change: Change) -> None:
         with self._database.writing() as db:
             Writer(db, project).apply(change)
+
+    def tombstones(self, project: str) -> dict[str, datetime]:
+        with self._database.reading() as db:
+            rows = db.execute("SELECT id, at FROM tombstones WHERE project = ?", (project,))
+            return {id: from_micros(at) for id, at in rows}
+
+    def scrub(self) -> list[str]:
+        self._shelves.clear()
+        return self._database.scrub()
 
     def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
         with self._database.reading() as db:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from fourfold.model.entries import Passage
 from fourfold.model.records import Finding
 from fourfold.model.vocabulary import AUTHORITY
-from fourfold.stores.interface import Change, Job, Lease, NoteWrite, StaleError
+from fourfold.stores.interface import Change, Job, Lease, NoteWrite, PurgedError, StaleError
 from fourfold.stores.sqlite.clauses import NOW, micros, tokens
+from fourfold.stores.sqlite.erasing import erase, unindex
 
 
 class Writer:
@@ -46,6 +47,8 @@ class Writer:
         )
         self._queue(change.queued, None)
         self._queue(change.claimed, change.lease)
+        if change.erased:
+            erase(self._db, self._project, change.erased)
 
     def _each(self, sql: str, rows: Sequence[tuple[object, ...]]) -> int:
         return self._db.executemany(sql, [(self._project, *row) for row in rows]).rowcount
@@ -90,6 +93,8 @@ class Writer:
 
     def _note(self, write: NoteWrite) -> None:
         entry, db = write.entry, self._db
+        if self._one("SELECT 1 FROM tombstones WHERE project = ? AND id = ?", entry.id):
+            raise PurgedError(entry.id)
         shelf = self._shelf(entry.domain)
         times = micros(entry.since), micros(entry.latest.at)
         (pk,) = db.execute(
@@ -126,10 +131,7 @@ class Writer:
         if old == (passage.terms,):
             return
         if old:
-            db.execute(
-                "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)",
-                (pk, " ".join(tokens(shelf, old[0].split(" ")))),
-            )
+            unindex(db, pk, shelf, old[0])
         db.execute(
             "INSERT INTO words (rowid, terms) VALUES (?, ?)",
             (pk, " ".join(tokens(shelf, passage.terms.split(" ")))),

@@ -1,0 +1,135 @@
+"""A dream: merge, settle, promote and archive, in one transaction that can be undone."""
+
+import uuid
+from collections import Counter
+from datetime import datetime
+
+from fourfold.domains.declaration import GENERAL_KINDS
+from fourfold.evolution.revising import revision_id
+from fourfold.forgetting import journal
+from fourfold.forgetting.fading import phase_due, score
+from fourfold.forgetting.policy import Forgetting
+from fourfold.forgetting.reports import Dispute, Dream, Step
+from fourfold.forgetting.settling import Outcome, is_open_to_dreams, settle
+from fourfold.forgetting.tending import entries_of
+from fourfold.linking import reasons
+from fourfold.model.entries import Entry
+from fourfold.model.lives import Life
+from fourfold.model.records import CONSOLIDATION, Link, Note, Revision
+from fourfold.model.vocabulary import LinkType
+from fourfold.view import View
+from fourfold.writing.workspace import Workspace
+
+
+class Dreamer:
+    """Dreams of the shared notes and of the viewer's own."""
+
+    def __init__(self, view: View, policy: Forgetting, now: datetime) -> None:
+        self._view, self._policy, self._now = view, policy, now
+        self._space = Workspace(view)
+        self._lives: dict[str, Life] = {}
+        self._steps: list[Step] = []
+        self._deeds: list[journal.Deed] = []
+
+    def dream(self, *, apply: bool) -> Dream:
+        view, policy = self._view, self._policy
+        entries = entries_of(
+            view, lambda domain, kind: kind in GENERAL_KINDS or policy.curve(domain, kind).working
+        )
+        notes = view.notes(sorted(entry.id for entry in entries))
+        remarks = list(filter(is_open_to_dreams, notes.values()))
+        self._space.load_links(note.id for note in remarks)
+        queued = []
+        for outcome in list(settle(remarks, self._lasts, self._rulings)):
+            a, b = outcome.kept, outcome.other
+            if outcome.action == "queued":
+                titles = a.title, b.title
+                queued.append(Dispute(notes=(a.id, b.id), titles=titles, reason=outcome.reason))
+            else:
+                self._retire(outcome)
+        merged = {step.note for step in self._steps if step.action == "merged"}
+        for note in notes.values():
+            if note.stage not in ("merged", "suppressed") and note.id not in merged:
+                self._stage(note)
+        archived = {step.note for step in self._steps if step.action == "archived"}
+        report = Dream(
+            steps=tuple(self._steps),
+            queued=tuple(q for q in queued if archived.isdisjoint(q.notes)),
+        )
+        return report.but(id=self._commit()) if apply and self._steps else report
+
+    def _entry(self, id: str) -> Entry:
+        entry = self._view.stamped[id].entry
+        return entry.but(life=self._lives[id]) if id in self._lives else entry
+
+    def _lasts(self, note: Note) -> bool:
+        return score(self._entry(note.id), self._policy, self._now) is None
+
+    def _rulings(self, a: Note, b: Note) -> list[Link] | None:
+        own = {revision_id(a.id, b.id), revision_id(b.id, a.id)}
+        if any(r.undone and r.id in own for n in (a, b) for r in self._space.revisions(n.id)):
+            return None
+        return [k for k in self._space.between(a.id, b.id) if k.origin in ("agent", "person")]
+
+    def _retire(self, outcome: Outcome) -> None:
+        """On an agent's authority, so that no judge takes it back and a person's verdict can."""
+        space, kept, other = self._space, outcome.kept, outcome.other
+        merging = outcome.action == "merged"
+        type: LinkType = "consolidated_from" if merging else "supersedes"
+        link = reasons.link((kept, other, type), f"a dream found that {outcome.reason}", "agent")
+        linked = not self._rulings(kept, other)
+        if linked:
+            space.put_link(link.but(since=max(link.since, self._now)))
+        label = "Merged into" if merging else "Superseded by"
+        revision = Revision(
+            id=revision_id(other.id, kept.id),
+            note=other.id,
+            evidence=(kept.id,),
+            trigger=CONSOLIDATION if merging else "supersession",
+            judge="agent",
+            at=max(link.since, self._now),
+            context=f"{label} ({self._now:%Y-%m-%d}): {kept.name}",
+            status="superseded",
+        )
+        space.put_revision(revision)
+        if merging and (tags := tuple(tag for tag in other.tags if tag not in kept.tags)):
+            gain = {"id": revision_id(kept.id, other.id), "note": kept.id, "evidence": (other.id,)}
+            space.put_revision(revision.but(**gain, context="", status=None, tags=tags))
+        theirs = (self._entry(other.id).life or Life()).uses if merging else ()
+        if theirs:
+            life = self._entry(kept.id).life or Life()
+            self._lives[kept.id] = life.with_uses(Counter([*life.uses, *theirs]))
+        step = Step(
+            action="merged" if merging else "superseded",
+            note=other.id,
+            title=other.title,
+            reason=outcome.reason,
+            kept=kept.id,
+        )
+        self._record(step, linked=linked, uses=theirs)
+
+    def _stage(self, note: Note) -> None:
+        entry = self._entry(note.id)
+        life, due = entry.life or Life(), phase_due(entry, self._policy, self._now)
+        was = life.phase_at(entry.latest.recorded)
+        if due == was:
+            return
+        # A clock that is behind the writer's must not make the step look already overtaken.
+        entered = max(self._now, life.touched(entry.latest.recorded))
+        self._lives[note.id] = life.but(phase=due, entered=entered)
+        found = score(entry, self._policy, self._now)
+        why = f"it scores {found:.2g} after {len(life.uses)} uses" if found is not None else ""
+        step = Step(action=due, note=note.id, title=note.title, reason=why or "it does not fade")
+        self._record(step, was=was)
+
+    def _record(self, step: Step, **undoing: object) -> None:
+        self._steps.append(step)
+        deed = journal.Deed(action=step.action, note=step.note, kept=step.kept)
+        self._deeds.append(deed.but(**undoing))
+
+    def _commit(self) -> str:
+        id = uuid.uuid4().hex[:8]
+        page = journal.Page(at=self._now, by=self._view.scope.viewer, deeds=tuple(self._deeds))
+        self._space.state |= journal.with_page(self._view, id, page)
+        journal.commit(self._space, self._lives, page)
+        return id

@@ -1,0 +1,113 @@
+"""What each dream did, kept so that it can be undone. It holds ids, and none of a note's text."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from fourfold.errors import NotFoundError
+from fourfold.evolution.revising import revision_id
+from fourfold.forgetting.reports import Action, Dream, Step
+from fourfold.linking.keys import keys_of
+from fourfold.model.lives import Life, Phase, Use
+from fourfold.model.records import Record
+from fourfold.model.times import Moment
+from fourfold.stores.interface import NoteWrite
+from fourfold.view import View
+from fourfold.writing import consequences
+from fourfold.writing.workspace import Workspace
+
+_PREFIX = "dream "
+#: A month of nightly dreams, for each viewer.
+KEPT_DREAMS = 30
+
+
+class Deed(Record):
+    action: Action
+    note: str
+    kept: str | None = None
+    linked: bool = False
+    """The dream made the link between the two, rather than carry out a verdict."""
+    uses: tuple[Use, ...] = ()
+    """Those that `kept` inherited."""
+    was: Phase = "active"
+
+
+class Page(Record):
+    at: Moment
+    by: str | None
+    deeds: tuple[Deed, ...]
+    number: int = 0
+    """Orders one viewer's dreams, whatever their clocks said."""
+
+
+def with_page(view: View, id: str, page: Page) -> dict[str, str | None]:
+    """The state to commit: this page added, and the oldest let go."""
+    own = _pages(view)
+    number = max((earlier.number for earlier in own.values()), default=0) + 1
+    old = dict.fromkeys(_PREFIX + name for name in list(own)[KEPT_DREAMS - 1 :])
+    return old | {_PREFIX + id: page.but(number=number).model_dump_json()}
+
+
+def commit(space: Workspace, lives: Mapping[str, Life], page: Page) -> None:
+    view = space.view
+    paired = view.notes(id for deed in page.deeds if deed.kept for id in (deed.note, deed.kept))
+    consequences.follow(space, paired, page.at)
+    change = space.change([*paired, *lives])
+    writes = {write.entry.id: write for write in change.notes}
+    for id, life in lives.items():
+        entry = view.stamped[id].entry
+        write = writes.get(id) or NoteWrite(entry, keys_of(entry))
+        writes[id] = replace(write, entry=write.entry.but(life=life))
+    change.notes = list(writes.values())
+    view.store.commit(view.scope.project, change)
+
+
+def undo(view: View, id: str | None, now: datetime) -> Dream:
+    """What has happened to a note since the dream stands."""
+    pages = _pages(view)
+    name = next((name for name in pages if id in (None, name)), None)
+    if name is None:
+        raise NotFoundError(f"you have no dream {id!r:.60} to undo" if id else "no dream to undo")
+    page, space = pages[name], Workspace(view)
+    notes = view.notes(id for deed in page.deeds for id in (deed.note, deed.kept) if id)
+    lives: dict[str, Life] = {}
+    steps = []
+    for deed in reversed(page.deeds):
+        changed = deed.kept or deed.note
+        if not notes.keys() >= {deed.note, changed}:
+            continue  # Purged since.
+        life = lives.get(changed) or view.stamped[changed].entry.life or Life()
+        if deed.kept:
+            _part(space, deed.note, deed.kept, deed.linked)
+            lives[changed] = life.with_uses(Counter(life.uses) - Counter(deed.uses))
+        elif life.phase == deed.action:
+            lives[changed] = life.but(phase=deed.was, entered=max(now, life.entered or now))
+        else:
+            continue
+        title = notes[deed.note].title
+        steps.append(
+            Step(action=deed.action, note=deed.note, title=title, reason="undone", kept=deed.kept)
+        )
+    space.state[_PREFIX + name] = None
+    commit(space, lives, page.but(at=now))
+    return Dream(id=name, steps=tuple(reversed(steps)))
+
+
+def _part(space: Workspace, note: str, kept: str, linked: bool) -> None:
+    """The revisions stay, undone, so that no later dream and no import joins the two again."""
+    for one, other in ((note, kept), (kept, note)):
+        for revision in space.revisions(one):
+            if revision.id == revision_id(one, other) and revision.judge == "agent":
+                space.put_revision(revision.but(undone=True))
+    for link in space.between(note, kept) if linked else ():
+        if (link.origin, link.state) == ("agent", "accepted") and link.source == kept:
+            space.drop_link(link)
+
+
+def _pages(view: View) -> dict[str, Page]:
+    """The viewer's own, newest first: another's may name private notes."""
+    stored = view.store.state(view.scope.project, _PREFIX)
+    pages = {key.removeprefix(_PREFIX): Page.model_validate_json(v) for key, v in stored.items()}
+    newest = sorted(pages.items(), key=lambda item: (item[1].number, item[0]), reverse=True)
+    return {name: page for name, page in newest if page.by == view.scope.viewer}

@@ -1,0 +1,50 @@
+"""Removing notes from the graph, and keeping them out."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+from fourfold.model.vocabulary import DOMAIN_NAMES
+from fourfold.stores.interface import STAGES, Job, PurgedError
+from fourfold.stores.neo4j import jobs
+from fourfold.stores.neo4j.clauses import seek
+from fourfold.stores.neo4j.names import uid, uids
+from fourfold.stores.neo4j.turns import Turn
+
+_NOTES = f"""
+    UNWIND $uids AS uid {seek("n", "uid")}
+    OPTIONAL MATCH (n)<-[:VERSION_OF|FINDS|PART_OF|ABOUT|AGAINST]-(part)
+    DETACH DELETE part, n"""
+
+_WITHDRAWN_PASSAGES = """
+    MATCH (p:Passage) USING INDEX p:Passage(uid)
+    WHERE p.uid STARTS WITH $project AND p.position < 0 AND p.until <= p.since
+    DETACH DELETE p"""
+
+_UNUSED_WORDS = """
+    MATCH (w:Word) USING INDEX w:Word(uid)
+    WHERE w.uid STARTS WITH $project AND all(domain IN $domains WHERE w[domain] <= 0)
+    DELETE w"""
+
+_TOMBSTONES = """
+    UNWIND $rows AS row
+    MERGE (t:Tombstone {uid: row.uid}) ON CREATE SET t = row"""
+
+_BURIED = """
+    MATCH (t:Tombstone) USING INDEX SEEK t:Tombstone(uid) WHERE t.uid IN $uids
+    RETURN min(t.id)"""
+
+
+def erase(turn: Turn, erased: Mapping[str, datetime]) -> None:
+    run, project = turn.run, turn.project
+    run(_NOTES, uids=uids(project, erased))
+    run(_WITHDRAWN_PASSAGES, project=uid(project))
+    run(_UNUSED_WORDS, project=uid(project), domains=list(DOMAIN_NAMES))
+    jobs.finish(turn, [Job(id, stage) for id in erased for stage in STAGES if stage != "deliver"])
+    rows = [{"uid": uid(project, id), "id": id, "at": at.isoformat()} for id, at in erased.items()]
+    run(_TOMBSTONES, rows=rows)
+
+
+def refuse_purged(turn: Turn, ids: Iterable[str]) -> None:
+    [[buried]] = turn.run(_BURIED, uids=uids(turn.project, ids))
+    if buried is not None:
+        raise PurgedError(buried)
