@@ -1,0 +1,87 @@
+// Drawing the view that the address names.
+
+import { here, href, refresh } from "./address.js";
+import { token } from "./api.js";
+import { h, present } from "./dom.js";
+import { state } from "./parts.js";
+import * as coverage from "./views/coverage.js";
+import * as health from "./views/health.js";
+import * as note from "./views/note.js";
+import * as review from "./views/review.js";
+import * as timeline from "./views/timeline.js";
+import * as why from "./views/why.js";
+import { capital } from "./words.js";
+
+const VIEWS = new Map(Object.entries({ why, note, review, coverage, timeline, health }));
+const main = document.querySelector("main");
+const forget = document.getElementById("forget");
+let latest = 0;
+let subject;
+
+async function draw() {
+  const turn = ++latest;
+  const { view, params } = here();
+  const module = VIEWS.get(view);
+  main.setAttribute("aria-busy", "true");
+  // A view's frame holds its controls, so that a mistake in one can be put right where it was made.
+  const frame = module?.frame?.(params);
+  const body = module ? await module.body(params).catch(failure) : missing();
+  if (turn !== latest) return;
+
+  const field = main.contains(document.activeElement) && document.activeElement.name;
+  const scrolled = scrollY;
+  main.replaceChildren(...present(frame, body));
+  if (!main.querySelector("h1")) main.prepend(h("h1.unseen", {}, capital(view)));
+  document.title = `${params.q ?? main.querySelector("h1").textContent} · Fourfold`;
+  for (const link of document.querySelectorAll(".bar nav a")) {
+    link.ariaCurrent = link.hash === href(view) ? "page" : null;
+  }
+  forget.hidden = !token.get();
+  const same = subject === (subject = `${view} ${params.q ?? params.id}`);
+  const first = main.querySelector("[data-focus]") ?? main.querySelector(`[name="${field}"]`);
+  (first ?? main).focus({ preventScroll: true });
+  // A diagram takes its height in the next frame.
+  requestAnimationFrame(() => setTimeout(() => {
+    if (turn !== latest) return;
+    scrollTo(0, same ? scrolled : 0);
+    main.setAttribute("aria-busy", "false");
+  }));
+}
+
+const missing = () =>
+  state("There is no such view", "Check the address.", h("a.button", { href: href("why") }, "Ask a question"));
+
+function failure(error) {
+  if (error.status === 401) return askForToken();
+  if (error.empty) {
+    return state("Nothing is stored yet", "Run `fourfold ingest .` in a repository, or let an agent add a note. Then look again.");
+  }
+  const title = error.status === 404 ? "Not found" : "That did not work";
+  const retry = h("button", { onclick: refresh }, "Try again");
+  return h(".state.failed", { role: "alert" }, h("h2", {}, title), h("p", {}, capital(error.message)), retry);
+}
+
+function askForToken() {
+  // A header takes only printable ASCII.
+  const secret = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "off", "data-focus": true });
+  const lasting = h("input", { type: "checkbox" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    token.keep(secret.value.trim(), lasting.checked);
+    refresh();
+  };
+  return state(
+    token.get() ? "That token was not accepted" : "This server needs a token",
+    "Whoever runs it can make you one with `fourfold token`. The page shows what the token may see.",
+    h("form.token", { onsubmit },
+      h("label", {}, "Token", secret),
+      h("label.check", {}, lasting, "Remember it in this browser"),
+      h("button.primary", {}, "Continue")));
+}
+
+forget.addEventListener("click", () => {
+  token.forget();
+  refresh();
+});
+addEventListener("hashchange", draw);
+draw();

@@ -1,0 +1,66 @@
+// What the diagram is made of: a card for a note or a group, and the evidence for an edge.
+
+import { here, refresh, varied } from "../address.js";
+import { post } from "../api.js";
+import { h } from "../dom.js";
+import { action, caveatText, entry, facts, grounds, titleLink, toast, verdictOn } from "../parts.js";
+import { capital, count, day, isPast, kindOf, relation, titleOf } from "../words.js";
+
+const NAMED_IN_GROUP = 3;
+
+export const cardName = ({ notes }) =>
+  notes.length > 1 ? count(notes.length, kindOf(notes[0].kind)) : titleOf(notes[0]);
+
+export function card(one, best) {
+  const [note] = one.notes;
+  if (one.notes.length > 1) return group(one);
+  const looks = [one.lane, isPast(note) && "past", one.warned && "warned", note === best && "best"];
+  const passage = note.kind === "module" ? note.path : note.passage;
+  return h("article.card", { class: looks },
+    facts(note),
+    titleLink(note),
+    passage && h("p.passage", {}, passage),
+    note.caveats.length > 0 && h("p.caveat", {}, h("strong", {}, "Caveat "), caveatText(note.caveats.at(-1))));
+}
+
+function group(one) {
+  const days = one.notes.map((note) => note.at).sort();
+  const open = [here().params.open, one.id].filter(Boolean).join(",");
+  return h("article.card.group", { class: one.lane },
+    h("span.facts", {}, [...new Set([day(days[0]), day(days.at(-1))])].join(" – ")),
+    h("strong", {}, cardName(one)),
+    h("ul", {}, one.notes.slice(0, NAMED_IN_GROUP).map((note) => h("li", {}, titleLink(note)))),
+    h("a.unfold", { href: varied({ open, link: "" }) }, `Show all ${one.notes.length}`));
+}
+
+export function evidence(edge, notes, close) {
+  const byId = new Map(notes.map((note) => [note.id, note]));
+  return h("aside.evidence", { "aria-label": "Evidence", tabindex: -1 },
+    h("header", {}, h("h2", {}, "Evidence"), h("button.quiet", { onclick: close }, "Close")),
+    edge.links.map((link) =>
+      h(".ground", {},
+        pair(byId.get(link.source), link, byId.get(link.target)),
+        h("blockquote", {}, capital(link.reason)),
+        h(".verdicts", {},
+          h("span.muted", {}, grounds(link)),
+          verdicts(link)))));
+}
+
+export const pair = (source, link, target, more = () => null) =>
+  h(".pair", {},
+    entry(source, more(source)),
+    h("span.relation", { class: link.type }, relation(link)),
+    entry(target, more(target)));
+
+/** The buttons that rule on a link and draw the view again. The past cannot be ruled on. */
+export function verdicts(link) {
+  const rule = (verdict) => async () => {
+    await post("verdict", verdictOn(link, verdict));
+    toast(verdict === "accept" ? "Link accepted." : "Link rejected. No judge will make it again.");
+    refresh();
+  };
+  return !here().params.as_of && [
+    link.state !== "accepted" && action("button", "Accept", rule("accept")),
+    link.state !== "rejected" && action("button", "Reject", rule("reject")),
+  ];
+}

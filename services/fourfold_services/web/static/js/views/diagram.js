@@ -1,0 +1,109 @@
+// The four lanes. Cards and labels are ordinary elements, so a keyboard and a screen reader reach them.
+
+import { here, remember } from "../address.js";
+import { h, svg } from "../dom.js";
+import { LANES, capital, spaced } from "../words.js";
+import { card, cardName, evidence } from "./cards.js";
+import { place, widths } from "./placing.js";
+import { stroke } from "./strokes.js";
+
+/** In pixels. With narrower cards than this, the lanes are stacked instead. */
+const NARROWEST_CARD = 150;
+const HEAD = 46;
+const PADDING = 10;
+
+export function diagram(answer, { cards, edges }) {
+  const canvas = h(".canvas");
+  const sheet = h("div");
+  const named = new Map(cards.map((one) => [one.id, cardName(one)]));
+
+  function select(edge) {
+    for (const one of edges) {
+      one.element.ariaExpanded = String(one === edge);
+      one.line?.classList.toggle("selected", one === edge);
+    }
+    for (const one of cards) one.element.classList.toggle("selected", touches(edge, one));
+    const close = () => {
+      choose(undefined);
+      edge.element.focus();
+    };
+    sheet.replaceChildren(...(edge ? [evidence(edge, answer.notes, close)] : []));
+    sheet.onkeydown = ({ key }) => key === "Escape" && close();
+  }
+  function choose(edge) {
+    remember({ link: edge?.id });
+    select(edge);
+    sheet.firstChild?.focus({ preventScroll: true });
+  }
+
+  for (const one of cards) {
+    one.element = card(one, answer.notes[0]);
+    const light = (on) => () => {
+      for (const edge of edges) edge.line?.classList.toggle("lit", on && touches(edge, one));
+    };
+    for (const event of ["pointerenter", "focusin"]) one.element.addEventListener(event, light(true));
+    for (const event of ["pointerleave", "focusout"]) one.element.addEventListener(event, light(false));
+  }
+  for (const edge of edges) {
+    const label = spaced(edge.type) + (edge.links.length > 1 ? ` ×${edge.links.length}` : "");
+    edge.looks = [edge.type, edge.links.every((link) => link.state === "proposed") && "proposed"];
+    edge.choose = () => choose(edge);
+    edge.element = h("button.edge",
+      { class: edge.looks, onclick: edge.choose, "aria-label": `${named.get(edge.source)} ${label} ${named.get(edge.target)}` },
+      h("span", {}, label), h("span.end", {}, named.get(edge.target)));
+  }
+
+  // The ruler, unlike the canvas, keeps its size when the canvas is drawn.
+  const ruler = h("div");
+  const observer = new ResizeObserver(([{ contentRect }]) => {
+    if (!ruler.isConnected) return observer.disconnect();
+    const lanes = widths(cards, contentRect.width - 2 * PADDING);
+    const narrow = cards.some((one) => lanes[LANES.indexOf(one.lane)] < NARROWEST_CARD);
+    if (narrow && canvas.classList.contains("stacked")) return;
+    for (const { style } of [canvas, ...[...cards, ...edges].map((one) => one.element)]) style.cssText = "";
+    canvas.className = narrow ? "canvas stacked" : "canvas drawn";
+    canvas.replaceChildren(...LANES.map((name) => lane(name, cards, edges)));
+    if (!narrow) draw(canvas, cards, edges, lanes);
+    select(edges.find((edge) => edge.id === here().params.link));
+  });
+  observer.observe(ruler);
+  return h(".diagram", {}, ruler, canvas, sheet);
+}
+
+const touches = (edge, one) => [edge?.source, edge?.target].includes(one.id);
+
+/** In reading order: each card is followed by the links that leave it. */
+function lane(name, cards, edges) {
+  const own = cards.filter((one) => one.lane === name);
+  return h("section.lane", { class: name },
+    h(".band", {}, h("h2", {}, capital(name)), !own.length && h("p.muted", {}, "Nothing here")),
+    own.map((one) => [one.element, edges.filter((edge) => edge.source === one.id).map((edge) => edge.element)]));
+}
+
+function draw(canvas, cards, edges, lanes) {
+  for (const one of cards) one.element.style.width = `${lanes[LANES.indexOf(one.lane)]}px`;
+  const columns = place(cards, edges, lanes);
+  const stops = [...cards.map((one) => one.box), ...edges.flatMap((edge) => edge.stops)];
+  const top = Math.min(...stops.map(({ y, height = 0 }) => y - height / 2)) - HEAD;
+  const height = Math.max(...stops.map(({ y, height = 0 }) => y + height / 2)) - top + PADDING;
+  const width = columns.at(-1).x + columns.at(-1).width / 2 + 2 * PADDING;
+
+  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+  for (const { element, box } of [...cards, ...edges]) {
+    Object.assign(element.style, { left: `${box.x + PADDING}px`, top: `${box.y - top}px` });
+  }
+  canvas.querySelectorAll(".band").forEach(({ style }, index) => {
+    const { x, width } = columns[2 * index];
+    Object.assign(style, { left: `${x - width / 2}px`, width: `${width + 2 * PADDING}px` });
+  });
+  for (const edge of edges) {
+    const d = stroke(edge.stops, edge.box, columns);
+    edge.line = svg("g", { class: edge.looks, onclick: edge.choose },
+      svg("path.reach", { d }), svg("path.line", { d, "marker-end": "url(#arrow)" }));
+  }
+  const arrow = svg("marker",
+    { id: "arrow", viewBox: "0 0 8 8", refX: 7.5, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: "userSpaceOnUse", orient: "auto" },
+    svg("path", { d: "M0,0.5 8,4 0,7.5z" }));
+  canvas.append(svg("svg", { viewBox: `${-PADDING} ${top} ${width} ${height}`, "aria-hidden": "true" },
+    arrow, edges.map((edge) => edge.line)));
+}

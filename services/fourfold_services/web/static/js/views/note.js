@@ -1,0 +1,113 @@
+// One note: its text, where it came from, its links and its history.
+
+import { href, refresh } from "../address.js";
+import { get, post } from "../api.js";
+import { h, present, prose } from "../dom.js";
+import {
+  action, badge, caveatText, entry, facts, findingWarning, grounds, list, pastNotice, section, state,
+  titleLink, toast, warning,
+} from "../parts.js";
+import { ORIGINS, capital, day, isPast, number, relation, spaced, titleOf } from "../words.js";
+import { verdicts } from "./cards.js";
+
+const LINKS_OF_A_TYPE = 5;
+const ITEMS_OF_A_VALUE = 8;
+
+export async function body({ id, as_of }) {
+  if (!id) return state("No note is named", "Open one from an answer, or put its id, ref or path in the address.");
+  const shown = await get("note", { id, as_of });
+  const { note, related } = shown;
+  const named = (ids) => ids.filter((other) => related[other]).map((other) => titleLink(related[other]));
+  const context = note.context.split("\n").filter((line) => line && !note.caveats.includes(line));
+  return [
+    h(".heading.of-note", {},
+      h("div", {}, facts(note), note.private && badge("private"), h("h1", {}, titleOf(note))),
+      h("a.button", { href: href("why", { q: note.id, as_of }) }, "Show its path")),
+    pastNotice(as_of),
+    isPast(note) && warning("history", capital(note.status), "This note is history.",
+      note.superseded_by.length > 0 && h("p", {}, "See ", named(note.superseded_by))),
+    note.findings.filter((finding) => finding.state === "open").map((finding) =>
+      findingWarning(finding, h("a", { href: href("review", { topic: "finding" }) }, "Review"))),
+    note.caveats.map((caveat) => warning("caution", "Caveat", caveatText(caveat))),
+    h(".columns", {},
+      h("div", {},
+        (shown.html || context.length > 0) && section("Text", prose(shown.html),
+          context.length > 0 && h(".context", {}, h("h3", {}, "Context"), context.map((line) => h("p", {}, line)))),
+        section("History", history(shown, named, as_of))),
+      h("div", {}, section("Source", source(shown)), section("Links", links(shown)))),
+  ];
+}
+
+function source({ note, source_url }) {
+  const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  const several = (values) => values.slice(0, ITEMS_OF_A_VALUE).map((value) => h("div", {}, text(value)));
+  const value = (given) => !Array.isArray(given) ? text(given) : [
+    several(given),
+    given.length > ITEMS_OF_A_VALUE && h("details", {},
+      h("summary", {}, `${number(given.length - ITEMS_OF_A_VALUE)} more`),
+      h(".plain", {}, given.slice(ITEMS_OF_A_VALUE).map(text).join("\n"))),
+  ];
+  const rows = [
+    ["File", note.path],
+    ["Address", source_url ? h("a", { href: source_url, rel: "noopener noreferrer" }, source_url) : note.url],
+    ["Repository", note.repo],
+    ["Reference", note.ref],
+    ["Author", note.author],
+    ["Status", note.status],
+    ["Recorded", day(note.recorded) + (note.source ? `, by way of ${note.source}` : "")],
+    ["Tags", note.tags.join(", ")],
+    ["Keywords", note.keywords.join(", ")],
+    ...Object.entries(note.attributes).map(([name, given]) => [capital(spaced(name)), given !== null && value(given)]),
+    ["Id", h("code", {}, note.id)],
+  ];
+  return h("dl", {}, rows.filter(([, said]) => present(said).length).map(([name, said]) => [h("dt", {}, name), h("dd", {}, said)]));
+}
+
+function links({ note, related }) {
+  const groups = new Map();
+  const order = ["accepted", "proposed", "rejected"];
+  for (const link of note.links.toSorted((a, b) => order.indexOf(a.state) - order.indexOf(b.state))) {
+    const name = link.state === "rejected" ? "rejected" : relation(link, note.id);
+    groups.set(name, groups.get(name) ?? []).get(name).push(link);
+  }
+  if (!groups.size) return h("p.muted", {}, "Nothing is linked to this note yet. Links are made as related notes arrive.");
+  const row = (link) =>
+    entry(related[link.source === note.id ? link.target : link.source],
+      h("details", {},
+        h("summary", {}, "Evidence", link.state === "proposed" && badge("proposed")),
+        h("blockquote", {}, capital(link.reason)),
+        h(".verdicts", {}, h("span.muted", {}, grounds(link)), verdicts(link))));
+  return [...groups].map(([name, own]) =>
+    [h("h3", {}, capital(name), " ", h("span.total", {}, number(own.length))), list(own, LINKS_OF_A_TYPE, row)]);
+}
+
+function history({ changes, change_count }, named, asOf) {
+  if (!changes.length) return h("p.muted", {}, "Unchanged since it was first recorded.");
+  const left = change_count - changes.length;
+  return [
+    h("ol.changes", {}, changes.map((one) => change(one, named, asOf))),
+    left > 0 && h("p.muted", {}, `${number(left)} earlier changes are not shown here. `, h("code", {}, "fourfold show --json"), " has them all."),
+  ];
+}
+
+function change({ at, author, revision, differences }, named, asOf) {
+  const undo = async () => {
+    await post("verdict", { action: "undo", id: revision.id });
+    toast("Revision undone. No judge will make it again.");
+    refresh();
+  };
+  const by = revision ? ORIGINS[revision.judge] : author;
+  return h("li", {},
+    h(".verdicts", {},
+      h("span", {},
+        h("strong", {}, revision ? `Revised: ${revision.trigger}` : "Edited at its source"),
+        h("span.muted", {}, ` · ${day(at)}`, by && ` · by ${by}`, revision?.until && ` · held until ${day(revision.until)}`)),
+      revision?.undone ? badge("undone") : revision && !asOf && action("button", "Undo", undo)),
+    revision?.evidence.length > 0 && h("p.cited", {}, h("span.muted", {}, "Evidence"), named(revision.evidence)),
+    differences.map(({ field, before, after }) =>
+      h(".difference", {}, side(`${capital(spaced(field))} before`, "del", before), side("After", "ins", after))));
+}
+
+const side = (label, mark, pieces) =>
+  h("div", {}, h("span.label", {}, label), h("p.plain", {},
+    pieces.length ? pieces.map(({ text, changed }) => (changed ? h(mark, {}, text) : text)) : h("span.muted", {}, "Nothing")));

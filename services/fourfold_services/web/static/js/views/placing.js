@@ -1,0 +1,69 @@
+// Asking dagre where things go. Each lane is one of its ranks, and so is each gutter between two.
+
+import { Graph, layout } from "../../vendor/dagre.esm.js";
+import { LANES } from "../words.js";
+
+/** In pixels. The widest label, "consolidated from", wraps to fit a gutter. */
+const GUTTER = 88;
+const GAP = 14;
+const EMPTY_LANE = 116;
+const WIDEST_CARD = 420;
+
+/** How wide each lane's cards can be. An empty lane gives way. */
+export function widths(cards, room) {
+  const filled = LANES.filter((lane) => cards.some((card) => card.lane === lane));
+  const fixed = 3 * (GUTTER + 2 * GAP) + (LANES.length - filled.length) * EMPTY_LANE;
+  const each = Math.min(WIDEST_CARD, Math.floor((room - fixed) / filled.length));
+  return LANES.map((lane) => (filled.includes(lane) ? each : EMPTY_LANE));
+}
+
+/**
+ * Gives each card and edge a `box` (centre and size), and each edge its `points`. An edge's label is
+ * a node in a gutter, which lets dagre route the edges within a lane too.
+ */
+export function place(cards, edges, lanes) {
+  const graph = new Graph({ multigraph: true });
+  const columns = new Map();
+  const add = (id, column, width, height) => {
+    columns.set(id, column);
+    graph.setNode(id, { width, height });
+    return graph.node(id);
+  };
+  // dagre keeps a rank free between any two, and the first for a root of its own.
+  const ranker = (inner) => {
+    for (const id of inner.nodes()) inner.node(id).rank = columns.has(id) ? 2 * columns.get(id) + 1 : 0;
+  };
+  graph.setGraph({ rankdir: "LR", ranker, ranksep: GAP, nodesep: 14, edgesep: 8 });
+
+  // A chain of flat nodes holds open the lanes and gutters that have nothing in them.
+  const rulers = [0, 1, 2, 3, 4, 5, 6].map((column) => {
+    if (column) graph.setEdge(`ruler ${column - 1}`, `ruler ${column}`, {});
+    return add(`ruler ${column}`, column, column % 2 ? GUTTER : lanes[column / 2], 0);
+  });
+  for (const card of cards) {
+    const lane = LANES.indexOf(card.lane);
+    card.box = add(card.id, 2 * lane, lanes[lane], card.element.offsetHeight);
+  }
+  const halves = edges.map((edge) => {
+    const [from, to] = [columns.get(edge.source), columns.get(edge.target)];
+    const gutter = from === to ? Math.abs(from - 1) : Math.min(from, to) + 1;
+    edge.box = add(edge.id, gutter, GUTTER, edge.element.offsetHeight);
+    return [edge.source, edge.target].map((end) => {
+      const ends = columns.get(end) < gutter ? [end, edge.id] : [edge.id, end];
+      graph.setEdge(...ends, {});
+      return { route: graph.edge(...ends), end, towardsLabel: ends[0] === end };
+    });
+  });
+  layout(graph, { useDynamic: false });
+
+  const boxes = new Map(cards.map((card) => [card.id, card.box]));
+  edges.forEach((edge, index) => {
+    const [first, second] = halves[index].map(({ route, end, towardsLabel }) => {
+      // Every other bend is in a rank that holds something; the rest are in the free ranks.
+      const bends = route.points.slice(1, -1).filter((_, bend) => bend % 2);
+      return { box: boxes.get(end), bends: towardsLabel ? bends : bends.reverse() };
+    });
+    edge.stops = [first.box, ...first.bends, edge.box, ...second.bends.reverse(), second.box];
+  });
+  return rulers;
+}

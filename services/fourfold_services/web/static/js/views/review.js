@@ -1,0 +1,115 @@
+// Review: what waits for a verdict, settled from the keyboard.
+
+import { href, refresh } from "../address.js";
+import { get, post } from "../api.js";
+import { h } from "../dom.js";
+import { action, badge, entry, grounds, heading, state, tabs, toast, verdictOn } from "../parts.js";
+import { capital, number, spaced } from "../words.js";
+import { pair } from "./cards.js";
+
+const SHOWN = 30;
+const onLink = (verdict) => ({ link }) => post("verdict", verdictOn(link, verdict));
+const onFinding = (verdict) => ({ finding }) => post("verdict", { action: verdict, id: finding.id });
+const onSuggestion = (choice) => ({ notes }) => post("suggestion", { action: choice, id: notes[0].id });
+
+/** For the keys A and R: the button, what is said after, the call, and how to go back on it. */
+const LINK = {
+  a: { label: "Accept", done: "Link accepted.", send: onLink("accept"), back: ["Reject instead", onLink("reject")] },
+  r: { label: "Reject", done: "Link rejected.", send: onLink("reject"), back: ["Accept instead", onLink("accept")] },
+};
+const REOPEN = ["Reopen", onFinding("reopen")];
+const TOPICS = {
+  finding: {
+    name: "Findings",
+    a: { label: "Resolve", done: "Finding resolved.", send: onFinding("resolve"), back: REOPEN },
+    r: { label: "Dismiss", done: "Finding dismissed.", send: onFinding("dismiss"), back: REOPEN },
+  },
+  link: { name: "Links", one: "Proposed link", ...LINK },
+  suggestion: {
+    name: "Suggestions", one: "Suggested capture",
+    a: { label: "Keep", done: "Suggestion kept.", send: onSuggestion("keep") },
+    r: { label: "Discard", done: "Suggestion discarded.", send: onSuggestion("discard") },
+  },
+  subject: { name: "Subjects", one: "Unconfirmed subject", ...LINK },
+};
+
+const key = (name, meaning) => h("span", {}, name.split(" ").map((one) => h("kbd", {}, one)), meaning);
+
+export const frame = () =>
+  heading("Review", "Most important first. No judge overrules your verdict.",
+    h("p.keys", {}, key("J K", "move"), key("A", "accept"), key("R", "reject"), key("O", "open"), key("U", "go back on it")));
+
+export async function body({ topic }) {
+  const { matters, counts } = await get("review", { topic, limit: SHOWN });
+  const filter = h("div");
+  const showCounts = () => {
+    const all = Object.values(counts).reduce((sum, one) => sum + one, 0);
+    const named = Object.entries(TOPICS).map(([id, { name }]) => [id, name, counts[id] ?? 0]);
+    filter.replaceChildren(tabs("Topics", [[undefined, "All", all], ...named].map(([id, name, total]) =>
+      ({ name, total, address: href("review", { topic: id }), current: id === topic }))));
+    return topic ? counts[topic] : all;
+  };
+  const waiting = showCounts();
+  if (!matters.length) {
+    return [filter, state("Nothing waits for review", "Conflicts, doubtful links and suggestions appear here as notes arrive. Run `fourfold ingest .` to read what is new.")];
+  }
+
+  async function settle(matter, item, { done, send, back }) {
+    const reply = await send(matter);
+    counts[matter.topic] -= 1;
+    showCounts();
+    const next = item.nextElementSibling ?? item.previousElementSibling;
+    if (item.contains(document.activeElement)) next?.focus();
+    item.remove();
+    toast(done, null, back && action("button.back", back[0], async () => {
+      await back[1](matter);
+      toast("Done.");
+      refresh();
+    }));
+    // One verdict can raise a finding, or settle a rival subject.
+    if (!next || matter.topic === "subject" || (matter.link && reply.findings.length)) refresh();
+  }
+
+  const items = matters.map((matter, place) => {
+    const item = h("li.matter", { class: matter.topic, tabindex: 0, "data-focus": !place });
+    const buttons = ["a", "r"].map((letter) => {
+      const verdict = TOPICS[matter.topic][letter];
+      const button = action("button", verdict.label, () => settle(matter, item, verdict));
+      button.dataset.key = letter;
+      return button;
+    });
+    item.append(...described(matter, buttons));
+    return item;
+  });
+  const more = waiting > items.length && h("p.legend", {}, `These are the first ${items.length} of ${number(waiting)}. The next come when they are settled.`);
+  return [filter, h("ol.matters", {}, items), more];
+}
+
+function described({ topic, notes, finding, link }, buttons) {
+  const passage = (note) => note.passage && h("p.passage", {}, note.passage);
+  const label = finding ? badge(capital(spaced(finding.type)), "danger") : badge(TOPICS[topic].one);
+  const said = finding?.sentence ?? link?.reason;
+  return [
+    h(".verdicts", {}, h("span", {}, label, " ", link && h("span.muted", {}, grounds(link))), buttons),
+    link ? pair(notes[0], link, notes[1], passage) : h(".involved", {}, notes.map((note) => entry(note, passage(note)))),
+    ...(said ? [h("blockquote", {}, capital(said))] : []),
+  ];
+}
+
+addEventListener("keydown", (event) => {
+  const main = document.querySelector("main");
+  const reviewing = main.querySelector(".keys") && main.ariaBusy === "false";
+  if (!reviewing || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input")) return;
+  const pressed = event.key.toLowerCase();
+  const item = event.target.closest(".matter");
+  const step = { j: "next", arrowdown: "next", k: "previous", arrowup: "previous" }[pressed];
+  if (step && (item || pressed.length === 1)) {
+    event.preventDefault();
+    (item ? item[`${step}ElementSibling`] : main.querySelector(".matter"))?.focus();
+  }
+  // A key that is held down must not settle the whole list.
+  if (event.repeat) return;
+  if (pressed === "a" || pressed === "r") item?.querySelector(`[data-key=${pressed}]`).click();
+  if (pressed === "o") item?.querySelector("a.title").click();
+  if (pressed === "u") document.querySelector("#toast .back")?.click();
+});
