@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from fourfold.model.entries import Passage, fold
+from fourfold.model.entries import Entry, Passage, fold
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, Origin
-from fourfold.stores.interface import Stamped, Store
+from fourfold.stores.interface import Filter, Stamped, Store
 
 #: The pseudo-term that every shared note holds, so that its count is the number of notes.
 EVERY_NOTE = ""
@@ -49,6 +50,8 @@ class View:
         self.store, self.scope = store, scope
         self.stamped: dict[str, Stamped] = {}
         self._notes: dict[str, Note | None] = {}
+        self._withheld: set[str] = set()
+        """Revisions that rest on a note which is out of sight."""
 
     def notes(self, ids: Iterable[str]) -> dict[str, Note]:
         """Those in scope, in the order asked."""
@@ -66,7 +69,8 @@ class View:
     def visible(self, links: Iterable[Link]) -> list[Link]:
         links = [link for link in links if self.scope.covers(link.since)]
         seen = self.notes(end for link in links for end in (link.source, link.target))
-        return [link for link in links if link.source in seen and link.target in seen]
+        links = [link for link in links if link.source in seen and link.target in seen]
+        return self._without_hidden_conflicts(links) if self.scope.partial else links
 
     def revisions(self, id: str) -> list[Revision]:
         """Undone ones too. Their evidence is never private."""
@@ -86,18 +90,40 @@ class View:
         ]
 
     def passages(self, ids: Collection[str]) -> list[Passage]:
-        return self.store.passages(self.scope.project, self.notes(ids), self.scope)
+        found = self.store.passages(self.scope.project, self.notes(ids), self.scope)
+        return [passage for passage in found if passage.id not in self._withheld]
+
+    def narrowed(self, where: Filter) -> Filter:
+        """So that notes which are out of sight do not take the places of candidates."""
+        if where.domain not in self.scope.domains:
+            return replace(where, ids=frozenset())
+        if self.about_subjects is None:
+            return where
+        ids = self.about_subjects
+        return replace(where, ids=ids if where.ids is None else ids & where.ids)
+
+    @cached_property
+    def about_subjects(self) -> frozenset[str] | None:
+        """The scope's subjects and the notes that are surely about them; None for no limit."""
+        if not self.scope.subjects:
+            return None
+        subjects, later = set[str](), set(self.scope.subjects)
+        while later:
+            subjects |= later
+            found = self.store.entries(self.scope.project, later).values()
+            later = {id for s in found for id in s.entry.latest.strings("merged_into")} - subjects
+        links = self.store.links(self.scope.project, subjects)
+        sure = (k.source for k in links if k.state == "accepted" and k.target in subjects)
+        return frozenset((*subjects, *sure))
 
     def word_counts(self, terms: Iterable[str]) -> WordCounts:
         return WordCounts(self.store.word_counts(self.scope.project, {*terms, EVERY_NOTE}))
 
     def _load(self, ids: set[str]) -> None:
         scope = self.scope
-        found = {
-            id: stamped
-            for id, stamped in self.store.entries(scope.project, ids).items()
-            if scope.admits(stamped.entry.owner) and scope.covers(stamped.entry.since)
-        }
+        found = self._admitted(ids)
+        if scope.partial:
+            found = self._redacted(found)
         numbers = {id: stamped.entry.version_at(scope.as_of) for id, stamped in found.items()}
         older = [(id, n) for id, n in numbers.items() if n != found[id].entry.latest.version]
         versions = self.store.versions(scope.project, older) if older else {}
@@ -105,4 +131,56 @@ class View:
         self._notes |= dict.fromkeys(ids)
         for id, stamped in found.items():
             version = versions.get((id, numbers[id]), stamped.entry.latest)
-            self._notes[id] = fold(stamped.entry, version, scope.as_of)
+            note = fold(stamped.entry, version, scope.as_of)
+            self._notes[id] = note if note.recalled or not scope.recall else None
+
+    def _admitted(self, ids: Collection[str]) -> dict[str, Stamped]:
+        scope, about = self.scope, self.about_subjects
+        return {
+            id: stamped
+            for id, stamped in self.store.entries(scope.project, ids).items()
+            if scope.admits(stamped.entry.owner)
+            and scope.covers(stamped.entry.since)
+            and _in_domains(stamped.entry, scope)
+            and (about is None or id in about)
+        }
+
+    def _redacted(self, found: dict[str, Stamped]) -> dict[str, Stamped]:
+        """Without what hidden notes have added. A status stays: history must not pass as current.
+
+        Nothing may be written back from these entries.
+        """
+        revisions = [r for stamped in found.values() for r in stamped.entry.revisions]
+        seen = self._admitted({id for r in revisions for id in r.evidence}).keys()
+        self._withheld |= {r.id for r in revisions if not seen >= set(r.evidence)}
+
+        def shown(entry: Entry) -> Entry:
+            kept = (
+                _bare(r) if r.id in self._withheld else r
+                for r in entry.revisions
+                if r.status or r.id not in self._withheld
+            )
+            return entry.but(revisions=tuple(kept))
+
+        return {id: replace(stamped, entry=shown(stamped.entry)) for id, stamped in found.items()}
+
+    def _without_hidden_conflicts(self, links: list[Link]) -> list[Link]:
+        """The link that marks a finding quotes that finding, which may speak of a third note."""
+        marks = {k for k in links if k.type == "conflicts_with" and k.origin in ("local", "llm")}
+        if not marks:
+            return links
+        shown = self.findings({link.source for link in marks})
+        pairs = {(f.note, id) for f in shown if f.state == "open" for id in f.against}
+        return [k for k in links if k not in marks or (k.source, k.target) in pairs]
+
+
+def _in_domains(entry: Entry, scope: Scope) -> bool:
+    """A subject is of every domain. A trace says all that its notes do, and more."""
+    if entry.kind == "trace":
+        return set(scope.domains) >= {entry.domain, *entry.latest.strings("domains")}
+    return entry.domain in scope.domains or entry.kind == "subject"
+
+
+def _bare(revision: Revision) -> Revision:
+    kept = ("id", "note", "trigger", "judge", "at", "status", "until", "undone")
+    return Revision(evidence=(), **{name: getattr(revision, name) for name in kept})

@@ -47,4 +47,10 @@ def _cause(problem: Mapping[str, Any]) -> str:
     cause: str = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "literal_error":
         cause = f"{problem['input']!r:.60} is not one of {problem['ctx']['expected']}"
-    return f"{problem['loc'][0]}: {cause}" if problem["loc"] else cause
+    if problem["type"] == "extra_forbidden":
+        cause = "no such field"
+    # The item of a list of objects, and its field. Deeper places are pydantic's own names.
+    name, *inner = problem["loc"] or ("",)
+    if len(inner) > 1 and isinstance(inner[0], int):
+        name = f"{name}[{inner[0]}].{inner[1]!s:.60}"
+    return f"{name}: {cause}" if name else cause

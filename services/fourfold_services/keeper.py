@@ -2,15 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from fourfold import FourfoldError, Memory
 from fourfold_services.workspace import NoStoreError, Workspace
 
 _log = logging.getLogger(__name__)
-
-Chore = Callable[[Memory], list[str]]
 
 #: Late enough to leave the processor to the handshake.
 FIRST_ROUND_SECONDS = 2.0
@@ -21,9 +21,25 @@ REFINING_SECONDS = 3.0
 _EXIT_SECONDS = 0.5
 
 
+@dataclass
+class Chore:
+    """Work that a server does again and again, in a thread of its own."""
+
+    name: str
+    do: Callable[[Memory], list[str]]
+    every: float
+    at_exit: bool = False
+    """It gets one more round when the server stops."""
+    due: threading.Event = field(default_factory=threading.Event)
+    """Set this to begin the next round now."""
+    said: list[str] = field(default_factory=list)
+    """The notices of its last round."""
+
+
 class Keeper:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.catching_up = Chore("catch-up", lambda m: m.catch_up(wait=False), ROUND_SECONDS)
         self._opening = threading.Lock()
         self._memory: Memory | None = None
 
@@ -35,18 +51,21 @@ class Keeper:
             return self._memory
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(
+        self,
+        more: Sequence[Chore] = (),
+        projects: Callable[[Memory], list[Memory]] = lambda memory: [memory],
+        finishing: float = _EXIT_SECONDS,
+    ) -> Iterator[None]:
         """Meanwhile finish the jobs that a crash, a missing model or another process has left,
-        and let the LLM judge what has been linked."""
+        and let the LLM judge what has been linked. At the end, wait `finishing` seconds at most."""
+        chores = [] if self.workspace.service else [self.catching_up, *more]
+        if self.workspace.llm:
+            chores.append(Chore("refine", lambda m: m.refine(wait=False), REFINING_SECONDS))
         stop = threading.Event()
-        chores: dict[str, tuple[Chore, float]] = {
-            "catch-up": (lambda memory: memory.catch_up(wait=False), ROUND_SECONDS)
-        }
-        if self.workspace.llm:  # In its own thread, so that a slow model holds up no linking.
-            chores["refine"] = lambda memory: memory.refine(wait=False), REFINING_SECONDS
         workers = [
-            threading.Thread(target=self._work, args=(stop, *chore), name=name, daemon=True)
-            for name, chore in chores.items()
+            threading.Thread(target=self._work, args=(c, projects, stop), name=c.name, daemon=True)
+            for c in chores
         ]
         for worker in workers:
             worker.start()
@@ -54,27 +73,37 @@ class Keeper:
             yield
         finally:
             stop.set()
+            for chore in chores:
+                chore.due.set()
+            deadline = time.monotonic() + finishing
             for worker in workers:
-                worker.join(_EXIT_SECONDS)
+                worker.join(max(0, deadline - time.monotonic()))
             if self._memory and not any(worker.is_alive() for worker in workers):
                 self._memory.close()
 
-    def _work(self, stop: threading.Event, chore: Chore, every: float) -> None:
-        pause, said = FIRST_ROUND_SECONDS, list[str]()
-        while not stop.wait(pause):
-            notices = self._round(chore)
+    def _work(
+        self, chore: Chore, projects: Callable[[Memory], list[Memory]], stop: threading.Event
+    ) -> None:
+        pause, last = min(FIRST_ROUND_SECONDS, chore.every), False
+        while not last:
+            chore.due.wait(pause)
+            chore.due.clear()
+            last = stop.is_set()
+            if last and not chore.at_exit:
+                return
+            notices = self._round(chore, projects)
             for notice in notices:
-                if notice not in said:
+                if notice not in chore.said:
                     _log.warning("%s", notice)
-            pause, said = every, notices
+            pause, chore.said = chore.every, notices
 
-    def _round(self, chore: Chore) -> list[str]:
+    def _round(self, chore: Chore, projects: Callable[[Memory], list[Memory]]) -> list[str]:
         try:
-            return chore(self.memory())
+            return [notice for memory in projects(self.memory()) for notice in chore.do(memory)]
         except NoStoreError:
             return []
         except FourfoldError as error:
             return [str(error)]
         except Exception:
-            _log.exception("Catching up failed, and will be tried again")
+            _log.exception("The %s round failed, and will be tried again", chore.name)
             return []

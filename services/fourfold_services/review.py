@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from fourfold import Memory
+from fourfold import InputError, Memory
 from fourfold.memory import Reviewer
 from fourfold.model.records import Finding, Link, Record, Revision
 from fourfold.model.vocabulary import FindingState, LinkType
@@ -22,6 +22,7 @@ _TAKES: dict[Action, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "accept": (("source", "target"), ("type", "reason")),
     "reject": (("source", "target"), ("type", "reason")),
     "revise": (("id", "context"), ("evidence",)),
+    "resolve": (("id",), ("evidence",)),
 }
 
 
@@ -55,7 +56,13 @@ class Reviewed(Record):
 
 
 def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
+    if verdict.action == "resolve" and _is_note(memory, verdict.id):
+        if len(verdict.evidence) > 1:
+            raise InputError("evidence: give the one note that resolved the blocker")
+        return Reviewed(revisions=(memory.resolve(verdict.id, *verdict.evidence, by=by),))
     if verdict.action in _SETTLES:
+        if verdict.evidence:
+            raise InputError("evidence: a finding is settled without any")
         return Reviewed(findings=(memory.settle(verdict.id, _SETTLES[verdict.action], by=by),))
     if verdict.action == "undo":
         return Reviewed(revisions=(memory.undo(verdict.id),))
@@ -74,3 +81,13 @@ def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
     (source,) = memory.get([link.source])
     touched = tuple(f for f in source.findings if link.ends <= {f.note, *f.against})
     return Reviewed(links=(link,), findings=touched)
+
+
+def _is_note(memory: Memory, name: str) -> bool:
+    """A finding comes first, where the same first digits begin both."""
+    if any(finding.id.startswith(name) for finding in memory.findings(None)):
+        return False
+    try:
+        return bool(memory.get([name]))
+    except InputError:
+        return False

@@ -38,6 +38,11 @@ class Settings(BaseSettings, SourceSettings, WebhookSettings):
     neo4j_ca_file: str | None = None
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     allow_unauthenticated: bool = False
+    token: SecretStr | None = None
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s\"]+[^\s\"?#]*$")
+    oidc_issuer: str | None = Field(default=None, pattern=r"^https?://")
+    oidc_audience: str | None = None
+    oidc_write_scope: str | None = None
     llm: str | None = None
     llm_base_url: str | None = Field(default=None, pattern=r"^https?://", repr=False)
     llm_api_key: SecretStr | None = None
@@ -78,6 +83,10 @@ def is_url(store: str) -> bool:
     return _URL.match(store) is not None
 
 
+def is_service(store: str) -> bool:
+    return store.lower().startswith(("http://", "https://"))
+
+
 def without_credentials(store: str) -> str:
     url = _URL.match(store)
     return url["scheme"] + url["place"] if url else store
@@ -96,6 +105,8 @@ def _read(file: Path) -> dict[str, Any]:
         if key not in Settings.model_fields:
             near = get_close_matches(key, Settings.model_fields, n=1) or Settings.model_fields
             raise InputError(f"{file}: {key!r} is not a setting; use {', '.join(near)}")
+    if "token" in values:
+        raise InputError(f"{file}: token: this file gets committed; put it in {PREFIX}TOKEN")
     if isinstance(url := values.get("llm_base_url"), str) and not on_this_machine(url):
         # The file comes with a clone, and the address would be sent the reader's own API key.
         raise InputError(

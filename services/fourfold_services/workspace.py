@@ -31,6 +31,8 @@ class Workspace:
     settings: settings.Settings
     flags: Mapping[str, object] = field(repr=False)
     """The settings that came from the command line."""
+    local: bool = True
+    """Whoever is asking works in this checkout. The holder of a token works elsewhere."""
 
     @classmethod
     def find(cls, folder: Path | None = None, **flags: object) -> Self:
@@ -51,9 +53,23 @@ class Workspace:
         return self.checkout.repo if self.checkout else None
 
     @property
+    def thread(self) -> str | None:
+        """The branch, which names a thread of work unless the caller does."""
+        return self._git("symbolic-ref", "--quiet", "--short", "HEAD")
+
+    @property
+    def head(self) -> str | None:
+        return self._git("rev-parse", "--verify", "--quiet", "HEAD")
+
+    @property
     def store_name(self) -> str:
         """Safe to print."""
         return settings.without_credentials(self._store)
+
+    @property
+    def service(self) -> str | None:
+        """The team service's URL, if that stands in for a store."""
+        return self._store if settings.is_service(self._store) else None
 
     @cached_property
     def author(self) -> str | None:
@@ -62,8 +78,8 @@ class Workspace:
     @property
     def llm(self) -> LLM | None:
         chosen, key = self.settings, self.settings.llm_api_key
-        if not chosen.llm or chosen.llm.lower() == settings.NO_MODEL:
-            return None
+        if self.service or not chosen.llm or chosen.llm.lower() == settings.NO_MODEL:
+            return None  # A service has its own.
         given: dict[str, Any] = {
             "base_url": chosen.llm_base_url,
             "api_key": key.get_secret_value() if key else None,
@@ -77,6 +93,10 @@ class Workspace:
 
     def open(self, *, create: bool = False) -> Memory:
         """Only a caller that is about to write should `create`: a question leaves no file."""
+        if self.service:
+            from fourfold_services.remote.client import connect
+
+            return connect(self.service, self.settings, self.repo)
         if not create and not settings.is_url(self._store) and not Path(self._store).exists():
             raise NoStoreError(
                 f"Nothing is stored yet ({self._store} does not exist): "
@@ -119,6 +139,9 @@ class Workspace:
             return path
         place = Path(os.path.realpath(Path(path).parent), Path(path).name)
         return place.relative_to(self.root).as_posix() if self.root in place.parents else path
+
+    def _git(self, *arguments: str) -> str | None:
+        return ask(self.root, *arguments) if self.checkout and self.local else None
 
     @property
     def _store(self) -> str:

@@ -51,7 +51,6 @@ def test_private_notes_change_nothing_that_others_read(on_each_store):
     assert every_read(other) == before
 
 
-@pytest.mark.xfail(strict=True, reason="the store's backlog takes no scope")
 def test_the_jobs_of_private_notes_are_not_counted_for_others(open_file):
     open_file().record([private(OUTAGE)])
     assert open_file(viewer="omar").status().jobs == ()

@@ -13,7 +13,7 @@ from fourfold.linking.neighbourhood import Neighbourhood, Scout
 from fourfold.linking.references import referenced
 from fourfold.linking.signals import Pair, pairs
 from fourfold.model.records import Link, Note
-from fourfold.model.vocabulary import LINK_TYPES
+from fourfold.model.vocabulary import ASIDE_KINDS, LINK_TYPES
 from fourfold.writing.workspace import Workspace
 
 _KNOWN_LINKS = 12
@@ -76,6 +76,7 @@ class LocalJudge:
         cited = {
             end for link in stated if not hood.batch.isdisjoint(link.ends) for end in link.ends
         }
-        hood.add(self._scout.profiles.of(view, sorted(cited)).values())
+        judged = [id for id, n in view.notes(sorted(cited)).items() if n.kind not in ASIDE_KINDS]
+        hood.add(self._scout.profiles.of(view, judged).values())
         linked = {link.ends for link in known.values() if by_similarity(link)}
         return Case(hood, pairs(hood, linked), stated)

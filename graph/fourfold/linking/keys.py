@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.model.entries import Entry
 from fourfold.model.records import Version
-from fourfold.model.vocabulary import LinkType
+from fourfold.model.vocabulary import ASIDE_KINDS, LinkType
 from fourfold.text.mentions import Name, names_in, read_name, subjects_in
 from fourfold.text.pieces import clip, unlinked
 from fourfold.text.retiring import direction
@@ -110,7 +110,14 @@ def attribute_key(name: str, value: str) -> str:
     return f"{name} {value.casefold()}"
 
 
+def aside_key(kind: str) -> str:
+    """The only key of a note that is set aside, so that nothing cites it or meets it."""
+    return f"aside {kind}"
+
+
 def keys_of(entry: Entry) -> frozenset[str]:
+    if entry.kind in ASIDE_KINDS:
+        return frozenset([aside_key(entry.kind)])
     version = entry.latest
     paths = {*version.strings("paths"), *filter(None, [version.path])}
     tags = {*version.tags, *(t for r in entry.revisions if not r.undone for t in r.tags)}
@@ -124,7 +131,7 @@ def keys_of(entry: Entry) -> frozenset[str]:
             *([attribute_key("repo", version.repo)] if version.repo else []),
             *(
                 attribute_key(n, value)
-                for n in ("thread", "service")
+                for n in ("thread", "service", "subjects", "scope")
                 for value in version.strings(n)
             ),
             *([REVISED] if entry.revisions else []),

@@ -12,16 +12,22 @@ from fourfold.forgetting.policy import Forgetting
 from fourfold.judges.llm.options import LLM
 from fourfold.model import times
 from fourfold.model.access import Access
+from fourfold.model.drafts import Draft
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
+from fourfold.retrieval.naming import named, resolve
 from fourfold.retrieval.query import Asker
 from fourfold.stores.opening import Neo4jAccess, open_store
 from fourfold.view import View
+from fourfold.writing.admission import Admitted, admit
 from fourfold.writing.pipeline import Pipeline
 
 When = str | date | datetime | None
 Progress = Callable[[str, int, int], None]
 Reviewer = Literal["agent", "person"]
+
+#: With an author, the name of their personal project.
+PERSONAL = "~"
 
 
 class Door:
@@ -68,6 +74,26 @@ class Door:
         other._embedder = self._embedder.beside(project)
         return other
 
+    def _personal(self) -> Self:
+        """The viewer's own project, whose notes follow them through every project of the store."""
+        if not self._viewer:
+            raise InputError("scope: personal notes need an author")
+        return self._beside(PERSONAL + self._viewer)
+
+    def _alongside(self) -> list[Self]:
+        """The personal project, if it has anything to add."""
+        if not self._viewer or self._project.startswith(PERSONAL):
+            return []
+        personal = self._personal()
+        return [personal] if self._store.ids(personal._project, "", 1) else []
+
+    def _home_of(self, name: str) -> Self:
+        """The project that has this note. A name that none has is this one's to refuse."""
+        for other in self._alongside():
+            if named(other._view(), name, None) and not named(self._view(), name, self._repo):
+                return other
+        return self
+
     def _for_guest(self, viewer: str | None, access: Access, repo: str | None) -> Self:
         guest = copy.copy(self)
         guest._viewer, guest._access, guest._repo, guest._borrowed = viewer, access, repo, True
@@ -93,6 +119,19 @@ class Door:
         now = view.scope.as_of or self._clock()
         return Asker(view, self._embedder, now, self._repo, self._forgetting)
 
+    def _admit(self, draft: Draft) -> Admitted:
+        self._must_write(*[] if draft.kind == "subject" else [draft.domain])
+        view = self._view()
+        if view.scope.partial:
+            if draft.kind == "subject" and draft.attributes:
+                self._must_see_all("changing a subject")
+            resolved = draft.attributes.get("resolves") or []
+            for name in resolved if isinstance(resolved, list) else [resolved]:
+                resolve(view, str(name), draft.repo)  # Any domain's note can end a blocker.
+        if self._access and draft.private:
+            draft = draft.model_copy(update={"author": self._viewer})
+        return admit(draft)
+
     def _must_write(self, *domains: DomainName) -> None:
         """Every method that writes asks this first. Whatever it names, it finds in `_view`."""
         if self._access and (self._access.read_only or self._access.subjects):
@@ -103,5 +142,5 @@ class Door:
 
     def _must_see_all(self, what: str) -> None:
         """For what acts on a project as a whole, or tells of it."""
-        if self._access and self._access.partial:
+        if self._view().scope.partial:
             raise AccessError(f"{what} needs a token that is limited to no domains or subjects")

@@ -50,10 +50,15 @@ class Judging(Door):
 
         Follow it with `catch_up`.
         """
+        self._must_see_all("tuning")
+        if apply:
+            self._must_write()
         return tuning.tune(self._view(), apply=apply)
 
     def untune(self) -> float | None:
         """Undo the last `tune`, and return the threshold restored. Follow it with `catch_up`."""
+        self._must_see_all("tuning")
+        self._must_write()
         return tuning.untune(self._view())
 
     def refine(
@@ -82,4 +87,5 @@ class Judging(Door):
     def _verdicts(self, by: Reviewer) -> verdicts.Verdicts:
         if by not in ("agent", "person"):
             raise InputError("by: give agent or person")
+        self._must_write()
         return verdicts.Verdicts(self._view, by, self._clock(), self._repo)

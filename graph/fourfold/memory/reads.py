@@ -1,21 +1,30 @@
 """Asking a memory."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import get_args
 
 from fourfold.judges.llm.ledger import Ledger
+from fourfold.linking.keys import attribute_key
 from fourfold.memory.door import Door, When
+from fourfold.model.captures import Reach
 from fourfold.model.records import Finding, Revision
 from fourfold.model.replies import (
     Answer,
+    Brief,
     Detail,
     Health,
     Pack,
     Usage,
 )
 from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
-from fourfold.retrieval import details, pack, search, traversal
-from fourfold.retrieval.naming import resolve
-from fourfold.retrieval.query import Narrowing
+from fourfold.retrieval import bearing, details, listing, pack, search, traversal
+from fourfold.retrieval.naming import named, resolve
+from fourfold.retrieval.query import Narrowing, check_among, check_range
+from fourfold.retrieval.scoring import brief
+
+#: One place in this many may go to a personal note, when the project could fill them all.
+_PERSONAL_SHARE = 5
 
 
 class Reads(Door):
@@ -36,7 +45,13 @@ class Reads(Door):
     ) -> Answer:
         """Notes by words and meaning, ranked in each domain's own way."""
         narrowing = Narrowing.checked(domain, kinds, tags, repo, path, service, after, before)
-        return search.search(self._asker(as_of), query, narrowing, limit)
+        answer = search.search(self._asker(as_of), query, narrowing, limit)
+        for other in self._alongside():
+            # Two projects' scores do not compare, so the personal one gets the last places.
+            room = max(limit - len(answer.notes), limit // _PERSONAL_SHARE)
+            own = search.search(other._asker(as_of), query, narrowing, limit).notes[:room]
+            answer = answer.but(notes=answer.notes[: limit - len(own)] + own)
+        return answer
 
     def traverse(
         self,
@@ -54,13 +69,59 @@ class Reads(Door):
         route = traversal.Route.checked(limit, depth, domains, layers, types)
         return traversal.traverse(self._asker(as_of), question, start, route)
 
-    def context(self, task: str, *, paths: Sequence[str] = (), budget: int = 1500) -> Pack:
-        """What to know before a task, in at most `budget` tokens."""
-        return pack.pack(self._asker(None), task, paths, budget)
+    def context(
+        self, task: str, *, paths: Sequence[str] = (), budget: int = 1500, thread: str | None = None
+    ) -> Pack:
+        """What to know before a task, in at most `budget` tokens. `thread` names the work.
+
+        With neither task nor paths: the holds, and what applies whatever the task.
+        """
+        check_range("budget", budget, 1, pack.MAX_BUDGET)
+        found, notices = [], []
+        for home in (self, *self._alongside()):
+            asker = home._asker(None)
+            if task.strip() or paths:
+                found.append(bearing.on_task(asker, task, paths, thread))
+            else:
+                found.append(bearing.on_starting(asker, home._view(), thread))
+            notices += asker.notices if home is self else []
+        return pack.pack(found, budget, notices)
+
+    def notes(
+        self,
+        domain: DomainName | None = None,
+        *,
+        kinds: Collection[str] = (),
+        tags: Collection[str] = (),
+        subject: str | None = None,
+        scope: Reach | None = None,
+        after: When = None,
+        before: When = None,
+        limit: int = 100,
+    ) -> list[Brief]:
+        """Newest first. Holds, suggestions and traces come only when their kind is named."""
+        check_range("limit", limit, 1, listing.MAX_LISTED)
+        check_among("scope", [scope] if scope else [], get_args(Reach))
+        narrowing = Narrowing.checked(domain, kinds, tags, None, None, None, after, before)
+        if scope:
+            narrowing = replace(
+                narrowing, labels=(*narrowing.labels, attribute_key("scope", scope))
+            )
+        found = [
+            note
+            for home in (self, *([] if subject else self._alongside()))
+            for note in listing.listed(home._view(), narrowing, subject, limit)
+        ]
+        return [brief(note) for note in sorted(found, key=lambda n: n.at, reverse=True)[:limit]]
 
     def get(self, ids: Iterable[str], *, as_of: When = None) -> list[Detail]:
-        view = self._view(as_of)
-        return [details.detail(view, resolve(view, name, self._repo)) for name in ids]
+        views, found = [home._view(as_of) for home in (self, *self._alongside())], []
+        for name in ids:
+            view = next(
+                (v for v in views if len(views) > 1 and named(v, name, self._repo)), views[0]
+            )
+            found.append(details.detail(view, resolve(view, name, self._repo)))
+        return found
 
     def findings(self, state: FindingState | None = "open", *, as_of: When = None) -> list[Finding]:
         """Newest first. `state=None` lists them all."""
@@ -75,4 +136,5 @@ class Reads(Door):
     def status(self) -> Health:
         usage = Ledger(self._store, self._project, self._clock).read()
         health = details.health(self._view(), self._embedder.stored_model())
-        return health.but(llm=usage) if self._llm or usage != Usage() else health
+        spends = (self._llm or usage != Usage()) and not self._view().scope.partial
+        return health.but(llm=usage) if spends else health

@@ -1,12 +1,13 @@
 """Filling a memory, and taking it elsewhere."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from pydantic import JsonValue
 
-from fourfold.errors import StoreError
+from fourfold.errors import AccessError, StoreError
 from fourfold.memory.door import Door, Progress
 from fourfold.model import times
 from fourfold.model.drafts import Draft
@@ -14,13 +15,12 @@ from fourfold.model.replies import (
     Added,
     Recorded,
 )
-from fourfold.model.scope import Scope
 from fourfold.retrieval import details
 from fourfold.stores.interface import Change
 from fourfold.transfer import exporting, reading, restoring
+from fourfold.transfer.format import Export
 from fourfold.view import View
 from fourfold.writing import intake
-from fourfold.writing.admission import admit
 
 _BOOKMARK = "bookmark "
 
@@ -28,10 +28,10 @@ _BOOKMARK = "bookmark "
 class Writes(Door):
     def add(self, draft: Draft) -> Added:
         """Store a note, link it, and say what followed. Once stored, it is never lost."""
-        admitted = admit(draft)
-        outcome, notices = self._pipeline.add(admitted)
+        admitted = self._admit(draft)
+        (outcome,), notices = self._pipeline.add([admitted])
         viewer = admitted.draft.author if draft.private else self._viewer
-        view = View(self._store, Scope(self._project, viewer))
+        view = View(self._store, replace(self._view().scope, viewer=viewer))
         try:
             return details.added(view, admitted.id, outcome, notices)
         except StoreError as error:
@@ -41,11 +41,15 @@ class Writes(Door):
 
     def record(self, drafts: Iterable[Draft]) -> Recorded:
         """Store many notes and queue their linking, for `catch_up`."""
-        return intake.record(self._store, self._project, map(admit, drafts), self._clock)
+        self._must_write()
+        return intake.record(self._store, self._project, map(self._admit, drafts), self._clock)
 
     def retire(self, ids: Collection[str], at: datetime | None = None) -> int:
         """Mark the notes of sources that are gone. Writing the source again revives its note."""
+        self._must_write()
         now = self._clock()
+        if self._access:
+            ids = self._view().notes(ids).keys()
         return intake.retire(self._store, self._project, ids, times.moment(at or now), now)
 
     def catch_up(self, progress: Progress | None = None, *, wait: bool = True) -> list[str]:
@@ -53,7 +57,10 @@ class Writes(Door):
 
         With `wait`, also see out the jobs that another process holds, or held when it died.
         """
-        return self._pipeline.drain(progress, wait)
+        homes = (self, *self._alongside())
+        return list(
+            dict.fromkeys(n for home in homes for n in home._pipeline.drain(progress, wait))
+        )
 
     def reindex(self, model: str | None = None, progress: Progress | None = None) -> list[str]:
         """Make every vector again, with this model. Notes, links and verdicts stay."""
@@ -62,23 +69,41 @@ class Writes(Door):
 
     def export(self) -> Iterator[dict[str, JsonValue]]:
         """The whole project, private notes too, as JSON records that `load` restores."""
-        return exporting.export(self._store, self._project)
+        self._must_see_all("an export")
+        scope = self._view().scope if self._access else None
+        return exporting.export(self._store, self._project, scope)
 
     def load(self, file: str | Path) -> Recorded:
         """Read JSON Lines: an export, or one draft a line. A bad line stores nothing at all.
 
         Follow it with `catch_up`.
         """
+        self._must_write()
         contents = reading.read(Path(file))
         if isinstance(contents, list):
-            return intake.record(self._store, self._project, contents, self._clock)
-        return restoring.restore(self._store, self._project, contents)
+            admitted = [self._admit(one.draft) for one in contents] if self._access else contents
+            return intake.record(self._store, self._project, admitted, self._clock)
+        if self._access:
+            self._must_own(contents)
+        return restoring.restore(self._store, self._project, contents, self._clock)
 
     def bookmarks(self, prefix: str = "") -> dict[str, str]:
         """Small named strings in which a reader keeps its place."""
+        self._must_see_all("ingesting")
         found = self._store.state(self._project, _BOOKMARK + prefix)
         return {key.removeprefix(_BOOKMARK): value for key, value in found.items()}
 
     def set_bookmarks(self, values: Mapping[str, str | None]) -> None:
+        self._must_see_all("ingesting")
+        self._must_write()
         state = {_BOOKMARK + name: value for name, value in values.items()}
         self._store.commit(self._project, Change(state=state))
+
+    def _must_own(self, export: Export) -> None:
+        """A guest neither makes nor edits a private note of someone else's."""
+        self._must_see_all("restoring an export")
+        stored = self._store.entries(self._project, [note.id for note in export.notes])
+        owners = {note.author for note in export.notes if note.private}
+        owners |= {stamped.entry.owner for stamped in stored.values()}
+        if not all(map(self._view().scope.admits, owners)):
+            raise AccessError("the export holds others' private notes: import it on the server")

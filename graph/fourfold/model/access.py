@@ -11,8 +11,3 @@ class Access:
     domains: tuple[DomainName, ...] = DOMAIN_NAMES
     subjects: tuple[str, ...] = ()
     """Ids of subjects. If any are given, only notes about one of them are seen."""
-
-    @property
-    def partial(self) -> bool:
-        """Some shared notes are hidden."""
-        return bool(self.subjects) or set(self.domains) != set(DOMAIN_NAMES)

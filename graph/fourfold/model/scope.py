@@ -19,6 +19,11 @@ class Scope:
     recall: bool = False
     """Only what may come up unasked: see `Note.recalled`."""
 
+    @property
+    def partial(self) -> bool:
+        """Some shared notes are hidden, and so is whatever quotes them."""
+        return bool(self.subjects) or len(set(self.domains)) < len(DOMAIN_NAMES)
+
     def admits(self, owner: str | None) -> bool:
         return owner is None or owner == self.viewer
 

@@ -1,13 +1,15 @@
 """One note in full, what followed from adding it, and the state of the project."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from fourfold.findings.conflicts import leads
 from fourfold.findings.limits import limits
 from fourfold.linking.keys import REVISED
+from fourfold.model.captures import Captured
 from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Added, Brief, Detail, Health, Outcome, Queue
-from fourfold.model.vocabulary import DOMAIN_NAMES
+from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
 from fourfold.retrieval.query import check_range
 from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief
 from fourfold.text.pieces import clip
@@ -45,6 +47,21 @@ def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
         doubtful=tuple(doubtful),
         related=tuple(brief(other).but(passage="", caveats=()) for other in shown.values()),
         limits=_limits(view, note) if note.kind == "requirement" else (),
+        notices=tuple(notices),
+    )
+
+
+def captured(view: View, trace: str, ids: list[str], notices: list[str]) -> Captured:
+    each = [added(view, id, "new", []) for id in view.notes(ids)]
+    doubtful = [link for one in each for link in one.doubtful if not link.ends <= set(ids)]
+    ends = view.notes(end for link in doubtful[:_LINKS] for end in link.ends if end not in ids)
+    return Captured(
+        trace=trace,
+        notes=tuple(one.note for one in each),
+        revisions=tuple({r.id: r for one in each for r in one.revisions}.values())[:_LINKS],
+        findings=tuple({f.id: f for one in each for f in one.findings}.values())[:_LINKS],
+        doubtful=tuple(doubtful[:_LINKS]),
+        related=tuple(brief(other).but(passage="", caveats=()) for other in ends.values()),
         notices=tuple(notices),
     )
 
@@ -92,18 +109,40 @@ def revisions(view: View, note: Note | None, limit: int) -> list[Revision]:
 
 
 def health(view: View, model: str | None) -> Health:
-    census = view.store.census(view.scope)
+    census, links = _censuses(view)
+    census = {key: count for key, count in census.items() if key[1] not in ASIDE_KINDS}
     return Health(
         project=view.scope.project,
         model=model,
         notes={
             name: {kind: n for (domain, kind), n in sorted(census.items()) if domain == name}
             for name in DOMAIN_NAMES
+            if name in view.scope.domains
         },
-        links=dict(sorted(view.store.link_census(view.scope).items())),
+        links=dict(sorted(links.items())),
         findings=Counter(finding.state for finding in view.findings(None)),
-        jobs=tuple(
-            Queue(stage=row.stage, waiting=row.waiting, failed=row.failed, error=row.error)
-            for row in view.store.backlog(view.scope.project)
-        ),
+        jobs=queues(view),
     )
+
+
+def queues(view: View) -> tuple[Queue, ...]:
+    rows = [] if view.scope.subjects else view.store.backlog(view.scope.project, view.scope)
+    return tuple(
+        Queue(stage=row.stage, waiting=row.waiting, failed=row.failed, error=row.error)
+        for row in rows
+    )
+
+
+def _censuses(view: View) -> tuple[Mapping[tuple[DomainName, str], int], Mapping[str, int]]:
+    if view.about_subjects is not None:
+        notes = view.notes(view.about_subjects)
+        kinds = Counter((note.domain, note.kind) for note in notes.values())
+        return kinds, Counter(link.state for link in view.links(notes))
+    links = Counter(view.store.link_census(view.scope))
+    if view.scope.partial:
+        # The store has counted the links that mark findings which are out of sight.
+        about = view.notes(f.note for f in view.store.findings(view.scope.project, None))
+        stored = view.store.links(view.scope.project, about)
+        links.subtract(k.state for k in stored if len(view.notes(k.ends)) == 2)
+        links.update(link.state for link in view.visible(stored))
+    return view.store.census(view.scope), +links

@@ -13,7 +13,7 @@ from fourfold.forgetting.policy import Forgetting
 from fourfold.linking.keys import attribute_key, keys_of, touches_key
 from fourfold.model import times
 from fourfold.model.records import Note
-from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
 from fourfold.stores.interface import Filter, Vectors
 from fourfold.text.secrets import mask
 from fourfold.text.words import as_prose, encodable, terms
@@ -104,7 +104,8 @@ class Narrowing:
     ) -> Self:
         check_among("domain", [domain] if domain else [], DOMAIN_NAMES)
         domains = (domain,) if domain else DOMAIN_NAMES
-        check_among("kinds", kinds, dict.fromkeys(k for d in domains for k in DOMAINS[d].kinds))
+        known = dict.fromkeys(kind for name in domains for kind in DOMAINS[name].kinds)
+        check_among("kinds", kinds if isinstance(kinds, str) else {*kinds} - {*ASIDE_KINDS}, known)
         if isinstance(tags, str):
             raise InputError("tags: give a list")
         labels = [attribute_key("tag", tag) for tag in tags]
@@ -122,13 +123,14 @@ class Narrowing:
         if self.labels:
             found = view.store.lookup(view.scope, self.labels, _ALL)
             ids = frozenset.intersection(*(frozenset(found.get(key, ())) for key in self.labels))
-            if view.scope.as_of:
+            if view.scope.as_of or view.scope.partial:
                 ids = frozenset(n.id for n in view.notes(ids).values() if self._held(view, n))
-        return [Filter(domain, self.kinds, self.after, self.before, ids) for domain in self.domains]
+        wheres = (Filter(d, self.kinds, self.after, self.before, ids) for d in self.domains)
+        return [view.narrowed(where) for where in wheres]
 
     def _held(self, view: View, note: Note) -> bool:
         """The store files a note as it now reads, which may be under a label that came later."""
         entry = view.stamped[note.id].entry
-        if note.version == entry.latest.version and not entry.revisions:
+        if note.version == entry.latest.version and not (entry.revisions or view.scope.partial):
             return True
         return keys_of(entry.but(latest=note, revisions=())).issuperset(self.labels)

@@ -12,6 +12,7 @@ from fourfold.errors import InputError, explain
 from fourfold.model.drafts import MAX_CONTENT, MAX_DEPTH, Draft
 from fourfold.model.identity import digest, note_id, wording
 from fourfold.model.records import Version
+from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.text.mentions import read_name
 from fourfold.text.pieces import clip
 from fourfold.text.secrets import mask_value
@@ -38,6 +39,8 @@ def admit(draft: Draft) -> Admitted:
     _check_attributes(draft)
     draft = _masked(draft)
     said = draft.model_dump(exclude={"at", "changed", "source", "first_path", "kind", "url"})
+    if said.get("part") is None:
+        said.pop("part", None)  # So that fingerprints from before there were parts still hold.
     said["content"] = wording(draft.content)
     if not draft.path:
         del said["repo"], said["author"]  # A retry by a colleague is not an edit.
@@ -89,7 +92,7 @@ def _kind(draft: Draft) -> str:
     if draft.kind is None:
         has_sha = draft.domain == "code" and draft.ref and read_name(draft.ref).family == "sha"
         return "commit" if has_sha else domain.default_kind
-    if draft.kind.lower() not in domain.kinds:
+    if draft.kind.lower() not in domain.kinds + ASIDE_KINDS:
         raise InputError(
             f"kind: {draft.kind!r:.60} is not a kind of {domain.name}; "
             f"use one of {', '.join(domain.kinds)}"

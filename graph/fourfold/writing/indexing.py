@@ -9,6 +9,7 @@ from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.identity import digest
 from fourfold.model.records import Revision, Version
+from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.stores.interface import Change, NoteWrite, Store
 from fourfold.text.pieces import passages
 from fourfold.text.words import as_prose, terms
@@ -27,6 +28,9 @@ def write_versions(
     known: Iterable[Passage],
 ) -> None:
     """Add a note with new versions to the change. `known` is every passage that it has had."""
+    if after.kind in ASIDE_KINDS:
+        change.notes.append(NoteWrite(after, keys_of(after), versions))
+        return
     stored = {passage.id: passage for passage in known}
     current = dict(stored)
     order = [edition.version for edition in after.editions]

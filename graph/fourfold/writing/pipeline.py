@@ -6,6 +6,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from fourfold.day import closing, subjects
 from fourfold.embedding.embedder import RETRY_SECONDS, SWITCHED_OFF, Embedder, words_only
 from fourfold.errors import ModelError, StoreError
 from fourfold.judges.interface import Judge
@@ -14,6 +15,7 @@ from fourfold.judges.local import LocalJudge
 from fourfold.model.replies import Outcome
 from fourfold.model.scope import Scope
 from fourfold.model.times import Clock
+from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.stores.interface import Change, Job, Lease, Stage, Store
 from fourfold.view import View
 from fourfold.writing import consequences, intake
@@ -48,22 +50,23 @@ class Pipeline:
         self._refining = refining
         self._store, self._project, self._embedder, self._clock = store, project, embedder, clock
 
-    def add(self, admitted: Admitted) -> tuple[Outcome, list[str]]:
-        """Whatever fails after the note is stored is a notice, and its job stays queued."""
-        lease, ids = _lease(), [admitted.id]
-        (outcome,) = intake.store_notes(
-            self._store, self._project, [admitted], self._clock(), lease
-        )
+    def add(self, batch: Sequence[Admitted]) -> tuple[list[Outcome], list[str]]:
+        """Whatever fails after the notes are stored is a notice, and their jobs stay queued."""
+        lease, ids = _lease(), list(dict.fromkeys(admitted.id for admitted in batch))
+        outcomes = intake.store_notes(self._store, self._project, batch, self._clock(), lease)
         notices = []
         try:
             stage: Stage
             for stage in ("embed", "link"):
                 # A retry finishes what its first attempt left undone.
-                if outcome != "unchanged" or self._store.take(self._project, stage, lease, 1, ids):
-                    notices += self._run(stage, ids, lease, LocalJudge(), inline=True)
+                held = ids
+                if "unchanged" in outcomes:
+                    held = self._store.take(self._project, stage, lease, len(ids), ids)
+                if held:
+                    notices += self._run(stage, held, lease, LocalJudge(), inline=True)
         except StoreError as error:
             notices.append(f"The note is stored, and will be linked later: {error}")
-        return outcome, notices
+        return outcomes, notices
 
     def drain(self, progress: Callable[[str, int, int], None] | None, wait: bool) -> list[str]:
         notices: list[str] = []
@@ -147,16 +150,16 @@ class Pipeline:
         versions = versions_of(store, project, bare)
         jobs = [Job(id, stage) for id in ids]
         for start in range(0, max(1, len(bare)), _PASSAGES):
-            passages = bare[start : start + _PASSAGES]
-            embedded = self._embedder.embed(
-                [embedding_text(versions[p.note, p.id], p) for p in passages]
-            )
             change = Change(lease=lease, held=jobs)
-            embedded.guard(change)
-            change.vectors = {
-                (p.note, p.id): v.astype("<f4").tobytes()
-                for p, v in zip(passages, embedded.vectors, strict=True)
-            }
+            if passages := bare[start : start + _PASSAGES]:
+                embedded = self._embedder.embed(
+                    [embedding_text(versions[p.note, p.id], p) for p in passages]
+                )
+                embedded.guard(change)
+                change.vectors = {
+                    (p.note, p.id): v.astype("<f4").tobytes()
+                    for p, v in zip(passages, embedded.vectors, strict=True)
+                }
             if start + _PASSAGES >= len(bare):
                 change.finished = jobs
                 # The note may have been linked by its words alone meanwhile.
@@ -176,13 +179,16 @@ class Pipeline:
             if not own:
                 continue
             space = Workspace(View(self._store, Scope(self._project, owner)) if owner else shared)
-            judge.rule(space, own)
-            consequences.follow(space, own, self._clock())
+            notes = [n for n in space.view.notes(own).values() if n.kind not in ASIDE_KINDS]
+            if notes:
+                judge.rule(space, [note.id for note in notes])
+                closing.close_named(space, notes)
+            subjects.link_mentions(space, own, renamed=True)
+            consequences.follow(space, [note.id for note in notes], self._clock())
             change = space.change(own)
             change.lease = lease
             change.held = change.finished = [Job(id, "link") for id in own]
             if self._refining:
-                notes = space.view.notes(own).values()
                 change.queued = [Job(note.id, "refine") for note in notes if may_be_sent(note)]
             self._store.commit(self._project, change)
 

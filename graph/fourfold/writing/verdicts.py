@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Literal, TypeVar, get_args
 
-from fourfold.errors import InputError, NotFoundError
+from fourfold.day import closing, subjects
+from fourfold.errors import AccessError, InputError, NotFoundError
 from fourfold.evolution.triggers import counts, may_supersede
 from fourfold.judges import tuning
 from fourfold.linking import reasons
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding, Link, Note, Revision
+from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LINK_TYPES, FindingState, LinkType
 from fourfold.retrieval.details import revised_notes
 from fourfold.retrieval.naming import resolve
@@ -42,11 +44,12 @@ class Verdicts:
             raise InputError(f"type: use one of {', '.join(LINK_TYPES)}")
         reason = _line("reason", reason)
 
-        def rule(space: Workspace) -> tuple[Link, list[str]]:
-            a, b = (resolve(space.view, name, self._repo) for name in (source, target))
+        def rule(space: Workspace, view: View) -> tuple[Link, list[str]]:
+            a, b = (resolve(view, name, self._repo) for name in (source, target))
             if a.id == b.id:
                 raise InputError("source and target are the same note")
-            known = space.between(a.id, b.id)
+            stored = space.between(a.id, b.id)
+            known = view.visible(stored) if view.scope.partial else stored
             ends = _ends(a, b, type, known)
             same = next((k for k in known if k.key == (ends[0].id, ends[1].id, ends[2])), None)
             said = reason or (same.reason if same else f"stated by the {self._by}")
@@ -63,6 +66,8 @@ class Verdicts:
                 elif accept and (old.type == "conflicts_with") == (ruled.type == "conflicts_with"):
                     space.drop_link(old)
             space.put_link(ruled)
+            if "subject" in (a.kind, b.kind):
+                subjects.link_mentions(space, [a.id, b.id])
             return ruled, [a.id, b.id]
 
         return self._commit(rule)
@@ -72,8 +77,8 @@ class Verdicts:
         if not context:
             raise InputError("context: must not be blank")
 
-        def rule(space: Workspace) -> tuple[Revision, list[str]]:
-            note, *cited = (resolve(space.view, n, self._repo) for n in (name, *evidence))
+        def rule(space: Workspace, view: View) -> tuple[Revision, list[str]]:
+            note, *cited = (resolve(view, n, self._repo) for n in (name, *evidence))
             if not all(map(counts, cited)):
                 raise InputError("evidence: a private note, or work on a branch, revises nothing")
             id = digest("revision", note.id, context)
@@ -88,15 +93,28 @@ class Verdicts:
                 context=context,
             )
             space.put_revision(revision)
-            return revision, []
+            return revision.but(evidence=tuple(view.notes(revision.evidence))), []
+
+        return self._commit(rule)
+
+    def resolve(self, name: str, evidence: str | None) -> Revision:
+        def rule(space: Workspace, view: View) -> tuple[Revision, list[str]]:
+            blocker = resolve(view, name, self._repo)
+            cause = resolve(view, evidence, self._repo) if evidence else None
+            if blocker.kind != "blocker":
+                raise InputError(f"{blocker.name} is a {blocker.kind}, not a blocker")
+            if cause and not closing.may_close(cause, blocker):
+                raise InputError("evidence: a private note, or work on a branch, revises nothing")
+            return closing.close(space, blocker, cause, self._by, self._now), []
 
         return self._commit(rule)
 
     def undo(self, id: str) -> Revision:
-        def rule(space: Workspace) -> tuple[Revision, list[str]]:
-            view = space.view
+        def rule(space: Workspace, view: View) -> tuple[Revision, list[str]]:
             revised = view.notes(revised_notes(view))
             found = _one("revision", id, [r for note in revised for r in view.revisions(note)])
+            if view.scope.partial and found not in space.revisions(found.note):
+                raise AccessError("that revision rests on a note which this token cannot read")
             space.put_revision(found.but(undone=True))
             return found.but(undone=True), [found.note]
 
@@ -106,8 +124,8 @@ class Verdicts:
         if state not in get_args(FindingState):
             raise InputError(f"state: use one of {', '.join(get_args(FindingState))}")
 
-        def rule(space: Workspace) -> tuple[Finding, list[str]]:
-            found = _one("finding", id, space.view.findings(None))
+        def rule(space: Workspace, view: View) -> tuple[Finding, list[str]]:
+            found = _one("finding", id, view.findings(None))
             until = None if state == "open" else max(self._now, found.since)
             settled = found.but(state=state, origin=self._by, until=until)
             space.put_finding(settled)
@@ -115,10 +133,13 @@ class Verdicts:
 
         return self._commit(rule)
 
-    def _commit(self, rule: Callable[[Workspace], tuple[T, list[str]]]) -> T:
+    def _commit(self, rule: Callable[[Workspace, View], tuple[T, list[str]]]) -> T:
         def attempt() -> T:
-            space = Workspace(self._view())
-            result, concerned = rule(space)
+            # The reviewer names only what they can see, but what follows rests on all of it.
+            view = self._view()
+            whole = View(view.store, Scope(view.scope.project, view.scope.viewer))
+            space = Workspace(whole if view.scope.partial else view)
+            result, concerned = rule(space, view)
             consequences.follow(space, concerned, self._now)
             space.view.store.commit(space.view.scope.project, space.change(concerned))
             return result
@@ -130,6 +151,8 @@ def _ends(
     a: Note, b: Note, type: LinkType | None, known: list[Link]
 ) -> tuple[Note, Note, LinkType]:
     """The two may be named in either order, except where only the order says who replaces whom."""
+    if (a.kind == "subject") != (b.kind == "subject"):
+        return (b, a, "relates_to") if a.kind == "subject" else (a, b, "relates_to")
     if type == "supersedes" and not may_supersede(a, b):
         raise InputError("type: a note supersedes only one of its own domain")
     if type == "conflicts_with" and b.kind == "requirement" != a.kind:

@@ -26,6 +26,7 @@ def why(
     ingest: Annotated[
         bool, Option("--ingest", help="First bring the store up to date with this repository.")
     ] = False,
+    format: Annotated[str, Option(help="text, json, or mermaid for a document.")] = "text",
     as_json: AsJson = False,
 ) -> None:
     """Answer with a chain of notes, and the evidence for each link."""
@@ -34,10 +35,14 @@ def why(
     from fourfold_services import replies
     from fourfold_services.cli import chain_view, terminal
     from fourfold_services.cli.filling import read_in
+    from fourfold_services.cli.mermaid import mermaid
     from fourfold_services.ingest import behind
 
     domains = [one_of(DOMAIN_NAMES, "--domain", name) for name in domain or ()]
     layers = [one_of(LAYERS, "--layer", name) for name in layer or ()]
+    format = one_of(("text", "json", "mermaid"), "--format", format)
+    if as_json and format == "mermaid":
+        raise InputError("give --json or --format mermaid, not both")
     if ingest and not workspace.checkout:
         raise InputError(f"--ingest: {workspace.root} is not in a git repository")
     with workspace.open(create=ingest) as memory:
@@ -58,8 +63,10 @@ def why(
         [f"{asked} is not in the checkout; this is its history."] if gone and answer.notes else []
     )
     answer = answer.but(notices=(*answer.notices, *removed, *stale))
-    if as_json:
+    if as_json or format == "json":
         terminal.show_json([replies.chain(answer)])
+    elif format == "mermaid":
+        terminal.show_text(f"{mermaid(answer).rstrip()}\n")
     else:
         terminal.show(*chain_view.chain(answer) or ["Nothing relevant is known."])
     terminal.notify(*answer.notices)
@@ -111,6 +118,7 @@ def show(
     workspace: "Workspace",
     note: Annotated[list[str], Argument(help="An id or its first digits, a ref or a path.")],
     as_of: AsOf = None,
+    files: Annotated[bool, Option("--files", help="Also their files, as at their commit.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print notes in full, with their links and history."""
@@ -118,15 +126,22 @@ def show(
 
     from fourfold_services import replies
     from fourfold_services.cli import reply_view, terminal
+    from fourfold_services.snapshots import snapshots
 
     with workspace.open() as memory:
         notes = memory.get([as_stored(workspace, name) for name in note], as_of=as_of)
+        found, gaps = snapshots(workspace, notes) if files else ([], [])
+        terminal.notify(*gaps)
         if as_json:
-            terminal.show_json([replies.in_full(notes)])
+            more = {"files": [replies.lean(file) for file in found]} if files else {}
+            terminal.show_json([replies.in_full(notes) | more])
             return
         for place, one in enumerate(notes):
             known = reply_view.names(memory, [*one.links, *one.revisions, *one.findings])
             terminal.show(*[Rule(style="dim")] * bool(place), *reply_view.detail(one, known))
+    for file in found:
+        terminal.show(Rule(terminal.line(f"{file.path} at {file.commit[:12]}"), style="dim"))
+        terminal.show_text(file.text)
 
 
 def as_stored(workspace: "Workspace", given: str) -> str:

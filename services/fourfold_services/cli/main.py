@@ -19,7 +19,10 @@ from fourfold_services.cli import (
     serving,
     sharing,
     starting,
+    subjects,
+    tokens,
     upkeep,
+    working,
 )
 from fourfold_services.cli.options import command
 
@@ -30,7 +33,12 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     asking.why,
     asking.search,
     asking.show,
+    working.list_,
+    working.context,
     filling.add,
+    working.capture,
+    working.hold,
+    subjects.subject,
     reviewing.findings,
     reviewing.revisions,
     reviewing.review,
@@ -40,6 +48,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     *forgetting.COMMANDS,
     *sharing.COMMANDS,
     serving.serve,
+    tokens.token,
     *browsing.COMMANDS,
     *deliveries.COMMANDS,
     upkeep.status,

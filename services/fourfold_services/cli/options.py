@@ -22,7 +22,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     def run(
         *,
         store: Annotated[
-            str | None, typer.Option(metavar="FILE|URL", help="The store: a file, or neo4j://host.")
+            str | None,
+            typer.Option(metavar="FILE|URL", help="A file, neo4j://host, or a service's URL."),
         ] = None,
         project: Annotated[
             str | None, typer.Option(metavar="NAME", help="The project within the store.")

@@ -16,6 +16,8 @@ _WORDS = {
     "reject": ("source", "target"),
     "revise": ("id", "context"),
 }
+#: Only the author decides these, so no tool does.
+_OWN = ("keep", "discard", "share")
 
 
 def findings(
@@ -80,17 +82,23 @@ def review(
     revise NOTE TEXT                  add a line to a note's context
     undo REVISION                     take a revision back
     resolve|dismiss|reopen FINDING    settle a finding
+    resolve BLOCKER                   end a blocker; --evidence names what ended it
+    keep|discard SUGGESTION           settle what a hook suggested
+    share NOTE                        let the project see a private note or a suggestion
     """
     from fourfold import InputError
     from fourfold_services import replies
     from fourfold_services import review as verdicts
     from fourfold_services.cli import notes_view, reply_view, terminal
 
-    names = _WORDS.get(one_of(get_args(verdicts.Action), "ACTION", action), ("id",))
+    names = _WORDS.get(one_of((*get_args(verdicts.Action), *_OWN), "ACTION", action), ("id",))
     if len(what) != len(names):
         raise InputError(
             f"review {action} takes {' and '.join(names)}: see `fourfold review --help`"
         )
+    if action in _OWN:
+        _settle_own(workspace, action, what[0], as_json)
+        return
     given = {
         name: word if name == "context" else as_stored(workspace, word)
         for name, word in zip(names, what, strict=True)
@@ -112,3 +120,15 @@ def review(
         *(notes_view.revision(revision, known) for revision in done.revisions),
         *(notes_view.finding(finding, known) for finding in done.findings),
     )
+
+
+def _settle_own(workspace: "Workspace", action: str, name: str, as_json: bool) -> None:
+    from fourfold_services import replies
+    from fourfold_services.cli import notes_view, terminal
+
+    with workspace.open() as memory:
+        note = getattr(memory, action)(name)
+    if as_json:
+        terminal.show_json([{"note": note and replies.lean(note)}])
+    else:
+        terminal.show(notes_view.brief(note) if note else "Discarded.")

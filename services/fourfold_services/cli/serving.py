@@ -31,10 +31,13 @@ def serve(
         int | None, Option(min=0, max=65535, metavar="N", help=f"By default {_PORT}.")
     ] = None,
     allow_unauthenticated: Annotated[
-        bool, Option("--allow-unauthenticated", help="Let --host be other than loopback.")
+        bool,
+        Option(
+            "--allow-unauthenticated", help="Let --host be other than loopback, with no tokens."
+        ),
     ] = False,
 ) -> None:
-    """Run an MCP server for an agent."""
+    """Run an MCP server for an agent, or with --http the team's service."""
     # Loading the SDK is most of the wait for a handshake, and it leaves little garbage to collect.
     gc.disable()
     try:
@@ -52,13 +55,16 @@ def serve(
     if allow_unauthenticated:
         allowed = workspace.settings.model_copy(update={"allow_unauthenticated": True})
         workspace = replace(workspace, settings=allowed)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    if not http:
+        logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     # Python's own handler would wait for the thread that reads stdin. No write is left half done.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     keeper = Keeper(workspace)
     if http:
         from fourfold_services.http.listening import serve_http
+        from fourfold_services.http.observing import log_as_json
 
+        log_as_json()
         names = [name] if domain else SERVER_NAMES
         port = _PORT if port is None else port
         serve_http(keeper, names, host or _HOST, port, cross_domain=not no_cross_domain)

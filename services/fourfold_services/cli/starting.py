@@ -1,6 +1,7 @@
 """The commands for a first day: init and demo."""
 
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -27,17 +28,27 @@ def init(
     command: Annotated[
         str | None, Option(help="How the client runs fourfold. By default, this one's path.")
     ] = None,
+    url: Annotated[
+        str | None, Option(help="The team's service. The files can then be committed.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Set a repository up, and register the servers with your agent."""
     from fourfold_services.cli import terminal
-    from fourfold_services.clients.registration import CLIENTS, in_use, register
+    from fourfold_services.clients.registration import CLIENTS, in_use, register, register_service
 
     named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
     clients = [CLIENTS[name] for name in named or in_use(workspace.root) or ["claude"]]
-    files = [register(workspace.root, one, _words(command), apart=separate) for one in clients]
+    workspace = _on_service(workspace, url) if url else workspace
+    files = [
+        register_service(workspace.root, one, workspace.store_name, apart=separate)
+        if url and not command
+        else register(workspace.root, one, _words(command), apart=separate)
+        for one in clients
+    ]
     files += _settings_file(workspace)
-    workspace.open(create=True).close()
+    if not workspace.service:
+        workspace.open(create=True).close()
     changed = {file.path.relative_to(workspace.root).as_posix(): file.save() for file in files}
     notices = _doubts(workspace, command)
     if as_json:
@@ -46,7 +57,9 @@ def init(
         )
     else:
         rows = [f"{'Wrote' if new else 'Already set up:'} {name}" for name, new in changed.items()]
-        rows += [f"The store is {workspace.store_name}", "", "Next:", "  run `fourfold ingest`"]
+        rows += [f"The store is {workspace.store_name}", "", "Next:"]
+        rows += ["  commit these files, and put your own token in FOURFOLD_TOKEN"] * bool(url)
+        rows += ["  run `fourfold ingest`"]
         terminal.show(*map(terminal.plain, rows + [f"  {one.next_step}" for one in clients]))
     terminal.notify(*notices)
 
@@ -65,6 +78,18 @@ def demo(workspace: "Workspace", as_json: AsJson = False) -> None:
             terminal.show(*demo_view.step(step))
 
     terminal.notify(*anyio.run(play, workspace.settings.model, tell))
+
+
+def _on_service(workspace: "Workspace", url: str) -> "Workspace":
+    from fourfold import InputError
+    from fourfold_services import settings
+
+    url = re.sub(r"/mcp/\w+$", "", url.strip().rstrip("/"))
+    if not settings.is_service(url) or url != settings.without_credentials(url):
+        raise InputError("--url: give the service's address alone, as https://memory.example.com")
+    if "store" in workspace.flags:
+        raise InputError("give --url or --store, not both")
+    return workspace.find(workspace.root, **workspace.flags, store=url)
 
 
 def _words(command: str | None) -> list[str]:
@@ -106,7 +131,9 @@ def _doubts(workspace: "Workspace", command: str | None) -> list[str]:
         for name in ("store", "project", "model")
         if os.environ.get(variable := f"FOURFOLD_{name.upper()}") and name not in workspace.flags
     ]
-    if not command and any(part.startswith("archive-v") for part in Path(sys.prefix).parts):
+    if not (command or workspace.service) and any(
+        part.startswith("archive-v") for part in Path(sys.prefix).parts
+    ):
         doubts.append(
             "This fourfold runs from uv's cache, which can be cleared: install it with "
             "`uv tool install`, or say how to run it with --command."

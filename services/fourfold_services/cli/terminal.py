@@ -38,6 +38,12 @@ def show(*blocks: RenderableType) -> None:
     sys.stdout.flush()
 
 
+def show_text(text: str) -> None:
+    """As it is, with no wrapping: its lines are for a program or a prompt."""
+    sys.stdout.write(plain(text).plain)
+    sys.stdout.flush()
+
+
 def show_json(values: Iterable[object]) -> None:
     """A line for each, in UTF-8 whatever the locale."""
     for value in values:

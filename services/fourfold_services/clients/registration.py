@@ -22,10 +22,25 @@ class Client:
     arguments: tuple[str, ...] = ()
     keys: Mapping[str, object] = field(default_factory=dict)
     """What a new entry holds beside its command."""
+    remote: Mapping[str, object] = field(default_factory=dict)
+    """What an entry for the team's service holds beside its URL. It names no secret."""
 
 
 #: An editor may start a server in any folder. Claude Code names the project's in a variable.
 _IN_WORKSPACE = ("--root", "${workspaceFolder}")
+_TOKEN = f"{PREFIX}TOKEN"
+#: VS Code asks for a secret once, and keeps it.
+_PROMPT = {
+    "id": "fourfold-token",
+    "type": "promptString",
+    "description": "Your Fourfold token",
+    "password": True,
+}
+
+
+def _bearer(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
+
 
 CLIENTS = {
     "claude": Client(
@@ -34,6 +49,7 @@ CLIENTS = {
         (".mcp.json", ".claude", "CLAUDE.md"),
         "start Claude Code here and approve the project's servers",
         keys={"type": "stdio"},
+        remote={"type": "http", "headers": _bearer(f"${{{_TOKEN}}}")},
     ),
     "cursor": Client(
         ".cursor/mcp.json",
@@ -42,6 +58,7 @@ CLIENTS = {
         "switch the server on in Cursor's MCP settings",
         _IN_WORKSPACE,
         {"type": "stdio"},
+        {"headers": _bearer(f"${{env:{_TOKEN}}}")},
     ),
     "vscode": Client(
         ".vscode/mcp.json",
@@ -50,6 +67,7 @@ CLIENTS = {
         "run 'MCP: List Servers' in VS Code and start it",
         _IN_WORKSPACE,
         {"type": "stdio"},
+        {"type": "http", "headers": _bearer(f"${{input:{_PROMPT['id']}}}")},
     ),
     "codex": Client(
         ".codex/config.toml",
@@ -58,6 +76,7 @@ CLIENTS = {
         "start Codex here and trust the project",
         # Codex hands a server only the variables that its entry lists.
         keys={"env_vars": [PREFIX + name.upper() for name in Settings.model_fields]},
+        remote={"bearer_token_env_var": _TOKEN},
     ),
 }
 
@@ -101,6 +120,24 @@ def register(root: Path, client: Client, command: Sequence[str], *, apart: bool)
             file.put((client.table, name, key), value)
     for name in unwanted:
         file.remove((client.table, name))
+    return file
+
+
+def register_service(root: Path, client: Client, url: str, *, apart: bool) -> ConfigFile:
+    """The same, for a client that calls the team's service and so needs nothing installed."""
+    file = ConfigFile(root / client.file)
+    wanted, unwanted = (_APART, _TOGETHER) if apart else (_TOGETHER, _APART)
+    for name, (_, domain, *_) in wanted.items():
+        file.table(client.table, name)
+        file.put((client.table, name), {**client.remote, "url": f"{url}/mcp/{domain}"})
+    for name in unwanted:
+        file.remove((client.table, name))
+    if client is CLIENTS["vscode"]:
+        inputs = (file.table() or {}).get("inputs", [])
+        if not isinstance(inputs, list):
+            raise InputError(f"{file.path}: inputs is not a list. Nothing was changed.")
+        if not any(isinstance(one, dict) and one.get("id") == _PROMPT["id"] for one in inputs):
+            file.put(("inputs",), [*inputs, _PROMPT])
     return file
 
 

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from urllib.parse import urlsplit
 
 import anyio
 import anyio.to_thread
@@ -11,55 +13,132 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fourfold import FourfoldError
+from fourfold import FourfoldError, InputError, Memory, NotFoundError
+from fourfold.errors import AccessError
+from fourfold.hosting import Host
+from fourfold_services.http.callers import STATE, UnknownCallerError, caller
+from fourfold_services.http.gate import Gate, Identifying
 from fourfold_services.http.hosts import KnownHosts
-from fourfold_services.keeper import Keeper
+from fourfold_services.http.observing import Observing, metrics
+from fourfold_services.http.oidc import METADATA, Provider
+from fourfold_services.keeper import Chore, Keeper
 from fourfold_services.mcp.server import ServerName, build_server
+from fourfold_services.remote.routes import remote_routes
 from fourfold_services.web.routes import web_routes
 from fourfold_services.webhooks.routes import webhook_routes
+from fourfold_services.webhooks.working import work
 
 _log = logging.getLogger(__name__)
 
 #: A probe should hear "no" before it gives up, and the database's driver retries for longer.
 _HEALTH_SECONDS = 4
+_DELIVERY_SECONDS = 0.5
+#: For what was stored and is not yet linked. Whatever is left then waits in the store.
+_FINISHING_SECONDS = 5
+_STATUSES = ((UnknownCallerError, 401), (AccessError, 403), (NotFoundError, 404), (InputError, 400))
 
 
 def build_app(
-    keeper: Keeper, names: Sequence[ServerName], *, cross_domain: bool = True, host: str = ""
+    keeper: Keeper,
+    names: Sequence[ServerName],
+    *,
+    cross_domain: bool = True,
+    host: str = "",
+    gate: Gate | None = None,
 ) -> Starlette:
     """`host` is one more name by which the server may be called."""
+    settings, gate = keeper.workspace.settings, gate or Gate(keeper)
     transports = {
         name: StreamableHTTPSessionManager(
-            build_server(keeper, name, cross_domain=cross_domain),
+            build_server(keeper, name, cross_domain=cross_domain, caller=caller),
             stateless=True,
             json_response=True,
         )
         for name in names
     }
+    whole = "all" in names
+    deliveries = Chore("deliveries", partial(work, settings=settings), _DELIVERY_SECONDS, True)
+    keeper.catching_up.at_exit = True
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
-            stack.enter_context(keeper.running())
+            chores = [deliveries] if whole else []
+            stack.enter_context(keeper.running(chores, _projects, _FINISHING_SECONDS))
             for transport in transports.values():
                 await stack.enter_async_context(transport.run())
             yield
 
-    async def health(_: Request) -> JSONResponse:
-        with anyio.move_on_after(_HEALTH_SECONDS):
-            if await anyio.to_thread.run_sync(_store_answers, keeper, abandon_on_cancel=True):
-                return JSONResponse({"status": "ok"})
-        return JSONResponse({"status": "store unavailable"}, status_code=503)
-
-    routes = [Route(f"/mcp/{name}", StreamableHTTPASGIApp(t)) for name, t in transports.items()]
-    hosts = [*keeper.workspace.settings.allowed_hosts, *filter(None, [host])]
+    routes: list[BaseRoute] = [
+        *(Route(f"/mcp/{n}", _ForCallers(StreamableHTTPASGIApp(t))) for n, t in transports.items()),
+        Route("/healthz", partial(_health, keeper)),
+        Route("/metrics", metrics),
+        *(_metadata_routes(gate.provider, names) if gate.provider else ()),
+    ]
+    if whole:
+        routes += [*remote_routes(), *webhook_routes(keeper), *web_routes(keeper)]
+    public = urlsplit(settings.public_url or "").hostname
     return Starlette(
-        routes=[*routes, Route("/healthz", health), *webhook_routes(keeper), *web_routes(keeper)],
-        middleware=[Middleware(KnownHosts, extra=hosts)],
+        routes=routes,
+        middleware=[
+            Middleware(Observing),
+            Middleware(KnownHosts, extra=[*settings.allowed_hosts, *filter(None, [host, public])]),
+            Middleware(Identifying, gate=gate),
+        ],
+        exception_handlers={FourfoldError: partial(_refusal, gate.provider)},
         lifespan=lifespan,
     )
+
+
+class _ForCallers:
+    """MCP wants its 401 on the handshake, before any tool is called."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        caller(Request(scope))
+        await self._app(scope, receive, send)
+
+
+def _projects(memory: Memory) -> list[Memory]:
+    """The server's own, and those that its tokens are bound to."""
+    return Host(memory).projects()
+
+
+def _metadata_routes(provider: Provider, names: Sequence[ServerName]) -> list[Route]:
+    paths = ["", *(f"/mcp/{name}" for name in names)]
+    return [
+        Route(METADATA + path, JSONResponse(provider.metadata(path)), methods=["GET"])
+        for path in paths
+    ]
+
+
+def _refusal(provider: Provider | None, request: Request, error: Exception) -> JSONResponse:
+    status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
+    message, headers = str(error), {}
+    if status == 401:
+        where = (
+            f', resource_metadata="{provider.metadata_url(request.url.path)}"' if provider else ""
+        )
+        invalid = ', error="invalid_token"' if "authorization" in request.headers else ""
+        headers["WWW-Authenticate"] = f'Bearer realm="fourfold"{invalid}{where}'
+    elif status == 503 and error is request.scope.get(STATE):
+        # It names the store, and nobody knows yet who is asking.
+        _log.warning("%s", error)
+        message = "the server cannot check tokens now; its log says why"
+    text = message.encode(errors="replace").decode()
+    return JSONResponse({"error": text, "type": type(error).__name__}, status, headers)
+
+
+async def _health(keeper: Keeper, _: Request) -> JSONResponse:
+    with anyio.move_on_after(_HEALTH_SECONDS):
+        if await anyio.to_thread.run_sync(_store_answers, keeper, abandon_on_cancel=True):
+            return JSONResponse({"status": "ok"})
+    return JSONResponse({"status": "store unavailable"}, status_code=503)
 
 
 def _store_answers(keeper: Keeper) -> bool:

@@ -4,28 +4,50 @@ import ipaddress
 import os
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import uvicorn
 
 from fourfold import InputError
 from fourfold_services.http.app import build_app
+from fourfold_services.http.gate import Gate
 from fourfold_services.keeper import Keeper
 from fourfold_services.mcp.server import ServerName
 
-#: Within the ten seconds that Docker allows before it kills.
-_SHUTDOWN_SECONDS = 5
+#: For requests. With the keeper's last round, within the ten seconds that Docker allows.
+_SHUTDOWN_SECONDS = 4
 
 
 def serve_http(
-    keeper: Keeper, names: Sequence[ServerName], host: str, port: int, *, cross_domain: bool
+    keeper: Keeper,
+    names: Sequence[ServerName],
+    host: str,
+    port: int,
+    *,
+    cross_domain: bool,
+    ready: Callable[[str], None] | None = None,
 ) -> None:
-    listener = _listen(host, port, keeper.workspace.settings.allow_unauthenticated)
+    """`ready` is given the server's URL once connections will be answered."""
+    if keeper.workspace.service:
+        raise InputError(
+            f"--http needs a file or a Neo4j as its store, and {keeper.workspace.store_name} is "
+            "a service already"
+        )
+    family, place = _resolve(host, port)
+    exposed = not ipaddress.ip_address(place[0]).is_loopback
+    gate = Gate(keeper)
+    if exposed and not keeper.workspace.settings.allow_unauthenticated:
+        gate.insist(host)
+    listener = _listen(family, place, host)
     address, port = listener.getsockname()[:2]
     named = f"[{address}]" if ":" in address else address
     own = "" if ipaddress.ip_address(address).is_unspecified else named
-    app = build_app(keeper, names, cross_domain=cross_domain, host=own)
-    sys.stderr.write("".join(f"Serving http://{named}:{port}/mcp/{name}\n" for name in names))
+    app = build_app(keeper, names, cross_domain=cross_domain, host=own, gate=gate)
+    if ready:
+        ready(f"http://{named}:{port}")
+    else:
+        sys.stderr.write("".join(f"Serving http://{named}:{port}/mcp/{name}\n" for name in names))
     config = uvicorn.Config(
         app,
         lifespan="on",
@@ -37,22 +59,21 @@ def serve_http(
     uvicorn.Server(config).run([listener])
 
 
-def _listen(host: str, port: int, anywhere: bool) -> socket.socket:
+def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]]:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         raise InputError(f"--host: {host!r} is not an address or a known name") from None
     # `localhost` has an address of each family, and clients try IPv4 more often.
-    family, kind, protocol, _, address = min(found, key=lambda one: one[0] != socket.AF_INET)
-    if not anywhere and not ipaddress.ip_address(address[0]).is_loopback:
-        raise InputError(
-            f"--host: whoever can reach {host} could read and write the memory, since the server "
-            "asks for no token. If something else guards the port, pass --allow-unauthenticated."
-        )
+    family, *_, place = min(found, key=lambda one: one[0] != socket.AF_INET)
+    return family, place
+
+
+def _listen(family: socket.AddressFamily, place: tuple[Any, ...], host: str) -> socket.socket:
     try:
-        bound = socket.create_server(address, family=family)
+        bound = socket.create_server(place, family=family)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"cannot listen on {host}, port {port}: {cause}") from None
+        raise InputError(f"cannot listen on {host}, port {place[1]}: {cause}") from None
     # asyncio turns off Nagle's delay only on a socket that names its protocol.
-    return socket.socket(family, kind, protocol, bound.detach())
+    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from fourfold import Memory
+from fourfold.errors import AccessError
 from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.sources.checkout import ask, locate
 from fourfold_services.sources.git.position import head_of, present
@@ -21,7 +22,10 @@ def behind(memory: Memory, folder: Path) -> str | None:
     if checkout is None or (head := head_of(checkout.root)) is None:
         return None
     repo = printable(os.fsencode(checkout.repo))
-    histories = Bookmarks(memory, repo).histories()
+    try:
+        histories = Bookmarks(memory, repo).histories()
+    except AccessError:
+        return None  # Whoever holds so narrow a token could not ingest anyway.
     if not histories:
         return f"The repository {repo} has not been ingested: {_ADVICE}."
     if any(mark.head == head for mark in histories.values()):

@@ -13,6 +13,7 @@ from fourfold_services.mcp.domain_tools import Limit
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.replies import Json, chain, in_full, lean
 from fourfold_services.review import Reviewed, Verdict, review
+from fourfold_services.snapshots import Snapshot, snapshots
 
 #: A much-cited decision has thousands of links, and a traversal is the way to read those.
 MAX_LINKS = 30
@@ -39,16 +40,19 @@ class _Traverse(Arguments):
 class _Get(Arguments):
     ids: list[str] = Field(min_length=1, max_length=20)
     as_of: str | None = None
+    files: bool = Field(default=False, description="Also their files, as at their commit")
 
 
 class _Context(Arguments):
-    task: str
+    task: str = Field(default="", description="Without, where you left off")
     paths: list[str] = Field(default_factory=list, description="Files that it will touch")
     budget: int = Field(default=1500, description="Tokens")
+    thread: str | None = None
 
 
 class _Notes(BaseModel):
     notes: list[Detail]
+    files: list[Snapshot] = Field(default_factory=list)
     notices: list[str] = Field(default_factory=list)
 
 
@@ -85,7 +89,8 @@ def cross_domain_tools() -> list[Tool[Any]]:
             "cross_domain_review",
             "Correct the graph for good. accept (also adds or retypes) or reject a link: "
             "source, target, type?, reason?. revise a note by a line: id, context, evidence?. "
-            "undo a revision: id. resolve, dismiss or reopen a finding: id.",
+            "undo a revision: id. resolve, dismiss or reopen a finding: id. "
+            "resolve a blocker: id, evidence?.",
             "writes",
             Verdict,
             Reviewed,
@@ -116,6 +121,9 @@ def _get(keeper: Keeper, given: _Get) -> Json:
         for version in edits:
             del version["content"]
         notices.append("Earlier versions come without their content: pass as_of to read one.")
+    if given.files:
+        files, gaps = snapshots(keeper.workspace, notes)
+        reply["files"], notices = [lean(file) for file in files], notices + gaps
     return reply | {"notices": notices} if notices else reply
 
 
@@ -126,7 +134,10 @@ def _with_surest_links(note: Detail) -> Detail:
 
 def _context(keeper: Keeper, given: _Context) -> Json:
     paths = [keeper.workspace.from_root(path) for path in given.paths]
-    return lean(keeper.memory().context(given.task, paths=paths, budget=given.budget))
+    thread = given.thread or keeper.workspace.thread
+    return lean(
+        keeper.memory().context(given.task, paths=paths, budget=given.budget, thread=thread)
+    )
 
 
 def _review(keeper: Keeper, given: Verdict) -> Json:

@@ -5,7 +5,7 @@ It stands on the SDK's low-level server, because the high-level one drops unknow
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from typing import Any, Literal
 
@@ -19,6 +19,7 @@ from fourfold.domains import DOMAINS
 from fourfold.model.vocabulary import DomainName
 from fourfold_services.keeper import Keeper
 from fourfold_services.mcp.cross_domain_tools import cross_domain_tools
+from fourfold_services.mcp.day_tools import day_tools
 from fourfold_services.mcp.domain_tools import domain_tools
 from fourfold_services.mcp.instructions import instructions
 from fourfold_services.mcp.tool import Tool
@@ -31,20 +32,31 @@ ServerName = DomainName | Literal["all"]
 SERVER_NAMES: tuple[ServerName, ...] = (*DOMAINS, "all")
 
 
-def build_server(keeper: Keeper, name: ServerName, *, cross_domain: bool = True) -> Server[Any]:
-    """Touches neither the store nor the model, so that the handshake waits for neither."""
+def build_server(
+    keeper: Keeper,
+    name: ServerName,
+    *,
+    cross_domain: bool = True,
+    caller: Callable[[Any], Keeper] | None = None,
+) -> Server[Any]:
+    """Touches neither the store nor the model, so that the handshake waits for neither.
+
+    Over HTTP, `caller` gives the memory that the sender of a request may use.
+    """
     domains = [domain for domain in DOMAINS.values() if name in (domain.name, "all")]
     offered = [tool for domain in domains for tool in domain_tools(domain)]
-    tools = {tool.name: tool for tool in offered + (cross_domain_tools() if cross_domain else [])}
+    offered += [*cross_domain_tools(), *day_tools()] if cross_domain else []
+    tools = {tool.name: tool for tool in offered}
     listing = [tool.listed() for tool in tools.values()]
 
     async def list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listing)
 
     async def call_tool(
-        _: ServerRequestContext[Any], call: types.CallToolRequestParams
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        return await anyio.to_thread.run_sync(_result, keeper, tools, call, abandon_on_cancel=True)
+        asking = caller(context.request) if caller else keeper
+        return await anyio.to_thread.run_sync(_result, asking, tools, call, abandon_on_cancel=True)
 
     return Server(
         "fourfold" if name == "all" else f"fourfold-{name}",

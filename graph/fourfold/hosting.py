@@ -1,0 +1,123 @@
+"""What a service needs of a store: its tokens, and a memory for the holder of each."""
+
+import hashlib
+import hmac
+import re
+import secrets
+from datetime import datetime
+
+from pydantic import Field
+
+from fourfold.errors import InputError, NotFoundError
+from fourfold.memory import Memory
+from fourfold.model.access import Access
+from fourfold.model.records import Record
+from fourfold.model.replies import Queue
+from fourfold.model.times import Moment
+from fourfold.retrieval import details
+from fourfold.stores.interface import Change
+
+#: No setting can name a project that begins with a space, so no token reaches this one.
+_PROJECT = " service"
+_KEY = "token "
+_TOKEN = re.compile(r"ff_([0-9a-f]{12})_[0-9a-f]{64}")
+
+
+class Grant(Record):
+    """What one token stands for."""
+
+    id: str
+    name: str
+    """The author of its notes, and the owner of its private ones."""
+    project: str
+    access: Access = Field(default_factory=Access)
+    created: Moment
+    expires: Moment | None = None
+    revoked: Moment | None = None
+
+
+class _Stored(Grant):
+    hash: str
+    """A plain SHA-256: 256 random bits need no slow hash."""
+
+    @property
+    def grant(self) -> Grant:
+        return Grant(**{name: getattr(self, name) for name in Grant.model_fields})
+
+
+class Host:
+    """Only for whoever opened the store. It is never handed to a guest."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory, self._store = memory, memory._store
+
+    def projects(self) -> list[Memory]:
+        """The host's own, and the others that a token is bound to."""
+        others = {grant.project for grant in self.grants()} - {self._memory._project}
+        return [self._memory, *map(self._memory._beside, sorted(others))]
+
+    def own(self, repo: str | None) -> Memory:
+        """For a caller of a server that asks for no token. It too sees one person's notes only."""
+        return self._memory._for_guest(self._memory._viewer, Access(), repo)
+
+    def guest(self, grant: Grant, repo: str | None) -> Memory:
+        return self._memory._beside(grant.project)._for_guest(grant.name, grant.access, repo)
+
+    def create(self, name: str, access: Access, expires: datetime | None) -> tuple[Grant, str]:
+        """The grant, and the token itself, which cannot be had again."""
+        if not name.strip():
+            raise InputError("a token's name must not be blank")
+        id = secrets.token_hex(6)
+        token = f"ff_{id}_{secrets.token_hex(32)}"
+        stored = _Stored(
+            id=id,
+            name=name.strip(),
+            project=self._memory._project,
+            access=access,
+            created=self._memory._clock(),
+            expires=expires,
+            hash=_hash(token),
+        )
+        self._save(stored)
+        return stored.grant, token
+
+    def grants(self) -> list[Grant]:
+        """Of every project, oldest first. Revoked ones stay, so that a service stays shut."""
+        return sorted((stored.grant for stored in self._read("")), key=lambda g: (g.created, g.id))
+
+    def revoke(self, id_or_name: str) -> list[Grant]:
+        """One token by its id, or all of a name in this project."""
+        found = [
+            stored.but(revoked=stored.revoked or self._memory._clock())
+            for stored in self._read("")
+            if stored.id == id_or_name
+            or (stored.name, stored.project) == (id_or_name, self._memory._project)
+        ]
+        if not found:
+            raise NotFoundError("no token has that id or name: see `fourfold token list`")
+        self._save(*found)
+        return [stored.grant for stored in found]
+
+    def verify(self, token: str) -> Grant | None:
+        shape = _TOKEN.fullmatch(token)
+        for stored in self._read(shape[1]) if shape else ():
+            expired = stored.expires is not None and stored.expires < self._memory._clock()
+            if hmac.compare_digest(stored.hash, _hash(token)) and not (stored.revoked or expired):
+                return stored.grant
+        return None
+
+    def _read(self, id: str) -> list[_Stored]:
+        return [*map(_Stored.model_validate_json, self._store.state(_PROJECT, _KEY + id).values())]
+
+    def _save(self, *tokens: _Stored) -> None:
+        state: dict[str, str | None] = {_KEY + one.id: one.model_dump_json() for one in tokens}
+        self._store.commit(_PROJECT, Change(state=state))
+
+
+def queues(memory: Memory) -> tuple[Queue, ...]:
+    """The jobs of `status`, without its counting of every note and link."""
+    return details.queues(memory._view())
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

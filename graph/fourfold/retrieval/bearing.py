@@ -1,0 +1,128 @@
+"""The notes that bear on a task and its files, or on whatever is done next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fourfold.forgetting.fading import FADED, vitality
+from fourfold.model.captures import CAPTURE
+from fourfold.model.records import Finding, Note
+from fourfold.model.replies import Answer, Brief
+from fourfold.retrieval import opening
+from fourfold.retrieval import starts as starting
+from fourfold.retrieval.naming import named
+from fourfold.retrieval.query import Asker, Query
+from fourfold.retrieval.scoring import brief, nominate, score
+from fourfold.retrieval.starts import Starts
+from fourfold.retrieval.traversal import Route, follow
+from fourfold.stores.interface import Filter
+from fourfold.view import View
+
+_MOST_NOTES = 20
+_MOST_PATHS = 20
+#: A file's own history matters to a task on it about as much as a good match of its words.
+_PATH_WEIGHT = 0.7
+#: These say how to work. They are sought apart, so that no number of commits crowds them out.
+_STANDING = ("correction", "blocker", "convention", "preference", "procedure")
+#: The newest of each domain that are checked against the task's files.
+_MOST_STANDING = 500
+#: The least score of one of them: what a question needs in order to count as answerable.
+_RELEVANT = 0.2
+_MOST_HOLDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Bearing:
+    notes: list[tuple[Note, Brief]]
+    """Best first."""
+    findings: list[Finding]
+
+
+def on_task(asker: Asker, task: str, paths: Sequence[str], thread: str | None) -> Bearing:
+    view = asker.view
+    query = asker.query(task, "task") if task.strip() else None
+    answer = _traversed(asker, query, paths)
+    found = {note.id: note for note in _matching(view, query)} if query else {}
+    for note in _standing(view):
+        own = note.kind == "blocker" and thread is not None and thread in note.strings("thread")
+        if own or _covers(note, paths, asker.repo):
+            found.setdefault(note.id, brief(note))
+    found |= {note.id: note for note in answer.notes}
+    notes = [(note, found[id]) for id, note in view.notes(found).items()]
+    return Bearing([p for p in notes if _offered(asker, p[0], thread)], list(answer.findings))
+
+
+def on_starting(asker: Asker, aside: View, thread: str | None) -> Bearing:
+    """Before any task is known. `aside` is the same scope, with what is outside recall."""
+    view = asker.view
+    ids = [
+        id
+        for domain in view.scope.domains
+        for id in view.store.newest(view.scope, Filter(domain, ("hold",)), _MOST_STANDING)
+    ]
+    holds = [n for n in aside.notes(ids).values() if n.current and n.repo == asker.repo]
+    holds.sort(key=lambda hold: (hold.title == thread, hold.at), reverse=True)
+    # A client reads its instruction files by itself, and a rule for some files comes with them.
+    general = [
+        note
+        for note in _standing(view)
+        if note.kind in ("correction", "blocker") or not (note.path or note.strings("paths"))
+    ]
+    notes = holds[:_MOST_HOLDS] + [note for note in general if _offered(asker, note, thread)]
+    findings = [f for f in view.findings(None) if (f.state, f.type) == ("open", "conflict")]
+    findings.sort(key=lambda finding: finding.since, reverse=True)
+    return Bearing([(note, brief(note)) for note in notes], findings[:_MOST_NOTES])
+
+
+def _traversed(asker: Asker, query: Query | None, paths: Sequence[str]) -> Answer:
+    view = asker.view
+    starts = (
+        opening.from_question(asker, query, view.scope.domains, _MOST_NOTES) if query else Starts()
+    )
+    for path in paths[:_MOST_PATHS]:
+        files = named(view, path, asker.repo)
+        around = (
+            starting.from_note(view, files[0])
+            if files
+            else starting.from_path(view, path, asker.repo)
+        )
+        starts.links += around.links
+        for id, hit in around.hits.items():
+            hit.score = max(
+                hit.score * _PATH_WEIGHT, starts.hits[id].score if id in starts.hits else 0
+            )
+            starts.hits[id] = hit
+    return follow(view, starts, query, Route(limit=_MOST_NOTES))
+
+
+def _matching(view: View, query: Query) -> list[Brief]:
+    wheres = [view.narrowed(Filter(domain, _STANDING)) for domain in view.scope.domains]
+    hits = score(view, query, nominate(view, query, wheres, _MOST_NOTES)).values()
+    good = sorted((h for h in hits if h.relevant and h.score >= _RELEVANT), key=lambda h: -h.score)
+    return [brief(hit.note, query, hit.passage) for hit in good]
+
+
+def _standing(view: View) -> list[Note]:
+    notes = view.notes(
+        id
+        for domain in view.scope.domains
+        for id in view.store.newest(
+            view.scope, view.narrowed(Filter(domain, _STANDING)), _MOST_STANDING
+        )
+    )
+    return sorted(notes.values(), key=lambda note: note.at, reverse=True)
+
+
+def _covers(note: Note, paths: Sequence[str], repo: str | None) -> bool:
+    """It is about one of these files, or a folder above one."""
+    own = [f"{path.rstrip('/')}/" for path in note.strings("paths")]
+    here = note.repo == repo or None in (note.repo, repo)
+    return here and any(f"{path}/".startswith(tuple(own)) for path in paths)
+
+
+def _offered(asker: Asker, note: Note, thread: str | None) -> bool:
+    scope = note.attributes.get("scope") if note.source == CAPTURE else None
+    elsewhere = (scope == "task" and thread not in note.strings("thread")) or (
+        scope in ("task", "repository") and note.repo != asker.repo
+    )
+    alive = vitality(asker.view.stamped[note.id].entry, asker.forgetting, asker.now) >= FADED
+    return note.current and alive and not elsewhere

@@ -1,0 +1,53 @@
+"""Notes by kind, tag, subject and date, newest first, and the line that sums each up."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from fourfold.day.subjects import Directory
+from fourfold.model.records import Note
+from fourfold.model.replies import Brief
+from fourfold.model.vocabulary import ASIDE_KINDS
+from fourfold.retrieval.query import Narrowing
+from fourfold.text.tokens import within
+from fourfold.view import View
+
+MAX_LISTED = 1_000
+#: So that a hundred lines, with their ends, take under 2,000 tokens.
+_LINE_TOKENS = 18
+#: Among 100,000 notes, one such prefix in 40,000 fits two.
+_SHORT_ID = 8
+
+
+def listed(view: View, narrowing: Narrowing, subject: str | None, limit: int) -> list[Note]:
+    """What is set aside, such as a suggestion, comes only when its kind is asked for."""
+    wheres = narrowing.filters(view)
+    if subject:
+        links = view.links([Directory(view).one(subject).id])
+        about = frozenset(link.source for link in links if link.state == "accepted")
+        wheres = [replace(w, ids=about if w.ids is None else w.ids & about) for w in wheres]
+
+    def wanted(note: Note) -> bool:
+        aside = note.kind in ASIDE_KINDS and note.kind in narrowing.kinds
+        return note.recalled or (aside and note.current)
+
+    found: list[Note] = []
+    for where in wheres:
+        width = limit
+        while True:
+            ids = view.store.newest(view.scope, where, width)
+            notes = list(filter(wanted, view.notes(ids).values()))
+            if len(notes) >= limit or len(ids) < width:
+                break
+            width *= 4
+        found += notes
+    return sorted(found, key=lambda note: (note.at, note.id), reverse=True)[:limit]
+
+
+def summary(notes: Iterable[Brief]) -> str:
+    return "".join(f"{note.id[:_SHORT_ID]} {_said(note)}\n" for note in notes)
+
+
+def _said(note: Brief) -> str:
+    status = "" if note.status in ("active", "accepted") else f"{note.status} "
+    # An id's first digits take six tokens at most, which the estimate would put higher.
+    return within(f"{status}{note.kind}: {note.title}", _LINE_TOKENS - 5)

@@ -1,0 +1,35 @@
+"""How many tokens a text takes a model, without its tokenizer. The estimate errs on the high side."""
+
+import math
+import re
+
+#: Words of the usual shape are one token for every five letters or fewer. In anything else, such
+#: as a hash, a token seldom holds more than two characters, or one byte outside ASCII in two.
+_PIECES = re.compile(
+    r"(?P<word> ?(?<![A-Za-z0-9])[A-Za-z][a-z]*(?![A-Za-z0-9]))| ?(?P<code>[A-Za-z0-9]+)| ?(?P<other>.)",
+    re.DOTALL,
+)
+_UNSPEAKABLE = re.compile(r"[^aeiouy\W]{4}", re.IGNORECASE)
+
+
+def tokens(text: str) -> int:
+    total = 0
+    for word, code, other in _PIECES.findall(text):
+        if word:
+            letters = word.strip()
+            total += math.ceil(len(letters) / (1.6 if _UNSPEAKABLE.search(letters) else 5))
+        elif code:
+            total += math.ceil(len(code) * 0.8)
+        else:
+            total += max(1, len(other.encode(errors="replace")) - 1)
+    return total
+
+
+def within(text: str, budget: int) -> str:
+    """The text, or as many of its first words as fit with an ellipsis."""
+    if tokens(text[: 8 * budget]) <= budget and len(text) <= 8 * budget:
+        return text
+    text = text[: 8 * budget]
+    while text and tokens(f"{text}…") > budget:
+        text = text.rpartition(" ")[0] or text[:-1]
+    return f"{text}…" if text else ""

@@ -1,0 +1,53 @@
+"""Who sent a request, and the memory that they may use. Every route gets its memory from here."""
+
+from dataclasses import replace
+
+from starlette.requests import HTTPConnection
+
+from fourfold import FourfoldError, Memory
+from fourfold.hosting import Grant, Host
+from fourfold.model.access import Access
+from fourfold_services.keeper import Keeper
+
+STATE = "fourfold.caller"
+
+
+class UnknownCallerError(FourfoldError):
+    """The request has no token that the server accepts."""
+
+
+class Caller(Keeper):
+    """With no grant, it is the server's own user, on a server that asks for no token."""
+
+    def __init__(self, keeper: Keeper, grant: Grant | None) -> None:
+        workspace = keeper.workspace
+        if grant:
+            own = {"author": grant.name, "project": grant.project}
+            at_home = grant.project == workspace.settings.project
+            workspace = replace(
+                workspace,
+                settings=workspace.settings.model_copy(update=own),
+                checkout=workspace.checkout if at_home else None,
+                local=False,
+            )
+        super().__init__(workspace)
+        self.catching_up = keeper.catching_up
+        self.grant, self._keeper = grant, keeper
+
+    @property
+    def access(self) -> Access:
+        return self.grant.access if self.grant else Access()
+
+    def memory(self, *, create: bool = False, repo: str | None = None) -> Memory:
+        """`repo` is the repository that the caller works in, if not the server's."""
+        host = Host(self._keeper.memory(create=create))
+        repo = repo or self.workspace.repo
+        return host.guest(self.grant, repo) if self.grant else host.own(repo)
+
+
+def caller(request: HTTPConnection) -> Caller:
+    found = request.scope[STATE]
+    if isinstance(found, FourfoldError):
+        raise found
+    assert isinstance(found, Caller)
+    return found

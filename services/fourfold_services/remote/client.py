@@ -1,0 +1,143 @@
+"""A stand-in for `Memory` that calls the team's service."""
+
+import json
+import time
+from base64 import b64encode
+from collections import abc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self, cast
+
+import httpx2
+from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
+
+from fourfold import Draft, InputError, Memory, StoreError, errors
+from fourfold.memory import Progress
+from fourfold.model.replies import Queue, Recorded
+from fourfold_services.remote import calls
+from fourfold_services.settings import PREFIX, Settings, without_credentials
+
+#: A batch of notes or a dream can take minutes. A service that is not there is known at once.
+_TIMEOUT = httpx2.Timeout(600, connect=5)
+#: At the largest note, this many stay under the service's limit.
+_DRAFTS_AT_ONCE = 100
+_POLL_SECONDS = 0.25
+_QUEUES = TypeAdapter(list[Queue])
+_KINDS = {kind.__name__: kind for kind in (errors.NotFoundError, errors.AccessError, InputError)}
+
+
+def connect(url: str, settings: Settings, repo: str | None) -> Memory:
+    return cast(Memory, _Remote(url, settings, repo))
+
+
+class _Remote:
+    def __init__(self, url: str, settings: Settings, repo: str | None) -> None:
+        self._url = without_credentials(url).rstrip("/")
+        if self._url != url.rstrip("/"):
+            raise InputError(f"store: give the bare URL, {self._url}, and a token in {PREFIX}TOKEN")
+        token = settings.token.get_secret_value().strip() if settings.token else ""
+        if not (token.isascii() and token.isprintable()):
+            raise InputError(f"{PREFIX}TOKEN: this is not a token")
+        project = settings.project if "project" in settings.model_fields_set else None
+        self._envelope = {"project": project, "repo": repo}
+        self._http = httpx2.Client(
+            headers={"Authorization": f"Bearer {token}"} if token else {}, timeout=_TIMEOUT
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getattr__(self, name: str) -> Any:
+        if name in calls.ON_THE_SERVER:
+            raise InputError(f"{name} needs the store itself: run it where the service runs")
+        if name not in calls.served():
+            raise AttributeError(name)
+        return partial(self._forward, name)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def record(self, drafts: Iterable[Draft]) -> Recorded:
+        remaining, parts = iter(drafts), list[Recorded]()
+        while batch := list(islice(remaining, _DRAFTS_AT_ONCE)):
+            parts.append(self._forward("record", batch))
+        sums = {n: sum(getattr(part, n) for part in parts) for n in ("new", "changed", "unchanged")}
+        return Recorded(ids=[id for part in parts for id in part.ids], **sums)
+
+    def load(self, file: str | Path) -> Recorded:
+        arguments = {"name": str(file), "base64": b64encode(Path(file).read_bytes()).decode()}
+        recorded: Recorded = self._ask("load", arguments, TypeAdapter(Recorded))
+        return recorded
+
+    def export(self) -> Iterator[dict[str, JsonValue]]:
+        with self._posting("export", {}) as reply:
+            yield from map(json.loads, reply.iter_lines())
+
+    def catch_up(self, progress: Progress | None = None, *, wait: bool = True) -> list[str]:
+        """Linking comes last, and goes on without a model, so it alone is waited for."""
+        total = 0
+        while True:
+            queues: list[Queue] = self._ask("catch_up", {}, _QUEUES)
+            left = sum(q.waiting - q.failed for q in queues if q.stage == "link")
+            total = max(total, left)
+            if progress and total:
+                progress("linking on the service", total - left, total)
+            if not (left and wait):
+                return [f"On the service: {q.error}" for q in queues if q.error]
+            time.sleep(_POLL_SECONDS)
+
+    def _forward(self, name: str, /, *positional: object, **named: object) -> Any:
+        call = calls.call(name)
+        given = call.signature.bind(*positional, **named).arguments
+        arguments = {
+            key: list(value) if isinstance(value, abc.Iterator | abc.MappingView) else value
+            for key, value in given.items()
+            if key != "progress"
+        }
+        return self._ask(name, arguments, call.result)
+
+    def _ask(self, name: str, arguments: object, result: TypeAdapter[Any]) -> Any:
+        with self._posting(name, arguments) as reply:
+            try:
+                return result.validate_json(reply.read())
+            except ValidationError:
+                raise StoreError(f"{self._url} answered as no Fourfold service would") from None
+
+    @contextmanager
+    def _posting(self, name: str, arguments: object) -> Iterator[httpx2.Response]:
+        body = self._envelope | {"arguments": to_jsonable_python(arguments)}
+        try:
+            with self._http.stream("POST", f"{self._url}{calls.PREFIX}/{name}", json=body) as reply:
+                if reply.status_code != httpx2.codes.OK:
+                    raise self._refusal(reply)
+                yield reply
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            cause = str(error) or type(error).__name__
+            raise StoreError(f"the service at {self._url} cannot be reached: {cause}") from None
+
+    def _refusal(self, reply: httpx2.Response) -> errors.FourfoldError:
+        status = reply.status_code
+        if status == httpx2.codes.UNAUTHORIZED:
+            fault = (
+                "refused the token" if "Authorization" in self._http.headers else "needs a token"
+            )
+            return StoreError(
+                f"the service at {self._url} {fault}: set {PREFIX}TOKEN to a valid one"
+            )
+        try:
+            said = json.loads(reply.read())
+            return _KINDS.get(said["type"], StoreError)(said["error"])
+        except (ValueError, KeyError, TypeError):
+            advice = (
+                "add its name to the service's allowed_hosts"
+                if status == httpx2.codes.MISDIRECTED_REQUEST
+                else "give the address of `fourfold serve --http`, with no /mcp"
+            )
+            return StoreError(f"{self._url} answered {status} {reply.reason_phrase}: {advice}")
