@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 from fourfold.errors import InputError, explain
 from fourfold.forgetting.policy import Forgetting
 from fourfold.judges.llm.options import on_this_machine
+from fourfold.model.times import Moment
 from fourfold_services.sources.settings import SourceSettings
 from fourfold_services.webhooks.settings import WebhookSettings
 
@@ -39,6 +40,8 @@ class Settings(BaseSettings, SourceSettings, WebhookSettings):
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     allow_unauthenticated: bool = False
     token: SecretStr | None = None
+    vault: str | None = None
+    now: Moment | None = None
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s\"]+[^\s\"?#]*$")
     oidc_issuer: str | None = Field(default=None, pattern=r"^https?://")
     oidc_audience: str | None = None
@@ -120,7 +123,7 @@ def _anchored(values: Mapping[str, object], folder: Path) -> dict[str, str]:
     """The file's paths, as seen from anywhere."""
     paths = {
         name: folder / expanded(value)
-        for name in ("store", "model", "neo4j_ca_file", "llm_prompts")
+        for name in ("store", "model", "neo4j_ca_file", "llm_prompts", "vault")
         if isinstance(value := values.get(name), str) and value.strip() and not is_url(value)
     }
     # A model's name on Hugging Face looks like a relative path too.

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from fourfold import LLM, Draft, FourfoldError, InputError, Memory, Neo4jAccess
 from fourfold.errors import StoreError, explain
+from fourfold.model import times
 from fourfold_services import settings
 from fourfold_services.sources.checkout import Checkout, ask, locate
 
@@ -119,6 +120,7 @@ class Workspace:
             ),
             llm=self.llm,
             forgetting=chosen.forgetting,
+            clock=lambda: chosen.now or times.now(),
         )
 
     def draft(self, source: str, fields: Mapping[str, Any]) -> Draft:

@@ -92,7 +92,7 @@ def ingested(report: Report) -> list[RenderableType]:
     ]
 
 
-def health(status: Health, store: str) -> list[RenderableType]:
+def health(status: Health, store: str, events: Mapping[str, object]) -> list[RenderableType]:
     rows = [("store", store), ("project", status.project), ("model", status.model or "none yet")]
     rows += [(domain, tally(kinds)) for domain, kinds in status.notes.items()] or [
         ("notes", "none")
@@ -103,11 +103,18 @@ def health(status: Health, store: str) -> list[RenderableType]:
         for job in status.jobs
         for last in [f"; last error: {job.error}" if job.error else ""]
     ]
+    rows += [(name.replace("_", " "), _spelled(value)) for name, value in events.items() if value]
     return table(rows + (spending(status.llm) if status.llm else []))
 
 
+def _spelled(value: object) -> str:
+    if isinstance(value, dict):
+        return tally(value)
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
 def table(rows: list[tuple[str, str]]) -> list[RenderableType]:
-    return [Text.assemble((f"{label:16}", "bold"), line(value)) for label, value in rows]
+    return [Text.assemble((f"{label:15} ", "bold"), line(value)) for label, value in rows]
 
 
 def estimate(likely: Estimate) -> str:

@@ -12,17 +12,23 @@ if TYPE_CHECKING:
 
 def status(workspace: "Workspace", as_json: AsJson = False) -> None:
     """Say what the store holds, and what is waiting or has failed."""
+    from fourfold.errors import AccessError
     from fourfold_services.cli import reply_view, terminal
     from fourfold_services.ingest import behind
+    from fourfold_services.webhooks.working import status_rows
 
     with workspace.open() as memory:
         health = memory.status()
+        try:
+            events = status_rows(memory, workspace.settings)
+        except AccessError:
+            events = {}
         notices = list(filter(None, [behind(memory, workspace.root)]))
     if as_json:
-        fields = health.model_dump(mode="json")
+        fields = health.model_dump(mode="json") | events
         terminal.show_json([{"store": workspace.store_name, **fields, "notices": notices}])
     else:
-        terminal.show(*reply_view.health(health, workspace.store_name))
+        terminal.show(*reply_view.health(health, workspace.store_name, events))
     terminal.notify(*notices)
 
 
