@@ -9,7 +9,13 @@ _LOW_SEVERITY = re.compile(
     r"(?:sev(?:erity)?|p|s)?\W?[3-9]|low|minor|trivial|info\w*|warning", re.I
 )
 _REHEARSAL = r"staging|stage|dev(?:elopment)?|test(?:ing)?|sandbox|qa|uat|preview|pre-?prod|local"
-_REHEARSAL_ENVIRONMENT = re.compile(rf"\b(?:{_REHEARSAL})\b", re.IGNORECASE)
+#: As in `test2`, `eu_staging` and GitLab's `review/my-branch`.
+REHEARSAL_ENVIRONMENT = re.compile(
+    rf"(?<![a-z])(?:{_REHEARSAL}|stg|review|non-?prod\w*|pre-?release)(?![a-z])", re.IGNORECASE
+)
+#: Monitoring often has no field for the environment, and puts it in the service's name.
+_REHEARSAL_SERVICE = re.compile(r"(?<![a-z])(?:staging|stg|pre-?prod)(?![a-z])", re.IGNORECASE)
+_PRODUCTION = ("prod", "prd", "live")
 _REHEARSAL_IN_TITLE = re.compile(
     rf"\b(?:staging|sandbox|pre-?prod)\b|\b(?:in|on) (?:the )?(?:dev|qa|uat)\b"
     rf"|\b(?:{_REHEARSAL}) (?:environment|env|cluster)\b",
@@ -17,10 +23,28 @@ _REHEARSAL_IN_TITLE = re.compile(
 )
 
 
+def environments(version: Version) -> frozenset[str]:
+    names = (name.casefold() for name in version.strings("environment"))
+    return frozenset("production" if name in _PRODUCTION else name for name in names)
+
+
+def compatible(a: Version, b: Version) -> bool:
+    """They name no different services or environments. `prod-eu` may be `production`."""
+    for ours, theirs in (
+        [{name.casefold() for name in one.strings("service")} for one in (a, b)],
+        [{name[:4] for name in environments(one)} for one in (a, b)],
+    ):
+        if ours and theirs and ours.isdisjoint(theirs):
+            return False
+    return ("non-production" in a.tags) == ("non-production" in b.tags)
+
+
 def _rehearsal(version: Version) -> bool:
     """Whether it happened away from production."""
-    if environments := version.strings("environment"):
-        return all(map(_REHEARSAL_ENVIRONMENT.search, environments))
+    if stated := version.strings("environment"):
+        return all(map(REHEARSAL_ENVIRONMENT.search, stated))
+    if (services := version.strings("service")) and all(map(_REHEARSAL_SERVICE.search, services)):
+        return True
     production = re.search(r"\b(?:prod|production|live)\b", version.title, re.IGNORECASE)
     return bool(_REHEARSAL_IN_TITLE.search(version.title)) and not production
 

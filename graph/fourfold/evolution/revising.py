@@ -96,6 +96,8 @@ def _bears_on(note: Note, evidence: Note, links: list[Link]) -> bool:
         return False
     if evidence.at == note.at and evidence.kind == note.kind:
         return False
+    if evidence.kind == "feedback" and evidence.status == "retired":
+        return False  # A comment that its author deleted.
     judged = any(link.origin in ("agent", "person") for link in links)
     if evidence.kind == "decision":
         amends = any(link.origin == "reference" and _AMENDS.search(link.reason) for link in links)

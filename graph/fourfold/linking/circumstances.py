@@ -1,16 +1,16 @@
-"""Links that follow from attributes and time: the same files, the same service, a recent deploy."""
+"""Links that follow from attributes and time: the same files, or the same service."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from fourfold.domains.code import changes_only_prose
 from fourfold.domains.declaration import MUTED_TAGS
+from fourfold.domains.infrastructure import compatible
 from fourfold.linking.keys import attribute_key, touches_key
 from fourfold.linking.reasons import link
+from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
-from fourfold.stores.interface import Filter
-from fourfold.text.pieces import clip, sentences
 from fourfold.view import View
 
 #: A change to more files than this is not about one piece of code.
@@ -23,18 +23,22 @@ _REACH = 3
 _FOLLOW_UP = timedelta(days=120)
 #: A service with more configuration notes than this needs its words to choose among them.
 _FEW_CONFIGS = 3
-#: Long enough to span a weekend.
-SUSPECT_WINDOW = timedelta(days=3)
-_BLAMES_DEPLOY = re.compile(
-    r"\b(?:after|since|following|caused by|due to|introduced (?:by|in)"
-    r"|triggered by|roll(?:ed|ing)? back)"
-    r" (?:[\w'.]+ ){0,3}(?:deploy\w*|release|roll-?out)\b",
-    re.IGNORECASE,
-)
+_BOTH_CONCERN = "both concern "
 
 
 def circumstantial(view: View, batch: Sequence[Note]) -> list[Link]:
-    return [*_same_code(view, batch), *_same_service(view, batch), *_suspected_deploys(view, batch)]
+    return [*_same_code(view, batch), *_same_service(view, batch)]
+
+
+def follow_ups(view: View, batch: Sequence[Note]) -> tuple[list[Link], dict[str, set[str]]]:
+    """A push that comes late lands between commits that were taken for neighbours. This gives
+    the links of those around it afresh, and for each the reasons that are then obsolete."""
+    pushed = [n for n in batch if n.kind == "commit" and is_reported(n) and _focused(n)]
+    reasons: dict[str, set[str]] = defaultdict(set)
+    for _, path, ids, _ in _windows(view, pushed):
+        for id in ids:
+            reasons[id].add(_BOTH_CONCERN + path)
+    return list(_same_code(view, list(view.notes(reasons).values()))), reasons
 
 
 def _focused(note: Note) -> bool:
@@ -47,8 +51,8 @@ def _focused(note: Note) -> bool:
     )
 
 
-def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
-    notes = [note for note in batch if _focused(note)]
+def _windows(view: View, notes: Sequence[Note]) -> list[tuple[Note, str, list[str], bool]]:
+    """The notes around each in its files' histories, newest first, and whether those end there."""
     wanted = {touches_key(path) for note in notes for path in note.strings("paths")}
     histories = view.store.lookup(view.scope, wanted, _HISTORY)
     windows = []
@@ -60,7 +64,11 @@ def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
                 start, end = max(0, place - _REACH), place + _REACH + 1
                 windows.append((note, path, history[start:end], end >= len(history)))
     view.notes(id for _, _, ids, _ in windows for id in ids)
-    for note, path, ids, from_the_start in windows:
+    return windows
+
+
+def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    for note, path, ids, from_the_start in _windows(view, list(filter(_focused, batch))):
         near = [n for n in view.notes(ids).values() if n.repo == note.repo and _focused(n)]
         commits = [n for n in near if n.kind == "commit"]
         for place, later in enumerate(near):
@@ -69,13 +77,13 @@ def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
                 first = from_the_start and earlier is commits[-1]
                 if _follows_up(later, earlier, first):
                     yield link(
-                        (later, earlier, "relates_to"), f"both concern {path}", "reference", 0.8
+                        (later, earlier, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8
                     )
         if note.kind != "commit":
             checks = [n for n in near if n.kind in ("test_result", "review")]
             pairs = [(c, m) for c in checks for m in near if m.kind == "module" and note in (c, m)]
             yield from (
-                link((*p, "relates_to"), f"both concern {path}", "reference", 0.8) for p in pairs
+                link((*p, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8) for p in pairs
             )
 
 
@@ -88,18 +96,6 @@ def _follows_up(later: Note, earlier: Note, first: bool) -> bool:
     return same_files and later.at - earlier.at <= _FOLLOW_UP and ("fix" in later.tags or first)
 
 
-def _compatible(a: Note, b: Note) -> bool:
-    """They name no different services or environments."""
-    for name in ("service", "environment"):
-        ours, theirs = (
-            {value.casefold()[: 4 if name == "environment" else None] for value in n.strings(name)}
-            for n in (a, b)
-        )
-        if ours and theirs and ours.isdisjoint(theirs):
-            return False
-    return ("non-production" in a.tags) == ("non-production" in b.tags)
-
-
 def _same_service(view: View, batch: Sequence[Note]) -> Iterator[Link]:
     notes = [note for note in batch if note.kind in ("config", "incident")]
     wanted = {attribute_key("service", s) for note in notes for s in note.strings("service")}
@@ -110,7 +106,7 @@ def _same_service(view: View, batch: Sequence[Note]) -> Iterator[Link]:
             peers = [
                 n
                 for n in view.notes(found.get(attribute_key("service", service), [])).values()
-                if _compatible(n, note)
+                if compatible(n, note)
             ]
             if sum(peer.kind == "config" for peer in peers) > _FEW_CONFIGS:
                 continue
@@ -127,28 +123,3 @@ def _same_service(view: View, batch: Sequence[Note]) -> Iterator[Link]:
                         "reference",
                         0.8,
                     )
-
-
-def _suspected_deploys(view: View, batch: Sequence[Note]) -> Iterator[Link]:
-    def around(kind: str, note: Note, before: bool) -> list[Note]:
-        start = note.at - SUSPECT_WINDOW if before and note.at.year > 1 else note.at
-        end = note.at if before or note.at.year == 9999 else note.at + SUSPECT_WINDOW
-        ids = view.store.newest(view.scope, Filter("infrastructure", (kind,), start, end), 50)
-        return [other for other in view.notes(ids).values() if _compatible(note, other)]
-
-    incidents = {note.id: note for note in batch if note.kind == "incident"}
-    for deploy in (note for note in batch if note.kind == "deploy"):
-        incidents |= {note.id: note for note in around("incident", deploy, before=False)}
-    for incident in incidents.values():
-        for deploy in around("deploy", incident, before=True)[:1]:
-            if said := next(filter(_BLAMES_DEPLOY.search, sentences(incident.text[:20_000])), None):
-                yield link(
-                    (incident, deploy, "caused_by"),
-                    f"the incident says “{clip(said, 140)}”",
-                    "local",
-                    0.8,
-                )
-            else:
-                hours = (incident.at - deploy.at) / timedelta(hours=1)
-                reason = f"suspected: the incident began {hours:.0f} h after {deploy.name}"
-                yield link((incident, deploy, "caused_by"), reason, "local", 0.45, "proposed")

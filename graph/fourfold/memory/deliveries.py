@@ -1,7 +1,105 @@
 """Deliveries from outside, stored before they are read."""
 
+import hashlib
+from collections.abc import Collection, Sequence
+
+from fourfold.errors import AccessError, InputError
+from fourfold.inbox import announcing
+from fourfold.inbox.queue import Inbox, masked_body
 from fourfold.memory.door import Door
+from fourfold.model.access import Access
+from fourfold.model.deliveries import Delivery, Mailbag, Reading, Receipt
+from fourfold.model.identity import digest
+from fourfold.model.records import Finding
+from fourfold.model.vocabulary import DomainName
+from fourfold.text.words import encodable
+from fourfold.writing import episodes, intake
+from fourfold.writing.admission import Admitted
+
+_NAME_CHARACTERS = 100
 
 
 class Deliveries(Door):
-    pass
+    def deliver(
+        self,
+        provider: str,
+        event: str,
+        body: str,
+        *,
+        key: str = "",
+        domains: Collection[DomainName] = (),
+    ) -> Receipt:
+        """Store an event's JSON, for a server to read. `key` is the sender's id for it: the same
+        key and body again are a duplicate. `domains` are those that it will write."""
+        self._must_write(*domains)
+        allowed = (self._access or Access()).domains
+        content = hashlib.sha256(encodable(body).encode()).hexdigest()
+        delivery = Delivery(
+            id=digest(provider, event, key, content, sorted(allowed)),
+            provider=encodable(provider[:_NAME_CHARACTERS]),
+            event=encodable(event[:_NAME_CHARACTERS]),
+            body=masked_body(body),
+            received=self._clock(),
+            sender=self._viewer,
+            domains=allowed,
+        )
+        return Receipt(id=delivery.id, duplicate=not self._inbox.put(delivery))
+
+    def take_deliveries(self, limit: int, ids: Collection[str] = ()) -> list[Delivery]:
+        """The oldest that wait. Unless they are filed soon, another process will take them."""
+        self._must_run_deliveries()
+        return self._inbox.take(max(0, limit), ids or None)
+
+    def file_deliveries(self, readings: Sequence[Reading]) -> list[Reading]:
+        """Store what these deliveries said, for `catch_up`, and return how each fared."""
+        self._must_run_deliveries()
+        admitted: list[Admitted] = []
+        fared = []
+        for reading in readings:
+            try:
+                admitted += [self._admit(draft) for draft in reading.drafts]
+            except AccessError:
+                raise
+            except InputError as error:
+                reading = Reading(delivery=reading.delivery, fate="failed", reason=str(error))
+            fared.append(reading.but(drafts=()))
+        joined = episodes.joined(self._view(), admitted)
+        intake.record(self._store, self._project, joined, self._clock)
+        self._inbox.close(fared)
+        return fared
+
+    def deliveries(self) -> Mailbag:
+        """What has been delivered, what waits and what has failed."""
+        self._must_see_all("listing deliveries")
+        return self._inbox.contents()
+
+    def replay(self, ids: Collection[str] = (), *, discard: bool = False) -> list[str]:
+        """Queue failed deliveries again, or discard them: those named by id or prefix, or all."""
+        self._must_run_deliveries()
+        failed = self._inbox.failed(ids)
+        if discard:
+            self._inbox.discard([delivery.id for delivery in failed])
+        else:
+            for delivery in failed:
+                self._inbox.put(delivery)
+        return [delivery.id for delivery in failed]
+
+    def claim_findings(self, project: str) -> list[Finding]:
+        """New findings, each to one caller only, and none that involves a private note. A memory
+        of another project than the one whose people are listening has none."""
+        self._must_run_deliveries()
+        mine = project == self._project
+        return announcing.claim(self._store, self._project, self._clock()) if mine else []
+
+    def unclaim_findings(self, ids: Collection[str], seconds: float) -> None:
+        """They could not be told. No finding can be claimed for so many seconds."""
+        self._must_run_deliveries()
+        announcing.give_back(self._store, self._project, ids, self._clock(), seconds)
+
+    @property
+    def _inbox(self) -> Inbox:
+        return Inbox(self._store, self._project)
+
+    def _must_run_deliveries(self) -> None:
+        self._must_write()
+        self._must_see_all("working on deliveries")

@@ -5,18 +5,23 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from itertools import islice
 
+from fourfold.model.deliveries import is_reported
 from fourfold.model.entries import Edition, Entry, Passage
 from fourfold.model.identity import digest
 from fourfold.model.records import Version
 from fourfold.model.replies import Outcome, Recorded
-from fourfold.model.times import Clock
+from fourfold.model.times import Clock, moment
 from fourfold.stores.interface import Change, Job, Lease, Store
-from fourfold.writing.admission import Admitted, construct
+from fourfold.writing import reports
+from fourfold.writing.admission import Admitted, admit, construct
 from fourfold.writing.indexing import write_versions
 from fourfold.writing.retrying import until_fresh
 
 #: Notes in one transaction: enough to spread its cost, few enough not to hold up other writers.
 BATCH = 500
+_RETIRED = digest("retired")
+#: The last time at which an event found a note as it is, or absent, and so wrote no version.
+_CONFIRMED = "confirmed "
 
 
 class Intake:
@@ -27,6 +32,19 @@ class Intake:
         self._before = store.entries(project, set(ids))
         self.entries = {id: stamped.entry for id, stamped in self._before.items()}
         self._versions: dict[str, list[Version]] = defaultdict(list)
+        self._confirmed: dict[str, datetime] = {}
+
+    def confirm(self, id: str, when: datetime) -> None:
+        self._confirmed[id] = max(when, self.confirmed(id) or when)
+
+    def confirmed(self, id: str) -> datetime | None:
+        stored = self._store.state(self._project, _CONFIRMED + id).values()
+        return self._confirmed.get(id) or next(map(moment, stored), None)
+
+    def repeat(self, entry: Entry, fingerprint: str, **changes: object) -> None:
+        """A new version with the words of the latest."""
+        version = entry.latest.but(version=len(entry.editions) + 1, **changes)
+        self.put(extended(entry, version, fingerprint), [version])
 
     def put(self, entry: Entry, versions: Sequence[Version]) -> None:
         self.entries[entry.id] = entry
@@ -34,6 +52,10 @@ class Intake:
 
     def change(self) -> Change:
         change = Change()
+        for id, when in self._confirmed.items():
+            change.state[_CONFIRMED + id] = when.isoformat()
+            change.stamps[id] = self._before[id].stamp if id in self._before else 0
+            change.touched |= {id} & self._before.keys()
         known: dict[str, list[Passage]] = defaultdict(list)
         if edited := self._versions.keys() & self._before.keys():
             for passage in self._store.passages(self._project, edited, None):
@@ -53,7 +75,7 @@ class Intake:
             change.lease, change.claimed = lease, jobs
         else:
             change.queued = jobs
-        if change.notes:
+        if change.notes or change.state:
             self._store.commit(self._project, change)
 
 
@@ -86,13 +108,8 @@ def retire(store: Store, project: str, ids: Collection[str], at: datetime, now: 
         intake = Intake(store, project, ids)
         living = [entry for entry in intake.entries.values() if entry.latest.status != "retired"]
         for entry in living:
-            version = entry.latest.but(
-                version=len(entry.editions) + 1,
-                status="retired",
-                changed=max(at, entry.latest.changed),
-                recorded=now,
-            )
-            intake.put(extended(entry, version, digest("retired")), [version])
+            changed = max(at, entry.latest.changed)
+            intake.repeat(entry, _RETIRED, status="retired", changed=changed, recorded=now)
         intake.commit()
         return len(living)
 
@@ -110,7 +127,13 @@ def extended(entry: Entry, version: Version, fingerprint: str) -> Entry:
 
 
 def _take(intake: Intake, admitted: Admitted, now: datetime) -> Outcome:
-    draft, entry = admitted.draft, intake.entries.get(admitted.id)
+    entry = intake.entries.get(admitted.id)
+    whole = reports.merged(admitted, entry.latest if entry else None)
+    admitted = admit(whole) if whole else admitted
+    draft = admitted.draft
+    heard = draft.changed if is_reported(draft) and not whole else None
+    if heard and draft.status == "retired":
+        return _withdraw(intake, admitted.id, heard, now)
     if entry is None:
         at = draft.at or draft.changed or now
         version = construct(admitted, 1, at, draft.changed or at, now)
@@ -124,15 +147,57 @@ def _take(intake: Intake, admitted: Admitted, now: datetime) -> Outcome:
             latest=version,
         )
         intake.put(extended(empty, version, admitted.fingerprint), [version])
+        if heard and reports.can_be_withdrawn(admitted) and (gone := intake.confirmed(admitted.id)):
+            _withdraw(intake, admitted.id, gone, now)
         return "new"
-    changed = _when_changed(entry, admitted, now)
+    if whole:
+        changed = reports.when_merged(entry, admitted)
+    elif heard:
+        changed = _when_heard(intake, entry, admitted, heard, now)
+    else:
+        changed = _when_changed(entry, admitted, now)
     if changed is None:
         return "unchanged"
+    entry = intake.entries[entry.id]
     version = construct(
         admitted, len(entry.editions) + 1, draft.at or entry.latest.at, changed, now
     )
     intake.put(extended(entry, version, admitted.fingerprint), [version])
     return "changed"
+
+
+def _withdraw(intake: Intake, id: str, when: datetime, now: datetime) -> Outcome:
+    """An event says that a source is gone. If it has not come yet, it will be retired then."""
+    entry = intake.entries.get(id)
+    if entry is None or entry.latest.status == "retired":
+        intake.confirm(id, when)
+    elif when >= entry.latest.changed:
+        confirmed = intake.confirmed(id)
+        if not confirmed or when >= confirmed:
+            intake.repeat(entry, _RETIRED, status="retired", changed=when, recorded=now)
+            return "changed"
+    return "unchanged"
+
+
+def _when_heard(
+    intake: Intake, entry: Entry, admitted: Admitted, heard: datetime, now: datetime
+) -> datetime | None:
+    """As `_when_changed`, for events, whose order of arrival must leave no trace."""
+    latest, last, at = entry.latest, entry.editions[-1].fingerprint, admitted.draft.at
+    if admitted.fingerprint == last and at and at < latest.at:
+        return latest.changed  # Of two reports of one thing, the first dates it.
+    if heard < latest.changed:
+        return None if entry.read_as(admitted.fingerprint, heard) else heard
+    if admitted.fingerprint == last:
+        if heard > latest.changed:
+            intake.confirm(entry.id, heard)
+        return None
+    confirmed = max(intake.confirmed(entry.id) or latest.changed, latest.changed)
+    if heard == confirmed:
+        return heard if reports.wins_tie(admitted, entry) else None
+    if heard < confirmed:  # An edit that had been taken back by the time that it got here.
+        intake.repeat(entry, last, changed=confirmed, recorded=now)
+    return heard
 
 
 def _when_changed(entry: Entry, admitted: Admitted, now: datetime) -> datetime | None:

@@ -1,0 +1,57 @@
+"""Posting new findings to a chat, in the form of Slack's incoming webhooks."""
+
+import html
+import logging
+from collections.abc import Sequence
+
+import httpx2
+
+from fourfold import Memory
+from fourfold.model.records import Finding
+from fourfold_services.sources.files import clip
+from fourfold_services.webhooks.counters import NOTIFICATIONS
+
+_TIMEOUT_SECONDS = 4
+RETRY_SECONDS = 60
+#: Findings that come together share a message, which stays under Slack's 4,000 characters.
+_LISTED, _SENTENCE = 6, 500
+#: The request never left, so sending it again cannot post it twice.
+_NOT_SENT = (
+    httpx2.ConnectError,
+    httpx2.ConnectTimeout,
+    httpx2.ProxyError,
+    httpx2.UnsupportedProtocol,
+    httpx2.InvalidURL,
+)
+
+
+def notify(memory: Memory, project: str, url: str) -> list[str]:
+    """Returns what the operator should be told, which never holds the address."""
+    if not (findings := memory.claim_findings(project)):
+        return []
+    logging.getLogger("httpx2").setLevel(logging.WARNING)  # It logs each request's address.
+    try:
+        reply = httpx2.post(url, json=message(project, findings), timeout=_TIMEOUT_SECONDS)
+        cause = "" if reply.is_success else f"status {reply.status_code}"
+    except _NOT_SENT as error:
+        cause = type(error).__name__
+    except httpx2.HTTPError as error:
+        NOTIFICATIONS.labels("unanswered").inc()
+        return [f"notify_url did not answer ({type(error).__name__}); it is not asked twice."]
+    NOTIFICATIONS.labels("refused" if cause else "posted").inc()
+    if not cause:
+        return []
+    memory.unclaim_findings([finding.id for finding in findings], RETRY_SECONDS)
+    return [f"Findings could not be posted to notify_url ({cause}), and will be tried again."]
+
+
+def message(project: str, findings: Sequence[Finding]) -> dict[str, object]:
+    lines = [f"Fourfold, project {project}:"]
+    for finding in findings[:_LISTED]:
+        kind = finding.type.replace("_", " ").capitalize()
+        lines.append(f"• {kind}: {clip(finding.sentence, _SENTENCE)} ({finding.id[:8]})")
+    if more := len(findings[_LISTED:]):
+        lines.append(f"And {more} more: see fourfold findings.")
+    # Escaped, a note's words can neither call the channel nor pose as a link.
+    text = html.escape("\n".join(lines), quote=False)
+    return {"text": text, "mrkdwn": False, "unfurl_links": False}

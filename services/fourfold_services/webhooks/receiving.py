@@ -1,0 +1,58 @@
+"""Storing an event whose sender is known."""
+
+import json
+from typing import NoReturn
+from urllib.parse import unquote_to_bytes
+
+from fourfold import InputError, Memory
+from fourfold.model import times
+from fourfold.model.deliveries import Receipt
+from fourfold.model.identity import digest
+from fourfold.text.words import encodable
+from fourfold_services.settings import Settings
+from fourfold_services.webhooks.provider import Body, Event, Headers, Provider
+from fourfold_services.webhooks.reading import drafts_of
+
+#: GitHub's default content type is a form, with the JSON in this one field.
+_FORM = b"payload="
+
+
+def parsed(raw: bytes) -> Body:
+    if raw.startswith(_FORM):
+        raw = unquote_to_bytes(raw.removeprefix(_FORM).replace(b"+", b" "))
+    try:
+        body = json.loads(raw, parse_constant=_no_number)
+    except ValueError as error:
+        raise InputError(f"the body is not JSON: {error}") from None
+    except RecursionError:
+        raise InputError("the body is nested too deep") from None
+    if not isinstance(body, dict):
+        raise InputError("the body is not a JSON object")
+    return body
+
+
+def receive(
+    memory: Memory, settings: Settings, provider: Provider, headers: Headers, body: Body
+) -> tuple[Receipt, bool]:
+    """Also says whether the event is of a known kind."""
+    body = provider.unwrap(body)
+    name = provider.event_of(headers, body)
+    handler = provider.handlers.get(name)
+    if provider.checked_at_once:
+        if not name:
+            raise InputError(f"type: give one of {', '.join(provider.handlers)}")
+        if handler:
+            drafts_of(handler, Event(name, body, times.now(), settings))
+    receipt = memory.deliver(
+        provider.name,
+        encodable(name),
+        # Of an unknown event only the name is needed, and which one it was.
+        json.dumps(body if handler else {"digest": digest(body)}),
+        key=provider.key_of(headers, body),
+        domains=[handler.domain] if handler and handler.domain else [],
+    )
+    return receipt, handler is not None
+
+
+def _no_number(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a number")
