@@ -136,10 +136,10 @@ def test_odd_names_are_read(memory: Memory, shop: Repository) -> None:
 def test_one_bad_file_stops_nothing_and_is_tried_again(
     memory: Memory, shop: Repository, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    def fail_on_the_record(file: SourceFile) -> Reading:
+    def fail_on_the_record(file: SourceFile, table) -> Reading:
         if str(file.path) == ADR:
             raise RecursionError("too deep")
-        return read(file)
+        return read(file, table)
 
     ingest(memory, [shop.root])
     shop.commit("Edit", {ADR: record(title="Queue it all"), "later.py": "# Fine.\n"})

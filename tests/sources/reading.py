@@ -29,7 +29,7 @@ def record(head: str = "## Status\n\nAccepted", title: str = "Queue orders") -> 
 
 def reading(text: str | bytes, path: str = "notes/0007-queue.md") -> Reading:
     data = text.encode() if isinstance(text, str) else text
-    return readers.read(SourceFile(PurePosixPath(path), decode(data), COMMITTED))
+    return readers.read(SourceFile(PurePosixPath(path), decode(data), COMMITTED, data=data))
 
 
 def draft(text: str | bytes, path: str = "notes/0007-queue.md") -> Draft:

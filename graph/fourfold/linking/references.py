@@ -55,8 +55,9 @@ def referenced(view: View, batch: Sequence[Note]) -> list[Link]:
             targets = list(by_id.values()) or bearers(
                 mention.name, list(view.notes(filed).values()), note.repo, note
             )
+            one_ticket = mention.name.family == "ref" and not _are_local(targets)
             links += [
-                _stated(note, mention, target, len(targets))
+                _stated(note, mention, target, 1 if one_ticket else len(targets))
                 for target in targets
                 if target.id != id
             ]
@@ -79,17 +80,54 @@ def bearers(
         local = [note for note in found if note.repo == home]
         found = local or [n for n in found if not name.repo and None in (home, n.repo)]
     if name.family == "file":
-        exact = [note for note in found if note.path == name.value]
-        found = exact or found
-        return (
-            [note for note in found if note.current or len(found) == 1][:1]
-            if len(exact) or len(found) == 1
-            else []
-        )
+        return _in_file(name, found, asker)
+    if name.family == "ref":
+        found = _nearest(found, repo, asker)
     if name.family == "adr" and asker and asker.path:
         folder = posixpath.dirname(asker.path)
         found = [n for n in found if n.path and posixpath.dirname(n.path) == folder] or found
     return [note for note in found if note.status != "retired"] or found
+
+
+def _in_file(name: Name, found: list[Note], asker: Note | None) -> list[Note]:
+    """The note of a file. If it has several, a text means them all, and a caller none alone."""
+    exact = [note for note in found if note.path == name.value]
+    if not exact and len({note.path for note in found}) > 1:
+        return []
+    found = exact or found
+    current = [note for note in found if note.current or len(found) == 1]
+    whole = [note for note in current if note.kind == "module"]
+    if whole or len(current) == 1:
+        return (whole or current)[:1]
+    return [note for note in current if asker and note.path != asker.path]
+
+
+def _nearest(found: list[Note], repo: str | None, asker: Note | None) -> list[Note]:
+    """FR-001 starts again in each specification: the one that is named counts, or the nearest."""
+    if not _are_local(found):
+        return found
+    found = [note for note in found if note.repo == repo] or found
+    if asker is None:
+        return found
+    places = [*filter(None, [asker.path]), *asker.strings("paths")[:_FOCUSED_PATHS]]
+    said = " ".join([asker.text, *asker.strings("branch")])
+
+    def nearness(note: Note) -> tuple[bool, bool, bool]:
+        folder = posixpath.dirname(note.path or "")
+        name = re.escape(posixpath.basename(folder) or note.path or "")
+        return (
+            note.path in places,
+            bool(re.search(rf"(?<![\w-]){name}(?![\w-])", said)),
+            any(place.startswith(f"{folder}/") for place in places),
+        )
+
+    best = max(map(nearness, found))
+    return [note for note in found if nearness(note) == best]
+
+
+def _are_local(notes: Sequence[Note]) -> bool:
+    """Whether these bear one ref by chance, each in its own file, and not as one ticket."""
+    return len(notes) > 1 and all(n.path and not n.attributes.get("tracker") for n in notes)
 
 
 def _answers(own: Name, name: Name) -> bool:
@@ -117,7 +155,7 @@ def _stated(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
     elif ends[2] == "relates_to":
         ends = note, target, "relates_to"
     reason = f"the {note.kind.replace('_', ' ')} says “{mention.quote}”"
-    if namesakes > 1 and mention.name.family != "ref":
+    if namesakes > 1:
         return link(
             ends,
             f"{reason}, which {namesakes} notes answer to",
@@ -190,8 +228,14 @@ def _changed_documents(view: View, batch: Sequence[Note]) -> Iterator[Link]:
     view.notes(id for found in filed.values() for id in found)
     for commit in commits:
         for path in commit.strings("paths"):
-            for note in view.notes(filed.get(keys.is_key(f"file:/{path}"), [])).values():
-                if note.kind in _DOCUMENTS and note.repo == commit.repo:
-                    yield link(
-                        (commit, note, "relates_to"), f"the commit changes {path}", "reference", 0.6
-                    )
+            held = view.notes(filed.get(keys.is_key(f"file:/{path}"), [])).values()
+            held_here = [n for n in held if n.kind in _DOCUMENTS and n.repo == commit.repo]
+            for note in held_here:
+                # Of the many notes of one file, a commit is about those that it wrote.
+                if note.attributes.get("tracker") or (
+                    len(held_here) > 1 and commit.at not in (note.at, note.changed)
+                ):
+                    continue
+                yield link(
+                    (commit, note, "relates_to"), f"the commit changes {path}", "reference", 0.6
+                )

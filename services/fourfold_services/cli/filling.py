@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fourfold import Memory
     from fourfold.domains.declaration import Domain
     from fourfold_services.ingest import Report
+    from fourfold_services.sources.settings import SourceSettings
     from fourfold_services.workspace import Workspace
 
 _RESUME = "the same command resumes from there"
@@ -27,7 +28,7 @@ def ingest(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Read what has changed in commits, documents and code."""
+    """Read what has changed in commits, documents, code, tickets, reports and configuration."""
     from fourfold import InputError
     from fourfold_services.cli import reply_view, terminal
 
@@ -35,7 +36,7 @@ def ingest(
         raise InputError(f"{workspace.root} is not in a git repository: name what to ingest")
     _must_exist(path or ())
     with workspace.open(create=True) as memory:
-        report = read_in(memory, path or [workspace.root])
+        report = read_in(memory, path or [workspace.root], workspace.settings)
         report = report.model_copy(
             update={"notices": [*report.notices, *after_bulk(workspace, memory)]}
         )
@@ -46,12 +47,14 @@ def ingest(
     terminal.notify(*report.notices)
 
 
-def read_in(memory: "Memory", paths: Sequence[Path]) -> "Report":
+def read_in(
+    memory: "Memory", paths: Sequence[Path], settings: "SourceSettings | None" = None
+) -> "Report":
     from fourfold_services.cli import terminal
     from fourfold_services.ingest import ingest
 
     with terminal.progress(_RESUME) as progress:
-        return ingest(memory, paths, progress)
+        return ingest(memory, paths, progress, settings)
 
 
 def add(

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, JsonValue, ValidationError
 
 from fourfold import Memory
+from fourfold_services.sources.measures import Coverage, Ownership
 
 
 class FileMark(BaseModel):
@@ -17,6 +18,19 @@ class FileMark(BaseModel):
     """Of the content that was read; empty once the file has gone."""
     notes: dict[str, str] = {}
     """The kind of each, by id."""
+    parts: dict[str, str] = {}
+    """What each of several notes is known by within the file, by id."""
+    aliases: dict[str, str] = {}
+    """The part that a reworded requirement began as, by the part that it now reads as."""
+    copies: dict[str, str] = {}
+    """The notes that live in a tracker, with the ref of each that has one."""
+    declined: tuple[str, ...] = ()
+    measured: dict[str, JsonValue] = {}
+    """What its module took from reports and CODEOWNERS."""
+    owns: bool = False
+    """It gives modules their owners."""
+    on_request: bool = False
+    """It was read only because it was named."""
     passed_over: str = ""
     created: datetime
     changed: datetime
@@ -25,6 +39,21 @@ class FileMark(BaseModel):
     """Its names and dates are those of committed history, so a later run can build on them."""
     folder: str = ""
     """Outside git, which of the folders of that name it was in."""
+
+
+class MeasureMark(BaseModel):
+    """What one report or CODEOWNERS said, for the modules that are read later."""
+
+    path: str
+    at: datetime
+    coverage: Coverage | None = None
+    ownership: Ownership | None = None
+
+
+class SettledMark(BaseModel):
+    """The measures and the modules that were last brought into agreement."""
+
+    stamp: str
 
 
 class TreeMark(BaseModel):
@@ -49,6 +78,11 @@ class HistoryMark(BaseModel):
 Mark = TypeVar("Mark", bound=BaseModel)
 
 
+def repositories(memory: Memory) -> set[str]:
+    """Those of which a file has been read."""
+    return {name.split("|")[2] for name in memory.bookmarks("ingest|file|")}
+
+
 class Bookmarks:
     def __init__(self, memory: Memory, repo: str) -> None:
         self._memory = memory
@@ -63,6 +97,18 @@ class Bookmarks:
     def histories(self) -> dict[str, HistoryMark]:
         """By scope."""
         return self._load("history", HistoryMark)
+
+    def measures(self) -> dict[str, MeasureMark]:
+        return self._load("measure", MeasureMark)
+
+    def settled(self) -> str:
+        return self._load("settled", SettledMark).get("", SettledMark(stamp="")).stamp
+
+    def save_measure(self, first_path: str, mark: MeasureMark | None) -> None:
+        self._save("measure", [(first_path, mark)])
+
+    def save_settled(self, stamp: str) -> None:
+        self._save("settled", [("", SettledMark(stamp=stamp))])
 
     def save_files(self, marks: Iterable[tuple[str, FileMark]]) -> None:
         self._save("file", marks)

@@ -1,20 +1,27 @@
 """Recording the files that have changed, and retiring the notes of those that have gone."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import PurePosixPath
 
 from fourfold import InputError, Memory
-from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, TreeMark
+from fourfold_services.ingest import measuring
+from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, TreeMark, repositories
+from fourfold_services.ingest.equipment import Equipment
 from fourfold_services.ingest.reading import read
+from fourfold_services.ingest.recording import Read, Recorder
 from fourfold_services.ingest.report import Tally
 from fourfold_services.ingest.survey import Found, Survey, survey_checkout, survey_folder
 from fourfold_services.ingest.targets import Target
-from fourfold_services.sources import exclusions, readers
-from fourfold_services.sources.files import Reading
+from fourfold_services.sources import exclusions
+from fourfold_services.sources.code.languages import language_of
 from fourfold_services.sources.git.position import Position
 from fourfold_services.sources.listing import within
+from fourfold_services.sources.plugins import BrokenReaderError
+from fourfold_services.sources.requirements.tickets import NOT_REQUIREMENTS
 
 #: An interruption loses under a second of work, and other writers never wait long for the store.
 BATCH = 200
@@ -22,7 +29,10 @@ UNREADABLE = "unreadable"
 
 
 class FileSync:
-    def __init__(self, memory: Memory, target: Target, tally: Tally, now: datetime) -> None:
+    def __init__(
+        self, memory: Memory, target: Target, tally: Tally, now: datetime, equipment: Equipment
+    ) -> None:
+        self._equipment = equipment
         self._memory = memory
         self._target = target
         self._tally = tally
@@ -33,9 +43,11 @@ class FileSync:
     def run(self, position: Position | None) -> None:
         target, tree = self._target, self._bookmarks.tree()
         if target.in_git:
-            survey = survey_checkout(target, position, self._marks, tree, self._now)
+            survey = survey_checkout(
+                target, position, self._marks, tree, self._now, self._equipment
+            )
         else:
-            survey = survey_folder(target, self._marks)
+            survey = survey_folder(target, self._marks, self._equipment)
         stale = [file for file in survey.found if self._is_stale(file, survey)]
         gone = self._gone(survey)
         if tree and (stale or gone):
@@ -43,12 +55,16 @@ class FileSync:
             self._bookmarks.save_tree(tree := None)
 
         self._retire(gone, survey)
-        for reader, group in groupby(stale, lambda f: readers.first_reader(PurePosixPath(f.path))):
-            files, stage = list(group), f"Reading {reader.stage if reader else 'files'}"
+        modules = measuring.modules_in(self._marks)
+        modules |= {file.path for file in stale if language_of(PurePosixPath(file.path))}
+        recorder = Recorder(self._memory, target, self._tally, modules)
+        for stage, group in groupby(stale, lambda file: f"Reading {file.reader.stage}"):
+            files = list(group)
             for start in range(0, len(files), BATCH):
                 self._tally.progress(stage, start, len(files))
-                self._record(files[start : start + BATCH], survey)
+                self._record(files[start : start + BATCH], survey, recorder)
             self._tally.progress(stage, len(files), len(files))
+        self._settle(stray=not target.in_git and not modules)
 
         # A note kept for a file that is out of reach has not followed that file's history.
         if position and not any(within(p, target.scope) for p in survey.listing.out_of_reach):
@@ -56,6 +72,15 @@ class FileSync:
             if reached != tree:
                 self._bookmarks.save_tree(reached)
         self._count(survey)
+
+    def _settle(self, *, stray: bool) -> None:
+        """A report that lies outside any repository may be about any of them."""
+        memory, own = self._memory, self._target.repo
+        self._tally.changed += measuring.settle(memory, own, self._marks, self._now)
+        if stray and Bookmarks(memory, measuring.ANYWHERE).measures():
+            for repo in sorted(repositories(memory) - {own}):
+                marks = Bookmarks(memory, repo).files()
+                self._tally.changed += measuring.settle(memory, repo, marks, self._now)
 
     def _is_stale(self, file: Found, survey: Survey) -> bool:
         mark = self._marks.get(file.line.first_path)
@@ -75,7 +100,13 @@ class FileSync:
             and within(mark.path, self._target.scope)
             and mark.path not in unseen
             and not any(within(mark.path, folder) for folder in folders)
+            and not self._is_only_unread(mark)
         ]
+
+    def _is_only_unread(self, mark: FileMark) -> bool:
+        """It is still there, but this run did not name it, or may lack its reader."""
+        unread = mark.on_request or bool(self._equipment.plugins.faults)
+        return unread and os.path.lexists(self._target.root / mark.path)
 
     def _retire(self, gone: Sequence[str], survey: Survey) -> None:
         """The mark stays, so that a file which comes back is dated after its retirement."""
@@ -85,53 +116,48 @@ class FileSync:
             at = self._after(mark, survey.deleted.get(first_path, self._now))
             by_time.setdefault(at, {})[first_path] = mark
         for at, marks in by_time.items():
-            ids = [note for mark in marks.values() for note in mark.notes]
+            # A ticket outlives a dump of it, and a test run its report.
+            ids = [
+                id
+                for mark in marks.values()
+                for id, kind in mark.notes.items()
+                if id not in mark.copies and kind != "test_result"
+            ]
+            for first_path in (name for name, mark in marks.items() if mark.owns):
+                self._bookmarks.save_measure(first_path, None)
             self._tally.retired += self._memory.retire(ids, at) if ids else 0
             self._save(
                 {n: FileMark(path=m.path, created=m.created, changed=at) for n, m in marks.items()}
             )
 
-    def _record(self, files: Sequence[Found], survey: Survey) -> None:
+    def _record(self, files: Sequence[Found], survey: Survey, recorder: Recorder) -> None:
+        reads = []
+        for file in files:
+            before = self._marks.get(file.line.first_path)
+            changed = self._after(before, file.line.touched)
+            try:
+                reading = read(file, self._target.repo, changed, self._equipment)
+            except InputError as error:
+                self._refuse(file, error, survey)
+            else:
+                reads.append(Read(file, before, changed, reading))
+        self._write(reads, survey, recorder)
+
+    def _write(self, reads: Sequence[Read], survey: Survey, recorder: Recorder) -> None:
         """A batch fails whole, so one that fails is halved until the bad file stands alone."""
         try:
-            self._record_all(files, survey)
+            self._save(recorder.record([replace(each) for each in reads], survey.folder))
         except InputError as error:
-            if len(files) > 1:
-                self._record(files[: len(files) // 2], survey)
-                self._record(files[len(files) // 2 :], survey)
-            else:
-                survey.listing.out_of_reach[files[0].path] = UNREADABLE
-                self._tally.doubts.insert(0, f"{files[0].path}: {error}")
+            if len(reads) > 1:
+                self._write(reads[: len(reads) // 2], survey, recorder)
+                self._write(reads[len(reads) // 2 :], survey, recorder)
+            elif reads:
+                self._refuse(reads[0].file, error, survey)
 
-    def _record_all(self, files: Sequence[Found], survey: Survey) -> None:
-        readings: list[tuple[Found, datetime, Reading]] = []
-        for file in files:
-            changed = self._after(self._marks.get(file.line.first_path), file.line.touched)
-            readings.append((file, changed, read(file, self._target.repo, changed)))
-        recorded = self._memory.record([d for *_, reading in readings for d in reading.drafts])
-        self._tally.new += recorded.new
-        self._tally.changed += recorded.changed
-
-        ids, marks = iter(recorded.ids), {}
-        for file, changed, reading in readings:
-            self._tally.doubts += [f"{file.path}: {doubt}" for doubt in reading.doubts]
-            notes = {next(ids): draft.kind or "" for draft in reading.drafts}
-            before = self._marks.get(file.line.first_path)
-            # A note's id depends on its kind, so a draft that grew into a record is a new note.
-            if before and (outgrown := [note for note in before.notes if note not in notes]):
-                self._tally.retired += self._memory.retire(outgrown, changed)
-            marks[file.line.first_path] = FileMark(
-                path=file.path,
-                stamp=file.stamp,
-                notes=notes,
-                passed_over=reading.passed_over,
-                created=file.line.created,
-                changed=changed,
-                former_paths=file.line.former_paths,
-                traced=file.traced,
-                folder=survey.folder,
-            )
-        self._save(marks)
+    def _refuse(self, file: Found, error: InputError, survey: Survey) -> None:
+        survey.listing.out_of_reach[file.path] = UNREADABLE
+        if not isinstance(error, BrokenReaderError):
+            self._tally.doubts.insert(0, f"{file.path}: {error}")
 
     def _after(self, mark: FileMark | None, stated: datetime) -> datetime:
         """Times order a note's versions, so what is read later must be dated later."""
@@ -150,7 +176,9 @@ class FileSync:
             if file.path not in listing.out_of_reach:
                 mark = self._marks[file.line.first_path]
                 self._tally.hold(mark.notes.values())
-                if not mark.notes:
+                for ref in mark.declined:
+                    self._tally.skip(ref, NOT_REQUIREMENTS)
+                if not (mark.notes or mark.declined):
                     self._tally.skip(file.path, mark.passed_over)
         for path, reason in sorted((listing.left_out | listing.out_of_reach).items()):
             holds_scope = bool(scope) and within(scope, path)

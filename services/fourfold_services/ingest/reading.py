@@ -9,17 +9,20 @@ from pydantic import ValidationError
 
 from fourfold import Draft, InputError
 from fourfold.errors import explain
+from fourfold_services.ingest.equipment import Equipment
 from fourfold_services.ingest.survey import Found
 from fourfold_services.sources import exclusions, readers
 from fourfold_services.sources.files import Reading, SourceFile, decode
 
 _log = logging.getLogger(__name__)
 
+_ZIP = b"PK\x03\x04"
 
-def read(file: Found, repo: str, changed: datetime) -> Reading:
+
+def read(file: Found, repo: str, changed: datetime, equipment: Equipment) -> Reading:
     """Raises InputError, with the cause, where the file should have made notes and could not."""
     try:
-        reading = _read(file)
+        reading = _read(file, repo, equipment)
         return replace(reading, drafts=[_placed(d, file, repo, changed) for d in reading.drafts])
     except InputError:
         raise
@@ -33,25 +36,40 @@ def read(file: Found, repo: str, changed: datetime) -> Reading:
         raise InputError(f"its reader failed with {error!r:.200}") from error
 
 
-def _read(file: Found) -> Reading:
-    with file.listed.location.open("rb") as stream:
-        data = stream.read(exclusions.MAX_BYTES + 1)
-    if len(data) > exclusions.MAX_BYTES:
-        return Reading(passed_over=exclusions.OVERSIZED)
-    text = decode(data)
-    if reason := exclusions.by_content(text, file.listed.attributes):
+def _read(file: Found, repo: str, equipment: Equipment) -> Reading:
+    exported = file.reader.exported
+    limit = exclusions.MAX_EXPORT_BYTES if exported else exclusions.MAX_BYTES
+    if file.listed.location.stat().st_size > limit:
+        return Reading(
+            passed_over=exclusions.OVERSIZED_EXPORT if exported else exclusions.OVERSIZED
+        )
+    data = file.listed.location.read_bytes()
+    text = "" if exported and data.startswith(_ZIP) else decode(data)
+    if exported:
+        text = "" if "\0" in text[:1_000] else text.replace("\0", "")
+    elif reason := exclusions.by_content(text, file.listed.attributes):
         return Reading(passed_over=reason)
-    line = file.line
-    return readers.read(SourceFile(PurePosixPath(file.path), text, line.created, line.former_paths))
+    source = SourceFile(
+        PurePosixPath(file.path),
+        text,
+        file.line.created,
+        file.line.former_paths,
+        data=data,
+        repo=repo,
+        issue_types=equipment.issue_types,
+        vault=file.vault,
+    )
+    return readers.read(source, equipment.readers)
 
 
 def _placed(draft: Draft, file: Found, repo: str, changed: datetime) -> Draft:
-    place = {
-        "repo": repo,
-        "path": file.path,
-        "first_path": file.line.first_path,
-        "changed": changed,
-        "source": "file",
-        "attributes": draft.attributes | ({"branch": file.branch} if file.branch else {}),
-    }
+    place: dict[str, object] = {"path": file.path, "source": "file"}
+    if draft.kind == "test_result":
+        place["at"] = draft.at or file.line.touched  # Each version is a run of its own.
+    if draft.tracked:
+        # The file is a copy. Its repository and its branch say nothing about the ticket.
+        place["changed"] = draft.changed or changed
+    else:
+        place |= {"repo": repo, "first_path": file.line.first_path, "changed": changed}
+        place["attributes"] = draft.attributes | ({"branch": file.branch} if file.branch else {})
     return Draft.model_validate(dict(draft) | place)

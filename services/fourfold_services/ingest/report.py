@@ -16,7 +16,7 @@ Progress = Callable[[str, int, int], None]
 class Skipped(BaseModel):
     reason: str
     count: int = 0
-    """Of files; a folder that was left out whole counts as one."""
+    """Of files or tickets; a folder that was left out whole counts as one."""
     examples: list[str] = Field(default_factory=list)
 
 

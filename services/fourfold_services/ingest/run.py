@@ -9,23 +9,33 @@ from fourfold_services.ingest.commits import sync_commits
 from fourfold_services.ingest.report import Progress, Report, Tally
 from fourfold_services.ingest.targets import Target, targets_of
 from fourfold_services.sources.git.position import Position, is_partial, position_of
+from fourfold_services.sources.settings import SourceSettings
 
 
-def ingest(memory: Memory, paths: Sequence[Path], progress: Progress | None = None) -> Report:
+def ingest(
+    memory: Memory,
+    paths: Sequence[Path],
+    progress: Progress | None = None,
+    settings: SourceSettings | None = None,
+) -> Report:
     """Read what has changed in repositories, folders or files, then embed and link it.
 
     It can be interrupted at any point, and the next call carries on from there.
     """
     # The parsers take a tenth of a second to load, which `behind` should not cost every question.
+    from fourfold_services.ingest.equipment import Equipment
     from fourfold_services.ingest.files import FileSync
+    from fourfold_services.sources import plugins
 
+    equipment = Equipment(plugins.load(), settings.issue_types if settings else {})
     tally = Tally(progress)
     for target in targets_of(paths):
         position = position_of(target.root) if target.in_git else None
         tally.notices += _caveats(target, position)
-        FileSync(memory, target, tally, now()).run(position)
+        FileSync(memory, target, tally, now(), equipment).run(position)
         if position:
             sync_commits(memory, target, position, tally)
+    tally.notices += equipment.plugins.faults.values()
     tally.notices += memory.catch_up(progress)
     return tally.report()
 

@@ -5,11 +5,12 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
 
+from fourfold_services.ingest import selection
 from fourfold_services.ingest.bookmarks import FileMark, TreeMark
+from fourfold_services.ingest.equipment import Equipment
 from fourfold_services.ingest.targets import Target
-from fourfold_services.sources import exclusions, readers
+from fourfold_services.sources.files import Reader
 from fourfold_services.sources.git import lineage
 from fourfold_services.sources.git.lineage import Line
 from fourfold_services.sources.git.position import Position, added_on_branch
@@ -24,6 +25,11 @@ class Found:
     path: str
     listed: Listed
     line: Line
+    reader: Reader
+    edition: str
+    vault: Mapping[str, str] | None = None
+    on_request: bool = False
+    """It would be left out, had it not been named."""
     traced: bool = False
     branch: str = ""
     """Set where the default branch does not have the file."""
@@ -31,7 +37,13 @@ class Found:
     @property
     def stamp(self) -> str:
         """Whatever its notes depend on, other than its name."""
-        parts = (readers.EDITION, self.listed.stamp, self.branch, dict(self.listed.attributes))
+        parts = (
+            self.edition,
+            self.vault is None,
+            self.listed.stamp,
+            self.branch,
+            dict(self.listed.attributes),
+        )
         return _digest(repr((*parts, self.line.created.timestamp(), self.line.former_paths)))
 
 
@@ -44,13 +56,16 @@ class Survey:
     folder: str = ""
 
 
-def survey_folder(target: Target, marks: Mapping[str, FileMark]) -> Survey:
+def survey_folder(target: Target, marks: Mapping[str, FileMark], equipment: Equipment) -> Survey:
     listing = list_folder(target.root, target.location)
     survey = Survey(listing, folder=_digest(str(target.root)))
-    for path in _readable(listing):
+    readable, on_request = selection.readable(target, listing, equipment)
+    vaults = selection.vaults(target, readable)
+    for path, reader in readable.items():
         edited = _edited(listing.files[path])
         line = Line(path, marks[path].created if path in marks else edited, edited)
-        survey.found.append(Found(path, listing.files[path], line))
+        reading = (reader, equipment.edition, vaults.get(path), path in on_request)
+        survey.found.append(Found(path, listing.files[path], line, *reading))
     return survey
 
 
@@ -60,12 +75,20 @@ def survey_checkout(
     marks: Mapping[str, FileMark],
     tree: TreeMark | None,
     now: datetime,
+    equipment: Equipment,
 ) -> Survey:
     listing, pending = list_checkout(target.root)
-    readable = _readable(listing)
+    ignored = selection.add_ignored(target, listing)
+    readable, on_request = selection.readable(target, listing, equipment)
+    on_request |= ignored
+    vaults = selection.vaults(target, readable)
     history = None
     # A file that left the scope is only found again by following every file.
-    in_scope = {m.path for m in marks.values() if m.stamp and within(m.path, target.scope)}
+    in_scope = {
+        m.path
+        for m in marks.values()
+        if m.stamp and not m.on_request and within(m.path, target.scope)
+    }
     left_scope = bool(target.scope) and not in_scope <= set(readable)
     if position and tree and tree.cut == position.cut and not left_scope:
         known = {
@@ -73,7 +96,7 @@ def survey_checkout(
             for first_path, mark in marks.items()
             if mark.stamp and mark.traced and within(mark.path, tree.scope)
         }
-        wanted = [path for path in readable if within(path, target.scope)]
+        wanted = [path for path in readable if within(path, target.scope) and path not in ignored]
         span = (tree.head, position.head)
         history = lineage.resume(target.root, span, known, wanted, pending, now)
     history = history or lineage.trace(
@@ -81,13 +104,13 @@ def survey_checkout(
     )
 
     survey = Survey(listing, deleted={d.first_path: d.touched for d in history.deleted.values()})
-    uncommitted = {change.path for change in pending}
+    uncommitted = {change.path for change in pending} | ignored
     unmerged = set(map(printable, added_on_branch(target.root, position))) if position else set()
     # A shallow clone cannot see where its files began, but the store may know.
     is_shallow = bool(position and position.cut)
     claimed = {line.first_path for line in history.living.values()}
     earlier = {m.path: first for first, m in marks.items() if m.stamp and first not in claimed}
-    for path in readable:
+    for path, reader in readable.items():
         line = history.living.get(path) or Line(path, now, now)
         mark = marks.get(line.first_path)
         if is_shallow and path in earlier:
@@ -99,7 +122,10 @@ def survey_checkout(
             listed = listing.files[path]
             line = _dated(line, listed, mark, now)
             branch = position.branch if position and path in unmerged else ""
-            survey.found.append(Found(path, listed, line, path not in uncommitted, branch))
+            reading = (reader, equipment.edition, vaults.get(path), path in on_request)
+            survey.found.append(
+                Found(path, listed, line, *reading, path not in uncommitted, branch)
+            )
     return survey
 
 
@@ -110,19 +136,6 @@ def _dated(line: Line, file: Listed, mark: FileMark | None, now: datetime) -> Li
     if line.created == now:
         line = replace(line, created=mark.created if mark else line.touched)
     return line
-
-
-def _readable(listing: Listing) -> list[str]:
-    """The paths to read, in the order of their readers. The others are noted as left out."""
-    ranked = []
-    for path, listed in listing.files.items():
-        if reason := exclusions.by_name(path, listed.attributes):
-            listing.left_out[path] = reason
-        elif reader := readers.first_reader(PurePosixPath(path)):
-            ranked.append((readers.READERS.index(reader), path))
-        else:
-            listing.left_out[path] = exclusions.UNKNOWN_TYPE
-    return [path for _, path in sorted(ranked)]
 
 
 def _edited(file: Listed) -> datetime:

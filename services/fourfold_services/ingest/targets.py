@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fourfold import InputError
@@ -18,6 +18,8 @@ class Target:
     repo: str
     location: Path
     in_git: bool
+    named: tuple[Path, ...] = ()
+    """The location, and those within it that were named too."""
 
     @property
     def git_scope(self) -> str:
@@ -34,13 +36,14 @@ def targets_of(paths: Sequence[Path]) -> list[Target]:
     """Checks every path before any is read, and drops those that lie within another."""
     targets = list(dict.fromkeys(map(_target, paths)))
     return [
-        target
+        replace(target, named=tuple(other.location for other in targets if _holds(target, other)))
         for target in targets
-        if not any(
-            other != target and other.root == target.root and within(target.scope, other.scope)
-            for other in targets
-        )
+        if not any(other != target and _holds(other, target) for other in targets)
     ]
+
+
+def _holds(outer: Target, inner: Target) -> bool:
+    return outer.root == inner.root and within(inner.scope, outer.scope)
 
 
 def _target(path: Path) -> Target:

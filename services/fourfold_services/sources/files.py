@@ -1,14 +1,16 @@
 """What a file reader is given, and what it gives back."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
 
 from bs4.dammit import UnicodeDammit
 
 from fourfold.model.drafts import Draft
+from fourfold_services.sources.measures import Coverage, Ownership
+from fourfold_services.sources.settings import IssueTypes
 
 #: Tried in order, after any byte order mark.
 _ENCODINGS = ("utf-8", "windows-1252", "latin-1")
@@ -24,6 +26,12 @@ class SourceFile:
     created: datetime
     """When it was first committed."""
     former_paths: tuple[str, ...] = ()
+    data: bytes = b""
+    """As it is on disk. `text` is empty if these bytes are not text."""
+    repo: str | None = None
+    issue_types: IssueTypes = field(default_factory=dict)
+    vault: Mapping[str, str] | None = None
+    """If it lies in an Obsidian vault: the path of each page there, by its lower-case name."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,9 @@ class Reading:
     """Why there are none, in words that suit a whole group of files."""
     doubts: Sequence[str] = ()
     """What had to be guessed, for the user to check."""
+    declined: Sequence[str] = ()
+    """The refs of the tickets in it whose type is skipped."""
+    measure: Coverage | Ownership | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,8 @@ class Reader:
     """What a progress bar calls these files."""
     accepts: Callable[[PurePosixPath], bool]
     read: Callable[[SourceFile], Reading]
+    exported: bool = False
+    """Programs write these files, so they may be large, binary or signed as generated."""
 
 
 def decode(data: bytes) -> str:

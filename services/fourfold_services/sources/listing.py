@@ -8,6 +8,9 @@ from pathlib import Path
 
 from fourfold_services.sources import exclusions
 
+#: Tools keep specifications, workflows, owners and conventions in these.
+_READ_THOUGH_HIDDEN = (".kiro", ".github", ".gitlab", ".circleci", ".claude")
+
 
 @dataclass(frozen=True)
 class Listed:
@@ -89,5 +92,5 @@ def list_folder(root: Path, start: Path) -> Listing:
 def _leave_folder(folder: Path) -> str | None:
     if (folder / ".git").exists():
         return exclusions.OTHER_REPOSITORY
-    hidden = "hidden folder" if folder.name.startswith(".") else None
-    return exclusions.by_name(f"{folder.name}/", {}) or hidden
+    hidden = folder.name.startswith(".") and folder.name not in _READ_THOUGH_HIDDEN
+    return exclusions.by_name(f"{folder.name}/", {}) or ("hidden folder" if hidden else None)

@@ -1,4 +1,4 @@
-"""Values out of parsed JSON or YAML, in which any field may be missing, null or of another shape."""
+"""Values out of parsed JSON or YAML, where any field may be missing or of another shape."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime

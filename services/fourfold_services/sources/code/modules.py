@@ -8,6 +8,7 @@ from pydantic import JsonValue
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.code.comments import separate
+from fourfold_services.sources.code.complexity import complexity
 from fourfold_services.sources.code.languages import Syntax, language_of
 from fourfold_services.sources.files import Reading, SourceFile, clip
 
@@ -81,6 +82,7 @@ def read(file: SourceFile) -> Reading:
         parts.append(f"Declares: {', '.join(names)}")
     path = str(file.path)
     attributes: dict[str, JsonValue] = {"paths": [path], "language": language.name}
+    attributes["complexity"] = complexity(code)
     if file.former_paths:
         attributes["former_paths"] = list(file.former_paths)
     draft = Draft(

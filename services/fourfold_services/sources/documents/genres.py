@@ -9,6 +9,12 @@ from fourfold_services.sources.documents.fields import key
 from fourfold_services.sources.documents.names import name_of, number_of, title_of
 from fourfold_services.sources.documents.outline import Document, parse
 from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.requirements import specifications
+
+INDEX = "index of links"
+OTHER = "not a decision record, post-mortem, specification, README or design document"
+#: In a vault, such a page is a note all the same.
+ORDINARY = (INDEX, OTHER)
 
 #: A list of links with no more than a sentence or two of introduction is an index.
 _INDEX_WORDS = 60
@@ -24,9 +30,6 @@ _FORMALITY = re.compile(
 )
 _FORMAL_FOLDER = re.compile(
     r"(?:^|/)(?:licen[cs]es|\.?changesets?|changelogs?(?:\.d)?|release[-_]?notes)/", re.I
-)
-_TEST_DATA = re.compile(
-    r"(?:^|/)(?:_*fixtures_*|test[-_]?data|__snapshots__|test/resources)/", re.I
 )
 #: Projects that implement a protocol keep its standards at hand. They are long, and not their own.
 _IETF_HEADER = re.compile(
@@ -46,8 +49,8 @@ _PLACEHOLDER_TITLE = re.compile(
 
 
 def read(file: SourceFile) -> Reading:
-    if _TEST_DATA.search(str(file.path)):
-        return Reading(passed_over="test data")
+    if exclusions.is_test_data(str(file.path)):
+        return Reading(passed_over=exclusions.TEST_DATA)
     is_formal = _FORMALITY.fullmatch(file.path.stem) or _FORMAL_FOLDER.search(str(file.path))
     if is_formal:
         return Reading(passed_over="licence, changelog or the like")
@@ -64,11 +67,13 @@ def read(file: SourceFile) -> Reading:
         return postmortems.transform(document)
     if is_decision:
         return decisions.transform(document)
+    if requirements := specifications.read(document):
+        return requirements
     if _is_index(document):
-        return Reading(passed_over="index of links")
+        return Reading(passed_over=INDEX)
     if facts.recognises(document):
         return facts.transform(document)
-    return Reading(passed_over="not a decision record, post-mortem, README or design document")
+    return Reading(passed_over=OTHER)
 
 
 def _is_template(document: Document) -> bool:

@@ -13,7 +13,7 @@ from fourfold_services.sources.documents.fields import Field, fields_in, key
 from fourfold_services.sources.documents.markup import suffix_of, to_markdown
 from fourfold_services.sources.files import SourceFile
 
-_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
+FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 _CODE_OR_COMMENT = re.compile(r"(`+)[^`\n]+\1|(?P<comment><!--(?:(?!<!--).)*?-->)", re.S)
 #: Headings that open a part of a document, and so are never its title.
 _PART = re.compile(
@@ -91,7 +91,7 @@ class Document:
 
 
 def parse(file: SourceFile) -> Document:
-    front = _FRONT_MATTER.match(file.text)
+    front = FRONT_MATTER.match(file.text)
     front_matter = _front_matter(front[2]) if front else []
     text = file.text[front.end() :] if front and front_matter else file.text
     text = _without_comments(to_markdown(file.path, text.replace("\xa0", " "))).strip("\n")
@@ -119,7 +119,7 @@ def _is_title(first: Section, stated_title: str) -> bool:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def parser() -> MarkdownIt:
     # Only blocks matter here, and parsing what is inside them would take most of the time.
     return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
@@ -146,7 +146,7 @@ def _without_comments(text: str) -> str:
     if "<!--" not in text:
         return text
     lines = text.split("\n")
-    for token in _parser().parse(text):
+    for token in parser().parse(text):
         if token.type == "fence" and token.map:
             lines[slice(*token.map)] = [" " * len(line) for line in lines[slice(*token.map)]]
     comments = [m for m in _CODE_OR_COMMENT.finditer("\n".join(lines)) if m["comment"]]
@@ -156,7 +156,7 @@ def _without_comments(text: str) -> str:
 
 def _sections(text: str) -> tuple[list[Section], dict[str, str]]:
     found: dict[str, Any] = {}
-    tokens = _parser().parse(text, found)
+    tokens = parser().parse(text, found)
     lines = text.split("\n")
     headings = [("", 0, 0, 0)]
     for index, token in enumerate(tokens):

@@ -10,6 +10,9 @@ from fourfold_services.sources.requirements import tickets
 from fourfold_services.sources.requirements.tickets import Comment, Ticket
 from fourfold_services.sources.settings import IssueTypes
 
+_SIGNS = {"labels", "assignees", "milestone", "stateReason", "createdAt", "updatedAt", "node_id"}
+_PLAIN = {"number", "title", "body", "state", "url", "html_url", "id", "author", "user", "comments"}
+_PLAIN |= {"closed", "closedAt", "created_at", "updated_at", "state_reason", "pull_request"}
 _ISSUE_PAGE = re.compile(r"https?://([^/:@]+)(?::\d+)?/([^/]+/[^/]+)/issues/\d+")
 #: The REST API and `gh` give a comment different ids, but the same address.
 _COMMENT_PAGE = re.compile(r"#issuecomment-(\d+)")
@@ -18,7 +21,11 @@ _HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 
 
 def is_issue(value: object) -> bool:
-    return isinstance(loose.at(value, "number"), int) and bool(loose.text(value, "title"))
+    """Chapters and episodes have a number and a title too, but other fields beside them."""
+    fields = loose.table(value)
+    if not (isinstance(fields.get("number"), int) and loose.text(value, "title")):
+        return False
+    return bool(fields.keys() & _SIGNS) or fields.keys() <= _PLAIN or "/issues/" in _page(value)
 
 
 def is_pull_request(issue: object) -> bool:
@@ -27,7 +34,7 @@ def is_pull_request(issue: object) -> bool:
 
 
 def issue_drafts(issue: object, repo: str | None, types: IssueTypes) -> list[Draft]:
-    """The ticket, then the comments that came with it; nothing for a pull request or a skipped type.
+    """The ticket, then the comments that came with it, unless it is a pull request or skipped.
 
     `repo`, such as `github.com/acme/shop`, is for an issue that does not give its own address.
     """

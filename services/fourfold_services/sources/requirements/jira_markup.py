@@ -11,7 +11,7 @@ _REWRITES = [
         (r"^[ \t]*+(?:[#*]++|-)[ \t]++", "- "),
         (r"^h[1-6]\.[ \t]*+", "## "),
         (r"\{(?:color|panel|quote)(?::[^}\n]{0,200})?\}", ""),
-        (r"\[~[^\]\n]{1,200}\]", "@someone"),
+        (r"\[~[^\]\n]{1,200}\]", "(someone)"),
         (r"\[([^\[\]|\n]{1,500})\|([^\[\]|\n]{1,2000})(?:\|smart-\w+)?\]", r"[\1](\2)"),
         (r"![^!\n|]{1,300}\.(?i:png|jpe?g|gif|svg|webp)(?:\|[^!\n]{0,300})?!", ""),
         (r"\{\{([^{}\n]{1,500})\}\}", r"`\1`"),
@@ -48,7 +48,7 @@ def _node(node: object, depth: int) -> str:
         case "hardBreak":
             return "\n"
         case "mention":
-            return "@someone"
+            return "(someone)"
         case "inlineCard" | "blockCard":
             return loose.text(node, "attrs", "url")
         case "heading":

@@ -28,7 +28,7 @@ _MOST_LABELS = 100
 @dataclass(frozen=True)
 class Ticket:
     tracker: str
-    """Such as `jira` or `github`."""
+    """Such as `jira` or `github`; empty for a row of a list that is kept in a file."""
     ref: str
     """`SHOP-7`, or `#7` along with `repo`."""
     title: str

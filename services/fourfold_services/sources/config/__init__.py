@@ -1,0 +1,1 @@
+"""What runs: Compose, Kubernetes, Terraform and CI files."""

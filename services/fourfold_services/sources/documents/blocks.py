@@ -1,0 +1,56 @@
+"""Markdown as a flat run of headings, list items, paragraphs, tables and code."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from textwrap import dedent
+from typing import Literal
+
+from fourfold_services.sources.documents.outline import parser
+
+Shape = Literal["heading", "item", "paragraph", "table", "code"]
+
+_SHAPES: dict[str, Shape] = {
+    "heading_open": "heading",
+    "paragraph_open": "paragraph",
+    "blockquote_open": "paragraph",
+    "fence": "code",
+    "code_block": "code",
+}
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
+_TABLE_RULE = re.compile(r"^(?=.*\|)[ \t|:]*+-[ \t|:-]*+$", re.M)
+
+
+@dataclass(frozen=True)
+class Block:
+    shape: Shape
+    text: str
+    """An item has no marker, and keeps what is nested in it."""
+    start: int
+    """Its first line."""
+    end: int
+    level: int = 0
+    """Of a heading."""
+
+    @property
+    def grid(self) -> list[list[str]]:
+        """A table's cells."""
+        lines = [line.strip() for line in self.text.split("\n") if not _TABLE_RULE.match(line)]
+        split = (re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|")) for line in lines)
+        return [[cell.strip().replace("\\|", "|") for cell in cells] for cells in split]
+
+
+def blocks_of(text: str) -> Iterator[Block]:
+    lines, tokens = text.split("\n"), parser().parse(text)
+    for index, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        if token.type == "list_item_open" and token.level == 1:
+            first, rest = _MARKER.sub("", lines[start], count=1), "\n".join(lines[start + 1 : end])
+            yield Block("item", f"{first}\n{dedent(rest)}".strip(), start, end)
+        elif token.level == 0 and (shape := _SHAPES.get(token.type)):
+            written = "\n".join(lines[start:end]).strip()
+            if shape == "heading":
+                yield Block(shape, tokens[index + 1].content, start, end, int(token.tag[1]))
+            else:
+                is_table = shape == "paragraph" and _TABLE_RULE.search(written)
+                yield Block("table" if is_table else shape, written, start, end)

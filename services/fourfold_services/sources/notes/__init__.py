@@ -1,0 +1,1 @@
+"""What people and agents keep for themselves: conventions, and Obsidian vaults."""

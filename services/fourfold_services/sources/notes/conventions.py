@@ -1,0 +1,80 @@
+"""CLAUDE.md and AGENTS.md: each list item or paragraph is one convention."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from pydantic import JsonValue
+
+from fourfold.model.drafts import Draft
+from fourfold_services.sources import parts
+from fourfold_services.sources.documents.blocks import blocks_of
+from fourfold_services.sources.documents.outline import parse, plain
+from fourfold_services.sources.files import Reading, SourceFile, clip
+
+_TITLE = 120
+#: Fourfold writes this block. Read back, recalled text would multiply.
+_OWN_BLOCK = re.compile(
+    r"(?<!`)<!--\s*fourfold:begin\s*-->.*?(?:<!--\s*fourfold:end\s*-->|\Z)", re.S
+)
+#: An import of another file, or what the file says of itself.
+_NO_RULE = re.compile(
+    r"(?:(?:see |read )?@\S+\s*)+|this (?:file|document) (?:provides|gives|contains) .{0,200}",
+    re.I | re.S,
+)
+
+
+@dataclass(frozen=True)
+class _Rule:
+    heading: str
+    text: str
+
+
+def accepts(path: PurePosixPath) -> bool:
+    return path.name.lower() in ("claude.md", "agents.md")
+
+
+def read(file: SourceFile) -> Reading:
+    text = parse(replace(file, text=_OWN_BLOCK.sub("\n", file.text))).text
+    # One in a folder holds for that folder.
+    folder = str(file.path.parent).removesuffix(".claude").strip("/")
+    attributes: dict[str, JsonValue] = {} if folder in ("", ".") else {"paths": [folder]}
+    drafts = [
+        Draft(
+            domain="code",
+            kind="convention",
+            part=parts.by_words(rule.text),
+            title=clip(": ".join(filter(None, (rule.heading, _words(rule.text)))), _TITLE),
+            content=rule.text,
+            at=file.created,
+            attributes=attributes,
+        )
+        for rule in _rules(text)
+        if any(map(str.isalpha, rule.text)) and not _NO_RULE.fullmatch(rule.text)
+    ]
+    return Reading(parts.distinct(drafts), "no conventions of its own")
+
+
+def _rules(text: str) -> Iterator[_Rule]:
+    heading, lead = "", ""
+    blocks = list(blocks_of(text))
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        coming = following.shape if following else None
+        if block.shape == "heading":
+            # The title names the file or the project, and says nothing about a rule.
+            heading, lead = "" if block.level == 1 and block is blocks[0] else plain(block.text), ""
+        elif block.shape == "paragraph":
+            introduces = coming in ("item", "table") and plain(block.text).endswith(":")
+            lead = block.text if introduces or coming == "code" else ""
+            if not lead:
+                yield _Rule(heading, block.text)
+        else:
+            # "Never:" is part of each item below it.
+            gap = " " if block.shape == "item" else "\n\n"
+            yield _Rule(heading, f"{lead}{gap}{block.text}".strip())
+            lead = lead if block.shape == coming == "item" else ""
+
+
+def _words(text: str) -> str:
+    return plain(re.sub(r"^(?:```|~~~).*", "", text, flags=re.M))

@@ -1,0 +1,152 @@
+"""Obsidian's pages, with their front matter, tags and wikilinks, and Fourfold's exports."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Any, get_args
+
+from fourfold.domains import DOMAINS
+from fourfold.errors import InputError
+from fourfold.model.drafts import Citation, Draft
+from fourfold.model.vocabulary import ASIDE_KINDS, Status
+from fourfold_services.sources import loose, yamls
+from fourfold_services.sources.documents import genres, links
+from fourfold_services.sources.documents.outline import FRONT_MATTER, Document, parse
+from fourfold_services.sources.files import Reading, SourceFile, clip
+from fourfold_services.sources.notes import conventions
+
+#: The attribute that holds the id of the note that a page was exported from.
+ORIGINAL = "fourfold_id"
+
+_GENERATED = re.compile(r"^<!--\s*fourfold:generated\s*-->[ \t]*$", re.M)
+_WIKILINK = re.compile(r"\[\[(?![\s:])([^\[\]|#^\n]{1,300}?)\\?(?:[#^|][^\[\]\n]{0,300})?\]\]")
+_TAG = re.compile(r"(?<!\S)#(?![\da-fA-F]{6}\b)(?=[\w/-]*[^\W\d])([\w/-]{1,100})")
+_INLINE_CODE = re.compile(r"`[^`\n]*`")
+_COMMENT = re.compile(r"%%.*?%%", re.S)
+_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|canvas|excalidraw)$", re.I)
+_TITLE = 300
+_MOST_TAGS = 100
+
+
+def accepts(path: PurePosixPath) -> bool:
+    return path.suffix.lower() == ".md" and not conventions.accepts(path)
+
+
+def read(file: SourceFile) -> Reading:
+    """A page that is a record, a post-mortem or a specification is read as that."""
+    if file.vault is None and "[[" not in file.text and ORIGINAL not in file.text:
+        return Reading()
+    front, body = _split(file.text)
+    if loose.text(front, ORIGINAL):
+        return _exported(file, front, body)
+    file = replace(file, text=_COMMENT.sub("", file.text))
+    document = parse(file)
+    prose = _INLINE_CODE.sub(" ", document.prose)
+    if file.vault is None and not _WIKILINK.search(prose):
+        return Reading()
+    reading = genres.read(file)
+    if document.text.strip() and (_kind(front) or reading.passed_over in genres.ORDINARY):
+        reading = Reading([_page(document, front)])
+    tags = [*_tags(front), *_TAG.findall(prose)]
+    stated = "\n".join(loose.text(item) for value in front.values() for item in loose.items(value))
+    drafts = [
+        _with(
+            draft, tags, _wikilinks(draft.content if draft.part else f"{prose}\n\n{stated}", file)
+        )
+        for draft in reading.drafts
+    ]
+    return replace(reading, drafts=drafts)
+
+
+def _split(text: str) -> tuple[dict[str, Any], str]:
+    if not (front := FRONT_MATTER.match(text)):
+        return {}, text
+    try:
+        fields = loose.table(next(iter(yamls.documents(front[2])), None))
+    except InputError:
+        if ORIGINAL in front[2]:
+            raise
+        fields = {}
+    return {name.lower(): value for name, value in fields.items()}, text[front.end() :]
+
+
+def _kind(front: Mapping[str, Any]) -> dict[str, str]:
+    """The domain and kind that the front matter gives, if Fourfold has them."""
+    domain, kind = (loose.text(front, name).lower() for name in ("domain", "kind"))
+    fitting = [
+        n for n, d in DOMAINS.items() if kind in d.kinds and (domain not in DOMAINS or n == domain)
+    ]
+    if not fitting or kind in ASIDE_KINDS:
+        return {}
+    return {"domain": "architecture" if "architecture" in fitting else fitting[0], "kind": kind}
+
+
+def _stated(file: SourceFile, front: Mapping[str, Any]) -> dict[str, Any]:
+    status = loose.text(front, "status").lower()
+    times = (loose.time(front, name) for name in ("at", "date", "created"))
+    return {
+        "domain": "architecture",
+        "kind": "fact",
+        **_kind(front),
+        "title": clip(loose.text(front, "title") or file.path.stem, _TITLE),
+        "status": status if status in get_args(Status) else "active",
+        "at": next(filter(None, times), file.created),
+        "ref": loose.text(front, "ref"),
+    }
+
+
+def _page(document: Document, front: Mapping[str, Any]) -> Draft:
+    aliases = [alias for item in loose.items(front, "aliases") if (alias := loose.text(item))]
+    title = {"title": clip(document.title, _TITLE)} if document.head[-1].level == 1 else {}
+    return Draft(
+        **_stated(document.file, front) | title,
+        content=document.text,
+        context=clip(f"Also called {', '.join(aliases)}.", _TITLE) if aliases else "",
+        citations=links.with_links(document),
+    )
+
+
+def _exported(file: SourceFile, front: Mapping[str, Any], body: str) -> Reading:
+    # The note's own text may quote the marker, so the last one counts.
+    marker = max(_GENERATED.finditer(body), key=re.Match.start, default=None)
+    if not (content := body[: marker.start() if marker else None].strip()):
+        return Reading(passed_over="empty")
+    original = loose.text(front, ORIGINAL)
+    draft = Draft(
+        **_stated(file, front),
+        # With a part, not even a commit's page takes the place of the note that it came from.
+        part="page",
+        content=content,
+        attributes={ORIGINAL: original},
+        citations=(Citation(target=original, type="relates_to", quote=f"{ORIGINAL}: {original}"),),
+    )
+    cited = [c.model_copy(update={"quote": c.target}) for c in _wikilinks(body, file)]
+    return Reading([_with(draft, _tags(front), cited)])
+
+
+def _tags(front: Mapping[str, Any]) -> list[str]:
+    value = front.get("tags") or front.get("tag")
+    written = re.split(r"[,\s]+", value) if isinstance(value, str) else loose.items(value)
+    return [tag for item in written if (tag := loose.text(item).lstrip("#")[:_TITLE])]
+
+
+def _wikilinks(text: str, file: SourceFile) -> list[Citation]:
+    cited: dict[str, Citation] = {}
+    for link in _WIKILINK.finditer(text):
+        name = link[1].strip().removesuffix(".md")
+        # A page that does not exist yet is found by the end of its path when it arrives.
+        target = (file.vault or {}).get(name.casefold(), f"{name}.md")
+        if not _ATTACHMENT.search(name) and target != str(file.path):
+            quote = links.quote_around(text, *link.span())
+            cited.setdefault(target, Citation(target=f"./{target}", quote=quote))
+        if len(cited) == links.MAX_LINKS:
+            break
+    return list(cited.values())
+
+
+def _with(draft: Draft, tags: list[str], citations: list[Citation]) -> Draft:
+    known = {citation.target for citation in draft.citations}
+    added = [c for c in citations if c.target.removeprefix("./") not in known]
+    every = tuple(dict.fromkeys([*draft.tags, *tags]))[:_MOST_TAGS]
+    return draft.model_copy(update={"tags": every, "citations": (*draft.citations, *added)})

@@ -1,0 +1,1 @@
+"""What test runs and CODEOWNERS say about the code."""

@@ -1,0 +1,57 @@
+"""CODEOWNERS, as GitHub and GitLab read it."""
+
+import re
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from pathspec import GitIgnoreSpec
+
+from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.measures import Ownership
+
+#: Only the first of these that exists counts.
+PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+
+_SECTION = re.compile(r"\^?\[[^\]]+\](?:\[\d+\])?(?=\s|$)")
+
+
+def accepts(path: PurePosixPath) -> bool:
+    return str(path) in PLACES
+
+
+def read(file: SourceFile) -> Reading:
+    sections: list[list[tuple[str, list[str]]]] = [[]]
+    usual: list[str] = []
+    for written in file.text.split("\n"):
+        line = re.sub(r"(?:^|\s)#.*", "", written).strip()
+        pattern, *others = re.split(r"(?<!\\)\s+", line)
+        owners = [word for word in others if "@" in word]
+        if _SECTION.match(line):
+            sections.append([])
+            usual = owners
+        elif pattern and not pattern.startswith("!"):
+            sections[-1].append((pattern, owners or usual))
+    reason = "CODEOWNERS, which is no note and gives modules their owners"
+    return Reading(passed_over=reason, measure=Ownership(sections=sections))
+
+
+def owners_by(ownership: Ownership) -> Callable[[str], list[str]]:
+    sections = [[(_matcher(p), who) for p, who in reversed(rules)] for rules in ownership.sections]
+
+    def owners_of(path: str) -> list[str]:
+        last = (next((who for fits, who in rules if fits(path)), []) for rules in sections)
+        return list(dict.fromkeys(owner for who in last for owner in who))
+
+    return owners_of
+
+
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    try:
+        spec = GitIgnoreSpec.from_lines([pattern])
+    except (ValueError, re.error):
+        return lambda path: False  # The hosts pass over such a line too.
+    if pattern.endswith("/*") and "**" not in pattern:
+        # Unlike in .gitignore, `docs/*` does not reach into the folders of `docs`.
+        depth = pattern.lstrip("/").count("/")
+        return lambda path: path.count("/") == depth and spec.match_file(path)
+    return spec.match_file

@@ -1,0 +1,93 @@
+"""Cobertura and LCOV reports: one note for the run, and a figure for each module."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from fourfold.errors import InputError
+from fourfold.model.drafts import Draft
+from fourfold_services.sources import loose
+from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.measures import Coverage
+from fourfold_services.sources.reports import elements
+
+Lines = dict[str, bool]
+"""Whether each was run, by its number."""
+
+_DIGITS = 4
+_LCOV_RECORD = re.compile(r"^[ \t]*(SF|DA):(.*)", re.M)
+
+
+def accepts_lcov(path: PurePosixPath) -> bool:
+    name = path.name.lower()
+    return name.endswith((".info", ".lcov")) or name in ("lcov", "lcov.dat", "coverage.dat")
+
+
+def read_lcov(file: SourceFile) -> Reading:
+    files: dict[str, Lines] = {}
+    lines: Lines = {}
+    for record in _LCOV_RECORD.finditer(file.text):
+        if record[1] == "SF":
+            lines = files.setdefault(record[2].strip(), {})
+        else:
+            number, hits, *_ = *record[2].split(","), ""
+            lines[number] = _number(hits, f"DA:{record[2]}") > 0 or lines.get(number, False)
+    return _reading(files, {}, (), None) if files else Reading(passed_over="not an LCOV report")
+
+
+def read_cobertura(file: SourceFile) -> Reading:
+    root = elements.root_of(file, "coverage")
+    # Clover's reports have the same root.
+    if root is None or root.find("project") is not None:
+        return Reading(passed_over=elements.OTHER_XML)
+    files: dict[str, Lines] = defaultdict(dict)
+    rates = {}
+    for element in root.iterfind(".//class[@filename]"):
+        name = element.attrib["filename"]
+        # Inner classes share a file, and methods repeat their class's lines.
+        for line in element.iter("line"):
+            number, ran = line.get("number", ""), _number(line.get("hits", "0"), name) > 0
+            files[name][number] = ran or files[name].get(number, False)
+        if element.find("lines") is None and (rate := element.get("line-rate")):
+            rates[name] = min(1.0, max(0.0, _number(rate, name)))
+    roots = tuple(source.text.strip() for source in root.iter("source") if source.text)
+    stamp = root.get("timestamp", "")
+    return _reading(
+        files, rates, roots, loose.time(int(stamp) or None if stamp.isdecimal() else stamp)
+    )
+
+
+def _number(text: str, place: str) -> float:
+    try:
+        # Some tools write a rate with the decimal comma of their locale.
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise InputError(f"{place!r:.80}: {text!r:.20} is not a number") from None
+
+
+def _reading(
+    files: Mapping[str, Lines],
+    rates: Mapping[str, float],
+    roots: tuple[str, ...],
+    at: datetime | None,
+) -> Reading:
+    shares = {**rates, **{n: sum(ran.values()) / len(ran) for n, ran in files.items() if ran}}
+    if not shares:
+        return Reading(passed_over="a coverage report with no lines")
+    lines = [ran for each in files.values() for ran in each.values()]
+    total = sum(lines) / len(lines) if lines else sum(shares.values()) / len(shares)
+    title = (
+        f"Test coverage: {total:.1%} of the lines in {len(shares)} file{'s' * (len(shares) > 1)}"
+    )
+    draft = Draft(
+        domain="code",
+        kind="test_result",
+        title=title,
+        content=title + (f". Tests ran {sum(lines)} of {len(lines)} lines." if lines else "."),
+        at=at,
+        attributes={"coverage": round(total, _DIGITS)},
+    )
+    rounded = {name: round(share, _DIGITS) for name, share in shares.items()}
+    return Reading([draft], measure=Coverage(shares=rounded, roots=roots, at=at))

@@ -1,0 +1,35 @@
+"""A report's XML, told by its root. A DTD is accepted, and never loaded."""
+
+import re
+from pathlib import PurePosixPath
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from fourfold.errors import InputError
+from fourfold_services.sources.files import SourceFile
+
+OTHER_XML = "XML that is no JUnit or Cobertura report"
+
+_OPENING = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?(\w[\w.-]*)", re.S)
+#: Test output is full of these, and XML allows none.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:27|x1[bB]);(?:\[[\d;]*m)?")
+
+
+def accepts(path: PurePosixPath) -> bool:
+    return path.suffix.lower() == ".xml"
+
+
+def root_of(file: SourceFile, *names: str) -> Element | None:
+    """None, without parsing, where the root has another name."""
+    if next((tag[1] for tag in _OPENING.finditer(file.text) if tag[1]), None) not in names:
+        return None
+    try:
+        root = ElementTree.fromstring(_CONTROL.sub("", file.text).lstrip())
+    except ParseError as error:
+        raise InputError(f"not valid XML: {error}") from None
+    except DefusedXmlException:
+        raise InputError("its XML declares entities, which are not read") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root

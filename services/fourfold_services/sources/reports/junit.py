@@ -1,0 +1,67 @@
+"""A JUnit report as one note: how the run went, and what failed."""
+
+from collections import Counter
+from xml.etree.ElementTree import Element
+
+from pydantic import JsonValue
+
+from fourfold.model.drafts import Draft
+from fourfold_services.sources import loose
+from fourfold_services.sources.files import Reading, SourceFile, clip
+from fourfold_services.sources.reports import elements
+
+#: When more fail, they fail for one reason, which these show.
+_LISTED = 30
+_MESSAGE = 300
+
+
+def read(file: SourceFile) -> Reading:
+    if (root := elements.root_of(file, "testsuites", "testsuite")) is None:
+        return Reading(passed_over=elements.OTHER_XML)
+    # The totals that a report declares often differ from the cases that it holds.
+    if not (cases := list(root.iter("testcase"))):
+        return Reading(passed_over="a test report with no test cases")
+    outcomes = Counter(map(_outcome, cases))
+    failed = [case for case in cases if _outcome(case) == "failed"]
+    suites = [root, *root.iter("testsuite")]
+    name = clip(next(filter(None, (suite.get("name") for suite in suites)), file.path.name), 120)
+    counts = {outcome: outcomes[outcome] for outcome in ("failed", "passed", "skipped")}
+    title = f"{name}: " + ", ".join(f"{n} {outcome}" for outcome, n in counts.items() if n)
+    lines = [_failure(case) for case in failed[:_LISTED]]
+    if more := len(failed) - len(lines):
+        lines.append(f"And {more} more.")
+    attributes: dict[str, JsonValue] = {"result": "failed" if failed else "passed"}
+    attributes |= {"tests": len(cases), **counts}
+    files = {case.get("file", "").replace("\\", "/") for case in failed[:_LISTED]}
+    # An absolute path is that of the machine which ran the tests.
+    if paths := sorted(path for path in files if path and path[0] != "/" and ":" not in path):
+        attributes["paths"] = list(paths)
+    times = filter(None, (loose.time(suite.get("timestamp")) for suite in suites))
+    draft = Draft(
+        domain="code",
+        kind="test_result",
+        title=title,
+        content="\n".join([title, *lines]),
+        at=min(times, default=None),
+        attributes=attributes,
+    )
+    return Reading([draft])
+
+
+def _problem(case: Element) -> Element | None:
+    return next((child for child in case if child.tag in ("failure", "error")), None)
+
+
+def _outcome(case: Element) -> str:
+    if _problem(case) is not None:
+        return "failed"
+    not_run = case.find("skipped") is not None or case.get("status") in ("notrun", "skipped")
+    return "skipped" if not_run else "passed"
+
+
+def _failure(case: Element) -> str:
+    problem = _problem(case)
+    said = "" if problem is None else problem.get("message") or problem.text or problem.get("type")
+    name = " ".join(dict.fromkeys(filter(None, (case.get("classname"), case.get("name")))))
+    opening = (said or "failed").strip().partition("\n")[0]
+    return f"- {clip(name, _MESSAGE)}: {clip(opening, _MESSAGE)}"

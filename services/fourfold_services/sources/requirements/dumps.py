@@ -1,0 +1,62 @@
+"""Files of tickets as JSON: from Jira's and GitHub's REST APIs, and from `gh issue list`."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from fourfold.errors import InputError
+from fourfold.model.drafts import Draft
+from fourfold_services.sources import loose
+from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.requirements import github, jira, tickets
+
+OTHER_JSON = "JSON that holds no Jira or GitHub issues"
+_BLANK = re.compile(r"\s*")
+
+
+def accepts(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+
+
+def read(file: SourceFile) -> Reading:
+    signs = (('"key"', '"fields"'), ('"number"', '"title"'))
+    if not any(all(word in file.text for word in words) for words in signs):
+        return Reading(passed_over=OTHER_JSON)
+    drafts: list[Draft] = []
+    declined, reason = [], OTHER_JSON
+    held = total = 0
+    for page in _pages(file):
+        issues = loose.items(page, "issues") or loose.items(page, "items") or loose.items(page)
+        held += len(issues)
+        total = stated if isinstance(stated := loose.at(page, "total"), int) else total
+        for issue in issues:
+            if jira.is_issue(issue):
+                ref, made = jira.ticket_of(issue).ref, jira.issue_drafts(issue, file.issue_types)
+            elif not github.is_issue(issue):
+                continue
+            elif github.is_pull_request(issue):
+                reason = "pull requests, not issues"
+                continue
+            else:
+                ref = github.ticket_of(issue, file.repo).ref
+                made = github.issue_drafts(issue, file.repo, file.issue_types)
+            drafts += made
+            declined += [] if made else [ref]
+    paged = [f"it holds {held} of {total} issues; the rest are on other pages"]
+    reason = tickets.NOT_REQUIREMENTS if declined else reason
+    return Reading(drafts, reason, paged if drafts and held < total else [], declined)
+
+
+def _pages(file: SourceFile) -> Iterator[object]:
+    """Paged output is several values one after another, or a list of them."""
+    text, decoder, place = file.text, json.JSONDecoder(strict=False), 0
+    while (blank := _BLANK.match(text, place)) and blank.end() < len(text):
+        try:
+            value, place = decoder.raw_decode(text, blank.end())
+        except json.JSONDecodeError as error:
+            if not re.search(r'"number"\s*:\s*\d|"key"\s*:\s*"\w+-\d', text):
+                return
+            raise InputError(f"line {error.lineno}: not valid JSON ({error.msg})") from None
+        first = value[0] if isinstance(value, list) and value else None
+        yield from value if isinstance(first, list) or loose.at(first, "issues") else [value]

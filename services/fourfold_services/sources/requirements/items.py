@@ -1,0 +1,65 @@
+"""One requirement of a specification, whatever the format that it was written in."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from fourfold.model.drafts import Citation, Draft
+from fourfold_services.sources import parts
+from fourfold_services.sources.files import SourceFile, clip
+from fourfold_services.sources.requirements.criteria import criteria_in
+
+#: Most requirements are one sentence, which then fits whole.
+TITLE = 160
+
+#: `FR-001`, `REQ-AUTH-2.1`, `R7`.
+LABEL = re.compile(
+    r"(?:REQ|N?FR|[BSUT]RS?|SC|US|UC|RQ|R)(?:[-_][A-Z]{2,12})?[-_ .]?\d+(?:\.\d+)*[a-z]?"
+)
+DEMAND = re.compile(
+    r"(?<!you )\b(?:shall|must|should|needs? to|(?:has|have) to|be able to)\b"
+    r"|^\W*as an? .{1,100}\bI (?:want|need|can|would)\b|^\W*(?:\w+ )?(?:users?|customers?) can\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str
+    text: str
+    ref: str = ""
+    name: str = ""
+    """What it is known by, if it has no ref and its title may not last."""
+    criteria: Sequence[str] = ()
+    priority: str = ""
+    tags: Sequence[str] = ()
+    dropped: bool = False
+    citations: Sequence[Citation] = ()
+
+
+def draft_of(item: Item, file: SourceFile, subject: str = "") -> Draft:
+    """`subject` is the specification's title, without which "the command shall…" says little."""
+    attributes: dict[str, JsonValue] = {
+        "priority": item.priority,
+        "acceptance_criteria": list(item.criteria or criteria_in(item.text)),
+    }
+    return Draft(
+        domain="requirements",
+        kind="requirement",
+        part=item.ref.upper() or parts.by_words(item.name or item.title or item.text),
+        ref=item.ref,
+        title=clip(item.title or item.text, TITLE),
+        content=item.text.strip() or item.title,
+        at=file.created,
+        status="dropped" if item.dropped else "active",
+        attributes={name: value for name, value in attributes.items() if value},
+        tags=tuple(dict.fromkeys(item.tags))[:100],
+        context=f"Requirement of {clip(subject, TITLE).rstrip('.')}." if subject else "",
+        citations=tuple(item.citations),
+    )
+
+
+def parent(ref: str) -> Citation:
+    return Citation(target=ref, type="relates_to", quote=f"Parent: {ref}")

@@ -1,0 +1,106 @@
+"""CSV files and Excel workbooks whose columns show them to be lists of requirements."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from itertools import islice
+from pathlib import PurePosixPath
+
+from fourfold.errors import InputError
+from fourfold_services.sources import exclusions, parts
+from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.requirements import rows
+from fourfold_services.sources.requirements.columns import HEADER_ROWS, Table, cell, table_in
+from fourfold_services.sources.requirements.items import DEMAND, LABEL
+
+OTHER_TABLE = "a table whose columns are not those of requirements"
+_WORKBOOKS = (".xlsx", ".xlsm")
+_SEPARATORS = ",;\t|"
+#: A sheet may claim a million rows and 16,000 columns for one stray cell.
+_MOST_ROWS, _MOST_COLUMNS = 100_000, 1_000
+#: XML is some four times as long as the text that it holds.
+_MOST_UNPACKED = 4 * exclusions.MAX_EXPORT_BYTES
+_NAMED = re.compile(r"requirement|(?<![a-z])(?:reqs?|backlog|user.?stories|srs|prd)(?![a-z])", re.I)
+
+
+def accepts(path: PurePosixPath) -> bool:
+    # Excel keeps a lock file beside a workbook that is open.
+    return path.suffix.lower() in (".csv", ".tsv", *_WORKBOOKS) and not path.name.startswith("~$")
+
+
+def read(file: SourceFile) -> Reading:
+    is_workbook = file.path.suffix.lower() in _WORKBOOKS
+    tables = _workbook(file) if is_workbook else _separated(file)
+    readings = [rows.read(table, file) for table in tables]
+    if not readings:
+        return Reading(passed_over=OTHER_TABLE)
+    return Reading(
+        parts.distinct(draft for reading in readings for draft in reading.drafts),
+        readings[0].passed_over,
+        [doubt for reading in readings for doubt in reading.doubts],
+        [ref for reading in readings for ref in reading.declined],
+    )
+
+
+def _holds_requirements(table: Table, name: str) -> bool:
+    """Products and people have an id, a name and a description too."""
+    if table.self_evident or "key" in table.meanings or _NAMED.search(name):
+        return True
+    if "priority" in table.meanings and table.meanings & {"id", "stakeholder"}:
+        return True
+    filled = [row for row in table.rows if cell(row, "title") or cell(row, "text")]
+    telling = [
+        row
+        for row in filled
+        if LABEL.fullmatch(cell(row, "id"))
+        or DEMAND.search(f"{cell(row, 'title')} {cell(row, 'text')}")
+    ]
+    return len(table.meanings) > 1 and 2 * len(telling) > len(filled)
+
+
+def _separated(file: SourceFile) -> list[Table]:
+    csv.field_size_limit(max(csv.field_size_limit(), exclusions.MAX_EXPORT_BYTES))
+
+    def recognised(separator: str) -> int:
+        opening = islice(csv.reader(io.StringIO(file.text), delimiter=separator), HEADER_ROWS)
+        table = table_in(list(opening))
+        return len(table.meanings) if table else 0
+
+    if not recognised(separator := max(_SEPARATORS, key=recognised)):
+        return []
+    # An unclosed quote would swallow the rows below it, and their requirements would be dropped.
+    ending = "\n\0"
+    lines = csv.reader(io.StringIO(file.text + ending), delimiter=separator, skipinitialspace=True)
+    *grid, last = lines
+    table = table_in(grid)
+    if not table or not _holds_requirements(table, str(file.path)):
+        return []
+    if last != ["\0"]:
+        raise InputError(f"row {len(grid) + 1}: a quote is opened and never closed")
+    return [table]
+
+
+def _workbook(file: SourceFile) -> list[Table]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED:
+                raise InputError(f"it unpacks to more than {_MOST_UNPACKED // 10**6} MB")
+    except zipfile.BadZipFile:
+        raise InputError("not an Excel workbook, or one with a password") from None
+    tables = []
+    with warnings.catch_warnings(action="ignore"):  # Of styles and extensions, which are not read.
+        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS + 1)
+            grid = [["" if v is None else str(v) for v in row[:_MOST_COLUMNS]] for row in values]
+            table = table_in(grid)
+            if table and _holds_requirements(table, f"{file.path.name} {sheet.title}"):
+                if any(map(any, grid[_MOST_ROWS:])):
+                    raise InputError(f"sheet {sheet.title}: more than {_MOST_ROWS:,} rows")
+                tables.append(table)
+    return tables

@@ -1,0 +1,124 @@
+"""Documents that list requirements: Spec Kit, Kiro, OpenSpec, and those written by hand."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+from fourfold.model.drafts import Draft
+from fourfold.model.vocabulary import PAST
+from fourfold_services.sources import parts
+from fourfold_services.sources.documents import facts, links, status
+from fourfold_services.sources.documents.blocks import Block, blocks_of
+from fourfold_services.sources.documents.outline import Document, plain
+from fourfold_services.sources.files import Reading
+from fourfold_services.sources.requirements import rows, statements
+from fourfold_services.sources.requirements.columns import table_in
+from fourfold_services.sources.requirements.items import DEMAND, Item, draft_of
+
+CHANGE = "an OpenSpec change, which proposes requirements and is not the current ones"
+
+_DELTA = re.compile(r"(?:ADDED|MODIFIED|REMOVED|RENAMED) Requirements")
+_REQUIREMENTS = re.compile(
+    r"(?<![a-z])(?:requirements|reqs|prds?|srs|brd|user[-_ ]stories|backlog)(?![a-z])", re.I
+)
+#: A specification of a protocol is full of "must", so it has to label what is a requirement.
+_SPECIFICATION = re.compile(r"(?<![a-z])(?:spec|specification)(?![a-z])", re.I)
+#: What it takes to run or contribute to the product, not what the product has to do.
+_PREREQUISITES = re.compile(
+    r"(?:system|hardware|install\w*|build|minimum|setup|contribut\w+)[-_ ]requirements(?! spec)"
+    r"|prerequisites|checklists?\b",
+    re.I,
+)
+_BESIDE_THE_POINT = re.compile(
+    r"non.?goals|out of scope|open (?:questions|issues)|assumptions|glossary|definitions|references"
+    r"|(?:table of )?contents|edge cases|risks|introduction|background|traceability"
+    r"|(?:change|revision) (?:log|history)",
+    re.I,
+)
+
+
+def read(document: Document) -> Reading | None:
+    """None for any other document."""
+    if any(_DELTA.fullmatch(section.heading) for section in document.body):
+        return Reading(passed_over=CHANGE)
+    name = f"{document.file.path.parent.name}/{document.stem} {document.title}"
+    is_list = bool(_REQUIREMENTS.search(name)) and not _PREREQUISITES.search(name)
+    is_named = is_list or bool(_SPECIFICATION.search(f"{document.stem} {document.title}"))
+    # A design document or a README may quote requirements, and stays the one note that it is.
+    if not is_named and (not _has_labels(document) or facts.recognises(document)):
+        return None
+    blocks = list(blocks_of(document.text))
+    drafts = list(_labelled(document, blocks, is_list))
+    if not is_named and 2 * sum(bool(DEMAND.search(d.content)) for d in drafts) <= len(drafts):
+        return None
+    if is_list and not drafts:
+        drafts = list(_unlabelled(document, blocks))
+    if status.status_of(document) in PAST:
+        drafts = [draft.model_copy(update={"status": "dropped"}) for draft in drafts]
+    return Reading(parts.distinct(drafts)) if drafts else None
+
+
+def _has_labels(document: Document) -> bool:
+    headed = (statements.under_heading(section.heading, "", False) for section in document.body)
+    return bool(statements.LABELLED.search(document.prose)) or any(headed)
+
+
+def _labelled(document: Document, blocks: list[Block], is_list: bool) -> Iterator[Draft]:
+    lines, taken = document.text.split("\n"), 0
+    for index, (block, _) in enumerate(walk := list(_relevant(blocks))):
+        if block.start < taken:
+            continue
+        if block.shape == "heading":
+            later = (b for b, _ in walk[index + 1 :])
+            inside = list(takewhile(lambda b, top=block: not 0 < b.level <= top.level, later))
+            # "Requirement 1" may be no more than the heading over R1.1 and R1.2.
+            if any(b.level and statements.under_heading(b.text, "", is_list) for b in inside):
+                continue
+            end = inside[-1].end if inside else block.end
+            text = "\n".join(lines[block.end : end]).strip()
+            if item := statements.under_heading(block.text, text, is_list):
+                taken = end
+                yield _draft(item, document)
+        elif block.shape == "table":
+            table = table_in([[plain(cell) for cell in row] for row in block.grid])
+            if table and (table.self_evident or (is_list and "id" in table.meanings)):
+                yield from rows.read(table, document.file).drafts
+        elif block.shape != "code":
+            yield from (_draft(i, document) for i in statements.in_line(block.text, is_list))
+
+
+def _unlabelled(document: Document, blocks: list[Block]) -> Iterator[Draft]:
+    """Under a heading such as "Functional requirements" every item is one; elsewhere, a demand."""
+    lead = ""
+    for block, headings in _relevant(blocks):
+        if block.shape == "paragraph" and block.text.rstrip("*_").endswith(":"):
+            lead = plain(block.text)
+            continue
+        if block.shape != "item":
+            lead = ""
+        text = f"{lead} {block.text}" if DEMAND.search(lead) else block.text
+        listed = block.shape == "item" and any(
+            _REQUIREMENTS.search(h) and not _PREREQUISITES.search(h) for h in headings
+        )
+        if block.shape in ("item", "paragraph") and (listed or DEMAND.search(plain(text))):
+            yield _draft(statements.sentence("", text), document)
+
+
+def _relevant(blocks: list[Block]) -> Iterator[tuple[Block, list[str]]]:
+    """Each block with the headings over it, the title aside."""
+    trail: list[Block] = []
+    for block in blocks:
+        if block.level:
+            trail = [*(above for above in trail if above.level < block.level), block]
+        headings = [plain(above.text).lstrip("0123456789. ") for above in trail if above.start]
+        if not any(_BESIDE_THE_POINT.fullmatch(heading) for heading in headings[:2]):
+            yield block, headings
+
+
+def _draft(item: Item, document: Document) -> Draft:
+    own = replace(document, head=[replace(document.head[0], text=item.text)], body=[])
+    subject = re.sub(r"(?i)^feature specification: *", "", document.title)
+    if re.fullmatch(r"(?i)(?:requirements|specification)(?: document)?|", subject):
+        subject = document.file.path.parent.name.replace("-", " ")
+    return draft_of(replace(item, citations=links.with_links(own)), document.file, subject)

@@ -1,0 +1,167 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fourfold import InputError
+from fourfold.writing.admission import admit
+from fourfold_services.settings import load
+from fourfold_services.sources.requirements import github, jira
+from tests.sources.reading import draft, reading
+
+WIKI = (
+    "As a buyer I want *saved* carts.\n\n*Acceptance Criteria:*\n\n# Kept a week\n# Shown at login"
+)
+HEADER = ["Summary", "Issue key", "Issue Type", "Status", "Reporter", "Created", "Updated"]
+HEADER += ["Description", "Labels", "Labels", "Comment", "Comment"]
+ROW = ["Save carts", "SHOP-7", "Story", "To Do", "Ada", "02/Mar/25 9:26 AM", "04/Mar/25 1:00 PM"]
+ROW += [WIKI, "web", "cart", "03/Mar/25 8:00 AM;u1;A week; or two", "03/Mar/25 9:00 AM;u2;Agreed"]
+
+
+def jira_issue(**fields):
+    usual = {
+        "summary": "Save carts",
+        "description": WIKI,
+        "issuetype": {"name": "Story"},
+        "status": {"name": "To Do"},
+        "reporter": {"displayName": "Ada"},
+        "labels": ["cart", "web"],
+        "created": "2025-03-02T01:26:00.000-0800",
+        "updated": "2025-03-04T13:00:00.000+0000",
+    }
+    return {"key": "SHOP-7", "fields": usual | fields}
+
+
+def table(rows, separator=","):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator).writerows(rows)
+    return out.getvalue()
+
+
+def said(note):
+    admitted = admit(note)
+    return admitted.id, admitted.fingerprint, note.at, note.changed
+
+
+def test_a_ticket_is_the_same_from_csv_json_and_the_document_format():
+    def words(text, *marks):
+        return {"type": "text", "text": text, "marks": [{"type": mark} for mark in marks]}
+
+    def node(type, *content):
+        return {"type": type, "content": list(content)}
+
+    steps = [
+        node("listItem", node("paragraph", words(t))) for t in ("Kept a week", "Shown at login")
+    ]
+    document = node(
+        "doc",
+        node("paragraph", words("As a buyer I want "), words("saved", "strong"), words(" carts.")),
+        node("paragraph", words("Acceptance Criteria:", "strong")),
+        node("orderedList", *steps),
+    )
+    ticket, *comments = reading(table([HEADER, ROW]), "jira.csv").drafts
+    assert said(ticket) == said(draft(json.dumps({"issues": [jira_issue()]}), "jira.json"))
+    assert said(ticket) == said(jira.issue_drafts(jira_issue(description=document), {})[0])
+    assert ticket.attributes["acceptance_criteria"] == ["Kept a week", "Shown at login"]
+    assert [
+        (c.kind, c.content, c.attributes["thread"], c.citations[0].target) for c in comments
+    ] == [
+        ("feedback", "A week; or two", "SHOP-7", "SHOP-7"),
+        ("feedback", "Agreed", "SHOP-7", "SHOP-7"),
+    ]
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(
+    st.permutations(range(len(HEADER) - 1)),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from([str, str.upper, " {} ".format]),
+    st.sampled_from([[], [["Sprint 4"], []]]),
+)
+def test_a_table_reads_the_same_however_it_was_saved(order, separator, encoding, spell, above):
+    rows = [*above, [spell(HEADER[i]) for i in order], [], [ROW[i] for i in order]]
+    saved = reading(table(rows, separator).encode(encoding), "export.csv")
+    assert saved.drafts == reading(table([HEADER[:-1], ROW[:-1]]), "export.csv").drafts
+
+
+def test_an_issue_is_the_same_from_gh_and_the_rest_api():
+    page = "https://github.com/Acme/Shop/issues/7"
+    shared = {"number": 7, "title": "Save carts", "body": "Please.", "labels": [{"name": "web"}]}
+    rest = shared | {"html_url": page, "state": "closed", "state_reason": "not_planned"}
+    comment = {"body": "Not now", "url": f"{page}#issuecomment-5", "id": "IC_kw"}
+    listed = shared | {"url": page, "state": "CLOSED", "stateReason": "NOT_PLANNED"}
+    pull = {"number": 8, "title": "Carts", "pull_request": {}}
+    ticket, remark = reading(json.dumps([listed | {"comments": [comment]}, pull]), "i.json").drafts
+    assert said(ticket) == said(github.issue_drafts(rest | {"comments": 1}, None, {})[0])
+    assert (ticket.ref, ticket.repo, ticket.status) == ("#7", "github.com/acme/shop", "dropped")
+    edited = github.comment_draft(rest, {"id": 5, "body": "Not this year"}, None, {})
+    assert admit(edited).id == admit(remark).id
+
+
+def test_settings_say_which_types_are_requirements(tmp_path):
+    (tmp_path / "fourfold.toml").write_text('[issue_types]\nBug = "Feedback"\nchore = "skip"\n')
+    types = load(tmp_path / "fourfold.toml", {}).issue_types
+    bug = jira_issue(issuetype={"name": "Bug"})
+    assert jira.issue_drafts(bug, {}) == []
+    assert jira.issue_drafts(jira_issue(issuetype={"name": "Step", "subtask": True}), {}) == []
+    assert [note.kind for note in jira.issue_drafts(bug, types)] == ["feedback"]
+    assert not github.issue_drafts(
+        {"number": 1, "title": "x", "labels": ["kind/chore"]}, "r", types
+    )
+    assert jira.issue_drafts(jira_issue(resolution={"name": "Won't Do"}), {})[0].status == "dropped"
+
+
+def test_a_workbook_is_read_by_its_columns():
+    book = openpyxl.Workbook()
+    for row in (
+        ["Checkout, second draft"],
+        ["Req. ID", "Requirement", "Status", "Requested by", "Created"],
+        ["R-1", "Carts are kept", "Open", "Sales", "03/14/2025"],
+        ["R-2", "Faxes are taken", "Out of scope", None, "03/04/2025"],
+    ):
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    kept, faxes = reading(saved.getvalue(), "checkout.xlsx").drafts
+    assert (kept.ref, kept.content, kept.attributes["stakeholder"]) == (
+        "R-1",
+        "Carts are kept",
+        ["Sales"],
+    )
+    assert (faxes.status, f"{faxes.at:%F}") == ("dropped", "2025-03-04")
+
+
+def test_a_date_that_could_be_either_way_round_is_reported():
+    (doubt,) = reading("Requirement,Created\nCarts are kept,03/04/2025\n", "a.csv").doubts
+    assert "03/04/2025 day first" in doubt
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("id,name,description,status\n1,Kettle,Boils water,sold\n", "products.csv"),
+        ('[{"number": 1, "title": "Pilot", "minutes": 42}]', "episodes.json"),
+        ('{"name": "shop"} // no issues', "package.json"),
+    ],
+)
+def test_other_data_is_passed_over(text, path):
+    read = reading(text, path)
+    assert not read.drafts and read.passed_over
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "cause"),
+    [
+        ('ID,Requirement\nR-1,"Carts\nR-2,Faxes\n', "a.csv", "row 2: a quote"),
+        ('[{"number": 1,\n"title": "Carts"', "a.json", "line 2: not valid JSON"),
+        ("words", "a.xlsx", "not an Excel workbook"),
+        ("Feature: A\n Scenario: B\n  Given c\n  oops\n", "a.feature", "line 4"),
+    ],
+)
+def test_a_damaged_file_is_refused_with_its_cause(text, path, cause):
+    with pytest.raises(InputError, match=cause):
+        reading(text, path)
