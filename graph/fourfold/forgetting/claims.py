@@ -102,7 +102,8 @@ def _frames(one: Claim) -> Iterator[tuple[Relation, Hashable, Hashable]]:
 
 def _words(text: str) -> list[tuple[str, str]]:
     """Prose is stemmed. Flags, paths and names in code are kept to the letter."""
-    found, lead = [], ""
+    found: list[tuple[str, str]] = []
+    lead = ""
     for token in text.split():
         word = token.lstrip("(\"'`*“").rstrip(".,;:!)\"'`*”")
         prose = word.isalpha() and word[1:] == word[1:].lower()

@@ -1,6 +1,5 @@
 """A dream: merge, settle, promote and archive, in one transaction that can be undone."""
 
-import uuid
 from collections import Counter
 from datetime import datetime
 
@@ -31,7 +30,8 @@ class Dreamer:
         self._steps: list[Step] = []
         self._deeds: list[journal.Deed] = []
 
-    def dream(self, *, apply: bool) -> Dream:
+    def plan(self) -> Dream:
+        """Nothing is written before `commit`."""
         view, policy = self._view, self._policy
         entries = entries_of(
             view, lambda domain, kind: kind in GENERAL_KINDS or policy.curve(domain, kind).working
@@ -52,11 +52,16 @@ class Dreamer:
             if note.stage not in ("merged", "suppressed") and note.id not in merged:
                 self._stage(note)
         archived = {step.note for step in self._steps if step.action == "archived"}
-        report = Dream(
+        return Dream(
             steps=tuple(self._steps),
             queued=tuple(q for q in queued if archived.isdisjoint(q.notes)),
         )
-        return report.but(id=self._commit()) if apply and self._steps else report
+
+    def commit(self, id: str, number: int) -> None:
+        viewer, deeds = self._view.scope.viewer, tuple(self._deeds)
+        page = journal.Page(at=self._now, by=viewer, deeds=deeds, number=number)
+        self._space.state |= journal.with_page(self._view, id, page)
+        journal.commit(self._space, self._lives, page)
 
     def _entry(self, id: str) -> Entry:
         entry = self._view.stamped[id].entry
@@ -126,10 +131,3 @@ class Dreamer:
         self._steps.append(step)
         deed = journal.Deed(action=step.action, note=step.note, kept=step.kept)
         self._deeds.append(deed.but(**undoing))
-
-    def _commit(self) -> str:
-        id = uuid.uuid4().hex[:8]
-        page = journal.Page(at=self._now, by=self._view.scope.viewer, deeds=tuple(self._deeds))
-        self._space.state |= journal.with_page(self._view, id, page)
-        journal.commit(self._space, self._lives, page)
-        return id

@@ -1,13 +1,12 @@
 """What each dream did, kept so that it can be undone. It holds ids, and none of a note's text."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from fourfold.errors import NotFoundError
 from fourfold.evolution.revising import revision_id
-from fourfold.forgetting.reports import Action, Dream, Step
+from fourfold.forgetting.reports import Action, Step
 from fourfold.linking.keys import keys_of
 from fourfold.model.lives import Life, Phase, Use
 from fourfold.model.records import Record
@@ -37,16 +36,20 @@ class Page(Record):
     at: Moment
     by: str | None
     deeds: tuple[Deed, ...]
-    number: int = 0
+    number: int
     """Orders one viewer's dreams, whatever their clocks said."""
+
+
+def last(views: Iterable[View]) -> tuple[int, str | None]:
+    """The number and id of the viewer's last dream in any of these projects."""
+    known = ((page.number, id) for view in views for id, page in _pages(view).items())
+    return max(known, default=(0, None))
 
 
 def with_page(view: View, id: str, page: Page) -> dict[str, str | None]:
     """The state to commit: this page added, and the oldest let go."""
-    own = _pages(view)
-    number = max((earlier.number for earlier in own.values()), default=0) + 1
-    old = dict.fromkeys(_PREFIX + name for name in list(own)[KEPT_DREAMS - 1 :])
-    return old | {_PREFIX + id: page.but(number=number).model_dump_json()}
+    old = dict.fromkeys(_PREFIX + name for name in list(_pages(view))[KEPT_DREAMS - 1 :])
+    return old | {_PREFIX + id: page.model_dump_json()}
 
 
 def commit(space: Workspace, lives: Mapping[str, Life], page: Page) -> None:
@@ -63,13 +66,11 @@ def commit(space: Workspace, lives: Mapping[str, Life], page: Page) -> None:
     view.store.commit(view.scope.project, change)
 
 
-def undo(view: View, id: str | None, now: datetime) -> Dream:
-    """What has happened to a note since the dream stands."""
-    pages = _pages(view)
-    name = next((name for name in pages if id in (None, name)), None)
-    if name is None:
-        raise NotFoundError(f"you have no dream {id!r:.60} to undo" if id else "no dream to undo")
-    page, space = pages[name], Workspace(view)
+def undo(view: View, id: str, now: datetime) -> list[Step] | None:
+    """None if there is no such dream. What has happened to a note since the dream stands."""
+    page, space = _pages(view).get(id), Workspace(view)
+    if page is None:
+        return None
     notes = view.notes(id for deed in page.deeds for id in (deed.note, deed.kept) if id)
     lives: dict[str, Life] = {}
     steps = []
@@ -89,9 +90,9 @@ def undo(view: View, id: str | None, now: datetime) -> Dream:
         steps.append(
             Step(action=deed.action, note=deed.note, title=title, reason="undone", kept=deed.kept)
         )
-    space.state[_PREFIX + name] = None
+    space.state[_PREFIX + id] = None
     commit(space, lives, page.but(at=now))
-    return Dream(id=name, steps=tuple(reversed(steps)))
+    return steps[::-1]
 
 
 def _part(space: Workspace, note: str, kept: str, linked: bool) -> None:

@@ -1,191 +1,68 @@
 """Erasing notes for good, with whatever holds their words."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 
-from fourfold.forgetting.quotes import STRUCK, Quotes, strings
 from fourfold.forgetting.reports import Purge
-from fourfold.judges import tuning
-from fourfold.judges.llm import answers
-from fourfold.linking.keys import keys_of
-from fourfold.model.entries import Entry
-from fourfold.model.identity import digest
-from fourfold.model.records import Version
-from fourfold.model.vocabulary import ASIDE_KINDS
-from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
-from fourfold.stores.paging import pages, versions_of
-from fourfold.writing.indexing import revision_passage, write_versions
+from fourfold.forgetting.sweeping import Sweep
+from fourfold.model.scope import Scope
+from fourfold.stores.interface import Change, Store
 from fourfold.writing.retrying import until_fresh
 
-#: Whether a note of this owner may be erased, or spoken of.
-Admits = Callable[[str | None], bool]
-
-_DELIVERY = "delivery "
-#: Raw text that is kept only for the sake of other notes.
-_RAW_KINDS = ("trace", "suggestion")
 _ELSEWHERE = (
-    "exports, vaults and backups that were made before now",
+    "other projects, and the exports, vaults and backups that were made before now",
     "git history that was pushed, synced notes included, and other clones until they sync",
     "transcripts, and whatever an agent or an LLM provider has already been sent",
 )
 
 
 def purge(
-    store: Store, project: str, wanted: Mapping[str, datetime], admits: Admits, *, apply: bool
+    store: Store,
+    project: str,
+    wanted: Mapping[str, datetime],
+    guest: Scope | None,
+    *,
+    apply: bool,
+    beside: Sequence[str] = (),
 ) -> Purge:
-    """`wanted` has the time of each tombstone."""
+    """`wanted` has the time of each tombstone. The projects `beside` are swept for copies."""
 
-    def attempt(earlier: _Sweep | None = None) -> _Sweep:
-        sweep = _Sweep(store, project, admits, Change(erased=dict(wanted)))
+    def attempt(home: str, earlier: Sweep | None) -> Sweep:
+        sweep = Sweep(store, home, guest, Change(erased=dict(wanted)))
         sweep.plan(earlier)
-        if apply:
-            store.commit(project, sweep.change)
+        if apply and (home == project or sweep.erased):
+            store.commit(home, sweep.change)
         return sweep
 
+    # Asking again finishes a purge that was cut short.
     again = not wanted.keys().isdisjoint(store.tombstones(project))
-    done = until_fresh(attempt)
-    if apply and done.erased:
-        # A judge may have quoted the note while it was looked for. From now on none can.
-        until_fresh(lambda: attempt(done))
-    left = store.scrub() if apply and (done.erased or again) else []
-    places = (entry.latest.path or entry.latest.url for entry in done.erased.values())
-    sources = [f"its source, {place}" for place in dict.fromkeys(places) if place]
+    first = until_fresh(partial(attempt, project, None))
+    # A judge may have quoted a note while it was looked for. Once it is gone, none can.
+    homes = [*([project] if apply else []), *beside] if first.erased else []
+    sweeps = [first, *(until_fresh(partial(attempt, home, first)) for home in homes)]
+    left = store.scrub() if apply and (first.erased or again) else []
+    erased = {id: entry for sweep in sweeps for id, entry in sweep.erased.items()}
+    places = (entry.latest.path or entry.latest.url for entry in erased.values())
+    sources = [f"its source, {place}" for place in places if place]
+    missed = [place for sweep in sweeps for place in sweep.beyond_reach]
     return Purge(
         applied=apply,
-        erased=tuple(done.erased),
-        absent=tuple(id for id in wanted if id not in done.erased),
-        removed=dict(+done.removed),
-        still_in=tuple(done.still_in),
-        beyond_reach=(*sources, *dict.fromkeys(done.beyond_reach), *left, *_ELSEWHERE),
+        erased=tuple(erased),
+        absent=tuple(id for id in wanted if id not in erased),
+        removed=dict(sum((sweep.removed for sweep in sweeps), Counter[str]())),
+        still_in=tuple(first.still_in),
+        beyond_reach=tuple(dict.fromkeys([*sources, *missed, *left, *_ELSEWHERE])),
     )
 
 
-@dataclass(slots=True)
-class _Sweep:
-    """One pass over the project. A quote can be anywhere, so no index will do."""
-
-    store: Store
-    project: str
-    admits: Admits
-    change: Change
-    erased: dict[str, Entry] = field(default_factory=dict)
-    versions: list[Version] = field(default_factory=list)
-    """Those of the notes that were named."""
-    removed: Counter[str] = field(default_factory=Counter)
-    still_in: list[str] = field(default_factory=list)
-    beyond_reach: list[str] = field(default_factory=list)
-
-    def plan(self, earlier: "_Sweep | None") -> None:
-        named = self.store.entries(self.project, self.change.erased)
-        for stamped in named.values():
-            self._erase(stamped)
-        found = versions_of(self.store, self.project, self.erased.values())
-        self.versions = [version for own in found.values() for version in own]
-        if earlier:
-            self.versions += earlier.versions
-            self.change.erased |= earlier.change.erased
-        if self.versions:
-            quotes = Quotes(self.versions, self._text_of)
-            self._notes(quotes, {stamped.entry.owner for stamped in named.values()})
-            self._judgements(quotes)
-            self._state(quotes)
-
-    def _text_of(self, ids: Iterable[str]) -> str:
-        found = self.store.entries(self.project, set(ids) - self.change.erased.keys()).values()
-        return "\n".join(f"{s.entry.latest.title}\n{s.entry.latest.content}" for s in found)
-
-    def _erase(self, stamped: Stamped) -> None:
-        entry, change, counted = stamped.entry, self.change, Change()
-        self.erased[entry.id], change.stamps[entry.id] = entry, stamped.stamp
-        change.erased.setdefault(entry.id, max(change.erased.values()))
-        write_versions(counted, None, entry, [entry.latest], [])
-        for key, count in counted.word_counts.items():
-            change.word_counts[key] = change.word_counts.get(key, 0) - count
-        self.removed.update(versions=len(entry.editions), revisions=len(entry.revisions))
-
-    def _notes(self, quotes: Quotes, owners: set[str | None]) -> None:
-        traces = {id for version in self.versions for id in version.strings("trace")}
-        authors = {None, *(version.author for version in self.versions)}
-        revised = []
-        for page in pages(self.store, self.project, self.store.ids(self.project)):
-            versions = versions_of(self.store, self.project, (stamped.entry for stamped in page))
-            for stamped in (one for one in page if one.entry.id not in self.erased):
-                entry = stamped.entry
-                said = ([v.title, v.content, v.context, v.attributes] for v in versions[entry.id])
-                holds = any(quotes.held_by("\n".join(strings(parts))) for parts in said)
-                # Purging a private note reaches into nobody else's.
-                near = None in owners or entry.owner in {None, *owners}
-                reached = self.admits(entry.owner) and near
-                its_trace = entry.id in traces and entry.kind == "trace" and entry.owner in authors
-                if its_trace or (holds and reached and entry.kind in _RAW_KINDS):
-                    self._erase(stamped)
-                    continue
-                if holds and reached:
-                    self.still_in.append(entry.id)
-                if entry.revisions:
-                    revised.append(stamped)
-        for stamped in revised:
-            self._revisions(stamped, quotes)
-        if not self.admits("\0"):
-            self.beyond_reach.append("other people's private notes, if they say the same")
-
-    def _revisions(self, stamped: Stamped, quotes: Quotes) -> None:
-        entry, gone = stamped.entry, self.change.erased.keys()
-        kept = tuple(quotes.revision(r) for r in entry.revisions if gone.isdisjoint(r.evidence))
-        if kept == entry.revisions:
-            return
-        struck = [revision for revision in kept if revision not in entry.revisions]
-        dropped = [r for r in entry.revisions if not gone.isdisjoint(r.evidence)]
-        passages = [revision_passage(r) for r in struck]
-        passages += [revision_passage(r, withdrawn=True) for r in dropped]
-        entry = entry.but(revisions=kept)
-        self.change.notes.append(NoteWrite(entry, keys_of(entry), (), passages))
-        self.change.stamps[entry.id] = stamped.stamp
-        self.removed.update(revisions=len(dropped), quotes=len(struck))
-        if entry.kind not in ASIDE_KINDS:
-            self._judge_again(entry.id)
-
-    def _judgements(self, quotes: Quotes) -> None:
-        change, gone = self.change, self.change.erased.keys()
-        sentences = set()
-        for finding in self.store.findings(self.project, None):
-            if not gone.isdisjoint((finding.note, *finding.against)):
-                sentences.add(finding.sentence)
-                self.removed["findings"] += 1
-                self._judge_again(finding.note)
-            elif (struck := quotes.finding(finding)) != finding:
-                sentences.add(finding.sentence)
-                change.findings.append(struck)
-        for link in self.store.all_links(self.project):
-            if not gone.isdisjoint(link.ends):
-                change.state[tuning.VERDICT + digest(sorted(link.ends))] = None
-                self.removed["links"] += 1
-            elif link.reason in sentences - {STRUCK} or quotes.link(link) != link:
-                change.links.append(link.but(reason=STRUCK))
-        self.removed["quotes"] += len(change.findings) + len(change.links)
-
-    def _judge_again(self, id: str) -> None:
-        """Its findings may have rested on what is gone."""
-        if id not in self.change.erased:
-            self.change.queued = [*self.change.queued, Job(id, "link")]
-
-    def _state(self, quotes: Quotes) -> None:
-        change, gone = self.change, self.change.erased.keys()
-        for key, value in self.store.state(self.project, "").items():
-            if key.startswith(answers.PREFIX):
-                kept = answers.without(key, value, gone)
-                if kept and quotes.quoted_in("\n".join(strings(kept))):
-                    kept = None
-                if kept != value:
-                    change.state[key] = kept
-                    self.removed["cached replies"] += 1
-            elif key.startswith(_DELIVERY):
-                if quotes.held_by("\n".join(strings(value))) or any(id in value for id in gone):
-                    change.state[key] = None
-                    job = Job(key.removeprefix(_DELIVERY), "deliver")
-                    change.finished = [*change.finished, job]
-                    self.removed["deliveries"] += 1
-            elif quotes.held_by("\n".join(strings(value))):
-                self.beyond_reach.append(f"a stored {key.partition(' ')[0]} that has its words")
+def joined(reports: Sequence[Purge], *, applied: bool) -> Purge:
+    return Purge(
+        applied=applied,
+        erased=tuple(id for report in reports for id in report.erased),
+        absent=tuple(id for report in reports for id in report.absent),
+        removed=dict(sum((Counter(report.removed) for report in reports), Counter[str]())),
+        still_in=tuple(id for report in reports for id in report.still_in),
+        beyond_reach=tuple(dict.fromkeys(x for report in reports for x in report.beyond_reach)),
+    )

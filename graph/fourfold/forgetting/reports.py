@@ -52,7 +52,7 @@ class Dream(Record):
 class Purge(Record):
     applied: bool
     erased: tuple[str, ...]
-    """The notes that were named, and the traces and suggestions that held their words."""
+    """The notes that were named, their duplicates, and the raw texts that held their words."""
     absent: tuple[str, ...]
     """Ids that name no note here. They get a tombstone all the same."""
     removed: dict[str, int]

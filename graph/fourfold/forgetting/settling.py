@@ -76,7 +76,7 @@ def _merges(
 def _rivalries(
     notes: dict[str, Note], rulings: Callable[[Note, Note], list[Link] | None]
 ) -> Iterator[Outcome]:
-    outcomes = []
+    outcomes: list[Outcome] = []
     for pair, relation in relations({id: claim(prose(n)) for id, n in notes.items()}).items():
         a, b = sorted((notes[id] for id in pair), key=_rank, reverse=True)
         ruled = rulings(a, b) if _meet(a, b) else None

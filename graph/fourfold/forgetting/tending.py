@@ -14,7 +14,7 @@ from fourfold.model.identity import digest
 from fourfold.model.lives import Life, Switch, Use
 from fourfold.model.records import NoteStage
 from fourfold.model.vocabulary import DomainName
-from fourfold.stores.interface import Change, Filter, NoteWrite
+from fourfold.stores.interface import Change, Filter, NoteWrite, Store
 from fourfold.text.secrets import mask
 from fourfold.text.words import encodable, terms
 from fourfold.view import View
@@ -55,9 +55,11 @@ def restored(entry: Entry, now: datetime) -> Life:
     return life.but(suppressed=Switch(on=False, at=now)) if life.suppressed else life
 
 
-def write_lives(view: View, ids: Collection[str], edit: Callable[[Entry], Life]) -> None:
+def write_lives(
+    store: Store, project: str, ids: Collection[str], edit: Callable[[Entry], Life]
+) -> None:
     """From the store's own entries: a view may have left revisions out of its copies."""
-    store, project, change = view.store, view.scope.project, Change()
+    change = Change()
     for id, stamped in store.entries(project, ids).items():
         entry = stamped.entry.but(life=edit(stamped.entry))
         change.stamps[id] = stamped.stamp

@@ -1,18 +1,20 @@
 """Strengthening what is used, and letting the rest go."""
 
 import re
+import uuid
 from collections.abc import Callable, Sequence
-from typing import get_args
+from functools import partial
+from typing import Self, get_args
 
 from fourfold.errors import InputError, NotFoundError
 from fourfold.forgetting import journal, purging, tending
 from fourfold.forgetting.dreaming import Dreamer
-from fourfold.forgetting.reports import Dream, Purge, Standing
+from fourfold.forgetting.reports import Dream, Purge, Standing, Step
 from fourfold.memory.door import Door
 from fourfold.model.entries import Entry
 from fourfold.model.lives import Life
 from fourfold.model.records import Note, NoteStage
-from fourfold.model.vocabulary import ASIDE_KINDS
+from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
 from fourfold.retrieval.naming import resolve
 from fourfold.retrieval.query import MAX_QUERY, check_among
 from fourfold.view import View
@@ -22,6 +24,8 @@ _ID = re.compile(r"[0-9a-f]{16}")
 
 
 class Upkeep(Door):
+    """Each method reaches the viewer's personal notes too."""
+
     def use(self, ids: Sequence[str], context: str = "") -> list[Standing]:
         """Report that these notes were of use, in the task that `context` describes.
 
@@ -29,37 +33,31 @@ class Upkeep(Door):
         """
         if len(context) > MAX_QUERY:
             raise InputError(f"context: at most {MAX_QUERY:,} characters")
-        self._must_write()
-        view, now = self._view(), self._clock()
-        kept = [_heir(view, note).id for note in self._named(ids)]
-        return self._tend(kept, lambda entry: tending.used(entry, context, self._forgetting, now))
+        edit = partial(tending.used, context=context, policy=self._forgetting, now=self._clock())
+        return self._tend(ids, edit, heirs=True)
 
     def pin(self, ids: Sequence[str], *, pinned: bool = True) -> list[Standing]:
         """Keep these notes from fading, or let them fade again."""
-        now = self._clock()
-        return self._tend(self._ids(ids), lambda entry: tending.pinned(entry, pinned, now))
+        return self._tend(ids, partial(tending.pinned, on=pinned, now=self._clock()))
 
     def suppress(self, ids: Sequence[str]) -> list[Standing]:
         """Keep these notes out of every search, path and pack, until they are restored."""
-        now = self._clock()
-        return self._tend(self._ids(ids), lambda entry: tending.suppressed(entry, now))
+        return self._tend(ids, partial(tending.suppressed, now=self._clock()))
 
     def restore(self, ids: Sequence[str]) -> list[Standing]:
         """Bring back notes that are suppressed, archived or fading. It counts as no use."""
-        now = self._clock()
-        return self._tend(self._ids(ids), lambda entry: tending.restored(entry, now))
+        return self._tend(ids, partial(tending.restored, now=self._clock()))
 
     def standings(self, stages: Sequence[NoteStage] = ("stale", "review")) -> list[Standing]:
         """The notes that are in these stages now, the longest idle first."""
         check_among("stages", stages, get_args(NoteStage))
         policy, now = self._forgetting, self._clock()
-        only_working = set(stages) <= {"stale", "review", "promoted"}
-        entries = tending.entries_of(
-            self._view(),
-            lambda domain, kind: (
-                policy.curve(domain, kind).working if only_working else kind not in ASIDE_KINDS
-            ),
-        )
+
+        def may_be(domain: DomainName, kind: str) -> bool:
+            only_working = set(stages) <= {"stale", "review", "promoted"}
+            return policy.curve(domain, kind).working if only_working else kind not in ASIDE_KINDS
+
+        entries = (e for home in self._homes() for e in tending.entries_of(home._view(), may_be))
         found = (tending.standing(entry, policy, now) for entry in entries)
         return sorted((s for s in found if s.stage in stages), key=lambda s: (s.idle_since, s.id))
 
@@ -68,14 +66,35 @@ class Upkeep(Door):
         if apply:
             self._must_write()
         self._must_see_all("a dream")
-        now = self._clock()
-        return until_fresh(lambda: Dreamer(self._view(), self._forgetting, now).dream(apply=apply))
+        homes, now, id = self._homes(), self._clock(), uuid.uuid4().hex[:8]
+        number, _ = journal.last(home._view() for home in homes)
+
+        def attempt(home: Door) -> Dream:
+            dreamer = Dreamer(home._view(), self._forgetting, now)
+            dream = dreamer.plan()
+            if apply and dream.steps:
+                dreamer.commit(id, number + 1)
+            return dream
+
+        dreams = [until_fresh(partial(attempt, home)) for home in homes]
+        steps = tuple(step for dream in dreams for step in dream.steps)
+        queued = tuple(dispute for dream in dreams for dispute in dream.queued)
+        return Dream(id=id if apply and steps else None, steps=steps, queued=queued)
 
     def undream(self, id: str | None = None) -> Dream:
         """Undo one of the viewer's dreams: by default, the last."""
         self._must_write()
         self._must_see_all("a dream")
-        return until_fresh(lambda: journal.undo(self._view(), id, self._clock()))
+        homes, now = self._homes(), self._clock()
+        wanted = id or journal.last(home._view() for home in homes)[1]
+
+        def attempt(home: Door) -> list[Step] | None:
+            return journal.undo(home._view(), wanted, now) if wanted else None
+
+        undone = [until_fresh(partial(attempt, home)) for home in homes]
+        if all(steps is None for steps in undone):
+            raise NotFoundError(f"you have no dream {f'{id!r:.60} ' if id else ''}to undo")
+        return Dream(id=wanted, steps=tuple(step for steps in undone for step in steps or ()))
 
     def purge(self, ids: Sequence[str], *, apply: bool = True) -> Purge:
         """Erase these notes for good. A full id need not be here: its tombstone keeps it out.
@@ -84,46 +103,63 @@ class Upkeep(Door):
         """
         self._must_write()
         self._must_see_all("a purge")
-        _check_list(ids)
-        view, now = self._view(), self._clock()
-        wanted = dict.fromkeys((self._to_purge(view, name) for name in ids), now)
-        admits = view.scope.admits if self._access else lambda _: True
-        report = purging.purge(self._store, self._project, wanted, admits, apply=apply)
-        return report.but(still_in=tuple(view.notes(report.still_in)))
+        now = self._clock()
+        wanted = [(home, [*map(home._to_purge, names)]) for home, names in self._by_home(ids)]
+        reports = []
+        for home, own in wanted:
+            guest = home._view().scope if self._access else None
+            # A personal note that was shared has left its original and its trace behind.
+            beside = [other._project for other in home._alongside()]
+            times = dict.fromkeys(own, now)
+            report = purging.purge(
+                self._store, home._project, times, guest, apply=apply, beside=beside
+            )
+            reports.append(report.but(still_in=tuple(home._view().notes(report.still_in))))
+        return purging.joined(reports, applied=apply)
 
     def purged(self) -> list[str]:
-        """The ids that have a tombstone."""
+        """The ids that have a tombstone in this project."""
         self._must_see_all("listing what was purged")
         return sorted(self._store.tombstones(self._project))
 
-    def _to_purge(self, view: View, name: str) -> str:
+    def _homes(self) -> list[Self]:
+        return [self, *self._alongside()]
+
+    def _by_home(self, names: Sequence[str]) -> list[tuple[Self, list[str]]]:
+        if isinstance(names, str):
+            raise InputError("ids: give a list")
+        here = self._view().notes(filter(_ID.fullmatch, names))
+        homes: dict[str, tuple[Self, list[str]]] = {}
+        for name in names:
+            home = self if name in here else self._home_of(name)
+            homes.setdefault(home._project, (home, []))[1].append(name)
+        return list(homes.values())
+
+    def _to_purge(self, name: str) -> str:
         try:
-            return resolve(view, name, self._repo).id
+            return resolve(self._view(), name, self._repo).id
         except NotFoundError:
             if not _ID.fullmatch(name) or self._store.entries(self._project, [name]):
                 raise
             return name
 
-    def _named(self, names: Sequence[str]) -> list[Note]:
-        _check_list(names)
-        view = self._view()
-        known = view.notes(filter(_ID.fullmatch, names))
-        return [known.get(name) or resolve(view, name, self._repo) for name in names]
-
-    def _ids(self, names: Sequence[str]) -> list[str]:
+    def _tend(
+        self, names: Sequence[str], edit: Callable[[Entry], Life], *, heirs: bool = False
+    ) -> list[Standing]:
+        """Every name is found before anything is written."""
         self._must_write()
-        return [note.id for note in self._named(names)]
-
-    def _tend(self, ids: list[str], edit: Callable[[Entry], Life]) -> list[Standing]:
-        until_fresh(lambda: tending.write_lives(self._view(), ids, edit))
-        view, now = self._view(), self._clock()
-        entries = (view.stamped[id].entry for id in view.notes(ids))
-        return [tending.standing(entry, self._forgetting, now) for entry in entries]
-
-
-def _check_list(names: Sequence[str]) -> None:
-    if isinstance(names, str):
-        raise InputError("ids: give a list")
+        wanted = []
+        for home, own in self._by_home(names):
+            view = home._view()
+            known = view.notes(filter(_ID.fullmatch, own))
+            notes = [known.get(name) or resolve(view, name, self._repo) for name in own]
+            wanted.append((home, [(_heir(view, note) if heirs else note).id for note in notes]))
+        found = []
+        for home, ids in wanted:
+            until_fresh(partial(tending.write_lives, self._store, home._project, ids, edit))
+            view = home._view()
+            found += [view.stamped[id].entry for id in view.notes(ids)]
+        return [tending.standing(entry, self._forgetting, self._clock()) for entry in found]
 
 
 def _heir(view: View, note: Note) -> Note:

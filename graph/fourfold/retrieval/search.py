@@ -46,7 +46,7 @@ def search(asker: Asker, text: str, narrowing: Narrowing, limit: int) -> Answer:
 
 
 def _first(asker: Asker, good: list[Hit], limit: int) -> list[Note]:
-    """Fading decides the order, not what is relevant. A note that is asked for by name is spared."""
+    """Fading decides the order, not what is relevant. A note asked for by name is spared."""
     unnamed = (hit.note.id for hit in good if not (hit.named and hit.score >= 1))
     fading = vitalities(asker.view, unnamed, asker.forgetting, asker.now)
     if not fading:

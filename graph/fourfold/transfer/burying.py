@@ -13,7 +13,7 @@ def honour_tombstones(store: Store, project: str, export: Export) -> Export:
     """Returns what may still be imported."""
     own = store.tombstones(project)
     if new := {line.id: line.at for line in export.tombstones if line.id not in own}:
-        purge(store, project, new, lambda _: True, apply=True)
+        purge(store, project, new, None, apply=True)
         own = store.tombstones(project)
     gone = own.keys() & {note.id for note in export.notes}
     return _without(export, gone) if gone else export

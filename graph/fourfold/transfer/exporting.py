@@ -38,6 +38,17 @@ def export(store: Store, project: str, scope: Scope | None = None) -> Iterator[L
             for version in versions[entry.id]:
                 yield {"record": "version", "note": entry.id, **version.model_dump(mode="json")}
             revisions += sorted(entry.revisions, key=lambda r: (r.at, r.id))
+    yield from _judgements(store, project, revisions, known)
+    for key, value in sorted(state.items()):
+        yield {"record": "state", "key": key, "value": value}
+    for id, at in sorted(store.tombstones(project).items()):
+        yield {"record": "tombstone", **TombstoneLine(id=id, at=at).model_dump(mode="json")}
+    yield {"record": "end"}
+
+
+def _judgements(
+    store: Store, project: str, revisions: list[Revision], known: set[str]
+) -> Iterator[Line]:
     for revision in revisions:
         if known.issuperset(revision.evidence):
             yield {"record": "revision", **revision.model_dump(mode="json")}
@@ -47,11 +58,6 @@ def export(store: Store, project: str, scope: Scope | None = None) -> Iterator[L
     for finding in store.findings(project, None):
         if known >= {finding.note, *finding.against}:
             yield {"record": "finding", **finding.model_dump(mode="json")}
-    for key, value in sorted(state.items()):
-        yield {"record": "state", "key": key, "value": value}
-    for id, at in sorted(store.tombstones(project).items()):
-        yield {"record": "tombstone", **TombstoneLine(id=id, at=at).model_dump(mode="json")}
-    yield {"record": "end"}
 
 
 def _note(entry: Entry, arrival: int) -> Line:

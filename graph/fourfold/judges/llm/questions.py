@@ -34,9 +34,9 @@ class Question:
 
 
 def may_be_sent(note: Note) -> bool:
-    """Private text stays on the machine. Trivial, deleted and shelved things earn no call."""
+    """What is private or opted out stays here. Trivial, deleted or shelved things earn no call."""
     wanted = note.recalled and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
-    return wanted and not note.private
+    return wanted and not note.private and note.attributes.get("llm") is not False
 
 
 def question(space: Workspace, first: Note, second: Note) -> Question | None:

@@ -1,0 +1,67 @@
+"""How standings, dreams and purges read in a terminal."""
+
+from collections.abc import Iterable
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from fourfold.forgetting.reports import Dispute, Dream, Purge, Standing, Step
+from fourfold_services.cli.notes_view import indented, section, short
+from fourfold_services.cli.terminal import count, line
+
+_HEADINGS = {
+    "merged": "Merged",
+    "superseded": "Superseded",
+    "promoted": "Promoted",
+    "active": "Active again",
+    "stale": "Stale",
+    "review": "For review",
+    "archived": "Archived",
+}
+
+
+def standing(note: Standing) -> RenderableType:
+    facts = [note.stage, note.kind, count(note.uses, "use")]
+    if note.score is not None:
+        facts += [f"score {note.score:.2f}", f"idle since {note.idle_since.date()}"]
+    return Group(_named(note.title, note.id), indented(line(" · ".join(facts), "dim")))
+
+
+def disputes(queued: Iterable[Dispute]) -> list[RenderableType]:
+    rows: list[RenderableType] = [
+        Group(*map(_named, one.titles, one.notes), indented(line(one.reason, "yellow")))
+        for one in queued
+    ]
+    advice = "Settle a pair with `fourfold review accept RIGHT WRONG --type supersedes`, "
+    advice += "or keep both with `fourfold review reject A B`."
+    return section("Left to you", [*rows, line(advice, "dim")] if rows else [])
+
+
+def dream(report: Dream, summary: str) -> list[RenderableType]:
+    blocks: list[RenderableType] = [line(summary, "bold")]
+    for action, heading in _HEADINGS.items():
+        blocks += section(heading, (_step(step) for step in report.steps if step.action == action))
+    return blocks + disputes(report.queued)
+
+
+def purge(report: Purge) -> list[RenderableType]:
+    did = "Erased" if report.applied else "Would erase"
+    removed = ", ".join(f"{what}: {number:,}" for what, number in sorted(report.removed.items()))
+    return [
+        line(f"{did} {count(len(report.erased), 'note')}: {' '.join(report.erased)}", "bold")
+        if report.erased
+        else line("No such note is here.", "bold"),
+        *([line(removed)] if removed else []),
+        *section("Not here, but kept out from now on", map(line, report.absent)),
+        *section("Other notes that say the same", map(line, report.still_in)),
+        *section("Beyond its reach", (line(f"- {place}") for place in report.beyond_reach)),
+    ]
+
+
+def _step(step: Step) -> RenderableType:
+    kept = f"; kept {short(step.kept)}" if step.kept else ""
+    return Group(_named(step.title, step.note), indented(line(step.reason + kept, "dim")))
+
+
+def _named(title: str, id: str) -> Text:
+    return Text.assemble(line(title, "bold"), " ", line(f"({short(id)})", "dim"))
