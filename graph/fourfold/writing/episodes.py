@@ -49,7 +49,7 @@ def joined(view: View, batch: Sequence[Admitted]) -> list[Admitted]:
 def merged(draft: Draft, latest: Version | None) -> Draft:
     steps = _distinct([*steps_of(draft), *(_steps_so_far(latest) if latest else ())])
     # The latest word counts, but "back below the threshold" does not say what the incident was.
-    telling = sorted(reversed(steps), key=lambda step: step.event == "resolved")
+    telling = sorted(steps[::-1], key=lambda step: step.event == "resolved")
     facts = {
         name: next(filter(None, (getattr(step, name) for step in telling)), "")
         for name in ("service", "environment", "severity")
@@ -72,8 +72,8 @@ def merged(draft: Draft, latest: Version | None) -> Draft:
             "at": min(step.began for step in steps),
             "changed": steps[-1].at,
             "attributes": attributes,
-            "url": max(draft.url or "", latest and latest.url or "") or None,
-            "repo": max(draft.repo or "", latest and latest.repo or "") or None,
+            "url": max(draft.url or "", (latest and latest.url) or "") or None,
+            "repo": max(draft.repo or "", (latest and latest.repo) or "") or None,
         }
     )
 

@@ -50,13 +50,12 @@ def event(
         sha = ask(workspace.root, "rev-parse", "--verify", "--end-of-options", revision) or sha
     if type == "deploy" and workspace.repo:
         service = service or workspace.repo.rpartition("/")[2]
-    form = {
-        **{"type": type, "id": id, "at": at, "title": title, "text": text, "status": status},
-        **{"service": service, "environment": environment, "severity": severity},
-        **{"version": version, "sha": sha, "branch": branch, "repo": workspace.repo, "url": url},
-        **{"requirement": requirement, "metric": metric, "value": value},
-        "paths": [workspace.from_root(one) for one in path or ()],
-    }
+    what = {"type": type, "id": id, "at": at, "title": title, "text": text, "status": status}
+    where = {"service": service, "environment": environment, "repo": workspace.repo, "url": url}
+    code = {"version": version, "sha": sha, "branch": branch}
+    figures = {"severity": severity, "requirement": requirement, "metric": metric, "value": value}
+    paths = [workspace.from_root(one) for one in path or ()]
+    form = {**what, **where, **code, **figures, "paths": paths}
     body = {name: given for name, given in form.items() if given}
     with workspace.open(create=True) as memory:
         receipt, _ = receive(memory, workspace.settings, GENERIC, {}, body)
@@ -85,7 +84,7 @@ def deliveries(
     from fourfold import InputError
     from fourfold_services.cli import terminal
 
-    if replay and discard or ids and not (replay or discard):
+    if (replay and discard) or (ids and not (replay or discard)):
         raise InputError("give either --replay or --discard")
     with workspace.open() as memory:
         chosen = memory.replay(ids or (), discard=discard) if replay or discard else []

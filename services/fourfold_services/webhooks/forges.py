@@ -143,7 +143,7 @@ class Request:
 
     def review(self, remark: Remark) -> Draft:
         """It is of work on a branch, and so revises nothing."""
-        if not (remark.text or remark.verdict):
+        if not (remark.text or remark.verdict or remark.withdrawn):
             raise Skip("the review has neither words nor a verdict")
         name = f"{self.sign}{self.number}"
         title = clip(f"{remark.verdict.capitalize() or 'Review'}: {self.title or name}", TITLE)

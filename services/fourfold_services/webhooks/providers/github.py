@@ -1,7 +1,6 @@
 """GitHub's events."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fourfold import Draft
 from fourfold_services.sources import loose
@@ -68,8 +67,6 @@ def _review(event: Event) -> Sequence[Draft]:
         url=loose.text(review, "html_url"),
         withdrawn=_action(event) == "dismissed",
     )
-    if remark.withdrawn and not remark.text:
-        remark = replace(remark, verdict="dismissed")
     return [_request(event).review(remark)]
 
 
