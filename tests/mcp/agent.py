@@ -6,7 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import httpx2
 from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
 
 from fourfold_services.keeper import Keeper
 from fourfold_services.mcp.server import build_server
@@ -39,6 +41,15 @@ class Agent:
 
     async def tools(self) -> dict[str, Any]:
         return {tool.name: tool for tool in (await self.client.list_tools()).tools}
+
+
+@asynccontextmanager
+async def connect_with(token: str, url: str, mode: str = "auto") -> AsyncIterator[Agent]:
+    async with (
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60) as http,
+        connect(streamable_http_client(url, http_client=http), mode) as agent,
+    ):
+        yield agent
 
 
 @asynccontextmanager

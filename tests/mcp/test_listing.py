@@ -8,7 +8,8 @@ from tests.mcp.agent import MODES, connect, in_process
 
 pytestmark = pytest.mark.anyio
 
-CROSS = {f"cross_domain_{verb}" for verb in ("traverse", "get", "context", "review")}
+READS, WRITES = ("traverse", "get", "context", "list"), ("review", "capture", "hold", "use")
+CROSS = {f"cross_domain_{verb}" for verb in READS + WRITES}
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -32,7 +33,7 @@ async def test_tools_are_portable_structured_and_say_whether_they_write():
         assert re.fullmatch("[a-z_]{1,40}", name)
         assert not re.search(r"\$ref|anyOf", json.dumps(tool.input_schema))
         assert tool.output_schema["properties"]
-        assert tool.annotations.read_only_hint != name.endswith(("_add", "_review"))
+        assert tool.annotations.read_only_hint != name.endswith(("_add", *WRITES))
 
 
 async def test_a_domains_tools_follow_its_declaration():
@@ -52,6 +53,7 @@ async def test_what_the_model_reads_of_the_tool_list_is_small():
         instructions = agent.client.instructions
     listed = json.dumps([[t.name, t.description, t.input_schema] for t in tools], separators=",:")
     # Agents' tokenizers make a token of about three and a half characters of such JSON.
-    assert len(listed) < 2_500 * 3.5
+    assert len(listed) < 3_000 * 3.5
+    assert len(tools) <= 16
     assert len(instructions.encode()) < 2_000
     assert all(tool.name in instructions for tool in tools)

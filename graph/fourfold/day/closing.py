@@ -1,8 +1,10 @@
 """A correction supersedes what it corrects, and a blocker ends with what resolved it."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 
+from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.evolution.revising import revision_id
 from fourfold.evolution.triggers import counts
 from fourfold.linking import reasons
@@ -11,11 +13,18 @@ from fourfold.model.captures import CAPTURE
 from fourfold.model.records import Note, Revision
 from fourfold.model.vocabulary import LinkType, Origin
 from fourfold.retrieval.naming import named
+from fourfold.stores.interface import Filter
+from fourfold.text.words import terms
 from fourfold.writing.workspace import Workspace
 
 CLOSING = ("corrects", "resolves")
-#: How much surer the link to one note must be than the next, as for dropping a requirement.
-_CLEARLY_BEST = 0.15
+_DENIAL = re.compile(
+    r"\b(?:not|no longer|instead of|rather than)\s+((?:[^,;.()]|\.(?=\w)){1,80})", re.IGNORECASE
+)
+#: The share of a correction's other words that its target has too.
+_SAME_MATTER = 0.5
+_CANDIDATES = 20
+_READ_CHARACTERS = 2_000
 
 
 def close_named(space: Workspace, notes: Iterable[Note]) -> None:
@@ -74,23 +83,25 @@ def _may_correct(note: Note, target: Note) -> bool:
 
 
 def _clearly_meant(space: Workspace, correction: Note) -> list[Note]:
-    """Calling it a correction is the explicit word. A record or a document must be named."""
-    if any(
-        k.type == "supersedes" and k.source == correction.id for k in space.links_at(correction.id)
-    ):
+    """It says what was wrong, as in "8443, not 8080", and one earlier remark on the matter says
+    just that. Likeness alone retires nothing, and a record or a document must be named."""
+    view, text = space.view, correction.content[:_READ_CHARACTERS]
+    wrong = _denied(text)
+    matter = set(terms(text)) - wrong
+    if not wrong:
         return []
-    linked = sorted(
-        (
-            (link.confidence, note.id, link, note)
-            for link, note in space.neighbours(
-                correction.id, "fact", "convention", "procedure", "preference", "correction"
-            )
-            if link.origin == "local" and note.current and note.at <= correction.at
-        ),
-        reverse=True,
-    )
-    if not linked:
-        return []
-    (surest, _, link, note), *others = linked
-    clear = link.state == "accepted" and all(surest >= c + _CLEARLY_BEST for c, *_ in others)
-    return [note] if clear and is_remark(note, note.kind) and _may_correct(correction, note) else []
+    where = Filter(correction.domain, GENERAL_KINDS, before=correction.at)
+    (alike,) = view.store.matching(view.scope, where, [sorted(wrong | matter)], _CANDIDATES)
+    meant = [
+        note
+        for note in view.notes(alike).values()
+        if note.id != correction.id and note.current and is_remark(note, note.kind)
+        for said in [note.content[:_READ_CHARACTERS]]
+        if wrong <= set(terms(said)) - _denied(said)
+        and len(matter & set(terms(said))) >= max(2, _SAME_MATTER * len(matter))
+    ]
+    return meant if len(meant) == 1 else []
+
+
+def _denied(text: str) -> set[str]:
+    return {term for words in _DENIAL.findall(text) for term in terms(words)}

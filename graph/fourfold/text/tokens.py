@@ -1,4 +1,4 @@
-"""How many tokens a text takes a model, without its tokenizer. The estimate errs on the high side."""
+"""How many tokens a text takes a model, estimated on the high side."""
 
 import math
 import re
@@ -6,7 +6,8 @@ import re
 #: Words of the usual shape are one token for every five letters or fewer. In anything else, such
 #: as a hash, a token seldom holds more than two characters, or one byte outside ASCII in two.
 _PIECES = re.compile(
-    r"(?P<word> ?(?<![A-Za-z0-9])[A-Za-z][a-z]*(?![A-Za-z0-9]))| ?(?P<code>[A-Za-z0-9]+)| ?(?P<other>.)",
+    r"(?P<word> ?(?<![A-Za-z0-9])[A-Za-z][a-z]*(?![A-Za-z0-9]))"
+    r"| ?(?P<code>[A-Za-z0-9]+)| ?(?P<other>.)",
     re.DOTALL,
 )
 _UNSPEAKABLE = re.compile(r"[^aeiouy\W]{4}", re.IGNORECASE)

@@ -1,7 +1,7 @@
 """Whole replies, as a person reads them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from rich.console import RenderableType

@@ -58,12 +58,21 @@ def build_server(
         asking = caller(context.request) if caller else keeper
         return await anyio.to_thread.run_sync(_result, asking, tools, call, abandon_on_cancel=True)
 
+    # Some clients ask for these whatever a server says that it has, and log the refusal as a fault.
+    async def list_resources(_: object, __: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[])
+
+    async def list_prompts(_: object, __: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[])
+
     return Server(
         "fourfold" if name == "all" else f"fourfold-{name}",
         version=version("fourfold"),
         instructions=instructions(domains, cross_domain),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_list_prompts=list_prompts,
     )
 
 
