@@ -1,15 +1,17 @@
 """Erasing notes for good, with whatever holds their words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 
 from fourfold.forgetting.reports import Purge
 from fourfold.forgetting.sweeping import Sweep
-from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Store
 from fourfold.writing.retrying import until_fresh
+
+#: Whether a note of this owner is within reach.
+Admits = Callable[[str | None], bool]
 
 _ELSEWHERE = (
     "other projects, and the exports, vaults and backups that were made before now",
@@ -22,7 +24,7 @@ def purge(
     store: Store,
     project: str,
     wanted: Mapping[str, datetime],
-    guest: Scope | None,
+    admits: Admits | None,
     *,
     apply: bool,
     beside: Sequence[str] = (),
@@ -30,7 +32,7 @@ def purge(
     """`wanted` has the time of each tombstone. The projects `beside` are swept for copies."""
 
     def attempt(home: str, earlier: Sweep | None) -> Sweep:
-        sweep = Sweep(store, home, guest, Change(erased=dict(wanted)))
+        sweep = Sweep(store, home, admits, Change(erased=dict(wanted)))
         sweep.plan(earlier)
         if apply and (home == project or sweep.erased):
             store.commit(home, sweep.change)

@@ -1,7 +1,7 @@
 """One pass over a project, for all that must go with some notes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from fourfold.forgetting.quotes import STRUCK, Quotes, strings
@@ -11,7 +11,6 @@ from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry, fold
 from fourfold.model.identity import digest
 from fourfold.model.records import Version
-from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
@@ -28,8 +27,8 @@ class Sweep:
 
     store: Store
     project: str
-    guest: Scope | None
-    """Others' private notes are beyond a guest's reach."""
+    admits: Callable[[str | None], bool] | None
+    """Whose private notes a guest may reach. None for whoever opened the store."""
     change: Change
     erased: dict[str, Entry] = field(default_factory=dict)
     versions: list[Version] = field(default_factory=list)
@@ -93,7 +92,7 @@ class Sweep:
                 holds = any(quotes.held_by("\n".join(strings(parts))) for parts in said)
                 # Purging a private note reaches into nobody else's.
                 near = None in self.owners or entry.owner in {None, *self.owners}
-                reached = near and (self.guest is None or self.guest.admits(entry.owner))
+                reached = near and (self.admits is None or self.admits(entry.owner))
                 its_trace = entry.id in traces and entry.kind == "trace" and entry.owner in authors
                 if its_trace or (holds and reached and self._is_a_copy(entry)):
                     self._erase(stamped)
@@ -104,7 +103,7 @@ class Sweep:
                     revised.append(stamped)
         for stamped in revised:
             self._revisions(stamped, quotes)
-        if self.guest:
+        if self.admits:
             self.beyond_reach.append("other people's private notes, if they say the same")
 
     def _is_a_copy(self, entry: Entry) -> bool:

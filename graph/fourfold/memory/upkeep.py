@@ -107,12 +107,12 @@ class Upkeep(Door):
         wanted = [(home, [*map(home._to_purge, names)]) for home, names in self._by_home(ids)]
         reports = []
         for home, own in wanted:
-            guest = home._view().scope if self._access else None
+            admits = home._view().scope.admits if self._access else None
             # A personal note that was shared has left its original and its trace behind.
             beside = [other._project for other in home._alongside()]
             times = dict.fromkeys(own, now)
             report = purging.purge(
-                self._store, home._project, times, guest, apply=apply, beside=beside
+                self._store, home._project, times, admits, apply=apply, beside=beside
             )
             reports.append(report.but(still_in=tuple(home._view().notes(report.still_in))))
         return purging.joined(reports, applied=apply)
