@@ -1,9 +1,9 @@
-# Neo4j, and the four domain servers over streamable HTTP. See docs/neo4j.md.
+# Neo4j, the team service, and the four domain servers on their own. See docs/neo4j.md.
 #
 #   echo "FOURFOLD_NEO4J_PASSWORD=$(openssl rand -hex 16)" > .env
 #   docker compose up --build --wait
 #
-# The servers ask for no token, so every port is published on this machine's loopback only.
+# Until a token is made the servers ask for none, so every port is published on loopback only.
 name: fourfold
 
 x-server: &server
@@ -19,6 +19,7 @@ x-server: &server
     FOURFOLD_STORE: bolt://neo4j:7687
     FOURFOLD_NEO4J_PASSWORD: ${FOURFOLD_NEO4J_PASSWORD:?choose a password and put it in .env}
     FOURFOLD_PROJECT: ${FOURFOLD_PROJECT:-default}
+    FOURFOLD_PUBLIC_URL: ${FOURFOLD_PUBLIC_URL:-}
     FOURFOLD_LLM: ${FOURFOLD_LLM:-}
     FOURFOLD_LLM_API_KEY: ${FOURFOLD_LLM_API_KEY:-}
     FOURFOLD_LLM_BASE_URL: ${FOURFOLD_LLM_BASE_URL:-}
@@ -56,6 +57,12 @@ services:
       interval: 10s
       timeout: 5s
       start_period: 2m
+
+  service:
+    <<: *server
+    command: [serve, --http, --host, 0.0.0.0, --port, "8000", --allow-unauthenticated]
+    env_file: [{ path: .env, required: false }]
+    ports: ["127.0.0.1:8000:8000"]
 
   requirements:
     <<: *server

@@ -48,7 +48,7 @@ def test_there_is_no_default_password(compose):
 
 def test_ports_are_on_loopback_and_the_graph_is_in_a_volume(compose):
     found = services(compose, "chosen")
-    assert set(found) == {"neo4j", *DOMAIN_NAMES}
+    assert set(found) == {"neo4j", "service", *DOMAIN_NAMES}
     ports = [port for service in found.values() for port in service["ports"]]
     assert {port["host_ip"] for port in ports} == {"127.0.0.1"}
     assert len({port["published"] for port in ports}) == len(ports)
@@ -105,7 +105,7 @@ async def test_the_services_share_one_graph(compose, own_neo4j, project, real_mo
     )
     with ExitStack() as stack:
         ports, checks = {}, {}
-        for name in DOMAIN_NAMES:
+        for name in ("service", *DOMAIN_NAMES):
             ports[name], checks[name] = start_as_process(stack, found[name], own_neo4j.address)
         await_health(checks["code"])
         own_neo4j.kill()
@@ -120,5 +120,5 @@ async def test_the_services_share_one_graph(compose, own_neo4j, project, real_mo
         for domain, fields in STORY:
             async with connect(f"http://127.0.0.1:{ports[domain]}/mcp/{domain}") as agent:
                 ids.append(await agent.add(domain, **fields))
-        async with connect(f"http://127.0.0.1:{ports['code']}/mcp/code") as agent:
+        async with connect(f"http://127.0.0.1:{ports['service']}/mcp/all") as agent:
             assert set(ids[:3]) <= set(await agent.find("cross_domain_traverse", question=WHY))

@@ -11,7 +11,8 @@ _OPENING = (
 _CROSS_DOMAIN = """\
 - Why is it like this, what broke, what would a change touch: cross_domain_traverse.
 - Before a task that changes behaviour or design: cross_domain_context, once.
-- The whole text and history of a note that a reply lists: cross_domain_get. To browse: cross_domain_list.
+- The whole text and history of a note that a reply lists: cross_domain_get.
+- To browse: cross_domain_list.
 - After a task: cross_domain_use for the notes that helped, cross_domain_capture for what you \
 learned or were corrected on, and cross_domain_hold if it is unfinished."""
 

@@ -27,8 +27,9 @@ def capture(memory, content, **fields):
 
 def awkward(dice):
     pieces = [
-        "ledger", "the", "reconciliation", "getUserByIdOrThrow", "src/a_b/c.tsx", "1,234.56", "{[()]};",
-        hashlib.sha256(dice.randbytes(4)).hexdigest(), "貸出台帳の照合", "книга", "🙂🚀", "naïve", "\n\n",
+        "ledger", "the", "reconciliation", "getUserByIdOrThrow", "src/a_b/c.tsx",
+        "1,234.56", "{[()]};", "🙂🚀", "naïve", "\n\n",
+        hashlib.sha256(dice.randbytes(4)).hexdigest(), "貸出台帳の照合", "книга",
     ]  # fmt: skip
     return "ledger " + " ".join(dice.choices(dice.sample(pieces, 3), k=dice.randint(1, 40)))
 
