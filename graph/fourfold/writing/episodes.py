@@ -49,7 +49,8 @@ def joined(view: View, batch: Sequence[Admitted]) -> list[Admitted]:
 def merged(draft: Draft, latest: Version | None) -> Draft:
     steps = _distinct([*steps_of(draft), *(_steps_so_far(latest) if latest else ())])
     # The latest word counts, but "back below the threshold" does not say what the incident was.
-    telling = sorted(steps[::-1], key=lambda step: step.event == "resolved")
+    telling = steps[::-1]
+    telling.sort(key=lambda step: step.event == "resolved")
     facts = {
         name: next(filter(None, (getattr(step, name) for step in telling)), "")
         for name in ("service", "environment", "severity")

@@ -60,7 +60,9 @@ class Deploy:
     author: str = ""
 
     def draft(self) -> Draft:
-        what = " ".join(filter(None, [self.service, self.version or self.head[:7]]))
+        # A sha in its words would link the commit as deployed.
+        version = self.version or ("" if self.failed else self.head[:7])
+        what = " ".join(filter(None, [self.service, version]))
         where = f" to {self.environment}" if self.environment and self.verb != "Released" else ""
         verb = "Failed to deploy" if self.failed else self.verb
         title = clip(self.title or f"{verb} {what}{where}", TITLE)
