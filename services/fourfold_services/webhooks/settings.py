@@ -28,7 +28,7 @@ class WebhookSettings(BaseModel):
         if value is None:
             return None
         if not any(name.upper() == variable and os.environ[name] for name in os.environ):
-            raise ValueError(f"this file gets committed; put it in {variable}")
+            raise ValueError(f"this file gets committed, so put it in {variable}")
         text = value.get_secret_value().strip()
         if info.field_name == "notify_url" and not text.startswith(("http://", "https://")):
             raise ValueError("give an address that begins with https://")
