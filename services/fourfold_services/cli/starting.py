@@ -31,11 +31,16 @@ def init(
     url: Annotated[
         str | None, Option(help="The team's service. The files can then be committed.")
     ] = None,
+    hooks: Annotated[
+        bool, Option("--hooks", help="Also install hooks for Claude Code and git, and AGENTS.md.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Set a repository up, and register the servers with your agent."""
     from fourfold_services.cli import terminal
+    from fourfold_services.clients.hooking import Installation, install
     from fourfold_services.clients.registration import CLIENTS, in_use, register, register_service
+    from fourfold_services.hooks.places import Place
 
     named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
     clients = [CLIENTS[name] for name in named or in_use(workspace.root) or ["claude"]]
@@ -46,11 +51,15 @@ def init(
         else register(workspace.root, one, _words(command), apart=separate)
         for one in clients
     ]
-    files += _settings_file(workspace)
+    for_claude = not named or "claude" in named
+    hooked = install(workspace, _words(command), claude=for_claude) if hooks else Installation()
+    files += [*hooked.files, *_settings_file(workspace)]
     if not workspace.service:
         workspace.open(create=True).close()
-    changed = {file.path.relative_to(workspace.root).as_posix(): file.save() for file in files}
-    notices = _doubts(workspace, command)
+    if hooks:
+        Place(str(workspace.root)).prepare()
+    changed = {_shown(file.path, workspace.root): file.save() for file in files}
+    notices = [*_doubts(workspace, command), *hooked.notices]
     if as_json:
         terminal.show_json(
             [{"store": workspace.store_name, "changed": changed, "notices": notices}]
@@ -90,6 +99,11 @@ def _on_service(workspace: "Workspace", url: str) -> "Workspace":
     if "store" in workspace.flags:
         raise InputError("give --url or --store, not both")
     return workspace.find(workspace.root, **workspace.flags, store=url)
+
+
+def _shown(path: Path, root: Path) -> str:
+    """Git's hooks can lie outside the checkout."""
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
 
 def _words(command: str | None) -> list[str]:

@@ -1,0 +1,165 @@
+"""Installing the hooks: Claude Code's, git's, and a block in AGENTS.md for the other clients."""
+
+import os
+import re
+import shlex
+import shutil
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from fourfold import InputError
+from fourfold_services.clients.blocks import TextFile
+from fourfold_services.clients.files import ConfigFile
+from fourfold_services.sources.checkout import ask
+from fourfold_services.workspace import Workspace
+
+PROGRAM = "fourfold-hook"
+_EVENTS: dict[str, dict[str, str]] = {
+    "SessionStart": {},
+    "PreToolUse": {"matcher": "Edit|MultiEdit|Write|NotebookEdit"},
+    "UserPromptSubmit": {},
+    "PreCompact": {},
+    "SessionEnd": {},
+}
+#: A last resort: the hook gives up sooner by itself.
+_TIMEOUT_SECONDS = 10
+_OURS = re.compile(rf"(?<![\w-]){PROGRAM}(?![\w/-])")
+_SHELL = re.compile(rb"#!.*\b(?:ba|da|z|k|a)?sh\b")
+#: With `run`, these find a program in the project's own environment.
+_RUNNERS = ("uv", "poetry", "pdm", "pipenv", "pixi", "hatch")
+
+_AGENTS = """\
+## Project memory
+
+Fourfold remembers this project's requirements, decisions, incidents and conventions.
+
+- At the start, `fourfold context` shows where the work was left.
+- Before a task, call `cross_domain_context` with the task and its files.
+- Afterwards, report the notes that helped with `cross_domain_use`, and keep what you learned or
+  were corrected on with `cross_domain_capture`. Do not capture what you only recalled.
+- If the work is unfinished, say where it stands with `cross_domain_hold`."""
+
+
+@dataclass
+class Installation:
+    files: list[ConfigFile] = field(default_factory=list)
+    """Not yet saved."""
+    notices: list[str] = field(default_factory=list)
+
+
+def install(workspace: Workspace, command: Sequence[str], *, claude: bool) -> Installation:
+    """`command` runs fourfold, if the user has said how."""
+    given, done = _beside(command), Installation()
+    if command and not given:
+        done.notices.append(f"--command does not tell how to run {PROGRAM}, so hooks use this one.")
+    if claude:
+        # With a service the files get committed, and a path would be this machine's.
+        program = given or ([PROGRAM] if workspace.service else _own())
+        done.files.append(_for_claude(workspace.root, program, replace=bool(given)))
+        if program == [PROGRAM] and not shutil.which(PROGRAM):
+            done.notices.append(f"Claude Code's hooks need {PROGRAM} on the PATH.")
+    agents = TextFile(workspace.root / "AGENTS.md")
+    agents.put_block("<!-- fourfold:begin -->", _AGENTS, "<!-- fourfold:end -->")
+    done.files.append(agents)
+    _for_git(workspace, given, done)
+    return done
+
+
+def _for_claude(root: Path, program: Sequence[str], *, replace: bool) -> ConfigFile:
+    file = ConfigFile(root / ".claude" / "settings.json")
+    # A launcher that fails, as uv does with 2, must not block the agent either.
+    command = f"{shlex.join(program)} || true"
+    for event, matcher in _EVENTS.items():
+        groups = (file.table("hooks") or {}).get(event, [])
+        if not isinstance(groups, list):
+            raise InputError(f"{file.path}: hooks.{event} is not a list. Nothing was changed.")
+        ours = [hook for group in groups for hook in _hooks(group) if _is_ours(hook)]
+        outdated = [h for h in ours if h["command"] != command and (replace or not _starts(h))]
+        for hook in outdated:
+            hook["command"] = command
+        if not ours:
+            hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
+            groups.append({**matcher, "hooks": [hook]})
+        if outdated or not ours:
+            file.put(("hooks", event), tuple(groups))  # A list would be written on one line.
+    return file
+
+
+def _for_git(workspace: Workspace, given: Sequence[str], done: Installation) -> None:
+    # Git's answer honours core.hooksPath, and is the same for all worktrees.
+    folder = workspace.checkout and ask(workspace.root, "rev-parse", "--git-path", "hooks")
+    if not folder:
+        done.notices.append("This is no git repository, so it gets no post-commit hook.")
+        return
+    hooks = Path(os.path.normpath(workspace.root / folder))
+    if hooks.parts[-2:] == (".husky", "_"):
+        hooks = hooks.parent  # Husky writes its own folder anew, and calls the hooks above it.
+    run = f"{shlex.join(given or _own())} post-commit </dev/null >/dev/null 2>&1"
+    # A launcher takes its time, which a commit should not wait for.
+    line = f"({run} &)" if len(given) > 1 else f"{run} || true"
+    if obstacle := _obstacle(hooks / "post-commit"):
+        done.notices.append(f"{obstacle}. To ingest after each commit, have git run: {line}")
+        return
+    file = TextFile(hooks / "post-commit", script=True)
+    file.put_block("# fourfold:begin", line, "# fourfold:end")
+    done.files.append(file)
+
+
+def _obstacle(hook: Path) -> str | None:
+    if hook.parent.exists() and not hook.parent.is_dir():
+        return f"Git's hooks are switched off (core.hooksPath is {hook.parent})"
+    if not hook.exists():
+        return None
+    with hook.open("rb") as stream:
+        first = stream.readline(200)
+    if hook.is_symlink():
+        cause = "is a link, perhaps to a script that other hooks share"
+    elif not os.access(hook, os.X_OK) and hook.parent.name != ".husky":
+        cause = "is switched off (not executable)"
+    elif b"\0" in first or (first.startswith(b"#!") and not _SHELL.match(first)):
+        cause = "is no shell script"
+    else:
+        return None
+    return f"{hook} {cause}, and was left as it is"
+
+
+def _beside(command: Sequence[str]) -> list[str]:
+    """How to run the hook, where the way to run fourfold tells."""
+    if not command or Path(command[-1]).stem != "fourfold":
+        return []
+    *launcher, program = command
+    name = Path(launcher[0]).stem if launcher else ""
+    # Without --from, uvx would take the hook's name for that of another package.
+    if name == "uvx" and not any(word.startswith("--from") for word in launcher):
+        launcher += ["--from", "fourfold"]
+    elif launcher and name != "uvx" and not (name in _RUNNERS and launcher[1:2] == ["run"]):
+        return []
+    return [*launcher, PROGRAM.join(program.rsplit("fourfold", 1))]
+
+
+def _own() -> list[str]:
+    found = shutil.which(PROGRAM, path=sysconfig.get_path("scripts")) or shutil.which(PROGRAM)
+    if found is None:
+        raise InputError(f"cannot tell where {PROGRAM} is installed: install fourfold again")
+    return [Path(found).absolute().as_posix()]
+
+
+def _hooks(group: object) -> list[Any]:
+    hooks = group.get("hooks") if isinstance(group, dict) else None
+    return hooks if isinstance(hooks, list) else []
+
+
+def _is_ours(hook: object) -> bool:
+    return isinstance(hook, dict) and bool(_OURS.search(str(hook.get("command"))))
+
+
+def _starts(hook: dict[str, Any]) -> bool:
+    """One whose program exists, or that only a shell understands, is left as its owner wrote it."""
+    try:
+        program = shlex.split(str(hook["command"]))[0]
+    except ValueError:
+        return False
+    return any(sign in program for sign in "$=~") or shutil.which(program) is not None

@@ -1,0 +1,1 @@
+"""What Claude Code's and git's hooks run: a light entry point, and the worker behind it."""

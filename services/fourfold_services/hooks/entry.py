@@ -1,0 +1,135 @@
+"""`fourfold-hook`. Whatever happens it exits with 0, and soon: 2 would block the agent.
+
+It runs before every edit, so it imports only the standard library, and little of that.
+"""
+
+import json
+import os
+import sys
+import threading
+import time
+
+from fourfold_services.hooks import cache, calling, places, settings, showing, spool
+from fourfold_services.hooks.places import Place
+
+Event = dict[str, object]
+
+#: These begin with the conversation that went before. Any other start has an empty one.
+_CONTINUING = ("resume", "fork")
+
+
+def main() -> None:
+    try:
+        # Stdin, the disk and the store can each hang, and only this covers them all.
+        work = threading.Thread(target=_run, daemon=True)
+        work.start()
+        work.join(settings.timeout())
+        if work.is_alive():
+            _complain(f"no answer within {settings.timeout():g} s")
+    finally:
+        os._exit(0)
+
+
+def _run() -> None:
+    try:
+        if sys.argv[1:2] == ["post-commit"]:
+            _after_commit(Place("."))
+        else:
+            _handle(places.parsed(sys.stdin.buffer.read()))
+    except Exception as error:
+        _complain(error)
+
+
+def _handle(event: Event) -> None:
+    name = event.get("hook_event_name")
+    if name not in ("SessionStart", "PreToolUse", "UserPromptSubmit", "PreCompact", "SessionEnd"):
+        _complain("expected the JSON of a Claude Code hook on stdin")
+        return
+    file = _edited(event) if name == "PreToolUse" else None
+    if name == "PreToolUse" and not file:
+        return
+    place = _place(event, file)
+    place.prepare()
+    request: Event = {
+        "event": name,
+        "root": place.root,
+        "thread": place.branch(),
+        "now": os.environ.get(settings.NOW),
+    }
+    if name == "SessionStart":
+        _at_start(place, event, request)
+    elif file:
+        _tell(place, event, calling.ask(place, request | {"file": file}), showing.BEFORE_EDIT)
+    else:
+        _hand_over(place, event, request)
+
+
+def _at_start(place: Place, event: Event, request: Event) -> None:
+    if event.get("source") not in _CONTINUING:
+        _conversation(place, event).forget()
+    kept = None if spool.waiting(place) else cache.recall(place, place.branch())
+    _tell(place, event, kept or calling.ask(place, request), showing.AT_START)
+    _complain(places.load(place.file("capture.fault")).get("fault"))
+    _complain(places.load(place.file("ingest.fault")).get("fault"))
+
+
+def _hand_over(place: Place, event: Event, request: Event) -> None:
+    task = request | {
+        "session": event.get("session_id"),
+        "heard": time.time(),
+        "llm": settings.llm_allowed(),
+    }
+    if request["event"] == "UserPromptSubmit":
+        if prompt := _text(event, "prompt"):
+            spool.put(place, spool.PROMPT, task | {"prompt": prompt})
+    elif path := _text(event, "transcript_path"):
+        transcript = os.path.join(_text(event, "cwd") or place.root, os.path.expanduser(path))
+        spool.put(place, spool.TRANSCRIPT, task | {"transcript": os.path.abspath(transcript)})
+    calling.ask(place, request, wait=False)
+
+
+def _after_commit(place: Place) -> None:
+    # One folder of git hooks can serve many repositories, and not all of them use Fourfold.
+    if any(os.path.exists(os.path.join(place.main, n)) for n in (places.HOME, "fourfold.toml")):
+        place.prepare()
+        places.save(place.file(f"{places.mark(place.root)}.due"), {})
+        calling.detach("fourfold_services.hooks.ingesting", place.root)
+
+
+def _tell(place: Place, event: Event, answer: Event, room: int) -> None:
+    _complain(answer.get("fault"))
+    conversation = _conversation(place, event)
+    if text := conversation.news(answer, room):
+        said = {"hookEventName": event["hook_event_name"], "additionalContext": text}
+        sys.stdout.write(json.dumps({"hookSpecificOutput": said}) + "\n")
+        sys.stdout.flush()
+    conversation.remember()
+
+
+def _conversation(place: Place, event: Event) -> showing.Conversation:
+    return showing.Conversation(place, event.get("session_id"), event.get("agent_id"))
+
+
+def _place(event: Event, file: str | None) -> Place:
+    """The project, or the worktree of it in which the agent is working."""
+    cwd = _text(event, "cwd") or "."
+    project = Place(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
+    here = Place(os.path.dirname(file) if file else cwd)
+    return here if here.main == project.main else project
+
+
+def _edited(event: Event) -> str | None:
+    given = event.get("tool_input")
+    given = given if isinstance(given, dict) else {}
+    path = _text(given, "file_path") or _text(given, "notebook_path")
+    return os.path.abspath(os.path.join(_text(event, "cwd"), path)) if path else None
+
+
+def _text(event: Event, name: str) -> str:
+    return value if isinstance(value := event.get(name), str) else ""
+
+
+def _complain(fault: object) -> None:
+    """After an exit with 0, Claude Code shows stderr only to someone who is debugging."""
+    if fault:
+        os.write(2, f"fourfold-hook: {fault}\n".encode(errors="replace"))

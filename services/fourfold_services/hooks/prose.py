@@ -1,0 +1,59 @@
+"""The lines of a message that its writer says in their own voice."""
+
+import re
+from collections.abc import Iterator
+
+#: A longer line is a log or a file that was pasted, and is read no further.
+LONGEST = 4_000
+
+_FENCE = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,}|\"\"\"(?=\s*$))")
+#: Claude Code wraps what it adds to a message in tags, as people do with what they paste.
+_TAG = re.compile(r"(?:^\s*|(?=<system-reminder|<!--))<(?P<name>!--|[A-Za-z][\w-]*(?=[\s>]))")
+#: Tags that are never closed would otherwise each cost a search to the end.
+_MOST_UNCLOSED = 20
+#: A quotation, a table, a diff's header, or a line of a pack.
+_QUOTED = re.compile(r"\s*[>|]|.*\[[0-9a-f]{16}\](?: \(\d{4}-\d\d-\d\d|:)")
+#: What follows such a line is shown, not said.
+_INTRODUCES = re.compile(
+    r"\b(?:for (?:example|instance)|examples?|e\.g\.|such as|like (?:this|so|these)|format|syntax"
+    r"|template|says|said|reads|wrote)\W{0,3}:\W{0,3}$",
+    re.I,
+)
+
+
+def own_lines(text: str) -> Iterator[str]:
+    """In place of any other line, an empty one."""
+    fence, showing, shown = "", False, False
+    for line in _outside_tags(text):
+        opening = _FENCE.match(line)
+        if fence:
+            fence = (
+                "" if line.strip().startswith(fence) and not line.strip(f"{fence} \t") else fence
+            )
+        elif opening:
+            fence, showing = opening[1], False
+        elif not line.strip():
+            showing = showing and not shown
+        elif showing:
+            shown = True
+        elif not _QUOTED.match(line):
+            showing, shown = bool(_INTRODUCES.search(line[-60:])), False
+            yield line
+            continue
+        yield ""
+
+
+def _outside_tags(text: str) -> Iterator[str]:
+    position, unclosed = 0, 0
+    while position < len(text):
+        # After a closing tag, the rest of its line is a line.
+        end = found if (found := text.find("\n", position)) >= 0 else len(text)
+        line = text[position : min(end, position + LONGEST)].rstrip()
+        if unclosed < _MOST_UNCLOSED and (tag := _TAG.search(line)):
+            closer = "-->" if tag["name"] == "!--" else f"</{tag['name']}>"
+            closed = text.find(closer, position + tag.end())
+            unclosed += closed < 0
+            if closed >= 0:
+                line, end = line[: tag.start()], closed + len(closer) - 1
+        yield line
+        position = end + 1

@@ -1,0 +1,33 @@
+"""The hooks' settings. They are variables only: a file comes with a clone, and is slow to read."""
+
+import os
+
+#: The worker's first answer takes about a second, most of it to load the library.
+_TIMEOUT = 3.0
+#: A prompt starts the worker again well before the edit that follows it.
+_LINGER = 300.0
+_MOST_SECONDS = 86_400
+
+NOW = "FOURFOLD_NOW"
+
+
+def timeout() -> float:
+    """The seconds after which a hook gives up."""
+    return _seconds("FOURFOLD_HOOK_TIMEOUT", _TIMEOUT) or _TIMEOUT
+
+
+def linger() -> float:
+    """The seconds for which an idle worker stays."""
+    return _seconds("FOURFOLD_HOOK_LINGER", _LINGER)
+
+
+def llm_allowed() -> bool:
+    return os.environ.get("FOURFOLD_HOOK_LLM", "").strip().lower() in ("1", "true", "yes", "on")
+
+
+def _seconds(name: str, default: float) -> float:
+    try:
+        seconds = float(os.environ.get(name, ""))
+    except ValueError:
+        return default
+    return seconds if 0 <= seconds <= _MOST_SECONDS else default

@@ -1,0 +1,163 @@
+"""The process behind the hooks: it keeps the library loaded, answers them, and stores for them.
+
+There is one for each repository, user and set of variables. It leaves when it has been idle for a
+while, or when its socket is removed.
+"""
+
+import json
+import os
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import chdir, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+
+from fourfold_services.hooks import settings, spool
+from fourfold_services.hooks.places import Place, parsed, worker_name
+
+if TYPE_CHECKING:
+    from fourfold_services.hooks.desk import Desk
+
+_TICK_SECONDS = 0.25
+#: Long enough for the start that follows `/clear`, and for the second reading of a transcript.
+_AFTER_END_SECONDS = 15
+#: A store that is down is tried again this often, and at every hook.
+_RETRY_SECONDS = 5
+#: A start waits this long for what the last session left, such as its hold.
+_CATCHING_UP_SECONDS = 1
+
+
+class Worker:
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self._opening, self._opened = threading.Lock(), list["Desk"]()
+        self._due, self._drained = threading.Event(), threading.Condition()
+        self._busy: dict[int, float] = {}
+        """When each thread that is answering began."""
+        self._last: dict[str, Any] = {}
+        self._until = 0.0
+
+    def run(self, first: bytes) -> None:
+        name = worker_name()
+        lock = FileLock(self._place.file(f"{name}.lock"), blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            # The other one looks at the spool as it runs, and again after it lets go of the lock.
+            if parsed(first).get("wait"):
+                self._answer(first, _print)
+            return
+        listener = _listen(self._place, f"{name}.sock") if settings.linger() else None
+        threading.Thread(target=self._keep_draining, daemon=True).start()
+        self._until = time.monotonic() + settings.linger()
+        answering = threading.Thread(target=self._answer, args=(first, _print), daemon=True)
+        answering.start()
+        if listener:
+            self._serve(listener, Path(self._place.file(f"{name}.sock")))
+        answering.join(settings.timeout())
+        lock.release()
+        self._drain()
+        if self._last:
+            self._desk.prepare_start(self._last)
+
+    @property
+    def _desk(self) -> "Desk":
+        """Loaded only once the socket is there, so that no second worker starts meanwhile."""
+        with self._opening:
+            from fourfold_services.hooks.desk import Desk
+
+            if not self._opened:
+                self._opened.append(Desk(self._place))
+            return self._opened[0]
+
+    def _serve(self, listener: socket.socket, address: Path) -> None:
+        with listener:
+            while time.monotonic() < self._until and address.exists():
+                with suppress(TimeoutError):
+                    connection, _ = listener.accept()
+                    threading.Thread(target=self._attend, args=(connection,), daemon=True).start()
+            address.unlink(missing_ok=True)
+
+    def _attend(self, connection: socket.socket) -> None:
+        with suppress(OSError), connection, connection.makefile("rb") as stream:
+            connection.settimeout(settings.timeout())
+            self._answer(stream.readline(), connection.sendall)
+
+    def _answer(self, line: bytes, send: Callable[[bytes], object]) -> None:
+        if not (request := parsed(line)):
+            return
+        ending = request["event"] == "SessionEnd"
+        stay = min(settings.linger(), _AFTER_END_SECONDS) if ending else settings.linger()
+        self._last, self._until = request, time.monotonic() + stay
+        if request["event"] != "PreToolUse":
+            self._due.set()
+        if request["wait"]:
+            with suppress(OSError):  # The hook has given up.
+                send(json.dumps(self._looked_up(request)).encode() + b"\n")
+
+    def _looked_up(self, request: dict[str, Any]) -> dict[str, object]:
+        desk, me = self._desk, threading.get_ident()
+        # A store that hangs should cost one edit its time-out, not every edit.
+        if time.monotonic() - min(self._busy.copy().values(), default=1e99) > settings.timeout():
+            return {"fault": "the store has not answered an earlier hook yet"}
+        if request["event"] == "SessionStart":
+            with self._drained:
+                if spool.waiting(self._place):
+                    self._due.set()
+                    self._drained.wait(_CATCHING_UP_SECONDS)
+        self._busy[me] = time.monotonic()
+        try:
+            return desk.answer(request)
+        finally:
+            del self._busy[me]
+
+    def _keep_draining(self) -> None:
+        while True:
+            self._due.clear()
+            self._drain()
+            with self._drained:
+                self._drained.notify_all()
+            self._due.wait(_RETRY_SECONDS)
+
+    def _drain(self) -> None:
+        desk = self._desk
+        if Path(self._place.folder).is_dir():  # A lock would make a deleted repository again.
+            with suppress(OSError), FileLock(self._place.file("spool.lock")):
+                desk.drain()
+
+
+def _listen(place: Place, name: str) -> socket.socket | None:
+    """None on a system or a file system without such sockets."""
+    if not hasattr(socket, "AF_UNIX"):
+        return None
+    listener = socket.socket(socket.AF_UNIX)
+    try:
+        with chdir(place.folder):
+            Path(name).unlink(missing_ok=True)
+            listener.bind(name)
+            Path(name).chmod(0o600)
+    except OSError:
+        listener.close()
+        return None
+    listener.listen()
+    listener.settimeout(_TICK_SECONDS)
+    return listener
+
+
+def _print(line: bytes) -> None:
+    sys.stdout.buffer.write(line)
+    sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    # Each of numpy's threads costs memory and time to start, and nothing here multiplies matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        Worker(Place(sys.argv[1])).run(sys.stdin.buffer.readline())
+    finally:
+        os._exit(0)  # A thread may be waiting for a store that hangs.
