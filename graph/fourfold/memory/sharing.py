@@ -1,7 +1,39 @@
-"""Exchanging notes and verdicts with another clone."""
+"""What leaves for a pull request or another clone. Neither ever gets a private note."""
 
-from fourfold.memory.door import Door
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from fourfold.errors import InputError
+from fourfold.memory.door import PERSONAL, Door
+from fourfold.model.changes import MAX_FILES, ChangedFile, Checked
+from fourfold.retrieval import changes
+from fourfold.retrieval.listing import MAX_LISTED
+from fourfold.retrieval.query import check_range
+from fourfold.sharing import exchanging
+from fourfold.sharing.format import Exchanged
+from fourfold.view import View
 
 
 class Sharing(Door):
-    pass
+    def check(self, files: Sequence[ChangedFile], *, limit: int = 30) -> Checked:
+        """The shared notes and open findings that bear on these changed files."""
+        check_range("limit", limit, 1, MAX_LISTED)
+        if len(files) > MAX_FILES:
+            raise InputError(
+                f"the change has {len(files):,} files, and at most {MAX_FILES:,} are checked: "
+                "give a narrower range"
+            )
+        public = View(self._store, replace(self._view(recall=True).scope, viewer=None))
+        return changes.check(public, files, self._repo, limit)
+
+    def exchange(self, pages: Mapping[str, str]) -> Exchanged:
+        """Take in the pages that other clones have shared, and return them with ours added.
+
+        A bad line stores nothing at all. Follow it with `catch_up`.
+        """
+        self._must_write()
+        self._must_see_all("syncing")
+        if self._project.startswith(PERSONAL):
+            raise InputError(f"{self._project} is a personal project, which is never synced")
+        guest = self._view().scope if self._access else None
+        return exchanging.exchange(self._store, self._project, pages, guest, self._clock)

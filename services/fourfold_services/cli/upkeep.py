@@ -1,5 +1,6 @@
 """The commands that look after a store: status, export and reindex."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -34,15 +35,30 @@ def status(workspace: "Workspace", as_json: AsJson = False) -> None:
 
 def export(
     workspace: "Workspace",
+    markdown: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write the shared notes as an Obsidian vault.")
+    ] = None,
     as_json: Annotated[
-        bool, Option("--json", help="An export is JSON with or without it.")
+        bool, Option("--json", help="With --markdown, print what was done as JSON.")
     ] = False,
 ) -> None:
     """Print the whole project as JSON Lines, which import restores."""
+    from dataclasses import asdict
+
+    from fourfold_services import vault
     from fourfold_services.cli import terminal
 
     with workspace.open() as memory:
-        terminal.show_json(memory.export())
+        if markdown is None:
+            terminal.show_json(memory.export())
+            return
+        done = vault.export(memory, markdown)
+    if as_json:
+        terminal.show_json([asdict(done)])
+    else:
+        said = f"{done.written:,} written, {done.unchanged:,} unchanged, {done.removed:,} removed"
+        terminal.show(terminal.line(f"Pages in {markdown}: {said}."))
+    terminal.notify(*done.notices)
 
 
 def reindex(workspace: "Workspace", as_json: AsJson = False) -> None:

@@ -1,0 +1,69 @@
+"""A pool as pages of JSON Lines. Each line stands alone, so git may join pages line by line."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+
+from pydantic import ValidationError
+
+from fourfold.errors import InputError, explain
+from fourfold.model.drafts import MAX_DEPTH
+from fourfold.sharing.format import Lived, Ruling, Written
+from fourfold.sharing.pool import Pool, Shared
+from fourfold.text.secrets import mask_value
+from fourfold.transfer.format import Header, TombstoneLine
+from fourfold.writing.admission import stored_size
+
+FORMAT = 1
+#: 256 pages: a small change rewrites little, and a large project is still few objects.
+_PAGE_DIGITS = 2
+_RECORDS: dict[str, type[Shared]] = {
+    "version": Written,
+    "life": Lived,
+    "verdict": Ruling,
+    "tombstone": TombstoneLine,
+}
+_NAMES = {model: name for name, model in _RECORDS.items()}
+
+
+def read(pages: Mapping[str, str]) -> Pool:
+    """All of it is checked, and its secrets masked, before anything is stored."""
+    pool = Pool()
+    for name, page in sorted(pages.items()):
+        for number, line in enumerate(page.split("\n"), 1):
+            try:
+                if line.strip() and (record := _record(line)):
+                    pool.add(record)
+            except (ValidationError, InputError) as error:
+                cause = explain(error) if isinstance(error, ValidationError) else error
+                raise InputError(f"{name}, line {number}: {cause}") from None
+    return pool
+
+
+def write(pool: Pool) -> dict[str, str]:
+    lines: dict[str, list[str]] = defaultdict(list)
+    for id, record in pool.records():
+        fields = {"record": _NAMES[type(record)], **record.model_dump(mode="json")}
+        lines[id[:_PAGE_DIGITS]].append(json.dumps(fields, ensure_ascii=False))
+    header = json.dumps({"record": "header", "format": FORMAT})
+    return {name: "\n".join([header, *sorted(own), ""]) for name, own in sorted(lines.items())}
+
+
+def _record(line: str) -> Shared | None:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError):
+        raise InputError("not JSON") from None
+    name = fields.get("record") if isinstance(fields, dict) else None
+    if name == "header":
+        if (format := Header.model_validate(fields).format) > FORMAT:
+            raise InputError(f"format {format} comes from a newer Fourfold; upgrade to read it")
+        return None
+    if not isinstance(name, str) or name not in _RECORDS:
+        raise InputError(f"record: use one of header, {', '.join(_RECORDS)}")
+    stored_size(name, fields, MAX_DEPTH + 2)
+    if fields.get("private"):
+        raise InputError("a private note cannot be shared")
+    record = _RECORDS[name].model_validate(fields)
+    plain = record.model_dump(mode="json")
+    return record if (masked := mask_value(plain)) == plain else record.model_validate(masked)

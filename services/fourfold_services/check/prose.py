@@ -1,0 +1,111 @@
+"""A report for people: in a terminal or a log, or as a comment on the pull request."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from fourfold.model.vocabulary import PAST
+from fourfold.text.pieces import clip
+from fourfold_services.check.report import Noted, Report, Reported
+from fourfold_services.cli.notes_view import short
+from fourfold_services.cli.terminal import count
+from fourfold_services.markup import escaped, silenced
+
+#: By this a CI job finds its earlier comment.
+MARKER = "<!-- fourfold:check -->"
+#: GitHub refuses a comment of more than 65,536 characters.
+_MOST_BYTES = 60_000
+_LINE_CHARACTERS = 400
+_NAMED_FILES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Item:
+    label: str
+    """Our own words, so that stored text never begins a line."""
+    text: str
+    details: Sequence[tuple[str, str]]
+
+
+def text(report: Report) -> str:
+    rows = [f"Checked {_flat(report.range)}: {_summary(report)}"]
+    for heading, items in _sections(report):
+        rows += ["", heading]
+        for item in items:
+            rows.append(f"  {item.label}: {_flat(item.text)}")
+            rows += [f"    {label}: {_flat(said)}" for label, said in item.details]
+    return "\n".join([*rows, *_rest(report), ""])
+
+
+def markdown(report: Report) -> str:
+    rows = [MARKER, "## Fourfold", "", f"Checked {_inert(report.range)}: {_summary(report)}"]
+    for notice in report.notices:
+        rows += ["", f"Note: {_inert(notice)}"]
+    for heading, items in _sections(report):
+        rows += ["", f"### {heading}", ""]
+        for item in items:
+            rows.append(f"- **{item.label}**: {_inert(item.text)}")
+            rows += [f"  - {label}: {_inert(said)}" for label, said in item.details]
+    sizes = accumulate(len(row.encode(errors="replace")) + 1 for row in rows)
+    kept = [row for row, size in zip(rows, sizes, strict=True) if size <= _MOST_BYTES]
+    cut = ["", "The rest is too long for a comment: run `fourfold check`."]
+    return "\n".join([*kept, *(cut if len(kept) < len(rows) else _rest(report)), ""])
+
+
+def name(note: Noted) -> str:
+    said = f"{note.ref} {note.title}" if note.ref and note.ref not in note.title else note.title
+    return f"{said} ({note.status})" if note.status in (*PAST, "proposed") else said
+
+
+def _summary(report: Report) -> str:
+    changed = f"{count(len(report.files), 'changed file')}."
+    if not report.findings:
+        return changed if report.notes else f"{changed} Nothing that is known bears on the change."
+    touched = sum(finding.touched for finding in report.findings)
+    found = f"{count(len(report.findings), 'open finding')}, {touched:,} touched by the change."
+    return f"{changed} {found}{' The check fails.' if report.failed else ''}"
+
+
+def _sections(report: Report) -> Iterator[tuple[str, list[_Item]]]:
+    findings, notes = report.findings, report.notes
+    sections = {
+        "Findings that the change touches": [_finding(f) for f in findings if f.touched],
+        "Findings nearby": [_finding(f) for f in findings if not f.touched],
+        "Decisions": [_note(n) for n in notes if n.kind == "decision"],
+        "Requirements": [_note(n) for n in notes if n.kind == "requirement"],
+        "Rules and other caveats": [
+            _note(n) for n in notes if n.kind not in ("decision", "requirement")
+        ],
+    }
+    return ((heading, items) for heading, items in sections.items() if items)
+
+
+def _finding(finding: Reported) -> _Item:
+    label = f"{finding.type.replace('_', ' ')} {short(finding.id)}{' (fails)' * finding.fails}"
+    return _Item(label, finding.sentence, [_files([finding.place.path, *finding.files])])
+
+
+def _note(note: Noted) -> _Item:
+    details = [("says", note.passage)] if note.passage and note.status not in PAST else []
+    details += [("caveat", caveat) for caveat in note.caveats]
+    details += [("why", note.reason), _files(note.files)]
+    return _Item(f"{note.kind} {short(note.id)}", name(note), details)
+
+
+def _files(paths: Sequence[str]) -> tuple[str, str]:
+    paths = list(dict.fromkeys(paths))
+    more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
+    return "files", ", ".join(paths[:_NAMED_FILES]) + more
+
+
+def _rest(report: Report) -> list[str]:
+    return ["", f"And {report.more:,} more: raise --limit to see them."] if report.more else []
+
+
+def _flat(said: str) -> str:
+    """Runners obey `##[command]` anywhere in a line of their log."""
+    return clip(said, _LINE_CHARACTERS).replace("##", "# #")
+
+
+def _inert(said: str) -> str:
+    return escaped(silenced(clip(said, _LINE_CHARACTERS)))

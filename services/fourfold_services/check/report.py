@@ -1,0 +1,112 @@
+"""The verdict on a change, before it is given a form."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import get_args
+
+from fourfold import InputError, Memory
+from fourfold.model.changes import Bearer, ChangedFile, Concern
+from fourfold.model.records import Finding, Record
+from fourfold.model.vocabulary import FindingType
+from fourfold_services.check.diff import Diff, Hunk
+
+#: A changed line with fewer words, such as a heading or a rule, could belong to any note.
+_TELLING_WORDS = 3
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Place(Record):
+    path: str
+    line: int
+
+
+class Reported(Finding):
+    files: tuple[str, ...]
+    touched: bool
+    """The diff itself changes one of its notes."""
+    fails: bool
+    place: Place
+
+
+class Noted(Bearer):
+    place: Place
+
+
+class Report(Record):
+    range: str
+    files: tuple[ChangedFile, ...]
+    findings: tuple[Reported, ...]
+    notes: tuple[Noted, ...]
+    more: int
+    failed: bool
+    notices: tuple[str, ...]
+
+
+def failing_types(given: Iterable[str]) -> frozenset[str]:
+    types = get_args(FindingType)
+    names = {n for one in given for n in one.lower().replace("-", "_").replace(",", " ").split()}
+    if unknown := names - {*types, "any", "none"}:
+        raise InputError(f"--fail-on: {min(unknown)!r} is not one of {', '.join(types)}, any, none")
+    return frozenset(types if "any" in names else names - {"none"})
+
+
+def report(
+    memory: Memory, diff: Diff, files: list[ChangedFile], fail_on: Collection[str], limit: int
+) -> Report:
+    """It makes one call to the memory."""
+    checked = memory.check(files, limit=limit)
+    by_path = {file.path: file for file in files}
+
+    @cache
+    def hunks(path: str) -> list[Hunk]:
+        return diff.hunks(by_path[path])
+
+    def place(paths: Iterable[str]) -> Place:
+        path = min(paths, key=lambda path: by_path[path].deleted)
+        return Place(path=path, line=next((hunk.line for hunk in hunks(path)), 1))
+
+    def reported(concern: Concern) -> Reported:
+        touched = [
+            Place(path=touch.path, line=line)
+            for touch in concern.touches
+            if (line := _line(hunks(touch.path), touch.part))
+        ]
+        return Reported(
+            **concern.model_dump(exclude={"touches"}),
+            touched=bool(touched),
+            fails=bool(touched) and concern.type in fail_on,
+            place=touched[0] if touched else place(concern.files),
+        )
+
+    findings = sorted(map(reported, checked.findings), key=lambda f: (not f.fails, not f.touched))
+    return Report(
+        range=diff.name,
+        files=tuple(files),
+        findings=tuple(findings),
+        notes=tuple(Noted(**dict(note), place=place(note.files)) for note in checked.notes),
+        more=checked.more,
+        failed=any(finding.fails for finding in findings),
+        notices=checked.notices,
+    )
+
+
+def _line(hunks: list[Hunk], part: str | None) -> int | None:
+    """Where the change meets a whole file, or the one note of it that has these words."""
+    if part is None:
+        return hunks[0].line if hunks else 1
+    whole, own = _words(part), list(map(_words, part.splitlines()))
+    for hunk in hunks:
+        for line in map(_words, hunk.changed):
+            # A reader may keep only some of a line, as of a row in a table.
+            if _within(line, whole) or any(_within(piece, line) for piece in own):
+                return hunk.line
+    return None
+
+
+def _within(piece: str, text: str) -> bool:
+    return len(piece.split()) >= _TELLING_WORDS and piece in text
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(_WORD.findall(text.casefold()))} "

@@ -1,0 +1,142 @@
+"""The file of the MCP reference memory server, `@modelcontextprotocol/server-memory`."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+
+from fourfold import Draft, InputError
+from fourfold.day import subjects
+from fourfold.errors import explain
+from fourfold.model.captures import Subject, SubjectType
+from fourfold.model.drafts import MAX_CONTENT, MAX_LINE, Citation
+from fourfold.model.identity import digest
+from fourfold.text.pieces import clip
+from fourfold.transfer.reading import _lines as json_lines
+
+SOURCE = "memory-server"
+
+#: Enough of a file's start to tell it by.
+_OPENING = 65_536
+_OURS = re.compile(r'"(?:record|domain)"\s*:')
+_THEIRS = re.compile(r'"(?:entityType|relationType|observations)"\s*:|"type"\s*:\s*"entity"')
+_NAME = 500
+_SUBJECT_TYPES: dict[str, SubjectType] = {
+    **dict.fromkeys(("person", "people", "user"), "person"),
+    **dict.fromkeys(("team", "group", "organization", "organisation", "company"), "team"),
+    **dict.fromkeys(("service", "microservice"), "service"),
+}
+
+
+class _Line(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, str_max_length=MAX_CONTENT - 2 * _NAME)
+
+
+class Entity(_Line):
+    name: str = Field(min_length=1, max_length=_NAME)
+    type: str = Field(default="", alias="entityType", max_length=_NAME)
+    observations: list[str] = []
+
+
+class Relation(_Line):
+    source: str = Field(alias="from", min_length=1, max_length=_NAME)
+    target: str = Field(alias="to", min_length=1, max_length=_NAME)
+    type: str = Field(alias="relationType", max_length=_NAME)
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.source} {self.type.replace('_', ' ') or 'relates to'} {self.target}"
+
+
+@dataclass(slots=True)
+class Graph:
+    entities: dict[str, Entity] = field(default_factory=dict)
+    relations: list[Relation] = field(default_factory=list)
+
+
+def accepts(file: Path) -> bool:
+    if not file.is_file():
+        return False  # A pipe can be read only once.
+    with file.open("rb") as stream:
+        data = stream.read(_OPENING)
+    first = data.decode(json.detect_encoding(data), errors="replace").lstrip().partition("\n")[0]
+    return bool(_THEIRS.search(first)) and not _OURS.search(first)
+
+
+def read(file: Path) -> Graph:
+    graph = Graph()
+    for number, fields in json_lines(file):
+        try:
+            _take(graph, fields)
+        except (ValidationError, InputError) as error:
+            cause = explain(error) if isinstance(error, ValidationError) else error
+            raise InputError(f"{file}, line {number}: {cause}") from None
+    for relation in graph.relations:  # The server does not check that both ends exist.
+        for name in (relation.source, relation.target):
+            graph.entities.setdefault(name, Entity(name=name))
+    return graph
+
+
+def drafts(graph: Graph, known: Collection[Subject], author: str | None) -> Iterator[Draft]:
+    """Each entity is a note, which its observations and relations cite. Some are subjects too."""
+    named = {name.casefold() for subject in known for name in (subject.name, *subject.aliases)}
+    outgoing = defaultdict(list)
+    for relation in graph.relations:
+        outgoing[relation.source].append(relation)
+    origin: dict[str, Any] = {
+        "domain": "architecture",
+        "kind": "fact",
+        "source": SOURCE,
+        "author": author,
+    }
+    for name, entity in graph.entities.items():
+        type, plain = _SUBJECT_TYPES.get(entity.type.casefold()), " ".join(name.split())
+        if type and plain.casefold() not in named:
+            named.add(plain.casefold())
+            yield subjects.draft(Subject(id="", name=plain, type=type))
+        about: dict[str, JsonValue] = {"entity": name} | ({"subjects": [plain]} if type else {})
+        heading = f"{name} ({entity.type})" if entity.type else name
+        sentences = sorted({relation.sentence for relation in outgoing[name]})
+        yield Draft(
+            **origin,
+            ref=_ref(name),
+            title=heading,
+            content="\n".join([heading, *sentences])[:MAX_CONTENT],
+            tags=(entity.type.casefold(),),
+            attributes=about,
+            citations=_citations(outgoing[name]),
+        )
+        cited = Citation(target=_ref(name), type="relates_to", quote=f"observed of {name}")
+        for said in dict.fromkeys(filter(None, entity.observations)):
+            yield Draft(**origin, content=f"{name}: {said}", attributes=about, citations=(cited,))
+
+
+def _take(graph: Graph, fields: dict[str, Any]) -> None:
+    if fields.get("type") == "relation":
+        graph.relations.append(Relation.model_validate(fields))
+    elif fields.get("type") == "entity":
+        entity = Entity.model_validate({k: v for k, v in fields.items() if v is not None})
+        if (first := graph.entities.setdefault(entity.name, entity)) is not entity:
+            first.observations += entity.observations
+    else:
+        raise InputError("type: use entity or relation")
+
+
+def _citations(relations: list[Relation]) -> tuple[Citation, ...]:
+    """Two notes have one link, so its reason has all that is said from one of the other."""
+    said = defaultdict(set)
+    for relation in (r for r in relations if r.source != r.target):
+        said[relation.target].add(relation.sentence)
+    return tuple(
+        Citation(target=_ref(name), type="relates_to", quote=clip("; ".join(sorted(own)), MAX_LINE))
+        for name, own in sorted(said.items())
+    )
+
+
+def _ref(name: str) -> str:
+    return f"entity-{digest(name)}"

@@ -1,0 +1,1 @@
+"""Sharing a memory through the git notes of a remote."""

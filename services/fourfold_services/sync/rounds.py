@@ -1,0 +1,59 @@
+"""Fetch, join and push, until no other clone has come between."""
+
+from collections import Counter
+
+from fourfold import InputError, Memory, StoreError
+from fourfold.errors import AccessError
+from fourfold.memory import Progress
+from fourfold.model.records import Record
+from fourfold_services.sync.notes import RemoteNotes
+
+#: Each round that is lost is another clone's win, so this many can sync at the same moment.
+_ROUNDS = 10
+
+
+class Synced(Record):
+    remote: str
+    ref: str
+    received: dict[str, int]
+    sent: dict[str, int]
+    """What would be sent, if nothing was pushed."""
+    pushed: bool
+    waiting: int
+    notices: list[str]
+
+
+def sync(
+    memory: Memory, notes: RemoteNotes, *, push: bool = True, progress: Progress | None = None
+) -> Synced:
+    received, tip = Counter[str](), notes.fetch()
+    for _ in range(_ROUNDS):
+        theirs = notes.read(tip)
+        try:
+            done = memory.exchange(theirs)
+        except AccessError:
+            raise
+        except InputError as error:
+            advice = "Nothing was stored. Mend it with `git notes edit`, and push that ref."
+            damaged = str(error).startswith(notes.ref) and "newer Fourfold" not in str(error)
+            raise InputError(f"{error}. {advice}" if damaged else str(error)) from None
+        received.update(done.received)
+        due = push and sorted(done.pages.values()) != sorted(theirs.values())
+        refusal = notes.push(done.pages, tip) if due else None
+        if refusal is None or tip == (tip := notes.fetch()):
+            break
+    notices = memory.catch_up(progress)
+    if refusal is not None:
+        raise StoreError(
+            f"{notes.remote} refused the push, so nothing was sent; what it had is stored here. "
+            f"Try again, or use --no-push. Git said: {refusal}"
+        )
+    return Synced(
+        remote=notes.remote,
+        ref=notes.ref,
+        received=dict(received),
+        sent=done.sent,
+        pushed=due,
+        waiting=done.waiting,
+        notices=notices,
+    )

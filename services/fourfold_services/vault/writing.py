@@ -1,0 +1,83 @@
+"""Which notes get a page."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from fourfold import InputError, Memory
+from fourfold.errors import AccessError
+from fourfold.model.records import Finding, Link, Note
+from fourfold.model.replies import Detail
+from fourfold.model.vocabulary import ASIDE_KINDS
+from fourfold_services.settings import expanded
+from fourfold_services.sources.notes.vault import ORIGINAL
+from fourfold_services.vault.folder import Folder, Outcome
+
+
+def export(memory: Memory, folder: str | Path) -> Outcome:
+    """Write every shared note, and remove the pages of those that are purged or suppressed."""
+    vault = Folder(expanded(folder))
+    _refresh(memory, vault, add=True)
+    return vault.outcome
+
+
+def write_promoted(memory: Memory, folder: str | Path) -> list[str]:
+    """As `export`, for the promoted notes alone. It returns notices, and a full disk is one.
+
+    A token that sees only part of the project writes nothing: its pages would lack the rest.
+    """
+    try:
+        purged, vault = memory.purged(), Folder(expanded(folder))
+        standings = memory.standings(["promoted", "suppressed"])
+        hidden = [*purged, *(s.id for s in standings if s.stage == "suppressed")]
+        if any(map(vault.has, hidden)):
+            _refresh(memory, vault, add=False)  # Other pages name and quote them.
+        promoted = [standing.id for standing in standings if standing.stage == "promoted"]
+        vault.write([note for note in memory.get(promoted) if _is_public(note)])
+    except AccessError:
+        return []
+    except (OSError, InputError) as error:
+        return [f"The vault was not brought up to date: {error}"]
+    return list(dict.fromkeys(vault.outcome.notices))
+
+
+def _refresh(memory: Memory, vault: Folder, *, add: bool) -> None:
+    records = defaultdict(list)
+    for line in memory.export():
+        records[str(line["record"])].append(line)
+    for tombstone in records["tombstone"]:
+        vault.remove(str(tombstone["id"]))
+    notes, wanted = {note.id: note for note in _details(records)}, []
+    for note in notes.values():
+        # A page that was ingested must not come back as a second page.
+        copy = any(id in notes or vault.has(id) for id in note.strings(ORIGINAL))
+        if copy or not _is_public(note):
+            vault.withdraw(note.id)
+        elif add or vault.has(note.id):
+            wanted.append(note)
+    vault.write(wanted)
+
+
+def _is_public(note: Note) -> bool:
+    aside = note.kind in ASIDE_KINDS and note.kind != "subject"
+    return not (note.private or aside or note.stage == "suppressed")
+
+
+def _details(records: Mapping[str, list[Any]]) -> Iterable[Detail]:
+    """As `get` gives them, from one export rather than a read for each note."""
+    parts: dict[str, dict[str, list[object]]] = defaultdict(
+        lambda: {"history": [], "revisions": [], "links": [], "findings": []}
+    )
+    for name, part in (("version", "history"), ("revision", "revisions")):
+        for line in records[name]:
+            parts[line["note"]][part].append(line)
+    for link in map(Link.model_validate, records["link"]):
+        for end in link.ends:
+            parts[end]["links"].append(link)
+    for finding in map(Finding.model_validate, records["finding"]):
+        for id in {finding.note, *finding.against}:
+            parts[id]["findings"].append(finding)
+    for line in records["note"]:
+        own = parts[line["id"]]
+        yield Detail.model_validate(line | own | {"history": own["history"][:-1]})
