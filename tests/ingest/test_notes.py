@@ -75,6 +75,13 @@ def test_a_vault_gives_notes_with_tags_and_links(memory, shop):
     assert [{k["source"], k["target"]} for k in stated] == [{idea["id"], notes["Queue.md"]["id"]}]
 
 
+def test_an_exported_page_does_not_bring_back_a_purged_note(memory, shop):
+    erased = memory.add(Draft(domain="code", kind="convention", content="Be rude.")).note.id
+    memory.purge([erased])
+    shop.write({"../vault/a.md": PAGE.format(erased, "Be rude.")})
+    assert ingest(memory, [shop.root.parent / "vault"]).kinds == {}
+
+
 def test_an_exported_page_never_multiplies_its_note(memory, shop):
     known = memory.add(Draft(domain="code", kind="convention", content="Indent with tabs.")).note.id
     pages = {

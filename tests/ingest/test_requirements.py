@@ -92,5 +92,6 @@ def test_new_issue_types_apply_to_a_dump_that_was_read(memory, shop):
     assert [group.examples for group in ingest(memory, [shop.root]).skipped] == [["SHOP-2"]]
     types = SourceSettings(issue_types={"task": "skip", "bug": "requirement"})
     ingest(memory, [shop.root], settings=types)
+    ingest(memory, [shop.root])
     statuses = {title: note["status"] for title, note in requirements(memory).items()}
     assert statuses == {"SHOP-1": "retired", "SHOP-2": "active"}

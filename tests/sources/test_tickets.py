@@ -85,6 +85,7 @@ def test_a_ticket_is_the_same_from_csv_json_and_the_document_format():
 )
 def test_a_table_reads_the_same_however_it_was_saved(order, separator, encoding, spell, above):
     rows = [*above, [spell(HEADER[i]) for i in order], [], [ROW[i] for i in order]]
+    rows.append(["" if i else "Total" for i in order])
     saved = reading(table(rows, separator).encode(encoding), "export.csv")
     assert saved.drafts == reading(table([HEADER[:-1], ROW[:-1]]), "export.csv").drafts
 

@@ -59,7 +59,7 @@ class Draft(BaseModel):
     """The file that it was read from, relative to the repository."""
     first_path: Line | None = None
     """The name under which that file began, so that a renamed file keeps its note."""
-    part: Line | None = Field(default=None, exclude_if=lambda part: part is None)
+    part: Line | None = None
     """Which of the notes of that file, or of its `thread`, it is: a local id or a heading."""
     changed: Moment | None = None
     """When the source last changed, which orders the versions of a note."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from fourfold import Memory
 from fourfold_services.sources.measures import Coverage, Ownership
+from fourfold_services.sources.settings import SourceSettings
 
 
 class FileMark(BaseModel):
@@ -103,6 +104,12 @@ class Bookmarks:
 
     def settled(self) -> str:
         return self._load("settled", SettledMark).get("", SettledMark(stamp="")).stamp
+
+    def settings(self) -> SourceSettings:
+        return self._load("settings", SourceSettings).get("", SourceSettings())
+
+    def save_settings(self, settings: SourceSettings) -> None:
+        self._save("settings", [("", settings)])
 
     def save_measure(self, first_path: str, mark: MeasureMark | None) -> None:
         self._save("measure", [(first_path, mark)])

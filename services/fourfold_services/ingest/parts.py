@@ -87,9 +87,11 @@ def _likeness(a: str, b: str) -> float:
 
 
 def echoes(memory: Memory, drafts: Sequence[Draft]) -> set[str]:
-    """The originals of those exported pages that say only what the store knows, or once did."""
+    """The originals of exported pages that say only what the store knows, once knew, or purged."""
     pages = {str(d.attributes[ORIGINAL]): d for d in drafts if ORIGINAL in d.attributes}
-    return {
+    if not pages:
+        return set()
+    return pages.keys() & memory.purged() | {
         note.id
         for note in stored(memory, list(pages))
         if (page := pages.get(note.id))

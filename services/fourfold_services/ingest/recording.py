@@ -16,7 +16,7 @@ from fourfold_services.sources.files import Reading
 from fourfold_services.sources.measures import Coverage, Ownership
 from fourfold_services.sources.notes.vault import ORIGINAL
 
-ECHO = "exported from a note that the store has"
+ECHO = "exported from a note that the store has, or has purged"
 
 
 @dataclass

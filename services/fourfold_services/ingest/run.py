@@ -5,11 +5,12 @@ from pathlib import Path
 
 from fourfold import Memory
 from fourfold.model.times import now
+from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.ingest.commits import sync_commits
 from fourfold_services.ingest.report import Progress, Report, Tally
 from fourfold_services.ingest.targets import Target, targets_of
 from fourfold_services.sources.git.position import Position, is_partial, position_of
-from fourfold_services.sources.settings import SourceSettings
+from fourfold_services.sources.settings import IssueTypes, SourceSettings
 
 
 def ingest(
@@ -27,7 +28,7 @@ def ingest(
     from fourfold_services.ingest.files import FileSync
     from fourfold_services.sources import plugins
 
-    equipment = Equipment(plugins.load(), settings.issue_types if settings else {})
+    equipment = Equipment(plugins.load(), _issue_types(memory, settings))
     tally = Tally(progress)
     for target in targets_of(paths):
         position = position_of(target.root) if target.in_git else None
@@ -38,6 +39,15 @@ def ingest(
     tally.notices += equipment.plugins.faults.values()
     tally.notices += memory.catch_up(progress)
     return tally.report()
+
+
+def _issue_types(memory: Memory, settings: SourceSettings | None) -> IssueTypes:
+    """With no settings, those of the last run hold: other types would retire tickets."""
+    bookmarks = Bookmarks(memory, "")
+    last = bookmarks.settings()
+    if settings and settings.issue_types != last.issue_types:
+        bookmarks.save_settings(SourceSettings(issue_types=settings.issue_types))
+    return (settings or last).issue_types
 
 
 def _caveats(target: Target, position: Position | None) -> list[str]:

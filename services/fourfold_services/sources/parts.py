@@ -1,5 +1,6 @@
 """Telling apart the notes of one file."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ from fourfold_services.sources.documents.outline import plain
 
 def by_words(text: str) -> str:
     """For a part with no id. Its place, wrapping, case and emphasis may all change."""
-    return digest(plain(text).casefold().rstrip("."))
+    return digest(unicodedata.normalize("NFC", plain(text)).casefold().rstrip("."))
 
 
 def distinct(drafts: Iterable[Draft]) -> list[Draft]:

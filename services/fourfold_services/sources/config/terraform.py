@@ -23,9 +23,14 @@ def read(file: SourceFile) -> Reading:
     source = modules.read(file)
     if not re.search(r"^\s*(?:resource|module)\s", file.text, re.M):
         return source
+    try:
+        blocks = list(_blocks(file.text))
+    except InputError as error:
+        # The parser lags behind the language, and the file is still source.
+        return Reading(source.drafts, doubts=[f"{error}, so its resources were not read"])
     drafts = [
         config(file, f"Terraform {what} {address}", settings, part=f"{what} {address}")
-        for what, address, settings in _blocks(file.text)
+        for what, address, settings in blocks
     ]
     return Reading([*source.drafts, *parts.distinct(drafts)])
 

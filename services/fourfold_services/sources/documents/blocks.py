@@ -17,6 +17,8 @@ _SHAPES: dict[str, Shape] = {
     "fence": "code",
     "code_block": "code",
 }
+#: A longer paragraph says something of its own, and would bury each item.
+_OPENING_WORDS = 15
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
 _TABLE_RULE = re.compile(r"^(?=.*\|)[ \t|:]*+-[ \t|:-]*+$", re.M)
 
@@ -31,6 +33,12 @@ class Block:
     end: int
     level: int = 0
     """Of a heading."""
+
+    @property
+    def opens_items(self) -> bool:
+        """It is the start of each sentence below it, as "The shop must:" and "Never:" are."""
+        is_short = len(self.text.split()) <= _OPENING_WORDS
+        return self.shape == "paragraph" and is_short and self.text.rstrip("*_").endswith(":")
 
     @property
     def grid(self) -> list[list[str]]:

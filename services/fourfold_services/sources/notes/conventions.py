@@ -65,7 +65,7 @@ def _rules(text: str) -> Iterator[_Rule]:
             # The title names the file or the project, and says nothing about a rule.
             heading, lead = "" if block.level == 1 and block is blocks[0] else plain(block.text), ""
         elif block.shape == "paragraph":
-            introduces = coming in ("item", "table") and plain(block.text).endswith(":")
+            introduces = coming in ("item", "table") and block.opens_items
             lead = block.text if introduces or coming == "code" else ""
             if not lead:
                 yield _Rule(heading, block.text)

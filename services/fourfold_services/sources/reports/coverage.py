@@ -32,7 +32,7 @@ def read_lcov(file: SourceFile) -> Reading:
         if record[1] == "SF":
             lines = files.setdefault(record[2].strip(), {})
         else:
-            number, hits, *_ = *record[2].split(","), ""
+            number, hits = f"{record[2]},".split(",")[:2]
             lines[number] = _number(hits, f"DA:{record[2]}") > 0 or lines.get(number, False)
     return _reading(files, {}, (), None) if files else Reading(passed_over="not an LCOV report")
 

@@ -23,29 +23,33 @@ def read(file: SourceFile) -> Reading:
     signs = (('"key"', '"fields"'), ('"number"', '"title"'))
     if not any(all(word in file.text for word in words) for words in signs):
         return Reading(passed_over=OTHER_JSON)
+    pages = list(_pages(file))
+    listed = [
+        item
+        for page in pages
+        for item in loose.items(page, "issues") or loose.items(page, "items") or loose.items(page)
+    ]
+    is_github = "issue" in file.path.name.lower() or any(map(github.is_surely_an_issue, listed))
+    issues = [i for i in listed if jira.is_issue(i) or (is_github and github.is_issue(i))]
+    if not issues:
+        return Reading(passed_over=OTHER_JSON)
     drafts: list[Draft] = []
-    declined, reason = [], OTHER_JSON
-    held = total = 0
-    for page in _pages(file):
-        issues = loose.items(page, "issues") or loose.items(page, "items") or loose.items(page)
-        held += len(issues)
-        total = stated if isinstance(stated := loose.at(page, "total"), int) else total
-        for issue in issues:
-            if jira.is_issue(issue):
-                ref, made = jira.ticket_of(issue).ref, jira.issue_drafts(issue, file.issue_types)
-            elif not github.is_issue(issue):
-                continue
-            elif github.is_pull_request(issue):
-                reason = "pull requests, not issues"
-                continue
-            else:
-                ref = github.ticket_of(issue, file.repo).ref
-                made = github.issue_drafts(issue, file.repo, file.issue_types)
-            drafts += made
-            declined += [] if made else [ref]
-    paged = [f"it holds {held} of {total} issues; the rest are on other pages"]
-    reason = tickets.NOT_REQUIREMENTS if declined else reason
-    return Reading(drafts, reason, paged if drafts and held < total else [], declined)
+    declined = []
+    for issue in issues:
+        if jira.is_issue(issue):
+            ref, made = jira.ticket_of(issue).ref, jira.issue_drafts(issue, file.issue_types)
+        else:
+            ref = github.ticket_of(issue, file.repo).ref
+            made = github.issue_drafts(issue, file.repo, file.issue_types)
+        drafts += made
+        declined += [] if made or github.is_pull_request(issue) else [ref]
+    doubts = []
+    if nameless := len(listed) - len(issues):
+        doubts.append(f"left out {nameless} of its entries, for want of a key, a number or a title")
+    if isinstance(total := loose.at(pages[0], "total"), int) and len(listed) < total:
+        doubts.append(f"it holds {len(listed)} of {total} issues; the rest are on other pages")
+    reason = tickets.NOT_REQUIREMENTS if declined else "pull requests, not issues"
+    return Reading(drafts, reason, doubts, declined)
 
 
 def _pages(file: SourceFile) -> Iterator[object]:

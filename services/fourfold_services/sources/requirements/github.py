@@ -21,11 +21,14 @@ _HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 
 
 def is_issue(value: object) -> bool:
+    return bool(_number(value)) and "title" in loose.table(value)
+
+
+def is_surely_an_issue(value: object) -> bool:
     """Chapters and episodes have a number and a title too, but other fields beside them."""
-    fields = loose.table(value)
-    if not (isinstance(fields.get("number"), int) and loose.text(value, "title")):
-        return False
-    return bool(fields.keys() & _SIGNS) or fields.keys() <= _PLAIN or "/issues/" in _page(value)
+    fields = loose.table(value).keys()
+    is_github = bool(fields & _SIGNS) or fields <= _PLAIN or "/issues/" in _page(value)
+    return is_issue(value) and is_github
 
 
 def is_pull_request(issue: object) -> bool:
@@ -53,7 +56,7 @@ def comment_draft(
 
 
 def ticket_of(issue: object, repo: str | None) -> Ticket:
-    if not (number := loose.text(issue, "number")).isdecimal():
+    if not (number := _number(issue)):
         raise InputError("issue.number: a GitHub issue needs its number")
     page = _ISSUE_PAGE.match(_page(issue))
     state = loose.text(issue, "state").lower()
@@ -89,6 +92,11 @@ def comment_of(comment: object) -> Comment:
         created=_time(comment, "created"),
         updated=_time(comment, "updated"),
     )
+
+
+def _number(issue: object) -> str:
+    number = loose.text(issue, "number").removesuffix(".0")
+    return number if number.isdecimal() else ""
 
 
 def _page(item: object) -> str:

@@ -11,7 +11,7 @@ from fourfold_services.sources import parts
 from fourfold_services.sources.files import Reading, SourceFile, clip
 from fourfold_services.sources.requirements import tickets
 from fourfold_services.sources.requirements.columns import Row, Table, cell
-from fourfold_services.sources.requirements.items import TITLE
+from fourfold_services.sources.requirements.items import DEMAND, TITLE
 from fourfold_services.sources.requirements.jira_markup import markdown
 from fourfold_services.sources.requirements.tickets import Comment, Ticket
 
@@ -56,7 +56,7 @@ def read(table: Table, file: SourceFile) -> Reading:
             ticket = _from_jira(row, calendar, keys)
             comments = [_comment(text, calendar) for text in row.get("comment", ())]
             made = tickets.drafts_of(ticket, comments, file.issue_types)
-        elif cell(row, "title") or cell(row, "text"):
+        elif _states_something(row, table):
             ticket = _ticket(row, calendar)
             made = _listed(ticket, row, file)
         else:
@@ -65,6 +65,13 @@ def read(table: Table, file: SourceFile) -> Reading:
         declined += [] if made else [ticket.ref or clip(ticket.title, 40)]
     reason = tickets.NOT_REQUIREMENTS if declined else "a header with no rows"
     return Reading(drafts, reason, list(calendar.doubts.values()), declined)
+
+
+def _states_something(row: Row, table: Table) -> bool:
+    """Where rows have ids, one with a lone cell is a heading, a total or a footnote."""
+    words = cell(row, "title") or cell(row, "text")
+    is_lone = table.meanings & {"id", "key"} and sum(map(bool, row.values())) == 1
+    return bool(words and (not is_lone or DEMAND.search(words)))
 
 
 def _ticket(row: Row, calendar: _Calendar) -> Ticket:

@@ -95,7 +95,7 @@ def _workbook(file: SourceFile) -> list[Table]:
     with warnings.catch_warnings(action="ignore"):  # Of styles and extensions, which are not read.
         book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
         for sheet in book.worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS + 1)
             grid = [["" if v is None else str(v) for v in row[:_MOST_COLUMNS]] for row in values]
             table = table_in(grid)

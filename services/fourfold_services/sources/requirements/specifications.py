@@ -30,6 +30,7 @@ _PREREQUISITES = re.compile(
     r"|prerequisites|checklists?\b",
     re.I,
 )
+_ABOUT_ITSELF = re.compile(r"th(?:is|e following|ese) (?:document|page|section|requirements)", re.I)
 _BESIDE_THE_POINT = re.compile(
     r"non.?goals|out of scope|open (?:questions|issues)|assumptions|glossary|definitions|references"
     r"|(?:table of )?contents|edge cases|risks|introduction|background|traceability"
@@ -70,8 +71,7 @@ def _labelled(document: Document, blocks: list[Block], is_list: bool) -> Iterato
         if block.start < taken:
             continue
         if block.shape == "heading":
-            later = (b for b, _ in walk[index + 1 :])
-            inside = list(takewhile(lambda b, top=block: not 0 < b.level <= top.level, later))
+            inside = _below(block, (walk[later][0] for later in range(index + 1, len(walk))))
             # "Requirement 1" may be no more than the heading over R1.1 and R1.2.
             if any(b.level and statements.under_heading(b.text, "", is_list) for b in inside):
                 continue
@@ -88,20 +88,26 @@ def _labelled(document: Document, blocks: list[Block], is_list: bool) -> Iterato
             yield from (_draft(i, document) for i in statements.in_line(block.text, is_list))
 
 
+def _below(heading: Block, later: Iterator[Block]) -> list[Block]:
+    return list(takewhile(lambda block: not 0 < block.level <= heading.level, later))
+
+
 def _unlabelled(document: Document, blocks: list[Block]) -> Iterator[Draft]:
     """Under a heading such as "Functional requirements" every item is one; elsewhere, a demand."""
-    lead = ""
+    lead: Block | None = None
     for block, headings in _relevant(blocks):
-        if block.shape == "paragraph" and block.text.rstrip("*_").endswith(":"):
-            lead = plain(block.text)
-            continue
         if block.shape != "item":
-            lead = ""
-        text = f"{lead} {block.text}" if DEMAND.search(lead) else block.text
-        listed = block.shape == "item" and any(
-            _REQUIREMENTS.search(h) and not _PREREQUISITES.search(h) for h in headings
-        )
-        if block.shape in ("item", "paragraph") and (listed or DEMAND.search(plain(text))):
+            lead = block if block.text.rstrip("*_").endswith(":") else None
+        demanded = lead is not None and bool(DEMAND.search(plain(lead.text)))
+        listed = any(_REQUIREMENTS.search(h) and not _PREREQUISITES.search(h) for h in headings)
+        states = DEMAND.search(plain(block.text)) and not _ABOUT_ITSELF.match(block.text)
+        if block.shape == "item" and lead and demanded and lead.opens_items:
+            text = f"{plain(lead.text)} {block.text}"
+        elif block.shape == "item" and (demanded or listed or states):
+            text = block.text
+        else:
+            text = block.text if block.shape == "paragraph" and states and not lead else ""
+        if text:
             yield _draft(statements.sentence("", text), document)
 
 
