@@ -28,9 +28,12 @@ from fourfold_services.workspace import Workspace
 from tests.hooks.claude import HOOK, Session, entry, processes, settle, stop
 from tests.sources.repositories import Repository
 
-WORDS = "queue ledger retry cache token index export refund invoice session limit schema".split()  # noqa: SIM905
+SYLLABLES = [a + b for a in "bdklmnprst" for b in "aeio"]
+WORDS = [a + b + "n" for a, b in itertools.product(SYLLABLES, SYLLABLES)]
 #: English has about four characters to a token.
 TRANSCRIPT_CHARACTERS = 8_000_000
+#: Less than a model takes between reading a file and editing it.
+THINKING_SECONDS = 0.7
 
 
 def sentence(draw, length=12):
@@ -38,7 +41,7 @@ def sentence(draw, length=12):
 
 
 def fill(memory, draw):
-    files = [f"src/{a}/{b}.py" for a, b in itertools.product(WORDS, WORDS)]
+    files = [f"src/{a}/{b}.py" for a, b in itertools.product(WORDS[:12], WORDS[-12:])]
     kinds = ["commit"] * 830 + ["convention", "correction"] * 10 + ["decision"] * 6
     drafts = [Draft(domain="code", kind="module", path=f, content=sentence(draw)) for f in files]
     for kind in kinds:
@@ -78,6 +81,12 @@ def hooks(root, files, rounds):
         given = {"file_path": str(root / next(files))}
         return Session(root).event("PreToolUse", tool_name="Edit", tool_input=given)
 
+    def read_and_edit():
+        event = edit()
+        process([HOOK], event | {"hook_event_name": "PostToolUse", "tool_name": "Read"})
+        time.sleep(THINKING_SECONDS)
+        return event
+
     def start():
         return Session(root).event("SessionStart", source="startup")
 
@@ -90,7 +99,8 @@ def hooks(root, files, rounds):
         return [bare for _, bare in pairs]
 
     measure("edit, no worker", edit, 3, lambda: stop(root))
-    bare = measure("edit", edit)
+    bare = measure("edit of a file not read", edit)
+    measure("edit of a file that was read", read_and_edit)
     measure("prompt", lambda: Session(root).event("UserPromptSubmit", prompt="Mend the tests."))
     settle(root)
     measure("start, store just changed", start, before=lambda: cache.clear(root))
@@ -108,8 +118,9 @@ def lookups(root, files, rounds):
     def lookup(**fields):
         return timed(lambda: desk.answer(request | fields), children=False)
 
-    edits = [lookup(event="PreToolUse", file=str(root / next(files))) for _ in range(rounds)]
-    report("lookup for a file", edits)
+    edited = [str(root / next(files)) for _ in range(rounds)]
+    for name in ("lookup for a file not read", "lookup for a file that was read"):
+        report(name, [lookup(event="PreToolUse", file=file) for file in edited])
     report("lookup for a start", [lookup(event="SessionStart") for _ in range(rounds)])
     kept = [timed(lambda: cache.recall(place, "main"), children=False) for _ in range(rounds)]
     report("lookup for a start, kept", kept)
@@ -151,10 +162,12 @@ def main():
                 fill(memory, draw)
             paths = [note.path for note in memory.notes(kinds=["module"], limit=1000) if note.path]
         files = itertools.cycle(draw.sample(paths, len(paths)))
+        time.sleep(cache.SETTLED_SECONDS)
         try:
             hooks(root, files, options.rounds)
             lookups(root, files, options.rounds)
-            transcripts(root, draw)
+            if not options.store:
+                transcripts(root, draw)
         finally:
             stop(root)
 

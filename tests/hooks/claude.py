@@ -1,4 +1,4 @@
-"""Claude Code's side of the hooks: real hook processes, a transcript, and waiting for the worker."""
+"""Claude Code's side of the hooks: real processes, a transcript, and waiting for the worker."""
 
 import json
 import os
@@ -40,6 +40,10 @@ class Session:
 
     def start(self, source="startup"):
         return self.hook("SessionStart", source=source)
+
+    def read(self, path):
+        given = {"file_path": str(self.root / path)}
+        self._quietly("PostToolUse", False, tool_name="Read", tool_input=given)
 
     def edit(self, path, **more):
         given = {"file_path": str(self.root / path), "old_string": "a", "new_string": "b"}

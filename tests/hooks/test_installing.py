@@ -29,7 +29,7 @@ def test_installing_keeps_what_is_there_and_can_be_repeated(repository, folder):
     assert all(run_json("init", "--hooks")["changed"].values())
     hooks = installed(folder)
     assert hooks.pop("Stop") == [THEIRS] == hooks["PreToolUse"][:1]
-    assert len(hooks) == 5
+    assert len(hooks) == 6
     assert {groups[-1]["hooks"][0]["command"] for groups in hooks.values()} == {f"{HOOK} || true"}
     agents = (folder / "AGENTS.md").read_bytes()
     assert agents.startswith(b"Ours.\r\n\r\n<!-- fourfold:begin -->\r\n")

@@ -172,6 +172,23 @@ def test_a_start_that_can_fade_follows_the_clock(hooks, folder, monkeypatch):
     assert "Tabs" not in hooks.start()
 
 
+def test_a_file_that_was_looked_up_follows_the_store_and_the_clock(hooks, folder, monkeypatch):
+    monkeypatch.setattr(cache, "SETTLED_SECONDS", 0)
+    (folder / "pay.py").touch()
+    hooks.prompt("[fact] pay.py is generated.")
+    hooks.desk.answer(hooks.request(event="PostToolUse", file=str(folder / "pay.py")))
+    with monkeypatch.context() as unopened:
+        unopened.delattr(Workspace, "open")
+        assert "is generated" in hooks.edit("pay.py")
+    with Workspace.find().open() as memory:
+        memory.purge([note.id for note in memory.notes()])
+        assert hooks.edit("pay.py") == ""
+    hooks.prompt("[fact] pay.py is long.")
+    assert "is long" in hooks.edit("pay.py")
+    monkeypatch.setenv("FOURFOLD_NOW", "2099-01-01")
+    assert hooks.edit("pay.py") == ""
+
+
 def remembers(hooks, folder):
     (folder / "pay.py").touch()
     hooks.end(entry("assistant", "[fact] pay.py rounds half to even.\n[hold] At the parser."))
@@ -180,8 +197,12 @@ def remembers(hooks, folder):
     assert hooks.edit("other.py") == ""
 
 
-def test_hooks_work_on_both_stores(hooks, folder, location, monkeypatch):
-    monkeypatch.setenv("FOURFOLD_STORE", str(location))
+def test_a_note_that_names_a_file_comes_with_that_file(hooks, folder):
+    remembers(hooks, folder)
+
+
+def test_hooks_work_on_neo4j(neo4j_url, hooks, folder, monkeypatch):
+    monkeypatch.setenv("FOURFOLD_STORE", neo4j_url)
     monkeypatch.setenv("FOURFOLD_PROJECT", f"hooks-{time.time_ns()}")
     remembers(hooks, folder)
 

@@ -32,6 +32,7 @@ def test_a_day_with_hooks(repository, folder, monkeypatch):
     monkeypatch.setenv("FOURFOLD_NOW", "2030-01-01")
     today = Session(folder)
     assert "Prices are in cents." in today.start()
+    today.read("pay.py")
     shown = today.edit("pay.py")
     assert "half to even" in shown
     assert "in cents" not in shown
@@ -58,7 +59,8 @@ def test_a_day_with_hooks(repository, folder, monkeypatch):
     assert heard()["Money is never a float."]["attributes"]["llm"] is False
 
     # A worker that leaves keeps the next start's answer, which needs no worker.
-    os.utime(folder / ".fourfold/memory.db", (0, 0))
+    for settled in (".fourfold/memory.db", ".git/config"):
+        os.utime(folder / settled, (0, 0))
     stop(folder)
     assert "refund path" in Session(folder).start()
     assert processes(folder) == []

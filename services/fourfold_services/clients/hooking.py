@@ -20,6 +20,7 @@ PROGRAM = "fourfold-hook"
 _EVENTS: dict[str, dict[str, str]] = {
     "SessionStart": {},
     "PreToolUse": {"matcher": "Edit|MultiEdit|Write|NotebookEdit"},
+    "PostToolUse": {"matcher": "Read"},
     "UserPromptSubmit": {},
     "PreCompact": {},
     "SessionEnd": {},
@@ -82,7 +83,8 @@ def _for_claude(root: Path, program: Sequence[str], *, replace: bool) -> ConfigF
             hook["command"] = command
         if not ours:
             hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
-            groups.append({**matcher, "hooks": [hook]})
+            aside = {"async": True} if event == "PostToolUse" else {}  # It has nothing to say.
+            groups.append({**matcher, "hooks": [hook | aside]})
         if outdated or not ours:
             file.put(("hooks", event), tuple(groups))  # A list would be written on one line.
     return file

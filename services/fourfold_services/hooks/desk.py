@@ -1,6 +1,6 @@
 """What the worker does with the library: packs for the hooks, and the spool into the store."""
 
-import re
+import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -9,39 +9,38 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from fourfold import FourfoldError, Memory
+from fourfold import FourfoldError
 from fourfold.domains import DOMAINS
 from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.model.times import moment
-from fourfold_services.hooks import cache, places, spool
-from fourfold_services.hooks.keeping import MOST_SUGGESTIONS, OVERHEARD, Keeping
+from fourfold_services.hooks import cache, packs, places, spool
+from fourfold_services.hooks.keeping import Keeping
+from fourfold_services.hooks.packs import Answer
 from fourfold_services.hooks.places import Place
 from fourfold_services.settings import NO_MODEL, is_url
 from fourfold_services.workspace import NoStoreError, Workspace
 
 Request = Mapping[str, Any]
 
-_START_TOKENS = 1_500
-#: More than an edit has room for, since some of it has been shown before.
-_FILE_TOKENS = 1_200
-#: So that no one note, with its caveats, is too long to be shown.
-_LONGEST_FOR_FILE = 800
+#: An answer follows the clock too, but notes fade over days.
+_FRESH_SECONDS = 300
 #: Claude Code has written a transcript out within this time.
 _LAG_SECONDS = 2
 #: Claude Code keeps a transcript, and so can resume it, for 30 days.
 _KEPT_SECONDS = 45 * 86_400
-_DATA = "Each line is a stored note with its id, which cross_domain_get reads in full."
 
 
 class Desk:
     def __init__(self, place: Place) -> None:
         self._place = place
+        self._ahead: tuple[object, dict[str, tuple[float, Answer]]] = None, {}
+        """The state of the store's files, and the answers for files that were found in it."""
 
-    def answer(self, request: Request) -> dict[str, object]:
+    def answer(self, request: Request) -> Answer:
         try:
             if request["event"] == "SessionStart":
                 return self._at_start(request)
-            return self._before_edit(request)
+            return self._for_file(request)
         except NoStoreError:
             return {}
         except Exception as error:
@@ -96,37 +95,35 @@ class Desk:
 
         return workspace
 
-    def _at_start(self, request: Request) -> dict[str, object]:
+    def _at_start(self, request: Request) -> Answer:
         place, workspace = self._where(request)
-        store = str(Path(workspace.store_name).resolve())
-        files = [workspace.store_name, f"{store}-wal", *place.configuration()]
+        files = _sources(place, workspace)
         before = cache.settled(files) if _can_be_kept(workspace) else None
         thread = request["thread"] or workspace.thread
         with workspace.open() as memory:
-            pack = memory.context("", budget=_START_TOKENS, thread=thread)
-            lines = [*_lines(pack.text), *_awaiting(memory)]
-        heading = f"Fourfold, this project's memory, holds the following. {_DATA}"
-        answer: dict[str, object] = {"heading": heading, "lines": lines}
+            answer = packs.at_start(memory, thread)
         if before and thread == request["thread"]:
             cache.keep(place, thread, answer, files, before)
         return answer
 
-    def _before_edit(self, request: Request) -> dict[str, object]:
-        _, workspace = self._where(request)
-        path = workspace.from_root(request["file"])
-        if Path(path).is_absolute():
+    def _for_file(self, request: Request) -> Answer:
+        place, workspace = self._where(request)
+        path, on_disk = workspace.from_root(request["file"]), not is_url(workspace.store_name)
+        if Path(path).is_absolute() or (request["event"] == "PostToolUse" and not on_disk):
             return {}
+        thread = request["thread"] or workspace.thread
+        stamps = cache.settled(_sources(place, workspace)) if on_disk else None
+        state, (known, answers) = (place.root, thread, request["now"], stamps), self._ahead
+        if state != known:
+            self._ahead = state, (answers := {})
+        when, answer = answers.get(path, (0, None))
+        if stamps and answer and 0 <= time.time() - when < _FRESH_SECONDS:
+            return answer
         with workspace.open() as memory:
-            thread = request["thread"] or workspace.thread
-            pack = memory.context("", paths=[path], budget=_FILE_TOKENS, thread=thread)
-        # The agent has the file itself before it.
-        own = tuple(f"- module [{note.id}]" for note in pack.notes if note.path == path)
-        lines = [line for line in _lines(pack.text) if "\n" in line or not line.startswith(own)]
-        named = " ".join(path.split())[:200]
-        return {
-            "heading": f"Fourfold, this project's memory, holds the following on {named}. {_DATA}",
-            "lines": [_clipped(line) for line in lines],
-        }
+            answer = packs.for_file(memory, path, thread)
+        if stamps:
+            answers[path] = time.time(), answer
+        return answer
 
     def _where(self, request: Request) -> tuple[Place, Workspace]:
         place = Place(request["root"]) if Path(request["root"]).is_dir() else self._place
@@ -142,37 +139,17 @@ def _workspace(root: str, now: str | None, _configuration: str) -> Workspace:
     return replace(found, settings=found.settings.model_copy(update=clock))
 
 
+def _sources(place: Place, workspace: Workspace) -> list[str]:
+    store = workspace.store_name
+    return [store, f"{os.path.realpath(store)}-wal", *place.configuration()]
+
+
 def _can_be_kept(workspace: Workspace) -> bool:
     """Only files vouch for a kept answer, so it must not depend on a server or on the clock."""
     curve = workspace.settings.forgetting.curve
     kinds = [kind for kind in GENERAL_KINDS if kind != "fact"]  # A start shows no facts.
     fades = any(curve(domain, kind).working for domain in DOMAINS for kind in kinds)
     return not (fades or is_url(workspace.store_name))
-
-
-def _lines(pack: str) -> list[str]:
-    """A note's caveats are indented below it, and stay with it."""
-    return [line for line in re.split(r"\n(?! )", pack) if line]
-
-
-def _clipped(line: str) -> str:
-    rows = line.split("\n")
-    room = _LONGEST_FOR_FILE // len(rows)
-    return "\n".join(row if len(row) <= room else f"{row[:room].rstrip()}…" for row in rows)
-
-
-def _awaiting(memory: Memory) -> list[str]:
-    suggested = len(memory.notes(kinds=["suggestion"], limit=MOST_SUGGESTIONS))
-    heard = memory.notes(tags=[OVERHEARD], limit=MOST_SUGGESTIONS)
-    ids = [note.id for note in heard if note.status != "retired" and not note.superseded_by]
-    private = sum(note.private for note in memory.get(ids)) if ids else 0
-    counts = [
-        (suggested, "suggestion", "--kind suggestion"),
-        (private, "recent private note", f"--tag {OVERHEARD}"),
-    ]
-    parts = [f"{n} {what}{'s' * (n > 1)} (`fourfold list {how}`)" for n, what, how in counts if n]
-    settle = "`fourfold review keep|discard|share ID` settles one."
-    return [f"Awaiting the user's review: {' and '.join(parts)}. {settle}"] if parts else []
 
 
 def _said(error: Exception) -> str:

@@ -14,6 +14,8 @@ from fourfold_services.hooks.places import Place
 
 Event = dict[str, object]
 
+_ON_FILES = ("PreToolUse", "PostToolUse")
+_EVENTS = ("SessionStart", *_ON_FILES, "UserPromptSubmit", "PreCompact", "SessionEnd")
 #: These begin with the conversation that went before. Any other start has an empty one.
 _CONTINUING = ("resume", "fork")
 
@@ -42,11 +44,11 @@ def _run() -> None:
 
 def _handle(event: Event) -> None:
     name = event.get("hook_event_name")
-    if name not in ("SessionStart", "PreToolUse", "UserPromptSubmit", "PreCompact", "SessionEnd"):
+    if name not in _EVENTS:
         _complain("expected the JSON of a Claude Code hook on stdin")
         return
-    file = _edited(event) if name == "PreToolUse" else None
-    if name == "PreToolUse" and not file:
+    file = _file(event) if name in _ON_FILES else None
+    if name in _ON_FILES and not file:
         return
     place = _place(event, file)
     place.prepare()
@@ -58,6 +60,9 @@ def _handle(event: Event) -> None:
     }
     if name == "SessionStart":
         _at_start(place, event, request)
+    elif name == "PostToolUse":
+        # An agent reads a file before it edits it, which gives the worker time to look it up.
+        calling.ask(place, request | {"file": file}, wait=False)
     elif file:
         _tell(place, event, calling.ask(place, request | {"file": file}), showing.BEFORE_EDIT)
     else:
@@ -118,7 +123,7 @@ def _place(event: Event, file: str | None) -> Place:
     return here if here.main == project.main else project
 
 
-def _edited(event: Event) -> str | None:
+def _file(event: Event) -> str | None:
     given = event.get("tool_input")
     given = given if isinstance(given, dict) else {}
     path = _text(given, "file_path") or _text(given, "notebook_path")

@@ -26,7 +26,7 @@ _QUOTATION = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]{0,500}”")
 #: All that follows a marker in an instruction on markers.
 _PLACEHOLDER = re.compile(r"\W*|<[^>]*>\W*|(?:and|or)\W*")
 _ITEM = re.compile(rf"\s*{_BULLET}")
-_SENTENCE = re.compile(r"\S.*?(?:[.!?]+(?=\s)|$)")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)")
 _PATH = re.compile(r"(?<![\w./-])[\w.-]+(?:/[\w.-]+)*/?")
 _MOST_PATHS = 10
 

@@ -44,16 +44,17 @@ def own_lines(text: str) -> Iterator[str]:
 
 
 def _outside_tags(text: str) -> Iterator[str]:
-    position, unclosed = 0, 0
+    position, end, unclosed = 0, -1, 0
     while position < len(text):
-        # After a closing tag, the rest of its line is a line.
-        end = found if (found := text.find("\n", position)) >= 0 else len(text)
-        line = text[position : min(end, position + LONGEST)].rstrip()
+        if end < position:
+            end = found if (found := text.find("\n", position)) >= 0 else len(text)
+        line, position_after = text[position : min(end, position + LONGEST)].rstrip(), end + 1
         if unclosed < _MOST_UNCLOSED and (tag := _TAG.search(line)):
             closer = "-->" if tag["name"] == "!--" else f"</{tag['name']}>"
             closed = text.find(closer, position + tag.end())
             unclosed += closed < 0
             if closed >= 0:
-                line, end = line[: tag.start()], closed + len(closer) - 1
+                # What follows the closing tag counts as a line.
+                line, position_after = line[: tag.start()], closed + len(closer)
         yield line
-        position = end + 1
+        position = position_after

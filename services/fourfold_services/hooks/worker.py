@@ -94,8 +94,10 @@ class Worker:
         ending = request["event"] == "SessionEnd"
         stay = min(settings.linger(), _AFTER_END_SECONDS) if ending else settings.linger()
         self._last, self._until = request, time.monotonic() + stay
-        if request["event"] != "PreToolUse":
+        if "file" not in request:
             self._due.set()
+        elif not request["wait"] and settings.linger():
+            self._looked_up(request)
         if request["wait"]:
             with suppress(OSError):  # The hook has given up.
                 send(json.dumps(self._looked_up(request)).encode() + b"\n")
