@@ -2,8 +2,10 @@
 
 import hmac
 import json
+import ssl
 import time
 import uuid
+from functools import partial
 
 import httpx2
 
@@ -13,6 +15,8 @@ from fourfold_services.webhooks.receiving import receive
 from fourfold_services.webhooks.working import file
 
 SECRET = "tide-tables"
+#: Loading certificates takes longer than a request, and no test here uses TLS.
+NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class Hooks:
@@ -61,10 +65,11 @@ def signed(event, raw, secret=SECRET):
     }.get(event.provider, {})
 
 
-def post(url, event, headers=None, *, raw=None, secret=SECRET, client=httpx2):
+def post(url, event, headers=None, *, raw=None, secret=SECRET, client=None):
     raw = json.dumps(event.body).encode() if raw is None else raw
     headers = signed(event, raw, secret) | (headers or {})
-    return client.post(f"{url}/webhooks/{event.provider}", content=raw, headers=headers, timeout=60)
+    send = client.post if client else partial(httpx2.post, verify=NO_CERTIFICATES)
+    return send(f"{url}/webhooks/{event.provider}", content=raw, headers=headers, timeout=60)
 
 
 def eventually(check, seconds=90):

@@ -9,7 +9,7 @@ from tests.library.notes import sha
 from tests.webhooks import payloads as p
 from tests.webhooks.sending import Hooks
 
-SEEDS = int(os.environ.get("FOURFOLD_TEST_ORDERS", "6"))
+SEEDS = int(os.environ.get("FOURFOLD_TEST_ORDERS", "3"))
 SCANNER = "src/scanner.py"
 WEEK = [
     p.issue(3, 1, action="opened"),

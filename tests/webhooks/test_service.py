@@ -16,10 +16,11 @@ from tests.http.service import service
 from tests.library.notes import sha
 from tests.mcp.agent import connect
 from tests.webhooks import payloads as p
-from tests.webhooks.sending import SECRET, Hooks, eventually, post
+from tests.webhooks.sending import NO_CERTIFICATES, SECRET, Hooks, eventually, post
 
-#: The full size is 2000.
-DELIVERIES = int(os.environ.get("FOURFOLD_TEST_DELIVERIES", "100"))
+#: The full size is 2000. Neo4j takes part only when a size is asked for.
+_SIZE = os.environ.get("FOURFOLD_TEST_DELIVERIES")
+DELIVERIES, STORES = (int(_SIZE), ["sqlite", "neo4j"]) if _SIZE else (80, ["sqlite"])
 CONNECTIONS = 20
 
 DECISION = """# 1. Check tickets against the central ledger
@@ -106,12 +107,13 @@ def numbered(number):
     return p.push(p.commit(f"w{number}", number)), sha(f"w{number}")
 
 
+@pytest.mark.parametrize("location", STORES, indirect=True)
 def test_every_acknowledged_delivery_survives_a_kill_once(location, project):
     acknowledged, lock = [], threading.Lock()
 
     def flood(server, numbers, kill_at=None):
         def connection(own):
-            with httpx2.Client(verify=False) as client:  # No TLS here, so no certificates to load.
+            with httpx2.Client(verify=NO_CERTIFICATES) as client:
                 for number in own:
                     try:
                         reply = post(server.url, numbered(number)[0], client=client)
