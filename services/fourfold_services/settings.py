@@ -69,8 +69,8 @@ def load(file: Path, flags: dict[str, Any]) -> Settings:
         return Settings(**_read(file) | variables | flags)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
-        cause = explain(error).partition(";")[0].partition(": ")[2]
-        place = f"{PREFIX}{name.upper()}" if name in variables else f"{file}: {name}"
+        key, _, cause = explain(error).partition(";")[0].partition(": ")
+        place = f"{PREFIX}{name.upper()}" if name in variables else f"{file}: {key}"
         raise InputError(f"{f'--{name}' if name in flags else place}: {cause}") from None
 
 

@@ -86,3 +86,18 @@ def test_purge_erases_and_says_what_it_cannot_reach(noted):
 def test_bad_arguments_are_refused(noted, arguments, cause):
     noted("Clay dries.")
     assert cause in refusal(*arguments)
+
+
+def test_ingest_does_not_bring_a_purged_file_back(folder):
+    def decide(name, hour):
+        text = f"# Open at {hour}\n\n## Status\n\nAccepted\n\n## Decision\n\nWe open at {hour}.\n"
+        (folder / "adr" / name).write_text(text)
+
+    (folder / "adr").mkdir()
+    decide("0001-gate.md", "six")
+    decide("0002-yard.md", "nine")
+    run("ingest", ".")
+    run("purge", "adr/0001-gate.md")
+    decide("0001-gate.md", "seven")
+    run("ingest", ".")
+    assert [note["path"] for note in exported("note")] == ["adr/0002-yard.md"]

@@ -102,7 +102,8 @@ class Writes(Door):
     def _must_own(self, export: Export) -> None:
         """A guest neither makes nor edits a private note of someone else's."""
         self._must_see_all("restoring an export")
-        stored = self._store.entries(self._project, [note.id for note in export.notes])
+        named = [note.id for note in export.notes] + [line.id for line in export.tombstones]
+        stored = self._store.entries(self._project, named)
         owners = {note.author for note in export.notes if note.private}
         owners |= {stamped.entry.owner for stamped in stored.values()}
         if not all(map(self._view().scope.admits, owners)):

@@ -84,7 +84,12 @@ def store_notes(
 ) -> list[Outcome]:
     def attempt() -> list[Outcome]:
         intake = Intake(store, project, [admitted.id for admitted in batch])
-        outcomes = [_take(intake, admitted, now) for admitted in batch]
+        # A batch passes over a purged note. Whoever adds one inline gets the store's refusal.
+        purged = {} if lease else store.tombstones(project)
+        outcomes: list[Outcome] = [
+            "unchanged" if admitted.id in purged else _take(intake, admitted, now)
+            for admitted in batch
+        ]
         intake.commit(lease)
         return outcomes
 

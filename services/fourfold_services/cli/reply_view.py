@@ -58,6 +58,7 @@ def detail(note: Detail, known: view.Names) -> list[RenderableType]:
     }
     about = [
         ("domain", note.domain),
+        ("stage", "" if note.stage == "active" else note.stage),
         ("repo", note.repo),
         ("author", f"{note.author} (private)" if note.private else note.author),
         ("url", note.url),

@@ -6,7 +6,6 @@ from contextlib import closing
 import pytest
 
 from fourfold import LLM, InputError, Memory, NotFoundError
-from fourfold.forgetting import tombstones
 from fourfold.model.captures import Atom
 from fourfold.stores.interface import Change
 from fourfold.writing.admission import admit
@@ -166,14 +165,13 @@ def test_it_says_what_it_cannot_reach_and_spares_others_private_notes(open_file)
     )
 
 
-def test_a_purged_note_is_not_stored_again(on_each_store, clock):
+def test_a_purged_note_is_not_stored_again(on_each_store):
     memory, outage = on_each_store(), admit(FIRST).id
     assert memory.purge([outage]).absent == (outage,)
     with pytest.raises(InputError, match="was purged"):
         memory.add(SECOND)
-    batch = [admit(FIRST), admit(NEED)]
-    recorded = tombstones.record(memory._store, memory._project, batch, clock)
-    assert (recorded.ids, recorded.new, recorded.unchanged) == ([one.id for one in batch], 1, 1)
+    recorded = memory.record([FIRST, NEED])
+    assert (recorded.ids, recorded.new, recorded.unchanged) == ([outage, admit(NEED).id], 1, 1)
     assert add(on_each_store("-other"), FIRST) == outage
 
 
