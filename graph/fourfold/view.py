@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from fourfold.cache import FANOUT, Cache, Held, cache_of
 from fourfold.model.entries import Entry, Passage, fold
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.scope import Scope
-from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, Origin
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, LinkType, Origin
 from fourfold.stores.interface import Filter, Stamped, Store
 
 #: The pseudo-term that every shared note holds, so that its count is the number of notes.
@@ -24,12 +25,13 @@ def kind_term(kind: str) -> str:
 class WordCounts:
     """In how many of the project's shared notes each term stands."""
 
-    counts: dict[tuple[DomainName, str], int]
+    counts: dict[str, tuple[int, ...]]
+    """In the order of DOMAIN_NAMES."""
 
     def of(self, term: str, domain: DomainName | None = None) -> int:
-        return sum(
-            self.counts.get((name, term), 0) for name in ([domain] if domain else DOMAIN_NAMES)
-        )
+        if (counts := self.counts.get(term)) is None:
+            return 0
+        return counts[DOMAIN_NAMES.index(domain)] if domain else sum(counts)
 
     def rarity(self, term: str, domain: DomainName | None = None) -> float:
         """BM25's inverse document frequency."""
@@ -55,16 +57,39 @@ class View:
 
     def notes(self, ids: Iterable[str]) -> dict[str, Note]:
         """Those in scope, in the order asked."""
-        ids = list(ids)
-        if missing := {id for id in ids if id not in self._notes}:
+        ids, known = list(ids), self._notes
+        if missing := {id for id in ids if id not in known}:
             self._load(missing)
-        return {id: note for id in ids if (note := self._notes[id])}
+        return {id: note for id in ids if (note := known[id]) is not None}
 
     def note(self, id: str) -> Note | None:
-        return self.notes([id]).get(id)
+        if id not in self._notes:
+            self._load({id})
+        return self._notes[id]
+
+    @cached_property
+    def cache(self) -> Cache:
+        """No older than this view's first read."""
+        cache = cache_of(self.store, self.scope.project)
+        cache.refresh(self.store)
+        return cache
 
     def links(self, ids: Collection[str]) -> list[Link]:
-        return self.visible(self.store.links(self.scope.project, ids))
+        return self.visible(self.cache.links(self.store, ids))
+
+    def hops(self, ids: Collection[str], types: Collection[LinkType], fanout: int) -> list[Link]:
+        """One hop of `Store.walk`. What it returns has yet to pass `visible`."""
+        if self.scope.as_of or fanout > FANOUT:
+            return self.store.walk(self.scope, ids, types, 1, fanout) if ids else []
+        found = {}
+        for id, links in self.cache.hops(self.store, self.scope, ids).items():
+            taken: dict[tuple[str, bool], int] = {}
+            for link in links:
+                way = link.type, link.source == id
+                taken[way] = count = taken.get(way, 0) + 1
+                if count <= fanout and link.type in types:
+                    found[link.source, link.target, link.type] = link
+        return [found[key] for key in sorted(found)]
 
     def visible(self, links: Iterable[Link]) -> list[Link]:
         links = [link for link in links if self.scope.covers(link.since)]
@@ -89,9 +114,18 @@ class View:
             if self.scope.covers(f.since) and seen >= {f.note, *f.against}
         ]
 
-    def passages(self, ids: Collection[str]) -> list[Passage]:
-        found = self.store.passages(self.scope.project, self.notes(ids), self.scope)
-        return [passage for passage in found if passage.id not in self._withheld]
+    def passages(self, ids: Collection[str]) -> dict[str, list[Passage]]:
+        """By note, in order."""
+        notes = self.notes(ids)
+        if self.scope.as_of is None:
+            found = self.cache.passages(self.store, notes)
+        else:
+            found = {id: [] for id in notes}
+            for passage in self.store.passages(self.scope.project, notes, self.scope):
+                found[passage.note].append(passage)
+        if not self._withheld:
+            return found
+        return {id: [p for p in own if p.id not in self._withheld] for id, own in found.items()}
 
     def narrowed(self, where: Filter) -> Filter:
         """So that notes which are out of sight do not take the places of candidates."""
@@ -117,31 +151,39 @@ class View:
         return frozenset((*subjects, *sure))
 
     def word_counts(self, terms: Iterable[str]) -> WordCounts:
-        return WordCounts(self.store.word_counts(self.scope.project, {*terms, EVERY_NOTE}))
+        return WordCounts(self.cache.word_counts(self.store, {*terms, EVERY_NOTE}))
 
     def _load(self, ids: set[str]) -> None:
-        scope = self.scope
-        found = self._admitted(ids)
+        scope, held = self.scope, self._admitted(ids)
+        found = {id: one.stamped for id, one in held.items()}
         if scope.partial:
             found = self._redacted(found)
-        numbers = {id: stamped.entry.version_at(scope.as_of) for id, stamped in found.items()}
-        older = [(id, n) for id, n in numbers.items() if n != found[id].entry.latest.version]
-        versions = self.store.versions(scope.project, older) if older else {}
+        if scope.partial or scope.as_of:
+            notes = self._folded(found)
+        else:
+            notes = {id: one.note for id, one in held.items()}
         self.stamped |= found
         self._notes |= dict.fromkeys(ids)
-        for id, stamped in found.items():
-            version = versions.get((id, numbers[id]), stamped.entry.latest)
-            note = fold(stamped.entry, version, scope.as_of)
-            self._notes[id] = note if note.recalled or not scope.recall else None
+        self._notes |= {id: n for id, n in notes.items() if n.recalled} if scope.recall else notes
 
-    def _admitted(self, ids: Collection[str]) -> dict[str, Stamped]:
-        scope, about = self.scope, self.about_subjects
+    def _folded(self, found: dict[str, Stamped]) -> dict[str, Note]:
+        as_of = self.scope.as_of
+        numbers = {id: stamped.entry.version_at(as_of) for id, stamped in found.items()}
+        older = [(id, n) for id, n in numbers.items() if n != found[id].entry.latest.version]
+        versions = self.store.versions(self.scope.project, older) if older else {}
         return {
-            id: stamped
-            for id, stamped in self.store.entries(scope.project, ids).items()
-            if scope.admits(stamped.entry.owner)
-            and scope.covers(stamped.entry.since)
-            and _in_domains(stamped.entry, scope)
+            id: fold(stamped.entry, versions.get((id, numbers[id]), stamped.entry.latest), as_of)
+            for id, stamped in found.items()
+        }
+
+    def _admitted(self, ids: Collection[str]) -> dict[str, Held]:
+        scope, about, partial = self.scope, self.about_subjects, self.scope.partial
+        return {
+            id: held
+            for id, held in self.cache.entries(self.store, ids).items()
+            if scope.admits((entry := held.stamped.entry).owner)
+            and scope.covers(entry.since)
+            and not (partial and not _in_domains(entry, scope))
             and (about is None or id in about)
         }
 

@@ -10,6 +10,7 @@ from fourfold.judges.weights import confidence, fitted, likelihood
 from fourfold.linking.agreement import Surroundings
 from fourfold.linking.circumstances import circumstantial
 from fourfold.linking.neighbourhood import Neighbourhood, Scout
+from fourfold.linking.profiles import profiles_of
 from fourfold.linking.references import referenced
 from fourfold.linking.signals import Pair, pairs
 from fourfold.model.records import Link, Note
@@ -65,7 +66,7 @@ class LocalJudge:
         if hood.is_everything:
             space.load_links(id for group in hood.members.values() for id in group)
         near = {id for id, _ in hood.searched} - hood.batch
-        known = {k.key: k for k in view.store.walk(view.scope, near, LINK_TYPES, 1, _KNOWN_LINKS)}
+        known = {k.key: k for k in view.hops(near, LINK_TYPES, _KNOWN_LINKS)}
         owners = (
             [id for group in hood.members.values() for id in group]
             if hood.is_everything
@@ -77,6 +78,6 @@ class LocalJudge:
             end for link in stated if not hood.batch.isdisjoint(link.ends) for end in link.ends
         }
         judged = [id for id, n in view.notes(sorted(cited)).items() if n.kind not in ASIDE_KINDS]
-        hood.add(self._scout.profiles.of(view, judged).values())
+        hood.add(profiles_of(view, judged).values())
         linked = {link.ends for link in known.values() if by_similarity(link)}
         return Case(hood, pairs(hood, linked), stated)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fourfold.domains import DOMAINS
-from fourfold.linking.profiles import Profile, Profiles, role_of
+from fourfold.linking.profiles import Profile, profiles_of, role_of
 from fourfold.linking.similarity import compare
 from fourfold.model.records import Note
 from fourfold.stores.interface import Filter
@@ -78,7 +78,6 @@ class Scout:
     """Gathers neighbourhoods. Within one bulk run it does not repeat a search."""
 
     def __init__(self) -> None:
-        self.profiles = Profiles()
         self._found: dict[tuple[str, int, str], list[str]] = {}
 
     def slices(self, view: View, batch: Sequence[Note]) -> list[Neighbourhood]:
@@ -90,7 +89,7 @@ class Scout:
             for role, where in ROLES.items()
         }
         by_role: dict[str, list[Profile]] = defaultdict(list)
-        for profile in self.profiles.of(view, [note.id for note in batch]).values():
+        for profile in profiles_of(view, [note.id for note in batch]).values():
             by_role[profile.role].append(profile)
         everyone = [profile for group in by_role.values() for profile in group]
         if sum(sizes.values()) <= _MOST_NOTES:
@@ -138,7 +137,7 @@ class Scout:
             else:
                 ids += self._search(view, role, group)
                 hood.searched |= {(profile.note.id, role) for profile in group}
-        hood.add(self.profiles.of(view, ids).values())
+        hood.add(profiles_of(view, ids).values())
 
     def _search(self, view: View, role: str, group: list[Profile]) -> list[str]:
         keyed = {(profile.note.id, profile.note.version, role): profile for profile in group}

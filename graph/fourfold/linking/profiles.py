@@ -1,12 +1,15 @@
 """A note reduced to what similarity needs."""
 
+import hashlib
 import math
 import posixpath
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fourfold.domains.declaration import GENERAL_KINDS, MUTED_TAGS
 from fourfold.linking.reasons import prose
@@ -15,13 +18,13 @@ from fourfold.model.records import Note
 from fourfold.stores.interface import Vectors
 from fourfold.text.quantities import Quantity, quantities
 from fourfold.text.words import terms
-from fourfold.view import View, WordCounts
+from fourfold.view import EVERY_NOTE, View, WordCounts
 
 #: The long tail of a long document's words adds time and no accuracy.
 _KEPT_TERMS = 300
 _SOUGHT_TERMS = 10
-#: Profiles kept between the batches of one bulk run: about 4 kB each.
-_CACHED = 12_000
+#: In a project of more notes than this, a word's weight holds until it has grown by this share.
+_SETTLED, _DRIFT = 300, 0.2
 _MEASURED_KINDS = ("requirement", "decision", "config", "incident", "deploy")
 
 
@@ -40,47 +43,56 @@ class Profile:
     """The mean direction of its passages."""
     words: dict[str, float]
     """TF-IDF weights, of unit length."""
-    label: dict[str, float]
-    """The same for its title and paths alone."""
+    packed: tuple[NDArray[np.int64], Vectors]
+    """Those terms as numbers, with their weights; then the same for its title and paths alone."""
     sought: tuple[str, ...]
     """The words by which to look for its neighbours."""
     figures: tuple[Quantity, ...]
+    among: int
+    """How many notes the project had when its words were weighed."""
+
+    @property
+    def size(self) -> int:
+        return 4_000 + 120 * len(self.words)
 
     @property
     def folder(self) -> str:
         return posixpath.dirname(self.note.path or next(iter(self.note.strings("paths")), ""))
 
 
-class Profiles:
-    """Builds profiles, and remembers them for as long as their notes stay the same."""
+def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
+    """Muted and retired notes have none: only a reference links them."""
+    notes = {
+        id: note
+        for id, note in view.notes(ids).items()
+        if MUTED_TAGS.isdisjoint(note.tags) and note.status != "retired"
+    }
+    size, kept = view.word_counts([]).of(EVERY_NOTE), view.cache.derived
 
-    def __init__(self) -> None:
-        self._known: dict[tuple[str, int], Profile] = {}
+    def fetch(missing: list[str]) -> dict[str, Profile]:
+        return _build(view, [notes[id] for id in missing], size)
 
-    def of(self, view: View, ids: Iterable[str]) -> dict[str, Profile]:
-        """Muted and retired notes have none: only a reference links them."""
-        notes = [
-            note
-            for note in view.notes(ids).values()
-            if MUTED_TAGS.isdisjoint(note.tags) and note.status != "retired"
-        ]
-        found = {n.id: p for n in notes if (p := self._known.pop((n.id, n.version), None))}
-        if missing := [note for note in notes if note.id not in found]:
-            found |= _build(view, missing)
-        self._known |= {(id, p.note.version): p for id, p in found.items() if p.vector is not None}
-        for key in list(self._known)[: max(0, len(self._known) - _CACHED)]:
-            del self._known[key]
-        return {note.id: found[note.id] for note in notes}
+    found: dict[str, Profile] = kept.get(notes, fetch)
+    drift = _DRIFT * size if size > _SETTLED else 0
+    if old := [
+        id
+        for id, p in found.items()
+        if abs(size - p.among) > drift or p.note.version != notes[id].version
+    ]:
+        kept.drop(old)
+        found |= kept.get(old, fetch)
+    return {
+        id: p if (p := found[id]).note is note else replace(p, note=note)
+        for id, note in notes.items()
+    }
 
 
-def _build(view: View, notes: list[Note]) -> dict[str, Profile]:
-    passages: dict[str, list[Passage]] = defaultdict(list)
-    for passage in view.store.passages(view.scope.project, [n.id for n in notes], view.scope):
-        if passage.position >= 0:
-            passages[passage.note].append(passage)
-    labels = {note.id: Counter(_label(note)) for note in notes}
+def _build(view: View, notes: list[Note], among: int) -> dict[str, Profile]:
+    every = view.passages([note.id for note in notes])
+    passages = {id: [p for p in own if p.position >= 0] for id, own in every.items()}
+    labels = {note.id: _label(note) for note in notes}
     counted = {
-        id: label + Counter(term for passage in passages[id] for term in passage.terms.split())
+        id: Counter(label + " ".join([passage.terms for passage in passages[id]]).split())
         for id, label in labels.items()
     }
     vocabulary = {term for counts in counted.values() for term in counts}
@@ -91,8 +103,9 @@ def _build(view: View, notes: list[Note]) -> dict[str, Profile]:
             note,
             passages[note.id],
             _unit(counted[note.id], rarity),
-            _unit(labels[note.id], rarity),
+            _unit(Counter(labels[note.id]), rarity),
             frequencies,
+            among,
         )
         for note in notes
     }
@@ -113,10 +126,13 @@ def _profile(
     words: dict[str, float],
     label: dict[str, float],
     frequencies: WordCounts,
+    among: int,
 ) -> Profile:
     vectors = [np.frombuffer(p.vector, "<f4") for p in passages if p.vector]
     vector = None
-    if vectors and len(vectors) == len(passages):
+    if len(vectors) == len(passages) == 1:
+        vector = vectors[0]
+    elif vectors and len(vectors) == len(passages):
         mean = np.mean(vectors, axis=0)
         vector = (mean / max(float(np.linalg.norm(mean)), 1e-9)).astype(np.float32)
     sought = tuple(term for term in words if frequencies.of(term) > 1 or note.private)[
@@ -127,7 +143,18 @@ def _profile(
         if note.kind in _MEASURED_KINDS and len(passages) <= 2
         else ()
     )
-    return Profile(note, role_of(note.domain, note.kind), vector, words, label, sought, figures)
+    packed = (
+        np.array([*map(_number, [*words, *label])], np.int64),
+        np.array([*words.values(), *label.values()], np.float32),
+    )
+    role = role_of(note.domain, note.kind)
+    return Profile(note, role, vector, words, packed, sought, figures, among)
+
+
+@lru_cache(maxsize=30_000)
+def _number(term: str) -> int:
+    """The same in every process, so that sums are taken in the same order."""
+    return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=7).digest())
 
 
 def _unit(counts: Mapping[str, int], rarity: Mapping[str, float]) -> dict[str, float]:

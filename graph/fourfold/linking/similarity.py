@@ -1,12 +1,16 @@
 """How alike every note of one list is to every note of another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fourfold.linking.profiles import Profile
 from fourfold.stores.interface import Vectors
+
+_Packed = tuple[NDArray[np.int64], Vectors, NDArray[np.int64]]
+"""The term, weight and row of each entry of a sparse matrix."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,11 +23,12 @@ class Similarity:
 
 
 def compare(rows: Sequence[Profile], columns: Sequence[Profile]) -> Similarity:
-    words = _dot([p.words for p in rows], [p.words for p in columns])
-    label = np.maximum(
-        _dot([p.label for p in rows], [p.words for p in columns]),
-        _dot([p.words for p in rows], [p.label for p in columns]),
-    )
+    ours, theirs = _packed(rows), _packed(columns)
+    shared = np.intersect1d(ours[0], theirs[0])
+    # Each side has its notes' words, and below them their labels.
+    dots = _dense(ours, shared, len(rows)) @ _dense(theirs, shared, len(columns)).T
+    (words, theirs_named), (ours_named, _) = (np.hsplit(half, 2) for half in np.vsplit(dots, 2))
+    label = np.maximum(ours_named, theirs_named)
     meaning = _meaning(rows, columns, words)
     return Similarity(meaning, words, label, np.maximum(meaning, 0) + 0.75 * words + 0.25 * label)
 
@@ -36,20 +41,23 @@ def _meaning(rows: Sequence[Profile], columns: Sequence[Profile], words: Vectors
         for side in (rows, columns)
     )
     if ours and theirs and len({len(v) for v in (*ours.values(), *theirs.values())}) == 1:
-        cosines = np.stack(list(ours.values())) @ np.stack(list(theirs.values())).T
+        cosines = np.array(list(ours.values())) @ np.array(list(theirs.values())).T
         meaning[np.ix_(list(ours), list(theirs))] = cosines
     return meaning
 
 
-def _dot(rows: Sequence[Mapping[str, float]], columns: Sequence[Mapping[str, float]]) -> Vectors:
-    shared = set[str]().union(*rows) & set[str]().union(*columns)
-    places = {term: place for place, term in enumerate(sorted(shared))}
+def _packed(side: Sequence[Profile]) -> _Packed:
+    terms, weights = (np.concatenate(part) for part in zip(*[p.packed for p in side], strict=True))
+    lengths = [n for p in side for n in (len(p.words), len(p.packed[0]) - len(p.words))]
+    rows = np.arange(2 * len(side)).reshape(2, -1).T.ravel()
+    return terms, weights, np.repeat(rows, lengths)
 
-    def dense(side: Sequence[Mapping[str, float]]) -> Vectors:
-        matrix = np.zeros((len(side), len(places)), np.float32)
-        for row, weights in zip(matrix, side, strict=True):
-            if held := weights.keys() & shared:
-                row[[places[term] for term in held]] = [weights[term] for term in held]
-        return matrix
 
-    return dense(rows) @ dense(columns).T
+def _dense(side: _Packed, shared: NDArray[np.int64], notes: int) -> Vectors:
+    terms, weights, rows = side
+    matrix = np.zeros((2 * notes, len(shared)), np.float32)
+    if len(shared):
+        columns = np.minimum(np.searchsorted(shared, terms), len(shared) - 1)
+        held = shared[columns] == terms
+        matrix[rows[held], columns[held]] = weights[held]
+    return matrix

@@ -9,6 +9,8 @@ from fourfold.model.records import CONSOLIDATION, Note, NoteStage, Record, Revis
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
 
+_EVERY_FIELD = set(Note.model_fields)
+
 
 class Edition(Record):
     """The place of one version in a note's history."""
@@ -88,17 +90,20 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
         fields["status"] = "retired"
     fields["context"] = "\n".join(filter(None, [version.context, *(r.context for r in applied)]))
     oldest = not entry.editions or entry.editions[0].version == version.version
-    return Note.model_construct(
-        **fields,
+    fields.update(
         id=entry.id,
         domain=entry.domain,
         kind=entry.kind,
         since=version.at if oldest else max(version.at, version.changed),
         private=entry.owner is not None,
-        superseded_by=tuple(e for r in applied if r.status == "superseded" for e in r.evidence),
-        caveats=tuple(r.context for r in applied if r.caveat),
+        superseded_by=tuple([e for r in applied if r.status == "superseded" for e in r.evidence]),
+        caveats=tuple([r.context for r in applied if r.caveat]),
         stage=_stage(entry, applied, as_of),
     )
+    # As pickle would. `model_construct` takes five times as long, and every read folds many notes.
+    note = Note.__new__(Note)
+    note.__setstate__({"__dict__": fields, "__pydantic_fields_set__": _EVERY_FIELD})
+    return note
 
 
 def _stage(entry: Entry, applied: list[Revision], as_of: datetime | None) -> NoteStage:

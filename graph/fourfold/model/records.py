@@ -59,7 +59,8 @@ class Version(Record):
 
     def strings(self, attribute: str) -> list[str]:
         """An attribute as a list of strings, whether it was given as one or as many."""
-        value = self.attributes.get(attribute)
+        if (value := self.attributes.get(attribute)) is None:
+            return []
         values = value if isinstance(value, list) else [value]
         return [
             str(item).removesuffix(".0") if isinstance(item, float) else str(item)

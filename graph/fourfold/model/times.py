@@ -16,6 +16,11 @@ def now() -> datetime:
 def moment(value: object, *, bare: time = time.min) -> datetime:
     """Read an ISO 8601 date or time. One without a zone is UTC; a bare date is at `bare`."""
     if isinstance(value, str):
+        if value[10:11] == "T" and value[-1] == "Z":  # As stores write it, many times in each read.
+            try:
+                return datetime.fromisoformat(value)
+            except ValueError:
+                pass
         value = _parse(value.strip())
     if isinstance(value, datetime):
         try:

@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -38,6 +38,7 @@ _FULL_MATCH = 1.3
 _MUTED = 0.55
 _PAST = 0.9
 PASSAGE_CHARACTERS = 320
+_STORED = np.dtype("<f4")
 #: To "why", a passage that gives reasons is shown if it matches this nearly as well as the best.
 _NEARLY = 0.85
 REASONS = re.compile(
@@ -96,16 +97,14 @@ def _made_up(
 
 def score(view: View, query: Query, ids: Iterable[str]) -> dict[str, Hit]:
     notes = view.notes(ids)
-    passages: dict[str, list[Passage]] = defaultdict(list)
-    for passage in view.passages(notes):
-        if (
-            passage.position < 0
-            or view.scope.as_of is None
-            or passage.text in notes[passage.note].content
-        ):
-            passages[passage.note].append(passage)
-    weights = term_weights(query)
-    return {id: _hit(note, passages[id], query, weights) for id, note in notes.items()}
+    passages = view.passages(notes)
+    if view.scope.as_of:
+        passages = {
+            id: [p for p in own if p.position < 0 or p.text in notes[id].content]
+            for id, own in passages.items()
+        }
+    weights, why = term_weights(query), query.text.lstrip().lower().startswith("why")
+    return {id: _hit(note, passages[id], query, weights, why) for id, note in notes.items()}
 
 
 def term_weights(query: Query) -> dict[str, float]:
@@ -125,25 +124,24 @@ def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
     return Brief(**fields | {"passage": shown, "caveats": note.caveats[-3:]})
 
 
-def _hit(note: Note, passages: Sequence[Passage], query: Query, weights: dict[str, float]) -> Hit:
-    about = {
-        term for p in passages if p.position < 0 for term in p.terms.split() if term in weights
-    }
+def _hit(
+    note: Note, passages: Sequence[Passage], query: Query, weights: dict[str, float], why: bool
+) -> Hit:
+    about = {term: 1 for p in passages if p.position < 0 for term in _held(p, weights)}
     body = [passage for passage in passages if passage.position >= 0]
-    everywhere: Counter[str] = Counter(about)
+    everywhere = about.copy()
     scored, length = [], 0
     for passage in body:
-        stems = passage.terms.split()
-        counts = Counter(stem for stem in stems if stem in weights)
-        everywhere += counts
-        length += len(stems)
-        counts.update(about - counts.keys())
-        words = _bm25(counts, len(stems) / _USUAL_LENGTH, weights)
+        counts, size = _held(passage, weights), passage.terms.count(" ") + bool(passage.terms)
+        for term, count in counts.items():
+            everywhere[term] = everywhere.get(term, 0) + count
+        length += size
+        words = _bm25(about | counts, size / _USUAL_LENGTH, weights) if about or counts else 0
         cosine = _cosine(query, passage.vector)
         meaning = words if cosine is None else cosine
         scored.append((WORDS * words + (1 - WORDS) * meaning, cosine or 0, passage.text))
-    best, meaning, text = max(scored, key=lambda row: row[0], default=(0, 0, ""))
-    if query.text.lstrip().lower().startswith("why"):
+    best, meaning, text = max(scored, key=itemgetter(0), default=(0, 0, ""))
+    if why and len(body) > 1:
         close = (row for row in sorted(scored, reverse=True) if row[0] >= _NEARLY * best)
         text = next((row[2] for row in close if REASONS.search(row[2])), text)
     if len(body) > 1:
@@ -162,7 +160,15 @@ def _hit(note: Note, passages: Sequence[Passage], query: Query, weights: dict[st
     )
 
 
-def _bm25(counts: Counter[str], length: float, weights: dict[str, float]) -> float:
+def _held(passage: Passage, weights: dict[str, float]) -> dict[str, int]:
+    """How often it has each of the query's terms. Most have none, and are never split."""
+    if not (likely := [term for term in weights if term in passage.terms]):
+        return {}
+    stems = passage.terms.split()
+    return {term: count for term in likely if (count := stems.count(term))}
+
+
+def _bm25(counts: dict[str, int], length: float, weights: dict[str, float]) -> float:
     damping = _K1 * (1 - _B + _B * length)
     return (
         sum(weights[term] * n * (1 + _K1) / (n + damping) for term, n in counts.items())
@@ -173,4 +179,4 @@ def _bm25(counts: Counter[str], length: float, weights: dict[str, float]) -> flo
 def _cosine(query: Query, vector: bytes | None) -> float | None:
     if query.vector is None or vector is None or len(vector) != query.vector.nbytes:
         return None
-    return float(np.frombuffer(vector, "<f4") @ query.vector)
+    return float(query.vector.dot(np.frombuffer(vector, _STORED)))

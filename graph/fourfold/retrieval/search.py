@@ -20,7 +20,7 @@ _CANDIDATES = 30
 #: A reply is not padded: a note must reach this share of the best one's score.
 _SHARE_OF_BEST = 0.4
 #: The best matches, from which a domain that ranks by hops looks further.
-_HOP_STARTS = 3
+_HOP_STARTS, _HOP_LINKS = 3, 8
 
 
 def search(asker: Asker, text: str, narrowing: Narrowing, limit: int) -> Answer:
@@ -118,7 +118,9 @@ def _inherit(
 ) -> None:
     """From a feature to the capability that serves it, and on to what else rests on that."""
     types = [*LAYERS["structure"], *LAYERS["meaning"]]
-    links = view.store.walk(view.scope, [hit.note.id for hit in starts], types, 2, 8)
+    first = {hit.note.id for hit in starts}
+    second = {end for link in view.hops(first, types, _HOP_LINKS) for end in link.ends}
+    links = view.hops(first | second, types, _HOP_LINKS)
     reach = {hit.note.id: hit.score * share for hit in starts}
     for _ in range(2):
         before = dict(reach)

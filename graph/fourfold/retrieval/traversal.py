@@ -128,7 +128,7 @@ def follow(
     for _ in range(route.depth):
         frontier = reach.frontier(floor * ranked[0].score, max(_STARTS, 2 * route.limit))
         fanout = max(_FANOUT, route.limit if everything else 0)
-        walked = view.store.walk(view.scope, frontier, route.types, 1, fanout) if frontier else []
+        walked = view.hops(frontier, route.types, fanout)
         # A list of all that a change would touch must not be made of guesses.
         sure = [k for k in walked if k.state == "accepted" or not (query and everything)]
         links |= {link.key: link for link in view.visible(sure)}
@@ -200,7 +200,7 @@ def _answer(
 ) -> Answer:
     ids = {note.id for note in notes}
     around = view.visible(
-        k for k in view.store.walk(view.scope, ids, route.types, 1, 4 * _FANOUT) if k.ends <= ids
+        k for k in view.hops(ids, route.types, 4 * _FANOUT) if k.source in ids and k.target in ids
     )
     between = sorted(
         {k.key: k for k in [*walked, *around] if k.ends <= ids}.values(),

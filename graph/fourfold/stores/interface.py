@@ -79,6 +79,9 @@ class Change:
     held: Sequence[Job] = ()
     """Jobs whose last holder must be `lease.holder`. Their leases are renewed."""
 
+    repeatable: bool = False
+    """It only does queued jobs, so if a power cut took it back they would be done again."""
+
     notes: list[NoteWrite] = field(default_factory=list)
     touched: set[str] = field(default_factory=set)
     """Notes whose stamp grows, although they are not written."""
@@ -136,6 +139,10 @@ class Backlog:
 class Store(Protocol):
     def commit(self, project: str, change: Change) -> None:
         """Raises PurgedError rather than write a note that has a tombstone."""
+
+    def journal(self, project: str, since: int | None) -> list[tuple[int, str]]:
+        """The `journal.footprint` of each recent commit that has one, under a rising number: from
+        that number on, or else only the last. A line is seen no sooner than its commit."""
 
     def tombstones(self, project: str) -> dict[str, datetime]:
         """When each erased note was erased."""

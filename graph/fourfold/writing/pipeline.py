@@ -150,7 +150,7 @@ class Pipeline:
         versions = versions_of(store, project, bare)
         jobs = [Job(id, stage) for id in ids]
         for start in range(0, max(1, len(bare)), _PASSAGES):
-            change = Change(lease=lease, held=jobs)
+            change = Change(lease=lease, held=jobs, repeatable=True)
             if passages := bare[start : start + _PASSAGES]:
                 embedded = self._embedder.embed(
                     [embedding_text(versions[p.note, p.id], p) for p in passages]
@@ -186,7 +186,7 @@ class Pipeline:
             subjects.link_mentions(space, own, renamed=True)
             consequences.follow(space, [note.id for note in notes], self._clock())
             change = space.change(own)
-            change.lease = lease
+            change.lease, change.repeatable = lease, True
             change.held = change.finished = [Job(id, "link") for id in own]
             if self._refining:
                 change.queued = [Job(note.id, "refine") for note in notes if may_be_sent(note)]

@@ -33,7 +33,7 @@ class Workspace:
     def load_links(self, ids: Iterable[str]) -> None:
         if missing := set(ids) - self._loaded:
             self._loaded |= missing
-            for link in self.view.store.links(self.view.scope.project, missing):
+            for link in self.view.cache.links(self.view.store, missing):
                 if link.key not in self._stored:
                     self._stored[link.key] = link
                     if link.key not in self._decided:

@@ -35,6 +35,10 @@ def passage_uid(project: str, note: str, passage: str) -> str:
     return uid(project, f"{note} {passage}")
 
 
+def journal_uid(project: str, tick: int) -> str:
+    return uid(project, f"{tick:015d}")
+
+
 def shelf_label(project: str, domain: DomainName) -> str:
     """The label of one domain's passages in one project. An index covers exactly one shelf."""
     return f"Shelf_{_digest(f'{domain} {project}', 8)}"

@@ -28,6 +28,7 @@ STEPS = (
     ),
     # A release that reads only version 1 would show suppressed notes, and store purged ones again.
     (_unique("Tombstone"),),
+    (_unique("Journal"),),
 )
 VERSION = len(STEPS)
 

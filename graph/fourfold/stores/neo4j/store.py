@@ -22,7 +22,7 @@ from fourfold.stores.neo4j.clauses import (
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.jobs import JobQueue
 from fourfold.stores.neo4j.links import LinkReads
-from fourfold.stores.neo4j.names import uid, uid_prefix, uids
+from fourfold.stores.neo4j.names import journal_uid, uid, uid_prefix, uids
 from fourfold.stores.neo4j.search import Search
 from fourfold.stores.neo4j.shelves import Indexes
 from fourfold.stores.neo4j.turns import Turn
@@ -60,6 +60,17 @@ class Neo4jStore(LinkReads, JobQueue):
 
     def commit(self, project: str, change: Change) -> None:
         self._database.writing(lambda run: writes.apply(Turn(run, project), change))
+
+    def journal(self, project: str, since: int | None) -> list[tuple[int, str]]:
+        # Through the index, which Neo4j brings up to date after the rest of a commit.
+        [[lines]] = self._database.read(
+            """MATCH (j:Journal) USING INDEX j:Journal(uid) WHERE $first <= j.uid < $end
+            WITH j ORDER BY j.uid DESC LIMIT $limit RETURN collect([j.tick, j.line])""",
+            first=journal_uid(project, since or 0),
+            end=uid(project, ":"),
+            limit=1 if since is None else sys.maxsize,
+        )
+        return [(tick, line) for tick, line in reversed(lines) if line is not None]
 
     def tombstones(self, project: str) -> dict[str, datetime]:
         [[pairs]] = self._database.read(

@@ -22,6 +22,7 @@ class Turn:
             uid=uid(project),
             name=project,
         )
+        self.number: int = turn
         self._next: int = turn * _ARRIVALS
 
     def arrivals(self, count: int) -> range:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from fourfold.model.vocabulary import DomainName
+from fourfold.stores import journal
 from fourfold.stores.interface import Change, Job, StaleError
 from fourfold.stores.neo4j import erasing, jobs, links, notes
 from fourfold.stores.neo4j.clauses import seek
-from fourfold.stores.neo4j.names import uid, uids
+from fourfold.stores.neo4j.names import journal_uid, uid, uids
 from fourfold.stores.neo4j.turns import Turn
 
 _CHANGED = f"""
@@ -37,6 +38,12 @@ _SET_STATE = """
     MERGE (s:State {uid: row.uid}) SET s = row
     WITH s, row WHERE row.value IS NULL DELETE s"""
 
+_JOURNAL = """
+    CREATE (:Journal {uid: $uid, tick: $tick, line: $line})
+    WITH 1 AS written
+    MATCH (old:Journal) USING INDEX old:Journal(uid) WHERE $first < old.uid <= $oldest
+    DELETE old"""
+
 
 def apply(turn: Turn, change: Change) -> None:
     _check(turn, change)
@@ -52,6 +59,16 @@ def apply(turn: Turn, change: Change) -> None:
         jobs.queue(turn, change.claimed, change.lease)
     if change.erased:
         erasing.erase(turn, change.erased)
+    if line := journal.footprint(change):
+        kept = 1 if change.erased else journal.KEPT  # Older lines name the erased words.
+        turn.run(
+            _JOURNAL,
+            uid=journal_uid(turn.project, turn.number),
+            tick=turn.number,
+            line=line,
+            first=uid(turn.project),
+            oldest=journal_uid(turn.project, max(0, turn.number - kept)),
+        )
 
 
 def _check(turn: Turn, change: Change) -> None:

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -40,15 +40,15 @@ class Database:
             self.close()
             raise
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._transaction("BEGIN") as db:
-            yield db
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._transaction("BEGIN")
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
+        """What is not `durable` outlives the process, but a power cut may take it back, whole."""
+        syncing = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
         # A plain BEGIN that reads and then writes fails at once when another process wrote between.
-        with self._writer, self._transaction("BEGIN IMMEDIATE") as db:
+        with self._writer, self._transaction(syncing, "BEGIN IMMEDIATE") as db:
             yield db
 
     def scrub(self) -> list[str]:
@@ -94,10 +94,11 @@ class Database:
                     time.sleep(0.01)
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, *opening: str) -> Iterator[sqlite3.Connection]:
         with self._connection() as db:
             try:
-                db.execute(begin)
+                for statement in opening:
+                    db.execute(statement)
                 yield db
                 db.commit()
             finally:

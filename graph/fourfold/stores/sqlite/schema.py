@@ -64,6 +64,12 @@ STEPS = (
         project TEXT NOT NULL, id TEXT NOT NULL, at INTEGER NOT NULL,
         PRIMARY KEY (project, id)) WITHOUT ROWID
     """,
+    """
+    CREATE TABLE journal (
+        project TEXT NOT NULL, tick INTEGER NOT NULL, line TEXT NOT NULL,
+        PRIMARY KEY (project, tick));
+    CREATE VIRTUAL TABLE word_places USING fts5vocab (words, instance)
+    """,
 )
 FORMAT = len(STEPS)
 

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -20,12 +19,11 @@ from fourfold.stores.sqlite.clauses import (
     from_micros,
     listed,
     scoped,
-    tokens,
 )
 from fourfold.stores.sqlite.database import Database
 from fourfold.stores.sqlite.jobs import JobQueue
 from fourfold.stores.sqlite.links import LinkReads
-from fourfold.stores.sqlite.vectors import Shelf
+from fourfold.stores.sqlite.shelf import Shelf
 from fourfold.stores.sqlite.writes import Writer
 
 _LAST_CHARACTER = "\U0010ffff"
@@ -34,10 +32,10 @@ _LAST_CHARACTER = "\U0010ffff"
 class SqliteStore(LinkReads, JobQueue):
     def __init__(self, path: str | Path) -> None:
         self._database = Database(Path(path))
-        self._shelves: dict[int, Shelf] = {}
+        self._shelves: dict[tuple[str, DomainName], Shelf] = {}
 
     def commit(self, project: str, change: Change) -> None:
-        with self._database.writing() as db:
+        with self._database.writing(durable=not change.repeatable) as db:
             Writer(db, project).apply(change)
 
     def tombstones(self, project: str) -> dict[str, datetime]:
@@ -128,32 +126,24 @@ class SqliteStore(LinkReads, JobQueue):
 
     def nearest(self, scope: Scope, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
         with self._database.reading() as db:
-            pk = _shelf(db, scope.project, where.domain)
-            if pk is None:
-                return [[] for _ in vectors]
-            shelf = self._shelves.get(pk) or self._shelves.setdefault(pk, Shelf(pk))
-            return shelf.nearest(db, scope, where, vectors, k)
+            shelf = self._shelf(db, scope.project, where.domain)
+            return shelf.nearest(db, scope, where, vectors, k) if shelf else [[] for _ in vectors]
 
     def matching(
         self, scope: Scope, where: Filter, queries: Sequence[Sequence[str]], k: int
     ) -> list[list[str]]:
-        condition, parameters = filtered(scope, where)
-        sql = (
-            "SELECT n.id FROM words CROSS JOIN passages p ON p.pk = words.rowid"
-            " CROSS JOIN notes n ON n.pk = p.note"
-            f" WHERE words MATCH :match AND {PASSAGE_COVERED} AND {condition} ORDER BY words.rank"
-        )
-        found: list[dict[str, None]] = [{} for _ in queries]
         with self._database.reading() as db:
-            shelf = _shelf(db, scope.project, where.domain)
-            for terms, ids in zip(queries, found, strict=True):
-                if shelf is None or not any(terms):
-                    continue
-                match = " OR ".join(f'"{token}"' for token in tokens(shelf, dict.fromkeys(terms)))
-                with closing(db.execute(sql, parameters | {"match": match})) as rows:
-                    while len(ids) < k and (row := rows.fetchone()):
-                        ids[row[0]] = None
-        return [list(ids) for ids in found]
+            shelf = self._shelf(db, scope.project, where.domain)
+            return shelf.matching(db, scope, where, queries, k) if shelf else [[] for _ in queries]
+
+    def journal(self, project: str, since: int | None) -> list[tuple[int, str]]:
+        latest = "(SELECT max(tick) FROM journal WHERE project = :project)"
+        with self._database.reading() as db:
+            return db.execute(
+                "SELECT tick, line FROM journal WHERE project = :project"
+                f" AND tick >= coalesce(:since, {latest}) ORDER BY tick",
+                {"project": project, "since": since},
+            ).fetchall()
 
     def word_counts(
         self, project: str, terms: Collection[str]
@@ -191,9 +181,10 @@ class SqliteStore(LinkReads, JobQueue):
     def close(self) -> None:
         self._database.close()
 
-
-def _shelf(db: sqlite3.Connection, project: str, domain: DomainName) -> int | None:
-    row = db.execute(
-        "SELECT pk FROM shelves WHERE project = ? AND domain = ?", (project, domain)
-    ).fetchone()
-    return row[0] if row else None
+    def _shelf(self, db: sqlite3.Connection, project: str, domain: DomainName) -> Shelf | None:
+        if shelf := self._shelves.get((project, domain)):
+            return shelf
+        row = db.execute(
+            "SELECT pk FROM shelves WHERE project = ? AND domain = ?", (project, domain)
+        ).fetchone()
+        return self._shelves.setdefault((project, domain), Shelf(row[0])) if row else None

@@ -1,116 +1,93 @@
-"""Exact nearest neighbours over a matrix that follows the file.
+"""The vectors of one kind of note, in memory."""
 
-The blobs in the file are the only truth. Each process loads a domain's matrix on first use, and
-then only the passages written since it last looked.
-"""
-
-import sqlite3
-import threading
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fourfold.model.scope import Scope
-from fourfold.stores.interface import Filter, Vectors
-from fourfold.stores.sqlite.clauses import filtered, micros
+from fourfold.stores.interface import Vectors
 
-_OPEN = np.iinfo(np.int64).max
-_ROW = np.dtype([("note", "i8"), ("since", "i8"), ("until", "i8"), ("kind", "i4"), ("owner", "i4")])
-#: Queries scored at once: bounds the score matrix to a few tens of megabytes.
-_QUERY_BLOCK = 64
+Places = NDArray[np.int64]
+
+#: Up to this many are kept as they are, and scanned exactly in under a millisecond.
+EXACT = 4_096
+#: Of more, the signs are compared first, and then this many in earnest, or this share. Those are
+#: kept as bytes. `benchmarks/recall.py` measures what that misses.
+_SHORTLIST, _SHORTLIST_SHARE = 1_024, 0.03
+_CHUNK = 8_192
 
 
-class Shelf:
-    """The vectors of one domain of one project."""
+class Block:
+    def __init__(self, width: int) -> None:
+        self.width, self.size = width, 0
+        self._places: Places = np.zeros(0, np.int64)
+        self._matrix: NDArray[np.float32 | np.int8] = np.zeros((0, width), np.float32)
+        self._scales: Vectors = np.zeros(0, np.float32)
+        self._signs: NDArray[np.uint64] = np.zeros((-(-width // 64), 0), np.uint64)
+        self._centre: Vectors | None = None
+        """What all the vectors have in common, and so tells none apart. None while exact."""
 
-    def __init__(self, pk: int) -> None:
-        self._pk = pk
-        self._lock = threading.Lock()
-        self._forget(0)
+    def put(self, slots: Places, places: Places, vectors: Vectors) -> Places:
+        """Write each vector to its slot, or to a new one where that is -1. Returns the slots."""
+        slots, new = slots.copy(), slots < 0
+        slots[new] = np.arange(self.size, self.size + new.sum())
+        self._reserve(self.size + int(new.sum()))
+        self._places[slots] = places
+        self._write(slots, vectors)
+        if self._centre is None and self.size > EXACT:
+            whole = self._matrix[: self.size].astype(np.float32)
+            self._centre = whole.mean(axis=0)
+            self._matrix = np.zeros(self._matrix.shape, np.int8)
+            self._write(np.arange(self.size), whole)
+        return slots
 
-    def nearest(
-        self, db: sqlite3.Connection, scope: Scope, where: Filter, vectors: Vectors, k: int
-    ) -> list[list[str]]:
-        with self._lock:
-            self._refresh(db)
-            size = len(self._places)
-            if not size or self._matrix.shape[1] != vectors.shape[1]:
-                return [[] for _ in vectors]
-            rows = np.flatnonzero(self._eligible(db, scope, where))
-            notes = self._rows["note"][rows]
-            few = len(rows) < size // 4
-            matrix = self._matrix[rows] if few else self._matrix[:size]
-            found = []
-            for start in range(0, len(vectors), _QUERY_BLOCK):
-                scores = vectors[start : start + _QUERY_BLOCK] @ matrix.T
-                found += [self._best(row if few else row[rows], notes, k) for row in scores]
-            return found
+    def scores(self, query: Vectors, slots: Places) -> Vectors:
+        parts = [
+            self._matrix[part].astype(np.float32, copy=False) @ query * self._scales[part]
+            for part in np.split(slots, range(_CHUNK, len(slots), _CHUNK))
+        ]
+        return np.concatenate(parts)
 
-    def _forget(self, cleared: int) -> None:
-        self._cleared, self._tick = cleared, 0
-        self._places: dict[int, int] = {}
-        self._ids: dict[int, str] = {}
-        self._codes: dict[str | None, int] = {None: 0}
-        self._rows = np.zeros(0, _ROW)
-        self._matrix = np.zeros((0, 0), np.float32)
+    def closest(self, query: Vectors, count: int) -> tuple[Places, Vectors]:
+        """The places and scores of at least `count` of the closest, in no order."""
+        if self._centre is None:
+            return self._places[: self.size], self._matrix[: self.size] @ query
+        count = max(8 * count, _SHORTLIST, int(_SHORTLIST_SHARE * self.size))
+        differing = np.zeros(self.size, np.uint16)
+        for theirs, ours in zip(self._signs, self._signed(query[None])[:, 0], strict=True):
+            differing += np.bitwise_count(theirs[: self.size] ^ ours)
+        # A sample is enough to find the distance within which `count` lie.
+        sample = np.sort(differing[::16])
+        most = sample[count // 16] if count // 16 < len(sample) else self.width
+        slots = np.flatnonzero(differing <= most)
+        return self._places[slots], self.scores(query, slots)
 
-    def _refresh(self, db: sqlite3.Connection) -> None:
-        tick, cleared = db.execute(
-            "SELECT tick, cleared FROM shelves WHERE pk = ?", (self._pk,)
-        ).fetchone()
-        if cleared != self._cleared:
-            self._forget(cleared)
-        if tick <= self._tick:
+    def _write(self, slots: Places, vectors: Vectors) -> None:
+        if self._centre is None:
+            self._matrix[slots], self._scales[slots] = vectors, 1
             return
-        for pk, note, id, since, until, kind, owner, blob in db.execute(
-            "SELECT p.pk, n.pk, n.id, p.since, p.until, n.kind, n.owner, p.vector"
-            " FROM passages p CROSS JOIN notes n ON n.pk = p.note"
-            " WHERE p.shelf = ? AND p.tick > ? AND p.vector IS NOT NULL",
-            (self._pk, self._tick),
-        ):
-            vector = np.frombuffer(blob, "<f4")
-            place = self._places.setdefault(pk, len(self._places))
-            if place == len(self._rows):
-                self._grow(len(vector))
-            codes = (self._codes.setdefault(name, len(self._codes)) for name in (kind, owner))
-            self._rows[place] = (note, since, _OPEN if until is None else until, *codes)
-            self._matrix[place] = vector
-            self._ids[note] = id
-        self._tick = tick
+        scales = np.maximum(np.abs(vectors).max(axis=1), 1e-9) / 127
+        self._matrix[slots], self._scales[slots] = np.rint(vectors / scales[:, None]), scales
+        self._signs[:, slots] = self._signed(vectors)
 
-    def _grow(self, width: int) -> None:
-        size = len(self._rows)
-        more = max(256, size // 2)
-        self._rows = np.concatenate([self._rows, np.zeros(more, _ROW)])
-        matrix = np.zeros((size + more, width), np.float32)
-        if size:
-            matrix[:size] = self._matrix
-        self._matrix = matrix
+    def _signed(self, vectors: Vectors) -> NDArray[np.uint64]:
+        """A row for every 64 dimensions, and a column for each vector."""
+        bits = np.zeros((len(vectors), 64 * len(self._signs)), np.bool_)
+        bits[:, : self.width] = vectors > self._centre
+        return np.packbits(bits, axis=1).view(np.uint64).T
 
-    def _eligible(self, db: sqlite3.Connection, scope: Scope, where: Filter) -> NDArray[np.bool_]:
-        rows, as_of = self._rows[: len(self._places)], micros(scope.as_of)
-        mask: NDArray[np.bool_] = (rows["owner"] == 0) | (
-            rows["owner"] == self._codes.get(scope.viewer, 0)
-        )
-        if as_of is None:
-            mask &= rows["until"] == _OPEN
-        else:
-            mask &= (rows["since"] <= as_of) & (as_of < rows["until"])
-        if where.kinds:
-            mask &= np.isin(rows["kind"], [self._codes.get(kind, -1) for kind in where.kinds])
-        if scope.as_of or where.after or where.before or where.ids is not None:
-            condition, parameters = filtered(scope, where)
-            wanted = db.execute(f"SELECT n.pk FROM notes n WHERE {condition}", parameters)
-            mask &= np.isin(rows["note"], [pk for (pk,) in wanted])
-        return mask
+    def _reserve(self, size: int) -> None:
+        if size > len(self._places):
+            room = size + size // 2
+            self._places, self._matrix, self._scales = (
+                grown(array, room) for array in (self._places, self._matrix, self._scales)
+            )
+            self._signs = np.ascontiguousarray(grown(self._signs.T, room).T)
+        self.size = size
 
-    def _best(self, scores: Vectors, notes: NDArray[np.int64], k: int) -> list[str]:
-        """One long note may hold many of the closest passages, so widen until there are k."""
-        width = 4 * k + 1
-        while True:
-            whole = width >= len(scores)
-            top = np.arange(len(scores)) if whole else np.argpartition(-scores, width)[:width]
-            ranked = dict.fromkeys(notes[top[np.argsort(-scores[top], kind="stable")]].tolist())
-            if whole or len(ranked) >= k:
-                return [self._ids[note] for note in list(ranked)[:k]]
-            width *= 4
+
+def grown(array: NDArray[Any], room: int) -> NDArray[Any]:
+    """The system gives the new rows no memory until they are written."""
+    larger = np.zeros((room, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fourfold.model.entries import Passage
 from fourfold.model.records import Finding
 from fourfold.model.vocabulary import AUTHORITY
+from fourfold.stores import journal
 from fourfold.stores.interface import Change, Job, Lease, NoteWrite, PurgedError, StaleError
 from fourfold.stores.sqlite.clauses import NOW, micros, tokens
 from fourfold.stores.sqlite.erasing import erase, unindex
@@ -49,8 +50,18 @@ class Writer:
         self._queue(change.claimed, change.lease)
         if change.erased:
             erase(self._db, self._project, change.erased)
+        if line := journal.footprint(change):
+            tick = self._one(
+                "INSERT INTO journal SELECT ?1, coalesce(max(tick), 0) + 1, ?2 FROM journal"
+                " WHERE project = ?1 RETURNING tick",
+                line,
+            )
+            kept = 1 if change.erased else journal.KEPT  # Older lines name the erased words.
+            self._each("DELETE FROM journal WHERE project = ? AND tick <= ? - ?", [(tick, kept)])
 
     def _each(self, sql: str, rows: Sequence[tuple[object, ...]]) -> int:
+        if not rows:
+            return 0
         return self._db.executemany(sql, [(self._project, *row) for row in rows]).rowcount
 
     def _one(self, sql: str, *values: object) -> object:

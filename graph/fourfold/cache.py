@@ -1,0 +1,200 @@
+"""This process's copies of what it has read of a project. They hold for every scope: only a view
+reads them, and it decides what of them is seen."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+from fourfold.model.entries import Passage, fold
+from fourfold.model.records import Link, Note
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES
+from fourfold.stores import journal
+from fourfold.stores.interface import Stamped, Store
+
+V = TypeVar("V")
+
+#: Of each part, roughly. The notes are about 4,000 short ones.
+_MOST_BYTES = 20_000_000
+#: A walk that wants more links of each type than this goes to the store.
+FANOUT = 32
+_MOST_PROJECTS = 16
+
+
+class Copies(Generic[V]):
+    """Values by note or term. When full, it lets the older half go."""
+
+    def __init__(self, size: Callable[[V], int], most: int = _MOST_BYTES) -> None:
+        self._size, self._most = size, most
+        self._lock = threading.Lock()
+        self._newer: dict[str, V] = {}
+        self._older: dict[str, V] = {}
+        self._bytes = self._drops = 0
+
+    def get(
+        self, keys: Iterable[str], fetch: Callable[[list[str]], Mapping[str, V]]
+    ) -> dict[str, V]:
+        drops, newer, older = self._drops, self._newer, self._older
+        found, missing, again = {}, [], {}
+        for key in keys:
+            if (value := newer.get(key)) is not None:
+                found[key] = value
+            elif (value := older.get(key)) is not None:
+                again[key] = value
+            else:
+                missing.append(key)
+        if missing:
+            again |= fetch(missing)
+        if again:
+            self._keep(again, drops)
+        return found | again
+
+    def drop(self, keys: Iterable[str] | None) -> None:
+        with self._lock:
+            self._drops += 1
+            if keys is None:
+                self._newer, self._older, self._bytes = {}, {}, 0
+            for key in keys or ():
+                self._newer.pop(key, None)
+                self._older.pop(key, None)
+
+    def _keep(self, values: dict[str, V], drops: int) -> None:
+        with self._lock:
+            if drops != self._drops:
+                return  # They may have been read before the commit that another thread has seen.
+            for key, value in values.items():
+                if self._bytes > self._most // 2:
+                    self._newer, self._older, self._bytes = {}, self._newer, 0
+                self._newer[key] = value
+                self._bytes += self._size(value)
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    stamped: Stamped
+    note: Note
+    """As it reads now, to whoever may see all its revisions."""
+
+
+class Cache:
+    def __init__(self, project: str) -> None:
+        self._project = project
+        self._refreshing = threading.Lock()
+        self._last: tuple[int, str] | None = None
+        self._entries: Copies[Held] = Copies(_note_size)
+        self._passages: Copies[list[Passage]] = Copies(_passages_size)
+        self._links: Copies[list[Link]] = Copies(_links_size)
+        self._words: Copies[tuple[int, ...]] = Copies(lambda _: 200, _MOST_BYTES // 4)
+        self._hops: Copies[dict[object, list[Link]]] = Copies(lambda _: 12_000)
+        self.derived: Copies[Any] = Copies(lambda value: value.size)
+        """Whatever is worked out from a note's passages, for as long as they hold."""
+
+    def refresh(self, store: Store) -> None:
+        """Drop what has changed. After this, nothing is older than the call."""
+        parts: dict[str, tuple[Copies[Any], ...]] = {
+            "entries": (self._entries,),
+            "passages": (self._passages, self.derived),
+            "links": (self._links, self._hops),
+            "words": (self._words,),
+        }
+        with self._refreshing:
+            lines = store.journal(self._project, self._last[0] if self._last else None)
+            if (lines[0] if lines else None) == self._last:
+                changes = [journal.read(line) for _, line in lines[1:]]
+            else:
+                changes = [dict.fromkeys(parts)]
+            for change in changes:
+                for part, keys in change.items():
+                    for copies in parts[part]:
+                        copies.drop(keys)
+            self._last = lines[-1] if lines else None
+
+    def entries(self, store: Store, ids: Iterable[str]) -> dict[str, Held]:
+        def fetch(missing: list[str]) -> dict[str, Held]:
+            found = store.entries(self._project, missing)
+            return {id: Held(s, fold(s.entry, s.entry.latest)) for id, s in found.items()}
+
+        return self._entries.get(ids, fetch)
+
+    def passages(self, store: Store, ids: Iterable[str]) -> dict[str, list[Passage]]:
+        """Those that hold now."""
+
+        def fetch(missing: list[str]) -> dict[str, list[Passage]]:
+            found: dict[str, list[Passage]] = {id: [] for id in missing}
+            for passage in store.passages(self._project, missing, Scope(self._project)):
+                found[passage.note].append(passage)
+            return found
+
+        return self._passages.get(ids, fetch)
+
+    def links(self, store: Store, ids: Iterable[str]) -> list[Link]:
+        def fetch(missing: list[str]) -> dict[str, list[Link]]:
+            return _by_end(missing, store.links(self._project, missing))
+
+        return _distinct(self._links.get(ids, fetch).values())
+
+    def hops(self, store: Store, scope: Scope, ids: Collection[str]) -> dict[str, list[Link]]:
+        """Each note's first FANOUT links of each type and direction, in the order of a walk."""
+        sight = scope.viewer, scope.domains
+        # A drop leaves a note's dictionary behind, so what is put into it later is never read.
+        held = self._hops.get(ids, lambda missing: {id: {} for id in missing})
+        if missing := [id for id in ids if sight not in held[id]]:
+            walked = store.walk(scope, missing, LINK_TYPES, 1, FANOUT)
+            for id, links in _by_end(missing, walked).items():
+                links.sort(key=lambda link: link.other(id))
+                links.sort(key=lambda link: (link.confidence, link.since), reverse=True)
+                held[id][sight] = links
+        return {id: held[id][sight] for id in ids}
+
+    def word_counts(self, store: Store, terms: Iterable[str]) -> dict[str, tuple[int, ...]]:
+        """In the order of DOMAIN_NAMES."""
+
+        def fetch(missing: list[str]) -> dict[str, tuple[int, ...]]:
+            found = store.word_counts(self._project, missing)
+            return {t: tuple([found.get((d, t), 0) for d in DOMAIN_NAMES]) for t in missing}
+
+        return self._words.get(terms, fetch)
+
+
+_CACHES: WeakKeyDictionary[Store, dict[str, Cache]] = WeakKeyDictionary()
+_LOCK = threading.Lock()
+
+
+def cache_of(store: Store, project: str) -> Cache:
+    with _LOCK:
+        caches = _CACHES.setdefault(store, {})
+        caches[project] = cache = caches.pop(project, None) or Cache(project)
+        if len(caches) > _MOST_PROJECTS:
+            del caches[next(iter(caches))]
+        return cache
+
+
+def _by_end(ids: list[str], links: list[Link]) -> dict[str, list[Link]]:
+    found = defaultdict(list)
+    for link in links:
+        found[link.source].append(link)
+        found[link.target].append(link)
+    return {id: found[id] for id in ids}
+
+
+def _distinct(lists: Iterable[list[Link]]) -> list[Link]:
+    by_key = {link.key: link for links in lists for link in links}
+    return [by_key[key] for key in sorted(by_key)]
+
+
+def _note_size(held: Held) -> int:
+    entry = held.stamped.entry
+    paths = entry.latest.attributes.get("paths")
+    parts = len(entry.revisions) * 12 + (len(paths) if isinstance(paths, list) else 0)
+    return 4_500 + len(entry.latest.content) + 130 * parts
+
+
+def _passages_size(passages: list[Passage]) -> int:
+    return 100 + sum(450 + 2 * len(p.text) + len(p.vector or b"") for p in passages)
+
+
+def _links_size(links: list[Link]) -> int:
+    return 100 + 1_500 * len(links)
