@@ -81,7 +81,8 @@ def test_a_file_of_format_one_is_upgraded(tmp_path):
         store.commit("p", Change(notes=[note("a")]))
     with closing(sqlite3.connect(tmp_path / "s.db")) as db:
         db.executescript(
-            "DROP TABLE tombstones; PRAGMA user_version = 1;"
+            "DROP TABLE tombstones; DROP TABLE journal; DROP TABLE word_places;"
+            " PRAGMA user_version = 1;"
             " UPDATE entries SET body = json_remove(body, '$.life')"
         )
     with closing(SqliteStore(tmp_path / "s.db")) as store:

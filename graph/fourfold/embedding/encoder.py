@@ -28,8 +28,9 @@ class Encoder:
 
             onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
-            # Whole runs side by side use the cores better than one run split across them.
-            options.intra_op_num_threads = 1
+            # A question is answered sooner on two cores. They sleep between calls.
+            options.intra_op_num_threads = min(2, os.cpu_count() or 1)
+            options.add_session_config_entry("session.force_spinning_stop", "1")
             options.log_severity_level = 4
             self._session = onnxruntime.InferenceSession(
                 str(network), options, providers=["CPUExecutionProvider"]

@@ -129,6 +129,7 @@ def limits(text: str) -> Limits:
     )
 
 
+@lru_cache(maxsize=2_048)
 def clash(requirement: str, evidence: str, *, incident: bool) -> Clash | None:
     known = limits(evidence)
     for asked in quantities(requirement):

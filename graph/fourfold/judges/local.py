@@ -18,6 +18,8 @@ from fourfold.model.vocabulary import ASIDE_KINDS, LINK_TYPES
 from fourfold.writing.workspace import Workspace
 
 _KNOWN_LINKS = 12
+#: Confidence is stored to two places.
+_LEAST = 0.005
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +44,14 @@ class LocalJudge:
         cuts = thresholds.of_project(space.view)
         weights = fitted()
         for case in self.cases(space, batch):
-            alone = [likelihood(weights.alone[pair.family], pair.signals) for pair in case.pairs]
+            alone = [
+                pair.standing or likelihood(weights.alone[pair.family], pair.signals)
+                for pair in case.pairs
+            ]
             around = case.surroundings(alone)
             judged = [
-                (
-                    pair,
-                    confidence(weights.together[pair.family], pair, around.signals(pair)),
-                )
-                for pair in case.pairs
+                (p, p.standing or confidence(weights.together[p.family], p, around.signals(p)))
+                for p in case.pairs
             ]
             decide(space, case.hood, judged, cuts)
             put_supersessions(space, case.hood, judged)
@@ -79,5 +81,5 @@ class LocalJudge:
         }
         judged = [id for id, n in view.notes(sorted(cited)).items() if n.kind not in ASIDE_KINDS]
         hood.add(profiles_of(view, judged).values())
-        linked = {link.ends for link in known.values() if by_similarity(link)}
+        linked = {k.ends: max(k.confidence, _LEAST) for k in known.values() if by_similarity(k)}
         return Case(hood, pairs(hood, linked), stated)

@@ -40,7 +40,7 @@ def fitted() -> Weights:
 
 
 def likelihood(weights: Linear, signals: Mapping[str, float], shift: float = 0) -> float:
-    total = weights["bias"] + sum(weights.get(name, 0) * value for name, value in signals.items())
+    total = weights["bias"] + sum([weights.get(name, 0) * value for name, value in signals.items()])
     return 1 / (1 + math.exp(-max(total + shift, -30)))
 
 

@@ -4,7 +4,7 @@ import itertools
 import math
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -44,6 +44,8 @@ class Pair:
     """Meaning and words together, whatever the rivals."""
     crowd: float
     """The log of the number of such pairs in the project."""
+    standing: float | None = None
+    """The confidence of a link that is not judged again, and only informs the other pairs."""
 
     @property
     def ids(self) -> frozenset[str]:
@@ -55,15 +57,28 @@ class Pair:
         return "modules" if self.b.role == "module" else "notes"
 
 
-def pairs(hood: Neighbourhood, linked: set[frozenset[str]]) -> list[Pair]:
-    """The pairs worth judging: each note's best few, and those that are linked already."""
+def pairs(hood: Neighbourhood, linked: Mapping[frozenset[str], float]) -> list[Pair]:
+    """The pairs worth judging: each note's best few, and those that are linked already.
+
+    `linked` has the confidence of each link that rests on similarity.
+    """
     roles = sorted((role for role in ROLES if hood.members.get(role)), key=lambda r: r == "module")
-    return [
-        pair
-        for first, second in itertools.combinations_with_replacement(roles, 2)
-        if frozenset((first, second)) in PAIRS
-        for pair in _block(hood, first, second, linked)
-    ]
+    profiles = {id: p for role in roles for id, p in hood.members[role].items()}
+    by_roles: dict[tuple[str, ...], set[frozenset[str]]] = defaultdict(set)
+    found = []
+    for ends in sorted(map(sorted, filter(profiles.keys().__ge__, linked))):
+        a, b = sorted((profiles[id] for id in ends), key=lambda p: roles.index(p.role))
+        decisive = hood.knows(a.note.id, b.role) and hood.knows(b.note.id, a.role)
+        if decisive or not hood.batch.isdisjoint(ends):
+            by_roles[a.role, b.role].add(frozenset(ends))
+        else:
+            found.append(Pair(a, b, {}, False, True, 0, 0, linked[frozenset(ends)]))
+    for first, second in itertools.combinations_with_replacement(roles, 2):
+        sides = ((first, second), (second, first))
+        known = all(any(hood.knows(id, other) for id in hood.members[own]) for own, other in sides)
+        if frozenset((first, second)) in PAIRS and (known or by_roles[first, second]):
+            found += _block(hood, first, second, by_roles[first, second])
+    return found
 
 
 def _block(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from fourfold.text.pieces import sentences
@@ -86,8 +87,13 @@ _SPAN = 20_000
 
 
 def quantities(text: str) -> list[Quantity]:
+    return list(_quantities(text[:_SPAN]))
+
+
+@lru_cache(maxsize=1_024)
+def _quantities(text: str) -> list[Quantity]:
     found = []
-    for sentence in sentences(text[:_SPAN]):
+    for sentence in sentences(text):
         plain = list(_stated(sentence))
         found += [*plain, *_implied_rates(sentence, plain)]
         found += [

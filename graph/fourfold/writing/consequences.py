@@ -6,16 +6,18 @@ from datetime import datetime
 from fourfold.evolution.revising import revise_pair
 from fourfold.findings.conflicts import LIMITING_KINDS
 from fourfold.findings.raising import review
-from fourfold.model.records import Note
+from fourfold.model.records import Link, Note
 from fourfold.writing.workspace import Workspace
 
 #: A change of status can change what that note's own links mean, as when a revert is reverted.
 _ROUNDS = 4
+_CODE = ("commit", "module")
 
 
 def follow(space: Workspace, judged: Collection[str], now: datetime) -> None:
     changed = space.changed_links()
-    ends = {*judged, *(end for link in changed for end in link.ends)}
+    space.view.notes(end for link in changed for end in link.ends)
+    ends = {*judged, *(end for link in changed for end in _concerned(space, link))}
     space.load_links(judged)
     pairs = {link.ends for link in changed}
     pairs |= {k.ends for id in judged for k in space.links_at(id) if k.state == "accepted"}
@@ -30,6 +32,12 @@ def follow(space: Workspace, judged: Collection[str], now: datetime) -> None:
     # A finding ends when the evidence against it took effect, not when that was read.
     latest = max((note.since for note in space.view.notes(judged).values()), default=now)
     review(space, suspects, min(now, latest))
+
+
+def _concerned(space: Workspace, link: Link) -> Collection[str]:
+    """The ends whose findings may rest on it. A link to code bears on that code's alone."""
+    code = [id for id in link.ends if (note := space.note(id)) and note.kind in _CODE]
+    return code or link.ends
 
 
 def _evolve(space: Workspace, pairs: set[frozenset[str]]) -> None:

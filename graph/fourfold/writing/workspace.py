@@ -52,10 +52,11 @@ class Workspace:
 
     def neighbours(self, id: str, *kinds: str) -> list[tuple[Link, Note]]:
         """Notes of these kinds at the other ends of links that are not rejected."""
-        links = [link for link in self.links_at(id) if link.state != "rejected"]
-        self.view.notes(link.other(id) for link in links)
-        ends = ((link, self.note(link.other(id))) for link in sorted(links, key=lambda k: k.key))
-        return [(link, note) for link, note in ends if note and note.kind in kinds]
+        links = [(k, k.other(id)) for k in self.links_at(id) if k.state != "rejected"]
+        notes = self.view.notes([other for _, other in links])
+        wanted = [(k, other) for k, other in links if other in notes and notes[other].kind in kinds]
+        wanted.sort(key=lambda pair: pair[0].key)
+        return [(link, self.note(other) or notes[other]) for link, other in wanted]
 
     def put_link(self, link: Link) -> None:
         self.between(link.source, link.target)
@@ -134,5 +135,4 @@ class Workspace:
         return self._entries.get(id) or self.view.stamped[id].entry
 
     def _place(self, link: Link) -> None:
-        for end in link.ends:
-            self._links[end][link.key] = link
+        self._links[link.source][link.key] = self._links[link.target][link.key] = link

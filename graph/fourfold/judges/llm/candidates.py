@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 import numpy as np
 
 from fourfold.judges.llm.questions import Question, may_be_sent, question
-from fourfold.linking.profiles import Profile, Profiles
+from fourfold.linking.profiles import Profile, profiles_of
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores.interface import Filter
@@ -41,7 +41,7 @@ def questions_for(
     live = dict.fromkeys(link.other(note.id) for link in links if link.state != "rejected")
     found = first_open(live, _LINKED)
     known = {link.other(note.id) for link in links}
-    for profile in Profiles().of(view, [note.id]).values():
+    for profile in profiles_of(view, [note.id]).values():
         for domain in DOMAIN_NAMES:
             if domain != note.domain:
                 strangers = [id for id in _nearest(view, profile, domain) if id not in known]
