@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
+from fourfold.linking.reasons import gist
 from fourfold.model.records import Finding, Link, Note, Record
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import FindingType
@@ -23,7 +24,7 @@ _CONSEQUENCE = {"conflicts_with": 1.5, "supersedes": 1.5, "relates_to": 0.7}
 _HISTORY = 0.3
 #: A suggestion is the viewer's own, and is lost to everyone until it is kept.
 _SUGGESTION = 1.6
-_SUBJECT = 0.3
+_SUBJECT = 0.25
 _ALL = 10**9
 
 
@@ -51,13 +52,18 @@ def agenda(view: View, topic: Topic | None, limit: int) -> Agenda:
     matters = (
         Matter(
             topic=its,
-            notes=tuple(map(brief, notes)),
+            notes=tuple(map(_summary, notes)),
             finding=record if isinstance(record, Finding) else None,
             link=record if isinstance(record, Link) else None,
         )
         for _, its, notes, record in chosen
     )
     return Agenda(matters=tuple(matters), counts=Counter(one[1] for one in waiting))
+
+
+def _summary(note: Note) -> Brief:
+    """A record opens with its date and status, which help nobody to judge a link."""
+    return brief(note).but(passage=gist(note)) if note.path else brief(note)
 
 
 def _findings(view: View) -> Iterator[_Weighed]:
@@ -78,7 +84,7 @@ def _links(view: View) -> Iterator[_Weighed]:
     )
     for link in doubtful:
         ends = list(view.notes([link.source, link.target]).values())
-        if not all(note.recalled or note.kind == "subject" for note in ends):
+        if not all(note.current if note.kind == "subject" else note.recalled for note in ends):
             continue
         if any(note.kind == "subject" for note in ends):
             yield _SUBJECT, "subject", ends, link

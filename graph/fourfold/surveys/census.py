@@ -38,6 +38,11 @@ class Neighbours:
 
     def of(self, note: Note, *types: str) -> list[Note]:
         """Surest first, by links of these types or of any."""
+        return [other for other in self._ends(note, types) if other.recalled]
+
+    def subjects(self, note: Note) -> list[Note]:
+        return [one for one in self._ends(note, ()) if one.kind == "subject" and one.current]
+
+    def _ends(self, note: Note, types: tuple[str, ...]) -> Iterable[Note]:
         links = (link for link in self._links[note.id] if not types or link.type in types)
-        found = self._view.notes(link.other(note.id) for link in links)
-        return [other for other in found.values() if other.recalled]
+        return self._view.notes(link.other(note.id) for link in links).values()

@@ -18,7 +18,7 @@ _KINDS: dict[str, DomainName] = {
 class Event(Record):
     note: Brief
     services: tuple[str, ...]
-    """Its own, or failing those the ones of the infrastructure that it is linked to."""
+    """Its own, or failing those, the ones that it names and those of linked infrastructure."""
     severity: str | None = None
 
 
@@ -66,5 +66,8 @@ def timeline(
 
 
 def _services(around: Neighbours, note: Note) -> list[str]:
+    if own := note.strings("service"):
+        return own
+    named = [one.title for one in around.subjects(note) if "service" in one.strings("type")]
     linked = (other for other in around.of(note) if other.domain == "infrastructure")
-    return note.strings("service") or [s for other in linked for s in other.strings("service")]
+    return [*named, *(service for other in linked for service in other.strings("service"))]

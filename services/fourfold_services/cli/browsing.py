@@ -64,11 +64,10 @@ def ui(
 def _warm(keeper: "Keeper") -> None:
     """Load the model and the vectors while the first question is being typed."""
     from fourfold import FourfoldError
-    from fourfold.model import times
 
-    # The page will say what is wrong. A question about a date counts as no use of a note.
+    # The page will say what is wrong.
     with suppress(FourfoldError):
-        keeper.memory().search("first question", limit=1, as_of=times.now())
+        keeper.memory().search("first question", limit=1)
 
 
 COMMANDS = (ui,)

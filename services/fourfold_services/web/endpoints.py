@@ -36,7 +36,7 @@ class Dated(Arguments):
 
 class Question(Dated):
     q: str = Field(description="A question, a path, a sha or a ref.")
-    limit: int = Field(10, description="At most this many notes.")
+    limit: int = Field(8, description="At most this many notes.")
 
 
 class Name(Dated):
@@ -57,7 +57,7 @@ class Period(Arguments):
 
 class Choice(Arguments):
     id: str
-    action: Literal["keep", "discard"]
+    action: Literal["keep", "share", "discard"]
 
 
 class Shown(Record):
@@ -74,8 +74,9 @@ class Shown(Record):
 
 
 class Condition(Health):
-    webhooks: dict[str, JsonValue] | None
-    """None for a token that may not see the whole project."""
+    webhooks: dict[str, JsonValue]
+    partial: bool
+    """The token sees a part of the project, so it is told nothing of spend and deliveries."""
 
 
 def why(call: Call, asked: Question) -> Answer:
@@ -107,8 +108,9 @@ def verdict(call: Call, asked: Verdict) -> Reviewed:
 
 
 def suggestion(call: Call, asked: Choice) -> Choice:
-    """Keep a suggested capture as a note, or discard it."""
-    (call.memory.keep if asked.action == "keep" else call.memory.discard)(asked.id)
+    """Keep a suggested capture as a private note, share it with the project, or discard it."""
+    memory = call.memory
+    {"keep": memory.keep, "share": memory.share, "discard": memory.discard}[asked.action](asked.id)
     return asked
 
 
@@ -129,12 +131,11 @@ def timeline(call: Call, asked: Period) -> Timeline:
 
 def health(call: Call, _: Arguments) -> Condition:
     """Counts, backlog, failed jobs, LLM spend and webhook deliveries."""
-    status = call.memory.status()
     try:
-        webhooks = to_jsonable_python(status_rows(call.memory, call.settings))
+        webhooks, partial = to_jsonable_python(status_rows(call.memory, call.settings)), False
     except AccessError:
-        webhooks = None
-    return Condition(**dict(status) | {"webhooks": webhooks})
+        webhooks, partial = {}, True
+    return Condition(**dict(call.memory.status()), webhooks=webhooks, partial=partial)
 
 
 @dataclass(frozen=True, slots=True)

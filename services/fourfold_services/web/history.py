@@ -12,10 +12,10 @@ from fourfold.surveys.dossier import Dossier, Reading
 
 #: The newest are shown. A file that was edited a thousand times has its history in git.
 MOST_CHANGES = 30
-#: Comparing is quadratic at worst. Past this many lines or words, a stretch is marked as a whole.
+#: Comparing is quadratic at worst. Past this many lines, only the beginnings are compared.
 _MOST_COMPARED = 1_500
 _MOST_SHOWN = 4_000
-_WORDS = re.compile(r"\s+|\S+")
+_WORDS = re.compile(r"\S+\s*|\s+")
 
 
 class Piece(Record):
@@ -124,7 +124,8 @@ def _clipped(text: str) -> str:
 
 def _mark(was: str, now: str, before: list[Piece], after: list[Piece]) -> None:
     a, b = _WORDS.findall(was), _WORDS.findall(now)
-    for tag, i, j, k, m in SequenceMatcher(str.isspace, a, b).get_opcodes():
+    matcher = SequenceMatcher(None, [*map(str.strip, a)], [*map(str.strip, b)])
+    for tag, i, j, k, m in matcher.get_opcodes():
         for side, words in ((before, a[i:j]), (after, b[k:m])):
             if words:
                 side.append(Piece(text="".join(words), changed=tag != "equal"))

@@ -54,7 +54,9 @@ def _parser() -> "MarkdownIt":
 
 def _without_title(note: Note) -> str:
     first, _, rest = note.content.strip().partition("\n")
-    said_twice = first.lstrip("# ").rstrip(" .\r") == note.title.rstrip(".")
+    line, title = first.rstrip(" .\r"), note.title.rstrip(".")
+    # A record's heading often has its number before the title.
+    said_twice = line == title or (line.startswith("# ") and line.endswith(title))
     return (rest if said_twice else note.content).strip("\r\n")
 
 

@@ -52,7 +52,8 @@ async def _serve(endpoint: Endpoint, request: Request) -> Response:
 
     def answer(given: dict[str, object]) -> Response:
         arguments = endpoint.takes.checked(given)
-        reply = endpoint.answer(Call(asking.memory(), asking.workspace.settings), arguments)
+        call = Call(asking.memory(), asking.workspace.settings)
+        reply = endpoint.answer(call, arguments)
         if isinstance(reply, str):
             return Response(reply, 200, _PRIVATE | _DOWNLOAD, "text/csv")
         return Response(reply.model_dump_json(), 200, _PRIVATE, "application/json")

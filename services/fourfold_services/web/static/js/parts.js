@@ -14,8 +14,8 @@ export const statusBadge = (note) =>
 export const facts = (note) =>
   h("span.facts", { class: note.domain },
     h("span.kind", {}, capital(kindOf(note.kind))),
-    note.ref && h("span.ref", {}, refOf(note)),
-    h("time", { datetime: note.at }, day(note.at)),
+    note.ref && note.kind !== "subject" && h("span.ref", {}, refOf(note)),
+    note.kind !== "subject" && h("time", { datetime: note.at }, day(note.at)),
     statusBadge(note));
 
 export const titleLink = (note) =>
@@ -36,7 +36,7 @@ export const warning = (tone, heading, text, ...more) =>
 export const findingWarning = (finding, ...more) =>
   warning("danger", capital(spaced(finding.type)), finding.sentence, more);
 
-export const caveatText = (caveat) => caveat.replace(/^Caveat\b:?\s*/, "");
+export const caveatText = (caveat) => caveat.replace(/^(Caveat|Incident)\b(?: \([\d-]+\))?:\s*/, "");
 
 export const heading = (title, lead, ...controls) =>
   h(".heading", {}, h("div", {}, h("h1", {}, title), h("p.muted", {}, lead)), h(".controls", {}, controls));

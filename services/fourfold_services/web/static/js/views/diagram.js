@@ -5,7 +5,7 @@ import { h, svg } from "../dom.js";
 import { LANES, capital, spaced } from "../words.js";
 import { card, cardName, evidence } from "./cards.js";
 import { place, widths } from "./placing.js";
-import { stroke } from "./strokes.js";
+import { strokes } from "./strokes.js";
 
 /** In pixels. With narrower cards than this, the lanes are stacked instead. */
 const NARROWEST_CARD = 150;
@@ -53,10 +53,10 @@ export function diagram(answer, { cards, edges }) {
       h("span", {}, label), h("span.end", {}, named.get(edge.target)));
   }
 
-  // The ruler, unlike the canvas, keeps its size when the canvas is drawn.
-  const ruler = h("div");
+  // The gauge, unlike the canvas, keeps its size when the canvas is drawn.
+  const gauge = h("div");
   const observer = new ResizeObserver(([{ contentRect }]) => {
-    if (!ruler.isConnected) return observer.disconnect();
+    if (!gauge.isConnected) return observer.disconnect();
     const lanes = widths(cards, contentRect.width - 2 * PADDING);
     const narrow = cards.some((one) => lanes[LANES.indexOf(one.lane)] < NARROWEST_CARD);
     if (narrow && canvas.classList.contains("stacked")) return;
@@ -66,8 +66,8 @@ export function diagram(answer, { cards, edges }) {
     if (!narrow) draw(canvas, cards, edges, lanes);
     select(edges.find((edge) => edge.id === here().params.link));
   });
-  observer.observe(ruler);
-  return h(".diagram", {}, ruler, canvas, sheet);
+  observer.observe(gauge);
+  return h(".diagram", {}, gauge, canvas, sheet);
 }
 
 const touches = (edge, one) => [edge?.source, edge?.target].includes(one.id);
@@ -96,8 +96,8 @@ function draw(canvas, cards, edges, lanes) {
     const { x, width } = columns[2 * index];
     Object.assign(style, { left: `${x - width / 2}px`, width: `${width + 2 * PADDING}px` });
   });
-  for (const edge of edges) {
-    const d = stroke(edge.stops, edge.box, columns);
+  for (const [index, d] of strokes(edges, columns).entries()) {
+    const edge = edges[index];
     edge.line = svg("g", { class: edge.looks, onclick: edge.choose },
       svg("path.reach", { d }), svg("path.line", { d, "marker-end": "url(#arrow)" }));
   }

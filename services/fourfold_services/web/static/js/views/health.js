@@ -13,7 +13,7 @@ const quiet = (...text) => h("p.muted", {}, text);
 export const frame = () => heading("Health", "What is stored, what is waiting, and what it has cost.");
 
 export async function body() {
-  const { project, model, notes, links, findings, jobs, llm, webhooks } = await get("health");
+  const { project, model, notes, links, findings, jobs, llm, webhooks, partial } = await get("health");
   const stored = sum(Object.values(notes).flatMap(Object.values));
   const failed = sum(jobs.map((job) => job.failed));
   return [
@@ -25,9 +25,9 @@ export async function body() {
       h("a", { href: href("review", { topic: "finding" }) },
         tile("Open findings", number(findings.open ?? 0), `${number((findings.resolved ?? 0) + (findings.dismissed ?? 0))} settled`, findings.open && "caution")),
       tile("Jobs waiting", number(sum(jobs.map((job) => job.waiting))), `${number(failed)} failed`, failed && "danger"),
-      tile("LLM spend", dollars(llm?.cost ?? 0), llm ? count(llm.calls, "call") : "no LLM is set")),
+      !partial && tile("LLM spend", dollars(llm?.cost ?? 0), llm ? count(llm.calls, "call") : "no LLM is set")),
     stored
-      ? section("Notes", h(".domains", {}, LANES.map((lane) => domain(lane, notes[lane] ?? {}))))
+      ? section("Notes", h(".domains", {}, LANES.filter((lane) => notes[lane]).map((lane) => domain(lane, notes[lane]))))
       : state("This project has no notes", "Run `fourfold ingest .` in a repository, or let an agent add a note."),
     h(".thirds", {},
       section("Backlog",
@@ -35,8 +35,8 @@ export async function body() {
           ? table("Backlog", ["Stage", "Waiting", "Failed"], jobs.map((job) => [job.stage, number(job.waiting), number(job.failed)]))
           : quiet("Every note has been indexed and linked."),
         values({ "embedding model": model ?? "none: search is by words alone" })),
-      section("LLM judge", llm ? spending(llm) : quiet("None is set, so no text leaves the machine. ", h("code", {}, "FOURFOLD_LLM"), " names one.")),
-      section("Webhooks", !webhooks ? quiet("This token may not see deliveries.") : values(webhooks) || quiet("Nothing has been delivered."))),
+      !partial && section("LLM judge", llm ? spending(llm) : quiet("None is set, so no text leaves the machine. ", h("code", {}, "FOURFOLD_LLM"), " names one.")),
+      !partial && section("Webhooks", values(webhooks) || quiet("Nothing has been delivered."))),
   ];
 }
 

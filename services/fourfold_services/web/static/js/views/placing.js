@@ -3,11 +3,11 @@
 import { Graph, layout } from "../../vendor/dagre.esm.js";
 import { LANES } from "../words.js";
 
-/** In pixels. The widest label, "consolidated from", wraps to fit a gutter. */
-const GUTTER = 88;
-const GAP = 14;
+/** In pixels. A long label reaches into the gaps on either side of its gutter. */
+const GUTTER = 80;
+const GAP = 30;
 const EMPTY_LANE = 116;
-const WIDEST_CARD = 420;
+const WIDEST_CARD = 560;
 
 /** How wide each lane's cards can be. An empty lane gives way. */
 export function widths(cards, room) {
@@ -18,8 +18,8 @@ export function widths(cards, room) {
 }
 
 /**
- * Gives each card and edge a `box` (centre and size), and each edge its `points`. An edge's label is
- * a node in a gutter, which lets dagre route the edges within a lane too.
+ * Gives each card and edge a `box` (centre and size), and each edge its `stops`. An edge's label is a
+ * node in a gutter. Returns the boxes of the lanes and gutters.
  */
 export function place(cards, edges, lanes) {
   const graph = new Graph({ multigraph: true });
@@ -44,26 +44,34 @@ export function place(cards, edges, lanes) {
     const lane = LANES.indexOf(card.lane);
     card.box = add(card.id, 2 * lane, lanes[lane], card.element.offsetHeight);
   }
-  const halves = edges.map((edge) => {
+  const order = new Map(cards.map((card, rank) => [card.id, rank]));
+  const lesser = ({ source, target }) => (order.get(source) > order.get(target) ? source : target);
+  const routes = new Map();
+  for (const edge of edges.toSorted((a, b) => order.get(lesser(a)) - order.get(lesser(b)))) {
     const [from, to] = [columns.get(edge.source), columns.get(edge.target)];
     const gutter = from === to ? Math.abs(from - 1) : Math.min(from, to) + 1;
     edge.box = add(edge.id, gutter, GUTTER, edge.element.offsetHeight);
-    return [edge.source, edge.target].map((end) => {
+    // Within a lane, the label stands beside the lesser note, which hangs from the better one.
+    edge.hangs = from === to && (lesser(edge) === edge.source ? "source" : "target");
+    for (const end of edge.hangs ? [lesser(edge)] : [edge.source, edge.target]) {
       const ends = columns.get(end) < gutter ? [end, edge.id] : [edge.id, end];
       graph.setEdge(...ends, {});
-      return { route: graph.edge(...ends), end, towardsLabel: ends[0] === end };
-    });
-  });
+      routes.set(`${edge.id} ${end}`, graph.edge(...ends));
+    }
+  }
+  // dagre would leave the best note at the bottom if no line held it.
+  for (const [{ id }] of Map.groupBy(cards, (card) => card.lane).values()) {
+    if (columns.get(id) && !graph.neighbors(id).length) graph.setEdge(`ruler ${columns.get(id) - 1}`, id, {});
+  }
   layout(graph, { useDynamic: false });
 
-  const boxes = new Map(cards.map((card) => [card.id, card.box]));
-  edges.forEach((edge, index) => {
-    const [first, second] = halves[index].map(({ route, end, towardsLabel }) => {
+  for (const edge of edges) {
+    const [first, second] = [edge.source, edge.target].map((end) => {
       // Every other bend is in a rank that holds something; the rest are in the free ranks.
-      const bends = route.points.slice(1, -1).filter((_, bend) => bend % 2);
-      return { box: boxes.get(end), bends: towardsLabel ? bends : bends.reverse() };
+      const bends = routes.get(`${edge.id} ${end}`)?.points.slice(1, -1).filter((_, bend) => bend % 2) ?? [];
+      return [graph.node(end), ...(columns.get(end) < columns.get(edge.id) ? bends : bends.reverse())];
     });
-    edge.stops = [first.box, ...first.bends, edge.box, ...second.bends.reverse(), second.box];
-  });
+    edge.stops = [...first, edge.box, ...second.reverse()];
+  }
   return rulers;
 }

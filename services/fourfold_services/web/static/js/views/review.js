@@ -8,11 +8,12 @@ import { capital, number, spaced } from "../words.js";
 import { pair } from "./cards.js";
 
 const SHOWN = 30;
+const VERDICT_KEYS = ["a", "s", "r"];
 const onLink = (verdict) => ({ link }) => post("verdict", verdictOn(link, verdict));
 const onFinding = (verdict) => ({ finding }) => post("verdict", { action: verdict, id: finding.id });
 const onSuggestion = (choice) => ({ notes }) => post("suggestion", { action: choice, id: notes[0].id });
 
-/** For the keys A and R: the button, what is said after, the call, and how to go back on it. */
+/** For each key: the button, what is said after, the call, and how to go back on it. */
 const LINK = {
   a: { label: "Accept", done: "Link accepted.", send: onLink("accept"), back: ["Reject instead", onLink("reject")] },
   r: { label: "Reject", done: "Link rejected.", send: onLink("reject"), back: ["Accept instead", onLink("accept")] },
@@ -27,7 +28,8 @@ const TOPICS = {
   link: { name: "Links", one: "Proposed link", ...LINK },
   suggestion: {
     name: "Suggestions", one: "Suggested capture",
-    a: { label: "Keep", done: "Suggestion kept.", send: onSuggestion("keep") },
+    a: { label: "Keep", done: "Kept as a private note.", send: onSuggestion("keep") },
+    s: { label: "Share", done: "Shared with the project.", send: onSuggestion("share") },
     r: { label: "Discard", done: "Suggestion discarded.", send: onSuggestion("discard") },
   },
   subject: { name: "Subjects", one: "Unconfirmed subject", ...LINK },
@@ -37,7 +39,7 @@ const key = (name, meaning) => h("span", {}, name.split(" ").map((one) => h("kbd
 
 export const frame = () =>
   heading("Review", "Most important first. No judge overrules your verdict.",
-    h("p.keys", {}, key("J K", "move"), key("A", "accept"), key("R", "reject"), key("O", "open"), key("U", "go back on it")));
+    h("p.keys", {}, key("J K", "move"), key("O", "open"), key("U", "go back on it")));
 
 export async function body({ topic }) {
   const { matters, counts } = await get("review", { topic, limit: SHOWN });
@@ -72,10 +74,10 @@ export async function body({ topic }) {
 
   const items = matters.map((matter, place) => {
     const item = h("li.matter", { class: matter.topic, tabindex: 0, "data-focus": !place });
-    const buttons = ["a", "r"].map((letter) => {
+    const buttons = VERDICT_KEYS.filter((letter) => TOPICS[matter.topic][letter]).map((letter) => {
       const verdict = TOPICS[matter.topic][letter];
       const button = action("button", verdict.label, () => settle(matter, item, verdict));
-      button.dataset.key = letter;
+      button.dataset.key = button.ariaKeyShortcuts = letter;
       return button;
     });
     item.append(...described(matter, buttons));
@@ -86,13 +88,13 @@ export async function body({ topic }) {
 }
 
 function described({ topic, notes, finding, link }, buttons) {
-  const passage = (note) => note.passage && h("p.passage", {}, note.passage);
+  const passage = (note) => h("p.passage", {}, note.kind === "module" ? note.path : note.passage);
   const label = finding ? badge(capital(spaced(finding.type)), "danger") : badge(TOPICS[topic].one);
   const said = finding?.sentence ?? link?.reason;
   return [
-    h(".verdicts", {}, h("span", {}, label, " ", link && h("span.muted", {}, grounds(link))), buttons),
+    h(".verdicts", {}, h("span", {}, label), buttons),
     link ? pair(notes[0], link, notes[1], passage) : h(".involved", {}, notes.map((note) => entry(note, passage(note)))),
-    ...(said ? [h("blockquote", {}, capital(said))] : []),
+    ...(said ? [h("blockquote", {}, capital(said), link && h("footer.muted", {}, grounds(link)))] : []),
   ];
 }
 
@@ -109,7 +111,7 @@ addEventListener("keydown", (event) => {
   }
   // A key that is held down must not settle the whole list.
   if (event.repeat) return;
-  if (pressed === "a" || pressed === "r") item?.querySelector(`[data-key=${pressed}]`).click();
+  if (VERDICT_KEYS.includes(pressed)) item?.querySelector(`[data-key=${pressed}]`)?.click();
   if (pressed === "o") item?.querySelector("a.title").click();
   if (pressed === "u") document.querySelector("#toast .back")?.click();
 });

@@ -2,10 +2,39 @@
 
 /** How far from its corners a card takes a line, and how far a curve reaches into a gutter. */
 const CORNER = 14;
-const REACH = 22;
+const REACH = 14;
+/** A bracket's stem runs this far beyond the labels' centre, and rounds its corners by this much. */
+const STEM = 46;
+const ROUND = 8;
 
 /** `columns` are the boxes of the lanes and gutters. */
-export function stroke(stops, label, columns) {
+export function strokes(edges, columns) {
+  const heads = [];
+  return edges.map(({ stops, box, hangs }) => {
+    if (!hangs) return curve(stops, box, columns);
+    const [head, , tail] = hangs === "target" ? stops : stops.toReversed();
+    if (!heads.includes(head)) heads.push(head);
+    return bracket(head, box, tail, STEM + 5 * (heads.indexOf(head) % 3), hangs === "source");
+  });
+}
+
+/** Within a lane. The notes that hang from one head share its stem, as in a tree. */
+function bracket(head, label, tail, reach, towardsHead) {
+  const out = Math.sign(label.x - head.x);
+  const stem = label.x + out * reach;
+  const corner = head.y + Math.sign(label.y - head.y) * (head.height / 2 - CORNER);
+  const ends = [[head.x + (out * head.width) / 2, corner], [tail.x + (out * tail.width) / 2, label.y]];
+  const [[x, y], [lastX, lastY]] = towardsHead ? ends.reverse() : ends;
+  const turn = Math.sign(lastY - y) * Math.min(ROUND, Math.abs(lastY - y) / 2);
+  const inner = stem - out * ROUND;
+  // Several labels may stand beside one card, and not all are level with it.
+  const into = Math.max(tail.y - tail.height / 2 + CORNER, Math.min(tail.y + tail.height / 2 - CORNER, label.y));
+  const start = towardsHead ? `M${x},${into} L${label.x},${y}` : `M${x},${y}`;
+  const finish = towardsHead ? `H${lastX}` : `H${label.x} L${lastX},${into}`;
+  return `${start} H${inner} Q${stem},${y} ${stem},${y + turn} V${lastY - turn} Q${stem},${lastY} ${inner},${lastY} ${finish}`;
+}
+
+function curve(stops, label, columns) {
   const passes = stops.map((stop, place) => {
     const [before, after] = [stops[place - 1], stops[place + 1]];
     if (!before || !after) return port(stop, before ?? after);

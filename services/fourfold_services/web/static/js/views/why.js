@@ -6,10 +6,10 @@ import { h } from "../dom.js";
 import { dateControl, facts, findingWarning, noteHref, pastNotice, section, state } from "../parts.js";
 import { count, titleOf } from "../words.js";
 import { diagram } from "./diagram.js";
-import { folded } from "./folding.js";
+import { folded, mainEdges } from "./folding.js";
 
-/** What fits a laptop's screen, and the most that the library gives. */
-const USUAL = 10;
+/** As many notes as `fourfold why` gives, and the most that the library gives. */
+const USUAL = 8;
 const MOST = 100;
 
 export function frame({ q, as_of }) {
@@ -30,7 +30,7 @@ export function frame({ q, as_of }) {
   ];
 }
 
-export async function body({ q, as_of, limit = USUAL, open }) {
+export async function body({ q, as_of, limit = USUAL, open, links }) {
   if (!q) return beginnings();
   const answer = await get("why", { q, as_of, limit });
   const notices = [pastNotice(as_of), answer.notices.map((notice) => h("p.notice", {}, notice))];
@@ -38,14 +38,20 @@ export async function body({ q, as_of, limit = USUAL, open }) {
     const advice = "Try other words, a file's path from the repository's root, or a commit's sha.";
     return [notices, state(`Nothing relevant ${as_of ? "was known by then" : "is known"}`, advice)];
   }
+  const { cards, edges } = folded(answer, open?.split(",") ?? []);
+  const main = mainEdges({ cards, edges });
+  const spare = edges.length - main.length;
   const full = answer.notes.length >= limit && limit < MOST;
   return [
     notices,
     answer.findings.map((finding) =>
       findingWarning(finding, h("a", { href: noteHref(finding.note) }, "Open the note"))),
-    diagram(answer, folded(answer, open?.split(",") ?? [])),
+    diagram(answer, { cards, edges: links === "all" ? edges : main }),
     h("p.legend", {},
-      h("span", {}, `${count(answer.notes.length, "note")} and ${count(answer.links.length, "link")}. Select a link to see its evidence; a dashed one is only proposed.`),
+      h("span", {}, edges.length ? "Select a link to see its evidence. A dashed one is only proposed." : "No link joins these notes."),
+      spare > 0 && (links === "all"
+        ? h("a", { href: varied({ links: "", link: "" }) }, "Show only the main links")
+        : h("a", { href: varied({ links: "all" }) }, `Show ${count(spare, "more link")}`)),
       open && h("a", { href: varied({ open: "", link: "" }) }, "Fold the groups"),
       full && h("a", { href: varied({ limit: Math.min(MOST, 2 * limit) }) }, "Show more notes")),
   ];
