@@ -1,5 +1,6 @@
 import json
 
+from fourfold import Draft
 from fourfold.inbox import queue
 from fourfold.model.deliveries import Reading
 from fourfold.stores.interface import Change
@@ -50,3 +51,23 @@ def test_a_purged_delivery_is_passed_over(hooks):
     hooks.memory._store.commit("default", Change(state={f"delivery {receipt.id}": None}))
     assert Hooks(hooks.memory).send(p.alert(100)).delivery != receipt.id
     assert [queue for queue in hooks.memory.status().jobs if queue.stage == "deliver"] == []
+
+
+def test_a_draft_that_cannot_be_stored_fails_only_its_own_delivery(hooks):
+    readings = [
+        Reading(
+            delivery=hooks.memory.deliver("generic", kind, "{}").id,
+            fate="recorded",
+            drafts=(Draft(domain="code", kind=kind, content="Oil the hinges"),),
+        )
+        for kind in ("poem", "fact")
+    ]
+    assert [r.fate for r in hooks.memory.file_deliveries(readings)] == ["failed", "recorded"]
+    assert "not a kind of code" in hooks.memory.deliveries().failed[0].error
+
+
+def test_a_purged_note_does_not_come_back_with_its_event(hooks):
+    hooks.send(p.page("triggered", 1))
+    hooks.memory.purge(["PX1"])
+    hooks.send(p.page("resolved", 2), p.alert(100))
+    assert [note["title"] for note in hooks.notes()] == ["Barriers stay shut"]

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Sequence
 
-from fourfold.errors import AccessError, InputError
+from fourfold.errors import InputError
 from fourfold.inbox import announcing
 from fourfold.inbox.queue import Inbox, masked_body
 from fourfold.memory.door import Door
@@ -14,7 +14,6 @@ from fourfold.model.records import Finding
 from fourfold.model.vocabulary import DomainName
 from fourfold.text.words import encodable
 from fourfold.writing import episodes, intake
-from fourfold.writing.admission import Admitted
 
 _NAME_CHARACTERS = 100
 
@@ -53,18 +52,7 @@ class Deliveries(Door):
     def file_deliveries(self, readings: Sequence[Reading]) -> list[Reading]:
         """Store what these deliveries said, for `catch_up`, and return how each fared."""
         self._must_run_deliveries()
-        admitted: list[Admitted] = []
-        fared = []
-        for reading in readings:
-            try:
-                admitted += [self._admit(draft) for draft in reading.drafts]
-            except AccessError:
-                raise
-            except InputError as error:
-                reading = Reading(delivery=reading.delivery, fate="failed", reason=str(error))
-            fared.append(reading.but(drafts=()))
-        joined = episodes.joined(self._view(), admitted)
-        intake.record(self._store, self._project, joined, self._clock)
+        fared = self._record(readings)
         self._inbox.close(fared)
         return fared
 
@@ -95,6 +83,17 @@ class Deliveries(Door):
         """They could not be told. No finding can be claimed for so many seconds."""
         self._must_run_deliveries()
         announcing.give_back(self._store, self._project, ids, self._clock(), seconds)
+
+    def _record(self, readings: Sequence[Reading]) -> list[Reading]:
+        try:
+            admitted = [self._admit(draft) for reading in readings for draft in reading.drafts]
+            joined = episodes.joined(self._view(), admitted)
+            intake.record(self._store, self._project, joined, self._clock)
+        except (InputError, ValueError) as error:
+            if len(readings) > 1:  # Find the one at fault, so that it holds up no other.
+                return [one for reading in readings for one in self._record([reading])]
+            return [Reading(delivery=readings[0].delivery, fate="failed", reason=f"{error!s:.300}")]
+        return [reading.but(drafts=()) for reading in readings]
 
     @property
     def _inbox(self) -> Inbox:
