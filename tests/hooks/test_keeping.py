@@ -66,6 +66,7 @@ def test_what_is_heard_is_private_until_it_is_shared(hooks, monkeypatch):
     assert "1 recent private note (" in hooks.start()
     assert "tabs" not in hooks.start()
     assert "landlord" not in run("export")
+    assert "Prices are in cents." in run("search", "cents")
     (note,) = run_json("list", "--tag", "overheard")["notes"]
     with monkeypatch.context() as other:
         other.setenv("FOURFOLD_AUTHOR", "bob")

@@ -24,11 +24,14 @@ _TEXTLESS = (".lock", ".sock", ".offset", ".held", ".due", spool.TRANSCRIPT, spo
 
 def recall(place: Place, thread: str | None) -> dict[str, object] | None:
     """The answer that was kept, if no file that it came from has changed since."""
-    kept = load(file := _file(place, thread))
-    if kept and stamps(kept["files"]) == kept["stamps"]:
-        return dict(kept["answer"])
-    remove(file)
-    return None
+    return _if_current(_file(place, thread))
+
+
+def sweep(place: Place) -> None:
+    """Remove the answers of every branch that are out of date."""
+    for name in os.listdir(place.folder):
+        if name.endswith(".start"):
+            _if_current(place.file(name))
 
 
 def settled(files: list[str]) -> list[list[int]] | None:
@@ -42,7 +45,7 @@ def keep(
     place: Place, thread: str | None, answer: object, files: list[str], before: list[list[int]]
 ) -> None:
     save(_file(place, thread), {"answer": answer, "files": files, "stamps": before})
-    recall(place, thread)  # A purge that ran meanwhile has cleared the folder already.
+    sweep(place)  # A purge that ran meanwhile has cleared the folder already.
 
 
 def clear(root: str | os.PathLike[str]) -> None:
@@ -58,6 +61,14 @@ def clear(root: str | os.PathLike[str]) -> None:
             for file in os.listdir(folder):
                 if not file.endswith(_TEXTLESS):
                     remove(os.path.join(folder, file))
+
+
+def _if_current(file: str) -> dict[str, object] | None:
+    kept = load(file)
+    if "answer" in kept and stamps(kept.get("files", [])) == kept.get("stamps"):
+        return dict(kept["answer"])
+    remove(file)
+    return None
 
 
 def _file(place: Place, thread: str | None) -> str:

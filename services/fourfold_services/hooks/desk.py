@@ -49,6 +49,7 @@ class Desk:
     def prepare_start(self, last: Request) -> None:
         """Leave the next start its answer, and take away what no conversation needs any more."""
         with suppress(OSError):
+            cache.sweep(self._place)
             for file in Path(self._place.folder).iterdir():
                 old = file.stat().st_mtime < time.time() - _KEPT_SECONDS
                 if old and file.suffix in (".shown", ".offset", ".held", ".start", ".draft"):
