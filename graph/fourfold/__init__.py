@@ -1,11 +1,34 @@
 """Project memory for coding agents. `__all__` is the whole public API."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from fourfold.errors import FourfoldError, InputError, ModelError, NotFoundError, StoreError
 from fourfold.judges.llm.options import LLM
-from fourfold.memory import Memory
-from fourfold.model.captures import Atom
-from fourfold.model.drafts import Citation, Draft
-from fourfold.stores.opening import Neo4jAccess
+
+if TYPE_CHECKING:
+    from fourfold.memory import Memory
+    from fourfold.model.captures import Atom
+    from fourfold.model.drafts import Citation, Draft
+    from fourfold.stores.opening import Neo4jAccess
+else:
+    #: These load on first use, so that a server answers its handshake before it pays for them.
+    _HOMES = {
+        "Atom": "model.captures",
+        "Citation": "model.drafts",
+        "Draft": "model.drafts",
+        "Memory": "memory",
+        "Neo4jAccess": "stores.opening",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_HOMES]
+
 
 __all__ = [
     "LLM",

@@ -1,14 +1,21 @@
 """The memory of a server, which must start and keep running whether or not its store is there."""
 
+from __future__ import annotations
+
 import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from fourfold import FourfoldError, Memory
+from fourfold import FourfoldError
 from fourfold_services.workspace import NoStoreError, Workspace
+
+if TYPE_CHECKING:
+    from fourfold import Memory
 
 _log = logging.getLogger(__name__)
 
@@ -37,6 +44,9 @@ class Chore:
 
 
 class Keeper:
+    #: Held while the library is imported: two threads that begin at different ends can deadlock.
+    loading = threading.Lock()
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.catching_up = Chore("catch-up", lambda m: m.catch_up(wait=False), ROUND_SECONDS)
@@ -47,6 +57,8 @@ class Keeper:
         """Opens the store on first use, and tries again on the next if that fails. It blocks."""
         with self._opening:
             if self._memory is None:
+                with self.loading:
+                    import_module("fourfold.memory")
                 self._memory = self.workspace.open(create=create)
             return self._memory
 

@@ -6,15 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError
 
-from fourfold import LLM, Draft, FourfoldError, InputError, Memory, Neo4jAccess
+from fourfold import LLM, FourfoldError, InputError
 from fourfold.errors import StoreError, explain
 from fourfold.model import times
 from fourfold_services import settings
 from fourfold_services.sources.checkout import Checkout, ask, locate
+
+if TYPE_CHECKING:
+    from fourfold import Draft, Memory
 
 _HOME = ".fourfold"
 _STORE = "memory.db"
@@ -92,8 +95,10 @@ class Workspace:
         }
         return LLM(chosen.llm, **{name: one for name, one in given.items() if one is not None})
 
-    def open(self, *, create: bool = False) -> Memory:
+    def open(self, *, create: bool = False) -> "Memory":
         """Only a caller that is about to write should `create`: a question leaves no file."""
+        from fourfold import Memory, Neo4jAccess
+
         if self.service:
             from fourfold_services.remote.client import connect
 
@@ -123,8 +128,10 @@ class Workspace:
             clock=lambda: chosen.now or times.now(),
         )
 
-    def draft(self, source: str, fields: Mapping[str, Any]) -> Draft:
+    def draft(self, source: str, fields: Mapping[str, Any]) -> "Draft":
         """A note that was written here, by way of `source`."""
+        from fourfold import Draft
+
         origin = {"repo": self.repo, "author": self.author, "source": source}
         given = {name: value for name, value in fields.items() if value is not None}
         if isinstance(paths := given.get("attributes", {}).get("paths"), list):

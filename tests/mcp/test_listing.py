@@ -1,9 +1,13 @@
 import json
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from fourfold.domains import DOMAINS
+from fourfold_services.mcp import catalogue
 from tests.mcp.agent import MODES, connect, in_process
 
 pytestmark = pytest.mark.anyio
@@ -57,3 +61,20 @@ async def test_what_the_model_reads_of_the_tool_list_is_small():
     assert len(tools) <= 16
     assert len(instructions.encode()) < 2_000
     assert all(tool.name in instructions for tool in tools)
+
+
+def test_the_listing_is_that_of_the_tools():
+    """If not, run `python -m fourfold_services.mcp.catalogue`."""
+    written = Path(catalogue.__file__).with_name("listing.json").read_text("utf-8")
+    assert json.loads(written) == catalogue.listing()
+
+
+def test_a_server_lists_its_tools_before_it_loads_the_library():
+    program = """
+import sys, fourfold_services.cli.main
+from fourfold_services import keeper, workspace
+from fourfold_services.mcp.server import build_server
+build_server(keeper.Keeper(workspace.Workspace.find()), "all")
+print(*{"numpy", "fourfold.memory", "fourfold.model.records"} & {*sys.modules})
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "\n"

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from fourfold.domains import DOMAINS
 from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
 
 WEAKEST, STRONGEST = 1, 2
@@ -39,6 +38,8 @@ class Rules(Rule):
     @field_validator("kinds")
     @classmethod
     def _known(cls, kinds: dict[str, Rule]) -> dict[str, Rule]:
+        from fourfold.domains import DOMAINS  # Settings are read before a server loads the library.
+
         known = {kind for domain in DOMAINS.values() for kind in domain.kinds} - {*ASIDE_KINDS}
         if unknown := kinds.keys() - known:
             raise ValueError(f"{min(unknown)!r:.60} is not one of {', '.join(sorted(known))}")

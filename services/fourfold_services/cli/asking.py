@@ -47,7 +47,7 @@ def why(
         raise InputError(f"--ingest: {workspace.root} is not in a git repository")
     with workspace.open(create=ingest) as memory:
         if ingest:
-            terminal.notify(*read_in(memory, [workspace.root]).notices)
+            terminal.notify(*read_in(memory, [workspace.root], workspace.settings).notices)
         asked = as_stored(workspace, " ".join(question))
         answer = memory.traverse(
             asked, limit=limit, depth=depth, domains=domains, layers=layers, as_of=as_of

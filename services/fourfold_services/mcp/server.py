@@ -4,9 +4,9 @@ It stands on the SDK's low-level server, because the high-level one drops unknow
 """
 
 import json
-import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Literal
 
 import anyio.to_thread
@@ -14,22 +14,12 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from fourfold import FourfoldError, InputError
-from fourfold.domains import DOMAINS
-from fourfold.model.vocabulary import DomainName
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold_services.keeper import Keeper
-from fourfold_services.mcp.cross_domain_tools import cross_domain_tools
-from fourfold_services.mcp.day_tools import day_tools
-from fourfold_services.mcp.domain_tools import domain_tools
 from fourfold_services.mcp.instructions import instructions
-from fourfold_services.mcp.tool import Tool
-from fourfold_services.replies import Json
-from fourfold_services.workspace import NoStoreError
-
-_log = logging.getLogger(__name__)
 
 ServerName = DomainName | Literal["all"]
-SERVER_NAMES: tuple[ServerName, ...] = (*DOMAINS, "all")
+SERVER_NAMES: tuple[ServerName, ...] = (*DOMAIN_NAMES, "all")
 
 
 def build_server(
@@ -43,11 +33,14 @@ def build_server(
 
     Over HTTP, `caller` gives the memory that the sender of a request may use.
     """
-    domains = [domain for domain in DOMAINS.values() if name in (domain.name, "all")]
-    offered = [tool for domain in domains for tool in domain_tools(domain)]
-    offered += [*cross_domain_tools(), *day_tools()] if cross_domain else []
-    tools = {tool.name: tool for tool in offered}
-    listing = [tool.listed() for tool in tools.values()]
+    # Loading the library and making the schemas would take half as long again as loading the SDK.
+    made = json.loads(Path(__file__).with_name("listing.json").read_bytes())
+    holds = {domain: what for domain, what in made["holds"].items() if name in (domain, "all")}
+    prefixes = (*holds, *["cross_domain"] * cross_domain)
+    listing = [
+        types.Tool.model_validate(t) for t in made["tools"] if t["name"].startswith(prefixes)
+    ]
+    tools = [tool.name for tool in listing]
 
     async def list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listing)
@@ -68,7 +61,7 @@ def build_server(
     return Server(
         "fourfold" if name == "all" else f"fourfold-{name}",
         version=version("fourfold"),
-        instructions=instructions(domains, cross_domain),
+        instructions=instructions(holds, cross_domain),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,
@@ -83,30 +76,9 @@ async def serve_stdio(server: Server[Any]) -> None:
 
 
 def _result(
-    keeper: Keeper, tools: Mapping[str, Tool[Any]], call: types.CallToolRequestParams
+    keeper: Keeper, offered: Collection[str], call: types.CallToolRequestParams
 ) -> types.CallToolResult:
-    try:
-        if call.name not in tools:
-            raise InputError(f"no tool is named {call.name!r:.60}; use {', '.join(tools)}")
-        reply = _reply(keeper, tools[call.name], call.arguments or {})
-    except FourfoldError as error:
-        return _refusal(str(error))
-    except Exception as error:
-        _log.exception("%s failed", call.name)
-        return _refusal(f"Fourfold failed with {type(error).__name__}; the server's log has more.")
-    # Clients that predate structured content show the model only the text.
-    text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=reply)
+    with keeper.loading:
+        from fourfold_services.mcp import catalogue
 
-
-def _reply(keeper: Keeper, tool: Tool[Any], given: Mapping[str, Any]) -> Json:
-    try:
-        return tool.run(keeper, tool.arguments.checked(given))
-    except NoStoreError as error:
-        if tool.nothing is None:
-            raise
-        return tool.nothing | {"notices": [str(error)]}
-
-
-def _refusal(message: str) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
+    return catalogue.result(keeper, offered, call)

@@ -165,7 +165,8 @@ class Shelf:
         if found := self._postings.get(term):
             return found
         (listed,) = db.execute(
-            "SELECT group_concat(doc) FROM word_places WHERE term = ?", tokens(self._pk, [term])
+            "SELECT group_concat(doc) FROM word_places WHERE term = lower(?)",
+            tokens(self._pk, [term]),
         ).fetchone()
         pks, times = np.unique(np.fromstring(listed or "", np.int64, sep=","), return_counts=True)
         known = self._rows["pk"][: len(self._ids)]

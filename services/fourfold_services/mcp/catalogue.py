@@ -1,0 +1,78 @@
+"""Every tool, and what a call of one comes to.
+
+`python -m fourfold_services.mcp.catalogue` writes `listing.json` again, after a change to a tool.
+"""
+
+import json
+import logging
+from collections.abc import Collection, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from mcp import types
+
+from fourfold import FourfoldError, InputError
+from fourfold.domains import DOMAINS
+from fourfold_services.keeper import Keeper
+from fourfold_services.mcp.cross_domain_tools import cross_domain_tools
+from fourfold_services.mcp.day_tools import day_tools
+from fourfold_services.mcp.domain_tools import domain_tools
+from fourfold_services.mcp.tool import Tool
+from fourfold_services.replies import Json
+from fourfold_services.workspace import NoStoreError
+
+_log = logging.getLogger(__name__)
+
+
+@cache
+def tools() -> dict[str, Tool[Any]]:
+    own = [tool for domain in DOMAINS.values() for tool in domain_tools(domain)]
+    return {tool.name: tool for tool in (*own, *cross_domain_tools(), *day_tools())}
+
+
+def listing() -> Json:
+    listed = (tool.listed() for tool in tools().values())
+    return {
+        "holds": {name: domain.holds for name, domain in DOMAINS.items()},
+        "tools": [
+            tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in listed
+        ],
+    }
+
+
+def result(
+    keeper: Keeper, offered: Collection[str], call: types.CallToolRequestParams
+) -> types.CallToolResult:
+    try:
+        if call.name not in offered:
+            raise InputError(f"no tool is named {call.name!r:.60}; use {', '.join(offered)}")
+        reply = _reply(keeper, tools()[call.name], call.arguments or {})
+    except FourfoldError as error:
+        return _refusal(str(error))
+    except Exception as error:
+        _log.exception("%s failed", call.name)
+        return _refusal(f"Fourfold failed with {type(error).__name__}; the server's log has more.")
+    # Clients that predate structured content show the model only the text.
+    text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=reply)
+
+
+def _reply(keeper: Keeper, tool: Tool[Any], given: Mapping[str, Any]) -> Json:
+    try:
+        return tool.run(keeper, tool.arguments.checked(given))
+    except NoStoreError as error:
+        if tool.nothing is None:
+            raise
+        return tool.nothing | {"notices": [str(error)]}
+
+
+def _refusal(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
+
+
+if __name__ == "__main__":
+    made = listing()
+    lines = ",\n".join(map(json.dumps, made["tools"]))
+    text = f'{{"holds": {json.dumps(made["holds"])},\n"tools": [\n{lines}\n]}}\n'
+    Path(__file__).with_name("listing.json").write_text(text, "utf-8")
