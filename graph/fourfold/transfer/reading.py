@@ -12,6 +12,7 @@ from fourfold.errors import InputError, explain
 from fourfold.judges.tuning import check_state
 from fourfold.model.drafts import MAX_DEPTH, Draft
 from fourfold.model.records import Finding, Link, Revision
+from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.text.secrets import mask_value
 from fourfold.transfer.format import (
     FORMAT,
@@ -107,7 +108,10 @@ def _add_record(export: Export, fields: dict[str, Any]) -> None:
     parsed = model.model_validate(fields)
     if record not in ("note", "state", "tombstone"):
         parsed = model.model_validate(mask_value(parsed.model_dump(mode="json")))
-    if isinstance(parsed, NoteLine) and parsed.kind not in DOMAINS[parsed.domain].kinds:
+    if (
+        isinstance(parsed, NoteLine)
+        and parsed.kind not in DOMAINS[parsed.domain].kinds + ASIDE_KINDS
+    ):
         raise InputError(f"kind: {parsed.kind!r:.60} is not a kind of {parsed.domain}")
     if isinstance(parsed, StateLine):
         check_state(parsed.key, parsed.value)
