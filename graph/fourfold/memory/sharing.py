@@ -35,5 +35,5 @@ class Sharing(Door):
         self._must_see_all("syncing")
         if self._project.startswith(PERSONAL):
             raise InputError(f"{self._project} is a personal project, which is never synced")
-        guest = self._view().scope if self._access else None
-        return exchanging.exchange(self._store, self._project, pages, guest, self._clock)
+        admits = self._view().scope.admits if self._access else None
+        return exchanging.exchange(self._store, self._project, pages, admits, self._clock)

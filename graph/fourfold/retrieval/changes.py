@@ -126,8 +126,8 @@ class _Reach:
     def _folders(self) -> None:
         view, below = self._view, defaultdict(list)
         for name, file in self._files.items():
-            for folder in PurePosixPath(name).parents[:-1]:
-                below[str(folder)].append(file.path)
+            for parent in PurePosixPath(name).parents[:-1]:
+                below[str(parent)].append(file.path)
         for domain in view.scope.domains:
             where = view.narrowed(Filter(domain, _REASONS + _RULES))
             for note in self._here(view.store.newest(view.scope, where, _RULES_READ)):

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from fourfold.day import subjects
-from fourfold.forgetting.purging import purge
+from fourfold.forgetting.purging import Admits, purge
 from fourfold.model.entries import Entry
 from fourfold.model.lives import joined
 from fourfold.model.records import Version
@@ -16,9 +16,9 @@ from fourfold.model.scope import Scope
 from fourfold.model.times import Clock
 from fourfold.sharing import pages
 from fourfold.sharing.format import INGESTED, RULERS, Exchanged, Ruling, Written
-from fourfold.sharing.offering import AGREED, Offer, agreement
+from fourfold.sharing.offering import AGREED, TIED, Offer, agreement, tie
 from fourfold.sharing.pool import Pool
-from fourfold.stores.interface import Change, Job, Store
+from fourfold.stores.interface import Job, Store
 from fourfold.transfer.precedence import Precedence
 from fourfold.view import View
 from fourfold.writing import consequences
@@ -28,14 +28,14 @@ from fourfold.writing.workspace import Workspace
 
 
 def exchange(
-    store: Store, project: str, theirs: Mapping[str, str], guest: Scope | None, clock: Clock
+    store: Store, project: str, theirs: Mapping[str, str], admits: Admits | None, clock: Clock
 ) -> Exchanged:
     pool = pages.read(theirs)
     before = pool.census()
-    buried = _bury(store, project, pool, guest)
+    buried = _bury(store, project, pool, admits)
     offer = Offer(store, project)
     offer.add_to(pool)
-    buried += _bury(store, project, pool, guest)  # The traces that only now proved to hold them.
+    buried += _bury(store, project, pool, admits)  # The traces that only now proved to hold them.
 
     ids = sorted({*pool.versions, *pool.lives} - offer.withheld, key=partial(_arrival, pool))
     notes = lives = 0
@@ -59,12 +59,12 @@ def exchange(
     )
 
 
-def _bury(store: Store, project: str, pool: Pool, guest: Scope | None) -> int:
+def _bury(store: Store, project: str, pool: Pool, admits: Admits | None) -> int:
     """Nobody else can have had a private note, so no tombstone of theirs erases one."""
     new = pool.tombstones.keys() - store.tombstones(project).keys()
     new -= {id for id, found in store.entries(project, new).items() if found.entry.owner}
     if new:
-        purge(store, project, {id: pool.tombstones[id] for id in new}, guest, apply=True)
+        purge(store, project, {id: pool.tombstones[id] for id in new}, admits, apply=True)
     return len(new)
 
 
@@ -85,9 +85,11 @@ def _take(store: Store, project: str, pool: Pool, ids: Sequence[str]) -> tuple[i
         edited += [id] if added else []
         if added or life != entry.life:
             intake.put(entry.but(life=life), added)
-    change: Change = intake.change()
+    change = intake.change()
+    ties = {pair for entry in intake.entries.values() for pair in tie(entry).items()}
+    change.state |= ties - store.state(project, TIED).items()
     change.queued = [Job(id, stage) for id in edited for stage in ("embed", "link")]
-    if change.notes:
+    if change.notes or change.state:
         store.commit(project, change)
     return len(edited), lives
 
@@ -112,16 +114,20 @@ def _caught_up(entry: Entry | None, history: list[Written]) -> tuple[Entry | Non
     known = {(edition.changed, edition.fingerprint) for edition in entry.editions}
     added = []
     for written in history:
-        # Among versions of one instant the last to arrive is current, so the winner comes again.
-        beaten = written is last and any(
-            e.changed == last.changed and e.fingerprint != last.fingerprint
-            for e in entry.editions[-1:]
-            if entry.latest.source not in INGESTED
-        )
-        if beaten or (written.changed, written.fingerprint) not in known:
+        again = written is last and _displaces(last, entry)
+        if again or (written.changed, written.fingerprint) not in known:
             added.append(_version(written, len(entry.editions) + 1))
             entry = extended(entry, added[-1], written.fingerprint)
     return entry, added
+
+
+def _displaces(last: Written, entry: Entry) -> bool:
+    """Among versions of one instant the last to arrive is current, so the winner comes again."""
+    own = entry.latest
+    if not entry.editions or own.changed != last.changed or own.source in INGESTED:
+        return False
+    # Every retirement has the same fingerprint, whatever its words.
+    return (entry.editions[-1].fingerprint, own.content) != (last.fingerprint, last.content)
 
 
 def _version(written: Written, number: int) -> Version:

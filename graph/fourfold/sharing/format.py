@@ -89,9 +89,8 @@ class Ruling(Record):
             own, fits = [of_finding(finding)] if finding else [], not (self.links or revision)
         if not fits or any((one.id, one.notes) != (self.id, self.notes) for one in own):
             raise ValueError("its id and notes are not those of what it holds")
-        if any(k.origin not in RULERS for k in self.links) or not all(
-            map(is_ruled, filter(None, (revision, finding)))
-        ):
+        judged = (revision and not is_ruled(revision)) or (finding and not is_ruled(finding))
+        if judged or any(link.origin not in RULERS for link in self.links):
             raise ValueError("a verdict comes from an agent or a person")
         return self
 

@@ -15,6 +15,8 @@ from fourfold.stores.paging import pages, versions_of
 from fourfold.transfer.format import TombstoneLine
 
 AGREED = "synced "
+#: Of a note whose last versions share an instant, the one that was current at the last sync.
+TIED = "tied "
 
 
 class Agreed(Record):
@@ -32,6 +34,7 @@ class Offer:
         self.withheld = {entry.id for entry in every} - self.entries.keys()
         kept = store.state(project, AGREED).values()
         self.agreed = {a.blank.key: a for a in map(Agreed.model_validate_json, kept)}
+        self._tied = store.state(project, TIED)
         self.rulings = {
             ruling.key: ruling
             for ruling in (*(a.blank for a in self.agreed.values()), *self._ruled())
@@ -52,8 +55,11 @@ class Offer:
             written = [version for version in history if version.source not in INGESTED]
             if entry.kind == "commit" and id in named and id not in pool.versions:
                 written = written or history[:1]
-            for version in written:
+            known = set(pool.versions.get(id, ()))
+            for version in (v for v in written if (v.changed, v.fingerprint) not in known):
                 pool.add(version)
+            if written[-1:] == history[-1:] and not tie(entry).items() <= self._tied.items():
+                pool.prefer(written[-1])
             if entry.life:
                 pool.add(Lived(note=id, life=entry.life))
         for id, at in self._store.tombstones(self._project).items():
@@ -82,6 +88,12 @@ def agreement(rulings: Mapping[str, Ruling]) -> dict[str, str | None]:
     }
 
 
+def tie(entry: Entry) -> dict[str, str]:
+    """The state that shows a later edit, where its time will not: a clock may be behind."""
+    tied = [edition.changed for edition in entry.editions[-2:]] == [entry.latest.changed] * 2
+    return {TIED + entry.id: str(entry.latest.version)} if tied else {}
+
+
 def _is_shared(entry: Entry) -> bool:
     personal = entry.kind in ASIDE_KINDS and entry.kind not in format.SHARED_ASIDE
     return entry.owner is None and not personal
@@ -92,7 +104,7 @@ def _history(entry: Entry, versions: list[Version]) -> Iterator[Written]:
     for edition, version in zip(entry.editions, versions, strict=True):
         turns[edition.changed] += 1
         yield Written.model_construct(
-            **dict(version) | {"version": turns[edition.changed]},
+            **dict(version.but(version=turns[edition.changed])),
             note=entry.id,
             domain=entry.domain,
             kind=entry.kind,

@@ -32,6 +32,13 @@ class Pool:
         else:
             self.tombstones[record.id] = min(record.at, self.tombstones.get(record.id, record.at))
 
+    def prefer(self, version: Written) -> None:
+        """Put a version after the others of its instant."""
+        own, last = self.versions[version.note], self.history(version.note)[-1]
+        if last.changed == version.changed and last.fingerprint != version.fingerprint:
+            key = version.changed, version.fingerprint
+            own[key] = own[key].but(version=last.version + 1)
+
     def history(self, note: str) -> list[Written]:
         """Oldest first."""
         own = self.versions.get(note, {}).values()
