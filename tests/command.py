@@ -22,7 +22,8 @@ CHECKOUT = Path(__file__).parents[1]
 def folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
     """The current folder. The model is off, unless a test asks for `real_model`."""
     for name in list(os.environ):
-        if name.startswith(("FOURFOLD_", "GIT_", "CLAUDE_")) or name == "FORCE_COLOR":
+        theirs = name.startswith(("FOURFOLD_", "GIT_", "CLAUDE_")) or name == "FORCE_COLOR"
+        if theirs and not name.startswith("FOURFOLD_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("FOURFOLD_MODEL", "none")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

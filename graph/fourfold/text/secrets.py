@@ -24,7 +24,8 @@ _PATTERNS = tuple(
         r"|github_pat_\w{30,}|gl(?:pat|rt|dt)-[\w-]{20,}|xox[abeprs]-[\w-]{10,}"
         r"|[sr]k_(?:live|test)_\w{16,}|whsec_[\w+/=]{20,}|sk-(?:ant-|proj-)[\w-]{20,}"
         r"|sk-[A-Za-z0-9]{32,}|AIza[\w-]{35}|npm_[A-Za-z0-9]{36}|pypi-Ag[\w-]{40,}"
-        r"|ff_[0-9a-f]{12}_[0-9a-f]{64}|hf_[A-Za-z0-9]{30,}|SG\.[\w-]{20,30}\.[\w-]{30,}|hvs\.[\w-]{24,}"
+        r"|ff_[0-9a-f]{12}_[0-9a-f]{64}"
+        r"|hf_[A-Za-z0-9]{30,}|SG\.[\w-]{20,30}\.[\w-]{30,}|hvs\.[\w-]{24,}"
         r"|(?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,})",
         r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{16,})",
         r"://[^\s:/@]{0,200}+:(?!\d{1,5}[?#])(?P<secret>[^\s/]{1,2000})@(?=[\w\[])",
