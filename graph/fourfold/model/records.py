@@ -1,6 +1,6 @@
 """Notes, links, revisions and findings, as callers read them."""
 
-from typing import Literal, Self
+from typing import Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -62,6 +62,8 @@ class Version(Record):
         if (value := self.attributes.get(attribute)) is None:
             return []
         values = value if isinstance(value, list) else [value]
+        if set(map(type, values)) == {str}:  # Such as the thousand paths of one commit.
+            return cast(list[str], list(filter(None, values)))
         return [
             str(item).removesuffix(".0") if isinstance(item, float) else str(item)
             for item in values

@@ -55,13 +55,15 @@ class Reach:
         """One hop further. A start inherits from other starts, never from itself."""
         before = {id: dict(held) for id, held in self._held.items()}
         for link in links:
-            notes = view.notes(link.ends)
-            for end in sorted(link.ends & before.keys()):
-                here, there = notes[end], notes[link.other(end)]
-                passed = _passed(link, here, there)
-                for start, weight in before[end].items():
-                    if start != there.id and (start == end or not _bundles(link, here, there)):
-                        self._offer(there.id, start, weight * passed, end)
+            if link.source not in before and link.target not in before:
+                continue
+            first, second = view.notes(sorted((link.source, link.target))).values()
+            for here, there in ((first, second), (second, first)):
+                if held := before.get(here.id):
+                    passed, bundles = _passed(link, here, there), _bundles(link, here, there)
+                    for start, weight in held.items():
+                        if start != there.id and (start == here.id or not bundles):
+                            self._offer(there.id, start, weight * passed, here.id)
 
     def _offer(self, id: str, start: str, weight: float, via: str) -> None:
         if weight > self._held[id].get(start, 0):
@@ -72,10 +74,9 @@ class Reach:
 
 def _bundles(link: Link, here: Note, there: Note) -> bool:
     """A deploy ships unrelated things together, and a commit may write unrelated records."""
-    wrote = (
-        here.kind == "commit" and link.type == "relates_to" and there.path in here.strings("paths")
-    )
-    return here.kind == "deploy" or wrote
+    if here.kind == "commit" and link.type == "relates_to" and there.path:
+        return there.path in here.strings("paths")
+    return here.kind == "deploy"
 
 
 def _passed(link: Link, here: Note, there: Note) -> float:

@@ -20,7 +20,7 @@ from fourfold.stores.sqlite.vectors import Block, Places, grown
 
 _OPEN = np.iinfo(np.int64).max
 _COLUMNS = {"pk": "i8", "note": "i8", "since": "i8", "until": "i8", "length": "f4"}
-_COLUMNS |= {"kind": "i4", "owner": "i4", "slot": "i8"}
+_COLUMNS |= {"kind": "i4", "owner": "i4", "slot": "i8", "wording": "i8"}
 _ROWS_AT_ONCE = 2_048
 #: Lucene's constants for BM25, so that both stores nominate alike.
 _K1, _B = 1.2, 0.75
@@ -127,6 +127,10 @@ class Shelf:
         rows["slot"][size : len(self._ids)] = -1
         rows["pk"][places], rows["note"][places] = pks, notes
         rows["since"][places], rows["until"][places] = since, until
+        wordings = [*map(hash, terms)]
+        if len(page) > _FOLLOWED or (rows["wording"][places[:known]] != wordings[:known]).any():
+            self._postings, self._posted = {}, 0
+        rows["wording"][places] = wordings
         rows["length"][places] = [text.count(" ") + 1 for text in terms]
         for name, values in (("kind", kinds), ("owner", owners)):
             rows[name][places] = [codes.setdefault(value, len(codes)) for value in values]
@@ -141,24 +145,16 @@ class Shelf:
                 rows["slot"][places[own]] = block.put(
                     rows["slot"][places[own]], places[own], vectors
                 )
-        self._post(places, terms)
+        self._post(places[known:], terms[known:])
 
     def _post(self, places: Places, terms: Sequence[str]) -> None:
-        """Bring the terms that are kept up to date. A passage that has lost one is still nominated
-        for it, which costs a candidate's place and no more."""
-        if len(places) > _FOLLOWED:
-            self._postings, self._posted = {}, 0
-        if not self._postings:
-            return
-        for number, place in enumerate(places.tolist()):
-            stems = terms[number].split(" ")
-            for term in self._postings.keys() & stems:
+        """Add new passages to the terms that are kept."""
+        for place, text in zip(places.tolist(), terms, strict=True) if self._postings else ():
+            stems = text.split(" ")
+            for term in set(stems) & self._postings.keys():
                 held, times = self._postings[term]
-                others = held != place
-                self._postings[term] = (
-                    np.append(held[others], place),
-                    np.append(times[others], np.float32(stems.count(term))),
-                )
+                more = np.append(times, np.float32(stems.count(term)))
+                self._postings[term] = np.append(held, place), more
 
     def _holding(self, db: sqlite3.Connection, term: str) -> tuple[Places, Vectors]:
         """The passages that hold a term, and how often."""
