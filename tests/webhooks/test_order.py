@@ -48,8 +48,6 @@ def graph(hooks):
     links = [
         k for k in hooks.rows("link") if k["origin"] == "reference" or k["type"] == "caused_by"
     ]
-    # A shared citation outlives its ticket's arrival where likeness would link the same pair.
-    links = [link for link in links if not link["reason"].startswith("both cite")]
     return (
         {note["id"]: [note[name] for name in fields] for note in hooks.notes()},
         {(link["source"], link["target"], link["type"], link["state"]) for link in links},

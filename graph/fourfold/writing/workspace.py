@@ -111,6 +111,8 @@ class Workspace:
         for link in self.changed_links():
             kept = self._decided[link.key] is not None
             (change.links if kept else change.dropped_links).append(link)
+            if kept and (stored := self._stored.get(link.key)) and stored.origin != link.origin:
+                change.dropped_links.append(stored)  # It was withdrawn, and may outrank its heir.
             rests_on |= link.ends
             if link.state != "proposed" or link.key in self._stored:
                 # Findings follow from a note's links: two writers must not each see half of them.
