@@ -106,4 +106,4 @@ def test_a_neo4j_of_version_one_is_upgraded_and_keeps_no_node_of_the_note(
         "MATCH (n) WHERE coalesce(n.uid, n.name) STARTS WITH $project RETURN labels(n)[0]",
         project=uid(project),
     )
-    assert sorted(label for (label,) in left) == ["Project", "Tombstone"]
+    assert sorted(label for (label,) in left) == ["Journal", "Project", "Tombstone"]

@@ -36,8 +36,9 @@ class Case:
 
 
 class LocalJudge:
-    def __init__(self) -> None:
-        self._scout = Scout()
+    def __init__(self, *, settled: bool = False) -> None:
+        """If `settled`, no notes but those that it is given are waiting to be judged."""
+        self._scout = Scout(settled=settled)
 
     def rule(self, space: Workspace, ids: list[str]) -> None:
         batch = list(space.view.notes(ids).values())

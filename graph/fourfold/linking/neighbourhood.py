@@ -59,6 +59,9 @@ class Neighbourhood:
     members: dict[str, dict[str, Profile]] = field(default_factory=lambda: defaultdict(dict))
     whole: set[str] = field(default_factory=set)
     searched: set[tuple[str, str]] = field(default_factory=set)
+    contested: set[tuple[str, str]] | None = None
+    """Where all other notes have been judged already, their links stand for their pairs. Only a
+    note that the batch contends for can then lose a link, to a note of the contender's role."""
 
     @property
     def is_everything(self) -> bool:
@@ -69,6 +72,12 @@ class Neighbourhood:
         """Whether the note's best candidates in a role are all here."""
         return role in self.whole or (id, role) in self.searched
 
+    def is_open(self, a: Profile, b: Profile) -> bool:
+        """Whether a link between two older notes can be judged again, and might change."""
+        sides = (a.note.id, b.role), (b.note.id, a.role)
+        known = all(self.knows(*side) for side in sides)
+        return known and (self.contested is None or not self.contested.isdisjoint(sides))
+
     def add(self, profiles: Iterable[Profile]) -> None:
         for profile in profiles:
             self.members[profile.role][profile.note.id] = profile
@@ -77,7 +86,9 @@ class Neighbourhood:
 class Scout:
     """Gathers neighbourhoods. Within one bulk run it does not repeat a search."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, settled: bool = False) -> None:
+        """If `settled`, no notes but those of a batch are waiting to be judged."""
+        self._settled = settled
         self._found: dict[tuple[str, int, str], list[str]] = {}
 
     def slices(self, view: View, batch: Sequence[Note]) -> list[Neighbourhood]:
@@ -118,11 +129,13 @@ class Scout:
                 seekers[role].append(profile)
         self._seek(view, hood, seekers)
         rivals: dict[str, list[Profile]] = defaultdict(list)
-        for role in {profile.role for profile in batch} - hood.whole:
+        for role in {profile.role for profile in batch} - (set() if self._settled else hood.whole):
             own = [profile for profile in batch if profile.role == role]
             for other in partners(role, sizes):
                 rivals[role] += _contenders(own, list(hood.members[other].values()))
         self._seek(view, hood, rivals)
+        if self._settled:
+            hood.contested = {(p.note.id, role) for role, group in rivals.items() for p in group}
         return hood
 
     def _seek(self, view: View, hood: Neighbourhood, seekers: dict[str, list[Profile]]) -> None:

@@ -65,17 +65,18 @@ def pairs(hood: Neighbourhood, linked: Mapping[frozenset[str], float]) -> list[P
     roles = sorted((role for role in ROLES if hood.members.get(role)), key=lambda r: r == "module")
     profiles = {id: p for role in roles for id, p in hood.members[role].items()}
     by_roles: dict[tuple[str, ...], set[frozenset[str]]] = defaultdict(set)
+    own_roles = {profiles[id].role for id in hood.batch}
     found = []
     for ends in sorted(map(sorted, filter(profiles.keys().__ge__, linked))):
         a, b = sorted((profiles[id] for id in ends), key=lambda p: roles.index(p.role))
-        decisive = hood.knows(a.note.id, b.role) and hood.knows(b.note.id, a.role)
-        if decisive or not hood.batch.isdisjoint(ends):
+        if not hood.batch.isdisjoint(ends) or hood.is_open(a, b):
             by_roles[a.role, b.role].add(frozenset(ends))
         else:
             found.append(Pair(a, b, {}, False, True, 0, 0, linked[frozenset(ends)]))
     for first, second in itertools.combinations_with_replacement(roles, 2):
         sides = ((first, second), (second, first))
         known = all(any(hood.knows(id, other) for id in hood.members[own]) for own, other in sides)
+        known &= hood.contested is None or not own_roles.isdisjoint((first, second))
         if frozenset((first, second)) in PAIRS and (known or by_roles[first, second]):
             found += _block(hood, first, second, by_roles[first, second])
     return found
@@ -96,6 +97,10 @@ def _block(
     worth = (
         (sides[0].leading() | sides[1].leading().T) & sides[0].near(reach) & sides[1].near(reach).T
     )
+    if hood.contested is not None:
+        worth &= np.logical_or.outer(
+            *([p.note.id in hood.batch for p in s] for s in (rows, columns))
+        )
     places = [{p.note.id: i for i, p in enumerate(side)} for side in (rows, columns)]
     for x, y in itertools.chain(*(itertools.permutations(pair) for pair in linked)):
         if x in places[0] and y in places[1]:
@@ -136,7 +141,8 @@ class _Standing:
     def __init__(self, score: Vectors) -> None:
         self._score = score
         top = -np.sort(-score, axis=1)[:, :CANDIDATES]
-        self._top = np.pad(top, ((0, 0), (0, CANDIDATES - top.shape[1])))
+        self._top = np.zeros((len(score), CANDIDATES), score.dtype)
+        self._top[:, : top.shape[1]] = top
         self._rest = np.maximum(self._top[:, 1:], _BACKGROUND).mean(axis=1)
 
     def near(self, share: float) -> NDArray[np.bool_]:

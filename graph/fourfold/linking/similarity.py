@@ -11,6 +11,8 @@ from fourfold.stores.interface import Vectors
 
 _Packed = tuple[NDArray[np.int64], Vectors, NDArray[np.int64]]
 """The term, weight and row of each entry of a sparse matrix."""
+#: Up to this many, multiplying by zeros is quicker than finding the terms that both sides have.
+_FEW_TERMS = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +26,18 @@ class Similarity:
 
 def compare(rows: Sequence[Profile], columns: Sequence[Profile]) -> Similarity:
     ours, theirs = _packed(rows), _packed(columns)
-    shared = np.intersect1d(ours[0], theirs[0])
+    shared = np.sort(min(ours[0], theirs[0], key=len))
+    shared = shared[np.diff(shared, prepend=-1) != 0]
+    if len(shared) > _FEW_TERMS:
+        shared = np.intersect1d(ours[0], theirs[0])
     # Each side has its notes' words, and below them their labels.
     dots = _dense(ours, shared, len(rows)) @ _dense(theirs, shared, len(columns)).T
-    (words, theirs_named), (ours_named, _) = (np.hsplit(half, 2) for half in np.vsplit(dots, 2))
+    height, width = len(rows), len(columns)
+    words, ours_named, theirs_named = (
+        dots[:height, :width],
+        dots[height:, :width],
+        dots[:height, width:],
+    )
     label = np.maximum(ours_named, theirs_named)
     meaning = _meaning(rows, columns, words)
     return Similarity(meaning, words, label, np.maximum(meaning, 0) + 0.75 * words + 0.25 * label)
@@ -35,6 +45,10 @@ def compare(rows: Sequence[Profile], columns: Sequence[Profile]) -> Similarity:
 
 def _meaning(rows: Sequence[Profile], columns: Sequence[Profile], words: Vectors) -> Vectors:
     """Where a note has no vector yet, the cosine that such an overlap of words usually has."""
+    vectors = [p.vector for p in (*rows, *columns) if p.vector is not None]
+    if len(vectors) == len(rows) + len(columns) and len(set(map(len, vectors))) == 1:
+        matrix = np.concatenate(vectors).reshape(len(vectors), -1)
+        return np.asarray(matrix[: len(rows)] @ matrix[len(rows) :].T)
     meaning: Vectors = np.minimum(0.12 + 1.5 * words, 0.8).astype(np.float32)
     ours, theirs = (
         {i: p.vector for i, p in enumerate(side) if p.vector is not None}

@@ -63,7 +63,7 @@ class Pipeline:
                 if "unchanged" in outcomes:
                     held = self._store.take(self._project, stage, lease, len(ids), ids)
                 if held:
-                    notices += self._run(stage, held, lease, LocalJudge(), inline=True)
+                    notices += self._run(stage, held, lease, LocalJudge(settled=True), inline=True)
         except StoreError as error:
             notices.append(f"The note is stored, and will be linked later: {error}")
         return outcomes, notices
