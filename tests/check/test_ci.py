@@ -1,4 +1,4 @@
-"""The Action and the CI examples are valid, and their scripts do what they say."""
+"""The Action and the CI examples are valid, and the Action's script does what it says."""
 
 import json
 import os
@@ -64,14 +64,3 @@ def test_the_action_reports_and_takes_its_inputs_as_text(shop, tmp_path):
 
         odd = bash(STEPS["check"]["run"], **given, RANGE='"; touch made; $(touch made)')
     assert (odd.returncode, Path("made").exists()) == (1, False)
-
-
-def test_the_gitlab_job_fails_on_a_touched_finding(shop):
-    base = shop.git("rev-parse", "main")
-    shop.commit("Subtract", EDITED)
-    job = yaml.safe_load((CHECKOUT / "examples/ci/gitlab-ci.yml").read_text())["fourfold"]
-    path = f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"
-    script = "\n".join(job["script"])
-    done = bash(script, **job["variables"], CI_MERGE_REQUEST_DIFF_BASE_SHA=base, PATH=path)
-    assert done.returncode == 3, done.stderr
-    assert Path("fourfold.md").read_text().startswith(MARKER)

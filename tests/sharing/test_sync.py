@@ -118,6 +118,16 @@ def test_purged_text_leaves_the_notes_tree(clone, origin):
     assert contents(ada) == set()
 
 
+def test_the_history_of_the_notes_can_be_dropped(clone, origin):
+    ada = clone("ada")
+    for said in ("Tabs, not spaces.", "Round half up."):
+        add("code", said, *at(ada))
+        sync(ada)
+    ada.git("push", "-q", "origin", f":{REF}")
+    assert sync(ada)["sent"]["notes"] == 2
+    assert origin.git("rev-list", "--count", REF) == "1"
+
+
 def test_what_goes_wrong_is_said_and_loses_nothing(clone, origin, repository):
     ada = clone("ada")
     add("code", "Tabs, not spaces.", *at(ada))

@@ -110,16 +110,20 @@ def add(
 
 def import_(
     workspace: "Workspace",
-    file: Annotated[Path, Argument(help="JSON Lines: an export, or one draft a line.")],
+    file: Annotated[
+        Path,
+        Argument(help="JSON Lines: an export, one draft a line, or the MCP memory server's file."),
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Restore an export, or add many notes at once."""
+    from fourfold_services import importers
     from fourfold_services.cli import reply_view, terminal
 
     _must_exist([file])
     with workspace.open(create=True) as memory:
         with terminal.progress(_RESUME) as progress:
-            outcomes = memory.load(file).model_dump(exclude={"ids"})
+            outcomes = importers.load(memory, file, workspace.author).model_dump(exclude={"ids"})
             notices = memory.catch_up(progress)
         notices += after_bulk(workspace, memory)
     if as_json:
