@@ -3,7 +3,8 @@
     python -m benchmarks.page STORE "A question" path/of/a/file ADR-7 [--shots FOLDER]
 
 Each view is loaded afresh in Chromium, scripts and all, from a running `fourfold ui`. CPU time is
-that of the server and of the page's main thread, which a busy machine does not lengthen. Linux only.
+that of the server and of the page's main thread, which a busy machine hardly lengthens.
+Linux only.
 """
 
 import argparse

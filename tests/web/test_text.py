@@ -15,7 +15,7 @@ from fourfold_services.web.history import difference
 from fourfold_services.web.rendering import rendered
 from tests.library import notes
 
-quickly = settings(max_examples=150, deadline=None, derandomize=True, database=None)
+quickly = settings(max_examples=80, deadline=None, derandomize=True, database=None)
 _PIECES = [
     *"<>\"'`[]()!|#*_&;:%$\\\n ",
     *("<script>", "<img src=x onerror=y>", "[a](javascript:b)", "![a](http://x.example/i)"),

@@ -15,7 +15,7 @@ MOST_CHANGES = 30
 #: Comparing is quadratic at worst. Past this many lines, only the beginnings are compared.
 _MOST_COMPARED = 1_500
 _MOST_SHOWN = 4_000
-_WORDS = re.compile(r"\S+\s*|\s+")
+_WORDS = re.compile(r"(?:\w+|\S)\s*|\s+")
 
 
 class Piece(Record):

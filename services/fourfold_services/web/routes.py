@@ -1,5 +1,6 @@
 """The routes of the page and its API."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def _describe(_: Request) -> Response:
 async def _serve(endpoint: Endpoint, request: Request) -> Response:
     asking = caller(request)
 
-    def answer(given: dict[str, object]) -> Response:
+    def answer(given: Mapping[str, object]) -> Response:
         arguments = endpoint.takes.checked(given)
         call = Call(asking.memory(), asking.workspace.settings)
         reply = endpoint.answer(call, arguments)

@@ -47,7 +47,8 @@ export function place(cards, edges, lanes) {
   const order = new Map(cards.map((card, rank) => [card.id, rank]));
   const lesser = ({ source, target }) => (order.get(source) > order.get(target) ? source : target);
   const routes = new Map();
-  for (const edge of edges.toSorted((a, b) => order.get(lesser(a)) - order.get(lesser(b)))) {
+  const turn = (edge) => (columns.get(edge.source) === columns.get(edge.target) ? order.get(lesser(edge)) : -1);
+  for (const edge of edges.toSorted((a, b) => turn(a) - turn(b))) {
     const [from, to] = [columns.get(edge.source), columns.get(edge.target)];
     const gutter = from === to ? Math.abs(from - 1) : Math.min(from, to) + 1;
     edge.box = add(edge.id, gutter, GUTTER, edge.element.offsetHeight);
@@ -59,11 +60,13 @@ export function place(cards, edges, lanes) {
       routes.set(`${edge.id} ${end}`, graph.edge(...ends));
     }
   }
-  // dagre would leave the best note at the bottom if no line held it.
-  for (const [{ id }] of Map.groupBy(cards, (card) => card.lane).values()) {
+  // Ask for a lane's best note above the others. dagre heeds that only for a note that a line holds.
+  const constraints = [];
+  for (const [{ id }, ...rest] of Map.groupBy(cards, (card) => card.lane).values()) {
+    constraints.push(...rest.map((card) => ({ left: id, right: card.id })));
     if (columns.get(id) && !graph.neighbors(id).length) graph.setEdge(`ruler ${columns.get(id) - 1}`, id, {});
   }
-  layout(graph, { useDynamic: false });
+  layout(graph, { useDynamic: false, constraints });
 
   for (const edge of edges) {
     const [first, second] = [edge.source, edge.target].map((end) => {
