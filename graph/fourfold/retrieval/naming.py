@@ -43,6 +43,8 @@ def called(view: View, name: Name, repo: str | None) -> list[Note]:
 
 def resolve(view: View, text: str, repo: str | None) -> Note:
     found = named(view, text, repo)
+    if not found and len(_in_file(view, text)) > 1:
+        raise InputError(f"{text!r:.100} holds several notes: `why` lists them, with their ids")
     if not found:
         when = " at that date" if view.scope.as_of else ""
         raise NotFoundError(f"no note has the id, ref or path {text!r:.100}{when}")
@@ -50,3 +52,8 @@ def resolve(view: View, text: str, repo: str | None) -> Note:
         options = "; ".join(f"{note.id} {note.name}" for note in found[:5])
         raise InputError(f"{text!r:.100} fits {len(found)} notes, so give one's id: {options}")
     return found[0]
+
+
+def _in_file(view: View, path: str) -> dict[str, Note]:
+    key = keys.is_key(f"file:/{encodable(path[:MAX_LINE])}")
+    return view.notes(view.store.lookup(view.scope, [key], _ALTERNATIVES).get(key, []))

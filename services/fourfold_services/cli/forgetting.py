@@ -11,6 +11,7 @@ from fourfold_services.cli.asking import as_stored
 from fourfold_services.cli.options import AsJson, one_of
 
 if TYPE_CHECKING:
+    from fourfold import Memory
     from fourfold_services.workspace import Workspace
 
 _ACTIONS = ("list", "use", "pin", "unpin", "suppress", "restore")
@@ -52,6 +53,7 @@ def tend(
             "restore": partial(memory.restore),
         }[action]
         notes = act([as_stored(workspace, name) for name in what])
+        _follow(memory, workspace)
     if as_json:
         terminal.show_json([{"notes": [note.model_dump(mode="json") for note in notes]}])
     else:
@@ -94,6 +96,8 @@ def dream(
         raise InputError("give --dry-run, or --undo with or without a dream's id, or neither")
     with workspace.open() as memory:
         report = memory.undream(id) if undo else memory.dream(apply=not dry_run)
+        if not dry_run:
+            _follow(memory, workspace)
     changes = terminal.count(len(report.steps), "change")
     if undo:
         summary = f"Undid {changes} of dream {report.id}."
@@ -117,6 +121,7 @@ def purge(
     """Erase notes for good, with every quote of them. There is no undo."""
     from fourfold import NotFoundError
     from fourfold_services.cli import forgetting_view, terminal
+    from fourfold_services.hooks import cache
 
     names = [as_stored(workspace, name) for name in notes]
     with workspace.open() as memory:
@@ -132,7 +137,16 @@ def purge(
         else:
             terminal.show(*forgetting_view.purge(report))
         if report.applied and report.erased:
+            cache.clear(workspace.root)
+            _follow(memory, workspace)
             memory.catch_up(wait=False)
+
+
+def _follow(memory: "Memory", workspace: "Workspace") -> None:
+    from fourfold_services.cli import terminal
+    from fourfold_services.vault.writing import follow
+
+    terminal.notify(*follow(memory, workspace))
 
 
 COMMANDS = (tend, dream, purge)

@@ -118,5 +118,11 @@ def _hold(keeper: Keeper, given: _Hold) -> Json:
 
 
 def _use(keeper: Keeper, given: _Use) -> Json:
-    keeper.memory().use(given.ids, given.task)
-    return {"text": "Noted."}
+    promoted = [s.id for s in keeper.memory().use(given.ids, given.task) if s.stage == "promoted"]
+    if not promoted:
+        return {"text": "Noted."}
+    from fourfold_services.vault.writing import follow
+
+    notices = follow(keeper.memory(), keeper.workspace)
+    said = {"text": f"Noted. These no longer fade: {', '.join(promoted)}."}
+    return said | {"notices": notices} if notices else said

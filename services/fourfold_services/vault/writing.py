@@ -13,6 +13,7 @@ from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold_services.settings import expanded
 from fourfold_services.sources.notes.vault import ORIGINAL
 from fourfold_services.vault.folder import Folder, Outcome
+from fourfold_services.workspace import Workspace
 
 
 def export(memory: Memory, folder: str | Path) -> Outcome:
@@ -81,3 +82,10 @@ def _details(records: Mapping[str, list[Any]]) -> Iterable[Detail]:
     for line in records["note"]:
         own = parts[line["id"]]
         yield Detail.model_validate(line | own | {"history": own["history"][:-1]})
+
+
+def follow(memory: Memory, workspace: Workspace) -> list[str]:
+    """Call it after anything that can promote, hide or erase a note."""
+    folder = workspace.settings.vault
+    # The holder of a token may be of another project, and so writes to no folder of the server's.
+    return write_promoted(memory, folder) if folder and workspace.local else []
