@@ -23,18 +23,11 @@ class Encoder:
         network, tokenizer = locate(model)
         reading = network
         try:
-            import onnxruntime
             from tokenizers import Tokenizer
 
-            onnxruntime.disable_telemetry_events()
-            options = onnxruntime.SessionOptions()
-            # A question is answered sooner on two cores. They sleep between calls.
-            options.intra_op_num_threads = min(2, os.cpu_count() or 1)
-            options.add_session_config_entry("session.force_spinning_stop", "1")
-            options.log_severity_level = 4
-            self._session = onnxruntime.InferenceSession(
-                str(network), options, providers=["CPUExecutionProvider"]
-            )
+            from fourfold.embedding.sessions import open_session
+
+            self._session = open_session(network)
             reading = tokenizer
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
         except Exception as error:  # Both libraries raise bare Exceptions.

@@ -60,6 +60,10 @@ def add_history(
     home = file.repo if file else repo
     notes = [n for n in touching if n.repo in (home, None)] or ([] if file else touching)
     notes = [n for n in notes if n.kind != "module" and (file is None or n.id != file.id)]
+    refused = (
+        {k.other(file.id) for k in view.links([file.id]) if k.state == "rejected"} if file else ()
+    )
+    notes = [note for note in notes if note.id not in refused]
     first = min(notes, key=lambda note: note.at, default=None)
     telling = {n.id: _telling(n) + (0.25 if n is first else 0) for n in notes}
     for note in sorted(notes, key=lambda n: (telling[n.id], n.at), reverse=True)[:_FILE_COMMITS]:

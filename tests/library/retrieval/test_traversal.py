@@ -2,6 +2,7 @@ import pytest
 
 from fourfold import Draft, Memory
 from tests.library.ferry import CATERING, Ferry
+from tests.library.notes import add, commit, ids, module, sha
 
 
 @pytest.fixture(scope="module")
@@ -127,3 +128,12 @@ def test_a_name_that_nothing_has_gets_no_guess(ferry, name):
 def test_who_names_the_authors_of_the_commits(memory):
     memory.add(Draft(domain="code", kind="commit", content="Price cabins", author="a@example.org"))
     assert "a@example.org" in memory.traverse("Who knows about cabins?").notices[-1]
+
+
+def test_a_commit_that_was_rejected_for_a_file_no_longer_explains_it(memory):
+    paths = {"paths": ["src/ledger.py"]}
+    file = add(memory, module("Writes the ledger.", path="src/ledger.py", attributes=paths))
+    change = add(memory, commit("Sweep through", sha("sweep"), attributes=paths))
+    assert ids(memory.traverse("src/ledger.py")) == [file, change]
+    memory.link(change, file, accept=False)
+    assert ids(memory.traverse("src/ledger.py")) == [file]

@@ -1,0 +1,154 @@
+"""Times search, traverse and add as a client sees them, over MCP stdio, beside the floor.
+
+The floor is a call that does nothing, plus one embedding of the same text on one thread. The servers
+take turns, a few calls each, so that whatever else the machine does falls on all alike.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import AsyncExitStack
+from itertools import cycle
+from pathlib import Path
+
+import anyio
+import psutil
+from mcp import Client
+from mcp.client.stdio import stdio_client
+
+from benchmarks import contenders
+from benchmarks.contenders import Contender
+from benchmarks.notes import FULL_MODEL, History
+from benchmarks.servers.minilm import MiniLM
+from fourfold import Memory
+from fourfold.embedding.files import locate
+from fourfold.model.vocabulary import DOMAIN_NAMES
+
+WARM_UP, IN_A_TURN, STARTS = 30, 10, 5
+LOG = Path(tempfile.gettempdir(), "fourfold-speed.log")
+Times = dict[tuple[str, str], list[float]]
+
+
+def fill(store: str, project: str, notes: list[dict], folder: Path) -> None:
+    """Through the command, unless the project has its notes from an earlier run."""
+    with Memory(store, project, model=None) as memory:
+        held = sum(sum(kinds.values()) for kinds in memory.status().notes.values())
+    if held < 0.9 * len(notes):
+        file = folder / "notes.jsonl"
+        file.write_text("".join(json.dumps(note) + "\n" for note in notes))
+        began = time.perf_counter()
+        command = [contenders.PROGRAM, "import", str(file), "--store", store, "--project", project]
+        subprocess.run(command, check=True, capture_output=True)
+        print(f"import of {len(notes):,} notes: {time.perf_counter() - began:.1f} s")
+
+
+async def connect(stack: AsyncExitStack, contender: Contender) -> Client:
+    log = stack.enter_context(LOG.open("a"))
+    client = await stack.enter_async_context(
+        Client(stdio_client(contender.start, log), mode="legacy")
+    )
+    await client.list_tools()
+    return client
+
+
+async def call(client: Client, contender: Contender, operation: str, given: dict) -> dict:
+    result = await client.call_tool(*contender.calls[operation](given))
+    if result.is_error:
+        raise SystemExit(f"{contender.name} {operation}: {result.content}")
+    reply = result.structured_content or {}
+    if any("words alone" in notice for notice in reply.get("notices", ())):
+        raise SystemExit(reply["notices"])
+    return reply
+
+
+async def time_calls(everyone: list[Contender], history: History, notes: list[dict], calls: int):
+    model, times, memory = MiniLM(*map(str, locate(FULL_MODEL))), defaultdict(list), {}
+    async with AsyncExitStack() as stack:
+        clients, processes = [], []
+        for contender in everyone:
+            clients.append(await connect(stack, contender))
+            processes.append(
+                max(psutil.Process().children(), key=lambda child: child.create_time())
+            )
+            for note in notes if contender.fill else ():
+                await call(clients[-1], contender, "add", note)
+        domains = cycle(DOMAIN_NAMES)
+        for operation in ("search", "traverse", "add"):
+            for done in range(-WARM_UP, calls, IN_A_TURN):
+                asked = [
+                    {"question": history.question(), "domain": next(domains)}
+                    for _ in range(IN_A_TURN)
+                ]
+                turn = list(history.notes(IN_A_TURN)) if operation == "add" else asked
+                for contender, client in zip(everyone, clients, strict=True):
+                    taken = await time_turn(client, contender, operation, turn, model)
+                    for name, seconds in taken if done >= 0 else ():
+                        times[contender.name, name].append(seconds)
+        for contender, process in zip(everyone, processes, strict=True):
+            memory[contender.name] = process.memory_info().rss
+    return times, memory
+
+
+async def time_turn(client, contender: Contender, operation: str, turn: list[dict], model: MiniLM):
+    is_floor = contender.name == "floor"
+    own = "search" if is_floor and operation == "traverse" else operation
+    taken = []
+    for given in turn if own in contender.calls else ():
+        began = time.perf_counter()
+        reply = await call(client, contender, own, given)
+        if is_floor:
+            model.embed(given.get("question") or given["content"])
+        taken.append((operation, time.perf_counter() - began))
+        if contender.name == "fourfold" and operation == "add" and not reply["revisions"]:
+            taken.append(("add that revises nothing", taken[-1][1]))
+    return taken
+
+
+async def time_starts(everyone: list[Contender]) -> Times:
+    times = defaultdict(list)
+    for _ in range(STARTS):
+        for contender in everyone:
+            async with AsyncExitStack() as stack:
+                began = time.perf_counter()
+                await connect(stack, contender)
+                times[contender.name, "start"].append(time.perf_counter() - began)
+    return times
+
+
+def report(times: Times, memory: dict[str, int]) -> None:
+    print(f"{'':20}{'':26}{'median ms':>10}{'x floor':>9}{'p95/median':>12}")
+    for (name, operation), taken in sorted(times.items(), key=lambda row: row[0][::-1]):
+        median, slow = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
+        floor = statistics.median(times["floor", operation.split()[0]])
+        print(
+            f"{name:20}{operation:26}{1000 * median:10.1f}{median / floor:9.2f}{slow / median:12.2f}"
+        )
+    print("MB:", ", ".join(f"{name} {size / 1e6:.0f}" for name, size in memory.items()))
+    print(f"load average: {os.getloadavg()[0]:.1f}")
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--notes", type=int, default=1_000)
+    parser.add_argument("--calls", type=int, default=200)
+    parser.add_argument("--store", help="a file or a Neo4j's URL; by default, a new file")
+    parser.add_argument("--project", default="speed")
+    parser.add_argument("--peers", type=Path, help="a Python with mem0ai and mcp-memory-service")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, history = Path(scratch), History()
+        store, notes = given.store or str(folder / "memory.db"), list(history.notes(given.notes))
+        fill(store, given.project, notes, folder)
+        everyone = [contenders.floor(), contenders.fourfold(store, given.project, folder)]
+        everyone += contenders.peers(given.peers, folder) if given.peers else []
+        times, memory = await time_calls(everyone, history, notes, given.calls)
+        report(times | await time_starts(everyone), memory)
+
+
+if __name__ == "__main__":
+    anyio.run(main)

@@ -1,0 +1,70 @@
+"""Opening a network so that it takes little memory.
+
+An ONNX file is read into memory whole, although half of a sentence model is a table of words of
+which few are ever used. A copy with its weights in a file of their own is mapped instead: only what
+is used is read, and all processes share it. The copy is only a cache, and gives the same vectors.
+"""
+
+import ctypes
+import hashlib
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import onnxruntime
+
+_NETWORK, _WEIGHTS = "model.onnx", "weights"
+#: Copies of other models, or made by other releases of onnxruntime.
+_KEPT = 4
+
+
+def open_session(network: Path) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    try:
+        session = _mapped(network)
+    except Exception:  # No cache can be written, or the model is bad, which opening it will say.
+        session = _session(network)
+    with suppress(OSError, AttributeError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)  # glibc would keep what loading has freed.
+    return session
+
+
+def _mapped(network: Path) -> onnxruntime.InferenceSession:
+    stat = network.stat()
+    made_of = f"{network.resolve()} {stat.st_size} {stat.st_mtime_ns} {onnxruntime.__version__}"
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fourfold", "models")
+    folder = cache / hashlib.sha256(os.fsencode(made_of)).hexdigest()[:16]
+    if not folder.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            (copy := Path(scratch, "copy")).mkdir()
+            _session(network, copy / _NETWORK)
+            for part in copy.iterdir():
+                with part.open("rb+") as file:
+                    os.fsync(file.fileno())
+            with suppress(OSError):  # Another process was quicker.
+                copy.rename(folder)
+        for old in sorted(cache.iterdir(), key=lambda one: one.stat().st_mtime)[:-_KEPT]:
+            shutil.rmtree(old, ignore_errors=True)
+    try:
+        return _session(folder / _NETWORK)
+    except Exception:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def _session(network: Path, copy: Path | None = None) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # A question is answered sooner on two cores. They sleep between calls.
+    options.intra_op_num_threads = min(2, os.cpu_count() or 1)
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.log_severity_level = 4
+    if copy:
+        # Unoptimised, so that it suits any machine that shares this home folder.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.optimized_model_filepath = str(copy)
+        entry = "session.optimized_model_external_initializers_file_name"
+        options.add_session_config_entry(entry, _WEIGHTS)
+    return onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
