@@ -6,6 +6,7 @@ many ids it is given, and reports a failure of the database as a `StoreError`.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, Protocol, get_args
@@ -136,6 +137,20 @@ class Backlog:
     """That of the oldest failed job."""
 
 
+@dataclass(frozen=True, slots=True)
+class Decay:
+    """What is wrong beneath the records, where only the store can see."""
+
+    damaged: Sequence[str] = ()
+    """What the database says of itself. If there is any, nothing else was looked at."""
+    dangling: Sequence[str] = ()
+    """Links with an end that is no note of the project."""
+    misindexed: Sequence[str] = ()
+    """Notes with a passage that the indexes do not have as it is stored."""
+    leftovers: int = 0
+    """Parts of notes that are gone."""
+
+
 class Store(Protocol):
     def commit(self, project: str, change: Change) -> None:
         """Raises PurgedError rather than write a note that has a tombstone."""
@@ -247,5 +262,28 @@ class Store(Protocol):
 
     def link_census(self, scope: Scope) -> Mapping[str, int]:
         """How many links of each state have both ends in scope, and in its domains."""
+
+    def projects(self) -> list[str]:
+        """All that have been written to."""
+
+    def still(self, project: str) -> AbstractContextManager["Store"]:
+        """For reading the project as of one moment. Its writers may have to wait meanwhile."""
+
+    def arrivals(self, project: str) -> list[str]:
+        """Every note, in order of first arrival."""
+
+    def queued(self, project: str) -> dict[Job, float]:
+        """Every job, oldest first, with the seconds for which nobody can take it."""
+
+    def vocabulary(self, project: str) -> dict[tuple[DomainName, str], int]:
+        """Every sum of `Change.word_counts` that is not zero."""
+
+    def misfiled(self, project: str, keys: Mapping[str, frozenset[str]]) -> list[str]:
+        """Those of these notes whose keys are not these."""
+
+    def decay(self, project: str) -> Decay: ...
+
+    def mend(self, project: str, findings: Collection[str]) -> None:
+        """Put right all `Decay` but damage, and remove these findings. It is in the journal."""
 
     def close(self) -> None: ...

@@ -1,7 +1,7 @@
 """Merging an export into a project. Doing it twice is doing it once."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 from fourfold.model import times
@@ -20,25 +20,30 @@ from fourfold.writing.intake import BATCH, Intake, extended
 from fourfold.writing.retrying import until_fresh
 from fourfold.writing.workspace import Workspace
 
-_LINKS = 5_000
-#: Set while an import runs. After an interruption, notes may be here without their links.
-_UNFINISHED = "unfinished import"
+#: Set while an import runs. After an interruption, only some of its notes may be here.
+UNFINISHED = "unfinished import"
+
+
+@dataclass(slots=True)
+class _Batch:
+    notes: list[NoteLine]
+    links: list[Link] = field(default_factory=list)
+    revisions: dict[str, list[Revision]] = field(default_factory=dict)
 
 
 def restore(store: Store, project: str, export: Export, clock: times.Clock = times.now) -> Recorded:
     export = honour_tombstones(store, project, export)
     kept, here = store.state(project, ""), set(store.ids(project))
-    familiar = here - {note.id for note in export.notes} if _UNFINISHED in kept else here
+    familiar = here - {note.id for note in export.notes} if UNFINISHED in kept else here
     precedence = Precedence(familiar, store.all_links(project), store.findings(project, None))
-    store.commit(project, Change(state={_UNFINISHED: "yes"}))
+    store.commit(project, Change(state={UNFINISHED: "yes"}))
     # Notes that meet others here for the first time must be judged; an export alone has been.
     stage: Stage = "embed" if familiar or export.header.unlinked else "index"
-    recorded = _restore_notes(store, project, export, precedence, stage)
-
     links = list(filter(precedence.takes_link, export.links))
     fresh = [link for link in links if not precedence.knows(link.ends)]
-    for start in range(0, len(fresh), _LINKS):
-        store.commit(project, Change(links=fresh[start : start + _LINKS]))
+    revisions = filter(precedence.takes_revision, export.revisions)
+    recorded = _restore_notes(store, project, export, fresh, revisions, stage)
+
     findings = list(filter(precedence.takes_finding, export.findings))
     store.commit(project, Change(findings=findings))
     ruled = [link for link in links if precedence.knows(link.ends)]
@@ -50,26 +55,45 @@ def restore(store: Store, project: str, export: Export, clock: times.Clock = tim
         for line in export.state
         if line.key.startswith(TRAVELLING_STATE) and line.key not in kept
     }
-    store.commit(project, Change(state=state | {_UNFINISHED: None}))
+    store.commit(project, Change(state=state | {UNFINISHED: None}))
     return recorded
 
 
 def _restore_notes(
-    store: Store, project: str, export: Export, precedence: Precedence, stage: Stage
+    store: Store,
+    project: str,
+    export: Export,
+    links: Iterable[Link],
+    revisions: Iterable[Revision],
+    stage: Stage,
 ) -> Recorded:
+    """A link or a revision commits with the last of its notes, so none is ever there by half."""
     versions = {
         (line.note, line.version): Version.model_validate(line.model_dump())
         for line in export.versions
     }
-    revisions: dict[str, list[Revision]] = defaultdict(list)
-    for revision in filter(precedence.takes_revision, export.revisions):
-        revisions[revision.note].append(revision)
     notes = sorted(export.notes, key=lambda note: note.arrival)
-    outcomes: list[Outcome] = []
-    for start in range(0, len(notes), BATCH):
-        batch = notes[start : start + BATCH]
-        outcomes += until_fresh(partial(_merge, store, project, batch, versions, revisions, stage))
-    return Recorded.of([note.id for note in notes], outcomes)
+    batches = [_Batch(notes[start : start + BATCH]) for start in range(0, len(notes), BATCH)]
+    places = {note.id: place for place, note in enumerate(notes)}
+
+    def last_of(*ids: str) -> _Batch:
+        return batches[max(places.get(id, 0) for id in ids) // BATCH]
+
+    for link in links:
+        last_of(*link.ends).links.append(link)
+    for revision in revisions:
+        if revision.note in places:
+            batch = last_of(revision.note, *revision.evidence)
+            if batch is not last_of(revision.note) and revision.note not in batch.revisions:
+                batch.notes.append(notes[places[revision.note]])
+            batch.revisions.setdefault(revision.note, []).append(revision)
+    outcomes: dict[str, Outcome] = {}
+    for batch in batches:
+        merged = until_fresh(partial(_merge, store, project, batch, versions, stage))
+        for line, outcome in zip(batch.notes, merged, strict=True):
+            if outcomes.get(line.id, "unchanged") == "unchanged":
+                outcomes[line.id] = outcome
+    return Recorded.of(list(outcomes), list(outcomes.values()))
 
 
 def _overrule(
@@ -97,14 +121,13 @@ def _overrule(
 def _merge(
     store: Store,
     project: str,
-    batch: Sequence[NoteLine],
+    batch: _Batch,
     versions: Mapping[tuple[str, int], Version],
-    revisions: Mapping[str, list[Revision]],
     stage: Stage,
 ) -> list[Outcome]:
-    intake = Intake(store, project, [line.id for line in batch])
+    intake = Intake(store, project, [line.id for line in batch.notes])
     outcomes: list[Outcome] = []
-    for line in batch:
+    for line in batch.notes:
         before = intake.entries.get(line.id)
         first = versions[line.id, line.editions[0].version]
         owner = line.author if line.private else None
@@ -125,12 +148,13 @@ def _merge(
                 )
                 entry = extended(entry, added[-1], edition.fingerprint)
         own = {revision.id: revision for revision in entry.revisions}
-        own |= {r.id: r for r in revisions.get(line.id, ()) if r.id not in own or r.undone}
+        own |= {r.id: r for r in batch.revisions.get(line.id, ()) if r.id not in own or r.undone}
         entry = entry.but(revisions=tuple(own.values()), life=joined(entry.life, line.life))
         outcomes.append("new" if before is None else "unchanged" if entry == before else "changed")
         if entry != before:
             intake.put(entry, added)
     change = intake.change()
+    change.links = batch.links
     stages: list[Stage] = ["embed", "link"] if stage == "embed" else [stage]
     change.queued = [Job(write.entry.id, s) for write in change.notes for s in stages]
     store.commit(project, change)

@@ -14,6 +14,7 @@ TOO_OLD = (
     f"upgrade to Neo4j {OLDEST_RELEASE[0]}.{OLDEST_RELEASE[1]} or later"
 )
 
+_READ_ONLY = "is read-only: check its settings, and that its disk is not full"
 _BY_CODE = {
     "Unauthorized": "refused the user or the password: "
     "check FOURFOLD_NEO4J_USER and FOURFOLD_NEO4J_PASSWORD",
@@ -21,6 +22,9 @@ _BY_CODE = {
     "check FOURFOLD_NEO4J_PASSWORD, and wait a few seconds",
     "CredentialsExpired": "wants this user's password changed: do that in Neo4j Browser first",
     "DatabaseNotFound": "has no such database: check FOURFOLD_NEO4J_DATABASE",
+    "WriteOnReadOnlyAccessDatabase": _READ_ONLY,
+    "ForbiddenOnReadOnlyDatabase": _READ_ONLY,
+    "TransactionLogError": "cannot write its log: check that its disk is not full",
     "Forbidden": "does not allow that: the user must read, write, and create indexes, "
     "constraints and labels",
 }

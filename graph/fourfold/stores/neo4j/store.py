@@ -8,8 +8,10 @@ from fourfold.model.entries import Entry, Passage
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+from fourfold.stores.damage import reporting_damage
 from fourfold.stores.interface import Change, Filter, Stamped, Vectors
 from fourfold.stores.neo4j import address, schema, writes
+from fourfold.stores.neo4j.checkup import Checkup
 from fourfold.stores.neo4j.clauses import (
     PASSAGE_COVERED,
     filtered,
@@ -39,7 +41,8 @@ _LOOKUP = f"""
     }}]"""
 
 
-class Neo4jStore(LinkReads, JobQueue):
+@reporting_damage
+class Neo4jStore(LinkReads, JobQueue, Checkup):
     def __init__(
         self,
         url: str,

@@ -1,15 +1,18 @@
 """Connections and transactions on one file."""
 
+import copy
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import Self
 
 from pydantic import ValidationError
 
 from fourfold.errors import StoreError
+from fourfold.stores import damage
 from fourfold.stores.sqlite import erasing, schema
 
 #: Far longer than any transaction of ours, which is at most one batch of notes.
@@ -17,7 +20,8 @@ BUSY_SECONDS = 60
 
 _ADVICE = {
     "SQLITE_NOTADB": "it is not a Fourfold store; name another file",
-    "SQLITE_CORRUPT": "it is damaged; restore a copy, or ingest into a new file",
+    "SQLITE_CORRUPT": f"it is damaged; {damage.ADVICE}",
+    "SQLITE_IOERR": "the disk failed to read or write it; check that it is not full",
     "SQLITE_FULL": "the disk is full; free some space and try again",
     "SQLITE_READONLY": "it is read-only; check its permissions and those of its folder",
     "SQLITE_CANTOPEN": "it cannot be opened; check the path and its permissions",
@@ -30,6 +34,7 @@ class Database:
         self._path = path
         self._idle: list[sqlite3.Connection] = []
         self._writer = threading.Lock()
+        self._pinned: sqlite3.Connection | None = None
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -50,6 +55,23 @@ class Database:
         # A plain BEGIN that reads and then writes fails at once when another process wrote between.
         with self._writer, self._transaction(syncing, "BEGIN IMMEDIATE") as db:
             yield db
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Self]:
+        """For one thread, whose reads all see the same moment. No writer waits for it."""
+        with self.reading() as db:
+            other = copy.copy(self)
+            other._pinned = db
+            yield other
+
+    def copy_to(self, file: Path) -> None:
+        """All pages in one step, and so of one moment."""
+        with self._connection() as db:
+            try:
+                with closing(sqlite3.connect(file)) as target:
+                    db.backup(target)
+            except sqlite3.OperationalError as error:
+                raise _failure(Path(file.name), error) from error
 
     def scrub(self) -> list[str]:
         try:
@@ -95,6 +117,12 @@ class Database:
 
     @contextmanager
     def _transaction(self, *opening: str) -> Iterator[sqlite3.Connection]:
+        if self._pinned:
+            try:
+                yield self._pinned
+            except (ValidationError, sqlite3.Error) as error:
+                raise _failure(self._path, error) from error
+            return
         with self._connection() as db:
             try:
                 for statement in opening:
@@ -115,11 +143,8 @@ class Database:
                 yield db
             finally:
                 self._idle.append(db)
-        except ValidationError as error:
-            raise StoreError(f"{self._path}: {_ADVICE['SQLITE_CORRUPT']}") from error
-        except sqlite3.Error as error:
-            family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-            raise StoreError(f"{self._path}: {_ADVICE.get(family, error)}") from error
+        except (ValidationError, sqlite3.Error) as error:
+            raise _failure(self._path, error) from error
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(
@@ -127,3 +152,10 @@ class Database:
         )
         db.execute("PRAGMA synchronous = FULL")
         return db
+
+
+def _failure(path: Path, error: Exception) -> StoreError:
+    family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+    if isinstance(error, ValidationError) or "decode to UTF-8" in str(error):
+        family = "SQLITE_CORRUPT"
+    return StoreError(f"{path}: {_ADVICE.get(family, error)}")

@@ -9,7 +9,9 @@ from fourfold.model.entries import Entry, Passage
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
+from fourfold.stores.damage import reporting_damage
 from fourfold.stores.interface import Change, Filter, Stamped, Vectors
+from fourfold.stores.sqlite.checkup import Checkup
 from fourfold.stores.sqlite.clauses import (
     AMONG_IDS,
     IN_DOMAINS,
@@ -29,7 +31,8 @@ from fourfold.stores.sqlite.writes import Writer
 _LAST_CHARACTER = "\U0010ffff"
 
 
-class SqliteStore(LinkReads, JobQueue):
+@reporting_damage
+class SqliteStore(LinkReads, JobQueue, Checkup):
     def __init__(self, path: str | Path) -> None:
         self._database = Database(Path(path))
         self._shelves: dict[tuple[str, DomainName], Shelf] = {}

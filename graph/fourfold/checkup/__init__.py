@@ -1,0 +1,1 @@
+"""Looking a store over, repairing it, and backing it up."""

@@ -1,0 +1,42 @@
+"""A record that can no longer be read is the store's failure, whichever method meets it."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from fourfold.errors import StoreError
+
+ADVICE = "`fourfold doctor` says where. Restore a backup, or ingest into a new store"
+_UNREADABLE = f"a record in the store is damaged; {ADVICE}"
+#: The methods that parse records.
+_READS = ("entries", "versions", "links", "all_links", "walk", "findings")
+
+StoreClass = TypeVar("StoreClass", bound=type)
+
+
+def reporting_damage(store: StoreClass) -> StoreClass:
+    for name in _READS:
+        setattr(store, name, _reporting(getattr(store, name)))
+    return store
+
+
+def _reporting(read: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(read)
+    def reported(*arguments: object, **named: object) -> Any:
+        try:
+            found = read(*arguments, **named)
+        except ValidationError as error:
+            raise StoreError(_UNREADABLE) from error
+        return _each(found) if inspect.isgenerator(found) else found
+
+    return reported
+
+
+def _each(records: Iterator[object]) -> Iterator[object]:
+    try:
+        yield from records
+    except ValidationError as error:
+        raise StoreError(_UNREADABLE) from error
