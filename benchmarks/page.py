@@ -2,9 +2,8 @@
 
     python -m benchmarks.page STORE "A question" path/of/a/file ADR-7 [--shots FOLDER]
 
-Each view is loaded afresh in Chromium, scripts and all, from a running `fourfold ui`. CPU time is
-that of the server and of the page's main thread, which a busy machine hardly lengthens.
-Linux only.
+It runs `fourfold ui`, opens the page in Chromium, and goes to each view in turn. CPU time is that
+of the server and of the page's main thread, which a busy machine lengthens less. Linux only.
 """
 
 import argparse
@@ -12,6 +11,7 @@ import os
 import statistics
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -25,12 +25,13 @@ LOOKS = {
     "dark": {"viewport": {"width": 1366, "height": 800}, "color_scheme": "dark"},
     "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True},
 }
-#: Counted by the page, from the start of the navigation.
-STOPWATCH = """
-new MutationObserver(() => {
-  if (document.querySelector("main[aria-busy=false]")) window.drawn ??= performance.now();
-}).observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
-"""
+#: Milliseconds from a change of address until its view has been painted.
+GO = """view => new Promise(done => {
+  const main = document.querySelector("main"), start = performance.now();
+  new MutationObserver(() => main.ariaBusy === "false" && done(performance.now() - start))
+    .observe(main, { attributeFilter: ["aria-busy"] });
+  location.hash = "#/" + view;
+})"""
 
 
 def cpu_of(pid):
@@ -38,22 +39,23 @@ def cpu_of(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def load(context, address, server, shot=None):
+def timed(page, tools, server, act):
     """Seconds until it is drawn, of the server's CPU, and of the page's."""
-    with context.new_page() as page:
-        page.add_init_script(STOPWATCH)
-        tools = context.new_cdp_session(page)
-        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
-        before = cpu_of(server.pid)
-        page.goto(address)
-        page.wait_for_selector(chromium.DRAWN)
-        served = cpu_of(server.pid) - before
-        if page.locator(".state.failed").count():
-            raise SystemExit(f"{address}: {page.inner_text('.state.failed')}")
+
+    def used():
         metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
-        if shot:
-            page.screenshot(path=shot)
-        return page.evaluate("drawn") / 1000, served, metrics["TaskDuration"]
+        return cpu_of(server.pid), metrics["TaskDuration"]
+
+    before, milliseconds, after = used(), act(), used()
+    if page.locator(".state.failed").count():
+        raise SystemExit(f"{page.url}: {page.inner_text('.state.failed')}")
+    return milliseconds / 1000, after[0] - before[0], after[1] - before[1]
+
+
+def reload(page):
+    page.reload()
+    page.wait_for_selector(chromium.DRAWN)
+    return page.evaluate("performance.now()")
 
 
 def main():
@@ -81,16 +83,26 @@ def measure(server, views, runs, shots):
     base = server.stdout.readline().strip()
     time.sleep(5)  # As long as it takes to type a question; the model loads meanwhile.
     with sync_playwright() as playwright, chromium.launch(playwright) as browser:
-        contexts = {look: browser.new_context(**options) for look, options in LOOKS.items()}
+        page = browser.new_page(**LOOKS["light"])
+        page.goto(f"{base}#/health")
+        page.wait_for_selector(chromium.DRAWN)
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+        acts = {name: partial(page.evaluate, GO, view) for name, view in views.items()}
+        rounds = [[timed(page, tools, server, act) for act in acts.values()] for _ in range(runs)]
         print("| view | median | slowest | server CPU | page CPU |\n|---|---|---|---|---|")
-        for name, view in views.items():
-            address = f"{base}#/{view}"
-            loads = [load(contexts["light"], address, server) for _ in range(runs)]
-            wall, served, drawn = map(statistics.median, zip(*loads, strict=True))
-            figures = (wall, max(loads)[0], served, drawn)
-            print(f"| {name} | {' | '.join(f'{one:.2f} s' for one in figures)} |", flush=True)
-            for look, context in contexts.items() if shots else ():
-                load(context, address, server, shots / f"{name}-{look}.png")
+        for name, visits in zip(acts, zip(*rounds, strict=True), strict=True):
+            wall, served, drawn = map(statistics.median, zip(*visits, strict=True))
+            figures = (wall, max(visits)[0], served, drawn)
+            print(f"| {name} | {' | '.join(f'{one:.2f} s' for one in figures)} |")
+        loading = statistics.median(reload(page) for _ in range(runs)) / 1000
+        print(f"\nLoading the page afresh, scripts and all, at its last view: {loading:.2f} s.")
+        for look, options in LOOKS.items() if shots else ():
+            page = browser.new_page(**options)
+            for name, view in views.items():
+                page.goto(f"{base}#/{view}")
+                reload(page)
+                page.screenshot(path=shots / f"{name}-{look}.png")
 
 
 if __name__ == "__main__":
