@@ -39,6 +39,8 @@ class Settings(BaseSettings, SourceSettings, WebhookSettings):
     neo4j_ca_file: str | None = None
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     allow_unauthenticated: bool = False
+    #: Requests a minute from one token or address. An agent makes a few dozen, an ingest hundreds.
+    rate_limit: int = Field(default=12_000, ge=0, le=10**9)
     token: SecretStr | None = None
     vault: str | None = None
     now: Moment | None = None
@@ -104,6 +106,8 @@ def _read(file: Path) -> dict[str, Any]:
         raise InputError(f"{file}: {error.strerror}") from None
     except ValueError as error:
         raise InputError(f"{file}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{file}: it is nested too deep") from None
     for key in values:
         if key not in Settings.model_fields:
             near = get_close_matches(key, Settings.model_fields, n=1) or Settings.model_fields

@@ -1,10 +1,13 @@
 """Finding a project's flaws, and repairing them, while others go on using it."""
 
 from contextlib import suppress
+from datetime import datetime
 
 from fourfold.checkup.backups import RESTORING
 from fourfold.checkup.examining import Examination
 from fourfold.checkup.flaws import Flaw
+from fourfold.embedding.embedder import AUTO, DEFAULT_MODEL
+from fourfold.embedding.files import is_here
 from fourfold.errors import StoreError
 from fourfold.memory import Memory
 from fourfold.stores.interface import Change, Job, Stage, StaleError, Store
@@ -23,10 +26,15 @@ class Doctor:
     def __init__(self, memory: Memory) -> None:
         self._store, self._project = memory._store, memory._project
         self._homes = [memory._project, *(other._project for other in memory._alongside())]
+        self._embedder = memory._embedder
+        self.last_recorded: datetime | None = None
+        """Of the notes that `examine` has seen."""
 
     def examine(self) -> list[Flaw]:
         """Of the project, and of the viewer's personal notes."""
-        return [flaw for home in self._homes for flaw in _examined(self._store, home).flaws]
+        found = [_examined(self._store, home) for home in self._homes]
+        self.last_recorded = max((when for one in found for when in one.recorded), default=None)
+        return [flaw for one in found for flaw in one.flaws]
 
     def repair(self) -> list[Flaw]:
         """Returns what is left. Follow it with `catch_up`. A damaged store is not written to."""
@@ -34,8 +42,16 @@ class Doctor:
 
     def unfinished(self) -> list[str]:
         """What has begun, and is still running or was interrupted."""
-        marks = {"an import or a sync": UNFINISHED, "a restore": RESTORING}
+        marks = {"an import": UNFINISHED, "a restore": RESTORING}
         return [name for name, key in marks.items() if self._store.state(self._project, key)]
+
+    def check_model(self) -> tuple[str, bool]:
+        """Its name, and whether it is here. If so, raises ModelError unless it works and fits."""
+        name = self._embedder._model or AUTO
+        name = (self._embedder.stored_model() or DEFAULT_MODEL) if name == AUTO else name
+        if here := is_here(name):
+            self._embedder.embed([])
+        return name, here
 
     def check_writing(self) -> None:
         """Raises StoreError if a write would fail. It leaves nothing behind."""

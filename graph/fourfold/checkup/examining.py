@@ -2,16 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from fourfold.checkup.flaws import Flaw, Kind
 from fourfold.checkup.notes import Chart, chart
 from fourfold.embedding.embedder import Signature
-from fourfold.errors import StoreError
 from fourfold.evolution.revising import revise_pair
 from fourfold.model.entries import Passage
 from fourfold.model.records import Link
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
+from fourfold.stores.damage import DamagedError
 from fourfold.stores.interface import Change, Job, Stamped, Store
 from fourfold.view import View
 from fourfold.writing.workspace import Workspace
@@ -33,12 +34,12 @@ class Examination:
         self.findings: list[str] = []
         """Those that must go."""
         self.rest = Change()
+        self.recorded: list[datetime] = []
+        """The latest time of recording on each page of notes."""
         try:
             self._examine()
-        except StoreError as error:
-            if "damaged" not in str(error):
-                raise
-            self._found["damaged"].append(str(error))
+        except DamagedError as error:
+            self._found["damaged"].append(str(error.__cause__).partition("\n")[0])
 
     @property
     def flaws(self) -> list[Flaw]:
@@ -75,9 +76,7 @@ class Examination:
     def _readable(self, ids: Sequence[str]) -> Iterator[tuple[str, Stamped]]:
         try:
             found = self._store.entries(self._project, ids)
-        except StoreError as error:
-            if "damaged" not in str(error):
-                raise
+        except DamagedError:
             if len(ids) > 1:
                 yield from self._readable(ids[: len(ids) // 2])
                 yield from self._readable(ids[len(ids) // 2 :])
@@ -96,6 +95,7 @@ class Examination:
         for id, number in editions - store.versions(project, editions).keys():
             lacking[id].add(number)
         accepted = [link for link in store.links(project, page) if link.state == "accepted"]
+        self.recorded += sorted(s.entry.latest.recorded for s in page.values())[-1:]
         pairs = {link.ends for link in accepted}
         charts = {
             id: chart(stamped, passages[id], lacking[id], self._ids, pairs)

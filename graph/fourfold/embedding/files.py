@@ -30,6 +30,16 @@ def locate(model: str) -> tuple[Path, Path]:
     return network, folder / _TOKENIZER
 
 
+def is_here(model: str) -> bool:
+    """Whether `locate` would download nothing."""
+    if Path(model).expanduser().is_dir() or not _HUB_NAME.fullmatch(model):
+        return True
+    from huggingface_hub import try_to_load_from_cache
+
+    names = _NETWORKS[0], _TOKENIZER
+    return all(isinstance(try_to_load_from_cache(model, name), str) for name in names)
+
+
 def _from_hub(model: str, name: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 

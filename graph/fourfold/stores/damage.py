@@ -17,6 +17,10 @@ _READS = ("entries", "versions", "links", "all_links", "walk", "findings")
 StoreClass = TypeVar("StoreClass", bound=type)
 
 
+class DamagedError(StoreError):
+    """The store answers, but not with what was written."""
+
+
 def reporting_damage(store: StoreClass) -> StoreClass:
     for name in _READS:
         setattr(store, name, _reporting(getattr(store, name)))
@@ -29,7 +33,7 @@ def _reporting(read: Callable[..., Any]) -> Callable[..., Any]:
         try:
             found = read(*arguments, **named)
         except ValidationError as error:
-            raise StoreError(_UNREADABLE) from error
+            raise DamagedError(_UNREADABLE) from error
         return _each(found) if inspect.isgenerator(found) else found
 
     return reported
@@ -39,4 +43,4 @@ def _each(records: Iterator[object]) -> Iterator[object]:
     try:
         yield from records
     except ValidationError as error:
-        raise StoreError(_UNREADABLE) from error
+        raise DamagedError(_UNREADABLE) from error

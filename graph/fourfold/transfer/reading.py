@@ -1,6 +1,8 @@
 """Reading a file of JSON Lines, all of it, before anything is stored."""
 
+import io
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,11 @@ from fourfold.transfer.format import (
     VersionLine,
 )
 from fourfold.writing.admission import Admitted, admit, stored_size
+
+#: Twice the largest note, with every character escaped.
+MAX_RECORD = 32_000_000
+#: The export of over a million notes. All of a file is held in memory while it is checked.
+MAX_FILE = 8_000_000_000
 
 _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     "note": (NoteLine, "notes"),
@@ -59,18 +66,35 @@ def read(file: Path) -> list[Admitted] | Export:
     return export or drafts
 
 
-def _lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _texts(file: Path) -> Iterator[tuple[int, str]]:
+    """A line at a time, so that a file which is no JSON Lines is refused before it is all read."""
+    number = size = 0
+    too_large = InputError(f"{file}: over {MAX_FILE:,} bytes; split it, or restore a backup")
     try:
-        data = file.read_bytes()
-        text = data.decode(json.detect_encoding(data))
+        with file.open("rb") as data:
+            if os.fstat(data.fileno()).st_size > MAX_FILE:
+                raise too_large
+            text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]))
+            while line := text.readline(MAX_RECORD + 1):
+                number, size = number + 1, size + len(line)
+                if size > MAX_FILE:  # A pipe does not tell its size beforehand.
+                    raise too_large
+                yield number, line.removesuffix("\n")
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
+    except UnicodeError as error:
+        number += 1 + getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
         raise InputError(f"{file}, line {number}: not UTF-8; save the file as UTF-8") from None
-    if text.lstrip().startswith("["):
-        raise InputError(f"{file}: a JSON array; give one object a line, as `jq -c '.[]'` does")
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+
+
+def _lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    begun = False
+    for number, line in _texts(file):
+        if not begun and line.lstrip().startswith("["):
+            raise InputError(f"{file}: a JSON array; give one object a line, as `jq -c '.[]'` does")
+        if len(line) > MAX_RECORD:
+            raise InputError(f"{file}, line {number}: longer than {MAX_RECORD:,} characters")
+        begun = begun or bool(line.strip())
         if not line.strip(" \t\x1a"):
             continue
         try:

@@ -12,6 +12,7 @@ from fourfold_services.cli import (
     browsing,
     checking,
     deliveries,
+    doctoring,
     filling,
     forgetting,
     judging,
@@ -55,6 +56,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     filling.import_,
     upkeep.export,
     upkeep.reindex,
+    *doctoring.COMMANDS,
 )
 
 

@@ -17,6 +17,7 @@ from fourfold_services.sources.checkout import ask
 from fourfold_services.workspace import Workspace
 
 PROGRAM = "fourfold-hook"
+_CLAUDE_FILE = ".claude/settings.json"
 _EVENTS: dict[str, dict[str, str]] = {
     "SessionStart": {},
     "PreToolUse": {"matcher": "Edit|MultiEdit|Write|NotebookEdit"},
@@ -69,8 +70,29 @@ def install(workspace: Workspace, command: Sequence[str], *, claude: bool) -> In
     return done
 
 
+def examine(workspace: Workspace) -> tuple[list[str], list[str]]:
+    """For whom hooks are installed, and why any of them cannot run."""
+    installed, faults = [], []
+    table = ConfigFile(workspace.root / _CLAUDE_FILE).table("hooks") or {}
+    groups = {event: table[event] for event in _EVENTS if isinstance(table.get(event), list)}
+    ours = [(e, h) for e, each in groups.items() for g in each for h in _hooks(g) if _is_ours(h)]
+    if ours:
+        installed.append("Claude Code")
+    if not all(_starts(hook) for _, hook in ours):
+        faults.append(f"{_CLAUDE_FILE} names a {PROGRAM} that is gone")
+    hooks = _git_hooks(workspace)
+    if hooks and (script := hooks / "post-commit").is_file():
+        lines = list(filter(_OURS.search, script.read_text(errors="replace").splitlines()))
+        installed += ["git"] * bool(lines)
+        if not all(_starts({"command": line.lstrip("( ")}) for line in lines):
+            faults.append(f"{script} names a {PROGRAM} that is gone")
+        elif lines and not os.access(script, os.X_OK) and hooks.name != ".husky":
+            faults.append(f"{script} is not executable; make it so, or remove it")
+    return installed, faults
+
+
 def _for_claude(root: Path, program: Sequence[str], *, replace: bool) -> ConfigFile:
-    file = ConfigFile(root / ".claude" / "settings.json")
+    file = ConfigFile(root / _CLAUDE_FILE)
     # A launcher that fails, as uv does with 2, must not block the agent either.
     command = f"{shlex.join(program)} || true"
     for event, matcher in _EVENTS.items():
@@ -90,15 +112,20 @@ def _for_claude(root: Path, program: Sequence[str], *, replace: bool) -> ConfigF
     return file
 
 
-def _for_git(workspace: Workspace, given: Sequence[str], done: Installation) -> None:
+def _git_hooks(workspace: Workspace) -> Path | None:
     # Git's answer honours core.hooksPath, and is the same for all worktrees.
     folder = workspace.checkout and ask(workspace.root, "rev-parse", "--git-path", "hooks")
     if not folder:
+        return None
+    hooks = Path(os.path.normpath(workspace.root / folder))
+    # Husky writes its own folder anew, and calls the hooks above it.
+    return hooks.parent if hooks.parts[-2:] == (".husky", "_") else hooks
+
+
+def _for_git(workspace: Workspace, given: Sequence[str], done: Installation) -> None:
+    if not (hooks := _git_hooks(workspace)):
         done.notices.append("This is no git repository, so it gets no post-commit hook.")
         return
-    hooks = Path(os.path.normpath(workspace.root / folder))
-    if hooks.parts[-2:] == (".husky", "_"):
-        hooks = hooks.parent  # Husky writes its own folder anew, and calls the hooks above it.
     run = f"{shlex.join(given or _own())} post-commit </dev/null >/dev/null 2>&1"
     # A launcher takes its time, which a commit should not wait for.
     line = f"({run} &)" if len(given) > 1 else f"{run} || true"

@@ -5,6 +5,7 @@ import sysconfig
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from fourfold import InputError
 from fourfold.model.vocabulary import DOMAIN_NAMES
@@ -109,7 +110,7 @@ def register(root: Path, client: Client, command: Sequence[str], *, apart: bool)
     wanted, unwanted = (_APART, _TOGETHER) if apart else (_TOGETHER, _APART)
     for name, arguments in wanted.items():
         entry = file.table(client.table, name)
-        if entry and not command and _starts(entry):
+        if entry and not command and starts(entry):
             continue
         if entry and "url" in entry:
             file.remove((client.table, name))
@@ -141,6 +142,12 @@ def register_service(root: Path, client: Client, url: str, *, apart: bool) -> Co
     return file
 
 
-def _starts(entry: Mapping[str, object]) -> bool:
+def registered(root: Path, client: Client) -> list[dict[str, Any]]:
+    """Our entries in the client's file."""
+    file = ConfigFile(root / client.file)
+    return [entry for name in (*_TOGETHER, *_APART) if (entry := file.table(client.table, name))]
+
+
+def starts(entry: Mapping[str, object]) -> bool:
     program = str(entry.get("command", ""))
     return "url" in entry or "${" in program or shutil.which(program) is not None

@@ -24,6 +24,7 @@ from fourfold_services.http.gate import Gate, Identifying
 from fourfold_services.http.hosts import KnownHosts
 from fourfold_services.http.observing import Observing, metrics
 from fourfold_services.http.oidc import METADATA, Provider
+from fourfold_services.http.rates import Rationing
 from fourfold_services.keeper import Chore, Keeper
 from fourfold_services.mcp.server import ServerName, build_server
 from fourfold_services.remote.routes import remote_routes
@@ -35,6 +36,8 @@ _log = logging.getLogger(__name__)
 
 #: A probe should hear "no" before it gives up, and the database's driver retries for longer.
 _HEALTH_SECONDS = 4
+#: The largest note, with every character escaped. The SDK's own limit would refuse that.
+MAX_MCP_BODY = 16 * 2**20
 _DELIVERY_SECONDS = 0.5
 #: For what was stored and is not yet linked. Whatever is left then waits in the store.
 _FINISHING_SECONDS = 5
@@ -56,6 +59,7 @@ def build_app(
             build_server(keeper, name, cross_domain=cross_domain, caller=caller),
             stateless=True,
             json_response=True,
+            max_request_body_size=MAX_MCP_BODY,
         )
         for name in names
     }
@@ -87,6 +91,7 @@ def build_app(
             Middleware(Observing),
             Middleware(KnownHosts, extra=[*settings.allowed_hosts, *filter(None, [host, public])]),
             Middleware(Identifying, gate=gate),
+            Middleware(Rationing, each_minute=settings.rate_limit),
         ],
         exception_handlers={FourfoldError: partial(_refusal, gate.provider)},
         lifespan=lifespan,

@@ -25,9 +25,18 @@ from fourfold_services.settings import PREFIX, Settings, without_credentials
 _TIMEOUT = httpx2.Timeout(600, connect=5)
 #: At the largest note, this many stay under the service's limit.
 _DRAFTS_AT_ONCE = 100
+#: Base64 makes it a third longer, and its name must fit too.
+_LARGEST_FILE = calls.MAX_BODY * 3 // 4 - 2**20
 _POLL_SECONDS = 0.25
+#: With a service that says "too often". Its allowance is whole again after one minute.
+_PATIENCE_SECONDS = 120
 _QUEUES = TypeAdapter(list[Queue])
 _KINDS = {kind.__name__: kind for kind in (errors.NotFoundError, errors.AccessError, InputError)}
+
+_ADVICE: dict[int, str] = {
+    httpx2.codes.MISDIRECTED_REQUEST: "add its name to the service's allowed_hosts",
+    httpx2.codes.TOO_MANY_REQUESTS: "try again later",
+}
 
 
 def connect(url: str, settings: Settings, repo: str | None) -> Memory:
@@ -72,7 +81,14 @@ class _Remote:
         return Recorded(ids=[id for part in parts for id in part.ids], **sums)
 
     def load(self, file: str | Path) -> Recorded:
-        arguments = {"name": str(file), "base64": b64encode(Path(file).read_bytes()).decode()}
+        with Path(file).open("rb") as stream:
+            data = stream.read(_LARGEST_FILE + 1)
+        if len(data) > _LARGEST_FILE:
+            raise InputError(
+                f"{file}: the service takes {_LARGEST_FILE >> 20} MB at a time: "
+                "import this on the server"
+            )
+        arguments = {"name": str(file), "base64": b64encode(data).decode()}
         recorded: Recorded = self._ask("load", arguments, TypeAdapter(Recorded))
         return recorded
 
@@ -113,11 +129,17 @@ class _Remote:
     @contextmanager
     def _posting(self, name: str, arguments: object) -> Iterator[httpx2.Response]:
         body = self._envelope | {"arguments": to_jsonable_python(arguments)}
+        url, deadline = f"{self._url}{calls.PREFIX}/{name}", time.monotonic() + _PATIENCE_SECONDS
         try:
-            with self._http.stream("POST", f"{self._url}{calls.PREFIX}/{name}", json=body) as reply:
-                if reply.status_code != httpx2.codes.OK:
-                    raise self._refusal(reply)
-                yield reply
+            while True:
+                with self._http.stream("POST", url, json=body) as reply:
+                    if reply.status_code == httpx2.codes.OK:
+                        yield reply
+                        return
+                    pause = _pause(reply)
+                    if pause is None or time.monotonic() + pause > deadline:
+                        raise self._refusal(reply)
+                time.sleep(pause)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             cause = str(error) or type(error).__name__
             raise StoreError(f"the service at {self._url} cannot be reached: {cause}") from None
@@ -135,9 +157,15 @@ class _Remote:
             said = json.loads(reply.read())
             return _KINDS.get(said["type"], StoreError)(said["error"])
         except (ValueError, KeyError, TypeError):
-            advice = (
-                "add its name to the service's allowed_hosts"
-                if status == httpx2.codes.MISDIRECTED_REQUEST
-                else "give the address of `fourfold serve --http`, with no /mcp"
+            advice = _ADVICE.get(
+                status, "give the address of `fourfold serve --http`, with no /mcp"
             )
             return StoreError(f"{self._url} answered {status} {reply.reason_phrase}: {advice}")
+
+
+def _pause(reply: httpx2.Response) -> float | None:
+    """How long to wait before asking again, if nothing was done because we ask too often."""
+    if reply.status_code != httpx2.codes.TOO_MANY_REQUESTS:
+        return None
+    seconds = reply.headers.get("retry-after", "")
+    return max(1, float(seconds)) if seconds.isdecimal() else 1

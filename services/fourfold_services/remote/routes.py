@@ -10,7 +10,7 @@ from pathlib import Path
 
 import anyio.to_thread
 from pydantic import ValidationError
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
@@ -41,10 +41,13 @@ async def _endpoint(request: Request) -> Response:
     body = bytearray()
     if int(request.headers.get("content-length", 0)) > calls.MAX_BODY:
         return _too_large()
-    async for piece in request.stream():
-        body += piece
-        if len(body) > calls.MAX_BODY:
-            return _too_large()
+    try:
+        async for piece in request.stream():
+            body += piece
+            if len(body) > calls.MAX_BODY:
+                return _too_large()
+    except ClientDisconnect:
+        raise InputError("the body was cut short") from None
     answer = apart.get(method) or partial(_forward, method)
     return await anyio.to_thread.run_sync(_answer, asking, body, answer)
 

@@ -158,4 +158,5 @@ def _failure(path: Path, error: Exception) -> StoreError:
     family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
     if isinstance(error, ValidationError) or "decode to UTF-8" in str(error):
         family = "SQLITE_CORRUPT"
-    return StoreError(f"{path}: {_ADVICE.get(family, error)}")
+    kind = damage.DamagedError if family == "SQLITE_CORRUPT" else StoreError
+    return kind(f"{path}: {_ADVICE.get(family, error)}")

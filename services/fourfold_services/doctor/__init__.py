@@ -1,0 +1,1 @@
+"""What `fourfold doctor` looks at: the store, and the set-up around it."""

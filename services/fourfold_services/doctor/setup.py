@@ -1,0 +1,83 @@
+"""The checks of what lies around the memory: settings, git, clients and hooks."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from importlib.util import find_spec
+
+from fourfold import InputError
+from fourfold_services.clients import hooking
+from fourfold_services.clients.registration import CLIENTS, registered, starts
+from fourfold_services.doctor.report import Check
+from fourfold_services.settings import PREFIX, Settings
+from fourfold_services.sources.checkout import ask
+from fourfold_services.workspace import Workspace
+
+#: A variable that is less like a setting than this is somebody's own, not a slip.
+_ALIKE = 0.8
+
+
+def checks(workspace: Workspace) -> Iterator[Check]:
+    parts: dict[str, Callable[[Workspace], Iterator[Check]]] = {
+        "settings": _settings,
+        "git": _git,
+        "clients": _clients,
+        "hooks": _hooks,
+    }
+    for name, part in parts.items():
+        try:
+            yield from part(workspace)
+        except (InputError, OSError) as error:
+            yield Check(name=name, state="problem", says=str(error))
+
+
+def _settings(workspace: Workspace) -> Iterator[Check]:
+    """They are valid, or no command would have got this far."""
+    known = [PREFIX + name.upper() for name in Settings.model_fields]
+    names = [name.removeprefix(PREFIX) for name in known]
+    for variable in sorted(os.environ):
+        if variable.startswith(PREFIX) and variable not in known:
+            for near in get_close_matches(variable.removeprefix(PREFIX), names, 1, _ALIKE):
+                says = f"{variable} is no setting: is {PREFIX}{near} meant?"
+                yield Check(name="settings", state="warning", says=says)
+    if workspace.llm and not find_spec("litellm"):
+        says = "llm is set, and needs `pip install 'fourfold[llm]'`"
+        yield Check(name="settings", state="problem", says=says)
+    yield Check(name="settings", state="ok", says=f"the project is {workspace.settings.project}")
+
+
+def _git(workspace: Workspace) -> Iterator[Check]:
+    if not shutil.which("git"):
+        says = "not on the PATH: ingest reads files without their history, and sync cannot run"
+    elif not workspace.checkout:
+        says = f"{workspace.root} is no repository that git will read, so it has no history"
+    elif ask(workspace.root, "rev-parse", "--is-shallow-repository") == "true":
+        says = "this clone is shallow: `git fetch --unshallow` gets the rest of its history"
+    else:
+        yield Check(name="git", state="ok", says=f"the repository is {workspace.repo}")
+        return
+    yield Check(name="git", state="warning", says=says)
+
+
+def _clients(workspace: Workspace) -> Iterator[Check]:
+    found = {name: registered(workspace.root, client) for name, client in CLIENTS.items()}
+    for name, entries in found.items():
+        file = CLIENTS[name].file
+        if broken := [entry for entry in entries if not starts(entry)]:
+            says = f"{file} starts {broken[0].get('command')}, which is gone: run `fourfold init`"
+            yield Check(name="clients", state="problem", says=says)
+        elif entries:
+            yield Check(name="clients", state="ok", says=f"registered with {name}, in {file}")
+    if not any(found.values()):
+        says = "no client of this repository has Fourfold: run `fourfold init`"
+        yield Check(name="clients", state="warning", says=says)
+
+
+def _hooks(workspace: Workspace) -> Iterator[Check]:
+    installed, faults = hooking.examine(workspace)
+    for fault in faults:
+        yield Check(name="hooks", state="problem", says=f"{fault}: run `fourfold init --hooks`")
+    if not faults:
+        says = f"installed for {' and '.join(installed)}" if installed else "not installed"
+        yield Check(name="hooks", state="ok", says=says)

@@ -1,0 +1,110 @@
+"""The checks of the memory: a store and its model, or the service that stands in for them."""
+
+import shutil
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from fourfold import FourfoldError, Memory, ModelError
+from fourfold.checkup.doctor import Doctor
+from fourfold.checkup.flaws import MEANINGS, Flaw
+from fourfold.hosting import Host
+from fourfold.memory import Progress
+from fourfold.model import times
+from fourfold_services.doctor.report import Check, State
+from fourfold_services.settings import NO_MODEL, is_url
+from fourfold_services.workspace import NoStoreError, Workspace
+
+#: Enough to look some up. The count tells the rest.
+_MOST_NAMED = 20
+#: Machines that share a store differ by seconds; a wrong zone or date, by an hour or more.
+_CLOCKS_DIFFER = timedelta(minutes=30)
+_LITTLE_ROOM = 100 * 2**20
+
+
+def checks(workspace: Workspace, repair: bool, progress: Progress) -> Iterator[Check]:
+    name = "service" if workspace.service else "store"
+    try:
+        with workspace.open() as memory:
+            if workspace.service:
+                yield from _service(workspace, memory)
+            else:
+                yield from _contents(workspace, memory, repair, progress)
+    except NoStoreError as error:
+        yield Check(name=name, state="warning", says=str(error))
+    except FourfoldError as error:
+        yield Check(name=name, state="problem", says=str(error))
+
+
+def _service(workspace: Workspace, memory: Memory) -> Iterator[Check]:
+    project = memory.status().project
+    token = "takes the token" if workspace.settings.token else "asks for no token"
+    says = f"{workspace.store_name} {token}, for the project {project}"
+    yield Check(name="service", state="ok", says=says)
+    says = "not looked at: run `fourfold doctor` where the service runs"
+    yield Check(name="store", state="warning", says=says)
+    yield from _jobs(memory)
+
+
+def _contents(
+    workspace: Workspace, memory: Memory, repair: bool, progress: Progress
+) -> Iterator[Check]:
+    doctor = Doctor(memory)
+    flaws = left = doctor.examine()
+    if any(flaw.kind == "damaged" for flaw in flaws):
+        yield from (_told(flaw, "problem") for flaw in flaws)
+        return
+    if repair and flaws:
+        left = doctor.repair()
+        memory.catch_up(progress, wait=False)
+    remaining = {flaw.kind for flaw in left}
+    yield from (_told(flaw, "repaired") for flaw in flaws if flaw.kind not in remaining)
+    yield from (_told(flaw, "problem") for flaw in left)
+    doctor.check_writing()
+    says = f"{workspace.store_name} can be read and written" + ", and is whole" * (not left)
+    yield Check(name="store", state="ok", says=says)
+    if not is_url(workspace.store_name):
+        free = shutil.disk_usage(Path(workspace.store_name).parent).free
+        if free < _LITTLE_ROOM:
+            yield Check(name="disk", state="warning", says=f"only {free >> 20} MB are free")
+    for what in doctor.unfinished():
+        says = f"{what} is running, or was interrupted: if so, run it again"
+        yield Check(name="unfinished", state="warning", says=says)
+    yield from _jobs(memory)
+    yield _model(workspace, doctor)
+    now, last = workspace.settings.now or times.now(), doctor.last_recorded
+    if last and last - now > _CLOCKS_DIFFER:
+        says = (
+            f"a note was recorded at {last:%Y-%m-%d %H:%M} UTC, and it is now "
+            f"{now:%Y-%m-%d %H:%M}: this clock is behind, or its writer's was ahead"
+        )
+        yield Check(name="clock", state="warning", says=says)
+    if grants := Host(memory).grants():
+        valid = sum(not (g.revoked or (g.expires and g.expires < now)) for g in grants)
+        says = f"{valid} of {len(grants)} are valid" + ", so a service lets nobody in" * (not valid)
+        yield Check(name="tokens", state="ok" if valid else "warning", says=says)
+
+
+def _told(flaw: Flaw, state: State) -> Check:
+    says = f"{MEANINGS[flaw.kind]}: {len(flaw.where):,}"
+    return Check(name=flaw.kind, state=state, says=says, where=flaw.where[:_MOST_NAMED])
+
+
+def _jobs(memory: Memory) -> Iterator[Check]:
+    for queue in memory.status().jobs:
+        if queue.failed:
+            says = f"{queue.failed:,} of {queue.stage} have failed so far: {queue.error}"
+            yield Check(name="jobs", state="warning", says=says)
+
+
+def _model(workspace: Workspace, doctor: Doctor) -> Check:
+    if workspace.settings.model.lower() == NO_MODEL:
+        return Check(name="model", state="ok", says="switched off: search goes by words alone")
+    try:
+        name, here = doctor.check_model()
+    except ModelError as error:
+        return Check(name="model", state="problem", says=str(error))
+    if not here:
+        says = f"{name} is not on this machine, and will be downloaded when it is first needed"
+        return Check(name="model", state="warning", says=says)
+    return Check(name="model", state="ok", says=f"{name} loads, and fits the project's vectors")
