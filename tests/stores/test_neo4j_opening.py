@@ -214,6 +214,7 @@ def test_several_processes_create_the_schema_at_once(own_neo4j, cypher, project,
         (schema.VERSION,)
     ]
     states = cypher("SHOW INDEXES YIELD name, state WHERE name STARTS WITH 'fourfold_'")
-    assert [row["state"] for row in states] == ["ONLINE"] * (1 + sum(map(len, schema.STEPS)))
+    created = sum(one.startswith("CREATE") for step in schema.STEPS for one in step)
+    assert [row["state"] for row in states] == ["ONLINE"] * (1 + created)
     [[notes]] = cypher("MATCH (n:Note {project: $project}) RETURN count(n)", project=project)
     assert notes == 300

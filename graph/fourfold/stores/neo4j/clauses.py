@@ -32,6 +32,10 @@ def in_domains(note: str) -> str:
     return f"{in_scope(note)} AND {note}.domain IN $domains"
 
 
+#: For a link `r` to the note `other`, with the parameters of `scoped`.
+LINK_COUNTS = """r.state <> 'rejected' AND ($as_of IS NULL OR r.since <= $as_of)
+    AND (other.owner IS NULL OR other.owner = $viewer) AND other.domain IN $domains"""
+
 NOTE_PASSES = f"""{in_scope("n")} AND $after <= n.at <= $before
     AND ($kinds = [] OR n.kind IN $kinds) AND ($uids IS NULL OR n.uid IN $uids)"""
 

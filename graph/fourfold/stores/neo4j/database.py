@@ -32,11 +32,16 @@ class Run(Protocol):
 
 
 class Database:
-    """Transactions are routed, retried and chained by bookmarks, so a cluster reads its writes."""
+    """Transactions are routed, retried and chained by bookmarks.
+
+    A process's bookmarks cover only what it has seen. In a cluster, only the leader is sure to have
+    what another process has just written, so each read goes to it or takes its bookmark first.
+    """
 
     def __init__(self, address: Address, name: str | None, ca_file: str | None) -> None:
         self.address = address
         self._name = name
+        self._clustered = False
         with self._explained():
             self._driver = _driver(address, ca_file)
         try:
@@ -46,11 +51,13 @@ class Database:
             raise
 
     def read(self, query: str, /, **parameters: object) -> Rows:
-        """A transaction of one statement, which takes a round trip less than `reading`."""
-        with self._explained():
-            return self._driver.execute_query(
-                _dialect(query), parameters, neo4j.RoutingControl.READ, self._name
-            ).records
+        """A transaction of one statement, which would cost a leader no more than its bookmark."""
+        return self._query(query, parameters, on_leader=self._clustered)
+
+    def search(self, query: str, /, **parameters: object) -> Rows:
+        """A statement that is worth handing to any member of a cluster."""
+        self._catch_up()
+        return self._query(query, parameters, on_leader=False)
 
     def collect(self, query: str, each: Sequence[object], /, **parameters: object) -> list[Any]:
         """The one list that a query returns about `$each`. Asking about nothing costs nothing.
@@ -60,6 +67,7 @@ class Database:
         return self.read(query, each=each, **parameters)[0][0] if each else []
 
     def reading(self, work: Callable[[Run], T]) -> T:
+        self._catch_up()
         with self._session() as session:
             return session.execute_read(lambda tx: work(_runner(tx)))
 
@@ -73,16 +81,27 @@ class Database:
         with self._session() as session:
             return session.execute_write(attempt)
 
-    def define(self, statement: str, /, **parameters: object) -> None:
-        """Create an index or a constraint, which another process may be creating too."""
+    def define(self, statement: str, /, **parameters: object) -> Rows:
+        """Change the schema, as another process may be doing too."""
         try:
-            self.writing(lambda run: run(statement, **parameters))
+            return self.writing(lambda run: run(statement, **parameters))
         except StoreError as error:
             if not str(getattr(error.__cause__, "code", "")).endswith("AlreadyExists"):
                 raise
+            return []
 
     def close(self) -> None:
         self._driver.close()
+
+    def _catch_up(self) -> None:
+        if self._clustered:
+            self.read("RETURN 1")
+
+    def _query(self, query: str, parameters: dict[str, object], *, on_leader: bool) -> Rows:
+        route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
+        with self._explained():
+            found = self._driver.execute_query(_dialect(query), parameters, route, self._name)
+        return found.records
 
     def _greet(self) -> None:
         """Without retries, so that a wrong setting is reported at once."""
@@ -93,6 +112,10 @@ class Database:
         release = tuple(map(int, re.findall(r"\d+", summary.server.agent)[1:3]))
         if release < OLDEST_RELEASE:
             raise StoreError(f"{summary.server.agent} at {self.address} {TOO_OLD}")
+        if self.address.scheme.startswith("neo4j"):
+            # Any other edition may gain members while this process runs.
+            editions = self.read("CALL dbms.components() YIELD edition")
+            self._clustered = all(edition != "community" for (edition,) in editions)
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:

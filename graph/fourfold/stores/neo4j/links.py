@@ -6,9 +6,18 @@ from typing import TypeVar
 from fourfold.model.records import Finding, Link
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import AUTHORITY, LinkType
-from fourfold.stores.neo4j.clauses import ANY_LINK, Parameters, in_domains, scoped, seek
+from fourfold.stores.neo4j import hubs
+from fourfold.stores.neo4j.clauses import (
+    ANY_LINK,
+    LINK_COUNTS,
+    Parameters,
+    in_domains,
+    scoped,
+    seek,
+)
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.names import uid, uids
+from fourfold.stores.neo4j.shelves import Indexes
 
 #: Notes whose links are fetched at once by `all_links`: a few megabytes.
 PAGE = 2000
@@ -37,22 +46,27 @@ _WRITE_FINDINGS = f"""
     {seek("n", "end.uid")}
     CREATE (f)-[:$(end.type)]->(n)"""
 
-_FIRST_OF_EACH_TYPE = """
-    WHERE type(r) IN $types AND r.state <> 'rejected' AND ($as_of IS NULL OR r.since <= $as_of)
-        AND (other.owner IS NULL OR other.owner = $viewer) AND other.domain IN $domains
+_FIRST_OF_EACH_TYPE = f"""
+    WHERE type(r) IN $types AND {LINK_COUNTS}
     WITH r, other ORDER BY r.confidence DESC, r.since DESC, other.id
     RETURN type(r) AS type, collect(r)[..$fanout] AS first"""
 
 _HOP = f"""
     UNWIND $frontier AS start
-    {seek("n", "start")}
-    CALL (n) {{
-        MATCH (n)-[r:{ANY_LINK}]->(other) {_FIRST_OF_EACH_TYPE}
-        UNION ALL
-        MATCH (n)<-[r:{ANY_LINK}]-(other) {_FIRST_OF_EACH_TYPE}
-    }}
-    UNWIND first AS r
-    RETURN collect(DISTINCT r.record)"""
+    {seek("note", "start")}
+    WITH note, COUNT {{ (note)--() }} > $most AS hub
+    WITH collect(CASE WHEN hub THEN note.uid END) AS hubs,
+        collect(CASE WHEN NOT hub THEN note END) AS others
+    RETURN hubs, COLLECT {{
+        UNWIND others AS n
+        CALL (n) {{
+            MATCH (n)-[r:{ANY_LINK}]->(other) {_FIRST_OF_EACH_TYPE}
+            UNION ALL
+            MATCH (n)<-[r:{ANY_LINK}]-(other) {_FIRST_OF_EACH_TYPE}
+        }}
+        UNWIND first AS r
+        RETURN DISTINCT r.record
+    }}"""
 
 _PAGE = f"""
     MATCH (n:Note) USING INDEX n:Note(uid) WHERE $after < n.uid < $end
@@ -65,6 +79,7 @@ Judged = TypeVar("Judged", Link, Finding)
 
 class LinkReads:
     _database: Database
+    _indexes: Indexes
 
     def links(self, project: str, ids: Collection[str]) -> list[Link]:
         records = self._database.collect(
@@ -89,22 +104,23 @@ class LinkReads:
         fanout: int,
     ) -> list[Link]:
         """One statement a hop. A path pattern could not stop at each note's first few links."""
-        parameters = scoped(scope) | {"types": [name.upper() for name in types], "fanout": fanout}
-
-        def hops(run: Run) -> list[Link]:
-            found: dict[Hashable, Link] = {}
-            seen, frontier = set(starts), set(starts)
-            for _ in range(depth):
-                if not frontier:
-                    break
-                [[records]] = run(_HOP, **parameters, frontier=uids(scope.project, frontier))
-                links = [Link.model_validate_json(record) for record in records]
-                found.update((link.key, link) for link in links)
-                frontier = {end for link in links for end in link.ends} - seen
-                seen |= frontier
-            return _by_key(found.values())
-
-        return self._database.reading(hops)
+        names = [name.upper() for name in types]
+        parameters = scoped(scope) | {"types": names, "fanout": fanout, "most": hubs.MOST_SORTED}
+        found: dict[Hashable, Link] = {}
+        seen, frontier = set(starts), set(starts)
+        for _ in range(depth):
+            if not frontier:
+                break
+            [[crowded, records]] = self._database.read(
+                _HOP, **parameters, frontier=uids(scope.project, frontier)
+            )
+            for hub in crowded:
+                records += hubs.first_links(self._database, self._indexes, hub, names, parameters)
+            links = [Link.model_validate_json(record) for record in records]
+            found.update((link.key, link) for link in links)
+            frontier = {end for link in links for end in link.ends} - seen
+            seen |= frontier
+        return _by_key(found.values())
 
     def link_census(self, scope: Scope) -> Mapping[str, int]:
         rows = self._database.read(
@@ -163,7 +179,7 @@ def _link_rows(project: str, links: Iterable[Link]) -> list[Parameters]:
             "source": uid(project, link.source),
             "target": uid(project, link.target),
             "type": link.type.upper(),
-            "properties": _properties(link, "confidence", "reason"),
+            "properties": _properties(link, "confidence", "reason") | hubs.ranks(project, link),
         }
         for link in _prevailing(links, lambda link: link.key)
     ]

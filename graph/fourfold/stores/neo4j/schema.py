@@ -2,6 +2,7 @@
 
 from fourfold.errors import StoreError
 from fourfold.stores.neo4j.database import Database, Run
+from fourfold.stores.neo4j.hubs import RANK_OLDER_LINKS
 
 
 def _unique(label: str) -> str:
@@ -18,6 +19,7 @@ def _index(name: str, label: str, *properties: str) -> str:
 
 #: Step n takes a database from version n to n + 1. A released step never changes, and each of its
 #: statements can be run twice: Neo4j cannot change the schema and record that in one transaction.
+#: One that changes data does a batch, and is run for as long as it returns a row.
 STEPS = (
     (
         *map(_unique, ("Project", "Note", "Passage", "Word", "Finding", "State", "Job")),
@@ -29,6 +31,7 @@ STEPS = (
     # A release that reads only version 1 would show suppressed notes, and store purged ones again.
     (_unique("Tombstone"),),
     (_unique("Journal"),),
+    (RANK_OLDER_LINKS,),
 )
 VERSION = len(STEPS)
 
@@ -54,7 +57,8 @@ def _migrate(run: Run, database: Database) -> int:
         return int(found)
     for step in STEPS[found:]:
         for statement in step:
-            database.define(statement)
+            while database.define(statement):
+                pass
     database.writing(lambda apart: apart("CALL db.awaitIndexes()"))
     run("MATCH (s:Fourfold) SET s.version = $version", version=VERSION)
     return VERSION

@@ -146,9 +146,10 @@ class Search:
     def _scan(self, scoring: str, most: int, **parameters: object) -> Ranked:
         """Empty when the scope holds `most` passages or more."""
         query = self._passages + scoring
-        return list(self._database.read(query, **self._parameters, **parameters, most=most)[0][0])
+        rows = self._database.search(query, **self._parameters, **parameters, most=most)
+        return list(rows[0][0])
 
     def _query(self, index: Index, query: str, **parameters: object) -> Ranked:
         with self._indexes.using(index):
-            rows = self._database.read(query, **self._parameters, **parameters, index=index.name)
+            rows = self._database.search(query, **self._parameters, **parameters, index=index.name)
         return list(rows[0][0])

@@ -1,0 +1,89 @@
+"""The first links of a note that has thousands, from an index that holds them in order.
+
+A relationship index covers one type, and here one direction. Each is created when a walk first
+needs it, so a database without such notes pays for none.
+"""
+
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
+
+from fourfold.model.records import Link
+from fourfold.model.vocabulary import LINK_TYPES
+from fourfold.stores.neo4j.clauses import ANY_LINK, LINK_COUNTS, Parameters, seek
+from fourfold.stores.neo4j.database import Database
+from fourfold.stores.neo4j.names import uid
+from fourfold.stores.neo4j.shelves import Index, Indexes
+
+#: Sorting this many links takes Neo4j about as long as the round trips that would spare it.
+MOST_SORTED = 500
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+#: As `ranks`, for links that an earlier release wrote. It returns a row while it finds any.
+RANK_OLDER_LINKS = f"""
+    MATCH (a)-[r:{ANY_LINK}]->(b) WHERE r.doubt IS NULL
+    WITH a, r, b LIMIT 50000
+    SET r.source_uid = a.uid, r.target_uid = b.uid, r.doubt = 0.0 - r.confidence,
+        r.age = -(r.since.epochSeconds * 1000000 + r.since.microsecond)
+    WITH count(r) AS ranked WHERE ranked > 0 RETURN ranked"""
+
+_WAYS = [(type.upper(), outward) for type in LINK_TYPES for outward in (True, False)]
+
+
+def ranks(project: str, link: Link) -> Parameters:
+    """An index is read in one direction, so what a walk wants highest first is negated."""
+    return {
+        "source_uid": uid(project, link.source),
+        "target_uid": uid(project, link.target),
+        "doubt": 0.0 - link.confidence,
+        "age": (_EPOCH - link.since) // timedelta(microseconds=1),
+    }
+
+
+def first_links(
+    database: Database, indexes: Indexes, hub: str, types: Collection[str], parameters: Parameters
+) -> list[str]:
+    """The records of one hop of a walk from the note of that uid."""
+    degrees = ", ".join(f"COUNT {{ {_pattern('n', '', *way, '')} }}" for way in _WAYS)
+    rows = database.read(f"{seek('n', '$hub')} RETURN [{degrees}]", hub=hub)
+    records: list[str] = []
+    for way, degree in zip(_WAYS, rows[0][0] if rows else (), strict=False):
+        if not degree or way[0] not in types:
+            continue
+        index = _index(*way)
+        indexed = degree > MOST_SORTED and indexes.ready(index)
+        with indexes.using(index):
+            records += database.read(_first(*way, indexed), **parameters, hub=hub)[0][0]
+    return records
+
+
+def _pattern(note: str, link: str, type: str, outward: bool, other: str) -> str:
+    left, right = ("-", "->") if outward else ("<-", "-")
+    return f"({note}){left}[{link}:{type}]{right}({other})"
+
+
+def _columns(outward: bool) -> list[str]:
+    own, other = ("source_uid", "target_uid") if outward else ("target_uid", "source_uid")
+    return [own, "doubt", "age", other]
+
+
+def _index(type: str, outward: bool) -> Index:
+    columns = ", ".join(f"r.{column}" for column in _columns(outward))
+    return Index(
+        f"fourfold_{type.lower()}_{'from' if outward else 'to'}",
+        f"CREATE INDEX $name IF NOT EXISTS FOR ()-[r:{type}]-() ON ({columns})",
+    )
+
+
+def _first(type: str, outward: bool, indexed: bool) -> str:
+    own, *others = columns = _columns(outward)
+    if indexed:
+        match = f"""MATCH {_pattern("", "r", type, outward, "other")}
+            USING INDEX SEEK r:{type}({", ".join(columns)})
+            WHERE r.{own} = $hub AND {" AND ".join(f"r.{c} IS NOT NULL" for c in others)}"""
+    else:
+        match = f"{seek('n', '$hub')} MATCH {_pattern('n', 'r', type, outward, 'other')}"
+    return f"""{match}
+        WITH r, other ORDER BY {", ".join(f"r.{column}" for column in columns)}
+        WHERE {LINK_COUNTS}
+        WITH r LIMIT $fanout RETURN collect(r.record)"""
