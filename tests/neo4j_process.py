@@ -85,20 +85,31 @@ class Neo4jProcess:
         lines = "".join(f"{name}={value}\n" for name, value in settings.items())
         (self.home / "neo4j.conf").write_text(lines)
 
-    def start(self) -> None:
-        first = not (self.home / "data").exists()
-        main = "Neo4jCommunity" if self._release >= (2025, 0) else "CommunityEntryPoint"
-        command = [
-            *(self._java, "-Xmx2g", "-XX:+UseParallelGC", "-cp", f"{self._jars}/*"),
+    @property
+    def pid(self) -> int:
+        assert self._process
+        return self._process.pid
+
+    def java(self, *options: str) -> list[str]:
+        """The command that runs a class from Neo4j's jars, which is named after it."""
+        return [
+            *(self._java, "-Xmx2g", "-XX:+UseParallelGC", *options, "-cp", f"{self._jars}/*"),
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
             "--enable-native-access=ALL-UNNAMED",
+        ]
+
+    def start(self, *options: str, patience: float = START_SECONDS) -> None:
+        first = not (self.home / "data" / "databases" / "system").exists()
+        main = "Neo4jCommunity" if self._release >= (2025, 0) else "CommunityEntryPoint"
+        command = [
+            *self.java(*options),
             f"org.neo4j.server.{main}",
             *(f"--home-dir={self.home}", f"--config-dir={self.home}", "--console-mode"),
         ]
         with (self.home / "console.log").open("ab") as log:
             self._process = subprocess.Popen(command, stdout=log, stderr=log, cwd=self.home)
         try:
-            self._await_bolt()
+            self._await_bolt(patience)
             if first:
                 self._set_password()
             self._check_silence()
@@ -127,9 +138,9 @@ class Neo4jProcess:
             )
         )
 
-    def _await_bolt(self) -> None:
+    def _await_bolt(self, patience: float) -> None:
         assert self._process
-        deadline = time.monotonic() + START_SECONDS
+        deadline = time.monotonic() + patience
         host, port = self.address.split(":")
         while self._process.poll() is None and time.monotonic() < deadline:
             with socket.socket() as probe:
