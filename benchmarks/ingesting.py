@@ -68,9 +68,7 @@ def main() -> None:
     print(f"embedding {len(every):,} texts at the floor's rate: {floor:.0f} s")
     print(f"ingest: {whole:.0f} s, {whole / floor:.2f} of that")
     if answered:
-        print(
-            f"first answer: {answered - began:.0f} s, {(answered - began) / whole:.1%} of the ingest"
-        )
+        print(f"first answer: {answered - began:.0f} s, {(answered - began) / whole:.1%} of it")
     print(f"with nothing new: {again:.1f} s, {again / whole:.1%} of the ingest")
 
 

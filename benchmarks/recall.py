@@ -1,4 +1,4 @@
-"""How many of the exactly nearest notes a file's approximate search finds, in its largest domain."""
+"""How many of the exactly nearest code notes a file's approximate search finds."""
 
 import argparse
 import random

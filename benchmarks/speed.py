@@ -1,7 +1,7 @@
 """Times search, traverse and add as a client sees them, over MCP stdio, beside the floor.
 
-The floor is a call that does nothing, plus one embedding of the same text on one thread. The servers
-take turns, a few calls each, so that whatever else the machine does falls on all alike.
+The floor is a call that does nothing, plus one embedding of the same text on one thread. The
+servers take turns, a few calls each, so that whatever else the machine does falls on all alike.
 """
 
 import argparse
@@ -126,7 +126,8 @@ def report(times: Times, memory: dict[str, int]) -> None:
         median, slow = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
         floor = statistics.median(times["floor", operation.split()[0]])
         print(
-            f"{name:20}{operation:26}{1000 * median:10.1f}{median / floor:9.2f}{slow / median:12.2f}"
+            f"{name:20}{operation:26}{1000 * median:10.1f}"
+            f"{median / floor:9.2f}{slow / median:12.2f}"
         )
     print("MB:", ", ".join(f"{name} {size / 1e6:.0f}" for name, size in memory.items()))
     print(f"load average: {os.getloadavg()[0]:.1f}")

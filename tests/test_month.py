@@ -94,4 +94,5 @@ def test_the_day_in_the_docs_goes_as_it_says(repository):
     commands = filter(None, (shlex.split(line, comments=True) for line in script.splitlines()))
     *_, start, listed = (run(*words[1:]) for words in commands)
     assert [line.split()[1] for line in start.splitlines()] == ["hold", "correction", "blocker"]
-    assert "superseded fact" in listed
+    assert "superseded fact" in listed and "10 seconds, not 30" in listed
+    assert "10 seconds" in run("context", "--path", "src/pay/retry.py")

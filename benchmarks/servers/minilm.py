@@ -1,4 +1,4 @@
-"""MiniLM as it is published, on one thread: the floor's embedding, and the one that mem0 is given."""
+"""MiniLM as it is published: the floor's embedding, and the one that mem0 is given."""
 
 import numpy as np
 import onnxruntime

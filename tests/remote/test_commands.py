@@ -131,3 +131,27 @@ def test_init_writes_files_that_hold_no_secret_and_no_path(folder, monkeypatch):
 def test_a_token_in_the_settings_file_is_refused(folder):
     (folder / "fourfold.toml").write_text('token = "x"\n')
     assert "FOURFOLD_TOKEN" in refusal("status")
+
+
+@sqlite_only
+def test_one_persons_branch_edits_or_old_checkout_change_nothing_for_the_team(served, repository):
+    def decisions():
+        notes = [note for note in exported("note") if note["kind"] == "decision"]
+        return sorted((note["path"], note["status"], note["content"][-15:]) for note in notes)
+
+    first, second = "docs/adr/0001-queue.md", "docs/adr/0002-log.md"
+    old = repository.commit("Record the queue", {first: ADR})
+    repository.commit("Record the log", {second: ADR.replace("1. Queue", "2. Log")})
+    run("ingest")
+    before = decisions()
+    repository.git("switch", "-qc", "wip")
+    repository.commit("Try a bus", {first: ADR.replace("a queue", "a bus")})
+    repository.write({second: None})
+    assert "read once merged" in run("ingest")
+    repository.git("switch", "-qfc", "behind", old)
+    assert "Pull or rebase" in run_json("ingest")["notices"][0]
+    assert decisions() == before
+    repository.git("switch", "-q", "main")
+    repository.merge("wip", "Take the bus")
+    run("ingest")
+    assert "a bus" in decisions()[0][2]

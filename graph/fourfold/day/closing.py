@@ -46,6 +46,32 @@ def close_named(space: Workspace, notes: Iterable[Note]) -> None:
             undone = any(r.id == id and r.undone for r in space.revisions(target.id))
             if may_close(note, target) and not (refused or undone):
                 close(space, target, note, "agent", note.at)
+                _inherit(space, note, target)
+
+
+def _inherit(space: Workspace, note: Note, target: Note) -> None:
+    """A correction must come up wherever the mistake did: for its subjects and its files."""
+    if target.kind == "blocker" or (target.private and not note.private):
+        return
+    for link, subject in space.neighbours(target.id, "subject"):
+        if link.state == "accepted" and not space.between(note.id, subject.id):
+            said = f"it corrects a note about {subject.title}"
+            space.put_link(reasons.link((note, subject, "relates_to"), said, "agent"))
+    id = revision_id(note.id, target.id)
+    known = any(revision.id == id for revision in space.revisions(note.id))
+    if target.strings("paths") and not (note.strings("paths") or known):
+        space.put_revision(
+            Revision(
+                id=id,
+                note=note.id,
+                evidence=(target.id,),
+                trigger="correction",
+                judge="agent",
+                at=note.at,
+                context="Concerns the same files as the note that it corrects.",
+                attributes={"paths": target.attributes["paths"]},
+            )
+        )
 
 
 def may_close(evidence: Note, note: Note) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fourfold.judges import thresholds
+from fourfold.judges import branches, thresholds
 from fourfold.judges.deciding import by_similarity, decide, put_supersessions
 from fourfold.judges.stated import put_stated
 from fourfold.judges.weights import confidence, fitted, likelihood
@@ -44,6 +44,7 @@ class LocalJudge:
         batch = list(space.view.notes(ids).values())
         cuts = thresholds.of_project(space.view)
         weights = fitted()
+        branches.withdraw(space, batch)
         for case in self.cases(space, batch):
             alone = [
                 pair.standing or likelihood(weights.alone[pair.family], pair.signals)
@@ -56,6 +57,7 @@ class LocalJudge:
             ]
             decide(space, case.hood, judged, cuts)
             put_supersessions(space, case.hood, judged)
+        branches.mark(space, batch)
 
     def cases(self, space: Workspace, batch: list[Note]) -> list[Case]:
         """Puts the links that need no judging, and returns what does."""

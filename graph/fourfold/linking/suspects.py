@@ -98,7 +98,8 @@ def _suspects(incident: Note, changes: Sequence[Change], services: set[str]) -> 
     for when, note in {c[1].id: c for c in [*likely[:1], *rolled_out[:1]]}.values():
         hours = (incident.at - when) / timedelta(hours=1)
         what = note.name if note.kind == "deploy" else f"a change to {note.name}"
-        reason = f"suspected: the incident began {hours:.0f} h after {what}"
+        gap = f"{hours:.0f} h" if hours >= 1 else f"{60 * hours:.0f} min"
+        reason = f"suspected: the incident began {gap} after {what}"
         yield link((incident, note, "caused_by"), reason, "local", 0.45, "proposed")
 
 

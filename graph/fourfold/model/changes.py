@@ -30,6 +30,8 @@ class Touch(Record):
 class Concern(Finding):
     files: tuple[str, ...]
     touches: tuple[Touch, ...]
+    successors: tuple[str, ...] = ()
+    """For stale code, the refs of the decisions that it should follow instead."""
     """The changed files that hold one of its notes. Empty if it is only nearby."""
 
 

@@ -105,8 +105,12 @@ class _Reach:
             if not (file.deleted and note.current)
         ]
         files = {path for note in notes for path in self.ways.get(note.id, ())}
+        newer = [n.ref for n in notes if n.ref and n.id in finding.against]
         return Concern(
-            **dict(finding), files=tuple(sorted(files)), touches=tuple(dict.fromkeys(touches))
+            successors=tuple(newer) if finding.type == "stale_code" else (),
+            **dict(finding),
+            files=tuple(sorted(files)),
+            touches=tuple(dict.fromkeys(touches)),
         )
 
     def _part(self, note: Note, file: ChangedFile) -> str | None:

@@ -1,6 +1,6 @@
 """Notes by kind, tag, subject and date, newest first, and the line that sums each up."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fourfold.day.subjects import Directory
@@ -12,8 +12,10 @@ from fourfold.text.tokens import within
 from fourfold.view import View
 
 MAX_LISTED = 1_000
-#: So that a hundred lines, with their ends, take under 2,000 tokens.
-_LINE_TOKENS = 18
+#: For a hundred lines. Fewer share as many, up to the longest that a line may be.
+_TOKENS, _LONGEST = 2_000, 50
+#: For an id's first digits and the end of its line.
+_BESIDE = 7
 #: Among 100,000 notes, one such prefix in 40,000 fits two.
 _SHORT_ID = 8
 
@@ -43,11 +45,13 @@ def listed(view: View, narrowing: Narrowing, subject: str | None, limit: int) ->
     return sorted(found, key=lambda note: (note.at, note.id), reverse=True)[:limit]
 
 
-def summary(notes: Iterable[Brief]) -> str:
-    return "".join(f"{note.id[:_SHORT_ID]} {_said(note)}\n" for note in notes)
+def summary(notes: Sequence[Brief]) -> str:
+    room = min(_LONGEST, _TOKENS // min(100, max(1, len(notes))) - _BESIDE)
+    return "".join(f"{note.id[:_SHORT_ID]} {within(_said(note), room)}\n" for note in notes)
 
 
 def _said(note: Brief) -> str:
     status = "" if note.status in ("active", "accepted") else f"{note.status} "
-    # An id's first digits take six tokens at most, which the estimate would put higher.
-    return within(f"{status}{note.kind}: {note.title}", _LINE_TOKENS - 5)
+    return f"{status}{note.kind}: {note.title}" + (
+        f": {note.passage}" if note.kind == "hold" else ""
+    )

@@ -2,14 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from fourfold.errors import InputError
 from fourfold.forgetting.ranking import vitalities, weight
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Answer
-from fourfold.model.vocabulary import DOMAIN_NAMES, LAYERS, LINK_TYPES, DomainName, Layer, LinkType
+from fourfold.model.vocabulary import (
+    ASIDE_KINDS,
+    DOMAIN_NAMES,
+    LAYERS,
+    LINK_TYPES,
+    DomainName,
+    Layer,
+    LinkType,
+)
 from fourfold.retrieval import opening
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.naming import named, resolve
@@ -85,10 +93,18 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
 
 
 def _by_name(asker: Asker, name: str | None, *, required: bool) -> Starts | None:
-    name = encodable(name or "").strip()
+    name, view = encodable(name or "").strip(), asker.view
     notes = named(asker.view, name, asker.repo)
     if not notes and name and (starts := starting.from_path(asker.view, name, asker.repo)).hits:
         return starts if required or "/" in name or "." in name else None
+    if (
+        not notes
+        and " " not in name
+        and (aside := named(View(view.store, replace(view.scope, recall=False)), name, asker.repo))
+    ):
+        why = aside[0].kind if aside[0].kind in ASIDE_KINDS else aside[0].stage
+        asker.notices.append(f"{name} is outside recall ({why}), but can be read by its id.")
+        return Starts()
     if not notes and not required and _is_one_name(name):
         asker.notices.append(f"No note goes by the name {name}, and no commit changes it.")
         return Starts()
@@ -209,8 +225,12 @@ def _answer(
     groups = {id: {id} for id in ids}
     links = []
     for link in between:
-        # A doubtful link is shown only where it alone holds the path together.
-        if link.state == "accepted" or link.target not in groups[link.source]:
+        # A doubtful link is shown only where it alone holds the path together, or names a suspect.
+        if (
+            link.state == "accepted"
+            or link.type == "caused_by"
+            or link.target not in groups[link.source]
+        ):
             links.append(link)
             joined = groups[link.source] | groups[link.target]
             groups |= dict.fromkeys(joined, joined)

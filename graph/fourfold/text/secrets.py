@@ -45,7 +45,8 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"\"([^\"\n]{4,}+)\"|'([^'\n]{4,}+)'")
-_BARE = re.compile(r"`?([^\s\"'`,;&)]{4,})")
+#: `&` and `;` end a value only where a query or a connection string would go on after them.
+_BARE = re.compile(r"`?((?:[^\s\"'`,;&)]|[;&](?![\w .-]{1,40}=|[\s\"'`,;&)]|\Z)){4,}+)")
 #: This much of a value tells whether it is a secret. Reading on would take quadratic time.
 _GLANCE = 120
 _FLAG = re.compile(r"(?<![\w-])--[\w-]*\Z")

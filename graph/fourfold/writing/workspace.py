@@ -78,6 +78,14 @@ class Workspace:
             if link != self._stored.get(key)
         ]
 
+    def new_links(self) -> list[Link]:
+        """What was put, and does not merely weigh a stored link anew."""
+        return [
+            link
+            for key, link in self._decided.items()
+            if link and (key not in self._stored or self._stored[key].reason != link.reason)
+        ]
+
     def revisions(self, id: str) -> tuple[Revision, ...]:
         return self._entry(id).revisions
 

@@ -9,6 +9,7 @@ from fourfold import InputError, Memory
 from fourfold.model.changes import Bearer, ChangedFile, Concern
 from fourfold.model.records import Finding, Record
 from fourfold.model.vocabulary import FindingType
+from fourfold.text.mentions import names_in, read_name
 from fourfold_services.check.diff import Diff, Hunk
 
 #: A changed line with fewer words, such as a heading or a rule, could belong to any note.
@@ -72,10 +73,13 @@ def report(
             for touch in concern.touches
             if (line := _line(hunks(touch.path), touch.part))
         ]
+        changed = [line for place in touched for hunk in hunks(place.path) for line in hunk.changed]
+        named = {name for line in changed for name, _ in names_in(line)}
+        mends = not named.isdisjoint(map(read_name, concern.successors))
         return Reported(
-            **concern.model_dump(exclude={"touches"}),
+            **concern.model_dump(exclude={"touches", "successors"}),
             touched=bool(touched),
-            fails=bool(touched) and concern.type in fail_on,
+            fails=bool(touched) and concern.type in fail_on and not mends,
             place=touched[0] if touched else place(concern.files),
         )
 

@@ -76,6 +76,13 @@ class HistoryMark(BaseModel):
     cut: tuple[str, ...] = ()
 
 
+class NewestMark(BaseModel):
+    """The latest state of the default branch that anyone has brought to the team's service."""
+
+    committed: int
+    """In seconds since 1970."""
+
+
 Mark = TypeVar("Mark", bound=BaseModel)
 
 
@@ -119,6 +126,12 @@ class Bookmarks:
 
     def save_files(self, marks: Iterable[tuple[str, FileMark]]) -> None:
         self._save("file", marks)
+
+    def newest(self) -> NewestMark | None:
+        return self._load("newest", NewestMark).get("")
+
+    def save_newest(self, mark: NewestMark) -> None:
+        self._save("newest", [("", mark)])
 
     def save_tree(self, mark: TreeMark | None) -> None:
         self._save("tree", [("", mark)])

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 from fourfold import InputError, Memory
-from fourfold_services.ingest import measuring
+from fourfold_services.ingest import measuring, restraint
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, TreeMark, repositories
 from fourfold_services.ingest.equipment import Equipment
 from fourfold_services.ingest.reading import read
@@ -40,14 +40,23 @@ class FileSync:
         self._bookmarks = Bookmarks(memory, target.repo)
         self._marks = self._bookmarks.files()
 
-    def run(self, position: Position | None) -> None:
+    def run(self, position: Position | None, *, shared: bool = False) -> None:
+        """With `shared`, the memory is a team's, and this checkout only one person's."""
         target, tree = self._target, self._bookmarks.tree()
+        if shared and position and restraint.is_outdated(self._bookmarks, target, position):
+            self._tally.notices.append(
+                f"The team's memory has a later state of {target.repo} than this checkout, so no "
+                "files were read. Pull or rebase, and ingest again."
+            )
+            return
         if target.in_git:
             survey = survey_checkout(
                 target, position, self._marks, tree, self._now, self._equipment
             )
         else:
             survey = survey_folder(target, self._marks, self._equipment)
+        if shared and position:
+            restraint.hold_back(survey, target, position)
         stale = [file for file in survey.found if self._is_stale(file, survey)]
         gone = self._gone(survey)
         if tree and (stale or gone):

@@ -30,10 +30,11 @@ def ingest(
 
     equipment = Equipment(plugins.load(), _issue_types(memory, settings))
     tally = Tally(progress)
+    shared = not isinstance(memory, Memory)  # It stands in for the team's service.
     for target in targets_of(paths):
         position = position_of(target.root) if target.in_git else None
         tally.notices += _caveats(target, position)
-        FileSync(memory, target, tally, now(), equipment).run(position)
+        FileSync(memory, target, tally, now(), equipment).run(position, shared=shared)
         if position:
             sync_commits(memory, target, position, tally)
     tally.notices += equipment.plugins.faults.values()

@@ -13,7 +13,7 @@ from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.files import Reader
 from fourfold_services.sources.git import lineage
 from fourfold_services.sources.git.lineage import Line
-from fourfold_services.sources.git.position import Position, added_on_branch
+from fourfold_services.sources.git.position import Position, changed_on_branch
 from fourfold_services.sources.git.tree import list_checkout
 from fourfold_services.sources.listing import Listed, Listing, list_folder, printable, within
 
@@ -32,7 +32,7 @@ class Found:
     """It would be left out, had it not been named."""
     traced: bool = False
     branch: str = ""
-    """Set where the default branch does not have the file."""
+    """Set where the default branch does not have the file, or has it otherwise."""
 
     @property
     def stamp(self) -> str:
@@ -105,7 +105,7 @@ def survey_checkout(
 
     survey = Survey(listing, deleted={d.first_path: d.touched for d in history.deleted.values()})
     uncommitted = {change.path for change in pending} | ignored
-    unmerged = set(map(printable, added_on_branch(target.root, position))) if position else set()
+    unmerged = set(map(printable, changed_on_branch(target.root, position))) if position else set()
     # A shallow clone cannot see where its files began, but the store may know.
     is_shallow = bool(position and position.cut)
     claimed = {line.first_path for line in history.living.values()}

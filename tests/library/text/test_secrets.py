@@ -122,3 +122,17 @@ def test_hostile_text_takes_linear_time(unit):
     mask(unit * (200_000 // len(unit)))
     # Quadratic time would be minutes.
     assert time.process_time() - began < 2
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("DB_PASSWORD=Ab3&longTail99", "DB_PASSWORD=[secret]"),
+        ("The root password is Ab5;semiTail99", "The root password is [secret]"),
+        ("/login?password=Ab3xyz99&next=home", "/login?password=[secret]&next=home"),
+        ("Password=Ab3xyz99;User Id=sa", "Password=[secret];User Id=sa"),
+        ("export PASSWORD=Ab3xyz99; make && run", "export PASSWORD=[secret]; make && run"),
+    ],
+)
+def test_a_value_runs_on_past_an_ampersand_unless_another_follows(text, masked):
+    assert mask(text) == masked

@@ -50,10 +50,10 @@ def is_partial(root: Path) -> bool:
     return bool(ask(root, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$"))
 
 
-def added_on_branch(root: Path, position: Position) -> set[bytes]:
+def changed_on_branch(root: Path, position: Position) -> set[bytes]:
     if not (position.unmerged and position.merged_tips):
         return set()
-    options = ("diff-tree", "-r", "-z", "-M", "--name-only", "--diff-filter=A")
+    options = ("diff-tree", "-r", "-z", "-M", "--name-only", "--diff-filter=AM")
     added = (set(fields(root, *options, tip, position.head)) for tip in position.merged_tips)
     return set.intersection(*added)
 
