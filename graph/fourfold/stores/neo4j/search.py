@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from math import isqrt
 
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Filter, Vectors
@@ -13,7 +14,7 @@ from fourfold.stores.neo4j.clauses import (
 )
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.names import shelf_label, tokens, vector_property
-from fourfold.stores.neo4j.shelves import Index, Indexes, vector_index, word_index
+from fourfold.stores.neo4j.shelves import Index, Indexes, Lesson, vector_index, word_index
 
 #: A scope of fewer passages than this is scanned, exactly: in about the 3 to 10 ms that one query
 #: of the vector index takes, most of it spent loading them.
@@ -100,7 +101,8 @@ class Search:
     ) -> None:
         self._database, self._indexes, self._k = database, indexes, k
         self._label = shelf_label(scope.project, where.domain)
-        self._narrow = scope.as_of is not None or where != Filter(where.domain)
+        usual = scope.as_of is None and where == Filter(where.domain, where.kinds)
+        self._lesson = indexes.lesson(self._label, where.kinds) if usual else Lesson()
         self._passages = f"{selection(where)} {_PASSAGES}"
         self._parameters = filtered(scope, where) | {"k": k}
 
@@ -110,33 +112,32 @@ class Search:
         index = vector_index(self._label, dimensions)
         ranked: dict[int, list[str]] = {}
         short = list(range(len(vectors)))
-        width, effort = max(LEAST_WIDTH, WIDENING * self._k), 1
+        usual_width, widening = max(LEAST_WIDTH, WIDENING * self._k), self._lesson.widening()
         while short:
+            # Four times the width takes the index about twice as long.
+            width, effort = usual_width * widening, isqrt(widening)
             asking = {"vectors": vectors[short].tolist(), "property": vector_property(dimensions)}
             most = SMALL_SCOPE * min(len(short), MOST_SHARING) * effort
-            worth_trying = most > SMALL_SCOPE or self._may_be_small(index)
-            found = self._scan(_SCAN_VECTORS, most, **asking) if worth_trying else []
+            found = self._scan(_SCAN_VECTORS, most, **asking)
             if not found and (width > MOST_WIDTH or not self._indexes.ready(index)):
                 found = self._scan(_SCAN_VECTORS, _UNLIMITED, **asking)
             exact = bool(found)
             found = found or self._query(index, _QUERY_VECTORS, **asking, width=width)
             ranked.update(zip(short, found, strict=True))
             short = [] if exact else [row for row in short if len(ranked[row]) < self._k]
-            # Four times the width takes the index about twice as long.
-            width, effort = width * WIDENING, effort * 2
+            if not exact and len(short) < len(found):
+                self._lesson.widenings.append(widening)
+            widening *= WIDENING
         return [ranked[row] for row in range(len(vectors))]
 
     def matching(self, queries: Sequence[Sequence[str]]) -> Ranked:
         index = word_index(self._label)
         words = [tokens(dict.fromkeys(terms)) for terms in queries]
-        if self._may_be_small(index) and (found := self._scan_words(words, SMALL_SCOPE)):
+        if found := self._scan_words(words, SMALL_SCOPE):
             return found
         if max(map(len, words)) > MOST_TERMS or not self._indexes.ready(index):
             return self._scan_words(words, _UNLIMITED)
         return self._query(index, _QUERY_WORDS, queries=[" ".join(query) for query in words])
-
-    def _may_be_small(self, index: Index) -> bool:
-        return self._narrow or index not in self._indexes
 
     def _scan_words(self, queries: list[list[str]], most: int) -> Ranked:
         numbers: dict[str, int] = {}
@@ -145,8 +146,12 @@ class Search:
 
     def _scan(self, scoring: str, most: int, **parameters: object) -> Ranked:
         """Empty when the scope holds `most` passages or more."""
+        if most <= self._lesson.passages:
+            return []
         query = self._passages + scoring
         rows = self._database.search(query, **self._parameters, **parameters, most=most)
+        if not rows[0][0]:
+            self._lesson.passages = most
         return list(rows[0][0])
 
     def _query(self, index: Index, query: str, **parameters: object) -> Ranked:

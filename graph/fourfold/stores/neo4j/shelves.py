@@ -6,9 +6,10 @@ indexes when it is first too large to scan, so small projects cost the server no
 """
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fourfold.errors import StoreError
 from fourfold.stores.neo4j.database import Database
@@ -18,6 +19,9 @@ from fourfold.stores.neo4j.names import vector_property
 #: longer is being built over a whole import, and searches scan until it is done.
 FILL_SECONDS = 5
 _POLL_SECONDS = 0.05
+#: What searches have learnt of a kind is forgotten this often, as its share of a shelf changes.
+_LESSON_SECONDS = 300
+_RECENT = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +29,21 @@ class Index:
     name: str
     definition: str
     """Cypher takes no parameter for an index's label or property. Ours are a hash and a number."""
+
+
+@dataclass(slots=True)
+class Lesson:
+    """What searching some kinds of one shelf has shown. It only spares attempts that would fail."""
+
+    passages: int = 0
+    """They have at least so many."""
+    widenings: deque[int] = field(default_factory=lambda: deque(maxlen=_RECENT))
+    """How many times the usual width it lately took for the vector index to yield enough."""
+
+    def widening(self) -> int:
+        """The least of them, so that one far question does not widen the rest."""
+        recent = self.widenings.copy()
+        return min(recent) if len(recent) == _RECENT else 1
 
 
 def vector_index(label: str, dimensions: int) -> Index:
@@ -51,14 +70,18 @@ def word_index(label: str) -> Index:
 
 
 class Indexes:
-    """Remembers which indexes this process has seen online."""
+    """Remembers which indexes this process has seen online, and what its searches have learnt."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._online: set[Index] = set()
+        self._lessons: dict[tuple[str, tuple[str, ...]], Lesson] = {}
+        self._forget_at = 0.0
 
-    def __contains__(self, index: Index) -> bool:
-        return index in self._online
+    def lesson(self, label: str, kinds: tuple[str, ...]) -> Lesson:
+        if time.monotonic() > self._forget_at:
+            self._lessons, self._forget_at = {}, time.monotonic() + _LESSON_SECONDS
+        return self._lessons.setdefault((label, kinds), Lesson())
 
     def ready(self, index: Index) -> bool:
         """Create the index if nobody has, and say whether it can be searched."""
