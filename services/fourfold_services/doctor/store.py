@@ -11,6 +11,7 @@ from fourfold.checkup.flaws import MEANINGS, Flaw
 from fourfold.hosting import Host
 from fourfold.memory import Progress
 from fourfold.model import times
+from fourfold.stores.damage import DamagedError
 from fourfold_services.doctor.report import Check, State
 from fourfold_services.settings import NO_MODEL, is_url
 from fourfold_services.workspace import NoStoreError, Workspace
@@ -32,6 +33,8 @@ def checks(workspace: Workspace, repair: bool, progress: Progress) -> Iterator[C
                 yield from _contents(workspace, memory, repair, progress)
     except NoStoreError as error:
         yield Check(name=name, state="warning", says=str(error))
+    except DamagedError as error:
+        yield _told(Flaw(kind="damaged", where=(str(error.__cause__),)), "problem")
     except FourfoldError as error:
         yield Check(name=name, state="problem", says=str(error))
 

@@ -6,8 +6,22 @@ import yaml
 
 from fourfold.errors import InputError
 
+#: Ten times the values of a file of 1 MB. A few lines of aliases can stand for billions.
+_MOST_VALUES = 2_000_000
 
-class _Loader(yaml.SafeLoader):
+
+class _Bounded(yaml.constructor.BaseConstructor):
+    def construct_document(self, node: yaml.Node) -> Any:
+        if _values(node, {}) > _MOST_VALUES:
+            raise InputError(f"its YAML aliases stand for over {_MOST_VALUES:,} values")
+        return super().construct_document(node)  # type: ignore[no-untyped-call]
+
+
+class _TextLoader(_Bounded, yaml.BaseLoader):
+    pass
+
+
+class _Loader(_Bounded, yaml.SafeLoader):
     """Otherwise `on` would be true, `3.10` would be 3.1, and the ports `22:22` would be 1342."""
 
     yaml_implicit_resolvers: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
@@ -37,3 +51,24 @@ def documents(text: str) -> list[Any]:
         ) from None
     except RecursionError:
         raise InputError("its YAML is nested too deep") from None
+    except (ValueError, KeyError, AttributeError, IndexError, OverflowError):
+        raise InputError("not valid YAML (a value does not fit its !!tag)") from None
+
+
+def strings(text: str) -> object:
+    """One document with no types and no tags, as front matter is meant. None if it is not one."""
+    try:
+        return yaml.load(text, _TextLoader)
+    except (yaml.YAMLError, RecursionError, InputError, ValueError, OverflowError):
+        return None
+
+
+def _values(node: yaml.Node, known: dict[int, int]) -> int:
+    if isinstance(node, yaml.ScalarNode):
+        return 1
+    if id(node) not in known:
+        known[id(node)] = _MOST_VALUES  # If it is met again inside itself, it has no end.
+        pairs = isinstance(node, yaml.MappingNode)
+        parts = [part for pair in node.value for part in pair] if pairs else node.value
+        known[id(node)] = 1 + sum(_values(part, known) for part in parts)
+    return known[id(node)]

@@ -23,6 +23,7 @@ _BY_CODE = {
     "CredentialsExpired": "wants this user's password changed: do that in Neo4j Browser first",
     "DatabaseNotFound": "has no such database: check FOURFOLD_NEO4J_DATABASE",
     "WriteOnReadOnlyAccessDatabase": _READ_ONLY,
+    "AccessMode": _READ_ONLY,
     "ForbiddenOnReadOnlyDatabase": _READ_ONLY,
     "TransactionLogError": "cannot write its log: check that its disk is not full",
     "Forbidden": "does not allow that: the user must read, write, and create indexes, "

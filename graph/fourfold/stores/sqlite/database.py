@@ -1,6 +1,7 @@
 """Connections and transactions on one file."""
 
 import copy
+import os
 import sqlite3
 import threading
 import time
@@ -23,7 +24,7 @@ _ADVICE = {
     "SQLITE_CORRUPT": f"it is damaged; {damage.ADVICE}",
     "SQLITE_IOERR": "the disk failed to read or write it; check that it is not full",
     "SQLITE_FULL": "the disk is full; free some space and try again",
-    "SQLITE_READONLY": "it is read-only; check its permissions and those of its folder",
+    "SQLITE_READONLY": "it is read-only; check its disk, its permissions and those of its folder",
     "SQLITE_CANTOPEN": "it cannot be opened; check the path and its permissions",
     "SQLITE_BUSY": "another process has kept it locked; try again",
 }
@@ -146,9 +147,19 @@ class Database:
         except (ValidationError, sqlite3.Error) as error:
             raise _failure(self._path, error) from error
 
+    def _is_sealed(self) -> bool:
+        """Even a reader makes files beside the store, unless it is told that nobody writes."""
+        path = self._path.resolve()
+        return not (os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists())
+
     def _connect(self) -> sqlite3.Connection:
+        sealed = self._is_sealed()
         db = sqlite3.connect(
-            self._path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            f"{self._path.absolute().as_uri()}?immutable=1" if sealed else self._path,
+            timeout=BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=sealed,
         )
         db.execute("PRAGMA synchronous = FULL")
         return db

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-import yaml
 from markdown_it import MarkdownIt
 
+from fourfold_services.sources import yamls
 from fourfold_services.sources.documents.fields import Field, fields_in, key
 from fourfold_services.sources.documents.markup import suffix_of, to_markdown
 from fourfold_services.sources.files import SourceFile
@@ -125,11 +125,7 @@ def parser() -> MarkdownIt:
 
 
 def _front_matter(source: str) -> list[Field]:
-    try:
-        # Every value stays as it was written: YAML would make `0012` an octal number.
-        values = yaml.load(source, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        values = None
+    values = yamls.strings(source)  # As it was written: YAML would make `0012` an octal number.
     if not isinstance(values, dict):
         # TOML, or YAML with a slip such as an unquoted colon.
         values = dict(re.findall(r"^([\w-]+) *[:=] *[\"']?(.*?)[\"']?$", source, re.M))

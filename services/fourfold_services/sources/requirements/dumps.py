@@ -62,5 +62,7 @@ def _pages(file: SourceFile) -> Iterator[object]:
             if not re.search(r'"number"\s*:\s*\d|"key"\s*:\s*"\w+-\d', text):
                 return
             raise InputError(f"line {error.lineno}: not valid JSON ({error.msg})") from None
+        except (ValueError, RecursionError):
+            raise InputError("its JSON is nested too deep, or has an endless number") from None
         first = value[0] if isinstance(value, list) and value else None
         yield from value if isinstance(first, list) or loose.at(first, "issues") else [value]
