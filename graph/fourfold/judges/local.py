@@ -10,7 +10,6 @@ from fourfold.judges.weights import confidence, fitted, likelihood
 from fourfold.linking.agreement import Surroundings
 from fourfold.linking.circumstances import circumstantial
 from fourfold.linking.neighbourhood import Neighbourhood, Scout
-from fourfold.linking.profiles import profiles_of
 from fourfold.linking.references import referenced
 from fourfold.linking.signals import Pair, pairs
 from fourfold.model.records import Link, Note
@@ -83,6 +82,6 @@ class LocalJudge:
             end for link in stated if not hood.batch.isdisjoint(link.ends) for end in link.ends
         }
         judged = [id for id, n in view.notes(sorted(cited)).items() if n.kind not in ASIDE_KINDS]
-        hood.add(profiles_of(view, judged).values())
+        hood.add(self._scout.profiles(view, judged).values())
         linked = {k.ends: max(k.confidence, _LEAST) for k in known.values() if by_similarity(k)}
         return Case(hood, pairs(hood, linked), stated)

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from fourfold.domains import DOMAINS
-from fourfold.linking.profiles import Profile, profiles_of, role_of
+from fourfold.linking.profiles import Profile, for_a_bulk_run, profiles_of, role_of
 from fourfold.linking.similarity import compare
 from fourfold.model.records import Note
 from fourfold.stores.interface import Filter
@@ -89,6 +90,7 @@ class Scout:
     def __init__(self, *, settled: bool = False) -> None:
         """If `settled`, no notes but those of a batch are waiting to be judged."""
         self._settled = settled
+        self.profiles = partial(profiles_of, own=None if settled else for_a_bulk_run())
         self._found: dict[tuple[str, int, str], list[str]] = {}
 
     def slices(self, view: View, batch: Sequence[Note]) -> list[Neighbourhood]:
@@ -100,7 +102,7 @@ class Scout:
             for role, where in ROLES.items()
         }
         by_role: dict[str, list[Profile]] = defaultdict(list)
-        for profile in profiles_of(view, [note.id for note in batch]).values():
+        for profile in self.profiles(view, [note.id for note in batch]).values():
             by_role[profile.role].append(profile)
         everyone = [profile for group in by_role.values() for profile in group]
         if sum(sizes.values()) <= _MOST_NOTES:
@@ -150,7 +152,7 @@ class Scout:
             else:
                 ids += self._search(view, role, group)
                 hood.searched |= {(profile.note.id, role) for profile in group}
-        hood.add(profiles_of(view, ids).values())
+        hood.add(self.profiles(view, ids).values())
 
     def _search(self, view: View, role: str, group: list[Profile]) -> list[str]:
         keyed = {(profile.note.id, profile.note.version, role): profile for profile in group}

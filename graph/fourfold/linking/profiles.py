@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from fourfold.cache import Copies
 from fourfold.domains.declaration import GENERAL_KINDS, MUTED_TAGS
 from fourfold.linking.reasons import prose
 from fourfold.model.entries import Passage
@@ -25,6 +26,7 @@ _KEPT_TERMS = 300
 _SOUGHT_TERMS = 10
 #: In a project of more notes than this, a word's weight holds until it has grown by this share.
 _SETTLED, _DRIFT = 300, 0.2
+_BULK_BYTES = 200_000_000
 _MEASURED_KINDS = ("requirement", "decision", "config", "incident", "deploy")
 
 
@@ -60,14 +62,21 @@ class Profile:
         return posixpath.dirname(self.note.path or next(iter(self.note.strings("paths")), ""))
 
 
-def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
+def for_a_bulk_run() -> Copies[Profile]:
+    """Room for more profiles than a process should keep for good."""
+    return Copies(lambda profile: profile.size, _BULK_BYTES)
+
+
+def profiles_of(
+    view: View, ids: Iterable[str], own: Copies[Profile] | None = None
+) -> dict[str, Profile]:
     """Muted and retired notes have none: only a reference links them."""
     notes = {
         id: note
         for id, note in view.notes(ids).items()
         if MUTED_TAGS.isdisjoint(note.tags) and note.status != "retired"
     }
-    size, kept = view.word_counts([]).of(EVERY_NOTE), view.cache.derived
+    size, kept = view.word_counts([]).of(EVERY_NOTE), own or view.cache.derived
 
     def fetch(missing: list[str]) -> dict[str, Profile]:
         return _build(view, [notes[id] for id in missing], size)
@@ -81,6 +90,8 @@ def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
     ]:
         kept.drop(old)
         found |= kept.get(old, fetch)
+    if own:  # No journal tells it when their vectors arrive.
+        own.drop([id for id, profile in found.items() if profile.vector is None])
     return {
         id: p if (p := found[id]).note is note else replace(p, note=note)
         for id, note in notes.items()
