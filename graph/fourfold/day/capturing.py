@@ -72,8 +72,8 @@ def atom_draft(view: View, atom: Atom, occasion: Occasion) -> Draft:
     attributes: dict[str, JsonValue] = {
         "paths": list(atom.paths),
         "subjects": list(atom.subjects),
-        "corrects": corrected and corrected.id,
-        "resolves": resolved and resolved.id,
+        "corrects": corrected.id if corrected else None,
+        "resolves": resolved.id if resolved else None,
         "pinned": atom.pinned,
         "strength": atom.strength,
         "suggests": kind if atom.suggested else None,

@@ -11,7 +11,7 @@ from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note
-from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES
+from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, LinkType
 from fourfold.stores.interface import Filter
 from fourfold.text.words import terms
 from fourfold.view import View
@@ -128,7 +128,7 @@ def _mentions(note: Note, directory: Directory, ruled: list[Link]) -> Iterable[L
     for name, found in sorted(mentioned.items(), key=lambda item: -len(item[1])):
         said = f"the {note.kind.replace('_', ' ')} names “{name}”"
         for subject in found:
-            ends = note, subject, "relates_to"
+            ends: tuple[Note, Note, LinkType] = note, subject, "relates_to"
             if len(found) == 1:
                 links[subject.id] = reasons.link(ends, said, "reference")
             elif sure.isdisjoint(other.id for other in found):

@@ -121,16 +121,16 @@ class Door:
 
     def _admit(self, draft: Draft) -> Admitted:
         self._must_write(*[] if draft.kind == "subject" else [draft.domain])
-        view = self._view()
+        if self._access and draft.private:
+            draft = draft.model_copy(update={"author": self._viewer})
+        admitted, view = admit(draft), self._view()
         if view.scope.partial:
-            if draft.kind == "subject" and draft.attributes:
+            if admitted.kind == "subject" and (draft.attributes or view.note(admitted.id)):
                 self._must_see_all("changing a subject")
             resolved = draft.attributes.get("resolves") or []
             for name in resolved if isinstance(resolved, list) else [resolved]:
                 resolve(view, str(name), draft.repo)  # Any domain's note can end a blocker.
-        if self._access and draft.private:
-            draft = draft.model_copy(update={"author": self._viewer})
-        return admit(draft)
+        return admitted
 
     def _must_write(self, *domains: DomainName) -> None:
         """Every method that writes asks this first. Whatever it names, it finds in `_view`."""

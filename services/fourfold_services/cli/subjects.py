@@ -64,7 +64,7 @@ def subject(
             )
             return
         known = reply_view.names(memory, doubts)
-    terminal.show(*[terminal.line(_described(one)) for one in found] or ["No subjects."])
+    terminal.show(*map(terminal.line, [*map(_described, found)] or ["No subjects."]))
     if doubts:
         terminal.show("", "Unconfirmed; settle each with `fourfold review accept NOTE SUBJECT`:")
     for link in doubts:

@@ -68,7 +68,7 @@ def token(
     if as_json:
         terminal.show_json([{"tokens": [grant.model_dump(mode="json") for grant in grants]}])
     else:
-        terminal.show(*[terminal.line(_described(grant)) for grant in grants] or ["No tokens."])
+        terminal.show(*map(terminal.line, [*map(_described, grants)] or ["No tokens."]))
 
 
 def _subjects(memory: "Memory", names: list[str]) -> tuple[str, ...]:

@@ -113,7 +113,9 @@ class _Remote:
         call = calls.call(name)
         given = call.signature.bind(*positional, **named).arguments
         arguments = {
-            key: list(value) if isinstance(value, abc.Iterator | abc.MappingView) else value
+            key: list(value)
+            if isinstance(value, abc.Iterator | abc.KeysView | abc.ValuesView)
+            else value
             for key, value in given.items()
             if key != "progress"
         }

@@ -72,6 +72,7 @@ class Block:
 
     def _signed(self, vectors: Vectors) -> NDArray[np.uint64]:
         """A row for every 64 dimensions, and a column for each vector."""
+        assert self._centre is not None
         bits = np.zeros((len(vectors), 64 * len(self._signs)), np.bool_)
         bits[:, : self.width] = vectors > self._centre
         return np.packbits(bits, axis=1).view(np.uint64).T
