@@ -133,8 +133,8 @@ class Scout:
         rivals: dict[str, list[Profile]] = defaultdict(list)
         for role in {profile.role for profile in batch} - (set() if self._settled else hood.whole):
             own = [profile for profile in batch if profile.role == role]
-            for other in partners(role, sizes):
-                rivals[role] += _contenders(own, list(hood.members[other].values()))
+            groups = [list(hood.members[other].values()) for other in partners(role, sizes)]
+            rivals[role] += _contenders(own, groups)
         self._seek(view, hood, rivals)
         if self._settled:
             hood.contested = {(p.note.id, role) for role, group in rivals.items() for p in group}
@@ -175,10 +175,15 @@ def partners(role: str, sizes: dict[str, int]) -> list[str]:
     return [other for other, size in sizes.items() if size and frozenset((role, other)) in PAIRS]
 
 
-def _contenders(batch: list[Profile], candidates: list[Profile]) -> list[Profile]:
-    if not candidates:
+def _contenders(batch: list[Profile], groups: list[list[Profile]]) -> list[Profile]:
+    """The best few of each group of candidates, for each note."""
+    if not (everyone := [profile for group in groups for profile in group]):
         return []
-    scores = compare(batch, candidates).blend
-    top = np.argsort(-scores, axis=1, kind="stable")[:, :_CONTENDERS]
-    good = np.take_along_axis(scores, top, axis=1) >= _FAINT
-    return [candidates[index] for index in np.unique(top[good])]
+    blend, found, start = compare(batch, everyone).blend, [], 0
+    for group in groups:
+        scores = blend[:, start : start + len(group)]
+        top = np.argsort(-scores, axis=1, kind="stable")[:, :_CONTENDERS]
+        good = scores[np.arange(len(batch))[:, None], top] >= _FAINT
+        found += [group[index] for index in sorted(set(top[good].tolist()))]
+        start += len(group)
+    return found

@@ -5,6 +5,7 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
 from fourfold.day import closing, subjects
 from fourfold.embedding.embedder import RETRY_SECONDS, SWITCHED_OFF, Embedder, words_only
@@ -136,7 +137,9 @@ class Pipeline:
             nonlocal first
             held = ids if first else self._store.take(self._project, stage, lease, len(ids), ids)
             first = False
-            with heartbeat(self._store, self._project, lease, [Job(id, stage) for id in held]):
+            # One lease is time enough for one add, and a thread would cost it a millisecond.
+            jobs = [Job(id, stage) for id in held]
+            with nullcontext() if inline else heartbeat(self._store, self._project, lease, jobs):
                 if held and stage == "link":
                     self._link(held, lease, judge)
                 elif held:
