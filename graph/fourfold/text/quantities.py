@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from fourfold.text.pieces import sentences
@@ -84,6 +85,8 @@ _GROWTH = re.compile(
 )
 #: Past this, a document is listing figures rather than stating its limits.
 _SPAN = 20_000
+#: Likewise for a sentence, all of which is read again for each of its figures.
+_MOST_IN_A_SENTENCE = 50
 
 
 def quantities(text: str) -> list[Quantity]:
@@ -94,11 +97,11 @@ def quantities(text: str) -> list[Quantity]:
 def _quantities(text: str) -> list[Quantity]:
     found = []
     for sentence in sentences(text):
-        plain = list(_stated(sentence))
+        plain = list(islice(_stated(sentence), _MOST_IN_A_SENTENCE))
         found += [*plain, *_implied_rates(sentence, plain)]
         found += [
             Quantity("multiple", 2, frozenset(), sentence, *m.span())
-            for m in _GROWTH.finditer(sentence)
+            for m in islice(_GROWTH.finditer(sentence), _MOST_IN_A_SENTENCE)
         ]
     return found
 

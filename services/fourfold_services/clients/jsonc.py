@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
-_COMMENT = re.compile(rf"{_STRING}|(?P<blank>//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
+#: One that is never closed matches too, or it would be tried again from each quote within it.
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENT = re.compile(rf"{_STRING}|(?P<blank>//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(?P<blank>,)(?=\s*[}}\]])")
 _BETWEEN = re.compile(r"[\s,:]*")
 
@@ -22,7 +23,10 @@ class _Member:
 
 def read(text: str) -> Any:
     """Raises ValueError, with the line and column."""
-    return json.loads(_blanked(_TRAILING_COMMA, _blanked(_COMMENT, text)))
+    try:
+        return json.loads(_blanked(_TRAILING_COMMA, _blanked(_COMMENT, text)))
+    except RecursionError:
+        raise ValueError("it is nested too deep") from None
 
 
 def put(text: str, path: Sequence[str], value: object) -> str:

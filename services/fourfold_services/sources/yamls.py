@@ -8,9 +8,16 @@ from fourfold.errors import InputError
 
 #: Ten times the values of a file of 1 MB. A few lines of aliases can stand for billions.
 _MOST_VALUES = 2_000_000
+#: Open at once. The scanner looks at each of them again for every word.
+_MOST_BRACKETS = 64
 
 
-class _Bounded(yaml.constructor.BaseConstructor):
+class _Bounded(yaml.scanner.Scanner, yaml.constructor.BaseConstructor):
+    def fetch_flow_collection_start(self, token: type) -> None:
+        if self.flow_level >= _MOST_BRACKETS:
+            raise InputError("its YAML is nested too deep")
+        super().fetch_flow_collection_start(token)  # type: ignore[no-untyped-call]
+
     def construct_document(self, node: yaml.Node) -> Any:
         if _values(node, {}) > _MOST_VALUES:
             raise InputError(f"its YAML aliases stand for over {_MOST_VALUES:,} values")

@@ -28,7 +28,7 @@ class Field:
 
 def key(label: str) -> str:
     """Lower-case words, without numbering, markup or punctuation."""
-    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"['\u2019]|\(.*?\)", "", label.lower())))
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"['\u2019]|\([^()\n]*\)", "", label.lower())))
 
 
 def fields_in(text: str) -> list[Field]:

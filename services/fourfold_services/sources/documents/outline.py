@@ -14,7 +14,7 @@ from fourfold_services.sources.documents.markup import suffix_of, to_markdown
 from fourfold_services.sources.files import SourceFile
 
 FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
-_CODE_OR_COMMENT = re.compile(r"(`+)[^`\n]+\1|(?P<comment><!--(?:(?!<!--).)*?-->)", re.S)
+_CODE_OR_COMMENT = re.compile(r"(`{1,20}+)[^`\n]++\1|(?P<comment><!--(?:(?!<!--).)*?-->)", re.S)
 #: Headings that open a part of a document, and so are never its title.
 _PART = re.compile(
     r"status(?: \w+ed| draft)?|date|context(?: and problem statement)?|summary|decision|background"

@@ -50,7 +50,7 @@ _NUMBERED = re.compile(
 #: What may stand before the first target (a few words), and between two (none but "and").
 _LEAD_IN = re.compile(r"[^\w.]*|[^\w.\n]*(?:[a-z'-]+[^\w.\n]+){0,6}(?:[a-z]*\n[ \t>]*)?", re.I)
 _JOINT = re.compile(r"[*`]*(?: ?\([^()]*\))?(?:(?:,? and|,| &)\s+|[ \t]*\n[ \t]*[-*+] )[*`]*", re.I)
-_QUOTED_WORDS = re.compile(r"`[^`\n]* [^`\n]*`(?![^\[\n]*\])|~~.*?~~")
+_QUOTED_WORDS = re.compile(r"`[^`\n ]*+ [^`\n]*+`(?![^\[\n]{0,500}\])|~~.*?~~")
 
 
 def relations(document: Document) -> list[Citation]:

@@ -55,7 +55,7 @@ def read_cobertura(file: SourceFile) -> Reading:
     roots = tuple(source.text.strip() for source in root.iter("source") if source.text)
     stamp = root.get("timestamp", "")
     return _reading(
-        files, rates, roots, loose.time(int(stamp) or None if stamp.isdecimal() else stamp)
+        files, rates, roots, loose.time(float(stamp) or None if stamp.isdecimal() else stamp)
     )
 
 
