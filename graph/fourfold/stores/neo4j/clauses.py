@@ -56,6 +56,19 @@ def selection(where: Filter) -> str:
     return f"MATCH (n:Note) USING INDEX SEEK n:Note({index}) WHERE {seekable} AND {NOTE_PASSES}"
 
 
+def newest_first(where: Filter) -> str:
+    """The newest `$limit` of `selection`. An index is in order of time only within one kind."""
+    if not where.kinds or where.ids is not None:
+        return f"{selection(where)} WITH n ORDER BY n.shelf DESC, n.at DESC, n.id LIMIT $limit"
+    return f"""UNWIND $kinds AS kind
+        CALL (kind) {{
+            MATCH (n:Note) USING INDEX SEEK n:Note(shelf, kind, at)
+            WHERE n.shelf = $shelf AND n.kind = kind AND {NOTE_PASSES}
+            RETURN n ORDER BY n.shelf DESC, n.kind DESC, n.at DESC, n.id LIMIT $limit
+        }}
+        WITH n ORDER BY n.at DESC, n.id LIMIT $limit"""
+
+
 def utc(when: datetime | None) -> datetime | None:
     """Neo4j holds one instant in two zones to be two values."""
     return when and when.astimezone(UTC)
@@ -68,7 +81,7 @@ def scoped(scope: Scope) -> Parameters:
 def filtered(scope: Scope, where: Filter) -> Parameters:
     return scoped(scope) | {
         "shelf": uid(scope.project, where.domain),
-        "kinds": list(where.kinds),
+        "kinds": list(dict.fromkeys(where.kinds)),
         "after": utc(where.after) or datetime.min.replace(tzinfo=UTC),
         "before": utc(where.before) or datetime.max.replace(tzinfo=UTC),
         "uids": None if where.ids is None else uids(scope.project, where.ids),

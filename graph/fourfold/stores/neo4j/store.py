@@ -17,9 +17,9 @@ from fourfold.stores.neo4j.clauses import (
     filtered,
     in_domains,
     in_scope,
+    newest_first,
     scoped,
     seek,
-    selection,
 )
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.jobs import JobQueue
@@ -138,8 +138,7 @@ class Neo4jStore(LinkReads, JobQueue, Checkup):
 
     def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
         [[ids]] = self._database.read(
-            f"""{selection(where)}
-            WITH n ORDER BY n.shelf DESC, n.at DESC, n.id LIMIT $limit RETURN collect(n.id)""",
+            f"{newest_first(where)} RETURN collect(n.id)",
             **filtered(scope, where),
             limit=limit,
         )
