@@ -82,7 +82,7 @@ _JIRA = {
     "key": "SHOP-1",
     "fields": {
         "summary": "Keep carts",
-        "description": "h2. Acceptance criteria\n* *Lasts* a [week|http://x] {code}x{code} ||a||b||",
+        "description": "h2. Acceptance criteria\n* *Lasts* a [day|http://x] {code}x{code} ||a||b||",
         "issuetype": {"name": "Story"},
         "status": {"name": "Done", "statusCategory": {"key": "done"}},
         "priority": {"name": "High"},
@@ -122,7 +122,7 @@ FILES = {
     "postmortems/2024-04-10-kiosks.md": _POSTMORTEM,
     "specs/001-carts/spec.md": _SPEC,
     "AGENTS.md": "# Rules\n\n## Style\n\n- Use tabs in `src/`.\n  - Always.\n\n@docs/more.md\n",
-    "carts.feature": "@SHOP-1\nFeature: Carts\n  Rule: Keep\n  Scenario Outline: Week\n    Given <n>"
+    "carts.feature": "@SHOP-1\nFeature: Carts\n  Rule: Keep\n  Scenario Outline: Day\n    Given <n>"
     ' days\n      """\n      x\n      """\n    Examples:\n      | n |\n      | 7 |\n',
     "needs.sdoc": "[DOCUMENT]\nTITLE: Shop\n\n[REQUIREMENT]\nUID: R-1\nTITLE: Carts\nSTATEMENT: >>>"
     "\nCarts shall last.\n<<<\nRELATIONS:\n- TYPE: Parent\n  VALUE: R-0\n",
@@ -146,7 +146,7 @@ FILES = {
     "compose.yml": "x-a: &a {restart: always}\nservices:\n  web:\n    <<: *a\n    image: web:1\n"
     "    ports: ['80:80']\n    environment: [A=b]\n    depends_on: [db]\n    deploy:\n"
     "      replicas: 2\n",
-    "k8s/web.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web, namespace: prod}\n"
+    "k8s/web.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web, namespace: a}\n"
     "spec:\n  replicas: 2\n  template:\n    spec:\n      containers:\n      - name: web\n"
     "        env: [{name: A, value: b}]\n---\napiVersion: v1\nkind: Secret\nmetadata: {name: s}\n",
     ".github/workflows/ci.yml": "name: CI\non: {push: {branches: [main]}}\njobs:\n  test:\n"
@@ -155,7 +155,7 @@ FILES = {
     "        return 'x' if a else 1\n",
     "queue.ts": "/** Orders. */\nexport async function put(a: string) { // ADR-7\n"
     "  return a && `x${a}`; }\nexport const b = () => 1;\n",
-    "Queue.java": "/* Orders. */\npublic class Queue {\n  public static List<A> put(int a) { }\n}\n",
+    "Queue.java": "/* Orders. */\npublic class Queue {\n  public static List<A> put(B a) { }\n}\n",
 }
 
 MESSAGE = (
@@ -172,15 +172,13 @@ SECRETS = (
     "curl -u ada:s3cret --token abcdef123456 <password>x1y2z3</password> api_key: 'k3y' eyJa.eyJb.c"
     "\n-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n"
 )
-QUESTION = (
-    'What broke in the last 3 days before the deploy of "ADR-1", since March 2025 OR 2024-03-01?'
-)
+QUESTION = 'What broke in the last 3 days before deploying "ADR-1", since March 2025 OR 2024-03-01?'
 JSONC = '// Ours.\n{\n  "servers": { /* none */ "a": {"args": ["x\\"", 1,],},\n  },\n}\n'
 TOML = '# Ours.\nproject = "shop"\nnow = 2025-01-01\n[servers.a]\nargs = ["x", 1]\n[forgetting]\n'
 DRAFTS = (
-    '{"domain": "infrastructure", "kind": "incident", "ref": "INC-2", "at": "2025-01-10", "content":'
-    ' "Down.", "attributes": {"severity": "sev1", "service": "web", "commits": ["a1b2c3d"]}, "tags":'
-    ' ["a"], "citations": [{"target": "ADR-1", "type": "affects"}], "path": "a/b.md"}\n'
+    '{"domain": "infrastructure", "kind": "incident", "ref": "INC-2", "at": "2025-01-10", '
+    '"attributes": {"severity": "sev1", "service": "web", "commits": ["a1b2c3d"]}, "tags": ["a"], '
+    '"content": "Down.", "citations": [{"target": "ADR-1", "type": "affects"}], "path": "a.md"}\n'
 )
 MEMORY_SERVER = (
     '{"type": "entity", "name": "Ada", "entityType": "person", "observations": ["Likes tabs"]}\n'

@@ -30,6 +30,7 @@ _LARGEST_FILE = calls.MAX_BODY * 3 // 4 - 2**20
 _POLL_SECONDS = 0.25
 #: With a service that says "too often". Its allowance is whole again after one minute.
 _PATIENCE_SECONDS = 120
+_LAZY = abc.Iterator, abc.KeysView, abc.ValuesView, abc.ItemsView
 _QUEUES = TypeAdapter(list[Queue])
 _KINDS = {kind.__name__: kind for kind in (errors.NotFoundError, errors.AccessError, InputError)}
 
@@ -113,7 +114,7 @@ class _Remote:
         call = calls.call(name)
         given = call.signature.bind(*positional, **named).arguments
         arguments = {
-            key: list(value) if isinstance(value, abc.Iterator | abc.MappingView) else value
+            key: list(value) if isinstance(value, _LAZY) else value
             for key, value in given.items()
             if key != "progress"
         }

@@ -16,12 +16,12 @@ class _Bounded(yaml.scanner.Scanner, yaml.constructor.BaseConstructor):
     def fetch_flow_collection_start(self, token: type) -> None:
         if self.flow_level >= _MOST_BRACKETS:
             raise InputError("its YAML is nested too deep")
-        super().fetch_flow_collection_start(token)  # type: ignore[no-untyped-call]
+        super().fetch_flow_collection_start(token)
 
     def construct_document(self, node: yaml.Node) -> Any:
         if _values(node, {}) > _MOST_VALUES:
             raise InputError(f"its YAML aliases stand for over {_MOST_VALUES:,} values")
-        return super().construct_document(node)  # type: ignore[no-untyped-call]
+        return super().construct_document(node)
 
 
 class _TextLoader(_Bounded, yaml.BaseLoader):

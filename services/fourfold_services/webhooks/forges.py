@@ -124,6 +124,8 @@ class Request:
         message = messages.parse(paragraphs(self.title or f"Pull request {self.number}", body))
         if not (commits := [checked_sha("merge commit", sha) for sha in shas if sha]):
             raise InputError("merge_commit_sha: missing")
+        if not re.fullmatch("[0-9]{1,18}", self.number):
+            raise InputError(f"number: {self.number!r:.60} is not that of a pull request")
         return [
             Draft(
                 domain="code",
