@@ -34,6 +34,13 @@ def tamper(memory, name, sql, cypher):
         database.writing(lambda run: run(query, **named))
 
 
+def pass_on_the_store(memory, seconds):
+    """To a lease, that is the same as its end moving the other way."""
+    end = f"until - {seconds}"
+    cypher = f"MATCH (j:Job) WHERE j.uid STARTS WITH $project AND j.until > 0 SET j.until = j.{end}"
+    tamper(memory, None, f"UPDATE jobs SET until = {end} WHERE until > 0", cypher)
+
+
 def flaws(memory):
     return {flaw.kind: flaw.where for flaw in Doctor(memory).examine()}
 

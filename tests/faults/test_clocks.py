@@ -4,7 +4,7 @@ import pytest
 
 from fourfold.checkup.doctor import Doctor
 from fourfold.stores.interface import Change, Job, Lease, StaleError
-from tests.faults.damage import flaws, tamper
+from tests.faults.damage import flaws, pass_on_the_store
 from tests.library import notes
 from tests.library.forgetting.days import Calendar, captured, standing
 
@@ -19,15 +19,6 @@ def calendar():
 @pytest.fixture
 def memory(open_memory, calendar):
     return open_memory(model=None, clock=calendar)
-
-
-def jump_on_the_store(memory, days):
-    """To a lease, that is the same as its end moving the other way."""
-    shift = f"until - {days * 86_400}"
-    cypher = (
-        f"MATCH (j:Job) WHERE j.uid STARTS WITH $project AND j.until > 0 SET j.until = j.{shift}"
-    )
-    tamper(memory, None, f"UPDATE jobs SET until = {shift} WHERE until > 0", cypher)
 
 
 def leased(memory, holder):
@@ -62,7 +53,7 @@ def test_fading_follows_the_clock_back_and_a_dream_in_between_can_be_undone(memo
 def test_after_a_jump_forward_a_job_still_commits_only_once(memory):
     (id,) = memory.record([notes.NEED]).ids
     assert (leased(memory, "slow"), leased(memory, "quick")) == ([id], [])
-    jump_on_the_store(memory, YEAR)
+    pass_on_the_store(memory, YEAR * 86_400)
     memory.catch_up()
     late = Change(lease=Lease("slow", 45), held=[Job(id, "link")])
     with pytest.raises(StaleError):
@@ -73,6 +64,6 @@ def test_after_a_jump_back_doctor_frees_a_dead_process_s_job(memory):
     (id,) = memory.record([notes.NEED]).ids
     assert leased(memory, "dead") == [id]
     assert flaws(memory) == {}
-    jump_on_the_store(memory, -YEAR)
+    pass_on_the_store(memory, -YEAR * 86_400)
     assert flaws(memory) == {"stuck_job": (f"link {id}",)}
     assert Doctor(memory).repair() == [] and leased(memory, "next") == [id]

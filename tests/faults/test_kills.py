@@ -14,10 +14,11 @@ import pytest
 
 from fourfold import Memory
 from fourfold.stores.neo4j import schema
+from fourfold.writing.pipeline import LEASE_SECONDS
 from fourfold_services.sync import rounds
 from fourfold_services.sync.notes import RemoteNotes
 from tests.command import CHECKOUT
-from tests.faults.damage import filled, flaws, gist, new_project
+from tests.faults.damage import filled, flaws, gist, new_project, pass_on_the_store
 from tests.faults.victims import WORK
 from tests.library import notes
 from tests.library.forgetting.days import captured
@@ -142,7 +143,8 @@ def test_a_kill_loses_nothing_and_leaves_no_flaw(work, location, forker, tmp_pat
             }
             assert set(map(tuple, said["acknowledged"])) <= stored, fuse
             assert migrating or {d.content for d in EARLIER} <= {text for _, text in stored}, fuse
-            # The same command finishes the work.
+            # The same command finishes the work, once the dead process's leases have run out.
+            pass_on_the_store(memory, LEASE_SECONDS)
             assert forker(**order, fuse=["commits", 0, 0])["exit"] == 0, fuse
             if not migrating:
                 memory.catch_up()

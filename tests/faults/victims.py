@@ -19,7 +19,7 @@ from fourfold.stores.neo4j import database as neo4j_database
 from fourfold.stores.sqlite import SqliteStore
 from fourfold.stores.sqlite.database import Database
 from fourfold.transfer import restoring
-from fourfold.writing import intake, pipeline
+from fourfold.writing import intake
 from fourfold_services import sources
 from fourfold_services.ingest import ingest
 from fourfold_services.sync import rounds
@@ -80,10 +80,8 @@ def _wire(fuse, marker):
     Database._connect, neo4j_database._dialect = traced, spoken
     for store in (SqliteStore, Neo4jStore):
         store.commit = lambda *given, do=store.commit: (fuse.tick("commits"), do(*given))[1]
-    # Small batches give a small input many commits; short leases spare the test a wait.
+    # Small batches give a small input many commits.
     intake.BATCH = restoring.BATCH = 3
-    pipeline.LEASE_SECONDS = 0.3
-    pipeline._POLL_SECONDS = 0.05
 
 
 def _live(work, store, project, folder, model, marker, fuse):
