@@ -16,11 +16,18 @@ from benchmarks.notes import FULL_MODEL
 from benchmarks.synthetic import PROJECT
 from fourfold import Draft, Memory
 from fourfold.embedding.files import locate
-from fourfold.stores.interface import Change
+from fourfold.model.records import Link
+from fourfold.model.scope import Scope
+from fourfold.model.times import now
+from fourfold.model.vocabulary import LINK_TYPES
+from fourfold.stores.interface import Change, Filter
+from fourfold.stores.neo4j.search import _SCAN_VECTORS, _UNLIMITED, Search
 
 #: Of each operation: first untimed, while Neo4j plans its queries and compiles itself, then timed.
-WARM_UP_SECONDS, TIMED_SECONDS = 10, 15
+WARM_UP_SECONDS, TIMED_SECONDS = 15, 25
 MOST_CALLS = 150
+HUB_LINKS = 10_000
+_RECALLED, _NEAREST = 20, 30
 
 
 class Floor:
@@ -63,8 +70,10 @@ def report(home: Path, url: str, pid: int, questions: list[str], drafts: list[di
         for name, (call, inputs) in operations.items():
             print(f"| {name} | {_timed(call, iter(inputs), floor)} |", flush=True)
         memory._store.commit(PROJECT, Change(state={"added": str(next(added))}))
-    print(f"load average after: {os.getloadavg()[0]:.1f}")
-    _footprint(home, pid)
+        print(f"load average after: {os.getloadavg()[0]:.1f}")
+        _footprint(home, pid)
+        _hub(memory._store)
+        _recall(memory, questions[:_RECALLED])
 
 
 def _timed(call, inputs, floor: Floor) -> str:
@@ -82,6 +91,34 @@ def _milliseconds(call, argument) -> float:
     start = time.perf_counter()
     call(argument)
     return 1000 * (time.perf_counter() - start)
+
+
+def _hub(store) -> None:
+    """One hop in the store, which is all of a traversal that a note's links could slow."""
+    scope = Scope(PROJECT)
+    spokes = store.ids(PROJECT, "", HUB_LINKS)
+    hub, modest = store.ids(PROJECT, "f", 2)
+    said = {"state": "accepted", "confidence": 0.5, "origin": "local", "reason": "", "since": now()}
+    for target, sources in ((modest, spokes[:40]), (hub, spokes)):
+        if len(store.links(PROJECT, [target])) < len(sources):
+            links = [Link(source=id, target=target, type="supports", **said) for id in sources]
+            store.commit(PROJECT, Change(links=links))
+        hops = [
+            _milliseconds(lambda id: store.walk(scope, [id], LINK_TYPES, 1, 32), target)
+            for _ in range(60)
+        ]
+        print(f"a hop from a note with {len(sources):,} links: {statistics.median(hops):.0f} ms")
+
+
+def _recall(memory: Memory, questions: list[str]) -> None:
+    store, vectors = memory._store, memory._embedder.embed(questions).vectors
+    scope, where = Scope(PROJECT), Filter("code")
+    found = [store.nearest(scope, where, vector[None], _NEAREST)[0] for vector in vectors]
+    exact = Search(store._database, store._indexes, scope, where, _NEAREST)._scan(
+        _SCAN_VECTORS, _UNLIMITED, vectors=vectors.tolist(), property=f"embedding_{len(vectors[0])}"
+    )
+    shared = [len({*some} & {*all}) / _NEAREST for some, all in zip(found, exact, strict=True)]
+    print(f"recall of the {_NEAREST} nearest code notes: {statistics.mean(shared):.3f}")
 
 
 def _footprint(home: Path, pid: int) -> None:

@@ -68,7 +68,7 @@ def test_an_index_that_was_dropped_fails_one_search_and_is_made_again(neo4j_stor
 
 
 def test_a_rare_kind_is_soon_searched_in_one_query(neo4j_store, project, monkeypatch):
-    kinds = ["module" if number % 5 == 0 else "commit" for number in range(640)]
+    kinds = ["module" if number % 8 == 0 else "commit" for number in range(640)]
     notes = ((f"n{i}", "pad", i / 8, {"kind": kind}) for i, kind in enumerate(kinds))
     neo4j_store.commit(project, searchable(*notes))
     database, asked = neo4j_store._database, []
@@ -81,7 +81,7 @@ def test_a_rare_kind_is_soon_searched_in_one_query(neo4j_store, project, monkeyp
         found = neo4j_store.nearest(
             Scope(project), Filter("code", ("module",)), towards(0)[None], 20
         )
-        assert found == [[f"n{5 * number}" for number in range(20)]]
+        assert found == [[f"n{8 * number}" for number in range(20)]]
         queries.append(len(asked))
     assert (queries[0], queries[-1]) == (4, 1)
 

@@ -30,7 +30,8 @@ def nginx(folder, replicas):
     port = free_port()
     example = (CHECKOUT / "examples" / "nginx.conf").read_text()
     for number, url in enumerate([f"http://127.0.0.1:{port}", *replicas]):
-        assert example.count(address := f"127.0.0.1:800{number};") == 1
+        address = f"127.0.0.1:800{number};"
+        assert example.count(address) == 1
         example = example.replace(address, url.removeprefix("http://") + ";")
     scratch = "".join(f"{name}_temp_path {name};" for name in _SCRATCH)
     (folder / "nginx.conf").write_text(
