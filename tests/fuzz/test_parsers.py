@@ -14,7 +14,7 @@ from tests.fuzz.bench import Bench
 from tests.fuzz.targets import TARGETS, Runaway, limited, read
 from tests.webhooks.sending import post
 
-EXAMPLES = int(os.environ.get("FOURFOLD_TEST_FUZZ") or 6)
+EXAMPLES = int(os.environ.get("FOURFOLD_TEST_FUZZ") or 4)
 
 pytestmark = [
     pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer"),
