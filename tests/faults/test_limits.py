@@ -50,7 +50,7 @@ def bombs(folder):
             member.write(bytes(10**6))
     files = {
         "compose.yml": f"{laughs}services:\n  web:\n    image: *l11\n    deploy: *l11\n",
-        "merged.yml": f"m0: &m0 {{a: b}}\n{merges}services:\n  web: {{image: a}}\n",
+        "docker-compose.yml": f"m0: &m0 {{a: b}}\n{merges}services:\n  web: {{image: a}}\n",
         "0001-queue.md": f"---\n{laughs}status: *l11\n---\n# Queue\n\n## Decision\n\nYes.\n",
         "junit.xml": f'<!DOCTYPE t [<!ENTITY e0 "ha">{entities}]><testsuite name="&e11;"/>',
         "issues.json": '{"key": "A-1", "fields": ' + "[" * 100_000,
@@ -79,7 +79,7 @@ def test_each_limit_refuses_quickly_under_a_memory_cap(folder, monkeypatch):
         (["ingest", sparse(folder / "huge.md", 10**9)], "1 MB"),
         (["ingest", sparse(folder / "huge.csv", 10**9)], "50 MB"),
         (["ingest", "compose.yml"], "aliases"),
-        (["ingest", "merged.yml"], "aliases"),
+        (["ingest", "docker-compose.yml"], "aliases"),
         (["ingest", "0001-queue.md"], ""),
         (["ingest", "junit.xml"], "entities"),
         (["ingest", "issues.json"], "too deep"),
