@@ -37,7 +37,7 @@ class Team:
         self.killed = threading.Event()
         self.versions = {}
         """By ref, how many were acknowledged."""
-        self.asked_again = 0
+        self.asked_again, self.linked = 0, []
 
     def work(self, client):
         """Writes go through nginx. They are read back from a replica that has the older copy."""
@@ -60,9 +60,11 @@ class Team:
             links = self.read(witness, "cross_domain_get", ids=[sha])["links"]
             return {link["state"] for link in links if link["target"] == self.decisions[cited]}
 
-        outcome = self.add("code", sha, f"Till{number}, as in {cited}")
-        # If the killed replica stored it, its linking waits for that replica's lease.
-        assert states() == {"accepted"} or outcome == "unchanged"
+        added = self.add("code", sha, f"Till{number}, as in {cited}")
+        # An add whose job another replica holds, or held when it was killed, replies unlinked.
+        linked = any(link["target"] == self.decisions[cited] for link in added["links"])
+        assert states() == {"accepted"} or not linked
+        self.linked.append(linked)
         self.call(self.door, "cross_domain_review", action="reject", source=sha, target=cited)
         assert "accepted" not in states()
 
@@ -72,7 +74,7 @@ class Team:
         if len(self.versions) >= CLIENTS * ROUNDS / 2:
             self.killed.set()
             self.victim.process.kill()
-        return added["outcome"]
+        return added
 
     def read(self, witness, tool, **arguments):
         return self.call(self.replicas[witness].url, tool, **arguments)["notes"][0]
@@ -148,6 +150,7 @@ def test_replicas_agree_and_lose_nothing(neo4j_url, project, graph, tmp_path, mo
             assert sum(json.loads(line).get("path") == "/mcp/all" for line in lines[:-1])
         assert team.victim.process.wait() == -9
         assert team.asked_again
+        assert any(team.linked)
 
     written = team.versions | dict.fromkeys(queued, 1)
     assert len(written) == CLIENTS * ROUNDS + BACKLOG
