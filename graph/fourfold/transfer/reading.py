@@ -46,7 +46,7 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
 def read(file: Path) -> list[Admitted] | Export:
     drafts: list[Admitted] = []
     export: Export | None = None
-    for number, fields in _lines(file):
+    for number, fields in json_lines(file):
         try:
             if export:
                 _add_record(export, fields)
@@ -87,7 +87,7 @@ def _texts(file: Path) -> Iterator[tuple[int, str]]:
         raise InputError(f"{file}, line {number}: not UTF-8; save the file as UTF-8") from None
 
 
-def _lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def json_lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     begun = False
     for number, line in _texts(file):
         if not begun and line.lstrip().startswith("["):

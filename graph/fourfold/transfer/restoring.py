@@ -142,7 +142,7 @@ def _merge(
         )
         added = []
         for edition in sorted(line.editions, key=lambda edition: edition.version):
-            if not (before and before.read_as(edition.fingerprint, edition.changed)):
+            if not (before and entry.read_as(edition.fingerprint, edition.changed)):
                 added.append(
                     versions[line.id, edition.version].but(version=len(entry.editions) + 1)
                 )

@@ -17,7 +17,7 @@ from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.drafts import MAX_CONTENT, MAX_LINE, Citation
 from fourfold.model.identity import digest
 from fourfold.text.pieces import clip
-from fourfold.transfer.reading import _lines as json_lines
+from fourfold.transfer.reading import json_lines
 
 SOURCE = "memory-server"
 

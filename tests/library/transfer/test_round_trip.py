@@ -1,6 +1,7 @@
 import pytest
 
 from fourfold.stores.sqlite import SqliteStore
+from tests.library import notes
 from tests.library.models import write_model
 from tests.library.notes import (
     CEILING,
@@ -163,3 +164,13 @@ def test_an_import_that_was_interrupted_is_finished_by_the_next(
     assert "note" in kinds and kinds.isdisjoint(("link", "revision"))
     copy.load(save(memory))
     assert get(copy, "ADR-1") == get(memory, "ADR-1")
+
+
+def test_an_edit_that_was_taken_back_arrives_as_taken_back(open_file, tmp_path):
+    here, there = open_file(), open_file("there")
+    first = notes.edited(notes.CHOICE, changed="2025-02-10")
+    there.add(first)
+    for day, content in ((10, first.content), (11, "Index cards."), (12, first.content)):
+        here.add(notes.edited(first, content=content, changed=f"2025-02-{day}"))
+    there.load(notes.write_lines(tmp_path / "all.jsonl", here.export()))
+    assert notes.get(there, "ADR-1").content == first.content
