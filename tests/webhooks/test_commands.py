@@ -1,7 +1,7 @@
 import pytest
 
 from fourfold_services.workspace import Workspace
-from tests.command import exported, refusal, run, run_json
+from tests.command import attempt, exported, refusal, run, run_json
 from tests.webhooks import payloads as p
 from tests.webhooks.sending import Hooks
 
@@ -73,3 +73,9 @@ def test_a_failed_delivery_is_listed_and_can_be_replayed_or_discarded(monkeypatc
 def test_the_settings_file_holds_no_secret_and_no_name_with_two_meanings(folder, line, cause):
     (folder / "fourfold.toml").write_text(line)
     assert cause in refusal("status")
+
+
+def test_an_event_about_an_unknown_note_is_sent_with_a_warning():
+    resolve = ("event", "incident", "--id", "INC-9", "--status", "resolved")
+    assert "No note is called INC-9" in attempt(*resolve).stderr
+    assert "No note is called" not in attempt(*resolve).stderr

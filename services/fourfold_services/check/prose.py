@@ -28,7 +28,7 @@ class _Item:
 
 
 def text(report: Report) -> str:
-    rows = [f"Checked {_flat(report.range)}: {_summary(report)}"]
+    rows = [f"Checked {_since(report)}{_flat(report.range)}: {_summary(report)}"]
     for heading, items in _sections(report):
         rows += ["", heading]
         for item in items:
@@ -38,7 +38,12 @@ def text(report: Report) -> str:
 
 
 def markdown(report: Report) -> str:
-    rows = [MARKER, "## Fourfold", "", f"Checked {_inert(report.range)}: {_summary(report)}"]
+    rows = [
+        MARKER,
+        "## Fourfold",
+        "",
+        f"Checked {_since(report)}{_inert(report.range)}: {_summary(report)}",
+    ]
     for notice in report.notices:
         rows += ["", f"Note: {_inert(notice)}"]
     for heading, items in _sections(report):
@@ -109,3 +114,7 @@ def _flat(said: str) -> str:
 
 def _inert(said: str) -> str:
     return escaped(silenced(clip(said, _LINE_CHARACTERS)))
+
+
+def _since(report: Report) -> str:
+    return "" if ".." in report.range else "the changes since "

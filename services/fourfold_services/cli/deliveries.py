@@ -58,6 +58,8 @@ def event(
     form = {**what, **where, **code, **figures, "paths": paths}
     body = {name: given for name, given in form.items() if given}
     with workspace.open(create=True) as memory:
+        later_step = type == "incident" and (status or "open").lower() != "open"
+        doubt = _unknown(memory, id if later_step else requirement)
         receipt, _ = receive(memory, workspace.settings, GENERIC, {}, body)
         fared, notices = _read_here(workspace, memory, [receipt.id])
     if failed := next((reading for reading in fared if reading.fate == "failed"), None):
@@ -68,7 +70,19 @@ def event(
     else:
         said = {"stored": "Sent", "recorded": "Recorded", "duplicate": "Already had"}[outcome]
         terminal.show(terminal.line(f"{said} the {type} event (delivery {receipt.id})."))
-    terminal.notify(*notices)
+    terminal.notify(doubt, *notices)
+
+
+def _unknown(memory: "Memory", name: str | None) -> str | None:
+    """The event is sent all the same: it may have overtaken the note that it is about."""
+    from fourfold import InputError, NotFoundError
+
+    try:
+        memory.get([name] if name else [])
+    except InputError as error:
+        if isinstance(error, NotFoundError):
+            return f"No note is called {name} so far: check the spelling."
+    return None
 
 
 def deliveries(
