@@ -37,6 +37,7 @@ PART = 20_000
 #: Questions, and notes to add, that are kept with each part.
 SAMPLES = 600
 DIMENSIONS = 384
+#: With the vector indexes, 12 GB in all.
 HEAP, PAGE_CACHE = "3g", "7g"
 #: As Neo4j's own neo4j.conf has it.
 _VECTOR_API = "--add-modules=jdk.incubator.vector"
