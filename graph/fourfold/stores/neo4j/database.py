@@ -56,7 +56,8 @@ class Database:
 
     def search(self, query: str, /, **parameters: object) -> Rows:
         """A statement that is worth handing to any member of a cluster."""
-        self._catch_up()
+        if self._clustered:
+            self.read("RETURN 1")
         return self._query(query, parameters, on_leader=False)
 
     def collect(self, query: str, each: Sequence[object], /, **parameters: object) -> list[Any]:
@@ -65,11 +66,6 @@ class Database:
         The driver spends more on a row than Neo4j spends on finding it, hence the list.
         """
         return self.read(query, each=each, **parameters)[0][0] if each else []
-
-    def reading(self, work: Callable[[Run], T]) -> T:
-        self._catch_up()
-        with self._session() as session:
-            return session.execute_read(lambda tx: work(_runner(tx)))
 
     def writing(self, work: Callable[[Run], T]) -> T:
         """`work` may be run again, so it has no effects outside the transaction."""
@@ -92,10 +88,6 @@ class Database:
 
     def close(self) -> None:
         self._driver.close()
-
-    def _catch_up(self) -> None:
-        if self._clustered:
-            self.read("RETURN 1")
 
     def _query(self, query: str, parameters: dict[str, object], *, on_leader: bool) -> Rows:
         route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
