@@ -1,8 +1,11 @@
 import uuid
+from contextlib import closing
 
 import pytest
 
-from fourfold import Memory
+from fourfold import Memory, Neo4jAccess, hosting
+from fourfold.stores.interface import Change
+from fourfold.stores.opening import open_store
 
 pytest_plugins = ["tests.neo4j_server"]
 
@@ -15,6 +18,25 @@ def pytest_collection_modifyitems(items):
         named = any("neo4j" in str(value) for value in chosen.params.values()) if chosen else False
         if named or {"neo4j_url", "own_neo4j"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group("neo4j"))
+
+
+@pytest.fixture(autouse=True)
+def tokens_end_with_their_test(monkeypatch):
+    """One token shuts a whole store, and many tests share a Neo4j."""
+    made, create = [], hosting.Host.create
+
+    def noting(host, *arguments):
+        grant, token = create(host, *arguments)
+        if address := getattr(host._store._database, "address", None):
+            made.append((address, grant.id))
+        return grant, token
+
+    monkeypatch.setattr(hosting.Host, "create", noting)
+    yield
+    for address, id in made:
+        access = Neo4jAccess(address.user, address.password)
+        with closing(open_store(str(address), access)) as store:
+            store.commit(hosting._PROJECT, Change(state={hosting._KEY + id: None}))
 
 
 @pytest.fixture(params=["sqlite", "neo4j"])
