@@ -188,3 +188,17 @@ def test_a_fresh_clone_agrees_with_one_ingested_step_by_step(
             with Memory(Path(name, "b.db"), model=None) as fresh:
                 ingest(fresh, [shop.root])
                 assert view(stepwise) == view(fresh)
+
+
+def test_a_file_that_is_never_readable_does_not_have_history_traced_again(
+    memory, shop, monkeypatch
+):
+    shop.commit(
+        "Add a feature",
+        {"cart.feature": "Feature: Cart\n  Scenario: One\n    Given a\n    | x\n  Nonsense\n"},
+    )
+    ingest(memory, [shop.root])
+    monkeypatch.delattr("fourfold_services.sources.git.lineage.trace")
+    assert [group.reason for group in ingest(memory, [shop.root]).skipped] == ["unreadable"]
+    shop.commit("Mend it", {"cart.feature": "Feature: Cart\n  Scenario: One\n    Given a cart\n"})
+    assert ingest(memory, [shop.root]).kinds["requirement"]

@@ -26,6 +26,8 @@ from fourfold_services.sources.requirements.tickets import NOT_REQUIREMENTS
 #: An interruption loses under a second of work, and other writers never wait long for the store.
 BATCH = 200
 UNREADABLE = "unreadable"
+#: The stamp of a file that has never been readable. No content has it, so the file is tried again.
+_REFUSED = "refused"
 
 
 class FileSync:
@@ -76,7 +78,9 @@ class FileSync:
         self._settle(stray=not target.in_git and not modules)
 
         # A note kept for a file that is out of reach has not followed that file's history.
-        if position and not any(within(p, target.scope) for p in survey.listing.out_of_reach):
+        followed = {mark.path for mark in self._marks.values() if mark.stamp == _REFUSED}
+        behind = survey.listing.out_of_reach.keys() - followed
+        if position and not any(within(path, target.scope) for path in behind):
             reached = TreeMark(head=position.head, scope=target.scope, cut=position.cut)
             if reached != tree:
                 self._bookmarks.save_tree(reached)
@@ -165,6 +169,19 @@ class FileSync:
 
     def _refuse(self, file: Found, error: InputError, survey: Survey) -> None:
         survey.listing.out_of_reach[file.path] = UNREADABLE
+        line, before = file.line, self._marks.get(file.line.first_path)
+        if before is None or before.stamp == _REFUSED:
+            # Its names are kept, or one bad file would have every run trace all history again.
+            mark = FileMark(
+                path=file.path,
+                stamp=_REFUSED,
+                created=line.created,
+                changed=min(line.touched, self._now),
+                former_paths=line.former_paths,
+                traced=file.traced,
+                folder=survey.folder,
+            )
+            self._save({line.first_path: mark})
         if not isinstance(error, BrokenReaderError):
             self._tally.doubts.insert(0, f"{file.path}: {error}")
 
