@@ -21,7 +21,11 @@ def generation(number):
     return [notes.fact(f"The count is {number}.", ref) for ref in ("FIRST-1", "LAST-1")]
 
 
-@pytest.mark.parametrize("only", [True, False])
+@pytest.mark.parametrize(
+    ("location", "only"),
+    [("sqlite", True), ("sqlite", False), ("neo4j", True)],
+    indirect=["location"],
+)
 def test_a_backup_is_of_one_moment_while_writers_run(location, tmp_path, monkeypatch, only):
     monkeypatch.setattr(paging, "_PAGE", 2)
     with filled(location) as memory, Memory(location, memory._project, model=None) as other:

@@ -24,7 +24,10 @@ NEED = notes.requirement(
     "The kiosk gateway must handle 900 requests per second.", "LIB-1", "2025-05-01"
 )
 CHOICE = notes.decision(
-    "One kiosk gateway serves LIB-1, says the Kiosk team.", "ADR-1", "2025-02-10"
+    "One kiosk gateway serves LIB-1, says the Kiosk team.",
+    "ADR-1",
+    "2025-02-10",
+    attributes={"paths": ["gate.py"]},
 )
 OUTAGE = notes.incident(
     f"The {SECRET} gateway of ADR-1 failed at 200 requests per second.",
@@ -93,6 +96,8 @@ def rpc_calls(team, note):
         "dossier": {"note": note},
         "standings": {"stages": ["active"]},
         "purged": {},
+        "check": {"files": [{"path": "gate.py"}]},
+        "exchange": {"pages": {}},
         "deliveries": {},
         "add": {
             "draft": NEED.model_dump(mode="json")

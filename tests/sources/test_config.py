@@ -104,4 +104,14 @@ def test_templates_are_passed_over_and_damage_is_refused_without_quoting_it():
 def test_aliases_cannot_multiply_a_note():
     levels = "".join(f"l{n + 1}: &l{n + 1} [{f'*l{n}, ' * 9}]\n" for n in range(10))
     text = f"l0: &l0 [[]]\n{levels}services:\n  web: {{image: a, ports: *l10}}\n"
-    assert len(draft(text, "compose.yml").content) < 1_000
+    with pytest.raises(InputError, match="aliases stand for"):
+        reading(text, "compose.yml")
+    assert (
+        len(
+            draft(
+                text.replace("*l10", "*l5").replace(levels, levels.partition("l6:")[0]),
+                "compose.yml",
+            ).content
+        )
+        < 1_000
+    )

@@ -67,7 +67,9 @@ class Team:
     async def await_linking(self):
         """The servers do it unasked."""
         with anyio.fail_after(LINKING_SECONDS):
-            while self.read("MATCH (job:Job {note: n.id}) RETURN job LIMIT 1"):
+            # Another test's project may have a note of the same id, and no model to embed it.
+            own = "split(job.uid, ':')[0] = split(n.uid, ':')[0]"
+            while self.read(f"MATCH (job:Job {{note: n.id}}) WHERE {own} RETURN job LIMIT 1"):
                 await anyio.sleep(1)
 
     def read(self, query):
