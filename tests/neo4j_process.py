@@ -90,10 +90,14 @@ class Neo4jProcess:
         assert self._process
         return self._process.pid
 
+    #: For Java, at every start.
+    options: tuple[str, ...] = ()
+
     def java(self, *options: str) -> list[str]:
         """The command that runs a class from Neo4j's jars, which is named after it."""
         return [
-            *(self._java, "-Xmx2g", "-XX:+UseParallelGC", *options, "-cp", f"{self._jars}/*"),
+            *(self._java, "-Xmx2g", "-XX:+UseParallelGC", *self.options, *options),
+            *("-cp", f"{self._jars}/*"),
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
             "--enable-native-access=ALL-UNNAMED",
         ]

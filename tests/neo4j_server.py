@@ -80,6 +80,8 @@ def _container() -> Iterator[str]:
 def _process(port: int | None = None) -> Iterator[Neo4jProcess]:
     with tempfile.TemporaryDirectory(prefix="fourfold-neo4j-") as home:
         server = Neo4jProcess(chosen_version(), Path(home), port)
+        # In a run of minutes, Java's optimising compiler takes more time than it saves.
+        server.options = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m")
         server.start()
         try:
             yield server

@@ -44,7 +44,8 @@ class Chore:
 
 
 class Keeper:
-    #: Held while the library is imported: two threads that begin at different ends can deadlock.
+    #: Held while the library is imported and its schemas are made. Two threads that import from
+    #: different ends can deadlock, and Python 3.11 cannot parse source in two at once.
     loading = threading.Lock()
 
     def __init__(self, workspace: Workspace) -> None:

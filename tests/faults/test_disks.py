@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
+import neo4j
 import pytest
 
 from fourfold import Memory, StoreError
@@ -104,8 +105,8 @@ def test_a_read_only_file(tmp_path):
 def test_a_neo4j_that_refuses_writes(neo4j_url, monkeypatch):
     """In a transaction for reading, the server itself refuses the first statement that writes."""
     with filled(neo4j_url) as memory:
-        before, database = records(memory), memory._store._database
+        before = records(memory)
         with monkeypatch.context() as patch, pytest.raises(StoreError, match="is read-only"):
-            patch.setattr(database, "writing", database.reading)
+            patch.setattr(neo4j.Session, "execute_write", neo4j.Session.execute_read)
             memory.add(notes.fact("Spaces."))
         assert (records(memory), flaws(memory)) == (before, {})

@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -42,6 +43,10 @@ def service(*arguments, env=None):
                     time.sleep(0.05)
                 address = said.partition("Serving ")[2].partition("/mcp/")[0]
                 yield Service(address, process, log)
+            except BaseException:
+                faults = [line for line in log.read_text().splitlines() if '"exception"' in line]
+                sys.stderr.write("\n".join(faults[:3]))
+                raise
             finally:
                 process.terminate()
 

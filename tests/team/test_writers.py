@@ -14,7 +14,7 @@ from tests.mcp.agent import connect, on_stdio
 
 NOTES = int(os.environ.get("FOURFOLD_TEST_TEAM_NOTES", 60))
 SERVERS = 4
-#: A job whose lease the kill cut short waits for that to run out, and then for a server's round.
+#: A job that the kill cut short waits for a server's round.
 LINKING_SECONDS = 240
 
 _TOPICS = ["invoices", "sessions", "search", "uploads", "refunds", "alerts", "exports", "pricing"]
@@ -65,7 +65,8 @@ class Team:
         assert before <= {id for (id,) in self.read("RETURN n.id")}
 
     async def await_linking(self):
-        """The servers do it unasked."""
+        """The servers do it unasked. Leases are aged, so as not to wait for them."""
+        self.read("MATCH (job:Job {note: n.id}) WHERE job.holder IS NOT NULL SET job.until = 0.0")
         with anyio.fail_after(LINKING_SECONDS):
             # Another test's project may have a note of the same id, and no model to embed it.
             own = "split(job.uid, ':')[0] = split(n.uid, ':')[0]"

@@ -18,12 +18,14 @@ import onnxruntime
 _NETWORK, _WEIGHTS = "model.onnx", "weights"
 #: Copies of other models, or made by other releases of onnxruntime.
 _KEPT = 4
+#: In bytes. A smaller network is not worth a copy.
+_SMALL = 20_000_000
 
 
 def open_session(network: Path) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     try:
-        session = _mapped(network)
+        session = _mapped(network) if network.stat().st_size > _SMALL else _session(network)
     except Exception:  # No cache can be written, or the model is bad, which opening it will say.
         session = _session(network)
     with suppress(OSError, AttributeError, TypeError):

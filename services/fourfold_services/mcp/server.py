@@ -81,4 +81,5 @@ def _result(
     with keeper.loading:
         from fourfold_services.mcp import catalogue
 
+        catalogue.tools()
     return catalogue.result(keeper, offered, call)

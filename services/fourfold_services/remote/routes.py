@@ -70,7 +70,8 @@ def _answer(asking: Caller, body: bytearray, answer: Answering) -> Response:
 
 
 def _forward(method: str, _: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
-    call = calls.call(method)
+    with Caller.loading:
+        call = calls.call(method)
     try:
         arguments = call.arguments.model_validate(envelope.arguments)
     except ValidationError as error:
