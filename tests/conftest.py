@@ -12,12 +12,13 @@ pytest_plugins = ["tests.neo4j_server"]
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With `-n`, one worker has all the tests that need Neo4j, so that only one is started."""
+    """With `-n`, the tests that need Neo4j go in two groups, so that at most two are started."""
     for item in items:
         chosen = getattr(item, "callspec", None)
         named = any("neo4j" in str(value) for value in chosen.params.values()) if chosen else False
         if named or {"neo4j_url", "own_neo4j"} & set(item.fixturenames):
-            item.add_marker(pytest.mark.xdist_group("neo4j"))
+            group = "team" if item.path.parent.name == "team" else "neo4j"
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(autouse=True)
