@@ -13,7 +13,7 @@ Places = NDArray[np.int64]
 EXACT = 4_096
 #: Of more, the signs are compared first, and then this many in earnest, or this share. Those are
 #: kept as bytes. `benchmarks/recall.py` measures what that misses.
-_SHORTLIST, _SHORTLIST_SHARE = 1_024, 0.03
+_SHORTLIST, _SHORTLIST_SHARE = 2_048, 0.1
 _CHUNK = 8_192
 
 
