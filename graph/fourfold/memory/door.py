@@ -16,7 +16,7 @@ from fourfold.model.drafts import Draft
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.naming import named, resolve
-from fourfold.retrieval.query import Asker
+from fourfold.retrieval.query import Asker, bound
 from fourfold.stores.opening import Neo4jAccess, open_store
 from fourfold.view import View
 from fourfold.writing.admission import Admitted, admit
@@ -106,10 +106,7 @@ class Door:
         )
 
     def _view(self, as_of: When = None, *, recall: bool = False) -> View:
-        try:
-            moment = None if as_of is None else times.end_of(as_of)
-        except ValueError as error:
-            raise InputError(f"as_of: {error}") from None
+        moment = bound("as_of", as_of, times.end_of)
         access = self._access or Access()
         scope = Scope(self._project, self._viewer, moment, access.domains, access.subjects, recall)
         return View(self._store, scope)

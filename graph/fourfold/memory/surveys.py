@@ -1,14 +1,11 @@
 """Reading a project as a whole: its coverage, its timeline, and what awaits review."""
 
-from collections.abc import Callable
-from datetime import datetime
 from typing import get_args
 
-from fourfold.errors import InputError
 from fourfold.memory.door import Door, When
 from fourfold.model import times
 from fourfold.retrieval.naming import resolve
-from fourfold.retrieval.query import check_among, check_range
+from fourfold.retrieval.query import bound, check_among, check_range
 from fourfold.surveys.agenda import Agenda, Topic, agenda
 from fourfold.surveys.coverage import Coverage, coverage
 from fourfold.surveys.dossier import Dossier, dossier
@@ -32,7 +29,7 @@ class Surveys(Door):
     ) -> Timeline:
         """The newest deploys, incidents and decisions, each with its services."""
         check_range("limit", limit, 1, _MOST)
-        first, last = _bound("after", after, times.moment), _bound("before", before, times.end_of)
+        first, last = bound("after", after, times.moment), bound("before", before, times.end_of)
         return timeline(self._view(), service, first, last, limit)
 
     def agenda(self, topic: Topic | None = None, *, limit: int = 50) -> Agenda:
@@ -45,10 +42,3 @@ class Surveys(Door):
         """As `get`, with the notes that it names, and each revision as before and after."""
         view = self._view(as_of)
         return dossier(view, resolve(view, note, self._repo))
-
-
-def _bound(name: str, value: When, read: Callable[[object], datetime]) -> datetime | None:
-    try:
-        return None if value is None else read(value)
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None

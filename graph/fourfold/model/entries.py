@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Self
 
 from fourfold.model.lives import Life
 from fourfold.model.records import CONSOLIDATION, Note, NoteStage, Record, Revision, Version
@@ -35,6 +36,15 @@ class Entry(Record):
     revisions: tuple[Revision, ...] = ()
     life: Life | None = None
     """None until the note is first used, staged, pinned or suppressed."""
+
+    @classmethod
+    def begun(
+        cls, id: str, domain: DomainName, kind: str, owner: str | None, first: Version
+    ) -> Self:
+        """With no edition yet: `intake.extended` gives it each, the first one too."""
+        return cls(
+            id=id, domain=domain, kind=kind, owner=owner, since=first.at, editions=(), latest=first
+        )
 
     @property
     def pinned(self) -> bool:

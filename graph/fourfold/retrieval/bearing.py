@@ -95,7 +95,7 @@ def _traversed(asker: Asker, query: Query | None, paths: Sequence[str]) -> Answe
 
 
 def _matching(view: View, query: Query) -> list[Brief]:
-    wheres = [view.narrowed(Filter(domain, _STANDING)) for domain in view.scope.domains]
+    wheres = [Filter(domain, _STANDING) for domain in view.scope.domains]
     hits = score(view, query, nominate(view, query, wheres, _MOST_NOTES)).values()
     good = sorted((h for h in hits if h.relevant and h.score >= _RELEVANT), key=lambda h: -h.score)
     return [brief(hit.note, query, hit.passage) for hit in good]

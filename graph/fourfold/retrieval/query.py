@@ -72,9 +72,9 @@ def check_among(name: str, values: Collection[str], allowed: Collection[str]) ->
             raise InputError(f"{name}: {value!r:.60} is not one of {', '.join(allowed)}")
 
 
-def _bound(name: str, value: object, read: Callable[[object], datetime]) -> datetime | None:
+def bound(name: str, value: object, read: Callable[[object], datetime]) -> datetime | None:
     try:
-        return read(value) if value else None
+        return None if value is None else read(value)
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -115,7 +115,8 @@ class Narrowing:
             if value
         ]
         labels += [touches_key(posixpath.normpath(path))] if path else []
-        start, end = _bound("after", after, times.moment), _bound("before", before, times.end_of)
+        start = bound("after", after or None, times.moment)
+        end = bound("before", before or None, times.end_of)
         return cls(domains, tuple(kinds), tuple(map(encodable, labels)), start, end)
 
     def filters(self, view: View) -> list[Filter]:

@@ -102,15 +102,7 @@ def _caught_up(entry: Entry | None, history: list[Written]) -> tuple[Entry | Non
     if not history:
         return entry, []
     first, last = history[0], history[-1]
-    entry = entry or Entry(
-        id=first.note,
-        domain=first.domain,
-        kind=first.kind,
-        owner=None,
-        since=first.at,
-        editions=(),
-        latest=_version(first, 1),
-    )
+    entry = entry or Entry.begun(first.note, first.domain, first.kind, None, _version(first, 1))
     known = {(edition.changed, edition.fingerprint) for edition in entry.editions}
     added = []
     for written in history:

@@ -131,15 +131,7 @@ def _merge(
         before = intake.entries.get(line.id)
         first = versions[line.id, line.editions[0].version]
         owner = line.author if line.private else None
-        entry = before or Entry(
-            id=line.id,
-            domain=line.domain,
-            kind=line.kind,
-            owner=owner,
-            since=first.at,
-            editions=(),
-            latest=first,
-        )
+        entry = before or Entry.begun(line.id, line.domain, line.kind, owner, first)
         added = []
         for edition in sorted(line.editions, key=lambda edition: edition.version):
             if not (before and entry.read_as(edition.fingerprint, edition.changed)):

@@ -142,15 +142,8 @@ def _take(intake: Intake, admitted: Admitted, now: datetime) -> Outcome:
     if entry is None:
         at = draft.at or draft.changed or now
         version = construct(admitted, 1, at, draft.changed or at, now)
-        empty = Entry(
-            id=admitted.id,
-            domain=draft.domain,
-            kind=admitted.kind,
-            owner=draft.author if draft.private else None,
-            since=at,
-            editions=(),
-            latest=version,
-        )
+        owner = draft.author if draft.private else None
+        empty = Entry.begun(admitted.id, draft.domain, admitted.kind, owner, version)
         intake.put(extended(empty, version, admitted.fingerprint), [version])
         if heard and reports.can_be_withdrawn(admitted) and (gone := intake.confirmed(admitted.id)):
             _withdraw(intake, admitted.id, gone, now)

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import anyio.to_thread
 from pydantic import ValidationError
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from fourfold import InputError, Memory, NotFoundError
 from fourfold.errors import AccessError, explain
 from fourfold.hosting import queues
+from fourfold_services.http.bodies import body_within
 from fourfold_services.http.callers import Caller, caller
 from fourfold_services.remote import calls
 
@@ -38,16 +39,8 @@ async def _endpoint(request: Request) -> Response:
     # A web page cannot send this type to another origin without asking first.
     if request.headers.get("content-type", "").partition(";")[0].strip() != _JSON:
         raise InputError(f"send {_JSON}")
-    body = bytearray()
-    if int(request.headers.get("content-length", 0)) > calls.MAX_BODY:
+    if (body := await body_within(request, calls.MAX_BODY)) is None:
         return _too_large()
-    try:
-        async for piece in request.stream():
-            body += piece
-            if len(body) > calls.MAX_BODY:
-                return _too_large()
-    except ClientDisconnect:
-        raise InputError("the body was cut short") from None
     answer = apart.get(method) or partial(_forward, method)
     return await anyio.to_thread.run_sync(_answer, asking, body, answer)
 

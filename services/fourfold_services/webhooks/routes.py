@@ -3,12 +3,13 @@
 from functools import partial
 
 import anyio.to_thread
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Route
 
 from fourfold import FourfoldError, InputError
 from fourfold.errors import AccessError
+from fourfold_services.http.bodies import body_within
 from fourfold_services.http.callers import UnknownCallerError, caller
 from fourfold_services.keeper import Keeper
 from fourfold_services.webhooks.counters import RECEIVED
@@ -46,12 +47,12 @@ async def _take(keeper: Keeper, provider: Provider, request: Request) -> tuple[s
     settings = keeper.workspace.settings
     secret = getattr(settings, f"{provider.name}_secret") if provider.verify else None
     sender = keeper if secret else _token_holder(provider, request)
-    if (raw := await _body(request, settings.webhook_max_bytes)) is None:
+    if (sent := await body_within(request, settings.webhook_max_bytes)) is None:
         cause = f"the body is longer than {settings.webhook_max_bytes:,} bytes"
         return "oversized", JSONResponse({"error": cause}, 413, {"Connection": "close"})
 
     def store() -> tuple[str, JSONResponse]:
-        headers, verify = request.headers, provider.verify
+        raw, headers, verify = bytes(sent), request.headers, provider.verify
         if secret and verify and not verify(headers, raw, secret.get_secret_value()):
             raise UnknownCallerError("the signature is missing, or does not fit the body")
         body = parsed(raw)
@@ -70,19 +71,3 @@ def _token_holder(provider: Provider, request: Request) -> Keeper:
             raise
         variable = f"FOURFOLD_{provider.name.upper()}_SECRET"
         raise UnknownCallerError(f"{variable} is not set on the server, and {error}") from None
-
-
-async def _body(request: Request, limit: int) -> bytes | None:
-    """None as soon as it is known to be too long."""
-    declared = request.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared) > limit:
-        return None
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > limit:
-                return None
-    except ClientDisconnect:
-        raise InputError("the body was cut short") from None
-    return bytes(body)
