@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from fourfold.embedding.encoder import Encoder, load
 from fourfold.embedding.files import lasting_name
+from fourfold.embedding.pooling import PROBE
 from fourfold.errors import ModelError
 from fourfold.stores.interface import Change, Store, Vectors
 
@@ -21,8 +22,7 @@ AUTO = "auto"
 SWITCHED_OFF = "the embedding model is switched off"
 
 _STATE = "model"
-_PROBE = "The payment service retries a failed request three times."
-#: The same network on another CPU agrees to five digits; different networks stay far below this.
+#: A network and its quantised copy agree better than this; different networks stay far below it.
 _SAME_MODEL = 0.995
 #: A model that failed to load is tried again after this long, not on every call.
 RETRY_SECONDS = 60
@@ -108,7 +108,7 @@ class Embedder:
                 try:
                     source = lasting_name(name)
                     encoder = load(source)
-                    probe = encoder.encode([_PROBE])[0].astype(float).round(4).tolist()
+                    probe = encoder.encode([PROBE])[0].astype(float).round(4).tolist()
                 except ModelError as error:
                     self._failed[name] = time.monotonic() + RETRY_SECONDS, str(error)
                     raise

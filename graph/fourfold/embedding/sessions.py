@@ -1,31 +1,37 @@
-"""Opening a network so that it takes little memory.
+"""Opening a network so that it is quick and takes little memory.
 
 An ONNX file is read into memory whole, although half of a sentence model is a table of words of
-which few are ever used. A copy with its weights in a file of their own is mapped instead: only what
-is used is read, and all processes share it. The copy is only a cache, and gives the same vectors.
+which few are ever used. A quantised copy with its weights in a file of their own is mapped instead:
+only what is used is read, and all processes share it. The copy is only a cache: its vectors and the
+original's can be mixed.
 """
 
 import ctypes
 import hashlib
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import onnxruntime
 
-_NETWORK, _WEIGHTS = "model.onnx", "weights"
-#: Copies of other models, or made by other releases of onnxruntime.
+_NETWORK = "model.onnx"
+#: Raise it when `quantising` changes.
+_RECIPE = 2
+#: Copies of other models, or made by other releases.
 _KEPT = 4
 #: In bytes. A smaller network is not worth a copy.
 _SMALL = 20_000_000
 
 
-def open_session(network: Path) -> onnxruntime.InferenceSession:
+def open_session(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     try:
-        session = _mapped(network) if network.stat().st_size > _SMALL else _session(network)
+        large = network.stat().st_size > _SMALL
+        session = _mapped(network, tokenizer) if large else _session(network)
     except Exception:  # No cache can be written, or the model is bad, which opening it will say.
         session = _session(network)
     with suppress(OSError, AttributeError, TypeError):
@@ -33,16 +39,22 @@ def open_session(network: Path) -> onnxruntime.InferenceSession:
     return session
 
 
-def _mapped(network: Path) -> onnxruntime.InferenceSession:
+def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
     stat = network.stat()
-    made_of = f"{network.resolve()} {stat.st_size} {stat.st_mtime_ns} {onnxruntime.__version__}"
+    made_of = f"{network.resolve()} {stat.st_size} {stat.st_mtime_ns} {_RECIPE}"
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fourfold", "models")
     folder = cache / hashlib.sha256(os.fsencode(made_of)).hexdigest()[:16]
     if not folder.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             (copy := Path(scratch, "copy")).mkdir()
-            _session(network, copy / _NETWORK)
+            making = [sys.executable, "-P", "-m", "fourfold.embedding.quantising"]
+            subprocess.run(
+                [*making, network.absolute(), tokenizer.absolute(), copy / _NETWORK],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=True,
+            )
             for part in copy.iterdir():
                 with part.open("rb+") as file:
                     os.fsync(file.fileno())
@@ -57,16 +69,9 @@ def _mapped(network: Path) -> onnxruntime.InferenceSession:
         raise
 
 
-def _session(network: Path, copy: Path | None = None) -> onnxruntime.InferenceSession:
+def _session(network: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    # A question is answered sooner on two cores. They sleep between calls.
-    options.intra_op_num_threads = min(2, os.cpu_count() or 1)
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # A second thread gains little on one short text, and loses much when a core is busy.
+    options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    if copy:
-        # Unoptimised, so that it suits any machine that shares this home folder.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.optimized_model_filepath = str(copy)
-        entry = "session.optimized_model_external_initializers_file_name"
-        options.add_session_config_entry(entry, _WEIGHTS)
     return onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
