@@ -89,6 +89,13 @@ async def test_an_agent_writes_as_its_tokens_holder(mode):
     assert [note["author"] for note in exported("note")] == ["ines@example.invalid"]
 
 
+def test_a_token_that_names_every_domain_in_any_order_reads_the_metrics():
+    domains = ("code", "infrastructure", "architecture", "requirements")
+    secret = token("scraper", *(f"--domain={domain}" for domain in domains))
+    with in_thread() as url:
+        assert httpx2.get(f"{url}/metrics", headers=bearer(secret)).status_code == 200
+
+
 def test_logs_are_json_metrics_count_and_shutdown_finishes_what_was_stored():
     secret = token("ines")
     drafts = [{"domain": "code", "content": f"Carts expire after {n} days"} for n in range(20)]

@@ -83,7 +83,7 @@ def build_app(
         *(_metadata_routes(gate.provider, names) if gate.provider else ()),
     ]
     if whole:
-        routes += [*remote_routes(), *webhook_routes(keeper), *web_routes(keeper)]
+        routes += [*remote_routes(), *webhook_routes(keeper), *web_routes()]
     public = urlsplit(settings.public_url or "").hostname
     return Starlette(
         routes=routes,

@@ -1,8 +1,14 @@
-"""Reading a request's body, up to a limit."""
+"""A request's body: its type, and reading it up to a limit."""
 
 from starlette.requests import ClientDisconnect, Request
 
 from fourfold import InputError
+
+
+def is_json(request: Request) -> bool:
+    """A form cannot send this type, and a script of another origin must ask first."""
+    stated = request.headers.get("content-type", "")
+    return stated.partition(";")[0].strip().lower() == "application/json"
 
 
 async def body_within(request: Request, limit: int) -> bytearray | None:

@@ -6,7 +6,7 @@ from starlette.requests import HTTPConnection
 
 from fourfold import FourfoldError, Memory
 from fourfold.hosting import Grant, Host
-from fourfold.model.access import Access
+from fourfold.model.scope import Scope
 from fourfold_services.keeper import Keeper
 
 STATE = "fourfold.caller"
@@ -35,8 +35,12 @@ class Caller(Keeper):
         self.grant, self._keeper = grant, keeper
 
     @property
-    def access(self) -> Access:
-        return self.grant.access if self.grant else Access()
+    def partial(self) -> bool:
+        """Its token sees only a part of the project."""
+        if not (grant := self.grant):
+            return False
+        access = grant.access
+        return Scope(grant.project, domains=access.domains, subjects=access.subjects).partial
 
     def memory(self, *, create: bool = False, repo: str | None = None) -> Memory:
         """`repo` is the repository that the caller works in, if not the server's."""

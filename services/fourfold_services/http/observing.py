@@ -19,7 +19,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fourfold.errors import AccessError
 from fourfold.hosting import queues
-from fourfold.model.access import Access
 from fourfold_services.http.callers import STATE, caller
 
 _log = logging.getLogger("fourfold.requests")
@@ -74,7 +73,7 @@ class Observing:
 
 def metrics(request: Request) -> Response:
     asking = caller(request)
-    if (asking.access.domains, asking.access.subjects) != (Access().domains, ()):
+    if asking.partial:
         raise AccessError("metrics need a token that is limited to no domains or subjects")
     own = CollectorRegistry()
     jobs = Gauge("fourfold_jobs", "Jobs in the caller's project.", ["stage", "state"], registry=own)

@@ -17,7 +17,7 @@ from starlette.routing import BaseRoute, Route
 from fourfold import InputError, Memory, NotFoundError
 from fourfold.errors import AccessError, explain
 from fourfold.hosting import queues
-from fourfold_services.http.bodies import body_within
+from fourfold_services.http.bodies import body_within, is_json
 from fourfold_services.http.callers import Caller, caller
 from fourfold_services.remote import calls
 
@@ -36,8 +36,7 @@ async def _endpoint(request: Request) -> Response:
     apart: dict[str, Answering] = {"load": _load, "export": _export, "catch_up": _catch_up}
     if method not in apart and method not in calls.served():
         raise NotFoundError(f"the service has no call named {method!r:.60}: is it older?")
-    # A web page cannot send this type to another origin without asking first.
-    if request.headers.get("content-type", "").partition(";")[0].strip() != _JSON:
+    if not is_json(request):
         raise InputError(f"send {_JSON}")
     if (body := await body_within(request, calls.MAX_BODY)) is None:
         return _too_large()

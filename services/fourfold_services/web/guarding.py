@@ -5,6 +5,8 @@ from typing import Any
 
 from starlette.requests import Request
 
+from fourfold_services.http.bodies import body_within, is_json
+
 #: A verdict is a few ids and one line.
 MAX_BODY = 64 * 1024
 
@@ -37,16 +39,12 @@ class RefusedError(Exception):
 
 
 async def body_of_write(request: Request) -> dict[str, Any]:
-    """A form cannot send JSON, and a script of another origin must ask first, and gets no leave."""
     if not _same_origin(request):
         raise RefusedError(403, "a write must come from this server's own page, not another site")
-    if request.headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
+    if not is_json(request):
         raise RefusedError(415, "send the body as Content-Type: application/json")
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY:
-            raise RefusedError(413, f"the body is larger than {MAX_BODY:,} bytes")
+    if (body := await body_within(request, MAX_BODY)) is None:
+        raise RefusedError(413, f"the body is larger than {MAX_BODY:,} bytes")
     try:
         given = json.loads(body)
     except (ValueError, RecursionError) as error:

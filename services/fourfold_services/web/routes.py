@@ -10,7 +10,6 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from fourfold_services.http.callers import caller
-from fourfold_services.keeper import Keeper
 from fourfold_services.web.endpoints import ENDPOINTS, Call, Endpoint
 from fourfold_services.web.guarding import HEADERS, RefusedError, body_of_write
 from fourfold_services.web.openapi import description
@@ -28,8 +27,7 @@ _PRIVATE = HEADERS | {"Cache-Control": "no-store"}
 _DOWNLOAD = {"Content-Disposition": 'attachment; filename="traceability.csv"'}
 
 
-def web_routes(keeper: Keeper) -> list[BaseRoute]:
-    """Each API route takes its memory from its caller, and so needs nothing of `keeper`."""
+def web_routes() -> list[BaseRoute]:
     files = [file for file in _STATIC.rglob("*") if file.suffix in _TYPES]
     return [
         Route("/", partial(_asset, _STATIC / "index.html")),
