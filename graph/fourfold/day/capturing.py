@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import JsonValue, ValidationError
 
+from fourfold.day.closing import CLOSING
 from fourfold.domains import DOMAINS
 from fourfold.errors import InputError, explain
 from fourfold.model.captures import CAPTURE, Atom, Reach
@@ -96,16 +97,13 @@ def trace_draft(text: str, drafts: Sequence[Draft], occasion: Occasion) -> Draft
 def already_known(view: View, drafts: Sequence[Draft]) -> list[Note | None]:
     """For each draft, a note that it only repeats, as when an agent captures what it recalled."""
     queries = [list(dict.fromkeys(terms(draft.content[:2_000])))[:32] for draft in drafts]
-    found = [
-        view.store.matching(view.scope, Filter(domain), queries, _CANDIDATES)
-        for domain in view.scope.domains
-    ]
+    found = [view.matching(Filter(domain), queries, _CANDIDATES) for domain in view.scope.domains]
     view.notes(id for shelf in found for ids in shelf for id in ids)
     known = []
     for place, draft in enumerate(drafts):
         quoted = view.notes(_RECALLED.findall(draft.content)).values()
         alike = view.notes(id for shelf in found for id in shelf[place]).values()
-        closes = draft.attributes.keys() & {"corrects", "resolves"}
+        closes = draft.attributes.keys() & CLOSING
         repeated = [] if closes else [*quoted, *(n for n in alike if _repeats(draft, n))]
         known.append(next(iter(repeated), None))
     return known

@@ -117,7 +117,7 @@ def _clearly_meant(space: Workspace, correction: Note) -> list[Note]:
     if not wrong:
         return []
     where = Filter(correction.domain, GENERAL_KINDS, before=correction.at)
-    (alike,) = view.store.matching(view.scope, where, [sorted(wrong | matter)], _CANDIDATES)
+    (alike,) = view.matching(where, [sorted(wrong | matter)], _CANDIDATES)
     meant = [
         note
         for note in view.notes(alike).values()

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from fourfold.errors import InputError, NotFoundError
 from fourfold.linking import reasons
@@ -23,6 +24,8 @@ _OLDER = 2_000
 #: Code names a service in every path, and a person in every review.
 _NOT_READ = ("commit", "module")
 _READ_CHARACTERS = 50_000
+#: Names seldom change, so a process needs one for each project that it is writing to.
+_PATTERNS = 16
 
 
 def draft(subject: Subject, *, merged_into: str | None = None) -> Draft:
@@ -55,16 +58,12 @@ class Directory:
         self.all = view.notes(view.store.lookup(view.scope, [key], _ALL).get(key, []))
         self.current = {id: note for id, note in self.all.items() if note.current}
         self._bearers: dict[str, dict[str, Note]] = defaultdict(dict)
-        spellings = set()
+        names = []
         for note in self.current.values():
             for name in (note.title, *note.strings("aliases")):
                 self._bearers[_plain(name)][note.id] = note
-                # "Will" and "Mark" are people only with their capital.
-                exact = name.istitle() and " " not in name
-                words = r"\s+".join(map(re.escape, name.split()))
-                spellings.add((-len(name), f"(?:{words})" if exact else f"(?i:{words})"))
-        either = "|".join(pattern for _, pattern in sorted(spellings))
-        self._mention = re.compile(rf"(?<![\w-])(?:{either})(?![\w-])") if spellings else None
+                names.append(name)
+        self._names = frozenset(names)
 
     def answering(self, name: str) -> list[Note]:
         """To a name, an alias, an id or its first digits. A merged subject's id lives on."""
@@ -91,8 +90,8 @@ class Directory:
     def mentioned(self, note: Note) -> dict[str, list[Note]]:
         """Each name that the note uses, with the subjects that answer to it."""
         names = [n for a in ("subjects", "service", "stakeholder") for n in note.strings(a)]
-        if self._mention and note.kind not in _NOT_READ:
-            names += self._mention.findall(note.text[:_READ_CHARACTERS])
+        if self._names and note.kind not in _NOT_READ:
+            names += _any_of(self._names).findall(note.text[:_READ_CHARACTERS])
         return {name: found for name in dict.fromkeys(names) if (found := self.answering(name))}
 
 
@@ -144,9 +143,22 @@ def _may_mention(space: Workspace, subject: Note) -> set[str]:
     keys = [attribute_key(attribute, n) for attribute in ("service", "subjects") for n in names]
     found = [*view.store.lookup(view.scope, keys, _OLDER).values()]
     for domain in DOMAIN_NAMES:
-        found += view.store.matching(view.scope, Filter(domain), [*map(terms, names)], _OLDER)
+        found += view.matching(Filter(domain), [*map(terms, names)], _OLDER)
     linked = {link.source for link in space.links_at(subject.id)}
     return linked | {id for ids in found for id in ids}
+
+
+@lru_cache(maxsize=_PATTERNS)
+def _any_of(names: frozenset[str]) -> re.Pattern[str]:
+    """The longest name comes first."""
+    spellings = set()
+    for name in names:
+        # "Will" and "Mark" are people only with their capital.
+        exact = name.istitle() and " " not in name
+        words = r"\s+".join(map(re.escape, name.split()))
+        spellings.add((-len(name), f"(?:{words})" if exact else f"(?i:{words})"))
+    either = "|".join(pattern for _, pattern in sorted(spellings))
+    return re.compile(rf"(?<![\w-])(?:{either})(?![\w-])")
 
 
 def _plain(name: str) -> str:
