@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from fourfold.transfer.reading import MAX_FILE
+from fourfold.transfer.lines import MAX_FILE
 from tests.command import CHECKOUT
 
 pytest.importorskip("resource")

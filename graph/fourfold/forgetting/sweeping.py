@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from fourfold.forgetting.quotes import STRUCK, Quotes, strings
+from fourfold.inbox.queue import DELIVERY
 from fourfold.judges import tuning
 from fourfold.judges.llm import answers
 from fourfold.linking.keys import keys_of
@@ -16,7 +17,6 @@ from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.writing.indexing import revision_passage, write_versions
 
-_DELIVERY = "delivery "
 #: Raw text that is kept only for the sake of other notes.
 _RAW_KINDS = ("trace", "suggestion")
 
@@ -166,10 +166,10 @@ class Sweep:
                 if kept != value:
                     change.state[key] = kept
                     self.removed["cached replies"] += 1
-            elif key.startswith(_DELIVERY):
+            elif key.startswith(DELIVERY):
                 if quotes.held_by("\n".join(strings(value))) or any(id in value for id in gone):
                     change.state[key] = None
-                    job = Job(key.removeprefix(_DELIVERY), "deliver")
+                    job = Job(key.removeprefix(DELIVERY), "deliver")
                     change.finished = [*change.finished, job]
                     self.removed["deliveries"] += 1
             elif key.rpartition(" ")[2] in gone:

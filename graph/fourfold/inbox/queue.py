@@ -12,7 +12,7 @@ from fourfold.text.secrets import mask, mask_value
 from fourfold.text.words import encodable
 from fourfold.writing.retrying import until_fresh
 
-_DELIVERY = "delivery "
+DELIVERY = "delivery "
 _SEEN = "delivered "
 _TALLY = "tally of deliveries"
 
@@ -43,7 +43,7 @@ class Inbox:
         """False if it has come before. One that failed is tried again."""
 
         def attempt() -> bool:
-            key = _DELIVERY + delivery.id
+            key = DELIVERY + delivery.id
             stored = self._value(key)
             known = Delivery.model_validate_json(stored) if stored else None
             if known and known.error is None:
@@ -67,7 +67,7 @@ class Inbox:
         return list(found.values())
 
     def get(self, ids: Iterable[str]) -> dict[str, Delivery]:
-        values = {id: self._value(_DELIVERY + id) for id in ids}
+        values = {id: self._value(DELIVERY + id) for id in ids}
         return {id: Delivery.model_validate_json(value) for id, value in values.items() if value}
 
     def close(self, readings: Sequence[Reading]) -> None:
@@ -77,7 +77,7 @@ class Inbox:
             change = Change(finished=[Job(reading.delivery, "deliver") for reading in readings])
             done = []
             for reading in readings:
-                key = _DELIVERY + reading.delivery
+                key = DELIVERY + reading.delivery
                 if stored := self._value(key):
                     change.expected_state[key], change.state[key] = stored, None
                     if reading.fate == "failed":
@@ -112,7 +112,7 @@ class Inbox:
         return [d for d in failed if not prefixes or d.id.startswith(tuple(prefixes))]
 
     def discard(self, ids: Collection[str]) -> None:
-        self._store.commit(self._project, Change(state=dict.fromkeys(_DELIVERY + i for i in ids)))
+        self._store.commit(self._project, Change(state=dict.fromkeys(DELIVERY + i for i in ids)))
 
     def _remember(self, change: Change, done: Sequence[Reading]) -> None:
         seen, counted = self._store.state(self._project, _SEEN), self._value(_TALLY)
@@ -129,7 +129,7 @@ class Inbox:
         ).model_dump_json()
 
     def _held(self) -> dict[str, Delivery]:
-        stored = self._store.state(self._project, _DELIVERY)
+        stored = self._store.state(self._project, DELIVERY)
         return {key: Delivery.model_validate_json(value) for key, value in stored.items()}
 
     def _value(self, key: str) -> str | None:

@@ -4,14 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping
 
-from pydantic import ValidationError
-
-from fourfold.errors import InputError, explain
+from fourfold.errors import InputError
 from fourfold.model.drafts import MAX_DEPTH
 from fourfold.sharing.format import Lived, Ruling, Written
 from fourfold.sharing.pool import Pool, Shared
 from fourfold.text.secrets import mask_value
 from fourfold.transfer.format import Header, TombstoneLine
+from fourfold.transfer.lines import at_line
 from fourfold.writing.admission import stored_size
 
 FORMAT = 1
@@ -31,12 +30,9 @@ def read(pages: Mapping[str, str]) -> Pool:
     pool = Pool()
     for name, page in sorted(pages.items()):
         for number, line in enumerate(page.split("\n"), 1):
-            try:
+            with at_line(name, number):
                 if line.strip() and (record := _record(line)):
                     pool.add(record)
-            except (ValidationError, InputError) as error:
-                cause = explain(error) if isinstance(error, ValidationError) else error
-                raise InputError(f"{name}, line {number}: {cause}") from None
     return pool
 
 
@@ -56,8 +52,7 @@ def _record(line: str) -> Shared | None:
         raise InputError("not JSON") from None
     name = fields.get("record") if isinstance(fields, dict) else None
     if name == "header":
-        if (format := Header.model_validate(fields).format) > FORMAT:
-            raise InputError(f"format {format} comes from a newer Fourfold; upgrade to read it")
+        Header.model_validate(fields).readable(FORMAT)
         return None
     if not isinstance(name, str) or name not in _RECORDS:
         raise InputError(f"record: use one of header, {', '.join(_RECORDS)}")

@@ -1,9 +1,11 @@
 """The records of an export. `docs/formats.md` describes them."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 from pydantic import Field
 
+from fourfold.errors import InputError
 from fourfold.model.entries import Edition
 from fourfold.model.lives import Life
 from fourfold.model.records import Finding, Link, Record, Revision, Version
@@ -21,6 +23,13 @@ class Header(Record):
     format: int
     unlinked: bool = False
     """Some notes were still waiting to be linked."""
+
+    def readable(self, newest: int) -> Self:
+        if self.format > newest:
+            raise InputError(
+                f"format {self.format} comes from a newer Fourfold; upgrade to read it"
+            )
+        return self
 
 
 class NoteLine(Record):

@@ -1,16 +1,12 @@
-"""Reading a file of JSON Lines, all of it, before anything is stored."""
+"""Reading an export or a file of drafts, all of it, before anything is stored."""
 
-import io
-import json
-import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from fourfold.domains import DOMAINS
-from fourfold.errors import InputError, explain
+from fourfold.errors import InputError
 from fourfold.judges.tuning import check_state
 from fourfold.model.drafts import MAX_DEPTH, Draft
 from fourfold.model.records import Finding, Link, Revision
@@ -25,12 +21,8 @@ from fourfold.transfer.format import (
     TombstoneLine,
     VersionLine,
 )
+from fourfold.transfer.lines import at_line, json_lines
 from fourfold.writing.admission import Admitted, admit, stored_size
-
-#: Twice the largest note, with every character escaped.
-MAX_RECORD = 32_000_000
-#: The export of over a million notes. All of a file is held in memory while it is checked.
-MAX_FILE = 8_000_000_000
 
 _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     "note": (NoteLine, "notes"),
@@ -47,7 +39,7 @@ def read(file: Path) -> list[Admitted] | Export:
     drafts: list[Admitted] = []
     export: Export | None = None
     for number, fields in json_lines(file):
-        try:
+        with at_line(file, number):
             if export:
                 _add_record(export, fields)
             elif "record" not in fields:
@@ -55,69 +47,12 @@ def read(file: Path) -> list[Admitted] | Export:
                     admit(Draft.model_validate({k: v for k, v in fields.items() if v is not None}))
                 )
             elif fields["record"] == "header" and not drafts:
-                export = Export(_header(fields))
+                export = Export(Header.model_validate(fields).readable(FORMAT))
             else:
                 raise InputError("an export must begin with its header record")
-        except (ValidationError, InputError) as error:
-            cause = explain(error) if isinstance(error, ValidationError) else error
-            raise InputError(f"{file}, line {number}: {cause}") from None
     if export and (gap := _incomplete(export)):
         raise InputError(f"{file}: {gap}; the export is damaged or cut short")
     return export or drafts
-
-
-def _texts(file: Path) -> Iterator[tuple[int, str]]:
-    """A line at a time, so that a file which is no JSON Lines is refused before it is all read."""
-    number = size = 0
-    too_large = InputError(f"{file}: over {MAX_FILE:,} bytes; split it, or restore a backup")
-    try:
-        with file.open("rb") as data:
-            if os.fstat(data.fileno()).st_size > MAX_FILE:
-                raise too_large
-            text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]))
-            while line := text.readline(MAX_RECORD + 1):
-                number, size = number + 1, size + len(line)
-                if size > MAX_FILE:  # A pipe does not tell its size beforehand.
-                    raise too_large
-                yield number, line.removesuffix("\n")
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}") from None
-    except UnicodeError as error:
-        number += 1 + getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
-        raise InputError(f"{file}, line {number}: not UTF-8; save the file as UTF-8") from None
-
-
-def json_lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    begun = False
-    for number, line in _texts(file):
-        if not begun and line.lstrip().startswith("["):
-            raise InputError(f"{file}: a JSON array; give one object a line, as `jq -c '.[]'` does")
-        if len(line) > MAX_RECORD:
-            raise InputError(f"{file}, line {number}: longer than {MAX_RECORD:,} characters")
-        begun = begun or bool(line.strip())
-        if not line.strip(" \t\x1a"):
-            continue
-        try:
-            fields = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            cause = (
-                f"{error.msg} at column {error.colno}"
-                if isinstance(error, json.JSONDecodeError)
-                else "too deep or too long"
-            )
-            raise InputError(
-                f"{file}, line {number}: not JSON ({cause}); give one object a line"
-            ) from None
-        if not isinstance(fields, dict):
-            raise InputError(f"{file}, line {number}: not a JSON object; give one object a line")
-        yield number, fields
-
-
-def _header(fields: dict[str, Any]) -> Header:
-    header = Header.model_validate(fields)
-    if header.format > FORMAT:
-        raise InputError(f"format {header.format} comes from a newer Fourfold; upgrade to read it")
-    return header
 
 
 def _add_record(export: Export, fields: dict[str, Any]) -> None:

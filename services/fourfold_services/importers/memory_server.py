@@ -8,16 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from fourfold import Draft, InputError
 from fourfold.day import subjects
-from fourfold.errors import explain
 from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.drafts import MAX_CONTENT, MAX_LINE, Citation
 from fourfold.model.identity import digest
 from fourfold.text.pieces import clip
-from fourfold.transfer.reading import json_lines
+from fourfold.transfer.lines import at_line, json_lines
 
 SOURCE = "memory-server"
 
@@ -71,11 +70,8 @@ def accepts(file: Path) -> bool:
 def read(file: Path) -> Graph:
     graph = Graph()
     for number, fields in json_lines(file):
-        try:
+        with at_line(file, number):
             _take(graph, fields)
-        except (ValidationError, InputError) as error:
-            cause = explain(error) if isinstance(error, ValidationError) else error
-            raise InputError(f"{file}, line {number}: {cause}") from None
     for relation in graph.relations:  # The server does not check that both ends exist.
         for name in (relation.source, relation.target):
             graph.entities.setdefault(name, Entity(name=name))
