@@ -12,7 +12,7 @@ from typer import Argument, Option
 from fourfold_services.cli.options import AsJson, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.clients.files import ConfigFile
+    from fourfold_services.clients.files import ConfigFile, EditedFile
     from fourfold_services.workspace import Workspace
 
 
@@ -45,7 +45,7 @@ def init(
     named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
     clients = [CLIENTS[name] for name in named or in_use(workspace.root) or ["claude"]]
     workspace = _on_service(workspace, url) if url else workspace
-    files = [
+    files: list[EditedFile] = [
         register_service(workspace.root, one, workspace.store_name, apart=separate)
         if url and not command
         else register(workspace.root, one, _words(command), apart=separate)

@@ -3,21 +3,13 @@
 import re
 from pathlib import Path
 
-from fourfold_services.clients.files import ConfigFile
+from fourfold_services.clients.files import EditedFile
 
 
-class TextFile(ConfigFile):
-    """It is saved as a configuration file is, but has lines in place of keys."""
-
+class TextFile(EditedFile):
     def __init__(self, path: Path, *, script: bool = False) -> None:
-        self.path, self._script = path, script
-        try:
-            self._saved = path.read_bytes().decode() if path.exists() else ""
-        except OSError as error:
-            raise self._refusal(error.strerror) from None
-        except ValueError:
-            raise self._refusal("it is not UTF-8") from None
-        self._text = self._saved.removeprefix("\ufeff")
+        super().__init__(path)
+        self._script = script
 
     def put_block(self, begin: str, body: str, end: str) -> None:
         """In place of the old one. A new one goes last; in a script first, before any `exit`."""

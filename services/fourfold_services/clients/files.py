@@ -12,20 +12,51 @@ from fourfold_services.clients import jsonc, toml
 _BOM = "\ufeff"
 
 
-class ConfigFile:
+class EditedFile:
     """Edits gather in memory, so that nothing is written until every file has been understood."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._format = toml if path.suffix == ".toml" else jsonc
         try:
             self._saved = path.read_bytes().decode() if path.exists() else ""
-            self._text = self._saved.removeprefix(_BOM)
-            if self._format is jsonc and not self._text.strip():
-                self._text = "{}\n"
-            self._format.read(self._text)
         except OSError as error:
             raise self._refusal(error.strerror) from None
+        except ValueError:
+            raise self._refusal("it is not UTF-8") from None
+        self._text = self._saved.removeprefix(_BOM)
+
+    def save(self) -> bool:
+        """Whether it changed. A client that reads it meanwhile sees all of the old or the new."""
+        text = _BOM * self._saved.startswith(_BOM) + self._text
+        if text == self._saved:
+            return False
+        target = self.path.resolve()  # A link into someone's dotfiles stays a link.
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+                draft = Path(folder, target.name)
+                draft.write_bytes(text.encode())
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be written: {error.strerror}") from None
+        return True
+
+    def _refusal(self, cause: object) -> InputError:
+        return InputError(f"{self.path}: {cause}. Nothing was changed; mend it and try again.")
+
+
+class ConfigFile(EditedFile):
+    """JSON or TOML, edited a key at a time."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._format = toml if path.suffix == ".toml" else jsonc
+        if self._format is jsonc and not self._text.strip():
+            self._text = "{}\n"
+        try:
+            self._format.read(self._text)
         except ValueError as error:
             raise self._refusal(error) from None
 
@@ -53,30 +84,9 @@ class ConfigFile:
         if path[-1] in (self.table(*path[:-1]) or {}):
             self._become(self._format.remove(self._text, path))
 
-    def save(self) -> bool:
-        """Whether it changed. A client that reads it meanwhile sees all of the old or the new."""
-        text = _BOM * self._saved.startswith(_BOM) + self._text
-        if text == self._saved:
-            return False
-        target = self.path.resolve()  # A link into someone's dotfiles stays a link.
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-                draft = Path(folder, target.name)
-                draft.write_bytes(text.encode())
-                if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot be written: {error.strerror}") from None
-        return True
-
     def _become(self, text: str) -> None:
         try:
             self._format.read(text)
         except ValueError:
             raise self._refusal("its layout cannot be edited safely") from None
         self._text = text
-
-    def _refusal(self, cause: object) -> InputError:
-        return InputError(f"{self.path}: {cause}. Nothing was changed; mend it and try again.")

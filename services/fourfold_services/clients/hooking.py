@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +11,8 @@ from typing import Any
 
 from fourfold import InputError
 from fourfold_services.clients.blocks import TextFile
-from fourfold_services.clients.files import ConfigFile
+from fourfold_services.clients.files import ConfigFile, EditedFile
+from fourfold_services.clients.registration import installed_at
 from fourfold_services.sources.checkout import ask
 from fourfold_services.workspace import Workspace
 
@@ -47,7 +47,7 @@ Fourfold remembers this project's requirements, decisions, incidents and convent
 
 @dataclass
 class Installation:
-    files: list[ConfigFile] = field(default_factory=list)
+    files: list[EditedFile] = field(default_factory=list)
     """Not yet saved."""
     notices: list[str] = field(default_factory=list)
 
@@ -170,10 +170,9 @@ def _beside(command: Sequence[str]) -> list[str]:
 
 
 def _own() -> list[str]:
-    found = shutil.which(PROGRAM, path=sysconfig.get_path("scripts")) or shutil.which(PROGRAM)
-    if found is None:
+    if (found := installed_at(PROGRAM)) is None:
         raise InputError(f"cannot tell where {PROGRAM} is installed: install fourfold again")
-    return [Path(found).absolute().as_posix()]
+    return [found.as_posix()]
 
 
 def _hooks(group: object) -> list[Any]:

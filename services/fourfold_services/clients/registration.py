@@ -93,12 +93,16 @@ def in_use(root: Path) -> list[str]:
     return [name for name, c in CLIENTS.items() if any((root / sign).exists() for sign in c.signs)]
 
 
-def own_command() -> list[str]:
-    """By its whole path: an editor's PATH is seldom the shell's."""
-    found = shutil.which("fourfold", path=sysconfig.get_path("scripts")) or shutil.which("fourfold")
-    if found is None:
+def installed_at(program: str) -> Path | None:
+    """Its whole path: an editor's PATH is seldom the shell's."""
+    found = shutil.which(program, path=sysconfig.get_path("scripts")) or shutil.which(program)
+    return Path(found).absolute() if found else None
+
+
+def _own_command() -> list[str]:
+    if (found := installed_at("fourfold")) is None:
         raise InputError("cannot tell where fourfold is installed: name it with --command")
-    return [str(Path(found).absolute())]
+    return [str(found)]
 
 
 def register(root: Path, client: Client, command: Sequence[str], *, apart: bool) -> ConfigFile:
@@ -115,7 +119,7 @@ def register(root: Path, client: Client, command: Sequence[str], *, apart: bool)
         if entry and "url" in entry:
             file.remove((client.table, name))
             entry = None
-        program, *before = command or own_command()
+        program, *before = command or _own_command()
         launch = {"command": program, "args": [*before, *arguments, *client.arguments]}
         for key, value in (launch if entry else {**launch, **client.keys}).items():
             file.put((client.table, name, key), value)
