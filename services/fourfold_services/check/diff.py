@@ -9,10 +9,11 @@ from fourfold.errors import InputError
 from fourfold.model.changes import ChangedFile
 from fourfold_services.sources.checkout import ask
 from fourfold_services.sources.git.commands import fields, lines
+from fourfold_services.sources.git.position import USUAL_DEFAULTS, is_shallow
 
 _DEFAULTS = (
     "origin/HEAD",
-    *(f"{remote}{name}" for remote in ("origin/", "") for name in ("main", "master", "trunk")),
+    *(f"{remote}{name}" for remote in ("origin/", "") for name in USUAL_DEFAULTS),
 )
 _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)", re.DOTALL)
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
@@ -72,21 +73,21 @@ class Diff:
 def _default(root: Path) -> str:
     if name := next((name for name in _DEFAULTS if _find(root, name)), None):
         return name
-    advice = _DEEPEN if _shallow(root) else "give a range, such as develop...HEAD"
+    advice = _DEEPEN if is_shallow(root) else "give a range, such as develop...HEAD"
     raise InputError(f"{root}: there is no default branch to compare with: {advice}")
 
 
 def _fork(root: Path, base: str, head: str) -> str:
     if fork := ask(root, "merge-base", _commit(root, base), _commit(root, head)):
         return fork
-    advice = _DEEPEN if _shallow(root) else f"write {base}..{head} to compare them as they are"
+    advice = _DEEPEN if is_shallow(root) else f"write {base}..{head} to compare them as they are"
     raise InputError(f"{base} and {head} have no commit in common here: {advice}")
 
 
 def _commit(root: Path, name: str) -> str:
     if sha := _find(root, name):
         return sha
-    advice = _DEEPEN if _shallow(root) else "check its spelling, or fetch it"
+    advice = _DEEPEN if is_shallow(root) else "check its spelling, or fetch it"
     raise InputError(f"{name!r:.100} is not a commit in {root}: {advice}")
 
 
@@ -94,7 +95,3 @@ def _find(root: Path, name: str) -> str | None:
     if "\0" in name or name.startswith(("-", "^")):
         return None
     return ask(root, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
-
-
-def _shallow(root: Path) -> bool:
-    return ask(root, "rev-parse", "--is-shallow-repository") == "true"

@@ -7,9 +7,8 @@ from itertools import accumulate
 from fourfold.model.vocabulary import PAST
 from fourfold.text.pieces import clip
 from fourfold_services.check.report import Noted, Report, Reported
-from fourfold_services.cli.notes_view import short
-from fourfold_services.cli.terminal import count
 from fourfold_services.markup import escaped, silenced
+from fourfold_services.wording import count, short
 
 #: By this a CI job finds its earlier comment.
 MARKER = "<!-- fourfold:check -->"

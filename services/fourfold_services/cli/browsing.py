@@ -68,6 +68,3 @@ def _warm(keeper: "Keeper") -> None:
     # The page will say what is wrong.
     with suppress(FourfoldError):
         keeper.memory().search("first question", limit=1)
-
-
-COMMANDS = (ui,)

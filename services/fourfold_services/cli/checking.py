@@ -56,6 +56,3 @@ def check(
     terminal.notify(*made.notices)
     if made.failed:
         raise Exit(_FAILED)
-
-
-COMMANDS = (check,)

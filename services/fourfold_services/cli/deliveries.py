@@ -133,6 +133,3 @@ def _read_here(
     if workspace.service or not ids:
         return [], []
     return file(memory, workspace.settings, ids), memory.catch_up(wait=False)
-
-
-COMMANDS = (event, deliveries)

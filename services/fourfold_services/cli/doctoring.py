@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from fourfold_services.cli.options import AsJson
+from fourfold_services.wording import count
 
 if TYPE_CHECKING:
     from fourfold_services.workspace import Workspace
@@ -69,10 +70,7 @@ def backup(
     if as_json:
         terminal.show_json([{"file": str(file), "projects": projects, "tokens": tokens}])
         return
-    held = terminal.count(sum(projects.values()), "note")
-    held += f" of {terminal.count(len(projects), 'project')}" + ", and the tokens" * tokens
+    held = count(sum(projects.values()), "note")
+    held += f" of {count(len(projects), 'project')}" + ", and the tokens" * tokens
     to = workspace.store_name if restore else file
     terminal.show(terminal.line(f"{'Restored' if restore else 'Copied'} {held}, to {to}."))
-
-
-COMMANDS = (doctor, backup)

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from fourfold_services.cli.judging import after_bulk
 from fourfold_services.cli.options import DOMAINS, AsJson, one_of
+from fourfold_services.wording import count, tally
 
 if TYPE_CHECKING:
     from fourfold import Memory
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from fourfold_services.ingest import Report
     from fourfold_services.sources.settings import SourceSettings
     from fourfold_services.workspace import Workspace
-
-_RESUME = "the same command resumes from there"
 
 
 def ingest(
@@ -47,13 +46,11 @@ def ingest(
     terminal.notify(*report.notices)
 
 
-def read_in(
-    memory: "Memory", paths: Sequence[Path], settings: "SourceSettings | None" = None
-) -> "Report":
+def read_in(memory: "Memory", paths: Sequence[Path], settings: "SourceSettings") -> "Report":
     from fourfold_services.cli import terminal
     from fourfold_services.ingest import ingest
 
-    with terminal.progress(_RESUME) as progress:
+    with terminal.progress() as progress:
         return ingest(memory, paths, progress, settings)
 
 
@@ -118,19 +115,19 @@ def import_(
 ) -> None:
     """Restore an export, or add many notes at once."""
     from fourfold_services import importers
-    from fourfold_services.cli import reply_view, terminal
+    from fourfold_services.cli import terminal
 
     _must_exist([file])
     with workspace.open(create=True) as memory:
-        with terminal.progress(_RESUME) as progress:
+        with terminal.progress() as progress:
             outcomes = importers.load(memory, file, workspace.author).model_dump(exclude={"ids"})
             notices = memory.catch_up(progress)
         notices += after_bulk(workspace, memory)
     if as_json:
         terminal.show_json([outcomes | {"notices": notices}])
     else:
-        notes = terminal.count(sum(outcomes.values()), "note")
-        terminal.show(f"{notes}: {reply_view.tally(outcomes)}")
+        notes = count(sum(outcomes.values()), "note")
+        terminal.show(f"{notes}: {tally(outcomes)}")
     terminal.notify(*notices)
 
 

@@ -9,6 +9,7 @@ from typer import Argument, Option, confirm
 
 from fourfold_services.cli.asking import as_stored
 from fourfold_services.cli.options import AsJson, one_of
+from fourfold_services.wording import count
 
 if TYPE_CHECKING:
     from fourfold import Memory
@@ -98,7 +99,7 @@ def dream(
         report = memory.undream(id) if undo else memory.dream(apply=not dry_run)
         if not dry_run:
             _follow(memory, workspace)
-    changes = terminal.count(len(report.steps), "change")
+    changes = count(len(report.steps), "change")
     if undo:
         summary = f"Undid {changes} of dream {report.id}."
     elif report.id:
@@ -129,7 +130,7 @@ def purge(
             doomed = memory.purge(names, apply=False).erased
             with suppress(NotFoundError):  # An id that is not here has no title to show.
                 terminal.notify(*(f"{note.id} {note.name}" for note in memory.get(names)))
-            confirm(f"Erase {terminal.count(len(doomed), 'note')} for good?", abort=True, err=True)
+            confirm(f"Erase {count(len(doomed), 'note')} for good?", abort=True, err=True)
         report = memory.purge(names, apply=not dry_run)
         # Said before anything else can fail, since it cannot be taken back.
         if as_json:
@@ -144,9 +145,6 @@ def purge(
 
 def _follow(memory: "Memory", workspace: "Workspace") -> None:
     from fourfold_services.cli import terminal
-    from fourfold_services.vault.writing import follow
+    from fourfold_services.vault import follow
 
     terminal.notify(*follow(memory, workspace))
-
-
-COMMANDS = (tend, dream, purge)

@@ -6,8 +6,9 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from fourfold.forgetting.reports import Dispute, Dream, Purge, Standing, Step
-from fourfold_services.cli.notes_view import indented, section, short
-from fourfold_services.cli.terminal import count, line
+from fourfold_services.cli.notes_view import indented, section
+from fourfold_services.cli.terminal import line
+from fourfold_services.wording import count, short
 
 _HEADINGS = {
     "merged": "Merged",

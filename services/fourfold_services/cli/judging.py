@@ -19,7 +19,7 @@ def tune(
 ) -> None:
     """Fit the threshold for links to this project's verdicts."""
     from fourfold import InputError
-    from fourfold_services.cli import reply_view, terminal
+    from fourfold_services.cli import status_view, terminal
 
     if dry_run and undo:
         raise InputError("give --dry-run or --undo, not both")
@@ -32,7 +32,7 @@ def tune(
             fields, said = {"threshold": restored}, [f"The threshold is {restored:g} again."]
         else:
             fit = memory.tune(apply=not dry_run)
-            fields, said = fit.model_dump(), reply_view.tuning(fit)
+            fields, said = fit.model_dump(), status_view.tuning(fit)
         notices = memory.catch_up(progress) if undo or fit.applied else []
     if as_json:
         terminal.show_json([{**fields, "notices": notices}])
@@ -50,11 +50,11 @@ def refine(
     as_json: AsJson = False,
 ) -> None:
     """Let the LLM judge the notes that await it."""
-    from fourfold_services.cli import reply_view, terminal
+    from fourfold_services.cli import status_view, terminal
 
     with workspace.open() as memory:
         estimate = memory.estimate(everything=everything)
-        said = reply_view.estimate(estimate)
+        said = status_view.estimate(estimate)
         notices = [] if dry_run else _announced_run(memory, said, everything)
         usage = memory.status().llm
     if as_json:
@@ -63,14 +63,14 @@ def refine(
     elif dry_run:
         terminal.show(terminal.line(said))
     elif usage:
-        terminal.show(*reply_view.table(reply_view.spending(usage)))
+        terminal.show(*status_view.table(status_view.spending(usage)))
     terminal.notify(*notices)
 
 
 def after_bulk(workspace: "Workspace", memory: "Memory") -> list[str]:
     """The notes are stored and linked by now, so nothing that befalls the LLM fails the command."""
     from fourfold import ModelError
-    from fourfold_services.cli import reply_view
+    from fourfold_services.cli import status_view
 
     if not workspace.llm:
         return []
@@ -78,7 +78,7 @@ def after_bulk(workspace: "Workspace", memory: "Memory") -> list[str]:
         estimate = memory.estimate()
     except ModelError as error:
         return [str(error)]
-    return _announced_run(memory, reply_view.estimate(estimate)) if estimate.notes else []
+    return _announced_run(memory, status_view.estimate(estimate)) if estimate.notes else []
 
 
 def _announced_run(memory: "Memory", estimate: str, everything: bool = False) -> list[str]:

@@ -6,12 +6,13 @@ from fourfold.model.records import Link
 from fourfold.model.replies import Answer, Brief
 from fourfold.model.vocabulary import PAST, DomainName
 from fourfold.text.pieces import clip
+from fourfold_services.wording import short_ref
 
 _LANES: tuple[DomainName, ...] = ("requirements", "architecture", "code", "infrastructure")
 #: Mermaid reads quotes, HTML, Markdown, `$$`, `%%`, `fa:` and its own entities inside a label, and
 #: a backtick could end the fence around it. So all but plain prose is spelled as an entity.
 _NOT_PROSE = re.compile(r"[^\w ,./?!'()+·…“”’-]|(?<![^\W_])_|_(?![^\W_])")  # noqa: RUF001
-_TITLE, _SENTENCE, _SHA = 90, 160, 7
+_TITLE, _SENTENCE = 90, 160
 #: Strokes only, so that the text keeps the colours of a light or dark page.
 _CLASSES = {
     "past": "stroke-dasharray:4 3,opacity:0.6",
@@ -43,7 +44,7 @@ def mermaid(answer: Answer) -> str:
 
 
 def _node(note: Brief) -> str:
-    ref = note.ref[:_SHA] if note.ref and note.kind == "commit" else note.ref
+    ref = short_ref(note)
     status = note.status if note.status in PAST or note.status == "proposed" else None
     facts = " · ".join(filter(None, [note.kind, ref, note.at.date().isoformat(), status]))
     lines = [_text(note.title, _TITLE), _text(facts, _TITLE)]

@@ -8,34 +8,13 @@ from rich.text import Text
 
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.replies import Brief
-from fourfold.model.vocabulary import PAST, LinkType
+from fourfold.model.vocabulary import PAST
+from fourfold_services import wording
 from fourfold_services.cli.terminal import line
+from fourfold_services.wording import short, short_ref
 
 Named = Brief | Note
 Names = Mapping[str, Named]
-
-#: Commands take a prefix of an id, and eight digits stay unique among millions but for a few.
-_ID_DIGITS = 8
-_SHA_DIGITS = 7
-
-#: What the note at one end says of the note at the other: from the source, and from the target.
-_WORDING: dict[LinkType, tuple[str, str]] = {
-    "implements": ("implements", "implemented by"),
-    "decided_by": ("decided by", "decided for"),
-    "requires": ("requires", "required by"),
-    "deployed_in": ("deployed in", "deployed"),
-    "caused_by": ("caused by", "caused"),
-    "affects": ("affects", "affected by"),
-    "conflicts_with": ("conflicts with", "conflicts with"),
-    "supports": ("supports", "supported by"),
-    "supersedes": ("supersedes", "superseded by"),
-    "consolidated_from": ("consolidated from", "consolidated into"),
-    "relates_to": ("relates to", "relates to"),
-}
-
-
-def short(id: str) -> str:
-    return id[:_ID_DIGITS]
 
 
 def indented(*rows: RenderableType) -> RenderableType:
@@ -52,7 +31,7 @@ def title(note: Named) -> Text:
 
 
 def facts(note: Named) -> Text:
-    ref = note.ref[:_SHA_DIGITS] if note.ref and note.kind == "commit" else note.ref
+    ref = short_ref(note)
     status = note.status.upper() if note.status in PAST else note.status
     if note.superseded_by:
         status += f" by {', '.join(map(short, note.superseded_by))}"
@@ -76,9 +55,8 @@ def brief(note: Brief) -> RenderableType:
 
 
 def relation(link: Link, seen_from: str) -> Text:
-    wording = _WORDING[link.type][seen_from != link.source]
-    prefix = {"accepted": "", "proposed": "perhaps ", "rejected": "(rejected) "}[link.state]
-    return Text(f"{prefix}{wording}: ", "red" if link.type == "conflicts_with" else "magenta")
+    colour = "red" if link.type == "conflicts_with" else "magenta"
+    return Text(f"{wording.relation(link, seen_from)}: ", colour)
 
 
 def evidence(link: Link) -> Text:

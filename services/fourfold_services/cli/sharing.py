@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from fourfold_services.cli.options import AsJson
+from fourfold_services.wording import count
 
 if TYPE_CHECKING:
     from fourfold_services.workspace import Workspace
@@ -31,21 +32,17 @@ def sync(
     notes = RemoteNotes(workspace.root, remote, ref)
     notes.claim(workspace.settings.project)
     with workspace.open(create=True) as memory:
-        with terminal.progress("the same command resumes from there") as progress:
+        with terminal.progress() as progress:
             done = rounds.sync(memory, notes, push=not no_push, progress=progress)
-        if workspace.settings.vault:
-            done.notices.extend(vault.write_promoted(memory, workspace.settings.vault))
+        done.notices.extend(vault.follow(memory, workspace))
     if as_json:
         terminal.show_json([done.model_dump(mode="json")])
     else:
         for verb, counts in (("Received", done.received), ("Sent", done.sent)):
-            said = [terminal.count(n, what.removesuffix("s")) for what, n in counts.items() if n]
+            said = [count(n, what.removesuffix("s")) for what, n in counts.items() if n]
             label = "Not sent" if verb == "Sent" and no_push else verb
             terminal.show(terminal.line(f"{label}: {', '.join(said) or 'nothing'}."))
     if done.waiting:
-        waiting = terminal.count(done.waiting, "verdict")
+        waiting = count(done.waiting, "verdict")
         terminal.notify(f"Waiting for their notes: {waiting}. Pull, ingest and sync again.")
     terminal.notify(*done.notices)
-
-
-COMMANDS = (sync,)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 from typer import Argument, Option
 
 from fourfold_services.cli.options import AsJson, one_of
+from fourfold_services.wording import short
 
 if TYPE_CHECKING:
     from fourfold.model.captures import Subject
@@ -74,4 +75,4 @@ def subject(
 
 def _described(one: "Subject") -> str:
     also = f", also {', '.join(one.aliases)}" if one.aliases else ""
-    return f"{one.id[:8]} {one.name}{f' ({one.type})' if one.type else ''}{also}"
+    return f"{short(one.id)} {one.name}{f' ({one.type})' if one.type else ''}{also}"

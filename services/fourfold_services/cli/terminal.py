@@ -24,10 +24,6 @@ def line(text: str, style: str = "") -> Text:
     return plain(" ".join(text.split()), style)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def show(*blocks: RenderableType) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
@@ -63,7 +59,9 @@ def complain(message: str) -> None:
 
 
 @contextmanager
-def progress(resume: str) -> Iterator[Callable[[str, int, int], None]]:
+def progress(
+    resume: str = "the same command resumes from there",
+) -> Iterator[Callable[[str, int, int], None]]:
     """Bars on a terminal, and a line for each tenth in a log. After Ctrl-C it says `resume`."""
     try:
         with _bars() if sys.stderr.isatty() else _tenths() as report:

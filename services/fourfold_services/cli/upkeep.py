@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def status(workspace: "Workspace", as_json: AsJson = False) -> None:
     """Say what the store holds, and what is waiting or has failed."""
     from fourfold.errors import AccessError
-    from fourfold_services.cli import reply_view, terminal
+    from fourfold_services.cli import status_view, terminal
     from fourfold_services.ingest import behind
     from fourfold_services.webhooks.working import status_rows
 
@@ -29,7 +29,7 @@ def status(workspace: "Workspace", as_json: AsJson = False) -> None:
         fields = health.model_dump(mode="json") | events
         terminal.show_json([{"store": workspace.store_name, **fields, "notices": notices}])
     else:
-        terminal.show(*reply_view.health(health, workspace.store_name, events))
+        terminal.show(*status_view.health(health, workspace.store_name, events))
     terminal.notify(*notices)
 
 

@@ -11,7 +11,7 @@ from fourfold_services.clients import hooking
 from fourfold_services.clients.registration import CLIENTS, registered, starts
 from fourfold_services.doctor.report import Check
 from fourfold_services.settings import PREFIX, Settings
-from fourfold_services.sources.checkout import ask
+from fourfold_services.sources.git.position import is_shallow
 from fourfold_services.workspace import Workspace
 
 #: A variable that is less like a setting than this is somebody's own, not a slip.
@@ -52,7 +52,7 @@ def _git(workspace: Workspace) -> Iterator[Check]:
         says = "not on the PATH: ingest reads files without their history, and sync cannot run"
     elif not workspace.checkout:
         says = f"{workspace.root} is no repository that git will read, so it has no history"
-    elif ask(workspace.root, "rev-parse", "--is-shallow-repository") == "true":
+    elif is_shallow(workspace.root):
         says = "this clone is shallow: `git fetch --unshallow` gets the rest of its history"
     else:
         yield Check(name="git", state="ok", says=f"the repository is {workspace.repo}")

@@ -9,6 +9,7 @@ from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.sources.checkout import ask, locate
 from fourfold_services.sources.git.position import head_of, present
 from fourfold_services.sources.listing import printable
+from fourfold_services.wording import count
 
 _ADVICE = "run `fourfold ingest .` at its root"
 
@@ -37,10 +38,9 @@ def behind(memory: Memory, folder: Path) -> str | None:
         return f"The last ingest of {repo} did not finish: {_ADVICE}."
     read = [f"^{sha}" for sha in present(checkout.root, (mark.head for mark in marks))]
     paths = filter(None, scopes)
-    count = int(ask(checkout.root, "rev-list", "--count", head, *read, "--", *paths) or 0)
-    if read and count:
-        commits = "1 commit" if count == 1 else f"{count:,} commits"
-        return f"The store is {commits} behind this checkout: {_ADVICE}."
+    unread = int(ask(checkout.root, "rev-list", "--count", head, *read, "--", *paths) or 0)
+    if read and unread:
+        return f"The store is {count(unread, 'commit')} behind this checkout: {_ADVICE}."
     if read and scopes != [""]:
         return None
     return f"The store was filled from another commit than the one checked out: {_ADVICE}."

@@ -121,7 +121,7 @@ def _use(keeper: Keeper, given: _Use) -> Json:
     promoted = [s.id for s in keeper.memory().use(given.ids, given.task) if s.stage == "promoted"]
     if not promoted:
         return {"text": "Noted."}
-    from fourfold_services.vault.writing import follow
+    from fourfold_services.vault import follow
 
     notices = follow(keeper.memory(), keeper.workspace)
     said = {"text": f"Noted. These no longer fade: {', '.join(promoted)}."}

@@ -11,8 +11,8 @@ import yaml
 
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Detail
-from fourfold_services.cli.notes_view import relation, short
 from fourfold_services.markup import escaped
+from fourfold_services.wording import relation, short
 
 MARKER = "<!-- fourfold:generated -->"
 #: Leaves room for the id and the folders under the 260 characters of a path on Windows.
@@ -100,8 +100,7 @@ def _front_matter(note: Note) -> str:
 def _links(note: Note, links: Iterable[Link], stems: Mapping[str, str]) -> Iterable[str]:
     for link in links:
         if link.state == "accepted" and (other := stems.get(short(link.other(note.id)))):
-            wording = relation(link, note.id).plain
-            yield f"{wording}[[{other}]] ({escaped(link.reason)})"
+            yield f"{relation(link, note.id)}: [[{other}]] ({escaped(link.reason)})"
 
 
 def _history(note: Detail, stems: Mapping[str, str]) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from fourfold.model.replies import Brief
 from fourfold.surveys.coverage import Coverage, Trace
+from fourfold_services.wording import short_ref
 
 _HEADER = ("Requirement", "Title", "Status", "Decisions", "Code count", "Code", "Incidents", "Gaps")
 #: Where a spreadsheet would begin a formula: at the start of a cell, or after what it takes for a
@@ -37,7 +38,7 @@ def _row(notes: dict[str, Brief], trace: Trace) -> Iterable[str]:
 
 
 def _name(note: Brief) -> str:
-    ref = note.ref[:_SHA] if note.ref and note.kind == "commit" else note.ref
+    ref = short_ref(note, _SHA)
     return f"{ref} {note.title}" if ref and ref not in note.title else note.title
 
 

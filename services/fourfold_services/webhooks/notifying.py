@@ -10,6 +10,7 @@ from fourfold import Memory
 from fourfold.model.records import Finding
 from fourfold_services.sources.files import clip
 from fourfold_services.webhooks.counters import NOTIFICATIONS
+from fourfold_services.wording import short
 
 _TIMEOUT_SECONDS = 4
 RETRY_SECONDS = 60
@@ -49,7 +50,7 @@ def message(project: str, findings: Sequence[Finding]) -> dict[str, object]:
     lines = [f"Fourfold, project {project}:"]
     for finding in findings[:_LISTED]:
         kind = finding.type.replace("_", " ").capitalize()
-        lines.append(f"• {kind}: {clip(finding.sentence, _SENTENCE)} ({finding.id[:8]})")
+        lines.append(f"• {kind}: {clip(finding.sentence, _SENTENCE)} ({short(finding.id)})")
     if more := len(findings[_LISTED:]):
         lines.append(f"And {more} more: see fourfold findings.")
     # Escaped, a note's words can neither call the channel nor pose as a link.

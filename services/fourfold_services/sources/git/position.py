@@ -8,7 +8,7 @@ from fourfold_services.sources.checkout import ask
 from fourfold_services.sources.git.commands import fields, lines
 
 #: Tried in this order where no remote says which branch is the default.
-_USUAL_DEFAULTS = ("main", "master", "trunk")
+USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ def present(root: Path, shas: Iterable[str]) -> list[str]:
     return [sha for sha in shas if sha.isalnum() and ask(root, "cat-file", "-t", sha) == "commit"]
 
 
+def is_shallow(root: Path) -> bool:
+    return ask(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
 def is_partial(root: Path) -> bool:
     """Whether old versions of files would have to be downloaded."""
     return bool(ask(root, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$"))
@@ -65,7 +69,7 @@ def _default_refs(root: Path) -> list[str]:
     )
     refs = dict(line.split(" ", 1) for line in listed)
     stated = _branch_name(refs.get("refs/remotes/origin/HEAD", ""))
-    for name in (stated, *_USUAL_DEFAULTS):
+    for name in (stated, *USUAL_DEFAULTS):
         if found := [ref for ref in refs if _branch_name(ref) == name]:
             return found
     return []

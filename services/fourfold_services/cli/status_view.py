@@ -1,0 +1,80 @@
+"""How a store's health, a tuning and the LLM's cost read in a terminal."""
+
+from collections.abc import Mapping
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from fourfold.model.replies import Estimate, Health, Tuning, Usage
+from fourfold_services.cli.terminal import line
+from fourfold_services.wording import count, tally
+
+
+def health(status: Health, store: str, events: Mapping[str, object]) -> list[RenderableType]:
+    rows = [("store", store), ("project", status.project), ("model", status.model or "none yet")]
+    rows += [(domain, tally(kinds)) for domain, kinds in status.notes.items()] or [
+        ("notes", "none")
+    ]
+    rows += [("links", tally(status.links)), ("findings", tally(status.findings))]
+    rows += [
+        (f"{job.stage} jobs", tally({"waiting": job.waiting, "failed": job.failed}) + last)
+        for job in status.jobs
+        for last in [f"; last error: {job.error}" if job.error else ""]
+    ]
+    rows += [(name.replace("_", " "), _spelled(value)) for name, value in events.items() if value]
+    return table(rows + (spending(status.llm) if status.llm else []))
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, dict):
+        return tally(value)
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def table(rows: list[tuple[str, str]]) -> list[RenderableType]:
+    return [Text.assemble((f"{label:15} ", "bold"), line(value)) for label, value in rows]
+
+
+def estimate(likely: Estimate) -> str:
+    if not likely.calls:
+        return "There is nothing to ask the LLM."
+    price = "its price is not known" if likely.cost is None else f"about ${likely.cost:,.4f}"
+    return (
+        f"{count(likely.notes, 'note')} for {likely.model}: about {count(likely.calls, 'call')}, "
+        f"{likely.input_tokens:,} tokens in and {likely.output_tokens:,} out; {price}."
+    )
+
+
+def tuning(fit: Tuning) -> list[str]:
+    if fit.verdicts < fit.needed:
+        return [
+            f"Tuning needs {fit.needed} verdicts on the local judge's links, and there are "
+            f"{fit.verdicts}. Give more with `fourfold review accept` and `reject`."
+        ]
+    scores = (
+        f"Of {fit.verdicts} verdicts, the threshold in use gets {fit.right_before} right. "
+        f"Thresholds fitted without the verdict that they judge get {fit.right_after} right."
+    )
+    move = f"from {fit.threshold_before:g} to {fit.threshold_after:g}"
+    if fit.applied:
+        return [scores, f"The threshold has moved {move}. `fourfold tune --undo` moves it back."]
+    if fit.right_after > fit.right_before:
+        return [scores, f"The threshold would move {move}."]
+    return [scores, f"That is no gain, so it stays at {fit.threshold_before:g}."]
+
+
+def spending(usage: Usage) -> list[tuple[str, str]]:
+    spent = (
+        f"{count(usage.calls, 'call')}, {usage.input_tokens:,} tokens in and "
+        f"{usage.output_tokens:,} out, ${usage.cost:,.4f}"
+    )
+    if usage.unpriced_calls:
+        spent += f" ({count(usage.unpriced_calls, 'call')} of unknown price)"
+    rows = [
+        ("llm", f"{usage.model}: {spent}" if usage.calls else "no calls yet"),
+        ("llm faults", tally(usage.faults) if usage.faults else ""),
+        ("llm last fault", usage.last_fault or ""),
+        ("llm paused", f"until {usage.paused_until:%F %T} UTC" if usage.paused_until else ""),
+        ("llm dropped", tally(usage.dropped) if usage.dropped else ""),
+    ]
+    return [(label, value) for label, value in rows if value]
