@@ -142,9 +142,41 @@ def test_a_date_that_could_be_either_way_round_is_reported():
 
 
 @pytest.mark.parametrize(
+    ("others", "month", "doubts"),
+    [
+        (["25/03/2025"], 4, []),
+        (["03/25/2025"], 3, []),
+        (["25/03/2025", "03/26/2025"], 3, ["read 03/04/2025 month first"]),
+    ],
+)
+def test_other_dates_show_the_order_unless_they_disagree(others, month, doubts):
+    rows = [[f"Carts are kept from {date}", date] for date in (*others, "03/04/2025")]
+    read = reading(table([["Requirement", "Created"], *rows]), "a.csv")
+    assert read.drafts[-1].at.month == month
+    assert [doubt.partition(";")[0] for doubt in read.doubts] == doubts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Requirement,Estimate\nCarts are kept,3\nFaxes are sent,5\n",
+        "Requirements;\n\nEstimate;User story\n3;Carts are kept\n5;Faxes are sent\n",
+        "Requirements\nEstimate,User story\n3,Carts are kept\n5,Faxes are sent\n",
+        "Requirement,,\nCarts are kept,,\nFaxes are sent,,\n",
+        "Requirement,Priority,Days\nCarts are kept,1,3\nFaxes are sent,2,5\nGrand total,,8\n",
+        "ID,Requirement,Priority\nR-1,Carts are kept,1\nR-2,Faxes are sent,2\n,Total:,3\n",
+    ],
+)
+def test_unknown_columns_and_a_total_change_no_requirement(text):
+    titles = [draft.title for draft in reading(text, "a.csv").drafts]
+    assert titles == ["Carts are kept", "Faxes are sent"]
+
+
+@pytest.mark.parametrize(
     ("text", "path"),
     [
         ("id,name,description,status\n1,Kettle,Boils water,sold\n", "products.csv"),
+        ("description,amount\nKettle,20\n", "backlog.csv"),
         ('[{"number": 1, "title": "Pilot", "minutes": 42}]', "episodes.json"),
         ('{"name": "shop"} // no issues', "package.json"),
     ],

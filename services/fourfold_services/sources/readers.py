@@ -12,7 +12,7 @@ from fourfold_services.sources.reports import codeowners, coverage, elements, ju
 from fourfold_services.sources.requirements import doorstop, dumps, features, sheets, strictdoc
 
 #: Raise this when a reader would make other notes of the same file: every file is then read again.
-EDITION = 2
+EDITION = 3
 
 OTHER_YAML = "YAML that is no Compose, Kubernetes, CI or Doorstop file"
 

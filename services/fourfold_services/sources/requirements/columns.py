@@ -42,16 +42,26 @@ class Table:
     rows: list[Row]
     self_evident: bool
     """Its header says that these are requirements."""
+    width: int
+    """How many of its columns have a name, known or not."""
 
 
-def table_in(grid: Sequence[Sequence[str]]) -> Table | None:
-    """Of the first rows, the header is the one that names the most columns."""
+def table_in(grid: Sequence[Sequence[str]], *, by_one_column: bool = False) -> Table | None:
+    """Of the first rows, the header is the one that names the most columns.
+
+    With `by_one_column`, one such as "Requirement" will do among others that are not known. A
+    title can read the same, so it has to stand in the first of the fullest rows.
+    """
     headers = [_columns(row) for row in grid[:HEADER_ROWS]]
     fit = [
         index
         for index, columns in enumerate(headers)
         if columns.keys() & {"title", "text"} and (len(columns) > 1 or len(grid[index]) == 1)
     ]
+    if by_one_column and headers:
+        fullest = max(range(len(headers)), key=lambda index: sum(map(bool, grid[index])))
+        names = (_spelled(grid[fullest][i]) for i in headers[fullest].get("text", ()))
+        fit = [fullest, *fit] if any(map(_ABOUT_REQUIREMENTS.search, names)) else fit
     if not fit:
         return None
     start = max(fit, key=lambda index: len(headers[index]))
@@ -65,7 +75,8 @@ def table_in(grid: Sequence[Sequence[str]]) -> Table | None:
         if row != header
     ]
     named = " | ".join(_spelled(header[i]) for places in columns.values() for i in places)
-    return Table(frozenset(columns), rows, bool(_ABOUT_REQUIREMENTS.search(named)))
+    self_evident = bool(_ABOUT_REQUIREMENTS.search(named))
+    return Table(frozenset(columns), rows, self_evident, sum(map(bool, header)))
 
 
 def cell(row: Row, meaning: str) -> str:

@@ -17,6 +17,7 @@ from fourfold_services.sources.requirements.tickets import Comment, Ticket
 
 _KEY = re.compile(r"[A-Za-z]\w*-\d+")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d{2,4}\b")
+_TOTAL = re.compile(r"(?:(?:grand |sub-? ?)?totals?|sum):?", re.I)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -27,10 +28,15 @@ class _Calendar:
         cells = (c for row in table.rows for m in ("created", "updated") for c in row.get(m, ()))
         dates = [match for text in cells if (match := _NUMERIC_DATE.match(text))]
         self._day_first = not any(int(date[3]) > 12 for date in dates)
-        unsure = [date[0] for date in dates if date[2] != "." and date[1] != date[3]]
+        either_way = [
+            d for d in dates if int(d[1]) != int(d[3]) and max(int(d[1]), int(d[3])) <= 12
+        ]
+        unsure = [date[0] for date in either_way if date[2] != "." or not self._day_first]
         self.doubts: dict[str, str] = {}
-        if unsure and self._day_first and not any(int(date[1]) > 12 for date in dates):
-            self.doubts["order"] = f"read {unsure[0]} day first; write YYYY-MM-DD to be sure"
+        # Either no date shows the order, or they disagree, as when several people typed them.
+        if unsure and self._day_first != any(int(date[1]) > 12 for date in dates):
+            first = "day" if self._day_first else "month"
+            self.doubts["order"] = f"read {unsure[0]} {first} first; write YYYY-MM-DD to be sure"
 
     def read(self, text: str) -> datetime | None:
         if re.fullmatch(r"\d{5}(?:\.\d+)?", text):
@@ -70,6 +76,8 @@ def read(table: Table, file: SourceFile) -> Reading:
 def _states_something(row: Row, table: Table) -> bool:
     """Where rows have ids, one with a lone cell is a heading, a total or a footnote."""
     words = cell(row, "title") or cell(row, "text")
+    if _TOTAL.fullmatch(words) and not (cell(row, "key") or cell(row, "id")):
+        return False
     is_lone = table.meanings & {"id", "key"} and sum(map(bool, row.values())) == 1
     return bool(words and (not is_lone or DEMAND.search(words)))
 

@@ -63,18 +63,18 @@ def _holds_requirements(table: Table, name: str) -> bool:
 def _separated(file: SourceFile) -> list[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), exclusions.MAX_EXPORT_BYTES))
 
-    def recognised(separator: str) -> int:
+    def recognised(separator: str) -> tuple[int, int]:
         opening = islice(csv.reader(io.StringIO(file.text), delimiter=separator), HEADER_ROWS)
-        table = table_in(list(opening))
-        return len(table.meanings) if table else 0
+        table = table_in(list(opening), by_one_column=True)
+        return (len(table.meanings), table.width) if table else (0, 0)
 
-    if not recognised(separator := max(_SEPARATORS, key=recognised)):
+    if not any(recognised(separator := max(_SEPARATORS, key=recognised))):
         return []
     # An unclosed quote would swallow the rows below it, and their requirements would be dropped.
     ending = "\n\0"
     lines = csv.reader(io.StringIO(file.text + ending), delimiter=separator, skipinitialspace=True)
     *grid, last = lines
-    table = table_in(grid)
+    table = table_in(grid, by_one_column=True)
     if not table or not _holds_requirements(table, str(file.path)):
         return []
     if last != ["\0"]:
@@ -98,7 +98,7 @@ def _workbook(file: SourceFile) -> list[Table]:
             sheet.reset_dimensions()
             values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS + 1)
             grid = [["" if v is None else str(v) for v in row[:_MOST_COLUMNS]] for row in values]
-            table = table_in(grid)
+            table = table_in(grid, by_one_column=True)
             if table and _holds_requirements(table, f"{file.path.name} {sheet.title}"):
                 if any(map(any, grid[_MOST_ROWS:])):
                     raise InputError(f"sheet {sheet.title}: more than {_MOST_ROWS:,} rows")
