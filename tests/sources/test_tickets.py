@@ -162,6 +162,7 @@ def test_other_dates_show_the_order_unless_they_disagree(others, month, doubts):
         "Requirement,Estimate\nCarts are kept,3\nFaxes are sent,5\n",
         "Requirements;\n\nEstimate;User story\n3;Carts are kept\n5;Faxes are sent\n",
         "Requirements\nEstimate,User story\n3,Carts are kept\n5,Faxes are sent\n",
+        "Requirement,Status\nCarts are kept,Open\n---,---\nFaxes are sent,Open\n",
         "Requirement,,\nCarts are kept,,\nFaxes are sent,,\n",
         "Requirement,Priority,Days\nCarts are kept,1,3\nFaxes are sent,2,5\nGrand total,,8\n",
         "ID,Requirement,Priority\nR-1,Carts are kept,1\nR-2,Faxes are sent,2\n,Total:,3\n",

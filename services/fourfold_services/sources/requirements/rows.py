@@ -79,7 +79,7 @@ def _states_something(row: Row, table: Table) -> bool:
     if _TOTAL.fullmatch(words) and not (cell(row, "key") or cell(row, "id")):
         return False
     is_lone = table.meanings & {"id", "key"} and sum(map(bool, row.values())) == 1
-    return bool(words and (not is_lone or DEMAND.search(words)))
+    return any(map(str.isalnum, words)) and bool(not is_lone or DEMAND.search(words))
 
 
 def _ticket(row: Row, calendar: _Calendar) -> Ticket:
