@@ -3,7 +3,8 @@ reads them, and it decides what of them is seen."""
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
@@ -14,11 +15,14 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES
 from fourfold.stores import journal
 from fourfold.stores.interface import Stamped, Store
+from fourfold.stores.mirror.following import Follower
 
 V = TypeVar("V")
 
 #: Of each part, roughly. The notes are about 4,000 short ones.
 _MOST_BYTES = 20_000_000
+#: While a backlog is linked: the notes and profiles of a project of 100,000.
+_BULK_BYTES = 1_000_000_000
 #: A walk that wants more links of each type than this goes to the store.
 FANOUT = 32
 _MOST_PROJECTS = 16
@@ -61,6 +65,14 @@ class Copies(Generic[V]):
                 self._newer.pop(key, None)
                 self._older.pop(key, None)
 
+    def widen(self, more: int) -> None:
+        with self._lock:
+            self._most += more
+            if self._bytes > self._most // 2:
+                self._newer, self._bytes = {}, 0
+            if more < 0:
+                self._older = {}
+
     def _keep(self, values: dict[str, V], drops: int) -> None:
         with self._lock:
             if drops != self._drops:
@@ -91,12 +103,25 @@ class Cache:
         self._hops: Copies[dict[object, list[Link]]] = Copies(lambda _: 12_000)
         self.derived: Copies[Any] = Copies(lambda value: value.size)
         """Whatever is worked out from a note's passages, for as long as they hold."""
+        self.followers = {domain: Follower(project, domain) for domain in DOMAIN_NAMES}
+
+    @contextmanager
+    def roomy(self) -> Iterator[None]:
+        """For a bulk run, which would otherwise read each note again for every batch."""
+        parts = self._entries, self.derived
+        for copies in parts:
+            copies.widen(_BULK_BYTES)
+        try:
+            yield
+        finally:
+            for copies in parts:
+                copies.widen(-_BULK_BYTES)
 
     def refresh(self, store: Store) -> None:
         """Drop what has changed. After this, nothing is older than the call."""
-        parts: dict[str, tuple[Copies[Any], ...]] = {
+        parts: dict[str, tuple[Copies[Any] | Follower, ...]] = {
             "entries": (self._entries,),
-            "passages": (self._passages, self.derived),
+            "passages": (self._passages, self.derived, *self.followers.values()),
             "links": (self._links, self._hops),
             "words": (self._words,),
         }

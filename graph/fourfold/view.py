@@ -1,7 +1,8 @@
 """The store as one scope sees it. Every read goes through here, so access is decided once."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +11,9 @@ from fourfold.model.entries import Entry, Passage, fold
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, LinkType, Origin
-from fourfold.stores.interface import Filter, Stamped, Store
+from fourfold.stores.interface import Filter, Stamped, Store, Vectors
+from fourfold.stores.mirror.following import Distant
+from fourfold.stores.mirror.passages import Mirror, Sought
 
 #: The pseudo-term that every shared note holds, so that its count is the number of notes.
 EVERY_NOTE = ""
@@ -34,10 +37,12 @@ class WordCounts:
         return counts[DOMAIN_NAMES.index(domain)] if domain else sum(counts)
 
     def rarity(self, term: str, domain: DomainName | None = None) -> float:
-        """BM25's inverse document frequency."""
-        holding = self.of(term, domain)
-        notes = max(self.of(EVERY_NOTE, domain), holding)
-        return math.log(1 + (notes - holding + 1) / (holding + 0.5))
+        return rarity_of(self.of(term, domain), self.of(EVERY_NOTE, domain))
+
+
+def rarity_of(holding: int, notes: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (max(notes, holding) - holding + 1) / (holding + 0.5))
 
 
 def _raiser(finding: Finding) -> Origin:
@@ -127,6 +132,20 @@ class View:
             return found
         return {id: [p for p in own if p.id not in self._withheld] for id, own in found.items()}
 
+    def nearest(self, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
+        """As `Store.nearest`. What it returns has yet to pass `notes`."""
+        with self._mirror(where, len(vectors)) as mirror:
+            if mirror is not None:
+                return mirror.nearest(vectors, Sought(k, where.kinds, self.scope.viewer))
+        return self.store.nearest(self.scope, where, vectors, k)
+
+    def matching(self, where: Filter, queries: Sequence[Sequence[str]], k: int) -> list[list[str]]:
+        """As `Store.matching`. What it returns has yet to pass `notes`."""
+        with self._mirror(where, len(queries)) as mirror:
+            if mirror is not None:
+                return mirror.matching(queries, Sought(k, where.kinds, self.scope.viewer))
+        return self.store.matching(self.scope, where, queries, k)
+
     def narrowed(self, where: Filter) -> Filter:
         """So that notes which are out of sight do not take the places of candidates."""
         if where.domain not in self.scope.domains:
@@ -152,6 +171,17 @@ class View:
 
     def word_counts(self, terms: Iterable[str]) -> WordCounts:
         return WordCounts(self.cache.word_counts(self.store, {*terms, EVERY_NOTE}))
+
+    def _mirror(self, where: Filter, searches: int) -> AbstractContextManager[Mirror | None]:
+        plain = self.scope.as_of is None and where == Filter(where.domain, where.kinds)
+        if not (plain and (store := self._distant)):
+            return nullcontext()
+        notes = self.word_counts([]).of(EVERY_NOTE, where.domain)
+        return self.cache.followers[where.domain].fresh(store, notes, searches)
+
+    @cached_property
+    def _distant(self) -> Distant | None:
+        return self.store if isinstance(self.store, Distant) else None
 
     def _load(self, ids: set[str]) -> None:
         scope, held = self.scope, self._admitted(ids)

@@ -9,7 +9,7 @@ from fourfold import Memory
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LINK_TYPES
 from fourfold.stores import journal
-from fourfold.stores.sqlite.vectors import EXACT, Block
+from fourfold.stores.mirror.vectors import EXACT, Block
 from fourfold.view import View
 from tests.library.notes import CHOICE, add, decision, edited, fact, get, spelled, story
 

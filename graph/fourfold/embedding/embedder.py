@@ -71,6 +71,10 @@ class Embedder:
         vectors = encoder.encode(texts) if texts else np.zeros((0, 0), np.float32)
         return Embedded(vectors, stored, stored or signature.model_dump_json())
 
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self._loaded)
+
     def beside(self, project: str) -> "Embedder":
         """That of another project, with the models that this one has loaded."""
         other = copy.copy(self)

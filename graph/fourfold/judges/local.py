@@ -9,8 +9,10 @@ from fourfold.judges.stated import put_stated
 from fourfold.judges.weights import confidence, fitted, likelihood
 from fourfold.linking.agreement import Surroundings
 from fourfold.linking.circumstances import circumstantial
-from fourfold.linking.neighbourhood import Neighbourhood, Scout
+from fourfold.linking.neighbourhood import Neighbourhood
+from fourfold.linking.profiles import profiles_of
 from fourfold.linking.references import referenced
+from fourfold.linking.scouting import Scout
 from fourfold.linking.signals import Pair, pairs
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import ASIDE_KINDS, LINK_TYPES
@@ -69,7 +71,7 @@ class LocalJudge:
         view = space.view
         if hood.is_everything:
             space.load_links(id for group in hood.members.values() for id in group)
-        near = {id for id, _ in hood.searched} - hood.batch
+        near = set().union(*hood.searched.values()) - hood.batch
         known = {k.key: k for k in view.hops(near, LINK_TYPES, _KNOWN_LINKS)}
         owners = (
             [id for group in hood.members.values() for id in group]
@@ -82,6 +84,6 @@ class LocalJudge:
             end for link in stated if not hood.batch.isdisjoint(link.ends) for end in link.ends
         }
         judged = [id for id, n in view.notes(sorted(cited)).items() if n.kind not in ASIDE_KINDS]
-        hood.add(self._scout.profiles(view, judged).values())
+        hood.add(profiles_of(view, judged).values())
         linked = {k.ends: max(k.confidence, _LEAST) for k in known.values() if by_similarity(k)}
         return Case(hood, pairs(hood, linked), stated)

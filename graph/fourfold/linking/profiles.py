@@ -3,15 +3,15 @@
 import hashlib
 import math
 import posixpath
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fourfold.cache import Copies
 from fourfold.domains.declaration import GENERAL_KINDS, MUTED_TAGS
 from fourfold.linking.reasons import prose
 from fourfold.model.entries import Passage
@@ -19,14 +19,13 @@ from fourfold.model.records import Note
 from fourfold.stores.interface import Vectors
 from fourfold.text.quantities import Quantity, quantities
 from fourfold.text.words import terms
-from fourfold.view import EVERY_NOTE, View, WordCounts
+from fourfold.view import EVERY_NOTE, View, rarity_of
 
 #: The long tail of a long document's words adds time and no accuracy.
 _KEPT_TERMS = 300
 _SOUGHT_TERMS = 10
 #: In a project of more notes than this, a word's weight holds until it has grown by this share.
 _SETTLED, _DRIFT = 300, 0.2
-_BULK_BYTES = 200_000_000
 _MEASURED_KINDS = ("requirement", "decision", "config", "incident", "deploy")
 
 
@@ -45,11 +44,14 @@ class Profile:
     """The mean direction of its passages."""
     words: dict[str, float]
     """TF-IDF weights, of unit length."""
-    packed: tuple[NDArray[np.int64], Vectors]
-    """Those terms as numbers, with their weights; then the same for its title and paths alone."""
+    terms: bytes
+    """Those terms as 64-bit numbers; then the same for its title and paths alone."""
+    weights: bytes
+    """Theirs, as 32-bit floats."""
     sought: tuple[str, ...]
     """The words by which to look for its neighbours."""
-    figures: tuple[Quantity, ...]
+    measured: bool
+    """Whether its figures say what it is about."""
     among: int
     """How many notes the project had when its words were weighed."""
 
@@ -58,25 +60,22 @@ class Profile:
         return 4_000 + 120 * len(self.words)
 
     @property
+    def figures(self) -> list[Quantity]:
+        return quantities(prose(self.note)) if self.measured else []
+
+    @property
     def folder(self) -> str:
         return posixpath.dirname(self.note.path or next(iter(self.note.strings("paths")), ""))
 
 
-def for_a_bulk_run() -> Copies[Profile]:
-    """Room for more profiles than a process should keep for good."""
-    return Copies(lambda profile: profile.size, _BULK_BYTES)
-
-
-def profiles_of(
-    view: View, ids: Iterable[str], own: Copies[Profile] | None = None
-) -> dict[str, Profile]:
+def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
     """Muted and retired notes have none: only a reference links them."""
     notes = {
         id: note
         for id, note in view.notes(ids).items()
         if MUTED_TAGS.isdisjoint(note.tags) and note.status != "retired"
     }
-    size, kept = view.word_counts([]).of(EVERY_NOTE), own or view.cache.derived
+    size, kept = view.word_counts([]).of(EVERY_NOTE), view.cache.derived
 
     def fetch(missing: list[str]) -> dict[str, Profile]:
         return _build(view, [notes[id] for id in missing], size)
@@ -90,8 +89,6 @@ def profiles_of(
     ]:
         kept.drop(old)
         found |= kept.get(old, fetch)
-    if own:  # No journal tells it when their vectors arrive.
-        own.drop([id for id, profile in found.items() if profile.vector is None])
     return {
         id: p if (p := found[id]).note is note else replace(p, note=note)
         for id, note in notes.items()
@@ -108,14 +105,17 @@ def _build(view: View, notes: list[Note], among: int) -> dict[str, Profile]:
     }
     vocabulary = {term for counts in counted.values() for term in counts}
     frequencies = view.word_counts(vocabulary)
-    rarity = {term: frequencies.rarity(term) for term in vocabulary}
+    holding = {term: sum(frequencies.counts[term]) for term in vocabulary}
+    by_count = {count: rarity_of(count, among) for count in set(holding.values())}
+    rarity = {term: by_count[count] for term, count in holding.items()}
+    shared = {term for term, count in holding.items() if count > 1}
     return {
         note.id: _profile(
             note,
             passages[note.id],
             _unit(counted[note.id], rarity),
             _unit(Counter(labels[note.id]), rarity),
-            frequencies,
+            shared.__contains__,
             among,
         )
         for note in notes
@@ -136,7 +136,7 @@ def _profile(
     passages: list[Passage],
     words: dict[str, float],
     label: dict[str, float],
-    frequencies: WordCounts,
+    shared: Callable[[str], bool],
     among: int,
 ) -> Profile:
     vectors = [np.frombuffer(p.vector, "<f4") for p in passages if p.vector]
@@ -146,20 +146,12 @@ def _profile(
     elif vectors and len(vectors) == len(passages):
         mean = np.mean(vectors, axis=0)
         vector = (mean / max(float(np.linalg.norm(mean)), 1e-9)).astype(np.float32)
-    sought = tuple(term for term in words if frequencies.of(term) > 1 or note.private)[
-        :_SOUGHT_TERMS
-    ]
-    figures = (
-        tuple(quantities(prose(note)))
-        if note.kind in _MEASURED_KINDS and len(passages) <= 2
-        else ()
-    )
-    packed = (
-        np.array([*map(_number, [*words, *label])], np.int64),
-        np.array([*words.values(), *label.values()], np.float32),
-    )
+    sought = tuple(islice(words if note.private else filter(shared, words), _SOUGHT_TERMS))
+    measured = note.kind in _MEASURED_KINDS and len(passages) <= 2
+    numbers = array("q", map(_number, [*words, *label])).tobytes()
+    weights = array("f", [*words.values(), *label.values()]).tobytes()
     role = role_of(note.domain, note.kind)
-    return Profile(note, role, vector, words, packed, sought, figures, among)
+    return Profile(note, role, vector, words, numbers, weights, sought, measured, among)
 
 
 @lru_cache(maxsize=30_000)
@@ -169,9 +161,10 @@ def _number(term: str) -> int:
 
 
 def _unit(counts: Mapping[str, int], rarity: Mapping[str, float]) -> dict[str, float]:
-    weights = {t: (1 + math.log(n)) * rarity[t] for t, n in counts.items() if not t.isdigit()}
-    length = math.hypot(*weights.values()) or 1
-    return {
-        t: weights[t] / length
-        for t in sorted(weights, key=lambda t: (-weights[t], t))[:_KEPT_TERMS]
-    }
+    lightness = [
+        (-rarity[term] if n == 1 else -(1 + math.log(n)) * rarity[term], term)
+        for term, n in counts.items()
+        if not term.isdigit()
+    ]
+    length = -math.hypot(*[light for light, _ in lightness]) or 1
+    return {term: light / length for light, term in sorted(lightness)[:_KEPT_TERMS]}

@@ -4,9 +4,10 @@ import itertools
 import math
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from fourfold.domains.code import changes_only_prose
 from fourfold.linking.neighbourhood import CANDIDATES, PAIRS, ROLES, Neighbourhood
 from fourfold.linking.profiles import Profile
-from fourfold.linking.similarity import compare
+from fourfold.linking.similarity import Group, compare
 from fourfold.stores.interface import Vectors
 
 #: The similarity of two unrelated notes of one project, which pads a short list of candidates.
@@ -73,20 +74,31 @@ def pairs(hood: Neighbourhood, linked: Mapping[frozenset[str], float]) -> list[P
             by_roles[a.role, b.role].add(frozenset(ends))
         else:
             found.append(Pair(a, b, {}, False, True, 0, 0, linked[frozenset(ends)]))
+
+    @cache
+    def group(role: str) -> Group:
+        members = hood.members[role]
+        return Group([members[id] for id in sorted(members)])
+
     for first, second in itertools.combinations_with_replacement(roles, 2):
-        sides = ((first, second), (second, first))
-        known = all(any(hood.knows(id, other) for id in hood.members[own]) for own, other in sides)
+        if frozenset((first, second)) not in PAIRS:
+            continue
+        known = all(
+            other in hood.whole or not hood.searched[other].isdisjoint(hood.members[own])
+            for own, other in ((first, second), (second, first))
+        )
         known &= hood.contested is None or not own_roles.isdisjoint((first, second))
-        if frozenset((first, second)) in PAIRS and (known or by_roles[first, second]):
-            found += _block(hood, first, second, by_roles[first, second])
+        if known or by_roles[first, second]:
+            found += _block(hood, group(first), group(second), by_roles[first, second])
     return found
 
 
 def _block(
-    hood: Neighbourhood, first: str, second: str, linked: set[frozenset[str]]
+    hood: Neighbourhood, ours: Group, theirs: Group, linked: set[frozenset[str]]
 ) -> Iterator[Pair]:
-    rows, columns = ([p for _, p in sorted(hood.members[role].items())] for role in (first, second))
-    alike = compare(rows, columns)
+    rows, columns = ours.profiles, theirs.profiles
+    first, second = rows[0].role, columns[0].role
+    alike = compare(ours, theirs)
     score = _with_folders(alike.blend, columns) if second == "module" else alike.blend
     if first == second:
         np.fill_diagonal(score, 0)
@@ -97,22 +109,25 @@ def _block(
     worth = (
         (sides[0].leading() | sides[1].leading().T) & sides[0].near(reach) & sides[1].near(reach).T
     )
-    if hood.contested is not None:
-        worth &= np.logical_or.outer(
-            *([p.note.id in hood.batch for p in s] for s in (rows, columns))
-        )
     places = [{p.note.id: i for i, p in enumerate(side)} for side in (rows, columns)]
+    known = np.outer(
+        *(
+            _among(own, own if role in hood.whole else hood.searched[role])
+            for own, role in zip(places, (second, first), strict=True)
+        )
+    )
+    worth &= known
+    if hood.contested is not None:
+        new = worth & np.logical_or.outer(*(_among(own, hood.batch) for own in places))
+        # A rival that is yet to be judged has no link to speak for it.
+        worth &= new if hood.settled else np.logical_or.outer(new.any(axis=1), new.any(axis=0))
     for x, y in itertools.chain(*(itertools.permutations(pair) for pair in linked)):
         if x in places[0] and y in places[1]:
             worth[places[0][x], places[1][y]] = True
-    known = np.outer(
-        [hood.knows(p.note.id, second) for p in rows],
-        [hood.knows(p.note.id, first) for p in columns],
-    )
     for i, j in np.argwhere(np.triu(worth, 1) if first == second else worth).tolist():
         a, b = rows[i], columns[j]
         stands = frozenset((a.note.id, b.note.id)) in linked
-        if not (known[i, j] or stands) or _settled(a, b):
+        if _settled(a, b):
             continue
         ends = [sides[0].of(i, j), sides[1].of(j, i)]
         if second != "module":
@@ -133,6 +148,12 @@ def _block(
             ),
         }
         yield Pair(a, b, signals, bool(known[i, j]), stands, float(alike.blend[i, j]), crowd)
+
+
+def _among(places: Mapping[str, int], ids: Iterable[str]) -> NDArray[np.bool_]:
+    mask = np.zeros(len(places), np.bool_)
+    mask[[places[id] for id in ids if id in places]] = True
+    return mask
 
 
 class _Standing:
@@ -162,7 +183,7 @@ class _Standing:
         return score / max(top[0], _BACKGROUND), math.log(rank), score - float(self._rest[row])
 
 
-def _with_folders(score: Vectors, modules: list[Profile]) -> Vectors:
+def _with_folders(score: Vectors, modules: Sequence[Profile]) -> Vectors:
     """A component may be a whole tree, so each file takes the best of the folders above it."""
     folders: dict[tuple[str | None, str], list[int]] = defaultdict(list)
     for place, module in enumerate(modules):
@@ -193,8 +214,10 @@ def _settled(a: Profile, b: Profile) -> bool:
 def _circumstances(a: Profile, b: Profile) -> dict[str, float]:
     earlier, later = sorted((a, b), key=lambda profile: profile.note.at)
     gap = later.note.at - earlier.note.at
-    measured = any(
-        x.comparable(y) and x.dimension != "duration" for x in a.figures for y in b.figures
+    measured = (
+        a.measured
+        and b.measured
+        and any(x.comparable(y) and x.dimension != "duration" for x in a.figures for y in b.figures)
     )
     facts = {
         " and ".join(sorted((a.role, b.role))): True,

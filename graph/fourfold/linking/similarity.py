@@ -1,4 +1,4 @@
-"""How alike every note of one list is to every note of another."""
+"""How alike every note of one group is to every note of another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from fourfold.linking.profiles import Profile
 from fourfold.stores.interface import Vectors
 
-_Packed = tuple[NDArray[np.int64], Vectors, NDArray[np.int64]]
-"""The term, weight and row of each entry of a sparse matrix."""
-#: Up to this many, multiplying by zeros is quicker than finding the terms that both sides have.
-_FEW_TERMS = 600
+#: A dense product does this many multiplications in the time that a join takes for one match.
+_DENSE_ADVANTAGE = 500
+#: It bounds a join to about a hundred megabytes.
+_MOST_MATCHES = 3_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,54 +24,60 @@ class Similarity:
     blend: Vectors
 
 
-def compare(rows: Sequence[Profile], columns: Sequence[Profile]) -> Similarity:
-    ours, theirs = _packed(rows), _packed(columns)
-    shared = np.sort(min(ours[0], theirs[0], key=len))
-    shared = shared[np.diff(shared, prepend=-1) != 0]
-    if len(shared) > _FEW_TERMS:
-        shared = np.intersect1d(ours[0], theirs[0])
-    # Each side has its notes' words, and below them their labels.
-    dots = _dense(ours, shared, len(rows)) @ _dense(theirs, shared, len(columns)).T
-    height, width = len(rows), len(columns)
-    words, ours_named, theirs_named = (
-        dots[:height, :width],
-        dots[height:, :width],
-        dots[:height, width:],
-    )
-    label = np.maximum(ours_named, theirs_named)
+class Group:
+    """Profiles as matrices. That of the terms is sparse, with the notes' labels below their words."""
+
+    def __init__(self, profiles: Sequence[Profile]) -> None:
+        self.profiles, self.size = profiles, len(profiles)
+        terms = np.frombuffer(b"".join([p.terms for p in profiles]), np.int64)
+        weights = np.frombuffer(b"".join([p.weights for p in profiles]), np.float32)
+        lengths = [n for p in profiles for n in (len(p.words), len(p.weights) // 4 - len(p.words))]
+        rows = np.repeat(np.arange(2 * self.size).reshape(2, -1).T.ravel(), lengths)
+        order = terms.argsort()
+        self.terms, self.weights, self.rows = terms[order], weights[order], rows[order]
+        vectors = {n: p.vector for n, p in enumerate(profiles) if p.vector is not None}
+        self.embedded = list(vectors) if len(set(map(len, vectors.values()))) == 1 else []
+        self.vectors = np.array(list(vectors.values()) if self.embedded else [], np.float32)
+
+
+def compare(rows: Group, columns: Group) -> Similarity:
+    fewer_first = len(rows.terms) <= len(columns.terms)
+    dots = _dots(rows, columns) if fewer_first else _dots(columns, rows).T
+    height, width = rows.size, columns.size
+    words = dots[:height, :width]
+    label = np.maximum(dots[height:, :width], dots[:height, width:])
     meaning = _meaning(rows, columns, words)
     return Similarity(meaning, words, label, np.maximum(meaning, 0) + 0.75 * words + 0.25 * label)
 
 
-def _meaning(rows: Sequence[Profile], columns: Sequence[Profile], words: Vectors) -> Vectors:
-    """Where a note has no vector yet, the cosine that such an overlap of words usually has."""
-    vectors = [p.vector for p in (*rows, *columns) if p.vector is not None]
-    if len(vectors) == len(rows) + len(columns) and len(set(map(len, vectors))) == 1:
-        matrix = np.concatenate(vectors).reshape(len(vectors), -1)
-        return np.asarray(matrix[: len(rows)] @ matrix[len(rows) :].T)
-    meaning: Vectors = np.minimum(0.12 + 1.5 * words, 0.8).astype(np.float32)
-    ours, theirs = (
-        {i: p.vector for i, p in enumerate(side) if p.vector is not None}
-        for side in (rows, columns)
-    )
-    if ours and theirs and len({len(v) for v in (*ours.values(), *theirs.values())}) == 1:
-        cosines = np.array(list(ours.values())) @ np.array(list(theirs.values())).T
-        meaning[np.ix_(list(ours), list(theirs))] = cosines
-    return meaning
+def _dots(ours: Group, theirs: Group) -> Vectors:
+    starts = theirs.terms.searchsorted(ours.terms)
+    counts = theirs.terms.searchsorted(ours.terms, "right") - starts
+    matches, shape = int(counts.sum()), (2 * ours.size, 2 * theirs.size)
+    if matches > shape[0] * shape[1]:
+        shared = np.unique(ours.terms[counts > 0])
+        if matches > min(_MOST_MATCHES, shape[0] * shape[1] * len(shared) / _DENSE_ADVANTAGE):
+            return _dense(ours, shared) @ _dense(theirs, shared).T
+    met = np.arange(matches) + np.repeat(starts + counts - counts.cumsum(), counts)
+    cells = np.repeat(ours.rows * shape[1], counts) + theirs.rows[met]
+    products = np.repeat(ours.weights, counts) * theirs.weights[met]
+    return np.bincount(cells, products, shape[0] * shape[1]).astype(np.float32).reshape(shape)
 
 
-def _packed(side: Sequence[Profile]) -> _Packed:
-    terms, weights = (np.concatenate(part) for part in zip(*[p.packed for p in side], strict=True))
-    lengths = [n for p in side for n in (len(p.words), len(p.packed[0]) - len(p.words))]
-    rows = np.arange(2 * len(side)).reshape(2, -1).T.ravel()
-    return terms, weights, np.repeat(rows, lengths)
-
-
-def _dense(side: _Packed, shared: NDArray[np.int64], notes: int) -> Vectors:
-    terms, weights, rows = side
-    matrix = np.zeros((2 * notes, len(shared)), np.float32)
-    if len(shared):
-        columns = np.minimum(np.searchsorted(shared, terms), len(shared) - 1)
-        held = shared[columns] == terms
-        matrix[rows[held], columns[held]] = weights[held]
+def _dense(group: Group, shared: NDArray[np.int64]) -> Vectors:
+    matrix = np.zeros((2 * group.size, len(shared)), np.float32)
+    columns = np.minimum(shared.searchsorted(group.terms), len(shared) - 1)
+    held = shared[columns] == group.terms
+    matrix[group.rows[held], columns[held]] = group.weights[held]
     return matrix
+
+
+def _meaning(rows: Group, columns: Group, words: Vectors) -> Vectors:
+    """Where a note has no vector yet, the cosine that such an overlap of words usually has."""
+    comparable = rows.embedded and rows.vectors.shape[1:] == columns.vectors.shape[1:]
+    if comparable and (len(rows.embedded), len(columns.embedded)) == words.shape:
+        return rows.vectors @ columns.vectors.T
+    meaning: Vectors = np.minimum(0.12 + 1.5 * words, 0.8).astype(np.float32)
+    if comparable:
+        meaning[np.ix_(rows.embedded, columns.embedded)] = rows.vectors @ columns.vectors.T
+    return meaning

@@ -72,13 +72,13 @@ def nominate(view: View, query: Query, wheres: Iterable[Filter], k: int) -> list
         if not notes and view.scope.viewer is None:
             continue
         if query.vector is not None:
-            sources.append(partial(view.store.nearest, view.scope, where, query.vector[None]))
+            sources.append(partial(view.nearest, where, query.vector[None]))
         telling = [
             t
             for t in query.terms
             if query.counts.of(t, where.domain) <= max(_LARGE, _COMMON * notes)
         ]
-        sources.append(partial(view.store.matching, view.scope, where, [telling or query.terms]))
+        sources.append(partial(view.matching, where, [telling or query.terms]))
     found = [source(k)[0] for source in sources]
     view.notes(id for ids in found for id in ids)  # In one read, which scoring then needs.
     return [id for pair in zip(sources, found, strict=True) for id in _made_up(view, *pair, k)]

@@ -1,7 +1,7 @@
 """Storing notes. A note and its jobs commit together, before anything else is tried."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from itertools import islice
 
@@ -22,6 +22,9 @@ BATCH = 500
 _RETIRED = digest("retired")
 #: The last time at which an event found a note as it is, or absent, and so wrote no version.
 _CONFIRMED = "confirmed "
+
+Embed = Callable[[Change], Collection[str]]
+"""Puts vectors into a change, and names the notes that then need no more."""
 
 
 class Intake:
@@ -68,9 +71,11 @@ class Intake:
             )
         return change
 
-    def commit(self, lease: Lease | None = None) -> None:
+    def commit(self, lease: Lease | None = None, embed: Embed | None = None) -> None:
         change = self.change()
-        jobs = [Job(id, stage) for id in self._versions for stage in ("embed", "link")]
+        embedded = embed(change) if embed else ()
+        jobs = [Job(id, "embed") for id in self._versions if id not in embedded]
+        jobs += [Job(id, "link") for id in self._versions]
         if lease:
             change.lease, change.claimed = lease, jobs
         else:
@@ -80,7 +85,12 @@ class Intake:
 
 
 def store_notes(
-    store: Store, project: str, batch: Sequence[Admitted], now: datetime, lease: Lease | None = None
+    store: Store,
+    project: str,
+    batch: Sequence[Admitted],
+    now: datetime,
+    lease: Lease | None = None,
+    embed: Embed | None = None,
 ) -> list[Outcome]:
     def attempt() -> list[Outcome]:
         intake = Intake(store, project, [admitted.id for admitted in batch])
@@ -90,7 +100,7 @@ def store_notes(
             "unchanged" if admitted.id in purged else _take(intake, admitted, now)
             for admitted in batch
         ]
-        intake.commit(lease)
+        intake.commit(lease, embed)
         return outcomes
 
     return until_fresh(attempt)

@@ -7,12 +7,15 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
+from fourfold.cache import cache_of
 from fourfold.day import closing, subjects
 from fourfold.embedding.embedder import RETRY_SECONDS, SWITCHED_OFF, Embedder, words_only
 from fourfold.errors import ModelError, StoreError
 from fourfold.judges.interface import Judge
 from fourfold.judges.llm.questions import may_be_sent
 from fourfold.judges.local import LocalJudge
+from fourfold.model.entries import Passage
+from fourfold.model.records import Version
 from fourfold.model.replies import Outcome
 from fourfold.model.scope import Scope
 from fourfold.model.times import Clock
@@ -34,6 +37,8 @@ _BATCH: dict[Stage, int] = {"embed": 256, "index": 256, "link": 400}
 _LABELS: dict[Stage, str] = {"embed": "embedding", "index": "embedding", "link": "linking"}
 #: Passages embedded and committed at a time.
 _PASSAGES = 512
+#: Up to so many are embedded before they are stored.
+_SHORT = 8
 _POLL_SECONDS = 0.25
 
 
@@ -54,13 +59,22 @@ class Pipeline:
     def add(self, batch: Sequence[Admitted]) -> tuple[list[Outcome], list[str]]:
         """Whatever fails after the notes are stored is a notice, and their jobs stay queued."""
         lease, ids = _lease(), list(dict.fromkeys(admitted.id for admitted in batch))
-        outcomes = intake.store_notes(self._store, self._project, batch, self._clock(), lease)
+        embedded: set[str] = set()
+
+        def embed(change: Change) -> set[str]:
+            embedded.clear()
+            embedded.update(self._embed_within(change))
+            return embedded
+
+        outcomes = intake.store_notes(
+            self._store, self._project, batch, self._clock(), lease, embed
+        )
         notices = []
         try:
             stage: Stage
             for stage in ("embed", "link"):
                 # A retry finishes what its first attempt left undone.
-                held = ids
+                held = [id for id in ids if stage == "link" or id not in embedded]
                 if "unchanged" in outcomes:
                     held = self._store.take(self._project, stage, lease, len(ids), ids)
                 if held:
@@ -78,16 +92,18 @@ class Pipeline:
             if total and stage != "link" and (cause := self._model_trouble()):
                 notices.append(words_only(cause))
                 continue
-            while total:
-                if progress:
-                    progress(_LABELS[stage], done, max(done, total))
-                if ids := self._store.take(self._project, stage, lease, _BATCH[stage]):
-                    notices += self._run(stage, ids, lease, judge)
-                    done += len(ids)
-                elif wait and self._waiting(stage, failed=False):
-                    time.sleep(_POLL_SECONDS)
-                else:
-                    break
+            bulk = stage == "link" and total > _BATCH[stage]
+            with cache_of(self._store, self._project).roomy() if bulk else nullcontext():
+                while total:
+                    if progress:
+                        progress(_LABELS[stage], done, max(done, total))
+                    if ids := self._store.take(self._project, stage, lease, _BATCH[stage]):
+                        notices += self._run(stage, ids, lease, judge)
+                        done += len(ids)
+                    elif wait and self._waiting(stage, failed=False):
+                        time.sleep(_POLL_SECONDS)
+                    else:
+                        break
         return list(dict.fromkeys(notices))
 
     def _waiting(self, stage: Stage, *, failed: bool = True) -> int:
@@ -147,6 +163,27 @@ class Pipeline:
 
         until_fresh(attempt)
 
+    def _embed_within(self, change: Change) -> list[str]:
+        """Short new notes take their vectors with them, which spares a commit. Storing them never
+        waits for a model to load, and a failure is left for their jobs to meet."""
+        new = [write for write in change.notes if len(write.entry.editions) == 1]
+        pieces = [(w.entry.latest, p) for w in new for p in w.passages if p.position >= 0]
+        if not (self._embedder.is_loaded and 0 < len(pieces) <= _SHORT):
+            return []
+        try:
+            self._put_vectors(change, pieces)
+        except Exception:
+            return []
+        return [write.entry.id for write in new]
+
+    def _put_vectors(self, change: Change, pieces: Sequence[tuple[Version, Passage]]) -> None:
+        embedded = self._embedder.embed([embedding_text(*piece) for piece in pieces])
+        embedded.guard(change)
+        change.vectors = {
+            (passage.note, passage.id): vector.astype("<f4").tobytes()
+            for (_, passage), vector in zip(pieces, embedded.vectors, strict=True)
+        }
+
     def _embed(self, ids: list[str], stage: Stage, lease: Lease, inline: bool) -> None:
         store, project = self._store, self._project
         bare = [p for p in store.passages(project, ids, None) if p.position >= 0 and not p.vector]
@@ -155,14 +192,7 @@ class Pipeline:
         for start in range(0, max(1, len(bare)), _PASSAGES):
             change = Change(lease=lease, held=jobs, repeatable=True)
             if passages := bare[start : start + _PASSAGES]:
-                embedded = self._embedder.embed(
-                    [embedding_text(versions[p.note, p.id], p) for p in passages]
-                )
-                embedded.guard(change)
-                change.vectors = {
-                    (p.note, p.id): v.astype("<f4").tobytes()
-                    for p, v in zip(passages, embedded.vectors, strict=True)
-                }
+                self._put_vectors(change, [(versions[p.note, p.id], p) for p in passages])
             if start + _PASSAGES >= len(bare):
                 change.finished = jobs
                 # The note may have been linked by its words alone meanwhile.

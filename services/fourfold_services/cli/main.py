@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -80,6 +81,8 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # Notes hold no cycles, and looking for some among the cached ones took a fifth of the time.
+    gc.set_threshold(50_000, 20, 20)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every note.
     build()(prog_name="fourfold")

@@ -53,8 +53,8 @@ def questions_for(
 
 def _nearest(view: View, profile: Profile, domain: DomainName) -> list[str]:
     """By meaning and by words, in turn."""
-    store, where = view.store, Filter(domain)
-    ranked = store.matching(view.scope, where, [profile.sought], _FETCHED)
+    where = Filter(domain)
+    ranked = view.matching(where, [profile.sought], _FETCHED)
     if profile.vector is not None:
-        ranked = store.nearest(view.scope, where, np.stack([profile.vector]), _FETCHED) + ranked
+        ranked = view.nearest(where, np.stack([profile.vector]), _FETCHED) + ranked
     return list(dict.fromkeys(id for rank in zip_longest(*ranked) for id in rank if id))

@@ -1,7 +1,7 @@
 """The `Store` on Neo4j."""
 
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from fourfold.model.entries import Entry, Passage
@@ -10,6 +10,7 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores.damage import reporting_damage
 from fourfold.stores.interface import Change, Filter, Stamped, Vectors
+from fourfold.stores.mirror.following import Shelved
 from fourfold.stores.neo4j import address, schema, writes
 from fourfold.stores.neo4j.checkup import Checkup
 from fourfold.stores.neo4j.clauses import (
@@ -24,12 +25,19 @@ from fourfold.stores.neo4j.clauses import (
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.jobs import JobQueue
 from fourfold.stores.neo4j.links import LinkReads
-from fourfold.stores.neo4j.names import journal_uid, uid, uid_prefix, uids
+from fourfold.stores.neo4j.names import journal_uid, shelf_label, uid, uid_prefix, uids
 from fourfold.stores.neo4j.search import Search
 from fourfold.stores.neo4j.shelves import Indexes
 from fourfold.stores.neo4j.turns import Turn
 
 _EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"
+
+_SHELVED = "[n.id, p.id, n.kind, n.owner, p.terms, p.vector]"
+_SHELF = f"""
+    MATCH (p:Passage) USING INDEX p:Passage(uid)
+    WHERE $after < p.uid < $end AND $label IN labels(p) AND p.until IS NULL
+    WITH p ORDER BY p.uid LIMIT 2000
+    MATCH (p)-[:PART_OF]->(n) RETURN max(p.uid), collect({_SHELVED})"""
 
 _LOOKUP = f"""
     RETURN [name IN $each | COLLECT {{
@@ -162,6 +170,23 @@ class Neo4jStore(LinkReads, JobQueue, Checkup):
         if not any(queries):
             return [[] for _ in queries]
         return Search(self._database, self._indexes, scope, where, k).matching(queries)
+
+    def shelved(
+        self, project: str, domain: DomainName, notes: Collection[str] | None
+    ) -> Iterator[Sequence[Shelved]]:
+        if notes is not None:
+            yield self._database.collect(
+                f"""{_EACH_NOTE} MATCH (n)<-[:PART_OF]-(p)
+                WHERE n.domain = $domain AND p.until IS NULL RETURN collect({_SHELVED})""",
+                uids(project, notes),
+                domain=domain,
+            )
+            return
+        after, end, label = uid(project), uid(project, "\U0010ffff"), shelf_label(project, domain)
+        while after:
+            [[after, page]] = self._database.read(_SHELF, after=after, end=end, label=label)
+            if page:
+                yield page
 
     def word_counts(
         self, project: str, terms: Collection[str]

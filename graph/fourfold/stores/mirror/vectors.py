@@ -14,7 +14,10 @@ EXACT = 4_096
 #: Of more, the signs are compared first, and then this many in earnest, or this share. Those are
 #: kept as bytes. `benchmarks/recall.py` measures what that misses.
 _SHORTLIST, _SHORTLIST_SHARE = 2_048, 0.1
-_CHUNK = 8_192
+#: So many queries share the cost of reading every vector.
+_SHARING = 12
+#: Vectors turned into floats at once. They stay in the processor's cache.
+_CHUNK = 256
 
 
 class Block:
@@ -41,17 +44,30 @@ class Block:
             self._write(np.arange(self.size), whole)
         return slots
 
-    def scores(self, query: Vectors, slots: Places) -> Vectors:
-        parts = [
-            self._matrix[part].astype(np.float32, copy=False) @ query * self._scales[part]
-            for part in np.split(slots, range(_CHUNK, len(slots), _CHUNK))
-        ]
-        return np.concatenate(parts)
+    @property
+    def places(self) -> Places:
+        return self._places[: self.size]
+
+    def scans(self, queries: int) -> bool:
+        """Whether comparing so many queries with every vector is quicker than `closest`."""
+        return self._centre is None or queries >= _SHARING
+
+    def scores(self, queries: Vectors, slots: Places) -> Vectors:
+        """A row for each query."""
+        if self._centre is None and 2 * len(slots) > self.size:
+            whole: Vectors = queries @ self._matrix[: self.size].T
+            return whole if len(slots) == self.size else whole[:, slots]
+        scores = np.empty((len(queries), len(slots)), np.float32)
+        for start in range(0, len(slots), _CHUNK):
+            part = self._matrix.take(slots[start : start + _CHUNK], axis=0)
+            scores[:, start : start + _CHUNK] = queries @ part.astype(np.float32, copy=False).T
+        scores *= self._scales[slots]
+        return scores
 
     def closest(self, query: Vectors, count: int) -> tuple[Places, Vectors]:
         """The places and scores of at least `count` of the closest, in no order."""
         if self._centre is None:
-            return self._places[: self.size], self._matrix[: self.size] @ query
+            return self.places, self._matrix[: self.size] @ query
         count = max(8 * count, _SHORTLIST, int(_SHORTLIST_SHARE * self.size))
         differing = np.zeros(self.size, np.uint16)
         for theirs, ours in zip(self._signs, self._signed(query[None])[:, 0], strict=True):
@@ -60,7 +76,7 @@ class Block:
         sample = np.sort(differing[::16])
         most = sample[count // 16] if count // 16 < len(sample) else self.width
         slots = np.flatnonzero(differing <= most)
-        return self._places[slots], self.scores(query, slots)
+        return self._places[slots], self.scores(query[None], slots)[0]
 
     def _write(self, slots: Places, vectors: Vectors) -> None:
         if self._centre is None:

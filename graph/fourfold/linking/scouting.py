@@ -1,0 +1,163 @@
+"""Finding the neighbourhoods of a batch of notes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from fourfold.cache import Copies
+from fourfold.linking.neighbourhood import CANDIDATES, ROLES, SMALL, Neighbourhood, partners
+from fourfold.linking.profiles import Profile, profiles_of
+from fourfold.linking.similarity import Group, compare
+from fourfold.model.records import Note
+from fourfold.view import View, kind_term
+
+#: How many of a note's candidates in one role are good enough to need their own rivals looked up.
+_CONTENDERS = 4
+_FAINT = 0.3
+#: Notes compared at once. It bounds the similarity matrices to a few tens of megabytes.
+_MOST_NOTES = 3_000
+#: A pair is judged only if each note is near the top of the other's list. So in a role larger than
+#: this, a contender whose own first `_MUTUAL` candidates include none of the batch is let go before
+#: its rivals are read. Files may stand far down a list until there are a thousand.
+_CROWDED, _CROWDED_WITH_FILES, _MUTUAL = 300, 1_000, 30
+_REMEMBERED_BYTES = 50_000_000
+
+Way = Literal["words", "meaning"]
+
+
+class Scout:
+    """Within one bulk run it does not repeat a recent search."""
+
+    def __init__(self, *, settled: bool = False) -> None:
+        """If `settled`, no notes but those of a batch are waiting to be judged."""
+        self._settled = settled
+        self._found: Copies[list[str]] = Copies(lambda ids: 250 + 8 * len(ids), _REMEMBERED_BYTES)
+
+    def slices(self, view: View, batch: Sequence[Note]) -> Iterable[Neighbourhood]:
+        counts = view.word_counts(
+            kind_term(kind) for where in ROLES.values() for kind in where.kinds
+        )
+        sizes = {
+            role: sum(counts.of(kind_term(kind), where.domain) for kind in where.kinds)
+            for role, where in ROLES.items()
+        }
+        by_role: dict[str, list[Profile]] = defaultdict(list)
+        for profile in profiles_of(view, [note.id for note in batch]).values():
+            by_role[profile.role].append(profile)
+        everyone = [profile for group in by_role.values() for profile in group]
+        if sum(sizes.values()) <= _MOST_NOTES:
+            return [self._gather(view, everyone, sizes, self._settled)] if everyone else []
+        found = []
+        for role, group in by_role.items():
+            others = [sizes[other] for other in partners(role, sizes)]
+            step = len(group)
+            while step > 1 and sum(min(n, 2 * CANDIDATES * step) for n in others) > _MOST_NOTES:
+                step = (step + 1) // 2
+            found += [
+                self._gather(view, group[i : i + step], sizes, True)
+                for i in range(0, len(group), step)
+            ]
+        return found
+
+    def _gather(
+        self, view: View, batch: list[Profile], sizes: dict[str, int], focused: bool
+    ) -> Neighbourhood:
+        hood = Neighbourhood({profile.note.id for profile in batch}, sizes, self._settled)
+        hood.add(batch)
+        if hood.is_everything:
+            self._seek(view, hood, {role: batch for role, size in sizes.items() if size})
+            hood.whole |= ROLES.keys()
+            return hood
+        seekers: dict[str, list[Profile]] = defaultdict(list)
+        for profile in batch:
+            for role in partners(profile.role, sizes):
+                seekers[role].append(profile)
+        self._seek(view, hood, seekers)
+        rivals: dict[str, list[Profile]] = {}
+        for role in {profile.role for profile in batch} - (set() if focused else hood.whole):
+            own = [profile for profile in batch if profile.role == role]
+            groups = [list(hood.members[other].values()) for other in partners(role, sizes)]
+            rivals[role], favourites = _contenders(own, groups)
+            crowded = sizes[role] > (_CROWDED_WITH_FILES if role == "module" else _CROWDED)
+            if focused and crowded and role not in hood.whole:
+                rivals[role] = self._mutual(view, hood, role, rivals[role], favourites)
+        self._seek(view, hood, rivals)
+        if focused:
+            hood.contested = {(p.note.id, role) for role, group in rivals.items() for p in group}
+        return hood
+
+    def _mutual(
+        self, view: View, hood: Neighbourhood, role: str, group: list[Profile], favourites: set[str]
+    ) -> list[Profile]:
+        """Those that find a note of the batch in turn, with their rivals put into the hood.
+
+        A search by meaning costs ten by words, so only a note's favourites get that second chance.
+        """
+
+        def finders(found: dict[str, list[str]]) -> set[str]:
+            return {id for id, ids in found.items() if not hood.batch.isdisjoint(ids)}
+
+        by_words = self._search(view, role, group, "words", _MUTUAL)
+        mutual = finders(by_words) | hood.batch
+        hopeful = [p for p in group if p.note.id in mutual or p.note.id in favourites]
+        by_meaning = self._search(view, role, hopeful, "meaning", _MUTUAL)
+        mutual |= finders(by_meaning)
+        kept = [profile for profile in group if profile.note.id in mutual]
+        lists = [found[p.note.id] for p in kept for found in (by_words, by_meaning)]
+        hood.add(profiles_of(view, [id for ids in lists for id in ids[:CANDIDATES]]).values())
+        hood.searched[role] |= {profile.note.id for profile in kept}
+        return kept
+
+    def _seek(self, view: View, hood: Neighbourhood, seekers: dict[str, list[Profile]]) -> None:
+        ids: list[str] = []
+        for role, group in seekers.items():
+            group = [profile for profile in group if not hood.knows(profile.note.id, role)]
+            if not group:
+                continue
+            if hood.sizes[role] <= min(_MOST_NOTES, max(SMALL, CANDIDATES * len(group))):
+                ids += view.store.newest(view.scope, ROLES[role], 2 * _MOST_NOTES)
+                hood.whole.add(role)
+                continue
+            way: Way
+            for way in ("words", "meaning"):
+                for found in self._search(view, role, group, way, CANDIDATES).values():
+                    ids += found
+            hood.searched[role] |= {profile.note.id for profile in group}
+        hood.add(profiles_of(view, ids).values())
+
+    def _search(
+        self, view: View, role: str, group: list[Profile], way: Way, k: int
+    ) -> dict[str, list[str]]:
+        keyed = {f"{p.note.id} {p.note.version} {role} {way} {k}": p for p in group}
+
+        def fetch(keys: list[str]) -> dict[str, list[str]]:
+            if way == "words":
+                found = view.matching(ROLES[role], [keyed[key].sought for key in keys], k)
+                return dict(zip(keys, found, strict=True))
+            vectors = {key: v for key in keys if (v := keyed[key].vector) is not None}
+            found = view.nearest(ROLES[role], np.array([*vectors.values()]), k) if vectors else []
+            return dict(zip(vectors, found, strict=True))
+
+        found = self._found.get(keyed, fetch)
+        return {profile.note.id: found.get(key, []) for key, profile in keyed.items()}
+
+
+def _contenders(
+    batch: list[Profile], groups: list[list[Profile]]
+) -> tuple[list[Profile], set[str]]:
+    """The best few of each group of candidates for each note, and the ids of the very best."""
+    if not (everyone := [profile for group in groups for profile in group]):
+        return [], set()
+    blend, start = compare(Group(batch), Group(everyone)).blend, 0
+    found: list[Profile] = []
+    favourites: set[str] = set()
+    for group in filter(None, groups):
+        scores = blend[:, start : start + len(group)]
+        top = np.argsort(-scores, axis=1, kind="stable")[:, :_CONTENDERS]
+        good = scores[np.arange(len(batch))[:, None], top] >= _FAINT
+        found += [group[index] for index in sorted(set(top[good].tolist()))]
+        favourites.update([group[index].note.id for index in top[:, 0].tolist()])
+        start += len(group)
+    return found, favourites

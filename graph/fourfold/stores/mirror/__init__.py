@@ -1,0 +1,1 @@
+"""One domain's passages in memory, where searching them takes no round trip."""
