@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from itertools import count
+from typing import Any, Generic, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from fourfold.model.entries import Passage, fold
-from fourfold.model.records import Link, Note
+from fourfold.model.records import Link, LinkKey, Note
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES
 from fourfold.stores import journal
@@ -89,6 +90,17 @@ class Held:
     stamped: Stamped
     note: Note
     """As it reads now, to whoever may see all its revisions."""
+    private: bool
+    recalled: bool
+
+    @classmethod
+    def of(cls, stamped: Stamped) -> Self:
+        note = fold(stamped.entry, stamped.entry.latest)
+        return cls(stamped, note, note.private, note.recalled)
+
+
+Hop = tuple[int, LinkKey, Link]
+"""A link, after its place among a note's links of that type and direction."""
 
 
 class Cache:
@@ -100,7 +112,7 @@ class Cache:
         self._passages: Copies[list[Passage]] = Copies(_passages_size)
         self._links: Copies[list[Link]] = Copies(_links_size)
         self._words: Copies[tuple[int, ...]] = Copies(lambda _: 200, _MOST_BYTES // 4)
-        self._hops: Copies[dict[object, list[Link]]] = Copies(lambda _: 12_000)
+        self._hops: Copies[dict[object, list[Hop]]] = Copies(lambda _: 12_000)
         self.derived: Copies[Any] = Copies(lambda value: value.size)
         """Whatever is worked out from a note's passages, for as long as they hold."""
         self.followers = {domain: Follower(project, domain) for domain in DOMAIN_NAMES}
@@ -140,7 +152,7 @@ class Cache:
     def entries(self, store: Store, ids: Iterable[str]) -> dict[str, Held]:
         def fetch(missing: list[str]) -> dict[str, Held]:
             found = store.entries(self._project, missing)
-            return {id: Held(s, fold(s.entry, s.entry.latest)) for id, s in found.items()}
+            return {id: Held.of(stamped) for id, stamped in found.items()}
 
         return self._entries.get(ids, fetch)
 
@@ -161,7 +173,7 @@ class Cache:
 
         return _distinct(self._links.get(ids, fetch).values())
 
-    def hops(self, store: Store, scope: Scope, ids: Collection[str]) -> dict[str, list[Link]]:
+    def hops(self, store: Store, scope: Scope, ids: Collection[str]) -> dict[str, list[Hop]]:
         """Each note's first FANOUT links of each type and direction, in the order of a walk."""
         sight = scope.viewer, scope.domains
         # A drop leaves a note's dictionary behind, so what is put into it later is never read.
@@ -171,7 +183,8 @@ class Cache:
             for id, links in _by_end(missing, walked).items():
                 links.sort(key=lambda link: link.other(id))
                 links.sort(key=lambda link: (link.confidence, link.since), reverse=True)
-                held[id][sight] = links
+                places: dict[tuple[str, bool], Iterator[int]] = defaultdict(count)
+                held[id][sight] = [(next(places[k.type, k.source == id]), k.key, k) for k in links]
         return {id: held[id][sight] for id in ids}
 
     def word_counts(self, store: Store, terms: Iterable[str]) -> dict[str, tuple[int, ...]]:

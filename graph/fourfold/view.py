@@ -63,7 +63,7 @@ class View:
     def notes(self, ids: Iterable[str]) -> dict[str, Note]:
         """Those in scope, in the order asked."""
         ids, known = list(ids), self._notes
-        if missing := {id for id in ids if id not in known}:
+        if missing := set(ids).difference(known):
             self._load(missing)
         return {id: note for id in ids if (note := known[id]) is not None}
 
@@ -86,14 +86,12 @@ class View:
         """One hop of `Store.walk`. What it returns has yet to pass `visible`."""
         if self.scope.as_of or fanout > FANOUT:
             return self.store.walk(self.scope, ids, types, 1, fanout) if ids else []
-        found = {}
-        for id, links in self.cache.hops(self.store, self.scope, ids).items():
-            taken: dict[tuple[str, bool], int] = {}
-            for link in links:
-                way = link.type, link.source == id
-                taken[way] = count = taken.get(way, 0) + 1
-                if count <= fanout and link.type in types:
-                    found[link.source, link.target, link.type] = link
+        found = {
+            key: link
+            for hops in self.cache.hops(self.store, self.scope, ids).values()
+            for rank, key, link in hops
+            if rank < fanout and key[2] in types
+        }
         return [found[key] for key in sorted(found)]
 
     def visible(self, links: Iterable[Link]) -> list[Link]:
@@ -189,12 +187,14 @@ class View:
         if scope.partial:
             found = self._redacted(found)
         if scope.partial or scope.as_of:
-            notes = self._folded(found)
+            notes = {
+                id: n for id, n in self._folded(found).items() if n.recalled or not scope.recall
+            }
         else:
-            notes = {id: one.note for id, one in held.items()}
+            notes = {id: one.note for id, one in held.items() if one.recalled or not scope.recall}
         self.stamped |= found
         self._notes |= dict.fromkeys(ids)
-        self._notes |= {id: n for id, n in notes.items() if n.recalled} if scope.recall else notes
+        self._notes |= notes
 
     def _folded(self, found: dict[str, Stamped]) -> dict[str, Note]:
         as_of = self.scope.as_of
@@ -208,9 +208,12 @@ class View:
 
     def _admitted(self, ids: Collection[str]) -> dict[str, Held]:
         scope, about, partial = self.scope, self.about_subjects, self.scope.partial
+        found = self.cache.entries(self.store, ids)
+        if not (partial or scope.as_of or any([held.private for held in found.values()])):
+            return found
         return {
             id: held
-            for id, held in self.cache.entries(self.store, ids).items()
+            for id, held in found.items()
             if scope.admits((entry := held.stamped.entry).owner)
             and scope.covers(entry.since)
             and not (partial and not _in_domains(entry, scope))

@@ -5,6 +5,8 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from operator import mul
 
 import numpy as np
 from pydantic import BaseModel
@@ -36,7 +38,7 @@ class Signature(BaseModel):
 
     def matches(self, other: "Signature") -> bool:
         alike = len(self.probe) == len(other.probe)
-        return alike and float(np.dot(self.probe, other.probe)) > _SAME_MODEL
+        return alike and sum(map(mul, self.probe, other.probe)) > _SAME_MODEL
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,7 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Embedded:
         stored = self._stored()
-        known = Signature.model_validate_json(stored) if stored else None
+        known = _signature(stored)
         encoder, signature = self._load(self._name(known))
         if known and not known.matches(signature):
             raise ModelError(
@@ -89,7 +91,7 @@ class Embedder:
         """Forget the project's vectors, once the new model is known to work."""
         stored = self._stored()
         self._failed.clear()
-        known = Signature.model_validate_json(stored) if stored else None
+        known = _signature(stored)
         name = _named(model, known) if model else self._name(known)
         state: dict[str, str | None] = {_STATE: self._load(name)[1].model_dump_json()}
         self._store.commit(self._project, Change(clear_vectors=True, state=state))
@@ -118,6 +120,11 @@ class Embedder:
                     raise
                 self._loaded[name] = encoder, Signature(name=source, probe=probe)
             return self._loaded[name]
+
+
+@lru_cache(maxsize=16)
+def _signature(stored: str | None) -> Signature | None:
+    return Signature.model_validate_json(stored) if stored else None
 
 
 def _named(model: str, known: Signature | None) -> str:

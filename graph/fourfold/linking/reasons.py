@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import timedelta
+from functools import lru_cache
 
 from fourfold.domains.code import changes_only_prose
 from fourfold.model.records import Link, Note
@@ -121,6 +122,12 @@ def gist(note: Note) -> str:
 
 def _closest(note: Note, shared: Mapping[str, float]) -> str:
     """The title, or the one sentence, that holds the most of the shared words."""
-    options = [note.title, *sentences(unlinked(note.content[:_SEARCHED]))]
-    best = max(options, key=lambda text: sum(shared.get(term, 0) for term in set(terms(text))))
+    options = _quotable(note.title, note.content[:_SEARCHED])
+    best = max(options, key=lambda text: sum([w for t, w in shared.items() if t in options[text]]))
     return excerpt(best, shared, _QUOTE) if " " in best else best[-_QUOTE:]
+
+
+@lru_cache(maxsize=128)
+def _quotable(title: str, content: str) -> dict[str, frozenset[str]]:
+    """Each with its terms. One record is quoted for many links."""
+    return {text: frozenset(terms(text)) for text in (title, *sentences(unlinked(content)))}

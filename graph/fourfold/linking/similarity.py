@@ -25,7 +25,7 @@ class Similarity:
 
 
 class Group:
-    """Profiles as matrices. That of the terms is sparse, with the notes' labels below their words."""
+    """Profiles as matrices. That of the terms is sparse, and has the labels below the words."""
 
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self.profiles, self.size = profiles, len(profiles)

@@ -1,5 +1,6 @@
 """Notes, links, revisions and findings, as callers read them."""
 
+from functools import lru_cache
 from typing import Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -132,6 +133,12 @@ class Link(Record):
 
     def other(self, end: str) -> str:
         return self.target if end == self.source else self.source
+
+
+@lru_cache(maxsize=4_096)
+def read_link(stored: str) -> Link:
+    """When a note gains a link, all its others are read again."""
+    return Link.model_validate_json(stored)
 
 
 class Revision(Record):

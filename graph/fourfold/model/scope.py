@@ -22,7 +22,8 @@ class Scope:
     @property
     def partial(self) -> bool:
         """Some shared notes are hidden, and so is whatever quotes them."""
-        return bool(self.subjects) or len(set(self.domains)) < len(DOMAIN_NAMES)
+        every = self.domains == DOMAIN_NAMES or len(set(self.domains)) == len(DOMAIN_NAMES)
+        return bool(self.subjects) or not every
 
     def admits(self, owner: str | None) -> bool:
         return owner is None or owner == self.viewer

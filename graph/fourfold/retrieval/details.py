@@ -11,7 +11,7 @@ from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Added, Brief, Detail, Health, Outcome, Queue
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
 from fourfold.retrieval.query import check_range
-from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief
+from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief, mention
 from fourfold.text.pieces import clip
 from fourfold.view import View
 from fourfold.writing.workspace import Workspace
@@ -45,7 +45,7 @@ def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
         revisions=tuple(revisions[-_LINKS:]),
         findings=tuple(f for f in view.findings(concerned) if f.state == "open")[:_LINKS],
         doubtful=tuple(doubtful),
-        related=tuple(brief(other).but(passage="", caveats=()) for other in shown.values()),
+        related=tuple(mention(other) for other in shown.values()),
         limits=_limits(view, note) if note.kind == "requirement" else (),
         notices=tuple(notices),
     )
@@ -61,7 +61,7 @@ def captured(view: View, trace: str, ids: list[str], notices: list[str]) -> Capt
         revisions=tuple({r.id: r for one in each for r in one.revisions}.values())[:_LINKS],
         findings=tuple({f.id: f for one in each for f in one.findings}.values())[:_LINKS],
         doubtful=tuple(doubtful[:_LINKS]),
-        related=tuple(brief(other).but(passage="", caveats=()) for other in ends.values()),
+        related=tuple(mention(other) for other in ends.values()),
         notices=tuple(notices),
     )
 

@@ -72,9 +72,13 @@ def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], lim
 
 
 def worth(query: Query, note: Note) -> float:
-    crowd = query.counts.of(kind_term(note.kind), note.domain) / _UNCROWDED
-    luck = _CROWDING * math.log10(max(1, crowd)) if note.kind in ("commit", "module") else 0
+    crowded = note.kind in ("commit", "module")
+    luck = _luck(query.counts.of(kind_term(note.kind), note.domain)) if crowded else 0
     return _WORTH.get(_sort(note), 1) * (1 - luck)
+
+
+def _luck(notes: int) -> float:
+    return _CROWDING * math.log10(notes / _UNCROWDED) if notes > _UNCROWDED else 0
 
 
 def _sort(note: Note) -> str:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from fourfold.model.records import Link, Note
+from fourfold.model.records import Link, LinkKey, Note
 from fourfold.view import View
 
 # These were chosen on the tuning questions.
@@ -35,6 +35,8 @@ class Reach:
             # A start passes on less the further it trails the best one.
             self._held[id][id] = weight * (max(weight, 0) / top)
         self._walked: set[str] = set()
+        self._gained: set[str] = set()
+        self._crossed: set[LinkKey] = set()
         self.best: dict[str, tuple[float, str]] = {}
 
     def inherited(self, id: str) -> float:
@@ -54,12 +56,16 @@ class Reach:
     def spread(self, view: View, links: Iterable[Link]) -> None:
         """One hop further. A start inherits from other starts, never from itself."""
         before = {id: dict(held) for id, held in self._held.items()}
+        # What has crossed a link once would gain nothing by crossing it again.
+        gained, self._gained = self._gained, set()
         for link in links:
-            if link.source not in before and link.target not in before:
+            fresh = before.keys() if link.key not in self._crossed else gained
+            if link.source not in fresh and link.target not in fresh:
                 continue
+            self._crossed.add(link.key)
             first, second = view.notes(sorted((link.source, link.target))).values()
             for here, there in ((first, second), (second, first)):
-                if held := before.get(here.id):
+                if here.id in fresh and (held := before.get(here.id)):
                     passed, bundles = _passed(link, here, there), _bundles(link, here, there)
                     for start, weight in held.items():
                         if start != there.id and (start == here.id or not bundles):
@@ -68,8 +74,9 @@ class Reach:
     def _offer(self, id: str, start: str, weight: float, via: str) -> None:
         if weight > self._held[id].get(start, 0):
             self._held[id][start] = weight
-        if weight > self.inherited(id):
-            self.best[id] = weight, via
+            self._gained.add(id)
+            if weight > self.inherited(id):
+                self.best[id] = weight, via
 
 
 def _bundles(link: Link, here: Note, there: Note) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,7 @@ _FULL_MATCH = 1.3
 _MUTED = 0.55
 _PAST = 0.9
 PASSAGE_CHARACTERS = 320
+_SHOWN = tuple(name for name in Brief.model_fields if name != "passage")
 _STORED = np.dtype("<f4")
 #: To "why", a passage that gives reasons is shown if it matches this nearly as well as the best.
 _NEARLY = 0.85
@@ -119,16 +121,29 @@ def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
     if text.startswith(note.title):
         text = text.removeprefix(note.title).lstrip(" .\n")
     shown = excerpt(text, term_weights(query) if query else {}, PASSAGE_CHARACTERS)
-    fields = {name: getattr(note, name) for name in Brief.model_fields if name != "passage"}
     # The newest few: `get` has them all.
-    return Brief(**fields | {"passage": shown, "caveats": note.caveats[-3:]})
+    return Brief(**_fields(note) | {"passage": shown, "caveats": note.caveats[-3:]})
+
+
+def mention(note: Note) -> Brief:
+    """Without its words."""
+    return Brief(**_fields(note) | {"passage": "", "caveats": ()})
+
+
+def _fields(note: Note) -> dict[str, Any]:
+    return {name: getattr(note, name) for name in _SHOWN}
 
 
 def _hit(
     note: Note, passages: Sequence[Passage], query: Query, weights: dict[str, float], why: bool
 ) -> Hit:
-    about = {term: 1 for p in passages if p.position < 0 for term in _held(p, weights)}
-    body = [passage for passage in passages if passage.position >= 0]
+    about: dict[str, int] = {}
+    body = []
+    for passage in passages:
+        if passage.position >= 0:
+            body.append(passage)
+        elif held := _held(passage, weights):
+            about |= dict.fromkeys(held, 1)
     everywhere = about.copy()
     scored, length = [], 0
     for passage in body:
@@ -140,11 +155,11 @@ def _hit(
         cosine = _cosine(query, passage.vector)
         meaning = words if cosine is None else cosine
         scored.append((WORDS * words + (1 - WORDS) * meaning, cosine or 0, passage.text))
-    best, meaning, text = max(scored, key=itemgetter(0), default=(0, 0, ""))
-    if why and len(body) > 1:
-        close = (row for row in sorted(scored, reverse=True) if row[0] >= _NEARLY * best)
-        text = next((row[2] for row in close if REASONS.search(row[2])), text)
+    best, meaning, text = scored[0] if scored else (0, 0, "")
     if len(body) > 1:
+        best, meaning, text = max(scored, key=itemgetter(0))
+        close = (row for row in sorted(scored, reverse=True) if row[0] >= _NEARLY * best)
+        text = next((row[2] for row in close if why and REASONS.search(row[2])), text)
         words = _bm25(everywhere, math.sqrt(length / _USUAL_LENGTH), weights)
         top = sorted((row[1] for row in scored), reverse=True)[:3]
         whole = WORDS * words + (1 - WORDS) * (sum(top) / len(top) if any(top) else words)
@@ -155,25 +170,26 @@ def _hit(
         note,
         best * (1 if note.current else _PAST),
         meaning,
-        sum(weights[t] for t in everywhere),
+        sum(map(weights.__getitem__, everywhere)),
         text,
     )
 
 
 def _held(passage: Passage, weights: dict[str, float]) -> dict[str, int]:
     """How often it has each of the query's terms. Most have none, and are never split."""
-    if not (likely := [term for term in weights if term in passage.terms]):
-        return {}
-    stems = passage.terms.split()
-    return {term: count for term in likely if (count := stems.count(term))}
+    held, text = {}, passage.terms
+    for term in weights:
+        if term in text and (count := text.split().count(term)):
+            held[term] = count
+    return held
 
 
 def _bm25(counts: dict[str, int], length: float, weights: dict[str, float]) -> float:
     damping = _K1 * (1 - _B + _B * length)
-    return (
-        sum(weights[term] * n * (1 + _K1) / (n + damping) for term, n in counts.items())
-        / _FULL_MATCH
-    )
+    total = 0.0
+    for term, n in counts.items():
+        total += weights[term] * n * (1 + _K1) / (n + damping)
+    return total / _FULL_MATCH
 
 
 def _cosine(query: Query, vector: bytes | None) -> float | None:

@@ -60,8 +60,10 @@ def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
     pieces = sentences(_FENCE.sub("", unlinked(text)))
     if not pieces:
         return clip(text.strip(), length)
-    scores = [sum(weights.get(term, 0) for term in set(terms(piece))) for piece in pieces]
-    first = max(range(len(pieces)), key=scores.__getitem__)
+    first = 0
+    if len(" ".join(pieces)) > length:
+        scores = [sum(weights.get(term, 0) for term in set(terms(piece))) for piece in pieces]
+        first = max(range(len(pieces)), key=scores.__getitem__)
     while first and len(" ".join(pieces[first - 1 :])) <= length:
         first -= 1
     if len(pieces[first]) <= length:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from fourfold.model.records import Finding, Link
+from fourfold.model.records import Finding, Link, read_link
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import AUTHORITY, LinkType
 from fourfold.stores.neo4j import hubs
@@ -87,13 +87,13 @@ class LinkReads:
             MATCH (n)-[r:{ANY_LINK}]-() WITH DISTINCT r RETURN collect(r.record)""",
             uids(project, ids),
         )
-        return _by_key(map(Link.model_validate_json, records))
+        return _by_key(map(read_link, records))
 
     def all_links(self, project: str) -> Iterator[Link]:
         after, end = uid(project), uid(project, "\U0010ffff")
         while after:
             [[after, records]] = self._database.read(_PAGE, after=after, end=end, page=PAGE)
-            yield from _by_key(map(Link.model_validate_json, records))
+            yield from _by_key(map(read_link, records))
 
     def walk(
         self,
@@ -116,7 +116,7 @@ class LinkReads:
             )
             for hub in crowded:
                 records += hubs.first_links(self._database, self._indexes, hub, names, parameters)
-            links = [Link.model_validate_json(record) for record in records]
+            links = [read_link(record) for record in records]
             found.update((link.key, link) for link in links)
             frontier = {end for link in links for end in link.ends} - seen
             seen |= frontier

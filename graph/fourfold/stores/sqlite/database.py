@@ -5,10 +5,10 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import ValidationError
 
@@ -48,6 +48,18 @@ class Database:
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         return self._transaction("BEGIN")
+
+    def rows(self, sql: str, parameters: Sequence[object] | Mapping[str, object]) -> list[Any]:
+        """One statement is of one moment by itself, and takes half as long with no transaction."""
+        try:
+            db = self._pinned or self._borrow()
+            try:
+                return db.execute(sql, parameters).fetchall()
+            finally:
+                if db is not self._pinned:
+                    self._idle.append(db)
+        except sqlite3.Error as error:
+            raise _failure(self._path, error) from error
 
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
@@ -136,16 +148,19 @@ class Database:
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
-            try:
-                db = self._idle.pop()
-            except IndexError:
-                db = self._connect()
+            db = self._borrow()
             try:
                 yield db
             finally:
                 self._idle.append(db)
         except (ValidationError, sqlite3.Error) as error:
             raise _failure(self._path, error) from error
+
+    def _borrow(self) -> sqlite3.Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._connect()
 
     def _is_sealed(self) -> bool:
         """Even a reader makes files beside the store, unless it is told that nobody writes."""

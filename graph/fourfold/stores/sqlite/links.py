@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 
-from fourfold.model.records import Finding, Link
+from fourfold.model.records import Finding, Link, read_link
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LinkType
 from fourfold.stores.sqlite.clauses import AMONG_IDS, IN_DOMAINS, Parameters, listed, scoped
@@ -23,14 +23,14 @@ class LinkReads:
                 f" UNION {at.format('target')}) ORDER BY source, target, type",
                 {"project": project, "ids": listed(ids)},
             )
-            return [Link.model_validate_json(body) for (body,) in rows]
+            return [read_link(body) for (body,) in rows]
 
     def all_links(self, project: str) -> Iterator[Link]:
         with self._database.reading() as db:
             rows = db.execute(
                 "SELECT body FROM links WHERE project = ? ORDER BY source, target, type", (project,)
             ).fetchall()
-        return (Link.model_validate_json(body) for (body,) in rows)
+        return (read_link(body) for (body,) in rows)
 
     def walk(
         self,
@@ -49,7 +49,7 @@ class LinkReads:
                 bodies.update(body for _, body in hops)
                 frontier = {other for other, _ in hops} - seen
                 seen |= frontier
-        return sorted(map(Link.model_validate_json, bodies), key=lambda link: link.key)
+        return sorted(map(read_link, bodies), key=lambda link: link.key)
 
     def link_census(self, scope: Scope) -> Mapping[str, int]:
         hidden = (

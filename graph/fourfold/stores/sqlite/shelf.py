@@ -16,7 +16,9 @@ from fourfold.stores.interface import Filter, Vectors
 from fourfold.stores.mirror.passages import OPEN, Mirror, Sought
 from fourfold.stores.mirror.postings import Postings
 from fourfold.stores.sqlite.clauses import filtered, micros, tokens
+from fourfold.stores.sqlite.database import Database
 
+_TICKS = "SELECT tick, cleared FROM shelves WHERE pk = ?"
 _ROWS_AT_ONCE = 2_048
 #: Of all the terms that are kept, at four bytes each.
 _MOST_POSTINGS = 4_000_000
@@ -31,32 +33,41 @@ class Shelf:
         self._forget(0)
 
     def nearest(
-        self, db: sqlite3.Connection, scope: Scope, where: Filter, vectors: Vectors, k: int
+        self, database: Database, scope: Scope, where: Filter, vectors: Vectors, k: int
     ) -> list[list[str]]:
         with self._lock:
-            self._refresh(db)
-            return self._mirror.nearest(vectors, _sought(db, scope, where, k))
+            self._prepare(database, ())
+            return self._mirror.nearest(vectors, _sought(database, scope, where, k))
 
     def matching(
         self,
-        db: sqlite3.Connection,
+        database: Database,
         scope: Scope,
         where: Filter,
         queries: Sequence[Sequence[str]],
         k: int,
     ) -> list[list[str]]:
         with self._lock:
-            behind, mirror = not self._refresh(db), self._mirror
-            if mirror.postings.size > _MOST_POSTINGS:
-                mirror.postings = Postings(complete=False)
-            unknown = mirror.postings.unknown(term for terms in queries for term in terms)
+            if self._mirror.postings.size > _MOST_POSTINGS:
+                self._mirror.postings = Postings(complete=False)
+            lasting = self._prepare(database, [term for terms in queries for term in terms])
             try:
-                for term in unknown if len(mirror) else ():
-                    self._learn(db, term)
-                return mirror.matching(queries, _sought(db, scope, where, k))
+                return self._mirror.matching(queries, _sought(database, scope, where, k))
             finally:
-                if behind and unknown:
-                    mirror.postings = Postings(complete=False)
+                if not lasting:
+                    self._mirror.postings = Postings(complete=False)
+
+    def _prepare(self, database: Database, terms: Sequence[str]) -> bool:
+        """False if it read these terms in a snapshot that is older than the mirror."""
+        unchanged = database.rows(_TICKS, (self._pk,)) == [(self._tick, self._cleared)]
+        if unchanged and not self._mirror.postings.unknown(terms):
+            return True
+        with database.reading() as db:
+            current = self._refresh(db)
+            unknown = self._mirror.postings.unknown(terms) if len(self._mirror) else ()
+            for term in unknown:
+                self._learn(db, term)
+        return current or not unknown
 
     def _forget(self, cleared: int) -> None:
         self._cleared, self._tick = cleared, 0
@@ -64,9 +75,7 @@ class Shelf:
 
     def _refresh(self, db: sqlite3.Connection) -> bool:
         """False if another thread has seen a later commit than this transaction does."""
-        tick, cleared = db.execute(
-            "SELECT tick, cleared FROM shelves WHERE pk = ?", (self._pk,)
-        ).fetchone()
+        tick, cleared = db.execute(_TICKS, (self._pk,)).fetchone()
         if cleared > self._cleared:
             self._forget(cleared)
         if tick < self._tick or cleared < self._cleared:
@@ -108,10 +117,10 @@ class Shelf:
         self._mirror.postings.teach(term, places[here], times[here])
 
 
-def _sought(db: sqlite3.Connection, scope: Scope, where: Filter, k: int) -> Sought:
+def _sought(database: Database, scope: Scope, where: Filter, k: int) -> Sought:
     notes = None
     if scope.as_of or where.after or where.before or where.ids is not None:
         condition, parameters = filtered(scope, where)
-        rows = db.execute(f"SELECT n.pk FROM notes n WHERE {condition}", parameters)
+        rows = database.rows(f"SELECT n.pk FROM notes n WHERE {condition}", parameters)
         notes = [pk for (pk,) in rows]
     return Sought(k, where.kinds, scope.viewer, micros(scope.as_of), notes)

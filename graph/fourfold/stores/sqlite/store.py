@@ -1,6 +1,5 @@
 """The `Store` on SQLite."""
 
-import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -29,6 +28,7 @@ from fourfold.stores.sqlite.shelf import Shelf
 from fourfold.stores.sqlite.writes import Writer
 
 _LAST_CHARACTER = "\U0010ffff"
+_TERMS_AT_ONCE = 32
 
 
 @reporting_damage
@@ -97,12 +97,11 @@ class SqliteStore(LinkReads, JobQueue, Checkup):
         ]
 
     def ids(self, project: str, prefix: str = "", limit: int | None = None) -> list[str]:
-        with self._database.reading() as db:
-            rows = db.execute(
-                "SELECT id FROM notes WHERE project = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?",
-                (project, prefix, prefix + _LAST_CHARACTER, -1 if limit is None else limit),
-            )
-            return [id for (id,) in rows]
+        rows = self._database.rows(
+            "SELECT id FROM notes WHERE project = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?",
+            (project, prefix, prefix + _LAST_CHARACTER, -1 if limit is None else limit),
+        )
+        return [id for (id,) in rows]
 
     def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
         condition, parameters = filtered(scope, where)
@@ -128,48 +127,55 @@ class SqliteStore(LinkReads, JobQueue, Checkup):
         return found
 
     def nearest(self, scope: Scope, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
-        with self._database.reading() as db:
-            shelf = self._shelf(db, scope.project, where.domain)
-            return shelf.nearest(db, scope, where, vectors, k) if shelf else [[] for _ in vectors]
+        shelf = self._shelf(scope.project, where.domain)
+        return (
+            shelf.nearest(self._database, scope, where, vectors, k)
+            if shelf
+            else [[] for _ in vectors]
+        )
 
     def matching(
         self, scope: Scope, where: Filter, queries: Sequence[Sequence[str]], k: int
     ) -> list[list[str]]:
-        with self._database.reading() as db:
-            shelf = self._shelf(db, scope.project, where.domain)
-            return shelf.matching(db, scope, where, queries, k) if shelf else [[] for _ in queries]
+        shelf = self._shelf(scope.project, where.domain)
+        return (
+            shelf.matching(self._database, scope, where, queries, k)
+            if shelf
+            else [[] for _ in queries]
+        )
 
     def journal(self, project: str, since: int | None) -> list[tuple[int, str]]:
         latest = "(SELECT max(tick) FROM journal WHERE project = :project)"
-        with self._database.reading() as db:
-            return db.execute(
-                "SELECT tick, line FROM journal WHERE project = :project"
-                f" AND tick >= coalesce(:since, {latest}) ORDER BY tick",
-                {"project": project, "since": since},
-            ).fetchall()
+        return self._database.rows(
+            "SELECT tick, line FROM journal WHERE project = :project"
+            f" AND tick >= coalesce(:since, {latest}) ORDER BY tick",
+            {"project": project, "since": since},
+        )
 
     def word_counts(
         self, project: str, terms: Collection[str]
     ) -> dict[tuple[DomainName, str], int]:
+        # Always as many parameters, so that the statement is prepared once.
+        asked: list[str | None] = list(terms)
+        padding = [None] * _TERMS_AT_ONCE
         with self._database.reading() as db:
             return {
                 (domain, term): count
-                for term in terms
-                for domain, count in db.execute(
-                    "SELECT domain, count FROM word_counts"
-                    " WHERE project = ? AND term = ? AND count > 0",
-                    (project, term),
+                for start in range(0, len(asked), _TERMS_AT_ONCE)
+                for domain, term, count in db.execute(
+                    "SELECT domain, term, count FROM word_counts WHERE project = ?"
+                    f" AND term IN ({','.join('?' * _TERMS_AT_ONCE)}) AND count > 0",
+                    (project, *(asked[start : start + _TERMS_AT_ONCE] + padding)[:_TERMS_AT_ONCE]),
                 )
             }
 
     def state(self, project: str, prefix: str) -> dict[str, str]:
-        with self._database.reading() as db:
-            return dict(
-                db.execute(
-                    "SELECT key, value FROM state WHERE project = ? AND key BETWEEN ? AND ?",
-                    (project, prefix, prefix + _LAST_CHARACTER),
-                )
+        return dict(
+            self._database.rows(
+                "SELECT key, value FROM state WHERE project = ? AND key BETWEEN ? AND ?",
+                (project, prefix, prefix + _LAST_CHARACTER),
             )
+        )
 
     def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
         with self._database.reading() as db:
@@ -184,10 +190,10 @@ class SqliteStore(LinkReads, JobQueue, Checkup):
     def close(self) -> None:
         self._database.close()
 
-    def _shelf(self, db: sqlite3.Connection, project: str, domain: DomainName) -> Shelf | None:
+    def _shelf(self, project: str, domain: DomainName) -> Shelf | None:
         if shelf := self._shelves.get((project, domain)):
             return shelf
-        row = db.execute(
+        rows = self._database.rows(
             "SELECT pk FROM shelves WHERE project = ? AND domain = ?", (project, domain)
-        ).fetchone()
-        return self._shelves.setdefault((project, domain), Shelf(row[0])) if row else None
+        )
+        return self._shelves.setdefault((project, domain), Shelf(rows[0][0])) if rows else None
