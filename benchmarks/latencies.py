@@ -1,21 +1,18 @@
-"""Times `Memory` on a Neo4j that `million.py` has loaded, and says what that Neo4j takes up."""
+"""Times a server on a Neo4j that `million.py` has loaded, and says what that Neo4j takes up."""
 
-import os
 import re
 import statistics
 import subprocess
 import time
-from itertools import count
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
-import onnxruntime
-from tokenizers import Tokenizer
+import anyio
+import psutil
 
-from benchmarks.notes import FULL_MODEL
+from benchmarks import contenders, speed
 from benchmarks.synthetic import PROJECT
-from fourfold import Draft, Memory
-from fourfold.embedding.files import locate
+from fourfold import Memory
 from fourfold.model.records import Link
 from fourfold.model.scope import Scope
 from fourfold.model.times import now
@@ -23,68 +20,34 @@ from fourfold.model.vocabulary import LINK_TYPES
 from fourfold.stores.interface import Change, Filter
 from fourfold.stores.neo4j.search import _SCAN_VECTORS, _UNLIMITED, Search
 
-#: Of each operation: first untimed, while Neo4j plans its queries and compiles itself, then timed.
-WARM_UP_SECONDS, TIMED_SECONDS = 15, 25
-MOST_CALLS = 150
 HUB_LINKS = 10_000
-_RECALLED, _NEAREST = 20, 30
+_RECALLED, _NEAREST = 10, 30
 
 
-class Floor:
-    """One fp32 MiniLM embedding, on one thread."""
+class Samples:
+    """As a `History` that has come so far. Nothing is asked or added twice."""
 
-    def __init__(self) -> None:
-        network, tokenizer = locate(FULL_MODEL)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(str(network), options)
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
+    def __init__(self, questions: list[str], drafts: list[dict]) -> None:
+        self.question, self._drafts = iter(questions).__next__, iter(drafts)
 
-    def __call__(self, text: str) -> None:
-        ids = np.array([self._tokenizer.encode(text).ids])
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        self._session.run(None, feed)
+    def notes(self, count: int):
+        return islice(self._drafts, count)
 
 
-def report(home: Path, url: str, pid: int, questions: list[str], drafts: list[dict]) -> None:
-    """No question is asked twice, so a copy in the process rarely spares Neo4j a read."""
-    floor = Floor()
+def report(
+    home: Path, calls: int, url: str, pid: int, questions: list[str], drafts: list[dict]
+) -> None:
+    """As many untimed calls come first, while Neo4j plans its queries and compiles itself."""
     with Memory(url, PROJECT) as memory:
-        known = memory._store.state(PROJECT, "added").get("added", "0")
-        fresh = [Draft(**draft) for draft in drafts[int(known) :]]
-        added = count(int(known) + 1)
-
-        def add(draft: Draft) -> None:
-            assert memory.add(draft).outcome == "new"
-            next(added)
-
-        operations = {
-            "search, one domain": (lambda text: memory.search(text, "code"), questions[0::3]),
-            "search, all domains": (memory.search, questions[1::3]),
-            "traverse": (memory.traverse, questions[2::3]),
-            "add": (add, fresh),
-        }
-        print(f"load average before: {os.getloadavg()[0]:.1f}")
-        print("| operation | calls | median, ms | p95, ms | floor, ms | median / floor |")
-        for name, (call, inputs) in operations.items():
-            print(f"| {name} | {_timed(call, iter(inputs), floor)} |", flush=True)
-        memory._store.commit(PROJECT, Change(state={"added": str(next(added))}))
-        print(f"load average after: {os.getloadavg()[0]:.1f}")
+        store = memory._store
+        added = int(store.state(PROJECT, "added").get("added", "0"))
+        store.commit(PROJECT, Change(state={"added": str(added + 2 * calls)}))
+        everyone = [contenders.floor(), contenders.fourfold(url, PROJECT, home)]
+        samples = Samples(questions, drafts[added:])
+        speed.report(*anyio.run(speed.time_calls, everyone, samples, [], calls, calls))
         _footprint(home, pid)
-        _hub(memory._store)
+        _hub(store)
         _recall(memory, questions[:_RECALLED])
-
-
-def _timed(call, inputs, floor: Floor) -> str:
-    for seconds, most in ((WARM_UP_SECONDS, MOST_CALLS // 3), (TIMED_SECONDS, MOST_CALLS)):
-        calls, floors, deadline = [], [], time.monotonic() + seconds
-        while len(calls) < most and time.monotonic() < deadline and (one := next(inputs, None)):
-            floors.append(_milliseconds(floor, getattr(one, "content", one)))
-            calls.append(_milliseconds(call, one))
-    median, least = statistics.median(calls), statistics.median(floors)
-    p95 = np.percentile(calls, 95)
-    return f"{len(calls)} | {median:.0f} | {p95:.0f} | {least:.1f} | {median / least:.0f}"
 
 
 def _milliseconds(call, argument) -> float:
@@ -135,6 +98,4 @@ def _footprint(home: Path, pid: int) -> None:
         heap = subprocess.run([jcmd, str(pid), command], capture_output=True, text=True).stdout
     used = sum(map(int, re.findall(r"Gen .*?used (\d+)K", heap)))
     print(f"Neo4j's heap after a collection: {used / 1e3:.0f} MB")
-    for name, process in (("Neo4j", pid), ("Fourfold, with the floor's model", os.getpid())):
-        resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
-        print(f"{name}: {int(resident[1]) / 1e3:.0f} MB resident")
+    print(f"Neo4j: {psutil.Process(pid).memory_info().rss / 1e6:.0f} MB resident")

@@ -89,12 +89,12 @@ def serve(folder: Path, notes: int) -> None:
         signal.pause()
 
 
-def measure(folder: Path, notes: int) -> None:
+def measure(folder: Path, notes: int, calls: int) -> None:
     from benchmarks import latencies
 
     home = folder / f"neo4j-{notes}"
     samples = json.loads((_parts(folder, notes)[-1] / "samples.json").read_text())
-    latencies.report(home, **json.loads((home / "server.json").read_text()), **samples)
+    latencies.report(home, calls, **json.loads((home / "server.json").read_text()), **samples)
 
 
 def _parts(folder: Path, notes: int) -> list[Path]:
@@ -152,16 +152,17 @@ def main() -> None:
     parser.add_argument("step", choices=["generate", "check", "serve", "measure"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--notes", type=int, default=1_000_000)
+    parser.add_argument("--calls", type=int, default=100, help="a multiple of 10, up to 150")
     arguments = parser.parse_args()
     folder = arguments.folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     if arguments.step == "check":
         check(folder)
+    elif arguments.step == "measure":
+        measure(folder, arguments.notes, arguments.calls)
     else:
-        {"generate": generate, "serve": serve, "measure": measure}[arguments.step](
-            folder, arguments.notes
-        )
+        {"generate": generate, "serve": serve}[arguments.step](folder, arguments.notes)
 
 
 if __name__ == "__main__":

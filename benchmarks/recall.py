@@ -36,7 +36,8 @@ def main() -> None:
         asked = [" ".join(text.split()[:10]) for text in random.Random(1).choices(prose, k=QUERIES)]
         queries = load(DEFAULT_MODEL).encode(asked)
         for k in (10, 30):
-            found, shares = store.nearest(scope, where, queries, k), []
+            # One at a time: a batch would be scanned.
+            found, shares = [store.nearest(scope, where, q[None], k)[0] for q in queries], []
             for query, ours in zip(queries, found, strict=True):
                 best: dict[str, float] = {}
                 scores = matrix @ query

@@ -29,7 +29,7 @@ from fourfold import Memory
 from fourfold.embedding.files import locate
 from fourfold.model.vocabulary import DOMAIN_NAMES
 
-WARM_UP, IN_A_TURN, STARTS = 30, 10, 5
+IN_A_TURN, STARTS = 10, 5
 LOG = Path(tempfile.gettempdir(), "fourfold-speed.log")
 Times = dict[tuple[str, str], list[float]]
 
@@ -66,7 +66,9 @@ async def call(client: Client, contender: Contender, operation: str, given: dict
     return reply
 
 
-async def time_calls(everyone: list[Contender], history: History, notes: list[dict], calls: int):
+async def time_calls(
+    everyone: list[Contender], history, notes: list[dict], calls: int, warm_up: int
+):
     model, times, memory = MiniLM(*map(str, locate(FULL_MODEL))), defaultdict(list), {}
     async with AsyncExitStack() as stack:
         clients, processes = [], []
@@ -79,7 +81,7 @@ async def time_calls(everyone: list[Contender], history: History, notes: list[di
                 await call(clients[-1], contender, "add", note)
         domains = cycle(DOMAIN_NAMES)
         for operation in ("search", "traverse", "add"):
-            for done in range(-WARM_UP, calls, IN_A_TURN):
+            for done in range(-warm_up, calls, IN_A_TURN):
                 asked = [
                     {"question": history.question(), "domain": next(domains)}
                     for _ in range(IN_A_TURN)
@@ -137,6 +139,7 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", type=int, default=1_000)
     parser.add_argument("--calls", type=int, default=200)
+    parser.add_argument("--warm-up", type=int, default=30, help="untimed calls of each kind")
     parser.add_argument("--store", help="a file or a Neo4j's URL; by default, a new file")
     parser.add_argument("--project", default="speed")
     parser.add_argument("--peers", type=Path, help="a Python with mem0ai and mcp-memory-service")
@@ -147,7 +150,7 @@ async def main() -> None:
         fill(store, given.project, notes, folder)
         everyone = [contenders.floor(), contenders.fourfold(store, given.project, folder)]
         everyone += contenders.peers(given.peers, folder) if given.peers else []
-        times, memory = await time_calls(everyone, history, notes, given.calls)
+        times, memory = await time_calls(everyone, history, notes, given.calls, given.warm_up)
         report(times | await time_starts(everyone), memory)
 
 

@@ -1,5 +1,8 @@
 """The errors that a caller can act on. Each message says what to do next."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
 
 
@@ -25,6 +28,15 @@ class StoreError(FourfoldError):
 
 class ModelError(FourfoldError):
     """A model cannot be loaded or run."""
+
+
+@contextmanager
+def validating() -> Iterator[None]:
+    """What a model refuses in here is the caller's input."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
 
 
 def explain(error: ValidationError) -> str:

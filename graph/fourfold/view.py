@@ -209,7 +209,7 @@ class View:
     def _admitted(self, ids: Collection[str]) -> dict[str, Held]:
         scope, about, partial = self.scope, self.about_subjects, self.scope.partial
         found = self.cache.entries(self.store, ids)
-        if not (partial or scope.as_of or any([held.private for held in found.values()])):
+        if not (partial or scope.as_of or any(held.private for held in found.values())):
             return found
         return {
             id: held

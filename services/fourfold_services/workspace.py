@@ -8,10 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import ValidationError
-
 from fourfold import LLM, FourfoldError, InputError
-from fourfold.errors import StoreError, explain
+from fourfold.errors import StoreError, validating
 from fourfold.model import times
 from fourfold_services import settings
 from fourfold_services.sources.checkout import Checkout, ask, locate
@@ -137,10 +135,8 @@ class Workspace:
         if isinstance(paths := given.get("attributes", {}).get("paths"), list):
             paths = [self.from_root(path) if isinstance(path, str) else path for path in paths]
             given["attributes"] = given["attributes"] | {"paths": paths}
-        try:
+        with validating():
             return Draft.model_validate(given | origin)
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
 
     def from_root(self, path: str) -> str:
         """An absolute path in this repository, as notes spell it. Anything else is kept."""

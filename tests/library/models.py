@@ -1,6 +1,7 @@
 """Tiny but real ONNX models, so that tests of embedding need no download."""
 
 import numpy as np
+from onnx import TensorProto, helper, numpy_helper
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 #: The words of a group mean the same. Any other word means almost nothing.
@@ -21,35 +22,12 @@ def write_model(folder, *, seed=0, width=16):
 
 
 def _lookup_network(table):
-    """One Gather node. The numbers are the field numbers of onnx.proto."""
-    float32, int64 = 1, 7
-    weights = _message(*((1, size) for size in table.shape), (2, float32), (8, "table"))
-    graph = _message(
-        (1, _message((1, "table"), (1, "input_ids"), (2, "states"), (4, "Gather"))),
-        (2, "lookup"),
-        (5, weights + _message((9, table.tobytes()))),
-        (11, _tensor("input_ids", int64)),
-        (12, _tensor("states", float32)),
+    graph = helper.make_graph(
+        [helper.make_node("Gather", ["table", "input_ids"], ["states"])],
+        "lookup",
+        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, None)],
+        [helper.make_tensor_value_info("states", TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(table, "table")],
     )
-    return _message((1, 8), (7, graph), (8, _message((2, 13))))
-
-
-def _tensor(name, element):
-    return _message((1, name), (2, _message((1, _message((1, element))))))
-
-
-def _message(*fields):
-    encoded = b""
-    for number, value in fields:
-        if isinstance(value, int):
-            encoded += _varint(number << 3) + _varint(value)
-        else:
-            data = value.encode() if isinstance(value, str) else value
-            encoded += _varint(number << 3 | 2) + _varint(len(data)) + data
-    return encoded
-
-
-def _varint(number):
-    return (
-        bytes([number & 0x7F | 0x80]) + _varint(number >> 7) if number > 0x7F else bytes([number])
-    )
+    opsets = [helper.make_opsetid("", 13)]
+    return helper.make_model(graph, ir_version=8, opset_imports=opsets).SerializeToString()

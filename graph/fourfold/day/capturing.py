@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
 from fourfold.day.closing import CLOSING
 from fourfold.domains import DOMAINS
-from fourfold.errors import InputError, explain
+from fourfold.errors import InputError, validating
 from fourfold.model.captures import CAPTURE, Atom, Reach
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Note
@@ -50,12 +50,10 @@ class Occasion:
         }
         kept = {name: value for name, value in (attributes | shared).items() if value}
         origin = {"author": self.author, "repo": self.repo, "private": self.private}
-        try:
+        with validating():
             return Draft.model_validate(
                 fields | origin | {"source": CAPTURE, "attributes": kept | self._no_llm()}
             )
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
 
     def _no_llm(self) -> dict[str, JsonValue]:
         return {} if self.llm else {"llm": False}

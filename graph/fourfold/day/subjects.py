@@ -13,12 +13,11 @@ from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, LinkType
-from fourfold.stores.interface import Filter
+from fourfold.stores.interface import ALL, Filter
 from fourfold.text.words import terms
 from fourfold.view import View
 from fourfold.writing.workspace import Workspace
 
-_ALL = 10**9
 #: Older notes of each domain that are looked through for a new name.
 _OLDER = 2_000
 #: Code names a service in every path, and a person in every review.
@@ -55,7 +54,7 @@ class Directory:
 
     def __init__(self, view: View) -> None:
         key = aside_key("subject")
-        self.all = view.notes(view.store.lookup(view.scope, [key], _ALL).get(key, []))
+        self.all = view.notes(view.store.lookup(view.scope, [key], ALL).get(key, []))
         self.current = {id: note for id, note in self.all.items() if note.current}
         self._bearers: dict[str, dict[str, Note]] = defaultdict(dict)
         names = []

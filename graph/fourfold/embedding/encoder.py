@@ -33,12 +33,14 @@ class Encoder:
             raise ModelError(f"cannot load {reading}: {str(error)[:200]}") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
+        # One question is asked of a project, and again of the asker's personal notes.
+        self._run_once = lru_cache(maxsize=1)(self._run)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One text a run. That pads nothing, and a quantised network scales a run as a whole, so
         in a batch a text's vector would depend on the others."""
         if len(texts) == 1:
-            return self._run(texts[0])[None]
+            return self._run_once(texts[0])[None].copy()
         with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
             return np.stack(list(pool.map(self._run, texts)))
 

@@ -14,7 +14,7 @@ from fourfold.model.identity import digest
 from fourfold.model.lives import Life, Switch, Use
 from fourfold.model.records import NoteStage
 from fourfold.model.vocabulary import DomainName
-from fourfold.stores.interface import Change, Filter, NoteWrite, Store
+from fourfold.stores.interface import ALL, Change, Filter, NoteWrite, Store
 from fourfold.text.secrets import mask
 from fourfold.text.words import encodable, terms
 from fourfold.view import View
@@ -25,7 +25,6 @@ _FAMILIAR = 0.3
 #: Being of use elsewhere shows that a note is general. Two such uses count as three.
 _UNFAMILIAR_WEIGHT = 1.5
 _MARKS, _MARK_DIGITS = 24, 4
-_ALL = 10**9
 
 
 def used(entry: Entry, context: str, policy: Forgetting, now: datetime) -> Life:
@@ -90,7 +89,7 @@ def entries_of(view: View, wanted: Callable[[DomainName, str], bool]) -> Iterato
     """Every note in view whose domain and kind are wanted."""
     for domain in view.scope.domains:
         if kinds := tuple(kind for kind in DOMAINS[domain].kinds if wanted(domain, kind)):
-            ids = view.store.newest(view.scope, Filter(domain, kinds), _ALL)
+            ids = view.store.newest(view.scope, Filter(domain, kinds), ALL)
             yield from (view.stamped[id].entry for id in view.notes(ids))
 
 

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from pydantic import ValidationError
-
 from fourfold.day import capturing, subjects
-from fourfold.errors import InputError, explain
+from fourfold.errors import InputError, validating
 from fourfold.memory.door import Door, Reviewer
 from fourfold.model.captures import CAPTURE, Atom, Captured, Reach, Subject
 from fourfold.model.drafts import Draft
@@ -165,12 +163,10 @@ class Day(Door):
             next(iter(note.strings("suggests")), "fact") if note.kind == "suggestion" else note.kind
         )
         changes = {"kind": kind, "attributes": attributes, "private": private, "changed": None}
-        try:
+        with validating():
             draft = Draft.model_validate(
                 kept | changes | {"status": "active" if note.status == "retired" else note.status}
             )
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
         batch = [*self._new_subjects([draft]), self._admit(draft)]
         self._pipeline.add(batch)
         (home or self)._retire(note.id)

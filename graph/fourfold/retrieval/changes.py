@@ -9,7 +9,7 @@ from fourfold.linking.keys import attribute_key, cites_key, is_key, touches_key
 from fourfold.model.changes import Bearer, ChangedFile, Checked, Concern, Touch
 from fourfold.model.records import Finding, Note
 from fourfold.retrieval.scoring import brief
-from fourfold.stores.interface import Filter
+from fourfold.stores.interface import ALL, Filter
 from fourfold.view import View
 
 #: A commit or a note that names more files than this says little of any one of them.
@@ -60,7 +60,7 @@ class _Reach:
         for name, file in self._files.items():
             exact, touching, citing = is_key(f"file:/{name}"), touches_key(name), _citing(name)
             found = view.store.lookup(view.scope, [touching, citing], _HISTORY)
-            found |= view.store.lookup(view.scope, [exact], 10**9)
+            found |= view.store.lookup(view.scope, [exact], ALL)
             for note in self._here(found.get(exact, [])):
                 self._own[note.id].append(file)
                 self._residents[file.path] |= {note.id} if note.current else set()

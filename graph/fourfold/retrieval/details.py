@@ -12,6 +12,7 @@ from fourfold.model.replies import Added, Brief, Detail, Health, Outcome, Queue
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
 from fourfold.retrieval.query import check_range
 from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief, mention
+from fourfold.stores.interface import ALL
 from fourfold.text.pieces import clip
 from fourfold.view import View
 from fourfold.writing.workspace import Workspace
@@ -98,11 +99,11 @@ def detail(view: View, note: Note) -> Detail:
 
 
 def revised_notes(view: View) -> list[str]:
-    return view.store.lookup(view.scope, [REVISED], 10**9).get(REVISED, [])
+    return view.store.lookup(view.scope, [REVISED], ALL).get(REVISED, [])
 
 
 def revisions(view: View, note: Note | None, limit: int) -> list[Revision]:
-    check_range("limit", limit, 1, 10**9)
+    check_range("limit", limit, 1, ALL)
     ids = [note.id] if note else revised_notes(view)
     found = [revision for id in view.notes(ids) for revision in view.revisions(id)]
     return sorted(found, key=lambda revision: (revision.at, revision.id), reverse=True)[:limit]

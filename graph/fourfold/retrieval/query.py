@@ -14,7 +14,7 @@ from fourfold.linking.keys import attribute_key, keys_of, touches_key
 from fourfold.model import times
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
-from fourfold.stores.interface import Filter, Vectors
+from fourfold.stores.interface import ALL, Filter, Vectors
 from fourfold.text.secrets import mask
 from fourfold.text.words import as_prose, encodable, terms
 from fourfold.view import View, WordCounts, kind_term
@@ -22,7 +22,6 @@ from fourfold.view import View, WordCounts, kind_term
 MAX_QUERY = 10_000
 MAX_LIMIT = 100
 _MOST_TERMS = 64
-_ALL = 10**9
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +121,7 @@ class Narrowing:
     def filters(self, view: View) -> list[Filter]:
         ids = None
         if self.labels:
-            found = view.store.lookup(view.scope, self.labels, _ALL)
+            found = view.store.lookup(view.scope, self.labels, ALL)
             ids = frozenset.intersection(*(frozenset(found.get(key, ())) for key in self.labels))
             if view.scope.as_of or view.scope.partial:
                 ids = frozenset(n.id for n in view.notes(ids).values() if self._held(view, n))

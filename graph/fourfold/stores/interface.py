@@ -22,6 +22,9 @@ from fourfold.model.vocabulary import DomainName, LinkType
 
 Vectors = NDArray[np.float32]
 
+#: As the limit of a read, this is none.
+ALL = 10**9
+
 #: `embed` is followed by `link`. `index` only embeds. `refine` asks the LLM judge.
 #: `deliver` reads what a webhook sent: its jobs name deliveries, not notes.
 Stage = Literal["embed", "index", "link", "refine", "deliver"]

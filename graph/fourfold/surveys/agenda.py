@@ -9,7 +9,7 @@ from fourfold.model.records import Finding, Link, Note, Record
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import FindingType
 from fourfold.retrieval.scoring import brief
-from fourfold.stores.interface import Filter
+from fourfold.stores.interface import ALL, Filter
 from fourfold.view import View
 
 Topic = Literal["finding", "link", "suggestion", "subject"]
@@ -25,7 +25,6 @@ _HISTORY = 0.3
 #: A suggestion is the viewer's own, and is lost to everyone until it is kept.
 _SUGGESTION = 1.6
 _SUBJECT = 0.25
-_ALL = 10**9
 
 
 class Matter(Record):
@@ -99,7 +98,7 @@ def _stake(note: Note) -> float:
 
 def _suggestions(view: View) -> Iterator[_Weighed]:
     for domain in view.scope.domains:
-        ids = view.store.newest(view.scope, Filter(domain, ("suggestion",)), _ALL)
+        ids = view.store.newest(view.scope, Filter(domain, ("suggestion",)), ALL)
         for note in view.notes(ids).values():
             if note.current:
                 yield _SUGGESTION, "suggestion", [note], None

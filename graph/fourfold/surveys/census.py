@@ -6,15 +6,13 @@ from collections.abc import Iterable
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DomainName
-from fourfold.stores.interface import Filter
+from fourfold.stores.interface import ALL, Filter
 from fourfold.view import View
-
-_ALL = 10**9
 
 
 def of_kind(view: View, domain: DomainName, kind: str) -> list[Note]:
     """Newest first."""
-    ids = view.store.newest(view.scope, Filter(domain, (kind,)), _ALL)
+    ids = view.store.newest(view.scope, Filter(domain, (kind,)), ALL)
     return [note for note in view.notes(ids).values() if note.recalled]
 
 

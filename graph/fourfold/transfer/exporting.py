@@ -8,7 +8,7 @@ from fourfold.linking.keys import attribute_key
 from fourfold.model.entries import Entry, fold
 from fourfold.model.records import Revision
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Store
+from fourfold.stores.interface import ALL, Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.transfer.format import FORMAT, TRAVELLING_STATE, TombstoneLine
 
@@ -72,7 +72,7 @@ def _arrival(
     for thread in entry.latest.strings("thread")[:1]:
         key = attribute_key("thread", thread)
         if (entry.owner, key) not in threads:
-            ids = store.lookup(Scope(project, entry.owner), [key], 10**9).get(key, [])
+            ids = store.lookup(Scope(project, entry.owner), [key], ALL).get(key, [])
             threads[entry.owner, key] = {id: place for place, id in enumerate(reversed(ids))}
         return threads[entry.owner, key].get(entry.id, 0)
     return 0

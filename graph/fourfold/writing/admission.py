@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
 from fourfold.domains import DOMAINS
-from fourfold.errors import InputError, explain
+from fourfold.errors import InputError, validating
 from fourfold.model.drafts import MAX_CONTENT, MAX_DEPTH, Draft
 from fourfold.model.identity import digest, note_id, wording
 from fourfold.model.records import Version
@@ -113,10 +113,8 @@ def _check_attributes(draft: Draft) -> None:
 def _masked(draft: Draft) -> Draft:
     plain = draft.model_dump(mode="json", exclude_defaults=True)
     masked = mask_value(plain)
-    try:
+    with validating():
         return draft if masked == plain else Draft.model_validate(masked)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
 
 
 def _keywords(title: str, content: str) -> tuple[str, ...]:

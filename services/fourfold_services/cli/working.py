@@ -99,10 +99,9 @@ def capture(
     as_json: AsJson = False,
 ) -> None:
     """Keep what you learned: facts, corrections, conventions and blockers."""
-    from pydantic import ValidationError
 
-    from fourfold import Atom, InputError
-    from fourfold.errors import explain
+    from fourfold import Atom
+    from fourfold.errors import validating
     from fourfold.model.captures import Reach
     from fourfold_services import replies
     from fourfold_services.cli import notes_view, reply_view, terminal
@@ -115,10 +114,8 @@ def capture(
         "corrects": corrects,
         "resolves": resolves,
     }
-    try:
+    with validating():
         atoms = [Atom.model_validate(shared | {"content": content}) for content in note]
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
     reach = one_of(get_args(Reach), "--scope", scope)
     with workspace.open(create=True) as memory:
         captured = memory.capture(

@@ -9,13 +9,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 import anyio.to_thread
-from pydantic import ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from fourfold import InputError, Memory, NotFoundError
-from fourfold.errors import AccessError, explain
+from fourfold.errors import AccessError, validating
 from fourfold.hosting import queues
 from fourfold_services.http.bodies import body_within, is_json
 from fourfold_services.http.callers import Caller, caller
@@ -50,10 +49,8 @@ def _too_large() -> Response:
 
 
 def _answer(asking: Caller, body: bytearray, answer: Answering) -> Response:
-    try:
+    with validating():
         envelope = calls.Envelope.model_validate_json(body)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
     own = asking.workspace.settings.project
     if envelope.project not in (None, own):
         holder = "the token is" if asking.grant else "the service is"
@@ -64,10 +61,8 @@ def _answer(asking: Caller, body: bytearray, answer: Answering) -> Response:
 def _forward(method: str, _: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
     with Caller.loading:
         call = calls.call(method)
-    try:
+    with validating():
         arguments = call.arguments.model_validate(envelope.arguments)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
     result = getattr(memory, method)(**dict(arguments))
     return Response(call.result.dump_json(result), media_type=_JSON)
 

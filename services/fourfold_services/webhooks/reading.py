@@ -3,10 +3,8 @@
 import json
 import logging
 
-from pydantic import ValidationError
-
 from fourfold import Draft, InputError
-from fourfold.errors import explain
+from fourfold.errors import validating
 from fourfold.model.deliveries import REPORTED, Delivery, Reading
 from fourfold_services.settings import Settings
 from fourfold_services.webhooks.provider import Event, Handler, Skip
@@ -47,7 +45,5 @@ def read(delivery: Delivery, settings: Settings) -> Reading:
 
 
 def drafts_of(handler: Handler, event: Event) -> list[Draft]:
-    try:
+    with validating():
         return list(handler.read(event))
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
