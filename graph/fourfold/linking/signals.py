@@ -80,21 +80,45 @@ def pairs(hood: Neighbourhood, linked: Mapping[frozenset[str], float]) -> list[P
         members = hood.members[role]
         return Group([members[id] for id in sorted(members)])
 
-    for first, second in itertools.combinations_with_replacement(roles, 2):
-        if frozenset((first, second)) not in PAIRS:
-            continue
-        known = all(
-            other in hood.whole or not hood.searched[other].isdisjoint(hood.members[own])
-            for own, other in ((first, second), (second, first))
-        )
-        known &= hood.contested is None or not own_roles.isdisjoint((first, second))
-        if known or by_roles[first, second]:
-            found += _block(hood, group(first), group(second), by_roles[first, second])
+    blocks = [
+        (first, second)
+        for first, second in itertools.combinations_with_replacement(roles, 2)
+        if frozenset((first, second)) in PAIRS
+        and (by_roles[first, second] or _knows_any(hood, first, second))
+    ]
+    aside = [b for b in blocks if hood.contested is not None and own_roles.isdisjoint(b)]
+    for first, second in (block for block in blocks if block not in aside):
+        found += _block(hood, group(first), group(second), by_roles[first, second])
+    suitors = _suitors(hood, found)
+    for first, second in aside:
+        if by_roles[first, second] or not hood.settled:
+            found += _block(hood, group(first), group(second), by_roles[first, second], suitors)
     return found
 
 
+def _knows_any(hood: Neighbourhood, first: str, second: str) -> bool:
+    return all(
+        other in hood.whole or not hood.searched[other].isdisjoint(hood.members[own])
+        for own, other in ((first, second), (second, first))
+    )
+
+
+def _suitors(hood: Neighbourhood, found: Iterable[Pair]) -> dict[str, set[str]]:
+    """For each note, those of the batch that it is paired with."""
+    suitors = defaultdict(set)
+    for pair in () if hood.settled else found:
+        for id, other in itertools.permutations((pair.a.note.id, pair.b.note.id)):
+            if id in hood.batch:
+                suitors[other].add(id)
+    return dict(suitors)
+
+
 def _block(
-    hood: Neighbourhood, ours: Group, theirs: Group, linked: set[frozenset[str]]
+    hood: Neighbourhood,
+    ours: Group,
+    theirs: Group,
+    linked: set[frozenset[str]],
+    suitors: Mapping[str, set[str]] | None = None,
 ) -> Iterator[Pair]:
     rows, columns = ours.profiles, theirs.profiles
     first, second = rows[0].role, columns[0].role
@@ -117,7 +141,9 @@ def _block(
         )
     )
     worth &= known
-    if hood.contested is not None:
+    if suitors is not None:
+        worth &= _triangles(places, suitors)
+    elif hood.contested is not None:
         new = worth & np.logical_or.outer(*(_among(own, hood.batch) for own in places))
         # A rival that is yet to be judged has no link to speak for it.
         worth &= new if hood.settled else np.logical_or.outer(new.any(axis=1), new.any(axis=0))
@@ -148,6 +174,21 @@ def _block(
             ),
         }
         yield Pair(a, b, signals, bool(known[i, j]), stands, float(alike.blend[i, j]), crowd)
+
+
+def _triangles(
+    places: Sequence[Mapping[str, int]], suitors: Mapping[str, set[str]]
+) -> NDArray[np.bool_]:
+    """The pairs whose ends are both paired with one note of the batch, and so speak for it."""
+    ends: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, own in enumerate(places):
+        for id in own.keys() & suitors.keys():
+            for suitor in suitors[id]:
+                ends[suitor][side].append(own[id])
+    mask = np.zeros([*map(len, places)], np.bool_)
+    cells = [cell for rows, columns in ends.values() for cell in itertools.product(rows, columns)]
+    mask[[row for row, _ in cells], [column for _, column in cells]] = True
+    return mask
 
 
 def _among(places: Mapping[str, int], ids: Iterable[str]) -> NDArray[np.bool_]:

@@ -3,7 +3,9 @@ import re
 
 import pytest
 
+from benchmarks.notes import History
 from fourfold import Draft
+from fourfold.linking import scouting
 from tests.library.ferry import BOARDING, CATERING, DRAFTS, Ferry
 
 
@@ -54,7 +56,12 @@ def test_confidence_tells_accepted_links_from_proposed_ones(ferry):
     assert max(link["confidence"] for link in ferry.links("proposed").values()) <= 0.5
 
 
-def test_hundreds_of_commits_do_not_hide_the_one_that_implements_a_decision(open_file):
+@pytest.mark.parametrize("crowded", [False, True])
+def test_hundreds_of_commits_do_not_hide_the_one_that_implements_a_decision(
+    open_file, monkeypatch, crowded
+):
+    if crowded:
+        monkeypatch.setattr(scouting, "_CROWDED", 50)
     memory = open_file(model="auto")
     words = ("invoice", "payroll", "roster", "fuel", "weather", "harbour", "crew", "cargo")
     memory.record(
@@ -68,6 +75,23 @@ def test_hundreds_of_commits_do_not_hide_the_one_that_implements_a_decision(open
     assert [(k.source, k.type) for k in ferry.replies["gates"].links] == [
         (ferry.ids["scan"], "implements")
     ]
+
+
+def test_a_large_bulk_run_accepts_nearly_what_judging_every_pair_would(open_file, monkeypatch):
+    notes = [Draft(**note) for note in History().notes(200)]
+
+    def accepted(project):
+        memory = open_file(project, model="auto")
+        memory.record(notes)
+        memory.catch_up()
+        links = memory._store.all_links(project)
+        return {link.key for link in links if (link.state, link.origin) == ("accepted", "local")}
+
+    monkeypatch.setattr(scouting, "_MOST_NOTES", 190)
+    focused, gather = accepted("focused"), scouting.Scout._gather
+    monkeypatch.setattr(scouting.Scout, "_gather", lambda *given: gather(*given[:-1], False))
+    thorough = accepted("thorough")
+    assert len(focused & thorough) >= 0.9 * max(len(focused), len(thorough)) > 50
 
 
 def decision(memory, day, content):
