@@ -13,10 +13,10 @@ from weakref import WeakKeyDictionary
 from fourfold.model.entries import Passage, fold
 from fourfold.model.records import Link, LinkKey, Note
 from fourfold.model.scope import Scope
-from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES
+from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES, DomainName
 from fourfold.stores import journal
 from fourfold.stores.interface import Stamped, Store
-from fourfold.stores.mirror.following import Follower
+from fourfold.stores.mirror.following import Follower, Shelved
 
 V = TypeVar("V")
 
@@ -166,6 +166,15 @@ class Cache:
             return found
 
         return self._passages.get(ids, fetch)
+
+    def shelved(self, store: Store, domain: DomainName, ids: Collection[str]) -> list[Shelved]:
+        entries = {id: held.stamped.entry for id, held in self.entries(store, ids).items()}
+        own = self.passages(store, [id for id, entry in entries.items() if entry.domain == domain])
+        return [
+            (id, p.id, entries[id].kind, entries[id].owner, p.terms, p.vector)
+            for id, passages in own.items()
+            for p in passages
+        ]
 
     def links(self, store: Store, ids: Iterable[str]) -> list[Link]:
         def fetch(missing: list[str]) -> dict[str, list[Link]]:

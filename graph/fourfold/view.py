@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from fourfold.cache import FANOUT, Cache, Held, cache_of
 from fourfold.model.entries import Entry, Passage, fold
@@ -175,7 +175,8 @@ class View:
         if not (plain and (store := self._distant)):
             return nullcontext()
         notes = self.word_counts([]).of(EVERY_NOTE, where.domain)
-        return self.cache.followers[where.domain].fresh(store, notes, searches)
+        reread = partial(self.cache.shelved, self.store)
+        return self.cache.followers[where.domain].fresh(store, reread, notes, searches)
 
     @cached_property
     def _distant(self) -> Distant | None:
@@ -207,16 +208,16 @@ class View:
         }
 
     def _admitted(self, ids: Collection[str]) -> dict[str, Held]:
-        scope, about, partial = self.scope, self.about_subjects, self.scope.partial
+        scope, about, limited = self.scope, self.about_subjects, self.scope.partial
         found = self.cache.entries(self.store, ids)
-        if not (partial or scope.as_of or any(held.private for held in found.values())):
+        if not (limited or scope.as_of or any(held.private for held in found.values())):
             return found
         return {
             id: held
             for id, held in found.items()
             if scope.admits((entry := held.stamped.entry).owner)
             and scope.covers(entry.since)
-            and not (partial and not _in_domains(entry, scope))
+            and not (limited and not _in_domains(entry, scope))
             and (about is None or id in about)
         }
 

@@ -379,6 +379,12 @@ class TestLinks:
         assert store.findings(project, []) == []
         assert store.findings(project, None) == [first, second, finding("3", "d")]
 
+    def test_open_findings_are_found_by_their_type(self, store, project, commit):
+        stale = finding("1", "a").but(type="stale_code")
+        quoting = finding("2", "b").but(type="conflict", sentence='"type":"stale_code"')
+        commit(findings=[stale, quoting, stale.but(id="3", state="dismissed")])
+        assert store.open_findings(project, "stale_code") == [stale]
+
 
 class TestStateAndCounts:
     def test_state_is_set_replaced_removed_and_read_by_prefix(self, store, project, commit):

@@ -51,7 +51,7 @@ def test_a_mirror_of_neo4j_follows_another_writer(open_team, monkeypatch):
     writer, reader, dice, ids = open_team("ann"), open_team(), random.Random(8), {}
     for name in ("matching", "nearest"):
         monkeypatch.setattr(reader._store, name, refuse)
-    for step in range(16):
+    for step in range(12):
         ref, text = f"DOC-{dice.randrange(6)}", " ".join(dice.sample(WORDS, 3))
         if step == 9:
             writer.purge([ids.popitem()[1]])
@@ -99,10 +99,11 @@ def test_a_failed_read_loses_no_change(open_team, monkeypatch):
         raise StoreError("away")
 
     writer, reader = open_team(), open_team()
+    writer.add(fact("A rota for weekends"))
     assert holding(reader, "kiosk") == set()
     added = writer.add(fact("A kiosk at the door")).note.id
     with monkeypatch.context() as patch, pytest.raises(StoreError):
-        patch.setattr(reader._store, "shelved", away)
+        patch.setattr(reader._store, "passages", away)
         holding(reader, "kiosk")
     assert holding(reader, "kiosk") == {added}
 

@@ -1,7 +1,7 @@
 """What the store would ask of a cluster, as its driver sends it to one server."""
 
-import ast
 import logging
+import re
 from contextlib import closing
 
 import pytest
@@ -20,8 +20,8 @@ def begun(caplog):
         caplog.clear()
         with caplog.at_level(logging.DEBUG, "neo4j.io"):
             call()
-        sent = (message.partition("C: BEGIN ")[2] for message in caplog.messages)
-        return [ast.literal_eval(message) for message in sent if message]
+        sent = [r.args[-1] for r in caplog.records if re.search("C: (BEGIN|RUN)", r.msg)]
+        return [extra for extra in sent if extra]  # A statement within a transaction has none.
 
     return begun
 

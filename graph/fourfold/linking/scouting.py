@@ -18,9 +18,9 @@ _CONTENDERS = 4
 _FAINT = 0.3
 #: Notes compared at once. It bounds the similarity matrices to a few tens of megabytes.
 _MOST_NOTES = 3_000
-#: A pair is judged only if each note is near the top of the other's list. So in a role larger than
-#: this, a contender whose own first `_MUTUAL` candidates include none of the batch is let go before
-#: its rivals are read. Files may stand far down a list until there are a thousand.
+#: A pair is judged only if each note is near the top of the other's list. So where both roles are
+#: larger than this, a contender whose first `_MUTUAL` candidates include none of the batch is let
+#: go before its rivals are read. Files may stand far down a list until there are a thousand.
 _CROWDED, _CROWDED_WITH_FILES, _MUTUAL = 300, 1_000, 30
 _REMEMBERED_BYTES = 50_000_000
 
@@ -82,7 +82,9 @@ class Scout:
             rivals[role], favourites = _contenders(own, groups)
             crowded = sizes[role] > (_CROWDED_WITH_FILES if role == "module" else _CROWDED)
             if focused and crowded and role not in hood.whole:
-                rivals[role] = self._mutual(view, hood, role, rivals[role], favourites)
+                few = [p for p in rivals[role] if sizes[p.role] <= _CROWDED]
+                many = [p for p in rivals[role] if sizes[p.role] > _CROWDED]
+                rivals[role] = few + self._mutual(view, hood, role, many, favourites)
         self._seek(view, hood, rivals)
         if focused:
             hood.contested = {(p.note.id, role) for role, group in rivals.items() for p in group}

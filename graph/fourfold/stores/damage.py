@@ -12,7 +12,7 @@ from fourfold.errors import StoreError
 ADVICE = "`fourfold doctor` says where. Restore a backup, or ingest into a new store"
 _UNREADABLE = f"a record in the store is damaged; {ADVICE}"
 #: The methods that parse records.
-_READS = ("entries", "versions", "links", "all_links", "walk", "findings")
+_READS = ("entries", "versions", "links", "all_links", "walk", "findings", "open_findings")
 
 StoreClass = TypeVar("StoreClass", bound=type)
 

@@ -18,7 +18,7 @@ from fourfold.errors import InputError
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.records import Finding, Link, Version
 from fourfold.model.scope import Scope
-from fourfold.model.vocabulary import DomainName, LinkType
+from fourfold.model.vocabulary import DomainName, FindingType, LinkType
 
 Vectors = NDArray[np.float32]
 
@@ -224,6 +224,9 @@ class Store(Protocol):
 
     def findings(self, project: str, ids: Collection[str] | None) -> list[Finding]:
         """Those about or against these notes, or all; in any state; ordered by id."""
+
+    def open_findings(self, project: str, type: FindingType) -> list[Finding]:
+        """Ordered by id."""
 
     def all_links(self, project: str) -> Iterator[Link]:
         """Ordered by key."""

@@ -77,6 +77,5 @@ def _overwritten(space: Workspace, judged: Collection[str]) -> set[str]:
     paths = {p for n in notes if n.kind == "commit" or not n.current for p in n.strings("paths")}
     if not paths:
         return set()
-    findings = view.store.findings(view.scope.project, None)
-    stale = view.notes(f.note for f in findings if (f.type, f.state) == ("stale_code", "open"))
+    stale = view.notes(f.note for f in view.store.open_findings(view.scope.project, "stale_code"))
     return {id for id, note in stale.items() if not paths.isdisjoint(note.strings("paths"))}

@@ -24,6 +24,8 @@ class Workspace:
         self._decided: dict[LinkKey, Link | None] = {}
         self._entries: dict[str, Entry] = {}
         self._findings: dict[str, Finding] = {}
+        self._found: dict[str, Finding] = {}
+        self._asked: set[str] = set()
 
     def note(self, id: str) -> Note | None:
         if entry := self._entries.get(id):
@@ -105,7 +107,10 @@ class Workspace:
     def findings(self, ids: Iterable[str]) -> list[Finding]:
         """Those about or against these notes."""
         ids = set(ids)
-        found = {finding.id: finding for finding in self.view.findings(ids)} | self._findings
+        if missing := ids - self._asked:
+            self._asked |= missing
+            self._found |= {finding.id: finding for finding in self.view.findings(missing)}
+        found = dict(sorted(self._found.items())) | self._findings
         return [f for f in found.values() if not ids.isdisjoint((f.note, *f.against))]
 
     def put_finding(self, finding: Finding) -> None:

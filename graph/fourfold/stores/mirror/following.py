@@ -6,7 +6,7 @@ searches that are narrowed by date or label.
 """
 
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Protocol, runtime_checkable
 
@@ -35,10 +35,12 @@ Shelved = tuple[str, str, str, str | None, str, bytes | None]
 class Distant(Protocol):
     """A store for which every search is a round trip."""
 
-    def shelved(
-        self, project: str, domain: DomainName, notes: Collection[str] | None
-    ) -> Iterator[Sequence[Shelved]]:
-        """Pages of the domain's passages that hold now: those of these notes, or all."""
+    def shelved(self, project: str, domain: DomainName) -> Iterator[Sequence[Shelved]]:
+        """Pages of the domain's passages that hold now."""
+
+
+Reread = Callable[[DomainName, Collection[str]], Iterable[Shelved]]
+"""The same, of some notes."""
 
 
 class Follower:
@@ -59,15 +61,17 @@ class Follower:
                 self._changed.update(notes)
 
     @contextmanager
-    def fresh(self, store: Distant, notes: int, searches: int) -> Iterator[Mirror | None]:
+    def fresh(
+        self, store: Distant, reread: Reread, notes: int, searches: int
+    ) -> Iterator[Mirror | None]:
         """The mirror of a shelf of so many notes, if there is one by now."""
         with self._lock:
-            mirror = None if self._loading else self._followed(store)
+            mirror = None if self._loading else self._followed(reread)
             if mirror is None and not (self._loading or self._too_large or notes > MOST_NOTES):
                 self._searches += searches
                 if notes <= SMALL:
                     self._load(store)
-                    mirror = self._followed(store)
+                    mirror = self._followed(reread)
                 elif self._searches > PATIENCE:
                     self._loading = threading.Thread(target=self._prefetch, args=[store])
                     self._loading.daemon = True
@@ -88,7 +92,7 @@ class Follower:
         with self._noting:
             self._mirror, self._changed, self._searches = None, set(), 0
         mirror = Mirror(Postings(complete=True))
-        for page in store.shelved(self._project, self._domain, None):
+        for page in store.shelved(self._project, self._domain):
             mirror.put(_NONE, [*map(_row, page)])
             if len(mirror) > MOST_PASSAGES:
                 self._too_large = True
@@ -96,15 +100,14 @@ class Follower:
         with self._noting:
             self._mirror = None if self._changed is None else mirror
 
-    def _followed(self, store: Distant) -> Mirror | None:
+    def _followed(self, reread: Reread) -> Mirror | None:
         with self._noting:
             mirror, changed = self._mirror, self._changed
             if mirror is None or not changed:
                 return mirror
             self._changed = set()
         try:
-            pages = store.shelved(self._project, self._domain, changed)
-            _replace(mirror, changed, [_row(one) for page in pages for one in page])
+            _replace(mirror, changed, [*map(_row, reread(self._domain, changed))])
         except BaseException:
             self.drop(None)
             raise

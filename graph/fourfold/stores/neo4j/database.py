@@ -3,7 +3,7 @@
 import re
 import ssl
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 import neo4j
@@ -90,6 +90,10 @@ class Database:
         self._driver.close()
 
     def _query(self, query: str, parameters: dict[str, object], *, on_leader: bool) -> Rows:
+        """Alone it takes one round trip. A managed transaction takes two, but is retried."""
+        mode = neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS
+        with suppress(StoreError), self._session(mode) as session:
+            return list(session.run(_dialect(query), parameters))
         route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
         with self._explained():
             found = self._driver.execute_query(_dialect(query), parameters, route, self._name)
@@ -110,11 +114,13 @@ class Database:
             self._clustered = all(edition != "community" for (edition,) in editions)
 
     @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
+    def _session(self, mode: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
         bookmarks = self._driver.execute_query_bookmark_manager
         with (
             self._explained(),
-            self._driver.session(database=self._name, bookmark_manager=bookmarks) as session,
+            self._driver.session(
+                database=self._name, bookmark_manager=bookmarks, default_access_mode=mode
+            ) as session,
         ):
             yield session
 

@@ -1,10 +1,10 @@
 """Removing notes from the graph, and keeping them out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold.stores.interface import STAGES, Job, PurgedError
+from fourfold.stores.interface import STAGES, Job
 from fourfold.stores.neo4j import jobs
 from fourfold.stores.neo4j.clauses import seek
 from fourfold.stores.neo4j.names import uid, uids
@@ -29,9 +29,9 @@ _TOMBSTONES = """
     UNWIND $rows AS row
     MERGE (t:Tombstone {uid: row.uid}) ON CREATE SET t = row"""
 
-_BURIED = """
-    MATCH (t:Tombstone) USING INDEX SEEK t:Tombstone(uid) WHERE t.uid IN $uids
-    RETURN min(t.id)"""
+BURIED = """
+    MATCH (t:Tombstone) USING INDEX SEEK t:Tombstone(uid) WHERE t.uid IN $written
+    RETURN min(t.id) AS buried"""
 
 
 def erase(turn: Turn, erased: Mapping[str, datetime]) -> None:
@@ -42,9 +42,3 @@ def erase(turn: Turn, erased: Mapping[str, datetime]) -> None:
     jobs.finish(turn, [Job(id, stage) for id in erased for stage in STAGES if stage != "deliver"])
     rows = [{"uid": uid(project, id), "id": id, "at": at.isoformat()} for id, at in erased.items()]
     run(_TOMBSTONES, rows=rows)
-
-
-def refuse_purged(turn: Turn, ids: Iterable[str]) -> None:
-    [[buried]] = turn.run(_BURIED, uids=uids(turn.project, ids))
-    if buried is not None:
-        raise PurgedError(buried)

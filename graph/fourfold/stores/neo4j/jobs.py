@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold.stores.interface import Backlog, Job, Lease, Stage, StaleError
+from fourfold.stores.interface import Backlog, Job, Lease, Stage
 from fourfold.stores.neo4j.clauses import NOW, in_domains, scoped
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.names import uid, uids
@@ -14,6 +14,8 @@ _NAMED = "MATCH (j:Job) USING INDEX SEEK j:Job(uid) WHERE j.uid IN $uids"
 _QUEUED = """MATCH (j:Job) USING INDEX SEEK j:Job(queue, arrival)
     WHERE j.queue = $queue AND j.arrival >= 0"""
 _FREE = f"AND (j.until <= {NOW} OR j.holder = $holder) WITH j ORDER BY j.queue, j.arrival"
+RENEW = f"""{_NAMED} AND j.holder = $holder SET j.until = {NOW} + $seconds
+    RETURN count(j) AS renewed"""
 _IN_SCOPE = f"""WITH j, $project + j.note AS uid
     OPTIONAL MATCH (n:Note {{uid: uid}}) USING INDEX n:Note(uid)
     WITH j, n WHERE CASE j.stage WHEN 'deliver' THEN $every_domain ELSE {in_domains("n")} END"""
@@ -33,7 +35,7 @@ class JobQueue:
         free = f"{_QUEUED if notes is None else _NAMED} {_FREE} LIMIT $limit"
         parameters = {
             "queue": uid(project, stage),
-            "uids": _uids(project, (Job(note, stage) for note in notes or ())),
+            "uids": job_uids(project, (Job(note, stage) for note in notes or ())),
             "holder": lease.holder,
             "seconds": lease.seconds,
         }
@@ -67,7 +69,7 @@ class JobQueue:
                 f"""{_NAMED} AND j.holder = $holder
                 SET j.holder = null, j.until = {NOW} + $delay, j.error = coalesce($error, j.error)
                 """,
-                uids=_uids(project, jobs),
+                uids=job_uids(project, jobs),
                 holder=holder,
                 error=error,
                 delay=delay,
@@ -90,20 +92,8 @@ class JobQueue:
         return [Backlog(*row) for row in rows]
 
 
-def renew(turn: Turn, jobs: Sequence[Job], lease: Lease | None) -> None:
-    held = _uids(turn.project, jobs)
-    [[renewed]] = turn.run(
-        f"{_NAMED} AND j.holder = $holder SET j.until = {NOW} + $seconds RETURN count(j)",
-        uids=held,
-        holder=lease and lease.holder,
-        seconds=lease and lease.seconds,
-    )
-    if renewed != len(held):
-        raise StaleError("a lease was lost")
-
-
 def finish(turn: Turn, jobs: Sequence[Job]) -> None:
-    turn.run(f"{_NAMED} DELETE j", uids=_uids(turn.project, jobs))
+    turn.run(f"{_NAMED} DELETE j", uids=job_uids(turn.project, jobs))
 
 
 def queue(turn: Turn, jobs: Sequence[Job], lease: Lease | None = None) -> None:
@@ -130,5 +120,5 @@ def _name(job: Job) -> str:
     return f"{job.stage} {job.note}"
 
 
-def _uids(project: str, jobs: Iterable[Job]) -> list[str]:
+def job_uids(project: str, jobs: Iterable[Job]) -> list[str]:
     return uids(project, map(_name, jobs))

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from fourfold.model.records import Finding, Link, read_link
 from fourfold.model.scope import Scope
-from fourfold.model.vocabulary import AUTHORITY, LinkType
+from fourfold.model.vocabulary import AUTHORITY, FindingType, LinkType
 from fourfold.stores.neo4j import hubs
 from fourfold.stores.neo4j.clauses import (
     ANY_LINK,
@@ -147,6 +147,16 @@ class LinkReads:
                 uids(project, ids),
             )
         return sorted(map(Finding.model_validate_json, records), key=lambda finding: finding.id)
+
+    def open_findings(self, project: str, type: FindingType) -> list[Finding]:
+        [[records]] = self._database.read(
+            """MATCH (f:Finding) USING INDEX f:Finding(uid)
+            WHERE f.uid STARTS WITH $project AND f.type = $type AND f.state = 'open'
+            WITH f ORDER BY f.id RETURN collect(f.record)""",
+            project=uid(project),
+            type=type,
+        )
+        return [*map(Finding.model_validate_json, records)]
 
 
 def drop_links(run: Run, project: str, links: Iterable[Link]) -> None:

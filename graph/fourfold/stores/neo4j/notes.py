@@ -78,8 +78,7 @@ def write_notes(run: Run, project: str, writes: Sequence[NoteWrite], arrivals: r
         for write in writes
         for passage in write.passages
     }
-    if passages:
-        run(_PASSAGES, rows=list(passages.values()))
+    run(_PASSAGES, rows=list(passages.values()))
 
 
 def write_vectors(run: Run, project: str, vectors: Mapping[tuple[str, str], bytes]) -> None:

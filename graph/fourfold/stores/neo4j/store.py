@@ -32,12 +32,12 @@ from fourfold.stores.neo4j.turns import Turn
 
 _EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"
 
-_SHELVED = "[n.id, p.id, n.kind, n.owner, p.terms, p.vector]"
-_SHELF = f"""
+_SHELF = """
     MATCH (p:Passage) USING INDEX p:Passage(uid)
     WHERE $after < p.uid < $end AND $label IN labels(p) AND p.until IS NULL
     WITH p ORDER BY p.uid LIMIT 2000
-    MATCH (p)-[:PART_OF]->(n) RETURN max(p.uid), collect({_SHELVED})"""
+    MATCH (p)-[:PART_OF]->(n)
+    RETURN max(p.uid), collect([n.id, p.id, n.kind, n.owner, p.terms, p.vector])"""
 
 _LOOKUP = f"""
     RETURN [name IN $each | COLLECT {{
@@ -171,17 +171,7 @@ class Neo4jStore(LinkReads, JobQueue, Checkup):
             return [[] for _ in queries]
         return Search(self._database, self._indexes, scope, where, k).matching(queries)
 
-    def shelved(
-        self, project: str, domain: DomainName, notes: Collection[str] | None
-    ) -> Iterator[Sequence[Shelved]]:
-        if notes is not None:
-            yield self._database.collect(
-                f"""{_EACH_NOTE} MATCH (n)<-[:PART_OF]-(p)
-                WHERE n.domain = $domain AND p.until IS NULL RETURN collect({_SHELVED})""",
-                uids(project, notes),
-                domain=domain,
-            )
-            return
+    def shelved(self, project: str, domain: DomainName) -> Iterator[Sequence[Shelved]]:
         after, end, label = uid(project), uid(project, "\U0010ffff"), shelf_label(project, domain)
         while after:
             [[after, page]] = self._database.read(_SHELF, after=after, end=end, label=label)

@@ -1,6 +1,11 @@
 """One writer at a time in each project."""
 
-from fourfold.stores.neo4j.database import Run
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from fourfold.stores.neo4j.database import Rows, Run
 from fourfold.stores.neo4j.names import uid
 
 #: Numbers that one turn can give out. A project then has 2 ** 39 turns in a 64-bit integer.
@@ -29,3 +34,29 @@ class Turn:
         """Rising numbers, above all that the project has given out."""
         self._next += count
         return range(self._next - count, self._next)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """Statements that return nothing, sent as one: a round trip costs more than most of them.
+
+        Neo4j plans each combination anew, so give the same ones every time, even with no rows.
+        """
+        run, queries, parameters = self.run, list[str](), dict[str, object]()
+
+        def hold(query: str, /, **own: object) -> Rows:
+            parameters.update({f"{name}_{len(queries)}": value for name, value in own.items()})
+            queries.append(query)
+            return []
+
+        self.run = hold
+        try:
+            yield
+        finally:
+            self.run = run
+        run(_joined(*queries), **parameters)
+
+
+@cache
+def _joined(*queries: str) -> str:
+    named = (re.sub(r"\$\w+", rf"\g<0>_{n}", query) for n, query in enumerate(queries))
+    return "\n".join(f"CALL () {{ {query} }}" for query in named)

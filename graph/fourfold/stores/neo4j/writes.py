@@ -1,16 +1,18 @@
-"""A `Change`, applied inside one transaction: a statement for each part that it has."""
+"""A `Change`, applied inside one transaction."""
 
 from collections.abc import Mapping
 
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores import journal
-from fourfold.stores.interface import Change, Job, StaleError
+from fourfold.stores.interface import Change, Job, PurgedError, StaleError
 from fourfold.stores.neo4j import erasing, jobs, links, notes
 from fourfold.stores.neo4j.clauses import seek
 from fourfold.stores.neo4j.names import journal_uid, uid, uids
 from fourfold.stores.neo4j.turns import Turn
 
-_CHANGED = f"""
+_CHECK = f"""
+    CALL () {{ {jobs.RENEW} }}
+    CALL () {{ {erasing.BURIED} }}
     RETURN COLLECT {{
         UNWIND $stamps AS row
         OPTIONAL {seek("n", "row.uid")}
@@ -21,7 +23,7 @@ _CHANGED = f"""
         OPTIONAL MATCH (s:State {{uid: row.uid}}) USING INDEX s:State(uid)
         WITH row, s WHERE NOT coalesce(s.value = row.value, s IS NULL AND row.value IS NULL)
         RETURN row.key
-    }}"""
+    }}, renewed, buried"""
 
 _TOUCH = f"UNWIND $uids AS uid {seek('n', 'uid')} SET n.touches = n.touches + 1"
 
@@ -39,7 +41,8 @@ _SET_STATE = """
     WITH s, row WHERE row.value IS NULL DELETE s"""
 
 _JOURNAL = """
-    CREATE (:Journal {uid: $uid, tick: $tick, line: $line})
+    UNWIND $lines AS line
+    CREATE (:Journal {uid: $uid, tick: $tick, line: line})
     WITH 1 AS written
     MATCH (old:Journal) USING INDEX old:Journal(uid) WHERE $first < old.uid <= $oldest
     DELETE old"""
@@ -47,71 +50,77 @@ _JOURNAL = """
 
 def apply(turn: Turn, change: Change) -> None:
     _check(turn, change)
-    _write_notes(turn, change)
-    _write_judgements(turn, change)
+    if change.notes or change.word_counts:
+        with turn.together():
+            _write_notes(turn, change)
+    if change.clear_vectors:
+        cleared = notes.clear_vectors(turn.run, turn.project)
+        jobs.queue(turn, [Job(id, "index") for id in cleared])
+    if change.vectors:
+        notes.write_vectors(turn.run, turn.project, change.vectors)
+    touched = change.touched - {write.entry.id for write in change.notes}
+    if touched or change.dropped_links or change.links:
+        with turn.together():
+            turn.run(_TOUCH, uids=uids(turn.project, touched))
+            links.drop_links(turn.run, turn.project, change.dropped_links)
+            links.write_links(turn.run, turn.project, change.links)
+    if change.findings:
+        links.write_findings(turn.run, turn.project, change.findings)
     if change.state:
         turn.run(_SET_STATE, rows=_state_rows(turn.project, change.state))
-    if change.finished:
+    with turn.together():
         jobs.finish(turn, change.finished)
-    if change.queued:
         jobs.queue(turn, change.queued)
-    if change.claimed:
         jobs.queue(turn, change.claimed, change.lease)
+        _write_journal(turn, change)
     if change.erased:
         erasing.erase(turn, change.erased)
-    if line := journal.footprint(change):
-        kept = 1 if change.erased else journal.KEPT  # Older lines name the erased words.
-        turn.run(
-            _JOURNAL,
-            uid=journal_uid(turn.project, turn.number),
-            tick=turn.number,
-            line=line,
-            first=uid(turn.project),
-            oldest=journal_uid(turn.project, max(0, turn.number - kept)),
-        )
 
 
 def _check(turn: Turn, change: Change) -> None:
-    if change.stamps or change.expected_state:
-        [[changed]] = turn.run(
-            _CHANGED,
-            stamps=[
-                {"uid": uid(turn.project, id), "id": id, "stamp": stamp}
-                for id, stamp in change.stamps.items()
-            ],
-            state=_state_rows(turn.project, change.expected_state),
-        )
-        if changed:
-            raise StaleError(f"{changed[0]} has changed")
-    if change.held:
-        jobs.renew(turn, change.held, change.lease)
+    if not (change.stamps or change.expected_state or change.held or change.notes):
+        return
+    held, lease = jobs.job_uids(turn.project, change.held), change.lease
+    [[changed, renewed, buried]] = turn.run(
+        _CHECK,
+        stamps=[
+            {"uid": uid(turn.project, id), "id": id, "stamp": stamp}
+            for id, stamp in change.stamps.items()
+        ],
+        state=_state_rows(turn.project, change.expected_state),
+        uids=held,
+        holder=lease and lease.holder,
+        seconds=lease and lease.seconds,
+        written=uids(turn.project, (write.entry.id for write in change.notes)),
+    )
+    if changed:
+        raise StaleError(f"{changed[0]} has changed")
+    if renewed != len(held):
+        raise StaleError("a lease was lost")
+    if buried is not None:
+        raise PurgedError(buried)
 
 
 def _write_notes(turn: Turn, change: Change) -> None:
-    run, project = turn.run, turn.project
-    if change.notes:
-        erasing.refuse_purged(turn, (write.entry.id for write in change.notes))
-        notes.write_notes(run, project, change.notes, turn.arrivals(len(change.notes)))
-    if touched := change.touched - {write.entry.id for write in change.notes}:
-        run(_TOUCH, uids=uids(project, touched))
-    if change.word_counts:
-        by_term: dict[str, dict[DomainName, int]] = {}
-        for (domain, term), count in change.word_counts.items():
-            by_term.setdefault(term, {})[domain] = count
-        run(_COUNT_WORDS, rows=[[uid(project, term), counts] for term, counts in by_term.items()])
-    if change.clear_vectors:
-        jobs.queue(turn, [Job(id, "index") for id in notes.clear_vectors(run, project)])
-    if change.vectors:
-        notes.write_vectors(run, project, change.vectors)
+    project = turn.project
+    notes.write_notes(turn.run, project, change.notes, turn.arrivals(len(change.notes)))
+    by_term: dict[str, dict[DomainName, int]] = {}
+    for (domain, term), count in change.word_counts.items():
+        by_term.setdefault(term, {})[domain] = count
+    turn.run(_COUNT_WORDS, rows=[[uid(project, term), counts] for term, counts in by_term.items()])
 
 
-def _write_judgements(turn: Turn, change: Change) -> None:
-    if change.dropped_links:
-        links.drop_links(turn.run, turn.project, change.dropped_links)
-    if change.links:
-        links.write_links(turn.run, turn.project, change.links)
-    if change.findings:
-        links.write_findings(turn.run, turn.project, change.findings)
+def _write_journal(turn: Turn, change: Change) -> None:
+    line = journal.footprint(change)
+    kept = 1 if change.erased else journal.KEPT  # Older lines name the erased words.
+    turn.run(
+        _JOURNAL,
+        lines=[line] if line else [],
+        uid=journal_uid(turn.project, turn.number),
+        tick=turn.number,
+        first=uid(turn.project),
+        oldest=journal_uid(turn.project, max(0, turn.number - kept)),
+    )
 
 
 def _state_rows(project: str, state: Mapping[str, str | None]) -> list[dict[str, str | None]]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from fourfold.model.records import Finding, Link, read_link
 from fourfold.model.scope import Scope
-from fourfold.model.vocabulary import LinkType
+from fourfold.model.vocabulary import FindingType, LinkType
 from fourfold.stores.sqlite.clauses import AMONG_IDS, IN_DOMAINS, Parameters, listed, scoped
 from fourfold.stores.sqlite.database import Database
 
@@ -77,6 +77,15 @@ class LinkReads:
                 {"project": project, "ids": listed(ids or ())},
             )
             return [Finding.model_validate_json(body) for (body,) in rows]
+
+    def open_findings(self, project: str, type: FindingType) -> list[Finding]:
+        # Within a JSON string the quotes would be escaped, so only the field itself matches.
+        rows = self._database.rows(
+            "SELECT body FROM findings WHERE project = ? AND instr(body, ?) ORDER BY id",
+            (project, f'"type":"{type}"'),
+        )
+        found = (Finding.model_validate_json(body) for (body,) in rows)
+        return [finding for finding in found if finding.state == "open"]
 
 
 def _hops(
