@@ -1,5 +1,6 @@
 """What the store would ask of a cluster, as its driver sends it to one server."""
 
+import ast
 import logging
 import re
 from contextlib import closing
@@ -20,8 +21,9 @@ def begun(caplog):
         caplog.clear()
         with caplog.at_level(logging.DEBUG, "neo4j.io"):
             call()
-        sent = [r.args[-1] for r in caplog.records if re.search("C: (BEGIN|RUN)", r.msg)]
-        return [extra for extra in sent if extra]  # A statement within a transaction has none.
+        sent = (re.fullmatch(r"(?s).*C: (?:BEGIN|RUN.*\}) (\{.*)", m) for m in caplog.messages)
+        opening = [ast.literal_eval(message[1]) for message in sent if message]
+        return list(filter(None, opening))  # A statement within a transaction has none.
 
     return begun
 
