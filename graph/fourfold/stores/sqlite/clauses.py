@@ -51,8 +51,10 @@ def scoped(scope: Scope) -> Parameters:
 
 def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
     """The condition on `notes n`."""
+    # The plus keeps SQLite from reading a whole shelf in search of a few ids.
+    shelf = "n.shelf" if where.ids is None else "+n.shelf"
     conditions = [
-        "n.shelf = (SELECT pk FROM shelves WHERE project = :project AND domain = :domain)",
+        f"{shelf} = (SELECT pk FROM shelves WHERE project = :project AND domain = :domain)",
         NOTE_IN_SCOPE,
     ]
     # One parameter each: a kind is free text, and json_each cuts a string at a NUL.
@@ -64,7 +66,7 @@ def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
     if where.before:
         conditions.append("n.at <= :before")
     if where.ids is not None:
-        conditions.append(f"n.id IN {AMONG_IDS}")
+        conditions.append(f"n.project = :project AND n.id IN {AMONG_IDS}")
     return " AND ".join(conditions), scoped(scope) | {
         "domain": where.domain,
         **kinds,
