@@ -18,7 +18,7 @@ from fourfold.model.scope import Scope
 from fourfold.model.times import now
 from fourfold.model.vocabulary import LINK_TYPES
 from fourfold.stores.interface import Change, Filter
-from fourfold.stores.neo4j.search import _SCAN_VECTORS, _UNLIMITED, Search
+from fourfold.stores.neo4j.search import Search
 
 HUB_LINKS = 10_000
 _RECALLED, _NEAREST = 10, 30
@@ -77,9 +77,7 @@ def _recall(memory: Memory, questions: list[str]) -> None:
     store, vectors = memory._store, memory._embedder.embed(questions).vectors
     scope, where = Scope(PROJECT), Filter("code")
     found = [store.nearest(scope, where, vector[None], _NEAREST)[0] for vector in vectors]
-    exact = Search(store._database, store._indexes, scope, where, _NEAREST)._scan(
-        _SCAN_VECTORS, _UNLIMITED, vectors=vectors.tolist(), property=f"embedding_{len(vectors[0])}"
-    )
+    exact = Search(store._database, store._indexes, scope, where, _NEAREST).exactly(vectors)
     shared = [len({*some} & {*all}) / _NEAREST for some, all in zip(found, exact, strict=True)]
     print(f"recall of the {_NEAREST} nearest code notes: {statistics.mean(shared):.3f}")
 

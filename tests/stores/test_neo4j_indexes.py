@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import neo4j
+import numpy as np
 import pytest
 
 from fourfold.errors import StoreError
@@ -11,7 +12,7 @@ from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Filter
 from fourfold.stores.neo4j.address import parse
 from fourfold.stores.neo4j.names import shelf_label
-from fourfold.stores.neo4j.search import SMALL_SCOPE
+from fourfold.stores.neo4j.search import SMALL_SCOPE, Search
 from tests.stores.records import link, note, searchable, towards, version
 
 CODE = Filter("code")
@@ -112,3 +113,12 @@ def test_an_entry_is_never_read_with_the_stamp_of_another(neo4j_store, project):
             done.set()
         for reader in readers:
             reader.result()
+
+
+def test_a_scope_too_large_to_hold_is_scanned_all_the_same(neo4j_store, project, monkeypatch):
+    fill(neo4j_store, project, 30)
+    queries = np.stack([towards(0), towards(12)])
+    held = neo4j_store.nearest(Scope(project), CODE, queries, 3)
+    monkeypatch.setattr("fourfold.stores.neo4j.search.MOST_HELD", 10)
+    searching = Search(neo4j_store._database, neo4j_store._indexes, Scope(project), CODE, 3)
+    assert searching.exactly(queries) == held

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -22,9 +23,20 @@ _MOST_NOTES = 3_000
 #: larger than this, a contender whose first `_MUTUAL` candidates include none of the batch is let
 #: go before its rivals are read. Files may stand far down a list until there are a thousand.
 _CROWDED, _CROWDED_WITH_FILES, _MUTUAL = 300, 1_000, 30
-_REMEMBERED_BYTES = 50_000_000
+#: There, it must also be this far ahead of the tenth candidate, or this alike: the best of
+#: thousands matches well by luck.
+_AHEAD, _STRONG = 0.15, 0.95
+_REMEMBERED_BYTES = 100_000_000
 
 Way = Literal["words", "meaning"]
+
+
+@dataclass(frozen=True, slots=True)
+class _Contender:
+    profile: Profile
+    favourite: bool
+    """It is the best of its role for some note of the batch."""
+    outstanding: bool
 
 
 class Scout:
@@ -79,19 +91,22 @@ class Scout:
         for role in {profile.role for profile in batch} - (set() if focused else hood.whole):
             own = [profile for profile in batch if profile.role == role]
             groups = [list(hood.members[other].values()) for other in partners(role, sizes)]
-            rivals[role], favourites = _contenders(own, groups)
+            rivals[role], many = [], []
             crowded = sizes[role] > (_CROWDED_WITH_FILES if role == "module" else _CROWDED)
-            if focused and crowded and role not in hood.whole:
-                few = [p for p in rivals[role] if sizes[p.role] <= _CROWDED]
-                many = [p for p in rivals[role] if sizes[p.role] > _CROWDED]
-                rivals[role] = few + self._mutual(view, hood, role, many, favourites)
+            crowded &= focused and role not in hood.whole
+            for contender in _contenders(own, groups):
+                if not (crowded and sizes[contender.profile.role] > _CROWDED):
+                    rivals[role].append(contender.profile)
+                elif contender.outstanding:
+                    many.append(contender)
+            rivals[role] += self._mutual(view, hood, role, many) if many else []
         self._seek(view, hood, rivals)
         if focused:
             hood.contested = {(p.note.id, role) for role, group in rivals.items() for p in group}
         return hood
 
     def _mutual(
-        self, view: View, hood: Neighbourhood, role: str, group: list[Profile], favourites: set[str]
+        self, view: View, hood: Neighbourhood, role: str, contenders: list[_Contender]
     ) -> list[Profile]:
         """Those that find a note of the batch in turn, with their rivals put into the hood.
 
@@ -101,9 +116,10 @@ class Scout:
         def finders(found: dict[str, list[str]]) -> set[str]:
             return {id for id, ids in found.items() if not hood.batch.isdisjoint(ids)}
 
+        group = [contender.profile for contender in contenders]
         by_words = self._search(view, role, group, "words", _MUTUAL)
         mutual = finders(by_words) | hood.batch
-        hopeful = [p for p in group if p.note.id in mutual or p.note.id in favourites]
+        hopeful = [c.profile for c in contenders if c.favourite or c.profile.note.id in mutual]
         by_meaning = self._search(view, role, hopeful, "meaning", _MUTUAL)
         mutual |= finders(by_meaning)
         kept = [profile for profile in group if profile.note.id in mutual]
@@ -146,20 +162,22 @@ class Scout:
         return {profile.note.id: found.get(key, []) for key, profile in keyed.items()}
 
 
-def _contenders(
-    batch: list[Profile], groups: list[list[Profile]]
-) -> tuple[list[Profile], set[str]]:
-    """The best few of each group of candidates for each note, and the ids of the very best."""
+def _contenders(batch: list[Profile], groups: list[list[Profile]]) -> list[_Contender]:
+    """The best few of each group of candidates, for each note."""
     if not (everyone := [profile for group in groups for profile in group]):
-        return [], set()
-    blend, start = compare(Group(batch), Group(everyone)).blend, 0
-    found: list[Profile] = []
-    favourites: set[str] = set()
+        return []
+    blend, start, found = compare(Group(batch), Group(everyone)).blend, 0, []
+    notes = np.arange(len(batch))[:, None]
     for group in filter(None, groups):
         scores = blend[:, start : start + len(group)]
-        top = np.argsort(-scores, axis=1, kind="stable")[:, :_CONTENDERS]
-        good = scores[np.arange(len(batch))[:, None], top] >= _FAINT
-        found += [group[index] for index in sorted(set(top[good].tolist()))]
-        favourites.update([group[index].note.id for index in top[:, 0].tolist()])
+        ranked = np.argsort(-scores, axis=1, kind="stable")[:, :CANDIDATES]
+        top = ranked[:, :_CONTENDERS]
+        high, enough = scores[notes, top], scores[notes, ranked[:, -1:]] + _AHEAD
+        favourites = set(top[:, 0].tolist())
+        outstanding = set(top[high >= np.minimum(enough, _STRONG)].tolist())
+        found += [
+            _Contender(group[index], index in favourites, index in outstanding)
+            for index in sorted(set(top[high >= _FAINT].tolist()))
+        ]
         start += len(group)
-    return found, favourites
+    return found

@@ -13,20 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fourfold.domains.code import changes_only_prose
-from fourfold.linking.neighbourhood import CANDIDATES, PAIRS, ROLES, Neighbourhood
+from fourfold.linking.neighbourhood import PAIRS, ROLES, Neighbourhood
 from fourfold.linking.profiles import Profile
-from fourfold.linking.similarity import Group, compare
-from fourfold.stores.interface import Vectors
+from fourfold.linking.similarity import Group
+from fourfold.linking.standing import tabulate
 
-#: The similarity of two unrelated notes of one project, which pads a short list of candidates.
-_BACKGROUND = 0.2
-#: Beyond its first few candidates, a note's list is followed only while they stay this close.
-_CLOSE_TO_BEST = 0.75
 #: A pair that is far down either end's list is not judged. Files come many to a requirement,
 #: unless there are so many that hundreds resemble anything.
 _WITHIN_REACH, _FILES_WITHIN_REACH, _MANY_FILES = 0.9, 0.4, 1_000
-#: Files of one folder tend to serve one purpose, so a file shares in its folder's similarity.
-_FOLDER_SHARE = 0.75
 _WEEK = timedelta(days=7)
 #: One piece of work goes from request to decision to code in about this long.
 _EPISODE = timedelta(days=21)
@@ -120,13 +114,14 @@ def _block(
     linked: set[frozenset[str]],
     suitors: Mapping[str, set[str]] | None = None,
 ) -> Iterator[Pair]:
-    rows, columns = ours.profiles, theirs.profiles
-    first, second = rows[0].role, columns[0].role
-    alike = compare(ours, theirs)
-    score = _with_folders(alike.blend, columns) if second == "module" else alike.blend
-    if first == second:
-        np.fill_diagonal(score, 0)
-    sides = _Standing(score), _Standing(score.T)
+    first, second = ours.profiles[0].role, theirs.profiles[0].role
+    tied = set().union(*linked)
+    ours_wanted, theirs_wanted = (
+        hood.members[own].keys() if other in hood.whole else hood.searched[other] | tied
+        for own, other in ((first, second), (second, first))
+    )
+    table = tabulate(ours, theirs, (ours_wanted, theirs_wanted))
+    rows, columns, alike, sides = table.rows, table.columns, table.alike, table.sides
     crowd = math.log(max(1, hood.sizes[first]) * max(1, hood.sizes[second]))
     few_files = second == "module" and hood.sizes[second] <= _MANY_FILES
     reach = _FILES_WITHIN_REACH if few_files else _WITHIN_REACH
@@ -168,7 +163,7 @@ def _block(
                 for name, value in zip(("share", "rank", "lead"), end, strict=True)
             },
             **(
-                {"folder": float(score[i, j] - alike.blend[i, j])}
+                {"folder": float(table.score[i, j] - alike.blend[i, j])}
                 if second == "module"
                 else _circumstances(a, b)
             ),
@@ -195,49 +190,6 @@ def _among(places: Mapping[str, int], ids: Iterable[str]) -> NDArray[np.bool_]:
     mask = np.zeros(len(places), np.bool_)
     mask[[places[id] for id in ids if id in places]] = True
     return mask
-
-
-class _Standing:
-    """How each pair stands among the candidates of its row's note."""
-
-    def __init__(self, score: Vectors) -> None:
-        self._score = score
-        top = -np.sort(-score, axis=1)[:, :CANDIDATES]
-        self._top = np.zeros((len(score), CANDIDATES), score.dtype)
-        self._top[:, : top.shape[1]] = top
-        self._rest = np.maximum(self._top[:, 1:], _BACKGROUND).mean(axis=1)
-
-    def near(self, share: float) -> NDArray[np.bool_]:
-        return np.asarray(self._score >= np.minimum(self._top[:, -1:], share * self._top[:, :1]))
-
-    def leading(self) -> NDArray[np.bool_]:
-        best, fifth = self._top[:, :1], self._top[:, 4:5]
-        close = (self._score >= np.minimum(fifth, _CLOSE_TO_BEST * best)) & (
-            self._score > _BACKGROUND
-        )
-        return np.asarray(close | (self._score >= self._top[:, 2:3]))
-
-    def of(self, row: int, column: int) -> tuple[float, float, float]:
-        """Its share of the best score, its log rank, and its lead over the also-rans."""
-        score, top = float(self._score[row, column]), self._top[row].tolist()
-        rank = 1 + sum(other > score for other in top)
-        return score / max(top[0], _BACKGROUND), math.log(rank), score - float(self._rest[row])
-
-
-def _with_folders(score: Vectors, modules: Sequence[Profile]) -> Vectors:
-    """A component may be a whole tree, so each file takes the best of the folders above it."""
-    folders: dict[tuple[str | None, str], list[int]] = defaultdict(list)
-    for place, module in enumerate(modules):
-        parts = module.folder.split("/") if module.folder else []
-        for depth in range(1, len(parts) + 1):
-            folders[module.note.repo, "/".join(parts[:depth])].append(place)
-    shared = np.full_like(score, np.nan)
-    for places in {tuple(places) for places in folders.values() if len(places) > 1}:
-        columns = list(places)
-        shared[:, columns] = np.fmax(
-            shared[:, columns], score[:, columns].mean(axis=1, keepdims=True)
-        )
-    return np.asarray(score + _FOLDER_SHARE * np.nan_to_num(shared - score), np.float32)
 
 
 def _settled(a: Profile, b: Profile) -> bool:

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -81,6 +82,8 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # The matrices are small, and more threads would spin on cores that the agent needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Notes hold no cycles, and looking for some among the cached ones took a fifth of the time.
     gc.set_threshold(50_000, 20, 20)
     if isinstance(sys.stdout, io.TextIOWrapper):

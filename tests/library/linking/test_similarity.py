@@ -1,9 +1,12 @@
+import itertools
 import random
 
 import numpy as np
 import pytest
 
-from fourfold.linking import similarity
+from benchmarks.notes import History
+from fourfold import Draft
+from fourfold.linking import similarity, standing
 from fourfold.linking.profiles import profiles_of
 from fourfold.linking.similarity import Group, compare
 from tests.library.notes import fact
@@ -28,3 +31,18 @@ def test_words_are_the_dot_product_of_two_notes_weights(memory, monkeypatch, mos
             for a in rows
         ]
         assert np.allclose(compare(Group(rows), Group(columns)).words, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["requirement", "module"])
+def test_a_table_of_some_notes_says_of_them_what_the_whole_one_does(memory, monkeypatch, kind):
+    drafts = [Draft(**note) for note in History().notes(400) if note["kind"] in ("commit", kind)]
+    profiles = profiles_of(memory._view(), memory.record(drafts).ids).values()
+    ours, theirs = (Group([p for p in profiles if p.role == role]) for role in ("commit", kind))
+    rows, columns = ([p.note.id for p in group.profiles[5:8]] for group in (ours, theirs))
+    whole = standing.tabulate(ours, theirs, (rows, columns))
+    monkeypatch.setattr(standing, "_FEW_PAIRS", 0)
+    part = standing.tabulate(ours, theirs, (rows, columns))
+    assert np.allclose(part.score, whole.score[5:8, 5:8], atol=1e-6)
+    for side, i, j in itertools.product(range(2), range(3), range(3)):
+        expected = pytest.approx(whole.sides[side].of(5 + i, 5 + j), abs=1e-5)
+        assert part.sides[side].of(i, j) == expected

@@ -29,6 +29,8 @@ LEAST_WIDTH, WIDTH_PER_NOTE = 120, 6
 WIDENING = 4
 #: Beyond this, the scope is so small a part of its shelf that a scan is quicker.
 MOST_WIDTH = 8192
+#: A scan holds up to this many vectors, about 100 MB. More are read again for each query.
+MOST_HELD = 30_000
 #: Lucene refuses a query of more clauses.
 MOST_TERMS = 1024
 
@@ -51,6 +53,14 @@ _SCAN_VECTORS = f"""
     CALL (passages, vector) {{
         UNWIND passages AS passage
         WITH passage[0] AS id, vector.similarity.euclidean(passage[1], vector) AS score {_BEST}
+    }}
+    RETURN collect(ids)"""
+
+_STREAM_VECTORS = f"""
+    UNWIND $vectors AS vector
+    CALL (vector) {{
+        PASSAGES
+        WITH n.id AS id, vector.similarity.euclidean(p[$property], vector) AS score {_BEST}
     }}
     RETURN collect(ids)"""
 
@@ -122,7 +132,7 @@ class Search:
             most = SMALL_SCOPE * min(len(short), MOST_SHARING) * effort
             found = self._scan(_SCAN_VECTORS, most, **asking)
             if not found and (width > MOST_WIDTH or not self._indexes.ready(index)):
-                found = self._scan(_SCAN_VECTORS, _UNLIMITED, **asking)
+                found = self.exactly(vectors[short])
             exact = bool(found)
             found = found or self._query(index, _QUERY_VECTORS, **asking, width=width)
             ranked.update(zip(short, found, strict=True))
@@ -131,6 +141,14 @@ class Search:
                 self._lesson.widenings.append(widening)
             widening *= WIDENING
         return [ranked[row] for row in range(len(vectors))]
+
+    def exactly(self, vectors: Vectors) -> Ranked:
+        asking = {"vectors": vectors.tolist(), "property": vector_property(vectors.shape[1])}
+        if found := self._scan(_SCAN_VECTORS, MOST_HELD, **asking):
+            return found
+        query = _STREAM_VECTORS.replace("PASSAGES", self._passages)
+        rows = self._database.search(query, **self._parameters, **asking, most=_UNLIMITED)
+        return list(rows[0][0])
 
     def matching(self, queries: Sequence[Sequence[str]]) -> Ranked:
         index = word_index(self._label)
