@@ -23,9 +23,9 @@ SMALL_SCOPE = 256
 #: grows with the batch, up to this many times.
 MOST_SHARING = 8
 #: The index looks no wider than the number of passages asked of it, and misses some of the nearest
-#: unless that is several times k. Among 78,000 passages on Neo4j 2026.08, four times k found 0.97
-#: of the nearest 30, and six times 0.99.
-LEAST_WIDTH, WIDTH_PER_NOTE = 120, 6
+#: unless that is many times k. Among 780,000 passages on Neo4j 2026.08, six times k found 0.97 of
+#: what the widest search finds, twelve times 0.983, and 24 times 0.993.
+LEAST_WIDTH, WIDTH_PER_NOTE = 160, 16
 WIDENING = 4
 #: Beyond this, the scope is so small a part of its shelf that a scan is quicker.
 MOST_WIDTH = 8192
