@@ -24,6 +24,8 @@ from fourfold.view import EVERY_NOTE, View, rarity_of
 #: The long tail of a long document's words adds time and no accuracy.
 _KEPT_TERMS = 300
 _SOUGHT_TERMS = 10
+#: A word of more notes than this, and than one in fifty, slows a search more than it steers it.
+_COMMON = 2_000
 #: In a project of more notes than this, a word's weight holds until it has grown by this share.
 _SETTLED, _DRIFT = 300, 0.2
 _MEASURED_KINDS = ("requirement", "decision", "config", "incident", "deploy")
@@ -50,6 +52,7 @@ class Profile:
     """Theirs, as 32-bit floats."""
     sought: tuple[str, ...]
     """The words by which to look for its neighbours."""
+    folder: str
     measured: bool
     """Whether its figures say what it is about."""
     among: int
@@ -62,10 +65,6 @@ class Profile:
     @property
     def figures(self) -> list[Quantity]:
         return quantities(prose(self.note)) if self.measured else []
-
-    @property
-    def folder(self) -> str:
-        return posixpath.dirname(self.note.path or next(iter(self.note.strings("paths")), ""))
 
 
 def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
@@ -108,14 +107,14 @@ def _build(view: View, notes: list[Note], among: int) -> dict[str, Profile]:
     holding = {term: sum(frequencies.counts[term]) for term in vocabulary}
     by_count = {count: rarity_of(count, among) for count in set(holding.values())}
     rarity = {term: by_count[count] for term, count in holding.items()}
-    shared = {term for term, count in holding.items() if count > 1}
+    telling = {term for term, count in holding.items() if 1 < count <= max(_COMMON, among // 50)}
     return {
         note.id: _profile(
             note,
             passages[note.id],
             _unit(counted[note.id], rarity),
             _unit(Counter(labels[note.id]), rarity),
-            shared.__contains__,
+            telling.__contains__,
             among,
         )
         for note in notes
@@ -136,7 +135,7 @@ def _profile(
     passages: list[Passage],
     words: dict[str, float],
     label: dict[str, float],
-    shared: Callable[[str], bool],
+    telling: Callable[[str], bool],
     among: int,
 ) -> Profile:
     vectors = [np.frombuffer(p.vector, "<f4") for p in passages if p.vector]
@@ -146,12 +145,17 @@ def _profile(
     elif vectors and len(vectors) == len(passages):
         mean = np.mean(vectors, axis=0)
         vector = (mean / max(float(np.linalg.norm(mean)), 1e-9)).astype(np.float32)
-    sought = tuple(islice(words if note.private else filter(shared, words), _SOUGHT_TERMS))
+    sought = tuple(islice(words if note.private else filter(telling, words), _SOUGHT_TERMS))
     measured = note.kind in _MEASURED_KINDS and len(passages) <= 2
     numbers = array("q", map(_number, [*words, *label])).tobytes()
     weights = array("f", [*words.values(), *label.values()]).tobytes()
+    folder = (
+        posixpath.dirname(note.path or next(iter(note.strings("paths")), ""))
+        if note.kind == "module"
+        else ""
+    )
     role = role_of(note.domain, note.kind)
-    return Profile(note, role, vector, words, numbers, weights, sought, measured, among)
+    return Profile(note, role, vector, words, numbers, weights, sought, folder, measured, among)
 
 
 @lru_cache(maxsize=30_000)

@@ -29,6 +29,7 @@ _AHEAD, _STRONG = 0.15, 0.95
 _REMEMBERED_BYTES = 100_000_000
 
 Way = Literal["words", "meaning"]
+_WAYS: tuple[Way, ...] = ("words", "meaning")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,22 +61,44 @@ class Scout:
             by_role[profile.role].append(profile)
         everyone = [profile for group in by_role.values() for profile in group]
         if sum(sizes.values()) <= _MOST_NOTES:
-            return [self._gather(view, everyone, sizes, self._settled)] if everyone else []
+            return self._gather(view, [everyone], sizes, self._settled) if everyone else []
         found = []
         for role, group in by_role.items():
             others = [sizes[other] for other in partners(role, sizes)]
             step = len(group)
             while step > 1 and sum(min(n, 2 * CANDIDATES * step) for n in others) > _MOST_NOTES:
                 step = (step + 1) // 2
-            found += [
-                self._gather(view, group[i : i + step], sizes, True)
-                for i in range(0, len(group), step)
-            ]
+            parts = [group[start : start + step] for start in range(0, len(group), step)]
+            # Searches are much cheaper together, and each part then finds its own remembered.
+            for other in partners(role, sizes) if len(parts) > 1 else ():
+                for way in _WAYS if not _is_read_whole(sizes[other], step) else ():
+                    self._search(view, other, group, way, CANDIDATES)
+            found += self._gather(view, parts, sizes, True)
         return found
 
     def _gather(
-        self, view: View, batch: list[Profile], sizes: dict[str, int], focused: bool
-    ) -> Neighbourhood:
+        self, view: View, parts: list[list[Profile]], sizes: dict[str, int], focused: bool
+    ) -> list[Neighbourhood]:
+        hoods = [self._candidates(view, part, sizes) for part in parts]
+        if hoods[0].is_everything:
+            return hoods
+        roles = {profile.role for part in parts for profile in part}
+        rivals: list[dict[str, list[Profile]]] = [{} for _ in hoods]
+        for role in roles - (set() if focused else hoods[0].whole):
+            both = [_contending(hood, role, focused) for hood in hoods]
+            rising = [contender for _, many in both for contender in many]
+            searches = self._search_in_turn(
+                view, role, rising, set().union(*(h.batch for h in hoods))
+            )
+            for hood, own, (few, many) in zip(hoods, rivals, both, strict=True):
+                own[role] = few + _mutual(view, hood, role, many, searches)
+        for hood, own in zip(hoods, rivals, strict=True):
+            self._seek(view, hood, own)
+            if focused:
+                hood.contested = {(p.note.id, role) for role, group in own.items() for p in group}
+        return hoods
+
+    def _candidates(self, view: View, batch: list[Profile], sizes: dict[str, int]) -> Neighbourhood:
         hood = Neighbourhood({profile.note.id for profile in batch}, sizes, self._settled)
         hood.add(batch)
         if hood.is_everything:
@@ -87,46 +110,16 @@ class Scout:
             for role in partners(profile.role, sizes):
                 seekers[role].append(profile)
         self._seek(view, hood, seekers)
-        rivals: dict[str, list[Profile]] = {}
-        for role in {profile.role for profile in batch} - (set() if focused else hood.whole):
-            own = [profile for profile in batch if profile.role == role]
-            groups = [list(hood.members[other].values()) for other in partners(role, sizes)]
-            rivals[role], many = [], []
-            crowded = sizes[role] > (_CROWDED_WITH_FILES if role == "module" else _CROWDED)
-            crowded &= focused and role not in hood.whole
-            for contender in _contenders(own, groups):
-                if not (crowded and sizes[contender.profile.role] > _CROWDED):
-                    rivals[role].append(contender.profile)
-                elif contender.outstanding:
-                    many.append(contender)
-            rivals[role] += self._mutual(view, hood, role, many) if many else []
-        self._seek(view, hood, rivals)
-        if focused:
-            hood.contested = {(p.note.id, role) for role, group in rivals.items() for p in group}
         return hood
 
-    def _mutual(
-        self, view: View, hood: Neighbourhood, role: str, contenders: list[_Contender]
-    ) -> list[Profile]:
-        """Those that find a note of the batch in turn, with their rivals put into the hood.
-
-        A search by meaning costs ten by words, so only a note's favourites get that second chance.
-        """
-
-        def finders(found: dict[str, list[str]]) -> set[str]:
-            return {id for id, ids in found.items() if not hood.batch.isdisjoint(ids)}
-
-        group = [contender.profile for contender in contenders]
-        by_words = self._search(view, role, group, "words", _MUTUAL)
-        mutual = finders(by_words) | hood.batch
-        hopeful = [c.profile for c in contenders if c.favourite or c.profile.note.id in mutual]
-        by_meaning = self._search(view, role, hopeful, "meaning", _MUTUAL)
-        mutual |= finders(by_meaning)
-        kept = [profile for profile in group if profile.note.id in mutual]
-        lists = [found[p.note.id] for p in kept for found in (by_words, by_meaning)]
-        hood.add(profiles_of(view, [id for ids in lists for id in ids[:CANDIDATES]]).values())
-        hood.searched[role] |= {profile.note.id for profile in kept}
-        return kept
+    def _search_in_turn(
+        self, view: View, role: str, contenders: list[_Contender], batch: set[str]
+    ) -> list[dict[str, list[str]]]:
+        """A search by meaning costs ten by words, so only favourites get that second chance."""
+        by_words = self._search(view, role, [c.profile for c in contenders], "words", _MUTUAL)
+        found = batch | {id for id, ids in by_words.items() if not batch.isdisjoint(ids)}
+        hopeful = [c.profile for c in contenders if c.favourite or c.profile.note.id in found]
+        return [by_words, self._search(view, role, hopeful, "meaning", _MUTUAL)]
 
     def _seek(self, view: View, hood: Neighbourhood, seekers: dict[str, list[Profile]]) -> None:
         ids: list[str] = []
@@ -134,12 +127,11 @@ class Scout:
             group = [profile for profile in group if not hood.knows(profile.note.id, role)]
             if not group:
                 continue
-            if hood.sizes[role] <= min(_MOST_NOTES, max(SMALL, CANDIDATES * len(group))):
+            if _is_read_whole(hood.sizes[role], len(group)):
                 ids += view.store.newest(view.scope, ROLES[role], 2 * _MOST_NOTES)
                 hood.whole.add(role)
                 continue
-            way: Way
-            for way in ("words", "meaning"):
+            for way in _WAYS:
                 for found in self._search(view, role, group, way, CANDIDATES).values():
                     ids += found
             hood.searched[role] |= {profile.note.id for profile in group}
@@ -160,6 +152,48 @@ class Scout:
 
         found = self._found.get(keyed, fetch)
         return {profile.note.id: found.get(key, []) for key, profile in keyed.items()}
+
+
+def _is_read_whole(size: int, seekers: int) -> bool:
+    return size <= min(_MOST_NOTES, max(SMALL, CANDIDATES * seekers))
+
+
+def _contending(
+    hood: Neighbourhood, role: str, focused: bool
+) -> tuple[list[Profile], list[_Contender]]:
+    """For the batch's notes of a role: those whose rivals are needed, and those whose may be."""
+    own = [profile for id, profile in hood.members[role].items() if id in hood.batch]
+    groups = [list(hood.members[other].values()) for other in partners(role, hood.sizes)]
+    crowded = hood.sizes[role] > (_CROWDED_WITH_FILES if role == "module" else _CROWDED)
+    crowded &= focused and role not in hood.whole
+    few, many = [], []
+    for contender in _contenders(own, groups):
+        if not (crowded and hood.sizes[contender.profile.role] > _CROWDED):
+            few.append(contender.profile)
+        elif contender.outstanding:
+            many.append(contender)
+    return few, many
+
+
+def _mutual(
+    view: View,
+    hood: Neighbourhood,
+    role: str,
+    contenders: list[_Contender],
+    searches: list[dict[str, list[str]]],
+) -> list[Profile]:
+    """Those that have found a note of the batch in turn, with their rivals put into the hood."""
+    kept, rivals = [], []
+    for contender in contenders:
+        id = contender.profile.note.id
+        lists = [found.get(id, []) for found in searches]
+        if id in hood.batch or not all(map(hood.batch.isdisjoint, lists)):
+            kept.append(contender.profile)
+            hood.searched[role].add(id)
+            rivals += [rival for ids in lists for rival in ids[:CANDIDATES]]
+    if rivals:
+        hood.add(profiles_of(view, rivals).values())
+    return kept
 
 
 def _contenders(batch: list[Profile], groups: list[list[Profile]]) -> list[_Contender]:
