@@ -29,7 +29,7 @@ from fourfold import Memory
 from fourfold.embedding.files import locate
 from fourfold.model.vocabulary import DOMAIN_NAMES
 
-IN_A_TURN, STARTS = 10, 5
+IN_A_TURN, STARTS = 10, 9
 LOG = Path(tempfile.gettempdir(), "fourfold-speed.log")
 Times = dict[tuple[str, str], list[float]]
 

@@ -71,7 +71,8 @@ def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
 
 def _session(network: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    # A second thread gains little on one short text, and loses much when a core is busy.
-    options.intra_op_num_threads = 1
+    # The second thread sleeps between products. Spinning, it doubles the time on a busy machine.
+    options.intra_op_num_threads = min(2, os.cpu_count() or 1)
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 4
     return onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])

@@ -84,8 +84,7 @@ class Door:
         """The personal project, if it has anything to add."""
         if not self._viewer or self._project.startswith(PERSONAL):
             return []
-        personal = self._personal()
-        return [personal] if self._store.ids(personal._project, "", 1) else []
+        return [self._personal()] if self._store.ids(PERSONAL + self._viewer, "", 1) else []
 
     def _home_of(self, name: str) -> Self:
         """The project that has this note. A name that none has is this one's to refuse."""

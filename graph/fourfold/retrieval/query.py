@@ -22,6 +22,7 @@ from fourfold.view import View, WordCounts, kind_term
 MAX_QUERY = 10_000
 MAX_LIMIT = 100
 _MOST_TERMS = 64
+_KINDS = {kind_term(kind) for domain in DOMAINS.values() for kind in domain.kinds}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,7 @@ class Asker:
             raise InputError(f"{name}: at most {MAX_QUERY:,} characters")
         text = mask(encodable(text))
         stems = tuple(dict.fromkeys(terms(text)))[:_MOST_TERMS]
-        kinds = {kind_term(kind) for domain in DOMAINS.values() for kind in domain.kinds}
-        counts = self.view.word_counts([*stems, *kinds])
+        counts = self.view.word_counts([*stems, *_KINDS])
         vector = None
         try:
             vector = self.embedder.embed([as_prose(text)]).vectors[0]

@@ -125,10 +125,9 @@ def _inherit(
     for _ in range(2):
         before = dict(reach)
         for link in (link for link in links if link.state == "accepted"):
-            for end in link.ends & before.keys():
-                reach[link.other(end)] = max(
-                    reach.get(link.other(end), 0), before[end] * link.confidence
-                )
+            for end, other in ((link.source, link.target), (link.target, link.source)):
+                if end in before:
+                    reach[other] = max(reach.get(other, 0), before[end] * link.confidence)
     kin = [id for id, note in view.notes(reach).items() if note.domain == starts[0].note.domain]
     hits |= score(view, query, [id for id in kin if id not in hits])
     for id in kin:

@@ -66,7 +66,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 )
 
 
-def build() -> typer.Typer:
+def build(only: str | None = None) -> typer.Typer:
+    """With the name of a command, just that one: making them all delays a server's handshake."""
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -76,8 +77,9 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_fourfold)
-    for function in _COMMANDS:
-        app.command(function.__name__.rstrip("_"))(command(function))
+    named = {function.__name__.rstrip("_"): function for function in _COMMANDS}
+    for name in [only] if only in named else named:
+        app.command(name)(command(named[name]))
     return app
 
 
@@ -88,7 +90,7 @@ def main() -> None:
     gc.set_threshold(50_000, 20, 20)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every note.
-    build()(prog_name="fourfold")
+    build(next(iter(sys.argv[1:]), None))(prog_name="fourfold")
 
 
 def _print_version(wanted: bool) -> None:
