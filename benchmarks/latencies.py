@@ -47,6 +47,7 @@ def report(
         speed.report(*anyio.run(speed.time_calls, everyone, samples, [], calls, calls))
         _footprint(home, pid)
         _hub(store)
+        print("Comparing with a scan of every vector takes a few minutes.", flush=True)
         _recall(memory, questions[:_RECALLED])
 
 

@@ -115,6 +115,8 @@ class Cache:
         self._hops: Copies[dict[object, list[Hop]]] = Copies(lambda _: 12_000)
         self.derived: Copies[Any] = Copies(lambda value: value.size)
         """Whatever is worked out from a note's passages, for as long as they hold."""
+        self.lists: Copies[list[str]] = Copies(lambda ids: 200 + 70 * len(ids), _MOST_BYTES // 20)
+        """Of ids, for as long as no note is erased."""
         self.followers = {domain: Follower(project, domain) for domain in DOMAIN_NAMES}
 
     @contextmanager
@@ -132,7 +134,7 @@ class Cache:
     def refresh(self, store: Store) -> None:
         """Drop what has changed. After this, nothing is older than the call."""
         parts: dict[str, tuple[Copies[Any] | Follower, ...]] = {
-            "entries": (self._entries,),
+            "entries": (self._entries, self.lists),
             "passages": (self._passages, self.derived, *self.followers.values()),
             "links": (self._links, self._hops),
             "words": (self._words,),

@@ -12,6 +12,7 @@ from fourfold.linking.neighbourhood import CANDIDATES, ROLES, SMALL, Neighbourho
 from fourfold.linking.profiles import Profile, profiles_of
 from fourfold.linking.similarity import Group, compare
 from fourfold.model.records import Note
+from fourfold.model.scope import Scope
 from fourfold.view import View, kind_term
 
 #: How many of a note's candidates in one role are good enough to need their own rivals looked up.
@@ -128,7 +129,7 @@ class Scout:
             if not group:
                 continue
             if _is_read_whole(hood.sizes[role], len(group)):
-                ids += view.store.newest(view.scope, ROLES[role], 2 * _MOST_NOTES)
+                ids += _everyone(view, role, hood.sizes[role])
                 hood.whole.add(role)
                 continue
             for way in _WAYS:
@@ -156,6 +157,20 @@ class Scout:
 
 def _is_read_whole(size: int, seekers: int) -> bool:
     return size <= min(_MOST_NOTES, max(SMALL, CANDIDATES * seekers))
+
+
+def _everyone(view: View, role: str, size: int) -> list[str]:
+    """The shared notes of a role stay the same for as long as their number does."""
+    found: list[str] = []
+
+    def fetch(keys: list[str]) -> dict[str, list[str]]:
+        found.extend(view.store.newest(view.scope, ROLES[role], 2 * _MOST_NOTES))
+        return dict.fromkeys(keys, found) if len(found) == size else {}
+
+    if view.scope != Scope(view.scope.project):
+        fetch([])
+        return found
+    return view.cache.lists.get([key := f"{role} {size}"], fetch).get(key, found)
 
 
 def _contending(

@@ -50,13 +50,13 @@ _JOURNAL = """
 
 def apply(turn: Turn, change: Change) -> None:
     _check(turn, change)
-    if change.notes or change.word_counts:
+    if change.notes or change.word_counts or change.vectors:
         with turn.together():
             _write_notes(turn, change)
+            notes.write_vectors(turn.run, turn.project, change.vectors)
     if change.clear_vectors:
         cleared = notes.clear_vectors(turn.run, turn.project)
         jobs.queue(turn, [Job(id, "index") for id in cleared])
-    if change.vectors:
         notes.write_vectors(turn.run, turn.project, change.vectors)
     touched = change.touched - {write.entry.id for write in change.notes}
     if touched or change.dropped_links or change.links:
