@@ -3,13 +3,14 @@ reads them, and it decides what of them is seen."""
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
+from fourfold.copies import MOST_BYTES, Copies
 from fourfold.model.entries import Passage, fold
 from fourfold.model.records import Link, LinkKey, Note
 from fourfold.model.scope import Scope
@@ -18,71 +19,11 @@ from fourfold.stores import journal
 from fourfold.stores.interface import Stamped, Store
 from fourfold.stores.mirror.following import Follower, Shelved
 
-V = TypeVar("V")
-
-#: Of each part, roughly. The notes are about 4,000 short ones.
-_MOST_BYTES = 20_000_000
 #: While a backlog is linked: the notes and profiles of a project of 100,000.
 _BULK_BYTES = 1_000_000_000
 #: A walk that wants more links of each type than this goes to the store.
 FANOUT = 32
 _MOST_PROJECTS = 16
-
-
-class Copies(Generic[V]):
-    """Values by note or term. When full, it lets the older half go."""
-
-    def __init__(self, size: Callable[[V], int], most: int = _MOST_BYTES) -> None:
-        self._size, self._most = size, most
-        self._lock = threading.Lock()
-        self._newer: dict[str, V] = {}
-        self._older: dict[str, V] = {}
-        self._bytes = self._drops = 0
-
-    def get(
-        self, keys: Iterable[str], fetch: Callable[[list[str]], Mapping[str, V]]
-    ) -> dict[str, V]:
-        drops, newer, older = self._drops, self._newer, self._older
-        found, missing, again = {}, [], {}
-        for key in keys:
-            if (value := newer.get(key)) is not None:
-                found[key] = value
-            elif (value := older.get(key)) is not None:
-                again[key] = value
-            else:
-                missing.append(key)
-        if missing:
-            again |= fetch(missing)
-        if again:
-            self._keep(again, drops)
-        return found | again
-
-    def drop(self, keys: Iterable[str] | None) -> None:
-        with self._lock:
-            self._drops += 1
-            if keys is None:
-                self._newer, self._older, self._bytes = {}, {}, 0
-            for key in keys or ():
-                self._newer.pop(key, None)
-                self._older.pop(key, None)
-
-    def widen(self, more: int) -> None:
-        with self._lock:
-            self._most += more
-            if self._bytes > self._most // 2:
-                self._newer, self._bytes = {}, 0
-            if more < 0:
-                self._older = {}
-
-    def _keep(self, values: dict[str, V], drops: int) -> None:
-        with self._lock:
-            if drops != self._drops:
-                return  # They may have been read before the commit that another thread has seen.
-            for key, value in values.items():
-                if self._bytes > self._most // 2:
-                    self._newer, self._older, self._bytes = {}, self._newer, 0
-                self._newer[key] = value
-                self._bytes += self._size(value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,11 +52,11 @@ class Cache:
         self._entries: Copies[Held] = Copies(_note_size)
         self._passages: Copies[list[Passage]] = Copies(_passages_size)
         self._links: Copies[list[Link]] = Copies(_links_size)
-        self._words: Copies[tuple[int, ...]] = Copies(lambda _: 200, _MOST_BYTES // 4)
+        self._words: Copies[tuple[int, ...]] = Copies(lambda _: 200, MOST_BYTES // 4)
         self._hops: Copies[dict[object, list[Hop]]] = Copies(lambda _: 12_000)
         self.derived: Copies[Any] = Copies(lambda value: value.size)
         """Whatever is worked out from a note's passages, for as long as they hold."""
-        self.lists: Copies[list[str]] = Copies(lambda ids: 200 + 70 * len(ids), _MOST_BYTES // 20)
+        self.lists: Copies[list[str]] = Copies(lambda ids: 200 + 70 * len(ids), MOST_BYTES // 20)
         """Of ids, for as long as no note is erased."""
         self.followers = {domain: Follower(project, domain) for domain in DOMAIN_NAMES}
 

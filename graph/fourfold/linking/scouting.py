@@ -2,43 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from fourfold.cache import Copies
+from fourfold.copies import Copies
+from fourfold.linking.contenders import MUTUAL, Contender, contending, mutual
 from fourfold.linking.neighbourhood import CANDIDATES, ROLES, SMALL, Neighbourhood, partners
 from fourfold.linking.profiles import Profile, profiles_of
-from fourfold.linking.similarity import Group, compare
 from fourfold.model.records import Note
 from fourfold.model.scope import Scope
 from fourfold.view import View, kind_term
 
-#: How many of a note's candidates in one role are good enough to need their own rivals looked up.
-_CONTENDERS = 4
-_FAINT = 0.3
 #: Notes compared at once. It bounds the similarity matrices to a few tens of megabytes.
 _MOST_NOTES = 3_000
-#: A pair is judged only if each note is near the top of the other's list. So where both roles are
-#: larger than this, a contender whose first `_MUTUAL` candidates include none of the batch is let
-#: go before its rivals are read. Files may stand far down a list until there are a thousand.
-_CROWDED, _CROWDED_WITH_FILES, _MUTUAL = 300, 1_000, 30
-#: There, it must also be this far ahead of the tenth candidate, or this alike: the best of
-#: thousands matches well by luck.
-_AHEAD, _STRONG = 0.15, 0.95
 _REMEMBERED_BYTES = 100_000_000
 
 Way = Literal["words", "meaning"]
 _WAYS: tuple[Way, ...] = ("words", "meaning")
-
-
-@dataclass(frozen=True, slots=True)
-class _Contender:
-    profile: Profile
-    favourite: bool
-    """It is the best of its role for some note of the batch."""
-    outstanding: bool
 
 
 class Scout:
@@ -80,19 +61,19 @@ class Scout:
     def _gather(
         self, view: View, parts: list[list[Profile]], sizes: dict[str, int], focused: bool
     ) -> list[Neighbourhood]:
+        """One for each part. If `focused`, only pairs that bear on the part will be judged."""
         hoods = [self._candidates(view, part, sizes) for part in parts]
         if hoods[0].is_everything:
             return hoods
         roles = {profile.role for part in parts for profile in part}
+        batch = {profile.note.id for part in parts for profile in part}
         rivals: list[dict[str, list[Profile]]] = [{} for _ in hoods]
         for role in roles - (set() if focused else hoods[0].whole):
-            both = [_contending(hood, role, focused) for hood in hoods]
+            both = [contending(hood, role, focused) for hood in hoods]
             rising = [contender for _, many in both for contender in many]
-            searches = self._search_in_turn(
-                view, role, rising, set().union(*(h.batch for h in hoods))
-            )
+            searches = self._search_in_turn(view, role, rising, batch)
             for hood, own, (few, many) in zip(hoods, rivals, both, strict=True):
-                own[role] = few + _mutual(view, hood, role, many, searches)
+                own[role] = few + mutual(view, hood, role, many, searches)
         for hood, own in zip(hoods, rivals, strict=True):
             self._seek(view, hood, own)
             if focused:
@@ -114,13 +95,13 @@ class Scout:
         return hood
 
     def _search_in_turn(
-        self, view: View, role: str, contenders: list[_Contender], batch: set[str]
+        self, view: View, role: str, contenders: list[Contender], batch: set[str]
     ) -> list[dict[str, list[str]]]:
         """A search by meaning costs ten by words, so only favourites get that second chance."""
-        by_words = self._search(view, role, [c.profile for c in contenders], "words", _MUTUAL)
+        by_words = self._search(view, role, [c.profile for c in contenders], "words", MUTUAL)
         found = batch | {id for id, ids in by_words.items() if not batch.isdisjoint(ids)}
         hopeful = [c.profile for c in contenders if c.favourite or c.profile.note.id in found]
-        return [by_words, self._search(view, role, hopeful, "meaning", _MUTUAL)]
+        return [by_words, self._search(view, role, hopeful, "meaning", MUTUAL)]
 
     def _seek(self, view: View, hood: Neighbourhood, seekers: dict[str, list[Profile]]) -> None:
         ids: list[str] = []
@@ -161,72 +142,12 @@ def _is_read_whole(size: int, seekers: int) -> bool:
 
 def _everyone(view: View, role: str, size: int) -> list[str]:
     """The shared notes of a role stay the same for as long as their number does."""
-    found: list[str] = []
+    key, shared = f"{role} {size}", view.scope == Scope(view.scope.project)
 
-    def fetch(keys: list[str]) -> dict[str, list[str]]:
-        found.extend(view.store.newest(view.scope, ROLES[role], 2 * _MOST_NOTES))
-        return dict.fromkeys(keys, found) if len(found) == size else {}
+    def fetch(_: object) -> dict[str, list[str]]:
+        return {key: view.store.newest(view.scope, ROLES[role], 2 * _MOST_NOTES)}
 
-    if view.scope != Scope(view.scope.project):
-        fetch([])
-        return found
-    return view.cache.lists.get([key := f"{role} {size}"], fetch).get(key, found)
-
-
-def _contending(
-    hood: Neighbourhood, role: str, focused: bool
-) -> tuple[list[Profile], list[_Contender]]:
-    """For the batch's notes of a role: those whose rivals are needed, and those whose may be."""
-    own = [profile for id, profile in hood.members[role].items() if id in hood.batch]
-    groups = [list(hood.members[other].values()) for other in partners(role, hood.sizes)]
-    crowded = hood.sizes[role] > (_CROWDED_WITH_FILES if role == "module" else _CROWDED)
-    crowded &= focused and role not in hood.whole
-    few, many = [], []
-    for contender in _contenders(own, groups):
-        if not (crowded and hood.sizes[contender.profile.role] > _CROWDED):
-            few.append(contender.profile)
-        elif contender.outstanding:
-            many.append(contender)
-    return few, many
-
-
-def _mutual(
-    view: View,
-    hood: Neighbourhood,
-    role: str,
-    contenders: list[_Contender],
-    searches: list[dict[str, list[str]]],
-) -> list[Profile]:
-    """Those that have found a note of the batch in turn, with their rivals put into the hood."""
-    kept, rivals = [], []
-    for contender in contenders:
-        id = contender.profile.note.id
-        lists = [found.get(id, []) for found in searches]
-        if id in hood.batch or not all(map(hood.batch.isdisjoint, lists)):
-            kept.append(contender.profile)
-            hood.searched[role].add(id)
-            rivals += [rival for ids in lists for rival in ids[:CANDIDATES]]
-    if rivals:
-        hood.add(profiles_of(view, rivals).values())
-    return kept
-
-
-def _contenders(batch: list[Profile], groups: list[list[Profile]]) -> list[_Contender]:
-    """The best few of each group of candidates, for each note."""
-    if not (everyone := [profile for group in groups for profile in group]):
-        return []
-    blend, start, found = compare(Group(batch), Group(everyone)).blend, 0, []
-    notes = np.arange(len(batch))[:, None]
-    for group in filter(None, groups):
-        scores = blend[:, start : start + len(group)]
-        ranked = np.argsort(-scores, axis=1, kind="stable")[:, :CANDIDATES]
-        top = ranked[:, :_CONTENDERS]
-        high, enough = scores[notes, top], scores[notes, ranked[:, -1:]] + _AHEAD
-        favourites = set(top[:, 0].tolist())
-        outstanding = set(top[high >= np.minimum(enough, _STRONG)].tolist())
-        found += [
-            _Contender(group[index], index in favourites, index in outstanding)
-            for index in sorted(set(top[high >= _FAINT].tolist()))
-        ]
-        start += len(group)
-    return found
+    ids = (view.cache.lists.get([key], fetch) if shared else fetch(None))[key]
+    if shared and len(ids) != size:  # It was read during a commit.
+        view.cache.lists.drop([key])
+    return ids

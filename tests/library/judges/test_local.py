@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.notes import History
 from fourfold import Draft
-from fourfold.linking import scouting
+from fourfold.linking import contenders, scouting
 from tests.library.ferry import BOARDING, CATERING, DRAFTS, Ferry
 
 
@@ -61,7 +61,7 @@ def test_hundreds_of_commits_do_not_hide_the_one_that_implements_a_decision(
     open_file, monkeypatch, crowded
 ):
     if crowded:
-        monkeypatch.setattr(scouting, "_CROWDED", 0)
+        monkeypatch.setattr(contenders, "_CROWDED", 0)
     memory = open_file(model="auto")
     words = ("invoice", "payroll", "roster", "fuel", "weather", "harbour", "crew", "cargo")
     memory.record(
