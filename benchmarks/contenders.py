@@ -16,6 +16,7 @@ from fourfold.embedding.files import locate
 
 SERVERS = Path(__file__).with_name("servers")
 PROGRAM = shutil.which("fourfold", path=sysconfig.get_path("scripts")) or "fourfold"
+QUIET = {"ORT_DISABLE_TELEMETRY": "1"}
 Call = tuple[str, dict]
 
 
@@ -71,13 +72,15 @@ def peers(python: Path, folder: Path) -> list[Contender]:
     mem0 = StdioServerParameters(
         command=str(python),
         args=[str(SERVERS / "with_mem0.py"), str(network), str(tokenizer)],
-        env={"HOME": str(folder / "mem0"), "MEM0_TELEMETRY": "False", "OPENAI_API_KEY": "unused"},
+        env={"HOME": str(folder / "mem0"), "MEM0_TELEMETRY": "False", "OPENAI_API_KEY": "unused"}
+        | QUIET,
     )
     off = ("MDNS_ENABLED", "HTTP_ENABLED", "SEMANTIC_DEDUP_ENABLED", "MEMORY_ONNX_ALLOW_DOWNLOAD")
     service = StdioServerParameters(
         command=str(python.with_name("memory")),
         args=["server"],
         env={"HOME": str(folder / "service"), "MCP_MEMORY_USE_ONNX": "true", "HF_HUB_OFFLINE": "1"}
+        | QUIET
         | {f"MCP_{name}": "false" for name in off},
     )
     return [

@@ -106,6 +106,11 @@ class Workspace:
                 f"Nothing is stored yet ({self._store} does not exist): "
                 "run `fourfold ingest .` in a repository, or add a note."
             )
+        if not (create or settings.is_url(self._store) or Path(self._store).stat().st_size):
+            raise NoStoreError(
+                f"{self._store} is an empty file. If it held notes, restore a backup; "
+                "otherwise run `fourfold ingest .` in a repository, or add a note."
+            )
         if create and self.settings.store is None:
             _keep_out_of_git(Path(self._store).parent)
         chosen, password = self.settings, self.settings.neo4j_password

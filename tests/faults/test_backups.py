@@ -113,3 +113,28 @@ def test_what_cannot_be_done_is_refused(folder):
         "backup", "b.db", "--restore", "--only", "--project", "x"
     )
     assert "where the service runs" in refusal("backup", "c.db", "--store", "http://127.0.0.1")
+
+
+def test_nothing_is_no_backup(folder):
+    (folder / "cut.db").touch()
+    assert "is an empty file" in refusal("backup", "b.db", "--store", "cut.db")
+    assert "is an empty file" in run("doctor", "--store", "cut.db")
+    assert (folder / "cut.db").stat().st_size == 0
+    run("add", "code", "Retries use jitter.")
+    assert "no project named typo" in refusal("backup", "b.db", "--only", "--project", "typo")
+    assert not (folder / "b.db").exists()
+
+
+def test_a_backup_is_not_taken_for_an_export(folder):
+    run("add", "code", "Retries use jitter.")
+    run("backup", "b.db")
+    assert "backup --restore" in refusal("import", "b.db")
+
+
+def test_a_backup_of_a_damaged_store_blames_the_store(folder):
+    filled(folder / "m.db").close()
+    with (folder / "m.db").open("r+b") as file:
+        file.seek(3 * 4096)
+        file.write(b"\xff" * 8 * 4096)
+    message = refusal("backup", "b.db", "--store", "m.db")
+    assert "damaged" in message and "b.db" not in message

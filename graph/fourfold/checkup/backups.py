@@ -13,6 +13,7 @@ from fourfold.errors import InputError, StoreError
 from fourfold.linking.keys import keys_of
 from fourfold.memory import Memory
 from fourfold.model.entries import Passage
+from fourfold.stores.damage import ADVICE, DamagedError
 from fourfold.stores.interface import Change, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.stores.sqlite import SqliteStore
@@ -30,6 +31,8 @@ def back_up(memory: Memory, file: Path, *, only: bool = False) -> Contents:
     if file.exists():
         raise InputError(f"{file} exists, and a backup replaces nothing: name a new file")
     store = memory._store
+    if only and memory._project not in store.projects():
+        raise InputError(f"the store has no project named {memory._project}")
     try:
         with tempfile.TemporaryDirectory(prefix=".backup-", dir=file.parent) as folder:
             draft = Path(folder, file.name)
@@ -45,6 +48,8 @@ def back_up(memory: Memory, file: Path, *, only: bool = False) -> Contents:
             with draft.open("r+b") as stream:
                 os.fsync(stream.fileno())
             draft.replace(file)
+    except DamagedError as error:  # Its own message would name the draft, which is gone.
+        raise DamagedError(f"the store is damaged, so nothing was copied; {ADVICE}") from error
     except OSError as error:
         raise InputError(f"{file}: cannot be written: {error.strerror}") from None
     return contents
@@ -63,7 +68,8 @@ def restore(memory: Memory, file: Path, *, only: bool = False) -> Contents:
             if used and not store.state(project, RESTORING):
                 raise InputError(
                     f"the project {project} already has notes here: restore into a new store, or "
-                    f"merge with `fourfold export --store {file}` and `fourfold import`"
+                    f"merge with `fourfold export --store {file} --project {project}` "
+                    "and `fourfold import`"
                 )
         for project in contents:
             store.commit(project, Change(state={RESTORING: "yes"}))

@@ -21,7 +21,7 @@ Kind = Literal[
 ]
 
 MEANINGS: dict[Kind, str] = {
-    "damaged": "cannot be read; restore a backup, or ingest into a new store",
+    "damaged": "cannot be read; move the store aside, and restore a backup or ingest again",
     "dangling_link": "links to notes that are gone",
     "dangling_finding": "findings on notes that are gone",
     "half_made_revision": "revisions without their evidence, link or words, or the reverse",

@@ -13,14 +13,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
 import onnxruntime
 
-_NETWORK = "model.onnx"
+_NETWORK, _CHECKSUM = "model.onnx", "checksum"
 #: Raise it when `quantising` changes.
-_RECIPE = 2
+_RECIPE = 3
 #: Copies of other models, or made by other releases.
 _KEPT = 4
 #: In bytes. A smaller network is not worth a copy.
@@ -44,6 +45,8 @@ def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
     made_of = f"{network.resolve()} {stat.st_size} {stat.st_mtime_ns} {_RECIPE}"
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fourfold", "models")
     folder = cache / hashlib.sha256(os.fsencode(made_of)).hexdigest()[:16]
+    if folder.exists() and not _is_whole(folder):
+        shutil.rmtree(folder, ignore_errors=True)
     if not folder.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
@@ -55,6 +58,7 @@ def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
                 capture_output=True,
                 check=True,
             )
+            (copy / _CHECKSUM).write_bytes(_checksum(copy))
             for part in copy.iterdir():
                 with part.open("rb+") as file:
                     os.fsync(file.fileno())
@@ -67,6 +71,23 @@ def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)
         raise
+
+
+def _is_whole(folder: Path) -> bool:
+    """Damaged weights would still load, and make vectors that mean nothing."""
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+def _checksum(folder: Path) -> bytes:
+    total = 0
+    for part in sorted(set(folder.iterdir()) - {folder / _CHECKSUM}):
+        with part.open("rb") as file:
+            while block := file.read(2**18):
+                total = zlib.crc32(block, total)
+    return b"%08x" % total
 
 
 def _session(network: Path) -> onnxruntime.InferenceSession:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from fourfold.errors import StoreError
 
-ADVICE = "`fourfold doctor` says where. Restore a backup, or ingest into a new store"
+ADVICE = "`fourfold doctor` says more. Move it aside, and restore a backup or ingest again"
 _UNREADABLE = f"a record in the store is damaged; {ADVICE}"
 #: The methods that parse records.
 _READS = ("entries", "versions", "links", "all_links", "walk", "findings", "open_findings")

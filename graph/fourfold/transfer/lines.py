@@ -61,6 +61,8 @@ def _texts(file: Path) -> Iterator[tuple[int, str]]:
         with file.open("rb") as data:
             if os.fstat(data.fileno()).st_size > MAX_FILE:
                 raise too_large
+            if data.peek(16).startswith(b"SQLite format 3\0"):
+                raise InputError(f"{file} is a store or a backup: use `fourfold backup --restore`")
             text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]))
             while line := text.readline(MAX_RECORD + 1):
                 number, size = number + 1, size + len(line)

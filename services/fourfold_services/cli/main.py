@@ -79,7 +79,8 @@ def build(only: str | None = None) -> typer.Typer:
     app.callback()(_fourfold)
     named = {function.__name__.rstrip("_"): function for function in _COMMANDS}
     for name in [only] if only in named else named:
-        app.command(name)(command(named[name]))
+        summary = (named[name].__doc__ or "").partition("\n\n")[0]
+        app.command(name, short_help=" ".join(summary.split()))(command(named[name]))
     return app
 
 

@@ -98,6 +98,9 @@ def _jobs(memory: Memory) -> Iterator[Check]:
         if queue.failed:
             says = f"{queue.failed:,} of {queue.stage} have failed so far: {queue.error}"
             yield Check(name="jobs", state="warning", says=says)
+        elif queue.stage == "link":
+            says = f"{queue.waiting:,} of link wait for a server, an `ingest` or an `import`"
+            yield Check(name="jobs", state="warning", says=says)
 
 
 def _model(workspace: Workspace, doctor: Doctor) -> Check:

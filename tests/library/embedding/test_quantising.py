@@ -1,3 +1,9 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import onnx
 import pytest
@@ -5,6 +11,7 @@ import pytest
 from fourfold.embedding import encoder, quantising, sessions
 from fourfold.embedding.embedder import DEFAULT_MODEL
 from fourfold.embedding.files import locate
+from tests.library.models import write_model
 from tests.library.notes import add, fact, ids
 
 TEXTS = [
@@ -47,3 +54,24 @@ def test_a_network_that_would_change_too_much_is_copied_as_it_is(tmp_path, monke
     quantising.write_copy(*locate(DEFAULT_MODEL), tmp_path / "copy.onnx")
     copy = onnx.load(tmp_path / "copy.onnx", load_external_data=False)
     assert not [node for node in copy.graph.node if "Quantize" in node.op_type]
+
+
+def test_a_damaged_copy_is_made_again(tmp_path, monkeypatch):
+    expected = encoder.load(DEFAULT_MODEL).encode(TEXTS)
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fourfold", "models")
+    shutil.copytree(cache, tmp_path / "fourfold" / "models")
+    for weights in tmp_path.glob("fourfold/models/*/weights"):
+        with weights.open("r+b") as file:
+            file.seek(-(2**20), os.SEEK_END)
+            file.write(bytes(2**20))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert np.array_equal(encoder.Encoder(DEFAULT_MODEL).encode(TEXTS), expected)
+
+
+def test_the_runtime_keeps_no_telemetry(tmp_path):
+    home, model = tmp_path / "home", write_model(tmp_path / "model")
+    home.mkdir()
+    code = f"from fourfold.embedding.encoder import load; load({model!r}).encode(['car'])"
+    places = {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
+    subprocess.run([sys.executable, "-c", code], env=places, check=True)
+    assert not list(home.iterdir())

@@ -20,7 +20,7 @@ from fourfold.stores.sqlite import erasing, schema
 BUSY_SECONDS = 60
 
 _ADVICE = {
-    "SQLITE_NOTADB": "it is not a Fourfold store; name another file",
+    "SQLITE_NOTADB": "it is not a Fourfold store; name another file, or restore a backup to one",
     "SQLITE_CORRUPT": f"it is damaged; {damage.ADVICE}",
     "SQLITE_IOERR": "the disk failed to read or write it; check that it is not full",
     "SQLITE_FULL": "the disk is full; free some space and try again",
