@@ -118,7 +118,7 @@ def test_what_cannot_be_done_is_refused(folder):
 def test_nothing_is_no_backup(folder):
     (folder / "cut.db").touch()
     assert "is an empty file" in refusal("backup", "b.db", "--store", "cut.db")
-    assert "is an empty file" in run("doctor", "--store", "cut.db")
+    assert "is an empty file" in str(run_json("doctor", "--store", "cut.db"))
     assert (folder / "cut.db").stat().st_size == 0
     run("add", "code", "Retries use jitter.")
     assert "no project named typo" in refusal("backup", "b.db", "--only", "--project", "typo")
@@ -132,7 +132,7 @@ def test_a_backup_is_not_taken_for_an_export(folder):
 
 
 def test_a_backup_of_a_damaged_store_blames_the_store(folder):
-    filled(folder / "m.db").close()
+    run("add", "code", "Retries use jitter.", "--store", "m.db")
     with (folder / "m.db").open("r+b") as file:
         file.seek(3 * 4096)
         file.write(b"\xff" * 8 * 4096)

@@ -150,7 +150,7 @@ def test_a_damaged_record_is_named_and_nothing_is_written(memory, location):
     sql = "UPDATE entries SET body = substr(body, 1, 40) WHERE note = :pk"
     tamper(memory, "LIB-2", sql, "SET n.record = left(n.record, 40)")
     with Memory(location, memory._project, model=None) as other:
-        with pytest.raises(StoreError, match="damaged; `fourfold doctor` says where"):
+        with pytest.raises(StoreError, match="damaged; `fourfold doctor` says more"):
             other.get([id])
         journal = other._store.journal(other._project, None)
         assert [(f.kind, f.where) for f in Doctor(other).repair()] == [("damaged", (f"note {id}",))]
