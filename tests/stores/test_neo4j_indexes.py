@@ -76,6 +76,8 @@ def test_a_rare_kind_is_soon_searched_in_one_query(neo4j_store, project, monkeyp
     plain = database.search
     monkeypatch.setattr(database, "search", lambda q, **p: asked.append(q) or plain(q, **p))
     monkeypatch.setattr("fourfold.stores.neo4j.search.SMALL_SCOPE", 32)
+    for name, width in (("LEAST_WIDTH", 120), ("WIDTH_PER_NOTE", 6)):
+        monkeypatch.setattr(f"fourfold.stores.neo4j.search.{name}", width)
     queries = []
     for _ in range(7):
         asked.clear()
