@@ -82,11 +82,11 @@ async def time_calls(
         domains = cycle(DOMAIN_NAMES)
         for operation in ("search", "traverse", "add"):
             for done in range(-warm_up, calls, IN_A_TURN):
-                asked = [
-                    {"question": history.question(), "domain": next(domains)}
-                    for _ in range(IN_A_TURN)
-                ]
-                turn = list(history.notes(IN_A_TURN)) if operation == "add" else asked
+                if operation == "add":
+                    turn = list(history.notes(IN_A_TURN))
+                else:
+                    asked = (history.question() for _ in range(IN_A_TURN))
+                    turn = [{"question": text, "domain": next(domains)} for text in asked]
                 for contender, client in zip(everyone, clients, strict=True):
                     taken = await time_turn(client, contender, operation, turn, model)
                     for name, seconds in taken if done >= 0 else ():
