@@ -53,7 +53,8 @@ def apply(turn: Turn, change: Change) -> None:
     if change.notes or change.word_counts or change.vectors:
         with turn.together():
             _write_notes(turn, change)
-            notes.write_vectors(turn.run, turn.project, change.vectors)
+            early = {} if change.clear_vectors else change.vectors
+            notes.write_vectors(turn.run, turn.project, early)
     if change.clear_vectors:
         cleared = notes.clear_vectors(turn.run, turn.project)
         jobs.queue(turn, [Job(id, "index") for id in cleared])
