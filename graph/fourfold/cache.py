@@ -31,13 +31,12 @@ class Held:
     stamped: Stamped
     note: Note
     """As it reads now, to whoever may see all its revisions."""
-    private: bool
     recalled: bool
 
     @classmethod
     def of(cls, stamped: Stamped) -> Self:
         note = fold(stamped.entry, stamped.entry.latest)
-        return cls(stamped, note, note.private, note.recalled)
+        return cls(stamped, note, note.recalled)
 
 
 Hop = tuple[int, LinkKey, Link]

@@ -210,7 +210,7 @@ class View:
     def _admitted(self, ids: Collection[str]) -> dict[str, Held]:
         scope, about, limited = self.scope, self.about_subjects, self.scope.partial
         found = self.cache.entries(self.store, ids)
-        if not (limited or scope.as_of or any(held.private for held in found.values())):
+        if not (limited or scope.as_of or any(held.note.private for held in found.values())):
             return found
         return {
             id: held

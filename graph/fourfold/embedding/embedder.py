@@ -84,8 +84,8 @@ class Embedder:
         return other
 
     def stored_model(self) -> str | None:
-        stored = self._stored()
-        return Signature.model_validate_json(stored).name if stored else None
+        known = _signature(self._stored())
+        return known.name if known else None
 
     def switch(self, model: str | None) -> None:
         """Forget the project's vectors, once the new model is known to work."""

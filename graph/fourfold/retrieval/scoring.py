@@ -158,8 +158,9 @@ def _hit(
     best, meaning, text = scored[0] if scored else (0, 0, "")
     if len(body) > 1:
         best, meaning, text = max(scored, key=itemgetter(0))
-        close = (row for row in sorted(scored, reverse=True) if row[0] >= _NEARLY * best)
-        text = next((row[2] for row in close if why and REASONS.search(row[2])), text)
+        if why:
+            close = (row for row in sorted(scored, reverse=True) if row[0] >= _NEARLY * best)
+            text = next((row[2] for row in close if REASONS.search(row[2])), text)
         words = _bm25(everywhere, math.sqrt(length / _USUAL_LENGTH), weights)
         top = sorted((row[1] for row in scored), reverse=True)[:3]
         whole = WORDS * words + (1 - WORDS) * (sum(top) / len(top) if any(top) else words)
@@ -177,11 +178,10 @@ def _hit(
 
 def _held(passage: Passage, weights: dict[str, float]) -> dict[str, int]:
     """How often it has each of the query's terms. Most have none, and are never split."""
-    held, text = {}, passage.terms
-    for term in weights:
-        if term in text and (count := text.split().count(term)):
-            held[term] = count
-    return held
+    if not (likely := [term for term in weights if term in passage.terms]):
+        return {}
+    stems = passage.terms.split()
+    return {term: count for term in likely if (count := stems.count(term))}
 
 
 def _bm25(counts: dict[str, int], length: float, weights: dict[str, float]) -> float:

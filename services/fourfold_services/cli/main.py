@@ -87,7 +87,7 @@ def build(only: str | None = None) -> typer.Typer:
 def main() -> None:
     # The matrices are small, and more threads would spin on cores that the agent needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Notes hold no cycles, and looking for some among the cached ones took a fifth of the time.
+    # Notes hold no cycles, so it is wasted work to look for some among the cached ones often.
     gc.set_threshold(50_000, 20, 20)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every note.

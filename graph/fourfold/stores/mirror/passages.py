@@ -86,16 +86,16 @@ class Mirror:
 
     def nearest(self, vectors: Vectors, sought: Sought) -> list[list[str]]:
         passing, k = self._passing(sought), sought.k
-        blocks = {
-            self._codes[kind]: block
+        blocks = [
+            block
             for kind, block in self._blocks.items()
             if block.width == vectors.shape[1] and (not sought.kinds or kind in sought.kinds)
-        }
+        ]
         if not blocks:
             return [[] for _ in vectors]
-        if sought.notes is None and not all(b.scans(len(vectors)) for b in blocks.values()):
-            return [self._closest(list(blocks.values()), query, passing, k) for query in vectors]
-        groups = [(block, np.flatnonzero(passing(block.places))) for block in blocks.values()]
+        if sought.notes is None and not all(b.scans(len(vectors)) for b in blocks):
+            return [self._closest(blocks, query, passing, k) for query in vectors]
+        groups = [(block, np.flatnonzero(passing(block.places))) for block in blocks]
         places = np.concatenate([block.places[slots] for block, slots in groups])
         step, found = max(1, _MOST_SCORES // max(1, len(places))), []
         for start in range(0, len(vectors), step):

@@ -93,7 +93,7 @@ class LinkReads:
         after, end = uid(project), uid(project, "\U0010ffff")
         while after:
             [[after, records]] = self._database.read(_PAGE, after=after, end=end, page=PAGE)
-            yield from _by_key(map(read_link, records))
+            yield from _by_key(map(Link.model_validate_json, records))
 
     def walk(
         self,

@@ -30,7 +30,7 @@ class LinkReads:
             rows = db.execute(
                 "SELECT body FROM links WHERE project = ? ORDER BY source, target, type", (project,)
             ).fetchall()
-        return (read_link(body) for (body,) in rows)
+        return (Link.model_validate_json(body) for (body,) in rows)
 
     def walk(
         self,
