@@ -22,6 +22,8 @@ class Checkout:
     """The same, but for a worktree it is the checkout that the worktree belongs to."""
     repo: str
     """The name on which all clones agree, such as `github.com/acme/shop`."""
+    common_dir: Path
+    """Git's common directory, which all worktrees of the repository share."""
 
 
 def locate(folder: Path) -> Checkout | None:
@@ -33,7 +35,7 @@ def locate(folder: Path) -> Checkout | None:
     main_root = shared.parent if own != shared and shared.name == ".git" else root
     # The worktrees of a bare repository have no main checkout, but still need one name.
     name = main_root.name if own == shared or main_root != root else _bare_name(shared)
-    return Checkout(root, main_root, _remote_name(root) or name)
+    return Checkout(root, main_root, _remote_name(root) or name, shared)
 
 
 def normalise_remote(url: str) -> str | None:
