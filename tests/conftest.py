@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from fourfold import Memory, Neo4jAccess, hosting
-from fourfold.stores.interface import Change
+from fourfold.stores.interface import STORE_PROJECT, Change
 from fourfold.stores.opening import open_store
 
 pytest_plugins = ["tests.neo4j_server"]
@@ -37,7 +37,7 @@ def tokens_end_with_their_test(monkeypatch):
     for address, id in made:
         access = Neo4jAccess(address.user, address.password)
         with closing(open_store(str(address), access)) as store:
-            store.commit(hosting._PROJECT, Change(state={hosting._KEY + id: None}))
+            store.commit(STORE_PROJECT, Change(state={hosting._KEY + id: None}))
 
 
 @pytest.fixture(params=["sqlite", "neo4j"])

@@ -15,10 +15,8 @@ from fourfold.model.records import Record
 from fourfold.model.replies import Queue
 from fourfold.model.times import Moment
 from fourfold.retrieval import details
-from fourfold.stores.interface import Change
+from fourfold.stores.interface import STORE_PROJECT, Change
 
-#: No setting can name a project that begins with a space, so no token reaches this one.
-_PROJECT = " service"
 _KEY = "token "
 _TOKEN = re.compile(r"ff_([0-9a-f]{12})_[0-9a-f]{64}")
 
@@ -107,11 +105,13 @@ class Host:
         return None
 
     def _read(self, id: str) -> list[_Stored]:
-        return [*map(_Stored.model_validate_json, self._store.state(_PROJECT, _KEY + id).values())]
+        return [
+            *map(_Stored.model_validate_json, self._store.state(STORE_PROJECT, _KEY + id).values())
+        ]
 
     def _save(self, *tokens: _Stored) -> None:
         state: dict[str, str | None] = {_KEY + one.id: one.model_dump_json() for one in tokens}
-        self._store.commit(_PROJECT, Change(state=state))
+        self._store.commit(STORE_PROJECT, Change(state=state))
 
 
 def queues(memory: Memory) -> tuple[Queue, ...]:

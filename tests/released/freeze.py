@@ -1,11 +1,10 @@
-"""Writes what a release stores and offers: `python -m tests.released.freeze FOLDER NEO4J_URL`.
+"""Writes what a release stores: `python -m tests.released.freeze FOLDER NEO4J_URL`.
 
 Run it once for each release, into a new folder here. A folder that is committed never changes.
 """
 
 import contextlib
 import gzip
-import json
 import sys
 import tempfile
 import uuid
@@ -16,7 +15,6 @@ from pathlib import Path
 from fourfold import Memory
 from tests.library import notes
 from tests.released import graphs
-from tests.released.surface import surface
 
 PROJECT = "library"
 VIEWER = "ada"
@@ -51,8 +49,6 @@ def opened(store, project):
 def freeze(folder, neo4j_url):
     folder.mkdir()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        rows = ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in surface().items())
-        (folder / "surface.json").write_text(f"{{\n{rows}\n}}\n")
         with opened("store.db", PROJECT) as memory:
             fill(memory)
             notes.write_lines(folder / "export.jsonl", memory.export())

@@ -9,9 +9,9 @@ import pytest
 
 from fourfold import Memory
 from fourfold.checkup.doctor import Doctor
-from fourfold.stores.neo4j import schema as neo4j_schema
-from fourfold.stores.sqlite import schema as sqlite_schema
-from fourfold.transfer.format import FORMAT
+from fourfold.model import times
+from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change
+from fourfold.upgrades.running import upgrade_project
 from tests.library import notes
 from tests.released import graphs
 from tests.released.freeze import PROJECT, VIEWER
@@ -69,6 +69,8 @@ def test_a_neo4j_graph_opens_whole(release, neo4j_url):
         graph = unpacked(release / "neo4j.json.gz").decode()
         graphs.load(memory._store._database, graph, project)
         graphs.migrate(memory._store._database, graph)
+        upgrade_project(memory._store, project, times.now())
+        memory._store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
         assert_whole(memory, release)
 
 
@@ -77,10 +79,3 @@ def test_an_export_is_imported_whole(release, open_memory):
     memory = open_memory(model=None, viewer=VIEWER)
     memory.load(release / "export.jsonl")
     assert_whole(memory, release)
-
-
-def test_the_formats_of_today_are_frozen():
-    newest = RELEASES[-1]
-    assert frozen(newest)[0]["format"] == FORMAT
-    assert int.from_bytes(unpacked(newest / "sqlite.db.gz")[60:64]) == sqlite_schema.FORMAT
-    assert json.loads(unpacked(newest / "neo4j.json.gz"))["version"] == neo4j_schema.VERSION

@@ -12,11 +12,13 @@ from pathlib import Path
 from fourfold.errors import InputError, StoreError
 from fourfold.linking.keys import keys_of
 from fourfold.memory import Memory
+from fourfold.model import times
 from fourfold.model.entries import Passage
 from fourfold.stores.damage import ADVICE, DamagedError
 from fourfold.stores.interface import Change, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.stores.sqlite import SqliteStore
+from fourfold.upgrades.running import upgrade_store
 
 #: Set while a project is being restored, so that an interrupted restore can be run again.
 RESTORING = "unfinished restore"
@@ -92,6 +94,7 @@ def _opened(file: Path) -> Iterator[SqliteStore]:
             if not copy.stat().st_size:
                 raise InputError(f"{file} is empty")
             with closing(SqliteStore(copy)) as backup:
+                upgrade_store(backup, times.now)
                 yield backup
         except OSError as error:
             raise InputError(f"{file}: {error.strerror}") from None

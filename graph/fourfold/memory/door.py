@@ -18,6 +18,7 @@ from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.naming import named, resolve
 from fourfold.retrieval.query import Asker, bound
 from fourfold.stores.opening import Neo4jAccess, open_store
+from fourfold.upgrades.running import upgrade_store
 from fourfold.view import View
 from fourfold.writing.admission import Admitted, admit
 from fourfold.writing.pipeline import Pipeline
@@ -50,6 +51,7 @@ class Door:
         if not project.strip():
             raise InputError("the project's name must not be blank")
         self._store = open_store(store, neo4j)
+        upgrade_store(self._store, clock)
         self._project, self._viewer, self._repo, self._clock = project, viewer, repo, clock
         self._embedder = Embedder(self._store, project, model)
         self._llm, self._forgetting = llm, forgetting or Forgetting()

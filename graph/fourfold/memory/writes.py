@@ -18,7 +18,8 @@ from fourfold.model.replies import (
 from fourfold.retrieval import details
 from fourfold.stores.interface import Change
 from fourfold.transfer import exporting, reading, restoring
-from fourfold.transfer.format import Export
+from fourfold.transfer.format import FORMAT, Export
+from fourfold.upgrades.running import upgrade_project
 from fourfold.view import View
 from fourfold.writing import intake
 
@@ -85,7 +86,10 @@ class Writes(Door):
             return intake.record(self._store, self._project, admitted, self._clock)
         if self._access:
             self._must_own(contents)
-        return restoring.restore(self._store, self._project, contents, self._clock)
+        recorded = restoring.restore(self._store, self._project, contents, self._clock)
+        if contents.header.format < FORMAT:
+            upgrade_project(self._store, self._project, self._clock())
+        return recorded
 
     def bookmarks(self, prefix: str = "") -> dict[str, str]:
         """Small named strings in which a reader keeps its place."""

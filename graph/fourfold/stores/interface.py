@@ -25,6 +25,12 @@ Vectors = NDArray[np.float32]
 #: As the limit of a read, this is none.
 ALL = 10**9
 
+#: Holds what belongs to the store as a whole. No setting can name a project that begins with a
+#: space, so no token reaches this one.
+STORE_PROJECT = " service"
+#: A key of that project's state. A migration sets it when the stored data needs `upgrades`.
+UPGRADE_PENDING = "upgrade pending"
+
 #: `embed` is followed by `link`. `index` only embeds. `refine` asks the LLM judge.
 #: `deliver` reads what a webhook sent: its jobs name deliveries, not notes.
 Stage = Literal["embed", "index", "link", "refine", "deliver"]

@@ -12,8 +12,8 @@ from fourfold.model.records import Finding, Link, Record, Revision, Version
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
 
-#: A release that reads only 1 would import a suppressed note as an ordinary one.
-FORMAT = 2
+#: An older export is put through `upgrades` when it is imported.
+FORMAT = 3
 
 #: The project's named values that travel. The embedding model's does not: vectors are made anew.
 TRAVELLING_STATE = ("bookmark ", "verdict ", "thresholds", "earlier thresholds")

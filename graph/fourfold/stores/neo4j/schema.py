@@ -1,8 +1,10 @@
 """The constraints and indexes that all projects share, and the steps that bring them up to date."""
 
 from fourfold.errors import StoreError
+from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.hubs import RANK_OLDER_LINKS
+from fourfold.stores.neo4j.names import uid
 
 
 def _unique(label: str) -> str:
@@ -16,6 +18,11 @@ def _index(name: str, label: str, *properties: str) -> str:
     columns = ", ".join(f"n.{property}" for property in properties)
     return f"CREATE INDEX fourfold_{name} IF NOT EXISTS FOR (n:{label}) ON ({columns})"
 
+
+_MARK_FOR_UPGRADE = f"""
+    MATCH (p:Project) WITH p LIMIT 1
+    MERGE (s:State {{uid: '{uid(STORE_PROJECT, UPGRADE_PENDING)}'}})
+    SET s.key = '{UPGRADE_PENDING}', s.value = 'yes'"""
 
 #: Step n takes a database from version n to n + 1. A released step never changes, and each of its
 #: statements can be run twice: Neo4j cannot change the schema and record that in one transaction.
@@ -32,6 +39,8 @@ STEPS = (
     (_unique("Tombstone"),),
     (_unique("Journal"),),
     (RANK_OLDER_LINKS,),
+    # A release that reads only version 4 would store secrets and stems as it did before.
+    (_MARK_FOR_UPGRADE,),
 )
 VERSION = len(STEPS)
 

@@ -2,6 +2,8 @@
 
 import sqlite3
 
+from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING
+
 #: "4fld". It tells a Fourfold store from somebody else's database.
 APPLICATION_ID = 0x34666C64
 
@@ -69,6 +71,11 @@ STEPS = (
         project TEXT NOT NULL, tick INTEGER NOT NULL, line TEXT NOT NULL,
         PRIMARY KEY (project, tick));
     CREATE VIRTUAL TABLE word_places USING fts5vocab (words, instance)
+    """,
+    # A release that reads only format 3 would store secrets and stems as it did before.
+    f"""
+    INSERT OR REPLACE INTO state SELECT '{STORE_PROJECT}', '{UPGRADE_PENDING}', 'yes'
+    WHERE EXISTS (SELECT 1 FROM notes) OR EXISTS (SELECT 1 FROM state)
     """,
 )
 FORMAT = len(STEPS)

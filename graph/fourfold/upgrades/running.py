@@ -1,0 +1,34 @@
+"""Running the upgrade steps on a store or an export that an earlier release wrote.
+
+A step is a module named `step_<number>_<name>` with `apply(store, project, now)`. Steps run in the
+order of their names. Each must be safe to run twice, and beside other processes that run it too:
+an interrupted upgrade starts again from the first step.
+"""
+
+import pkgutil
+from datetime import datetime
+from functools import partial
+from importlib import import_module
+
+from fourfold import upgrades
+from fourfold.model.times import Clock
+from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change, Store
+from fourfold.writing.retrying import until_fresh
+
+
+def upgrade_store(store: Store, clock: Clock) -> None:
+    """Upgrade every project, if a schema migration has left the mark that asks for it."""
+    if not store.state(STORE_PROJECT, UPGRADE_PENDING):
+        return
+    for project in store.projects():
+        if project != STORE_PROJECT:
+            upgrade_project(store, project, clock())
+    store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
+
+
+def upgrade_project(store: Store, project: str, now: datetime) -> None:
+    modules = sorted(module.name for module in pkgutil.iter_modules(upgrades.__path__))
+    for name in modules:
+        if name.startswith("step_"):
+            step = import_module(f"{upgrades.__name__}.{name}")
+            until_fresh(partial(step.apply, store, project, now))
