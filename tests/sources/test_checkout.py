@@ -31,18 +31,22 @@ def test_a_local_remote_names_nothing(url: str) -> None:
 def test_a_repository_is_named_by_its_origin_or_else_its_folder(tmp_path: Path) -> None:
     shop = Repository(tmp_path / "shop")
     (shop.root / "docs").mkdir()
-    assert locate(shop.root / "docs") == Checkout(shop.root, shop.root, "shop")
+    assert locate(shop.root / "docs") == Checkout(shop.root, shop.root, "shop", shop.root / ".git")
 
     shop.git("remote", "add", "fork", "git@example.com:ada/shop.git")
     shop.git("remote", "add", "origin", "git@example.com:acme/shop.git")
-    assert locate(shop.root) == Checkout(shop.root, shop.root, "example.com/acme/shop")
+    assert locate(shop.root) == Checkout(
+        shop.root, shop.root, "example.com/acme/shop", shop.root / ".git"
+    )
 
 
 def test_a_worktree_is_its_main_checkout(tmp_path: Path) -> None:
     shop = Repository(tmp_path / "shop")
     shop.commit("Begin")
     shop.git("worktree", "add", "-q", str(tmp_path / "spike"))
-    assert locate(tmp_path / "spike") == Checkout(tmp_path / "spike", shop.root, "shop")
+    assert locate(tmp_path / "spike") == Checkout(
+        tmp_path / "spike", shop.root, "shop", shop.root / ".git"
+    )
 
 
 def test_a_plain_folder_is_no_checkout_even_inside_a_git_hook(

@@ -6,7 +6,8 @@ from pathlib import Path
 from fourfold import Memory
 from fourfold.errors import AccessError
 from fourfold_services.ingest.bookmarks import Bookmarks
-from fourfold_services.sources.checkout import ask, locate
+from fourfold_services.sources.checkout import locate
+from fourfold_services.sources.git.commands import ask
 from fourfold_services.sources.git.position import head_of, present
 from fourfold_services.sources.listing import printable
 from fourfold_services.wording import count

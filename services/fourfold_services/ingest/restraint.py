@@ -5,8 +5,7 @@ import time
 from fourfold_services.ingest.bookmarks import Bookmarks, NewestMark
 from fourfold_services.ingest.survey import Survey
 from fourfold_services.ingest.targets import Target
-from fourfold_services.sources.checkout import ask
-from fourfold_services.sources.git.commands import fields
+from fourfold_services.sources.git.commands import ask, fields
 from fourfold_services.sources.git.position import Position
 from fourfold_services.sources.listing import printable
 

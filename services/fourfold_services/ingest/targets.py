@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fourfold import InputError
-from fourfold_services.sources.checkout import ask, locate
-from fourfold_services.sources.git.commands import lines
+from fourfold_services.sources.checkout import locate
+from fourfold_services.sources.git.commands import ask, lines
 from fourfold_services.sources.listing import printable, within
 
 

@@ -1,13 +1,11 @@
 """Which repository a folder belongs to. Every command asks, so this imports nothing heavy."""
 
-import os
 import re
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-#: Git sets these for its hooks, and they would point our commands at the hook's repository.
-_REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
+from fourfold_services.sources.git.commands import _environment as environment  # noqa: F401
+from fourfold_services.sources.git.commands import ask as ask
 
 _URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]*://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]+)", re.I)
 #: `git@host:path`. A host has two letters or more, which leaves out `C:\folder`.
@@ -44,27 +42,6 @@ def normalise_remote(url: str) -> str | None:
     if not match:
         return None
     return f"{match[1]}/{match[2].strip('/').removesuffix('.git')}".lower()
-
-
-def environment() -> dict[str, str]:
-    """For a git that reads the folder it is given, and never locks, prompts or translates."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
-    return inherited | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-
-
-def ask(folder: Path, *arguments: str) -> str | None:
-    """Git's answer to a short question, or None where it has none."""
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=environment(),
-            check=False,
-        )
-    except OSError:
-        return None
-    return os.fsdecode(done.stdout).rstrip("\r\n") if done.returncode == 0 else None
 
 
 def _remote_name(root: Path) -> str | None:

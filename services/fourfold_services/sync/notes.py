@@ -13,7 +13,7 @@ from io import BytesIO
 from pathlib import Path
 
 from fourfold.errors import InputError, StoreError
-from fourfold_services.sources.checkout import ask, environment
+from fourfold_services.sources.git.commands import ask, run
 
 #: About 200,000 short notes. All of it is held in memory.
 MAX_BYTES = 200 * 2**20
@@ -34,9 +34,11 @@ class RemoteNotes:
         listed = self._run("ls-remote", "--exit-code", "--", self.remote, self.ref)
         if listed.returncode == _NO_SUCH_REF:
             return None
-        self._checked(listed)
+        self._checked("ls-remote", listed)
         quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
-        self._git("fetch", *quiet, "--", self.remote, f"+{self.ref}:{self.ref}")
+        self._git(
+            "fetch", *quiet, "--no-prune", "--refmap=", "--", self.remote, f"+{self.ref}:{self.ref}"
+        )
         return self._git("rev-parse", "--verify", self.ref).decode().strip()
 
     def read(self, commit: str | None) -> dict[str, str]:
@@ -76,7 +78,7 @@ class RemoteNotes:
         self._git("fast-import", "--quiet", "--force", feed=b"".join(script))
         commit = self._git("rev-parse", "--verify", outgoing).decode().strip()
         self._git("update-ref", "-d", outgoing)
-        alone = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
+        alone = ("--quiet", "--no-follow-tags", "--recurse-submodules=no", "--no-signed")
         done = self._run("push", *alone, "--", self.remote, f"{commit}:{self.ref}")
         if done.returncode:
             return _cause(done)
@@ -95,19 +97,17 @@ class RemoteNotes:
             )
 
     def _git(self, *arguments: str, feed: bytes = b"") -> bytes:
-        return self._checked(self._run(*arguments, feed=feed))
+        return self._checked(arguments[0], self._run(*arguments, feed=feed))
 
-    def _checked(self, done: "subprocess.CompletedProcess[bytes]") -> bytes:
+    def _checked(self, verb: str, done: "subprocess.CompletedProcess[bytes]") -> bytes:
         if done.returncode:
-            raise StoreError(f"syncing with {self.remote}: git {done.args[3]}: {_cause(done)}")
+            raise StoreError(f"syncing with {self.remote}: git {verb}: {_cause(done)}")
         return done.stdout
 
     def _run(self, *arguments: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
         # A person at a terminal may be asked for a password, as by any push.
         prompting = {"GIT_TERMINAL_PROMPT": "1"} if sys.stdin and sys.stdin.isatty() else {}
-        command = ["git", "-C", str(self._root), *arguments]
-        variables = environment() | prompting
-        return subprocess.run(command, input=feed, capture_output=True, env=variables, check=False)
+        return run(self._root, *arguments, feed=feed, variables=prompting)
 
 
 def _chosen(root: Path, remote: str | None) -> str:

@@ -1,47 +1,110 @@
-"""Running git for output that may be long, and need not be text."""
+"""The one way to run git. Every command starts here, so this imports nothing heavy."""
 
+import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 
 from fourfold.errors import InputError
-from fourfold_services.sources.checkout import environment
 
 _CHUNK = 1 << 16
 #: A user's settings must not change what is parsed, or make two clones disagree.
-_NEUTRAL = (
-    "--literal-pathspecs",
-    *("-c", "log.showSignature=false"),
-    *("-c", "log.follow=false"),
-    *("-c", "log.showRoot=true"),
-    *("-c", "core.fsmonitor=false"),
+_SETTINGS = {
+    "color.diff": "false",
+    "color.ui": "false",
+    "core.fsmonitor": "false",
+    "core.quotePath": "true",
+    "core.useReplaceRefs": "false",
+    "diff.algorithm": "myers",
+    "diff.context": "3",
+    "diff.ignoreSubmodules": "untracked",
+    "diff.indentHeuristic": "true",
+    "diff.interHunkContext": "0",
+    "diff.mnemonicPrefix": "false",
+    "diff.noprefix": "false",
+    "diff.orderFile": os.devnull,
+    "diff.relative": "false",
+    # Git's own limit differs between versions. This one follows the move of a large package and
+    # still takes seconds.
+    "diff.renameLimit": "5000",
+    "diff.renames": "true",
+    "diff.submodule": "short",
+    "diff.suppressBlankEmpty": "false",
+    "format.pretty": "medium",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.decorate": "false",
+    "log.follow": "false",
+    "log.showRoot": "true",
+    "log.showSignature": "false",
+    "mailmap.blob": "",
+    "mailmap.file": "",
+    "status.renameLimit": "5000",
+    "status.renames": "true",
+}
+#: No setting switches off a user's diff programs, so these commands are told to.
+_DIFFING = ("diff", "log", "show")
+_UNSET = (
+    # Git sets these for its hooks, and they would point our commands at the hook's repository.
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"),
+    *("GIT_CONFIG", "GIT_DIFF_OPTS"),
+    *("GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_LITERAL_PATHSPECS"),
 )
+#: Git never locks, prompts or translates, and reads history as every clone has it.
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_GRAFT_FILE": "",
+    "LC_ALL": "C",
+}
 
 
-def fields(root: Path, *arguments: str, feed: bytes = b"", end: bytes = b"\0") -> Iterator[bytes]:
-    """The command's output, one `end`-terminated field at a time."""
+def run(
+    folder: Path, *arguments: str, feed: bytes = b"", variables: Mapping[str, str] | None = None
+) -> "subprocess.CompletedProcess[bytes]":
+    """The finished command, whatever its exit status."""
+    try:
+        return subprocess.run(
+            _command(folder, arguments),
+            input=feed,
+            capture_output=True,
+            env=_environment() | dict(variables or {}),
+            check=False,
+        )
+    except OSError as error:
+        raise _cannot_run(folder, error) from None
+
+
+def ask(folder: Path, *arguments: str) -> str | None:
+    """Git's answer to a short question, or None where it has none."""
+    try:
+        done = run(folder, *arguments)
+    except InputError:
+        return None
+    return os.fsdecode(done.stdout).rstrip("\r\n") if done.returncode == 0 else None
+
+
+def chunks(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, None, None]:
+    """Output that may be long. Closing the generator stops git; a failure is an InputError."""
     # Files rather than pipes, so that git never waits on one stream while we wait on another.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
         given.write(feed)
         given.seek(0)
         try:
             process = subprocess.Popen(
-                ["git", "-C", str(root), *_NEUTRAL, *arguments],
+                _command(root, arguments),
                 stdin=given,
                 stdout=subprocess.PIPE,
                 stderr=complaints,
-                env=environment(),
+                env=_environment(),
             )
         except OSError as error:
-            raise InputError(f"{root}: cannot run git ({error.strerror}): install it") from None
+            raise _cannot_run(root, error) from None
         with process:
             assert process.stdout is not None
-            rest = b""
             try:
                 while chunk := process.stdout.read(_CHUNK):
-                    *whole, rest = (rest + chunk).split(end)
-                    yield from whole
+                    yield chunk
             except BaseException:
                 process.kill()
                 raise
@@ -51,5 +114,32 @@ def fields(root: Path, *arguments: str, feed: bytes = b"", end: bytes = b"\0") -
             raise InputError(f"{root}: git {arguments[0]} failed: {cause}")
 
 
+def fields(
+    root: Path, *arguments: str, feed: bytes = b"", end: bytes = b"\0"
+) -> Generator[bytes, None, None]:
+    """The command's output, one `end`-terminated field at a time."""
+    rest = b""
+    for chunk in chunks(root, *arguments, feed=feed):
+        *whole, rest = (rest + chunk).split(end)
+        yield from whole
+
+
 def lines(root: Path, *arguments: str) -> list[str]:
     return [line.decode(errors="replace") for line in fields(root, *arguments, end=b"\n")]
+
+
+def _command(folder: Path, arguments: Sequence[str]) -> list[str]:
+    verb, *rest = arguments
+    settings = [word for pair in _SETTINGS.items() for word in ("-c", "=".join(pair))]
+    # `check-ignore` refuses the option, and `push` would hand it on to the user's hooks.
+    literal = [] if verb in ("check-ignore", "push") else ["--literal-pathspecs"]
+    own_diff = ["--no-ext-diff", "--no-textconv"] if verb in _DIFFING else []
+    return ["git", "-C", str(folder), *literal, *settings, verb, *own_diff, *rest]
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _UNSET} | _VARIABLES
+
+
+def _cannot_run(folder: Path, error: OSError) -> InputError:
+    return InputError(f"{folder}: cannot run git ({error.strerror}): install it")

@@ -16,9 +16,6 @@ from fourfold_services.sources.git.commands import lines
 from fourfold_services.sources.git.log import Change, Commit, log
 from fourfold_services.sources.git.position import is_partial, present
 
-#: Git's own limit is a setting, and differs between versions. This one follows the move of a
-#: large package and still takes seconds.
-_RENAME_LIMIT = 5_000
 #: Asking git about more names than this is no quicker than replaying everything.
 _NAMES_WORTH_ASKING = 100
 
@@ -109,7 +106,7 @@ def resume(
 
 
 def _mainline(root: Path, *revisions: str) -> list[Commit]:
-    selection = ["--first-parent", f"-l{_RENAME_LIMIT}", *revisions]
+    selection = ["--first-parent", *revisions]
     # Comparing contents takes old versions of files, which a partial clone would download and a
     # pruned one has lost. Renames that change nothing can be told without them.
     if not is_partial(root):

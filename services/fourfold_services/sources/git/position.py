@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from fourfold_services.sources.checkout import ask
-from fourfold_services.sources.git.commands import fields, lines
+from fourfold_services.sources.git.commands import ask, fields, lines
 
 #: Tried in this order where no remote says which branch is the default.
 USUAL_DEFAULTS = ("main", "master", "trunk")
