@@ -167,6 +167,10 @@ def write_links(run: Run, project: str, links: Iterable[Link]) -> None:
     run(_WRITE_LINKS, rows=_link_rows(project, links))
 
 
+def drop_findings(run: Run, project: str, ids: Collection[str]) -> None:
+    run("UNWIND $uids AS uid MATCH (f:Finding {uid: uid}) DETACH DELETE f", uids=uids(project, ids))
+
+
 def write_findings(run: Run, project: str, findings: Iterable[Finding]) -> None:
     rows = [
         {
