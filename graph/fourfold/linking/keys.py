@@ -1,5 +1,7 @@
 """The keys under which notes meet: what a note is called, and what it cites or touches."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 
 from fourfold.domains.declaration import GENERAL_KINDS
@@ -14,6 +16,9 @@ from fourfold.text.retiring import direction
 _MOST_MENTIONS = 200
 _QUOTE_CHARACTERS = 140
 _SHORT_SHA = 7
+#: The fewest digits that git takes for a sha.
+_SHORTEST_SHA = 4
+_SHA = re.compile(r"[0-9a-fA-F]{4,64}")
 _MOST_FOLDERS = 24
 
 #: The key of every note that has a revision.
@@ -45,9 +50,8 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
         quote = clip(unlinked(citation.quote) or citation.target, _QUOTE_CHARACTERS)
         found[name, citation.type] = Mention(name, quote, citation.type, citation.inbound, True)
     for sha in version.strings("commits"):
-        found.setdefault(
-            (read_name(sha), None), Mention(read_name(sha), f"commits: {sha}", stated=True)
-        )
+        name = Name("sha", sha.lower()) if _SHA.fullmatch(sha) else read_name(sha)
+        found.setdefault((name, None), Mention(name, f"commits: {sha}", stated=True))
     text = (
         version.content
         if version.title in version.content
@@ -84,6 +88,8 @@ def called(name: Name) -> list[str]:
     if name.family == "file":
         parts = name.value.split("/")
         return [f"file:/{name.value}", *{f"file:{'/'.join(parts[-n:])}" for n in (1, 2)}]
+    if name.family == "sha":
+        return [f"sha:{name.value[:digits]}" for digits in (_SHORT_SHA, _SHORTEST_SHA)]
     return sought(name)
 
 
@@ -91,23 +97,26 @@ def sought(name: Name) -> list[str]:
     """The spellings under which to look for it. A file may be named by the end of its path."""
     if name.family == "file":
         return [f"file:/{name.value}", f"file:{'/'.join(name.value.split('/')[-2:])}"]
-    return [f"{name.family}:{name.value[:_SHORT_SHA] if name.family == 'sha' else name.value}"]
+    if name.family == "sha":
+        digits = _SHORT_SHA if len(name.value) >= _SHORT_SHA else _SHORTEST_SHA
+        return [f"sha:{name.value[:digits]}"]
+    return [f"{name.family}:{name.value}"]
 
 
 def is_key(spelling: str) -> str:
-    return f"is {spelling}"
+    return _composed(f"is {spelling}")
 
 
 def cites_key(spelling: str) -> str:
-    return f"cites {spelling}"
+    return _composed(f"cites {spelling}")
 
 
 def touches_key(path: str) -> str:
-    return f"touches {path}"
+    return _composed(f"touches {path}")
 
 
 def attribute_key(name: str, value: str) -> str:
-    return f"{name} {value.casefold()}"
+    return _composed(f"{name} {value.casefold()}")
 
 
 def aside_key(kind: str) -> str:
@@ -137,6 +146,11 @@ def keys_of(entry: Entry) -> frozenset[str]:
             *([REVISED] if entry.revisions else []),
         ]
     )
+
+
+def _composed(key: str) -> str:
+    """A path, tag or name is the same in NFC and NFD."""
+    return unicodedata.normalize("NFC", key)
 
 
 def _folders(paths: set[str]) -> set[str]:

@@ -33,6 +33,7 @@ def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
         for other in (id, *ends)
         for revision in view.revisions(other)
         if not revision.undone and id in (revision.note, *revision.evidence)
+        if not (revision.note == id and revision.until)
     ]
     if len(accepted) > _LINKS:
         notices = [*notices, f"These are the {_LINKS} surest of {len(accepted)} links."]

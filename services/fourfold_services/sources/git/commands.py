@@ -6,8 +6,6 @@ import tempfile
 from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 
-from fourfold.errors import InputError
-
 _CHUNK = 1 << 16
 #: A user's settings must not change what is parsed, or make two clones disagree.
 _SETTINGS = {
@@ -63,29 +61,28 @@ def run(
     folder: Path, *arguments: str, feed: bytes = b"", variables: Mapping[str, str] | None = None
 ) -> "subprocess.CompletedProcess[bytes]":
     """The finished command, whatever its exit status."""
-    try:
-        return subprocess.run(
-            _command(folder, arguments),
-            input=feed,
-            capture_output=True,
-            env=_environment() | dict(variables or {}),
-            check=False,
-        )
-    except OSError as error:
-        raise _cannot_run(folder, error) from None
+    return subprocess.run(
+        _command(folder, arguments),
+        input=feed,
+        capture_output=True,
+        env=_environment() | dict(variables or {}),
+        check=False,
+    )
 
 
 def ask(folder: Path, *arguments: str) -> str | None:
     """Git's answer to a short question, or None where it has none."""
     try:
         done = run(folder, *arguments)
-    except InputError:
+    except OSError:
         return None
     return os.fsdecode(done.stdout).rstrip("\r\n") if done.returncode == 0 else None
 
 
 def chunks(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, None, None]:
     """Output that may be long. Closing the generator stops git; a failure is an InputError."""
+    from fourfold.errors import InputError  # It loads pydantic.
+
     # Files rather than pipes, so that git never waits on one stream while we wait on another.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
         given.write(feed)
@@ -99,7 +96,7 @@ def chunks(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, N
                 env=_environment(),
             )
         except OSError as error:
-            raise _cannot_run(root, error) from None
+            raise InputError(f"{root}: cannot run git ({error.strerror}): install it") from None
         with process:
             assert process.stdout is not None
             try:
@@ -139,7 +136,3 @@ def _command(folder: Path, arguments: Sequence[str]) -> list[str]:
 
 def _environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _UNSET} | _VARIABLES
-
-
-def _cannot_run(folder: Path, error: OSError) -> InputError:
-    return InputError(f"{folder}: cannot run git ({error.strerror}): install it")
