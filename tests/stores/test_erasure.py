@@ -52,6 +52,14 @@ def test_a_change_that_writes_it_again_is_refused_whole(store, project):
     assert store.ids(project) == []
 
 
+def test_a_note_that_may_return_gets_no_tombstone(store, project):
+    store.commit(project, searchable(("a", "secret", 0, {}), ("b", "secret", 9, {})))
+    store.commit(project, Change(erased={"a": day(1), "b": day(1)}, may_return=frozenset("a")))
+    assert (store.ids(project), store.tombstones(project)) == ([], {"b": day(1)})
+    store.commit(project, searchable(("a", "open", 0, {})))
+    assert store.matching(Scope(project), CODE, [["open"], ["secret"]], 9) == [["a"], []]
+
+
 def test_another_process_drops_the_vectors_that_it_had_loaded(tmp_path):
     with (
         closing(SqliteStore(tmp_path / "s.db")) as one,

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Collection, Sequence
 
 from fourfold.errors import InputError
+from fourfold.forgetting.withdrawing import screened
 from fourfold.inbox import announcing
 from fourfold.inbox.queue import Inbox, masked_body
 from fourfold.memory.door import Door
@@ -13,7 +14,7 @@ from fourfold.model.identity import digest
 from fourfold.model.records import Finding
 from fourfold.model.vocabulary import DomainName
 from fourfold.text.words import encodable
-from fourfold.writing import episodes, intake
+from fourfold.writing import episodes, intake, restrictions
 
 _NAME_CHARACTERS = 100
 
@@ -72,6 +73,11 @@ class Deliveries(Door):
                 self._inbox.put(delivery)
         return [delivery.id for delivery in failed]
 
+    def withdrawn(self) -> list[str]:
+        """The ids of the notes that were erased because their tracker restricts them."""
+        self._must_see_all("listing what was withdrawn")
+        return sorted(restrictions.withdrawn(self._store, self._project))
+
     def claim_findings(self, project: str) -> list[Finding]:
         """New findings, each to one caller only, and none that involves a private note. A memory
         of another project than the one whose people are listening has none."""
@@ -86,7 +92,8 @@ class Deliveries(Door):
 
     def _record(self, readings: Sequence[Reading]) -> list[Reading]:
         try:
-            admitted = [self._admit(draft) for reading in readings for draft in reading.drafts]
+            drafts = (draft for reading in readings for draft in reading.drafts)
+            admitted = list(screened(self._store, self._project, drafts, self._admit))
             joined = episodes.joined(self._view(), admitted)
             intake.record(self._store, self._project, joined, self._clock)
         except (InputError, ValueError) as error:

@@ -9,6 +9,7 @@ from functools import partial
 
 from fourfold.day import subjects
 from fourfold.forgetting.purging import Admits, purge
+from fourfold.forgetting.withdrawing import withdraw
 from fourfold.model.entries import Entry
 from fourfold.model.lives import joined
 from fourfold.model.records import Version
@@ -65,7 +66,7 @@ def _bury(store: Store, project: str, pool: Pool, admits: Admits | None) -> int:
     new -= {id for id, found in store.entries(project, new).items() if found.entry.owner}
     if new:
         purge(store, project, {id: pool.tombstones[id] for id in new}, admits, apply=True)
-    return len(new)
+    return len(new) + withdraw(store, project, list(pool.restrictions.values()))
 
 
 def _arrival(pool: Pool, id: str) -> tuple[object, ...]:

@@ -13,6 +13,7 @@ from fourfold.sharing.pool import Pool
 from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.transfer.format import TombstoneLine
+from fourfold.writing.restrictions import restrictions
 
 AGREED = "synced "
 #: Of a note whose last versions share an instant, the one that was current at the last sync.
@@ -64,6 +65,8 @@ class Offer:
                 pool.add(Lived(note=id, life=entry.life))
         for id, at in self._store.tombstones(self._project).items():
             pool.add(TombstoneLine(id=id, at=at))
+        for restriction in restrictions(self._store, self._project).values():
+            pool.add(restriction)
         pool.bury()
 
     def _ruled(self) -> Iterator[Ruling]:

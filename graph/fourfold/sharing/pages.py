@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from fourfold.errors import InputError
 from fourfold.model.drafts import MAX_DEPTH
+from fourfold.model.visibility import Visibility
 from fourfold.sharing.format import Lived, Ruling, Written
 from fourfold.sharing.pool import Pool, Shared
 from fourfold.text.secrets import mask_value
@@ -13,7 +14,8 @@ from fourfold.transfer.format import Header, TombstoneLine
 from fourfold.transfer.lines import at_line
 from fourfold.writing.admission import stored_size
 
-FORMAT = 1
+#: A page says 2 only if it holds a restriction, which a release that reads 1 would not honour.
+FORMAT = 2
 #: 256 pages: a small change rewrites little, and a large project is still few objects.
 _PAGE_DIGITS = 2
 _RECORDS: dict[str, type[Shared]] = {
@@ -21,6 +23,7 @@ _RECORDS: dict[str, type[Shared]] = {
     "life": Lived,
     "verdict": Ruling,
     "tombstone": TombstoneLine,
+    "restriction": Visibility,
 }
 _NAMES = {model: name for name, model in _RECORDS.items()}
 
@@ -38,11 +41,14 @@ def read(pages: Mapping[str, str]) -> Pool:
 
 def write(pool: Pool) -> dict[str, str]:
     lines: dict[str, list[str]] = defaultdict(list)
+    formats: dict[str, int] = {}
     for id, record in pool.records():
         fields = {"record": _NAMES[type(record)], **record.model_dump(mode="json")}
         lines[id[:_PAGE_DIGITS]].append(json.dumps(fields, ensure_ascii=False))
-    header = json.dumps({"record": "header", "format": FORMAT})
-    return {name: "\n".join([header, *sorted(own), ""]) for name, own in sorted(lines.items())}
+        if isinstance(record, Visibility):
+            formats[id[:_PAGE_DIGITS]] = FORMAT
+    headers = {n: json.dumps({"record": "header", "format": formats.get(n, 1)}) for n in lines}
+    return {name: "\n".join([headers[name], *sorted(lines[name]), ""]) for name in sorted(lines)}
 
 
 def _record(line: str) -> Shared | None:
@@ -60,5 +66,7 @@ def _record(line: str) -> Shared | None:
     if fields.get("private"):
         raise InputError("a private note cannot be shared")
     record = _RECORDS[name].model_validate(fields)
+    if isinstance(record, Visibility):
+        return record  # It holds no text, and its `key` is no secret.
     plain = record.model_dump(mode="json")
     return record if (masked := mask_value(plain)) == plain else record.model_validate(masked)

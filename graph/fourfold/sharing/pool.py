@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from fourfold.forgetting.quotes import Quotes
+from fourfold.model.identity import digest
 from fourfold.model.lives import Life, joined
+from fourfold.model.visibility import Visibility, hiding
 from fourfold.sharing.format import Lived, Ruling, Written
 from fourfold.transfer.format import TombstoneLine
 
-Shared = Written | Lived | Ruling | TombstoneLine
+Shared = Written | Lived | Ruling | TombstoneLine | Visibility
 
 
 @dataclass(slots=True)
@@ -18,6 +20,7 @@ class Pool:
     lives: dict[str, Life] = field(default_factory=dict)
     rulings: dict[str, Ruling] = field(default_factory=dict)
     tombstones: dict[str, datetime] = field(default_factory=dict)
+    restrictions: dict[str, Visibility] = field(default_factory=dict)
 
     def add(self, record: Shared) -> None:
         if isinstance(record, Written):
@@ -29,6 +32,8 @@ class Pool:
         elif isinstance(record, Ruling):
             rival = self.rulings.get(record.key, record)
             self.rulings[record.key] = max(rival, record, key=lambda ruling: ruling.rank)
+        elif isinstance(record, Visibility):
+            self.restrictions[record.key] = self.restrictions.get(record.key, record).joined(record)
         else:
             self.tombstones[record.id] = min(record.at, self.tombstones.get(record.id, record.at))
 
@@ -51,6 +56,7 @@ class Pool:
         yield from ((id, Lived(note=id, life=life)) for id, life in self.lives.items())
         yield from ((ruling.id, ruling) for ruling in self.rulings.values())
         yield from ((id, TombstoneLine(id=id, at=at)) for id, at in self.tombstones.items())
+        yield from ((digest(key), one) for key, one in self.restrictions.items())
 
     def census(self) -> dict[str, set[object]]:
         """Enough to tell, later, what has changed."""
@@ -62,20 +68,37 @@ class Pool:
         return found
 
     def bury(self) -> None:
-        """Take out what was purged, with the traces and the quotes that its purger never saw."""
+        """Take out what was purged or restricted, with the traces and the quotes of it that the
+        clone which did so never saw."""
         gone = [version for id in self.tombstones for version in self.history(id)]
+        gone += self._take_restricted()
         quotes = Quotes(gone, self._text_of)
         for id in list(self.versions) if gone else ():
             if any(v.kind == "trace" and quotes.held_by(v.content) for v in self.history(id)):
-                self.tombstones.setdefault(id, max(self.tombstones.values()))
-        for id in self.tombstones:
+                times = self.tombstones.values() or [version.recorded for version in gone]
+                self.tombstones.setdefault(id, max(times))
+        in_force = (one for one in self.restrictions.values() if one.is_restricted)
+        absent = {*self.tombstones, *(id for one in in_force for id in one.withdrawn)}
+        absent -= self.versions.keys() - self.tombstones.keys()
+        for id in absent:
             self.versions.pop(id, None)
             self.lives.pop(id, None)
         self.rulings = {
             key: _struck(ruling, quotes) if gone else ruling
             for key, ruling in self.rulings.items()
-            if self.tombstones.keys().isdisjoint(ruling.notes)
+            if absent.isdisjoint(ruling.notes)
         }
+
+    def _take_restricted(self) -> list[Written]:
+        taken = []
+        for id, own in list(self.versions.items()) if self.restrictions else ():
+            for key, version in list(own.items()):
+                for reason in hiding(self.restrictions, id, version):
+                    self.add(Visibility(key=reason, withdrawn=(id,)))
+                    taken.append(own.pop(key, version))
+            if not own:
+                del self.versions[id]
+        return taken
 
     def _text_of(self, ids: Iterable[str]) -> str:
         return "\n".join(f"{v.title}\n{v.content}" for id in ids for v in self.history(id)[-1:])

@@ -121,6 +121,12 @@ class Change:
     """Last of all, these notes go with all their parts, links, findings and jobs, and each id gets
     a tombstone of that time unless it has one. The project's counts of zero and its withdrawn
     passages, which no read returns, go too: they may hold the same words."""
+    may_return: frozenset[str] = frozenset()
+    """Those of `erased` that get no tombstone."""
+
+    @property
+    def tombstones(self) -> dict[str, datetime]:
+        return {id: at for id, at in self.erased.items() if id not in self.may_return}
 
 
 @dataclass(frozen=True, slots=True)

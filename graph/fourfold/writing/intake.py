@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from itertools import islice
 
+from fourfold.errors import InputError
 from fourfold.model.deliveries import is_reported
 from fourfold.model.entries import Edition, Entry, Passage
 from fourfold.model.identity import digest
@@ -12,7 +13,7 @@ from fourfold.model.records import Version
 from fourfold.model.replies import Outcome, Recorded
 from fourfold.model.times import Clock, moment
 from fourfold.stores.interface import Change, Job, Lease, Store
-from fourfold.writing import reports
+from fourfold.writing import comments, reports, restrictions
 from fourfold.writing.admission import Admitted, admit, construct
 from fourfold.writing.indexing import write_versions
 from fourfold.writing.retrying import until_fresh
@@ -36,6 +37,7 @@ class Intake:
         self.entries = {id: stamped.entry for id, stamped in self._before.items()}
         self._versions: dict[str, list[Version]] = defaultdict(list)
         self._confirmed: dict[str, datetime] = {}
+        self.expected_state: dict[str, str | None] = {}
 
     def confirm(self, id: str, when: datetime) -> None:
         self._confirmed[id] = max(when, self.confirmed(id) or when)
@@ -54,7 +56,7 @@ class Intake:
         self._versions[entry.id] += versions
 
     def change(self) -> Change:
-        change = Change()
+        change = Change(expected_state=dict(self.expected_state))
         for id, when in self._confirmed.items():
             change.state[_CONFIRMED + id] = when.isoformat()
             change.stamps[id] = self._before[id].stamp if id in self._before else 0
@@ -93,13 +95,21 @@ def store_notes(
     embed: Embed | None = None,
 ) -> list[Outcome]:
     def attempt() -> list[Outcome]:
-        intake = Intake(store, project, [admitted.id for admitted in batch])
+        barred, expected = restrictions.barred(store, project, batch)
+        if barred and lease:
+            raise InputError("the tracker restricts who may see this ticket, so it is not stored")
+        allowed = [admitted for place, admitted in enumerate(batch) if place not in barred]
+        doubled = set() if lease else comments.duplicates(store, project, allowed)
+        intake = Intake(store, project, {*doubled, *(admitted.id for admitted in allowed)})
+        intake.expected_state = expected
         # A batch passes over a purged note. Whoever adds one inline gets the store's refusal.
-        purged = {} if lease else store.tombstones(project)
+        passed_over = doubled | (set() if lease else store.tombstones(project).keys())
         outcomes: list[Outcome] = [
-            "unchanged" if admitted.id in purged else _take(intake, admitted, now)
-            for admitted in batch
+            "unchanged" if place in barred or one.id in passed_over else _take(intake, one, now)
+            for place, one in enumerate(batch)
         ]
+        for id in doubled & intake.entries.keys():
+            _withdraw(intake, id, max(now, intake.entries[id].latest.changed), now)
         intake.commit(lease, embed)
         return outcomes
 

@@ -1,5 +1,5 @@
 """A memory as an Obsidian vault."""
 
-from fourfold_services.vault.writing import export, follow, write_promoted
+from fourfold_services.vault.writing import export, follow, remove_withdrawn, write_promoted
 
-__all__ = ["export", "follow", "write_promoted"]
+__all__ = ["export", "follow", "remove_withdrawn", "write_promoted"]

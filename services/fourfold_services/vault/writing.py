@@ -17,7 +17,7 @@ from fourfold_services.workspace import Workspace
 
 
 def export(memory: Memory, folder: str | Path) -> Outcome:
-    """Write every shared note, and remove the pages of those that are purged or suppressed."""
+    """Write every shared note, and remove the pages of those that are erased or suppressed."""
     vault = Folder(expanded(folder))
     _refresh(memory, vault, add=True)
     return vault.outcome
@@ -29,7 +29,7 @@ def write_promoted(memory: Memory, folder: str | Path) -> list[str]:
     A token that sees only part of the project writes nothing: its pages would lack the rest.
     """
     try:
-        purged, vault = memory.purged(), Folder(expanded(folder))
+        purged, vault = [*memory.purged(), *memory.withdrawn()], Folder(expanded(folder))
         standings = memory.standings(["promoted", "suppressed"])
         hidden = [*purged, *(s.id for s in standings if s.stage == "suppressed")]
         if any(map(vault.has, hidden)):
@@ -47,8 +47,8 @@ def _refresh(memory: Memory, vault: Folder, *, add: bool) -> None:
     records = defaultdict(list)
     for line in memory.export():
         records[str(line["record"])].append(line)
-    for tombstone in records["tombstone"]:
-        vault.remove(str(tombstone["id"]))
+    for id in (*(str(line["id"]) for line in records["tombstone"]), *memory.withdrawn()):
+        vault.remove(id)
     notes, wanted = {note.id: note for note in _details(records)}, []
     for note in notes.values():
         # A page that was ingested must not come back as a second page.
@@ -82,6 +82,22 @@ def _details(records: Mapping[str, list[Any]]) -> Iterable[Detail]:
     for line in records["note"]:
         own = parts[line["id"]]
         yield Detail.model_validate(line | own | {"history": own["history"][:-1]})
+
+
+def remove_withdrawn(memory: Memory, workspace: Workspace) -> list[str]:
+    """As `follow`, but it adds no page, and costs little where no ticket has become restricted."""
+    if not (workspace.settings.vault and workspace.local):
+        return []
+    try:
+        if withdrawn := memory.withdrawn():
+            vault = Folder(expanded(workspace.settings.vault))
+            if any(map(vault.has, withdrawn)):
+                _refresh(memory, vault, add=False)
+    except AccessError:
+        return []
+    except (OSError, InputError) as error:
+        return [f"The vault may still hold restricted tickets: {error}"]
+    return []
 
 
 def follow(memory: Memory, workspace: Workspace) -> list[str]:

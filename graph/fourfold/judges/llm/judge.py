@@ -76,10 +76,10 @@ class LLMJudge:
             self.halt = fault if self._ledger.failed(fault) else None
             self._set_back(call, call.notes, fault, space, answers)
             return
-        # What was purged while the model read it must not come back in a kept answer.
+        # What was erased while the model read it must not come back in a kept answer.
         shown = {n.id for n in call.notes} | {id for n in call.notes for id in call.compared(n.id)}
-        if not shown.isdisjoint(space.view.store.tombstones(space.view.scope.project)):
-            raise StaleError("a note was purged")
+        if shown - space.view.store.entries(space.view.scope.project, shown).keys():
+            raise StaleError("a note was erased")
         state: dict[str, str] = {}
         for note in call.notes:
             if note.id in given:

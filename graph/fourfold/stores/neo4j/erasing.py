@@ -1,10 +1,7 @@
 """Removing notes from the graph, and keeping them out."""
 
-from collections.abc import Mapping
-from datetime import datetime
-
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold.stores.interface import STAGES, Job
+from fourfold.stores.interface import STAGES, Change, Job
 from fourfold.stores.neo4j import jobs
 from fourfold.stores.neo4j.clauses import seek
 from fourfold.stores.neo4j.names import uid, uids
@@ -34,11 +31,12 @@ BURIED = """
     RETURN min(t.id) AS buried"""
 
 
-def erase(turn: Turn, erased: Mapping[str, datetime]) -> None:
-    run, project = turn.run, turn.project
+def erase(turn: Turn, change: Change) -> None:
+    run, project, erased = turn.run, turn.project, change.erased
     run(_NOTES, uids=uids(project, erased))
     run(_WITHDRAWN_PASSAGES, project=uid(project))
     run(_UNUSED_WORDS, project=uid(project), domains=list(DOMAIN_NAMES))
     jobs.finish(turn, [Job(id, stage) for id in erased for stage in STAGES if stage != "deliver"])
-    rows = [{"uid": uid(project, id), "id": id, "at": at.isoformat()} for id, at in erased.items()]
+    buried = change.tombstones
+    rows = [{"uid": uid(project, id), "id": id, "at": at.isoformat()} for id, at in buried.items()]
     run(_TOMBSTONES, rows=rows)

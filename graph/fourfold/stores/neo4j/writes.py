@@ -75,7 +75,7 @@ def apply(turn: Turn, change: Change) -> None:
         jobs.queue(turn, change.claimed, change.lease)
         _write_journal(turn, change)
     if change.erased:
-        erasing.erase(turn, change.erased)
+        erasing.erase(turn, change)
 
 
 def _check(turn: Turn, change: Change) -> None:

@@ -1,9 +1,8 @@
 """Removing notes from the tables, and then their bytes from the file."""
 
 import sqlite3
-from collections.abc import Mapping
-from datetime import datetime
 
+from fourfold.stores.interface import Change
 from fourfold.stores.sqlite.clauses import AMONG_IDS, listed, micros, tokens
 
 _NOTES = f"(SELECT pk FROM notes WHERE project = :project AND id IN {AMONG_IDS})"
@@ -31,8 +30,8 @@ _STATEMENTS = (
 )
 
 
-def erase(db: sqlite3.Connection, project: str, erased: Mapping[str, datetime]) -> None:
-    parameters = {"project": project, "ids": listed(erased)}
+def erase(db: sqlite3.Connection, project: str, change: Change) -> None:
+    parameters = {"project": project, "ids": listed(change.erased)}
     passages = db.execute(f"SELECT pk, shelf, terms FROM {_PASSAGES}", parameters).fetchall()
     for pk, shelf, terms in passages:
         unindex(db, pk, shelf, terms)
@@ -40,7 +39,7 @@ def erase(db: sqlite3.Connection, project: str, erased: Mapping[str, datetime]) 
         db.execute(statement, parameters)
     db.executemany(
         "INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)",
-        [(project, id, micros(at)) for id, at in erased.items()],
+        [(project, id, micros(at)) for id, at in change.tombstones.items()],
     )
 
 

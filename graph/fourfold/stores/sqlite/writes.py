@@ -49,7 +49,7 @@ class Writer:
         self._queue(change.queued, None)
         self._queue(change.claimed, change.lease)
         if change.erased:
-            erase(self._db, self._project, change.erased)
+            erase(self._db, self._project, change)
         if line := journal.footprint(change):
             tick = self._one(
                 "INSERT INTO journal SELECT ?1, coalesce(max(tick), 0) + 1, ?2 FROM journal"
