@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from bs4.dammit import UnicodeDammit
-
+from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
+from fourfold.text.encodings import decoded
 from fourfold_services.sources.measures import Coverage, Ownership
 from fourfold_services.sources.settings import IssueTypes
 
-#: Tried in order, after any byte order mark.
-_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
 #: Pasted from a terminal, along with a log.
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
@@ -60,8 +58,12 @@ class Reader:
 
 def decode(data: bytes) -> str:
     """Text with Unix line ends, so that a checkout on Windows makes the same notes."""
-    # Given nothing, the library logs that it could not decode it.
-    text = (UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup if data else "") or ""
+    try:
+        text = decoded(data).text
+    except InputError:
+        if b"\0" not in data:
+            raise
+        text = "\0"  # Callers tell a binary file by this character.
     return _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
 
 

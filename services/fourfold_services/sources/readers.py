@@ -1,8 +1,10 @@
 """The one table of file readers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
+from fourfold.text.encodings import decoded
 from fourfold_services.sources.code import modules
 from fourfold_services.sources.config import compose, kubernetes, terraform, workflows
 from fourfold_services.sources.documents import genres, markup
@@ -12,7 +14,7 @@ from fourfold_services.sources.reports import codeowners, coverage, elements, ju
 from fourfold_services.sources.requirements import doorstop, dumps, features, sheets, strictdoc
 
 #: Raise this when a reader would make other notes of the same file: every file is then read again.
-EDITION = 3
+EDITION = 4
 
 OTHER_YAML = "YAML that is no Compose, Kubernetes, CI or Doorstop file"
 
@@ -59,6 +61,13 @@ def first_reader(path: PurePosixPath, readers: Sequence[Reader] = READERS) -> Re
 
 
 def read(file: SourceFile, readers: Sequence[Reader] = READERS) -> Reading:
+    reading = _first_reading(file, readers)
+    if file.text.strip("\0") and (notice := decoded(file.data).notice):
+        return replace(reading, doubts=[notice, *reading.doubts])
+    return reading
+
+
+def _first_reading(file: SourceFile, readers: Sequence[Reader]) -> Reading:
     """Failing notes, the first reason that is more than "not mine"."""
     refusals = []
     for reader in readers:
