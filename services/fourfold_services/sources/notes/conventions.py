@@ -14,10 +14,10 @@ from fourfold_services.sources.documents.outline import parse, plain
 from fourfold_services.sources.files import Reading, SourceFile, clip
 
 _TITLE = 120
-#: Fourfold writes this block. Read back, recalled text would multiply.
-_OWN_BLOCK = re.compile(
-    r"(?<!`)<!--\s*fourfold:begin\s*-->.*?(?:<!--\s*fourfold:end\s*-->|\Z)", re.S
-)
+_BEGIN, _END = (rf"^[ \t]*<!--[ \t]*fourfold:{word}[ \t]*-->[ \t]*$" for word in ("begin", "end"))
+#: Fourfold writes this block, with each marker on a line of its own. Read back, recalled text
+#: would multiply.
+_OWN_BLOCK = re.compile(rf"{_BEGIN}(?:(?!{_BEGIN}).)*?{_END}", re.S | re.M)
 #: An import of another file, or what the file says of itself.
 _NO_RULE = re.compile(
     r"(?:(?:see |read )?@\S+\s*)+|this (?:file|document) (?:provides|gives|contains) .{0,200}",
