@@ -1,7 +1,8 @@
 """Dates as people write them."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -12,6 +13,36 @@ from dateutil import parser
 _NEAR_COMMIT = timedelta(days=21)
 #: Outside these years, such digits are a version or an id.
 _YEARS = range(1970, 2100)
+
+#: In German, French, Spanish, Portuguese, Italian and Dutch, where English spells it otherwise.
+_OTHER_MONTHS = {
+    name: english
+    for english, names in {
+        "Jan": "januar jänner janvier janv enero ene janeiro gennaio januari",
+        "Feb": "februar février fevrier févr febrero fevereiro fev febbraio februari",
+        "Mar": "märz maerz mär mrz mars marzo março maart mrt",
+        "Apr": "avril avr abril abr aprile",
+        "May": "mai mayo maio maggio mei",
+        "Jun": "juni juin junio junho giugno",
+        "Jul": "juli juillet juil julio julho luglio",
+        "Aug": "août aout agosto augustus",
+        "Sep": "septembre septiembre setiembre setembro settembre",
+        "Oct": "oktober okt octobre octubre outubro ottobre",
+        "Nov": "novembre noviembre novembro",
+        "Dec": "dezember dez décembre decembre déc diciembre dic dezembro dicembre",
+    }.items()
+    for name in names.split()
+}
+_OTHER_DATE = re.compile(
+    rf"\b(?:(\d\d?)(?:\.|er|o)? ?(?:de )?)?({'|'.join(_OTHER_MONTHS)})\.?,? (?:del? )?(\d{{4}})"
+    r"(?!\d)",
+    re.I,
+)
+_EAST_ASIAN_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_SPACED_DATE = re.compile(r"(?<!\d)(\d\d?|\d{4})(\.| [-/]) (\d\d?)\2 (\d{4}|\d\d?)(?!\d)")
+_DASH = re.compile(r"[\u2010-\u2015\u2212]")
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_QUOTED = 40
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
@@ -34,14 +65,13 @@ class Date:
 
 
 def dates_in(text: str, committed: datetime) -> Iterator[Date]:
-    for match in _DATE.finditer(text):
+    for match in _DATE.finditer(_respelled(text)):
         written = match[0].replace("_", "-")
         usual = _read(written, day_first=not match["iso"] and not written[:4].isdigit())
-        if usual is None:
+        if usual is None or (match["iso"] and not _has_month_second(written, usual)):
             continue
-        # Those who write dots put the day first.
-        other = _read(written, day_first=False) if match["numeric"] and "." not in written else None
-        if other is None or other == usual:
+        other = _other_reading(written, usual) if match["numeric"] else None
+        if other is None:
             yield Date(usual)
         elif (
             abs((nearest := min(usual, other, key=lambda d: abs(d - committed))) - committed)
@@ -60,7 +90,49 @@ def first_date(text: str, committed: datetime) -> Date | None:
 
 
 def without_dates(text: str) -> str:
-    return _DATE.sub(" ", text)
+    return _DATE.sub(" ", _respelled(text))
+
+
+def doubts_about(date: Date | None, stated: Iterable[str], committed: datetime) -> list[str]:
+    """What to tell the user of the date that was taken, given where the document states one."""
+    first = next(iter(stated), "").strip()
+    if first and not first_date(first, committed):
+        taken = f"{date.day if date else committed:%Y-%m-%d}"
+        written = first.partition("\n")[0][:_QUOTED]
+        return [f"could not read the date {written!r}, and took {taken}; write it as YYYY-MM-DD"]
+    return [date.doubt] if date and date.doubt else []
+
+
+def in_ascii(text: str) -> str:
+    """With the dashes, digits and spaces that a word processor or another script puts for them."""
+    if text.isascii():
+        return text
+    text = _DASH.sub("-", unicodedata.normalize("NFKC", text))
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+
+
+def _respelled(text: str) -> str:
+    text = _EAST_ASIAN_DATE.sub(r"\1-\2-\3", in_ascii(text))
+    text = _SPACED_DATE.sub(lambda m: m[2].strip().join(m.group(1, 3, 4)), text)
+    return _OTHER_DATE.sub(
+        lambda m: f"{m[1] or ''} {_OTHER_MONTHS.get(m[2].lower(), m[2])} {m[3]}".lstrip(), text
+    )
+
+
+def _has_month_second(written: str, day: datetime) -> bool:
+    """The parser would take `2024-13-04` for 13 April."""
+    month = written[4:6] if written.isdigit() else re.split(r"\D", written)[1]
+    return int(month) == day.month
+
+
+def _other_reading(written: str, usual: datetime) -> datetime | None:
+    """Month first, or `24-03-04` with its year first. Those who write dots put the day first."""
+    if "." in written:
+        return None
+    readings = [_read(written, day_first=False)]
+    if re.fullmatch(r"\d\d-\d\d-\d\d", written):
+        readings.append(_read(f"20{written}", day_first=False))
+    return next((day for day in readings if day and day != usual), None)
 
 
 def _read(written: str, *, day_first: bool) -> datetime | None:

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from fourfold.model.drafts import Citation, Draft
 from fourfold.model.vocabulary import Status
 from fourfold_services.sources.documents import links, status
-from fourfold_services.sources.documents.dates import Date, dates_in, first_date
+from fourfold_services.sources.documents.dates import Date, dates_in, doubts_about, first_date
 from fourfold_services.sources.documents.names import is_front_page, name_of, number_of, title_of
 from fourfold_services.sources.documents.outline import Document, plain
 from fourfold_services.sources.documents.sections import points, summary
@@ -26,7 +26,12 @@ _OPTIONS = r"(?:\w+ )?(?:options|alternatives?)(?: considered| approaches| solut
 _RATIONALE = r"(?:decision )?(?:rationale|justification|reasoning|reasons)|why|argument"
 _DRAWBACKS = r"negative(?: consequences)?|trade ?offs?|drawbacks|downsides|disadvantages"
 _DRIVERS = r"(?:decision )?drivers|quality (?:attributes|goals)|forces"
-_DATE = r"(?:decision |creation )?date(?: \w+)?|(?:created|decided|accepted)(?: on| at)?|datum"
+_DATE_LABEL = r"(?:decision |creation )?date|datum|fecha|дата|日付|日期"
+_DATE = rf"{_DATE_LABEL}|(?:decision |creation )?date \w+|(?:created|decided|accepted)(?: on| at)?"
+#: A year with a day beside it.
+_LIKE_A_DATE = re.compile(
+    r"(?<!\d)(?:(?:19|20)\d\d\W\d\d?\W\d|\d\d?\W{1,2}\w{1,12}\W{1,2}(?:19|20)\d\d(?!\d))"
+)
 
 _CALLS_ITSELF = re.compile(
     r"(?<![a-z])m?adr[-_ #:]{0,2}\d|^\W*(?:adr|decision)\s*[:-]|decision record\s*[-:#\d]", re.I
@@ -81,7 +86,8 @@ def transform(document: Document) -> Reading:
         attributes={name: value for name, value in _attributes(document) if value},
         citations=links.with_links(document, (c for c in citations if c.target != ref)),
     )
-    return Reading([draft], doubts=[date.doubt] if date and date.doubt else [])
+    doubts = doubts_about(date, _date_statements(document, date), document.file.created)
+    return Reading([draft], doubts=doubts + status.doubts_about(document, stated))
 
 
 def standing(document: Document) -> tuple[Status, list[Citation]]:
@@ -114,6 +120,15 @@ def stated_date(document: Document) -> Date | None:
     return earliest or first_date(name_of(document), committed)
 
 
+def _date_statements(document: Document, date: Date | None) -> Iterator[str]:
+    """Where it says when it was written, whether or not that can be read."""
+    yield from document.stated(_DATE_LABEL)
+    if date is None:
+        yield from (text for text in document.stated(_DATE) if re.match(r".*\d", text))
+        remarks = [status.stated_wording(document), name_of(document)]
+        yield from (text for text in remarks if _LIKE_A_DATE.search(text))
+
+
 def _attributes(document: Document) -> Iterator[tuple[str, JsonValue]]:
     chosen = re.search(
         r"^[^\w\n]*chosen option.*?\bbecause\s(.*(?:\n.+)*)", document.prose, re.I | re.M
@@ -126,8 +141,7 @@ def _attributes(document: Document) -> Iterator[tuple[str, JsonValue]]:
     yield "trade_offs", [*(points(document, _DRAWBACKS) or _bad_points(document))]
     yield "quality_attributes", [*points(document, _DRIVERS)]
     if status.status_of(document) is None:
-        wording = next(document.stated(status.LABEL), "").partition("\n")[0]
-        yield "stated_status", clip(plain(wording), links.QUOTE)
+        yield "stated_status", clip(status.stated_wording(document), links.QUOTE)
 
 
 def _bad_points(document: Document) -> list[str]:

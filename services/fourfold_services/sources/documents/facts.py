@@ -7,6 +7,7 @@ from fourfold.model.vocabulary import Status
 from fourfold_services.sources.documents import decisions, links
 from fourfold_services.sources.documents.names import is_front_page, title_of
 from fourfold_services.sources.documents.outline import Document
+from fourfold_services.sources.documents.status import doubts_about
 from fourfold_services.sources.files import Reading
 
 #: A manual gives a reason now and then. A design document gives several, and one every page.
@@ -44,8 +45,10 @@ def transform(document: Document) -> Reading:
     # the software, not of the text.
     status: Status = "active"
     citations: list[Citation] = []
+    doubts: list[str] = []
     if not is_front_page(document):
         status, citations = decisions.standing(document)
+        doubts = doubts_about(document, status)
     draft = Draft(
         domain="architecture",
         kind="fact",
@@ -55,7 +58,7 @@ def transform(document: Document) -> Reading:
         status=status,
         citations=links.with_links(document, citations),
     )
-    return Reading([draft])
+    return Reading([draft], doubts=doubts)
 
 
 def _is_readme(document: Document) -> bool:

@@ -11,7 +11,7 @@ _LEAD = r"[ \t>]*(?:[-*+][ \t]+)?(?:[^\x00-\x7f\w]+[ \t]*)?"
 _BOLD = re.compile(
     rf"{_LEAD}(\*\*?|__?)(?P<label>{_LABEL})(?: ?:\1|\1 ?:|\1 [-\u2013]|\1[ \t]*$)(?P<value>.*)"
 )
-_PLAIN = re.compile(rf"{_LEAD}(?P<label>{_LABEL}) ?:(?!//)(?P<value>.*)")
+_PLAIN = re.compile(rf"{_LEAD}(?P<label>{_LABEL}) ?[:\uff1a](?!//)(?P<value>.*)")
 _TABLE_RULE = re.compile(r"[ \t|:]*-[ \t|:-]*")
 _BADGE = re.compile(r"/badge/status-(\w+)-", re.I)
 _METADATA = frozenset({"status", "date"})

@@ -2,7 +2,7 @@
 
 import re
 
-from fourfold_services.sources.documents.dates import first_date
+from fourfold_services.sources.documents.dates import first_date, in_ascii
 from fourfold_services.sources.documents.outline import Document
 from fourfold_services.sources.files import clip
 
@@ -35,9 +35,9 @@ def is_front_page(document: Document) -> bool:
 
 def number_of(document: Document) -> int | None:
     """The name comes first: a heading is often copied from another record, number and all."""
-    name = name_of(document)
+    name, title = in_ascii(name_of(document)), in_ascii(document.title)
     is_dated = first_date(name[: len("adr-YYYY-MM-DD")], document.file.created) is not None
-    match = (None if is_dated else _IN_NAME.match(name)) or _IN_TITLE.match(document.title)
+    match = (None if is_dated else _IN_NAME.match(name)) or _IN_TITLE.match(title)
     return int(match[1]) if match else None
 
 

@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from fourfold.model.drafts import Draft
 from fourfold_services.sources.documents import links
-from fourfold_services.sources.documents.dates import Date, dates_in, first_date
+from fourfold_services.sources.documents.dates import Date, dates_in, doubts_about, first_date
 from fourfold_services.sources.documents.names import is_front_page, name_of, title_of
 from fourfold_services.sources.documents.outline import Document, plain
 from fourfold_services.sources.files import Reading, clip
@@ -32,6 +32,7 @@ _PARTS = (
 #: The minutes of a meeting also have a date, clock times and action items.
 _TROUBLE = re.compile(r"\b(?:outage|incident|downtime|unavailable|restored|alert(?:ed|s)?)\b", re.I)
 _DATE = r"(?:incident |start )?date(?: of incident| and time| time)?|start(?:ed| time)?|when"
+_YEAR = re.compile(r"\A.*\b(?:19|20)\d\d\b")
 _ATTRIBUTES = {
     "severity": r"(?:incident )?(?:severity|sev|priority)(?: level)?",
     "service": r"(?:(?:affected|impacted) )?(?:service|system|component)s?(?: affected| impacted)?",
@@ -46,7 +47,7 @@ def recognises(document: Document) -> bool:
     parts = {p for p in _PARTS if any(re.search(p, label) for label in document.labels)}
     named = _CALLS_ITSELF.search(f"{document.title} {name_of(document)}")
     filed = _CALLS_ITSELF.search(str(document.file.path.parent))
-    dated = _own_date(document) is not None
+    dated = _own_date(document) is not None or any(map(_YEAR.search, document.stated(_DATE)))
     narrated = _TIMELINE in parts and re.search(r"\b\d\d?:\d\d\b", document.text) is not None
     if named or filed:
         tells_a_day = narrated or (_CAUSE in parts and _first_mentioned(document) is not None)
@@ -74,7 +75,17 @@ def transform(document: Document) -> Reading:
         attributes=attributes,
         citations=links.with_links(document),
     )
-    return Reading([draft], doubts=[date.doubt] if date and date.doubt else [])
+    # `Started: 14:05` gives no day, and is not meant to.
+    stated = [
+        *document.stated("(?:incident )?date.*"),
+        *filter(_YEAR.search, document.stated(_DATE)),
+    ]
+    doubts = doubts_about(date, stated, document.file.created)
+    if not (date or doubts):
+        doubts = [
+            f"states no date, so it is dated {document.file.created:%Y-%m-%d}, as the file is"
+        ]
+    return Reading([draft], doubts=doubts)
 
 
 def _own_date(document: Document) -> Date | None:

@@ -11,7 +11,7 @@ from fourfold.errors import InputError
 from fourfold.model.drafts import Citation, Draft
 from fourfold.model.vocabulary import ASIDE_KINDS, Status
 from fourfold_services.sources import loose, yamls
-from fourfold_services.sources.documents import genres, links
+from fourfold_services.sources.documents import dates, genres, links, status
 from fourfold_services.sources.documents.outline import FRONT_MATTER, Document, parse
 from fourfold_services.sources.files import Reading, SourceFile, clip
 from fourfold_services.sources.notes import conventions
@@ -23,7 +23,8 @@ _GENERATED = re.compile(r"^<!--\s*fourfold:generated\s*-->[ \t]*$", re.M)
 _WIKILINK = re.compile(r"\[\[(?![\s:])([^\[\]|#^\n]{1,300}?)\\?(?:[#^|][^\[\]\n]{0,300})?\]\]")
 _TAG = re.compile(r"(?<!\S)#(?![\da-fA-F]{6}\b)(?=[\w/-]*[^\W\d])([\w/-]{1,100})")
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
-_COMMENT = re.compile(r"%%.*?%%", re.S)
+#: In code, `%%` opens no comment.
+_CODE_OR_COMMENT = re.compile(r"(?P<code>```.*?(?:```|\Z)|`[^`\n]*`)|%%.*?%%", re.S)
 _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|canvas|excalidraw)$", re.I)
 _TITLE = 300
 _MOST_TAGS = 100
@@ -37,17 +38,17 @@ def read(file: SourceFile) -> Reading:
     """A page that is a record, a post-mortem or a specification is read as that."""
     if file.vault is None and "[[" not in file.text and ORIGINAL not in file.text:
         return Reading()
-    front, body = _split(file.text)
+    front, body, slips = _split(file.text)
     if loose.text(front, ORIGINAL):
         return _exported(file, front, body)
-    file = replace(file, text=_COMMENT.sub("", file.text))
+    file = replace(file, text=_CODE_OR_COMMENT.sub(lambda m: m["code"] or "", file.text))
     document = parse(file)
     prose = _INLINE_CODE.sub(" ", document.prose)
     if file.vault is None and not _WIKILINK.search(prose):
         return Reading()
     reading = genres.read(file)
     if document.text.strip() and (_kind(front) or reading.passed_over in genres.ORDINARY):
-        reading = Reading([_page(document, front)])
+        reading = _page(document, front)
     tags = [*_tags(front), *_TAG.findall(prose)]
     stated = "\n".join(loose.text(item) for value in front.values() for item in loose.items(value))
     drafts = [
@@ -56,19 +57,20 @@ def read(file: SourceFile) -> Reading:
         )
         for draft in reading.drafts
     ]
-    return replace(reading, drafts=drafts)
+    return replace(reading, drafts=drafts, doubts=[*slips, *reading.doubts])
 
 
-def _split(text: str) -> tuple[dict[str, Any], str]:
+def _split(text: str) -> tuple[dict[str, Any], str, list[str]]:
+    """The front matter, the text below it, and why the front matter could not be read."""
     if not (front := FRONT_MATTER.match(text)):
-        return {}, text
+        return {}, text, []
     try:
         fields = loose.table(next(iter(yamls.documents(front[2])), None))
-    except InputError:
+    except InputError as error:
         if ORIGINAL in front[2]:
             raise
-        fields = {}
-    return {name.lower(): value for name, value in fields.items()}, text[front.end() :]
+        return {}, text[front.end() :], [f"its front matter was left out: {error}"]
+    return {name.lower(): value for name, value in fields.items()}, text[front.end() :], []
 
 
 def _kind(front: Mapping[str, Any]) -> dict[str, str]:
@@ -82,29 +84,42 @@ def _kind(front: Mapping[str, Any]) -> dict[str, str]:
     return {"domain": "architecture" if "architecture" in fitting else fitting[0], "kind": kind}
 
 
-def _stated(file: SourceFile, front: Mapping[str, Any]) -> dict[str, Any]:
-    status = loose.text(front, "status").lower()
-    times = (loose.time(front, name) for name in ("at", "date", "created"))
-    return {
+def _stated(document: Document, front: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The fields that the front matter gives, and what of it could not be read."""
+    file, doubts = document.file, list[str]()
+    state = loose.text(front, "status").lower() or "active"
+    if state not in get_args(Status):
+        state = status.status_of(document) or "active"
+        doubts += status.doubts_about(document, state)
+    name = next((name for name in ("at", "date", "created") if loose.text(front, name)), "at")
+    at = loose.time(front, name)
+    if at is None and (written := loose.text(front, name)):
+        date = dates.first_date(written, file.created)
+        at = date.day if date else None
+        doubts += dates.doubts_about(date, [written], file.created)
+    fields = {
         "domain": "architecture",
         "kind": "fact",
         **_kind(front),
         "title": clip(loose.text(front, "title") or file.path.stem, _TITLE),
-        "status": status if status in get_args(Status) else "active",
-        "at": next(filter(None, times), file.created),
+        "status": state,
+        "at": at or file.created,
         "ref": loose.text(front, "ref"),
     }
+    return fields, doubts
 
 
-def _page(document: Document, front: Mapping[str, Any]) -> Draft:
+def _page(document: Document, front: Mapping[str, Any]) -> Reading:
     aliases = [alias for item in loose.items(front, "aliases") if (alias := loose.text(item))]
     title = {"title": clip(document.title, _TITLE)} if document.head[-1].level == 1 else {}
-    return Draft(
-        **_stated(document.file, front) | title,
+    fields, doubts = _stated(document, front)
+    draft = Draft(
+        **fields | title,
         content=document.text,
         context=clip(f"Also called {', '.join(aliases)}.", _TITLE) if aliases else "",
         citations=links.with_links(document),
     )
+    return Reading([draft], doubts=doubts)
 
 
 def _exported(file: SourceFile, front: Mapping[str, Any], body: str) -> Reading:
@@ -113,8 +128,9 @@ def _exported(file: SourceFile, front: Mapping[str, Any], body: str) -> Reading:
     if not (content := body[: marker.start() if marker else None].strip()):
         return Reading(passed_over="empty")
     original = loose.text(front, ORIGINAL)
+    fields, doubts = _stated(parse(file), front)
     draft = Draft(
-        **_stated(file, front),
+        **fields,
         # With a part, not even a commit's page takes the place of the note that it came from.
         part="page",
         content=content,
@@ -122,7 +138,7 @@ def _exported(file: SourceFile, front: Mapping[str, Any], body: str) -> Reading:
         citations=(Citation(target=original, type="relates_to", quote=f"{ORIGINAL}: {original}"),),
     )
     cited = [c.model_copy(update={"quote": c.target}) for c in _wikilinks(body, file)]
-    return Reading([_with(draft, _tags(front), cited)])
+    return Reading([_with(draft, _tags(front), cited)], doubts=doubts)
 
 
 def _tags(front: Mapping[str, Any]) -> list[str]:

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
 from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
-from fourfold_services.sources import loose
 from fourfold_services.sources.files import Reading, SourceFile
 from fourfold_services.sources.measures import Coverage
 from fourfold_services.sources.reports import elements
@@ -53,10 +53,8 @@ def read_cobertura(file: SourceFile) -> Reading:
         if element.find("lines") is None and (rate := element.get("line-rate")):
             rates[name] = min(1.0, max(0.0, _number(rate, name)))
     roots = tuple(source.text.strip() for source in root.iter("source") if source.text)
-    stamp = root.get("timestamp", "")
-    return _reading(
-        files, rates, roots, loose.time(float(stamp) or None if stamp.isdecimal() else stamp)
-    )
+    at, doubts = elements.earliest([root.get("timestamp", "")])
+    return replace(_reading(files, rates, roots, at), doubts=doubts)
 
 
 def _number(text: str, place: str) -> float:

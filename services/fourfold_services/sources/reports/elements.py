@@ -1,12 +1,15 @@
 """A report's XML, told by its root. A DTD is accepted, and never loaded."""
 
 import re
+from collections.abc import Iterable
+from datetime import datetime
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from fourfold.errors import InputError
+from fourfold_services.sources import loose
 from fourfold_services.sources.files import SourceFile
 
 OTHER_XML = "XML that is no JUnit or Cobertura report"
@@ -33,3 +36,14 @@ def root_of(file: SourceFile, *names: str) -> Element | None:
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     return root
+
+
+def earliest(stamps: Iterable[str]) -> tuple[datetime | None, list[str]]:
+    """The first of a report's timestamps, and a doubt if one cannot be read. Zero means none."""
+    times = {
+        stamp: loose.time(float(stamp) if re.fullmatch(r"\d{9,}(?:\.\d+)?", stamp) else stamp)
+        for stamp in map(str.strip, stamps)
+        if stamp.strip("0")
+    }
+    unread = [f"could not read the time {s!r:.40}" for s, time in times.items() if time is None]
+    return min(filter(None, times.values()), default=None), unread[:1]

@@ -6,13 +6,16 @@ from xml.etree.ElementTree import Element
 from pydantic import JsonValue
 
 from fourfold.model.drafts import Draft
-from fourfold_services.sources import loose
 from fourfold_services.sources.files import Reading, SourceFile, clip
 from fourfold_services.sources.reports import elements
 
 #: When more fail, they fail for one reason, which these show.
 _LISTED = 30
 _MESSAGE = 300
+#: The values of `status` that test runners write.
+_PASSED = {"", "run", "passed", "pass", "success", "ok"}
+_FAILED = {"fail", "failed", "failure", "error"}
+_NOT_RUN = {"notrun", "skipped", "disabled", "pending", "ignored"}
 
 
 def read(file: SourceFile) -> Reading:
@@ -36,26 +39,32 @@ def read(file: SourceFile) -> Reading:
     # An absolute path is that of the machine which ran the tests.
     if paths := sorted(path for path in files if path and path[0] != "/" and ":" not in path):
         attributes["paths"] = list(paths)
-    times = filter(None, (loose.time(suite.get("timestamp")) for suite in suites))
+    at, doubts = elements.earliest(suite.get("timestamp", "") for suite in suites)
     draft = Draft(
         domain="code",
         kind="test_result",
         title=title,
         content="\n".join([title, *lines]),
-        at=min(times, default=None),
+        at=at,
         attributes=attributes,
     )
-    return Reading([draft])
+    unknown = {_status(case) for case in cases if _outcome(case) == "passed"} - _PASSED
+    doubts += [f"counted tests with the status {s!r:.40} as passed" for s in sorted(unknown)[:3]]
+    return Reading([draft], doubts=doubts)
 
 
 def _problem(case: Element) -> Element | None:
     return next((child for child in case if child.tag in ("failure", "error")), None)
 
 
+def _status(case: Element) -> str:
+    return case.get("status", "").lower()
+
+
 def _outcome(case: Element) -> str:
-    if _problem(case) is not None:
+    if _problem(case) is not None or _status(case) in _FAILED:
         return "failed"
-    not_run = case.find("skipped") is not None or case.get("status") in ("notrun", "skipped")
+    not_run = case.find("skipped") is not None or _status(case) in _NOT_RUN
     return "skipped" if not_run else "passed"
 
 
