@@ -105,6 +105,8 @@ class Change:
     """Removed by key before `links` are written, unless the stored one has higher authority."""
     links: list[Link] = field(default_factory=list)
     """Added, or replaced by key unless the stored one has higher authority. Both ends exist."""
+    dropped_findings: list[str] = field(default_factory=list)
+    """Removed by id before `findings` are written, whatever their authority."""
     findings: list[Finding] = field(default_factory=list)
     """Added, or replaced by id unless the stored one has higher authority. Its notes exist."""
     state: dict[str, str | None] = field(default_factory=dict)

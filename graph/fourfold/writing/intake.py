@@ -93,7 +93,10 @@ def store_notes(
     now: datetime,
     lease: Lease | None = None,
     embed: Embed | None = None,
+    amend: Callable[[Admitted, Entry | None], Admitted] = lambda admitted, _: admitted,
 ) -> list[Outcome]:
+    """`amend` sees each draft beside the note as the transaction has it."""
+
     def attempt() -> list[Outcome]:
         barred, expected = restrictions.barred(store, project, batch)
         if barred and lease:
@@ -105,7 +108,9 @@ def store_notes(
         # A batch passes over a purged note. Whoever adds one inline gets the store's refusal.
         passed_over = doubled | (set() if lease else store.tombstones(project).keys())
         outcomes: list[Outcome] = [
-            "unchanged" if place in barred or one.id in passed_over else _take(intake, one, now)
+            "unchanged"
+            if place in barred or one.id in passed_over
+            else _take(intake, amend(one, intake.entries.get(one.id)), now)
             for place, one in enumerate(batch)
         ]
         for id in doubled & intake.entries.keys():

@@ -65,6 +65,8 @@ def apply(turn: Turn, change: Change) -> None:
             turn.run(_TOUCH, uids=uids(turn.project, touched))
             links.drop_links(turn.run, turn.project, change.dropped_links)
             links.write_links(turn.run, turn.project, change.links)
+    if change.dropped_findings:
+        links.drop_findings(turn.run, turn.project, change.dropped_findings)
     if change.findings:
         links.write_findings(turn.run, turn.project, change.findings)
     if change.state:

@@ -35,6 +35,9 @@ class Writer:
         for (note, passage), vector in change.vectors.items():
             self._vector(note, passage, vector)
         self._links(change)
+        dropped = [(id,) for id in change.dropped_findings]
+        self._each("DELETE FROM finding_notes WHERE project = ? AND finding = ?", dropped)
+        self._each("DELETE FROM findings WHERE project = ? AND id = ?", dropped)
         for finding in change.findings:
             self._finding(finding)
         self._each("DELETE FROM state WHERE project = ? AND key = ?", [(k,) for k in change.state])
