@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from fourfold import repositories
 from fourfold.cache import FANOUT, Cache, Held, cache_of
+from fourfold.linking.keys import Mention, mentions_of
 from fourfold.model.entries import Entry, Passage, fold
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.scope import Scope
@@ -166,6 +168,19 @@ class View:
         links = self.store.links(self.scope.project, subjects)
         sure = (k.source for k in links if k.state == "accepted" and k.target in subjects)
         return frozenset((*subjects, *sure))
+
+    def repository(self, name: str | None) -> str | None:
+        """What notes call the repository that has this name, which may be one of its aliases."""
+        return repositories.own_name(self.store, self.scope.project, name)
+
+    def mentions(self, note: Note) -> list[Mention]:
+        """What it cites, with each repository under the name that its notes have."""
+        return [
+            replace(m, name=replace(m.name, repo=self.repository(m.name.repo)))
+            if m.name.repo
+            else m
+            for m in mentions_of(note, note.kind)
+        ]
 
     def word_counts(self, terms: Iterable[str]) -> WordCounts:
         return WordCounts(self.cache.word_counts(self.store, {*terms, EVERY_NOTE}))

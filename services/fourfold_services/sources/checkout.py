@@ -1,15 +1,12 @@
 """Which repository a folder belongs to. Every command asks, so this imports nothing heavy."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from fourfold_services.sources import remotes
 from fourfold_services.sources.git.commands import _environment as environment  # noqa: F401
 from fourfold_services.sources.git.commands import ask as ask
-
-_URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]*://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]+)", re.I)
-#: `git@host:path`. A host has two letters or more, which leaves out `C:\folder`.
-_SCP = re.compile(r"(?:[^/]*@)?([^/:\\]{2,}):(?!//)(.+)")
+from fourfold_services.sources.remotes import normalise_remote as normalise_remote
 
 
 @dataclass(frozen=True)
@@ -19,9 +16,15 @@ class Checkout:
     main_root: Path
     """The same, but for a worktree it is the checkout that the worktree belongs to."""
     repo: str
-    """The name on which all clones agree, such as `github.com/acme/shop`."""
+    """What its remote or else its folder calls it, such as `github.com/acme/shop`. A store may
+    know it by an earlier name: see `repositories.identify`."""
     common_dir: Path
     """Git's common directory, which all worktrees of the repository share."""
+    spellings: tuple[str, ...] = field(default=(), compare=False)
+    """Every name that its remote gives."""
+    other_remotes: tuple[str, ...] = field(default=(), compare=False)
+    local_remote: Path | None = field(default=None, compare=False)
+    """Where it was cloned from, if all its remotes are on this machine."""
 
 
 def locate(folder: Path) -> Checkout | None:
@@ -31,24 +34,29 @@ def locate(folder: Path) -> Checkout | None:
         return None
     root, own, shared = ((folder / line).resolve() for line in lines)
     main_root = shared.parent if own != shared and shared.name == ".git" else root
+    urls, rewrites = _remotes(root)
+    for place, url in enumerate(urls):
+        if names := remotes.names_of(url, rewrites):
+            others = (normalise_remote(remotes.expanded(u, rewrites)) for u in urls[place + 1 :])
+            return Checkout(root, main_root, names[0], shared, (*names,), (*filter(None, others),))
     # The worktrees of a bare repository have no main checkout, but still need one name.
     name = main_root.name if own == shared or main_root != root else _bare_name(shared)
-    return Checkout(root, main_root, _remote_name(root) or name, shared)
+    paths = [main_root / remotes.expanded(url, rewrites).removeprefix("file://") for url in urls]
+    return Checkout(root, main_root, name, shared, local_remote=next(iter(paths), None))
 
 
-def normalise_remote(url: str) -> str | None:
-    """`host/owner/name`, however the remote is spelt; None for a path on this machine."""
-    match = _URL.match(url.strip()) or _SCP.fullmatch(url.strip())
-    if not match:
-        return None
-    return f"{match[1]}/{match[2].strip('/').removesuffix('.git')}".lower()
-
-
-def _remote_name(root: Path) -> str | None:
-    listed = ask(root, "config", "--get-regexp", r"^remote\..*\.url$") or ""
-    remotes = [line.partition(" ") for line in listed.splitlines()]
-    remotes.sort(key=lambda remote: remote[0] != "remote.origin.url")
-    return next(filter(None, (normalise_remote(url) for _, _, url in remotes)), None)
+def _remotes(root: Path) -> tuple[list[str], dict[str, str]]:
+    """The addresses, origin's first, and the base of each `insteadOf` by its value."""
+    listed = ask(root, "config", "-z", "--get-regexp", r"^(remote\..*\.url|url\..*\.insteadof)$")
+    settings = [entry.partition("\n")[::2] for entry in (listed or "").split("\0") if entry]
+    settings.sort(key=lambda setting: setting[0] != "remote.origin.url")
+    urls = [value for key, value in settings if key.startswith("remote.") and value]
+    rewrites = {
+        value: key.removeprefix("url.").removesuffix(".insteadof")
+        for key, value in settings
+        if key.startswith("url.")
+    }
+    return urls, rewrites
 
 
 def _bare_name(folder: Path) -> str:

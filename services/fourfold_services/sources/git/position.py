@@ -1,5 +1,6 @@
 """Where a checkout stands: its commit, its branch, and how much history it has."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from fourfold_services.sources.git.commands import ask, fields, lines
 
 #: Tried in this order where no remote says which branch is the default.
 USUAL_DEFAULTS = ("main", "master", "trunk")
+_SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,14 @@ def position_of(root: Path) -> Position | None:
 
 def present(root: Path, shas: Iterable[str]) -> list[str]:
     """Those that this clone has. A bookmark may come from another clone, or outlive a rebase."""
-    return [sha for sha in shas if sha.isalnum() and ask(root, "cat-file", "-t", sha) == "commit"]
+    wanted = [sha for sha in shas if _SHA.fullmatch(sha)]
+    if not wanted:
+        return []
+    # With `--missing`, a partial clone does not ask its remote for what it lacks.
+    options = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
+    feed = "".join(f"{sha}\n" for sha in wanted).encode()
+    found = set(fields(root, *options, feed=feed, end=b"\n"))
+    return [sha for sha in wanted if sha.encode() in found]
 
 
 def is_shallow(root: Path) -> bool:

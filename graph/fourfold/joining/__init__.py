@@ -1,0 +1,1 @@
+"""Making one repository of two names: its notes, and all that refers to them."""

@@ -1,0 +1,163 @@
+"""Moving the notes of one name of a repository to another. Doing it twice is doing it once."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from fourfold import repositories
+from fourfold.forgetting.withdrawing import withdraw
+from fourfold.joining import bookmarks, judgements
+from fourfold.joining.ids import id_of_note, renamed_version
+from fourfold.linking.keys import keys_of
+from fourfold.model.entries import Entry
+from fourfold.model.lives import joined
+from fourfold.model.records import Version
+from fourfold.model.scope import Scope
+from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
+from fourfold.stores.paging import pages, versions_of
+from fourfold.view import View
+from fourfold.writing import consequences
+from fourfold.writing.indexing import revision_passage, write_versions
+from fourfold.writing.intake import BATCH, Intake, extended
+from fourfold.writing.restrictions import restrictions
+from fourfold.writing.retrying import until_fresh
+from fourfold.writing.workspace import Workspace
+
+
+def move(
+    store: Store, project: str, old: str, new: str, now: datetime, folder: str | None = None
+) -> None:
+    """With `folder`, only the files of that one of several plain folders that shared a name."""
+    staying, concerned = until_fresh(partial(_change_ids, store, project, old, new, now, folder))
+    for start in range(0, len(staying), BATCH):
+        until_fresh(partial(_rename, store, project, staying[start : start + BATCH], old, new))
+    if not folder:
+        _restrict(store, project, old, new)
+    if concerned:
+        until_fresh(partial(_follow, store, project, concerned, now))
+
+
+def _change_ids(
+    store: Store, project: str, old: str, new: str, now: datetime, folder: str | None
+) -> tuple[list[str], set[str]]:
+    """In one commit. Returns the notes that keep their ids, and those to be looked at again."""
+    every = bookmarks.read(store, project)
+    marks = {k: m for k, m in every.get(old, {}).items() if folder in (None, m.get("folder"))}
+    ids = bookmarks.moved_ids(marks, old, new)
+    found: dict[str, Stamped] = {}
+    revised: list[Entry] = []
+    for page in pages(store, project, store.ids(project)):
+        revised += [stamped.entry for stamped in page if stamped.entry.revisions]
+        own = (s for s in page if s.entry.latest.repo == old and (not folder or s.entry.id in ids))
+        found |= {stamped.entry.id: stamped for stamped in own}
+    movable = [stamped.entry for stamped in found.values() if stamped.entry.kind != "commit"]
+    versions = versions_of(store, project, movable)
+    for entry in movable:
+        if ids.get(entry.id, entry.id) == entry.id:
+            ids[entry.id] = id_of_note(entry, versions[entry.id], old, new)
+    ids = {id: other for id, other in ids.items() if id != other}
+    leaving = {id: found[id] for id in ids.keys() & found.keys()}
+    moved, purged = {id: ids[id] for id in leaving}, store.tombstones(project)
+
+    citing = [e.id for e in revised if any(id in moved for r in e.revisions for id in r.evidence)]
+    intake = Intake(store, project, {*moved.values(), *citing} - moved.keys())
+    before = dict(intake.entries)
+    for id, stamped in leaving.items():
+        if moved[id] not in purged:
+            history = [renamed_version(v, stamped.entry.kind, old, new) for v in versions[id]]
+            _join(store, project, intake, stamped.entry.but(id=moved[id]), history)
+    for entry in list(intake.entries.values()):
+        revisions = judgements.moved_revisions(entry.revisions, moved)
+        kept = tuple(r for r in revisions if purged.keys().isdisjoint(r.evidence))
+        intake.put(entry.but(revisions=kept), [])
+
+    change = intake.change()
+    change.notes = [_without_old_revisions(w, before.get(w.entry.id)) for w in change.notes]
+    change.queued = [Job(id, stage) for id in intake.entries for stage in ("embed", "link")]
+    _remove(change, leaving.values(), now)
+    # What was purged under one name is not read again under the other.
+    buried = {other: purged[id] for id, other in ids.items() if id in purged}
+    here = store.entries(project, buried).keys()
+    change.erased |= {id: at for id, at in buried.items() if id not in here}
+    change.erased |= {id: purged[id] for id in moved.values() if id in purged}
+    judgements.move_links(store, project, moved, change)
+    concerned = judgements.move_findings(store, project, moved, change)
+    change.state |= bookmarks.moved_state(marks, every.get(new, {}), ids, old, new)
+    change.state |= _forwarding(store, project, moved)
+    if change.notes or change.erased or change.state:
+        store.commit(project, change)
+    return [id for id in found if id not in moved], concerned | intake.entries.keys()
+
+
+def _join(
+    store: Store, project: str, intake: Intake, arriving: Entry, history: Sequence[Version]
+) -> None:
+    """The note that has the id already gains the versions that it lacks."""
+    twin = intake.entries.get(arriving.id)
+    entry = twin or Entry.begun(
+        arriving.id, arriving.domain, arriving.kind, arriving.owner, history[0]
+    )
+    own = versions_of(store, project, [twin])[twin.id] if twin and twin.editions else []
+    added: list[Version] = []
+    for edition, version in zip(arriving.editions, history, strict=True):
+        if not any(v.changed == version.changed for v in own):
+            added.append(version.but(version=len(entry.editions) + 1))
+            entry = extended(entry, added[-1], edition.fingerprint)
+    revisions = (*entry.revisions, *arriving.revisions)
+    intake.put(entry.but(revisions=revisions, life=joined(entry.life, arriving.life)), added)
+
+
+def _without_old_revisions(write: NoteWrite, before: Entry | None) -> NoteWrite:
+    kept = {revision.id for revision in write.entry.revisions}
+    gone = {r.id: r for r in (before.revisions if before else ()) if r.id not in kept}
+    withdrawn = [revision_passage(revision, withdrawn=True) for revision in gone.values()]
+    return replace(write, passages=[*(p for p in write.passages if p.id not in gone), *withdrawn])
+
+
+def _remove(change: Change, leaving: Collection[Stamped], now: datetime) -> None:
+    """With no tombstone, which would erase the note in clones that still know it by this id."""
+    counted = Change()
+    for stamped in leaving:
+        entry = stamped.entry
+        change.stamps[entry.id], change.erased[entry.id] = stamped.stamp, now
+        write_versions(counted, None, entry, [entry.latest], [])
+    for key, count in counted.word_counts.items():
+        change.word_counts[key] = change.word_counts.get(key, 0) - count
+    change.may_return = frozenset(change.erased)
+
+
+def _forwarding(store: Store, project: str, moved: Mapping[str, str]) -> dict[str, str | None]:
+    earlier = repositories.moved(store, project)
+    onward = {id: moved[other] for id, other in earlier.items() if other in moved} | dict(moved)
+    back = dict.fromkeys(earlier.keys() & set(moved.values()))
+    return {repositories.MOVED + id: other for id, other in (onward | back).items()}
+
+
+def _rename(store: Store, project: str, ids: Sequence[str], old: str, new: str) -> None:
+    found, change = store.entries(project, ids), Change()
+    versions = versions_of(store, project, (stamped.entry for stamped in found.values()))
+    for id, stamped in found.items():
+        kind = stamped.entry.kind
+        entry = stamped.entry.but(latest=renamed_version(stamped.entry.latest, kind, old, new))
+        history = [renamed_version(version, kind, old, new) for version in versions[id]]
+        change.notes.append(NoteWrite(entry, keys_of(entry), history))
+        change.stamps[id] = stamped.stamp
+    # What they cite may only now be in their repository.
+    change.queued = [Job(id, "link") for id in found]
+    store.commit(project, change)
+
+
+def _restrict(store: Store, project: str, old: str, new: str) -> None:
+    """A ticket that was restricted under either name is restricted under both."""
+    before, after = (f"ticket:{name}#".casefold() for name in (old, new))
+    known = restrictions(store, project).values()
+    renamed = [one.but(key=one.key.replace(before, after, 1)) for one in known]
+    withdraw(store, project, [one for one in renamed if one.key.startswith(after)])
+
+
+def _follow(store: Store, project: str, ids: Collection[str], now: datetime) -> None:
+    space = Workspace(View(store, Scope(project)))
+    concerned = space.view.notes(ids).keys()
+    consequences.follow(space, concerned, now)
+    store.commit(project, space.change(concerned))

@@ -1,0 +1,70 @@
+"""Recording what was seen of a repository, and bringing its notes under one name."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from fourfold import repositories
+from fourfold.errors import InputError
+from fourfold.joining.moving import move
+from fourfold.linking.keys import attribute_key
+from fourfold.model.repositories import MOST_KEPT, Repository
+from fourfold.model.scope import Scope
+from fourfold.stores.interface import Change, Store
+from fourfold.writing.retrying import until_fresh
+
+
+def register(store: Store, project: str, seen: Repository, now: datetime) -> Repository:
+    """A repository whose own name is among the aliases becomes part of this one."""
+
+    def attempt() -> Repository:
+        known = {one.name: one for one in repositories.read(store, project)}
+        owners = [one.name for one in known.values() if seen.name in one.names]
+        if owners and set(owners).isdisjoint(seen.names):
+            raise InputError(f"{seen.name} is already a name of the repository {owners[0]}")
+        whole = _joined([*(known[name] for name in seen.names if name in known), seen])
+        others = [one for one in known.values() if one.name not in whole.names]
+        taken = {name for one in others for name in one.names}
+        whole = whole.but(aliases=tuple(name for name in whole.aliases if name not in taken))
+        had = known[seen.name].aliases if seen.name in known else ()
+        # The notes come first, so that an interrupted move is still due.
+        for alias in whole.aliases:
+            if alias in known or alias not in had or _has_notes(store, project, alias):
+                move(store, project, alias, whole.name, now)
+        left = [
+            one.but(places={p: name for p, name in one.places.items() if p not in seen.places})
+            for one in others
+        ]
+        before, after = (repositories.as_state(each) for each in (known.values(), [whole, *left]))
+        changed = [key for key in {*before, *after} if before.get(key) != after.get(key)]
+        if changed:
+            expected = {key: before.get(key) for key in changed}
+            state = {key: after.get(key) for key in changed}
+            store.commit(project, Change(expected_state=expected, state=state))
+            repositories.forget_names(store)
+        return whole
+
+    return until_fresh(attempt)
+
+
+def _joined(sightings: Sequence[Repository]) -> Repository:
+    """The last is the newest."""
+    newest = sightings[-1]
+    places = {place: name for one in sightings for place, name in one.places.items()}
+    return Repository(
+        name=newest.name,
+        aliases=_newest(name for one in sightings for name in one.names if name != newest.name),
+        roots=_newest(sha for one in sightings for sha in one.roots),
+        tips=next((one.tips for one in reversed(sightings) if one.tips), ()),
+        files=next((one.files for one in reversed(sightings) if one.files or one.tips), {}),
+        places={place: places[place] for place in _newest(places)},
+    )
+
+
+def _newest(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values))[-MOST_KEPT:]
+
+
+def _has_notes(store: Store, project: str, name: str) -> bool:
+    key = attribute_key("repo", name)
+    ids = store.lookup(Scope(project), [key], 1).get(key, [])
+    return any(found.entry.latest.repo == name for found in store.entries(project, ids).values())

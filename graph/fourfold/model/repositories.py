@@ -1,0 +1,56 @@
+"""What a project knows of each of its repositories, so that it knows them under a new name."""
+
+from collections.abc import Mapping
+
+from pydantic import Field, JsonValue
+
+from fourfold.model.drafts import Draft, Line
+from fourfold.model.records import Record
+from fourfold.model.times import Moment
+
+#: Of each list that a repository has. The newest are kept.
+MOST_KEPT = 200
+#: Enough files to know a folder by, after some of them were edited.
+SAMPLED_FILES = 20
+
+
+class Repository(Record):
+    name: Line = Field(min_length=1)
+    """The `repo` of its notes, and part of their ids: the first name that it was seen under."""
+    aliases: tuple[Line, ...] = ()
+    """Its other names."""
+    roots: tuple[Line, ...] = ()
+    """The oldest commits that its clones have had."""
+    tips: tuple[Line, ...] = ()
+    """Where its default branch stood when it was last seen."""
+    files: dict[Line, Moment] = Field(default_factory=dict)
+    """While it has no commits, when some of its files were last edited."""
+    folder: Line = ""
+    """A hash of its path, which is all that an earlier release kept of a plain folder."""
+    inferred: bool = False
+    """It was worked out from an earlier release's notes, and may be another's former name."""
+    places: dict[str, Line] = Field(default_factory=dict)
+    """The name that each of its checkouts last gave. An export leaves these out."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
+
+
+def under_own_name(draft: Draft, names: Mapping[str, str]) -> Draft:
+    """`names` gives the name of each repository by its aliases."""
+    if not draft.repo or draft.repo not in names:
+        return draft
+    own = names[draft.repo]
+    attributes = renamed_attributes(draft.attributes, draft.repo, own)
+    return draft.model_copy(update={"repo": own, "attributes": attributes})
+
+
+def renamed_attributes(
+    attributes: dict[str, JsonValue], old: str, new: str
+) -> dict[str, JsonValue]:
+    """The thread of an issue or a pull request begins with its repository's name."""
+    thread = attributes.get("thread")
+    if isinstance(thread, str) and thread.startswith((f"{old}#", f"{old}!")):
+        return attributes | {"thread": new + thread.removeprefix(old)}
+    return attributes
