@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from fourfold import StoreError
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Filter
 from fourfold.stores.neo4j import Neo4jStore
@@ -50,3 +51,11 @@ def test_in_a_cluster_no_read_is_older_than_another_process_s_write(
         assert member["bookmarks"] != leader["bookmarks"]
         [by_key] = begun(lambda: replica.journal(project, None))
         assert "mode" not in by_key
+
+
+def test_a_read_that_cannot_succeed_is_sent_once(neo4j_store, begun):
+    def divide():
+        with pytest.raises(StoreError, match="by zero"):
+            neo4j_store._database.read("RETURN 1 / $zero", zero=0)
+
+    assert len(begun(divide)) == 1

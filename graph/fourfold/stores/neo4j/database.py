@@ -3,7 +3,7 @@
 import re
 import ssl
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 import neo4j
@@ -92,8 +92,13 @@ class Database:
     def _query(self, query: str, parameters: dict[str, object], *, on_leader: bool) -> Rows:
         """Alone it takes one round trip. A managed transaction takes two, but is retried."""
         mode = neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS
-        with suppress(StoreError), self._session(mode) as session:
-            return list(session.run(_dialect(query), parameters))
+        try:
+            with self._session(mode) as session:
+                return list(session.run(_dialect(query), parameters))
+        except StoreError as error:
+            cause = error.__cause__
+            if not (isinstance(cause, DriverError | Neo4jError) and cause.is_retryable()):
+                raise
         route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
         with self._explained():
             found = self._driver.execute_query(_dialect(query), parameters, route, self._name)
