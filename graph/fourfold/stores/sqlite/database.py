@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from fourfold.errors import StoreError
 from fourfold.stores import damage
-from fourfold.stores.sqlite import erasing, schema
+from fourfold.stores.sqlite import erasing, permissions, schema
 
 #: Far longer than any transaction of ours, which is at most one batch of notes.
 BUSY_SECONDS = 60
@@ -40,6 +40,7 @@ class Database:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"{path}: cannot make its folder: {error.strerror}") from None
+        permissions.create(path)
         try:
             self._prepare()
         except StoreError:
@@ -110,7 +111,9 @@ class Database:
                 f"{self._path} was written by a newer Fourfold (format {found}; "
                 f"this one reads up to {schema.FORMAT}): upgrade Fourfold"
             )
-        if found < schema.FORMAT:
+        permissions.restrict(self._path)
+        writable = os.access(self._path, os.W_OK) and not self._is_sealed()
+        if found < (schema.FORMAT if writable else schema.OLDEST_READABLE):
             self._use_write_ahead_log()
             with self.writing() as db:
                 schema.migrate(db)

@@ -79,6 +79,8 @@ STEPS = (
     """,
 )
 FORMAT = len(STEPS)
+#: It has today's tables, so a file of this format that cannot be written is read as it is.
+OLDEST_READABLE = 3
 
 
 def found_format(db: sqlite3.Connection) -> int | None:
