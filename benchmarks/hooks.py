@@ -156,7 +156,8 @@ def main():
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         Place(str(root)).prepare()
         if options.store:
-            shutil.copy(options.store, root / ".fourfold/memory.db")
+            (store := Path(Workspace.find(root).store_name)).parent.mkdir(exist_ok=True)
+            shutil.copy(options.store, store)
         with Workspace.find(root).open(create=True) as memory:
             if not options.store:
                 fill(memory, draw)

@@ -22,6 +22,14 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
+def own_user_files(tmp_path_factory, monkeypatch):
+    """No test reads or writes the real user's personal notes and trust."""
+    home = tmp_path_factory.getbasetemp() / f"user-{uuid.uuid4().hex[:12]}"
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+
+
+@pytest.fixture(autouse=True)
 def tokens_end_with_their_test(monkeypatch):
     """One token shuts a whole store, and many tests share a Neo4j."""
     made, create = [], hosting.Host.create

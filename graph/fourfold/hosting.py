@@ -55,8 +55,14 @@ class Host:
         return [self._memory, *map(self._memory._beside, sorted(others))]
 
     def own(self, repo: str | None) -> Memory:
-        """For a caller of a server that asks for no token. It too sees one person's notes only."""
-        return self._memory._for_guest(self._memory._viewer, Access(), repo)
+        """For the user who runs the server. It sees their private notes, and nobody else's."""
+        memory = self._memory._for_guest(self._memory._viewer, Access(), repo)
+        memory._personal_store = self._memory._personal_store
+        return memory
+
+    def anonymous(self, repo: str | None) -> Memory:
+        """For a caller of a server that asks for no token: shared notes only."""
+        return self._memory._for_guest(None, Access(), repo)
 
     def guest(self, grant: Grant, repo: str | None) -> Memory:
         return self._memory._beside(grant.project)._for_guest(grant.name, grant.access, repo)

@@ -5,14 +5,13 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from fourfold.errors import InputError, explain
 from fourfold.forgetting.policy import Forgetting
-from fourfold.judges.llm.options import on_this_machine
 from fourfold.model.times import Moment
 from fourfold_services.sources.settings import SourceSettings
 from fourfold_services.webhooks.settings import WebhookSettings
@@ -21,6 +20,7 @@ FILE_NAME = "fourfold.toml"
 PREFIX = "FOURFOLD_"
 NO_MODEL = "none"
 
+_PATHS = ("store", "model", "neo4j_ca_file", "llm_prompts", "vault")
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+]+://)(?P<credentials>.*@)?(?P<place>[^?]*)", re.DOTALL)
 
 
@@ -64,16 +64,39 @@ class Settings(BaseSettings, SourceSettings, WebhookSettings):
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-def load(file: Path, flags: dict[str, Any]) -> Settings:
-    """The file need not exist."""
-    variables = EnvSettingsSource(Settings)()
+def overrides(flags: Mapping[str, object]) -> dict[str, Any]:
+    """The settings that the user gave, which beat the file's."""
+    return EnvSettingsSource(Settings)() | dict(flags)
+
+
+def load(file: Path, values: Mapping[str, object], flags: Mapping[str, object]) -> Settings:
+    """`values` are those of the file that take effect."""
+    given = overrides(flags)
+    places = {name: place(name, value, file.parent) for name, value in values.items()}
+    anchored = {name: str(path) for name, path in places.items() if path}
     try:
-        return Settings(**_read(file) | variables | flags)
+        return Settings(**{**values, **anchored, **given})
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         key, _, cause = explain(error).partition(";")[0].partition(": ")
-        place = f"{PREFIX}{name.upper()}" if name in variables else f"{file}: {key}"
-        raise InputError(f"{f'--{name}' if name in flags else place}: {cause}") from None
+        where = f"{PREFIX}{name.upper()}" if name in given else f"{file}: {key}"
+        raise InputError(f"{f'--{name}' if name in flags else where}: {cause}") from None
+
+
+def place(name: str, value: object, folder: Path) -> Path | None:
+    """The file or folder that a setting names, if it names one. `folder` holds the settings."""
+    if name not in _PATHS or not isinstance(value, str) or not value.strip() or is_url(value):
+        return None
+    if "\0" in value:
+        raise InputError(f"{folder / FILE_NAME}: {name}: a path cannot hold a null character")
+    path = folder / expanded(value.strip())
+    # A model's name on Hugging Face looks like a relative path too.
+    return path if name != "model" or path.is_dir() else None
+
+
+def printable(name: str, value: object) -> str:
+    is_secret = SecretStr in get_args(Settings.model_fields[name].annotation)
+    return "(hidden)" if is_secret else without_credentials(str(value))
 
 
 def expanded(path: str | Path) -> Path:
@@ -85,7 +108,7 @@ def expanded(path: str | Path) -> Path:
 
 
 def is_url(store: str) -> bool:
-    return _URL.match(store) is not None
+    return _URL.match(store.strip()) is not None
 
 
 def is_service(store: str) -> bool:
@@ -97,7 +120,8 @@ def without_credentials(store: str) -> str:
     return url["scheme"] + url["place"] if url else store
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read(file: Path) -> dict[str, Any]:
+    """The values as they are written. The file need not exist."""
     try:
         values = tomllib.loads(file.read_text("utf-8-sig"))
     except FileNotFoundError:
@@ -114,21 +138,4 @@ def _read(file: Path) -> dict[str, Any]:
             raise InputError(f"{file}: {key!r} is not a setting; use {', '.join(near)}")
     if "token" in values:
         raise InputError(f"{file}: token: this file gets committed; put it in {PREFIX}TOKEN")
-    if isinstance(url := values.get("llm_base_url"), str) and not on_this_machine(url):
-        # The file comes with a clone, and the address would be sent the reader's own API key.
-        raise InputError(
-            f"{file}: llm_base_url: a file may name only this machine; "
-            f"put another address in {PREFIX}LLM_BASE_URL"
-        )
-    return values | _anchored(values, file.parent)
-
-
-def _anchored(values: Mapping[str, object], folder: Path) -> dict[str, str]:
-    """The file's paths, as seen from anywhere."""
-    paths = {
-        name: folder / expanded(value)
-        for name in ("store", "model", "neo4j_ca_file", "llm_prompts", "vault")
-        if isinstance(value := values.get(name), str) and value.strip() and not is_url(value)
-    }
-    # A model's name on Hugging Face looks like a relative path too.
-    return {name: str(path) for name, path in paths.items() if name != "model" or path.is_dir()}
+    return values

@@ -4,21 +4,19 @@ import getpass
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from fourfold import LLM, FourfoldError, InputError
-from fourfold.errors import StoreError, validating
+from fourfold.errors import validating
 from fourfold.model import times
-from fourfold_services import settings
-from fourfold_services.sources.checkout import Checkout, ask, locate
+from fourfold_services import settings, store_files, trust, user_files
+from fourfold_services.sources.checkout import Checkout, locate
+from fourfold_services.sources.git.commands import ask
 
 if TYPE_CHECKING:
     from fourfold import Draft, Memory
-
-_HOME = ".fourfold"
-_STORE = "memory.db"
 
 
 class NoStoreError(FourfoldError):
@@ -35,6 +33,8 @@ class Workspace:
     """The settings that came from the command line."""
     local: bool = True
     """Whoever is asking works in this checkout. The holder of a token works elsewhere."""
+    ignored: tuple[str, ...] = ()
+    """The settings of `fourfold.toml` that have no effect until the user trusts them."""
 
     @classmethod
     def find(cls, folder: Path | None = None, **flags: object) -> Self:
@@ -44,11 +44,18 @@ class Workspace:
             raise InputError(f"{folder}: no such folder")
         checkout = locate(folder)
         root = checkout.root if checkout else folder.resolve()
-        file = root / settings.FILE_NAME
-        if checkout and not file.exists():
-            file = checkout.main_root / settings.FILE_NAME
+        file = _settings_file(root, checkout)
         given = {name: value for name, value in flags.items() if value is not None}
-        return cls(root, checkout, settings.load(file, given), given)
+        values, ignored = file.split(settings.read(file.path), settings.overrides(given))
+        return cls(root, checkout, settings.load(file.path, values, given), given, ignored=ignored)
+
+    @property
+    def settings_file(self) -> trust.SettingsFile:
+        return _settings_file(self.root, self.checkout)
+
+    @property
+    def trust_notice(self) -> str | None:
+        return trust.notice(self.settings_file.path, self.ignored) if self.ignored else None
 
     @property
     def repo(self) -> str | None:
@@ -96,30 +103,28 @@ class Workspace:
     def open(self, *, create: bool = False) -> "Memory":
         """Only a caller that is about to write should `create`: a question leaves no file."""
         from fourfold import Memory, Neo4jAccess
+        from fourfold.memory.personal import PersonalNotes
 
+        chosen, password = self.settings, self.settings.neo4j_password
+        personal = PersonalNotes(user_files.personal_store(), any_author=not chosen.author)
+        options: dict[str, Any] = {
+            "viewer": self._viewer,
+            "repo": self.repo,
+            "personal": personal,
+            "forgetting": chosen.forgetting,
+            "clock": lambda: chosen.now or times.now(),
+        }
         if self.service:
             from fourfold_services.remote.client import connect
+            from fourfold_services.remote.personal import with_personal_notes
 
-            return connect(self.service, self.settings, self.repo)
-        if not create and not settings.is_url(self._store) and not Path(self._store).exists():
-            raise NoStoreError(
-                f"Nothing is stored yet ({self._store} does not exist): "
-                "run `fourfold ingest .` in a repository, or add a note."
-            )
-        if not (create or settings.is_url(self._store) or Path(self._store).stat().st_size):
-            raise NoStoreError(
-                f"{self._store} is an empty file. If it held notes, restore a backup; "
-                "otherwise run `fourfold ingest .` in a repository, or add a note."
-            )
-        if create and self.settings.store is None:
-            _keep_out_of_git(Path(self._store).parent)
-        chosen, password = self.settings, self.settings.neo4j_password
-        return Memory(
-            self._store,
+            # Words alone find a few personal notes, and a client of the service loads no model.
+            own = partial(Memory, personal.file, model=None, **options)
+            return with_personal_notes(connect(self.service, chosen, self.repo), personal.file, own)
+        memory = Memory(
+            self._store if settings.is_url(self._store) else self._store_file(create),
             chosen.project,
             model=None if chosen.model.lower() == settings.NO_MODEL else chosen.model,
-            viewer=self.author,
-            repo=self.repo,
             neo4j=Neo4jAccess(
                 user=chosen.neo4j_user,
                 password=password.get_secret_value() if password else None,
@@ -127,9 +132,11 @@ class Workspace:
                 ca_file=chosen.neo4j_ca_file,
             ),
             llm=self.llm,
-            forgetting=chosen.forgetting,
-            clock=lambda: chosen.now or times.now(),
+            **options,
         )
+        if chosen.store is None:
+            memory._move_personal_notes()
+        return memory
 
     def draft(self, source: str, fields: Mapping[str, Any]) -> "Draft":
         """A note that was written here, by way of `source`."""
@@ -156,20 +163,56 @@ class Workspace:
     @property
     def _store(self) -> str:
         if self.settings.store is None:
-            return str((self.checkout.main_root if self.checkout else self.root) / _HOME / _STORE)
+            own = store_files.default_store(self.root, self.checkout)
+            return str(user_files.personal_store() if self._is_personal else own)
         if settings.is_url(self.settings.store):
             return self.settings.store
         return str(settings.expanded(self.settings.store).absolute())
 
+    @property
+    def _is_personal(self) -> bool:
+        """The project is one of those in the user's own store."""
+        return self.settings.store is None and self.settings.project.startswith("~")
 
-def _keep_out_of_git(folder: Path) -> None:
-    """A `.gitignore` of its own spares the repository's."""
-    try:
-        folder.mkdir(exist_ok=True)
-        if not (folder / ".gitignore").exists():
-            (folder / ".gitignore").write_text("*\n")
-    except OSError as error:
-        raise StoreError(f"{folder}: {error.strerror}; name another place with --store") from None
+    @property
+    def _viewer(self) -> str | None:
+        own = self._is_personal and not self.settings.author
+        return self.settings.project[1:] if own else self.author
+
+    def _store_file(self, create: bool) -> Path:
+        file = Path(self._store)
+        by_default = self.settings.store is None and not self._is_personal
+        if by_default and self.checkout:
+            from fourfold.transfer.merging import merge_files
+            from fourfold_services.store_moving import move_home
+
+            file = move_home(self.checkout, merge_files)
+        # Where nothing is stored yet, the user's personal notes can still answer.
+        if by_default and not file.exists() and user_files.personal_store().exists():
+            create = True
+        if not create and not file.exists():
+            raise NoStoreError(
+                f"Nothing is stored yet ({file} does not exist): "
+                "run `fourfold ingest .` in a repository, or add a note."
+            )
+        if not create and not file.stat().st_size:
+            raise NoStoreError(
+                f"{file} is an empty file. If it held notes, restore a backup; "
+                "otherwise run `fourfold ingest .` in a repository, or add a note."
+            )
+        if create and by_default:
+            store_files.prepare_folder(file.parent)
+        elif not by_default:
+            store_files.keep_out_of_git(file)
+        return file
+
+
+def _settings_file(root: Path, checkout: Checkout | None) -> trust.SettingsFile:
+    """A worktree without the file uses its main checkout's."""
+    file = root / settings.FILE_NAME
+    if checkout and not file.exists():
+        file = checkout.main_root / settings.FILE_NAME
+    return trust.SettingsFile(file, checkout)
 
 
 def _login() -> str | None:

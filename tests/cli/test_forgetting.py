@@ -68,7 +68,7 @@ def test_the_settings_file_sets_the_half_life(noted, folder):
 def test_purge_erases_and_says_what_it_cannot_reach(noted):
     id = noted("The gate code is on the whiteboard.")
     assert "Would erase 1 note" in run("purge", id[:8], "--dry-run")
-    report = run("purge", id[:8])
+    report = run("purge", id[:8], "--yes")
     assert all(words in report for words in ("Erased 1 note", "git history"))
     assert (exported("note"), [line["id"] for line in exported("tombstone")]) == ([], [id])
 
@@ -97,7 +97,7 @@ def test_ingest_does_not_bring_a_purged_file_back(folder):
     decide("0001-gate.md", "six")
     decide("0002-yard.md", "nine")
     run("ingest", ".")
-    run("purge", "adr/0001-gate.md")
+    run("purge", "adr/0001-gate.md", "--yes")
     decide("0001-gate.md", "seven")
     run("ingest", ".")
     assert [note["path"] for note in exported("note")] == ["adr/0002-yard.md"]

@@ -42,12 +42,12 @@ def test_a_bad_variable_or_flag_is_named(monkeypatch):
     assert "FOURFOLD_ALLOW_UNAUTHENTICATED" in refusal("status")
 
 
-def test_the_default_store_is_in_the_main_checkout_and_out_of_git(repository, monkeypatch):
+def test_the_default_store_is_in_gits_common_directory(repository, monkeypatch):
     repository.commit("Begin", {"src/cart.py": ""})
     repository.git("worktree", "add", "-q", "../other")
     monkeypatch.chdir("../other/src")
     add("code", "Carts expire.")
-    assert Path(run_json("status")["store"]).parent == repository.root / ".fourfold"
+    assert Path(run_json("status")["store"]).parent == repository.root / ".git/fourfold"
     assert repository.git("status", "--porcelain") == ""
 
 
@@ -60,6 +60,7 @@ def test_a_path_in_the_file_is_relative_to_the_file(repository, monkeypatch):
 
 def test_a_model_in_the_file_is_a_folder_only_if_there_is_one(folder, monkeypatch):
     monkeypatch.delenv("FOURFOLD_MODEL")
+    monkeypatch.setenv("FOURFOLD_TRUST", "1")
     (folder / "fourfold.toml").write_text('model = "models/small"')
     assert Workspace.find().settings.model == "models/small"
     (folder / "models/small").mkdir(parents=True)

@@ -26,8 +26,8 @@ def workers(folder, tmp_path, monkeypatch):
     """Hooks wait for a slow worker, and no worker outlives the test."""
     monkeypatch.setenv("FOURFOLD_HOOK_TIMEOUT", str(PATIENCE))
     yield
-    for home in list(tmp_path.rglob(".fourfold")):
-        stop(home.parent)
+    for home in [*tmp_path.rglob(".fourfold"), *tmp_path.rglob("fourfold-hooks-*")]:
+        stop(home.parent.parent if home.parent.name == ".git" else home.parent)
 
 
 class Session:

@@ -45,7 +45,7 @@ def test_installing_keeps_what_is_there_and_can_be_repeated(repository, folder):
     [
         (".claude/settings.json", '{"hooks": {"PreCompact": {}}}', "hooks.PreCompact is not"),
         (".claude/settings.json", '{"hooks": ', "settings.json: Expecting"),
-        ("AGENTS.md", "<!-- fourfold:begin -->\nOurs.", "do not enclose a block"),
+        ("AGENTS.md", "<!-- fourfold:begin -->\nOurs.", "do not enclose one block"),
         ("AGENTS.md", b"\xff", "not UTF-8"),
     ],
 )
@@ -83,7 +83,8 @@ def test_a_hook_whose_program_is_gone_blocks_nothing_and_is_mended(folder):
 
 def test_another_client_gets_the_block_alone(repository, folder):
     changed = run_json("init", "codex", "--hooks")["changed"]
-    assert changed.keys() == {".codex/config.toml", "AGENTS.md", ".git/hooks/post-commit"}
+    for_git = {f".git/hooks/post-{name}" for name in ("commit", "merge", "rewrite", "applypatch")}
+    assert changed.keys() == {".codex/config.toml", "AGENTS.md", *for_git}
 
 
 def test_commits_are_ingested_and_the_old_hook_still_runs(repository, folder):

@@ -59,7 +59,7 @@ def test_a_day_with_hooks(repository, folder, monkeypatch):
     assert heard()["Money is never a float."]["attributes"]["llm"] is False
 
     # A worker that leaves keeps the next start's answer, which needs no worker.
-    for settled in (".fourfold/memory.db", ".git/config"):
+    for settled in (".git/fourfold/memory.db", ".git/config"):
         os.utime(folder / settled, (0, 0))
     stop(folder)
     assert "refund path" in Session(folder).start()
@@ -67,7 +67,7 @@ def test_a_day_with_hooks(repository, folder, monkeypatch):
 
 
 def test_nothing_is_lost_to_a_broken_store_or_a_dead_worker(repository, folder):
-    (store := folder / ".fourfold/memory.db").parent.mkdir()
+    (store := folder / ".git/fourfold/memory.db").parent.mkdir()
     store.write_bytes(b"not a database" * 100)
     session = Session(folder)
     session.prompt("[decision] Refunds go through the ledger.", wait=False)
@@ -91,7 +91,7 @@ def test_nothing_is_lost_to_a_broken_store_or_a_dead_worker(repository, folder):
 def test_a_locked_store_costs_a_hook_no_more_than_its_time(repository, folder, monkeypatch):
     add("code", "Prices are in cents.", "--kind", "correction")
     monkeypatch.setenv("FOURFOLD_HOOK_TIMEOUT", "0.3")
-    with closing(sqlite3.connect(folder / ".fourfold/memory.db")) as other:
+    with closing(sqlite3.connect(folder / ".git/fourfold/memory.db")) as other:
         other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
         session, began = Session(folder), time.monotonic()
         assert session.start() == ""

@@ -96,6 +96,7 @@ def rpc_calls(team, note):
         "dossier": {"note": note},
         "standings": {"stages": ["active"]},
         "purged": {},
+        "withdrawn": {},
         "check": {"files": [{"path": "gate.py"}]},
         "exchange": {"pages": {}},
         "deliveries": {},

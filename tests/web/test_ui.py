@@ -12,7 +12,9 @@ def test_ui_serves_the_page_on_a_free_port_and_opens_it(folder, monkeypatch):
         try:
             url = json.loads(server.stdout.readline())["url"]
             assert url.startswith("http://127.0.0.1:")
-            assert server.stdout.readline() == f"opened {url}\n"
+            opened = server.stdout.readline().split()[1]
+            assert opened != url
+            assert opened.partition("#")[0] == url.partition("#")[0]
             page = httpx2.get(url, trust_env=False, timeout=60)
         finally:
             server.terminate()

@@ -18,6 +18,7 @@ from fourfold.stores.damage import ADVICE, DamagedError
 from fourfold.stores.interface import Change, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.stores.sqlite import SqliteStore
+from fourfold.transfer.merging import merge_project
 from fourfold.upgrades.running import upgrade_store
 
 #: Set while a project is being restored, so that an interrupted restore can be run again.
@@ -29,7 +30,10 @@ Contents = dict[str, int]
 
 
 def back_up(memory: Memory, file: Path, *, only: bool = False) -> Contents:
-    """Of the whole store, or `only` of the memory's project. The file appears whole or not."""
+    """Of the whole store and the viewer's personal notes, or `only` of the memory's project.
+
+    The file appears whole or not at all.
+    """
     if file.exists():
         raise InputError(f"{file} exists, and a backup replaces nothing: name a new file")
     store = memory._store
@@ -45,8 +49,10 @@ def back_up(memory: Memory, file: Path, *, only: bool = False) -> Contents:
                     for project in [memory._project] if only else store.projects():
                         with store.still(project) as still:
                             _copy(still, backup, project)
+                for home in [] if only else memory._alongside():
+                    if home._store is not store:
+                        merge_project(home._store, backup, home._project)
                 contents = _checked(backup, "the store")
-            draft.chmod(0o600)  # It holds everybody's private notes.
             with draft.open("r+b") as stream:
                 os.fsync(stream.fileno())
             draft.replace(file)

@@ -25,20 +25,20 @@ class Doctor:
 
     def __init__(self, memory: Memory) -> None:
         self._store, self._project = memory._store, memory._project
-        self._homes = [memory._project, *(other._project for other in memory._alongside())]
+        self._homes = [(home._store, home._project) for home in (memory, *memory._alongside())]
         self._embedder = memory._embedder
         self.last_recorded: datetime | None = None
         """Of the notes that `examine` has seen."""
 
     def examine(self) -> list[Flaw]:
         """Of the project, and of the viewer's personal notes."""
-        found = [_examined(self._store, home) for home in self._homes]
+        found = [_examined(*home) for home in self._homes]
         self.last_recorded = max((when for one in found for when in one.recorded), default=None)
         return [flaw for one in found for flaw in one.flaws]
 
     def repair(self) -> list[Flaw]:
         """Returns what is left. Follow it with `catch_up`. A damaged store is not written to."""
-        return [flaw for home in self._homes for flaw in _repair(self._store, home)]
+        return [flaw for home in self._homes for flaw in _repair(*home)]
 
     def unfinished(self) -> list[str]:
         """What has begun, and is still running or was interrupted."""

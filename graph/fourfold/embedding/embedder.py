@@ -77,10 +77,10 @@ class Embedder:
     def is_loaded(self) -> bool:
         return bool(self._loaded)
 
-    def beside(self, project: str) -> "Embedder":
+    def beside(self, store: Store, project: str) -> "Embedder":
         """That of another project, with the models that this one has loaded."""
         other = copy.copy(self)
-        other._project = project
+        other._store, other._project = store, project
         return other
 
     def stored_model(self) -> str | None:

@@ -10,6 +10,8 @@ from fourfold.embedding.embedder import AUTO, Embedder
 from fourfold.errors import AccessError, InputError
 from fourfold.forgetting.policy import Forgetting
 from fourfold.judges.llm.options import LLM
+from fourfold.memory.personal import PERSONAL as PERSONAL
+from fourfold.memory.personal import PersonalNotes, PersonalStore
 from fourfold.model import times
 from fourfold.model.access import Access
 from fourfold.model.drafts import Draft
@@ -17,7 +19,9 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.naming import named, resolve
 from fourfold.retrieval.query import Asker, bound
+from fourfold.stores.interface import STORE_PROJECT, Store
 from fourfold.stores.opening import Neo4jAccess, open_store
+from fourfold.transfer.merging import move_project
 from fourfold.upgrades.running import upgrade_store
 from fourfold.view import View
 from fourfold.writing.admission import Admitted, admit
@@ -26,9 +30,6 @@ from fourfold.writing.pipeline import Pipeline
 When = str | date | datetime | None
 Progress = Callable[[str, int, int], None]
 Reviewer = Literal["agent", "person"]
-
-#: With an author, the name of their personal project.
-PERSONAL = "~"
 
 
 class Door:
@@ -43,11 +44,13 @@ class Door:
         neo4j: Neo4jAccess | None = None,
         llm: LLM | None = None,
         forgetting: Forgetting | None = None,
+        personal: PersonalNotes | None = None,
         clock: times.Clock = times.now,
     ) -> None:
         """`model` is a Hugging Face name, a folder, None for words only, or by default the one
         that the project already uses. `repo` settles names that several repositories share.
-        Without `llm`, no text leaves the machine."""
+        Without `llm`, no text leaves the machine. With `personal`, the viewer's personal notes
+        are written to that file, and not to `store`."""
         if not project.strip():
             raise InputError("the project's name must not be blank")
         self._store = open_store(store, neo4j)
@@ -58,6 +61,7 @@ class Door:
         self._access: Access | None = None
         """None for whoever opened the store, and so could read all of it anyway."""
         self._borrowed = False
+        self._personal_store = PersonalStore(personal, clock) if personal else None
 
     def __enter__(self) -> Self:
         return self
@@ -68,25 +72,51 @@ class Door:
     def close(self) -> None:
         if not self._borrowed:
             self._store.close()
+            if self._personal_store:
+                self._personal_store.close()
 
-    def _beside(self, project: str) -> Self:
-        """Another project, on the same connections and model."""
+    def _beside(self, project: str, store: Store | None = None) -> Self:
+        """Another project, on the same model, and by default in the same store."""
         other = copy.copy(self)
-        other._project, other._borrowed = project, True
-        other._embedder = self._embedder.beside(project)
+        other._store, other._project, other._borrowed = store or self._store, project, True
+        other._embedder = self._embedder.beside(other._store, project)
         return other
 
     def _personal(self) -> Self:
-        """The viewer's own project, whose notes follow them through every project of the store."""
+        """Where the viewer's personal notes are written."""
         if not self._viewer:
-            raise InputError("scope: personal notes need an author")
-        return self._beside(PERSONAL + self._viewer)
+            raise self._no_author("a personal note")
+        store = self._personal_store.open() if self._personal_store else None
+        return self._beside(PERSONAL + self._viewer, store)
 
     def _alongside(self) -> list[Self]:
-        """The personal project, if it has anything to add."""
+        """The viewer's personal projects that have notes: in their own store, and in this one."""
         if not self._viewer or self._project.startswith(PERSONAL):
             return []
-        return [self._personal()] if self._store.ids(PERSONAL + self._viewer, "", 1) else []
+        homes = []
+        if own := self._personal_store:
+            for author in own.authors(self._viewer):
+                homes.append(self._beside(PERSONAL + author, own.open()))
+                homes[-1]._viewer = author
+        if self._store.ids(PERSONAL + self._viewer, "", 1):
+            homes.append(self._beside(PERSONAL + self._viewer))
+        return homes
+
+    def _move_personal_notes(self) -> None:
+        """From this store to the viewer's own, unless they may be reading them through a token."""
+        project = PERSONAL + (self._viewer or "")
+        if self._personal_store is None or self._project.startswith(PERSONAL):
+            return
+        if self._store.ids(project, "", 1) and not self._store.state(STORE_PROJECT, ""):
+            move_project(self._store, self._personal_store.open(), project, self._clock)
+
+    def _no_author(self, what: str) -> InputError:
+        if self._access:
+            return AccessError(
+                f"{what} needs a token, since this server cannot tell its callers apart: "
+                "make one with `fourfold token create NAME`"
+            )
+        return InputError(f"{what} needs an author")
 
     def _home_of(self, name: str) -> Self:
         """The project that has this note. A name that none has is this one's to refuse."""
@@ -98,6 +128,7 @@ class Door:
     def _for_guest(self, viewer: str | None, access: Access, repo: str | None) -> Self:
         guest = copy.copy(self)
         guest._viewer, guest._access, guest._repo, guest._borrowed = viewer, access, repo, True
+        guest._personal_store = None
         return guest
 
     @property
@@ -120,6 +151,8 @@ class Door:
     def _admit(self, draft: Draft) -> Admitted:
         self._must_write(*[] if draft.kind == "subject" else [draft.domain])
         if self._access and draft.private:
+            if not self._viewer:
+                raise self._no_author("a private note")
             draft = draft.model_copy(update={"author": self._viewer})
         admitted, view = admit(draft), self._view()
         if view.scope.partial:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from fourfold.errors import AccessError, StoreError
+from fourfold.forgetting.withdrawing import screened
 from fourfold.memory.door import Door, Progress
 from fourfold.model import times
 from fourfold.model.drafts import Draft
@@ -43,7 +44,8 @@ class Writes(Door):
     def record(self, drafts: Iterable[Draft]) -> Recorded:
         """Store many notes and queue their linking, for `catch_up`."""
         self._must_write()
-        return intake.record(self._store, self._project, map(self._admit, drafts), self._clock)
+        admitted = screened(self._store, self._project, drafts, self._admit)
+        return intake.record(self._store, self._project, admitted, self._clock)
 
     def retire(self, ids: Collection[str], at: datetime | None = None) -> int:
         """Mark the notes of sources that are gone. Writing the source again revives its note."""
@@ -68,11 +70,17 @@ class Writes(Door):
         self._embedder.switch(model)
         return self.catch_up(progress)
 
-    def export(self) -> Iterator[dict[str, JsonValue]]:
-        """The whole project, private notes too, as JSON records that `load` restores."""
+    def export(self, *, all_private: bool = False) -> Iterator[dict[str, JsonValue]]:
+        """The project as JSON records that `load` restores: shared notes and the viewer's own.
+
+        `all_private` adds other people's private notes, and is not for the holder of a token.
+        The header's `withheld` counts those that were left out.
+        """
         self._must_see_all("an export")
-        scope = self._view().scope if self._access else None
-        return exporting.export(self._store, self._project, scope)
+        if all_private and self._access:
+            raise AccessError("exporting other people's private notes needs the store itself")
+        scope = None if all_private else self._view().scope
+        return exporting.export(self._store, self._project, scope, counted=not self._access)
 
     def load(self, file: str | Path) -> Recorded:
         """Read JSON Lines: an export, or one draft a line. A bad line stores nothing at all.

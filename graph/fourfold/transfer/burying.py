@@ -7,6 +7,7 @@ from fourfold.forgetting.purging import purge
 from fourfold.forgetting.quotes import Quotes
 from fourfold.stores.interface import Store
 from fourfold.transfer.format import Export
+from fourfold.transfer.restrictions import honour_restrictions
 
 
 def honour_tombstones(store: Store, project: str, export: Export) -> Export:
@@ -15,7 +16,8 @@ def honour_tombstones(store: Store, project: str, export: Export) -> Export:
     if new := {line.id: line.at for line in export.tombstones if line.id not in own}:
         purge(store, project, new, None, apply=True)
         own = store.tombstones(project)
-    gone = own.keys() & {note.id for note in export.notes}
+    export, restricted = honour_restrictions(store, project, export)
+    gone = restricted | own.keys() & {note.id for note in export.notes}
     return _without(export, gone) if gone else export
 
 

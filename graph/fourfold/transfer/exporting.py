@@ -15,18 +15,22 @@ from fourfold.transfer.format import FORMAT, TRAVELLING_STATE, TombstoneLine
 Line = dict[str, JsonValue]
 
 
-def export(store: Store, project: str, scope: Scope | None = None) -> Iterator[Line]:
+def export(
+    store: Store, project: str, scope: Scope | None = None, *, counted: bool = False
+) -> Iterator[Line]:
     """Writers may carry on meanwhile: nothing in the export points to a note that it lacks.
 
-    With a scope, others' private notes are left out.
+    With a scope, others' private notes are left out. If `counted`, the header says how many.
     """
     state = {k: v for prefix in TRAVELLING_STATE for k, v in store.state(project, prefix).items()}
-    ids = store.ids(project)
+    ids = every_id = store.ids(project)
     if scope:
         every = (stamped.entry for page in pages(store, project, ids) for stamped in page)
         ids = [entry.id for entry in every if scope.admits(entry.owner)]
     unlinked = any(row.stage in ("embed", "link") for row in store.backlog(project, scope))
-    yield {"record": "header", "format": FORMAT, "unlinked": unlinked}
+    header: Line = {"record": "header", "format": FORMAT, "unlinked": unlinked}
+    withheld = len(every_id) - len(ids) if counted else 0
+    yield header | ({"withheld": withheld} if withheld else {})
     threads: dict[tuple[str | None, str], dict[str, int]] = {}
     known: set[str] = set()
     revisions: list[Revision] = []

@@ -16,7 +16,7 @@ from fourfold.model.vocabulary import DomainName
 FORMAT = 3
 
 #: The project's named values that travel. The embedding model's does not: vectors are made anew.
-TRAVELLING_STATE = ("bookmark ", "verdict ", "thresholds", "earlier thresholds")
+TRAVELLING_STATE = ("bookmark ", "verdict ", "thresholds", "earlier thresholds", "restricted:")
 
 
 class Header(Record):

@@ -1,5 +1,6 @@
 """Reading an export or a file of drafts, all of it, before anything is stored."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,14 @@ def read(file: Path) -> list[Admitted] | Export:
     if export and (gap := _incomplete(export)):
         raise InputError(f"{file}: {gap}; the export is damaged or cut short")
     return export or drafts
+
+
+def export_of(records: Iterator[dict[str, Any]]) -> Export:
+    """From the records that `exporting.export` yields."""
+    export = Export(Header.model_validate(next(records)))
+    for fields in records:
+        _add_record(export, fields)
+    return export
 
 
 def _add_record(export: Export, fields: dict[str, Any]) -> None:

@@ -44,20 +44,22 @@ def ui(
         return
 
     from fourfold_services.http.listening import serve_http
+    from fourfold_services.http.owner_keys import OwnerKeys
     from fourfold_services.keeper import Keeper
 
-    keeper = Keeper(workspace)
+    keeper, keys = Keeper(workspace), OwnerKeys()
 
     def ready(base: str) -> None:
-        announce(f"{base}/")
+        announce(f"{base}/#/?key={keys.printed}")
         terminal.notify("The page is served until you press Ctrl-C.")
         threading.Thread(target=_warm, args=(keeper,), daemon=True).start()
         if not no_browser:  # Some browsers do not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=(f"{base}/",), daemon=True).start()
+            url = f"{base}/#/?key={keys.launched}"
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    serve_http(keeper, ["all"], "127.0.0.1", port, cross_domain=True, ready=ready)
+    serve_http(keeper, ["all"], "127.0.0.1", port, cross_domain=True, ready=ready, owner=keys)
     os._exit(0)  # As `serve` does: a thread may still be inside the model.
 
 

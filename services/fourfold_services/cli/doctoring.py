@@ -58,11 +58,14 @@ def backup(
     from fourfold import InputError
     from fourfold.checkup import backups
     from fourfold_services.cli import terminal
+    from fourfold_services.store_files import keep_out_of_git
 
     if workspace.service:
         raise InputError("backup needs the store itself: run it where the service runs, or export")
     if restore and not file.is_file():
         raise InputError(f"{file}: no such file")
+    if not restore and not file.exists():
+        keep_out_of_git(file)
     with workspace.open(create=restore) as memory:
         contents = (backups.restore if restore else backups.back_up)(memory, file, only=only)
     projects = {name: notes for name, notes in contents.items() if not name.startswith(" ")}

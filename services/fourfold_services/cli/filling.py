@@ -36,9 +36,8 @@ def ingest(
     _must_exist(path or ())
     with workspace.open(create=True) as memory:
         report = read_in(memory, path or [workspace.root], workspace.settings)
-        report = report.model_copy(
-            update={"notices": [*report.notices, *after_bulk(workspace, memory)]}
-        )
+        notices = [*report.notices, *_finish(workspace, memory)]
+        report = report.model_copy(update={"notices": notices})
     if as_json:
         terminal.show_json([report.model_dump(mode="json")])
     else:
@@ -122,13 +121,20 @@ def import_(
         with terminal.progress() as progress:
             outcomes = importers.load(memory, file, workspace.author).model_dump(exclude={"ids"})
             notices = memory.catch_up(progress)
-        notices += after_bulk(workspace, memory)
+        notices += _finish(workspace, memory)
     if as_json:
         terminal.show_json([outcomes | {"notices": notices}])
     else:
         notes = count(sum(outcomes.values()), "note")
         terminal.show(f"{notes}: {tally(outcomes)}")
     terminal.notify(*notices)
+
+
+def _finish(workspace: "Workspace", memory: "Memory") -> list[str]:
+    """What follows a bulk write. Returns notices."""
+    from fourfold_services import vault
+
+    return [*vault.remove_withdrawn(memory, workspace), *after_bulk(workspace, memory)]
 
 
 def _must_exist(paths: Sequence[Path]) -> None:

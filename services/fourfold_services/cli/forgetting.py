@@ -116,18 +116,25 @@ def purge(
     workspace: "Workspace",
     notes: Annotated[list[str], Argument(help="Ids, refs or paths.")],
     dry_run: DryRun = False,
-    yes: Annotated[bool, Option("--yes", help="Do not ask first, even on a terminal.")] = False,
+    yes: Annotated[
+        bool, Option("--yes", help="Do not ask first. Needed without a terminal.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Erase notes for good, with every quote of them. There is no undo."""
-    from fourfold import NotFoundError
+    from fourfold import InputError, NotFoundError
     from fourfold_services.cli import forgetting_view, terminal
     from fourfold_services.hooks import cache
 
     names = [as_stored(workspace, name) for name in notes]
     with workspace.open() as memory:
-        if not (yes or dry_run) and sys.stdin.isatty():
+        if not (yes or dry_run):
             doomed = memory.purge(names, apply=False).erased
+            if not sys.stdin.isatty():
+                raise InputError(
+                    f"this would erase {count(len(doomed), 'note')} for good, and there is no "
+                    "terminal to ask on: pass --yes, or --dry-run to see what would go"
+                )
             with suppress(NotFoundError):  # An id that is not here has no title to show.
                 terminal.notify(*(f"{note.id} {note.name}" for note in memory.get(names)))
             confirm(f"Erase {count(len(doomed), 'note')} for good?", abort=True, err=True)

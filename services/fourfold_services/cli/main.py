@@ -24,6 +24,7 @@ from fourfold_services.cli import (
     starting,
     subjects,
     tokens,
+    trusting,
     upkeep,
     working,
 )
@@ -32,6 +33,7 @@ from fourfold_services.cli.options import command
 _COMMANDS: tuple[Callable[..., None], ...] = (
     starting.demo,
     starting.init,
+    trusting.trust,
     filling.ingest,
     asking.why,
     asking.search,

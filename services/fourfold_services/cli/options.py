@@ -15,6 +15,8 @@ Limit = Annotated[int, typer.Option(min=1, metavar="N", help="At most this many.
 
 DOMAINS = "requirements, code, architecture or infrastructure"
 
+_REPORT_TRUST_THEMSELVES = ("doctor", "init", "trust")
+
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
     """Turns a function whose first parameter is a workspace into a command with its flags."""
@@ -42,7 +44,12 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         from fourfold_services.workspace import Workspace
 
         try:
-            function(Workspace.find(root, store=store, project=project, model=model), **own)
+            workspace = Workspace.find(root, store=store, project=project, model=model)
+            if workspace.ignored and function.__name__ not in _REPORT_TRUST_THEMSELVES:
+                from fourfold_services.cli.terminal import notify
+
+                notify(workspace.trust_notice)
+            function(workspace, **own)
         except BrokenPipeError:
             raise
         except (FourfoldError, OSError, UnicodeEncodeError) as error:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _HOST = "127.0.0.1"
 _PORT = 8000
+#: Settings that keep callers out. Tokens are kept in the store.
+_GUARDS = ("store", "oidc_issuer", "oidc_audience", "oidc_write_scope")
 
 
 def serve(
@@ -52,6 +54,8 @@ def serve(
     name = one_of(SERVER_NAMES, "DOMAIN", domain or "all")
     if not http and (host or port is not None or allow_unauthenticated):
         raise InputError("--host, --port and --allow-unauthenticated go with --http")
+    if http and (guards := [name for name in workspace.ignored if name in _GUARDS]):
+        raise InputError(f"not serving: without {guards[0]}, the service could let anybody in")
     if allow_unauthenticated:
         allowed = workspace.settings.model_copy(update={"allow_unauthenticated": True})
         workspace = replace(workspace, settings=allowed)

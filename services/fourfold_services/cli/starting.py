@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from fourfold_services.clients.files import ConfigFile, EditedFile
     from fourfold_services.workspace import Workspace
 
+_CLEANED = (
+    "Git ignores the store, so `git clean -x` would delete it. The default store, and one outside "
+    "the checkout, are safe from that."
+)
+
 
 def init(
     workspace: "Workspace",
@@ -45,21 +50,27 @@ def init(
     named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
     clients = [CLIENTS[name] for name in named or in_use(workspace.root) or ["claude"]]
     workspace = _on_service(workspace, url) if url else workspace
+    llm = workspace.settings.llm
     files: list[EditedFile] = [
         register_service(workspace.root, one, workspace.store_name, apart=separate)
         if url and not command
-        else register(workspace.root, one, _words(command), apart=separate)
+        else register(workspace.root, one, _words(command), apart=separate, llm=llm)
         for one in clients
     ]
     for_claude = not named or "claude" in named
     hooked = install(workspace, _words(command), claude=for_claude) if hooks else Installation()
     files += [*hooked.files, *_settings_file(workspace)]
+    _refuse_cloned_links(workspace, [file.path for file in files])
     if not workspace.service:
         workspace.open(create=True).close()
     if hooks:
         Place(str(workspace.root)).prepare()
     changed = {_shown(file.path, workspace.root): file.save() for file in files}
+    if workspace.flags:
+        workspace.settings_file.allow(workspace.flags)
     notices = [*_doubts(workspace, command), *hooked.notices]
+    notices += dict.fromkeys(notice for file in files for notice in file.notices)
+    notices += filter(None, [workspace.trust_notice])
     if as_json:
         terminal.show_json(
             [{"store": workspace.store_name, "changed": changed, "notices": notices}]
@@ -101,6 +112,24 @@ def _on_service(workspace: "Workspace", url: str) -> "Workspace":
     return workspace.find(workspace.root, **workspace.flags, store=url)
 
 
+def _refuse_cloned_links(workspace: "Workspace", paths: list[Path]) -> None:
+    """A link that came with the clone must not choose a file outside it for `init` to write."""
+    from fourfold import InputError
+    from fourfold_services.store_files import is_tracked
+
+    root = workspace.root
+    for path in paths:
+        target = path.resolve()
+        if root not in path.parents or (root in target.parents and ".git" not in target.parts):
+            continue
+        links = [p for p in (path, *path.parents) if root in p.parents and p.is_symlink()]
+        if cloned := [link for link in links if is_tracked(root, link)]:
+            raise InputError(
+                f"{cloned[0]} is a link that came with the repository, and leads to {target}. "
+                "Nothing was changed; replace it with a file or folder and try again."
+            )
+
+
 def _shown(path: Path, root: Path) -> str:
     """Git's hooks can lie outside the checkout."""
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
@@ -123,7 +152,7 @@ def _settings_file(workspace: "Workspace") -> list["ConfigFile"]:
 
     if not workspace.flags:
         return []
-    file = ConfigFile(workspace.root / settings.FILE_NAME)
+    file = ConfigFile(workspace.settings_file.path)
     for name, flag in workspace.flags.items():
         value = str(flag)
         if value != settings.without_credentials(value):
@@ -133,7 +162,8 @@ def _settings_file(workspace: "Workspace") -> list["ConfigFile"]:
             )
         place = settings.expanded(value)
         if (name == "store" and not settings.is_url(value)) or (name == "model" and place.is_dir()):
-            value = workspace.from_root(str(place.absolute()))
+            in_root = file.path.parent == workspace.root  # Not in a worktree that has no file.
+            value = workspace.from_root(str(place.absolute())) if in_root else str(place.absolute())
         file.put([name], value)
     return [file]
 
@@ -145,6 +175,8 @@ def _doubts(workspace: "Workspace", command: str | None) -> list[str]:
         for name in ("store", "project", "model")
         if os.environ.get(variable := f"FOURFOLD_{name.upper()}") and name not in workspace.flags
     ]
+    if "store" in workspace.flags and workspace.root in Path(workspace.store_name).parents:
+        doubts += [_CLEANED] * bool(workspace.checkout)
     if not (command or workspace.service) and any(
         part.startswith("archive-v") for part in Path(sys.prefix).parts
     ):

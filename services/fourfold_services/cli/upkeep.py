@@ -38,19 +38,33 @@ def export(
     markdown: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write the shared notes as an Obsidian vault.")
     ] = None,
+    all_private: Annotated[
+        bool, Option("--all-private", help="Include other people's private notes too.")
+    ] = False,
     as_json: Annotated[
         bool, Option("--json", help="With --markdown, print what was done as JSON.")
     ] = False,
 ) -> None:
-    """Print the whole project as JSON Lines, which import restores."""
+    """Print the project as JSON Lines, which import restores."""
     from dataclasses import asdict
 
+    from fourfold import InputError
     from fourfold_services import vault
     from fourfold_services.cli import terminal
+    from fourfold_services.wording import count
 
+    if all_private and markdown:
+        raise InputError("a vault holds only shared notes: leave out --all-private")
     with workspace.open() as memory:
         if markdown is None:
-            terminal.show_json(memory.export())
+            records = memory.export(all_private=all_private)
+            terminal.show_json([header := next(records)])
+            terminal.show_json(records)
+            if isinstance(withheld := header.get("withheld"), int):
+                terminal.notify(
+                    f"Left out {count(withheld, 'private note')} of other people. "
+                    "To move the whole project, export it with --all-private."
+                )
             return
         done = vault.export(memory, markdown)
     if as_json:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from fourfold_services.clients.files import EditedFile
 
+_FENCED = re.compile(r"^ {0,3}(`{3,}|~{3,}).*?^ {0,3}\1[`~]*(?=[ \t\r]*$)", re.M | re.S)
+
 
 class TextFile(EditedFile):
     def __init__(self, path: Path, *, script: bool = False) -> None:
@@ -16,13 +18,16 @@ class TextFile(EditedFile):
         text = self._text or "#!/bin/sh\n" * self._script
         newline = "\r\n" if "\r\n" in text else "\n"
         block = f"{begin}\n{body}\n{end}".replace("\n", newline)
-        opening, closing = (
-            re.search(rf"^{re.escape(line)}(?=\s*$)", text, re.M) for line in (begin, end)
+        # A fenced example of the block is the user's text.
+        outside = text if self._script else _FENCED.sub(lambda m: " " * len(m[0]), text)
+        openings, closings = (
+            list(re.finditer(rf"^{re.escape(line)}(?=[ \t\r]*$)", outside, re.M))
+            for line in (begin, end)
         )
-        if opening and closing and opening.start() < closing.start():
-            self._text = text[: opening.start()] + block + text[closing.end() :]
-        elif opening or closing:
-            raise self._refusal(f"{begin} and {end} do not enclose a block")
+        if len(openings) == len(closings) == 1 and openings[0].start() < closings[0].start():
+            self._text = text[: openings[0].start()] + block + text[closings[0].end() :]
+        elif openings or closings:
+            raise self._refusal(f"{begin} and {end} do not enclose one block")
         elif self._script:
             first, _, rest = text.partition(newline) if text.startswith("#!") else ("", "", text)
             self._text = f"{first}{newline * bool(first)}{block}{newline}{rest}"

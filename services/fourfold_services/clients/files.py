@@ -17,6 +17,7 @@ class EditedFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.notices: list[str] = []
         try:
             self._saved = path.read_bytes().decode() if path.exists() else ""
         except OSError as error:

@@ -1,6 +1,5 @@
 """Installing the hooks: Claude Code's, git's, and a block in AGENTS.md for the other clients."""
 
-import os
 import re
 import shlex
 import shutil
@@ -10,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from fourfold import InputError
+from fourfold_services.clients import git_hooks
 from fourfold_services.clients.blocks import TextFile
 from fourfold_services.clients.files import ConfigFile, EditedFile
 from fourfold_services.clients.registration import installed_at
-from fourfold_services.sources.checkout import ask
 from fourfold_services.workspace import Workspace
 
 PROGRAM = "fourfold-hook"
@@ -29,7 +28,6 @@ _EVENTS: dict[str, dict[str, str]] = {
 #: A last resort: the hook gives up sooner by itself.
 _TIMEOUT_SECONDS = 10
 _OURS = re.compile(rf"(?<![\w-]){PROGRAM}(?![\w/-])")
-_SHELL = re.compile(rb"#!.*\b(?:ba|da|z|k|a)?sh\b")
 #: With `run`, these find a program in the project's own environment.
 _RUNNERS = ("uv", "poetry", "pdm", "pipenv", "pixi", "hatch")
 
@@ -80,14 +78,17 @@ def examine(workspace: Workspace) -> tuple[list[str], list[str]]:
         installed.append("Claude Code")
     if not all(_starts(hook) for _, hook in ours):
         faults.append(f"{_CLAUDE_FILE} names a {PROGRAM} that is gone")
-    hooks = _git_hooks(workspace)
-    if hooks and (script := hooks / "post-commit").is_file():
+    folder = git_hooks.folder_of(workspace.checkout) if workspace.checkout else None
+    scripts = [folder / name for name in git_hooks.NAMES] if folder else []
+    for script in filter(Path.is_file, scripts):
         lines = list(filter(_OURS.search, script.read_text(errors="replace").splitlines()))
-        installed += ["git"] * bool(lines)
+        installed += ["git"] * bool(lines and "git" not in installed)
         if not all(_starts({"command": line.lstrip("( ")}) for line in lines):
             faults.append(f"{script} names a {PROGRAM} that is gone")
-        elif lines and not os.access(script, os.X_OK) and hooks.name != ".husky":
+        elif lines and not git_hooks.can_run(script):
             faults.append(f"{script} is not executable; make it so, or remove it")
+    if folder and "git" in installed and not (folder / "post-merge").exists():
+        faults.append("git has no post-merge hook, so pulled commits are not ingested")
     return installed, faults
 
 
@@ -112,47 +113,17 @@ def _for_claude(root: Path, program: Sequence[str], *, replace: bool) -> ConfigF
     return file
 
 
-def _git_hooks(workspace: Workspace) -> Path | None:
-    # Git's answer honours core.hooksPath, and is the same for all worktrees.
-    folder = workspace.checkout and ask(workspace.root, "rev-parse", "--git-path", "hooks")
-    if not folder:
-        return None
-    hooks = Path(os.path.normpath(workspace.root / folder))
-    # Husky writes its own folder anew, and calls the hooks above it.
-    return hooks.parent if hooks.parts[-2:] == (".husky", "_") else hooks
-
-
 def _for_git(workspace: Workspace, given: Sequence[str], done: Installation) -> None:
-    if not (hooks := _git_hooks(workspace)):
-        done.notices.append("This is no git repository, so it gets no post-commit hook.")
+    checkout = workspace.checkout
+    if not checkout or not (folder := git_hooks.folder_of(checkout)):
+        done.notices.append("This is no git repository, so it gets no git hooks.")
         return
     run = f"{shlex.join(given or _own())} post-commit </dev/null >/dev/null 2>&1"
     # A launcher takes its time, which a commit should not wait for.
     line = f"({run} &)" if len(given) > 1 else f"{run} || true"
-    if obstacle := _obstacle(hooks / "post-commit"):
-        done.notices.append(f"{obstacle}. To ingest after each commit, have git run: {line}")
-        return
-    file = TextFile(hooks / "post-commit", script=True)
-    file.put_block("# fourfold:begin", line, "# fourfold:end")
-    done.files.append(file)
-
-
-def _obstacle(hook: Path) -> str | None:
-    if hook.parent.exists() and not hook.parent.is_dir():
-        return f"Git's hooks are switched off (core.hooksPath is {hook.parent})"
-    if not hook.exists():
-        return None
-    with hook.open("rb") as stream:
-        first = stream.readline(200)
-    if hook.is_symlink():
-        cause = "is a link, perhaps to a script that other hooks share"
-    elif not os.access(hook, os.X_OK) and hook.parent.name != ".husky":
-        cause = "is switched off (not executable)"
-    elif b"\0" in first or (first.startswith(b"#!") and not _SHELL.match(first)):
-        cause = "is no shell script"
-    else:
-        return None
-    return f"{hook} {cause}, and was left as it is"
+    files, notices = git_hooks.install(checkout, folder, line)
+    done.files += files
+    done.notices += notices
 
 
 def _beside(command: Sequence[str]) -> list[str]:

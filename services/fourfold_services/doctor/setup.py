@@ -41,6 +41,8 @@ def _settings(workspace: Workspace) -> Iterator[Check]:
             for near in get_close_matches(variable.removeprefix(PREFIX), names, 1, _ALIKE):
                 says = f"{variable} is no setting: is {PREFIX}{near} meant?"
                 yield Check(name="settings", state="warning", says=says)
+    if notice := workspace.trust_notice:
+        yield Check(name="settings", state="warning", says=notice)
     if workspace.llm and not find_spec("litellm"):
         says = "llm is set, and needs `pip install 'fourfold[llm]'`"
         yield Check(name="settings", state="problem", says=says)

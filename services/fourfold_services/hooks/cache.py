@@ -5,7 +5,6 @@ import time
 
 from fourfold_services.hooks import spool
 from fourfold_services.hooks.places import (
-    FOLDERS,
     Place,
     load,
     mark,
@@ -53,10 +52,10 @@ def clear(root: str | os.PathLike[str]) -> None:
 
     A prompt that was waiting is still captured, from its transcript.
     """
-    home = os.path.dirname(Place(os.fspath(root)).folder)
+    home, stem = os.path.split(Place(os.fspath(root)).stem)
     for name in os.listdir(home) if os.path.isdir(home) else ():
         folder = os.path.join(home, name)
-        ours = name.startswith(FOLDERS) and os.path.isdir(folder) and not os.path.islink(folder)
+        ours = name.startswith(stem) and os.path.isdir(folder) and not os.path.islink(folder)
         if ours and os.access(folder, os.R_OK | os.W_OK):
             for file in os.listdir(folder):
                 if not file.endswith(_TEXTLESS):

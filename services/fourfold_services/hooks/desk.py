@@ -13,6 +13,7 @@ from fourfold import FourfoldError
 from fourfold.domains import DOMAINS
 from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.model.times import moment
+from fourfold_services import trust, user_files
 from fourfold_services.hooks import cache, packs, places, spool
 from fourfold_services.hooks.keeping import Keeping
 from fourfold_services.hooks.packs import Answer
@@ -102,7 +103,7 @@ class Desk:
         before = cache.settled(files) if _can_be_kept(workspace) else None
         thread = request["thread"] or workspace.thread
         with workspace.open() as memory:
-            answer = packs.at_start(memory, thread)
+            answer = packs.at_start(memory, thread, untrusted=bool(workspace.ignored))
         if before and thread == request["thread"]:
             cache.keep(place, thread, answer, files, before)
         return answer
@@ -129,20 +130,27 @@ class Desk:
     def _where(self, request: Request) -> tuple[Place, Workspace]:
         place = Place(request["root"]) if Path(request["root"]).is_dir() else self._place
         root = place.root if Path(place.root).is_dir() else place.main
-        return place, _workspace(root, request["now"], str(places.stamps(place.configuration())))
+        return place, _workspace(root, request["now"], str(places.stamps(_configuration(place))))
 
 
 @lru_cache(maxsize=8)
-def _workspace(root: str, now: str | None, _configuration: str) -> Workspace:
+def _workspace(root: str, now: str | None, _stamps: str) -> Workspace:
     """Finding it runs git, which takes longer than a lookup."""
     found = Workspace.find(Path(root), model=NO_MODEL)
     clock = {"now": moment(now) if now else None}
     return replace(found, settings=found.settings.model_copy(update=clock))
 
 
+def _configuration(place: Place) -> list[str]:
+    """The files that say which memory this is, and who is looking."""
+    repository = Path(place.shared if Path(place.shared).is_dir() else place.root)
+    return [*place.configuration(), str(trust.record_of(repository))]
+
+
 def _sources(place: Place, workspace: Workspace) -> list[str]:
-    store = workspace.store_name
-    return [store, f"{os.path.realpath(store)}-wal", *place.configuration()]
+    stores = (workspace.store_name, str(user_files.personal_store()))
+    logs = (f"{os.path.realpath(store)}-wal" for store in stores)
+    return [*stores, *logs, *_configuration(place)]
 
 
 def _can_be_kept(workspace: Workspace) -> bool:

@@ -95,7 +95,7 @@ def _hand_over(place: Place, event: Event, request: Event) -> None:
 
 def _after_commit(place: Place) -> None:
     # One folder of git hooks can serve many repositories, and not all of them use Fourfold.
-    if any(os.path.exists(os.path.join(place.main, n)) for n in (places.HOME, "fourfold.toml")):
+    if place.is_used():
         place.prepare()
         places.save(place.file(f"{places.mark(place.root)}.due"), {})
         calling.detach("fourfold_services.hooks.ingesting", place.root)
@@ -120,7 +120,7 @@ def _place(event: Event, file: str | None) -> Place:
     cwd = _text(event, "cwd") or "."
     project = Place(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
     here = Place(os.path.dirname(file) if file else cwd)
-    return here if here.main == project.main else project
+    return here if here.folder == project.folder else project
 
 
 def _file(event: Event) -> str | None:

@@ -12,11 +12,12 @@ _START_TOKENS = 1_500
 _FILE_TOKENS = 1_200
 #: So that no one note, with its caveats, is too long to be shown before an edit.
 _LONGEST_FOR_FILE = 800
+_UNTRUSTED = "Part of fourfold.toml is ignored until the user has read it and run `fourfold trust`."
 
 
-def at_start(memory: Memory, thread: str | None) -> Answer:
+def at_start(memory: Memory, thread: str | None, *, untrusted: bool = False) -> Answer:
     pack = memory.context("", budget=_START_TOKENS, thread=thread)
-    return _answer("", [*_lines(pack.text), *_awaiting(memory)])
+    return _answer("", [*_lines(pack.text), *_awaiting(memory), *[_UNTRUSTED] * untrusted])
 
 
 def for_file(memory: Memory, path: str, thread: str | None) -> Answer:

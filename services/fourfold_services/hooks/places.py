@@ -11,8 +11,7 @@ TYPE_CHECKING = False  # Nor is typing free.
 if TYPE_CHECKING:
     from typing import Any
 
-HOME = ".fourfold"
-FOLDERS = "hooks-"
+_PLAIN_FOLDER = ".fourfold"
 _BRANCH = "ref: refs/heads/"
 
 
@@ -30,8 +29,16 @@ class Place:
         linked = common and os.path.basename(self.shared) == ".git"
         self.main = os.path.dirname(self.shared) if linked else self.root
         """A worktree can be gone before what was said in it is stored."""
-        user = os.getuid() if hasattr(os, "getuid") else mark(os.path.expanduser("~"))
-        self.folder = os.path.join(self.main, HOME, f"{FOLDERS}{user}")
+        self.user = os.getuid() if hasattr(os, "getuid") else mark(os.path.expanduser("~"))
+        # In git's directory, no clone can bring files into it and `git clean` takes none away.
+        self._in_git = os.path.isdir(self.shared)
+        self.stem = (
+            os.path.join(self.shared, "fourfold-hooks-")
+            if self._in_git
+            else os.path.join(self.main, _PLAIN_FOLDER, "hooks-")
+        )
+        """What the path of each user's folder begins with."""
+        self.folder = f"{self.stem}{self.user}"
 
     def file(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -41,14 +48,19 @@ class Place:
         if not os.path.isdir(self.folder):
             if not os.path.isdir(home := os.path.dirname(self.folder)):
                 os.stat(self.main)  # A repository that is gone is not made again.
-                os.makedirs(home, exist_ok=True)
-            if not os.path.exists(ignored := os.path.join(home, ".gitignore")):
+                os.makedirs(home, 0o700, exist_ok=True)
+            if not self._in_git and not os.path.exists(ignored := f"{home}/.gitignore"):
                 with open(ignored, "w") as stream:
                     stream.write("*\n")
             os.makedirs(self.folder, 0o700, exist_ok=True)
         foreign = hasattr(os, "getuid") and os.lstat(self.folder).st_uid != os.getuid()
         if foreign or os.path.islink(self.folder):
             raise PermissionError(f"{self.folder} is not this user's own folder: remove it")
+
+    def is_used(self) -> bool:
+        """Whether Fourfold was ever set up or run in this repository."""
+        signs = (self.folder, f"{self.shared}/fourfold", f"{self.main}/{_PLAIN_FOLDER}")
+        return any(map(os.path.exists, (*signs, f"{self.main}/fourfold.toml")))
 
     def branch(self) -> str | None:
         """None also where only git can tell, as with reftables."""

@@ -19,6 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from fourfold import FourfoldError, InputError, Memory, NotFoundError
 from fourfold.errors import AccessError
 from fourfold.hosting import Host
+from fourfold_services import vault
 from fourfold_services.http.callers import STATE, UnknownCallerError, caller
 from fourfold_services.http.gate import Gate, Identifying
 from fourfold_services.http.hosts import KnownHosts
@@ -39,6 +40,7 @@ _HEALTH_SECONDS = 4
 #: The largest note, with every character escaped. The SDK's own limit would refuse that.
 MAX_MCP_BODY = 16 * 2**20
 _DELIVERY_SECONDS = 0.5
+_VAULT_SECONDS = 5
 #: For what was stored and is not yet linked. Whatever is left then waits in the store.
 _FINISHING_SECONDS = 5
 _STATUSES = ((UnknownCallerError, 401), (AccessError, 403), (NotFoundError, 404), (InputError, 400))
@@ -65,12 +67,13 @@ def build_app(
     }
     whole = "all" in names
     deliveries = Chore("deliveries", partial(work, settings=settings), _DELIVERY_SECONDS, True)
+    withdrawals = Chore("vault", partial(_clear_vault, keeper), _VAULT_SECONDS, True)
     keeper.catching_up.at_exit = True
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
-            chores = [deliveries] if whole else []
+            chores = [deliveries, withdrawals] if whole else []
             stack.enter_context(keeper.running(chores, _projects, _FINISHING_SECONDS))
             for transport in transports.values():
                 await stack.enter_async_context(transport.run())
@@ -112,6 +115,11 @@ class _ForCallers:
 def _projects(memory: Memory) -> list[Memory]:
     """The server's own, and those that its tokens are bound to."""
     return Host(memory).projects()
+
+
+def _clear_vault(keeper: Keeper, _: Memory) -> list[str]:
+    """The vault shows the server's own project only."""
+    return vault.remove_withdrawn(keeper.memory(), keeper.workspace)
 
 
 def _metadata_routes(provider: Provider, names: Sequence[ServerName]) -> list[Route]:

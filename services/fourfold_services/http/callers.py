@@ -17,9 +17,9 @@ class UnknownCallerError(FourfoldError):
 
 
 class Caller(Keeper):
-    """With no grant, it is the server's own user, on a server that asks for no token."""
+    """The holder of a grant, or the server's own user. Anyone else is anonymous."""
 
-    def __init__(self, keeper: Keeper, grant: Grant | None) -> None:
+    def __init__(self, keeper: Keeper, grant: Grant | None, *, owner: bool = False) -> None:
         workspace = keeper.workspace
         if grant:
             own = {"author": grant.name, "project": grant.project}
@@ -32,7 +32,7 @@ class Caller(Keeper):
             )
         super().__init__(workspace)
         self.catching_up = keeper.catching_up
-        self.grant, self._keeper = grant, keeper
+        self.grant, self._keeper, self._owner = grant, keeper, owner
 
     @property
     def partial(self) -> bool:
@@ -46,7 +46,9 @@ class Caller(Keeper):
         """`repo` is the repository that the caller works in, if not the server's."""
         host = Host(self._keeper.memory(create=create))
         repo = repo or self.workspace.repo
-        return host.guest(self.grant, repo) if self.grant else host.own(repo)
+        if self.grant:
+            return host.guest(self.grant, repo)
+        return host.own(repo) if self._owner else host.anonymous(repo)
 
 
 def caller(request: HTTPConnection) -> Caller:

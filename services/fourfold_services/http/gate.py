@@ -10,6 +10,7 @@ from fourfold import FourfoldError, InputError
 from fourfold.hosting import Grant, Host
 from fourfold_services.http.callers import STATE, Caller, UnknownCallerError
 from fourfold_services.http.oidc import Provider
+from fourfold_services.http.owner_keys import OwnerKeys
 from fourfold_services.keeper import Keeper
 from fourfold_services.workspace import NoStoreError
 
@@ -17,8 +18,8 @@ from fourfold_services.workspace import NoStoreError
 class Gate:
     """Open until the store's first token is made. It never opens again."""
 
-    def __init__(self, keeper: Keeper) -> None:
-        self._keeper = keeper
+    def __init__(self, keeper: Keeper, owner: OwnerKeys | None = None) -> None:
+        self._keeper, self._owner = keeper, owner
         self.provider = Provider.of(keeper.workspace.settings)
         self._shut = self.provider is not None
 
@@ -34,6 +35,8 @@ class Gate:
         """It blocks. A token is looked up every time, so that revoking it takes effect at once."""
         scheme, _, token = authorization.strip().partition(" ")
         token = token.strip() if scheme.lower() == "bearer" else ""
+        if token and self._owner and self._owner.admits(token):
+            return Caller(self._keeper, None, owner=True)
         if token and (grant := self._verify(token)):
             return Caller(self._keeper, grant)
         if not self._is_shut():

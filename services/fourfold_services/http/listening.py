@@ -12,6 +12,7 @@ import uvicorn
 from fourfold import InputError
 from fourfold_services.http.app import build_app
 from fourfold_services.http.gate import Gate
+from fourfold_services.http.owner_keys import OwnerKeys
 from fourfold_services.keeper import Keeper
 from fourfold_services.mcp.server import ServerName
 
@@ -27,6 +28,7 @@ def serve_http(
     *,
     cross_domain: bool,
     ready: Callable[[str], None] | None = None,
+    owner: OwnerKeys | None = None,
 ) -> None:
     """`ready` is given the server's URL once connections will be answered."""
     if keeper.workspace.service:
@@ -36,7 +38,7 @@ def serve_http(
         )
     family, place = _resolve(host, port)
     exposed = not ipaddress.ip_address(place[0]).is_loopback
-    gate = Gate(keeper)
+    gate = Gate(keeper, owner)
     if exposed and not keeper.workspace.settings.allow_unauthenticated:
         gate.insist(host)
     listener = _listen(family, place, host)

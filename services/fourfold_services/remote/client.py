@@ -93,7 +93,9 @@ class _Remote:
         recorded: Recorded = self._ask("load", arguments, TypeAdapter(Recorded))
         return recorded
 
-    def export(self) -> Iterator[dict[str, JsonValue]]:
+    def export(self, *, all_private: bool = False) -> Iterator[dict[str, JsonValue]]:
+        if all_private:
+            raise InputError("--all-private needs the store itself: run it where the service runs")
         with self._posting("export", {}) as reply:
             yield from map(json.loads, reply.iter_lines())
 

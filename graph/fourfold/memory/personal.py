@@ -1,0 +1,62 @@
+"""The store of a person's own notes, which is read beside the store of any repository."""
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from fourfold.model.replies import Answer
+from fourfold.model.times import Clock
+from fourfold.stores.interface import Store
+from fourfold.stores.opening import open_store
+from fourfold.upgrades.running import upgrade_store
+
+#: With an author, the name of their personal project.
+PERSONAL = "~"
+#: One place in this many may go to a personal note, when the project could fill them all.
+_SHARE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class PersonalNotes:
+    file: Path
+    any_author: bool = False
+    """The file's notes are the viewer's under whatever name they were written. One person often
+    has a different git address in each repository."""
+
+
+class PersonalStore:
+    """Opened when it is first needed, and made only when a note is written to it."""
+
+    def __init__(self, notes: PersonalNotes, clock: Clock) -> None:
+        self._notes, self._clock = notes, clock
+        self._lock = threading.Lock()
+        self._store: Store | None = None
+
+    def open(self) -> Store:
+        with self._lock:
+            if self._store is None:
+                self._store = open_store(self._notes.file)
+                upgrade_store(self._store, self._clock)
+            return self._store
+
+    def authors(self, viewer: str) -> list[str]:
+        """The names under which it holds notes of this viewer."""
+        if self._store is None and not self._notes.file.exists():
+            return []
+        store = self.open()
+        projects = store.projects() if self._notes.any_author else [PERSONAL + viewer]
+        return [
+            project.removeprefix(PERSONAL)
+            for project in projects
+            if project.startswith(PERSONAL) and store.ids(project, "", 1)
+        ]
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+
+
+def with_personal(answer: Answer, personal: Answer, limit: int) -> Answer:
+    """Two projects' scores do not compare, so the personal one gets the last places."""
+    own = personal.notes[: max(limit - len(answer.notes), limit // _SHARE)]
+    return answer.but(notes=answer.notes[: limit - len(own)] + own)
