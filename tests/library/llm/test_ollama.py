@@ -35,8 +35,17 @@ def test_the_schema_reaches_it_and_its_reply_is_used(memory, provider):
     assert memory.refine() == []
     (chat,) = [request for request in provider.requests if "messages" in request]
     assert chat["format"]["required"] == ["n1"]
+    assert chat["think"] is False
     assert "appointment" in memory.get([need])[0].keywords
     assert memory.status().llm.tokens == 340
+
+
+def test_a_model_that_cannot_stop_thinking_is_asked_for_the_least(memory, open_file, provider):
+    provider.always = as_ollama(provider, "stop")
+    thinker = open_file(llm=LLM("ollama_chat/gpt-oss:20b", provider.url.removesuffix("/v1")))
+    add(thinker, NEED)
+    assert thinker.refine() == []
+    assert [request["think"] for request in provider.requests if "messages" in request] == ["low"]
 
 
 def test_a_reply_that_it_cut_off_is_a_fault(memory, provider):

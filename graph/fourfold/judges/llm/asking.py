@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 from pydantic import JsonValue
 
@@ -10,11 +11,13 @@ from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.ledger import Ledger
 from fourfold.judges.llm.options import LLM
 
-_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+#: The opening tag may be part of the model's template, and so not of its reply.
+_THOUGHTS = re.compile(r"\A(?!\s*[{`]).*?</think>", re.DOTALL)
 
 
 def ask(client: Client, ledger: Ledger, options: LLM, request: Request) -> dict[str, JsonValue]:
     structured = options.model not in ledger.read().unstructured
+    request = replace(request, reasoning=ledger.reasons(options.model))
     try:
         reply = _paid(client, ledger, options, request, structured)
     except Fault as fault:
@@ -22,7 +25,16 @@ def ask(client: Client, ledger: Ledger, options: LLM, request: Request) -> dict[
             raise
         # The instructions describe the reply too, and many models keep to that unaided.
         ledger.do_without_schema(options.model, fault)
-        reply = _paid(client, ledger, options, request, False)
+        reply = _paid(client, ledger, options, request, structured := False)
+    roomy = replace(request, reasoning=True)
+    if (
+        reply.finish == "length"
+        and reply.reasoned
+        and client.ceiling(roomy) != client.ceiling(request)
+    ):
+        # Not every call gets this room: a server with a short context refuses to promise it.
+        ledger.allow_for_reasoning(options.model)
+        reply = _paid(client, ledger, options, roomy, structured)
     if reply.finish == "length":
         raise Fault("cut off", f"the reply ended unfinished, after {reply.tokens.output:,} tokens")
     if reply.finish == "content_filter":

@@ -39,6 +39,8 @@ class Request:
     schema: dict[str, JsonValue]
     reply_tokens: int
     """What a complete reply is expected to take."""
+    reasoning: bool = False
+    """The model has been seen to reason first, although litellm's table does not say so."""
 
     @property
     def likely(self) -> Tokens:
@@ -51,6 +53,7 @@ class Reply:
     text: str
     finish: str
     tokens: Tokens
+    reasoned: bool
 
 
 class Client:
@@ -72,7 +75,8 @@ class Client:
         """The most that a request should take."""
         size = len((request.instructions + request.data + json.dumps(request.schema)).encode())
         output = _VERBOSITY * request.reply_tokens
-        output += _REASONING_TOKENS if self._facts.get("supports_reasoning") else 0
+        if request.reasoning or self._facts.get("supports_reasoning"):
+            output += _REASONING_TOKENS
         allowed = self._facts.get("max_output_tokens") or output
         return Tokens(size // _BYTES_PER_TOKEN["at most"], min(output, allowed))
 
@@ -98,6 +102,7 @@ class Client:
                 # A retry down there would be neither counted nor covered by the lease.
                 max_retries=0,
                 **(shape if structured else {}),
+                **_least_thinking(options.model),
             )
             choice, usage = response.choices[0], getattr(response, "usage", None)
             text = choice.message.content or ""
@@ -108,7 +113,11 @@ class Client:
             getattr(usage, "prompt_tokens", 0) or request.likely.input,
             getattr(usage, "completion_tokens", 0) or len(text) // _BYTES_PER_TOKEN["likely"],
         )
-        return Reply(text, choice.finish_reason, tokens)
+        # Some servers return the thoughts apart, some within the text, and some only count them.
+        thoughts = getattr(choice.message, "reasoning_content", None)
+        counted = getattr(getattr(usage, "completion_tokens_details", None), "reasoning_tokens", 0)
+        reasoned = bool(thoughts or counted) or "think>" in text or "{" not in text
+        return Reply(text, choice.finish_reason, tokens, reasoned)
 
     def _fault(self, error: Exception, structured: bool) -> Fault:
         litellm, said = self._litellm, str(error)
@@ -132,6 +141,15 @@ class Client:
         elif status in (400, 413, 422):
             kind = "bad request"
         return Fault(kind, detail)
+
+
+def _least_thinking(model: str) -> dict[str, str]:
+    """Ollama lets a model think unless told not to, which on one's own machine takes minutes."""
+    provider, _, name = model.partition("/")
+    if provider not in ("ollama", "ollama_chat"):
+        return {}
+    # This family takes a level, and cannot be switched off.
+    return {"reasoning_effort": "low" if name.startswith("gpt-oss") else "none"}
 
 
 def _retry_after(error: Exception) -> float | None:

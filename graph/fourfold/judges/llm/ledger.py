@@ -12,6 +12,7 @@ from fourfold.model.times import Clock
 from fourfold.stores.interface import Change, Store
 from fourfold.writing.retrying import until_fresh
 
+_REASONING = "llm reasons "
 _KEY = "llm usage"
 #: One bad reply is chance. This many in a row mean a model that cannot do the work.
 _BAD_REPLIES = 3
@@ -83,6 +84,13 @@ class Ledger:
             return usage.but(unstructured=models, faults=faults, last_fault=str(fault))
 
         self._update(note)
+
+    def reasons(self, model: str) -> bool:
+        """Whether this model has been seen to spend its output on reasoning."""
+        return _REASONING + model in self._store.state(self._project, _REASONING)
+
+    def allow_for_reasoning(self, model: str) -> None:
+        self._store.commit(self._project, Change(state={_REASONING + model: "yes"}))
 
     def offer_schemas_again(self) -> None:
         self._update(lambda usage: usage.but(unstructured=()))
