@@ -6,7 +6,7 @@ inputs:
     description: The diff to check. By default, that of the pull request.
     default: ""
   store:
-    description: The URL of the team's service. Without it, the store is built from git.
+    description: The URL of the team's service. Without it or its token, the store is built from git.
     default: ""
   token:
     description: A token for that service. A read-only one is enough.
@@ -34,7 +34,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -61,8 +61,16 @@ runs:
         fourfold="$RUNNER_TEMP/fourfold/bin/fourfold"
         report="$RUNNER_TEMP/fourfold-check"
         range="${RANGE:-${BASE:+$BASE...$HEAD}}"
+        # Runs for a fork or for Dependabot get the address, which is a variable, and no secrets.
+        if [[ "$STORE" == http*://* && -z "$FOURFOLD_TOKEN" ]]; then
+          note="This run has no token for the team's service, so it checks against what git holds."
+          echo "::notice title=Fourfold::$note"
+          printf '%s\n\n' "$note" >> "$GITHUB_STEP_SUMMARY"
+          STORE=""
+        fi
         # Always set, so that a pull request's fourfold.toml cannot send the token elsewhere.
         export FOURFOLD_STORE="${STORE:-$RUNNER_TEMP/fourfold.db}" FOURFOLD_LLM=none
+        unset FOURFOLD_TRUST
         if [ -z "$STORE" ]; then
           "$fourfold" ingest . > /dev/null
           "$fourfold" sync --no-push
@@ -75,8 +83,11 @@ runs:
         printf '%s\n' "markdown=$report.md" "sarif=$report.sarif" "status=$status" >> "$GITHUB_OUTPUT"
 
     - id: comment
-      # A fork's token cannot write, and the summary has the same report.
-      if: inputs.comment == 'true' && github.event.pull_request.head.repo.full_name == github.repository
+      # Their tokens cannot write, and the summary has the same report.
+      if: >-
+        inputs.comment == 'true'
+        && github.event.pull_request.head.repo.full_name == github.repository
+        && github.actor != 'dependabot[bot]'
       shell: bash
       env:
         GH_TOKEN: ${{ inputs.github-token }}

@@ -7,12 +7,13 @@ permissions:
   contents: read
   pull-requests: write # for the comment
   security-events: write # for the SARIF upload
+  actions: read # for that upload, in a private repository
 
 jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
       - id: fourfold
@@ -22,7 +23,13 @@ jobs:
           token: ${{ secrets.FOURFOLD_TOKEN }}
           fail-on: conflict,stale_code
           comment: true
-      - if: ${{ !cancelled() && steps.fourfold.outputs.sarif }}
-        uses: github/codeql-action/upload-sarif@v3
+      # A private repository has to pay for code scanning. If yours has it, set the variable
+      # FOURFOLD_SARIF to true. Runs for a fork or for Dependabot have a token that only reads.
+      - if: >-
+          !cancelled() && steps.fourfold.outputs.sarif
+          && (!github.event.repository.private || vars.FOURFOLD_SARIF == 'true')
+          && github.event.pull_request.head.repo.full_name == github.repository
+          && github.actor != 'dependabot[bot]'
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: ${{ steps.fourfold.outputs.sarif }}

@@ -64,3 +64,33 @@ def test_the_action_reports_and_takes_its_inputs_as_text(shop, tmp_path):
 
         odd = bash(STEPS["check"]["run"], **given, RANGE='"; touch made; $(touch made)')
     assert (odd.returncode, Path("made").exists()) == (1, False)
+
+
+@pytest.mark.parametrize("forge", ["github", "gitlab"])
+def test_a_run_that_gets_no_secrets_checks_against_git(shop, tmp_path, forge):
+    base, head = shop.git("rev-parse", "main"), shop.commit("Subtract", EDITED)
+    shop.git("init", "--quiet", "--bare", str(tmp_path / "remote.git"))
+    shop.git("config", "remote.origin.url", str(tmp_path / "remote.git"))
+    (tmp_path / "fourfold" / "bin").mkdir(parents=True)
+    (tmp_path / "fourfold" / "bin" / "fourfold").symlink_to(PROGRAM)
+    address = "https://memory.example.invalid"
+    given = {"FOURFOLD_TOKEN": "", "FOURFOLD_MODEL": "none", "FAIL_ON": "none"}
+    if forge == "github":
+        script, report = STEPS["check"]["run"], tmp_path / "GITHUB_STEP_SUMMARY"
+        given |= {name: str(tmp_path / name) for name in ("GITHUB_OUTPUT", report.name)}
+        given |= {"RUNNER_TEMP": str(tmp_path), "STORE": address, "RANGE": f"{base}...{head}"}
+    else:
+        job = yaml.safe_load((CHECKOUT / "examples/ci/gitlab-ci.yml").read_text())["fourfold"]
+        script, report = "\n".join(job["script"]), Path("fourfold.md")
+        given |= {"FOURFOLD_STORE": address, "CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
+        given |= {"PATH": f"{tmp_path}/fourfold/bin:{os.environ['PATH']}", "TMPDIR": str(tmp_path)}
+    done = bash(script, **given)
+    assert done.returncode == 0, done.stderr
+    assert "no token" in done.stdout and MARKER in report.read_text()
+
+
+def test_sarif_is_uploaded_only_where_that_is_allowed():
+    example = yaml.safe_load((CHECKOUT / "examples/ci/github.yml").read_text())
+    upload = example["jobs"]["check"]["steps"][-1]
+    assert (upload["uses"][-3:], example["permissions"]["actions"]) == ("@v4", "read")
+    assert all(sign in upload["if"] for sign in ("repository.private", "head.repo", "dependabot"))
