@@ -2,7 +2,7 @@ import json
 
 from fourfold import Draft
 from fourfold_services.ingest import ingest
-from fourfold_services.sources.requirements import jira
+from fourfold_services.sources.requirements import jira, tickets
 from fourfold_services.sources.settings import SourceSettings
 from tests.ingest.exports import records
 from tests.sources.reading import record
@@ -82,7 +82,9 @@ def test_a_ticket_outlives_its_dump_and_is_the_note_that_a_webhook_writes(memory
         shop.commit("Export", {"jira.json": text})
         ingest(memory, [shop.root])
     assert [n["status"] for n in requirements(memory).values()] == ["active", "active"]
-    sent = jira.issue_drafts({"key": "SHOP-1", "fields": {"summary": "Carts"}}, {})
+    sent = tickets.drafts_of(
+        jira.ticket_of({"key": "SHOP-1", "fields": {"summary": "Carts"}}), (), {}
+    )
     assert memory.record(sent).ids == [memory.get(["SHOP-1"])[0].id]
     assert len(requirements(memory)) == 2
 

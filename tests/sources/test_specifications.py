@@ -133,3 +133,26 @@ def test_doorstop_and_strictdoc_items_cite_their_parents():
     text += "Carts last.\n[REQUIREMENT]\n<<<\nRELATIONS:\n- TYPE: Parent\n  VALUE: S-1\n"
     strict = draft(text, "shop.sdoc")
     assert (strict.ref, strict.citations[0].target) == ("S-2", "S-1")
+
+
+@pytest.mark.parametrize("active", ["true", "false"])
+@pytest.mark.parametrize("header", ["", "Decision record template"])
+def test_a_doorstop_item_is_the_same_in_markdown_and_yaml(active, header):
+    fields, text = f"active: {active}\nlinks:\n- SYS001: null\nnormative: true\n", "Weigh parcels."
+    page = f"---\n{fields}---\n\n{header and f'# {header}'}\n\n{text}\n"
+    (item,) = reading(page, "reqs/REQ001.md").drafts
+    assert [item] == reading(f"{fields}header: {header}\ntext: {text}\n", "reqs/REQ001.yml").drafts
+    assert (item.ref, item.status == "dropped") == ("REQ001", active == "false")
+    assert not reading(page.replace("normative: true", "normative: false"), "reqs/R1.md").drafts
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "## FR-1 Carts\n\nStatus: Binned\n",
+        "| ID | Requirement | Status |\n|-|-|-|\n| R1 | Carts | Binned |",
+    ],
+)
+def test_a_status_that_is_not_known_is_reported(body):
+    (doubt,) = reading(f"# Requirements\n\n{body}", "requirements.md").doubts
+    assert "'Binned'" in doubt

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fourfold import InputError
 from fourfold.writing.admission import admit
 from fourfold_services.settings import load
-from fourfold_services.sources.requirements import github, jira
+from fourfold_services.sources.requirements import github, jira, tickets
 from tests.sources.reading import draft, reading
 
 WIKI = (
@@ -34,6 +34,14 @@ def jira_issue(**fields):
         "updated": "2025-03-04T13:00:00.000+0000",
     }
     return {"key": "SHOP-7", "fields": usual | fields}
+
+
+def jira_drafts(issue, types):
+    return tickets.drafts_of(jira.ticket_of(issue), jira.comments_of(issue), types)
+
+
+def github_drafts(issue, repo, types):
+    return tickets.drafts_of(github.ticket_of(issue, repo), github.comments_of(issue), types)
 
 
 def table(rows, separator=","):
@@ -65,7 +73,7 @@ def test_a_ticket_is_the_same_from_csv_json_and_the_document_format():
     )
     ticket, *comments = reading(table([HEADER, ROW]), "jira.csv").drafts
     assert said(ticket) == said(draft(json.dumps({"issues": [jira_issue()]}), "jira.json"))
-    assert said(ticket) == said(jira.issue_drafts(jira_issue(description=document), {})[0])
+    assert said(ticket) == said(jira_drafts(jira_issue(description=document), {})[0])
     assert ticket.attributes["acceptance_criteria"] == ["Kept a week", "Shown at login"]
     assert [
         (c.kind, c.content, c.attributes["thread"], c.citations[0].target) for c in comments
@@ -98,9 +106,9 @@ def test_an_issue_is_the_same_from_gh_and_the_rest_api():
     listed = shared | {"url": page, "state": "CLOSED", "stateReason": "NOT_PLANNED"}
     pull = {"number": 8, "title": "Carts", "pull_request": {}}
     ticket, remark = reading(json.dumps([listed | {"comments": [comment]}, pull]), "i.json").drafts
-    assert said(ticket) == said(github.issue_drafts(rest | {"comments": 1}, None, {})[0])
+    assert said(ticket) == said(github_drafts(rest | {"comments": 1}, None, {})[0])
     assert (ticket.ref, ticket.repo, ticket.status) == ("#7", "github.com/acme/shop", "dropped")
-    edited = github.comment_draft(rest, {"id": 5, "body": "Not this year"}, None, {})
+    edited = github_drafts(rest | {"comments": [{"id": 5, "body": "Not this year"}]}, None, {})[1]
     assert admit(edited).id == admit(remark).id
 
 
@@ -108,13 +116,11 @@ def test_settings_say_which_types_are_requirements(tmp_path):
     (tmp_path / "fourfold.toml").write_text('[issue_types]\nBug = "Feedback"\nchore = "skip"\n')
     types = load(tmp_path / "fourfold.toml", {}).issue_types
     bug = jira_issue(issuetype={"name": "Bug"})
-    assert jira.issue_drafts(bug, {}) == []
-    assert jira.issue_drafts(jira_issue(issuetype={"name": "Step", "subtask": True}), {}) == []
-    assert [note.kind for note in jira.issue_drafts(bug, types)] == ["feedback"]
-    assert not github.issue_drafts(
-        {"number": 1, "title": "x", "labels": ["kind/chore"]}, "r", types
-    )
-    assert jira.issue_drafts(jira_issue(resolution={"name": "Won't Do"}), {})[0].status == "dropped"
+    assert jira_drafts(bug, {}) == []
+    assert jira_drafts(jira_issue(issuetype={"name": "Step", "subtask": True}), {}) == []
+    assert [note.kind for note in jira_drafts(bug, types)] == ["feedback"]
+    assert not github_drafts({"number": 1, "title": "x", "labels": ["kind/chore"]}, "r", types)
+    assert jira_drafts(jira_issue(resolution={"name": "Won't Do"}), {})[0].status == "dropped"
 
 
 def test_a_workbook_is_read_by_its_columns():
@@ -199,3 +205,55 @@ def test_other_data_is_passed_over(text, path):
 def test_a_damaged_file_is_refused_with_its_cause(text, path, cause):
     with pytest.raises(InputError, match=cause):
         reading(text, path)
+
+
+@pytest.mark.parametrize(
+    ("key", "type", "doubt"),
+    [
+        ("Work item key", "Work type", ""),
+        ("Key", "Work item type", ""),
+        ("Reference in Jira", "Issue Type", "took the column 'Reference in Jira'"),
+    ],
+)
+def test_a_key_is_found_under_other_headings(key, type, doubt):
+    found = reading(table([["Summary", key, type, *HEADER[3:]], ROW]), "export.csv")
+    assert said(found.drafts[0]) == said(reading(table([HEADER, ROW]), "export.csv").drafts[0])
+    assert [text[: len(doubt)] for text in found.doubts] == [doubt] * bool(doubt)
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("ID,Requirement,Status\nR-1,Keep carts,Verworfen", "the status 'Verworfen'"),
+        ("Summary,Issue key,Status,Resolution\nCarts,S-1,Done,Moot", "the status 'Moot'"),
+        ("Summary,Issue key\nCarts,SHOP 7", "(the first has 'SHOP 7')"),
+        ("ID,Requirement\nR-1,Keep carts\nR-2,", "first R-2"),
+        ("Requirement,Epic,Test\nKeep carts,E-1,T-1", "'Epic' and 'Test' were not used"),
+        ("ID,Requirement,Created\nR-1,Keep carts,2025-03-02 09:00 IST", "times in IST"),
+        *(
+            (f"ID,Requirement,Created\nR-1,Keep carts,{date}", f"the date '{date}'")
+            for date in ("March 2025", "2025", "4 March", "02/Mrz/25", "2025-02-30")
+        ),
+    ],
+)
+def test_what_cannot_be_read_of_a_table_is_reported(text, doubt):
+    found = reading(text, "list.csv")
+    assert doubt in " ".join(found.doubts) and len(found.doubts) == 1
+    assert found.drafts[0].status == "active"
+    assert "the date" not in doubt or found.drafts[0].at is None
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "doubts"),
+    [
+        ({"status": {"name": "Closed - Won't Do"}}, "dropped", 0),
+        ({"status": {"name": "Deprecated"}}, "dropped", 0),
+        ({"status": {"name": "Ready for QA"}}, "active", 0),
+        ({"status": {"name": "Cooking", "statusCategory": {"key": "indeterminate"}}}, "active", 0),
+        ({"status": {"name": "Binned", "statusCategory": {"key": "done"}}}, "active", 1),
+        ({"created": "last Tuesday"}, "active", 1),
+    ],
+)
+def test_what_cannot_be_read_of_a_dump_is_reported(fields, status, doubts):
+    found = reading(json.dumps([jira_issue(**fields)]), "dump.json")
+    assert (found.drafts[0].status, len(found.doubts)) == (status, doubts)

@@ -173,3 +173,67 @@ def test_gitlabs_events_give_the_same_kinds_of_notes(hooks):
     assert hooks.linked(made, "implements") == {"#5": "accepted"}
     assert set(hooks.linked(made, "deployed_in")) == {"gitlab-deploy-2", "gitlab-release-1"}
     assert "Contactless" in hooks.note("#5").context
+
+
+def release(action, early=False, published=1, **own):
+    own |= {"id": 4, "tag_name": "v1.0", "prerelease": early}
+    return p.github("release", action=action, release={"published_at": p.iso(published)} | own)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("promoted", [{}, {"updated_at": p.iso(5)}])
+def test_a_pre_release_that_is_promoted_is_one_release(hooks, order, promoted):
+    events = [
+        release("created", draft=True, published_at=None),
+        release("prereleased", True),
+        release("published", True),
+        release("released", **promoted),
+    ]
+    hooks.send(*events[::order])
+    (note,) = hooks.notes("deploy")
+    assert note["attributes"]["environment"] == "release"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("end", [release("deleted"), release("unpublished", published_at=None)])
+def test_a_release_that_is_taken_back_is_retired_until_it_is_published_again(hooks, order, end):
+    hooks.send(*[release("published"), release("released"), end][::order])
+    assert [note["status"] for note in hooks.notes("deploy")] == ["retired"]
+    hooks.send(release("published", published=9), release("edited", published=9, body="Faster"))
+    (note,) = hooks.notes("deploy")
+    assert (note["status"], note["content"].endswith("Faster")) == ("active", True)
+
+
+@pytest.mark.parametrize(
+    ("own", "request_", "elsewhere"),
+    [
+        ({}, None, False),
+        ({}, {"iid": 3, "source_branch": "main", "source_project_id": 2}, True),
+        ({"source": "external_pull_request_event"}, None, True),
+        ({"tag": True}, None, True),
+    ],
+)
+def test_a_pipeline_is_the_default_branchs_only_if_it_ran_there(hooks, own, request_, elsewhere):
+    own = own | {"id": 1, "status": "failed", "ref": "main", "finished_at": p.iso(1)}
+    project = p.gitlab("pipeline").body["project"] | {"default_branch": "main"}
+    builds = [{"name": "lint", "status": "failed", "allow_failure": True}]
+    hooks.send(p.gitlab("pipeline", own, merge_request=request_, project=project, builds=builds))
+    (note,) = hooks.notes()
+    assert ("branch" in note["attributes"], "lint" in note["content"]) == (elsewhere, False)
+
+
+def test_an_approval_that_is_taken_back_is_retired(hooks):
+    for at, action in enumerate(("approved", "unapproved")):
+        own = {"iid": 3, "title": "Scan", "action": action, "updated_at": p.iso(at)}
+        hooks.send(p.gitlab("merge_request", own))
+    assert [note["status"] for note in hooks.notes("review")] == ["retired"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"), [({"status": {"name": "Parked"}}, "'Parked'"), ({"created": "x"}, "date")]
+)
+def test_what_cannot_be_read_of_a_ticket_is_counted(hooks, fields, said):
+    event = p.jira("jira:issue_updated", 1)
+    event.body["issue"]["fields"] |= fields
+    assert hooks.send(event).fate == "recorded"
+    assert said in " ".join(hooks.memory.deliveries().tally.reasons)

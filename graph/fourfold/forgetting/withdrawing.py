@@ -67,9 +67,9 @@ def _without_reports(draft: Draft) -> Draft:
 
 
 def _reports(given: Draft, admitted: Admitted) -> Iterator[Visibility]:
-    if REPORTS not in given.attributes:
-        return
     draft = admitted.draft
+    if REPORTS not in given.attributes or not restrictions.may_be_restricted(draft):
+        return
     with validating():
         reports = _REPORTS.validate_python(given.attributes[REPORTS])
     for report in reports:

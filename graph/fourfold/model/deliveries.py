@@ -45,7 +45,7 @@ class Reading(Record):
     fate: Fate
     drafts: tuple[Draft, ...] = ()
     reason: str = ""
-    """Why it was not recorded."""
+    """Why it was not recorded, or what of it was not."""
     services: tuple[str, ...] = ()
     """As the sender spelled them."""
 

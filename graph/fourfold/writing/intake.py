@@ -171,10 +171,14 @@ def _take(intake: Intake, admitted: Admitted, now: datetime) -> Outcome:
         empty = Entry.begun(admitted.id, draft.domain, admitted.kind, owner, version)
         intake.put(extended(empty, version, admitted.fingerprint), [version])
         if heard and reports.can_be_withdrawn(admitted) and (gone := intake.confirmed(admitted.id)):
-            _withdraw(intake, admitted.id, gone, now)
+            when = max(gone, heard) if reports.stays_withdrawn(admitted, gone) else gone
+            _withdraw(intake, admitted.id, when, now)
         return "new"
     if whole:
         changed = reports.when_merged(entry, admitted)
+    elif heard and entry.latest.status == "retired" and admitted.kind == "deploy":
+        stays = reports.stays_withdrawn(admitted, entry.latest.at)
+        changed = None if stays else max(heard, entry.latest.changed)
     elif heard:
         changed = _when_heard(intake, entry, admitted, heard, now)
     else:

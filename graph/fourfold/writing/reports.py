@@ -30,7 +30,12 @@ def when_merged(entry: Entry, whole: Admitted) -> datetime | None:
 
 
 def can_be_withdrawn(admitted: Admitted) -> bool:
-    return admitted.kind in ("requirement", "feedback", "review")
+    return admitted.kind in ("requirement", "feedback", "review", "deploy")
+
+
+def stays_withdrawn(admitted: Admitted, published: datetime) -> bool:
+    """A release's events may be dated by their arrival, so only a new publication revives it."""
+    return admitted.kind == "deploy" and (admitted.draft.at or published) <= published
 
 
 def wins_tie(admitted: Admitted, entry: Entry) -> bool:

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Collection, Iterable, Sequence
 
 from fourfold.model import visibility
+from fourfold.model.drafts import Draft
 from fourfold.model.visibility import EXPORTED_FROM, PLACEHOLDER, Visibility
 from fourfold.stores.interface import Change, Store
 from fourfold.writing.admission import Admitted
@@ -59,7 +60,7 @@ def barred(
 ) -> tuple[set[int], dict[str, str | None]]:
     """The places of the drafts that must not be stored, and the state for which that holds."""
     places = {n for n, one in enumerate(batch) if PLACEHOLDER in one.draft.attributes}
-    exposed = {n: one for n, one in enumerate(batch) if _may_be_restricted(one)}
+    exposed = {n: one for n, one in enumerate(batch) if may_be_restricted(one.draft)}
     if not exposed:
         return places, {}
     generation = store.state(project, _GENERATION).get(_GENERATION)
@@ -77,8 +78,8 @@ def barred(
     return places, {_GENERATION: generation}
 
 
-def _may_be_restricted(admitted: Admitted) -> bool:
-    draft = admitted.draft
+def may_be_restricted(draft: Draft) -> bool:
+    """Only a copy can be: of a ticket, of a row of a file, or of a note in a vault."""
     is_row = bool(draft.path and draft.part)
     return not draft.private and (draft.tracked or is_row or EXPORTED_FROM in draft.attributes)
 

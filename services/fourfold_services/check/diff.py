@@ -7,8 +7,7 @@ from typing import Self
 
 from fourfold.errors import InputError
 from fourfold.model.changes import ChangedFile
-from fourfold_services.sources.checkout import ask
-from fourfold_services.sources.git.commands import fields, lines
+from fourfold_services.sources.git.commands import ask, fields, lines
 from fourfold_services.sources.git.position import USUAL_DEFAULTS, is_shallow
 
 _DEFAULTS = (

@@ -40,7 +40,7 @@ def event(
     """Report a deploy, an incident, a test result or a usage figure."""
     from fourfold import InputError
     from fourfold_services.cli import terminal
-    from fourfold_services.sources.checkout import ask
+    from fourfold_services.sources.git.commands import ask
     from fourfold_services.webhooks.providers.generic import GENERIC
     from fourfold_services.webhooks.receiving import receive
 

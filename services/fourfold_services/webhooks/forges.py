@@ -9,10 +9,10 @@ from typing import Self
 from fourfold import Citation, Draft, InputError
 from fourfold.writing.sightings import LANDED, REQUEST_TEXT
 from fourfold_services.sources import loose
-from fourfold_services.sources.checkout import normalise_remote
 from fourfold_services.sources.files import clip
 from fourfold_services.sources.git import messages
 from fourfold_services.sources.git.commits import MAX_MESSAGE, MAX_PATHS
+from fourfold_services.sources.remotes import normalise_remote
 from fourfold_services.webhooks.operations import TITLE, checked_sha, paragraphs, stated
 from fourfold_services.webhooks.provider import Event, Skip, needed, needed_time
 

@@ -58,6 +58,9 @@ class Deploy:
     repo: str | None = None
     url: str = ""
     author: str = ""
+    changed: datetime | None = None
+    """When it was edited, if that was after `at`."""
+    withdrawn: bool = False
 
     def draft(self) -> Draft:
         # A sha in its words would link the commit as deployed.
@@ -75,7 +78,8 @@ class Deploy:
             title=title,
             content=paragraphs(title, self.text),
             at=self.at,
-            changed=self.at,
+            changed=max(filter(None, [self.at, self.changed]), default=None),
+            status="retired" if self.withdrawn else "active",
             repo=self.repo,
             url=self.url or None,
             author=self.author,

@@ -33,6 +33,8 @@ class Event:
     settings: Settings
     services: list[str] = field(default_factory=list)
     """The names that `service` was asked about."""
+    doubts: list[str] = field(default_factory=list)
+    """What was left out of an event that is recorded, in words that suit every such event."""
 
     def service(self, *names: str) -> str:
         """The project's own name for the first of these that is mapped, or else the first."""
@@ -60,9 +62,13 @@ class Provider:
     verify: Callable[[Headers, bytes, str], bool] | None = None
     """Checks the raw bytes against the setting `<name>_secret`."""
     unwrap: Callable[[Body], Body] = lambda body: body
-    """The part of a body that is stored."""
+    """The part of a body that is stored, which has no secret and no restricted text."""
     checked_at_once: bool = False
     """Its sender is a script that can be told of a mistake."""
+
+
+def only(value: object, *names: str) -> Body:
+    return {name: field for name, field in loose.table(value).items() if name in names}
 
 
 def needed(value: object, *keys: str) -> str:

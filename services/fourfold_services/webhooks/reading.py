@@ -38,7 +38,7 @@ def read(delivery: Delivery, settings: Settings) -> Reading:
     return Reading(
         delivery=id,
         fate="skipped" if reason else "recorded",
-        reason=reason,
+        reason=reason or next((f"{provider.name}: {doubt}" for doubt in event.doubts), ""),
         drafts=tuple(draft.model_copy(update=origin) for draft in drafts),
         services=tuple(event.services),
     )

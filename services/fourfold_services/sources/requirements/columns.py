@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fourfold_services.sources.requirements.items import LABEL
+
 #: A title, a date and a legend may stand above the header.
 HEADER_ROWS = 25
 
 #: Within a meaning, the better name comes first.
 _NAMES = {
-    "key": "issue key",
+    "key": "issue key|work item key|work key|jira key|jira issue key|ticket key",
     "id": "requirement id|req id|requirement no|req no|requirement number|story id|user story id"
     "|key|id|uid|identifier|ref|reference|no|nr|number|#|work item id",
     "title": "summary|title|requirement title|requirement name|story title|name|feature",
@@ -19,18 +21,29 @@ _NAMES = {
     "rationale": "rationale|justification",
     "type": "issue type|work type|work item type|type",
     "status": "status|state",
+    "category": "status category",
     "resolution": "resolution",
+    "security": "security level|issue security level|work item security level|security",
+    "confidential": "confidential|is confidential|restricted",
+    "url": "url|web url",
     "priority": "priority|moscow|prio",
     "stakeholder": "stakeholder|stakeholders|requested by|requester|customer",
     "author": "reporter|creator|author|created by",
-    "created": "created|created at|created date|created on|date created|date",
-    "updated": "updated|updated at|last updated|modified|changed date",
+    "created": "created|created at|created date|created on|date created|created at utc"
+    "|creation date|date",
+    "updated": "updated|updated at|last updated|modified|changed date|updated date|updated on"
+    "|last modified",
+    "updated in utc": "updated at utc",
     "labels": "labels|tags",
-    "parent": "parent key|epic link|parent|parent id",
-    "row id": "issue id",
+    "parent": "parent key|parent work item key|epic link|parent|parent work item|parent id",
+    "row id": "issue id|work item id",
     "comment": "comment",
 }
 _ABOUT_REQUIREMENTS = re.compile(r"\breq(?:uirements?)?\b|user story|story id|acceptance criteri")
+
+KEY = re.compile(r"[A-Za-z]\w*-\d+")
+#: These say little alone, so they do not help to find the header.
+_MINOR = {"category", "security", "confidential", "url", "updated in utc"}
 
 Row = dict[str, list[str]]
 """The cells that are not empty, by meaning. A column's name may be repeated."""
@@ -44,6 +57,7 @@ class Table:
     """Its header says that these are requirements."""
     width: int
     """How many of its columns have a name, known or not."""
+    doubts: Sequence[str] = ()
 
 
 def table_in(grid: Sequence[Sequence[str]], *, by_one_column: bool = False) -> Table | None:
@@ -56,7 +70,8 @@ def table_in(grid: Sequence[Sequence[str]], *, by_one_column: bool = False) -> T
     fit = [
         index
         for index, columns in enumerate(headers)
-        if columns.keys() & {"title", "text"} and (len(columns) > 1 or len(grid[index]) == 1)
+        if columns.keys() & {"title", "text"}
+        and (len(columns.keys() - _MINOR) > 1 or len(grid[index]) == 1)
     ]
     if by_one_column and headers:
         fullest = max(range(len(headers)), key=lambda index: sum(map(bool, grid[index])))
@@ -66,17 +81,50 @@ def table_in(grid: Sequence[Sequence[str]], *, by_one_column: bool = False) -> T
         return None
     start = max(fit, key=lambda index: len(headers[index]))
     header, columns = grid[start], headers[start]
+    body = [row for row in grid[start + 1 :] if row != header]
+    named = " | ".join(_spelled(header[i]) for places in columns.values() for i in places)
+    guessed, doubts = _unnamed_keys(header, columns, body)
     rows = [
         {
             meaning: [cell for i in places if i < len(row) and (cell := row[i].strip())]
-            for meaning, places in columns.items()
+            for meaning, places in (columns | guessed).items()
         }
-        for row in grid[start + 1 :]
-        if row != header
+        for row in body
     ]
-    named = " | ".join(_spelled(header[i]) for places in columns.values() for i in places)
     self_evident = bool(_ABOUT_REQUIREMENTS.search(named))
-    return Table(frozenset(columns), rows, self_evident, sum(map(bool, header)))
+    return Table(frozenset(columns | guessed), rows, self_evident, sum(map(bool, header)), doubts)
+
+
+def _unnamed_keys(
+    header: Sequence[str], columns: dict[str, list[int]], body: Sequence[Sequence[str]]
+) -> tuple[dict[str, list[int]], list[str]]:
+    """A column under an unknown heading in which each row has a key of its own, and what to say."""
+
+    def cells(index: int, rows: Sequence[Sequence[str]]) -> list[str]:
+        return [row[index].strip() if index < len(row) else "" for row in rows]
+
+    def has_keys(index: int) -> bool:
+        found = cells(index, full)
+        return len(set(found)) == len(found) and all(KEY.fullmatch(text) for text in found)
+
+    full = [row for row in body if sum(map(bool, row)) > 1]
+    ids = (text for i in columns.get("id", ()) for text in cells(i, full))
+    if not full or columns.keys() & {"key", "updated in utc"} or any(map(_has_letters, ids)):
+        return {}, []
+    known = {index for places in columns.values() for index in places}
+    if not (found := [i for i in range(len(header)) if i not in known and has_keys(i)]):
+        return {}, []
+    names = " and ".join(f"{header[index].strip()!r:.40}" for index in found[:3])
+    is_jira = _spelled(header[columns.get("title", found)[0]]) == "summary"
+    is_own = found == [0] or all(map(LABEL.fullmatch, cells(found[0], full)))
+    if len(found) == 1 and (is_own or is_jira):
+        meaning = "key" if is_jira and columns.keys() & {"type", "status", "security"} else "ref"
+        return {meaning: found}, [f"took the column {names} for each row's own key"]
+    return {}, [f"the keys in {names} were not used; head the rows' own `ID` or `Issue key`"]
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def cell(row: Row, meaning: str) -> str:
@@ -91,7 +139,10 @@ def _columns(header: Sequence[str]) -> dict[str, list[int]]:
         meaning: [index for name in names.split("|") for index in places.get(name, ())]
         for meaning, names in _NAMES.items()
     }
-    if "issue type" in places and not found["key"]:
+    if (
+        places.keys() & {"issue type", "work type", "work item type", "security level"}
+        and not found["key"]
+    ):
         found["key"] = places.get("key", [])
     return {meaning: indexes for meaning, indexes in found.items() if indexes}
 

@@ -1,4 +1,4 @@
-"""Files of tickets as JSON: from Jira's and GitHub's REST APIs, and from `gh issue list`."""
+"""Files of tickets as JSON: from the REST APIs of Jira, GitHub and GitLab, and `gh issue list`."""
 
 import json
 import re
@@ -9,7 +9,8 @@ from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import loose
 from fourfold_services.sources.files import Reading, SourceFile
-from fourfold_services.sources.requirements import github, jira, tickets
+from fourfold_services.sources.requirements import github, gitlab, jira, restricted, tickets
+from fourfold_services.sources.requirements.tickets import Comment, Ticket
 
 OTHER_JSON = "JSON that holds no Jira or GitHub issues"
 _BLANK = re.compile(r"\s*")
@@ -20,7 +21,7 @@ def accepts(path: PurePosixPath) -> bool:
 
 
 def read(file: SourceFile) -> Reading:
-    signs = (('"key"', '"fields"'), ('"number"', '"title"'))
+    signs = (('"key"', '"fields"'), ('"number"', '"title"'), ('"iid"', '"web_url"'))
     if not any(all(word in file.text for word in words) for words in signs):
         return Reading(passed_over=OTHER_JSON)
     pages = list(_pages(file))
@@ -30,26 +31,38 @@ def read(file: SourceFile) -> Reading:
         for item in loose.items(page, "issues") or loose.items(page, "items") or loose.items(page)
     ]
     is_github = "issue" in file.path.name.lower() or any(map(github.is_surely_an_issue, listed))
-    issues = [i for i in listed if jira.is_issue(i) or (is_github and github.is_issue(i))]
+    issues = [
+        item
+        for item in listed
+        if jira.is_issue(item)
+        or gitlab.repository_of(item)
+        or (is_github and github.is_issue(item))
+    ]
     if not issues:
         return Reading(passed_over=OTHER_JSON)
     drafts: list[Draft] = []
     declined = []
-    for issue in issues:
-        if jira.is_issue(issue):
-            ref, made = jira.ticket_of(issue).ref, jira.issue_drafts(issue, file.issue_types)
-        else:
-            ref = github.ticket_of(issue, file.repo).ref
-            made = github.issue_drafts(issue, file.repo, file.issue_types)
-        drafts += made
-        declined += [] if made or github.is_pull_request(issue) else [ref]
-    doubts = []
+    kept: list[Ticket | Comment] = []
+    for issue in (one for one in issues if not github.is_pull_request(one)):
+        ticket, comments = _ticket_of(issue, file)
+        drafts += (made := tickets.drafts_of(ticket, comments, file.issue_types))
+        declined += [] if made else [ticket.ref]
+        kept += [ticket, *comments] if made and not ticket.restricted else []
+    doubts = restricted.doubts(drafts) + tickets.doubts(kept)
     if nameless := len(listed) - len(issues):
         doubts.append(f"left out {nameless} of its entries, for want of a key, a number or a title")
     if isinstance(total := loose.at(pages[0], "total"), int) and len(listed) < total:
         doubts.append(f"it holds {len(listed)} of {total} issues; the rest are on other pages")
     reason = tickets.NOT_REQUIREMENTS if declined else "pull requests, not issues"
-    return Reading(drafts, reason, doubts, declined)
+    return Reading(drafts, restricted.REASON if drafts else reason, doubts, declined)
+
+
+def _ticket_of(issue: object, file: SourceFile) -> tuple[Ticket, list[Comment]]:
+    if jira.is_issue(issue):
+        return jira.ticket_of(issue), jira.comments_of(issue)
+    if repo := gitlab.repository_of(issue):
+        return gitlab.ticket_of(issue, repo), []
+    return github.ticket_of(issue, file.repo), github.comments_of(issue)
 
 
 def _pages(file: SourceFile) -> Iterator[object]:
@@ -59,7 +72,7 @@ def _pages(file: SourceFile) -> Iterator[object]:
         try:
             value, place = decoder.raw_decode(text, blank.end())
         except json.JSONDecodeError as error:
-            if not re.search(r'"number"\s*:\s*\d|"key"\s*:\s*"\w+-\d', text):
+            if not re.search(r'"(?:number|iid)"\s*:\s*\d|"key"\s*:\s*"\w+-\d', text):
                 return
             raise InputError(f"line {error.lineno}: not valid JSON ({error.msg})") from None
         except (ValueError, RecursionError):

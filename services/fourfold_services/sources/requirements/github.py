@@ -4,15 +4,14 @@ import re
 from datetime import datetime
 
 from fourfold.errors import InputError
-from fourfold.model.drafts import Draft
 from fourfold_services.sources import loose
-from fourfold_services.sources.requirements import tickets
+from fourfold_services.sources.requirements import states, tickets
 from fourfold_services.sources.requirements.tickets import Comment, Ticket
-from fourfold_services.sources.settings import IssueTypes
 
 _SIGNS = {"labels", "assignees", "milestone", "stateReason", "createdAt", "updatedAt", "node_id"}
 _PLAIN = {"number", "title", "body", "state", "url", "html_url", "id", "author", "user", "comments"}
 _PLAIN |= {"closed", "closedAt", "created_at", "updated_at", "state_reason", "pull_request"}
+_TIMES = ("created_at", "createdAt", "updated_at", "updatedAt")
 _ISSUE_PAGE = re.compile(r"https?://([^/:@]+)(?::\d+)?/([^/]+/[^/]+)/issues/\d+")
 #: The REST API and `gh` give a comment different ids, but the same address.
 _COMMENT_PAGE = re.compile(r"#issuecomment-(\d+)")
@@ -36,26 +35,12 @@ def is_pull_request(issue: object) -> bool:
     return "/pull/" in _page(issue) or any(loose.at(issue, mark) is not None for mark in marks)
 
 
-def issue_drafts(issue: object, repo: str | None, types: IssueTypes) -> list[Draft]:
-    """The ticket, then the comments that came with it, unless it is a pull request or skipped.
-
-    `repo`, such as `github.com/acme/shop`, is for an issue that does not give its own address.
-    """
-    if is_pull_request(issue):
-        return []
-    comments = [comment_of(comment) for comment in loose.items(issue, "comments")]
-    return tickets.drafts_of(ticket_of(issue, repo), comments, types)
-
-
-def comment_draft(
-    issue: object, comment: object, repo: str | None, types: IssueTypes
-) -> Draft | None:
-    if is_pull_request(issue):
-        return None
-    return tickets.comment_draft(ticket_of(issue, repo), comment_of(comment), types)
+def comments_of(issue: object) -> list[Comment]:
+    return [comment_of(comment) for comment in loose.items(issue, "comments")]
 
 
 def ticket_of(issue: object, repo: str | None) -> Ticket:
+    """`repo`, such as `github.com/acme/shop`, is for an issue that gives no address."""
     if not (number := _number(issue)):
         raise InputError("issue.number: a GitHub issue needs its number")
     page = _ISSUE_PAGE.match(_page(issue))
@@ -74,11 +59,13 @@ def ticket_of(issue: object, repo: str | None) -> Ticket:
         labels=list(filter(None, labels)),
         state=state,
         dropped=state != "open"
-        and tickets.is_given_up(reason, *(labels if state == "closed" else ())),
+        and states.is_given_up(reason, *(labels if state == "closed" else ())),
         author=_person(issue),
         url=page[0] if page else "",
         created=_time(issue, "created"),
         updated=_time(issue, "updated"),
+        bad_dates=tickets.bad_dates(issue, *_TIMES),
+        unknown_states=states.unknown(state, reason),
     )
 
 
@@ -91,6 +78,7 @@ def comment_of(comment: object) -> Comment:
         url=_page(comment),
         created=_time(comment, "created"),
         updated=_time(comment, "updated"),
+        bad_dates=tickets.bad_dates(comment, *_TIMES),
     )
 
 

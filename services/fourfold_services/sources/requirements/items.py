@@ -36,6 +36,8 @@ class Item:
     priority: str = ""
     tags: Sequence[str] = ()
     dropped: bool = False
+    state: str = ""
+    """Its status, as it was written."""
     citations: Sequence[Citation] = ()
 
 

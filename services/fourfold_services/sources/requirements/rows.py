@@ -1,76 +1,58 @@
-"""The rows of a table as notes: Jira's tickets, or the requirements of a list kept in a file."""
+"""The rows of a table as notes: a tracker's tickets, or the requirements of a list in a file."""
 
 import re
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
-
-from dateutil import parser
 
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import parts
 from fourfold_services.sources.files import Reading, SourceFile, clip
-from fourfold_services.sources.requirements import tickets
-from fourfold_services.sources.requirements.columns import Row, Table, cell
+from fourfold_services.sources.requirements import gitlab, restricted, states, tickets
+from fourfold_services.sources.requirements.columns import KEY, Row, Table, cell
 from fourfold_services.sources.requirements.items import DEMAND, TITLE
 from fourfold_services.sources.requirements.jira_markup import markdown
+from fourfold_services.sources.requirements.table_dates import TableDates
 from fourfold_services.sources.requirements.tickets import Comment, Ticket
 
-_KEY = re.compile(r"[A-Za-z]\w*-\d+")
-_NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d{2,4}\b")
 _TOTAL = re.compile(r"(?:(?:grand |sub-? ?)?totals?|sum):?", re.I)
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
-
-
-class _Calendar:
-    """One table writes all its dates one way round, and any day past the 12th shows which."""
-
-    def __init__(self, table: Table) -> None:
-        cells = (c for row in table.rows for m in ("created", "updated") for c in row.get(m, ()))
-        dates = [match for text in cells if (match := _NUMERIC_DATE.match(text))]
-        self._day_first = not any(int(date[3]) > 12 for date in dates)
-        either_way = [
-            d for d in dates if int(d[1]) != int(d[3]) and max(int(d[1]), int(d[3])) <= 12
-        ]
-        unsure = [date[0] for date in either_way if date[2] != "." or not self._day_first]
-        self.doubts: dict[str, str] = {}
-        # Either no date shows the order, or they disagree, as when several people typed them.
-        if unsure and self._day_first != any(int(date[1]) > 12 for date in dates):
-            first = "day" if self._day_first else "month"
-            self.doubts["order"] = f"read {unsure[0]} {first} first; write YYYY-MM-DD to be sure"
-
-    def read(self, text: str) -> datetime | None:
-        if re.fullmatch(r"\d{5}(?:\.\d+)?", text):
-            return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400))
-        day_first = self._day_first and not text[:4].isdigit()
-        try:
-            read = parser.parse(text, dayfirst=day_first, default=datetime(1, 1, 1, tzinfo=UTC))
-        except (ValueError, OverflowError):
-            read = None
-        if text and (read is None or read.year == 1):
-            self.doubts.setdefault("date", f"left out the date {text!r:.40}: write YYYY-MM-DD")
-            return None
-        return read
+#: Jira writes `date;author;text`. A service desk adds whether the comment is internal.
+_COMMENT = re.compile(r"(\d[^;\n]{5,40});([^;\n]{0,200});(.*?)(?:; ?(true|false))?", re.S)
+#: Any other word in such a column is taken to restrict its row.
+_UNRESTRICTED = ("", "no", "n", "false", "0", "none", "na", "null")
+_CLASSIFIED = re.compile(r"confidential|restricted|secret|private|internal|\bonly\b", re.I)
+_DATED = ("created", "updated", "updated in utc", "comment")
 
 
 def read(table: Table, file: SourceFile) -> Reading:
-    calendar = _Calendar(table)
+    dates = TableDates(text for row in table.rows for m in _DATED for text in row.get(m, ()))
     keys = {cell(row, "row id"): cell(row, "key") for row in table.rows if cell(row, "row id")}
     drafts: list[Draft] = []
-    declined = []
+    former: list[Draft] = []
+    declined, kept = [], []
     for row in table.rows:
-        if _KEY.fullmatch(cell(row, "key")):
-            ticket = _from_jira(row, calendar, keys)
-            comments = [_comment(text, calendar) for text in row.get("comment", ())]
-            made = tickets.drafts_of(ticket, comments, file.issue_types)
-        elif _states_something(row, table):
-            ticket = _ticket(row, calendar)
-            made = _listed(ticket, row, file)
-        else:
+        page = gitlab.page(cell(row, "url"))
+        is_jira = KEY.fullmatch(cell(row, "key"))
+        if not (is_jira or page or _states_something(row, table)):
             continue
+        ticket = listed = _ticket(row, dates)
+        if is_jira:
+            ticket = _from_jira(listed, row, keys)
+            comments = [_comment(text, dates) for text in row.get("comment", ())]
+            made = tickets.drafts_of(ticket, comments, file.issue_types)
+        elif page:
+            ticket = _from_gitlab(listed, *page)
+            made = tickets.drafts_of(ticket, (), file.issue_types)
+        else:
+            made = _listed(ticket, row, file)
+        if ticket.tracker and ticket.restricted:
+            # While its key column was not known, the row was stored as one of a list.
+            former += _listed(replace(listed, ref="", restricted=True), row, file)
         drafts += made
+        kept += [ticket] if made else []
         declined += [] if made else [ticket.ref or clip(ticket.title, 40)]
+    doubts = [*restricted.doubts(drafts), *table.doubts, *_key_doubts(table)]
+    doubts += [*dates.doubts.values(), *tickets.doubts(kept, dates.unreadable)]
     reason = tickets.NOT_REQUIREMENTS if declined else "a header with no rows"
-    return Reading(drafts, reason, list(calendar.doubts.values()), declined)
+    return Reading(drafts + former, restricted.REASON if drafts else reason, doubts, declined)
 
 
 def _states_something(row: Row, table: Table) -> bool:
@@ -82,14 +64,49 @@ def _states_something(row: Row, table: Table) -> bool:
     return any(map(str.isalnum, words)) and bool(not is_lone or DEMAND.search(words))
 
 
-def _ticket(row: Row, calendar: _Calendar) -> Ticket:
+def _key_doubts(table: Table) -> list[str]:
+    keyless = [row for row in table.rows if not KEY.fullmatch(cell(row, "key"))]
+    stating = [row for row in keyless if _states_something(row, table)]
+    doubts = []
+    if "key" in table.meanings and stating:
+        doubts.append(
+            f"{len(stating):,} of its rows have no key such as SHOP-7 (the first has "
+            f"{cell(stating[0], 'key')!r:.40}), and are not matched with the tracker's tickets"
+        )
+    wordless = (row for row in keyless if not (cell(row, "title") or cell(row, "text")))
+    if ids := [cell(row, "id") for row in wordless if KEY.fullmatch(cell(row, "id"))]:
+        doubts.append(
+            f"left out {len(ids):,} of its rows, first {ids[0]:.40}, for want of any text"
+        )
+    return doubts
+
+
+def _is_restricted(row: Row, meaning: str) -> bool | None:
+    """None where the table has no such column."""
+    if meaning not in row:
+        return None
+    # A lone mark, such as a tick, says yes.
+    return any(
+        text.casefold().replace("/", "").strip("-\u2013\u2014") not in _UNRESTRICTED
+        for text in row[meaning]
+    )
+
+
+def _ticket(row: Row, dates: TableDates) -> Ticket:
     labels = (word.strip() for text in row.get("labels", ()) for word in re.split("[,;]", text))
-    ref, parent = cell(row, "key") or cell(row, "id"), cell(row, "parent")
+    ref, parent = cell(row, "key") or cell(row, "ref") or cell(row, "id"), cell(row, "parent")
     sections = [
         *row.get("text", ()),
         *(f"Rationale: {text}" for text in row.get("rationale", ())),
         *(f"Acceptance criteria:\n{text}" for text in row.get("criteria", ())),
     ]
+    status, resolution = cell(row, "status"), cell(row, "resolution")
+    updated = dates.read(cell(row, "updated") or cell(row, "updated in utc"))
+    level = _is_restricted(row, "security")
+    if level and "key" not in row:
+        # In a list that no tracker wrote, it may say how secure the thing has to be.
+        level = bool(_CLASSIFIED.search(cell(row, "security")))
+    confidential = _is_restricted(row, "confidential")
     return Ticket(
         tracker="",
         # A bare number means nothing outside its table.
@@ -98,18 +115,21 @@ def _ticket(row: Row, calendar: _Calendar) -> Ticket:
         body="\n\n".join(sections),
         type=cell(row, "type"),
         labels=list(filter(None, labels)),
-        state=cell(row, "status"),
-        dropped=tickets.is_given_up(cell(row, "status"), cell(row, "resolution")),
+        state=status,
+        dropped=states.says_given_up(status, resolution),
         priority=cell(row, "priority"),
-        parent=parent if _KEY.fullmatch(parent) else "",
+        parent=parent if KEY.fullmatch(parent) else "",
         author=cell(row, "author"),
-        created=calendar.read(cell(row, "created")),
-        updated=calendar.read(cell(row, "updated")),
+        url=cell(row, "url") if gitlab.page(cell(row, "url")) else "",
+        created=dates.read(cell(row, "created")),
+        updated=updated,
+        zoned=bool(updated and updated.tzinfo) or "updated in utc" in row,
+        restricted=confidential if level is None else level or bool(confidential),
+        unknown_states=states.unknown(status, resolution, cell(row, "category")),
     )
 
 
-def _from_jira(row: Row, calendar: _Calendar, keys: dict[str, str]) -> Ticket:
-    ticket = _ticket(row, calendar)
+def _from_jira(ticket: Ticket, row: Row, keys: dict[str, str]) -> Ticket:
     return replace(
         ticket,
         tracker="jira",
@@ -119,16 +139,30 @@ def _from_jira(row: Row, calendar: _Calendar, keys: dict[str, str]) -> Ticket:
     )
 
 
-def _comment(text: str, calendar: _Calendar) -> Comment:
-    """Jira writes `date;author;text`."""
-    if stamped := re.fullmatch(r"(\d[^;\n]{5,40});([^;\n]{0,200});(.*)", text, re.S):
-        return Comment(markdown(stamped[3]), author=stamped[2], created=calendar.read(stamped[1]))
-    return Comment(markdown(text))
+def _from_gitlab(ticket: Ticket, repo: str, ref: str) -> Ticket:
+    fields = {"iid": ref[1:], "state": ticket.state.lower(), "type": ticket.type}
+    same = gitlab.ticket_of(fields | {"labels": list(ticket.labels)}, repo)
+    own = {name: getattr(same, name) for name in ("type", "is_subtask", "dropped")}
+    return replace(ticket, tracker="gitlab", ref=ref, repo=repo, **own)
+
+
+def _comment(text: str, dates: TableDates) -> Comment:
+    if not (stamped := _COMMENT.fullmatch(text)):
+        return Comment(markdown(text))
+    return Comment(
+        markdown(stamped[3]),
+        author=stamped[2],
+        created=dates.read(stamped[1]),
+        restricted=stamped[4] == "true" or None,
+    )
 
 
 def _listed(ticket: Ticket, row: Row, file: SourceFile) -> list[Draft]:
     if not (draft := tickets.ticket_draft(ticket, file.issue_types)):
         return []
     who = {"stakeholder": row["stakeholder"]} if row.get("stakeholder") else {}
-    part = ticket.ref.upper() or parts.by_words(cell(row, "title") or cell(row, "text"))
-    return [draft.model_copy(update={"part": part, "attributes": draft.attributes | who})]
+    # A key that was only guessed does not change which note the row is.
+    name = "" if "ref" in row else ticket.ref.upper()
+    part = name or parts.by_words(cell(row, "title") or cell(row, "text"))
+    attributes = draft.attributes | ({} if ticket.restricted else who)
+    return [draft.model_copy(update={"part": part, "attributes": attributes})]

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from fourfold.errors import InputError
 from fourfold_services.sources import exclusions, parts
 from fourfold_services.sources.files import Reading, SourceFile
-from fourfold_services.sources.requirements import rows
+from fourfold_services.sources.requirements import gitlab, rows
 from fourfold_services.sources.requirements.columns import HEADER_ROWS, Table, cell, table_in
 from fourfold_services.sources.requirements.items import DEMAND, LABEL
 
@@ -48,13 +48,15 @@ def _holds_requirements(table: Table, name: str) -> bool:
     """Products and people have an id, a name and a description too."""
     if table.self_evident or "key" in table.meanings or _NAMED.search(name):
         return True
+    if any(gitlab.page(cell(row, "url")) for row in table.rows):
+        return True
     if "priority" in table.meanings and table.meanings & {"id", "stakeholder"}:
         return True
     filled = [row for row in table.rows if cell(row, "title") or cell(row, "text")]
     telling = [
         row
         for row in filled
-        if LABEL.fullmatch(cell(row, "id"))
+        if LABEL.fullmatch(cell(row, "id") or cell(row, "ref"))
         or DEMAND.search(f"{cell(row, 'title')} {cell(row, 'text')}")
     ]
     return len(table.meanings) > 1 and 2 * len(telling) > len(filled)

@@ -12,7 +12,7 @@ from fourfold_services.sources.documents import facts, links, status
 from fourfold_services.sources.documents.blocks import Block, blocks_of
 from fourfold_services.sources.documents.outline import Document, plain
 from fourfold_services.sources.files import Reading
-from fourfold_services.sources.requirements import rows, statements
+from fourfold_services.sources.requirements import rows, statements, states
 from fourfold_services.sources.requirements.columns import table_in
 from fourfold_services.sources.requirements.items import DEMAND, Item, draft_of
 
@@ -50,14 +50,15 @@ def read(document: Document) -> Reading | None:
     if not is_named and (not _has_labels(document) or facts.recognises(document)):
         return None
     blocks = list(blocks_of(document.text))
-    drafts = list(_labelled(document, blocks, is_list))
+    doubts: list[str] = []
+    drafts = list(_labelled(document, blocks, is_list, doubts))
     if not is_named and 2 * sum(bool(DEMAND.search(d.content)) for d in drafts) <= len(drafts):
         return None
     if is_list and not drafts:
         drafts = list(_unlabelled(document, blocks))
     if status.status_of(document) in PAST:
         drafts = [draft.model_copy(update={"status": "dropped"}) for draft in drafts]
-    return Reading(parts.distinct(drafts)) if drafts else None
+    return Reading(parts.distinct(drafts), doubts=doubts) if drafts else None
 
 
 def _has_labels(document: Document) -> bool:
@@ -65,8 +66,11 @@ def _has_labels(document: Document) -> bool:
     return bool(statements.LABELLED.search(document.prose)) or any(headed)
 
 
-def _labelled(document: Document, blocks: list[Block], is_list: bool) -> Iterator[Draft]:
-    lines, taken = document.text.split("\n"), 0
+def _labelled(
+    document: Document, blocks: list[Block], is_list: bool, doubts: list[str]
+) -> Iterator[Draft]:
+    """What could not be read is added to `doubts`."""
+    lines, taken, unknown = document.text.split("\n"), 0, list[str]()
     for index, (block, _) in enumerate(walk := list(_relevant(blocks))):
         if block.start < taken:
             continue
@@ -79,13 +83,17 @@ def _labelled(document: Document, blocks: list[Block], is_list: bool) -> Iterato
             text = "\n".join(lines[block.end : end]).strip()
             if item := statements.under_heading(block.text, text, is_list):
                 taken = end
+                unknown += states.unknown(item.state)
                 yield _draft(item, document)
         elif block.shape == "table":
             table = table_in([[plain(cell) for cell in row] for row in block.grid])
             if table and (table.self_evident or (is_list and "id" in table.meanings)):
-                yield from rows.read(table, document.file).drafts
+                reading = rows.read(table, document.file)
+                doubts += reading.doubts
+                yield from reading.drafts
         elif block.shape != "code":
             yield from (_draft(i, document) for i in statements.in_line(block.text, is_list))
+    doubts += states.doubts(unknown)
 
 
 def _below(heading: Block, later: Iterator[Block]) -> list[Block]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fourfold_services.sources.documents.fields import fields_in
 from fourfold_services.sources.documents.outline import plain
-from fourfold_services.sources.requirements import tickets
+from fourfold_services.sources.requirements import states
 from fourfold_services.sources.requirements.items import LABEL, Item
 
 _PRIORITY = re.compile(r"\((?:priority:? *([^()]{1,20})|(P\d))\)", re.I)
@@ -49,7 +49,8 @@ def under_heading(heading: str, text: str, any_label: bool) -> Item | None:
         item,
         criteria=[_scenario(*found) for found in _SCENARIO.findall(text)],
         priority=priority[1] or priority[2] if priority else stated.get("priority", ""),
-        dropped=struck or tickets.is_given_up(stated.get("status", "")),
+        dropped=struck or states.says_given_up(stated.get("status", "")),
+        state=stated.get("status", ""),
     )
 
 

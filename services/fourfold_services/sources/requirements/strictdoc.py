@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from fourfold_services.sources import parts
 from fourfold_services.sources.files import Reading, SourceFile
-from fourfold_services.sources.requirements import tickets
+from fourfold_services.sources.requirements import states
 from fourfold_services.sources.requirements.items import Item, draft_of, parent
 
 _TOKEN = re.compile(
@@ -22,7 +22,7 @@ def accepts(path: PurePosixPath) -> bool:
 
 
 def read(file: SourceFile) -> Reading:
-    drafts, subject = [], ""
+    drafts, subject, unknown = [], "", list[str]()
     for tag, fields, related in _nodes(file.text):
         if tag == "DOCUMENT":
             subject = fields.get("TITLE", "")
@@ -35,11 +35,13 @@ def read(file: SourceFile) -> Reading:
                 name=fields.get("MID", ""),
                 priority=fields.get("PRIORITY", ""),
                 tags=fields.get("TAGS", "").split(","),
-                dropped=tickets.is_given_up(fields.get("STATUS", "")),
+                dropped=states.says_given_up(fields.get("STATUS", "")),
                 citations=[parent(ref) for ref in related],
             )
             drafts.append(draft_of(item, file, subject))
-    return Reading(parts.distinct(drafts), "a StrictDoc document with no requirements")
+            unknown += states.unknown(fields.get("STATUS", ""))
+    reason = "a StrictDoc document with no requirements"
+    return Reading(parts.distinct(drafts), reason, states.doubts(unknown))
 
 
 def _nodes(text: str) -> Iterator[tuple[str, dict[str, str], list[str]]]:

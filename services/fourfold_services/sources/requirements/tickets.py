@@ -8,8 +8,13 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from fourfold.model.drafts import MAX_LINE, Citation, Draft
+from fourfold.model.visibility import VisibilityReport, wording_of
 from fourfold.model.vocabulary import DomainName
+from fourfold_services.sources import loose
+from fourfold_services.sources.requirements import states
 from fourfold_services.sources.requirements.criteria import criteria_in
+from fourfold_services.sources.requirements.restricted import reporting
+from fourfold_services.sources.requirements.states import folded
 from fourfold_services.sources.settings import IssueKind, IssueTypes
 
 #: Work on what is already required. Any other type is a requirement.
@@ -17,10 +22,6 @@ DEFAULT_TYPES: IssueTypes = {"bug": "skip", "defect": "skip", "subtask": "skip"}
 NOT_REQUIREMENTS = "tickets of a type that is no requirement (see issue_types)"
 
 _DOMAINS: dict[str, DomainName] = {"decision": "architecture", "incident": "infrastructure"}
-_GIVEN_UP = re.compile(
-    r"(?:wont|willnot)(?:do|fix|implement|have)|notplanned|declined|rejected|cancell?ed|abandoned"
-    r"|obsolete|withdrawn|dropped|removed|descoped|outofscope|duplicate|invalid"
-)
 #: As many as a draft takes.
 _MOST_LABELS = 100
 
@@ -45,6 +46,12 @@ class Ticket:
     url: str = ""
     created: datetime | None = None
     updated: datetime | None = None
+    zoned: bool = True
+    """Whether its source gives times with their zone."""
+    restricted: bool | None = None
+    """None where its source does not say."""
+    bad_dates: Sequence[str] = ()
+    unknown_states: Sequence[str] = ()
 
     @property
     def thread(self) -> str:
@@ -60,28 +67,45 @@ class Comment:
     url: str = ""
     created: datetime | None = None
     updated: datetime | None = None
+    restricted: bool | None = None
+    wording: str = ""
+    """Stands in for a restricted `body` that was not kept."""
+    bad_dates: Sequence[str] = ()
 
 
 def kind_of(ticket: Ticket, types: IssueTypes) -> IssueKind:
     """The settings come before the defaults, and in each the type comes before the labels."""
     names = [ticket.type, "subtask" if ticket.is_subtask else "", *sorted(ticket.labels)]
     # Labels are often filed under a heading, as in `kind/bug` and `type: bug`.
-    spellings = [_folded(s) for name in names for s in (name, re.split("[:/]", name)[-1])]
-    for table in ({_folded(name): kind for name, kind in types.items()}, DEFAULT_TYPES):
+    spellings = [folded(s) for name in names for s in (name, re.split("[:/]", name)[-1])]
+    for table in ({folded(name): kind for name, kind in types.items()}, DEFAULT_TYPES):
         if kind := next((table[s] for s in spellings if s and s in table), None):
             return kind
     return "requirement"
 
 
-def is_given_up(*states: str) -> bool:
-    """Whether a status or a resolution says that the thing will not be done."""
-    return any(_GIVEN_UP.fullmatch(_folded(state)) for state in states)
-
-
 def ticket_draft(ticket: Ticket, types: IssueTypes) -> Draft | None:
-    """None where its type is skipped. The caller sets `source`."""
-    if (kind := kind_of(ticket, types)) == "skip":
+    """None where its type is skipped; a placeholder where it is restricted.
+
+    The caller sets `source`.
+    """
+    kind = kind_of(ticket, types)
+    if kind == "skip" and not ticket.restricted:
         return None
+    # Whatever its type is now, it may have been stored under another.
+    draft = _note(ticket, "requirement" if kind == "skip" else kind)
+    if ticket.restricted is None:
+        return draft
+    report = VisibilityReport(
+        about="ticket" if ticket.tracker else "note",
+        restricted=ticket.restricted,
+        at=ticket.updated if ticket.tracker else None,
+        zoned=ticket.zoned,
+    )
+    return reporting(draft, [report])
+
+
+def _note(ticket: Ticket, kind: str) -> Draft:
     title, body = " ".join(ticket.title.split())[:MAX_LINE] or ticket.ref, _tidy(ticket.body)
     attributes: dict[str, JsonValue] = {
         "tracker": ticket.tracker,
@@ -110,15 +134,18 @@ def ticket_draft(ticket: Ticket, types: IssueTypes) -> Draft | None:
 
 
 def comment_draft(ticket: Ticket, comment: Comment, types: IssueTypes) -> Draft | None:
-    """None where the comment is empty, or its ticket is skipped."""
-    if not (body := _tidy(comment.body)) or kind_of(ticket, types) == "skip":
+    """None where the comment is empty, or its ticket is skipped or restricted."""
+    body = _tidy(comment.body)
+    if not comment.restricted and (not body or kind_of(ticket, types) == "skip"):
         return None
-    return Draft(
+    if ticket.restricted:
+        return None
+    draft = Draft(
         domain="requirements",
         kind="feedback",
         part=comment.id,
         repo=ticket.repo,
-        content=body,
+        content=body or "Restricted",
         at=comment.created,
         changed=comment.updated or comment.created,
         attributes={"tracker": ticket.tracker, "thread": ticket.thread},
@@ -126,6 +153,15 @@ def comment_draft(ticket: Ticket, comment: Comment, types: IssueTypes) -> Draft 
         author=comment.author,
         url=comment.url or None,
     )
+    report = VisibilityReport(
+        about="note", restricted=bool(comment.restricted), at=draft.changed, zoned=ticket.zoned
+    )
+    if comment.restricted:
+        words = report.but(about="wording", wording=comment.wording or wording_of(body))
+        return reporting(draft, [report, words] if comment.id else [words])
+    # Only a comment that was changed can have had a restriction lifted.
+    lifted = comment.restricted is False and comment.id and comment.updated != comment.created
+    return reporting(draft, [report] if lifted else [])
 
 
 def drafts_of(ticket: Ticket, comments: Sequence[Comment], types: IssueTypes) -> list[Draft]:
@@ -133,8 +169,21 @@ def drafts_of(ticket: Ticket, comments: Sequence[Comment], types: IssueTypes) ->
     return [draft for draft in drafts if draft]
 
 
-def _folded(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+def bad_dates(value: object, *names: str) -> tuple[str, ...]:
+    """Those of these fields that hold something, and no time."""
+    given = {name: loose.at(value, name) for name in names}
+    return tuple(str(v) for n, v in given.items() if v and loose.time(value, n) is None)
+
+
+def doubts(read: Sequence[Ticket | Comment], dates: Sequence[str] = ()) -> list[str]:
+    """What could not be read of these, with more `dates` that could not."""
+    shared = [one for one in read if not one.restricted]
+    unknown = (s for one in shared if isinstance(one, Ticket) for s in one.unknown_states)
+    found = states.doubts(unknown)
+    if bad := [*dates, *(date for one in shared for date in one.bad_dates)]:
+        more = f" and {len(bad) - 1:,} more" if bad[1:] else ""
+        found.append(f"left out the date {bad[0]!r:.40}{more}: write YYYY-MM-DD")
+    return found
 
 
 def _tidy(text: str) -> str:

@@ -8,7 +8,7 @@ from fourfold import Draft
 from fourfold.model.identity import digest
 from fourfold.model.timeline import Step, StepKind
 from fourfold_services.sources import loose
-from fourfold_services.sources.checkout import normalise_remote
+from fourfold_services.sources.remotes import normalise_remote
 from fourfold_services.webhooks.operations import Deploy, Run, incident_draft, is_sha, label
 from fourfold_services.webhooks.provider import (
     Body,

@@ -12,8 +12,8 @@ from fourfold.model.drafts import MAX_CONTENT, Line
 from fourfold.model.identity import digest
 from fourfold.model.timeline import Step, StepKind
 from fourfold_services.sources import loose
-from fourfold_services.sources.checkout import normalise_remote
 from fourfold_services.sources.files import clip
+from fourfold_services.sources.remotes import normalise_remote
 from fourfold_services.webhooks import operations
 from fourfold_services.webhooks.operations import TITLE, Deploy, Run, label, paragraphs, stated
 from fourfold_services.webhooks.provider import Body, Event, Handler, Headers, Provider

@@ -1,5 +1,6 @@
 """GitHub's events."""
 
+import re
 from collections.abc import Sequence
 
 from fourfold import Draft
@@ -17,6 +18,7 @@ _OUTCOMES = {
     "timed_out": "failed",
     "startup_failure": "failed",
 }
+_PULL_REF = re.compile(r"(?:refs/)?pull/\d+/(?:head|merge)|\d+/merge")
 _VERDICTS = {"approved": "approved", "changes_requested": "changes requested"}
 
 
@@ -111,6 +113,8 @@ def _run(event: Event) -> Sequence[Draft]:
     fork = loose.text(run, "head_repository", "html_url")
     if fork and fork != loose.text(event.body, "repository", "html_url"):
         branch = f"{loose.text(run, 'head_repository', 'full_name')}:{branch}"
+    elif loose.text(run, "event").startswith("pull_request") and repository.is_default(branch):
+        branch = f"pull request:{branch}"  # Such as one from a fork that has since been deleted.
     is_check = event.name == "check_run"
     return [
         Run(
@@ -139,6 +143,8 @@ def _deployment_status(event: Event) -> Sequence[Draft]:
         raise Skip("a deployment was only marked as replaced")
     if state not in ("success", "failure", "error"):
         raise Skip("the deployment has not finished")
+    if _PULL_REF.fullmatch(loose.text(deployment, "ref")):
+        raise Skip("the deployment is of a pull request that has not been merged")
     return [
         Deploy(
             ref=label("github-deploy", needed(deployment, "id")),
@@ -157,15 +163,25 @@ def _deployment_status(event: Event) -> Sequence[Draft]:
 
 def _release(event: Event) -> Sequence[Draft]:
     release, repository = loose.table(event.body, "release"), _repository(event)
-    if _action(event) != "published":
+    action = _action(event)
+    withdrawn = action in ("unpublished", "deleted")
+    if not withdrawn and (release.get("draft") or not release.get("published_at")):
         raise Skip("a release counts when it is published")
+    at = loose.time(release, "published_at") if withdrawn else needed_time(release, "published_at")
+    # Publishing sends several actions at once, in any order. An edit may have no time.
+    updated = loose.time(release, "updated_at")
+    if withdrawn or (action in ("released", "edited") and not (updated and at and updated > at)):
+        updated = event.received
+    early = release.get("prerelease") and action != "released"
     target = loose.text(release, "target_commitish")
     return [
         Deploy(
             ref=label("github-release", needed(release, "id")),
-            at=needed_time(release, "published_at"),
+            at=at,
+            changed=updated,
+            withdrawn=withdrawn,
             service=repository.service(event),
-            environment="pre-release" if release.get("prerelease") else "release",
+            environment="pre-release" if early else "release",
             verb="Released",
             version=needed(release, "tag_name"),
             head=target if is_sha(target) else "",

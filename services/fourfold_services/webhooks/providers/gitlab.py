@@ -1,10 +1,12 @@
 """GitLab's events."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fourfold import Draft
 from fourfold_services.sources import loose
-from fourfold_services.sources.requirements import tickets
+from fourfold_services.sources.requirements import gitlab as issues
+from fourfold_services.sources.requirements import restricted, tickets
 from fourfold_services.webhooks import signatures
 from fourfold_services.webhooks.forges import Remark, Repository, Request, pushed
 from fourfold_services.webhooks.operations import Deploy, Run, is_sha, label, paragraphs
@@ -16,11 +18,13 @@ from fourfold_services.webhooks.provider import (
     Skip,
     needed,
     needed_time,
+    only,
 )
 from fourfold_services.webhooks.trackers import comment_note, ticket_notes
 
 _OWN = "object_attributes"
-_CONFIDENTIAL = "it is confidential, and notes are shared"
+_REQUEST_REFS = "refs/merge-requests/"
+_REQUEST_SOURCES = ("merge_request_event", "external_pull_request_event")
 
 
 def _repository(event: Event) -> Repository:
@@ -44,9 +48,10 @@ def _merge_request(event: Event) -> Sequence[Draft]:
     own, request = loose.table(event.body, _OWN), _request(event, _OWN)
     action = loose.text(own, "action")
     at = loose.time(own, "actioned_at") or needed_time(own, "updated_at")
-    if action in ("approval", "approved"):
-        user = _user(event)
-        return [request.review(Remark(f"approval {user}", "", user, at, verdict="approved"))]
+    if action in ("approval", "approved", "unapproval", "unapproved"):
+        user, withdrawn = _user(event), action.startswith("un")
+        remark = Remark(f"approval {user}", "", user, at, verdict="approved", withdrawn=withdrawn)
+        return [request.review(remark)]
     if action != "merge":
         raise Skip("the merge request was not merged by this event")
     made = [loose.text(own, name) for name in ("merge_commit_sha", "squash_commit_sha")]
@@ -61,29 +66,21 @@ def _merge_request(event: Event) -> Sequence[Draft]:
 
 def _ticket(event: Event, key: str) -> tickets.Ticket:
     """Its author is left out: an event names only whoever caused it."""
-    issue = loose.table(event.body, key)
-    if issue.get("confidential") is True:
-        raise Skip(_CONFIDENTIAL)
-    listed = loose.items(issue, "labels") or loose.items(event.body, "labels")
-    labels = list(filter(None, (loose.text(one, "title") for one in listed)))
-    state, type = loose.text(issue, "state"), loose.text(issue, "type")
-    gone = issue.get("duplicated_to_id") or issue.get("moved_to_id")
-    reasons = (name.rpartition("::")[2] for name in labels)
-    return tickets.Ticket(
-        tracker="gitlab",
-        ref=f"#{needed(issue, 'iid')}",
-        repo=_repository(event).name,
-        title=loose.text(issue, "title"),
-        body=loose.text(issue, "description"),
-        type="" if type == "Issue" else type,
-        is_subtask=type == "Task",
-        labels=labels,
-        state="open" if state in ("opened", "reopened") else state,
-        dropped=state == "closed" and bool(gone or tickets.is_given_up(*reasons)),
-        url=loose.text(issue, "url"),
-        created=loose.time(issue, "created_at"),
-        updated=loose.time(issue, "updated_at"),
-    )
+    body = event.body
+    ticket = issues.ticket_of(body.get(key), _repository(event).name, body.get("labels"))
+    return replace(ticket, restricted=True) if _is_confidential(body) else ticket
+
+
+def _is_confidential(body: Body) -> bool:
+    """Whether the issue is, which the event is of or has a comment on."""
+    issue = body.get("issue" if body.get("object_kind") == "note" else _OWN)
+    return bool(loose.at(issue, "confidential")) or body.get("event_type") == "confidential_issue"
+
+
+def _is_internal(body: Body) -> bool:
+    """`confidential` is the earlier name of a comment's `internal`."""
+    marked = any(loose.at(body, _OWN, name) for name in ("internal", "confidential"))
+    return marked or body.get("event_type") == "confidential_note"
 
 
 def _issue(event: Event) -> Sequence[Draft]:
@@ -94,8 +91,11 @@ def _note(event: Event) -> Sequence[Draft]:
     own = loose.table(event.body, _OWN)
     id, text, url = needed(own, "id"), loose.text(own, "note"), loose.text(own, "url")
     created, updated = needed_time(own, "created_at"), loose.time(own, "updated_at")
-    if own.get("internal") is True or event.body.get("event_type") == "confidential_note":
-        raise Skip(_CONFIDENTIAL)
+    if _is_confidential(event.body) or _is_internal(event.body):
+        if not loose.text(event.body, "issue", "iid"):
+            raise Skip(restricted.REASON)
+        internal = tickets.Comment("", id, created=created, updated=updated, restricted=True)
+        return [comment_note(event, _ticket(event, "issue"), internal)]
     if own.get("system") is True or not text:
         raise Skip("nobody wrote the comment")
     if own.get("noteable_type") == "MergeRequest":
@@ -105,9 +105,8 @@ def _note(event: Event) -> Sequence[Draft]:
     if own.get("noteable_type") != "Issue":
         raise Skip("the comment is on neither an issue nor a merge request")
     ticket = _ticket(event, "issue")
-    said = comment_note(
-        event, ticket, tickets.Comment(text, id, _user(event), url, created, updated)
-    )
+    comment = tickets.Comment(text, id, _user(event), url, created, updated, restricted=False)
+    said = comment_note(event, ticket, comment)
     return [*ticket_notes(event, ticket), said]
 
 
@@ -116,8 +115,16 @@ def _pipeline(event: Event) -> Sequence[Draft]:
     if (status := needed(own, "status")) not in ("success", "failed"):
         raise Skip("the pipeline has neither passed nor failed")
     builds = loose.items(event.body, "builds")
-    broken = sorted(loose.text(b, "name") for b in builds if loose.text(b, "status") == "failed")
-    branch = loose.text(event.body, "merge_request", "source_branch") or loose.text(own, "ref")
+    failed = [build for build in builds if loose.text(build, "status") == "failed"]
+    broken = sorted(loose.text(b, "name") for b in failed if not loose.at(b, "allow_failure"))
+    request = loose.table(event.body, "merge_request")
+    branch = loose.text(request, "source_branch") or loose.text(own, "ref")
+    # A fork's branch can have the default branch's name, and so can a tag.
+    if repository.is_default(branch):
+        if request or own.get("source") in _REQUEST_SOURCES:
+            branch = f"!{loose.text(request, 'iid')}:{branch}"
+        elif own.get("tag") is True:
+            branch = f"refs/tags/{branch}"
     return [
         Run(
             ref=label("gitlab-pipeline", needed(own, "id")),
@@ -137,6 +144,8 @@ def _deployment(event: Event) -> Sequence[Draft]:
     body, repository = event.body, _repository(event)
     if (status := needed(body, "status")) not in ("success", "failed"):
         raise Skip("the deployment has neither succeeded nor failed")
+    if loose.text(body, "ref").startswith(_REQUEST_REFS):
+        raise Skip("the deployment is of a merge request that has not been merged")
     sha = loose.text(body, "commit_url").rpartition("/")[2]
     return [
         Deploy(
@@ -156,7 +165,7 @@ def _deployment(event: Event) -> Sequence[Draft]:
 
 def _release(event: Event) -> Sequence[Draft]:
     body, repository = event.body, _repository(event)
-    if loose.text(body, "action") != "create":
+    if (action := loose.text(body, "action")) not in ("create", "update", "delete"):
         raise Skip("a release counts when it is published")
     return [
         Deploy(
@@ -170,8 +179,22 @@ def _release(event: Event) -> Sequence[Draft]:
             text=paragraphs(loose.text(body, "name"), loose.text(body, "description")),
             repo=repository.name,
             url=loose.text(body, "url"),
+            changed=None if action == "create" else event.received,
+            withdrawn=action == "delete",
         ).draft()
     ]
+
+
+def _storable(body: Body) -> Body:
+    """Of a confidential issue or an internal comment, only what says which one it is."""
+    internal = body.get("object_kind") == "note" and _is_internal(body)
+    if not (internal or _is_confidential(body)):
+        return _without_variables(body)
+    names = ("id", "iid", "confidential", "internal", "created_at", "updated_at")
+    return only(body, "object_kind", "event_type") | {
+        "project": only(body.get("project"), "web_url", "git_http_url"),
+        **{key: only(body[key], *names) for key in (_OWN, "issue") if key in body},
+    }
 
 
 def _without_variables(body: Body) -> Body:
@@ -185,7 +208,7 @@ GITLAB = Provider(
     event_of=lambda headers, body: loose.text(body, "object_kind"),
     key_of=lambda headers, body: headers.get("idempotency-key", ""),
     verify=signatures.gitlab,
-    unwrap=_without_variables,
+    unwrap=_storable,
     handlers={
         "push": Handler(_push, "code"),
         "tag_push": Handler(_push, None),
