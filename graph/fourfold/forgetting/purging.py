@@ -27,24 +27,25 @@ def purge(
     admits: Admits | None,
     *,
     apply: bool,
-    beside: Sequence[str] = (),
+    beside: Sequence[tuple[Store, str]] = (),
 ) -> Purge:
     """`wanted` has the time of each tombstone. The projects `beside` are swept for copies."""
 
-    def attempt(home: str, earlier: Sweep | None) -> Sweep:
-        sweep = Sweep(store, home, admits, Change(erased=dict(wanted)))
+    def attempt(within: Store, home: str, earlier: Sweep | None) -> Sweep:
+        sweep = Sweep(within, home, admits, Change(erased=dict(wanted)))
         sweep.plan(earlier)
         if apply and (home == project or sweep.erased):
-            store.commit(home, sweep.change)
+            within.commit(home, sweep.change)
         return sweep
 
     # Asking again finishes a purge that was cut short.
     again = not wanted.keys().isdisjoint(store.tombstones(project))
-    first = until_fresh(partial(attempt, project, None))
+    first = until_fresh(partial(attempt, store, project, None))
     # A judge may have quoted a note while it was looked for. Once it is gone, none can.
-    homes = [*([project] if apply else []), *beside] if first.erased else []
-    sweeps = [first, *(until_fresh(partial(attempt, home, first)) for home in homes)]
-    left = store.scrub() if apply and (first.erased or again) else []
+    homes = [*([(store, project)] if apply else []), *beside] if first.erased else []
+    sweeps = [first, *(until_fresh(partial(attempt, *home, first)) for home in homes)]
+    stores = [store, *(other for other, _ in beside if other is not store)]
+    left = [x for one in stores for x in one.scrub()] if apply and (first.erased or again) else []
     erased = {id: entry for sweep in sweeps for id, entry in sweep.erased.items()}
     places = (entry.latest.path or entry.latest.url for entry in erased.values())
     sources = [f"its source, {place}" for place in places if place]

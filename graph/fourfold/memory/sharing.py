@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fourfold.errors import InputError
-from fourfold.memory.door import PERSONAL, Door
+from fourfold.memory.door import Door
+from fourfold.memory.personal import PERSONAL
 from fourfold.model.changes import MAX_FILES, ChangedFile, Checked
 from fourfold.retrieval import changes
 from fourfold.retrieval.listing import MAX_LISTED

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
+from fourfold import repositories
 from fourfold.model.entries import Entry
 from fourfold.model.records import Link, Record, Version
 from fourfold.model.vocabulary import ASIDE_KINDS
@@ -33,6 +34,8 @@ class Offer:
         every = [s.entry for page in pages(store, project, store.ids(project)) for s in page]
         self.entries = {entry.id: entry for entry in every if _is_shared(entry)}
         self.withheld = {entry.id for entry in every} - self.entries.keys()
+        # A note that took the id of its repository's other name must not return under its old one.
+        self.withheld |= repositories.moved(store, project).keys()
         kept = store.state(project, AGREED).values()
         self.agreed = {a.blank.key: a for a in map(Agreed.model_validate_json, kept)}
         self._tied = store.state(project, TIED)
