@@ -3,6 +3,7 @@
 import getpass
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -35,6 +36,8 @@ class Workspace:
     """Whoever is asking works in this checkout. The holder of a token works elsewhere."""
     ignored: tuple[str, ...] = ()
     """The settings of `fourfold.toml` that have no effect until the user trusts them."""
+    _names: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """Under "repo", the store's name for the checkout once it is known. Copies share it."""
 
     @classmethod
     def find(cls, folder: Path | None = None, **flags: object) -> Self:
@@ -59,7 +62,13 @@ class Workspace:
 
     @property
     def repo(self) -> str | None:
-        return self.checkout.repo if self.checkout else None
+        """The name by which the store knows this checkout."""
+        if not self.checkout:
+            return None
+        if "repo" not in self._names:
+            with suppress(FourfoldError):  # A new store will take the checkout's own name.
+                self.open().close()
+        return self._names.get("repo", self.checkout.repo)
 
     @property
     def thread(self) -> str | None:
@@ -102,14 +111,32 @@ class Workspace:
 
     def open(self, *, create: bool = False) -> "Memory":
         """Only a caller that is about to write should `create`: a question leaves no file."""
+        from fourfold_services.repositories.identify import look_up
+        from fourfold_services.repositories.sighting import Sighting
+
+        memory = self._connect(create)
+        try:
+            if self.settings.store is None:
+                memory._move_personal_notes()
+            if self.checkout and self.local and not self._is_personal:
+                seen = Sighting(self.root, self.checkout, home=self.settings.store is None)
+                self._names["repo"] = look_up(memory, seen)
+                memory.work_in(self._names["repo"])
+        except BaseException:
+            memory.close()
+            raise
+        return memory
+
+    def _connect(self, create: bool) -> "Memory":
         from fourfold import Memory, Neo4jAccess
         from fourfold.memory.personal import PersonalNotes
 
         chosen, password = self.settings, self.settings.neo4j_password
+        repo = self.checkout.repo if self.checkout else None
         personal = PersonalNotes(user_files.personal_store(), any_author=not chosen.author)
         options: dict[str, Any] = {
             "viewer": self._viewer,
-            "repo": self.repo,
+            "repo": repo,
             "personal": personal,
             "forgetting": chosen.forgetting,
             "clock": lambda: chosen.now or times.now(),
@@ -120,8 +147,8 @@ class Workspace:
 
             # Words alone find a few personal notes, and a client of the service loads no model.
             own = partial(Memory, personal.file, model=None, **options)
-            return with_personal_notes(connect(self.service, chosen, self.repo), personal.file, own)
-        memory = Memory(
+            return with_personal_notes(connect(self.service, chosen, repo), personal.file, own)
+        return Memory(
             self._store if settings.is_url(self._store) else self._store_file(create),
             chosen.project,
             model=None if chosen.model.lower() == settings.NO_MODEL else chosen.model,
@@ -134,9 +161,6 @@ class Workspace:
             llm=self.llm,
             **options,
         )
-        if chosen.store is None:
-            memory._move_personal_notes()
-        return memory
 
     def draft(self, source: str, fields: Mapping[str, Any]) -> "Draft":
         """A note that was written here, by way of `source`."""

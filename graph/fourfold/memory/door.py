@@ -6,6 +6,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Literal, Self
 
+from fourfold import repositories
 from fourfold.embedding.embedder import AUTO, Embedder
 from fourfold.errors import AccessError, InputError
 from fourfold.forgetting.policy import Forgetting
@@ -15,6 +16,7 @@ from fourfold.memory.personal import PersonalNotes, PersonalStore
 from fourfold.model import times
 from fourfold.model.access import Access
 from fourfold.model.drafts import Draft
+from fourfold.model.repositories import under_own_name
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.naming import named, resolve
@@ -132,6 +134,15 @@ class Door:
         return guest
 
     @property
+    def _repo(self) -> str | None:
+        """The name that the notes of the caller's repository have."""
+        return repositories.own_name(self._store, self._project, self._given_repo)
+
+    @_repo.setter
+    def _repo(self, repo: str | None) -> None:
+        self._given_repo = repo
+
+    @property
     def _pipeline(self) -> Pipeline:
         return Pipeline(
             self._store, self._project, self._embedder, self._clock, refining=bool(self._llm)
@@ -150,6 +161,8 @@ class Door:
 
     def _admit(self, draft: Draft) -> Admitted:
         self._must_write(*[] if draft.kind == "subject" else [draft.domain])
+        if draft.repo:
+            draft = under_own_name(draft, repositories.names(self._store, self._project))
         if self._access and draft.private:
             if not self._viewer:
                 raise self._no_author("a private note")

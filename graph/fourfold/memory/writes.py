@@ -90,7 +90,10 @@ class Writes(Door):
         self._must_write()
         contents = reading.read(Path(file))
         if isinstance(contents, list):
-            admitted = [self._admit(one.draft) for one in contents] if self._access else contents
+            admitted = [
+                self._admit(one.draft) if self._access or one.draft.repo else one
+                for one in contents
+            ]
             return intake.record(self._store, self._project, admitted, self._clock)
         if self._access:
             self._must_own(contents)

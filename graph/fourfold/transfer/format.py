@@ -16,7 +16,15 @@ from fourfold.model.vocabulary import DomainName
 FORMAT = 3
 
 #: The project's named values that travel. The embedding model's does not: vectors are made anew.
-TRAVELLING_STATE = ("bookmark ", "verdict ", "thresholds", "earlier thresholds", "restricted:")
+TRAVELLING_STATE = (
+    "bookmark ",
+    "verdict ",
+    "thresholds",
+    "earlier thresholds",
+    "restricted:",
+    "repository ",
+    "moved ",
+)
 
 
 class Header(Record):

@@ -16,7 +16,7 @@ MAX_BODY = 128 * 2**20
 #: These choose the server's model or spend its money.
 ON_THE_SERVER = ("reindex", "refine", "estimate")
 #: These take a file, yield, or work for hours, so each end has code of its own for them.
-_APART = ("close", "load", "export", "catch_up")
+_APART = ("close", "load", "export", "catch_up", "work_in")
 
 
 class Envelope(BaseModel):

@@ -74,6 +74,9 @@ class _Remote:
     def close(self) -> None:
         self._http.close()
 
+    def work_in(self, repo: str | None) -> None:
+        self._envelope["repo"] = repo
+
     def record(self, drafts: Iterable[Draft]) -> Recorded:
         remaining, parts = iter(drafts), list[Recorded]()
         while batch := list(islice(remaining, _DRAFTS_AT_ONCE)):
