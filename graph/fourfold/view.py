@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from fourfold import repositories
+from fourfold import hindsight, repositories
 from fourfold.cache import FANOUT, Cache, Held, cache_of
 from fourfold.linking.keys import Mention, mentions_of
-from fourfold.model.entries import Entry, Passage, fold
-from fourfold.model.records import Finding, Link, Note, Revision
+from fourfold.model.entries import UNKNOWN_TEXT, Entry, Passage, as_known, fold
+from fourfold.model.records import Finding, Link, Note, Revision, Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, LinkType, Origin
 from fourfold.stores.interface import Filter, Stamped, Store, Vectors
@@ -19,6 +19,7 @@ from fourfold.stores.mirror.passages import Mirror, Sought
 
 #: The pseudo-term that every shared note holds, so that its count is the number of notes.
 EVERY_NOTE = ""
+_UNKNOWN = "The text of some notes at that date is not known, so it was not searched."
 
 
 def kind_term(kind: str) -> str:
@@ -61,6 +62,9 @@ class View:
         self._notes: dict[str, Note | None] = {}
         self._withheld: set[str] = set()
         """Revisions that rest on a note which is out of sight."""
+        self._later: dict[str, frozenset[str]] = {}
+        self.notices: list[str] = []
+        """What a reader should be told of the notes that were read."""
 
     def notes(self, ids: Iterable[str]) -> dict[str, Note]:
         """Those in scope, in the order asked."""
@@ -100,6 +104,8 @@ class View:
         links = [link for link in links if self.scope.covers(link.since)]
         seen = self.notes(end for link in links for end in (link.source, link.target))
         links = [link for link in links if link.source in seen and link.target in seen]
+        if self.scope.as_of:
+            links = [hindsight.link(link, self._later_terms(link.ends)) for link in links]
         return self._without_hidden_conflicts(links) if self.scope.partial else links
 
     def revisions(self, id: str) -> list[Revision]:
@@ -111,6 +117,8 @@ class View:
         """In the state that they had at the scope's time."""
         stored = self.store.findings(self.scope.project, ids)
         seen = self.notes(id for f in stored for id in (f.note, *f.against)).keys()
+        if self.scope.as_of:
+            stored = [hindsight.finding(f, self._later_terms([f.note, *f.against])) for f in stored]
         return [
             f.but(state="open", until=None, origin=_raiser(f))
             if f.until and self.scope.covers(f.since, f.until)
@@ -127,7 +135,11 @@ class View:
         else:
             found = {id: [] for id in notes}
             for passage in self.store.passages(self.scope.project, notes, self.scope):
-                found[passage.note].append(passage)
+                revises = any(
+                    r.id == passage.id for r in self.stamped[passage.note].entry.revisions
+                )
+                if revises or notes[passage.note].content != UNKNOWN_TEXT:
+                    found[passage.note].append(passage)
         if not self._withheld:
             return found
         return {id: [p for p in own if p.id not in self._withheld] for id, own in found.items()}
@@ -202,6 +214,8 @@ class View:
         found = {id: one.stamped for id, one in held.items()}
         if scope.partial:
             found = self._redacted(found)
+        if scope.as_of:
+            found = self._without_later_words(found)
         if scope.partial or scope.as_of:
             notes = {
                 id: n for id, n in self._folded(found).items() if n.recalled or not scope.recall
@@ -213,14 +227,46 @@ class View:
         self._notes |= notes
 
     def _folded(self, found: dict[str, Stamped]) -> dict[str, Note]:
-        as_of = self.scope.as_of
-        numbers = {id: stamped.entry.version_at(as_of) for id, stamped in found.items()}
-        older = [(id, n) for id, n in numbers.items() if n != found[id].entry.latest.version]
+        versions = self._versions({id: stamped.entry for id, stamped in found.items()})
+        unknown = any(version.content == UNKNOWN_TEXT for version in versions.values())
+        if unknown and _UNKNOWN not in self.notices:
+            self.notices.append(_UNKNOWN)
+        return {id: fold(found[id].entry, versions[id], self.scope.as_of) for id in found}
+
+    def _versions(self, entries: dict[str, Entry]) -> dict[str, Version]:
+        """As they read at the scope's time."""
+        if (as_of := self.scope.as_of) is None:
+            return {id: entry.latest for id, entry in entries.items()}
+        numbers = {id: entry.version_at(as_of) for id, entry in entries.items()}
+        older = [(id, n) for id, n in numbers.items() if n != entries[id].latest.version]
         versions = self.store.versions(self.scope.project, older) if older else {}
         return {
-            id: fold(stamped.entry, versions.get((id, numbers[id]), stamped.entry.latest), as_of)
-            for id, stamped in found.items()
+            id: as_known(entry, versions.get((id, numbers[id]), entry.latest), as_of)
+            for id, entry in entries.items()
         }
+
+    def _later_terms(self, ids: Collection[str]) -> set[str]:
+        """The words that these notes gained after the scope's time."""
+        if missing := set(ids) - self._later.keys():
+            held = self.cache.entries(self.store, missing)
+            entries = {id: one.stamped.entry for id, one in held.items()}
+            self._later |= dict.fromkeys(missing, frozenset())
+            for id, version in self._versions(entries).items():
+                self._later[id] = hindsight.later_terms(entries[id], version)
+        return {term for id in ids for term in self._later[id]}
+
+    def _without_later_words(self, found: dict[str, Stamped]) -> dict[str, Stamped]:
+        """Nothing may be written back from these entries."""
+        revised = {id: stamped for id, stamped in found.items() if stamped.entry.revisions}
+        self._later_terms(
+            {id for s in revised.values() for r in s.entry.revisions for id in r.evidence}
+        )
+        for id, stamped in revised.items():
+            before = stamped.entry.revisions
+            after = tuple(hindsight.revision(r, self._later_terms(r.evidence)) for r in before)
+            self._withheld |= {r.id for r in after if r not in before}
+            revised[id] = replace(stamped, entry=stamped.entry.but(revisions=after))
+        return found | revised
 
     def _admitted(self, ids: Collection[str]) -> dict[str, Held]:
         scope, about, limited = self.scope, self.about_subjects, self.scope.partial

@@ -63,6 +63,8 @@ class Draft(BaseModel):
     """Which of the notes of that file, or of its `thread`, it is: a local id or a heading."""
     changed: Moment | None = None
     """When the source last changed, which orders the versions of a note."""
+    original: bool = False
+    """The source began with these words, so they hold for the time before `changed` too."""
     source: Line | None = None
     """The way in, such as `git`, `mcp` or `cli`."""
     url: Line | None = None

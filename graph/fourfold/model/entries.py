@@ -11,6 +11,10 @@ from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
 
 _EVERY_FIELD = set(Note.model_fields)
+#: The content of a note at a time from which no version of its source was read.
+UNKNOWN_TEXT = "Its text at that date is not known: only an earlier or a later version was read."
+#: The attributes that no edit changes.
+_LASTING = ("tracker", "thread")
 
 
 class Edition(Record):
@@ -53,7 +57,7 @@ class Entry(Record):
         return self.latest.attributes.get("pinned") is True
 
     def version_at(self, as_of: datetime | None) -> int:
-        """The first version stands in for the time before its source was last touched."""
+        """Before the first version it is that one, which `as_known` may then withhold."""
         earlier = [e for e in self.editions if as_of is None or e.changed <= as_of]
         return (earlier[-1] if earlier else self.editions[0]).version
 
@@ -82,6 +86,28 @@ class Passage:
     """Little-endian float32, of unit length."""
 
 
+def as_known(entry: Entry, version: Version, as_of: datetime) -> Version:
+    """Without its words, if it is from a file or a tracker and may have had others by then."""
+    editable = version.path or version.attributes.get("tracker") or entry.kind == "review"
+    later = as_of < version.changed and editable and not version.original
+    if not (later or version.content == UNKNOWN_TEXT):
+        return version
+    path = next(iter(version.strings("former_paths")), version.path) if later else version.path
+    kept = {name: value for name, value in version.attributes.items() if name in _LASTING}
+    return Version(
+        **{name: getattr(version, name) for name in ("version", "recorded", "at", "ref", "repo")},
+        changed=as_of,
+        title=path or version.ref or entry.kind,
+        content=UNKNOWN_TEXT,
+        status="active",
+        path=version.path,
+        source=version.source,
+        url=version.url,
+        author=version.author,
+        attributes=kept,
+    )
+
+
 def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
     """Apply the revisions that had taken effect to a version."""
     standing = sorted((r for r in entry.revisions if not r.undone), key=lambda r: (r.at, r.id))
@@ -100,6 +126,8 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
         fields["status"] = "retired"
     fields["context"] = "\n".join(filter(None, [version.context, *(r.context for r in applied)]))
     oldest = not entry.editions or entry.editions[0].version == version.version
+    # A file's earlier versions come after the one that was linked, and do not postpone its links.
+    oldest = oldest or (version.version == 1 and version.source == "file")
     fields.update(
         id=entry.id,
         domain=entry.domain,

@@ -57,6 +57,8 @@ class Version(Record):
     context: str = ""
     attributes: dict[str, JsonValue] = Field(default_factory=dict)
     citations: tuple[Citation, ...] = ()
+    original: bool = False
+    """The source began with these words."""
 
     def strings(self, attribute: str) -> list[str]:
         """An attribute as a list of strings, whether it was given as one or as many."""

@@ -38,8 +38,12 @@ class FileMark(BaseModel):
     former_paths: tuple[str, ...] = ()
     traced: bool = False
     """Its names and dates are those of committed history, so a later run can build on them."""
-    folder: str = ""
-    """Outside git, which of the folders of that name it was in."""
+    original: bool = False
+    """What was read is the content that the file began with."""
+    versioned: bool = False
+    """Its earlier versions were read, as far as git has them."""
+    shallow: bool = False
+    """It got the name that it is kept under in a shallow clone, which cannot see where it began."""
 
 
 class MeasureMark(BaseModel):
@@ -74,6 +78,23 @@ class HistoryMark(BaseModel):
     """Where the checkout stood when a run last finished."""
     branch: str = ""
     cut: tuple[str, ...] = ()
+
+
+class PublishedMark(BaseModel):
+    """The latest state of the remote's default branch that a clone has had."""
+
+    tips: tuple[str, ...] = ()
+    committed: int = 0
+    """In seconds since 1970."""
+    place: str = ""
+    """That clone."""
+
+
+class CloneMark(BaseModel):
+    """What only one clone can tell the fate of."""
+
+    unpublished: tuple[str, ...] = ()
+    """The commits that it had checked out, and the remote's default branch lacked."""
 
 
 class NewestMark(BaseModel):
@@ -132,6 +153,19 @@ class Bookmarks:
 
     def save_newest(self, mark: NewestMark) -> None:
         self._save("newest", [("", mark)])
+
+    def published(self) -> PublishedMark | None:
+        return self._load("published", PublishedMark).get("")
+
+    def save_published(self, mark: PublishedMark) -> None:
+        self._save("published", [("", mark)])
+
+    def clones(self) -> dict[str, CloneMark]:
+        """By a hash of their place."""
+        return self._load("clone", CloneMark)
+
+    def save_clone(self, place: str, mark: CloneMark) -> None:
+        self._save("clone", [(place, mark if mark.unpublished else None)])
 
     def save_tree(self, mark: TreeMark | None) -> None:
         self._save("tree", [("", mark)])

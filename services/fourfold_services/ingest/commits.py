@@ -1,14 +1,14 @@
-"""Recording the commits that are new, and retiring those that were rewritten."""
+"""Recording the commits that are new."""
 
 from itertools import islice, repeat
 
-from fourfold import InputError, Memory
+from fourfold import Memory
 from fourfold_services.ingest.bookmarks import Bookmarks, HistoryMark
+from fourfold_services.ingest.dropped import retire_dropped
 from fourfold_services.ingest.report import Tally
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.git import commits
 from fourfold_services.sources.git.ancestry import Ancestry
-from fourfold_services.sources.git.commands import lines
 from fourfold_services.sources.git.position import Position, present
 
 #: An interruption loses under a second of work, and other writers never wait long for the store.
@@ -25,8 +25,8 @@ def sync_commits(memory: Memory, target: Target, position: Position, tally: Tall
         branch=position.branch if position.unmerged else "",
         cut=position.cut,
     )
+    tally.retired += retire_dropped(memory, target, position, mark)
     if mark != reached:
-        tally.retired += _retire_abandoned(memory, target, mark)
         # A shallow clone that has been deepened has new commits below those that were read.
         deepened = mark.cut and mark.cut != position.cut
         merged = () if deepened else tuple(present(target.root, mark.merged))
@@ -47,7 +47,7 @@ def _record(
         tally.progress(STAGE, done, total)
     while batch := list(islice(unread, BATCH)):
         recorded = memory.record(
-            commits.transform(c, target.repo, position, ancestry) for c in batch
+            commits.transform(c, target.repo, position, ancestry, target.aliases) for c in batch
         )
         tally.new += recorded.new
         tally.changed += recorded.changed
@@ -57,19 +57,3 @@ def _record(
             Bookmarks(memory, target.repo).save_history(target.scope, so_far)
         done += len(batch)
         tally.progress(STAGE, done, max(done, total))
-
-
-def _retire_abandoned(memory: Memory, target: Target, mark: HistoryMark) -> int:
-    """After an amend, a rebase or a reset, some commits are on no branch any more."""
-    tips = present(target.root, {mark.head, *mark.merged})
-    # To a shallow clone, whatever has sunk below its depth looks abandoned.
-    if not tips or mark.cut:
-        return 0
-    ids = []
-    for sha in lines(target.root, "rev-list", *tips, "--not", "--all", "--"):
-        try:
-            ids += [note.id for note in memory.get([sha]) if note.kind == "commit"]
-        except InputError:
-            # It never touched the part of the repository that was read.
-            continue
-    return memory.retire(ids) if ids else 0

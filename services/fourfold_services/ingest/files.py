@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 from fourfold import InputError, Memory
-from fourfold_services.ingest import measuring, restraint
+from fourfold_services.ingest import earlier, measuring, restraint
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, TreeMark, repositories
 from fourfold_services.ingest.equipment import Equipment
 from fourfold_services.ingest.reading import read
@@ -59,7 +59,7 @@ class FileSync:
             survey = survey_folder(target, self._marks, self._equipment)
         if shared and position:
             restraint.hold_back(survey, target, position)
-        stale = [file for file in survey.found if self._is_stale(file, survey)]
+        stale = [file for file in survey.found if self._is_stale(file)]
         gone = self._gone(survey)
         if tree and (stale or gone):
             # Until this run ends, the marks are true of no one commit.
@@ -68,7 +68,7 @@ class FileSync:
         self._retire(gone, survey)
         modules = measuring.modules_in(self._marks)
         modules |= {file.path for file in stale if language_of(PurePosixPath(file.path))}
-        recorder = Recorder(self._memory, target, self._tally, modules)
+        recorder = Recorder(self._memory, target, self._tally, modules, self._equipment)
         for stage, group in groupby(stale, lambda file: f"Reading {file.reader.stage}"):
             files = list(group)
             for start in range(0, len(files), BATCH):
@@ -95,10 +95,14 @@ class FileSync:
                 marks = Bookmarks(memory, repo).files()
                 self._tally.changed += measuring.settle(memory, repo, marks, self._now)
 
-    def _is_stale(self, file: Found, survey: Survey) -> bool:
+    def _is_stale(self, file: Found) -> bool:
         mark = self._marks.get(file.line.first_path)
-        found = (file.path, file.stamp, file.traced, survey.folder)
-        return not mark or (mark.path, mark.stamp, mark.traced, mark.folder) != found
+        found = (file.path, file.stamp, file.traced)
+        if not mark or (mark.path, mark.stamp, mark.traced) != found:
+            return True
+        # An edit that was taken back between two runs leaves the content as it was.
+        undone = earlier.keeps_versions(file) and any(e.at > mark.changed for e in file.line.edits)
+        return undone or (file.versioned and not mark.versioned)
 
     def _gone(self, survey: Survey) -> list[str]:
         living = {file.line.first_path for file in survey.found}
@@ -109,7 +113,6 @@ class FileSync:
             for first_path, mark in self._marks.items()
             if mark.stamp
             and first_path not in living
-            and mark.folder == survey.folder
             and within(mark.path, self._target.scope)
             and mark.path not in unseen
             and not any(within(mark.path, folder) for folder in folders)
@@ -140,7 +143,10 @@ class FileSync:
                 self._bookmarks.save_measure(first_path, None)
             self._tally.retired += self._memory.retire(ids, at) if ids else 0
             self._save(
-                {n: FileMark(path=m.path, created=m.created, changed=at) for n, m in marks.items()}
+                {
+                    n: FileMark(path=m.path, created=m.created, changed=at, shallow=m.shallow)
+                    for n, m in marks.items()
+                }
             )
 
     def _record(self, files: Sequence[Found], survey: Survey, recorder: Recorder) -> None:
@@ -159,7 +165,7 @@ class FileSync:
     def _write(self, reads: Sequence[Read], survey: Survey, recorder: Recorder) -> None:
         """A batch fails whole, so one that fails is halved until the bad file stands alone."""
         try:
-            self._save(recorder.record([replace(each) for each in reads], survey.folder))
+            self._save(recorder.record([replace(each) for each in reads]))
         except InputError as error:
             if len(reads) > 1:
                 self._write(reads[: len(reads) // 2], survey, recorder)
@@ -179,7 +185,8 @@ class FileSync:
                 changed=min(line.touched, self._now),
                 former_paths=line.former_paths,
                 traced=file.traced,
-                folder=survey.folder,
+                versioned=file.versioned,
+                shallow=file.shallow,
             )
             self._save({line.first_path: mark})
         if not isinstance(error, BrokenReaderError):

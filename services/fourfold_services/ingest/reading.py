@@ -19,10 +19,15 @@ _log = logging.getLogger(__name__)
 _ZIP = b"PK\x03\x04"
 
 
-def read(file: Found, repo: str, changed: datetime, equipment: Equipment) -> Reading:
-    """Raises InputError, with the cause, where the file should have made notes and could not."""
+def read(
+    file: Found, repo: str, changed: datetime, equipment: Equipment, data: bytes | None = None
+) -> Reading:
+    """Raises InputError, with the cause, where the file should have made notes and could not.
+
+    `data` stands in for what is on disk.
+    """
     try:
-        reading = _read(file, repo, equipment)
+        reading = _read(file, repo, equipment, data)
         return replace(reading, drafts=[_placed(d, file, repo, changed) for d in reading.drafts])
     except InputError:
         raise
@@ -36,14 +41,14 @@ def read(file: Found, repo: str, changed: datetime, equipment: Equipment) -> Rea
         raise InputError(f"its reader failed with {error!r:.200}") from error
 
 
-def _read(file: Found, repo: str, equipment: Equipment) -> Reading:
+def _read(file: Found, repo: str, equipment: Equipment, data: bytes | None) -> Reading:
     exported = file.reader.exported
     limit = exclusions.MAX_EXPORT_BYTES if exported else exclusions.MAX_BYTES
-    if file.listed.location.stat().st_size > limit:
+    if data is None and file.listed.location.stat().st_size > limit:
         return Reading(
             passed_over=exclusions.OVERSIZED_EXPORT if exported else exclusions.OVERSIZED
         )
-    data = file.listed.location.read_bytes()
+    data = file.listed.location.read_bytes() if data is None else data
     text = "" if exported and data.startswith(_ZIP) else decode(data)
     if exported:
         text = "" if "\0" in text[:1_000] else text.replace("\0", "")
@@ -71,5 +76,6 @@ def _placed(draft: Draft, file: Found, repo: str, changed: datetime) -> Draft:
         place["changed"] = draft.changed or changed
     else:
         place |= {"repo": repo, "first_path": file.line.first_path, "changed": changed}
+        place["original"] = file.line.original
         place["attributes"] = draft.attributes | ({"branch": file.branch} if file.branch else {})
     return Draft.model_validate(dict(draft) | place)

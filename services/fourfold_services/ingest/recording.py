@@ -7,8 +7,10 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from fourfold import Draft, Memory
-from fourfold_services.ingest import measuring, parts
+from fourfold.model.visibility import PLACEHOLDER
+from fourfold_services.ingest import earlier, measuring, parts
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, MeasureMark
+from fourfold_services.ingest.equipment import Equipment
 from fourfold_services.ingest.report import Tally
 from fourfold_services.ingest.survey import Found
 from fourfold_services.ingest.targets import Target
@@ -31,8 +33,14 @@ class Read:
 
 class Recorder:
     def __init__(
-        self, memory: Memory, target: Target, tally: Tally, modules: Collection[str]
+        self,
+        memory: Memory,
+        target: Target,
+        tally: Tally,
+        modules: Collection[str],
+        equipment: Equipment,
     ) -> None:
+        self._equipment = equipment
         self._memory = memory
         self._target = target
         self._tally = tally
@@ -40,7 +48,7 @@ class Recorder:
         self._issues: dict[str, Draft] = {}
         self._measures: measuring.Measures | None = None
 
-    def record(self, reads: Sequence[Read], folder: str) -> dict[str, FileMark]:
+    def record(self, reads: Sequence[Read]) -> dict[str, FileMark]:
         """The marks that now hold, by each file's first name."""
         echoes = parts.echoes(self._memory, [d for read in reads for d in read.reading.drafts])
         for read in reads:
@@ -48,15 +56,18 @@ class Recorder:
         recorded = self._memory.record([d for read in reads for d in read.reading.drafts])
         self._tally.new += recorded.new
         self._tally.changed += recorded.changed
-        ids, marks = iter(recorded.ids), {}
+        ids, marks, held = iter(recorded.ids), {}, []
         for read in reads:
             notes = {next(ids): draft for draft in read.reading.drafts}
+            notes = {id: d for id, d in notes.items() if PLACEHOLDER not in d.attributes}
             self._tally.doubts += [f"{read.file.path}: {doubt}" for doubt in read.reading.doubts]
             self._check_namesakes(notes)
+            held.append((read.file, earlier.missed(read.file, read.before, read.changed), notes))
             if read.before:
                 self._end(read, read.before, notes)
             self._keep_measure(read)
-            marks[read.file.line.first_path] = _mark(read, notes, folder)
+            marks[read.file.line.first_path] = _mark(read, notes)
+        earlier.record(self._memory, self._target.root, held, self._equipment)
         return marks
 
     def _prepare(self, read: Read, echoes: Collection[str]) -> None:
@@ -125,7 +136,7 @@ class Recorder:
             self._measures = None
 
 
-def _mark(read: Read, notes: Mapping[str, Draft], folder: str) -> FileMark:
+def _mark(read: Read, notes: Mapping[str, Draft]) -> FileMark:
     file = read.file
     return FileMark(
         path=file.path,
@@ -143,5 +154,7 @@ def _mark(read: Read, notes: Mapping[str, Draft], folder: str) -> FileMark:
         former_paths=file.line.former_paths,
         traced=file.traced,
         on_request=file.on_request,
-        folder=folder,
+        original=file.line.original,
+        versioned=file.versioned,
+        shallow=file.shallow,
     )

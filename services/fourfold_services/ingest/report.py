@@ -30,6 +30,9 @@ class Report(BaseModel):
     skipped: list[Skipped] = Field(default_factory=list)
     """The commonest reason first."""
     notices: list[str] = Field(default_factory=list)
+    """With the first few doubts."""
+    doubts: list[str] = Field(default_factory=list)
+    """All that could not be read or had to be guessed, each after its file's path."""
 
 
 class Tally:
@@ -56,9 +59,10 @@ class Tally:
             skipped.examples.append(path)
 
     def report(self) -> Report:
-        doubts = self.doubts[:MAX_DOUBTS]
-        if more := len(self.doubts) - len(doubts):
-            doubts.append(f"And {more} more like these.")
+        every = list(dict.fromkeys(self.doubts))
+        doubts = every[:MAX_DOUBTS]
+        if more := len(every) - len(doubts):
+            doubts.append(f"And {more} more like these, which `--json` lists as `doubts`.")
         return Report(
             kinds=dict(sorted(self._kinds.items())),
             new=self.new,
@@ -67,4 +71,5 @@ class Tally:
             retired=self.retired,
             skipped=sorted(self._skipped.values(), key=lambda s: (-s.count, s.reason)),
             notices=list(dict.fromkeys([*self.notices, *doubts])),
+            doubts=every,
         )

@@ -8,8 +8,8 @@ from fourfold.model.times import now
 from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.ingest.commits import sync_commits
 from fourfold_services.ingest.report import Progress, Report, Tally
-from fourfold_services.ingest.targets import Target, targets_of
-from fourfold_services.sources.git.position import Position, is_partial, position_of
+from fourfold_services.ingest.targets import Target, identified, targets_of
+from fourfold_services.sources.git.position import Position, is_partial
 from fourfold_services.sources.settings import IssueTypes, SourceSettings
 
 
@@ -31,8 +31,8 @@ def ingest(
     equipment = Equipment(plugins.load(), _issue_types(memory, settings))
     tally = Tally(progress)
     shared = not isinstance(memory, Memory)  # It stands in for the team's service.
-    for target in targets_of(paths):
-        position = position_of(target.root) if target.in_git else None
+    for named in targets_of(paths):
+        target, position = identified(memory, named)
         tally.notices += _caveats(target, position)
         FileSync(memory, target, tally, now(), equipment).run(position, shared=shared)
         if position:

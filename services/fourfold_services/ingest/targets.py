@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fourfold import InputError
-from fourfold_services.sources.checkout import locate
+from fourfold import InputError, Memory
+from fourfold.model.identity import digest
+from fourfold_services.repositories.identify import identify
+from fourfold_services.repositories.sighting import Sighting
+from fourfold_services.sources.checkout import Checkout, locate
 from fourfold_services.sources.git.commands import ask, lines
+from fourfold_services.sources.git.position import Position
 from fourfold_services.sources.listing import printable, within
 
 
@@ -15,11 +19,19 @@ from fourfold_services.sources.listing import printable, within
 class Target:
     root: Path
     """What the paths of notes start from: a checkout, or else the folder that was named."""
-    repo: str
     location: Path
-    in_git: bool
+    checkout: Checkout | None
     named: tuple[Path, ...] = ()
     """The location, and those within it that were named too."""
+    repo: str = ""
+    """What its notes call it. This and the rest are set by `identified`."""
+    aliases: tuple[str, ...] = ()
+    place: str = ""
+    """Tells this clone from the others."""
+
+    @property
+    def in_git(self) -> bool:
+        return self.checkout is not None
 
     @property
     def git_scope(self) -> str:
@@ -42,6 +54,13 @@ def targets_of(paths: Sequence[Path]) -> list[Target]:
     ]
 
 
+def identified(memory: Memory, target: Target) -> tuple[Target, Position | None]:
+    seen = Sighting(target.root, target.checkout, part=target.location)
+    known = identify(memory, seen)
+    named = replace(target, repo=known.name, aliases=known.aliases, place=digest(seen.place))
+    return named, seen.position
+
+
 def _holds(outer: Target, inner: Target) -> bool:
     return outer.root == inner.root and within(inner.scope, outer.scope)
 
@@ -55,10 +74,10 @@ def _target(path: Path) -> Target:
         cause = getattr(error, "strerror", None) or "its links form a loop"
         raise InputError(f"{path}: {cause}") from None
     if (checkout := locate(folder)) and location.is_relative_to(checkout.root):
-        return Target(checkout.root, printable(os.fsencode(checkout.repo)), location, in_git=True)
+        return Target(checkout.root, location, checkout)
     if ask(folder, "rev-parse", "--is-inside-git-dir") == "true":
         raise InputError(f"{path}: this is git's own data, with no files: ingest a checkout of it")
     if looks_like_git:
         # Reading it as a plain folder would hide the problem, and git can say what that is.
         lines(folder, "rev-parse", "--show-toplevel")
-    return Target(folder, printable(os.fsencode(folder.name)) or "root", location, in_git=False)
+    return Target(folder, location, None)

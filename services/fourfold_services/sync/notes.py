@@ -18,13 +18,15 @@ from fourfold_services.sources.git.commands import ask, run
 #: About 200,000 short notes. All of it is held in memory.
 MAX_BYTES = 200 * 2**20
 _ANCHORS = "anchors/"
+#: What the clones call their repositories. In that folder, no release takes it for a page.
+_NAMES = f"{_ANCHORS}repositories"
 #: `ls-remote --exit-code` ends with this when the remote lacks the ref.
 _NO_SUCH_REF = 2
 
 
 class RemoteNotes:
     def __init__(self, root: Path, remote: str | None, name: str) -> None:
-        self._root, self.ref = root, f"refs/notes/{name.removeprefix('refs/notes/')}"
+        self.root, self.ref = root, f"refs/notes/{name.removeprefix('refs/notes/')}"
         if "\0" in name or ask(root, "check-ref-format", self.ref) is None:
             raise InputError(f"--ref: {name!r:.60} cannot be the name of a git ref")
         self.remote = _chosen(root, remote)
@@ -62,14 +64,17 @@ class RemoteNotes:
                 raise InputError(f"{self.ref}, note {anchor}: not UTF-8") from None
         return pages
 
-    def push(self, pages: Mapping[str, str], parent: str | None) -> str | None:
+    def names(self, commit: str | None) -> str:
+        return (commit and ask(self.root, "cat-file", "blob", f"{commit}:{_NAMES}")) or ""
+
+    def push(self, pages: Mapping[str, str], names: str, parent: str | None) -> str | None:
         """Why the remote refused, if it did. It is never forced, so nobody's work is replaced."""
         outgoing = f"refs/fourfold/{self.ref}"
-        author = ask(self._root, "var", "GIT_COMMITTER_IDENT") or _anonymous()
+        author = ask(self.root, "var", "GIT_COMMITTER_IDENT") or _anonymous()
         script = [f"reset {outgoing}\ncommit {outgoing}\ncommitter {author}\n".encode()]
         script += [_data("Sync Fourfold's notes\n"), f"from {parent}\n".encode() * bool(parent)]
-        script.append(b"deleteall\n")
-        hashing = ask(self._root, "rev-parse", "--show-object-format") or "sha1"
+        script += [f"deleteall\nM 100644 inline {_NAMES}\n".encode(), _data(names)]
+        hashing = ask(self.root, "rev-parse", "--show-object-format") or "sha1"
         for name, page in pages.items():
             anchor = f"fourfold page {name}\n"
             sha = hashlib.new(hashing, f"blob {len(anchor)}\0{anchor}".encode()).hexdigest()
@@ -88,7 +93,7 @@ class RemoteNotes:
     def claim(self, project: str) -> None:
         """Two projects that shared a ref would pour their notes into each other."""
         key = f"fourfold.{self.ref}.project"
-        if (owner := ask(self._root, "config", "--local", key)) is None:
+        if (owner := ask(self.root, "config", "--local", key)) is None:
             self._git("config", "--local", "--", key, project)
         elif owner != project:
             raise InputError(
@@ -107,7 +112,7 @@ class RemoteNotes:
     def _run(self, *arguments: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
         # A person at a terminal may be asked for a password, as by any push.
         prompting = {"GIT_TERMINAL_PROMPT": "1"} if sys.stdin and sys.stdin.isatty() else {}
-        return run(self._root, *arguments, feed=feed, variables=prompting)
+        return run(self.root, *arguments, feed=feed, variables=prompting)
 
 
 def _chosen(root: Path, remote: str | None) -> str:

@@ -6,6 +6,9 @@ from fourfold import InputError, Memory, StoreError
 from fourfold.errors import AccessError
 from fourfold.memory import Progress
 from fourfold.model.records import Record
+from fourfold_services.repositories.sighting import Sighting
+from fourfold_services.sources.checkout import locate
+from fourfold_services.sync import naming
 from fourfold_services.sync.notes import RemoteNotes
 
 #: Each round that is lost is another clone's win, so this many can sync at the same moment.
@@ -27,8 +30,10 @@ def sync(
     memory: Memory, notes: RemoteNotes, *, push: bool = True, progress: Progress | None = None
 ) -> Synced:
     received, tip = Counter[str](), notes.fetch()
+    seen = Sighting(notes.root, locate(notes.root))
     for _ in range(_ROUNDS):
-        theirs = notes.read(tip)
+        theirs, listed = notes.read(tip), naming.read(notes.names(tip))
+        own, shared = naming.agree(memory, seen, listed, has_pages=bool(theirs))
         try:
             done = memory.exchange(theirs)
         except AccessError:
@@ -38,8 +43,10 @@ def sync(
             damaged = str(error).startswith(notes.ref) and "newer Fourfold" not in str(error)
             raise InputError(f"{error}. {advice}" if damaged else str(error)) from None
         received.update(done.received)
-        due = push and sorted(done.pages.values()) != sorted(theirs.values())
-        refusal = notes.push(done.pages, tip) if due else None
+        memory.register(own)  # Some of what came may have been written under an alias.
+        changed = sorted(done.pages.values()) != sorted(theirs.values())
+        due = push and (changed or (bool(theirs) and len(shared) > len(listed)))
+        refusal = notes.push(done.pages, naming.write(shared), tip) if due else None
         if refusal is None or tip == (tip := notes.fetch()):
             break
     notices = memory.catch_up(progress)

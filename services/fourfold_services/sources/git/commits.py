@@ -36,7 +36,9 @@ def get(root: Path, revisions: Sequence[str], scope: str) -> Iterator[Commit]:
     return log(root, ["--no-renames", *revisions], scope)
 
 
-def transform(commit: Commit, repo: str, position: Position, ancestry: Ancestry) -> Draft:
+def transform(
+    commit: Commit, repo: str, position: Position, ancestry: Ancestry, aliases: Sequence[str] = ()
+) -> Draft:
     message = messages.parse(commit.message[:MAX_MESSAGE])
     is_merge = len(commit.parents) > 1
     # The oldest commit of a shallow clone only seems to add every file.
@@ -47,7 +49,7 @@ def transform(commit: Commit, repo: str, position: Position, ancestry: Ancestry)
         "pull_request": message.pull_request,
         "branch": position.branch if commit.sha in position.unmerged else None,
     }
-    citations = messages.reverted(message, repo)
+    citations = messages.reverted(message, repo, *aliases)
     if is_merge and message.pull_request:
         quote = clip(f"Merged in pull request #{message.pull_request}: {message.title}", _TITLE)
         citations += [

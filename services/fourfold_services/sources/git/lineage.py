@@ -18,6 +18,19 @@ from fourfold_services.sources.git.position import is_partial, present
 
 #: Asking git about more names than this is no quicker than replaying everything.
 _NAMES_WORTH_ASKING = 100
+#: Of each file. Beyond them only the oldest is kept, which dates the start of the gap.
+_EDITS_KEPT = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A file as one commit left it."""
+
+    at: datetime
+    blob: str
+    path: str
+    first: bool
+    """It is the content that the file began with."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,10 @@ class Line:
     created: datetime
     touched: datetime
     former_paths: tuple[str, ...] = ()
+    original: bool = False
+    """It still has the content that it began with."""
+    edits: tuple[Edit, ...] = ()
+    """The latest of those that were replayed, oldest first."""
 
 
 class Lineage:
@@ -43,15 +60,13 @@ class Lineage:
             line = self.living.pop(change.path, None)
             if change.status == "A":
                 line = line or self.deleted.pop(change.path, None)
-                line = line or Line(self._name(change.path), authored, committed)
+                line = line or Line(self._name(change.path), authored, committed, original=True)
             elif change.status == "R" and (line := moved[change.path]):
                 names = dict.fromkeys((*line.former_paths, change.old_path))
                 line = replace(line, former_paths=tuple(n for n in names if n != change.path))
             if line:
                 place = self.deleted if change.status == "D" else self.living
-                place[change.path] = Line(
-                    line.first_path, line.created, committed, line.former_paths
-                )
+                place[change.path] = _after(line, change, committed)
 
     def replay(self, commits: Iterable[Commit]) -> None:
         for commit in commits:
@@ -61,6 +76,16 @@ class Lineage:
         """A renamed file took its first name along, so the next one there needs another."""
         self._uses[path] += 1
         return path if self._uses[path] == 1 else f"{path}~{self._uses[path]}"
+
+
+def _after(line: Line, change: Change, committed: datetime) -> Line:
+    edits, original = line.edits, line.original
+    if change.blob and change.status != "D":
+        is_birth = change.status == "A" and not edits
+        original = original and (is_birth or (bool(edits) and edits[-1].blob == change.blob))
+        kept = edits if len(edits) < _EDITS_KEPT else (edits[0], *edits[2:])
+        edits = (*kept, Edit(committed, change.blob, change.path, original))
+    return Line(line.first_path, line.created, committed, line.former_paths, original, edits)
 
 
 def trace(root: Path, head: str | None, pending: Sequence[Change], now: datetime) -> Lineage:

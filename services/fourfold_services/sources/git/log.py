@@ -19,6 +19,8 @@ class Change:
     """Git's letter: `A`dded, `D`eleted, `R`enamed; any other means edited."""
     path: str
     old_path: str = ""
+    blob: str = ""
+    """Its content afterwards, if the change is committed."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commi
     output = fields(
         root,
         *("log", "-z", _FORMAT, "--encoding=UTF-8", "--no-notes", "--no-color"),
-        *("--reverse", "--topo-order", "--name-status", "--diff-merges=first-parent"),
+        *("--reverse", "--topo-order", "--raw", "--no-abbrev", "--diff-merges=first-parent"),
         *selection,
         *(("--full-diff", "--", scope) if scope else ("--",)),
     )
@@ -51,9 +53,9 @@ def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commi
                 yield commit
             commit = _commit(token[1:], *(next(output) for _ in range(_FIELDS_AFTER_SHA)))
         elif token and commit:
-            status = chr(token[0])
-            old_path = printable(next(output)) if status in "RC" else ""
-            commit.changes.append(Change(status, printable(next(output)), old_path))
+            *_, blob, score = token.decode().split()
+            old_path = printable(next(output)) if score[0] in "RC" else ""
+            commit.changes.append(Change(score[0], printable(next(output)), old_path, blob))
     if commit:
         yield commit
 

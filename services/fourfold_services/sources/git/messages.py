@@ -64,8 +64,11 @@ def parse(raw: str) -> Message:
     return Message(subject, f"{subject}\n\n{body}".strip(), int(number[1]) if number else None)
 
 
-def reverted(message: Message, repo: str) -> list[Citation]:
-    """A whole revert supersedes its target; a partial one leaves it in force."""
+def reverted(message: Message, *repo: str) -> list[Citation]:
+    """A whole revert supersedes its target; a partial one leaves it in force.
+
+    `repo` is each name that the repository has.
+    """
     citations = []
     for match in _REVERTS.finditer(message.text):
         in_part = match["part"] or match["parts"] or _IN_PART.search(message.title)
@@ -73,7 +76,7 @@ def reverted(message: Message, repo: str) -> list[Citation]:
         if match["request"]:
             project, _, number = match["request"].lower().partition("#")
             # A clone without a remote knows only the last part of the project's name.
-            if not project or repo.lower().split("/")[-1] == project.split("/")[-1]:
+            if not project or project.split("/")[-1] in (n.lower().split("/")[-1] for n in repo):
                 targets = [f"#{number}"]
         quote = clip(match[0].lstrip(" \t*"), _QUOTE)
         citations += [

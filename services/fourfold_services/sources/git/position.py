@@ -34,7 +34,7 @@ def position_of(root: Path) -> Position | None:
         return None
     current = ask(root, "symbolic-ref", "--quiet", "HEAD") or "detached"
     branch = current.removeprefix("refs/heads/")
-    defaults = _default_refs(root) or [head]
+    defaults = default_refs(root) or [head]
     walked = lines(root, "rev-list", "--boundary", head, "--not", *defaults, "--")
     unmerged = frozenset(sha for sha in walked if not sha.startswith("-"))
     tips = sorted(sha[1:] for sha in walked if sha.startswith("-")) if unmerged else [head]
@@ -70,7 +70,7 @@ def changed_on_branch(root: Path, position: Position) -> set[bytes]:
     return set.intersection(*added)
 
 
-def _default_refs(root: Path) -> list[str]:
+def default_refs(root: Path) -> list[str]:
     """The default branch, here and on the remotes: unpushed work on it counts as on it."""
     listed = lines(
         root, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"

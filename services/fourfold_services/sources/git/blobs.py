@@ -1,0 +1,28 @@
+"""Earlier contents of files."""
+
+from collections.abc import Collection
+from io import BytesIO
+from pathlib import Path
+
+from fourfold_services.sources.exclusions import MAX_BYTES
+from fourfold_services.sources.git.commands import run
+from fourfold_services.sources.git.position import is_partial
+
+
+def contents(root: Path, blobs: Collection[str]) -> dict[str, bytes]:
+    """Those that are here and small enough to read. Nothing is downloaded."""
+    if not blobs or is_partial(root):
+        return {}
+    sizes = run(root, "cat-file", "--batch-check", feed=_lines(blobs)).stdout.decode().splitlines()
+    rows = (row for row in map(str.split, sizes) if row[1:2] == ["blob"])
+    wanted = {sha: int(size) for sha, _, size in rows if int(size) <= MAX_BYTES}
+    done = run(root, "cat-file", "--batch", feed=_lines(wanted))
+    stream, found = BytesIO(done.stdout), {}
+    for sha, size in wanted.items() if done.returncode == 0 else ():
+        stream.readline()
+        found[sha] = stream.read(size + 1)[:-1]
+    return found
+
+
+def _lines(shas: Collection[str]) -> bytes:
+    return "".join(f"{sha}\n" for sha in shas).encode()

@@ -1,0 +1,46 @@
+"""Agreeing with other clones on the repository's name, which is part of its notes' ids.
+
+The name that was shared first stands, and a clone that has another moves its notes to it.
+"""
+
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter, ValidationError
+
+from fourfold import Memory
+from fourfold.model.repositories import Repository
+from fourfold_services.repositories.identify import identify
+from fourfold_services.repositories.sighting import Sighting
+
+_SHARED = TypeAdapter(list[Repository])
+
+
+def read(text: str) -> list[Repository]:
+    """A damaged list is written anew, by the first clone that syncs."""
+    try:
+        return _SHARED.validate_json(text or "[]")
+    except ValidationError:
+        return []
+
+
+def write(shared: Sequence[Repository]) -> str:
+    return _SHARED.dump_json(list(shared), exclude_defaults=True).decode()
+
+
+def agree(
+    memory: Memory, seen: Sighting, shared: Sequence[Repository], *, has_pages: bool
+) -> tuple[Repository, list[Repository]]:
+    """This repository under the agreed name, and the list to share."""
+    own = identify(memory, seen)
+    taken = {name for one in memory.repositories() if one.name != own.name for name in one.names}
+    free = [one for one in shared if one.name not in taken]
+    named = [one for one in free if not set(one.names).isdisjoint(seen.remote_names)]
+    theirs = next(iter(named or [one for one in free if seen.shares_history(one)]), None)
+    # An earlier release shared no list, and every clone went by its remote's name.
+    unlisted = has_pages and not shared and seen.remote_names and seen.name not in taken
+    name = theirs.name if theirs else seen.name if unlisted else own.name
+    names = dict.fromkeys((*own.names, *(theirs.names if theirs else ())))
+    aliases = tuple(alias for alias in names if alias != name and alias not in taken)
+    own = memory.register(own.but(name=name, aliases=aliases))
+    entry = Repository(name=name, aliases=own.aliases, roots=own.roots)
+    return own, [entry if one is theirs else one for one in shared] + [entry] * (theirs is None)
