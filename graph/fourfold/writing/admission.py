@@ -38,7 +38,9 @@ def admit(draft: Draft) -> Admitted:
     kind = _kind(draft)
     _check_attributes(draft)
     draft = _masked(draft)
-    said = draft.model_dump(exclude={"at", "changed", "source", "first_path", "kind", "url"})
+    said = draft.model_dump(
+        exclude={"at", "changed", "source", "first_path", "kind", "url", "original"}
+    )
     if said.get("part") is None:
         said.pop("part", None)  # So that fingerprints from before there were parts still hold.
     said["content"] = wording(draft.content)

@@ -45,6 +45,65 @@ PEM = "-----{} RSA PRIVATE" + " KEY-----"
         ("token={}", RANDOM * 40),
         ("The password is {}.", WEAK),
         ("The secret is password={}", WEAK),
+        *(
+            ("It failed with {}.", prefix + RANDOM)
+            for prefix in ("sk-" + "svcacct-", "xa" + "pp-1-", "GOC" + "SPX-", "unheard_of_")
+        ),
+        ("API_KEY_EU={}", RANDOM),
+        ("DB_PASSWORD_PROD={}", "tulips"),
+        ("DB_PASSWORD_REPORTS={}", WEAK),
+        ("RAILS_MASTER_KEY={}", "0a1b2c3d" * 4),
+        ("MAPS_KEY={}", RANDOM),
+        ("PGPASSWORD={} psql", "supersecret"),
+        ("db_pass: {}", WEAK),
+        ("dbPassword: {}", WEAK),
+        ("API key: {}", RANDOM),
+        ("spring.datasource.password={}", "tulips"),
+        ("ENV DB_PASSWORD {}", "tulips"),
+        ('ARG NPM_TOKEN="{}"', WEAK),
+        ("${{DB_PASSWORD:-{}}}", WEAK),
+        ("- name: DB_PASSWORD\n  value: {}\n- name: PORT\n  value: 5432", "tulips"),
+        ('- value: "{}"\n  name: DB_PASSWORD\n- value: eu-west\n  name: ZONE', WEAK),
+        ('{{"name": "API_TOKEN", "value": "{}"}}', WEAK),
+        ('{{\n  "value": "{}",\n  "name": "API_TOKEN"\n}}', WEAK),
+        ('<add key="SmtpPassword" value="{}"/>', WEAK),
+        ('variable "db_password" {{\n  type = string\n  default = "{}"\n}}', WEAK),
+        ("password: |\n  {}\nport: 1", WEAK),
+        ("password:\n  {}\nport: 1", RANDOM),
+        ('{{\\"password\\": \\"{}\\"}}', WEAK),
+        ("kind: Secret\ndata:\n  url: {}\ntype: Opaque", "dHVsaXBz"),
+        ("stringData:\n  conf: |\n    {}\nkind: Secret", "a\n\n    b: c"),
+        ('{{"kind": "Secret", "data": {{"url": "{}"}}}}', "dHVsaXBz"),
+        ("CREATE ROLE desk LOGIN PASSWORD '{}';", "it''s tulips"),
+        ("alter user desk with encrypted password '{}';", "tulips"),
+        ("CREATE USER 'desk'@'%' IDENTIFIED BY '{}';", "tulips"),
+        ("CREATE LOGIN desk WITH PASSWORD = N'{}';", WEAK),
+        ("mysqldump -h db -u root -p{} loans", "tulips"),
+        ("docker login -u ci \\\n  -p '{}' registry.test", WEAK),
+        ("echo {} | docker login --password-stdin", WEAK),
+        ("sshpass -p {} ssh db", "tulips"),
+        ("redis-cli -h cache -a {} ping", WEAK),
+        ("htpasswd -bc users desk {}", WEAK),
+        ("openssl pkcs12 -passin pass:{} -in a.p12", WEAK),
+        ("keytool -storepass {}", WEAK),
+        ("aws configure set aws_secret_access_key {}", RANDOM),
+        ('["psql", "--password", "{}"]', "tulips"),
+        ("requirepass {}", WEAK),
+        ("machine git.test login desk password {}", "tulips"),
+        ("Server=db;User Id=sa;Password={};Encrypt=true", "two words"),
+        ("Driver=x;UID=sa;PWD={};", "{a;b=c}"),
+        ("jdbc:postgresql://db/loans?user=desk&password={}&ssl=true", WEAK),
+        ("jdbc:oracle:thin:desk/{}@db:1521", WEAK),
+        ("host=db password='{}' dbname=loans", "two words"),
+        ("desk:{}@tcp(db:3306)/loans", WEAK),
+        ("amqp://desk:{}@queue.test", "ab/cd+" + WEAK),
+        ("define('DB_PASSWORD', '{}');", "tulips"),
+        ('password: str = "{}"', "tulips"),
+        ("os.environ['API_TOKEN'] = '{}'", WEAK),
+        ("Set `DB_PASSWORD={}`, then start.", WEAK),
+        ("(with password={})", WEAK),
+        ('password = "{}"', 'a\\"b' + WEAK),
+        ("The password for the admin user is {}", WEAK),
     ],
     ids=lambda value: value[:24],
 )
@@ -74,6 +133,17 @@ def test_a_secret_is_masked_and_its_sentence_kept(sentence, secret):
         "http://localhost:8080?email=ines@desk.test",
         "docker run -u 1000:1000 desk",
         "Use --password to log in, or --token FILE",
+        "PASSWORD_MIN_LENGTH=12 TOKEN_URL=https://id.test/v2 PASSWORD_FILE=secrets/db2",
+        "secretName: tls-2024\ncache_key: 3f2a9c1d4e5b6a7f8091a2b3",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password",
+        "- name: ZONE\n  value: eu-west-1a\n- name: DB_PASSWORD\n  valueFrom: {}",
+        "kind: ConfigMap\ndata:\n  zone: west\n---\nkind: Secret\ndata:\n  a: {{ .Values.a }}",
+        "mysql -u root -p loans && docker run -p 8080:80 desk && mkdir -p build2",
+        "Users are identified by email.",
+        "login(password=new_password, token=get_token(user))",
+        "hf_hub_download_with_retries and sk-learn-compatible-estimators",
+        '"Authorization": "Bearer ${TOKEN}"',
+        'password: "Enter your password"',
         "commit 3f2a9c1d4e5b6a7f8091a2b3c4d5e6f708192a3b of task-runner",
     ],
 )
@@ -87,7 +157,29 @@ def test_a_value_is_masked_by_its_key_at_any_depth():
     assert mask_value(given) == masked
 
 
+def test_a_value_is_masked_by_the_name_beside_it():
+    def given(secret):
+        return {
+            "env": [{"name": "DB_PASSWORD", "value": secret}, {"name": "ZONE", "value": "west"}],
+            "args": ["--token", secret, "--password", "--verbose", "loans"],
+            "object": {"kind": "Secret", "data": {"url": secret}},
+            "issue": {"key": "DESK-12", "token_type": "personal"},
+        }
+
+    assert mask_value(given("tulips")) == given(MASK)
+
+
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(
+    st.text("abcXYZ019!#$%&()*+,-./:;<=>?@[]^_{|}~", min_size=1, max_size=6),
+    st.sampled_from(["DB_PASSWORD={}", "SECRET_KEY = '{}'", 'password: "{}"', "db_pass: {}"]),
+)
+def test_no_part_of_a_generated_password_is_left(middle, form):
+    assert RANDOM[:8] not in mask(form.format(f"k9{middle}{RANDOM[:12]}"))
+
+
 PIECES = ["password", "token", "=", ": ", " is ", '"', "'", "://", "@", ":", " ", "\n", "Bearer "]
+PIECES += ["name: ", "value: ", "mysql -p", "kind: Secret\ndata:\n a: ", ";", ")", "_KEY", MASK]
 
 
 @settings(max_examples=300, derandomize=True, database=None, deadline=None)
@@ -113,6 +205,13 @@ def test_masking_twice_is_masking_once(text):
         " ",
         "<token>",
         "curl ",
+        "name: token ",
+        "mysql -p$",
+        "token:\n a:",
+        "kind: Secret data: {",
+        "kind: Secret\n data:\n",
+        "sk-",
+        "a_1",
         PEM.format("BEGIN"),
     ],
     ids=lambda unit: unit[:11],

@@ -1,0 +1,131 @@
+"""Secrets that are known by their place in an address, a request, a command or a statement."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from fourfold.text.secrets.values import Span, Value, value_at
+
+#: The rest of one command, which a backslash may carry over to the next line.
+_ARGUMENTS = r"(?:[^\n|;&]|\\\r?\n){0,300}?(?<=\s)"
+_QUOTE = r"[\"']?"
+_NO_FLAG = r"(?![\s-])"
+
+#: Each rule is tried only on a text that holds one of its words. In these, the group `secret` is
+#: the secret. Repeats are bounded or never give back, so time stays linear.
+_ENCLOSED = {
+    ("://",): (
+        r"://[^\s:/?#\"'<>]{0,200}+:(?!\d{1,5}[?#/])(?P<secret>[^\s/]{1,2000}"
+        r"|(?![/\d])[^\s@\"'<>]{1,100}+)@(?=[\w\[$<{/])",
+        r"://(?P<secret>(?=[A-Za-z_-]{0,99}\d)[\w-]{24,2000}+):?@",
+        r"(?i)[?&](?:sig|signature|x-(?:amz|goog)-signature|key|code)="
+        r"(?P<secret>(?=[a-z_-]{0,40}\d)[\w%+/=.-]{16,}+)",
+    ),
+    ("hook",): (
+        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|hooks\.zapier\.com/hooks/catch"
+        r"|discord(?:app)?\.com/api/webhooks|\.office\.com/webhook(?:b2)?)/"
+        r"(?P<secret>[\w/@-]{12,}+)",
+    ),
+    ("@tcp(", "@unix("): (r"(?<![\w.-])[\w.-]{1,64}+:(?P<secret>\S{1,200}?)@(?:tcp|unix)\(",),
+    ("jdbc:oracle", "sqlplus"): (
+        r"(?:jdbc:oracle:\w{1,8}:|sqlplus (?:-\w+ )?)\w{1,64}+/(?P<secret>[^\s@]{1,200}+)",
+    ),
+    ("authorization",): (
+        r"(?i)authorization[\"'\]]{0,2} ?[:=,] ?[\"']?(?:basic|token|bearer|api-?key|key|bot|ssws) "
+        r"(?P<secret>(?-i:(?=.[a-z_-]{0,99}[A-Z\d])(?![A-Z_]+\b))[\w+/=.~:-]{8,}+)",
+    ),
+    ("bearer",): (r"(?i)\bbearer:? +(?P<secret>(?=[a-z_.-]{0,99}\d)[\w+/=.~%-]{16,}+)",),
+    ("session", "sid="): (
+        r"(?i)(?:session(?:_?id)?|sessid|\bsid)=(?P<secret>(?=[a-z_.-]{0,40}\d)[\w%+/=.-]{16,}+)",
+    ),
+    ("<password",): (r"(?i)<password[^<>]{0,99}><!\[CDATA\[(?P<secret>[^\n]{1,200}?)\]\]>",),
+    ("curl", "http "): (
+        rf"\b(?:curl|http) {_ARGUMENTS}(?:-u ?|(?:--(?:proxy-)?user|-a|--auth)[ =])"
+        r"(?:([\"'])[^\s:]{0,100}+:(?P<secret>(?:(?!\1)[^\n]){1,200}+)"
+        r"|[^\s:]{1,100}+:(?P<bare>[^\s\"'`]++))",
+    ),
+    ("--password-stdin", "chpasswd", "sudo -s", "--with-token"): (
+        r"\b(?:echo|printf) (?:-n )?[\"']?(?:\w{1,40}:(?=[^|\n]{1,200}\| ?(?:sudo )?chpasswd))?"
+        r"(?P<secret>[^\s|]{1,200}?)[\"']? ?\|[^\n|]{0,200}?"
+        r"(?:--password-stdin|chpasswd|sudo -S|--with-token)",
+    ),
+}
+#: In these, the secret is the value that follows the match.
+_LEADING = {
+    ("mysql", "mariadb", "7z"): (
+        rf"\b(?:mysql(?:dump|admin|import|check|sh)?|mariadb(?:-\w{{1,9}})?|7za?) {_ARGUMENTS}"
+        rf"-p{_NO_FLAG}",
+    ),
+    ("login", "mongo", "psexec"): (
+        r"\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|oc|az|acr|cf|fly) login"
+        rf"|(?i:psexec(?:\.exe)?)|mongo(?:sh|dump|restore|export|import)?) {_ARGUMENTS}-p[ =]?{_NO_FLAG}",
+    ),
+    ("sshpass",): (rf"\bsshpass -p ?{_NO_FLAG}",),
+    ("redis-cli", "valkey-cli"): (rf"\b(?:redis|valkey)-cli {_ARGUMENTS}-a {_NO_FLAG}",),
+    ("sqlcmd", "bcp ", "zip ", "mosquitto_", "ipmitool"): (
+        rf"\b(?:sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool) {_ARGUMENTS}-P ?{_NO_FLAG}",
+    ),
+    ("ldap",): (rf"\bldap(?:search|add|modify|delete|passwd|whoami) {_ARGUMENTS}-w {_NO_FLAG}",),
+    ("openssl",): (rf"\bopenssl {_ARGUMENTS}(?:pass:|-k {_NO_FLAG})",),
+    ("smbclient",): (rf"\bsmbclient {_ARGUMENTS}-U ?{_QUOTE}[^\s%]{{1,64}}+%",),
+    ("htpasswd",): (
+        r"\bhtpasswd (?=(?:-\w{1,6} )?-\w{0,5}b)(?:(?=-\w{0,5}n)(?:-\w{1,6} ){1,4}+"
+        r"|(?:-\w{1,6} ){1,4}+\S{1,200}+ )\S{1,64}+ ",
+    ),
+    ("rabbitmqctl",): (r"\brabbitmqctl (?:add_user|change_password) \S{1,64}+ ",),
+    ("securestring",): (r"(?i)\bConvertTo-SecureString (?:-String )?(?=[\"'])",),
+    ("gh secret",): (rf"\bgh secret set {_ARGUMENTS}(?:-b|--body)[ =]?{_NO_FLAG}",),
+    ("identified",): (
+        r"(?i)\bidentified (?:with \w{1,40} )?by (?:password )?(?=['\"])",
+        r"\bIDENTIFIED BY (?!PASSWORD|RANDOM|VALUES)",
+    ),
+    ("password",): (
+        r"(?i)\b(?:create|alter) (?:user|role)\s[^;]{1,200}?\spassword\s{1,9}(?=E?')",
+        r"(?i)\bset password for \S{1,100}+ ?= ?(?:password\()?(?=')",
+        r"\bPASSWORD ?\(?(?=')",
+        r"\b(?:machine \S{1,200}+|default)\s{1,20}login \S{1,200}+\s{1,20}password ",
+    ),
+    ("basicauth", "credential(", "auth=(", ".login("): (
+        r"(?:BasicAuth\w{0,12}|NetworkCredential|auth=|\.login)\(([\"'])[^\"'\n]{0,100}+\1, ?"
+        r"(?=[\"'])",
+    ),
+}
+#: After `login`, a flag may belong to a sentence about it.
+_WORDS = re.compile(r"flag|option|argument|and|or|is|to|for|with|the|pass(?:word)?", re.I)
+
+
+def find(text: str, lowered: str) -> Iterator[Span]:
+    for word, enclosed, patterns in _rules():
+        if word in lowered:
+            for pattern in patterns:
+                yield from (_enclosed if enclosed else _following)(_compiled(pattern), text)
+
+
+def _enclosed(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    for match in pattern.finditer(text):
+        group = "secret" if match["secret"] else "bare"
+        if not Value(*match.span(group), match[group], quoted=True).stands_in:
+            yield match.span(group)
+
+
+def _following(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    done = 0
+    for match in pattern.finditer(text):
+        glance = value_at(text, match.end()) if match.end() >= done else None
+        if glance and not glance.stands_in and (glance.quoted or not _WORDS.fullmatch(glance.text)):
+            start, done = (value_at(text, match.end(), whole=True) or glance).span
+            yield start, done
+
+
+@cache
+def _rules() -> list[tuple[str, bool, tuple[str, ...]]]:
+    return [
+        (word, table is _ENCLOSED, patterns)
+        for table in (_ENCLOSED, _LEADING)
+        for words, patterns in table.items()
+        for word in words
+    ]
+
+
+#: Most runs need none of the patterns, and compiling them all would slow every start.
+_compiled = cache(re.compile)

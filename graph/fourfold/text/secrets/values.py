@@ -1,0 +1,157 @@
+"""Where a value ends, and whether it looks like a secret or only stands for one."""
+
+import re
+from dataclasses import dataclass
+
+from fourfold.text.secrets.names import Strength
+
+MASK = "[secret]"
+Span = tuple[int, int]
+
+#: This much of a value tells whether it is a secret. Reading on would take quadratic time.
+GLANCE = 160
+#: Split where the case changes or digits begin, random text has pieces of about two characters,
+#: and names in code have pieces of four or more.
+_RANDOM_PIECE = 2.8
+#: The shortest keys that providers issue.
+KEY_LENGTH = 16
+
+_QUOTED = re.compile(
+    r"(?:[bruNE]|@)?(?:\"{3}([^\"]{1,4000}+)\"{3}|'{3}([^']{1,4000}+)'{3}"
+    r"|\"((?:[^\"\\\n]|\\.|\"\"(?=\w))*+)\"|'((?:[^'\n\\]|''(?=\w)|\\'(?=\w)|\\)*+)'"
+    r"|\\\"((?:[^\"\\\n]|\\[^\"\n])*+)\\\"|\u201c([^\u201c\u201d\n]*+)\u201d)(?!\w)"
+)
+#: The end of a string, a tag or a cell that the value stands in.
+_OUTER_END = r"[\"'`](?:[,;)\]}>]|/>)|</|<br\b|\\[nr](?![a-z]*\d)|\\\""
+#: In a query or a connection string, the next setting follows with no space.
+_PLAIN = r"[^\s\"'`<\\;&,]++"
+_IN_LIST = re.compile(
+    rf"(?:{_PLAIN}|(?!{_OUTER_END}|[;&,][A-Za-z][\w .-]{{0,40}}+=(?!=|\s|\Z))\S)++"
+)
+_ALONE = re.compile(rf"(?:{_PLAIN}|(?!{_OUTER_END}|[;&,][A-Z_]{{3,40}}+=)\S)++")
+_OPENERS = {")": "(", "]": "[", "}": "{"}
+
+_TEMPLATE = re.compile(
+    r"\$?\{\{|\$\{[\w.]+(?:[:}\[/-]|$)|\$\([A-Za-z_][\w./-]*(?:[ )]|$)|[#%]\{[@\w.]+[}\[(]|<%|\{% "
+    r"|(?:\$(?:env:)?[A-Z_][A-Z\d_]*|\$[a-z_][A-Za-z_]*\d?(?:(?:->|\.|\[)\D*)?|\$\d|%\w+%"
+    r"|%(?:\(\w+\))?[a-z]|\{[A-Za-z_.]*\d?\}|<[A-Za-z][A-Za-z_ .-]*\d?>?|\[[A-Za-z_ -]*\]"
+    r"|@[A-Z_]+@|__[A-Z_]+__|[\W_]*|[xX*.-]+|[\w-]{0,12}(?:\.{3}|\*{3,}))$"
+)
+_PLACE = re.compile(
+    r"(?:~|\.{1,2})?(?:/[\w.%-]{1,60})+/?$|[a-z+]{2,12}://|arn:aws|[A-Z]:\\"
+    r"|[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|jks|env|py|js|go|rb|md)$"
+)
+_CODE = re.compile(
+    r"[&*!@:(\[{]{0,2}[A-Za-z_]\w*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)*[(\[{<]"
+    r"|[&*!@:]?[A-Za-z_]\w*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)+[?!]?$|[&*!@:]{1,2}[A-Za-z_]+$"
+    r"|[(\[{][\"'\[{(]|\[\]\w"
+)
+#: What code and documents say about a secret, in the place where its value might stand.
+_DESCRIBES = re.compile(
+    r"none|null|nil|true|false|yes|no|on|off|empty|unset|undefined|required|optional|string|str"
+    r"|text|bool|boolean|hashed|encrypted|redacted|unchanged|oauth\d\S{0,2}|base\d\d|sha-?\d+"
+    r"|[her]s\d{3}|argon2\w{0,2}|pbkdf2|scram-sha-\d+|md5|utf-?8|u?int\d+|x\.?509|aes-?\d+"
+    r"|ed25519|bearer|basic|your[_ -][a-z_ -]+",
+    re.I,
+)
+_SCHEME = re.compile(r"\A(?:bearer|basic|token) ", re.I)
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_CHUNK = re.compile(r"[A-Za-z\d]{8,}")
+_UNLIKE_A_WORD = re.compile(r"\d{5}|[a-z]{17}|[A-Z]{17}")
+_JOINED_WORDS = re.compile(r"(?:[a-z]+\d{0,2}|\d{1,4})(?:[-_./:](?:[a-z]+\d{0,2}|\d{1,4}))+", re.I)
+_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    start: int
+    end: int
+    text: str
+    quoted: bool
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def stands_in(self) -> bool:
+        """A variable, a call, a file or a template stands for a secret without being one."""
+        text = _SCHEME.sub("", self.text[:GLANCE])
+        if MASK in text:
+            # Text that was masked by weaker rules can have the end of a secret left after a mask.
+            rest = text.replace(MASK, "")
+            return not (text.startswith(MASK) and re.search(r"\w", rest)) or " " in rest
+        if is_template(text) or _DESCRIBES.fullmatch(text):
+            return True
+        if _PLACE.match(text) and ("://" in text or not is_random(text)):
+            return True
+        return not self.quoted and bool(_CODE.match(text)) and not is_random(text)
+
+
+def value_at(text: str, start: int, *, in_list: bool = False, whole: bool = False) -> Value | None:
+    """A quoted string, or all up to the next space. Unless `whole`, a long one is cut short."""
+    stop = len(text) if whole else start + GLANCE
+    if quoted := _QUOTED.match(text, start, len(text) if whole else start + 25 * GLANCE):
+        group = quoted.lastindex or 0
+        return Value(*quoted.span(group), quoted[group], True) if quoted[group] else None
+    start += text[start : start + 1] in ("`", '"', "'")
+    if not (bare := (_IN_LIST if in_list else _ALONE).match(text, start, stop)):
+        return None
+    word = _without_punctuation(bare[0])
+    return Value(start, start + len(word), word, False) if word else None
+
+
+def _without_punctuation(word: str) -> str:
+    """Without that of the sentence or the code around it."""
+    end = len(word)
+    unopened = {c: word.count(c) - word.count(opener) for c, opener in _OPENERS.items()}
+    while end and (word[end - 1] in ".,;:`\"'\\" or unopened.get(word[end - 1], 0) > 0):
+        end -= 1
+        unopened[word[end]] = unopened.get(word[end], 0) - 1
+    return word if word.endswith("...") else word[:end]
+
+
+def is_template(text: str) -> bool:
+    return bool(_TEMPLATE.match(text[:GLANCE]))
+
+
+def is_random(text: str) -> bool:
+    """Some stretch of it reads like neither words nor a name in code."""
+    text = text[:GLANCE]
+    for chunk in _CHUNK.findall(text):
+        pieces = len(_PIECE.findall(chunk))
+        if pieces > 3 and (len(chunk) < _RANDOM_PIECE * pieces or _is_long_mix(chunk, pieces)):
+            return True
+    return bool(_UUID.search(text))
+
+
+def _is_long_mix(chunk: str, pieces: int) -> bool:
+    """Letters of one case among digits make longer pieces, however random they are."""
+    return len(chunk) >= KEY_LENGTH and pieces > 3 and (chunk.islower() or chunk.isupper())
+
+
+def is_unlike_words(text: str) -> bool:
+    return is_random(text) or bool(_UNLIKE_A_WORD.search(text[:GLANCE]))
+
+
+def is_key(text: str) -> bool:
+    return len(text) >= KEY_LENGTH and " " not in text[:GLANCE] and is_random(text)
+
+
+def is_opaque(text: str) -> bool:
+    """Letters with digits or signs among them, as a person would choose for a password."""
+    text = text[:GLANCE]
+    if len(text) < 6 or " " in text or not re.search(r"[^\W\d_]", text):
+        return False
+    if MASK in text or is_random(text) or (len(text) >= KEY_LENGTH and is_unlike_words(text)):
+        return True
+    return bool(re.search(r"[\d!@#$%^*+&]", text.strip("*"))) and not _JOINED_WORDS.fullmatch(text)
+
+
+def is_secret_field(text: str, strength: Strength | None) -> bool:
+    """Whether all of a string is a secret, given the strength of the name that it stands under."""
+    if not (strength and text) or Value(0, len(text), text, True).stands_in:
+        return False
+    if strength == "possible":
+        return is_key(text)
+    return strength != "likely" or is_opaque(text)
