@@ -58,7 +58,8 @@ _LEADING = {
     ),
     ("login", "mongo", "psexec"): (
         r"\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|oc|az|acr|cf|fly) login"
-        rf"|(?i:psexec(?:\.exe)?)|mongo(?:sh|dump|restore|export|import)?) {_ARGUMENTS}-p[ =]?{_NO_FLAG}",
+        r"|(?i:psexec(?:\.exe)?)"
+        rf"|mongo(?:sh|dump|restore|export|import)?) {_ARGUMENTS}-p[ =]?{_NO_FLAG}",
     ),
     ("sshpass",): (rf"\bsshpass -p ?{_NO_FLAG}",),
     ("redis-cli", "valkey-cli"): (rf"\b(?:redis|valkey)-cli {_ARGUMENTS}-a {_NO_FLAG}",),

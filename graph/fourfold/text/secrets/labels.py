@@ -44,7 +44,8 @@ _OTHER_SETTING = re.compile(r"-|[\w.-]+=[^=]")
 _PROMPT = re.compile(r" (?:your|a|the|or|new|invalid|forgot) (?:password|token)\b", re.I)
 #: It must have both cases, as a commit's id or a checksum has not.
 _NEARBY = re.compile(
-    r"(?:[^/\n]|\n(?!\S{0,40}+ )){1,40}?(?<=[\s\"'`=])(?=[a-z\d_+-]{0,20}[A-Z])(?=[A-Z\d_+-]{0,20}[a-z])"
+    r"(?:[^/\n]|\n(?!\S{0,40}+ )){1,40}?(?<=[\s\"'`=])"
+    r"(?=[a-z\d_+-]{0,20}[A-Z])(?=[A-Z\d_+-]{0,20}[a-z])"
     r"((?=[\w-]{0,8}[A-Za-z\d+/]{20})[\w+/-]{24,}+=*+)(?![\w(]|\.\w)",
     re.A,
 )

@@ -15,13 +15,14 @@ _PREFIXES = """
     sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_ sq0atp- sq0csp- shpat_ shpca_
     shppa_ shpss_ FLWSECK pdl_live_ shippo_live_ shippo_test_ duffel_live_ duffel_test_ EZAK EZTK
     npm_ pypi-Ag rubygems_ CLOJARS_ AKCp cmVmdGtu dckr_pat_ dckr_oat_ SWMTKN- SWMKEY- csa_ oy2
-    hvs. hvb. hvr. dp.pt. dp.st. dp.sa. dp.ct. dp.scim. dp.audit. ops_eyJ AGE-SECRET-KEY- tskey- sha256~ pul-
+    hvs. hvb. hvr. dp.pt. dp.st. dp.sa. dp.ct. dp.scim. dp.audit.
+    ops_eyJ AGE-SECRET-KEY- tskey- sha256~ pul-
     dop_v1_ doo_v1_ dor_v1_ HRKU- rnd_ fo1_ fm2_ vcp_ vca_ vcr_ vci_ vck_ ddp_ nfp_ ucat_ LTAI
     sbp_ sb_secret_ napi_ pscale_tkn_ pscale_pw_ pscale_oauth_ mdb_sa_sk_ CCDB1_ AstraCS: essu_
     glc_ glsa_ eyJrIjoi sntrys_ sntryu_ dt0c01. NRAK- NRII- NRAA- phx_ rootly_ squ_ sqp_ sqa_
     CCIPAT_ bkua_ bkaa_ bkar_ bkct_ pnu_ PMAK- lin_api_ ntn_ figd_ rdme_ apify_api_ waka_
     SG. xkeysib- mlsn. os_v2_ p8e- fio-u- EAAA EAAC EAAM pina_ zpka_ ff_
-""".split()
+""".split()  # noqa: SIM905
 _PREFIXED = re.compile(
     rf"(?<![A-Za-z\d])(?:{'|'.join(map(re.escape, _PREFIXES))})"
     r"(?P<body>[\w+/-]{20}[\w+/-]*+(?:\.[\w-]{2,}+)*+=*+|[\w-]{2,19}+\.[\w.-]{20,}+)",
