@@ -70,7 +70,10 @@ def test_a_failed_delivery_is_listed_and_can_be_replayed_or_discarded(monkeypatc
         ('services = { a = ["x"], b = ["X"] }', "'X' names both 'a' and 'b'"),
     ],
 )
-def test_the_settings_file_holds_no_secret_and_no_name_with_two_meanings(folder, line, cause):
+def test_the_settings_file_holds_no_secret_and_no_name_with_two_meanings(
+    folder, line, cause, monkeypatch
+):
+    monkeypatch.setenv("FOURFOLD_TRUST", "1")
     (folder / "fourfold.toml").write_text(line)
     assert cause in refusal("status")
 

@@ -238,3 +238,13 @@ def test_a_restriction_reaches_other_clones_exports_and_the_vault(hooks, tmp_pat
 
     hooks.memory.exchange(pages)
     assert [note["content"] for note in hooks.notes()] == [OPEN]
+
+
+def test_a_ticket_is_withdrawn_and_returns_on_each_kind_of_store(open_memory):
+    hooks, reader = Hooks(open_memory(model=None)), open_memory(model=None)
+    hooks.send(gitlab(0, False), remark(1))
+    assert reader.search("Walrus").notes
+    hooks.send(gitlab(2, True), gitlab(0, False))
+    assert not reader.search("Walrus narwhal").notes and not known(reader)
+    hooks.send(gitlab(3, False, OPEN))
+    assert [note.title for note in reader.search("fleet").notes] == [OPEN]

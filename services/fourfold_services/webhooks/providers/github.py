@@ -165,7 +165,7 @@ def _release(event: Event) -> Sequence[Draft]:
     release, repository = loose.table(event.body, "release"), _repository(event)
     action = _action(event)
     withdrawn = action in ("unpublished", "deleted")
-    if not withdrawn and (release.get("draft") or not release.get("published_at")):
+    if not withdrawn and release.get("draft"):
         raise Skip("a release counts when it is published")
     at = loose.time(release, "published_at") if withdrawn else needed_time(release, "published_at")
     # Publishing sends several actions at once, in any order. An edit may have no time.
