@@ -163,7 +163,7 @@ def _deployment_status(event: Event) -> Sequence[Draft]:
 
 def _release(event: Event) -> Sequence[Draft]:
     release, repository = loose.table(event.body, "release"), _repository(event)
-    action = _action(event)
+    action, id = _action(event), needed(release, "id")
     withdrawn = action in ("unpublished", "deleted")
     if not withdrawn and release.get("draft"):
         raise Skip("a release counts when it is published")
@@ -176,7 +176,7 @@ def _release(event: Event) -> Sequence[Draft]:
     target = loose.text(release, "target_commitish")
     return [
         Deploy(
-            ref=label("github-release", needed(release, "id")),
+            ref=label("github-release", id),
             at=at,
             changed=updated,
             withdrawn=withdrawn,
