@@ -5,6 +5,7 @@ may be long after the date from which they hold.
 """
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from fourfold.model.entries import Entry
 from fourfold.model.records import Finding, Link, Revision, Version
@@ -13,13 +14,10 @@ from fourfold.text.words import terms
 WITHHELD = "(withheld: it quotes text from after that date)"
 
 
-def later_terms(entry: Entry, then: Version) -> frozenset[str]:
-    """The words that a note has now, and did not have in this version."""
-    latest = entry.latest
-    if (then.title, then.content) == (latest.title, latest.content):
-        return frozenset()
-    now, before = (set(terms(f"{v.title}\n{v.content}")) for v in (latest, then))
-    return frozenset(now - before - set(terms(f"{then.path or ''} {then.ref or ''}")))
+def later_terms(notes: Collection[tuple[Entry, Version]]) -> set[str]:
+    """The words that these notes have now, and none of them had in the version beside it."""
+    later = {t for entry, then in notes if then is not entry.latest for t in _terms(entry.latest)}
+    return later.difference(*(_terms(then) for _, then in notes)) if later else later
 
 
 def link(link: Link, later: Collection[str]) -> Link:
@@ -41,6 +39,18 @@ def revision(revision: Revision, later: Collection[str]) -> Revision:
         keywords=tuple(word for word in revision.keywords if not _quotes(word, later)),
         tags=tuple(tag for tag in revision.tags if not _quotes(tag, later)),
     )
+
+
+def _terms(version: Version) -> frozenset[str]:
+    return _terms_in(
+        f"{version.title}\n{version.content}\n{version.path or ''} {version.ref or ''}"
+    )
+
+
+@lru_cache(maxsize=256)
+def _terms_in(text: str) -> frozenset[str]:
+    """One note is at the end of many links."""
+    return frozenset(terms(text))
 
 
 def _quotes(text: str, later: Collection[str]) -> bool:

@@ -62,7 +62,7 @@ class View:
         self._notes: dict[str, Note | None] = {}
         self._withheld: set[str] = set()
         """Revisions that rest on a note which is out of sight."""
-        self._later: dict[str, frozenset[str]] = {}
+        self._then: dict[str, tuple[Entry, Version]] = {}
         self.notices: list[str] = []
         """What a reader should be told of the notes that were read."""
 
@@ -105,6 +105,7 @@ class View:
         seen = self.notes(end for link in links for end in (link.source, link.target))
         links = [link for link in links if link.source in seen and link.target in seen]
         if self.scope.as_of:
+            self._as_then(seen)  # In one read.
             links = [hindsight.link(link, self._later_terms(link.ends)) for link in links]
         return self._without_hidden_conflicts(links) if self.scope.partial else links
 
@@ -246,19 +247,19 @@ class View:
         }
 
     def _later_terms(self, ids: Collection[str]) -> set[str]:
-        """The words that these notes gained after the scope's time."""
-        if missing := set(ids) - self._later.keys():
+        return hindsight.later_terms(self._as_then(ids))
+
+    def _as_then(self, ids: Collection[str]) -> list[tuple[Entry, Version]]:
+        if missing := set(ids) - self._then.keys():
             held = self.cache.entries(self.store, missing)
             entries = {id: one.stamped.entry for id, one in held.items()}
-            self._later |= dict.fromkeys(missing, frozenset())
-            for id, version in self._versions(entries).items():
-                self._later[id] = hindsight.later_terms(entries[id], version)
-        return {term for id in ids for term in self._later[id]}
+            self._then |= {id: (entries[id], v) for id, v in self._versions(entries).items()}
+        return [self._then[id] for id in ids if id in self._then]
 
     def _without_later_words(self, found: dict[str, Stamped]) -> dict[str, Stamped]:
         """Nothing may be written back from these entries."""
         revised = {id: stamped for id, stamped in found.items() if stamped.entry.revisions}
-        self._later_terms(
+        self._as_then(
             {id for s in revised.values() for r in s.entry.revisions for id in r.evidence}
         )
         for id, stamped in revised.items():

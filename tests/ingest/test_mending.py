@@ -9,8 +9,8 @@ from unittest import mock
 
 from fourfold import Atom, Draft, Memory
 from fourfold.checkup.examining import Examination
-from fourfold.upgrades import step_40_repositories
-from fourfold_services.ingest import ingest, run
+from fourfold.upgrades import step_40_repositories, step_41_original_texts
+from fourfold_services.ingest import ingest, run, survey
 from fourfold_services.sources.git.position import position_of
 from tests.ingest.exports import commits, files, records
 from tests.ingest.test_repositories import NEW, decisions, enter
@@ -30,7 +30,8 @@ def as_released(memory: Memory, name: str) -> Iterator[None]:
 
 
 def upgrade(memory: Memory) -> None:
-    step_40_repositories.apply(memory._store, memory._project, datetime.now(UTC))
+    for step in (step_40_repositories, step_41_original_texts):
+        step.apply(memory._store, memory._project, datetime.now(UTC))
 
 
 def test_a_doubled_store_is_mended_with_what_was_ruled_on_both(
@@ -89,6 +90,29 @@ def test_a_note_that_was_purged_under_the_newer_name_stays_purged(
     upgrade(memory)
     ingest(memory, [shop.root])
     assert decisions(memory) == []
+
+
+def test_only_a_file_that_had_one_commit_reads_as_it_does_before_that_commit(
+    memory: Memory, shop: Repository
+) -> None:
+    dated = "Date: 2020-03-04\n\nStatus: Accepted"
+    shop.commit("Add", {"0002-a.md": record(dated, "Kept"), "0003-b.md": record(dated, "Old")})
+    shop.commit("Edit", {"0003-b.md": record(dated, "New")})
+    unversioned = mock.patch.object(
+        survey, "_dated", lambda line, *_: replace(line, original=False, edits=())
+    )
+    with as_released(memory, "shop"), unversioned:
+        ingest(memory, [shop.root])
+    marks = {k: v.replace(',"versioned":true', "") for k, v in memory.bookmarks().items()}
+    memory.set_bookmarks(marks)
+
+    def titles() -> list[str]:
+        return [note.title for note in memory.get(["ADR-2", "ADR-3"], as_of="2021-01-01")]
+
+    upgrade(memory)
+    assert titles() == ["Kept", "0003-b.md"]
+    ingest(memory, [shop.root])
+    assert titles() == ["Kept", "Old"]
 
 
 def test_a_template_and_what_was_made_from_it_stay_apart(

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fourfold_services.sources.checkout import Checkout, locate, normalise_remote
+from fourfold_services.sources.checkout import Checkout, locate
+from fourfold_services.sources.remotes import normalise_remote
 from tests.sources.repositories import Repository
 
 
@@ -38,6 +39,61 @@ def test_a_repository_is_named_by_its_origin_or_else_its_folder(tmp_path: Path) 
     assert locate(shop.root) == Checkout(
         shop.root, shop.root, "example.com/acme/shop", shop.root / ".git"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "urls"),
+    [
+        ("github.com/a/shop", ["ssh://git@ssh.github.com:443/a/shop.git"]),
+        ("gitlab.com/scm/a/shop", ["ssh://git@altssh.gitlab.com:443/scm/a/shop.git"]),
+        ("bitbucket.org/a/shop", ["ssh://git@altssh.bitbucket.org:443/a/shop.git"]),
+        (
+            "dev.azure.com/acme/shop/_git/shop",
+            [
+                "https://acme@dev.azure.com/acme/shop/_git/shop",
+                "https://dev.azure.com/acme/_git/shop",
+                "git@ssh.dev.azure.com:v3/acme/shop/shop",
+                "acme@vs-ssh.visualstudio.com:v3/acme/shop/shop",
+                "https://acme.visualstudio.com/DefaultCollection/shop/_git/shop",
+            ],
+        ),
+        (
+            "git.example.com/pay/shop",
+            ["https://git.example.com/scm/PAY/shop.git", "ssh://git.example.com:7999/pay/shop.git"],
+        ),
+        (
+            "git-codecommit.eu-west-1.amazonaws.com/v1/repos/shop",
+            [
+                "ssh://KEY@git-codecommit.eu-west-1.amazonaws.com/v1/repos/Shop",
+                "codecommit::eu-west-1://work@Shop",
+            ],
+        ),
+        (
+            "review.example.com/shop",
+            ["https://review.example.com/a/shop", "ssh://ada@review.example.com:29418/shop"],
+        ),
+    ],
+)
+def test_a_forges_addresses_give_one_name(name: str, urls: list[str]) -> None:
+    assert {normalise_remote(url) for url in urls} == {name}
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["forge:acme/shop", "git@work:acme/shop", "example.com-2:acme/shop", "example.com:acme/shop"],
+)
+def test_a_shorthand_or_an_ssh_alias_stands_for_the_real_address(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, url: str
+) -> None:
+    monkeypatch.setenv("HOME", str(tmp_path))
+    hosts = (
+        "Host work example.com-2\n HostName example.com\nHost example.com\n HostName jump.test\n"
+    )
+    Repository(tmp_path, create=False).write({".ssh/config": hosts})
+    shop = Repository(tmp_path / "shop")
+    shop.git("config", "url.https://example.com/.insteadOf", "forge:")
+    shop.git("remote", "add", "origin", url)
+    assert (checkout := locate(shop.root)) and checkout.repo == "example.com/acme/shop"
 
 
 def test_a_worktree_is_its_main_checkout(tmp_path: Path) -> None:

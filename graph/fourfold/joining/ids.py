@@ -42,7 +42,9 @@ def id_in_file(id: str, kind: str, source: Source, old: str, new: str) -> str:
     """For a note that is known from its file alone, since it may have been purged."""
     first_path, part = source
     for domain in DOMAIN_NAMES:
-        draft = Draft.model_construct(domain=domain, repo=old, first_path=first_path, part=part)
+        draft = Draft.model_construct(
+            domain=domain, content="", repo=old, first_path=first_path, part=part
+        )
         if note_id(draft, kind) == id:
             return note_id(draft.model_copy(update={"repo": new}), kind)
     return id

@@ -11,7 +11,7 @@ from fourfold_services.sources.listing import Listed, Listing, printable
 
 _LEFT_OUT_MODES = {b"120000": exclusions.SYMLINK, b"160000": exclusions.OTHER_REPOSITORY}
 _ATTRIBUTES = ("linguist-vendored", "linguist-generated", "filter")
-_STORE_FOLDER = b".fourfold/"
+_STORE_FOLDER = b".fourfold"
 
 
 def list_checkout(root: Path) -> tuple[Listing, list[Change]]:
@@ -40,7 +40,7 @@ def _add_uncommitted(root: Path, listing: Listing) -> list[Change]:
         state, name = entry[:2].decode(), entry[3:]
         path = printable(name)
         old_path = printable(next(entries)) if {"R", "C"} & set(state) else ""
-        if name.startswith(_STORE_FOLDER):
+        if name.partition(b"/")[0] == _STORE_FOLDER:
             continue
         listing.files.pop(path, None)
         if state == "!!":

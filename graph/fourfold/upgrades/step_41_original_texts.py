@@ -1,0 +1,42 @@
+"""Mark the notes of files that had one commit when they were read.
+
+Their text holds from the date that they state. Any other first version may have been edited.
+"""
+
+from datetime import datetime
+from itertools import islice
+
+from fourfold.joining import bookmarks
+from fourfold.linking.keys import keys_of
+from fourfold.model.times import moment
+from fourfold.stores.interface import Change, NoteWrite, Store
+from fourfold.writing.intake import BATCH
+
+
+def apply(store: Store, project: str, now: datetime) -> None:
+    # A shallow clone's oldest commit only seems to add its files.
+    whole = [
+        marks
+        for marks in bookmarks.read(store, project).values()
+        if not any(mark.get("cut") for mark in marks.values())
+    ]
+    added = {
+        id: moment(mark["changed"])
+        for marks in whole
+        for mark in marks.values()
+        if mark.get("traced")
+        and mark.get("created") == mark["changed"]
+        and not mark.get("versioned")
+        for id in mark.get("notes", {}).keys() - mark.get("copies", {}).keys()
+    }
+    remaining = iter(added)
+    while batch := list(islice(remaining, BATCH)):
+        change = Change()
+        for id, stamped in store.entries(project, batch).items():
+            version = stamped.entry.latest
+            if version.at < version.changed == added[id] and not version.original:
+                entry = stamped.entry.but(latest=version.but(original=True))
+                change.notes.append(NoteWrite(entry, keys_of(entry), [entry.latest]))
+                change.stamps[id] = stamped.stamp
+        if change.notes:
+            store.commit(project, change)
