@@ -157,7 +157,7 @@ class Door:
     def _asker(self, as_of: When) -> Asker:
         view = self._view(as_of, recall=True)
         now = view.scope.as_of or self._clock()
-        return Asker(view, self._embedder, now, self._repo, self._forgetting)
+        return Asker(view, self._embedder, now, self._repo, self._forgetting, view.notices)
 
     def _admit(self, draft: Draft) -> Admitted:
         self._must_write(*[] if draft.kind == "subject" else [draft.domain])
