@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from pydantic import JsonValue
@@ -12,19 +13,24 @@ from fourfold.domains import DOMAINS
 from fourfold.errors import InputError, validating
 from fourfold.model.captures import CAPTURE, Atom, Reach
 from fourfold.model.drafts import Draft
+from fourfold.model.places import places_of, topics_of
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.naming import resolve
 from fourfold.stores.interface import Filter
-from fourfold.text.words import terms
+from fourfold.text.pieces import unlinked
+from fourfold.text.statements import repeats, statement
+from fourfold.text.words import composed, terms
 from fourfold.view import View
 
 #: More than this is a document, which `ingest` reads.
 MAX_ATOMS = 50
-#: How a line of a pack names its note.
-_RECALLED = re.compile(r"\[([0-9a-f]{16})\] \(\d{4}-\d\d-\d\d")
-#: A shorter statement can stand in a longer note by chance, and mean something else there.
+#: How a line of a pack begins.
+_RECALLED = re.compile(r"(?:- )?(?:\w+ )?\[([0-9a-f]{16})\] \(\d{4}-\d\d-\d\d(?:, \w+)?\) ")
+#: A shorter statement can open a longer note by chance, and mean something else there.
 _TELLING_WORDS = 8
+_OPENING_SENTENCES = 5
+_SENTENCE_END = re.compile(r"(?<=\.)\s+(?=[A-Z])|\n\s*\n")
 _CANDIDATES = 5
 
 
@@ -92,28 +98,77 @@ def trace_draft(text: str, drafts: Sequence[Draft], occasion: Occasion) -> Draft
     return occasion.draft({"domains": domains}, domain=domains[0], kind="trace", content=text)
 
 
-def already_known(view: View, drafts: Sequence[Draft]) -> list[Note | None]:
-    """For each draft, a note that it only repeats, as when an agent captures what it recalled."""
+def already_known(view: View, drafts: Sequence[Draft]) -> list[list[Note]]:
+    """For each draft, the current notes that say all that its words do."""
     queries = [list(dict.fromkeys(terms(draft.content[:2_000])))[:32] for draft in drafts]
     found = [view.matching(Filter(domain), queries, _CANDIDATES) for domain in view.scope.domains]
     view.notes(id for shelf in found for ids in shelf for id in ids)
     known = []
     for place, draft in enumerate(drafts):
-        quoted = view.notes(_RECALLED.findall(draft.content)).values()
         alike = view.notes(id for shelf in found for id in shelf[place]).values()
-        closes = draft.attributes.keys() & CLOSING
-        repeated = [] if closes else [*quoted, *(n for n in alike if _repeats(draft, n))]
-        known.append(next(iter(repeated), None))
+        repeated = [*_quoted(view, draft.content), *(n for n in alike if _repeats(draft, n))]
+        known.append([] if draft.attributes.keys() & CLOSING else repeated)
     return known
 
 
+def in_words_of(draft: Draft, note: Note) -> list[Draft]:
+    """The draft as a capture of that note, with a title of its own or without: one has its id."""
+    same = draft.kind == note.kind and draft.private == note.private and note.source == CAPTURE
+    if not (same and statement(draft.content) == statement(note.content)):
+        return []
+    words = {"content": note.content, "domain": note.domain}
+    return [draft.model_copy(update=words | {"title": title}) for title in (None, note.title)]
+
+
+def adds_nothing(draft: Draft, note: Note) -> bool:
+    """The note holds wherever the draft would, and for as long."""
+    if _RECALLED.match(draft.content.strip()):
+        return True
+    said = note.but(source=CAPTURE, repo=draft.repo, attributes=draft.attributes)
+    (place,), held, known = places_of(said), places_of(note), topics_of(note)
+    same_thread = note.attributes.get("scope") != "task" or (
+        note.strings("thread") == said.strings("thread")
+    )
+    kind = next(iter(said.strings("suggests")), draft.kind)
+    return (
+        kind in (note.kind, "fact")
+        and same_thread
+        and any(own.includes(place) and set(place.paths) <= set(own.paths) for own in held)
+        and all(values <= known.get(name, set()) for name, values in topics_of(said).items())
+        and (note.stage == "pinned" or not draft.attributes.get("pinned"))
+    )
+
+
+def _quoted(view: View, text: str) -> list[Note]:
+    """The notes of a text that is lines of a pack, with no word of its own."""
+    before, *parts = _RECALLED.split(composed(text))
+    notes = view.notes(parts[::2])
+    if before.strip() or not parts:
+        return []
+    for id, said in zip(parts[::2], parts[1::2], strict=True):
+        if id not in notes:
+            return []
+        note = notes[id]
+        held = " ".join(composed(f"{note.title} {note.content} {unlinked(note.content)}").split())
+        rows = said.strip().removeprefix(f"{note.title}: ").splitlines()
+        pieces = (piece.strip() for row in rows for piece in row.split("…"))
+        if not all(piece in held or piece in " ".join(note.context.split()) for piece in pieces):
+            return []
+    return list(notes.values())
+
+
 def _repeats(draft: Draft, note: Note) -> bool:
+    """It is the note, or the sentences that open it. A later one may hang on those before it."""
     if not note.current or (note.private and not draft.private):
         return False
-    if note.source == CAPTURE and note.attributes.get("scope") in ("task", "repository"):
-        return False  # Said again elsewhere, it holds more widely.
-    said, held = (" ".join(re.findall(r"\w+", t.casefold())) for t in (draft.content, note.text))
-    return said == held or (len(said.split()) >= _TELLING_WORDS and f" {said} " in f" {held} ")
+    if draft.title not in (None, note.title) or note.text != note.content:
+        return False
+    said = statement(draft.content)
+    openings = [note.content]
+    if len(said.words) >= _TELLING_WORDS:
+        ends = (end.start() for end in _SENTENCE_END.finditer(note.content))
+        openings += [note.content[:end] for end in islice(ends, _OPENING_SENTENCES)]
+    return any(repeats(statement(opening), said) for opening in openings)
 
 
 def _home(view: View, kind: str) -> DomainName:

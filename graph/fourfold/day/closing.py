@@ -1,6 +1,5 @@
 """A correction supersedes what it corrects, and a blocker ends with what resolved it."""
 
-import re
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -10,19 +9,16 @@ from fourfold.evolution.triggers import counts
 from fourfold.linking import reasons
 from fourfold.linking.keys import is_remark
 from fourfold.model.captures import CAPTURE
+from fourfold.model.places import places_of, topics_of
 from fourfold.model.records import Note, Revision
-from fourfold.model.vocabulary import LinkType, Origin
+from fourfold.model.vocabulary import PAST, LinkType, Origin
 from fourfold.retrieval.naming import named
 from fourfold.stores.interface import Filter
+from fourfold.text.statements import corrects
 from fourfold.text.words import terms
 from fourfold.writing.workspace import Workspace
 
 CLOSING = ("corrects", "resolves")
-_DENIAL = re.compile(
-    r"\b(?:not|no longer|instead of|rather than)\s+((?:[^,;.()]|\.(?=\w)){1,80})", re.IGNORECASE
-)
-#: The share of a correction's other words that its target has too.
-_SAME_MATTER = 0.5
 _CANDIDATES = 20
 _READ_CHARACTERS = 2_000
 
@@ -44,7 +40,10 @@ def close_named(space: Workspace, notes: Iterable[Note]) -> None:
             refused = any(link.state == "rejected" for link in space.between(note.id, target.id))
             id = revision_id(target.id, note.id)
             undone = any(r.id == id and r.undone for r in space.revisions(target.id))
-            if may_close(note, target) and not (refused or undone):
+            outdated = target.at > note.at and any(
+                r.until and note.id in r.evidence for r in space.revisions(target.id)
+            )
+            if may_close(note, target) and not (refused or undone or outdated):
                 close(space, target, note, "agent", note.at)
                 _inherit(space, note, target)
 
@@ -72,6 +71,12 @@ def _inherit(space: Workspace, note: Note, target: Note) -> None:
                 attributes={"paths": target.attributes["paths"]},
             )
         )
+
+
+def endings(space: Workspace, id: str) -> list[Revision]:
+    """The revisions by which a note is history now, oldest first."""
+    standing = (r for r in space.revisions(id) if r.status in PAST and not (r.undone or r.until))
+    return sorted(standing, key=lambda revision: (revision.at, revision.id))
 
 
 def may_close(evidence: Note, note: Note) -> bool:
@@ -109,25 +114,32 @@ def _may_correct(note: Note, target: Note) -> bool:
 
 
 def _clearly_meant(space: Workspace, correction: Note) -> list[Note]:
-    """It says what was wrong, as in "8443, not 8080", and one earlier remark on the matter says
-    just that. Likeness alone retires nothing, and a record or a document must be named."""
+    """It repeats one earlier remark but for what it denies, as in "8443, not 8080", and holds
+    wherever that does. A record or a document must be named."""
     view, text = space.view, correction.content[:_READ_CHARACTERS]
-    wrong = _denied(text)
-    matter = set(terms(text)) - wrong
-    if not wrong:
-        return []
     where = Filter(correction.domain, GENERAL_KINDS, before=correction.at)
-    (alike,) = view.matching(where, [sorted(wrong | matter)], _CANDIDATES)
+    (alike,) = view.matching(where, [sorted(set(terms(text)))], _CANDIDATES)
     meant = [
         note
         for note in view.notes(alike).values()
         if note.id != correction.id and note.current and is_remark(note, note.kind)
-        for said in [note.content[:_READ_CHARACTERS]]
-        if wrong <= set(terms(said)) - _denied(said)
-        and len(matter & set(terms(said))) >= max(2, _SAME_MATTER * len(matter))
+        if len(note.content) <= _READ_CHARACTERS and corrects(text, note.content)
+        if _reaches(correction, note)
     ]
     return meant if len(meant) == 1 else []
 
 
-def _denied(text: str) -> set[str]:
-    return {term for words in _DENIAL.findall(text) for term in terms(words)}
+def _reaches(correction: Note, note: Note) -> bool:
+    """A correction that names no file or subject takes on those of the note."""
+    theirs = topics_of(note)
+    narrower = any(
+        not (name in theirs and theirs[name] <= values)
+        for name, values in topics_of(correction).items()
+    )
+    return (
+        not narrower
+        and all(
+            any(own.includes(place) for own in places_of(correction)) for place in places_of(note)
+        )
+        and (correction.strings("thread") in ([], note.strings("thread")))
+    )

@@ -14,7 +14,7 @@ from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, LinkType
 from fourfold.stores.interface import ALL, Filter
-from fourfold.text.words import terms
+from fourfold.text.words import composed, terms
 from fourfold.view import View
 from fourfold.writing.workspace import Workspace
 
@@ -34,7 +34,7 @@ def draft(subject: Subject, *, merged_into: str | None = None) -> Draft:
         {
             "domain": "requirements",
             "kind": "subject",
-            "ref": f"subject-{digest(_plain(subject.name))}",
+            "ref": f"subject-{digest(plain(subject.name))}",
             "title": subject.name,
             "content": subject.name,
             "status": "superseded" if merged_into else "active",
@@ -60,13 +60,13 @@ class Directory:
         names = []
         for note in self.current.values():
             for name in (note.title, *note.strings("aliases")):
-                self._bearers[_plain(name)][note.id] = note
-                names.append(name)
+                self._bearers[plain(name)][note.id] = note
+                names.append(composed(name))
         self._names = frozenset(names)
 
     def answering(self, name: str) -> list[Note]:
         """To a name, an alias, an id or its first digits. A merged subject's id lives on."""
-        if bearers := self._bearers.get(_plain(name)):
+        if bearers := self._bearers.get(plain(name)):
             return list(bearers.values())
         found = [n for id, n in self.all.items() if len(name) >= 6 and id.startswith(name)]
         for _ in self.all:
@@ -77,7 +77,7 @@ class Directory:
 
     def one(self, name: str) -> Note:
         found = self.answering(name)
-        if own := [note for note in found if _plain(note.title) == _plain(name)]:
+        if own := [note for note in found if plain(note.title) == plain(name)]:
             return own[0]
         if not found:
             raise NotFoundError(f"no subject is called {name!r:.100}: see `fourfold subject list`")
@@ -90,7 +90,7 @@ class Directory:
         """Each name that the note uses, with the subjects that answer to it."""
         names = [n for a in ("subjects", "service", "stakeholder") for n in note.strings(a)]
         if self._names and note.kind not in _NOT_READ:
-            names += _any_of(self._names).findall(note.text[:_READ_CHARACTERS])
+            names += _any_of(self._names).findall(composed(note.text[:_READ_CHARACTERS]))
         return {name: found for name in dict.fromkeys(names) if (found := self.answering(name))}
 
 
@@ -160,5 +160,6 @@ def _any_of(names: frozenset[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{either})(?![\w-])")
 
 
-def _plain(name: str) -> str:
-    return " ".join(name.casefold().split())
+def plain(name: str) -> str:
+    """The same for every case, spacing and Unicode form of a name."""
+    return " ".join(composed(composed(name).casefold()).split())

@@ -19,6 +19,9 @@ from fourfold.model.vocabulary import LinkType
 from fourfold.view import View
 from fourfold.writing.workspace import Workspace
 
+#: How the reason of each link that a dream makes begins.
+FOUND = "a dream found that "
+
 
 class Dreamer:
     """Dreams of the shared notes and of the viewer's own."""
@@ -81,7 +84,7 @@ class Dreamer:
         space, kept, other = self._space, outcome.kept, outcome.other
         merging = outcome.action == "merged"
         type: LinkType = "consolidated_from" if merging else "supersedes"
-        link = reasons.link((kept, other, type), f"a dream found that {outcome.reason}", "agent")
+        link = reasons.link((kept, other, type), FOUND + outcome.reason, "agent")
         linked = not self._rulings(kept, other)
         if linked:
             space.put_link(link.but(since=max(link.since, self._now)))

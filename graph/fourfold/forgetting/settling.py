@@ -6,17 +6,21 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
-from fourfold.forgetting.claims import claim, relations, repeats
+from fourfold.forgetting.claims import relations
 from fourfold.linking.keys import is_remark
 from fourfold.linking.reasons import prose
+from fourfold.model.places import PLACES, places_of, topics_of
 from fourfold.model.records import Link, Note
+from fourfold.text.statements import repeats, statement
 
 #: From the narrowest. A personal note holds in every project, but binds nobody else.
 _SCOPES = ("task", "personal", "repository", "project")
 #: Two notes from one sitting may be a slip as easily as a change.
 _LATER = timedelta(hours=1)
-#: Notes that differ in these are about different things, whatever their words.
+#: Notes with no value of one of these in common are about different things, whatever their words.
 _ABOUT = ("paths", "service", "environment", "subjects")
+#: Says how a note was captured, not what it is about.
+_OVERHEARD = "overheard"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,15 +60,14 @@ def _merges(
     lasts: Callable[[Note], bool],
     rulings: Callable[[Note, Note], list[Link] | None],
 ) -> Iterator[Outcome]:
-    claims = {note.id: claim(prose(note)) for note in notes}
+    claims = {note.id: statement(prose(note)) for note in notes}
 
     def worth(note: Note) -> tuple[object, ...]:
-        return lasts(note), bool(claims[note.id].reason), _authority(note), note.recorded, note.id
+        return lasts(note), bool(claims[note.id].reason), _authority(note), note.at, note.id
 
     survivors: dict[Hashable, list[Note]] = defaultdict(list)
     for note in sorted(notes, key=worth, reverse=True):
-        about = tuple(frozenset(note.strings(name)) for name in _ABOUT)
-        alike = survivors[claims[note.id].words, _breadth(note), _place(note), about]
+        alike = survivors[claims[note.id].words, _breadth(note), _place(note), _about(note)]
         takers = (k for k in alike if repeats(claims[k.id], claims[note.id]))
         kept = next((k for k in takers if _is_free(rulings(k, note))), None)
         if kept and note.stage != "pinned" and _authority(kept) >= _authority(note):
@@ -77,7 +80,7 @@ def _rivalries(
     notes: dict[str, Note], rulings: Callable[[Note, Note], list[Link] | None]
 ) -> Iterator[Outcome]:
     outcomes: list[Outcome] = []
-    for pair, relation in relations({id: claim(prose(n)) for id, n in notes.items()}).items():
+    for pair, relation in relations({id: statement(prose(n)) for id, n in notes.items()}).items():
         a, b = sorted((notes[id] for id in pair), key=_rank, reverse=True)
         ruled = rulings(a, b) if _meet(a, b) else None
         if not _is_free(ruled):
@@ -101,6 +104,9 @@ def _weighed(ahead: Note, behind: Note) -> Outcome:
     def queued(why: str) -> Outcome:
         return Outcome("queued", ahead, behind, f"they contradict each other, and {why}")
 
+    labels = [({*note.tags} - {_OVERHEARD}, note.repo) for note in (ahead, behind)]
+    if _about(ahead) != _about(behind) or labels[0] != labels[1]:
+        return Outcome("queued", ahead, behind, "one may contradict the other, or apply elsewhere")
     if behind.stage == "pinned":
         return queued("both are pinned")
     if _breadth(ahead) < _breadth(behind):
@@ -135,8 +141,16 @@ def _is_free(ruled: list[Link] | None) -> bool:
 def _meet(a: Note, b: Note) -> bool:
     """Whether there is anywhere that both would hold."""
     apart = any(x != y for x, y in zip(_place(a), _place(b), strict=False))
-    stated = ((set(a.strings(name)), set(b.strings(name))) for name in _ABOUT)
+    ours, theirs = topics_of(a), topics_of(b)
+    stated = ((ours.get(name), theirs.get(name)) for name in _ABOUT)
     return not apart and not any(x and y and x.isdisjoint(y) for x, y in stated)
+
+
+def _about(note: Note) -> Hashable:
+    """A path names a file of one repository."""
+    several = PLACES in note.attributes
+    places = [(p.scope, p.repo, bool(p.paths)) for p in places_of(note) if several or p.paths]
+    return frozenset(topics_of(note).items()), frozenset(places)
 
 
 def _place(note: Note) -> tuple[object, ...]:

@@ -1,21 +1,25 @@
 """Leaving behind what was learned, and where the work stands."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import get_args
 
 from fourfold.day import capturing, subjects
 from fourfold.errors import InputError, validating
+from fourfold.forgetting.fading import FADED, vitality
 from fourfold.memory.door import Door, Reviewer
 from fourfold.model.captures import CAPTURE, Atom, Captured, Reach, Subject
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Brief
+from fourfold.model.times import moment
 from fourfold.retrieval import details
 from fourfold.retrieval.naming import resolve
 from fourfold.retrieval.query import check_among, check_range
 from fourfold.retrieval.scoring import brief
-from fourfold.writing import intake
+from fourfold.text.words import composed
+from fourfold.writing import intake, restating
 from fourfold.writing.admission import Admitted
 from fourfold.writing.verdicts import Verdicts
 
@@ -37,12 +41,14 @@ class Day(Door):
         commit: str | None = None,
         overheard: bool = False,
         llm: bool = True,
+        at: datetime | None = None,
     ) -> Captured:
         """Store the atoms of a raw text, and the text as their trace: all of it, or nothing.
 
         `thread` names the task of a note with that scope. What is `overheard`, from a prompt or a
         transcript, is private, is only queued for linking, and is stored once however often it
-        is heard. Without `llm`, the notes never go to one, even when they are shared.
+        is heard: it counts as stated again only if `at`, the time when it was said, is later.
+        Without `llm`, the notes never go to one, even when they are shared.
         """
         self._must_write()
         check_among("scope", [scope], get_args(Reach))
@@ -51,10 +57,12 @@ class Day(Door):
             raise InputError("thread: name the task that these notes belong to")
         home = self._personal() if scope == "personal" else self
         hidden = private or overheard or scope == "personal" or any(a.suggested for a in notes)
+        if hidden and not self._viewer:
+            raise self._no_author("a private note")
         occasion = capturing.Occasion(
             scope, thread, by, self._viewer, self._repo, commit, hidden, llm
         )
-        return home._capture(text, notes, occasion, overheard)
+        return home._capture(text, notes, occasion, overheard, at and moment(at))
 
     def hold(self, text: str, thread: str | None = None) -> Brief | None:
         """Say where a thread of work stands, in place of its last hold. No text ends the hold."""
@@ -109,40 +117,79 @@ class Day(Door):
         return self._remake(found, private=False, home=home)
 
     def _capture(
-        self, text: str, atoms: Sequence[Atom], occasion: capturing.Occasion, overheard: bool
+        self,
+        text: str,
+        atoms: Sequence[Atom],
+        occasion: capturing.Occasion,
+        overheard: bool,
+        at: datetime | None,
     ) -> Captured:
         view = self._view()
         drafts = [capturing.atom_draft(view, atom, occasion) for atom in atoms]
-        ids = [self._admit(draft).id for draft in drafts]
-        heard = view.notes(ids) if overheard else {}
-        known = capturing.already_known(self._view(recall=True), drafts)
-        repeats = [note for id, note in zip(ids, known, strict=True) if note and note.id != id]
-        notices = [f"Known already, so not stored again: {note.id} {note.name}" for note in repeats]
-        fresh = [
-            draft
-            for id, draft, note in zip(ids, drafts, known, strict=True)
-            if id not in heard and (note is None or note.id == id)
-        ]
-        if not fresh:
+        fresh, again, notices = self._sorted(drafts)
+        if overheard:
+            fresh, again = self._unheard(fresh, at), self._unheard(again, at)
+        if not fresh and not again:
             return Captured(trace=None, notes=(), notices=tuple(notices))
-        trace = self._admit(capturing.trace_draft(text, fresh, occasion))
+        trace = self._admit(capturing.trace_draft(text, [*fresh, *again], occasion))
         notes = [
             self._admit(d.model_copy(update={"attributes": d.attributes | {"trace": trace.id}}))
-            for d in fresh
+            for d in (*fresh, *again)
         ]
-        batch = [trace, *self._new_subjects(fresh), *notes]
+        batch = [trace, *self._new_subjects([*fresh, *again]), *notes]
         if overheard:
-            intake.record(self._store, self._project, batch, self._clock)
+            now = self._clock()
+            amend = restating.amender(self._store, self._project, batch, now)
+            intake.store_notes(self._store, self._project, batch, now, amend=amend)
         else:
-            notices += self._pipeline.add(batch)[1]
+            _, trouble = self._pipeline.add(batch)
+            notices += trouble if fresh else []
+        if not fresh:
+            return Captured(trace=None, notes=(), notices=tuple(notices))
+        ids = [note.id for note in notes[: len(fresh)]]
+        hidden = (note for note in self._view().notes(ids).values() if note.stage == "suppressed")
+        notices += [f"{note.id} is suppressed, until `tend restore`." for note in hidden]
         closing = [d for d in fresh if d.private and d.attributes.keys() & {"corrects", "resolves"}]
         notices += ["A private note ends no shared one until it is shared."] * bool(closing)
-        return details.captured(self._view(), trace.id, [note.id for note in notes], notices)
+        return details.captured(self._view(), trace.id, ids, notices)
+
+    def _sorted(self, drafts: Sequence[Draft]) -> tuple[list[Draft], list[Draft], list[str]]:
+        """Those to store; those that state a captured note again in another spelling, now in its
+        words; and a notice for each that is no new note."""
+        view, fresh, again, notices = self._view(recall=True), [], [], []
+        for draft, known in zip(drafts, capturing.already_known(view, drafts), strict=True):
+            if self._admit(draft).id in (note.id for note in known):
+                known = []
+            for note in known:
+                same = [
+                    d for d in capturing.in_words_of(draft, note) if self._admit(d).id == note.id
+                ]
+                alive = (
+                    vitality(view.stamped[note.id].entry, self._forgetting, self._clock()) >= FADED
+                )
+                if same or (alive and capturing.adds_nothing(draft, note)):
+                    again += same[:1]
+                    notices.append(f"Known already, so not stored again: {note.id} {note.name}")
+                    break
+            else:
+                fresh.append(draft)
+        return fresh, again, notices
+
+    def _unheard(self, drafts: Sequence[Draft], at: datetime | None) -> list[Draft]:
+        """A transcript repeats the prompts, and a settled suggestion never returns."""
+        view, found = self._view(), []
+        for draft in drafts:
+            if (note := view.note(self._admit(draft).id)) is None:
+                found.append(draft)
+            elif at and at > max(note.at, note.changed) and note.kind != "suggestion":
+                found.append(draft.model_copy(update={"at": at}))
+        return found
 
     def _new_subjects(self, drafts: Sequence[Draft]) -> list[Admitted]:
         """Everyone sees a subject, so a private note makes none."""
         lists = [draft.attributes.get("subjects") for draft in drafts if not draft.private]
-        names = {str(name).strip() for found in lists if isinstance(found, list) for name in found}
+        given = sorted(str(name) for found in lists if isinstance(found, list) for name in found)
+        names = {subjects.plain(name): composed(name).strip() for name in given}.values()
         directory = subjects.Directory(self._view()) if names else None
         new = [n for n in sorted(names) if n and directory and not directory.answering(n)]
         return [self._admit(subjects.draft(Subject(id="", name=name))) for name in new]
@@ -163,6 +210,8 @@ class Day(Door):
             next(iter(note.strings("suggests")), "fact") if note.kind == "suggestion" else note.kind
         )
         changes = {"kind": kind, "attributes": attributes, "private": private, "changed": None}
+        if home is not None and home is not self:
+            changes["author"] = self._viewer
         with validating():
             draft = Draft.model_validate(
                 kept | changes | {"status": "active" if note.status == "retired" else note.status}

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 
 from fourfold.day import subjects
-from fourfold.day.subjects import Directory
+from fourfold.day.subjects import Directory, plain
 from fourfold.errors import InputError, explain
 from fourfold.memory.door import Door
 from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.records import Link
 from fourfold.retrieval.naming import resolve
 from fourfold.stores.interface import Change
+from fourfold.text.words import composed
 from fourfold.writing.verdicts import Verdicts
 
 
@@ -36,7 +37,7 @@ class Subjects(Door):
     ) -> Subject:
         """Make a subject, or give one more aliases. Older notes that name it are linked too."""
         self._must_see_all("naming a subject")
-        same = [s for s in self.subjects() if name.strip().casefold() in (s.name.casefold(), s.id)]
+        same = [s for s in self.subjects() if plain(name) in (plain(s.name), s.id)]
         old = same[0] if same else _new(name)
         (id,) = self._put(_with(old, aliases).but(type=type or old.type))
         return self.subject(id)
@@ -63,10 +64,10 @@ class Subjects(Door):
         self._must_see_all("splitting a subject")
         old, view = self.subject(name), self._view()
         taken = [resolve(view, note, self._repo).id for note in notes]
-        if new.strip().casefold() in {subject.name.casefold() for subject in self.subjects()}:
+        if plain(new) in {plain(subject.name) for subject in self.subjects()}:
             raise InputError(f"there is a subject called {new!r:.100} already")
-        leaving = {alias.strip().casefold() for alias in (new, *aliases)}
-        left = old.but(aliases=tuple(a for a in old.aliases if a.casefold() not in leaving))
+        leaving = {plain(alias) for alias in (new, *aliases)}
+        left = old.but(aliases=tuple(a for a in old.aliases if plain(a) not in leaving))
         _, id = self._put(left, _with(_new(new), aliases).but(type=old.type))
         verdicts = Verdicts(self._view, "person", self._clock(), self._repo)
         for note in taken:
@@ -86,11 +87,11 @@ class Subjects(Door):
 
 
 def _new(name: str) -> Subject:
-    return Subject(id="", name=" ".join(name.split()))
+    return Subject(id="", name=" ".join(composed(name).split()))
 
 
 def _with(subject: Subject, aliases: Sequence[str]) -> Subject:
     spelled = (" ".join(alias.split()) for alias in (*subject.aliases, *aliases))
-    distinct = {alias.casefold(): alias for alias in spelled if alias}
-    distinct.pop(subject.name.casefold(), None)
+    distinct = {plain(alias): alias for alias in spelled if alias}
+    distinct.pop(plain(subject.name), None)
     return subject.but(aliases=tuple(distinct.values()))

@@ -109,10 +109,10 @@ class Upkeep(Door):
         for home, own in wanted:
             admits = home._view().scope.admits if self._access else None
             # A personal note that was shared has left its original and its trace behind.
-            beside = [other._project for other in home._alongside()]
+            beside = [(other._store, other._project) for other in home._alongside()]
             times = dict.fromkeys(own, now)
             report = purging.purge(
-                self._store, home._project, times, admits, apply=apply, beside=beside
+                home._store, home._project, times, admits, apply=apply, beside=beside
             )
             reports.append(report.but(still_in=tuple(home._view().notes(report.still_in))))
         return purging.joined(reports, applied=apply)
@@ -129,10 +129,10 @@ class Upkeep(Door):
         if isinstance(names, str):
             raise InputError("ids: give a list")
         here = self._view().notes(filter(_ID.fullmatch, names))
-        homes: dict[str, tuple[Self, list[str]]] = {}
+        homes: dict[tuple[int, str], tuple[Self, list[str]]] = {}
         for name in names:
             home = self if name in here else self._home_of(name)
-            homes.setdefault(home._project, (home, []))[1].append(name)
+            homes.setdefault((id(home._store), home._project), (home, []))[1].append(name)
         return list(homes.values())
 
     def _to_purge(self, name: str) -> str:
@@ -156,7 +156,7 @@ class Upkeep(Door):
             wanted.append((home, [(_heir(view, note) if heirs else note).id for note in notes]))
         found = []
         for home, ids in wanted:
-            until_fresh(partial(tending.write_lives, self._store, home._project, ids, edit))
+            until_fresh(partial(tending.write_lives, home._store, home._project, ids, edit))
             view = home._view()
             found += [view.stamped[id].entry for id in view.notes(ids)]
         return [tending.standing(entry, self._forgetting, self._clock()) for entry in found]

@@ -45,6 +45,12 @@ class Added(Record):
     notices: tuple[str, ...] = ()
 
 
+class Records(Record):
+    links: tuple[Link, ...] = ()
+    revisions: tuple[Revision, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+
 class Recorded(Record):
     ids: list[str]
     new: int

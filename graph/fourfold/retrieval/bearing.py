@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fourfold.forgetting.fading import FADED, vitality
-from fourfold.model.captures import CAPTURE
+from fourfold.model.places import Place, places_of
 from fourfold.model.records import Finding, Note
 from fourfold.model.replies import Answer, Brief
 from fourfold.retrieval import opening
@@ -15,6 +15,7 @@ from fourfold.retrieval.scoring import brief, nominate, score
 from fourfold.retrieval.starts import Starts
 from fourfold.retrieval.traversal import Route, follow
 from fourfold.stores.interface import Filter
+from fourfold.text.words import composed
 from fourfold.view import View
 
 _MOST_NOTES = 20
@@ -44,7 +45,7 @@ def on_task(asker: Asker, task: str, paths: Sequence[str], thread: str | None) -
     found = {note.id: note for note in _matching(view, query)} if query else {}
     for note in _standing(view):
         own = note.kind == "blocker" and thread is not None and thread in note.strings("thread")
-        if own or _covers(note, paths, asker.repo):
+        if own or _covers(asker, note, paths, thread):
             found.setdefault(note.id, brief(note))
     found |= {note.id: note for note in answer.notes}
     notes = [(note, found[id]) for id, note in view.notes(found).items()]
@@ -65,7 +66,8 @@ def on_starting(asker: Asker, aside: View, thread: str | None) -> Bearing:
     general = [
         note
         for note in _standing(view)
-        if note.kind in ("correction", "blocker") or not (note.path or note.strings("paths"))
+        if note.kind in ("correction", "blocker")
+        or (not note.path and any(not p.paths for p in _places_here(asker, note, thread)))
     ]
     notes = holds[:_MOST_HOLDS] + [note for note in general if _offered(asker, note, thread)]
     findings = [f for f in view.findings(None) if (f.state, f.type) == ("open", "conflict")]
@@ -112,17 +114,29 @@ def _standing(view: View) -> list[Note]:
     return sorted(notes.values(), key=lambda note: note.at, reverse=True)
 
 
-def _covers(note: Note, paths: Sequence[str], repo: str | None) -> bool:
+def _covers(asker: Asker, note: Note, paths: Sequence[str], thread: str | None) -> bool:
     """It is about one of these files, or a folder above one."""
-    own = [f"{path.rstrip('/')}/" for path in note.strings("paths")]
-    here = note.repo == repo or None in (note.repo, repo)
-    return here and any(f"{path}/".startswith(tuple(own)) for path in paths)
+    own = tuple(
+        f"{composed(path).rstrip('/')}/"
+        for place in _places_here(asker, note, thread)
+        if place.repo == asker.repo or None in (place.repo, asker.repo)
+        for path in place.paths
+    )
+    return any(f"{composed(path)}/".startswith(own) for path in paths)
 
 
 def _offered(asker: Asker, note: Note, thread: str | None) -> bool:
-    scope = note.attributes.get("scope") if note.source == CAPTURE else None
-    elsewhere = (scope == "task" and thread not in note.strings("thread")) or (
-        scope in ("task", "repository") and note.repo != asker.repo
-    )
     alive = vitality(asker.view.stamped[note.id].entry, asker.forgetting, asker.now) >= FADED
-    return note.current and alive and not elsewhere
+    return note.current and alive and bool(_places_here(asker, note, thread))
+
+
+def _places_here(asker: Asker, note: Note, thread: str | None) -> list[Place]:
+    places = places_of(note)
+    if len(places) > 1:  # A listed repository may have been joined with another since.
+        places = [place.but(repo=asker.view.repository(place.repo)) for place in places]
+    return [
+        place
+        for place in places
+        if place.scope not in ("task", "repository") or place.repo == asker.repo
+        if place.scope != "task" or thread in note.strings("thread")
+    ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fourfold.domains.declaration import GENERAL_KINDS, MUTED_TAGS
 from fourfold.linking import reasons
 from fourfold.linking.keys import touches_key
+from fourfold.model.places import places_of
 from fourfold.model.records import Link, Note
 from fourfold.retrieval.question import Period
 from fourfold.retrieval.scoring import Hit
@@ -58,7 +59,8 @@ def add_history(
     found = view.store.lookup(view.scope, [touches_key(p) for p in paths], _FILE_HISTORY)
     touching = list(view.notes(id for ids in found.values() for id in ids).values())
     home = file.repo if file else repo
-    notes = [n for n in touching if n.repo in (home, None)] or ([] if file else touching)
+    notes = [n for n in touching if any(place.repo in (home, None) for place in places_of(n))]
+    notes = notes or ([] if file else touching)
     notes = [n for n in notes if n.kind != "module" and (file is None or n.id != file.id)]
     refused = (
         {k.other(file.id) for k in view.links([file.id]) if k.state == "rejected"} if file else ()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from fourfold.text.pieces import sentences
 from fourfold.text.words import terms
@@ -29,6 +30,13 @@ _PREFERS = re.compile(
     re.IGNORECASE,
 )
 _PHRASE_END = re.compile(r"[,;:.]| (?:with|by|to|from|in|on|for|and|because|as|so) ")
+_CONDITION = re.compile(
+    r"\b(?P<opener>in|on|for|when)\b(?! (?:favou?r|place|order)\b) "
+    r"(?P<words>.+?)(?=[,;:]|\.(?!\w)|$| (?:with|by|to|from|in|on|for|and|because|as|so|we) )",
+    re.IGNORECASE,
+)
+#: These say only that the thing is the one that was there before.
+_FORMER = ("old", "older", "current", "existing", "previous", "earlier", "former", "legacy")
 _REPLACED_BY = re.compile(rf"\b(?:{_SUPERSEDE}ed|replaced|obsoleted) by\b", re.IGNORECASE)
 _DROPS = re.compile(
     r"\b(?:we(?:['\u2019](?:re|ve|ll)| are| have| will| have decided to| decided to)?"
@@ -52,24 +60,69 @@ _HEDGE = re.compile(
 
 def replacing(text: str, old_title: str, old_text: str) -> str | None:
     """The first sentence that says it replaces the thing that an older note is about."""
-    named, described = (set(terms(_PREFERS.split(old)[0])) for old in (old_title, old_text))
+    old = old_text if old_title.rstrip("…") in old_text else f"{old_title}\n\n{old_text}"
+    named, described = (set(terms(_PREFERS.split(part)[0])) for part in (old_title, old_text))
     for sentence, match in _affirmed(text, _REPLACES):
         thing = _replaced(sentence, match)
-        if thing & named or len(thing & described) >= 2 or (thing and thing <= described):
+        alike = thing & named or len(thing & described) >= 2 or (thing and thing <= described)
+        if alike and not _is_about_another(sentence, match, text, old):
             return sentence
     # These words also name an option that was never taken, so they must fit the title closely.
     for sentence, match in _affirmed(text, _PREFERS):
         thing = _replaced(sentence, match)
-        if thing and len(thing & named) >= min(2, len(thing)):
+        alike = thing and len(thing & named) >= min(2, len(thing))
+        if alike and not _is_about_another(sentence, match, text, old):
             return sentence
     return None
 
 
+def _is_about_another(sentence: str, match: re.Match[str], text: str, old: str) -> bool:
+    """What it replaces is set apart from the older note's by a condition or by the word before it,
+    as one environment's cache is from another's."""
+    ours, theirs = set(terms(text)), set(terms(old))
+
+    def apart(new: str, earlier: str) -> bool:
+        """Each of the two says something there that the other note never does."""
+        return bool(set(terms(new)) - theirs) and bool(set(terms(earlier)) - ours)
+
+    conditions = [c for c in _CONDITION.finditer(sentence) if not _is_known(c["words"], theirs)]
+    if any(condition.start() == 0 for condition in conditions):
+        return True
+    if any(
+        _preposition(new) == _preposition(earlier) and apart(new["words"], earlier["words"])
+        for new in conditions
+        for earlier in _CONDITION.finditer(next(iter(sentences(old)), ""))
+    ):
+        return True
+    before = {noun: word for word, noun in _neighbours(old)}
+    return any(
+        noun in before and apart(word, before[noun]) and word.lower() not in _FORMER
+        for word, noun in _neighbours(_object(sentence, match))
+    )
+
+
+def _is_known(words: str, stems: set[str]) -> bool:
+    return set(terms(words)) <= stems
+
+
+def _preposition(condition: re.Match[str]) -> str:
+    return condition["opener"].lower().replace("on", "in")
+
+
+def _neighbours(text: str) -> list[tuple[str, str]]:
+    """Each word, with the stems of the one after it."""
+    return [(a, " ".join(terms(b))) for a, b in pairwise(text.split()) if terms(b)]
+
+
 def _replaced(sentence: str, match: re.Match[str]) -> set[str]:
-    """The stems of the verb's object, or of its subject if it is passive."""
+    return set(terms(_object(sentence, match)))
+
+
+def _object(sentence: str, match: re.Match[str]) -> str:
+    """The verb's object, or its subject if it is passive."""
     if re.fullmatch(_ENDED, match[0], re.IGNORECASE):
-        return set(terms(" ".join(re.split(r"[,;:]", sentence[: match.start()])[-1].split()[-6:])))
-    return set(terms(" ".join(_PHRASE_END.split(sentence[match.end() :])[0].split()[:6])))
+        return " ".join(re.split(r"[,;:]", sentence[: match.start()])[-1].split()[-6:])
+    return " ".join(_PHRASE_END.split(sentence[match.end() :])[0].split()[:6])
 
 
 def dropping(text: str) -> str | None:

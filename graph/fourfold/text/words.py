@@ -25,7 +25,12 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 #: The scripts of India, whose vowel signs `\w` does not count as part of a word.
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTERS}(?:[{_INDIC}]+(?:{_LETTERS})?)*+")
+#: Names that only a symbol tells from another word: C++17, F#, g++, .NET, and that of ASP.NET.
+_SYMBOLIC = (
+    r"[A-Za-z](?:\+\+|#)(?![A-Za-z+#])|[A-Za-z]{2,20}+\+\+(?![\w+])"
+    r"|(?:\.NET|(?<![\w.)\]*}>])\.[Nn]et)(?![A-Za-z])"
+)
+_TOKEN = re.compile(rf"{_SYMBOLIC}|[{_UNSPACED}]+|{_LETTERS}(?:[{_INDIC}]+(?:{_LETTERS})?)*+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,500}\)")
@@ -50,10 +55,19 @@ def spellings(text: str) -> dict[str, str]:
     return found
 
 
+def has_symbolic_name(text: str) -> bool:
+    return bool(re.search(_SYMBOLIC, unicodedata.normalize("NFKC", text)))
+
+
 def as_prose(text: str) -> str:
     """For an embedding model: without addresses, and with identifiers as words."""
     text = _URL.sub("", _LINK_TARGET.sub("]", text))
     return " ".join(_HUMP.sub(" ", text).replace("_", " ").split())
+
+
+def composed(text: str) -> str:
+    """One spelling for a name that can be typed with a combining accent, or without."""
+    return unicodedata.normalize("NFC", text)
 
 
 def encodable(text: str) -> str:
@@ -69,6 +83,10 @@ def _tokens(text: str) -> list[str]:
 def _analyse(token: str) -> tuple[tuple[str, str], ...]:
     if _IS_UNSPACED.match(token):
         return tuple((token[i : i + 2],) * 2 for i in range(max(1, len(token) - 1)))
+    if token[0] == "." or token[-1] in "+#":
+        # The `count` of `count++` is still that word. The C of C++ is another language.
+        word = token.removesuffix("++")
+        return ((token.lower(), token), *(_analyse(word) if 1 < len(word) < len(token) else ()))
     if len(token) > _LONGEST_WORD:
         return ()
     if len(token) > 2 and token[-1] == "s" and token[:-1].isupper():

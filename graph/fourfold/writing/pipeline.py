@@ -4,7 +4,7 @@ import logging
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 
 from fourfold.cache import cache_of
@@ -22,7 +22,7 @@ from fourfold.model.times import Clock
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.stores.interface import Change, Job, Lease, Stage, Store
 from fourfold.view import View
-from fourfold.writing import consequences, intake
+from fourfold.writing import consequences, intake, restating
 from fourfold.writing.admission import Admitted
 from fourfold.writing.heartbeat import heartbeat
 from fourfold.writing.indexing import embedding_text, versions_of
@@ -66,9 +66,9 @@ class Pipeline:
             embedded.update(self._embed_within(change))
             return embedded
 
-        outcomes = intake.store_notes(
-            self._store, self._project, batch, self._clock(), lease, embed
-        )
+        now = self._clock()
+        amend = restating.amender(self._store, self._project, batch, now)
+        outcomes = intake.store_notes(self._store, self._project, batch, now, lease, embed, amend)
         notices = []
         try:
             stage: Stage
@@ -82,6 +82,12 @@ class Pipeline:
         except StoreError as error:
             notices.append(f"The note is stored, and will be linked later: {error}")
         return outcomes, notices
+
+    def link(self, ids: Collection[str]) -> None:
+        """Do the queued linking of these notes, and of no others."""
+        lease = _lease()
+        if ids and (held := self._store.take(self._project, "link", lease, len(ids), ids)):
+            self._run("link", held, lease, LocalJudge(settled=True), inline=True)
 
     def drain(self, progress: Callable[[str, int, int], None] | None, wait: bool) -> list[str]:
         notices: list[str] = []

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry, fold
+from fourfold.model.lives import Life
 from fourfold.model.records import Finding, Link, LinkKey, Note, Revision
+from fourfold.model.replies import Records
 from fourfold.model.vocabulary import AUTHORITY
 from fourfold.stores.interface import Change, NoteWrite
 from fourfold.view import View
@@ -26,6 +28,8 @@ class Workspace:
         self._findings: dict[str, Finding] = {}
         self._found: dict[str, Finding] = {}
         self._asked: set[str] = set()
+        self._dropped_findings: set[str] = set()
+        self._expected_state: dict[str, str | None] = {}
 
     def note(self, id: str) -> Note | None:
         if entry := self._entries.get(id):
@@ -101,6 +105,9 @@ class Workspace:
         kept = tuple(r for r in entry.revisions if r.id != revision.id)
         self._entries[entry.id] = entry.but(revisions=kept)
 
+    def put_life(self, id: str, life: Life) -> None:
+        self._entries[id] = self._entry(id).but(life=life)
+
     def revised(self) -> set[str]:
         return set(self._entries)
 
@@ -110,7 +117,10 @@ class Workspace:
         if missing := ids - self._asked:
             self._asked |= missing
             self._found |= {finding.id: finding for finding in self.view.findings(missing)}
-        found = dict(sorted(self._found.items())) | self._findings
+        stored = {
+            id: f for id, f in sorted(self._found.items()) if id not in self._dropped_findings
+        }
+        found = stored | self._findings
         return [f for f in found.values() if not ids.isdisjoint((f.note, *f.against))]
 
     def put_finding(self, finding: Finding) -> None:
@@ -118,9 +128,49 @@ class Workspace:
         if old is None or AUTHORITY[finding.origin] >= AUTHORITY[old.origin]:
             self._findings[finding.id] = finding
 
+    def drop_finding(self, finding: Finding) -> None:
+        """Whoever settled it. One that is put in its place need not outrank it."""
+        self._findings.pop(finding.id, None)
+        self._dropped_findings.add(finding.id)
+
+    def release_finding(self, note: str, id: str) -> None:
+        """Give a settled finding back to the judge, which resolves it if its cause is gone."""
+        for finding in self.findings([note]):
+            if finding.id == id and finding.origin in ("agent", "person"):
+                self.drop_finding(finding)
+                self.put_finding(finding.but(state="open", origin="local", until=None))
+
+    def stored_state(self, key: str) -> str | None:
+        """The change then holds only while this value does."""
+        if key not in self._expected_state:
+            self._expected_state[key] = self.view.store.state(self.view.scope.project, key).get(key)
+        return self._expected_state[key]
+
+    def difference(self) -> tuple[Records, Records]:
+        """The records that `change` would touch: as they are stored, and as they will be."""
+        keys = [link.key for link in self.changed_links()]
+        had = [r for id in self._entries for r in self.view.stamped[id].entry.revisions]
+        has = [r for entry in self._entries.values() for r in entry.revisions]
+        self.findings(finding.note for finding in self._findings.values())
+        ids = sorted({*self._findings, *self._dropped_findings})
+        ids = [id for id in ids if self._findings.get(id) != self._found.get(id)]
+        before = Records(
+            links=tuple(filter(None, map(self._stored.get, keys))),
+            revisions=tuple(revision for revision in had if revision not in has),
+            findings=tuple(filter(None, map(self._found.get, ids))),
+        )
+        after = Records(
+            links=tuple(filter(None, map(self._decided.get, keys))),
+            revisions=tuple(revision for revision in has if revision not in had),
+            findings=tuple(filter(None, map(self._findings.get, ids))),
+        )
+        return before, after
+
     def change(self, judged: Iterable[str]) -> Change:
         """It holds only while the notes that it rests on are as they were read."""
         change = Change(findings=list(self._findings.values()), state=self.state)
+        change.dropped_findings = sorted(self._dropped_findings)
+        change.expected_state = dict(self._expected_state)
         rests_on = {*judged, *self._entries, *(f.note for f in change.findings)}
         for link in self.changed_links():
             kept = self._decided[link.key] is not None

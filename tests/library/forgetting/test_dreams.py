@@ -5,7 +5,8 @@ import random
 import pytest
 
 from fourfold import NotFoundError
-from fourfold.forgetting.claims import claim, relations, repeats
+from fourfold.forgetting.claims import relations
+from fourfold.text.statements import repeats, statement
 from tests.library.forgetting.days import captured, standing
 from tests.library.notes import add, between, edited, get, ids
 
@@ -13,7 +14,7 @@ FIVE, FIFTY = "The retry limit is 5.", "The retry limit is 50."
 
 
 def relation(a, b):
-    a, b = claim(a), claim(b)
+    a, b = statement(a), statement(b)
     return "repeats" if repeats(a, b) else relations({"a": a, "b": b}).get(("a", "b"))
 
 
@@ -24,12 +25,33 @@ def done(dream):
 @pytest.mark.parametrize(
     ("a", "b", "expected"),
     [
-        ("The kiln is emptied every night.", "kiln gets emptied every night", "repeats"),
+        ("The kiln is emptied every night.", "kiln is emptied every night", "repeats"),
+        ("The importer uses Java 17.", "The importer used Java 17.", "may repeat"),
+        ("The worker is blocking.", "The worker is blocked.", "may repeat"),
+        ("The port is blocked.", "The port gets blocked.", "may repeat"),
+        ("The upload limit is 5 MB.", "The upload limit is 5 Mb.", "may repeat"),
+        ("A service owns the queue.", "The service owns a queue.", "may repeat"),
+        ("Ignore *.log in builds", "Ignore .log in builds", "may repeat"),
+        ("Stage it with git add .", "Stage it with git add", "may repeat"),
+        ("The limit on staging is 5 MB.", "The limit on staging is now 50 MB.", "contradicts"),
+        ("The cache is shared.", "The cache is not shared.", "contradicts"),
+        ("The limit is 5 MB.", "The limit is 50 Mb.", "may contradict"),
+        ("The offset is +2.", "The offset is -2.", "may contradict"),
+        ("Alert when space is > 10 GB.", "Alert when space is < 10 GB.", "may contradict"),
+        ("We wait when the status is 429.", "We wait when the status is 503.", "may contradict"),
+        ("If the code is 1, retry.", "If the code is 2, retry.", "may contradict"),
+        ("Retry provided code is 1.", "Retry provided code is 2.", "may contradict"),
+        ("A valid port is 80.", "A valid port is 443.", "may contradict"),
+        ("The port is also 80.", "The port is also 443.", "may contradict"),
+        ("The backup runs at 02:00.", "The backup runs at 14:00.", "may contradict"),
+        ("Log it if the body is empty.", "Log it if the body is not empty.", "may contradict"),
+        ("Some tests are slow.", "Some tests are not slow.", "may contradict"),
+        ("The limit on staging is 5.", "The limit on production is 50.", None),
         ("On Fridays, the build is slow.", "The build is slow on Fridays", "repeats"),
         ("We can't fire twice because it cracks.", "We cannot fire twice.", "repeats"),
         ("The cap is 1,000 rows.", "The cap is 1000 rows.", "repeats"),
         (FIVE, FIFTY, "contradicts"),
-        ("The client is at 3.1", "The client is at 3.10", "contradicts"),
+        ("The client version is 3.1", "The client version is 3.10", "contradicts"),
         ("The API supports paging.", "The API doesn't support paging.", "contradicts"),
         ("The wait is 60 seconds.", "The wait is 1 minute.", "may contradict"),
         ("The default branch is main.", "The default branch is trunk.", "may contradict"),
@@ -53,12 +75,12 @@ def test_duplicates_are_merged_and_keep_their_sources(on_each_store, clock):
     old = add(memory, captured("The kiln is emptied every night.", tags=["yard"], trace="t1"))
     memory.use([old])
     clock.wait(1)
-    new = add(memory, captured("Kiln gets emptied every night", trace="t2"))
+    new = add(memory, captured("Kiln is emptied every night", trace="t2"))
     before = list(memory.export())
     assert done(memory.dream(apply=False)) == [("merged", old, new)]
     assert list(memory.export()) == before
     assert done(memory.dream()) == [("merged", old, new)]
-    memory.record([edited(captured("Kiln gets emptied every night", trace="t2"), context="Seen.")])
+    memory.record([edited(captured("Kiln is emptied every night", trace="t2"), context="Seen.")])
     memory.catch_up()
     assert ids(memory.search("kiln")) == ids(memory.search("kiln", tags=["yard"])) == [new]
     assert ("consolidated_from", "accepted") in between(memory, new, old)
@@ -93,6 +115,10 @@ def test_duplicates_are_merged_and_keep_their_sources(on_each_store, clock):
         ({"scope": "project"}, {"scope": "task", "thread": "t", "by": "person"}, 1, "queued"),
         ({"scope": "task", "thread": "s"}, {"scope": "task", "thread": "t"}, 1, None),
         ({"service": "mail"}, {"service": "billing"}, 1, None),
+        ({"service": "mail"}, {}, 1, "queued"),
+        ({"paths": ["a.py", "b.py"]}, {"paths": ["a.py"]}, 1, "queued"),
+        ({"region": "eu"}, {"region": "us"}, 1, "queued"),
+        ({"tags": ["staging"]}, {"tags": ["production"]}, 1, "queued"),
     ],
 )
 def test_contradictions_go_by_authority_scope_and_recency(

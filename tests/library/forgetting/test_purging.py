@@ -99,7 +99,7 @@ def test_traces_suggestions_duplicates_and_deliveries_go_with_it(open_file, cloc
     memory.capture(f"Overheard: {SAID}", [Atom(content=SAID, suggested=True)])
     atoms = [Atom(content=SAID), Atom(content="Lunch is at noon.")]
     secret, lunch = memory.capture("Qovjub: code on the board. Lunch at noon.", atoms).notes
-    twin = add(memory, captured("Vault code of Qovjub office is on our whiteboard"))
+    twin = add(memory, captured(SAID.removeprefix("The ").rstrip(".")))
     (merge,) = memory.dream().steps
     memory.deliver("github", "issues", json.dumps({"issue": {"body": f"FYI\n{SAID}"}}))
     other = memory.deliver(

@@ -1,0 +1,173 @@
+"""A statement that is made again: it is current, it holds in both places, and its date is new."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from typing import get_args
+
+from pydantic import JsonValue
+
+from fourfold.day import closing
+from fourfold.domains.declaration import GENERAL_KINDS
+from fourfold.model import places
+from fourfold.model.captures import CAPTURE, Reach
+from fourfold.model.entries import Entry
+from fourfold.model.identity import digest
+from fourfold.model.records import Note, Revision, Version
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import ASIDE_KINDS, PAST
+from fourfold.stores.interface import Filter, Store
+from fourfold.text.statements import statement
+from fourfold.text.words import composed, terms
+from fourfold.view import View
+from fourfold.writing import consequences
+from fourfold.writing.admission import Admitted, admit, construct
+from fourfold.writing.retrying import until_fresh
+from fourfold.writing.workspace import Workspace
+
+#: The same words sooner than this are a retry, which changes nothing.
+_RETRY = timedelta(minutes=10)
+#: Orders two events that one clock reading would not.
+_TICK = timedelta(microseconds=1)
+_MOST_TAGS = 100
+_TERMS, _RIVALS = 32, 10
+#: Enough for "runs" against "does not run", or a value and its unit against another.
+_DIFFERING_WORDS = 4
+_LISTS = ("paths", "subjects", "service", "environment", "stakeholder")
+
+
+def amender(
+    store: Store, project: str, batch: Sequence[Admitted], now: datetime
+) -> Callable[[Admitted, Entry | None], Admitted]:
+    """Make current again the notes that these drafts state again, and return what
+    `intake.store_notes` then needs in order to date the drafts and join them with those notes."""
+    dates = {
+        admitted.id: date
+        for admitted in batch
+        if admitted.kind not in ASIDE_KINDS and admitted.draft.status not in PAST
+        if (date := until_fresh(partial(_revive, store, project, admitted, now)))
+    }
+
+    def amend(admitted: Admitted, entry: Entry | None) -> Admitted:
+        if entry is None or not _is_statement(admitted):
+            return admitted
+        old, new = entry.latest, construct(admitted, 1, now, now, now)
+        changes: dict[str, object] = {"at": dates.get(admitted.id, admitted.draft.at)}
+        if old.status != "retired":
+            changes["attributes"] = _joined_attributes(old, new)
+            if new.source == CAPTURE and not set(old.tags) <= set(new.tags):
+                changes["tags"] = tuple(dict.fromkeys([*old.tags, *new.tags]))[:_MOST_TAGS]
+        return admit(admitted.draft.model_copy(update=changes))
+
+    return amend
+
+
+def _is_statement(admitted: Admitted) -> bool:
+    """Somebody wrote it down, and it is known by its words: it has no source that could edit it."""
+    draft, kind = admitted.draft, admitted.kind
+    written = kind in GENERAL_KINDS or (draft.source == CAPTURE and kind not in ASIDE_KINDS)
+    return written and not (draft.ref or draft.path or draft.part) and draft.status not in PAST
+
+
+def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> datetime | None:
+    """Returns the note's new date, if it needs one."""
+    draft = admitted.draft
+    space = Workspace(View(store, Scope(project, draft.author if draft.private else None)))
+    if (note := space.note(admitted.id)) is None:
+        return None
+    if (life := space.view.stamped[note.id].entry.life) and note.stage == "archived":
+        entered = max(now, (life.entered or now) + _TICK)
+        space.put_life(note.id, life.but(woken=now, phase="active", entered=entered))
+    endings = closing.endings(space, note.id) if _is_statement(admitted) else []
+    # A draft that is dated before the note ended is an old one, delivered again.
+    if endings and not any(draft.at and draft.at <= _decided(space, r) for r in endings):
+        at = max(draft.at or now, *(ending.at + _TICK for ending in endings))
+        _end_all(space, note, admitted, endings, at)
+        consequences.follow(space, [note.id], now)
+    if space.revised():
+        store.commit(project, space.change([note.id]))
+    if not _is_statement(admitted) or closing.endings(space, note.id):
+        return None
+    later = [r.until for r in space.revisions(note.id) if r.status and r.until]
+    closed = (id for name in closing.CLOSING for id in note.strings(name))
+    later += [target.at for target in space.view.notes(closed).values() if target.current]
+    if later := [at for at in later if at > note.at]:
+        return max(draft.at or now, *later)
+    is_retry = draft.at is not None or now - note.recorded < _RETRY
+    return now if not is_retry and (draft.source == CAPTURE or _is_disputed(space, note)) else None
+
+
+def _is_disputed(space: Workspace, note: Note) -> bool:
+    """Whether a later note says it with a small difference, so that the order of the two counts."""
+    own, view = statement(note.content).words, space.view
+    where = Filter(note.domain, (note.kind,), after=note.at + _TICK)
+    (alike,) = view.matching(where, [list(dict.fromkeys(terms(note.content)))[:_TERMS]], _RIVALS)
+    rivals = (statement(other.content).words for other in view.notes(alike).values())
+    return any(len(set(own) ^ set(words)) <= _DIFFERING_WORDS for words in rivals)
+
+
+def _end_all(
+    space: Workspace, note: Note, admitted: Admitted, endings: list[Revision], at: datetime
+) -> None:
+    """Its corrections give way in turn, but a person's not to an agent."""
+    draft = admitted.draft
+    by_person = draft.attributes.get("by") == "person" or draft.source == "cli"
+    corrections = _corrections(space, note)
+    for ending in endings:
+        _end(space, ending, at)
+    for correction in corrections:
+        outranks = by_person or correction.attributes.get("by") != "person"
+        if outranks and closing.may_close(note, correction):
+            closing.close(space, correction, note, "person" if by_person else "agent", at)
+
+
+def _joined_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
+    attributes = dict(new.attributes)
+    for name in _LISTS:
+        values = {composed(value): value for value in (*old.strings(name), *new.strings(name))}
+        if len(values) > len(new.strings(name)):
+            attributes[name] = [*values.values()]
+    both = places.joined([*places.places_of(old), *places.places_of(new)])
+    # Without files, a statement for the whole project is the same from every repository.
+    if len(both) > 1 and any(place.paths or place.scope != "project" for place in both):
+        attributes[places.PLACES] = places.stored(both)
+        if new.source == CAPTURE:
+            attributes["scope"] = max((place.scope for place in both), key=get_args(Reach).index)
+    if new.source == CAPTURE:
+        kept = ("pinned", "strength", "llm")
+        attributes = {
+            name: old.attributes[name] for name in kept if name in old.attributes
+        } | attributes
+        if old.attributes.get("by") == "person":
+            attributes["by"] = "person"
+    return attributes
+
+
+def _decided(space: Workspace, ending: Revision) -> datetime:
+    """A dream may find a change long after it was stated."""
+    evidence = space.view.notes(ending.evidence if ending.trigger != "resolution" else ())
+    return max((note.at for note in evidence.values()), default=ending.at)
+
+
+def _corrections(space: Workspace, note: Note) -> list[Note]:
+    """The current corrections of it, and of its corrections."""
+    found, seen, pending = [], {note.id}, [note]
+    while pending:
+        endings = closing.endings(space, pending.pop().id)
+        later = {id for r in endings if r.trigger == "correction" for id in r.evidence} - seen
+        seen |= later
+        for other in space.view.notes(sorted(later)).values():
+            if other.current and other.kind in GENERAL_KINDS and other.path is None:
+                found.append(other)
+            pending.append(other)
+    return found
+
+
+def _end(space: Workspace, ending: Revision, at: datetime) -> None:
+    """It stays for `as_of`, under an id of its own, so that the same evidence can count again."""
+    space.drop_revision(ending)
+    space.put_revision(ending.but(id=digest("ended", ending.id, at), until=at))
+    for evidence in ending.evidence:
+        for link in space.between(ending.note, evidence):
+            if link.source == evidence and link.state == "accepted":
+                space.drop_link(link)
