@@ -4,10 +4,11 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from fourfold import InputError, Memory
+from fourfold import InputError, Memory, NotFoundError
 from fourfold.memory import Reviewer
-from fourfold.model.records import Finding, Link, Record, Revision
+from fourfold.model.replies import Records
 from fourfold.model.vocabulary import FindingState, LinkType
+from fourfold.stores.interface import ALL
 from fourfold_services.arguments import Arguments
 
 Action = Literal["accept", "reject", "revise", "undo", "resolve", "dismiss", "reopen"]
@@ -39,6 +40,8 @@ class Verdict(Arguments):
     @model_validator(mode="after")
     def _fits_the_action(self) -> Self:
         needed, optional = _TAKES.get(self.action, (("id",), ()))
+        if self.action == "undo" and (self.source or self.target):
+            needed = ("source", "target")
         given = {name for name, value in self if value} - {"action"}
         if missing := [name for name in needed if name not in given]:
             raise ValueError(f"{self.action} needs {' and '.join(missing)}")
@@ -49,10 +52,8 @@ class Verdict(Arguments):
         return self
 
 
-class Reviewed(Record):
-    links: tuple[Link, ...] = ()
-    revisions: tuple[Revision, ...] = ()
-    findings: tuple[Finding, ...] = ()
+class Reviewed(Records):
+    pass
 
 
 def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
@@ -60,12 +61,14 @@ def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
         if len(verdict.evidence) > 1:
             raise InputError("evidence: give the one note that resolved the blocker")
         return Reviewed(revisions=(memory.resolve(verdict.id, *verdict.evidence, by=by),))
+    if verdict.action == "undo":
+        return _undo(memory, verdict)
+    if verdict.action == "reopen" and _is_closed(memory, verdict.id):
+        return Reviewed(**dict(memory.take_back(verdict.id)))
     if verdict.action in _SETTLES:
         if verdict.evidence:
             raise InputError("evidence: a finding is settled without any")
         return Reviewed(findings=(memory.settle(verdict.id, _SETTLES[verdict.action], by=by),))
-    if verdict.action == "undo":
-        return Reviewed(revisions=(memory.undo(verdict.id),))
     if verdict.action == "revise":
         revision = memory.revise(verdict.id, verdict.context, evidence=verdict.evidence, by=by)
         return Reviewed(revisions=(revision,))
@@ -83,9 +86,30 @@ def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
     return Reviewed(links=(link,), findings=touched)
 
 
+def _undo(memory: Memory, verdict: Verdict) -> Reviewed:
+    if verdict.source:
+        return Reviewed(**dict(memory.take_back(verdict.source, verdict.target)))
+    try:
+        return Reviewed(revisions=(memory.undo(verdict.id),))
+    except NotFoundError:
+        return Reviewed(**dict(memory.take_back(verdict.id)))
+
+
+def _is_closed(memory: Memory, name: str) -> bool:
+    """Whether it names a blocker or an undone revision, rather than a finding."""
+    if _is_finding(memory, name):
+        return False
+    undone = (revision for revision in memory.revisions(limit=ALL) if revision.undone)
+    return _is_note(memory, name) or any(revision.id.startswith(name) for revision in undone)
+
+
+def _is_finding(memory: Memory, name: str) -> bool:
+    return any(finding.id.startswith(name) for finding in memory.findings(None))
+
+
 def _is_note(memory: Memory, name: str) -> bool:
     """A finding comes first, where the same first digits begin both."""
-    if any(finding.id.startswith(name) for finding in memory.findings(None)):
+    if _is_finding(memory, name):
         return False
     try:
         return bool(memory.get([name]))

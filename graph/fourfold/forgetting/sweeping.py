@@ -15,6 +15,7 @@ from fourfold.model.records import Version
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
+from fourfold.writing import undoing
 from fourfold.writing.indexing import revision_passage, write_versions
 
 #: Raw text that is kept only for the sake of other notes.
@@ -172,6 +173,9 @@ class Sweep:
                     job = Job(key.removeprefix(DELIVERY), "deliver")
                     change.finished = [*change.finished, job]
                     self.removed["deliveries"] += 1
+            elif key.startswith(undoing.PREFIX):
+                if any(id in value for id in gone) or quotes.quoted_in("\n".join(strings(value))):
+                    change.state[key] = None
             elif key.rpartition(" ")[2] in gone:
                 change.state[key] = None
             elif quotes.held_by("\n".join(strings(value))):

@@ -1,6 +1,7 @@
 """Correcting what the local judge made: by hand, by tuning, or by an LLM."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from fourfold.errors import InputError
 from fourfold.judges import tuning
@@ -11,16 +12,31 @@ from fourfold.memory.door import Door, Progress, Reviewer
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.replies import (
     Estimate,
+    Records,
     Tuning,
 )
 from fourfold.model.vocabulary import FindingState, LinkType
+from fourfold.retrieval import details
+from fourfold.stores.interface import ALL
 from fourfold.writing import verdicts
 
 
 class Judging(Door):
     def undo(self, revision: str) -> Revision:
         """Take a revision back, by its id or a prefix of it. No judge will make it again."""
-        return self._verdicts("person").undo(revision)
+        return self._verdicts("person", self._home_of_revision(revision)).undo(revision)
+
+    def take_back(self, name: str, other: str | None = None) -> Records:
+        """Take back the last verdict on two notes, or on a finding, a blocker or a revision.
+
+        The links, revisions, findings and statuses that followed from it return to what they were.
+        Returns the records that are back.
+        """
+        home = self._home_of_revision(name) if other is None else self._home_of(name)
+        ruling = self._verdicts("person", home)
+        restored = ruling.take_back(name, other)
+        home._pipeline.link(ruling.queued)
+        return restored
 
     def link(
         self,
@@ -33,17 +49,20 @@ class Judging(Door):
         by: Reviewer = "person",
     ) -> Link:
         """Accept, add, retype or reject the link between two notes. No judge overrules this."""
-        return self._verdicts(by).link(source, target, accept, type, reason)
+        return self._verdicts(by, self._home_of(source)).link(source, target, accept, type, reason)
 
     def revise(
         self, note: str, context: str, *, evidence: Sequence[str] = (), by: Reviewer = "person"
     ) -> Revision:
         """Add a line to a note's context."""
-        return self._verdicts(by).revise(note, context, evidence)
+        return self._verdicts(by, self._home_of(note)).revise(note, context, evidence)
 
     def settle(self, finding: str, state: FindingState, *, by: Reviewer = "person") -> Finding:
-        """Resolve, dismiss or reopen a finding, by its id or a prefix of it."""
-        return self._verdicts(by).settle(finding, state)
+        """Resolve, dismiss or reopen a finding, by its id or a prefix of it.
+
+        Reopening takes back what settled it, so it stays open only while its cause stands.
+        """
+        return self._verdicts(by, self).settle(finding, state)
 
     def tune(self, *, apply: bool = True) -> Tuning:
         """Fit the threshold for accepting a link to this project's verdicts, if that helps.
@@ -84,8 +103,15 @@ class Judging(Door):
             raise InputError("no LLM is set: name a litellm model in FOURFOLD_LLM, or pass `llm`")
         return self._llm
 
-    def _verdicts(self, by: Reviewer) -> verdicts.Verdicts:
+    def _home_of_revision(self, name: str) -> Self:
+        """The project that has a revision with this id, or a note of this name."""
+        for other in self._alongside():
+            if any(r.id.startswith(name) for r in details.revisions(other._view(), None, ALL)):
+                return other
+        return self._home_of(name)
+
+    def _verdicts(self, by: Reviewer, home: Door) -> verdicts.Verdicts:
         if by not in ("agent", "person"):
             raise InputError("by: give agent or person")
         self._must_write()
-        return verdicts.Verdicts(self._view, by, self._clock(), self._repo)
+        return verdicts.Verdicts(home._view, by, self._clock(), self._repo)

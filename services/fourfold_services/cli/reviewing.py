@@ -74,15 +74,17 @@ def review(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Correct a link, a context, a revision or a finding, for good.
+    """Correct a link, a context, a revision or a finding. No judge overrules you.
 
     \b
     accept SOURCE TARGET              accept, add or retype a link
     reject SOURCE TARGET              reject a link
     revise NOTE TEXT                  add a line to a note's context
-    undo REVISION                     take a revision back
     resolve|dismiss|reopen FINDING    settle a finding
     resolve BLOCKER                   end a blocker; --evidence names what ended it
+    undo SOURCE TARGET                take back the last verdict on a link
+    undo FINDING|BLOCKER              take back the last verdict on it
+    undo|reopen REVISION              take a revision back, or restore it
     keep|discard SUGGESTION           settle what a hook suggested
     share NOTE                        let the project see a private note or a suggestion
     """
@@ -92,6 +94,8 @@ def review(
     from fourfold_services.cli import notes_view, reply_view, terminal
 
     names = _WORDS.get(one_of((*get_args(verdicts.Action), *_OWN), "ACTION", action), ("id",))
+    if action == "undo" and len(what) == 2:
+        names = ("source", "target")
     if len(what) != len(names):
         raise InputError(
             f"review {action} takes {' and '.join(names)}: see `fourfold review --help`"
@@ -113,6 +117,8 @@ def review(
             terminal.show_json([replies.lean(done)])
             return
         known = reply_view.names(memory, [*done.links, *done.revisions, *done.findings])
+    if action in ("undo", "reopen") and done == verdicts.Reviewed():
+        terminal.show("Taken back.")
     for link in done.links:
         hop = notes_view.link(link, link.source, known)
         terminal.show(notes_view.mention(link.source, known), notes_view.indented(hop))

@@ -87,10 +87,10 @@ def cross_domain_tools() -> list[Tool[Any]]:
         ),
         Tool(
             "cross_domain_review",
-            "Correct the graph for good. accept (also adds or retypes) or reject a link: "
+            "Correct the graph. accept (also adds or retypes) or reject a link: "
             "source, target, type?, reason?. revise a note by a line: id, context, evidence?. "
-            "undo a revision: id. resolve, dismiss or reopen a finding: id. "
-            "resolve a blocker: id, evidence?.",
+            "resolve, dismiss or reopen a finding: id. resolve a blocker: id, evidence?. "
+            "undo a revision or verdict: id, or source, target.",
             "writes",
             Verdict,
             Reviewed,

@@ -103,7 +103,7 @@ def agenda(call: Call, asked: Waiting) -> Agenda:
 
 
 def verdict(call: Call, asked: Verdict) -> Reviewed:
-    """Accept or reject a link, settle a finding, or revise a note or undo a revision."""
+    """Accept or reject a link, settle a finding, revise a note, or undo any of these."""
     return review(call.memory, asked, "person")
 
 

@@ -1,6 +1,6 @@
 // Drawing the view that the address names.
 
-import { here, href, refresh } from "./address.js";
+import { here, href, refresh, remember } from "./address.js";
 import { token } from "./api.js";
 import { h, present } from "./dom.js";
 import { state } from "./parts.js";
@@ -20,6 +20,12 @@ let subject;
 
 async function draw() {
   const turn = ++latest;
+  // `fourfold ui` opens an address with a key, which must not stay in the browser's history.
+  const { key } = here().params;
+  if (key) {
+    token.keep(`${key}_${crypto.randomUUID()}`);
+    remember({ key: "" });
+  }
   const { view, params } = here();
   const module = VIEWS.get(view);
   main.setAttribute("aria-busy", "true");

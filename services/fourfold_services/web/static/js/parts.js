@@ -29,6 +29,7 @@ export const grounds = (link) =>
   (["local", "llm"].includes(link.origin) ? ` · ${percent(link.confidence)} sure` : "");
 
 export const verdictOn = ({ source, target, type }, action) => ({ action, source, target, type });
+export const undoOf = ({ source, target }) => ({ action: "undo", source, target });
 
 export const warning = (tone, heading, text, ...more) =>
   h(".warning", { class: tone }, h("p", {}, h("strong", {}, heading), " ", text), more);

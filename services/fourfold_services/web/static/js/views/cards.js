@@ -3,7 +3,7 @@
 import { here, refresh, varied } from "../address.js";
 import { post } from "../api.js";
 import { h } from "../dom.js";
-import { action, caveatText, entry, facts, grounds, titleLink, toast, verdictOn } from "../parts.js";
+import { action, caveatText, entry, facts, grounds, titleLink, toast, undoOf, verdictOn } from "../parts.js";
 import { capital, count, day, isPast, kindOf, relation, titleOf } from "../words.js";
 
 const NAMED_IN_GROUP = 3;
@@ -54,9 +54,15 @@ export const pair = (source, link, target, more = () => null) =>
 
 /** The buttons that rule on a link and draw the view again. The past cannot be ruled on. */
 export function verdicts(link) {
+  const undo = async () => {
+    await post("verdict", undoOf(link));
+    toast("Taken back.");
+    refresh();
+  };
   const rule = (verdict) => async () => {
     await post("verdict", verdictOn(link, verdict));
-    toast(verdict === "accept" ? "Link accepted." : "Link rejected. No judge will make it again.");
+    toast(verdict === "accept" ? "Link accepted." : "Link rejected. No judge will make it again.",
+      null, action("button.back", "Undo", undo));
     refresh();
   };
   return !here().params.as_of && [

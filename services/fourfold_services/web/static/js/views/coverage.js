@@ -10,7 +10,7 @@ import { count, kindOf, number } from "../words.js";
 
 const GAPS = {
   undecided: { kind: "requirement", lack: "with no decision", advice: "Record the decision that answers each, or accept a proposed link in Review." },
-  unbuilt: { kind: "requirement", lack: "with no code", advice: "No commit or file implements these, or any of their decisions." },
+  unbuilt: { kind: "requirement", lack: "with no code", advice: "No commit or file implements these, or any of their decisions, unless it is stale." },
   unfounded: { kind: "decision", lack: "with no living requirement", advice: "No requirement is linked to these, or every one that was has been dropped." },
   unlearned: { kind: "incident", lack: "that taught no decision", advice: "These revised no decision, and no later decision is linked to them." },
 };
@@ -18,7 +18,7 @@ const ROWS = 25;
 const IN_A_CELL = 3;
 
 export const frame = ({ as_of }) =>
-  heading("Coverage", "Only current notes and accepted links count.",
+  heading("Coverage", "Only current notes and accepted links count, and no stale code.",
     dateControl("As of", "as_of"),
     action("button", "Download CSV", () => download("coverage.csv", { as_of }, "traceability.csv")));
 
@@ -45,13 +45,13 @@ export async function body({ as_of, gap }) {
   ];
 }
 
-function row({ requirement, decisions, code, incidents }, notes) {
+function row({ requirement, decisions, code, incidents, stale }, notes) {
   const lacking = (what) => badge(`No ${what}`, "caution");
   const entries = (ids) => paged(ids, IN_A_CELL, (some) => some.map((id) => entry(notes[id])));
   return [
     requirement ? entry(notes[requirement]) : lacking("requirement"),
     decisions.length ? entries(decisions) : lacking("decision"),
-    code.length ? built(code.map((id) => notes[id])) : lacking("code"),
+    code.length ? built(code.map((id) => notes[id])) : stale.length ? badge("Only stale code", "caution") : lacking("code"),
     incidents.length ? entries(incidents) : h("span.muted", {}, "None"),
   ];
 }

@@ -3,27 +3,27 @@
 import { href, refresh } from "../address.js";
 import { get, post } from "../api.js";
 import { h } from "../dom.js";
-import { action, badge, entry, grounds, heading, state, tabs, toast, verdictOn } from "../parts.js";
+import { action, badge, entry, grounds, heading, state, tabs, toast, undoOf, verdictOn } from "../parts.js";
 import { capital, number, spaced } from "../words.js";
 import { pair } from "./cards.js";
 
 const SHOWN = 30;
 const VERDICT_KEYS = ["a", "s", "r"];
 const onLink = (verdict) => ({ link }) => post("verdict", verdictOn(link, verdict));
+const undoLink = ({ link }) => post("verdict", undoOf(link));
 const onFinding = (verdict) => ({ finding }) => post("verdict", { action: verdict, id: finding.id });
 const onSuggestion = (choice) => ({ notes }) => post("suggestion", { action: choice, id: notes[0].id });
 
-/** For each key: the button, what is said after, the call, and how to go back on it. */
+/** For each key: the button, what is said after, the call, and the call that takes it back. */
 const LINK = {
-  a: { label: "Accept", done: "Link accepted.", send: onLink("accept"), back: ["Reject instead", onLink("reject")] },
-  r: { label: "Reject", done: "Link rejected.", send: onLink("reject"), back: ["Accept instead", onLink("accept")] },
+  a: { label: "Accept", done: "Link accepted.", send: onLink("accept"), back: undoLink },
+  r: { label: "Reject", done: "Link rejected.", send: onLink("reject"), back: undoLink },
 };
-const REOPEN = ["Reopen", onFinding("reopen")];
 const TOPICS = {
   finding: {
     name: "Findings",
-    a: { label: "Resolve", done: "Finding resolved.", send: onFinding("resolve"), back: REOPEN },
-    r: { label: "Dismiss", done: "Finding dismissed.", send: onFinding("dismiss"), back: REOPEN },
+    a: { label: "Resolve", done: "Finding resolved.", send: onFinding("resolve"), back: onFinding("undo") },
+    r: { label: "Dismiss", done: "Finding dismissed.", send: onFinding("dismiss"), back: onFinding("undo") },
   },
   link: { name: "Links", one: "Proposed link", ...LINK },
   suggestion: {
@@ -39,7 +39,7 @@ const key = (name, meaning) => h("span", {}, name.split(" ").map((one) => h("kbd
 
 export const frame = () =>
   heading("Review", "Most important first. No judge overrules your verdict.",
-    h("p.keys", {}, key("J K", "move"), key("O", "open"), key("U", "go back on it")));
+    h("p.keys", {}, key("J K", "move"), key("O", "open"), key("U", "undo")));
 
 export async function body({ topic }) {
   const { matters, counts } = await get("review", { topic, limit: SHOWN });
@@ -63,9 +63,9 @@ export async function body({ topic }) {
     const next = item.nextElementSibling ?? item.previousElementSibling;
     if (item.contains(document.activeElement)) next?.focus();
     item.remove();
-    toast(done, null, back && action("button.back", back[0], async () => {
-      await back[1](matter);
-      toast("Done.");
+    toast(done, null, back && action("button.back", "Undo", async () => {
+      await back(matter);
+      toast("Taken back.");
       refresh();
     }));
     // One verdict can raise a finding, or settle a rival subject.
