@@ -125,3 +125,17 @@ def test_a_dossier_tells_each_revision_as_before_and_after(memory):
     assert (ending.before.status, ending.after.status) == ("accepted", "superseded")
     assert dossier.related.keys() >= {told.need, told.change, told.outage, successor}
     assert dossier.note == get(memory, "ADR-1")
+
+
+def test_stale_code_builds_nothing_until_its_finding_is_dismissed(memory):
+    need = add(memory, notes.NEED)
+    change = add(
+        memory, notes.CHOICE, edited(notes.CHANGE, content="Add the ledger for LIB-1 and ADR-1")
+    )
+    add(memory, notes.SUCCESSOR)
+    coverage = memory.coverage()
+    row = next(row for row in coverage.matrix if row.requirement == need)
+    assert (coverage.unbuilt, row.code, row.stale) == ((need,), (), (change,))
+    assert memory.coverage(as_of="2025-04-01").unbuilt == ()
+    memory.settle(memory.findings()[0].id, "dismissed")
+    assert memory.coverage().unbuilt == ()

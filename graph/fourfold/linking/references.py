@@ -11,6 +11,7 @@ from fourfold.linking.keys import Mention
 from fourfold.linking.reasons import link, typed
 from fourfold.model.records import Link, Note
 from fourfold.text.mentions import Name
+from fourfold.text.words import composed
 from fourfold.view import View
 
 #: More notes than this under one name, and the name identifies none of them.
@@ -38,7 +39,7 @@ def referenced(view: View, batch: Sequence[Note]) -> list[Link]:
     citing = view.notes(
         [*(note.id for note in batch), *(id for found in citers.values() for id in found)]
     )
-    mentions = {id: keys.mentions_of(note, note.kind) for id, note in citing.items()}
+    mentions = {id: view.mentions(note) for id, note in citing.items()}
     wanted = {
         keys.is_key(s) for found in mentions.values() for m in found for s in keys.sought(m.name)
     }
@@ -91,7 +92,8 @@ def bearers(
 
 def _in_file(name: Name, found: list[Note], asker: Note | None) -> list[Note]:
     """The note of a file. If it has several, a text means them all, and a caller none alone."""
-    exact = [note for note in found if note.path == name.value]
+    exact = [note for note in found if composed(note.path or "") == composed(name.value)]
+    exact = [note for note in exact if note.path == name.value] or exact
     if not exact and len({note.path for note in found}) > 1:
         return []
     found = exact or found
@@ -135,9 +137,8 @@ def _answers(own: Name, name: Name) -> bool:
         return False
     if name.family == "sha":
         return own.value.startswith(name.value) or name.value.startswith(own.value)
-    return own.value == name.value or (
-        name.family == "file" and own.value.endswith(f"/{name.value}")
-    )
+    ours, theirs = composed(own.value), composed(name.value)
+    return ours == theirs or (name.family == "file" and ours.endswith(f"/{theirs}"))
 
 
 def _stated(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
@@ -178,11 +179,11 @@ def _shared(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:
         if len(found) > (_SAME_SUBJECT if name.family == "subject" else _SAME_TICKET):
             continue
         for other in view.notes(found).values():
-            if other.id != note.id and (made := _co_cited(note, other, name, len(found))):
+            if other.id != note.id and (made := _co_cited(view, note, other, name, len(found))):
                 yield made
 
 
-def _co_cited(note: Note, other: Note, name: Name, citers: int) -> Link | None:
+def _co_cited(view: View, note: Note, other: Note, name: Name, citers: int) -> Link | None:
     if name.family == "subject":
         if not (keys.is_remark(note, note.kind) or keys.is_remark(other, other.kind)):
             return None
@@ -192,7 +193,7 @@ def _co_cited(note: Note, other: Note, name: Name, citers: int) -> Link | None:
     if name.family == "number":
         theirs = {
             m.name.repo or other.repo
-            for m in keys.mentions_of(other, other.kind)
+            for m in view.mentions(other)
             if (m.name.family, m.name.value) == ("number", name.value)
         }
         if (name.repo or note.repo) not in theirs:

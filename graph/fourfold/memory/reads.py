@@ -7,6 +7,7 @@ from typing import get_args
 from fourfold.judges.llm.ledger import Ledger
 from fourfold.linking.keys import attribute_key
 from fourfold.memory.door import Door, When
+from fourfold.memory.personal import with_personal
 from fourfold.model.captures import Reach
 from fourfold.model.records import Finding, Revision
 from fourfold.model.replies import (
@@ -22,9 +23,6 @@ from fourfold.retrieval import bearing, details, listing, pack, search, traversa
 from fourfold.retrieval.naming import named, resolve
 from fourfold.retrieval.query import Narrowing, check_among, check_range
 from fourfold.retrieval.scoring import brief
-
-#: One place in this many may go to a personal note, when the project could fill them all.
-_PERSONAL_SHARE = 5
 
 
 class Reads(Door):
@@ -44,13 +42,12 @@ class Reads(Door):
         before: When = None,
     ) -> Answer:
         """Notes by words and meaning, ranked in each domain's own way."""
+        repo = self._view().repository(repo)
         narrowing = Narrowing.checked(domain, kinds, tags, repo, path, service, after, before)
         answer = search.search(self._asker(as_of), query, narrowing, limit)
         for other in self._alongside():
-            # Two projects' scores do not compare, so the personal one gets the last places.
-            room = max(limit - len(answer.notes), limit // _PERSONAL_SHARE)
-            own = search.search(other._asker(as_of), query, narrowing, limit).notes[:room]
-            answer = answer.but(notes=answer.notes[: limit - len(own)] + own)
+            own = search.search(other._asker(as_of), query, narrowing, limit)
+            answer = with_personal(answer, own, limit)
         return answer
 
     def traverse(

@@ -1,17 +1,20 @@
 """From what a caller calls a note to the note."""
 
 import re
+from dataclasses import replace
 
+from fourfold import repositories
 from fourfold.errors import InputError, NotFoundError
 from fourfold.linking import keys
 from fourfold.linking.references import bearers
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.records import Note
 from fourfold.text.mentions import Name, read_name
-from fourfold.text.words import encodable
+from fourfold.text.words import composed, encodable
 from fourfold.view import View
 
 _ID_PREFIX = re.compile(r"[0-9a-f]{4,16}")
+_DIGITS = re.compile(r"[0-9a-fA-F]{4,64}")
 _ALTERNATIVES = 40
 
 
@@ -20,14 +23,25 @@ def named(view: View, text: str, repo: str | None) -> list[Note]:
     text = encodable(text.strip())
     if not text or len(text) > MAX_LINE:
         return []
-    if found := called(view, read_name(text), repo):
+    name = read_name(text)
+    if found := called(view, name, repo):
         return found
+    if name.family != "file":
+        # Only at the root can a word without a dot be told from a question.
+        path = composed(text)
+        files = called(view, Name("file", path), repo)
+        if found := [note for note in files if "." in path or composed(note.path or "") == path]:
+            return found
     if _ID_PREFIX.fullmatch(prefix := text.lower()):
-        return list(view.notes(view.store.ids(view.scope.project, prefix, _ALTERNATIVES)).values())
+        ids = view.store.ids(view.scope.project, prefix, _ALTERNATIVES)
+        ids = ids or [*repositories.moved(view.store, view.scope.project, prefix).values()]
+        commits = called(view, Name("sha", prefix), repo)
+        return list(view.notes([*(commit.id for commit in commits), *ids]).values())
     return []
 
 
 def called(view: View, name: Name, repo: str | None) -> list[Note]:
+    name = replace(name, repo=view.repository(name.repo))
     spellings = [keys.is_key(spelling) for spelling in keys.sought(name)]
     filed = view.store.lookup(view.scope, spellings, _ALTERNATIVES)
     notes = list(view.notes(id for key in spellings for id in filed.get(key, [])).values())
@@ -43,17 +57,35 @@ def called(view: View, name: Name, repo: str | None) -> list[Note]:
 
 def resolve(view: View, text: str, repo: str | None) -> Note:
     found = named(view, text, repo)
-    if not found and len(_in_file(view, text)) > 1:
+    if not found and len(_filed(view, f"file:/{text}")) > 1:
         raise InputError(f"{text!r:.100} holds several notes: `why` lists them, with their ids")
+    found = found or _ending_in(view, text)
     if not found:
         when = " at that date" if view.scope.as_of else ""
         raise NotFoundError(f"no note has the id, ref or path {text!r:.100}{when}")
     if len(found) > 1:
-        options = "; ".join(f"{note.id} {note.name}" for note in found[:5])
-        raise InputError(f"{text!r:.100} fits {len(found)} notes, so give one's id: {options}")
+        raise InputError(ambiguity(text, found))
     return found[0]
 
 
-def _in_file(view: View, path: str) -> dict[str, Note]:
-    key = keys.is_key(f"file:/{encodable(path[:MAX_LINE])}")
+def ambiguity(text: str, found: list[Note]) -> str:
+    options = "; ".join(f"{note.id} {note.path or note.name}" for note in found[:5])
+    wanted = "more digits, or one's id" if is_digits(text) else "one's id"
+    return f"{text!r:.100} fits {len(found)} notes, so give {wanted}: {options}"
+
+
+def is_digits(text: str) -> bool:
+    """Whether it may be a sha or an id, or their first digits."""
+    return bool(_DIGITS.fullmatch(text.strip()))
+
+
+def _ending_in(view: View, path: str) -> list[Note]:
+    """The files of this name, in whatever folder."""
+    notes = _filed(view, keys.sought(Name("file", path))[-1]).values()
+    found = [note for note in notes if composed(f"/{note.path}").endswith(composed(f"/{path}"))]
+    return [note for note in found if note.current] or found
+
+
+def _filed(view: View, spelling: str) -> dict[str, Note]:
+    key = keys.is_key(encodable(spelling[:MAX_LINE]))
     return view.notes(view.store.lookup(view.scope, [key], _ALTERNATIVES).get(key, []))

@@ -8,12 +8,13 @@ from fourfold.forgetting.ranking import vitalities, weight, with_last_chances
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import LAYERS, DomainName
-from fourfold.retrieval.naming import called
+from fourfold.retrieval.naming import called, is_digits
 from fourfold.retrieval.query import MAX_LIMIT, Asker, Narrowing, Query, check_range
 from fourfold.retrieval.scoring import REASONS, Hit, brief, nominate, score
 from fourfold.retrieval.threads import read_in_thread
 from fourfold.stores.interface import Filter
-from fourfold.text.mentions import names_in
+from fourfold.text.mentions import Name, names_in
+from fourfold.text.words import composed
 from fourfold.view import View
 
 _CANDIDATES = 30
@@ -60,6 +61,8 @@ def _first(asker: Asker, good: list[Hit], limit: int) -> list[Note]:
 def exact_hits(asker: Asker, query: Query) -> dict[str, Hit]:
     """A note that the query names by its ref, sha or path is the answer."""
     names = list(dict.fromkeys(name for name, _ in names_in(query.text)))[:5]
+    if is_digits(query.text):
+        names.append(Name("sha", query.text.strip().lower()))
     hits = score(
         asker.view, query, (n.id for name in names for n in called(asker.view, name, asker.repo))
     )
@@ -92,7 +95,7 @@ def favour(asker: Asker, query: Query, domain: DomainName, hits: dict[str, Hit])
         return
     half_life = timedelta(days=ranking.half_life_days)
     newest, best = max(hit.note.at for hit in own), own[0].note
-    words = query.text.casefold()
+    words = composed(query.text).casefold()
     for hit in own:
         note = hit.note
         together = 0.5 ** (abs(note.at - best.at) / half_life)
@@ -102,7 +105,7 @@ def favour(asker: Asker, query: Query, domain: DomainName, hits: dict[str, Hit])
             - ranking.recency * (1 - 0.5 ** ((newest - note.at) / half_life))
             + ranking.paths
             * any(
-                p.casefold().rpartition("/")[2] in words
+                composed(p).casefold().rpartition("/")[2] in words
                 for p in note.strings("paths")[:20]
                 if "." in p
             )

@@ -1,5 +1,6 @@
 """Following links from the best starting notes, and returning the path."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -20,7 +21,7 @@ from fourfold.model.vocabulary import (
 )
 from fourfold.retrieval import opening
 from fourfold.retrieval import starts as starting
-from fourfold.retrieval.naming import named, resolve
+from fourfold.retrieval.naming import ambiguity, is_digits, named, resolve
 from fourfold.retrieval.query import MAX_LIMIT, Asker, Query, check_among, check_range
 from fourfold.retrieval.question import asks_for_reach, kinds_wanted
 from fourfold.retrieval.reach import Reach
@@ -48,6 +49,8 @@ _REPEATED = {"commit": 0.85, "module": 0.85}
 _SHARE_OF_BEST = 0.4
 #: The same where all that hangs from a note is wanted: it lets three sure hops through.
 _REACHED = 0.2
+#: The lines that git and the forges write into a merge by themselves.
+_MERGED = re.compile(r"Merged? (?:pull request|branch|remote-tracking|in) |See merge request ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +113,10 @@ def _by_name(asker: Asker, name: str | None, *, required: bool) -> Starts | None
         return Starts()
     if len(notes) == 1 or required:
         return starting.from_note(asker.view, resolve(asker.view, name, asker.repo))
+    if notes and is_digits(name):
+        asker.notices.append(ambiguity(name, notes))
+        # Such digits as "1450" and "face" may be a question too.
+        return None if name.isdigit() or name.isalpha() else Starts()
     return None
 
 
@@ -199,11 +206,28 @@ def _choose(hits: dict[str, Hit], totals: dict[str, float], reach: Reach, limit:
         for id in [via, best] if hangs and len(chosen) + 2 <= limit else [best]:
             del remaining[id]
             note = hits[id].note
-            # A merge and the one commit that it brought say the same.
-            if not any(note.kind == n.kind == "commit" and note.title == n.title for n in chosen):
+            if any(_adds_nothing(note, other) for other in chosen):
+                continue
+            twins = (n for n in chosen if _adds_nothing(n, note) and not hits[n.id].named)
+            if twin := next(twins, None):
+                chosen[chosen.index(twin)] = note
+            else:
                 chosen.append(note)
                 novelty[note.kind] *= _REPEATED.get(note.kind, 1)
     return chosen
+
+
+def _adds_nothing(note: Note, other: Note) -> bool:
+    """As a merge that only repeats the title of the commit that it brought."""
+    if not (note.kind == other.kind == "commit" and note.title == other.title):
+        return False
+    if note.current != other.current or note.caveats:
+        return False
+    merge = bool(note.attributes.get("merge"))
+    lines = [line for line in note.content.splitlines() if not (merge and _MERGED.match(line))]
+    said = " ".join(other.text.split())
+    same_files = merge or set(note.strings("paths")) <= set(other.strings("paths"))
+    return same_files and all(" ".join(line.split()) in said for line in lines)
 
 
 def _answer(

@@ -17,10 +17,12 @@ class Trace(Record):
     code: tuple[str, ...]
     """What implements the requirement, or one of its decisions."""
     incidents: tuple[str, ...]
+    stale: tuple[str, ...] = ()
+    """Code that was written for a decision since superseded. It is not in `code`."""
 
 
 class Coverage(Record):
-    """Only current notes and accepted links count."""
+    """Only current notes and accepted links count, and no stale code."""
 
     matrix: tuple[Trace, ...]
     undecided: tuple[str, ...]
@@ -41,16 +43,20 @@ def coverage(view: View) -> Coverage:
     decisions = _living(of_kind(view, "architecture", "decision"))
     incidents = _living(of_kind(view, "infrastructure", "incident"))
     around = Neighbours(view, [*requirements, *decisions, *incidents])
+    stale = _stale(view)
     rows = [
-        _trace(around, need, _living(around.of(need, "decided_by"), "decision"))
+        _trace(around, stale, need, _living(around.of(need, "decided_by"), "decision"))
         for need in requirements
     ]
     founded = {id for row in rows for id in row.decisions}
     unfounded = [decision for decision in decisions if decision.id not in founded]
-    matrix = [*rows, *(_trace(around, None, [decision]) for decision in unfounded)]
+    matrix = [*rows, *(_trace(around, stale, None, [decision]) for decision in unfounded)]
     unlearned = [incident.id for incident in incidents if not _taught(view, around, incident)]
     named = [
-        id for r in matrix for id in (r.requirement, *r.decisions, *r.code, *r.incidents) if id
+        id
+        for r in matrix
+        for id in (r.requirement, *r.decisions, *r.code, *r.incidents, *r.stale)
+        if id
     ]
     return Coverage(
         matrix=tuple(matrix),
@@ -67,15 +73,33 @@ def coverage(view: View) -> Coverage:
     )
 
 
-def _trace(around: Neighbours, requirement: Note | None, decisions: list[Note]) -> Trace:
+def _stale(view: View) -> set[str]:
+    """Code with an open finding; and code whose finding ended only because it was rewritten or
+    removed, so that it still implements nothing but superseded decisions."""
+    found = [f for f in view.findings(None) if f.type == "stale_code"]
+    ended = view.notes(f.note for f in found if (f.state, f.origin) == ("resolved", "local"))
+    around = Neighbours(view, ended.values())
+    stale = {finding.note for finding in found if finding.state == "open"}
+    for note in ended.values():
+        decisions = [n for n in around.of(note, "implements") if n.kind == "decision"]
+        if decisions and not _living(decisions):
+            stale.add(note.id)
+    return stale
+
+
+def _trace(
+    around: Neighbours, stale: set[str], requirement: Note | None, decisions: list[Note]
+) -> Trace:
     reasons = [*filter(None, [requirement]), *decisions]
     code = (n for reason in reasons for n in around.of(reason, "implements") if n.domain == "code")
     incidents = (note for reason in reasons for note in around.of(reason, "affects"))
+    # Work on another branch has built nothing yet.
+    built = [note for note in _living(code) if not note.strings("branch")]
     return Trace(
         requirement=requirement.id if requirement else None,
         decisions=_ids(decisions),
-        # Work on another branch has built nothing yet.
-        code=_ids(note for note in _living(code) if not note.strings("branch")),
+        code=_ids(note for note in built if note.id not in stale),
+        stale=_ids(note for note in built if note.id in stale),
         incidents=_ids(_living(incidents, "incident")),
     )
 

@@ -26,12 +26,25 @@ _IN_TEXT = re.compile(
     rf"|(?<![A-Za-z0-9])(?i:{_ADR})(?![\d.]?\d)"
     rf"|(?<![A-Za-z0-9]){_TICKET}(?![A-Za-z0-9]|\.\d)"
     r"|(?<![\w&/#])#(?P<number>[1-9]\d{0,6})\b"
-    r"|(?<![\w#.-])(?P<sha>(?=\d{0,39}[a-f])(?=[a-f]{0,39}\d)[0-9a-f]{7,40})(?![\w-])"
+    r"|(?<![\w#.-])(?P<sha>(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[0-9a-f]{7,64})(?![\w-])"
 )
+#: Digits that could be a number or a word are a sha where the words before them say so. After a
+#: mere preposition, they must mix figures and letters.
+_INTRODUCED_SHA = re.compile(
+    r"\b(?:(?:commits?|sha|revision|rev|changeset):?"
+    r"|(?:by|in|from|since|reverts?|reverted|see)(?= `?\d*[a-f])(?= `?[a-f]*\d))"
+    r" `?(?P<sha>[0-9a-f]{4,64})(?![\w-]|[.,:/]\d)",
+    re.IGNORECASE,
+)
+#: With combining accents, as macOS spells the names of files.
+_IN_NAME = r"\w\u0300-\u036f.\-"
 _FILE = re.compile(
-    r"(?<![\w/.:@-])(?:\.{0,2}/)*+((?:[\w.-]{1,100}+/){0,20}+[\w.-]{3,120}+)(?![/(@])"
+    rf"(?<![{_IN_NAME}/:@])(?:\.{{0,2}}/)*+"
+    rf"((?:[{_IN_NAME}]{{1,100}}+/){{0,20}}+[{_IN_NAME}]{{3,120}}+)(?![/(@])"
 )
 _EXTENSION = re.compile(r"\w\w\.[a-z][a-z0-9]{0,5}$")
+#: A name of one letter, or one that ends in an accent. "e.g" and "p.m" are none.
+_SHORT_FILE = re.compile(r"[\w\u0300-\u036f]\.[a-z][a-z0-9]{1,5}$|/\w\.[a-z]$")
 _GROUP = re.compile(r"\b([A-Za-z][\w-]{1,30}) (?:[Tt]eam|[Ss]quad|[Gg]uild|[Ss]ervice)\b")
 _PERSON = re.compile(
     r"(?<![\w.])@([A-Za-z][\w-]{1,38})\b(?![./(])"
@@ -57,8 +70,11 @@ def names_in(text: str) -> Iterator[tuple[Name, int]]:
         else:
             family: Family = "adr" if match["adr"] else "sha" if match["sha"] else "number"
             yield Name(family, match[family]), match.start()
+    for match in _INTRODUCED_SHA.finditer(text):
+        if not _IN_TEXT.match(text, match.start("sha")):
+            yield Name("sha", match["sha"].lower()), match.start("sha")
     for match in _FILE.finditer(text):
-        if _EXTENSION.search(path := match[1].rstrip(".")):
+        if _EXTENSION.search(path := match[1].rstrip(".")) or _SHORT_FILE.search(path):
             yield Name("file", path), match.start()
 
 

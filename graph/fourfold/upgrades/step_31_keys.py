@@ -1,0 +1,30 @@
+"""File notes under today's keys: names in one Unicode form, short shas, and one-letter files."""
+
+from datetime import datetime
+
+from fourfold.linking.keys import keys_of, mentions_of
+from fourfold.model.entries import Entry
+from fourfold.stores.interface import Change, Job, NoteWrite, Store
+from fourfold.stores.paging import pages
+
+#: The lengths of a sha that earlier releases knew in a text.
+_KNOWN_DIGITS = range(7, 41)
+
+
+def apply(store: Store, project: str, now: datetime) -> None:
+    for page in pages(store, project, store.ids(project)):
+        found, change = {stamped.entry.id: stamped for stamped in page}, Change()
+        keys = {id: keys_of(stamped.entry) for id, stamped in found.items()}
+        misfiled = store.misfiled(project, keys)
+        for id in misfiled:
+            change.stamps[id] = found[id].stamp
+            change.notes.append(NoteWrite(found[id].entry, keys[id]))
+        change.queued = [Job(id, "link") for id in misfiled if _cites_unread_sha(found[id].entry)]
+        if change.notes:
+            store.commit(project, change)
+
+
+def _cites_unread_sha(entry: Entry) -> bool:
+    names = (mention.name for mention in mentions_of(entry.latest, entry.kind))
+    shas = (name.value for name in names if name.family == "sha")
+    return any(len(sha) not in _KNOWN_DIGITS or sha.isdigit() or sha.isalpha() for sha in shas)
