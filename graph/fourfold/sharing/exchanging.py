@@ -145,6 +145,8 @@ def _rule(
             space.put_finding(ruling.finding)
         elif ruling.revision:
             space.put_revision(ruling.revision)
+        elif ruling.on == "finding":
+            space.release_finding(ruling.notes[0], ruling.id)
         else:
             for revision in (r for r in space.revisions(ruling.notes[0]) if r.id == ruling.id):
                 space.drop_revision(revision)
