@@ -29,7 +29,7 @@ def finding(finding: Finding, later: Collection[str]) -> Finding:
 
 
 def revision(revision: Revision, later: Collection[str]) -> Revision:
-    if not _quotes(" ".join([revision.context, *revision.keywords, *revision.tags]), later):
+    if not later:
         return revision
     # A judge's context begins with a label and a date, as in "Superseded by (2024-01-31): ".
     label, colon, _ = revision.context.partition("): ")
@@ -38,6 +38,7 @@ def revision(revision: Revision, later: Collection[str]) -> Revision:
         context=f"{label + colon if colon else ''}{WITHHELD}" if quotes else revision.context,
         keywords=tuple(word for word in revision.keywords if not _quotes(word, later)),
         tags=tuple(tag for tag in revision.tags if not _quotes(tag, later)),
+        attributes={k: v for k, v in revision.attributes.items() if not _quotes(str(v), later)},
     )
 
 

@@ -260,11 +260,18 @@ class View:
         """Nothing may be written back from these entries."""
         revised = {id: stamped for id, stamped in found.items() if stamped.entry.revisions}
         self._as_then(
-            {id for s in revised.values() for r in s.entry.revisions for id in r.evidence}
+            {
+                id
+                for s in revised.values()
+                for r in s.entry.revisions
+                for id in (r.note, *r.evidence)
+            }
         )
         for id, stamped in revised.items():
             before = stamped.entry.revisions
-            after = tuple(hindsight.revision(r, self._later_terms(r.evidence)) for r in before)
+            after = tuple(
+                hindsight.revision(r, self._later_terms([id, *r.evidence])) for r in before
+            )
             self._withheld |= {r.id for r in after if r not in before}
             revised[id] = replace(stamped, entry=stamped.entry.but(revisions=after))
         return found | revised

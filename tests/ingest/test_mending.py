@@ -1,5 +1,6 @@
 """Stores in which an earlier release kept one repository under two names."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -118,8 +119,8 @@ def test_only_a_file_that_had_one_commit_reads_as_it_does_before_that_commit(
 def test_a_template_and_what_was_made_from_it_stay_apart(
     memory: Memory, shop: Repository, tmp_path: Path
 ) -> None:
-    made = shop.clone(tmp_path / "store")
-    made.git("remote", "set-url", "origin", NEW)
+    made = Repository(shutil.copytree(shop.root, tmp_path / "store"), create=False)
+    made.git("remote", "add", "origin", NEW)
     made.commit("Differ", {"docs/0001-queue.md": record(title="Poll")})
     for name, one in (("shop", shop), (NAME, made)):
         with as_released(memory, name):

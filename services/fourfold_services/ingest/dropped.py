@@ -36,7 +36,7 @@ def retire_dropped(memory: Memory, target: Target, position: Position, read: His
     last = last or (None if read.cut else PublishedMark(tips=read.merged))
     if now and last and not reach.contains(root, now.tips[0], last.tips):
         if position.cut or not _is_later(memory, target, now, last):
-            now = now if position.cut and now.committed > last.committed else None
+            now = None
         else:
             ids |= _not_in_history(memory, target, bookmarks)
     retired = memory.retire(ids) if ids else 0
@@ -51,7 +51,8 @@ def retire_dropped(memory: Memory, target: Target, position: Position, read: His
 
 def _is_later(memory: Memory, target: Target, now: PublishedMark, last: PublishedMark) -> bool:
     """Whether the default branch was rewritten, as opposed to this clone being behind."""
-    if now.place == last.place or not reach.has_remote(target.root):
+    never_shared = not any("/" in name for name in (target.repo, *target.aliases))
+    if now.place == last.place or (never_shared and not reach.has_remote(target.root)):
         return True
     # A clone that is behind stands on a commit that was read, unless only a part was.
     read = any(n.source == "git" and not n.strings("branch") for n in _stored(memory, now.tips))

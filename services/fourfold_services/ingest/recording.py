@@ -107,6 +107,8 @@ class Recorder:
             if id not in notes and (id not in before.copies or before.copies[id] in seen - {""})
         ]
         struck = [id for id in ended if before.notes[id] == "requirement" and id in before.parts]
+        if any(draft.tracked for draft in notes.values()) and not before.copies:
+            struck = []  # The file is now read as a tracker's export: its rows go on as tickets.
         first_path = read.file.line.first_path
         dropped = [
             parts.redraft(

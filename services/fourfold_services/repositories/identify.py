@@ -56,7 +56,10 @@ def _recognise(known: Sequence[Repository], seen: Sighting) -> Repository:
     rooted = any(one.roots and not one.inferred and seen.shares_history(one) for one in same)
     others = (*(one.name for one in same), seen.name, *seen.remote_names)
     aliases = tuple(alias for alias in others if alias != name and alias not in taken)
-    return seen.record(name, with_roots=not rooted).but(aliases=aliases)
+    places = {seen.place: seen.name}
+    if seen.source and not any(seen.source in one.places for one in known):
+        places[seen.source] = ""
+    return seen.record(name, with_roots=not rooted).but(aliases=aliases, places=places)
 
 
 def _has_its_remote(known: Repository, seen: Sighting) -> bool:
@@ -80,6 +83,8 @@ def _was_here(known: Repository, seen: Sighting) -> bool:
 def _is_it(known: Repository, seen: Sighting) -> bool:
     """For a repository that the store has seen neither under this remote nor in this folder."""
     elsewhere = bool(seen.other_checkouts(known)) and not seen.home
+    if known.inferred and seen.has_neighbour(known) and not same_path(known.name, seen.name):
+        return False
     if not known.tips:
         return not elsewhere and _is_it_without_commits(known, seen)
     remotes = [name for name in known.names if "/" in name]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fourfold.model.identity import digest
 from fourfold.model.repositories import SAMPLED_FILES, Repository
-from fourfold_services.sources.checkout import Checkout
+from fourfold_services.sources.checkout import Checkout, locate
 from fourfold_services.sources.git.commands import ask
 from fourfold_services.sources.git.position import Position, position_of, present
 from fourfold_services.sources.listing import list_folder, printable
@@ -69,7 +69,6 @@ class Sighting:
             roots=tuple((roots or "").split()),
             tips=self.tips,
             files={} if self.checkout else self._sample(),
-            places={self.place: self.name} | ({self.source: ""} if self.source else {}),
         )
 
     def shares_history(self, known: Repository) -> bool:
@@ -110,6 +109,14 @@ class Sighting:
             if name and place != self.place and place.startswith(here)
             if os.path.lexists(place.removeprefix(here))
         ]
+
+    def has_neighbour(self, known: Repository) -> bool:
+        """Whether the folder beside this one is a checkout of it. An earlier release did not keep
+        where its checkouts were."""
+        own = self.checkout.main_root if self.checkout else self.root
+        found = locate(own.parent / known.name.rpartition("/")[2])
+        beside = found and found.main_root != own and found.main_root.parent == own.parent
+        return bool(found and beside and known.name in (found.repo, *found.spellings))
 
     @cached_property
     def _reflog(self) -> list[tuple[str, str]]:
