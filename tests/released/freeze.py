@@ -32,12 +32,11 @@ def fill(memory):
     memory.revise("ADR-2", "The move waits for the summer.", evidence=["INC-1"])
     memory.undo(memory.revise("LIB-2", "Perhaps too many.").id)
     memory.set_bookmarks({"place": "page 7"})
-    if hasattr(memory, "purge"):
-        memory.pin(["ADR-2"])
-        memory.suppress([notes.add(memory, notes.fact("The kiosks are beige.", "OLD-1"))])
-        memory.purge([notes.add(memory, notes.fact("A borrower's home address.", "OLD-2"))])
-        memory.hold("The ledger is half moved.", "move")
-        memory.catch_up()
+    memory.pin(["ADR-2"])
+    memory.suppress([notes.add(memory, notes.fact("The kiosks are beige.", "OLD-1"))])
+    memory.purge([notes.add(memory, notes.fact("A borrower's home address.", "OLD-2"))])
+    memory.hold("The ledger is half moved.", "move")
+    memory.catch_up()
     memory.record([notes.fact("Atlases are for reference only.", "WAIT-1", "2025-08-01")])
 
 
@@ -53,6 +52,8 @@ def freeze(folder, neo4j_url):
             fill(memory)
             notes.write_lines(folder / "export.jsonl", memory.export())
         (folder / "sqlite.db.gz").write_bytes(gzip.compress(Path("store.db").read_bytes(), mtime=0))
+        with opened("store.db", PROJECT) as memory:
+            (folder / "git-notes.json").write_text(json.dumps(memory.exchange({}).pages, indent=0))
     project = f"frozen-{uuid.uuid4().hex[:8]}"
     with opened(neo4j_url, project) as memory:
         fill(memory)

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import uuid
 from pathlib import Path
 
@@ -79,3 +80,27 @@ def test_an_export_is_imported_whole(release, open_memory):
     memory = open_memory(model=None, viewer=VIEWER)
     memory.load(release / "export.jsonl")
     assert_whole(memory, release)
+
+
+@pytest.mark.parametrize("release", [r for r in RELEASES if (r / "git-notes.json").exists()])
+def test_synced_git_notes_are_read_whole(release, tmp_path):
+    shared = {
+        record["id"]: record["content"]
+        for record in frozen(release)
+        if record["record"] == "note" and not record["private"]
+    }
+    with Memory(tmp_path / "new.db", PROJECT, model=None) as memory:
+        memory.exchange(json.loads((release / "git-notes.json").read_text()))
+        memory.catch_up()
+        assert {note.id: note.content for note in memory.get(shared)} == shared
+        assert notes.get(memory, "ADR-2").stage == "pinned"
+        assert len(memory.purged()) == 1
+
+
+def test_a_read_only_store_of_the_last_release_answers(tmp_path, monkeypatch):
+    stored = unpacked(RELEASES[-1] / "sqlite.db.gz")
+    (tmp_path / "old.db").write_bytes(stored)
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Root may write anywhere.
+    with Memory(tmp_path / "old.db", PROJECT, model=None) as memory:
+        assert notes.get(memory, "ADR-1").status == "superseded"
+    assert (tmp_path / "old.db").read_bytes() == stored
