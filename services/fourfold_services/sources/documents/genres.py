@@ -9,7 +9,7 @@ from fourfold_services.sources.documents.fields import key
 from fourfold_services.sources.documents.names import name_of, number_of, title_of
 from fourfold_services.sources.documents.outline import Document, parse
 from fourfold_services.sources.files import Reading, SourceFile
-from fourfold_services.sources.requirements import specifications
+from fourfold_services.sources.requirements import doorstop, specifications
 
 INDEX = "index of links"
 OTHER = "not a decision record, post-mortem, specification, README or design document"
@@ -51,6 +51,8 @@ _PLACEHOLDER_TITLE = re.compile(
 def read(file: SourceFile) -> Reading:
     if exclusions.is_test_data(str(file.path)):
         return Reading(passed_over=exclusions.TEST_DATA)
+    if item := doorstop.read_markdown(file):
+        return item
     is_formal = _FORMALITY.fullmatch(file.path.stem) or _FORMAL_FOLDER.search(str(file.path))
     if is_formal:
         return Reading(passed_over="licence, changelog or the like")
