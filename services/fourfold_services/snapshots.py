@@ -1,18 +1,23 @@
 """The files of a note, as they were at its commit."""
 
-import subprocess
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
+from fourfold.errors import InputError
 from fourfold.model.records import Note, Record
 from fourfold.text.mentions import read_name
-from fourfold.text.secrets import mask
-from fourfold_services.sources.checkout import ask, environment
+from fourfold_services import secret_files
+from fourfold_services.sources.files import decode
+from fourfold_services.sources.git.commands import ask, chunks
 from fourfold_services.workspace import Workspace
 
 _MOST_FILES = 10
+_SHEETS = (".csv", ".tsv")
 #: Of all the files of one reply: about 8,000 tokens.
 MOST_CHARACTERS = 30_000
+#: A file is masked whole before it is cut, since what marks a secret may stand below it.
+_MOST_BYTES = 2_000_000
 
 
 class Snapshot(Record):
@@ -29,6 +34,12 @@ def snapshots(workspace: Workspace, notes: Sequence[Note]) -> tuple[list[Snapsho
     found, notices, room = list[Snapshot](), list[str](), MOST_CHARACTERS
     for note in notes:
         paths = list(dict.fromkeys(filter(None, [note.path, *note.strings("paths")])))
+        if note.path and (note.attributes.get("tracker") or note.path.lower().endswith(_SHEETS)):
+            notices.append(
+                f"{note.id} is one ticket of an export, which may hold restricted ones, "
+                "so the file is not shown."
+            )
+            continue
         commit = _commit(workspace.root, note) if note.repo in (None, workspace.repo) else None
         if not (paths and commit):
             why = "names no files" if not paths else "has no commit in this checkout"
@@ -37,9 +48,10 @@ def snapshots(workspace: Workspace, notes: Sequence[Note]) -> tuple[list[Snapsho
         if len(paths) > _MOST_FILES:
             notices.append(f"These are the first {_MOST_FILES} of {note.id}'s {len(paths)} files.")
         for path in paths[:_MOST_FILES]:
-            text = _text(workspace.root, commit, path)
-            if text is None:
-                notices.append(f"{path} was not a text file at {commit[:12]}.")
+            try:
+                text = _text(workspace.root, commit, path)
+            except InputError as error:
+                notices.append(f"{path} {error}.")
                 continue
             if len(text) > room:
                 notices.append(f"{path} is cut short: `git show {commit[:12]}:PATH` has it all.")
@@ -56,17 +68,20 @@ def _commit(root: Path, note: Note) -> str | None:
     return ask(root, "rev-list", "-1", f"--before={note.changed.isoformat()}", "HEAD", "--") or None
 
 
-def _text(root: Path, commit: str, path: str) -> str | None:
-    if "\0" in path:
-        return None
-    with subprocess.Popen(
-        ["git", "-C", str(root), "cat-file", "blob", f"{commit}:{path}"],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=environment(),
-    ) as git:
-        assert git.stdout
-        data = git.stdout.read(4 * MOST_CHARACTERS + 1)
-    missing = not data and git.returncode != 0
-    return None if missing or b"\0" in data else mask(data.decode(errors="replace"))
+def _text(root: Path, commit: str, path: str) -> str:
+    """Raises InputError with the rest of a sentence that says why the file is not shown."""
+    data = bytearray()
+    try:
+        with closing(chunks(root, "cat-file", "blob", f"{commit}:{path}")) as output:
+            while len(data) <= _MOST_BYTES and (chunk := next(output, b"")):
+                data += chunk
+        text = decode(bytes(data)) if len(data) <= _MOST_BYTES else ""
+    except (InputError, ValueError):
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"was not a text file at {commit[:12]}")
+    if len(data) > _MOST_BYTES:
+        raise InputError(f"is too large to show: `git show {commit[:12]}:PATH` has it")
+    if (masked := secret_files.shown(path, text)) is None:
+        raise InputError("is a file of credentials, so it is not shown")
+    return masked

@@ -1,0 +1,58 @@
+"""Files that exist to hold secrets, and what of them may be shown."""
+
+import re
+from pathlib import PurePosixPath
+
+from fourfold.text.secrets import MASK, mask
+
+#: Every value in these may be a secret, under any name.
+_SETTINGS = re.compile(
+    r"(?:^|/)(?:\.env(?:[._-][^/]*)?|[^/]*\.env|\.envrc|\.flaskenv|\.dev\.vars|[^/]*\.tfvars"
+    r"|\.npmrc|\.yarnrc(?:\.yml)?|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|\.?pg_service\.conf"
+    r"|\.aws/config)$",
+    re.I,
+)
+#: These have nothing else in them, or nothing by which to tell the rest.
+_CREDENTIALS = re.compile(
+    r"(?:^|/)(?:[._]netrc|\.pgpass|pgpass\.conf|\.?htpasswd|\.git-credentials|\.vault-token"
+    r"|\.dockercfg|\.dockerconfigjson|\.docker/config\.json|auth\.json|\.kube/config|kubeconfig"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|shadow"
+    r"|[^/]*\.(?:key|ppk|p8|p12|pfx|jks|keytab|kubeconfig|secret|token|tfvars\.json"
+    r"|tfstate(?:\.backup)?)"
+    r"|\.?(?:[^/]*[._-])?(?:secrets?|credentials?|passwords?)(?:\.txt)?)$"
+    r"|(?:^|/)\.?secrets/[^/.]+(?:\.txt)?$",
+    re.I,
+)
+#: Named for its secrets, in a format that has names and values.
+_NAMED = re.compile(
+    r"(?:^|[/._-])(?:secrets?|credentials?)(?:[./][^/]*)?\.(?:ya?ml|json|toml|ini|properties|conf)$",
+    re.I,
+)
+_LINE = re.compile(
+    r"(?P<name>[ \t#;-]*+(?:export )?[\"']?[\w@/.-]{1,200}+(?::\w+(?==))?[\"']?[ \t]*+[=:][ \t]*+)"
+    r"(?P<value>.*)"
+)
+_NO_VALUE = re.compile(r"[\s\[\]{},|>-]*|\s*\[[\w .-]+\]\s*")
+#: No setting has so long a name without a separator. It is the last line of something in Base64.
+_ENCODED = re.compile(r"\s*[A-Za-z\d+/]{12,}=+[\"']?\s*")
+
+
+def shown(path: str, text: str) -> str | None:
+    """The text with its secrets masked, or None if none of it may be shown."""
+    is_script = text.startswith("#!") and not PurePosixPath(path).suffix
+    if _CREDENTIALS.search(path) and not is_script:
+        return None
+    text = mask(text)
+    # A manifest says itself which of its values are secrets.
+    is_manifest = re.search(r"^\W*apiVersion\W", text, re.M)
+    if _SETTINGS.search(path) or (_NAMED.search(path) and not is_manifest):
+        return "\n".join(map(_name_only, text.split("\n")))
+    return text
+
+
+def _name_only(line: str) -> str:
+    if _ENCODED.fullmatch(line):
+        return MASK
+    if setting := _LINE.fullmatch(line):
+        return line if _NO_VALUE.fullmatch(setting["value"]) else setting["name"] + MASK
+    return line if _NO_VALUE.fullmatch(line) or line.lstrip().startswith("# ") else MASK
