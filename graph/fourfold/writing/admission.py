@@ -15,7 +15,7 @@ from fourfold.model.records import Version
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.text.mentions import read_name
 from fourfold.text.pieces import clip
-from fourfold.text.secrets import mask_value
+from fourfold.text.secrets.records import RecordMasker
 from fourfold.text.words import as_prose, spellings, terms
 
 _TITLE_CHARACTERS = 100
@@ -114,7 +114,7 @@ def _check_attributes(draft: Draft) -> None:
 
 def _masked(draft: Draft) -> Draft:
     plain = draft.model_dump(mode="json", exclude_defaults=True)
-    masked = mask_value(plain)
+    masked = RecordMasker().note("", plain)
     with validating():
         return draft if masked == plain else Draft.model_validate(masked)
 

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
 from fourfold.text.encodings import decoded
+from fourfold.text.secrets import mask
 from fourfold_services.sources.measures import Coverage, Ownership
 from fourfold_services.sources.settings import IssueTypes
 
@@ -70,4 +71,6 @@ def decode(data: bytes) -> str:
 def clip(text: str, limit: int) -> str:
     """One line of at most `limit` characters, cut between words."""
     line = " ".join(text.split())
+    if len(line) > limit:
+        line = " ".join(mask(text).split())  # Cut short, a secret might not be recognised.
     return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"

@@ -1,0 +1,89 @@
+import json
+from contextlib import contextmanager
+
+import pytest
+
+from fourfold.checkup.doctor import Doctor
+from fourfold.memory import deliveries
+from fourfold.stores.interface import Change, Job
+from fourfold.upgrades import step_10_secrets
+from fourfold.writing import admission
+from tests.library.notes import CHOICE, commit, fact, sha
+
+SECRET = "Vq7hT2" + "mKw9Lx4Zr8Bn"
+SETUP = f"Set up the ledger for ADR-1 with API_KEY_EU={SECRET} today.\n\nKiosks need it."
+WRITTEN = [
+    CHOICE,
+    commit(SETUP, sha("setup"), "2025-03-01"),
+    fact(f"The ledger's replica, {'which is far away, ' * 3}has DB_PASS_RO={SECRET}"),
+    fact(f"Log in: mysql -u desk -p{SECRET}", "NOTE-1", "2025-03-02"),
+    fact("Log in through the gateway.", "NOTE-1", "2025-03-03"),
+    fact("The cache is warm.", title="Cache", attributes={"db_pass": SECRET}),
+]
+
+
+@contextmanager
+def without_masking():
+    """An earlier release knew none of these forms."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(admission, "_masked", lambda draft: draft)
+        patch.setattr(deliveries, "masked_body", lambda body: body)
+        yield
+
+
+def fill(memory):
+    with without_masking():
+        ids = memory.record(WRITTEN).ids
+        memory.deliver("generic", "deploy", json.dumps({"db_pass": SECRET}))
+    memory.catch_up()
+    store, project = memory._store, memory._project
+    link = next(link for link in store.links(project, [ids[1]]) if ids[0] in link.ends)
+    verdict = link.but(origin="person", state="rejected", reason=f"Both say {SECRET.lower()}.")
+    answer = {f"llm answer {ids[1]} comparison": json.dumps({"rulings": [{"reason": SECRET}]})}
+    store.commit(project, Change(links=[verdict], state=answer))
+    return ids, verdict
+
+
+def upgrade(memory):
+    step_10_secrets.apply(memory._store, memory._project, memory._clock())
+
+
+def holds_a_piece(text):
+    return any(SECRET[n : n + 4].lower() in text.lower() for n in range(len(SECRET) - 3))
+
+
+def test_stored_secrets_are_masked_and_all_else_stays(on_each_store):
+    memory = on_each_store()
+    store, project = memory._store, memory._project
+    ids, verdict = fill(memory)
+    links = [(link.key, link.state, link.origin) for link in store.all_links(project)]
+    upgrade(memory)
+    stored = [
+        list(memory.export()),
+        store.passages(project, ids, None),
+        store.vocabulary(project),
+        store.state(project, ""),
+        store.journal(project, 0),
+    ]
+    assert not holds_a_piece(str(stored))
+    assert set(store.ids(project)) == set(ids)
+    assert not store.tombstones(project)
+    assert [(link.key, link.state, link.origin) for link in store.all_links(project)] == links
+    assert verdict.but(reason="Both say [secret].") in list(store.all_links(project))
+    assert Job(ids[1], "index") in store.queued(project)
+    assert Doctor(memory).examine() == []
+
+    upgrade(memory)
+    assert list(memory.export())[1:] == stored[0][1:]
+
+
+def test_no_trace_is_left_in_the_file(memory, tmp_path):
+    fill(memory)
+    upgrade(memory)
+    data = b"".join(file.read_bytes() for file in tmp_path.glob("library.db*"))
+    assert not holds_a_piece(data.decode("latin-1"))
+
+
+def test_a_title_or_a_quote_that_is_cut_inside_a_secret_keeps_none_of_it():
+    draft = fact(f"Admin guide\n\npassword=admin and token={SECRET}", title=f"Admin {SECRET[:9]}…")
+    assert admission.admit(draft).draft.title == "Admin [secret]…"
