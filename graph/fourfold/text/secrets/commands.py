@@ -30,6 +30,11 @@ _ENCLOSED = {
     ("jdbc:oracle", "sqlplus"): (
         r"(?:jdbc:oracle:\w{1,8}:|sqlplus (?:-\w+ )?)\w{1,64}+/(?P<secret>[^\s@]{1,200}+)",
     ),
+    ("_auth=", "_auth: "): (r"_AUTH(?:=|: )[\"']?\w{1,64}+[:/](?P<secret>[^\s\"'`]{4,}+)",),
+    ("identified by", "redis"): (
+        r"(?:(?i:\bidentified by)|\bAUTH(?: default)?) "
+        r"(?P<secret>(?=[A-Za-z_]{1,40}\d)[\w#$!@]{6,}+)",
+    ),
     ("authorization",): (
         r"(?i)authorization[\"'\]]{0,2} ?[:=,] ?[\"']?(?:basic|token|bearer|api-?key|key|bot|ssws) "
         r"(?P<secret>(?-i:(?=.[a-z_-]{0,99}[A-Z\d])(?![A-Z_]+\b))[\w+/=.~:-]{8,}+)",
@@ -73,6 +78,8 @@ _LEADING = {
         r"\bhtpasswd (?=(?:-\w{1,6} )?-\w{0,5}b)(?:(?=-\w{0,5}n)(?:-\w{1,6} ){1,4}+"
         r"|(?:-\w{1,6} ){1,4}+\S{1,200}+ )\S{1,64}+ ",
     ),
+    ("ssh-keygen",): (rf"\bssh-keygen {_ARGUMENTS}-[NP] {_NO_FLAG}",),
+    ("create secret",): (r"--from-literal[ =][\"']?[\w.-]{1,100}+=",),
     ("rabbitmqctl",): (r"\brabbitmqctl (?:add_user|change_password) \S{1,64}+ ",),
     ("securestring",): (r"(?i)\bConvertTo-SecureString (?:-String )?(?=[\"'])",),
     ("gh secret",): (rf"\bgh secret set {_ARGUMENTS}(?:-b|--body)[ =]?{_NO_FLAG}",),

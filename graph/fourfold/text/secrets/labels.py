@@ -27,11 +27,13 @@ _CLOSE = r"(?:\\?[\"'`]|\*\*|__)?\]?"
 _GAP = r"[ \t]{0,40}+"
 _SIGN = re.compile(
     rf"{_CLOSE}(?:(?::? {_GAP}(?:&?[Ss]tr(?:ing)?|SecretStr|bytes|text)|\[\])?"
-    rf"{_GAP}(?P<assigned>:=|\?=|:-(?=\S)|=(?![=>~]))"
-    rf"|{_GAP}(?P<stated>=>|[:\uff1a](?!:)(?:\*\*)?)"
+    rf"{_GAP}(?P<assigned>:=|\?=|:-(?=\S)|=(?![=>~])|(?<=[A-Z])=(?=\S{{9}}))"
+    rf"|{_GAP}(?P<stated>[=-]>|[:\uff1a](?!:)(?:\*\*)?)"
     rf"(?:{_GAP}(?:[|>][+-]?|[&!]\S{{1,40}}(?= ))(?:\r?\n)?(?=\s))?"
-    r"|(?P<tag>>)(?=[^<>\n]{1,4000}+</)|(?P<call>\(|, ?| ?[=!]==? ?)(?=[\"'])"
-    r"|(?P<verb> (?:for|of)(?: [^\s:]{1,60}+){1,3}?(?::| is)| is now| is:?| was| to| \d:| \|)?"
+    r"|(?P<attribute> value=)|(?P<tag>>|</key>\s{0,40}<string>)(?=[^<>\n]{1,4000}+</)"
+    r"|(?P<call>\(|, ?| ?[=!]==? ?)(?=[\"'])"
+    r"|(?P<verb> (?:for|of)(?: [^\s:]{1,60}+){1,3}?(?::| is)"
+    r"| is now| is:?| was|(?: set)? to| \d:| \|)?"
     r"(?=[ \t]))"
     rf"{_GAP}"
 )
@@ -39,6 +41,13 @@ _NEXT_LINE = re.compile(r"\r?\n[ \t]{1,40}+(?=\S++[ \t\r]*+(?:\n|\Z))")
 #: What comes before a name whose value follows after a space.
 _SETS = re.compile(r"(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|set -[gxU]{1,3})[ \t]{1,8}|#define )\Z")
 _OPENS_LINE = re.compile(r"\n[ \t>#*-]*+[\"']?\Z")
+_OPENS_VARIABLE = re.compile(r"\n[ \t+-]*+(?:export |ENV )?\Z")
+_REST_OF_LINE = re.compile(r"(?![\"'])\S{4,200}+(?<![,;.\"'`])(?=[ \t\r]*+(?:\n|\Z))")
+#: Code, or a second setting.
+_CALL = re.compile(r"[A-Za-z_]+(?:\.[A-Za-z_]+)+(?:[(\[]|$)|[a-z_]+\(.*\)$|.*[;&,][A-Z_]{3,40}=")
+_COMMIT = re.compile(r"[\da-f]{40}")
+#: Words with a number, but no ticket's key.
+_PHRASE = re.compile(r"[A-Z]?[a-z]+(?:[-_.][A-Za-z]+)*[-_.]?\d+(?:[-_.]\w+)*")
 _ENDS_LINE = re.compile(r"[ \t\r]*+(?:\n|\Z|(?<=\s)#)")
 _OTHER_SETTING = re.compile(r"-|[\w.-]+=[^=]")
 _PROMPT = re.compile(r" (?:your|a|the|or|new|invalid|forgot) (?:password|token)\b", re.I)
@@ -122,13 +131,28 @@ def _following(text: str, label: _Label) -> Span | None:
     if in_connection and (setting := _IN_CONNECTION.match(text, start)):
         value = Value(*setting.span(), setting[0], quoted=True)
         return value.span if _is_secret(text, label, value, "assigned") else None
+    if sign[0] == "=" and (line := _whole_line(text, label)):
+        return line.span if _is_secret(text, label, line, "assigned") else None
     if sign[0] == "= ":
         return _secret_at(text, label, start, "beside")  # An empty value, and then another word.
     return _secret_at(text, label, start, _joint(label, sign))
 
 
+def _whole_line(text: str, label: _Label) -> Value | None:
+    """On a line of a `.env` file, every sign up to the end belongs to the value."""
+    if label.name.isupper() and _OPENS_VARIABLE.search(label.before[-30:]):
+        rest = _REST_OF_LINE.match(text, label.end + 1)
+        if rest and not _CALL.match(rest[0]):
+            return Value(*rest.span(), rest[0], quoted=True)
+    return None
+
+
 def _joint(label: _Label, sign: re.Match[str]) -> Joint:
-    if sign["assigned"] or (sign[0].isspace() and _SETS.search(label.before[-20:])):
+    if (
+        sign["assigned"]
+        or sign["attribute"]
+        or (sign[0].isspace() and _SETS.search(label.before[-20:]))
+    ):
         return "assigned"
     if sign["call"]:
         defines = label.before.endswith(("define('", 'define("')) or label.name.startswith("--")
@@ -155,7 +179,7 @@ def _nearby(text: str, label: _Label) -> Span | None:
 
 def _secret_at(text: str, label: _Label, start: int, joint: Joint) -> Span | None:
     is_variable = label.name.isupper() and "_" in label.name
-    in_list = label.before[-1:] in ("?", "&", ";", ",") or not is_variable
+    in_list = label.before[-1:] in ("?", "&", ";", ",") or not (is_variable or joint == "stated")
     glance = value_at(text, start, in_list=in_list)
     if glance is None or not _is_secret(text, label, glance, joint):
         return None
@@ -170,7 +194,9 @@ def _is_secret(text: str, label: _Label, value: Value, joint: Joint) -> bool:
         return joint != "beside" and is_key(value.text)
     if joint == "beside":
         return _is_secret_beside(text, label, value)
-    if is_opaque(value.text):
+    if is_opaque(value.text) or (
+        label.strength == "password" and _PHRASE.fullmatch(value.text[:GLANCE])
+    ):
         return True
     if label.strength == "likely" or _is_passed_on(text, label, value):
         return False
@@ -191,7 +217,7 @@ def _is_secret_beside(text: str, label: _Label, value: Value) -> bool:
     if label.name.startswith("-") or _has_own_line(text, label, value):
         return (is_password and value.quoted) or is_opaque(value.text)
     if not is_password:
-        return is_key(value.text)
+        return is_key(value.text) and not _COMMIT.fullmatch(value.text)
     between = text[label.end : value.start].strip(" `\"'")
     if value.quoted and between.split()[-1:] == ["is"] and " " not in value.text:
         return True
@@ -210,7 +236,9 @@ def _is_passed_on(text: str, label: _Label, value: Value) -> bool:
     if value.quoted or label.name.isupper() or not value.text.isidentifier():
         return False
     is_argument = text[value.end : value.end + 1] in (",", ")")
-    return value.text == label.name or (is_argument and strength_of(value.text) is not None)
+    return value.text == label.name.rpartition(".")[2] or (
+        is_argument and strength_of(value.text) is not None
+    )
 
 
 def _has_own_line(text: str, label: _Label, value: Value) -> bool:

@@ -34,7 +34,7 @@ _OTHER_SENSE = re.compile(
 )
 #: After the word for a secret, these name something else about it.
 _ABOUT = re.compile(
-    r"(?:file|path|dir|name|id|ref|url|uri|endpoint|host|port|user|username|type|kind|length|len"
+    r"(?:file|path|dir|name|id|ref|url|uri|endpoint|host|port|username|type|kind|length|len"
     r"|size|count|limit|ttl|timeout|lifetime|age|expiry|expiration|expire|format|pattern|regex"
     r"|policy|header|field|param|prefix|label|prompt|algorithm|alg|method|version|arn|env|var"
     r"|command|cmd|provider|class|fingerprint|sha|commit|checksum|error|message|at|in)s?"

@@ -23,7 +23,7 @@ _QUOTED = re.compile(
     r"(?!\w|\[secret\])"
 )
 #: The end of a string, a tag or a cell that the value stands in.
-_OUTER_END = r"[\"'`](?:[,;)\]}>]|/>)|</|<br\b|\\[nr](?![a-z]*\d)|\\\""
+_OUTER_END = r"[\"'`](?:[,;)\]}>]|/>)|,\\?\"\w{1,60}+\\?\":|</|<br\b|\\[nr](?![a-z]*\d)|\\\""
 #: In a query or a connection string, the next setting follows with no space.
 _PLAIN = r"[^\s\"'`<\\;&,]++"
 _IN_LIST = re.compile(
@@ -38,6 +38,7 @@ _TEMPLATE = re.compile(
     r"|%(?:\(\w+\))?[a-z]|\{[A-Za-z_.]*\d?\}|<[A-Za-z][A-Za-z_ .-]*\d?>?|\[[A-Za-z_ -]*\]"
     r"|@[A-Z_]+@|__[A-Z_]+__|[\W_]*|[xX*.-]+|[\w-]{0,12}(?:\.{3}|\*{3,}))$"
 )
+_CLOSES = re.compile(r"[})>]")
 _PLACE = re.compile(
     r"(?:~|\.{1,2})?(?:/[\w.%-]{1,60})+/?$|[a-z+]{2,12}://|arn:aws|[A-Z]:\\"
     r"|[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|jks|env|py|js|go|rb|md)$"
@@ -52,7 +53,8 @@ _DESCRIBES = re.compile(
     r"none|null|nil|true|false|yes|no|on|off|empty|unset|undefined|required|optional|string|str"
     r"|text|bool|boolean|hashed|encrypted|redacted|unchanged|oauth\d\S{0,2}|base\d\d|sha-?\d+"
     r"|[her]s\d{3}|argon2\w{0,2}|pbkdf2|scram-sha-\d+|md5|utf-?8|u?int\d+|x\.?509|aes-?\d+"
-    r"|ed25519|bearer|basic|your[_ -][a-z_ -]+",
+    r"|ed25519|bcrypt|bearer|basic|your[_ -][a-z_ -]+|include|inherit|same-origin"
+    r"|[~^v]?\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{1,6}\.?\d{0,2})?",
     re.I,
 )
 _SCHEME = re.compile(r"\A(?:bearer|basic|token) ", re.I)
@@ -113,7 +115,10 @@ def _without_punctuation(word: str) -> str:
 
 
 def is_template(text: str) -> bool:
-    return bool(_TEMPLATE.match(text[:GLANCE]))
+    """A generated password may begin like one, but does not close it."""
+    text = text[:GLANCE]
+    is_open = text.startswith(("${", "$(", "{{", "#{", "%{", "<%")) and not _CLOSES.search(text)
+    return bool(_TEMPLATE.match(text)) and not (is_open and is_random(text))
 
 
 def is_random(text: str) -> bool:
@@ -144,7 +149,9 @@ def is_opaque(text: str) -> bool:
     text = text[:GLANCE]
     if len(text) < 6 or " " in text or not re.search(r"[^\W\d_]", text):
         return False
-    if MASK in text or is_random(text) or (len(text) >= KEY_LENGTH and is_unlike_words(text)):
+    if MASK in text or len(text) > GLANCE // 2:
+        return True
+    if is_random(text) or (len(text) >= KEY_LENGTH and is_unlike_words(text)):
         return True
     return bool(re.search(r"[\d!@#$%^*+&]", text.strip("*"))) and not _JOINED_WORDS.fullmatch(text)
 
