@@ -38,6 +38,21 @@ def test_revisions_are_listed_and_undone(pair):
     assert "kiosks" not in run_json("show", decision)["notes"][0]["context"]
 
 
+def test_every_verdict_is_undone_by_what_it_was_about(pair):
+    blocker = run_json("capture", "The key has expired", "--kind", "blocker")["notes"][0]["id"]
+    before = run("export")
+    run("review", "accept", *pair, "--type", "conflicts_with")
+    (finding,) = run_json("findings")["findings"]
+    run("review", "dismiss", finding["id"])
+    assert run_json("review", "undo", finding["id"][:8])["findings"] == [finding]
+    assert run("review", "undo", *pair) == "Taken back.\n"
+    for action in ("undo", "reopen"):
+        run("review", "resolve", blocker, "--evidence", pair[1])
+        run("review", action, blocker)
+    assert run("export") == before
+    assert "no verdict" in refusal("review", "undo", *pair)
+
+
 def test_a_review_that_makes_no_sense_is_refused(pair):
     assert "takes source and target" in refusal("review", "accept", pair[0])
     assert "'bless' is not one of" in refusal("review", "bless", *pair)

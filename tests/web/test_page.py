@@ -155,6 +155,9 @@ def test_review_is_settled_from_the_keyboard(empty, visit):
     press("a", then="Overdue fines")
     press("k", then="Conflict")
     press("a", then="Overdue fines")
+    press("r", then="Water leaked")
+    press("u", then="Overdue fines")
+    assert between(memory, "LIB-7", "ADR-9") == {("decided_by", "proposed")}
     press("a", then="Water leaked")
     press("r", then="Kim unplugged")
     page.keyboard.press("a")  # Which Kim it was settles the other too.

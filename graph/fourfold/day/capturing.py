@@ -114,7 +114,7 @@ def already_known(view: View, drafts: Sequence[Draft]) -> list[list[Note]]:
 def in_words_of(draft: Draft, note: Note) -> list[Draft]:
     """The draft as a capture of that note, with a title of its own or without: one has its id."""
     same = draft.kind == note.kind and draft.private == note.private and note.source == CAPTURE
-    if not (same and statement(draft.content) == statement(note.content)):
+    if not (same and repeats(statement(note.content), statement(draft.content))):
         return []
     words = {"content": note.content, "domain": note.domain}
     return [draft.model_copy(update=words | {"title": title}) for title in (None, note.title)]

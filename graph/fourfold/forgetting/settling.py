@@ -52,7 +52,11 @@ def settle(
         merges = list(_merges(circle, lasts, rulings))
         yield from merges
         gone = {merge.other.id for merge in merges}
-        yield from _rivalries({n.id: n for n in circle if n.id not in gone}, rulings)
+        left = {note.id: note for note in circle if note.id not in gone}
+        for merge in merges:  # A statement is as recent as its latest duplicate.
+            kept = left[merge.kept.id]
+            left[kept.id] = kept.but(at=max(kept.at, merge.other.at))
+        yield from _rivalries(left, rulings)
 
 
 def _merges(

@@ -16,6 +16,7 @@ from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision, Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import ASIDE_KINDS, PAST
+from fourfold.retrieval.naming import named
 from fourfold.stores.interface import Filter, Store
 from fourfold.text.statements import statement
 from fourfold.text.words import composed, terms
@@ -89,8 +90,9 @@ def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> da
     if not _is_statement(admitted) or closing.endings(space, note.id):
         return None
     later = [r.until for r in space.revisions(note.id) if r.status and r.until]
-    closed = (id for name in closing.CLOSING for id in note.strings(name))
-    later += [target.at for target in space.view.notes(closed).values() if target.current]
+    said = note.but(attributes=draft.attributes)
+    names = (name for attribute in closing.CLOSING for name in said.strings(attribute))
+    later += [n.at for name in names for n in named(space.view, name, draft.repo) if n.current]
     if later := [at for at in later if at > note.at]:
         return max(draft.at or now, *later)
     is_retry = draft.at is not None or now - note.recorded < _RETRY

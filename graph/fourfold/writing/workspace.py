@@ -72,6 +72,7 @@ class Workspace:
             self._place(link)
 
     def drop_link(self, link: Link) -> None:
+        self.between(link.source, link.target)
         self._decided[link.key] = None
         for end in link.ends:
             self._links[end].pop(link.key, None)

@@ -121,6 +121,18 @@ def test_a_value_that_returns_is_current(on_each_store, clock, state, dream_betw
     assert ids(memory.context("attachment limit")) == [fifty]
 
 
+@pytest.mark.parametrize("captured", [True, False])
+def test_a_value_that_returns_without_its_reason_is_current(memory, clock, captured):
+    for content in ("The limit is 5 because of the proxy.", "The limit is 50.", "The limit is 5."):
+        if captured:
+            memory.capture(content, [Atom(content=content)])
+        else:
+            added(memory, content)
+        clock.wait(1)
+    memory.dream()
+    assert "50" not in memory.context("limit").text != ""
+
+
 def test_another_spelling_states_the_stored_note_again(memory, clock):
     five = one(memory, FIVE, paths=["a.py"])
     clock.wait(12)
