@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fourfold import InputError
 from fourfold.writing.admission import admit
-from fourfold_services.settings import load
+from fourfold_services.settings import load, read
 from fourfold_services.sources.requirements import github, jira, tickets
 from tests.sources.reading import draft, reading
 
@@ -114,7 +114,7 @@ def test_an_issue_is_the_same_from_gh_and_the_rest_api():
 
 def test_settings_say_which_types_are_requirements(tmp_path):
     (tmp_path / "fourfold.toml").write_text('[issue_types]\nBug = "Feedback"\nchore = "skip"\n')
-    types = load(tmp_path / "fourfold.toml", {}).issue_types
+    types = load(tmp_path / "fourfold.toml", read(tmp_path / "fourfold.toml"), {}).issue_types
     bug = jira_issue(issuetype={"name": "Bug"})
     assert jira_drafts(bug, {}) == []
     assert jira_drafts(jira_issue(issuetype={"name": "Step", "subtask": True}), {}) == []
