@@ -5,6 +5,7 @@ Run it once for each release, into a new folder here. A folder that is committed
 
 import contextlib
 import gzip
+import json
 import sys
 import tempfile
 import uuid
