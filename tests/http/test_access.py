@@ -122,6 +122,7 @@ def rpc_calls(team, note):
         "discard": {"suggestion": note},
         "share": {"note": note},
         "undo": {"revision": note},
+        "take_back": {"name": note, "other": team.need},
         "settle": {"finding": note, "state": "open"},
         "name_subject": {"name": "Gate team"},
         "split_subject": {"name": "Kiosk team", "new": "Desk team", "notes": [note]},

@@ -54,3 +54,10 @@ async def test_a_context_is_revised_and_the_revision_undone(agent, pair):
     assert "Not for kiosks." in await context()
     await review(agent, "undo", id=revision["id"])
     assert "kiosks" not in await context()
+
+
+async def test_a_verdict_on_a_link_is_undone_with_its_finding(agent, pair):
+    before = exported("link")
+    await review(agent, "accept", **pair, type="conflicts_with")
+    await review(agent, "undo", **pair)
+    assert (exported("link"), exported("finding")) == (before, [])

@@ -55,6 +55,8 @@ def test_ingest_and_the_questions_give_what_the_store_itself_gives(served, repos
 def test_writes_and_verdicts_go_through(served, folder):
     need, choice = add("requirements", "Orders are never lost"), add("architecture", "Use a queue")
     run("review", "accept", need, choice)
+    run("review", "reject", need, choice)
+    assert run_json("review", "undo", need, choice)["links"][0]["state"] == "accepted"
     run("capture", "The queue is called orders", "--private")
     (folder / "more.jsonl").write_text('{"domain": "code", "content": "Añade la cola"}\n', "utf-16")
     assert run_json("import", "more.jsonl")["new"] == 1

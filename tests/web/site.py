@@ -12,6 +12,8 @@ from fourfold.model.access import Access
 from fourfold.model.captures import Atom
 from fourfold.stores.interface import Change, Job, Lease
 from fourfold_services.http.app import build_app
+from fourfold_services.http.gate import Gate
+from fourfold_services.http.owner_keys import OwnerKeys
 from fourfold_services.keeper import Keeper
 from fourfold_services.workspace import Workspace
 from tests.library import notes
@@ -35,6 +37,8 @@ FLOOD = incident("Water leaked onto rack B.", "INC-2", "2025-05-02", attributes=
 class Served:
     keeper: Keeper
     app: Starlette
+    key: str
+    """That of the address which `fourfold ui` prints."""
 
     @property
     def memory(self):
@@ -51,7 +55,8 @@ class Served:
 @contextmanager
 def serving(store):
     keeper = Keeper(Workspace.find(store=str(store), author="ann"))
-    yield Served(keeper, build_app(keeper, ["all"]))
+    keys = OwnerKeys()
+    yield Served(keeper, build_app(keeper, ["all"], gate=Gate(keeper, keys)), keys.printed)
     if store.exists():
         keeper.memory().close()
 

@@ -195,7 +195,7 @@ def test_no_cell_of_the_download_is_a_formula(empty, separator):
 
 
 def test_a_suggestion_is_kept_shared_or_discarded(served):
-    client = served.client()
+    client = served.client(served.key)
     texts = {"keep": "Shelve returns early.", "share": "Stamp atlases twice.", "discard": "Hum."}
     for action, text in texts.items():
         body = {"action": action, "id": site.suggest(served.memory, text)}

@@ -48,7 +48,8 @@ class Asker:
         if len(text) > MAX_QUERY:
             raise InputError(f"{name}: at most {MAX_QUERY:,} characters")
         text = mask(encodable(text))
-        stems = tuple(dict.fromkeys(terms(text)))[:_MOST_TERMS]
+        # A small letter is no word in a text, but alone it names a language.
+        stems = tuple(dict.fromkeys(terms(text) or terms(text.upper())))[:_MOST_TERMS]
         counts = self.view.word_counts([*stems, *_KINDS])
         vector = None
         try:

@@ -50,7 +50,7 @@ _SHARE_OF_BEST = 0.4
 #: The same where all that hangs from a note is wanted: it lets three sure hops through.
 _REACHED = 0.2
 #: The lines that git and the forges write into a merge by themselves.
-_MERGED = re.compile(r"Merged? (?:pull request|branch|remote-tracking|in) |See merge request ")
+_MERGED = re.compile(r"Merged? (?:from|pull request|branch|remote-tracking|in) |See merge request ")
 
 
 @dataclass(frozen=True, slots=True)

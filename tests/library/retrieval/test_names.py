@@ -13,7 +13,7 @@ def test_a_search_tells_names_apart_by_their_symbols(on_each_store):
     memory = on_each_store()
     notes = {name: add(memory, fact(f"The tool is built with {name}.")) for name in LANGUAGES}
     for name, id in notes.items():
-        assert ids(memory.search(name)) == [id]
+        assert ids(memory.search(name)) == ids(memory.search(name.lower())) == [id]
     add(memory, fact("Do not write count++ in a macro"))
     assert len(memory.search("count").notes) == 1
     assert ids(memory.search("c++17")) == [notes["C++"]]
