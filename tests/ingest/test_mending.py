@@ -10,6 +10,8 @@ from unittest import mock
 
 from fourfold import Atom, Draft, Memory
 from fourfold.checkup.examining import Examination
+from fourfold.forgetting.withdrawing import withdraw
+from fourfold.model.visibility import ZONED, Visibility
 from fourfold.upgrades import step_40_repositories, step_41_original_texts
 from fourfold_services.ingest import ingest, run, survey
 from fourfold_services.sources.git.position import position_of
@@ -57,7 +59,8 @@ def test_a_doubled_store_is_mended_with_what_was_ruled_on_both(
         ingest(memory, [shop.root])
         memory.link(need, "orders/queue.py", accept=False)
         memory.hold("Labels next", "main")
-    assert len(decisions(memory)) == 2
+    assert len(decisions(memory)) == 2 and memory.findings()
+    raised = {finding.id for finding in memory.findings(None)}
 
     upgrade(memory)
     assert enter(memory, shop.root) == NAME
@@ -72,7 +75,8 @@ def test_a_doubled_store_is_mended_with_what_was_ruled_on_both(
         assert (stream.id, "accepted") in ruled and "rejected" in dict(ruled).values()
         assert "all orders" in module.content and "all orders" not in module.history[0].content
         assert memory.get(["ADR-1"])[0].superseded_by == (stream.id,)
-        assert [(f.note, f.state) for f in memory.findings(None)] == [(module.id, "dismissed")]
+        assert [f.note for f in memory.findings("dismissed")] == [module.id]
+        assert not memory.findings() and {f.id for f in memory.findings("resolved")} <= raised
         assert all(said in memory.context("").text for said in ("Half way", "Labels", "grams"))
         assert Examination(memory._store, memory._project).flaws == []
         assert ingest(memory, [shop.root]).new == 0
@@ -114,6 +118,20 @@ def test_only_a_file_that_had_one_commit_reads_as_it_does_before_that_commit(
     assert titles() == ["Kept", "0003-b.md"]
     ingest(memory, [shop.root])
     assert titles() == ["Kept", "Old"]
+
+
+def test_a_ticket_that_was_restricted_under_a_name_not_yet_known_is_withdrawn(
+    memory: Memory, shop: Repository
+) -> None:
+    ingest(memory, [shop.root])
+    fields = {"ref": "#7", "repo": "shop", "attributes": {"tracker": "gitlab"}}
+    memory.add(Draft.model_validate(fields | {"domain": "requirements", "content": "A hole."}))
+    report = Visibility(key=f"ticket:{NAME}#7", restricted={ZONED: datetime.now(UTC)})
+    withdraw(memory._store, memory._project, [report])
+    assert memory.notes("requirements")
+    shop.git("remote", "add", "origin", NEW)
+    enter(memory, shop.root)
+    assert not memory.notes("requirements")
 
 
 def test_a_template_and_what_was_made_from_it_stay_apart(

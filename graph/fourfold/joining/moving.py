@@ -6,7 +6,6 @@ from datetime import datetime
 from functools import partial
 
 from fourfold import repositories
-from fourfold.forgetting.withdrawing import withdraw
 from fourfold.joining import bookmarks, judgements
 from fourfold.joining.ids import id_of_note, renamed_version
 from fourfold.linking.keys import keys_of
@@ -20,7 +19,6 @@ from fourfold.view import View
 from fourfold.writing import consequences
 from fourfold.writing.indexing import revision_passage, write_versions
 from fourfold.writing.intake import BATCH, Intake, extended
-from fourfold.writing.restrictions import restrictions
 from fourfold.writing.retrying import until_fresh
 from fourfold.writing.workspace import Workspace
 
@@ -32,8 +30,6 @@ def move(
     staying, concerned = until_fresh(partial(_change_ids, store, project, old, new, now, folder))
     for start in range(0, len(staying), BATCH):
         until_fresh(partial(_rename, store, project, staying[start : start + BATCH], old, new))
-    if not folder:
-        _restrict(store, project, old, new)
     if concerned:
         until_fresh(partial(_follow, store, project, concerned, now))
 
@@ -146,14 +142,6 @@ def _rename(store: Store, project: str, ids: Sequence[str], old: str, new: str) 
     # What they cite may only now be in their repository.
     change.queued = [Job(id, "link") for id in found]
     store.commit(project, change)
-
-
-def _restrict(store: Store, project: str, old: str, new: str) -> None:
-    """A ticket that was restricted under either name is restricted under both."""
-    before, after = (f"ticket:{name}#".casefold() for name in (old, new))
-    known = restrictions(store, project).values()
-    renamed = [one.but(key=one.key.replace(before, after, 1)) for one in known]
-    withdraw(store, project, [one for one in renamed if one.key.startswith(after)])
 
 
 def _follow(store: Store, project: str, ids: Collection[str], now: datetime) -> None:

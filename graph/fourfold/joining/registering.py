@@ -5,11 +5,13 @@ from datetime import datetime
 
 from fourfold import repositories
 from fourfold.errors import InputError
+from fourfold.forgetting.withdrawing import withdraw
 from fourfold.joining.moving import move
 from fourfold.linking.keys import attribute_key
 from fourfold.model.repositories import MOST_KEPT, Repository
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Store
+from fourfold.writing.restrictions import restrictions
 from fourfold.writing.retrying import until_fresh
 
 
@@ -28,8 +30,10 @@ def register(store: Store, project: str, seen: Repository, now: datetime) -> Rep
         had = known[seen.name].aliases if seen.name in known else ()
         # The notes come first, so that an interrupted move is still due.
         for alias in whole.aliases:
-            if alias in known or alias not in had or _has_notes(store, project, alias):
+            if due := alias in known or _has_notes(store, project, alias):
                 move(store, project, alias, whole.name, now)
+            if due or alias not in had:
+                _restrict(store, project, alias, whole.name)
         left = [
             one.but(places={p: name for p, name in one.places.items() if p not in seen.places})
             for one in others
@@ -44,6 +48,14 @@ def register(store: Store, project: str, seen: Repository, now: datetime) -> Rep
         return whole
 
     return until_fresh(attempt)
+
+
+def _restrict(store: Store, project: str, old: str, new: str) -> None:
+    """A ticket that was restricted under either name is restricted under both."""
+    before, after = (f"ticket:{name}#".casefold() for name in (old, new))
+    known = restrictions(store, project).values()
+    renamed = [one.but(key=one.key.replace(before, after, 1)) for one in known]
+    withdraw(store, project, [one for one in renamed if one.key.startswith(after)])
 
 
 def _joined(sightings: Sequence[Repository]) -> Repository:

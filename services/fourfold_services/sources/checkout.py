@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fourfold_services.sources import remotes
-from fourfold_services.sources.git.commands import _environment as environment  # noqa: F401
-from fourfold_services.sources.git.commands import ask as ask
-from fourfold_services.sources.remotes import normalise_remote as normalise_remote
+from fourfold_services.sources.git.commands import ask
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,9 @@ def locate(folder: Path) -> Checkout | None:
     urls, rewrites = _remotes(root)
     for place, url in enumerate(urls):
         if names := remotes.names_of(url, rewrites):
-            others = (normalise_remote(remotes.expanded(u, rewrites)) for u in urls[place + 1 :])
+            others = (
+                remotes.normalise_remote(remotes.expanded(u, rewrites)) for u in urls[place + 1 :]
+            )
             return Checkout(root, main_root, names[0], shared, (*names,), (*filter(None, others),))
     # The worktrees of a bare repository have no main checkout, but still need one name.
     name = main_root.name if own == shared or main_root != root else _bare_name(shared)
