@@ -218,3 +218,11 @@ def test_hooks_work_through_the_service(hooks, folder, monkeypatch):
     hooks.prompt("Nothing to keep.")
     assert len(spool.waiting(hooks.place)) == 1
     assert "cannot be reached" in hooks.desk.answer(hooks.request(event="SessionStart"))["fault"]
+
+
+def test_a_blocker_that_is_said_again_is_open_again(hooks):
+    hooks.prompt("[blocker] The sandbox is down.")
+    run("review", "resolve", run_json("list", "--kind", "blocker")["notes"][0]["id"])
+    assert "sandbox is down" not in hooks.start()
+    hooks.prompt("[blocker] The sandbox is down.")
+    assert "sandbox is down" in hooks.start()

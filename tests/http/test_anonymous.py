@@ -21,8 +21,10 @@ def private():
     return add("code", "Walrus is my secret plan.", "--private")
 
 
-def test_a_caller_without_a_token_reads_nothing_private(private):
+def test_a_caller_without_a_token_reads_nothing_private(private, tmp_path, monkeypatch):
     with in_thread() as url:
+        run("status", "--store", url)  # The server has now opened its owner's files.
+        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "another user"))
         asked = ("search walrus", "why walrus", "list", "context", "context walrus", "export")
         said = {command: run(*command.split(), "--store", url) for command in asked}
         shown = attempt("show", private, "--store", url)

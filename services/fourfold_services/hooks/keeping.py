@@ -39,13 +39,18 @@ class Keeping(ExitStack):
 
     def run(self) -> None:
         if "prompt" in self._task:
-            self._keep([Message("person", self._task["prompt"])])
+            self._keep([Message("person", self._task["prompt"], self._heard)])
             return
         path = self._task["transcript"]
         bookmark = self._place.file(f"{places.mark(path)}.offset")
         transcript = Transcript(Path(path), **places.load(bookmark))
         self._keep(transcript.messages())
         places.save(bookmark, {"offset": transcript.offset, "tail": transcript.tail})
+
+    @property
+    def _heard(self) -> datetime:
+        task = self._task
+        return moment(task["now"]) if task["now"] else datetime.fromtimestamp(task["heard"], UTC)
 
     @cached_property
     def _workspace(self) -> Workspace:
@@ -63,7 +68,7 @@ class Keeping(ExitStack):
                 if statement.kind == "hold":
                     held = statement, Message(message.by, "", message.at)
                 elif statement.marked:
-                    self._capture(statement)
+                    self._capture(statement, message.at)
                 elif statement not in (own := likely[message.by]):
                     own[:] = [*own, statement][-_SUGGESTED_AT_ONCE:]  # The later word counts.
         if held:
@@ -73,7 +78,7 @@ class Keeping(ExitStack):
             for statement in guesses[: MOST_SUGGESTIONS - len(waiting)]:
                 self._capture(statement)
 
-    def _capture(self, statement: Statement) -> None:
+    def _capture(self, statement: Statement, at: datetime | None = None) -> None:
         """One call each, with its own line as the trace: the rest of a prompt is nobody's note."""
         memory, root = self._memory, self._workspace.root
         named = [] if statement.kind in _ALWAYS_SHOWN else named_paths(statement.text, root)
@@ -86,7 +91,12 @@ class Keeping(ExitStack):
         )
         _unless_refused(
             lambda: memory.capture(
-                statement.said, [atom], by=statement.by, overheard=True, llm=self._task["llm"]
+                statement.said,
+                [atom],
+                by=statement.by,
+                overheard=True,
+                llm=self._task["llm"],
+                at=at,
             )
         )
 
@@ -94,8 +104,7 @@ class Keeping(ExitStack):
         """A transcript is read late, and repeats the prompts: it must not undo a newer hold."""
         memory, task = self._memory, self._task
         thread = task["thread"] or self._workspace.thread
-        heard = moment(task["now"]) if task["now"] else datetime.fromtimestamp(task["heard"], UTC)
-        said, mark = at or heard, places.mark(task["session"], text)
+        said, mark = at or self._heard, places.mark(task["session"], text)
         last = places.load(file := self._place.file(f"{places.mark(thread)}.held"))
         if "transcript" in task and mark in last.get("marks", ()):
             return
