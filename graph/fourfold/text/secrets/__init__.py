@@ -24,9 +24,11 @@ def mask(text: str) -> str:
             pieces += [text[done:start], MASK]
             done = end
         if not pieces:
-            break
+            return text
         text = "".join(pieces) + text[done:]
-    return text
+    # Each mask bares another secret, which only text made for the purpose does.
+    left = _spans(text)
+    return text[: left[0][0]] + MASK if left else text
 
 
 def secrets_in(text: str) -> list[str]:

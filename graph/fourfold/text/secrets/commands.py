@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from fourfold.text.secrets.patterns import pattern
 from fourfold.text.secrets.values import Span, Value, value_at
 
 #: The rest of one command, which a backslash may carry over to the next line.
@@ -99,26 +100,25 @@ _LEADING = {
     ),
 }
 #: After `login`, a flag may belong to a sentence about it.
-_WORDS = re.compile(r"flag|option|argument|and|or|is|to|for|with|the|pass(?:word)?", re.I)
+_WORDS = pattern(r"flag|option|argument|and|or|is|to|for|with|the|pass(?:word)?", re.I)
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    for word, enclosed, patterns in _rules():
+    for word, enclosed, rule in _rules():
         if word in lowered:
-            for pattern in patterns:
-                yield from (_enclosed if enclosed else _following)(_compiled(pattern), text)
+            yield from (_enclosed if enclosed else _following)(rule, text)
 
 
-def _enclosed(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
-    for match in pattern.finditer(text):
+def _enclosed(rule: re.Pattern[str], text: str) -> Iterator[Span]:
+    for match in rule.finditer(text):
         group = "secret" if match["secret"] else "bare"
         if not Value(*match.span(group), match[group], quoted=True).stands_in:
             yield match.span(group)
 
 
-def _following(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+def _following(rule: re.Pattern[str], text: str) -> Iterator[Span]:
     done = 0
-    for match in pattern.finditer(text):
+    for match in rule.finditer(text):
         glance = value_at(text, match.end()) if match.end() >= done else None
         if glance and not glance.stands_in and (glance.quoted or not _WORDS.fullmatch(glance.text)):
             start, done = (value_at(text, match.end(), whole=True) or glance).span
@@ -126,14 +126,11 @@ def _following(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
 
 
 @cache
-def _rules() -> list[tuple[str, bool, tuple[str, ...]]]:
+def _rules() -> list[tuple[str, bool, re.Pattern[str]]]:
     return [
-        (word, table is _ENCLOSED, patterns)
+        (word, table is _ENCLOSED, pattern(source))
         for table in (_ENCLOSED, _LEADING)
-        for words, patterns in table.items()
+        for words, sources in table.items()
         for word in words
+        for source in sources
     ]
-
-
-#: Most runs need none of the patterns, and compiling them all would slow every start.
-_compiled = cache(re.compile)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fourfold.text.secrets.names import STEMS, Strength, strength_of
+from fourfold.text.secrets.patterns import pattern
 from fourfold.text.secrets.values import (
     GLANCE,
     Span,
@@ -19,13 +20,13 @@ from fourfold.text.secrets.values import (
 #: How the value is joined to its name: by `=`, by `:`, or by nothing that proves it a value.
 Joint = Literal["assigned", "stated", "beside"]
 
-_STEM = re.compile("|".join(STEMS))
-_NAME_END = re.compile(r"[\w-]*+(?:\.\w[\w-]*+){0,3}")
-_NAME_START = re.compile(r"[\w.-]*+")
-_WORD_BEFORE = re.compile(r"[A-Za-z]{3,12} \Z")
+_STEM = pattern("|".join(STEMS))
+_NAME_END = pattern(r"[\w-]*+(?:\.\w[\w-]*+){0,3}")
+_NAME_START = pattern(r"[\w.-]*+")
+_WORD_BEFORE = pattern(r"[A-Za-z]{3,12} \Z")
 _CLOSE = r"(?:\\?[\"'`]|\*\*|__)?\]?"
 _GAP = r"[ \t]{0,40}+"
-_SIGN = re.compile(
+_SIGN = pattern(
     rf"{_CLOSE}(?:(?::? {_GAP}(?:&?[Ss]tr(?:ing)?|SecretStr|bytes|text)|\[\])?"
     rf"{_GAP}(?P<assigned>:=|\?=|:-(?=\S)|=(?![=>~])|(?<=[A-Z])=(?=\S{{9}}))"
     rf"|{_GAP}(?P<stated>[=-]>|[:\uff1a](?!:)(?:\*\*)?)"
@@ -37,45 +38,45 @@ _SIGN = re.compile(
     r"(?=[ \t]))"
     rf"{_GAP}"
 )
-_NEXT_LINE = re.compile(r"\r?\n[ \t]{1,40}+(?=\S++[ \t\r]*+(?:\n|\Z))")
+_NEXT_LINE = pattern(r"\r?\n[ \t]{1,40}+(?=\S++[ \t\r]*+(?:\n|\Z))")
 #: What comes before a name whose value follows after a space.
-_SETS = re.compile(r"(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|set -[gxU]{1,3})[ \t]{1,8}|#define )\Z")
-_OPENS_LINE = re.compile(r"\n[ \t>#*-]*+[\"']?\Z")
-_OPENS_VARIABLE = re.compile(r"\n[ \t+-]*+(?:export |ENV )?\Z")
-_REST_OF_LINE = re.compile(r"(?![\"'])\S{4,200}+(?<![,;.\"'`])(?=[ \t\r]*+(?:\n|\Z))")
+_SETS = pattern(r"(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|set -[gxU]{1,3})[ \t]{1,8}|#define )\Z")
+_OPENS_LINE = pattern(r"\n[ \t>#*-]*+[\"']?\Z")
+_OPENS_VARIABLE = pattern(r"\n[ \t+-]*+(?:export |ENV )?\Z")
+_REST_OF_LINE = pattern(r"(?![\"'])\S{4,200}+(?<![,;.\"'`])(?=[ \t\r]*+(?:\n|\Z))")
 #: Code, or a second setting.
-_CALL = re.compile(r"[A-Za-z_]+(?:\.[A-Za-z_]+)+(?:[(\[]|$)|[a-z_]+\(.*\)$|.*[;&,][A-Z_]{3,40}=")
-_COMMIT = re.compile(r"[\da-f]{40}")
+_CALL = pattern(r"[A-Za-z_]+(?:\.[A-Za-z_]+)+(?:[(\[]|$)|[a-z_]+\(.*\)$|.*[;&,][A-Z_]{3,40}=")
+_COMMIT = pattern(r"[\da-f]{40}")
 #: Words with a number, but no ticket's key.
-_PHRASE = re.compile(r"[A-Z]?[a-z]+(?:[-_.][A-Za-z]+)*[-_.]?\d+(?:[-_.]\w+)*")
-_ENDS_LINE = re.compile(r"[ \t\r]*+(?:\n|\Z|(?<=\s)#)")
-_OTHER_SETTING = re.compile(r"-|[\w.-]+=[^=]")
-_PROMPT = re.compile(r" (?:your|a|the|or|new|invalid|forgot) (?:password|token)\b", re.I)
+_PHRASE = pattern(r"[A-Z]?[a-z]+(?:[-_.][A-Za-z]+)*[-_.]?\d+(?:[-_.]\w+)*")
+_ENDS_LINE = pattern(r"[ \t\r]*+(?:\n|\Z|(?<=\s)#)")
+_OTHER_SETTING = pattern(r"-|[\w.-]+=[^=]")
+_PROMPT = pattern(r" (?:your|a|the|or|new|invalid|forgot) (?:password|token)\b", re.I)
 #: It must have both cases, as a commit's id or a checksum has not.
-_NEARBY = re.compile(
+_NEARBY = pattern(
     r"(?:[^/\n]|\n(?!\S{0,40}+ )){1,40}?(?<=[\s\"'`=])"
     r"(?=[a-z\d_+-]{0,20}[A-Z])(?=[A-Z\d_+-]{0,20}[a-z])"
     r"((?=[\w-]{0,8}[A-Za-z\d+/]{20})[\w+/-]{24,}+=*+)(?![\w(]|\.\w)",
     re.A,
 )
 #: In a connection string, a value may hold spaces, and braces may enclose it.
-_IN_CONNECTION = re.compile(r"\{(?:[^}\n]|\}\}){1,200}+\}(?=;|[\"']|\s|\Z)|[^;\"'\n=]{1,100}+(?=;)")
+_IN_CONNECTION = pattern(r"\{(?:[^}\n]|\}\}){1,200}+\}(?=;|[\"']|\s|\Z)|[^;\"'\n=]{1,100}+(?=;)")
 
 #: A field that holds a name, and the field beside it that holds the value.
-_NAME_FIELD = re.compile(
+_NAME_FIELD = pattern(
     r"(?:(?:name|key)\\?[\"']?[ \t]{0,9}[:=>][ \t]{0,9}|variable |--name )\\?[\"']?\Z", re.I
 )
 _VALUE_FIELD = (
     r"\\?[\"'<]?(?:--)?(?:parameter)?(?:value|default)\\?[\"']?[ \t]{0,20}[:=> ][ \t]{0,9}"
 )
 _OTHER_FIELD = r"[\"']?(?!name|key)\w{1,20}[\"']?[ \t]{0,20}[:=][^\n{}]{0,100}?(?:\n|, )\s{0,40}+"
-_VALUE_AFTER = re.compile(
+_VALUE_AFTER = pattern(
     rf"\\?[\"']?(?:</\w{{1,9}}>| \{{|,|[ \t]+#[^\n]{{0,99}})?\s{{0,80}}+(?:{_OTHER_FIELD}){{0,3}}?"
     rf"{_VALUE_FIELD}(?:[|>][+-]?\s{{1,60}})?",
     re.I,
 )
-_VALUE_BEFORE = re.compile(rf"(?:- |\{{\s{{0,40}}|<\w{{1,20}} ){_VALUE_FIELD}", re.I)
-_UP_TO_NAME = re.compile(r"\\?[\"']?,?\s{0,80}+\\?[\"']?(?:parameter)?", re.I)
+_VALUE_BEFORE = pattern(rf"(?:- |\{{\s{{0,40}}|<\w{{1,20}} ){_VALUE_FIELD}", re.I)
+_UP_TO_NAME = pattern(r"\\?[\"']?,?\s{0,80}+\\?[\"']?(?:parameter)?", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,9 +195,7 @@ def _is_secret(text: str, label: _Label, value: Value, joint: Joint) -> bool:
         return joint != "beside" and is_key(value.text)
     if joint == "beside":
         return _is_secret_beside(text, label, value)
-    if is_opaque(value.text) or (
-        label.strength == "password" and _PHRASE.fullmatch(value.text[:GLANCE])
-    ):
+    if _looks_chosen(label, value):
         return True
     if label.strength == "likely" or _is_passed_on(text, label, value):
         return False
@@ -215,13 +214,18 @@ def _is_secret_beside(text: str, label: _Label, value: Value) -> bool:
         return False
     is_password = label.strength == "password"
     if label.name.startswith("-") or _has_own_line(text, label, value):
-        return (is_password and value.quoted) or is_opaque(value.text)
+        return (is_password and value.quoted) or _looks_chosen(label, value)
     if not is_password:
         return is_key(value.text) and not _COMMIT.fullmatch(value.text)
     between = text[label.end : value.start].strip(" `\"'")
     if value.quoted and between.split()[-1:] == ["is"] and " " not in value.text:
         return True
     return is_random(value.text) or (bool(between or value.quoted) and is_opaque(value.text))
+
+
+def _looks_chosen(label: _Label, value: Value) -> bool:
+    is_phrase = label.strength != "likely" and _PHRASE.fullmatch(value.text[:GLANCE])
+    return bool(is_phrase and len(value.text) > 5) or is_opaque(value.text)
 
 
 def _is_remark(text: str, value: Value) -> bool:

@@ -3,29 +3,30 @@
 import re
 from collections.abc import Iterator
 
+from fourfold.text.secrets.patterns import pattern
 from fourfold.text.secrets.values import Span, is_template
 
 SECRET_FIELDS = ("data", "stringData")
 
-_DOCUMENT = re.compile(r"(?:^(?!---|```|~~~).*+\n?)++", re.M)
-_KIND = re.compile(r"\bkind\\?[\"']?: {0,9}\\?[\"']?Secret(?:List)?\b")
+_DOCUMENT = pattern(r"(?:^(?!---|```|~~~).*+\n?)++", re.M)
+_KIND = pattern(r"\bkind\\?[\"']?: {0,9}\\?[\"']?Secret(?:List)?\b")
 _FIELD = "|".join(SECRET_FIELDS)
 #: The field, and the lines below it that are indented further.
-_BLOCK = re.compile(
+_BLOCK = pattern(
     rf"^(?P<margin>[ +#-]*+)(?:{_FIELD}):[ \t\r]*+(?:#.*+)?\n"
     r"(?P<body>(?:(?:(?P=margin) .*+|[ \t\r]*+)\n|(?P=margin) .*+\Z)++)",
     re.M,
 )
 #: A name, and its value with the lines that continue it.
-_ENTRY = re.compile(
+_ENTRY = pattern(
     r"^(?P<margin>[ +#-]*+)[^\s:]++:[ \t]*+(?:[|>][+\d-]{0,2}(?=\s*\n))?"
     r"(?P<value>.*+(?:\n++(?P=margin) .*+)*+)",
     re.M,
 )
-_BRACES = re.compile(
+_BRACES = pattern(
     rf"\b(?:{_FIELD})\"?: ?\{{(?P<body>(?:\"(?:[^\"\\]|\\.)*+\"|[^{{}}\"])*+)(?:\}}|\Z)"
 )
-_PAIR = re.compile(r":\s*+(?:\"(?P<quoted>(?:[^\"\\]|\\.)*+)\"|(?P<bare>[^\s,\"][^,\n]*+))")
+_PAIR = pattern(r":\s*+(?:\"(?P<quoted>(?:[^\"\\]|\\.)*+)\"|(?P<bare>[^\s,\"][^,\n]*+))")
 
 
 def find(text: str) -> Iterator[Span]:

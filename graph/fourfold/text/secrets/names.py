@@ -1,8 +1,9 @@
 """How strongly a name says that its value is a secret."""
 
-import re
 from functools import lru_cache
 from typing import Literal
+
+from fourfold.text.secrets.patterns import pattern
 
 #: A `password` may be any word. A `secret`, such as a token or an API key, is seldom a plain word.
 #: A `likely` name, with a suffix that is not known, needs a value that looks like no word. A
@@ -13,8 +14,8 @@ Strength = Literal["password", "secret", "likely", "possible"]
 STEMS = ("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "salt", "_pat")
 
 _LONGEST = 120
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_PASSWORD = re.compile(
+_WORD = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_PASSWORD = pattern(
     r".*(?:password|passwd|passphrase|passcode|passwort)|pwd|psk|masterauth"
     r"|(?:db|pg|ssh|key|store|require|root|admin|user|bind|smtp|mysql)(?:pass|pwd?)"
 )
@@ -22,25 +23,25 @@ _KEY_KINDS = (
     "api|access|private|priv|secret|account|signing|encryption|encrypt|master|license|licence"
     "|auth|app|application|subscription|shared|consumer|admin|service|hmac|jwt|aes|unseal|client"
 )
-_SECRET = re.compile(rf".*(?:secret|token)|credentials?|authorization|(?:{_KEY_KINDS})key|.+apikey")
-_KEY_KIND = re.compile(_KEY_KINDS)
-_LIKELY = re.compile(r"passwords|secrets|creds|apikeys")
-_POSSIBLE = re.compile(r".*keys?|tokens|auth|salt|pat")
+_SECRET = pattern(rf".*(?:secret|token)|credentials?|authorization|(?:{_KEY_KINDS})key|.+apikey")
+_KEY_KIND = pattern(_KEY_KINDS)
+_LIKELY = pattern(r"passwords|secrets|creds|apikeys")
+_POSSIBLE = pattern(r".*keys?|tokens|auth|salt|pat")
 #: Before `key`, `token` or `pass`, these make it something that is not kept secret.
-_OTHER_SENSE = re.compile(
+_OTHER_SENSE = pattern(
     r"public|pub|publishable|site|cache|primary|foreign|sort|partition|idempotency|issue|project"
     r"|host|gpg|pgp|object|row|routing|page|next|continuation|cancellation|eos|bos|pad|unk"
     r"|first|second|third|last|single|multi|render|one|two|proxy|fastcgi|uwsgi|grpc|existing"
 )
 #: After the word for a secret, these name something else about it.
-_ABOUT = re.compile(
+_ABOUT = pattern(
     r"(?:file|path|dir|name|id|ref|url|uri|endpoint|host|port|username|type|kind|length|len"
     r"|size|count|limit|ttl|timeout|lifetime|age|expiry|expiration|expire|format|pattern|regex"
     r"|policy|header|field|param|prefix|label|prompt|algorithm|alg|method|version|arn|env|var"
     r"|command|cmd|provider|class|fingerprint|sha|commit|checksum|error|message|at|in)s?"
 )
 #: After the word for a secret, these only say which one it is.
-_WHICH = re.compile(
+_WHICH = pattern(
     r"\d+|v|prod|production|staging|stage|dev|development|test|qa|uat|live|local|old|new|value"
     r"|base|b|plain|plaintext|text|string|confirmation|primary|secondary|admin|root|ro|rw"
 )

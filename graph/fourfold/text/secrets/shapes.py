@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from fourfold.text.secrets.patterns import pattern
 from fourfold.text.secrets.values import Span, is_random, is_unlike_words
 
 #: How providers begin their keys. Twenty or more characters that are no words must follow.
@@ -23,14 +24,14 @@ _PREFIXES = """
     CCIPAT_ bkua_ bkaa_ bkar_ bkct_ pnu_ PMAK- lin_api_ ntn_ figd_ rdme_ apify_api_ waka_
     SG. xkeysib- mlsn. os_v2_ p8e- fio-u- EAAA EAAC EAAM pina_ zpka_ ff_
 """.split()  # noqa: SIM905
-_PREFIXED = re.compile(
+_PREFIXED = pattern(
     rf"(?<![A-Za-z\d])(?:{'|'.join(map(re.escape, _PREFIXES))})"
     r"(?P<body>[\w+/-]{20}[\w+/-]*+(?:\.[\w-]{2,}+)*+=*+|[\w-]{2,19}+\.[\w.-]{20,}+)",
     re.A,
 )
-_EXACT = re.compile(
+_EXACT = pattern(
     r"(?<![A-Za-z\d])(?:(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Z\d])"
-    r"|xox[abeprs]-\d[\w-]{9,}+"
+    r"|xox[abeprs]-[\w-]{10,}+|[sr]k_(?:live|test|prod)_[A-Za-z\d]{16,}+"
     r"|(?<![_-])eyJ[\w-]{8,}+(?:\.[\w-]*+){2,4}(?<=[\w-]{8})"  # A JSON Web Token.
     r"|dapi[\da-f]{32}(?:-\d)?|SK[\da-f]{32}|key-[\da-f]{32}|[\da-f]{32}-us\d\d?"
     r"|pat[A-Za-z\d]{14}\.[\da-f]{64}|[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}+"
@@ -45,16 +46,16 @@ _EXACT = re.compile(
     re.A,
 )
 #: The form that most providers have taken up, so that scanners can find their keys.
-_ANY_PREFIX = re.compile(
+_ANY_PREFIX = pattern(
     r"(?<![\w/+.#-])(?!sha\d)(?:[A-Za-z\d]{2,12}_|[a-z]{2,8}-){1,3}"
     r"(?P<body>(?=[a-z\d]{0,32}[A-Z])(?=[A-Z\d]{0,32}[a-z])[A-Za-z\d]{30})[\w-]*+(?![+/])",
     re.A,
 )
 #: Only so long a stretch without a space can hold a key.
-_STRETCH = re.compile(r"[\w.~+/=:$!,-]{20,}+", re.A)
+_STRETCH = pattern(r"[\w.~+/=:$!,-]{20,}+", re.A)
 #: Most such stretches are paths and names, which have none of these.
-_MAY_BE_KEY = re.compile(r"\d|[A-Z][a-z]?[A-Z]|[a-z]{17}")
-_PRIVATE_KEY = re.compile(
+_MAY_BE_KEY = pattern(r"\d|[A-Z][a-z]?[A-Z]|[a-z]{17}")
+_PRIVATE_KEY = pattern(
     r"-----? ?BEGIN [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----?"
     r"(?:(?:[^-]|-(?!---)){0,20000}+-----? ?END [A-Z\d ]{0,50}-----?"
     # Without its end, it reaches as far as it looks like a key.
@@ -62,7 +63,7 @@ _PRIVATE_KEY = re.compile(
     r"|Private-Lines: \d+(?:\s+[A-Za-z\d+/=]{16,}+)++"
 )
 #: `-----BEGIN` in Base64, and then `PRIVATE KEY` at any of its three offsets.
-_ENCODED_KEY = re.compile(r"LS0tLS1CRUdJT[\w+/]{0,20}?(?:UFJJVkFURS|BSSVZBVEUg|QUklWQVRF)[\w+/=]++")
+_ENCODED_KEY = pattern(r"LS0tLS1CRUdJT[\w+/]{0,20}?(?:UFJJVkFURS|BSSVZBVEUg|QUklWQVRF)[\w+/=]++")
 
 
 def find(text: str) -> Iterator[Span]:
@@ -74,8 +75,8 @@ def find(text: str) -> Iterator[Span]:
 
 
 def _keys(text: str, start: int, end: int) -> Iterator[Span]:
-    for pattern in (_EXACT, _ENCODED_KEY):
-        yield from (key.span() for key in pattern.finditer(text, start, end))
+    for shape in (_EXACT, _ENCODED_KEY):
+        yield from (key.span() for key in shape.finditer(text, start, end))
     for key in _PREFIXED.finditer(text, start, end):
         if is_unlike_words(key["body"].partition("/")[0]) or is_random(key["body"][:24]):
             yield key.span()

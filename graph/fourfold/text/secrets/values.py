@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from fourfold.text.secrets.names import Strength
+from fourfold.text.secrets.patterns import pattern
 
 MASK = "[secret]"
 Span = tuple[int, int]
@@ -16,7 +17,7 @@ _RANDOM_PIECE = 2.8
 #: The shortest keys that providers issue.
 KEY_LENGTH = 16
 
-_QUOTED = re.compile(
+_QUOTED = pattern(
     r"(?:[bruNE]|@)?(?:\"{3}([^\"]{1,4000}+)\"{3}|'{3}([^']{1,4000}+)'{3}"
     r"|\"((?:[^\"\\\n]|\\.|\"\"(?=\w))*+)\"|'((?:[^'\n\\]|''(?=\w)|\\'(?=\w)|\\)*+)'"
     r"|\\\"((?:[^\"\\\n]|\\[^\"\n])*+)\\\"|\u201c([^\u201c\u201d\n]*+)\u201d)"
@@ -26,30 +27,28 @@ _QUOTED = re.compile(
 _OUTER_END = r"[\"'`](?:[,;)\]}>]|/>)|,\\?\"\w{1,60}+\\?\":|</|<br\b|\\[nr](?![a-z]*\d)|\\\""
 #: In a query or a connection string, the next setting follows with no space.
 _PLAIN = r"[^\s\"'`<\\;&,]++"
-_IN_LIST = re.compile(
-    rf"(?:{_PLAIN}|(?!{_OUTER_END}|[;&,][A-Za-z][\w .-]{{0,40}}+=(?!=|\s|\Z))\S)++"
-)
-_ALONE = re.compile(rf"(?:{_PLAIN}|(?!{_OUTER_END}|[;&,][A-Z_]{{3,40}}+=)\S)++")
+_IN_LIST = pattern(rf"(?:{_PLAIN}|(?!{_OUTER_END}|[;&,][A-Za-z][\w .-]{{0,40}}+=(?!=|\s|\Z))\S)++")
+_ALONE = pattern(rf"(?:{_PLAIN}|(?!{_OUTER_END}|[;&,][A-Z_]{{3,40}}+=)\S)++")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
-_TEMPLATE = re.compile(
+_TEMPLATE = pattern(
     r"\$?\{\{|\$\{[\w.]+(?:[:}\[/-]|$)|\$\([A-Za-z_][\w./-]*(?:[ )]|$)|[#%]\{[@\w.]+[}\[(]|<%|\{% "
     r"|(?:\$(?:env:)?[A-Z_][A-Z\d_]*|\$[a-z_][A-Za-z_]*\d?(?:(?:->|\.|\[)\D*)?|\$\d|%\w+%"
     r"|%(?:\(\w+\))?[a-z]|\{[A-Za-z_.]*\d?\}|<[A-Za-z][A-Za-z_ .-]*\d?>?|\[[A-Za-z_ -]*\]"
     r"|@[A-Z_]+@|__[A-Z_]+__|[\W_]*|[xX*.-]+|[\w-]{0,12}(?:\.{3}|\*{3,}))$"
 )
-_CLOSES = re.compile(r"[})>]")
-_PLACE = re.compile(
+_CLOSES = pattern(r"[})>]")
+_PLACE = pattern(
     r"(?:~|\.{1,2})?(?:/[\w.%-]{1,60})+/?$|[a-z+]{2,12}://|arn:aws|[A-Z]:\\"
     r"|[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|jks|env|py|js|go|rb|md)$"
 )
-_CODE = re.compile(
+_CODE = pattern(
     r"[&*!@:(\[{]{0,2}[A-Za-z_]\w*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)*[(\[{<]"
     r"|[&*!@:]?[A-Za-z_]\w*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)+[?!]?$|[&*!@:]{1,2}[A-Za-z_]+$"
     r"|[(\[{][\"'\[{(]|\[\]\w"
 )
 #: What code and documents say about a secret, in the place where its value might stand.
-_DESCRIBES = re.compile(
+_DESCRIBES = pattern(
     r"none|null|nil|true|false|yes|no|on|off|empty|unset|undefined|required|optional|string|str"
     r"|text|bool|boolean|hashed|encrypted|redacted|unchanged|oauth\d\S{0,2}|base\d\d|sha-?\d+"
     r"|[her]s\d{3}|argon2\w{0,2}|pbkdf2|scram-sha-\d+|md5|utf-?8|u?int\d+|x\.?509|aes-?\d+"
@@ -57,12 +56,12 @@ _DESCRIBES = re.compile(
     r"|[~^v]?\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{1,6}\.?\d{0,2})?",
     re.I,
 )
-_SCHEME = re.compile(r"\A(?:bearer|basic|token) ", re.I)
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_CHUNK = re.compile(r"[A-Za-z\d]{8,}")
-_UNLIKE_A_WORD = re.compile(r"\d{5}|[a-z]{17}|[A-Z]{17}")
-_JOINED_WORDS = re.compile(r"(?:[a-z]+\d{0,2}|\d{1,4})(?:[-_./:](?:[a-z]+\d{0,2}|\d{1,4}))+", re.I)
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
+_SCHEME = pattern(r"\A(?:bearer|basic|token) ", re.I)
+_PIECE = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_CHUNK = pattern(r"[A-Za-z\d]{8,}")
+_UNLIKE_A_WORD = pattern(r"\d{5}|[a-z]{17}|[A-Z]{17}")
+_JOINED_WORDS = pattern(r"(?:[a-z]+\d{0,2}|\d{1,4})(?:[-_./:](?:[a-z]+\d{0,2}|\d{1,4}))+", re.I)
+_UUID = pattern(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
 
 
 @dataclass(frozen=True, slots=True)
