@@ -112,7 +112,8 @@ def _label(text: str, stem: int, end: int) -> _Label | None:
     if name.lower() in ("key", "pass") and (word := _WORD_BEFORE.search(before[-13:])):
         joined = strength_of(word[0] + name)
         strength = strength if joined == "password" else joined
-    return _Label(name, strength, start, end, before) if strength else None
+    is_cipher = before.endswith(":!")  # As in `HIGH:!PSK:!MD5`.
+    return _Label(name, strength, start, end, before) if strength and not is_cipher else None
 
 
 def _following(text: str, label: _Label) -> Span | None:
@@ -192,7 +193,8 @@ def _is_secret(text: str, label: _Label, value: Value, joint: Joint) -> bool:
     if len(value.text) < 4 or value.stands_in or _is_remark(text, value):
         return False
     if label.strength == "possible":
-        return joint != "beside" and is_key(value.text)
+        is_named = joint != "beside" or label.name.lower().endswith("key")
+        return is_named and is_key(value.text) and not _is_commit(value, joint)
     if joint == "beside":
         return _is_secret_beside(text, label, value)
     if _looks_chosen(label, value):
@@ -216,11 +218,16 @@ def _is_secret_beside(text: str, label: _Label, value: Value) -> bool:
     if label.name.startswith("-") or _has_own_line(text, label, value):
         return (is_password and value.quoted) or _looks_chosen(label, value)
     if not is_password:
-        return is_key(value.text) and not _COMMIT.fullmatch(value.text)
+        is_default = value.quoted and label.name.isupper() and is_opaque(value.text)
+        return is_default or (is_key(value.text) and not _is_commit(value, "beside"))
     between = text[label.end : value.start].strip(" `\"'")
     if value.quoted and between.split()[-1:] == ["is"] and " " not in value.text:
         return True
     return is_random(value.text) or (bool(between or value.quoted) and is_opaque(value.text))
+
+
+def _is_commit(value: Value, joint: Joint) -> bool:
+    return joint == "beside" and bool(_COMMIT.fullmatch(value.text))
 
 
 def _looks_chosen(label: _Label, value: Value) -> bool:

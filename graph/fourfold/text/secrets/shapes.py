@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from fourfold.text.secrets.patterns import pattern
-from fourfold.text.secrets.values import Span, is_random, is_unlike_words
+from fourfold.text.secrets.values import Span, is_key, is_random, is_unlike_words
 
 #: How providers begin their keys. Twenty or more characters that are no words must follow.
 _PREFIXES = """
-    sk- csk- gsk_ xai- pplx- nvapi- r8_ hf_ api_org_ tgp_v1_ pcsk_ lsv2_ wandb_v1_ rpa_ ABSK
+    sk- sk_ csk- gsk_ xai- pplx- nvapi- r8_ hf_ api_org_ tgp_v1_ pcsk_ lsv2_ wandb_v1_ rpa_ ABSK
     bedrock-api-key- AIza GOCSPX- ya29. AQ.Ab
     ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glcbt- glptt- glft- glffct- glimt-
     glagent- gloas- glsoat- GR1348941 ATATT ATCTT ATBB sgp_
     xoxa- xoxb- xoxc- xoxd- xoxe- xoxe. xoxo- xoxp- xoxr- xoxs- xapp-
-    sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_ sq0atp- sq0csp- shpat_ shpca_
+    rk_live_ rk_test_ rk_prod_ whsec_ sq0atp- sq0csp- shpat_ shpca_
     shppa_ shpss_ FLWSECK pdl_live_ shippo_live_ shippo_test_ duffel_live_ duffel_test_ EZAK EZTK
     npm_ pypi-Ag rubygems_ CLOJARS_ AKCp cmVmdGtu dckr_pat_ dckr_oat_ SWMTKN- SWMKEY- csa_ oy2
     hvs. hvb. hvr. dp.pt. dp.st. dp.sa. dp.ct. dp.scim. dp.audit.
@@ -21,11 +21,12 @@ _PREFIXES = """
     dop_v1_ doo_v1_ dor_v1_ HRKU- rnd_ fo1_ fm2_ vcp_ vca_ vcr_ vci_ vck_ ddp_ nfp_ ucat_ LTAI
     sbp_ sb_secret_ napi_ pscale_tkn_ pscale_pw_ pscale_oauth_ mdb_sa_sk_ CCDB1_ AstraCS: essu_
     glc_ glsa_ eyJrIjoi sntrys_ sntryu_ dt0c01. NRAK- NRII- NRAA- phx_ rootly_ squ_ sqp_ sqa_
-    CCIPAT_ bkua_ bkaa_ bkar_ bkct_ pnu_ PMAK- lin_api_ ntn_ figd_ rdme_ apify_api_ waka_
+    CCIPAT_ bkua_ bkaa_ bkar_ bkct_ pnu_ PMAK- lin_api_ ntn_ CFPAT- figd_ rdme_ apify_api_ waka_
     SG. xkeysib- mlsn. os_v2_ p8e- fio-u- EAAA EAAC EAAM pina_ zpka_ ff_
 """.split()  # noqa: SIM905
 _PREFIXED = pattern(
     rf"(?<![A-Za-z\d])(?:{'|'.join(map(re.escape, _PREFIXES))})"
+    r"(?![a-z]{3,12}_[a-z]{3,12}[/_])"
     r"(?P<body>[\w+/-]{20}[\w+/-]*+(?:\.[\w-]{2,}+)*+=*+|[\w-]{2,19}+\.[\w.-]{20,}+)",
     re.A,
 )
@@ -51,6 +52,8 @@ _ANY_PREFIX = pattern(
     r"(?P<body>(?=[a-z\d]{0,32}[A-Z])(?=[A-Z\d]{0,32}[a-z])[A-Za-z\d]{30})[\w-]*+(?![+/])",
     re.A,
 )
+#: A key that is joined to the word for it.
+_AFTER_WORD = pattern(r"(?i:secret|token|api_?key)[-_.](?P<body>[A-Za-z\d]{24,}+)")
 #: Only so long a stretch without a space can hold a key.
 _STRETCH = pattern(r"[\w.~+/=:$!,-]{20,}+", re.A)
 #: Most such stretches are paths and names, which have none of these.
@@ -80,4 +83,5 @@ def _keys(text: str, start: int, end: int) -> Iterator[Span]:
     for key in _PREFIXED.finditer(text, start, end):
         if is_unlike_words(key["body"].partition("/")[0]) or is_random(key["body"][:24]):
             yield key.span()
+    yield from (k.span("body") for k in _AFTER_WORD.finditer(text, start, end) if is_key(k["body"]))
     yield from (k.span() for k in _ANY_PREFIX.finditer(text, start, end) if is_random(k["body"]))

@@ -40,7 +40,7 @@ _TEMPLATE = pattern(
 _CLOSES = pattern(r"[})>]")
 _PLACE = pattern(
     r"(?:~|\.{1,2})?(?:/[\w.%-]{1,60})+/?$|[a-z+]{2,12}://|arn:aws|[A-Z]:\\"
-    r"|[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|jks|env|py|js|go|rb|md)$"
+    r"|[\w.,/-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|jks|env|py|js|go|rb|md)$"
 )
 _CODE = pattern(
     r"[&*!@:(\[{]{0,2}[A-Za-z_]\w*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)*[(\[{<]"
@@ -53,12 +53,14 @@ _DESCRIBES = pattern(
     r"|text|bool|boolean|hashed|encrypted|redacted|unchanged|oauth\d\S{0,2}|base\d\d|sha-?\d+"
     r"|[her]s\d{3}|argon2\w{0,2}|pbkdf2|scram-sha-\d+|md5|utf-?8|u?int\d+|x\.?509|aes-?\d+"
     r"|ed25519|bcrypt|bearer|basic|your[_ -][a-z_ -]+|include|inherit|same-origin"
+    r"|v\d(?:alpha|beta)\d"
     r"|[~^v]?\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{1,6}\.?\d{0,2})?",
     re.I,
 )
 _SCHEME = pattern(r"\A(?:bearer|basic|token) ", re.I)
 _PIECE = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _CHUNK = pattern(r"[A-Za-z\d]{8,}")
+_LONG_CHUNK = pattern(rf"[A-Za-z\d]{{{KEY_LENGTH},}}")
 _UNLIKE_A_WORD = pattern(r"\d{5}|[a-z]{17}|[A-Z]{17}")
 _JOINED_WORDS = pattern(r"(?:[a-z]+\d{0,2}|\d{1,4})(?:[-_./:](?:[a-z]+\d{0,2}|\d{1,4}))+", re.I)
 _UUID = pattern(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
@@ -140,7 +142,10 @@ def is_unlike_words(text: str) -> bool:
 
 
 def is_key(text: str) -> bool:
-    return len(text) >= KEY_LENGTH and " " not in text[:GLANCE] and is_random(text)
+    text = text[:GLANCE]
+    is_mixed = any(not (c.isalpha() or c.isdigit()) for c in _LONG_CHUNK.findall(text))
+    is_generated = is_random(text) or (is_mixed and is_unlike_words(text))
+    return len(text) >= KEY_LENGTH and " " not in text and is_generated
 
 
 def is_opaque(text: str) -> bool:
