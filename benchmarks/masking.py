@@ -1,13 +1,16 @@
 """How many secrets masking misses, how much ordinary text it masks, and how long it takes.
 
-    python benchmarks/masking.py --rules FOLDER [--except FOLDER] [--repositories CLONE...]
+    python benchmarks/masking.py --rules FOLDER [--except FOLDER]
+    python benchmarks/masking.py --generated 1000 --repositories CLONE...
 
 A rules folder holds a secret scanner's YAML rules with their examples, as Nosey Parker and
 Kingfisher publish them. Each rule's own pattern says which part of an example is the secret.
 """
 
 import argparse
+import random
 import re
+import string
 import subprocess
 import time
 import warnings
@@ -26,6 +29,10 @@ LEFT = 8
 NOT_SECRET = re.compile(
     r"\b(?:id|identifier|user ?name|domain|url|host(?:name)?|endpoint|bucket|arn|public|e-?mail)$",
     re.I,
+)
+FORMS = (
+    *("DB_PASSWORD={}", "SECRET_KEY = '{}'", "password: {}", '"api_key": "{}"', "--password {}"),
+    *("ENV DB_PASSWORD {}", "- name: DB_PASSWORD\n  value: {}", "mysql -uroot -p'{}' shop"),
 )
 POSIX_CLASSES = {"[:alnum:]": "A-Za-z0-9", "[:alpha:]": "A-Za-z", "[:xdigit:]": "0-9A-Fa-f"}
 
@@ -68,6 +75,16 @@ def misses(folder: Path, seen: Path | None, show: bool) -> None:
     print(f"{folder}: missed {len(missed)} of {len(cases)} secrets")
     for name, example, _ in missed * show:
         print(f"  {name}: {mask(example)[:200]!r}")
+
+
+def generated(count: int) -> None:
+    """Passwords of 12 to 24 letters, digits and signs, in each of the usual forms."""
+    chance = random.Random(2026)
+    signs = [sign for sign in string.punctuation if sign not in "\"'`\\"]
+    alphabet = [*string.ascii_letters, *string.digits, *signs]
+    made = ["".join(chance.choices(alphabet, k=chance.randint(12, 24))) for _ in range(count)]
+    missed = sum(is_missed(form.format(one), one) for form in FORMS for one in made)
+    print(f"generated passwords: missed {missed} of {count * len(FORMS):,}")
 
 
 def texts(clone: Path) -> Iterator[tuple[str, str]]:
@@ -113,9 +130,12 @@ if __name__ == "__main__":
         "--except", dest="seen", type=Path, help="rules whose examples are left out"
     )
     parser.add_argument("--repositories", type=Path, nargs="+")
+    parser.add_argument("--generated", type=int, metavar="COUNT")
     parser.add_argument("--show", action="store_true", help="print each miss and changed line")
     given = parser.parse_args()
     if given.rules:
         misses(given.rules, given.seen, given.show)
+    if given.generated:
+        generated(given.generated)
     if given.repositories:
         false_masks(given.repositories, given.show)

@@ -11,6 +11,7 @@ from fourfold.text.secrets.values import (
     GLANCE,
     Span,
     Value,
+    is_jumbled,
     is_key,
     is_opaque,
     is_random,
@@ -212,7 +213,7 @@ def _is_secret(text: str, label: _Label, value: Value, joint: Joint) -> bool:
 
 
 def _is_secret_beside(text: str, label: _Label, value: Value) -> bool:
-    if not value.quoted and _OTHER_SETTING.match(value.text):
+    if not value.quoted and _OTHER_SETTING.match(value.text) and not is_jumbled(value.text):
         return False
     is_password = label.strength == "password"
     if label.name.startswith("-") or _has_own_line(text, label, value):
@@ -239,7 +240,9 @@ def _is_remark(text: str, value: Value) -> bool:
     """A comment where the value would be, or a prompt such as "Enter your password"."""
     if value.quoted:
         return bool(_PROMPT.search(value.text[:GLANCE]))
-    return text[value.start - 1 : value.start + 1] == " #" and not is_random(value.text)
+    return text[value.start - 1 : value.start + 1] == " #" and not (
+        is_random(value.text) or is_jumbled(value.text)
+    )
 
 
 def _is_passed_on(text: str, label: _Label, value: Value) -> bool:

@@ -14,6 +14,8 @@ GLANCE = 160
 #: Split where the case changes or digits begin, random text has pieces of about two characters,
 #: and names in code have pieces of four or more.
 _RANDOM_PIECE = 2.8
+#: Signs cut the pieces of a generated password shorter still.
+_JUMBLED_PIECE = 2.3
 #: The shortest keys that providers issue.
 KEY_LENGTH = 16
 
@@ -29,6 +31,8 @@ _OUTER_END = r"[\"'`](?:[,;)\]}>]|/>)|,\\?\"\w{1,60}+\\?\":|</|<br\b|\\[nr](?![a
 _PLAIN = r"[^\s\"'`<\\;&,]++"
 _IN_LIST = pattern(rf"(?:{_PLAIN}|(?!{_OUTER_END}|[;&,][A-Za-z][\w .-]{{0,40}}+=(?!=|\s|\Z))\S)++")
 _ALONE = pattern(rf"(?:{_PLAIN}|(?!{_OUTER_END}|[;&,][A-Z_]{{3,40}}+=)\S)++")
+_RUN = pattern(r"\S{3,}+")
+_NEXT_SETTING = pattern(r"\W{1,4}n?(?:[A-Z]?[a-z]{3}|[A-Z]{3}|[a-z]{1,2}=|\Z)")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 _TEMPLATE = pattern(
@@ -87,6 +91,8 @@ class Value:
             return not (text.startswith(MASK) and re.search(r"\w", rest)) or " " in rest
         if is_template(text) or _DESCRIBES.fullmatch(text):
             return True
+        if is_jumbled(text) and "://" not in text:
+            return False
         if _PLACE.match(text) and ("://" in text or not is_random(text)):
             return True
         return not self.quoted and bool(_CODE.match(text)) and not is_random(text)
@@ -101,7 +107,12 @@ def value_at(text: str, start: int, *, in_list: bool = False, whole: bool = Fals
     start += text[start : start + 1] in ("`", '"', "'")
     if not (bare := (_IN_LIST if in_list else _ALONE).match(text, start, stop)):
         return None
-    word = _without_punctuation(bare[0])
+    word = bare[0]
+    # A generated password may hold what would end another value.
+    rest = _RUN.match(text, bare.end(), stop)
+    if rest and is_jumbled(word + rest[0]) and not _NEXT_SETTING.match(rest[0]):
+        word += rest[0]
+    word = _without_punctuation(word)
     return Value(start, start + len(word), word, False) if word else None
 
 
@@ -132,6 +143,14 @@ def is_random(text: str) -> bool:
     return bool(_UUID.search(text))
 
 
+def is_jumbled(text: str) -> bool:
+    """Letters of both cases and signs in no order, as a password generator gives them."""
+    pieces = _PIECE.findall(text := text[:GLANCE])
+    has_both_cases = text not in (text.lower(), text.upper())
+    is_short = len(pieces) > 2 and sum(map(len, pieces)) < _JUMBLED_PIECE * len(pieces)
+    return len(text) >= 8 and " " not in text and has_both_cases and is_short
+
+
 def _is_long_mix(chunk: str, pieces: int) -> bool:
     """Letters of one case among digits make longer pieces, however random they are."""
     return len(chunk) >= KEY_LENGTH and pieces > 3 and (chunk.islower() or chunk.isupper())
@@ -153,7 +172,7 @@ def is_opaque(text: str) -> bool:
     text = text[:GLANCE]
     if len(text) < 6 or " " in text or not re.search(r"[^\W\d_]", text):
         return False
-    if MASK in text or len(text) > GLANCE // 2:
+    if MASK in text or len(text) > GLANCE // 2 or is_jumbled(text):
         return True
     if is_random(text) or (len(text) >= KEY_LENGTH and is_unlike_words(text)):
         return True
