@@ -141,7 +141,7 @@ def test_review_is_settled_from_the_keyboard(empty, visit):
     for matter in memory.agenda("link").matters:  # The local judge has doubts of its own.
         if matter.link.ends not in [link.ends for link in chosen]:
             memory.link(matter.link.source, matter.link.target, accept=False)
-    page = visit(f"review?key={served.key}")
+    page = visit(f"review?key={empty.key}")
     assert "key" not in page.url
 
     def press(key, then):

@@ -58,7 +58,8 @@ def _dependants(space: Workspace, note: Note, stirred: bool) -> set[str]:
     kinds: list[str] = []
     if note.kind == "requirement" and stirred:
         kinds += ["decision"]
-    if note.kind == "decision" and stirred and note.superseded_by:
+    was_superseded = (stored := space.view.note(note.id)) and stored.superseded_by
+    if note.kind == "decision" and stirred and (note.superseded_by or was_superseded):
         kinds += ["commit", "module"]
     if note.kind in LIMITING_KINDS and (stirred or note.kind != "decision"):
         kinds += ["requirement", "decision"] if note.domain == "infrastructure" else ["requirement"]

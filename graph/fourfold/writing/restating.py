@@ -50,11 +50,11 @@ def amender(
     }
 
     def amend(admitted: Admitted, entry: Entry | None) -> Admitted:
-        if entry is None or not _is_statement(admitted):
+        if entry is None or not _states_again(admitted, entry):
             return admitted
         old, new = entry.latest, construct(admitted, 1, now, now, now)
         changes: dict[str, object] = {"at": dates.get(admitted.id, admitted.draft.at)}
-        if old.status != "retired":
+        if old.status != "retired" and not old.ref:
             changes["attributes"] = _joined_attributes(old, new)
             if new.source == CAPTURE and not set(old.tags) <= set(new.tags):
                 changes["tags"] = tuple(dict.fromkeys([*old.tags, *new.tags]))[:_MOST_TAGS]
@@ -63,11 +63,12 @@ def amender(
     return amend
 
 
-def _is_statement(admitted: Admitted) -> bool:
-    """Somebody wrote it down, and it is known by its words: it has no source that could edit it."""
+def _states_again(admitted: Admitted, entry: Entry) -> bool:
+    """Somebody wrote it down, and no file holds it. Under a ref, any difference is an edit."""
     draft, kind = admitted.draft, admitted.kind
     written = kind in GENERAL_KINDS or (draft.source == CAPTURE and kind not in ASIDE_KINDS)
-    return written and not (draft.ref or draft.path or draft.part) and draft.status not in PAST
+    edits = draft.ref and admitted.fingerprint != entry.editions[-1].fingerprint
+    return written and not (edits or draft.path or draft.part) and draft.status not in PAST
 
 
 def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> datetime | None:
@@ -76,10 +77,12 @@ def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> da
     space = Workspace(View(store, Scope(project, draft.author if draft.private else None)))
     if (note := space.note(admitted.id)) is None:
         return None
-    if (life := space.view.stamped[note.id].entry.life) and note.stage == "archived":
+    entry = space.view.stamped[note.id].entry
+    again = _states_again(admitted, entry)
+    if (life := entry.life) and note.stage == "archived":
         entered = max(now, (life.entered or now) + _TICK)
         space.put_life(note.id, life.but(woken=now, phase="active", entered=entered))
-    endings = closing.endings(space, note.id) if _is_statement(admitted) else []
+    endings = closing.endings(space, note.id) if again else []
     # A draft that is dated before the note ended is an old one, delivered again.
     if endings and not any(draft.at and draft.at <= _decided(space, r) for r in endings):
         at = max(draft.at or now, *(ending.at + _TICK for ending in endings))
@@ -87,7 +90,7 @@ def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> da
         consequences.follow(space, [note.id], now)
     if space.revised():
         store.commit(project, space.change([note.id]))
-    if not _is_statement(admitted) or closing.endings(space, note.id):
+    if not again or closing.endings(space, note.id):
         return None
     later = [r.until for r in space.revisions(note.id) if r.status and r.until]
     said = note.but(attributes=draft.attributes)

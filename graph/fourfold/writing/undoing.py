@@ -9,7 +9,7 @@ from datetime import datetime
 from pydantic import TypeAdapter
 
 from fourfold.model.identity import digest
-from fourfold.model.records import Record
+from fourfold.model.records import Link, Record
 from fourfold.model.replies import Records
 from fourfold.model.times import Moment
 from fourfold.writing.workspace import Workspace
@@ -24,6 +24,8 @@ class UndoEntry(Record):
     before: Records
     after: Records
     """Each holds only what differs. What one has and the other lacks was added or removed."""
+    link: Link | None = None
+    """The one that was ruled on. It is not in `after` if the verdict only removed others."""
     state: dict[str, str | None]
     """The named values that the verdict wrote, as they were."""
 
@@ -39,12 +41,12 @@ def record_key(id: str) -> str:
     return PREFIX + id
 
 
-def log(space: Workspace, key: str, now: datetime) -> None:
+def log(space: Workspace, key: str, now: datetime, link: Link | None) -> None:
     """Add all that the workspace would change to the log, as one verdict."""
     before, after = space.difference()
     if before != after:
         state = {name: space.stored_state(name) for name in space.state if name != key}
-        entry = UndoEntry(at=now, before=before, after=after, state=state)
+        entry = UndoEntry(at=now, before=before, after=after, link=link, state=state)
         _write(space, key, [*_read(space, key), entry][-_DEPTH:])
 
 
@@ -54,7 +56,7 @@ def take_back(space: Workspace, key: str, ruled: Records) -> UndoEntry | None:
     None if the log does not hold the verdict that made `ruled`, as after an import or a sync.
     """
     entries = _read(space, key)
-    if not entries or not _made(entries[-1].after, ruled):
+    if not entries or not _made(entries[-1], ruled):
         _write(space, key, [])
         return None
     entry = entries.pop()
@@ -66,8 +68,8 @@ def take_back(space: Workspace, key: str, ruled: Records) -> UndoEntry | None:
     return entry
 
 
-def _made(after: Records, ruled: Records) -> bool:
-    made = [*after.links, *after.revisions, *after.findings]
+def _made(entry: UndoEntry, ruled: Records) -> bool:
+    made = [entry.link, *entry.after.revisions, *entry.after.findings]
     return any(record in made for record in (*ruled.links, *ruled.revisions, *ruled.findings))
 
 

@@ -224,7 +224,8 @@ class Verdicts:
             ruled = rule(space, view)
             consequences.follow(space, ruled.concerned, self._now)
             if ruled.key:
-                undoing.log(space, ruled.key, self._now)
+                link = ruled.result if isinstance(ruled.result, Link) else None
+                undoing.log(space, ruled.key, self._now, link)
             change = space.change(ruled.concerned)
             change.queued = [Job(id, "link") for id in sorted(ruled.rejudged)]
             space.view.store.commit(space.view.scope.project, change)

@@ -3,6 +3,7 @@
 import pytest
 
 from fourfold import Atom, Draft
+from fourfold.checkup.doctor import Doctor
 from fourfold.text.retiring import replacing
 from tests.library.day.test_capture import one
 from tests.library.forgetting.days import Calendar
@@ -101,8 +102,7 @@ def test_a_decision_replaces_only_the_one_about_the_same_thing(later, supersedes
 
 @pytest.mark.parametrize("state", [one, added])
 @pytest.mark.parametrize("dream_between", [True, False])
-def test_a_value_that_returns_is_current(on_each_store, clock, state, dream_between):
-    memory = on_each_store()
+def test_a_value_that_returns_is_current(memory, clock, state, dream_between):
     five = state(memory, FIVE)
     clock.wait(1)
     fifty = state(memory, FIFTY)
@@ -169,6 +169,28 @@ def test_a_blocker_that_returns_is_open_until_it_is_resolved_again(memory, way):
         else:
             memory.resolve(blocker)
         assert ids(memory.context("")) == []
+
+
+def test_under_a_ref_only_the_same_words_reopen_a_blocker(memory):
+    blocker = added(memory, "The disk is ful", "blocker", ref="OPS-1")
+    memory.resolve(blocker)
+    added(memory, "The disk is full", "blocker", ref="OPS-1")
+    assert not get(memory, blocker).current
+    added(memory, "The disk is full", "blocker", ref="OPS-1")
+    assert get(memory, blocker).current
+
+
+def test_what_is_current_again_is_so_in_another_clone(on_each_store, clock):
+    ours, theirs, pages = on_each_store(), on_each_store("-theirs"), {}
+    for content in (FIVE, FIFTY, FIVE):
+        said = one(ours, content)
+        ours.dream()
+        for memory in (ours, theirs):
+            pages |= memory.exchange(pages).pages
+            memory.catch_up()
+            assert ids(memory.context("attachment limit")) == [said]
+        clock.wait(1)
+    assert Doctor(ours).examine() == Doctor(theirs).examine() == []
 
 
 def test_a_merged_note_and_an_archived_one_come_back(memory, clock):

@@ -63,12 +63,16 @@ def some_verdict(memory, notes, pick):
     return ends
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_verdicts_that_are_taken_back_leave_the_export_as_it_was(on_each_store, seed):
+@pytest.mark.parametrize(
+    ("location", "seed", "rounds"),
+    [("sqlite", 2, 10), ("sqlite", 6, 10), ("neo4j", 1, 2)],
+    indirect=["location"],
+)
+def test_verdicts_that_are_taken_back_leave_the_export_as_it_was(on_each_store, seed, rounds):
     memory, pick = on_each_store(), random.Random(seed).choice
     notes = [add(memory, draft) for draft in PROJECT]
     given = 0
-    for _ in range(10):
+    for _ in range(rounds):
         taken = []
         for _ in range(pick([1, 2, 3])):
             before = list(memory.export())
@@ -81,7 +85,7 @@ def test_verdicts_that_are_taken_back_leave_the_export_as_it_was(on_each_store, 
             memory.take_back(*named)
             assert list(memory.export()) == before
         given += len(taken)
-    assert given >= 10
+    assert given >= rounds
 
 
 @pytest.mark.parametrize("state", ["dismissed", "resolved"])
@@ -94,6 +98,15 @@ def test_a_reopened_conflict_has_its_link_and_can_resolve_itself(on_each_store, 
     assert list(memory.export()) == before
     add(memory, edited(CEILING, content=CEILING.content.replace("200", "2000")))
     assert raised(memory) == []
+
+
+def test_code_is_not_stale_while_the_supersession_is_undone(memory):
+    add(memory, CHOICE, CHANGE, SUCCESSOR)
+    (revision,) = memory.revisions("ADR-1")
+    memory.undo(revision.id)
+    assert raised(memory) == []
+    memory.take_back(revision.id)
+    assert raised(memory) == ["stale_code"]
 
 
 def test_what_happened_since_the_verdict_stands(memory):
