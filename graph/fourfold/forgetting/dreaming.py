@@ -10,7 +10,7 @@ from fourfold.forgetting.fading import phase_due, score
 from fourfold.forgetting.policy import Forgetting
 from fourfold.forgetting.reports import Dispute, Dream, Step
 from fourfold.forgetting.settling import Outcome, is_open_to_dreams, settle
-from fourfold.forgetting.tending import entries_of
+from fourfold.forgetting.tending import entries_of, heir
 from fourfold.linking import reasons
 from fourfold.model.entries import Entry
 from fourfold.model.lives import Life
@@ -40,7 +40,11 @@ class Dreamer:
             view, lambda domain, kind: kind in GENERAL_KINDS or policy.curve(domain, kind).working
         )
         notes = view.notes(sorted(entry.id for entry in entries))
-        remarks = list(filter(is_open_to_dreams, notes.values()))
+        stated = {id: note.at for id, note in notes.items()}
+        for duplicate in (note for note in notes.values() if note.stage == "merged"):
+            kept = heir(view, duplicate)
+            stated[kept.id] = max(stated.get(kept.id, kept.at), duplicate.at)
+        remarks = [n.but(at=stated[n.id]) for n in notes.values() if is_open_to_dreams(n)]
         self._space.load_links(note.id for note in remarks)
         queued = []
         for outcome in list(settle(remarks, self._lasts, self._rulings)):

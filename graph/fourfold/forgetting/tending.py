@@ -12,7 +12,7 @@ from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry, fold
 from fourfold.model.identity import digest
 from fourfold.model.lives import Life, Switch, Use
-from fourfold.model.records import NoteStage
+from fourfold.model.records import Note, NoteStage
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores.interface import ALL, Change, Filter, NoteWrite, Store
 from fourfold.text.secrets import mask
@@ -91,6 +91,15 @@ def entries_of(view: View, wanted: Callable[[DomainName, str], bool]) -> Iterato
         if kinds := tuple(kind for kind in DOMAINS[domain].kinds if wanted(domain, kind)):
             ids = view.store.newest(view.scope, Filter(domain, kinds), ALL)
             yield from (view.stamped[id].entry for id in view.notes(ids))
+
+
+def heir(view: View, note: Note) -> Note:
+    """The note that this one has been merged into, or else itself."""
+    seen = {note.id}
+    while note.stage == "merged" and (heirs := view.notes(set(note.superseded_by) - seen)):
+        note = heirs[min(heirs)]
+        seen.add(note.id)
+    return note
 
 
 def _woken(life: Life, now: datetime) -> Life:

@@ -13,11 +13,10 @@ from fourfold.forgetting.reports import Dream, Purge, Standing, Step
 from fourfold.memory.door import Door
 from fourfold.model.entries import Entry
 from fourfold.model.lives import Life
-from fourfold.model.records import Note, NoteStage
+from fourfold.model.records import NoteStage
 from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
 from fourfold.retrieval.naming import resolve
 from fourfold.retrieval.query import MAX_QUERY, check_among
-from fourfold.view import View
 from fourfold.writing.retrying import until_fresh
 
 _ID = re.compile(r"[0-9a-f]{16}")
@@ -153,18 +152,12 @@ class Upkeep(Door):
             view = home._view()
             known = view.notes(filter(_ID.fullmatch, own))
             notes = [known.get(name) or resolve(view, name, self._repo) for name in own]
-            wanted.append((home, [(_heir(view, note) if heirs else note).id for note in notes]))
+            wanted.append(
+                (home, [(tending.heir(view, note) if heirs else note).id for note in notes])
+            )
         found = []
         for home, ids in wanted:
             until_fresh(partial(tending.write_lives, home._store, home._project, ids, edit))
             view = home._view()
             found += [view.stamped[id].entry for id in view.notes(ids)]
         return [tending.standing(entry, self._forgetting, self._clock()) for entry in found]
-
-
-def _heir(view: View, note: Note) -> Note:
-    seen = {note.id}
-    while note.stage == "merged" and (heirs := view.notes(set(note.superseded_by) - seen)):
-        note = heirs[min(heirs)]
-        seen.add(note.id)
-    return note
