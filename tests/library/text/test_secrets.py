@@ -58,6 +58,7 @@ PEM = "-----{} RSA PRIVATE" + " KEY-----"
         ("DB_PASSWORD={}", "Tulip[42]"),
         ("Use the maps key {} there", RANDOM),
         *(("run it with --password {} set", weak) for weak in ("jk(I/xZ;5Y.W", "b5<<PXu}7O")),
+        ("ENV DB_PASSWORD_STAGING {}", "q7[x,2z"),
         ("BASIC_AUTH=desk:{}", WEAK),
         ("kubectl create secret generic db --from-literal=url={}", WEAK),
         ("PGPASSWORD={} psql", "supersecret"),
