@@ -27,6 +27,7 @@ from fourfold.transfer.merging import move_project
 from fourfold.upgrades.running import upgrade_store
 from fourfold.view import View
 from fourfold.writing.admission import Admitted, admit
+from fourfold.writing.masked_ids import under_stored_id
 from fourfold.writing.pipeline import Pipeline
 
 When = str | date | datetime | None
@@ -174,7 +175,7 @@ class Door:
             resolved = draft.attributes.get("resolves") or []
             for name in resolved if isinstance(resolved, list) else [resolved]:
                 resolve(view, str(name), draft.repo)  # Any domain's note can end a blocker.
-        return admitted
+        return under_stored_id(self._store, self._project, admitted)
 
     def _must_write(self, *domains: DomainName) -> None:
         """Every method that writes asks this first. Whatever it names, it finds in `_view`."""

@@ -23,6 +23,7 @@ from fourfold.transfer.format import FORMAT, Export
 from fourfold.upgrades.running import upgrade_project
 from fourfold.view import View
 from fourfold.writing import intake
+from fourfold.writing.masked_ids import has_masks
 
 _BOOKMARK = "bookmark "
 
@@ -91,7 +92,7 @@ class Writes(Door):
         contents = reading.read(Path(file))
         if isinstance(contents, list):
             admitted = [
-                self._admit(one.draft) if self._access or one.draft.repo else one
+                self._admit(one.draft) if self._access or one.draft.repo or has_masks(one) else one
                 for one in contents
             ]
             return intake.record(self._store, self._project, admitted, self._clock)

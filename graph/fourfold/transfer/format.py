@@ -11,6 +11,7 @@ from fourfold.model.lives import Life
 from fourfold.model.records import Finding, Link, Record, Revision, Version
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
+from fourfold.text.secrets.records import RecordMasker
 
 #: An older export is put through `upgrades` when it is imported.
 FORMAT = 3
@@ -78,5 +79,6 @@ class Export:
     findings: list[Finding] = field(default_factory=list)
     state: list[StateLine] = field(default_factory=list)
     tombstones: list[TombstoneLine] = field(default_factory=list)
+    masker: RecordMasker = field(default_factory=RecordMasker)
     ended: bool = False
     """Its `end` record was read. A file that is cut between two lines is valid JSON Lines."""

@@ -12,7 +12,6 @@ from fourfold.judges.tuning import check_state
 from fourfold.model.drafts import MAX_DEPTH, Draft
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.vocabulary import ASIDE_KINDS
-from fourfold.text.secrets import mask_value
 from fourfold.transfer.format import (
     FORMAT,
     Export,
@@ -75,7 +74,9 @@ def _add_record(export: Export, fields: dict[str, Any]) -> None:
     model, collection = _RECORDS[record]
     parsed = model.model_validate(fields)
     if record not in ("note", "state", "tombstone"):
-        parsed = model.model_validate(mask_value(parsed.model_dump(mode="json")))
+        plain, masker = parsed.model_dump(mode="json"), export.masker
+        masked = masker.note(plain["note"], plain) if record == "version" else masker.record(plain)
+        parsed = model.model_validate(masked)
     if (
         isinstance(parsed, NoteLine)
         and parsed.kind not in DOMAINS[parsed.domain].kinds + ASIDE_KINDS

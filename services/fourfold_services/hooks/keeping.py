@@ -11,6 +11,7 @@ from fourfold import Atom, InputError, Memory
 from fourfold.errors import AccessError
 from fourfold.memory.day import MAX_HOLD
 from fourfold.model.times import moment
+from fourfold.text.secrets import mask
 from fourfold_services.hooks import places
 from fourfold_services.hooks.hearing import Statement, named_paths, statements
 from fourfold_services.hooks.places import Place
@@ -64,7 +65,7 @@ class Keeping(ExitStack):
         held: tuple[Statement, Message] | None = None
         likely: dict[str, list[Statement]] = {"person": [], "agent": []}
         for message in messages:
-            for statement in statements(message.text, message.by):
+            for statement in statements(mask(message.text), message.by):
                 if statement.kind == "hold":
                     held = statement, Message(message.by, "", message.at)
                 elif statement.marked:

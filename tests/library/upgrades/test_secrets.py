@@ -77,6 +77,23 @@ def test_stored_secrets_are_masked_and_all_else_stays(on_each_store):
     assert list(memory.export())[1:] == stored[0][1:]
 
 
+def test_writing_the_same_source_again_doubles_no_note(memory):
+    ids, _ = fill(memory)
+    upgrade(memory)
+    assert memory.record(WRITTEN).ids == ids
+
+
+def test_an_earlier_export_is_masked_and_doubles_no_note(open_file, tmp_path):
+    ids, _ = fill(old := open_file("old"))
+    header, *records = old.export()
+    file = tmp_path / "old.jsonl"
+    file.write_text("\n".join(map(json.dumps, [header | {"format": 2}, *records])))
+    new = open_file("new")
+    new.load(file)
+    assert not holds_a_piece(str(list(new.export())))
+    assert new.record(WRITTEN).ids == ids
+
+
 def test_no_trace_is_left_in_the_file(memory, tmp_path):
     fill(memory)
     upgrade(memory)
