@@ -9,7 +9,7 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from fourfold.inbox.queue import DELIVERY, masked_body
-from fourfold.model.drafts import Draft
+from fourfold.model.drafts import MAX_LINE, Draft
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.identity import note_id
 from fourfold.model.records import Record, Version
@@ -64,7 +64,14 @@ def _plain(record: Record) -> dict[str, JsonValue]:
 
 
 def _as(record: AnyRecord, fields: JsonValue) -> AnyRecord:
-    return record if fields == _plain(record) else record.model_validate(fields)
+    if fields == _plain(record):
+        return record
+    # A mask may be longer than its secret, and a citation has a limit.
+    citations = fields.get("citations") if isinstance(fields, dict) else None
+    for citation in citations if isinstance(citations, list) else ():
+        if isinstance(citation, dict):
+            citation |= {k: v[:MAX_LINE] for k, v in citation.items() if isinstance(v, str)}
+    return record.model_validate(fields)
 
 
 def _masked(masker: RecordMasker, record: AnyRecord) -> AnyRecord:

@@ -5,10 +5,11 @@ import pytest
 
 from fourfold.checkup.doctor import Doctor
 from fourfold.memory import deliveries
+from fourfold.model.drafts import MAX_LINE, Citation
 from fourfold.stores.interface import Change, Job
 from fourfold.upgrades import step_10_secrets
 from fourfold.writing import admission
-from tests.library.notes import CHOICE, commit, fact, sha
+from tests.library.notes import CEILING, CHOICE, DEMAND, OUTAGE, commit, fact, sha
 
 SECRET = "Vq7hT2" + "mKw9Lx4Zr8Bn"
 SETUP = f"Set up the ledger for ADR-1 with API_KEY_EU={SECRET} today.\n\nKiosks need it."
@@ -104,3 +105,20 @@ def test_no_trace_is_left_in_the_file(memory, tmp_path):
 def test_a_title_or_a_quote_that_is_cut_inside_a_secret_keeps_none_of_it():
     draft = fact(f"Admin guide\n\npassword=admin and token={SECRET}", title=f"Admin {SECRET[:9]}…")
     assert admission.admit(draft).draft.title == "Admin [secret]…"
+
+
+def test_revisions_and_findings_that_quote_a_secret_are_masked(memory):
+    said = f" with API_KEY_EU={SECRET}."
+    leaking = [
+        one.model_copy(update={"content": one.content.replace(".", said, 1)})
+        for one in (OUTAGE, CEILING, DEMAND)
+    ]
+    full = Citation(target="ADR-1", quote="db_pass: a1b2c3".rjust(MAX_LINE))
+    with without_masking():
+        memory.record([CHOICE, *leaking, fact("The quote is at its limit.", citations=(full,))])
+    memory.catch_up()
+    quoting = {record["record"] for record in memory.export() if holds_a_piece(str(record))}
+    assert quoting >= {"revision", "finding"}
+    upgrade(memory)
+    assert not holds_a_piece(str(list(memory.export())))
+    assert Doctor(memory).examine() == []
