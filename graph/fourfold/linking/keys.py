@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.model.entries import Entry
+from fourfold.model.places import PLACES, places_of
 from fourfold.model.records import Version
 from fourfold.model.vocabulary import ASIDE_KINDS, LinkType
 from fourfold.text.mentions import Name, names_in, read_name, subjects_in
@@ -129,6 +130,8 @@ def keys_of(entry: Entry) -> frozenset[str]:
         return frozenset([aside_key(entry.kind)])
     version = entry.latest
     paths = {*version.strings("paths"), *filter(None, [version.path])}
+    places = places_of(version) if PLACES in version.attributes else []
+    repos = {version.repo, *(place.repo for place in places)}
     tags = {*version.tags, *(t for r in entry.revisions if not r.undone for t in r.tags)}
     return frozenset(
         [
@@ -137,7 +140,7 @@ def keys_of(entry: Entry) -> frozenset[str]:
             *(touches_key(path) for path in paths),
             *(touches_key(folder) for folder in _folders(paths)),
             *(attribute_key("tag", tag) for tag in tags),
-            *([attribute_key("repo", version.repo)] if version.repo else []),
+            *(attribute_key("repo", repo) for repo in repos if repo),
             *(
                 attribute_key(n, value)
                 for n in ("thread", "service", "subjects", "scope")

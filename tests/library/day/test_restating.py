@@ -264,3 +264,10 @@ def test_names_paths_and_tags_are_one_in_either_unicode_form(memory):
         assert [note.id for note in memory.notes(subject=f"{name} Dupont", tags=[name])] == [rule]
         assert ids(memory.context("", paths=[f"{name}/a.py"])) == [rule]
         assert ids(memory.search(name, path=name)) == [rule]
+
+
+def test_a_rule_of_two_repositories_is_found_under_each(open_file):
+    rule = Atom(content="Weights are in grams.", kind="convention")
+    for repo in ("shop", "depot"):
+        open_file(repo=repo).capture(rule.content, [rule], scope="repository")
+    assert all(open_file().search("grams", repo=repo).notes for repo in ("shop", "depot"))
