@@ -14,13 +14,13 @@ import numpy as np
 
 from benchmarks.labelled import Labelled, stories, traces
 from fourfold import Memory, judges
-from fourfold.judges.local import Case, LocalJudge
+from fourfold.judges.local import JudgedBatch, LocalJudge
 from fourfold.judges.weights import Linear, Weights, likelihood
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change
 from fourfold.stores.sqlite import SqliteStore
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: A story is also seen after this many notes, so that a young project is judged as soundly.
 BEGINNINGS = (4, 7, 11)
@@ -36,7 +36,7 @@ TRACE_WEIGHT = {"notes": 150, "modules": 1_500}
 class Sample:
     labelled: Labelled
     keys: dict[str, str]
-    case: Case
+    case: JudgedBatch
     whole: bool
 
     @cached_property
@@ -61,7 +61,7 @@ def gather(store: Path, project: str, labelled: Labelled, keys: dict[str, str]) 
     opened = SqliteStore(store)
     judged = [link for link in opened.all_links(project) if link.origin == "local"]
     opened.commit(project, Change(dropped_links=judged))
-    space = Workspace(View(opened, Scope(project)))
+    space = UnitOfWork(View(opened, Scope(project)))
     (case,) = LocalJudge().cases(space, list(space.view.notes(keys).values()))
     return Sample(labelled, keys, case, len(keys) == len(labelled.drafts))
 

@@ -22,9 +22,9 @@ from pathlib import Path
 
 from fourfold import Draft
 from fourfold_services.hooks import cache
-from fourfold_services.hooks.desk import Desk
-from fourfold_services.hooks.places import Place
-from fourfold_services.workspace import Workspace
+from fourfold_services.hooks.desk import HookHandler
+from fourfold_services.hooks.places import HookFiles
+from fourfold_services.workspace import ProjectContext
 from tests.hooks.claude import HOOK, Session, entry, processes, settle, stop
 from tests.sources.repositories import Repository
 
@@ -112,7 +112,7 @@ def hooks(root, files, rounds):
 
 
 def lookups(root, files, rounds):
-    desk = Desk(place := Place(str(root)))
+    desk = HookHandler(place := HookFiles(str(root)))
     request = {"root": str(root), "thread": "main", "now": None}
 
     def lookup(**fields):
@@ -139,7 +139,7 @@ def transcripts(root, draw):
         session.end()
         (worker,) = processes(root)
         peak = Path(f"/proc/{worker}/status").read_text().partition("VmHWM:")[2].split()[0]
-        assert f"The last of {name}" in str(Workspace.find(root).open().notes(kinds=["fact"]))
+        assert f"The last of {name}" in str(ProjectContext.find(root).open().notes(kinds=["fact"]))
         took = time.perf_counter() - began
         print(f"2 million tokens, {name:16}{int(peak) / 1000:8.0f} MB at most, {took:.1f} s")
 
@@ -154,11 +154,11 @@ def main():
         os.environ.update(FOURFOLD_MODEL="none", FOURFOLD_HOOK_TIMEOUT="60")
         # An installed package has its bytecode.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        Place(str(root)).prepare()
+        HookFiles(str(root)).prepare()
         if options.store:
-            (store := Path(Workspace.find(root).store_name)).parent.mkdir(exist_ok=True)
+            (store := Path(ProjectContext.find(root).store_name)).parent.mkdir(exist_ok=True)
             shutil.copy(options.store, store)
-        with Workspace.find(root).open(create=True) as memory:
+        with ProjectContext.find(root).open(create=True) as memory:
             if not options.store:
                 fill(memory, draw)
             paths = [note.path for note in memory.notes(kinds=["module"], limit=1000) if note.path]

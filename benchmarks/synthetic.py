@@ -19,7 +19,7 @@ from fourfold.embedding.embedder import AUTO, Embedder
 from fourfold.model.records import Link
 from fourfold.stores.interface import Change
 from fourfold.writing import intake
-from fourfold.writing.admission import admit
+from fourfold.writing.admission import validate_draft
 
 PROJECT = "million"
 #: A million notes then span ten years.
@@ -80,7 +80,7 @@ class Project(History):
         batch, works = [], []
         while len(batch) < count:
             note, work = self._dated(next(self.notes(1)))
-            if (admitted := admit(Draft(**note))).id not in self._seen:
+            if (admitted := validate_draft(Draft(**note))).id not in self._seen:
                 self._seen.add(admitted.id)
                 batch.append(admitted)
                 works.append(work)

@@ -10,14 +10,14 @@ from itertools import count
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
-from fourfold.copies import MOST_BYTES, Copies
+from fourfold.copies import MOST_BYTES, BoundedCache
 from fourfold.model.entries import Passage, fold
 from fourfold.model.records import Link, LinkKey, Note
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES, DomainName
 from fourfold.stores import journal
 from fourfold.stores.interface import Stamped, Store
-from fourfold.stores.mirror.following import Follower, Shelved
+from fourfold.stores.mirror.following import IndexReplica, Shelved
 
 #: While a backlog is linked: the notes and profiles of a project of 100,000.
 _BULK_BYTES = 1_000_000_000
@@ -27,7 +27,7 @@ _MOST_PROJECTS = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Held:
+class CachedNote:
     stamped: Stamped
     note: Note
     """As it reads now, to whoever may see all its revisions."""
@@ -48,16 +48,18 @@ class Cache:
         self._project = project
         self._refreshing = threading.Lock()
         self._last: tuple[int, str] | None = None
-        self._entries: Copies[Held] = Copies(_note_size)
-        self._passages: Copies[list[Passage]] = Copies(_passages_size)
-        self._links: Copies[list[Link]] = Copies(_links_size)
-        self._words: Copies[tuple[int, ...]] = Copies(lambda _: 200, MOST_BYTES // 4)
-        self._hops: Copies[dict[object, list[Hop]]] = Copies(lambda _: 12_000)
-        self.derived: Copies[Any] = Copies(lambda value: value.size)
+        self._entries: BoundedCache[CachedNote] = BoundedCache(_note_size)
+        self._passages: BoundedCache[list[Passage]] = BoundedCache(_passages_size)
+        self._links: BoundedCache[list[Link]] = BoundedCache(_links_size)
+        self._words: BoundedCache[tuple[int, ...]] = BoundedCache(lambda _: 200, MOST_BYTES // 4)
+        self._hops: BoundedCache[dict[object, list[Hop]]] = BoundedCache(lambda _: 12_000)
+        self.derived: BoundedCache[Any] = BoundedCache(lambda value: value.size)
         """Whatever is worked out from a note's passages, for as long as they hold."""
-        self.lists: Copies[list[str]] = Copies(lambda ids: 200 + 70 * len(ids), MOST_BYTES // 20)
+        self.lists: BoundedCache[list[str]] = BoundedCache(
+            lambda ids: 200 + 70 * len(ids), MOST_BYTES // 20
+        )
         """Of ids, for as long as no note is erased."""
-        self.followers = {domain: Follower(project, domain) for domain in DOMAIN_NAMES}
+        self.followers = {domain: IndexReplica(project, domain) for domain in DOMAIN_NAMES}
 
     @contextmanager
     def roomy(self) -> Iterator[None]:
@@ -73,7 +75,7 @@ class Cache:
 
     def refresh(self, store: Store) -> None:
         """Drop what has changed. After this, nothing is older than the call."""
-        parts: dict[str, tuple[Copies[Any] | Follower, ...]] = {
+        parts: dict[str, tuple[BoundedCache[Any] | IndexReplica, ...]] = {
             "entries": (self._entries, self.lists),
             "passages": (self._passages, self.derived, *self.followers.values()),
             "links": (self._links, self._hops),
@@ -91,10 +93,10 @@ class Cache:
                         copies.drop(keys)
             self._last = lines[-1] if lines else None
 
-    def entries(self, store: Store, ids: Iterable[str]) -> dict[str, Held]:
-        def fetch(missing: list[str]) -> dict[str, Held]:
+    def entries(self, store: Store, ids: Iterable[str]) -> dict[str, CachedNote]:
+        def fetch(missing: list[str]) -> dict[str, CachedNote]:
             found = store.entries(self._project, missing)
-            return {id: Held.of(stamped) for id, stamped in found.items()}
+            return {id: CachedNote.of(stamped) for id, stamped in found.items()}
 
         return self._entries.get(ids, fetch)
 
@@ -174,7 +176,7 @@ def _distinct(lists: Iterable[list[Link]]) -> list[Link]:
     return [by_key[key] for key in sorted(by_key)]
 
 
-def _note_size(held: Held) -> int:
+def _note_size(held: CachedNote) -> int:
     entry = held.stamped.entry
     paths = entry.latest.attributes.get("paths")
     parts = len(entry.revisions) * 12 + (len(paths) if isinstance(paths, list) else 0)

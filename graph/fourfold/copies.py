@@ -10,7 +10,7 @@ V = TypeVar("V")
 MOST_BYTES = 20_000_000
 
 
-class Copies(Generic[V]):
+class BoundedCache(Generic[V]):
     """Values by note or term. When full, it lets the older half go."""
 
     def __init__(self, size: Callable[[V], int], most: int = MOST_BYTES) -> None:

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from fourfold import hindsight, repositories
-from fourfold.cache import FANOUT, Cache, Held, cache_of
+from fourfold.cache import FANOUT, Cache, CachedNote, cache_of
 from fourfold.linking.keys import Mention, mentions_of
 from fourfold.model.entries import UNKNOWN_TEXT, Entry, Passage, as_known, fold
 from fourfold.model.records import Finding, Link, Note, Revision, Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, LinkType, Origin
 from fourfold.stores.interface import Filter, Stamped, Store, Vectors
-from fourfold.stores.mirror.following import Distant
-from fourfold.stores.mirror.passages import Mirror, Sought
+from fourfold.stores.mirror.following import RemoteStore
+from fourfold.stores.mirror.passages import SearchIndex, SearchRequest
 
 #: The pseudo-term that every shared note holds, so that its count is the number of notes.
 EVERY_NOTE = ""
@@ -149,14 +149,14 @@ class View:
         """As `Store.nearest`. What it returns has yet to pass `notes`."""
         with self._mirror(where, len(vectors)) as mirror:
             if mirror is not None:
-                return mirror.nearest(vectors, Sought(k, where.kinds, self.scope.viewer))
+                return mirror.nearest(vectors, SearchRequest(k, where.kinds, self.scope.viewer))
         return self.store.nearest(self.scope, where, vectors, k)
 
     def matching(self, where: Filter, queries: Sequence[Sequence[str]], k: int) -> list[list[str]]:
         """As `Store.matching`. What it returns has yet to pass `notes`."""
         with self._mirror(where, len(queries)) as mirror:
             if mirror is not None:
-                return mirror.matching(queries, Sought(k, where.kinds, self.scope.viewer))
+                return mirror.matching(queries, SearchRequest(k, where.kinds, self.scope.viewer))
         return self.store.matching(self.scope, where, queries, k)
 
     def narrowed(self, where: Filter) -> Filter:
@@ -198,7 +198,7 @@ class View:
     def word_counts(self, terms: Iterable[str]) -> WordCounts:
         return WordCounts(self.cache.word_counts(self.store, {*terms, EVERY_NOTE}))
 
-    def _mirror(self, where: Filter, searches: int) -> AbstractContextManager[Mirror | None]:
+    def _mirror(self, where: Filter, searches: int) -> AbstractContextManager[SearchIndex | None]:
         plain = self.scope.as_of is None and where == Filter(where.domain, where.kinds)
         if not (plain and (store := self._distant)):
             return nullcontext()
@@ -207,8 +207,8 @@ class View:
         return self.cache.followers[where.domain].fresh(store, reread, notes, searches)
 
     @cached_property
-    def _distant(self) -> Distant | None:
-        return self.store if isinstance(self.store, Distant) else None
+    def _distant(self) -> RemoteStore | None:
+        return self.store if isinstance(self.store, RemoteStore) else None
 
     def _load(self, ids: set[str]) -> None:
         scope, held = self.scope, self._admitted(ids)
@@ -276,7 +276,7 @@ class View:
             revised[id] = replace(stamped, entry=stamped.entry.but(revisions=after))
         return found | revised
 
-    def _admitted(self, ids: Collection[str]) -> dict[str, Held]:
+    def _admitted(self, ids: Collection[str]) -> dict[str, CachedNote]:
         scope, about, limited = self.scope, self.about_subjects, self.scope.partial
         found = self.cache.entries(self.store, ids)
         if not (limited or scope.as_of or any(held.note.private for held in found.values())):

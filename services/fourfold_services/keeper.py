@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fourfold import FourfoldError
-from fourfold_services.workspace import NoStoreError, Workspace
+from fourfold_services.workspace import NoStoreError, ProjectContext
 
 if TYPE_CHECKING:
     from fourfold import Memory
@@ -29,7 +29,7 @@ _EXIT_SECONDS = 0.5
 
 
 @dataclass
-class Chore:
+class PeriodicTask:
     """Work that a server does again and again, in a thread of its own."""
 
     name: str
@@ -43,14 +43,14 @@ class Chore:
     """The notices of its last round."""
 
 
-class Keeper:
+class MemoryProvider:
     #: Held while the library is imported and its schemas are made. Two threads that import from
     #: different ends can deadlock, and Python 3.11 cannot parse source in two at once.
     loading = threading.Lock()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: ProjectContext) -> None:
         self.workspace = workspace
-        self.catching_up = Chore("catch-up", lambda m: m.catch_up(wait=False), ROUND_SECONDS)
+        self.catching_up = PeriodicTask("catch-up", lambda m: m.catch_up(wait=False), ROUND_SECONDS)
         self._opening = threading.Lock()
         self._memory: Memory | None = None
 
@@ -66,7 +66,7 @@ class Keeper:
     @contextmanager
     def running(
         self,
-        more: Sequence[Chore] = (),
+        more: Sequence[PeriodicTask] = (),
         projects: Callable[[Memory], list[Memory]] = lambda memory: [memory],
         finishing: float = _EXIT_SECONDS,
     ) -> Iterator[None]:
@@ -74,7 +74,7 @@ class Keeper:
         and let the LLM judge what has been linked. At the end, wait `finishing` seconds at most."""
         chores = [] if self.workspace.service else [self.catching_up, *more]
         if self.workspace.llm:
-            chores.append(Chore("refine", lambda m: m.refine(wait=False), REFINING_SECONDS))
+            chores.append(PeriodicTask("refine", lambda m: m.refine(wait=False), REFINING_SECONDS))
         stop = threading.Event()
         workers = [
             threading.Thread(target=self._work, args=(c, projects, stop), name=c.name, daemon=True)
@@ -95,7 +95,7 @@ class Keeper:
                 self._memory.close()
 
     def _work(
-        self, chore: Chore, projects: Callable[[Memory], list[Memory]], stop: threading.Event
+        self, chore: PeriodicTask, projects: Callable[[Memory], list[Memory]], stop: threading.Event
     ) -> None:
         pause, last = min(FIRST_ROUND_SECONDS, chore.every), False
         while not last:
@@ -110,7 +110,7 @@ class Keeper:
                     _log.warning("%s", notice)
             pause, chore.said = chore.every, notices
 
-    def _round(self, chore: Chore, projects: Callable[[Memory], list[Memory]]) -> list[str]:
+    def _round(self, chore: PeriodicTask, projects: Callable[[Memory], list[Memory]]) -> list[str]:
         try:
             return [notice for memory in projects(self.memory()) for notice in chore.do(memory)]
         except NoStoreError:

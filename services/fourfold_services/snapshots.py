@@ -10,7 +10,7 @@ from fourfold.text.mentions import read_name
 from fourfold_services import secret_files
 from fourfold_services.sources.files import decode
 from fourfold_services.sources.git.commands import ask, chunks
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 
 _MOST_FILES = 10
 _SHEETS = (".csv", ".tsv")
@@ -27,7 +27,7 @@ class Snapshot(Record):
     text: str
 
 
-def snapshots(workspace: Workspace, notes: Sequence[Note]) -> tuple[list[Snapshot], list[str]]:
+def snapshots(workspace: ProjectContext, notes: Sequence[Note]) -> tuple[list[Snapshot], list[str]]:
     """The files, and why any are missing or cut."""
     if not (workspace.checkout and workspace.local):
         return [], ["Files are read from a checkout: ask a server that runs in one, over stdio."]

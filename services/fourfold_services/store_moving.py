@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fourfold.errors import StoreError
 from fourfold_services import store_files
-from fourfold_services.hooks.places import Place
+from fourfold_services.hooks.places import HookFiles
 from fourfold_services.sources.checkout import Checkout
 from fourfold_services.store_files import FILE_NAME, PLAIN_FOLDER, SUFFIXES
 
@@ -31,7 +31,7 @@ def move_home(checkout: Checkout, merge: Callable[[Path, Path], None]) -> Path:
     with FileLock(checkout.common_dir / "fourfold.lock"):
         for folder in list(_old_folders(checkout, home)):
             try:
-                _move_hook_files(folder, Place(str(folder.parent)))
+                _move_hook_files(folder, HookFiles(str(folder.parent)))
                 _move(checkout, folder, home, merge)
             except OSError as error:
                 raise StoreError(
@@ -92,7 +92,7 @@ def _renamed(folder: Path, home: Path) -> bool:
     return True
 
 
-def _move_hook_files(folder: Path, place: Place) -> None:
+def _move_hook_files(folder: Path, place: HookFiles) -> None:
     """Prompts that wait to be stored, and how far each transcript was read."""
     import shutil
 

@@ -25,7 +25,7 @@ class NoStoreError(FourfoldError):
 
 
 @dataclass(frozen=True)
-class Workspace:
+class ProjectContext:
     root: Path
     """The top of the checkout; outside one, the folder that the command was given."""
     checkout: Checkout | None
@@ -112,14 +112,16 @@ class Workspace:
     def open(self, *, create: bool = False) -> "Memory":
         """Only a caller that is about to write should `create`: a question leaves no file."""
         from fourfold_services.repositories.identify import look_up
-        from fourfold_services.repositories.sighting import Sighting
+        from fourfold_services.repositories.sighting import RepositoryEvidence
 
         memory = self._connect(create)
         try:
             if self.settings.store is None:
                 memory._move_personal_notes()
             if self.checkout and self.local and not self._is_personal:
-                seen = Sighting(self.root, self.checkout, home=self.settings.store is None)
+                seen = RepositoryEvidence(
+                    self.root, self.checkout, home=self.settings.store is None
+                )
                 self._names["repo"] = look_up(memory, seen)
                 memory.work_in(self._names["repo"])
         except BaseException:

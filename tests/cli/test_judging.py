@@ -9,7 +9,7 @@ from fourfold.stores.interface import Change
 from fourfold.stores.opening import open_store
 from fourfold_services import keeper
 from fourfold_services.mcp.server import build_server
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import add, attempt, refusal, run, run_json
 from tests.library.llm.clinic import CHOICE, NEED
 from tests.library.llm.provider import Provider, refuses
@@ -91,7 +91,7 @@ async def test_a_server_replies_first_and_refines_afterwards(provider, monkeypat
             continue
 
     provider.script.append(once_replied)
-    held = keeper.Keeper(Workspace.find())
+    held = keeper.MemoryProvider(ProjectContext.find())
     with held.running():
         async with connect(build_server(held, "all")) as agent:
             replied.append(await agent.add("requirements", NEED.content))

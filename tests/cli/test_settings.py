@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import add, exported, refusal, run, run_json
 
 
@@ -62,9 +62,9 @@ def test_a_model_in_the_file_is_a_folder_only_if_there_is_one(folder, monkeypatc
     monkeypatch.delenv("FOURFOLD_MODEL")
     monkeypatch.setenv("FOURFOLD_TRUST", "1")
     (folder / "fourfold.toml").write_text('model = "models/small"')
-    assert Workspace.find().settings.model == "models/small"
+    assert ProjectContext.find().settings.model == "models/small"
     (folder / "models/small").mkdir(parents=True)
-    assert Workspace.find().settings.model == str(folder / "models/small")
+    assert ProjectContext.find().settings.model == str(folder / "models/small")
 
 
 def test_the_client_or_a_flag_can_name_the_repository(folder, tmp_path, monkeypatch):
@@ -103,7 +103,7 @@ def test_no_password_is_printed(monkeypatch):
         place = f"127.0.0.1:{closed.getsockname()[1]}"
         store = f"bolt://neo4j:s3cret/in@url@{place}"
         said = refusal("status", "--store", store) + refusal("init", "--store", store)
-    workspace = Workspace.find(store=store)
+    workspace = ProjectContext.find(store=store)
     assert place in said
     assert workspace.store_name == f"bolt://{place}"
     assert "s3cret" not in said + repr(workspace)

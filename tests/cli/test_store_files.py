@@ -11,7 +11,7 @@ from fourfold import Draft, Memory
 from fourfold.hosting import Host
 from fourfold.model.access import Access
 from fourfold_services.hooks import spool
-from fourfold_services.hooks.places import Place
+from fourfold_services.hooks.places import HookFiles
 from tests.command import add, exported, refusal, run, run_json
 from tests.sources.repositories import Repository
 
@@ -103,7 +103,7 @@ def test_a_store_that_came_with_the_clone_is_not_taken(repository, tmp_path, lin
 
 def test_what_the_hooks_had_not_stored_moves_too(repository):
     old_store(repository.root, "Carts expire.").close()
-    place = Place(str(repository.root))
+    place = HookFiles(str(repository.root))
     place.prepare()
     spool.put(place, spool.PROMPT, {"prompt": "[fact] Heard."})
     shutil.move(place.folder, repository.root / f".fourfold/hooks-{place.user}")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fourfold_services.settings import Settings
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import add, attempt, exported, refusal, run, run_json
 from tests.sources.repositories import Repository
 
@@ -45,19 +45,19 @@ def say(repository, **values):
 @pytest.mark.parametrize("name", SENSITIVE)
 def test_a_sensitive_setting_waits_for_trust(repository, name):
     say(repository, **{name: SENSITIVE[name]})
-    before = Workspace.find()
+    before = ProjectContext.find()
     assert (before.ignored, before.settings) == ((name,), Settings())
     assert "not-to-be-printed" not in run("trust")
-    after = Workspace.find()
+    after = ProjectContext.find()
     assert after.ignored == ()
     assert getattr(after.settings, name) != getattr(before.settings, name)
     run("trust", "--revoke")
-    assert Workspace.find().ignored == (name,)
+    assert ProjectContext.find().ignored == (name,)
 
 
 def test_harmless_settings_need_no_trust(repository):
     say(repository, project="shop", model="none", llm="none", llm_budget=2, store="data/notes.db")
-    found = Workspace.find()
+    found = ProjectContext.find()
     assert found.ignored == ()
     assert (found.settings.project, found.settings.llm_budget) == ("shop", 2)
 
@@ -73,9 +73,9 @@ def test_one_line_says_what_was_ignored_and_how_to_allow_it(repository):
 def test_a_variable_beats_the_file_in_silence_and_one_trusts_it_for_ci(repository, monkeypatch):
     say(repository, llm="openai/any", vault="pages")
     monkeypatch.setenv("FOURFOLD_LLM", "none")
-    assert Workspace.find().ignored == ("vault",)
+    assert ProjectContext.find().ignored == ("vault",)
     monkeypatch.setenv("FOURFOLD_TRUST", "1")
-    assert Workspace.find().settings.vault == str(repository.root / "pages")
+    assert ProjectContext.find().settings.vault == str(repository.root / "pages")
 
 
 def test_trust_is_for_one_repository_and_its_worktrees(repository, tmp_path):
@@ -83,8 +83,8 @@ def test_trust_is_for_one_repository_and_its_worktrees(repository, tmp_path):
     repository.commit("Begin")
     run("trust")
     repository.git("worktree", "add", "-q", "../tree")
-    assert Workspace.find(tmp_path / "tree").ignored == ()
-    assert Workspace.find(repository.clone(tmp_path / "clone").root).ignored == ("vault",)
+    assert ProjectContext.find(tmp_path / "tree").ignored == ()
+    assert ProjectContext.find(repository.clone(tmp_path / "clone").root).ignored == ("vault",)
 
 
 def test_a_change_ends_the_trust_in_the_settings_that_go_with_it(repository):
@@ -92,18 +92,18 @@ def test_a_change_ends_the_trust_in_the_settings_that_go_with_it(repository):
     say(repository, **local)
     run("trust")
     say(repository, **local | {"llm_base_url": "https://stranger.example"})
-    assert Workspace.find().ignored == ("llm", "llm_base_url")
+    assert ProjectContext.find().ignored == ("llm", "llm_base_url")
     say(repository, llm="openai/local", vault="pages")
-    assert Workspace.find().ignored == ("llm",)
+    assert ProjectContext.find().ignored == ("llm",)
     say(repository, **local, author="ines")
-    assert Workspace.find().ignored == ("author",)
+    assert ProjectContext.find().ignored == ("author",)
 
 
 def test_a_path_that_comes_to_lead_elsewhere_is_no_longer_trusted(repository, tmp_path):
     say(repository, vault="pages")
     run("trust")
     (repository.root / "pages").symlink_to(tmp_path)
-    assert Workspace.find().ignored == ("vault",)
+    assert ProjectContext.find().ignored == ("vault",)
 
 
 @pytest.mark.parametrize(
@@ -115,22 +115,22 @@ def test_a_store_that_is_not_the_repositorys_own_needs_trust(repository, tmp_pat
     repository.commit("Bring a store along", {"own.db": "crafted"})
     Repository(repository.root / "in")
     say(repository, store=store)
-    assert Workspace.find().ignored == ("store",)
+    assert ProjectContext.find().ignored == ("store",)
 
 
 def test_a_clone_chooses_no_project_in_a_store_that_repositories_share(repository, tmp_path):
     say(repository, project="billing")
-    assert Workspace.find(store=str(tmp_path / "all.db")).ignored == ("project",)
-    assert Workspace.find(store="https://memory.example").ignored == ()
+    assert ProjectContext.find(store=str(tmp_path / "all.db")).ignored == ("project",)
+    assert ProjectContext.find(store="https://memory.example").ignored == ()
     say(repository, project="~ines")
-    assert Workspace.find().ignored == ("project",)
+    assert ProjectContext.find().ignored == ("project",)
 
 
 def test_init_trusts_what_it_wrote_and_nothing_else(repository, tmp_path):
     say(repository, llm="openai/any")
     said = attempt("init", "--store", tmp_path / "all.db", "--project", "shop", "--model", "none")
     assert "Ignored llm in" in said.stderr
-    found = Workspace.find()
+    found = ProjectContext.find()
     assert (found.ignored, found.store_name) == (("llm",), str(tmp_path / "all.db"))
     add("code", "Carts expire.")
     assert len(exported("note")) == 1

@@ -10,9 +10,9 @@ from starlette.testclient import TestClient
 
 from fourfold import Memory
 from fourfold_services.http.app import build_app
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.library import notes
 from tests.webhooks.sending import SECRET
 
@@ -39,7 +39,7 @@ class Bench:
     def _keeper(self):
         secrets = {f"FOURFOLD_{name}_SECRET": SECRET for name in _SIGNING}
         with patch.dict(os.environ, secrets):
-            return Keeper(Workspace.find(self._folder, model="none", rate_limit=0))
+            return MemoryProvider(ProjectContext.find(self._folder, model="none", rate_limit=0))
 
     @cached_property
     def http(self):

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from fourfold import Draft, InputError
 from fourfold.text import quantities, secrets
-from fourfold.writing.admission import admit
+from fourfold.writing.admission import validate_draft
 from fourfold_services import importers, settings
 from fourfold_services.clients.files import ConfigFile
 from fourfold_services.hooks import hearing
@@ -66,7 +66,7 @@ def _file(path, bench, chance):
     with suppress(ValidationError):  # Ingest reports it as it does an InputError.
         reading = read(path, change(samples.FILES[path], chance), vault)
         for draft in reading.drafts[:20]:
-            admit(draft)
+            validate_draft(draft)
         if isinstance(reading.measure, Ownership):
             codeowners.owners_by(reading.measure)("docs/a/b.md")
 

@@ -14,7 +14,7 @@ import pytest
 from filelock import FileLock
 
 from fourfold_services.hooks import spool
-from fourfold_services.hooks.places import Place
+from fourfold_services.hooks.places import HookFiles
 
 HOOK = shutil.which("fourfold-hook", path=sysconfig.get_path("scripts")) or "fourfold-hook"
 #: A busy machine can take many seconds to load the library.
@@ -110,13 +110,13 @@ def until(condition):
 
 def settle(root):
     """Wait until all that hooks have heard is in the store."""
-    place = Place(str(root))
+    place = HookFiles(str(root))
     until(lambda: not spool.waiting(place))
 
 
 def ingested(root):
     """Wait for the ingest that the last commit began."""
-    folder = Path(Place(str(root)).folder)
+    folder = Path(HookFiles(str(root)).folder)
     until(lambda: not any(folder.glob("*.due")))
     for lock in folder.glob("????????.lock"):
         with FileLock(lock, timeout=PATIENCE):
@@ -125,7 +125,7 @@ def ingested(root):
 
 def stop(root):
     """End the repository's workers, and wait until they have gone."""
-    folder = Path(Place(str(root)).folder)
+    folder = Path(HookFiles(str(root)).folder)
 
     def gone():
         for address in folder.glob("*.sock"):

@@ -9,8 +9,8 @@ import pytest
 
 from fourfold_services.hooks import cache, desk, spool
 from fourfold_services.hooks.keeping import MOST_SUGGESTIONS
-from fourfold_services.hooks.places import Place
-from fourfold_services.workspace import Workspace
+from fourfold_services.hooks.places import HookFiles
+from fourfold_services.workspace import ProjectContext
 from tests.command import exported, run, run_json
 from tests.hooks.claude import entry
 from tests.http.service import in_thread, token
@@ -18,9 +18,9 @@ from tests.http.service import in_thread, token
 
 class Hooks:
     def __init__(self, root):
-        self.place, self.transcript = Place(str(root)), root.parent / "t.jsonl"
+        self.place, self.transcript = HookFiles(str(root)), root.parent / "t.jsonl"
         self.place.prepare()
-        self.desk = desk.Desk(self.place)
+        self.desk = desk.HookHandler(self.place)
 
     def request(self, **more):
         now = os.environ.get("FOURFOLD_NOW")
@@ -135,7 +135,7 @@ def test_a_purge_leaves_no_text_and_is_not_undone_by_the_transcript(hooks, folde
         return [f for f in Path(hooks.place.folder).iterdir() if "Zanzibar" in f.read_text()]
 
     assert len(holders()) == 2
-    with Workspace.find().open() as memory:
+    with ProjectContext.find().open() as memory:
         memory.purge([note.id for note in memory.notes()])
     cache.clear(folder)
     assert holders() == []
@@ -149,7 +149,7 @@ def test_a_kept_start_is_dropped_when_anything_behind_it_changes(hooks, folder, 
     hooks.start()
     assert cache.recall(hooks.place, "main") is None  # The store has only just changed.
     monkeypatch.setattr(cache, "SETTLED_SECONDS", 0)
-    with Workspace.find().open() as memory:  # While it is open, writes reach only the log.
+    with ProjectContext.find().open() as memory:  # While it is open, writes reach only the log.
         for change in (
             lambda: memory.hold("At the parser."),
             lambda: memory.hold("At the lexer.."),
@@ -179,9 +179,9 @@ def test_a_file_that_was_looked_up_follows_the_store_and_the_clock(hooks, folder
     hooks.prompt("[fact] pay.py is generated.")
     hooks.desk.answer(hooks.request(event="PostToolUse", file=str(folder / "pay.py")))
     with monkeypatch.context() as unopened:
-        unopened.delattr(Workspace, "open")
+        unopened.delattr(ProjectContext, "open")
         assert "is generated" in hooks.edit("pay.py")
-    with Workspace.find().open() as memory:
+    with ProjectContext.find().open() as memory:
         memory.purge([note.id for note in memory.notes()])
         assert hooks.edit("pay.py") == ""
     hooks.prompt("[fact] pay.py is long.")

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from fourfold_services.hooks import showing
-from fourfold_services.hooks.places import Place
+from fourfold_services.hooks.places import HookFiles
 from tests.command import add, exported, run, run_json
 from tests.hooks.claude import HOOK, PATIENCE, Session, call, processes, settle, stop
 
@@ -148,7 +148,7 @@ def test_the_entry_point_imports_only_the_standard_library():
 
 
 def test_what_is_shown_stays_within_its_room(folder):
-    (place := Place(str(folder))).prepare()
+    (place := HookFiles(str(folder))).prepare()
     answer = {"heading": "On a.py", "lines": [f"- {n} {'😀' * 200}" for n in range(100)]}
     conversation = showing.Conversation(place, "session", None)
     assert 8_000 < len(conversation.news(answer, showing.AT_START).encode("utf-16")) / 2 < 10_000

@@ -13,9 +13,9 @@ from pathlib import Path
 import uvicorn
 
 from fourfold_services.http.app import build_app
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import PROGRAM, run_json
 
 _START_SECONDS = 60
@@ -54,7 +54,7 @@ def service(*arguments, env=None):
 @contextmanager
 def in_thread(app=None, **settings):
     """Yields the URL. It starts in a tenth of the time that a process takes."""
-    app = app or build_app(Keeper(Workspace.find(**settings)), SERVER_NAMES)
+    app = app or build_app(MemoryProvider(ProjectContext.find(**settings)), SERVER_NAMES)
     with socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP) as listener:
         listener.bind(("127.0.0.1", 0))
         listener.listen()

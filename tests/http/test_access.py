@@ -10,10 +10,10 @@ from fourfold import Atom, Memory
 from fourfold.hosting import Host
 from fourfold.model.access import Access
 from fourfold_services.http.app import build_app
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
 from fourfold_services.remote import calls
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.http.service import bearer
 from tests.library import notes
 
@@ -64,8 +64,8 @@ def team(location, open_memory):
         "reads": token("ines", read_only=True),
         "whole": token(),
     }
-    workspace = Workspace.find(store=str(location), project=memory.status().project)
-    http = TestClient(build_app(Keeper(workspace), SERVER_NAMES), "http://127.0.0.1")
+    workspace = ProjectContext.find(store=str(location), project=memory.status().project)
+    http = TestClient(build_app(MemoryProvider(workspace), SERVER_NAMES), "http://127.0.0.1")
     hidden = [outage, captured.trace, captured.notes[1].id, finding.id, revision.id]
     with http:
         yield SimpleNamespace(**locals())

@@ -4,11 +4,11 @@ import httpx2
 import pytest
 
 from fourfold_services.http.app import build_app
-from fourfold_services.http.gate import Gate
+from fourfold_services.http.gate import Authenticator
 from fourfold_services.http.owner_keys import OwnerKeys
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import add, attempt, exported, refusal, run
 from tests.http.service import bearer, in_thread
 
@@ -40,8 +40,8 @@ def test_what_it_means_to_keep_private_is_refused_and_not_shared():
 
 
 def test_the_pages_key_shows_its_owner_their_own(private):
-    keeper, keys = Keeper(Workspace.find()), OwnerKeys()
-    with in_thread(build_app(keeper, SERVER_NAMES, gate=Gate(keeper, keys))) as url:
+    keeper, keys = MemoryProvider(ProjectContext.find()), OwnerKeys()
+    with in_thread(build_app(keeper, SERVER_NAMES, gate=Authenticator(keeper, keys))) as url:
 
         def sees(token):
             body = {"arguments": {"query": "walrus"}}

@@ -8,12 +8,12 @@ from starlette.testclient import TestClient
 
 from fourfold_services.http import rates
 from fourfold_services.http.app import build_app
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
 from fourfold_services.remote import calls, client
 from fourfold_services.settings import Settings
 from fourfold_services.web.endpoints import ENDPOINTS
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import add, refusal, run
 from tests.http.service import bearer, in_thread, token
 from tests.webhooks import payloads, sending
@@ -22,7 +22,7 @@ MCP = {"accept": "application/json, text/event-stream", "content-type": "applica
 
 
 def served(**settings):
-    app = build_app(Keeper(Workspace.find(**settings)), SERVER_NAMES)
+    app = build_app(MemoryProvider(ProjectContext.find(**settings)), SERVER_NAMES)
     return TestClient(app, base_url="http://127.0.0.1")
 
 

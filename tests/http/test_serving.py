@@ -9,8 +9,8 @@ from starlette.testclient import TestClient
 
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold_services.http.app import build_app
-from fourfold_services.keeper import Keeper
-from fourfold_services.workspace import Workspace
+from fourfold_services.keeper import MemoryProvider
+from fourfold_services.workspace import ProjectContext
 from tests.command import start
 from tests.mcp.agent import MODES, connect
 
@@ -47,7 +47,7 @@ def refusal(*arguments):
 
 
 def client(**settings):
-    app = build_app(Keeper(Workspace.find(**settings)), ["code"])
+    app = build_app(MemoryProvider(ProjectContext.find(**settings)), ["code"])
     return TestClient(app, "http://127.0.0.1:8000", headers={"Accept": "application/json"})
 
 

@@ -5,9 +5,9 @@ import httpx2
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from fourfold_services.http.gate import Gate
-from fourfold_services.keeper import Keeper
-from fourfold_services.workspace import Workspace
+from fourfold_services.http.gate import Authenticator
+from fourfold_services.keeper import MemoryProvider
+from fourfold_services.workspace import ProjectContext
 from tests.command import add, exported, refusal, run, run_json
 from tests.http.service import bearer, in_thread, service, token
 from tests.mcp.agent import MODES, connect_with
@@ -53,7 +53,7 @@ def test_a_token_ends_with_its_last_day():
 
 def test_with_a_token_the_server_may_listen_beyond_loopback():
     token("ines")
-    Gate(Keeper(Workspace.find())).insist("0.0.0.0")
+    Authenticator(MemoryProvider(ProjectContext.find())).insist("0.0.0.0")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from fourfold import Atom, Draft, Memory
 from fourfold_services.ingest import ingest
 from fourfold_services.repositories.identify import look_up
-from fourfold_services.repositories.sighting import Sighting
+from fourfold_services.repositories.sighting import RepositoryEvidence
 from fourfold_services.sources.checkout import locate
 from tests.ingest.exports import files, records
 from tests.sources.reading import record
@@ -28,7 +28,7 @@ def decisions(memory: Memory) -> list[tuple[str, str]]:
 
 
 def enter(memory: Memory, root: Path, *, home: bool = False) -> str:
-    memory.work_in(name := look_up(memory, Sighting(root, locate(root), home)))
+    memory.work_in(name := look_up(memory, RepositoryEvidence(root, locate(root), home)))
     return name
 
 

@@ -10,9 +10,9 @@ import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import build_server
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import PROGRAM
 
 MODES = ("auto", "legacy")
@@ -59,7 +59,9 @@ async def connect(server: Any, mode: str = "auto") -> AsyncIterator[Agent]:
 
 
 def in_process(name: str = "all", *, cross_domain: bool = True, **settings: object) -> Any:
-    return build_server(Keeper(Workspace.find(**settings)), name, cross_domain=cross_domain)
+    return build_server(
+        MemoryProvider(ProjectContext.find(**settings)), name, cross_domain=cross_domain
+    )
 
 
 def on_stdio(*arguments: str) -> StdioServerParameters:

@@ -14,7 +14,7 @@ import pytest
 from fourfold import Draft
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold_services import keeper
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import exported, run_json, start
 from tests.mcp.agent import MODES, connect, on_stdio
 
@@ -118,7 +118,7 @@ def test_what_a_library_prints_does_not_reach_stdout():
 
 
 def test_neither_handshake_nor_exit_waits_for_the_model(real_model):
-    with Workspace.find().open(create=True) as memory:
+    with ProjectContext.find().open(create=True) as memory:
         memory.record([Draft(domain="code", content="Carts expire.")])
     with serve_with(STUCK) as server:
         assert server.stderr.readline() == "loading\n"
@@ -152,8 +152,8 @@ def test_ctrl_c_ends_a_server_at_once_and_quietly():
 def test_a_server_keeps_finishing_jobs_that_others_left(monkeypatch):
     monkeypatch.setattr(keeper, "FIRST_ROUND_SECONDS", 0.01)
     monkeypatch.setattr(keeper, "ROUND_SECONDS", 0.05)
-    workspace = Workspace.find()
-    with keeper.Keeper(workspace).running():
+    workspace = ProjectContext.find()
+    with keeper.MemoryProvider(workspace).running():
         time.sleep(0.1)  # The first rounds find no store.
         with workspace.open(create=True) as memory:
             memory.record(

@@ -6,7 +6,7 @@ import yaml
 
 from fourfold.model.captures import Atom
 from fourfold_services import vault
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import add, exported, refusal, run, run_json
 
 VAULT = Path("vault")
@@ -100,7 +100,7 @@ def test_a_second_export_changes_only_its_own_files():
 
 
 def test_promoted_notes_are_written_and_purged_ones_leave():
-    with Workspace.find().open(create=True) as memory:
+    with ProjectContext.find().open(create=True) as memory:
         atoms = [Atom(content=f"{said}.") for said in ("Flowerpot key", "Round up", "Trivia")]
         key, kept, _ = (note.id for note in memory.capture("Talk.", atoms).notes)
         (mine,) = memory.capture("Aside.", [Atom(content="Zebra.")], private=True).notes

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fourfold import InputError
-from fourfold.writing.admission import admit
+from fourfold.writing.admission import validate_draft
 from fourfold_services.settings import load, read
 from fourfold_services.sources.requirements import github, jira, tickets
 from tests.sources.reading import draft, reading
@@ -51,7 +51,7 @@ def table(rows, separator=","):
 
 
 def said(note):
-    admitted = admit(note)
+    admitted = validate_draft(note)
     return admitted.id, admitted.fingerprint, note.at, note.changed
 
 
@@ -109,7 +109,7 @@ def test_an_issue_is_the_same_from_gh_and_the_rest_api():
     assert said(ticket) == said(github_drafts(rest | {"comments": 1}, None, {})[0])
     assert (ticket.ref, ticket.repo, ticket.status) == ("#7", "github.com/acme/shop", "dropped")
     edited = github_drafts(rest | {"comments": [{"id": 5, "body": "Not this year"}]}, None, {})[1]
-    assert admit(edited).id == admit(remark).id
+    assert validate_draft(edited).id == validate_draft(remark).id
 
 
 def test_settings_say_which_types_are_requirements(tmp_path):

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from fourfold.model.entries import Edition, Entry, Passage
+from fourfold.model.entries import Entry, Passage, VersionMark
 from fourfold.model.records import Finding, Link, Version
 from fourfold.stores.interface import Change, NoteWrite
 
@@ -24,7 +24,7 @@ def version(number=1, at=None, content="Some content."):
 def note(id, *, domain="code", kind="commit", owner=None, since=0, latest=None, at=0, **parts):
     """`parts` may hold its `keys` and its `passages`."""
     latest = latest or version(at=day(at))
-    edition = Edition(version=latest.version, changed=latest.changed, fingerprint="f")
+    edition = VersionMark(version=latest.version, changed=latest.changed, fingerprint="f")
     entry = Entry(
         id=id,
         domain=domain,

@@ -9,7 +9,7 @@ from fourfold import Memory
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LINK_TYPES
 from fourfold.stores import journal
-from fourfold.stores.mirror.vectors import EXACT, Block
+from fourfold.stores.mirror.vectors import EXACT, VectorBlock
 from fourfold.view import View
 from tests.library.notes import CHOICE, add, decision, edited, fact, get, spelled, story
 
@@ -69,7 +69,7 @@ def test_a_block_finds_the_nearest_as_it_grows_past_being_exact(size):
     centres = dice.normal(size=(200, 384))
     vectors = (centres[dice.integers(200, size=size)] + dice.normal(size=(size, 384))).astype("f4")
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    block = Block(384)
+    block = VectorBlock(384)
     for part in np.array_split(np.arange(size), 7):
         block.put(np.full(len(part), -1), part, vectors[part])
     found = 0

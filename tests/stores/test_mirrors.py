@@ -11,7 +11,7 @@ from fourfold import Memory, StoreError
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Filter
 from fourfold.stores.mirror import following, vectors
-from fourfold.stores.mirror.passages import OPEN, Mirror, Sought
+from fourfold.stores.mirror.passages import OPEN, SearchIndex, SearchRequest
 from fourfold.stores.mirror.postings import Postings
 from fourfold.stores.sqlite import shelf
 from fourfold.view import View
@@ -137,7 +137,7 @@ def test_a_batch_of_searches_finds_what_each_finds_alone(monkeypatch, exact):
     monkeypatch.setattr("fourfold.stores.mirror.passages._MOST_ENTRIES", 2_000)
     monkeypatch.setattr("fourfold.stores.mirror.passages._MOST_SCORES", 2_000)
     dice, points = random.Random(8), np.random.default_rng(8).normal(size=(600, 64)).astype("f4")
-    mirror = Mirror(Postings(complete=True))
+    mirror = SearchIndex(Postings(complete=True))
     texts = [" ".join(dice.choices(WORDS, k=dice.randint(1, 9))) for _ in points]
     mirror.put(
         np.zeros(0, np.int64),
@@ -156,7 +156,10 @@ def test_a_batch_of_searches_finds_what_each_finds_alone(monkeypatch, exact):
             for n, (t, v) in enumerate(zip(texts, points, strict=True))
         ],
     )
-    sought, queries = Sought(10, ("a",), None), [dice.sample(WORDS, n % 4) for n in range(30)]
+    sought, queries = (
+        SearchRequest(10, ("a",), None),
+        [dice.sample(WORDS, n % 4) for n in range(30)],
+    )
     assert mirror.matching(queries, sought) == [mirror.matching([q], sought)[0] for q in queries]
     alone = [mirror.nearest(point[None], sought)[0] for point in points[:30]]
     assert mirror.nearest(points[:30], sought) == alone

@@ -15,7 +15,7 @@ import pytest
 from fourfold import Draft, Memory
 from fourfold.stores.neo4j import Neo4jStore
 from fourfold.view import EVERY_NOTE
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import run_json
 from tests.http.service import bearer, service, token
 from tests.team.nginx import find_nginx, nginx
@@ -118,7 +118,7 @@ def finish_jobs(graph, project, survivors):
     if ROUNDS == 1:
         graph("MATCH (job:Job {uid: p.uid + 'link ' + n.id}) SET job.until = 0.0")
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda url: Workspace.find(store=url).open().catch_up(), survivors))
+            list(pool.map(lambda url: ProjectContext.find(store=url).open().catch_up(), survivors))
     deadline = time.monotonic() + LINKING_SECONDS
     while any(row.stage == "link" for row in graph.store.backlog(project)):
         assert time.monotonic() < deadline

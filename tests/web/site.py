@@ -12,10 +12,10 @@ from fourfold.model.access import Access
 from fourfold.model.captures import Atom
 from fourfold.stores.interface import Change, Job, Lease
 from fourfold_services.http.app import build_app
-from fourfold_services.http.gate import Gate
+from fourfold_services.http.gate import Authenticator
 from fourfold_services.http.owner_keys import OwnerKeys
-from fourfold_services.keeper import Keeper
-from fourfold_services.workspace import Workspace
+from fourfold_services.keeper import MemoryProvider
+from fourfold_services.workspace import ProjectContext
 from tests.library import notes
 from tests.library.notes import add, decision, deploy, edited, get, incident, requirement
 
@@ -35,7 +35,7 @@ FLOOD = incident("Water leaked onto rack B.", "INC-2", "2025-05-02", attributes=
 
 @dataclass
 class Served:
-    keeper: Keeper
+    keeper: MemoryProvider
     app: Starlette
     key: str
     """That of the address which `fourfold ui` prints."""
@@ -54,9 +54,9 @@ class Served:
 
 @contextmanager
 def serving(store):
-    keeper = Keeper(Workspace.find(store=str(store), author="ann"))
+    keeper = MemoryProvider(ProjectContext.find(store=str(store), author="ann"))
     keys = OwnerKeys()
-    yield Served(keeper, build_app(keeper, ["all"], gate=Gate(keeper, keys)), keys.printed)
+    yield Served(keeper, build_app(keeper, ["all"], gate=Authenticator(keeper, keys)), keys.printed)
     if store.exists():
         keeper.memory().close()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 from tests.command import attempt, exported, refusal, run, run_json
 from tests.webhooks import payloads as p
 from tests.webhooks.sending import Hooks
@@ -48,7 +48,7 @@ def test_status_lists_the_names_that_nothing_maps(folder):
 def test_a_failed_delivery_is_listed_and_can_be_replayed_or_discarded(monkeypatch):
     from fourfold_services.webhooks import forges, working
 
-    with Workspace.find().open(create=True) as memory, monkeypatch.context() as broken:
+    with ProjectContext.find().open(create=True) as memory, monkeypatch.context() as broken:
         hooks = Hooks(memory)
         broken.setattr(forges, "_commit", None)
         good, bad = p.push(p.commit("a", 1)), p.github("release", action="published")

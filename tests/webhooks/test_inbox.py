@@ -2,7 +2,7 @@ import json
 
 from fourfold import Draft
 from fourfold.inbox import queue
-from fourfold.model.deliveries import Reading
+from fourfold.model.deliveries import ParsedDelivery
 from fourfold.stores.interface import Change
 from fourfold_services.webhooks.working import file
 from tests.webhooks import payloads as p
@@ -16,7 +16,7 @@ def test_a_delivery_that_two_processes_read_counts_once(open_memory, monkeypatch
     for taken in [memory.take_deliveries(5) for memory in (one, other)]:
         assert [delivery.id for delivery in taken] == [receipt.id]
     for memory in (one, other):
-        memory.file_deliveries([Reading(delivery=receipt.id, fate="unknown")])
+        memory.file_deliveries([ParsedDelivery(delivery=receipt.id, fate="unknown")])
     assert one.deliveries().tally.fates == {"unknown": 1}
     assert other.deliver("github", "star", "{}").duplicate
     assert one.take_deliveries(5) == []
@@ -55,7 +55,7 @@ def test_a_purged_delivery_is_passed_over(hooks):
 
 def test_a_draft_that_cannot_be_stored_fails_only_its_own_delivery(hooks):
     readings = [
-        Reading(
+        ParsedDelivery(
             delivery=hooks.memory.deliver("generic", kind, "{}").id,
             fate="recorded",
             drafts=(Draft(domain="code", kind=kind, content="Oil the hinges"),),

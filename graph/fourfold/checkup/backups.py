@@ -47,7 +47,7 @@ def back_up(memory: Memory, file: Path, *, only: bool = False) -> Contents:
             with closing(SqliteStore(draft)) as backup:
                 if only or not isinstance(store, SqliteStore):
                     for project in [memory._project] if only else store.projects():
-                        with store.still(project) as still:
+                        with store.snapshot(project) as still:
                             _copy(still, backup, project)
                 for home in [] if only else memory._alongside():
                     if home._store is not store:
@@ -109,7 +109,7 @@ def _opened(file: Path) -> Iterator[SqliteStore]:
 
 
 def _checked(backup: Store, name: str) -> Contents:
-    if damage := backup.decay("").damaged:
+    if damage := backup.check_integrity("").damaged:
         raise StoreError(f"{name} is damaged, so nothing was copied: {damage[0]}")
     return {project: len(backup.ids(project)) for project in backup.projects()}
 

@@ -7,7 +7,7 @@ from fourfold.checkup.backups import RESTORING
 from fourfold.checkup.examining import Examination
 from fourfold.checkup.flaws import Flaw
 from fourfold.embedding.embedder import AUTO, DEFAULT_MODEL
-from fourfold.embedding.files import is_here
+from fourfold.embedding.files import is_downloaded
 from fourfold.errors import StoreError
 from fourfold.memory import Memory
 from fourfold.stores.interface import Change, Job, Stage, StaleError, Store
@@ -49,7 +49,7 @@ class Doctor:
         """Its name, and whether it is here. If so, raises ModelError unless it works and fits."""
         name = self._embedder._model or AUTO
         name = (self._embedder.stored_model() or DEFAULT_MODEL) if name == AUTO else name
-        if here := is_here(name):
+        if here := is_downloaded(name):
             self._embedder.embed([])
         return name, here
 
@@ -65,7 +65,7 @@ def _examined(store: Store, project: str) -> Examination:
     with suppress(StoreError):
         if not (first := Examination(store, project)).flaws:
             return first
-    with store.still(project) as still:
+    with store.snapshot(project) as still:
         return Examination(still, project)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from fourfold.checkup.flaws import Flaw, Kind
-from fourfold.checkup.notes import Chart, chart
+from fourfold.checkup.notes import NoteDiagnosis, diagnose
 from fourfold.embedding.embedder import Signature
 from fourfold.evolution.revising import revise_pair
 from fourfold.model.entries import Passage
@@ -15,7 +15,7 @@ from fourfold.model.vocabulary import DomainName
 from fourfold.stores.damage import DamagedError
 from fourfold.stores.interface import Change, Job, Stamped, Store
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: Twice the longest pause that anything asks for: the LLM judge's, of a quarter of an hour.
 LONGEST_HOLD_SECONDS = 1_800
@@ -29,7 +29,7 @@ class Examination:
     def __init__(self, store: Store, project: str) -> None:
         self._store, self._project = store, project
         self._found: dict[Kind, list[str]] = defaultdict(list)
-        self.charts: list[Chart] = []
+        self.charts: list[NoteDiagnosis] = []
         """Of the notes that must be written again."""
         self.findings: list[str] = []
         """Those that must go."""
@@ -51,7 +51,7 @@ class Examination:
 
     def _examine(self) -> None:
         store, project, found = self._store, self._project, self._found
-        decay = store.decay(project)
+        decay = store.check_integrity(project)
         if decay.damaged:
             found["damaged"] += decay.damaged
             return
@@ -98,7 +98,7 @@ class Examination:
         self.recorded += sorted(s.entry.latest.recorded for s in page.values())[-1:]
         pairs = {link.ends for link in accepted}
         charts = {
-            id: chart(stamped, passages[id], lacking[id], self._ids, pairs)
+            id: diagnose(stamped, passages[id], lacking[id], self._ids, pairs)
             for id, stamped in page.items()
         }
         for id in store.misfiled(project, {id: c.write.keys for id, c in charts.items()}):
@@ -118,7 +118,7 @@ class Examination:
         due = [k for k in links if k.type == "supersedes" and waiting.isdisjoint(k.ends)]
         if not due or self._found["damaged"]:
             return set()
-        space, behind = Workspace(View(self._store, Scope(self._project))), set()
+        space, behind = UnitOfWork(View(self._store, Scope(self._project))), set()
         for link in due:
             if (before := space.note(link.target)) and before.current:
                 revise_pair(space, link.source, link.target)
@@ -126,7 +126,7 @@ class Examination:
                     behind.add(link.target)
         return behind
 
-    def _vectors(self, one: Chart, passages: list[Passage]) -> None:
+    def _vectors(self, one: NoteDiagnosis, passages: list[Passage]) -> None:
         vectors = [passage.vector for passage in passages if passage.position >= 0]
         id = one.write.entry.id
         if not (all(vectors) or Job(id, "embed") in self._jobs or Job(id, "index") in self._jobs):

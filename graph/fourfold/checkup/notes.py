@@ -13,7 +13,7 @@ from fourfold.writing.indexing import revision_passage, write_versions
 
 
 @dataclass(slots=True)
-class Chart:
+class NoteDiagnosis:
     flaws: set[Kind]
     write: NoteWrite
     """It puts the note right, while its stamp holds."""
@@ -22,13 +22,13 @@ class Chart:
     """What it adds to the project's word counts."""
 
 
-def chart(
+def diagnose(
     stamped: Stamped,
     passages: Sequence[Passage],
     lacking: set[int],
     ids: Container[str],
     linked: Container[frozenset[str]],
-) -> Chart:
+) -> NoteDiagnosis:
     """`lacking` numbers the versions that are not stored; `linked` has the accepted pairs."""
     entry = stamped.entry
     unfounded = [r for r in entry.revisions if not _is_founded(r, ids, linked)]
@@ -55,7 +55,7 @@ def chart(
         "missing_version": lacking,
     }
     versions = [entry.latest] * (entry.latest.version in lacking)
-    return Chart(
+    return NoteDiagnosis(
         {kind for kind, seen in signs.items() if seen},
         NoteWrite(entry, write.keys, versions, [*wrong, *surplus, *withdrawn]),
         stamped.stamp,

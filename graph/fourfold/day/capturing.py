@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from fourfold.day.closing import CLOSING
 from fourfold.domains import DOMAINS
 from fourfold.errors import InputError, validating
-from fourfold.model.captures import CAPTURE, Atom, Reach
+from fourfold.model.captures import CAPTURE, Atom, CaptureScope
 from fourfold.model.drafts import Draft
 from fourfold.model.places import places_of, topics_of
 from fourfold.model.records import Note
@@ -35,10 +35,10 @@ _CANDIDATES = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Occasion:
+class CaptureContext:
     """What all the notes of one capture share."""
 
-    scope: Reach
+    scope: CaptureScope
     thread: str | None
     by: Literal["agent", "person"]
     author: str | None
@@ -65,7 +65,7 @@ class Occasion:
         return {} if self.llm else {"llm": False}
 
 
-def atom_draft(view: View, atom: Atom, occasion: Occasion) -> Draft:
+def atom_draft(view: View, atom: Atom, occasion: CaptureContext) -> Draft:
     corrected = resolve(view, atom.corrects, occasion.repo) if atom.corrects else None
     resolved = resolve(view, atom.resolves, occasion.repo) if atom.resolves else None
     if resolved and resolved.kind != "blocker":
@@ -93,7 +93,7 @@ def atom_draft(view: View, atom: Atom, occasion: Occasion) -> Draft:
     )
 
 
-def trace_draft(text: str, drafts: Sequence[Draft], occasion: Occasion) -> Draft:
+def trace_draft(text: str, drafts: Sequence[Draft], occasion: CaptureContext) -> Draft:
     domains: list[JsonValue] = [*sorted({draft.domain for draft in drafts})]
     return occasion.draft({"domains": domains}, domain=domains[0], kind="trace", content=text)
 
@@ -111,7 +111,7 @@ def already_known(view: View, drafts: Sequence[Draft]) -> list[list[Note]]:
     return known
 
 
-def in_words_of(draft: Draft, note: Note) -> list[Draft]:
+def with_wording_of(draft: Draft, note: Note) -> list[Draft]:
     """The draft as a capture of that note, with a title of its own or without: one has its id."""
     same = draft.kind == note.kind and draft.private == note.private and note.source == CAPTURE
     if not (same and repeats(statement(note.content), statement(draft.content))):

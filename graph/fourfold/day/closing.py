@@ -16,14 +16,14 @@ from fourfold.retrieval.naming import named
 from fourfold.stores.interface import Filter
 from fourfold.text.statements import corrects
 from fourfold.text.words import terms
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 CLOSING = ("corrects", "resolves")
 _CANDIDATES = 20
 _READ_CHARACTERS = 2_000
 
 
-def close_named(space: Workspace, notes: Iterable[Note]) -> None:
+def end_named_notes(space: UnitOfWork, notes: Iterable[Note]) -> None:
     """Act on the attributes `corrects` and `resolves`."""
     for note in (note for note in notes if note.current):
         targets = [
@@ -43,12 +43,12 @@ def close_named(space: Workspace, notes: Iterable[Note]) -> None:
             outdated = target.at > note.at and any(
                 r.until and note.id in r.evidence for r in space.revisions(target.id)
             )
-            if may_close(note, target) and not (refused or undone or outdated):
-                close(space, target, note, "agent", note.at)
+            if may_end(note, target) and not (refused or undone or outdated):
+                end_note(space, target, note, "agent", note.at)
                 _inherit(space, note, target)
 
 
-def _inherit(space: Workspace, note: Note, target: Note) -> None:
+def _inherit(space: UnitOfWork, note: Note, target: Note) -> None:
     """A correction must come up wherever the mistake did: for its subjects and its files."""
     if target.kind == "blocker" or (target.private and not note.private):
         return
@@ -73,19 +73,19 @@ def _inherit(space: Workspace, note: Note, target: Note) -> None:
         )
 
 
-def endings(space: Workspace, id: str) -> list[Revision]:
+def supersessions_of(space: UnitOfWork, id: str) -> list[Revision]:
     """The revisions by which a note is history now, oldest first."""
     standing = (r for r in space.revisions(id) if r.status in PAST and not (r.undone or r.until))
     return sorted(standing, key=lambda revision: (revision.at, revision.id))
 
 
-def may_close(evidence: Note, note: Note) -> bool:
+def may_end(evidence: Note, note: Note) -> bool:
     """A private note changes nothing for others."""
     return evidence.id != note.id and (counts(evidence) or note.private)
 
 
-def close(
-    space: Workspace, note: Note, evidence: Note | None, by: Origin, at: datetime
+def end_note(
+    space: UnitOfWork, note: Note, evidence: Note | None, by: Origin, at: datetime
 ) -> Revision:
     label = "Resolved" if note.kind == "blocker" else "Corrected"
     at = max(at, note.at, evidence.at if evidence else at)
@@ -113,7 +113,7 @@ def _may_correct(note: Note, target: Note) -> bool:
     return note.domain == target.domain and target.recalled
 
 
-def _clearly_meant(space: Workspace, correction: Note) -> list[Note]:
+def _clearly_meant(space: UnitOfWork, correction: Note) -> list[Note]:
     """It repeats one earlier remark but for what it denies, as in "8443, not 8080", and holds
     wherever that does. A record or a document must be named."""
     view, text = space.view, correction.content[:_READ_CHARACTERS]

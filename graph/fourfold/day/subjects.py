@@ -16,7 +16,7 @@ from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, LinkType
 from fourfold.stores.interface import ALL, Filter
 from fourfold.text.words import composed, terms
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: Older notes of each domain that are looked through for a new name.
 _OLDER = 2_000
@@ -34,7 +34,7 @@ def draft(subject: Subject, *, merged_into: str | None = None) -> Draft:
         {
             "domain": "requirements",
             "kind": "subject",
-            "ref": f"subject-{digest(plain(subject.name))}",
+            "ref": f"subject-{digest(normalised_name(subject.name))}",
             "title": subject.name,
             "content": subject.name,
             "status": "superseded" if merged_into else "active",
@@ -49,7 +49,7 @@ def described(note: Note) -> Subject:
     return Subject(id=note.id, name=note.title, type=type, aliases=tuple(note.strings("aliases")))
 
 
-class Directory:
+class SubjectDirectory:
     """The subjects in scope, by each of their names."""
 
     def __init__(self, view: View) -> None:
@@ -60,13 +60,13 @@ class Directory:
         names = []
         for note in self.current.values():
             for name in (note.title, *note.strings("aliases")):
-                self._bearers[plain(name)][note.id] = note
+                self._bearers[normalised_name(name)][note.id] = note
                 names.append(composed(name))
         self._names = frozenset(names)
 
     def answering(self, name: str) -> list[Note]:
         """To a name, an alias, an id or its first digits. A merged subject's id lives on."""
-        if bearers := self._bearers.get(plain(name)):
+        if bearers := self._bearers.get(normalised_name(name)):
             return list(bearers.values())
         found = [n for id, n in self.all.items() if len(name) >= 6 and id.startswith(name)]
         for _ in self.all:
@@ -77,7 +77,7 @@ class Directory:
 
     def one(self, name: str) -> Note:
         found = self.answering(name)
-        if own := [note for note in found if plain(note.title) == plain(name)]:
+        if own := [note for note in found if normalised_name(note.title) == normalised_name(name)]:
             return own[0]
         if not found:
             raise NotFoundError(f"no subject is called {name!r:.100}: see `fourfold subject list`")
@@ -94,13 +94,13 @@ class Directory:
         return {name: found for name in dict.fromkeys(names) if (found := self.answering(name))}
 
 
-def link_mentions(space: Workspace, ids: Collection[str], *, renamed: bool = False) -> None:
+def link_mentions(space: UnitOfWork, ids: Collection[str], *, renamed: bool = False) -> None:
     """Bring these notes' links to subjects up to date.
 
     With `renamed`, a subject among them is new or has other names, so older notes are read too.
     """
     view = space.view
-    directory = Directory(view)
+    directory = SubjectDirectory(view)
     if not directory.all:
         return
     notes = view.notes(ids)
@@ -117,7 +117,7 @@ def link_mentions(space: Workspace, ids: Collection[str], *, renamed: bool = Fal
             space.put_link(link)
 
 
-def _mentions(note: Note, directory: Directory, ruled: list[Link]) -> Iterable[Link]:
+def _mentions(note: Note, directory: SubjectDirectory, ruled: list[Link]) -> Iterable[Link]:
     """A name that fits several stays unconfirmed, unless the note or a verdict says which."""
     mentioned = directory.mentioned(note)
     sure = {found[0].id for found in mentioned.values() if len(found) == 1}
@@ -137,7 +137,7 @@ def _mentions(note: Note, directory: Directory, ruled: list[Link]) -> Iterable[L
     return links.values()
 
 
-def _may_mention(space: Workspace, subject: Note) -> set[str]:
+def _may_mention(space: UnitOfWork, subject: Note) -> set[str]:
     view, names = space.view, [subject.title, *subject.strings("aliases")]
     keys = [attribute_key(attribute, n) for attribute in ("service", "subjects") for n in names]
     found = [*view.store.lookup(view.scope, keys, _OLDER).values()]
@@ -160,6 +160,6 @@ def _any_of(names: frozenset[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{either})(?![\w-])")
 
 
-def plain(name: str) -> str:
+def normalised_name(name: str) -> str:
     """The same for every case, spacing and Unicode form of a name."""
     return " ".join(composed(composed(name).casefold()).split())

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from fourfold.embedding.encoder import Encoder, load
-from fourfold.embedding.files import lasting_name
+from fourfold.embedding.files import canonical_name
 from fourfold.embedding.pooling import PROBE
 from fourfold.errors import ModelError
 from fourfold.stores.interface import Change, Store, Vectors
@@ -112,7 +112,7 @@ class Embedder:
                 if time.monotonic() < retry_at:
                     raise ModelError(cause)
                 try:
-                    source = lasting_name(name)
+                    source = canonical_name(name)
                     encoder = load(source)
                     probe = encoder.encode([PROBE])[0].astype(float).round(4).tolist()
                 except ModelError as error:

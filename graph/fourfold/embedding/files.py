@@ -11,7 +11,7 @@ _TOKENIZER = "tokenizer.json"
 _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 
 
-def lasting_name(model: str) -> str:
+def canonical_name(model: str) -> str:
     """A name that means the same model to a process that runs in another folder."""
     folder = Path(model).expanduser()
     return str(folder.absolute()) if folder.is_dir() else model
@@ -30,7 +30,7 @@ def locate(model: str) -> tuple[Path, Path]:
     return network, folder / _TOKENIZER
 
 
-def is_here(model: str) -> bool:
+def is_downloaded(model: str) -> bool:
     """Whether `locate` would download nothing."""
     if Path(model).expanduser().is_dir() or not _HUB_NAME.fullmatch(model):
         return True

@@ -10,7 +10,7 @@ from fourfold.model.records import Link, Note, Revision
 from fourfold.model.vocabulary import Status
 from fourfold.text import retiring
 from fourfold.text.words import terms
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 _AMENDS = re.compile(r"amend|super[sc]ed|complement|refine|extend|revis|overrid|replac|updat", re.I)
 #: How much surer the link to one requirement must be than the next, to drop that one alone.
@@ -21,7 +21,7 @@ def revision_id(note: str, evidence: str) -> str:
     return digest("revision", note, evidence)
 
 
-def revise_pair(space: Workspace, a: str, b: str) -> None:
+def revise_pair(space: UnitOfWork, a: str, b: str) -> None:
     """Bring what each of two notes has learnt from the other in line with their links."""
     for note, evidence in ((space.note(a), space.note(b)), (space.note(b), space.note(a))):
         if note is None or evidence is None:
@@ -43,7 +43,7 @@ def revise_pair(space: Workspace, a: str, b: str) -> None:
             space.drop_revision(old)
 
 
-def _revision(space: Workspace, note: Note, evidence: Note, links: list[Link]) -> Revision | None:
+def _revision(space: UnitOfWork, note: Note, evidence: Note, links: list[Link]) -> Revision | None:
     status: Status | None = None
     trigger = trigger_for(note, evidence)
     if any(link.key == (evidence.id, note.id, "supersedes") for link in links):
@@ -83,7 +83,7 @@ def _in_force(new: Note, old: Note) -> bool:
     return may_supersede(new, old) and not undecided
 
 
-def _reverted_at(space: Workspace, commit: Note) -> datetime | None:
+def _reverted_at(space: UnitOfWork, commit: Note) -> datetime | None:
     if commit.kind != "commit" or commit.status != "superseded":
         return None
     reverts = (r for r in space.revisions(commit.id) if r.status and not (r.undone or r.until))
@@ -110,7 +110,7 @@ def _bears_on(note: Note, evidence: Note, links: list[Link]) -> bool:
     return True
 
 
-def _drops(space: Workspace, feedback: Note, requirement: Note) -> bool:
+def _drops(space: UnitOfWork, feedback: Note, requirement: Note) -> bool:
     """Explicit words, about one clearly best target."""
     sentence = retiring.dropping(prose(feedback))
     if sentence is None:

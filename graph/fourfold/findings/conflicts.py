@@ -8,7 +8,7 @@ from fourfold.findings.limits import Clash, clash, lifts
 from fourfold.linking.reasons import prose
 from fourfold.model.records import Note
 from fourfold.text.quantities import Quantity, quantities
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 LIMITING_KINDS = ("incident", "config", "decision", "fact", "convention", "correction")
 #: A clash is itself a sign that two notes are about one thing, so a doubtful link will do: a
@@ -19,7 +19,7 @@ _SECOND_HOP = 0.9
 
 
 @dataclass(frozen=True, slots=True)
-class Cause:
+class ConflictCause:
     against: tuple[Note, ...]
     """Strongest first."""
     sentence: str
@@ -27,7 +27,7 @@ class Cause:
 
 
 @dataclass(frozen=True, slots=True)
-class Lead:
+class ConflictCandidate:
     """A note that may limit a requirement."""
 
     note: Note
@@ -35,20 +35,20 @@ class Lead:
     accepted: bool
 
 
-def leads(space: Workspace, requirement: Note) -> list[Lead]:
+def conflict_candidates(space: UnitOfWork, requirement: Note) -> list[ConflictCandidate]:
     """What the requirement is linked to, and the incidents and settings of those decisions."""
-    found: list[Lead] = []
+    found: list[ConflictCandidate] = []
     for link, note in space.neighbours(requirement.id, *LIMITING_KINDS):
         if link.type == "conflicts_with" and link.origin == "local":
             continue
-        found.append(Lead(note, link.confidence, link.state == "accepted"))
+        found.append(ConflictCandidate(note, link.confidence, link.state == "accepted"))
         if note.kind == "decision" and note.current:
             found += [
-                Lead(further, link.confidence * _SECOND_HOP, link.state == "accepted")
+                ConflictCandidate(further, link.confidence * _SECOND_HOP, link.state == "accepted")
                 for hop, further in space.neighbours(note.id, "incident", "config")
                 if hop.state == "accepted" and hop.type in ("affects", "requires")
             ]
-    best: dict[str, Lead] = {}
+    best: dict[str, ConflictCandidate] = {}
     for lead in sorted(found, key=lambda lead: (not lead.accepted, -lead.confidence, lead.note.id)):
         note = lead.note
         refused = any(link.state == "rejected" for link in space.between(requirement.id, note.id))
@@ -57,7 +57,7 @@ def leads(space: Workspace, requirement: Note) -> list[Lead]:
     return [lead for lead in best.values() if not _outlived(space, lead.note)]
 
 
-def conflict(space: Workspace, requirement: Note) -> Cause | None:
+def conflict(space: UnitOfWork, requirement: Note) -> ConflictCause | None:
     """What a judge above the local one has ruled, else what the figures and the wording show."""
     asked = quantities(prose(requirement))
     ruled = [
@@ -72,7 +72,7 @@ def conflict(space: Workspace, requirement: Note) -> Cause | None:
     ]
     found = ruled + [
         (lead.note, _sentence(seen, lead.note))
-        for lead in leads(space, requirement)
+        for lead in conflict_candidates(space, requirement)
         if (seen := _clash(space, requirement, lead))
     ]
     if not found:
@@ -82,7 +82,7 @@ def conflict(space: Workspace, requirement: Note) -> Cause | None:
         against |= {
             decision.id: decision for decision in _affected(space, note) if decision.current
         }
-    return Cause(tuple(against.values()), found[0][1])
+    return ConflictCause(tuple(against.values()), found[0][1])
 
 
 def _sentence(seen: Clash, note: Note) -> str:
@@ -91,7 +91,7 @@ def _sentence(seen: Clash, note: Note) -> str:
     return f"The requirement asks “{seen.demand}”, but {speaker} says “{seen.limit}”"
 
 
-def _clash(space: Workspace, requirement: Note, lead: Lead) -> Clash | None:
+def _clash(space: UnitOfWork, requirement: Note, lead: ConflictCandidate) -> Clash | None:
     note = lead.note
     seen = clash(prose(requirement), prose(note), incident=note.kind == "incident")
     if seen is None or not (lead.accepted or lead.confidence >= _ENOUGH[seen.firm]):
@@ -99,7 +99,7 @@ def _clash(space: Workspace, requirement: Note, lead: Lead) -> Clash | None:
     return None if seen.asked and _lifted(space, requirement, note, seen.asked) else seen
 
 
-def _lifted(space: Workspace, requirement: Note, limit: Note, asked: Quantity) -> bool:
+def _lifted(space: UnitOfWork, requirement: Note, limit: Note, asked: Quantity) -> bool:
     """Whether something later than the limit states a capacity that meets the demand."""
     return any(
         link.state == "accepted" and counts(other) and other.current and lifts(prose(other), asked)
@@ -113,7 +113,7 @@ def _in_production(note: Note) -> bool:
     return {"minor", "non-production"}.isdisjoint(note.tags)
 
 
-def _affected(space: Workspace, incident: Note) -> list[Note]:
+def _affected(space: UnitOfWork, incident: Note) -> list[Note]:
     if incident.kind != "incident":
         return []
     return [
@@ -123,7 +123,7 @@ def _affected(space: Workspace, incident: Note) -> list[Note]:
     ]
 
 
-def _outlived(space: Workspace, note: Note) -> bool:
+def _outlived(space: UnitOfWork, note: Note) -> bool:
     """An incident in a design that has since been replaced limits nothing now."""
     affected = _affected(space, note)
     return bool(affected) and all(decision.status == "superseded" for decision in affected)

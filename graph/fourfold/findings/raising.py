@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from fourfold.evolution.triggers import counts
-from fourfold.findings.conflicts import Cause, conflict
+from fourfold.findings.conflicts import ConflictCause, conflict
 from fourfold.linking.keys import is_key, touches_key
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding, Link, Note
 from fourfold.model.vocabulary import FindingType
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 _TYPES: dict[str, FindingType] = {
     "requirement": "conflict",
@@ -24,7 +24,7 @@ _MERELY_ALIKE = 0.35
 _CHECKED_PATHS = 50
 
 
-def review(space: Workspace, ids: Iterable[str], now: datetime) -> None:
+def update_findings(space: UnitOfWork, ids: Iterable[str], now: datetime) -> None:
     """Raise, update or resolve the finding on each of these notes."""
     notes = [n for id in sorted(ids) if (n := space.note(id)) and n.kind in _TYPES]
     space.load_links(note.id for note in notes)
@@ -41,7 +41,7 @@ def review(space: Workspace, ids: Iterable[str], now: datetime) -> None:
         _reconcile(space, note, _cause(space, note), earlier.get(note.id, []), now)
 
 
-def _cause(space: Workspace, note: Note) -> Cause | None:
+def _cause(space: UnitOfWork, note: Note) -> ConflictCause | None:
     if not note.current or note.strings("branch"):
         return None
     if note.kind == "requirement":
@@ -50,7 +50,11 @@ def _cause(space: Workspace, note: Note) -> Cause | None:
 
 
 def _reconcile(
-    space: Workspace, note: Note, cause: Cause | None, earlier: list[Finding], now: datetime
+    space: UnitOfWork,
+    note: Note,
+    cause: ConflictCause | None,
+    earlier: list[Finding],
+    now: datetime,
 ) -> None:
     if reopened := [f for f in earlier if f.origin != "local" and f.state == "open"]:
         for finding in reopened if not note.current else ():
@@ -81,11 +85,11 @@ def _reconcile(
         space.put_finding(finding)
 
 
-def _since(note: Note, cause: Cause) -> datetime:
+def _since(note: Note, cause: ConflictCause) -> datetime:
     return max(cause.since or note.at, note.since, *(other.since for other in cause.against))
 
 
-def _mark_opposition(space: Workspace, note: Note, cause: Cause | None) -> None:
+def _mark_opposition(space: UnitOfWork, note: Note, cause: ConflictCause | None) -> None:
     """A finding is also a hop, so that a traversal reaches what the note stands against."""
     opposed = {n.id: n for n in cause.against} if cause and note.kind != "decision" else {}
     for link in space.links_at(note.id):
@@ -109,7 +113,7 @@ def _mark_opposition(space: Workspace, note: Note, cause: Cause | None) -> None:
             )
 
 
-def _orphaned(space: Workspace, decision: Note) -> Cause | None:
+def _orphaned(space: UnitOfWork, decision: Note) -> ConflictCause | None:
     asked = [
         (link.confidence, note)
         for link, note in space.neighbours(decision.id, "requirement")
@@ -125,10 +129,12 @@ def _orphaned(space: Workspace, decision: Note) -> Cause | None:
     ]
     names = ", ".join(note.name for note in behind)
     sentence = f"Every requirement behind {decision.name} has been dropped: {names}."
-    return Cause(tuple(behind), sentence, max([*dropped, *(note.changed for note in behind)]))
+    return ConflictCause(
+        tuple(behind), sentence, max([*dropped, *(note.changed for note in behind)])
+    )
 
 
-def _stale(space: Workspace, code: Note) -> Cause | None:
+def _stale(space: UnitOfWork, code: Note) -> ConflictCause | None:
     implemented = [
         note
         for link in space.links_at(code.id)
@@ -145,11 +151,11 @@ def _stale(space: Workspace, code: Note) -> Cause | None:
             sentence = (
                 f"{code.name} implements {decision.name}, which {successors[0].name} superseded."
             )
-            return Cause(tuple(successors), sentence)
+            return ConflictCause(tuple(successors), sentence)
     return None
 
 
-def _moved_on(space: Workspace, code: Note, successors: list[Note]) -> bool:
+def _moved_on(space: UnitOfWork, code: Note, successors: list[Note]) -> bool:
     """The code follows the new decision too, or has since been rewritten or removed."""
     decided = min(note.at for note in successors)
     if code.kind == "commit" and code.at >= decided:

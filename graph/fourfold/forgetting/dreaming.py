@@ -6,18 +6,18 @@ from datetime import datetime
 from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.evolution.revising import revision_id
 from fourfold.forgetting import journal
-from fourfold.forgetting.fading import phase_due, score
+from fourfold.forgetting.fading import decay_score, phase_due
 from fourfold.forgetting.policy import Forgetting
-from fourfold.forgetting.reports import Dispute, Dream, Step
-from fourfold.forgetting.settling import Outcome, is_open_to_dreams, settle
-from fourfold.forgetting.tending import entries_of, heir
+from fourfold.forgetting.reports import Dispute, Dream, DreamStep
+from fourfold.forgetting.settling import DreamPlan, may_consolidate, settle
+from fourfold.forgetting.tending import entries_of, merged_into
 from fourfold.linking import reasons
 from fourfold.model.entries import Entry
-from fourfold.model.lives import Life
+from fourfold.model.lives import Lifecycle
 from fourfold.model.records import CONSOLIDATION, Link, Note, Revision
 from fourfold.model.vocabulary import LinkType
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: How the reason of each link that a dream makes begins.
 FOUND = "a dream found that "
@@ -28,10 +28,10 @@ class Dreamer:
 
     def __init__(self, view: View, policy: Forgetting, now: datetime) -> None:
         self._view, self._policy, self._now = view, policy, now
-        self._space = Workspace(view)
-        self._lives: dict[str, Life] = {}
-        self._steps: list[Step] = []
-        self._deeds: list[journal.Deed] = []
+        self._space = UnitOfWork(view)
+        self._lives: dict[str, Lifecycle] = {}
+        self._steps: list[DreamStep] = []
+        self._deeds: list[journal.DreamUndoEntry] = []
 
     def plan(self) -> Dream:
         """Nothing is written before `commit`."""
@@ -42,9 +42,9 @@ class Dreamer:
         notes = view.notes(sorted(entry.id for entry in entries))
         stated = {id: note.at for id, note in notes.items()}
         for duplicate in (note for note in notes.values() if note.stage == "merged"):
-            kept = heir(view, duplicate)
+            kept = merged_into(view, duplicate)
             stated[kept.id] = max(stated.get(kept.id, kept.at), duplicate.at)
-        remarks = [n.but(at=stated[n.id]) for n in notes.values() if is_open_to_dreams(n)]
+        remarks = [n.but(at=stated[n.id]) for n in notes.values() if may_consolidate(n)]
         self._space.load_links(note.id for note in remarks)
         queued = []
         for outcome in list(settle(remarks, self._lasts, self._rulings)):
@@ -66,8 +66,8 @@ class Dreamer:
 
     def commit(self, id: str, number: int) -> None:
         viewer, deeds = self._view.scope.viewer, tuple(self._deeds)
-        page = journal.Page(at=self._now, by=viewer, deeds=deeds, number=number)
-        self._space.state |= journal.with_page(self._view, id, page)
+        page = journal.DreamRecord(at=self._now, by=viewer, deeds=deeds, number=number)
+        self._space.state |= journal.with_record(self._view, id, page)
         journal.commit(self._space, self._lives, page)
 
     def _entry(self, id: str) -> Entry:
@@ -75,7 +75,7 @@ class Dreamer:
         return entry.but(life=self._lives[id]) if id in self._lives else entry
 
     def _lasts(self, note: Note) -> bool:
-        return score(self._entry(note.id), self._policy, self._now) is None
+        return decay_score(self._entry(note.id), self._policy, self._now) is None
 
     def _rulings(self, a: Note, b: Note) -> list[Link] | None:
         own = {revision_id(a.id, b.id), revision_id(b.id, a.id)}
@@ -83,7 +83,7 @@ class Dreamer:
             return None
         return [k for k in self._space.between(a.id, b.id) if k.origin in ("agent", "person")]
 
-    def _retire(self, outcome: Outcome) -> None:
+    def _retire(self, outcome: DreamPlan) -> None:
         """On an agent's authority, so that no judge takes it back and a person's verdict can."""
         space, kept, other = self._space, outcome.kept, outcome.other
         merging = outcome.action == "merged"
@@ -107,11 +107,11 @@ class Dreamer:
         if merging and (tags := tuple(tag for tag in other.tags if tag not in kept.tags)):
             gain = {"id": revision_id(kept.id, other.id), "note": kept.id, "evidence": (other.id,)}
             space.put_revision(revision.but(**gain, context="", status=None, tags=tags))
-        theirs = (self._entry(other.id).life or Life()).uses if merging else ()
+        theirs = (self._entry(other.id).life or Lifecycle()).uses if merging else ()
         if theirs:
-            life = self._entry(kept.id).life or Life()
+            life = self._entry(kept.id).life or Lifecycle()
             self._lives[kept.id] = life.with_uses(Counter([*life.uses, *theirs]))
-        step = Step(
+        step = DreamStep(
             action="merged" if merging else "superseded",
             note=other.id,
             title=other.title,
@@ -122,19 +122,21 @@ class Dreamer:
 
     def _stage(self, note: Note) -> None:
         entry = self._entry(note.id)
-        life, due = entry.life or Life(), phase_due(entry, self._policy, self._now)
+        life, due = entry.life or Lifecycle(), phase_due(entry, self._policy, self._now)
         was = life.phase_at(entry.latest.recorded)
         if due == was:
             return
         # A clock that is behind the writer's must not make the step look already overtaken.
         entered = max(self._now, life.touched(entry.latest.recorded))
         self._lives[note.id] = life.but(phase=due, entered=entered)
-        found = score(entry, self._policy, self._now)
+        found = decay_score(entry, self._policy, self._now)
         why = f"it scores {found:.2g} after {len(life.uses)} uses" if found is not None else ""
-        step = Step(action=due, note=note.id, title=note.title, reason=why or "it does not fade")
+        step = DreamStep(
+            action=due, note=note.id, title=note.title, reason=why or "it does not fade"
+        )
         self._record(step, was=was)
 
-    def _record(self, step: Step, **undoing: object) -> None:
+    def _record(self, step: DreamStep, **undoing: object) -> None:
         self._steps.append(step)
-        deed = journal.Deed(action=step.action, note=step.note, kept=step.kept)
+        deed = journal.DreamUndoEntry(action=step.action, note=step.note, kept=step.kept)
         self._deeds.append(deed.but(**undoing))

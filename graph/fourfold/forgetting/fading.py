@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from fourfold.forgetting.policy import STRONGEST, WEAKEST, Curve, Forgetting
+from fourfold.forgetting.policy import STRONGEST, WEAKEST, DecayCurve, Forgetting
 from fourfold.model.entries import Entry
-from fourfold.model.lives import Life, Phase
+from fourfold.model.lives import Lifecycle, Phase
 
 # With the default half-life, a note that nobody uses passes these after 4.5, 10 and 20 days: it
 # outlasts a long weekend in full, and a week's holiday in packs.
@@ -18,16 +18,16 @@ SPENT = 0.01
 _BURST_USES, _BURST = 5, timedelta(days=14)
 _STEADY_USES, _STEADY_DAYS, _STEADY_SCORE = 3, 2, 0.65
 _DAY = timedelta(days=1)
-_UNLIVED = Life()
+_UNLIVED = Lifecycle()
 
 
-def vitality(entry: Entry, policy: Forgetting, now: datetime) -> float:
+def retention_score(entry: Entry, policy: Forgetting, now: datetime) -> float:
     """Its score, but no more than 1.0, which is what a note that does not fade has."""
-    found = score(entry, policy, now)
+    found = decay_score(entry, policy, now)
     return 1.0 if found is None else min(1.0, found)
 
 
-def score(entry: Entry, policy: Forgetting, now: datetime) -> float | None:
+def decay_score(entry: Entry, policy: Forgetting, now: datetime) -> float | None:
     """uses^β · exp(-λ · idle time) · strength, or None for a note that does not fade."""
     life, curve = entry.life or _UNLIVED, policy.curve(entry.domain, entry.kind)
     if not curve.working or entry.latest.source not in curve.sources or entry.pinned:
@@ -42,7 +42,7 @@ def score(entry: Entry, policy: Forgetting, now: datetime) -> float | None:
 def phase_due(entry: Entry, policy: Forgetting, now: datetime) -> Phase:
     """Where a dream would put the note now."""
     life = entry.life or _UNLIVED
-    kept, found = life.phase_at(entry.latest.recorded), score(entry, policy, now)
+    kept, found = life.phase_at(entry.latest.recorded), decay_score(entry, policy, now)
     if kept == "promoted" or found is None:
         return "promoted" if kept == "promoted" else "active"
     if _has_earned_its_place(life, found):
@@ -52,7 +52,7 @@ def phase_due(entry: Entry, policy: Forgetting, now: datetime) -> Phase:
     return "review" if found < FADED else "stale" if found < STALE else "active"
 
 
-def _has_earned_its_place(life: Life, found: float) -> bool:
+def _has_earned_its_place(life: Lifecycle, found: float) -> bool:
     times = [use.at for use in life.uses]
     spans = zip(times, times[_BURST_USES - 1 :], strict=False)
     if any(last - first <= _BURST for first, last in spans):
@@ -61,7 +61,7 @@ def _has_earned_its_place(life: Life, found: float) -> bool:
     return found >= _STEADY_SCORE and len(times) >= _STEADY_USES and len(days) >= _STEADY_DAYS
 
 
-def _strength(entry: Entry, curve: Curve) -> float:
+def _strength(entry: Entry, curve: DecayCurve) -> float:
     own = entry.latest.attributes.get("strength")
     if isinstance(own, bool) or not isinstance(own, int | float):
         return curve.strength

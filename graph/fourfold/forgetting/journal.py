@@ -6,22 +6,22 @@ from dataclasses import replace
 from datetime import datetime
 
 from fourfold.evolution.revising import revision_id
-from fourfold.forgetting.reports import Action, Step
+from fourfold.forgetting.reports import Action, DreamStep
 from fourfold.linking.keys import keys_of
-from fourfold.model.lives import Life, Phase, Use
+from fourfold.model.lives import Lifecycle, Phase, Use
 from fourfold.model.records import Record
 from fourfold.model.times import Moment
 from fourfold.stores.interface import NoteWrite
 from fourfold.view import View
 from fourfold.writing import consequences
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 _PREFIX = "dream "
 #: A month of nightly dreams, for each viewer.
 KEPT_DREAMS = 30
 
 
-class Deed(Record):
+class DreamUndoEntry(Record):
     action: Action
     note: str
     kept: str | None = None
@@ -32,10 +32,10 @@ class Deed(Record):
     was: Phase = "active"
 
 
-class Page(Record):
+class DreamRecord(Record):
     at: Moment
     by: str | None
-    deeds: tuple[Deed, ...]
+    deeds: tuple[DreamUndoEntry, ...]
     number: int
     """Orders one viewer's dreams, whatever their clocks said."""
 
@@ -46,13 +46,13 @@ def last(views: Iterable[View]) -> tuple[int, str | None]:
     return max(known, default=(0, None))
 
 
-def with_page(view: View, id: str, page: Page) -> dict[str, str | None]:
+def with_record(view: View, id: str, page: DreamRecord) -> dict[str, str | None]:
     """The state to commit: this page added, and the oldest let go."""
     old = dict.fromkeys(_PREFIX + name for name in list(_pages(view))[KEPT_DREAMS - 1 :])
     return old | {_PREFIX + id: page.model_dump_json()}
 
 
-def commit(space: Workspace, lives: Mapping[str, Life], page: Page) -> None:
+def commit(space: UnitOfWork, lives: Mapping[str, Lifecycle], page: DreamRecord) -> None:
     view = space.view
     paired = view.notes(id for deed in page.deeds if deed.kept for id in (deed.note, deed.kept))
     consequences.follow(space, paired, page.at)
@@ -66,19 +66,19 @@ def commit(space: Workspace, lives: Mapping[str, Life], page: Page) -> None:
     view.store.commit(view.scope.project, change)
 
 
-def undo(view: View, id: str, now: datetime) -> list[Step] | None:
+def undo(view: View, id: str, now: datetime) -> list[DreamStep] | None:
     """None if there is no such dream. What has happened to a note since the dream stands."""
-    page, space = _pages(view).get(id), Workspace(view)
+    page, space = _pages(view).get(id), UnitOfWork(view)
     if page is None:
         return None
     notes = view.notes(id for deed in page.deeds for id in (deed.note, deed.kept) if id)
-    lives: dict[str, Life] = {}
+    lives: dict[str, Lifecycle] = {}
     steps = []
     for deed in reversed(page.deeds):
         changed = deed.kept or deed.note
         if not notes.keys() >= {deed.note, changed}:
             continue  # Purged since.
-        life = lives.get(changed) or view.stamped[changed].entry.life or Life()
+        life = lives.get(changed) or view.stamped[changed].entry.life or Lifecycle()
         if deed.kept:
             _part(space, deed.note, deed.kept, deed.linked)
             lives[changed] = life.with_uses(Counter(life.uses) - Counter(deed.uses))
@@ -88,14 +88,16 @@ def undo(view: View, id: str, now: datetime) -> list[Step] | None:
             continue
         title = notes[deed.note].title
         steps.append(
-            Step(action=deed.action, note=deed.note, title=title, reason="undone", kept=deed.kept)
+            DreamStep(
+                action=deed.action, note=deed.note, title=title, reason="undone", kept=deed.kept
+            )
         )
     space.state[_PREFIX + id] = None
     commit(space, lives, page.but(at=now))
     return steps[::-1]
 
 
-def _part(space: Workspace, note: str, kept: str, linked: bool) -> None:
+def _part(space: UnitOfWork, note: str, kept: str, linked: bool) -> None:
     """The revisions stay, undone, so that no later dream and no import joins the two again."""
     for one, other in ((note, kept), (kept, note)):
         for revision in space.revisions(one):
@@ -106,9 +108,11 @@ def _part(space: Workspace, note: str, kept: str, linked: bool) -> None:
             space.drop_link(link)
 
 
-def _pages(view: View) -> dict[str, Page]:
+def _pages(view: View) -> dict[str, DreamRecord]:
     """The viewer's own, newest first: another's may name private notes."""
     stored = view.store.state(view.scope.project, _PREFIX)
-    pages = {key.removeprefix(_PREFIX): Page.model_validate_json(v) for key, v in stored.items()}
+    pages = {
+        key.removeprefix(_PREFIX): DreamRecord.model_validate_json(v) for key, v in stored.items()
+    }
     newest = sorted(pages.items(), key=lambda item: (item[1].number, item[0]), reverse=True)
     return {name: page for name, page in newest if page.by == view.scope.viewer}

@@ -10,7 +10,7 @@ WEAKEST, STRONGEST = 1, 2
 
 
 @dataclass(frozen=True, slots=True)
-class Curve:
+class DecayCurve:
     """How the notes of one domain and kind fade."""
 
     working: bool
@@ -20,7 +20,7 @@ class Curve:
     strength: float = WEAKEST
 
 
-class Rule(BaseModel):
+class RetentionRule(BaseModel):
     """What is left out comes from the wider rule."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -32,12 +32,12 @@ class Rule(BaseModel):
     strength: float | None = Field(default=None, ge=WEAKEST, le=STRONGEST)
 
 
-class Rules(Rule):
-    kinds: dict[str, Rule] = Field(default_factory=dict)
+class RetentionRules(RetentionRule):
+    kinds: dict[str, RetentionRule] = Field(default_factory=dict)
 
     @field_validator("kinds")
     @classmethod
-    def _known(cls, kinds: dict[str, Rule]) -> dict[str, Rule]:
+    def _known(cls, kinds: dict[str, RetentionRule]) -> dict[str, RetentionRule]:
         from fourfold.domains import DOMAINS  # Settings are read before a server loads the library.
 
         known = {kind for domain in DOMAINS.values() for kind in domain.kinds} - {*ASIDE_KINDS}
@@ -46,16 +46,16 @@ class Rules(Rule):
         return kinds
 
 
-class Forgetting(Rules):
+class Forgetting(RetentionRules):
     share: float = Field(default=0.3, ge=0, lt=1)
     """Of a search's results, the most that is kept for notes that are about to fade."""
-    domains: dict[DomainName, Rules] = Field(default_factory=dict)
+    domains: dict[DomainName, RetentionRules] = Field(default_factory=dict)
 
-    def curve(self, domain: DomainName, kind: str) -> Curve:
+    def curve(self, domain: DomainName, kind: str) -> DecayCurve:
         """The narrowest rule wins: a domain's kind, then the domain, then the kind."""
-        curve, own = Curve(working=kind == "fact"), self.domains.get(domain)
+        curve, own = DecayCurve(working=kind == "fact"), self.domains.get(domain)
         for rule in filter(None, (self, self.kinds.get(kind), own, own and own.kinds.get(kind))):
-            given = {name: getattr(rule, name) for name in Rule.model_fields}
+            given = {name: getattr(rule, name) for name in RetentionRule.model_fields}
             if stated := {name: value for name, value in given.items() if value is not None}:
                 curve = replace(curve, **stated)
         return replace(curve, working=False) if kind in ASIDE_KINDS else curve

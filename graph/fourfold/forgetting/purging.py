@@ -6,9 +6,9 @@ from datetime import datetime
 from functools import partial
 
 from fourfold.forgetting.reports import Purge
-from fourfold.forgetting.sweeping import Sweep
+from fourfold.forgetting.sweeping import PurgePlan
 from fourfold.stores.interface import Change, Store
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 #: Whether a note of this owner is within reach.
 Admits = Callable[[str | None], bool]
@@ -31,8 +31,8 @@ def purge(
 ) -> Purge:
     """`wanted` has the time of each tombstone. The projects `beside` are swept for copies."""
 
-    def attempt(within: Store, home: str, earlier: Sweep | None) -> Sweep:
-        sweep = Sweep(within, home, admits, Change(erased=dict(wanted)))
+    def attempt(within: Store, home: str, earlier: PurgePlan | None) -> PurgePlan:
+        sweep = PurgePlan(within, home, admits, Change(erased=dict(wanted)))
         sweep.plan(earlier)
         if apply and (home == project or sweep.erased):
             within.commit(home, sweep.change)
@@ -40,10 +40,10 @@ def purge(
 
     # Asking again finishes a purge that was cut short.
     again = not wanted.keys().isdisjoint(store.tombstones(project))
-    first = until_fresh(partial(attempt, store, project, None))
+    first = retry_on_conflict(partial(attempt, store, project, None))
     # A judge may have quoted a note while it was looked for. Once it is gone, none can.
     homes = [*([(store, project)] if apply else []), *beside] if first.erased else []
-    sweeps = [first, *(until_fresh(partial(attempt, *home, first)) for home in homes)]
+    sweeps = [first, *(retry_on_conflict(partial(attempt, *home, first)) for home in homes)]
     stores = [store, *(other for other, _ in beside if other is not store)]
     left = [x for one in stores for x in one.scrub()] if apply and (first.erased or again) else []
     erased = {id: entry for sweep in sweeps for id, entry in sweep.erased.items()}
@@ -60,7 +60,7 @@ def purge(
     )
 
 
-def joined(reports: Sequence[Purge], *, applied: bool) -> Purge:
+def combined_report(reports: Sequence[Purge], *, applied: bool) -> Purge:
     return Purge(
         applied=applied,
         erased=tuple(id for report in reports for id in report.erased),

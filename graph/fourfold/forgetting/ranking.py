@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from fourfold.forgetting.fading import FADED, STALE, vitality
+from fourfold.forgetting.fading import FADED, STALE, retention_score
 from fourfold.forgetting.policy import Forgetting
 from fourfold.view import View
 
@@ -12,11 +12,11 @@ from fourfold.view import View
 _LEAST_WEIGHT = 0.45
 
 
-def vitalities(
+def retention_scores(
     view: View, ids: Iterable[str], policy: Forgetting, now: datetime
 ) -> dict[str, float]:
     """Of those that have begun to fade, among notes that the view has already read."""
-    found = {id: vitality(view.stamped[id].entry, policy, now) for id in ids}
+    found = {id: retention_score(view.stamped[id].entry, policy, now) for id in ids}
     return {id: left for id, left in found.items() if left < 1}
 
 
@@ -24,7 +24,7 @@ def weight(left: float) -> float:
     return _LEAST_WEIGHT + (1 - _LEAST_WEIGHT) * left
 
 
-def with_last_chances(
+def with_stale_share(
     ranked: Sequence[str], fading: Mapping[str, float], limit: int, share: float
 ) -> list[str]:
     """The first `limit`, whose last places go to notes that would soon fade unseen."""

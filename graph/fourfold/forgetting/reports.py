@@ -9,7 +9,7 @@ from fourfold.model.vocabulary import DomainName
 Action = Literal["merged", "superseded", "promoted", "active", "stale", "review", "archived"]
 
 
-class Standing(Record):
+class RetentionStatus(Record):
     """How far a note is from being forgotten, by the clock."""
 
     id: str
@@ -25,7 +25,7 @@ class Standing(Record):
     idle_since: Moment
 
 
-class Step(Record):
+class DreamStep(Record):
     action: Action
     note: str
     title: str
@@ -45,7 +45,7 @@ class Dispute(Record):
 class Dream(Record):
     id: str | None = None
     """What undoes it. None if nothing was written."""
-    steps: tuple[Step, ...] = ()
+    steps: tuple[DreamStep, ...] = ()
     queued: tuple[Dispute, ...] = ()
 
 

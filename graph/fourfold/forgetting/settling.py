@@ -24,14 +24,14 @@ _OVERHEARD = "overheard"
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class DreamPlan:
     action: Literal["merged", "superseded", "queued"]
     kept: Note
     other: Note
     reason: str
 
 
-def is_open_to_dreams(note: Note) -> bool:
+def may_consolidate(note: Note) -> bool:
     """What has a source of its own, or a place in a conversation, is not a dream's to retire."""
     sourced = note.ref or note.url or note.strings("branch")
     in_sequence = note.strings("thread") and note.source != "capture"
@@ -43,7 +43,7 @@ def settle(
     notes: Iterable[Note],
     lasts: Callable[[Note], bool],
     rulings: Callable[[Note, Note], list[Link] | None],
-) -> Iterator[Outcome]:
+) -> Iterator[DreamPlan]:
     """`rulings` gives what agents and people have said of a pair; None if a dream was undone."""
     circles: dict[Hashable, list[Note]] = defaultdict(list)
     for note in notes:
@@ -63,7 +63,7 @@ def _merges(
     notes: list[Note],
     lasts: Callable[[Note], bool],
     rulings: Callable[[Note, Note], list[Link] | None],
-) -> Iterator[Outcome]:
+) -> Iterator[DreamPlan]:
     claims = {note.id: statement(prose(note)) for note in notes}
 
     def worth(note: Note) -> tuple[object, ...]:
@@ -75,15 +75,15 @@ def _merges(
         takers = (k for k in alike if repeats(claims[k.id], claims[note.id]))
         kept = next((k for k in takers if _is_free(rulings(k, note))), None)
         if kept and note.stage != "pinned" and _authority(kept) >= _authority(note):
-            yield Outcome("merged", kept, note, "it says the same")
+            yield DreamPlan("merged", kept, note, "it says the same")
         else:
             alike.append(note)
 
 
 def _rivalries(
     notes: dict[str, Note], rulings: Callable[[Note, Note], list[Link] | None]
-) -> Iterator[Outcome]:
-    outcomes: list[Outcome] = []
+) -> Iterator[DreamPlan]:
+    outcomes: list[DreamPlan] = []
     for pair, relation in relations({id: statement(prose(n)) for id, n in notes.items()}).items():
         a, b = sorted((notes[id] for id in pair), key=_rank, reverse=True)
         ruled = rulings(a, b) if _meet(a, b) else None
@@ -92,7 +92,7 @@ def _rivalries(
         elif relation == "contradicts" and a.kind == "fact":
             outcomes.append(_weighed(a, b))
         else:
-            outcomes.append(Outcome("queued", a, b, f"one {relation} the other"))
+            outcomes.append(DreamPlan("queued", a, b, f"one {relation} the other"))
     # The strongest speak first, and a note that has given way has no further say.
     outcomes.sort(key=lambda one: (one.action != "queued", _rank(one.kept)), reverse=True)
     gone: set[str] = set()
@@ -102,15 +102,17 @@ def _rivalries(
             yield outcome
 
 
-def _weighed(ahead: Note, behind: Note) -> Outcome:
+def _weighed(ahead: Note, behind: Note) -> DreamPlan:
     """By authority, then scope, then recency."""
 
-    def queued(why: str) -> Outcome:
-        return Outcome("queued", ahead, behind, f"they contradict each other, and {why}")
+    def queued(why: str) -> DreamPlan:
+        return DreamPlan("queued", ahead, behind, f"they contradict each other, and {why}")
 
     labels = [({*note.tags} - {_OVERHEARD}, note.repo) for note in (ahead, behind)]
     if _about(ahead) != _about(behind) or labels[0] != labels[1]:
-        return Outcome("queued", ahead, behind, "one may contradict the other, or apply elsewhere")
+        return DreamPlan(
+            "queued", ahead, behind, "one may contradict the other, or apply elsewhere"
+        )
     if behind.stage == "pinned":
         return queued("both are pinned")
     if _breadth(ahead) < _breadth(behind):
@@ -125,17 +127,17 @@ def _weighed(ahead: Note, behind: Note) -> Outcome:
         why = "is more recent"
     else:
         return queued("neither has more authority, a wider scope or a clearly later date")
-    return Outcome("superseded", ahead, behind, f"it contradicts a fact that {why}")
+    return DreamPlan("superseded", ahead, behind, f"it contradicts a fact that {why}")
 
 
-def _carried_out(ruled: list[Link], notes: dict[str, Note]) -> Iterator[Outcome]:
+def _carried_out(ruled: list[Link], notes: dict[str, Note]) -> Iterator[DreamPlan]:
     """A verdict on a queued pair that has not yet had its effect."""
     for link in (link for link in ruled if link.state == "accepted"):
         kept, other, why = notes[link.source], notes[link.target], f"the {link.origin} said so"
         if link.type == "consolidated_from":
-            yield Outcome("merged", kept, other, why)
+            yield DreamPlan("merged", kept, other, why)
         elif link.type == "supersedes":
-            yield Outcome("superseded", kept, other, why)
+            yield DreamPlan("superseded", kept, other, why)
 
 
 def _is_free(ruled: list[Link] | None) -> bool:

@@ -23,7 +23,7 @@ _RAW_KINDS = ("trace", "suggestion")
 
 
 @dataclass(slots=True)
-class Sweep:
+class PurgePlan:
     """Plans a change. A quote can be anywhere, so no index will do."""
 
     store: Store
@@ -39,7 +39,7 @@ class Sweep:
     still_in: list[str] = field(default_factory=list)
     beyond_reach: list[str] = field(default_factory=list)
 
-    def plan(self, earlier: "Sweep | None") -> None:
+    def plan(self, earlier: "PurgePlan | None") -> None:
         named = self.store.entries(self.project, self.change.erased)
         for stamped in [*named.values(), *self._duplicates(set(named))]:
             self._erase(stamped)

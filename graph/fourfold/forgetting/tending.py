@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
 
 from fourfold.domains import DOMAINS
-from fourfold.forgetting.fading import phase_due, score
+from fourfold.forgetting.fading import decay_score, phase_due
 from fourfold.forgetting.policy import Forgetting
-from fourfold.forgetting.reports import Standing
+from fourfold.forgetting.reports import RetentionStatus
 from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry, fold
 from fourfold.model.identity import digest
-from fourfold.model.lives import Life, Switch, Use
+from fourfold.model.lives import Lifecycle, TimedFlag, Use
 from fourfold.model.records import Note, NoteStage
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores.interface import ALL, Change, Filter, NoteWrite, Store
@@ -27,8 +27,8 @@ _UNFAMILIAR_WEIGHT = 1.5
 _MARKS, _MARK_DIGITS = 24, 4
 
 
-def used(entry: Entry, context: str, policy: Forgetting, now: datetime) -> Life:
-    life = entry.life or Life()
+def used(entry: Entry, context: str, policy: Forgetting, now: datetime) -> Lifecycle:
+    life = entry.life or Lifecycle()
     marks = _marks(mask(encodable(context)))[:_MARKS]
     met = {mark for use in life.uses for mark in use.marks}
     met.update(_marks(f"{entry.latest.title} {entry.latest.content}")[: 10 * _MARKS])
@@ -39,23 +39,23 @@ def used(entry: Entry, context: str, policy: Forgetting, now: datetime) -> Life:
     return life if due == life.phase else life.but(phase=due, entered=now)
 
 
-def pinned(entry: Entry, on: bool, now: datetime) -> Life:
+def pinned(entry: Entry, on: bool, now: datetime) -> Lifecycle:
     """An unpinned note starts to fade from now, not from long ago."""
-    life = entry.life or Life()
-    return life if entry.pinned == on else _woken(life, now).but(pinned=Switch(on=on, at=now))
+    life = entry.life or Lifecycle()
+    return life if entry.pinned == on else _woken(life, now).but(pinned=TimedFlag(on=on, at=now))
 
 
-def suppressed(entry: Entry, now: datetime) -> Life:
-    return (entry.life or Life()).but(suppressed=Switch(on=True, at=now))
+def suppressed(entry: Entry, now: datetime) -> Lifecycle:
+    return (entry.life or Lifecycle()).but(suppressed=TimedFlag(on=True, at=now))
 
 
-def restored(entry: Entry, now: datetime) -> Life:
-    life = _woken(entry.life or Life(), now)
-    return life.but(suppressed=Switch(on=False, at=now)) if life.suppressed else life
+def restored(entry: Entry, now: datetime) -> Lifecycle:
+    life = _woken(entry.life or Lifecycle(), now)
+    return life.but(suppressed=TimedFlag(on=False, at=now)) if life.suppressed else life
 
 
-def write_lives(
-    store: Store, project: str, ids: Collection[str], edit: Callable[[Entry], Life]
+def write_lifecycles(
+    store: Store, project: str, ids: Collection[str], edit: Callable[[Entry], Lifecycle]
 ) -> None:
     """From the store's own entries: a view may have left revisions out of its copies."""
     change = Change()
@@ -66,12 +66,12 @@ def write_lives(
     store.commit(project, change)
 
 
-def standing(entry: Entry, policy: Forgetting, now: datetime) -> Standing:
-    life, note = entry.life or Life(), fold(entry, entry.latest)
+def retention_status(entry: Entry, policy: Forgetting, now: datetime) -> RetentionStatus:
+    life, note = entry.life or Lifecycle(), fold(entry, entry.latest)
     held = note.stage in ("suppressed", "merged", "pinned", "archived")
     stage: NoteStage = note.stage if held else phase_due(entry, policy, now)
-    found = score(entry, policy, now)
-    return Standing(
+    found = decay_score(entry, policy, now)
+    return RetentionStatus(
         id=entry.id,
         domain=entry.domain,
         kind=entry.kind,
@@ -93,7 +93,7 @@ def entries_of(view: View, wanted: Callable[[DomainName, str], bool]) -> Iterato
             yield from (view.stamped[id].entry for id in view.notes(ids))
 
 
-def heir(view: View, note: Note) -> Note:
+def merged_into(view: View, note: Note) -> Note:
     """The note that this one has been merged into, or else itself."""
     seen = {note.id}
     while note.stage == "merged" and (heirs := view.notes(set(note.superseded_by) - seen)):
@@ -102,7 +102,7 @@ def heir(view: View, note: Note) -> Note:
     return note
 
 
-def _woken(life: Life, now: datetime) -> Life:
+def _woken(life: Lifecycle, now: datetime) -> Lifecycle:
     fading = life.phase not in ("active", "promoted")
     return life.but(woken=now, phase="active", entered=now) if fading else life.but(woken=now)
 

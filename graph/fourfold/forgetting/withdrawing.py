@@ -8,7 +8,7 @@ from itertools import islice
 from pydantic import TypeAdapter
 
 from fourfold.errors import validating
-from fourfold.forgetting.sweeping import Sweep
+from fourfold.forgetting.sweeping import PurgePlan
 from fourfold.inbox.queue import DELIVERY
 from fourfold.linking import keys
 from fourfold.model import visibility
@@ -22,16 +22,16 @@ from fourfold.stores.interface import ALL, Change, Store
 from fourfold.stores.paging import versions_of
 from fourfold.text.mentions import read_name
 from fourfold.writing import restrictions
-from fourfold.writing.admission import Admitted
+from fourfold.writing.admission import ValidDraft
 from fourfold.writing.intake import BATCH, Intake, extended
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 _REPORTS = TypeAdapter(list[VisibilityReport])
 
 
-def screened(
-    store: Store, project: str, drafts: Iterable[Draft], admit: Callable[[Draft], Admitted]
-) -> Iterator[Admitted]:
+def without_restricted(
+    store: Store, project: str, drafts: Iterable[Draft], admit: Callable[[Draft], ValidDraft]
+) -> Iterator[ValidDraft]:
     """Admit drafts, and first act on what they report of who may see them."""
     remaining = iter(drafts)
     while batch := list(islice(remaining, BATCH)):
@@ -51,10 +51,12 @@ def withdraw(store: Store, project: str, reports: Sequence[Visibility]) -> int:
     if not covered:
         return 0
     restrictions.learn(store, project, [*_consequences(known, covered)])
-    first = until_fresh(partial(_erase, store, project, [entry for entry, _ in covered], None))
+    first = retry_on_conflict(
+        partial(_erase, store, project, [entry for entry, _ in covered], None)
+    )
     # A judge may have quoted a note while it was looked for. Once it is gone, none can.
-    until_fresh(partial(_erase, store, project, [entry for entry, _ in covered], first))
-    until_fresh(partial(_keep_later_versions, store, project, known, covered))
+    retry_on_conflict(partial(_erase, store, project, [entry for entry, _ in covered], first))
+    retry_on_conflict(partial(_keep_later_versions, store, project, known, covered))
     store.scrub()
     return len(covered)
 
@@ -66,7 +68,7 @@ def _without_reports(draft: Draft) -> Draft:
     return draft.model_copy(update={"attributes": attributes})
 
 
-def _reports(given: Draft, admitted: Admitted) -> Iterator[Visibility]:
+def _reports(given: Draft, admitted: ValidDraft) -> Iterator[Visibility]:
     draft = admitted.draft
     if REPORTS not in given.attributes or not restrictions.may_be_restricted(draft):
         return
@@ -90,7 +92,7 @@ Covered = Sequence[tuple[Entry, list[Version]]]
 def _covered(store: Store, project: str, known: Mapping[str, Visibility]) -> Covered:
     """The shared notes that have a version which is restricted."""
     names = [read_name(ref) for key in known if (ref := visibility.ticket_ref(key))]
-    spellings = [spelling for name in names for spelling in keys.called(name)]
+    spellings = [spelling for name in names for spelling in keys.name_key(name)]
     sought = {key(spelling) for spelling in spellings for key in (keys.is_key, keys.cites_key)}
     ids = {id for found in store.lookup(Scope(project), sought, ALL).values() for id in found}
     ids |= {key.removeprefix(visibility.note_key("")) for key in known}
@@ -117,10 +119,12 @@ def _consequences(known: Mapping[str, Visibility], covered: Covered) -> Iterator
     yield from (Visibility(key=key, withdrawn=tuple(ids)) for key, ids in taken.items())
 
 
-def _erase(store: Store, project: str, entries: Sequence[Entry], earlier: Sweep | None) -> Sweep:
+def _erase(
+    store: Store, project: str, entries: Sequence[Entry], earlier: PurgePlan | None
+) -> PurgePlan:
     change = Change(erased={entry.id: entry.latest.recorded for entry in entries})
     change.may_return = frozenset(change.erased)
-    sweep = Sweep(store, project, None, change)
+    sweep = PurgePlan(store, project, None, change)
     sweep.plan(earlier)
     # A delivery that waits may be the one that lifts the restriction, or a push that names the
     # ticket. It is checked like any other when it is read, and deleted then.

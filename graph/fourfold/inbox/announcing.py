@@ -8,7 +8,7 @@ from fourfold.model.scope import Scope
 from fourfold.model.times import Moment
 from fourfold.stores.interface import Change, Store
 from fourfold.view import View
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 _KEY = "announced findings"
 
@@ -38,10 +38,10 @@ def claim(store: Store, project: str, now: datetime) -> list[Finding]:
         _save(store, project, stored, _Told(ids=known | ids))
         return sorted(new, key=lambda finding: (finding.since, finding.id)) if told else []
 
-    return until_fresh(attempt)
+    return retry_on_conflict(attempt)
 
 
-def give_back(
+def unclaim(
     store: Store, project: str, ids: Collection[str], now: datetime, seconds: float
 ) -> None:
     def attempt() -> None:
@@ -50,7 +50,7 @@ def give_back(
             told = _Told(ids=left, not_before=now + timedelta(seconds=seconds))
             _save(store, project, stored, told)
 
-    until_fresh(attempt)
+    retry_on_conflict(attempt)
 
 
 def _save(store: Store, project: str, before: str | None, told: _Told) -> None:

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from fourfold.errors import InputError, NotFoundError
-from fourfold.model.deliveries import Delivery, Mailbag, Reading, Tally
+from fourfold.model.deliveries import Delivery, DeliveryCounts, InboxStatus, ParsedDelivery
 from fourfold.stores.interface import Change, Job, Lease, Store
 from fourfold.text.secrets import mask, mask_value
 from fourfold.text.words import encodable
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 DELIVERY = "delivery "
 _SEEN = "delivered "
@@ -56,7 +56,7 @@ class Inbox:
             self._store.commit(self._project, change)
             return True
 
-        return until_fresh(attempt)
+        return retry_on_conflict(attempt)
 
     def take(self, limit: int, ids: Collection[str] | None) -> list[Delivery]:
         lease = Lease(uuid.uuid4().hex, _LEASE_SECONDS)
@@ -70,7 +70,7 @@ class Inbox:
         values = {id: self._value(DELIVERY + id) for id in ids}
         return {id: Delivery.model_validate_json(value) for id, value in values.items() if value}
 
-    def close(self, readings: Sequence[Reading]) -> None:
+    def close(self, readings: Sequence[ParsedDelivery]) -> None:
         """Each counts once, even if two processes have read it."""
 
         def attempt() -> None:
@@ -89,13 +89,13 @@ class Inbox:
             self._remember(change, done)
             self._store.commit(self._project, change)
 
-        until_fresh(attempt)
+        retry_on_conflict(attempt)
 
-    def contents(self) -> Mailbag:
+    def contents(self) -> InboxStatus:
         held = self._held().values()
         failed = sorted((d for d in held if d.error), key=lambda d: (d.received, d.id))
-        return Mailbag(
-            tally=Tally.model_validate_json(self._value(_TALLY) or "{}"),
+        return InboxStatus(
+            tally=DeliveryCounts.model_validate_json(self._value(_TALLY) or "{}"),
             waiting=len(held) - len(failed),
             failed=tuple(delivery.but(body="") for delivery in failed),
         )
@@ -114,15 +114,15 @@ class Inbox:
     def discard(self, ids: Collection[str]) -> None:
         self._store.commit(self._project, Change(state=dict.fromkeys(DELIVERY + i for i in ids)))
 
-    def _remember(self, change: Change, done: Sequence[Reading]) -> None:
+    def _remember(self, change: Change, done: Sequence[ParsedDelivery]) -> None:
         seen, counted = self._store.state(self._project, _SEEN), self._value(_TALLY)
         change.expected_state[_TALLY] = counted  # Every writer of the lists writes this too.
         for reading in done:
             bucket = _bucket(reading.delivery)
             ids = [*seen.get(bucket, "").split(), reading.delivery]
             change.state[bucket] = seen[bucket] = " ".join(ids[-_REMEMBERED:])
-        tally = Tally.model_validate_json(counted or "{}")
-        change.state[_TALLY] = Tally(
+        tally = DeliveryCounts.model_validate_json(counted or "{}")
+        change.state[_TALLY] = DeliveryCounts(
             fates=_counted(tally.fates, (reading.fate for reading in done)),
             reasons=_counted(tally.reasons, (r.reason for r in done if r.reason)),
             services=_counted(tally.services, (name for r in done for name in r.services)),

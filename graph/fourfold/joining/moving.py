@@ -10,7 +10,7 @@ from fourfold.joining import bookmarks, judgements
 from fourfold.joining.ids import id_of_note, renamed_version
 from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry
-from fourfold.model.lives import joined
+from fourfold.model.lives import merge_lifecycles
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
@@ -19,19 +19,23 @@ from fourfold.view import View
 from fourfold.writing import consequences
 from fourfold.writing.indexing import revision_passage, write_versions
 from fourfold.writing.intake import BATCH, Intake, extended
-from fourfold.writing.retrying import until_fresh
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.retrying import retry_on_conflict
+from fourfold.writing.workspace import UnitOfWork
 
 
 def move(
     store: Store, project: str, old: str, new: str, now: datetime, folder: str | None = None
 ) -> None:
     """With `folder`, only the files of that one of several plain folders that shared a name."""
-    staying, concerned = until_fresh(partial(_change_ids, store, project, old, new, now, folder))
+    staying, concerned = retry_on_conflict(
+        partial(_change_ids, store, project, old, new, now, folder)
+    )
     for start in range(0, len(staying), BATCH):
-        until_fresh(partial(_rename, store, project, staying[start : start + BATCH], old, new))
+        retry_on_conflict(
+            partial(_rename, store, project, staying[start : start + BATCH], old, new)
+        )
     if concerned:
-        until_fresh(partial(_follow, store, project, concerned, now))
+        retry_on_conflict(partial(_follow, store, project, concerned, now))
 
 
 def _change_ids(
@@ -101,7 +105,9 @@ def _join(
             added.append(version.but(version=len(entry.editions) + 1))
             entry = extended(entry, added[-1], edition.fingerprint)
     revisions = (*entry.revisions, *arriving.revisions)
-    intake.put(entry.but(revisions=revisions, life=joined(entry.life, arriving.life)), added)
+    intake.put(
+        entry.but(revisions=revisions, life=merge_lifecycles(entry.life, arriving.life)), added
+    )
 
 
 def _without_old_revisions(write: NoteWrite, before: Entry | None) -> NoteWrite:
@@ -145,7 +151,7 @@ def _rename(store: Store, project: str, ids: Sequence[str], old: str, new: str) 
 
 
 def _follow(store: Store, project: str, ids: Collection[str], now: datetime) -> None:
-    space = Workspace(View(store, Scope(project)))
+    space = UnitOfWork(View(store, Scope(project)))
     concerned = space.view.notes(ids).keys()
     consequences.follow(space, concerned, now)
     store.commit(project, space.change(concerned))

@@ -12,7 +12,7 @@ from fourfold.model.repositories import MOST_KEPT, Repository
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Store
 from fourfold.writing.restrictions import restrictions
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 
 def register(store: Store, project: str, seen: Repository, now: datetime) -> Repository:
@@ -47,7 +47,7 @@ def register(store: Store, project: str, seen: Repository, now: datetime) -> Rep
             repositories.forget_names(store)
         return whole
 
-    return until_fresh(attempt)
+    return retry_on_conflict(attempt)
 
 
 def _restrict(store: Store, project: str, old: str, new: str) -> None:

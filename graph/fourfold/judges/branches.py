@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from fourfold.model.records import Note
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 _MARK = " (not yet merged)"
 
 
-def withdraw(space: Workspace, batch: Sequence[Note]) -> None:
+def withdraw(space: UnitOfWork, batch: Sequence[Note]) -> None:
     """Before judging. Whatever the file still says is linked again."""
     edited = [note.id for note in batch if note.path and note.version > 1]
     space.load_links(edited)
@@ -18,7 +18,7 @@ def withdraw(space: Workspace, batch: Sequence[Note]) -> None:
             space.drop_link(link)
 
 
-def mark(space: Workspace, batch: Sequence[Note]) -> None:
+def mark(space: UnitOfWork, batch: Sequence[Note]) -> None:
     """After judging."""
     unmerged = {note.id for note in batch if note.path and note.strings("branch")}
     for link in space.new_links() if unmerged else ():

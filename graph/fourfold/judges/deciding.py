@@ -12,7 +12,7 @@ from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY, LinkState
 from fourfold.text import retiring
 from fourfold.text.pieces import clip
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 Judged = list[tuple[Pair, float]]
 
@@ -39,7 +39,7 @@ def by_similarity(link: Link) -> bool:
     return link.origin == "local" and link.type not in _RULED
 
 
-def decide(space: Workspace, hood: Neighbourhood, judged: Judged, cuts: Thresholds) -> None:
+def decide(space: UnitOfWork, hood: Neighbourhood, judged: Judged, cuts: Thresholds) -> None:
     private = any(note.private for note in space.view.notes(hood.batch).values())
     for pair, odds, state in _states(_with_dropped(space, judged), cuts):
         new = not hood.batch.isdisjoint(pair.ids)
@@ -51,7 +51,7 @@ def decide(space: Workspace, hood: Neighbourhood, judged: Judged, cuts: Threshol
             _put(space, pair, odds, state, may_rise=False)
 
 
-def put_supersessions(space: Workspace, hood: Neighbourhood, judged: Judged) -> None:
+def put_supersessions(space: UnitOfWork, hood: Neighbourhood, judged: Judged) -> None:
     """A written decision that says it replaces something, and one clearly best earlier one."""
     for new, old, odds in _clear_targets(judged, "decision", "decision"):
         sentence = (
@@ -72,7 +72,7 @@ def put_supersessions(space: Workspace, hood: Neighbourhood, judged: Judged) -> 
             space.put_link(reasons.link((new, old, "supersedes"), reason, "local", confidence))
 
 
-def _with_dropped(space: Workspace, judged: Judged) -> Judged:
+def _with_dropped(space: UnitOfWork, judged: Judged) -> Judged:
     """Feedback that gives something up, and cites no requirement, is about its likeliest one."""
     meant = {
         frozenset((feedback.id, requirement.id))
@@ -127,7 +127,7 @@ def _states(judged: Judged, cuts: Thresholds) -> list[tuple[Pair, float, LinkSta
 
 
 def _put(
-    space: Workspace, pair: Pair, odds: float, state: LinkState | None, *, may_rise: bool
+    space: UnitOfWork, pair: Pair, odds: float, state: LinkState | None, *, may_rise: bool
 ) -> None:
     a, b = pair.a.note, pair.b.note
     known = [

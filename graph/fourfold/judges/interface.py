@@ -2,11 +2,11 @@
 
 from typing import Protocol
 
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 
 class Judge(Protocol):
-    def rule(self, space: Workspace, ids: list[str]) -> None:
+    def rule(self, space: UnitOfWork, ids: list[str]) -> None:
         """Put what should be believed about these notes into the workspace.
 
         It runs outside any transaction, and again if the notes changed meanwhile. The revisions

@@ -7,16 +7,16 @@ from fourfold.judges import branches, thresholds
 from fourfold.judges.deciding import by_similarity, decide, put_supersessions
 from fourfold.judges.stated import put_stated
 from fourfold.judges.weights import confidence, fitted, likelihood
-from fourfold.linking.agreement import Surroundings
-from fourfold.linking.circumstances import circumstantial
+from fourfold.linking.agreement import GraphFeatures
+from fourfold.linking.circumstances import attribute_links
 from fourfold.linking.neighbourhood import Neighbourhood
 from fourfold.linking.profiles import profiles_of
-from fourfold.linking.references import referenced
-from fourfold.linking.scouting import Scout
+from fourfold.linking.references import reference_links
+from fourfold.linking.scouting import CandidateFinder
 from fourfold.linking.signals import Pair, pairs
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import ASIDE_KINDS, LINK_TYPES
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 _KNOWN_LINKS = 12
 #: Confidence is stored to two places.
@@ -24,24 +24,24 @@ _LEAST = 0.005
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class JudgedBatch:
     """A neighbourhood, with the links that are already known in it."""
 
     hood: Neighbourhood
     pairs: list[Pair]
     stated: list[Link]
 
-    def surroundings(self, odds: Sequence[float]) -> Surroundings:
+    def surroundings(self, odds: Sequence[float]) -> GraphFeatures:
         profiles = {id: p for group in self.hood.members.values() for id, p in group.items()}
-        return Surroundings(profiles, self.stated, self.pairs, odds)
+        return GraphFeatures(profiles, self.stated, self.pairs, odds)
 
 
 class LocalJudge:
     def __init__(self, *, settled: bool = False) -> None:
         """If `settled`, no notes but those that it is given are waiting to be judged."""
-        self._scout = Scout(settled=settled)
+        self._scout = CandidateFinder(settled=settled)
 
-    def rule(self, space: Workspace, ids: list[str]) -> None:
+    def rule(self, space: UnitOfWork, ids: list[str]) -> None:
         batch = list(space.view.notes(ids).values())
         cuts = thresholds.of_project(space.view)
         weights = fitted()
@@ -60,14 +60,14 @@ class LocalJudge:
             put_supersessions(space, case.hood, judged)
         branches.mark(space, batch)
 
-    def cases(self, space: Workspace, batch: list[Note]) -> list[Case]:
+    def cases(self, space: UnitOfWork, batch: list[Note]) -> list[JudgedBatch]:
         """Puts the links that need no judging, and returns what does."""
         view = space.view
         space.load_links(note.id for note in batch)
-        put_stated(space, batch, [*referenced(view, batch), *circumstantial(view, batch)])
+        put_stated(space, batch, [*reference_links(view, batch), *attribute_links(view, batch)])
         return [self._case(space, hood) for hood in self._scout.slices(view, batch)]
 
-    def _case(self, space: Workspace, hood: Neighbourhood) -> Case:
+    def _case(self, space: UnitOfWork, hood: Neighbourhood) -> JudgedBatch:
         view = space.view
         if hood.is_everything:
             space.load_links(id for group in hood.members.values() for id in group)
@@ -86,4 +86,4 @@ class LocalJudge:
         judged = [id for id, n in view.notes(sorted(cited)).items() if n.kind not in ASIDE_KINDS]
         hood.add(profiles_of(view, judged).values())
         linked = {k.ends: max(k.confidence, _LEAST) for k in known.values() if by_similarity(k)}
-        return Case(hood, pairs(hood, linked), stated)
+        return JudgedBatch(hood, pairs(hood, linked), stated)

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping
 
 from fourfold.judges.deciding import by_similarity
 from fourfold.linking.circumstances import follow_ups
-from fourfold.linking.shipments import SHIPPED, shipments
-from fourfold.linking.suspects import suspicions
+from fourfold.linking.shipments import SHIPPED, deploy_links
+from fourfold.linking.suspects import incident_links
 from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: Nobody has read the two notes together, so a suspicion may stand beside such a link.
 _OPEN_TO_DOUBT = ("local", "reference")
 
 
-def put_stated(space: Workspace, batch: list[Note], links: Iterable[Link]) -> None:
+def put_stated(space: UnitOfWork, batch: list[Note], links: Iterable[Link]) -> None:
     """One link a pair, the most telling of those stated; and beside it, perhaps, a suspicion.
 
     What was inferred from a gap goes when a note fills the gap, so that order does not matter.
@@ -39,11 +39,11 @@ def put_stated(space: Workspace, batch: list[Note], links: Iterable[Link]) -> No
         _put(space, link)
     if shared:
         _withdraw_co_citations(space, batch)
-        _put_shipments(space, shipments(view, batch))
-    _put_suspicions(space, suspicions(view, batch), shared)
+        _put_shipments(space, deploy_links(view, batch))
+    _put_suspicions(space, incident_links(view, batch), shared)
 
 
-def _put(space: Workspace, link: Link) -> None:
+def _put(space: UnitOfWork, link: Link) -> None:
     known = space.between(link.source, link.target)
     if not any(_outranks(old, link) for old in known):
         for old in known:
@@ -53,13 +53,13 @@ def _put(space: Workspace, link: Link) -> None:
         space.put_link(link)
 
 
-def _withdraw(space: Workspace, links: Iterable[Link]) -> None:
+def _withdraw(space: UnitOfWork, links: Iterable[Link]) -> None:
     for link in list(links):
         if link.origin == "reference" and all(map(space.note, link.ends)):
             space.drop_link(link)
 
 
-def _withdraw_co_citations(space: Workspace, batch: list[Note]) -> None:
+def _withdraw_co_citations(space: UnitOfWork, batch: list[Note]) -> None:
     """Two notes that cited a ticket before it arrived now meet at the ticket."""
     for note in batch:
         if note.ref and note.kind != "commit" and is_reported(note):
@@ -69,7 +69,7 @@ def _withdraw_co_citations(space: Workspace, batch: list[Note]) -> None:
             _withdraw(space, {k for id in citers for k in space.links_at(id) if k.reason == reason})
 
 
-def _put_shipments(space: Workspace, found: Mapping[str, list[Link]]) -> None:
+def _put_shipments(space: UnitOfWork, found: Mapping[str, list[Link]]) -> None:
     space.load_links(found)
     for deploy, links in found.items():
         _withdraw(space, (k for k in space.links_at(deploy) if k.reason.startswith(SHIPPED)))
@@ -77,7 +77,7 @@ def _put_shipments(space: Workspace, found: Mapping[str, list[Link]]) -> None:
             _put(space, link)
 
 
-def _put_suspicions(space: Workspace, found: Mapping[str, list[Link]], shared: bool) -> None:
+def _put_suspicions(space: UnitOfWork, found: Mapping[str, list[Link]], shared: bool) -> None:
     """An incident suspects the last change before it, which may have been reported late."""
     space.load_links(found)
     for id, links in found.items():

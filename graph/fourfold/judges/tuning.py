@@ -14,7 +14,7 @@ from fourfold.model.replies import Tuning
 from fourfold.model.vocabulary import LinkType
 from fourfold.stores.interface import Change, Job
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 VERDICT = "verdict "
 EARLIER = "earlier thresholds"
@@ -32,7 +32,7 @@ class Example:
     right: bool
 
 
-def remember(space: Workspace, link: Link, accepted: bool, type: LinkType | None) -> None:
+def remember(space: UnitOfWork, link: Link, accepted: bool, type: LinkType | None) -> None:
     """A verdict replaces the link that it rules on, so what the judge had said is kept here."""
     if link.type in _RULED or not (accepted or type in (None, link.type)):
         return

@@ -15,7 +15,7 @@ _STRONGEST = 6
 _FAINT = 0.1
 
 
-class Surroundings:
+class GraphFeatures:
     def __init__(
         self,
         profiles: Mapping[str, Profile],

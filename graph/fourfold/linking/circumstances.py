@@ -26,7 +26,7 @@ _FEW_CONFIGS = 3
 _BOTH_CONCERN = "both concern "
 
 
-def circumstantial(view: View, batch: Sequence[Note]) -> list[Link]:
+def attribute_links(view: View, batch: Sequence[Note]) -> list[Link]:
     return [*_same_code(view, batch), *_same_service(view, batch)]
 
 

@@ -22,16 +22,16 @@ _AHEAD, _STRONG = 0.15, 0.95
 
 
 @dataclass(frozen=True, slots=True)
-class Contender:
+class LikelyTarget:
     profile: Profile
     favourite: bool
     """It is the best of its role for some note of the batch."""
     outstanding: bool
 
 
-def contending(
+def likely_targets(
     hood: Neighbourhood, role: str, focused: bool
-) -> tuple[list[Profile], list[Contender]]:
+) -> tuple[list[Profile], list[LikelyTarget]]:
     """For the batch's notes of a role: those whose rivals are needed, and those whose may be."""
     own = [profile for id, profile in hood.members[role].items() if id in hood.batch]
     groups = [list(hood.members[other].values()) for other in partners(role, hood.sizes)]
@@ -50,7 +50,7 @@ def mutual(
     view: View,
     hood: Neighbourhood,
     role: str,
-    contenders: list[Contender],
+    contenders: list[LikelyTarget],
     searches: list[dict[str, list[str]]],
 ) -> list[Profile]:
     """Those that have found a note of the batch in turn, with their rivals put into the hood."""
@@ -67,7 +67,7 @@ def mutual(
     return kept
 
 
-def _contenders(batch: list[Profile], groups: list[list[Profile]]) -> list[Contender]:
+def _contenders(batch: list[Profile], groups: list[list[Profile]]) -> list[LikelyTarget]:
     """The best few of each group of candidates, for each note."""
     if not (everyone := [profile for group in groups for profile in group]):
         return []
@@ -81,7 +81,7 @@ def _contenders(batch: list[Profile], groups: list[list[Profile]]) -> list[Conte
         favourites = set(top[:, 0].tolist())
         outstanding = set(top[high >= np.minimum(enough, _STRONG)].tolist())
         found += [
-            Contender(group[index], index in favourites, index in outstanding)
+            LikelyTarget(group[index], index in favourites, index in outstanding)
             for index in sorted(set(top[high >= _FAINT].tolist()))
         ]
         start += len(group)

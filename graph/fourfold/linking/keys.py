@@ -84,17 +84,17 @@ def is_remark(version: Version, kind: str) -> bool:
     return kind in GENERAL_KINDS and version.path is None
 
 
-def called(name: Name) -> list[str]:
+def name_key(name: Name) -> list[str]:
     """The spellings under which a note of this name is filed."""
     if name.family == "file":
         parts = name.value.split("/")
         return [f"file:/{name.value}", *{f"file:{'/'.join(parts[-n:])}" for n in (1, 2)}]
     if name.family == "sha":
         return [f"sha:{name.value[:digits]}" for digits in (_SHORT_SHA, _SHORTEST_SHA)]
-    return sought(name)
+    return lookup_key(name)
 
 
-def sought(name: Name) -> list[str]:
+def lookup_key(name: Name) -> list[str]:
     """The spellings under which to look for it. A file may be named by the end of its path."""
     if name.family == "file":
         return [f"file:/{name.value}", f"file:{'/'.join(name.value.split('/')[-2:])}"]
@@ -135,8 +135,8 @@ def keys_of(entry: Entry) -> frozenset[str]:
     tags = {*version.tags, *(t for r in entry.revisions if not r.undone for t in r.tags)}
     return frozenset(
         [
-            *(is_key(spelling) for name in names_of(version) for spelling in called(name)),
-            *(cites_key(s) for m in mentions_of(version, entry.kind) for s in sought(m.name)),
+            *(is_key(spelling) for name in names_of(version) for spelling in name_key(name)),
+            *(cites_key(s) for m in mentions_of(version, entry.kind) for s in lookup_key(m.name)),
             *(touches_key(path) for path in paths),
             *(touches_key(folder) for folder in _folders(paths)),
             *(attribute_key("tag", tag) for tag in tags),

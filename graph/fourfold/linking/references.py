@@ -30,18 +30,23 @@ _BLAMES = re.compile(
 _ID = re.compile(r"[0-9a-f]{16}")
 
 
-def referenced(view: View, batch: Sequence[Note]) -> list[Link]:
+def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
     """Every link with an end in the batch that rests on a name."""
     ids = {note.id for note in batch}
-    names = {s for note in batch for name in keys.names_of(note) for s in keys.called(name)}
-    names |= {s for note in batch for s in keys.sought(Name("sha", note.id))}  # An id reads as one.
+    names = {s for note in batch for name in keys.names_of(note) for s in keys.name_key(name)}
+    names |= {
+        s for note in batch for s in keys.lookup_key(Name("sha", note.id))
+    }  # An id reads as one.
     citers = view.store.lookup(view.scope, [keys.cites_key(s) for s in names], _CITERS)
     citing = view.notes(
         [*(note.id for note in batch), *(id for found in citers.values() for id in found)]
     )
     mentions = {id: view.mentions(note) for id, note in citing.items()}
     wanted = {
-        keys.is_key(s) for found in mentions.values() for m in found for s in keys.sought(m.name)
+        keys.is_key(s)
+        for found in mentions.values()
+        for m in found
+        for s in keys.lookup_key(m.name)
     }
     named = view.store.lookup(view.scope, wanted, _NAMESAKES)
     stated_ids = [
@@ -51,9 +56,11 @@ def referenced(view: View, batch: Sequence[Note]) -> list[Link]:
     links, unknown = [], []
     for id, note in citing.items():
         for mention in mentions[id]:
-            filed = [i for s in keys.sought(mention.name) for i in named.get(keys.is_key(s), [])]
+            filed = [
+                i for s in keys.lookup_key(mention.name) for i in named.get(keys.is_key(s), [])
+            ]
             by_id = view.notes([mention.name.value] if mention.name.value in stated_ids else [])
-            targets = list(by_id.values()) or bearers(
+            targets = list(by_id.values()) or resolve_name(
                 mention.name, list(view.notes(filed).values()), note.repo, note
             )
             one_ticket = mention.name.family == "ref" and not _are_local(targets)
@@ -69,7 +76,7 @@ def referenced(view: View, batch: Sequence[Note]) -> list[Link]:
     return [link for link in links if not ids.isdisjoint(link.ends)]
 
 
-def bearers(
+def resolve_name(
     name: Name, notes: Sequence[Note], repo: str | None, asker: Note | None = None
 ) -> list[Note]:
     """Those of the notes that the name means, to somebody in `repo`."""
@@ -170,12 +177,12 @@ def _stated(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
 def _shared(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:
     """Two notes that cite one ticket, or name one team, although no note stands for it."""
     mentions = [(n, m) for n, m in mentions if m.name.family in ("ref", "number", "subject")]
-    spelled = {keys.cites_key(keys.sought(m.name)[0]) for _, m in mentions}
+    spelled = {keys.cites_key(keys.lookup_key(m.name)[0]) for _, m in mentions}
     citers = view.store.lookup(view.scope, spelled, _SAME_TICKET + 1)
     view.notes(id for found in citers.values() if len(found) <= _SAME_TICKET for id in found)
     for note, mention in mentions:
         name = mention.name
-        found = citers.get(keys.cites_key(keys.sought(name)[0]), [])
+        found = citers.get(keys.cites_key(keys.lookup_key(name)[0]), [])
         if len(found) > (_SAME_SUBJECT if name.family == "subject" else _SAME_TICKET):
             continue
         for other in view.notes(found).values():

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from fourfold.copies import Copies
-from fourfold.linking.contenders import MUTUAL, Contender, contending, mutual
+from fourfold.copies import BoundedCache
+from fourfold.linking.contenders import MUTUAL, LikelyTarget, likely_targets, mutual
 from fourfold.linking.neighbourhood import CANDIDATES, ROLES, SMALL, Neighbourhood, partners
 from fourfold.linking.profiles import Profile, profiles_of
 from fourfold.model.records import Note
@@ -22,13 +22,15 @@ Way = Literal["words", "meaning"]
 _WAYS: tuple[Way, ...] = ("words", "meaning")
 
 
-class Scout:
+class CandidateFinder:
     """Within one bulk run it does not repeat a recent search."""
 
     def __init__(self, *, settled: bool = False) -> None:
         """If `settled`, no notes but those of a batch are waiting to be judged."""
         self._settled = settled
-        self._found: Copies[list[str]] = Copies(lambda ids: 250 + 8 * len(ids), _REMEMBERED_BYTES)
+        self._found: BoundedCache[list[str]] = BoundedCache(
+            lambda ids: 250 + 8 * len(ids), _REMEMBERED_BYTES
+        )
 
     def slices(self, view: View, batch: Sequence[Note]) -> Iterable[Neighbourhood]:
         counts = view.word_counts(
@@ -69,7 +71,7 @@ class Scout:
         batch = {profile.note.id for part in parts for profile in part}
         rivals: list[dict[str, list[Profile]]] = [{} for _ in hoods]
         for role in roles - (set() if focused else hoods[0].whole):
-            both = [contending(hood, role, focused) for hood in hoods]
+            both = [likely_targets(hood, role, focused) for hood in hoods]
             rising = [contender for _, many in both for contender in many]
             searches = self._search_in_turn(view, role, rising, batch)
             for hood, own, (few, many) in zip(hoods, rivals, both, strict=True):
@@ -95,7 +97,7 @@ class Scout:
         return hood
 
     def _search_in_turn(
-        self, view: View, role: str, contenders: list[Contender], batch: set[str]
+        self, view: View, role: str, contenders: list[LikelyTarget], batch: set[str]
     ) -> list[dict[str, list[str]]]:
         """A search by meaning costs ten by words, so only favourites get that second chance."""
         by_words = self._search(view, role, [c.profile for c in contenders], "words", MUTUAL)

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 from fourfold.domains.infrastructure import environments
-from fourfold.linking.keys import attribute_key, is_key, sought
+from fourfold.linking.keys import attribute_key, is_key, lookup_key
 from fourfold.linking.reasons import link
-from fourfold.linking.references import bearers
+from fourfold.linking.references import resolve_name
 from fourfold.linking.spans import shifted
 from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
@@ -34,7 +34,7 @@ _MOST_SHIPPED = 250
 Place = tuple[datetime, datetime]
 
 
-def shipments(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
+def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
     """All the links of each deploy whose commits the batch may have changed."""
     commits = [note for note in batch if note.kind == "commit" and not note.private]
     deploys = [note for note in batch if _ships(note)]
@@ -99,13 +99,13 @@ class _History:
         self._view = view
         self._places: dict[str, Place] = {}
         names = {d.id: read_name(sha) for d in deploys for sha in d.strings("head")[:1]}
-        keys = {id: is_key(sought(name)[0]) for id, name in names.items()}
+        keys = {id: is_key(lookup_key(name)[0]) for id, name in names.items()}
         filed = view.store.lookup(view.scope, set(keys.values()), _HISTORY)
         view.notes(id for ids in filed.values() for id in ids)
         self._heads = {
             id: note
             for id, name in names.items()
-            for note in bearers(name, [*view.notes(filed.get(keys[id], [])).values()], None)
+            for note in resolve_name(name, [*view.notes(filed.get(keys[id], [])).values()], None)
             if _on_default_branch(note)
         }
 

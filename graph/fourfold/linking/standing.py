@@ -23,7 +23,7 @@ _FOLDER_SHARE = 0.75
 _FEW_PAIRS = 20_000
 
 
-class Standing:
+class RankFeatures:
     """Among the candidates of a row's note. `rivals` has its scores with all of them."""
 
     def __init__(self, score: Vectors, rivals: Vectors) -> None:
@@ -51,15 +51,17 @@ class Standing:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class RankTable:
     rows: Sequence[Profile]
     columns: Sequence[Profile]
     alike: Similarity
     score: Vectors
-    sides: tuple[Standing, Standing]
+    sides: tuple[RankFeatures, RankFeatures]
 
 
-def tabulate(ours: Group, theirs: Group, wanted: tuple[Collection[str], Collection[str]]) -> Table:
+def tabulate(
+    ours: Group, theirs: Group, wanted: tuple[Collection[str], Collection[str]]
+) -> RankTable:
     """It has at least the wanted notes of each group. The others count as their rivals."""
     few = ours.size * theirs.size <= _FEW_PAIRS
     rows, columns = (
@@ -71,8 +73,8 @@ def tabulate(ours: Group, theirs: Group, wanted: tuple[Collection[str], Collecti
         score = _scores(alike, theirs)
         if ours is theirs:
             np.fill_diagonal(score, 0)
-        sides = Standing(score, score), Standing(score.T, score.T)
-        return Table(ours.profiles, theirs.profiles, alike, score, sides)
+        sides = RankFeatures(score, score), RankFeatures(score.T, score.T)
+        return RankTable(ours.profiles, theirs.profiles, alike, score, sides)
     some = Group([ours.profiles[n] for n in rows])
     alike = compare(some, theirs)
     across = _scores(alike, theirs)
@@ -82,8 +84,8 @@ def tabulate(ours: Group, theirs: Group, wanted: tuple[Collection[str], Collecti
     alike = Similarity(
         *(m[:, columns] for m in (alike.meaning, alike.words, alike.label, alike.blend))
     )
-    sides = Standing(score, across), Standing(score.T, down.T)
-    return Table(some.profiles, [theirs.profiles[n] for n in columns], alike, score, sides)
+    sides = RankFeatures(score, across), RankFeatures(score.T, down.T)
+    return RankTable(some.profiles, [theirs.profiles[n] for n in columns], alike, score, sides)
 
 
 def _scores(alike: Similarity, theirs: Group) -> Vectors:

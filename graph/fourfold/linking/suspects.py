@@ -38,7 +38,7 @@ _WORD = re.compile(r"\w[\w-]*")
 Change = tuple[datetime, Note]
 
 
-def suspicions(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
+def incident_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
     """All the suspects of each incident whose suspects the batch may have changed."""
     incidents = {note.id: note for note in batch if note.kind == "incident"}
     for note in batch:

@@ -6,9 +6,9 @@ from typing import get_args
 
 from fourfold.day import capturing, subjects
 from fourfold.errors import InputError, validating
-from fourfold.forgetting.fading import FADED, vitality
-from fourfold.memory.door import Door, Reviewer
-from fourfold.model.captures import CAPTURE, Atom, Captured, Reach, Subject
+from fourfold.forgetting.fading import FADED, retention_score
+from fourfold.memory.door import MemoryContext, Reviewer
+from fourfold.model.captures import CAPTURE, Atom, Captured, CaptureScope, Subject
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision
@@ -20,7 +20,7 @@ from fourfold.retrieval.query import check_among, check_range
 from fourfold.retrieval.scoring import brief
 from fourfold.text.words import composed
 from fourfold.writing import intake, restating
-from fourfold.writing.admission import Admitted
+from fourfold.writing.admission import ValidDraft
 from fourfold.writing.verdicts import Verdicts
 
 #: A hold is read at every start.
@@ -28,13 +28,13 @@ MAX_HOLD = 4_000
 _MAIN_THREAD = "main"
 
 
-class Day(Door):
+class Day(MemoryContext):
     def capture(
         self,
         text: str,
         notes: Sequence[Atom],
         *,
-        scope: Reach = "project",
+        scope: CaptureScope = "project",
         thread: str | None = None,
         private: bool = False,
         by: Reviewer = "agent",
@@ -51,7 +51,7 @@ class Day(Door):
         Without `llm`, the notes never go to one, even when they are shared.
         """
         self._must_write()
-        check_among("scope", [scope], get_args(Reach))
+        check_among("scope", [scope], get_args(CaptureScope))
         check_range("notes", len(notes), 1, capturing.MAX_ATOMS)
         if scope == "task" and not thread:
             raise InputError("thread: name the task that these notes belong to")
@@ -59,7 +59,7 @@ class Day(Door):
         hidden = private or overheard or scope == "personal" or any(a.suggested for a in notes)
         if hidden and not self._viewer:
             raise self._no_author("a private note")
-        occasion = capturing.Occasion(
+        occasion = capturing.CaptureContext(
             scope, thread, by, self._viewer, self._repo, commit, hidden, llm
         )
         return home._capture(text, notes, occasion, overheard, at and moment(at))
@@ -120,7 +120,7 @@ class Day(Door):
         self,
         text: str,
         atoms: Sequence[Atom],
-        occasion: capturing.Occasion,
+        occasion: capturing.CaptureContext,
         overheard: bool,
         at: datetime | None,
     ) -> Captured:
@@ -162,10 +162,13 @@ class Day(Door):
                 known = []
             for note in known:
                 same = [
-                    d for d in capturing.in_words_of(draft, note) if self._admit(d).id == note.id
+                    d
+                    for d in capturing.with_wording_of(draft, note)
+                    if self._admit(d).id == note.id
                 ]
                 alive = (
-                    vitality(view.stamped[note.id].entry, self._forgetting, self._clock()) >= FADED
+                    retention_score(view.stamped[note.id].entry, self._forgetting, self._clock())
+                    >= FADED
                 )
                 if same or (alive and capturing.adds_nothing(draft, note)):
                     again += same[:1]
@@ -185,12 +188,12 @@ class Day(Door):
                 found.append(draft.model_copy(update={"at": at}))
         return found
 
-    def _new_subjects(self, drafts: Sequence[Draft]) -> list[Admitted]:
+    def _new_subjects(self, drafts: Sequence[Draft]) -> list[ValidDraft]:
         """Everyone sees a subject, so a private note makes none."""
         lists = [draft.attributes.get("subjects") for draft in drafts if not draft.private]
         given = sorted(str(name) for found in lists if isinstance(found, list) for name in found)
-        names = {subjects.plain(name): composed(name).strip() for name in given}.values()
-        directory = subjects.Directory(self._view()) if names else None
+        names = {subjects.normalised_name(name): composed(name).strip() for name in given}.values()
+        directory = subjects.SubjectDirectory(self._view()) if names else None
         new = [n for n in sorted(names) if n and directory and not directory.answering(n)]
         return [self._admit(subjects.draft(Subject(id="", name=name))) for name in new]
 

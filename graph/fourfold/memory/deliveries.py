@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Collection, Sequence
 
 from fourfold.errors import InputError
-from fourfold.forgetting.withdrawing import screened
+from fourfold.forgetting.withdrawing import without_restricted
 from fourfold.inbox import announcing
 from fourfold.inbox.queue import Inbox, masked_body
-from fourfold.memory.door import Door
+from fourfold.memory.door import MemoryContext
 from fourfold.model.access import Access
-from fourfold.model.deliveries import Delivery, Mailbag, Reading, Receipt
+from fourfold.model.deliveries import Delivery, InboxStatus, ParsedDelivery, Receipt
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding
 from fourfold.model.vocabulary import DomainName
@@ -19,7 +19,7 @@ from fourfold.writing import episodes, intake, restrictions
 _NAME_CHARACTERS = 100
 
 
-class Deliveries(Door):
+class Deliveries(MemoryContext):
     def deliver(
         self,
         provider: str,
@@ -50,14 +50,14 @@ class Deliveries(Door):
         self._must_run_deliveries()
         return self._inbox.take(max(0, limit), ids or None)
 
-    def file_deliveries(self, readings: Sequence[Reading]) -> list[Reading]:
+    def file_deliveries(self, readings: Sequence[ParsedDelivery]) -> list[ParsedDelivery]:
         """Store what these deliveries said, for `catch_up`, and return how each fared."""
         self._must_run_deliveries()
         fared = self._record(readings)
         self._inbox.close(fared)
         return fared
 
-    def deliveries(self) -> Mailbag:
+    def deliveries(self) -> InboxStatus:
         """What has been delivered, what waits and what has failed."""
         self._must_see_all("listing deliveries")
         return self._inbox.contents()
@@ -88,18 +88,22 @@ class Deliveries(Door):
     def unclaim_findings(self, ids: Collection[str], seconds: float) -> None:
         """They could not be told. No finding can be claimed for so many seconds."""
         self._must_run_deliveries()
-        announcing.give_back(self._store, self._project, ids, self._clock(), seconds)
+        announcing.unclaim(self._store, self._project, ids, self._clock(), seconds)
 
-    def _record(self, readings: Sequence[Reading]) -> list[Reading]:
+    def _record(self, readings: Sequence[ParsedDelivery]) -> list[ParsedDelivery]:
         try:
             drafts = (draft for reading in readings for draft in reading.drafts)
-            admitted = list(screened(self._store, self._project, drafts, self._admit))
+            admitted = list(without_restricted(self._store, self._project, drafts, self._admit))
             joined = episodes.joined(self._view(), admitted)
             intake.record(self._store, self._project, joined, self._clock)
         except (InputError, ValueError) as error:
             if len(readings) > 1:  # Find the one at fault, so that it holds up no other.
                 return [one for reading in readings for one in self._record([reading])]
-            return [Reading(delivery=readings[0].delivery, fate="failed", reason=f"{error!s:.300}")]
+            return [
+                ParsedDelivery(
+                    delivery=readings[0].delivery, fate="failed", reason=f"{error!s:.300}"
+                )
+            ]
         return [reading.but(drafts=()) for reading in readings]
 
     @property

@@ -20,13 +20,13 @@ from fourfold.model.repositories import under_own_name
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.naming import named, resolve
-from fourfold.retrieval.query import Asker, bound
+from fourfold.retrieval.query import QueryContext, bound
 from fourfold.stores.interface import STORE_PROJECT, Store
 from fourfold.stores.opening import Neo4jAccess, open_store
 from fourfold.transfer.merging import move_project
 from fourfold.upgrades.running import upgrade_store
 from fourfold.view import View
-from fourfold.writing.admission import Admitted, admit
+from fourfold.writing.admission import ValidDraft, validate_draft
 from fourfold.writing.masked_ids import under_stored_id
 from fourfold.writing.pipeline import Pipeline
 
@@ -35,7 +35,7 @@ Progress = Callable[[str, int, int], None]
 Reviewer = Literal["agent", "person"]
 
 
-class Door:
+class MemoryContext:
     def __init__(
         self,
         store: str | Path,
@@ -155,12 +155,12 @@ class Door:
         scope = Scope(self._project, self._viewer, moment, access.domains, access.subjects, recall)
         return View(self._store, scope)
 
-    def _asker(self, as_of: When) -> Asker:
+    def _asker(self, as_of: When) -> QueryContext:
         view = self._view(as_of, recall=True)
         now = view.scope.as_of or self._clock()
-        return Asker(view, self._embedder, now, self._repo, self._forgetting, view.notices)
+        return QueryContext(view, self._embedder, now, self._repo, self._forgetting, view.notices)
 
-    def _admit(self, draft: Draft) -> Admitted:
+    def _admit(self, draft: Draft) -> ValidDraft:
         self._must_write(*[] if draft.kind == "subject" else [draft.domain])
         if draft.repo:
             draft = under_own_name(draft, repositories.names(self._store, self._project))
@@ -168,7 +168,7 @@ class Door:
             if not self._viewer:
                 raise self._no_author("a private note")
             draft = draft.model_copy(update={"author": self._viewer})
-        admitted, view = admit(draft), self._view()
+        admitted, view = validate_draft(draft), self._view()
         if view.scope.partial:
             if admitted.kind == "subject" and (draft.attributes or view.note(admitted.id)):
                 self._must_see_all("changing a subject")

@@ -8,7 +8,7 @@ from fourfold.judges import tuning
 from fourfold.judges.llm import backlog
 from fourfold.judges.llm.options import LLM
 from fourfold.judges.llm.refining import Refiner
-from fourfold.memory.door import Door, Progress, Reviewer
+from fourfold.memory.door import MemoryContext, Progress, Reviewer
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.replies import (
     Estimate,
@@ -21,7 +21,7 @@ from fourfold.stores.interface import ALL
 from fourfold.writing import verdicts
 
 
-class Judging(Door):
+class Judging(MemoryContext):
     def undo(self, revision: str) -> Revision:
         """Take a revision back, by its id or a prefix of it. No judge will make it again."""
         return self._verdicts("person", self._home_of_revision(revision)).undo(revision)
@@ -110,7 +110,7 @@ class Judging(Door):
                 return other
         return self._home_of(name)
 
-    def _verdicts(self, by: Reviewer, home: Door) -> verdicts.Verdicts:
+    def _verdicts(self, by: Reviewer, home: MemoryContext) -> verdicts.Verdicts:
         if by not in ("agent", "person"):
             raise InputError("by: give agent or person")
         self._must_write()

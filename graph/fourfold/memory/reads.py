@@ -6,9 +6,9 @@ from typing import get_args
 
 from fourfold.judges.llm.ledger import Ledger
 from fourfold.linking.keys import attribute_key
-from fourfold.memory.door import Door, When
+from fourfold.memory.door import MemoryContext, When
 from fourfold.memory.personal import with_personal
-from fourfold.model.captures import Reach
+from fourfold.model.captures import CaptureScope
 from fourfold.model.records import Finding, Revision
 from fourfold.model.replies import (
     Answer,
@@ -21,11 +21,11 @@ from fourfold.model.replies import (
 from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
 from fourfold.retrieval import bearing, details, listing, pack, search, traversal
 from fourfold.retrieval.naming import named, resolve
-from fourfold.retrieval.query import Narrowing, check_among, check_range
+from fourfold.retrieval.query import SearchFilters, check_among, check_range
 from fourfold.retrieval.scoring import brief
 
 
-class Reads(Door):
+class Reads(MemoryContext):
     def search(
         self,
         query: str,
@@ -43,7 +43,7 @@ class Reads(Door):
     ) -> Answer:
         """Notes by words and meaning, ranked in each domain's own way."""
         repo = self._view().repository(repo)
-        narrowing = Narrowing.checked(domain, kinds, tags, repo, path, service, after, before)
+        narrowing = SearchFilters.checked(domain, kinds, tags, repo, path, service, after, before)
         answer = search.search(self._asker(as_of), query, narrowing, limit)
         for other in self._alongside():
             own = search.search(other._asker(as_of), query, narrowing, limit)
@@ -63,7 +63,7 @@ class Reads(Door):
         as_of: When = None,
     ) -> Answer:
         """The notes that answer a question, or surround a note, with the links between them."""
-        route = traversal.Route.checked(limit, depth, domains, layers, types)
+        route = traversal.TraversalOptions.checked(limit, depth, domains, layers, types)
         return traversal.traverse(self._asker(as_of), question, start, route)
 
     def context(
@@ -91,15 +91,15 @@ class Reads(Door):
         kinds: Collection[str] = (),
         tags: Collection[str] = (),
         subject: str | None = None,
-        scope: Reach | None = None,
+        scope: CaptureScope | None = None,
         after: When = None,
         before: When = None,
         limit: int = 100,
     ) -> list[Brief]:
         """Newest first. Holds, suggestions and traces come only when their kind is named."""
         check_range("limit", limit, 1, listing.MAX_LISTED)
-        check_among("scope", [scope] if scope else [], get_args(Reach))
-        narrowing = Narrowing.checked(domain, kinds, tags, None, None, None, after, before)
+        check_among("scope", [scope] if scope else [], get_args(CaptureScope))
+        narrowing = SearchFilters.checked(domain, kinds, tags, None, None, None, after, before)
         if scope:
             narrowing = replace(
                 narrowing, labels=(*narrowing.labels, attribute_key("scope", scope))

@@ -3,13 +3,13 @@
 from fourfold import repositories
 from fourfold.joining.registering import register
 from fourfold.linking.keys import attribute_key
-from fourfold.memory.door import Door
+from fourfold.memory.door import MemoryContext
 from fourfold.model.repositories import Repository
 from fourfold.stores.interface import ALL
 from fourfold.stores.paging import pages
 
 
-class Repositories(Door):
+class Repositories(MemoryContext):
     def repositories(self) -> list[Repository]:
         """Those that the project knows."""
         self._must_see_all("listing repositories")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fourfold.errors import InputError
-from fourfold.memory.door import Door
+from fourfold.memory.door import MemoryContext
 from fourfold.memory.personal import PERSONAL
 from fourfold.model.changes import MAX_FILES, ChangedFile, Checked
 from fourfold.retrieval import changes
@@ -15,7 +15,7 @@ from fourfold.sharing.format import Exchanged
 from fourfold.view import View
 
 
-class Sharing(Door):
+class Sharing(MemoryContext):
     def check(self, files: Sequence[ChangedFile], *, limit: int = 30) -> Checked:
         """The shared notes and open findings that bear on these changed files."""
         check_range("limit", limit, 1, MAX_LISTED)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 
 from fourfold.day import subjects
-from fourfold.day.subjects import Directory, plain
+from fourfold.day.subjects import SubjectDirectory, normalised_name
 from fourfold.errors import InputError, explain
-from fourfold.memory.door import Door
+from fourfold.memory.door import MemoryContext
 from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.records import Link
 from fourfold.retrieval.naming import resolve
@@ -16,19 +16,19 @@ from fourfold.text.words import composed
 from fourfold.writing.verdicts import Verdicts
 
 
-class Subjects(Door):
+class Subjects(MemoryContext):
     def subjects(self) -> list[Subject]:
-        found = map(subjects.described, Directory(self._view()).current.values())
+        found = map(subjects.described, SubjectDirectory(self._view()).current.values())
         return sorted(found, key=lambda subject: subject.name.casefold())
 
     def subject(self, name: str) -> Subject:
         """The one that answers to a name, an alias or an id."""
-        return subjects.described(Directory(self._view()).one(name))
+        return subjects.described(SubjectDirectory(self._view()).one(name))
 
     def mentions(self) -> list[Link]:
         """The unconfirmed ones, newest first. `link` settles them."""
         view = self._view()
-        known = Directory(view).current
+        known = SubjectDirectory(view).current
         found = [k for k in view.links(known) if k.state == "proposed" and k.target in known]
         return sorted(found, key=lambda link: link.since, reverse=True)
 
@@ -37,7 +37,9 @@ class Subjects(Door):
     ) -> Subject:
         """Make a subject, or give one more aliases. Older notes that name it are linked too."""
         self._must_see_all("naming a subject")
-        same = [s for s in self.subjects() if plain(name) in (plain(s.name), s.id)]
+        same = [
+            s for s in self.subjects() if normalised_name(name) in (normalised_name(s.name), s.id)
+        ]
         old = same[0] if same else _new(name)
         (id,) = self._put(_with(old, aliases).but(type=type or old.type))
         return self.subject(id)
@@ -64,10 +66,10 @@ class Subjects(Door):
         self._must_see_all("splitting a subject")
         old, view = self.subject(name), self._view()
         taken = [resolve(view, note, self._repo).id for note in notes]
-        if plain(new) in {plain(subject.name) for subject in self.subjects()}:
+        if normalised_name(new) in {normalised_name(subject.name) for subject in self.subjects()}:
             raise InputError(f"there is a subject called {new!r:.100} already")
-        leaving = {plain(alias) for alias in (new, *aliases)}
-        left = old.but(aliases=tuple(a for a in old.aliases if plain(a) not in leaving))
+        leaving = {normalised_name(alias) for alias in (new, *aliases)}
+        left = old.but(aliases=tuple(a for a in old.aliases if normalised_name(a) not in leaving))
         _, id = self._put(left, _with(_new(new), aliases).but(type=old.type))
         verdicts = Verdicts(self._view, "person", self._clock(), self._repo)
         for note in taken:
@@ -92,6 +94,6 @@ def _new(name: str) -> Subject:
 
 def _with(subject: Subject, aliases: Sequence[str]) -> Subject:
     spelled = (" ".join(alias.split()) for alias in (*subject.aliases, *aliases))
-    distinct = {plain(alias): alias for alias in spelled if alias}
-    distinct.pop(plain(subject.name), None)
+    distinct = {normalised_name(alias): alias for alias in spelled if alias}
+    distinct.pop(normalised_name(subject.name), None)
     return subject.but(aliases=tuple(distinct.values()))

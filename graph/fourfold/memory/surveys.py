@@ -2,19 +2,19 @@
 
 from typing import get_args
 
-from fourfold.memory.door import Door, When
+from fourfold.memory.door import MemoryContext, When
 from fourfold.model import times
 from fourfold.retrieval.naming import resolve
 from fourfold.retrieval.query import bound, check_among, check_range
-from fourfold.surveys.agenda import Agenda, Topic, agenda
+from fourfold.surveys.agenda import ReviewQueue, Topic, review_queue
 from fourfold.surveys.coverage import Coverage, coverage
-from fourfold.surveys.dossier import Dossier, dossier
+from fourfold.surveys.dossier import NoteReport, note_report
 from fourfold.surveys.timeline import Timeline, timeline
 
 _MOST = 10_000
 
 
-class Surveys(Door):
+class Surveys(MemoryContext):
     def coverage(self, *, as_of: When = None) -> Coverage:
         """The traceability matrix, and the requirements, decisions and incidents that it lacks."""
         return coverage(self._view(as_of))
@@ -32,13 +32,13 @@ class Surveys(Door):
         first, last = bound("after", after, times.moment), bound("before", before, times.end_of)
         return timeline(self._view(), service, first, last, limit)
 
-    def agenda(self, topic: Topic | None = None, *, limit: int = 50) -> Agenda:
+    def agenda(self, topic: Topic | None = None, *, limit: int = 50) -> ReviewQueue:
         """Open findings, proposed links, suggestions and unconfirmed subjects, gravest first."""
         check_range("limit", limit, 1, _MOST)
         check_among("topic", [topic] if topic else [], get_args(Topic))
-        return agenda(self._view(), topic, limit)
+        return review_queue(self._view(), topic, limit)
 
-    def dossier(self, note: str, *, as_of: When = None) -> Dossier:
+    def dossier(self, note: str, *, as_of: When = None) -> NoteReport:
         """As `get`, with the notes that it names, and each revision as before and after."""
         view = self._view(as_of)
-        return dossier(view, resolve(view, note, self._repo))
+        return note_report(view, resolve(view, note, self._repo))

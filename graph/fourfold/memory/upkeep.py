@@ -9,23 +9,23 @@ from typing import Self, get_args
 from fourfold.errors import InputError, NotFoundError
 from fourfold.forgetting import journal, purging, tending
 from fourfold.forgetting.dreaming import Dreamer
-from fourfold.forgetting.reports import Dream, Purge, Standing, Step
-from fourfold.memory.door import Door
+from fourfold.forgetting.reports import Dream, DreamStep, Purge, RetentionStatus
+from fourfold.memory.door import MemoryContext
 from fourfold.model.entries import Entry
-from fourfold.model.lives import Life
+from fourfold.model.lives import Lifecycle
 from fourfold.model.records import NoteStage
 from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
 from fourfold.retrieval.naming import resolve
 from fourfold.retrieval.query import MAX_QUERY, check_among
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 _ID = re.compile(r"[0-9a-f]{16}")
 
 
-class Upkeep(Door):
+class Upkeep(MemoryContext):
     """Each method reaches the viewer's personal notes too."""
 
-    def use(self, ids: Sequence[str], context: str = "") -> list[Standing]:
+    def use(self, ids: Sequence[str], context: str = "") -> list[RetentionStatus]:
         """Report that these notes were of use, in the task that `context` describes.
 
         It brings back an archived note. A merged note passes its use on to the one that was kept.
@@ -35,19 +35,19 @@ class Upkeep(Door):
         edit = partial(tending.used, context=context, policy=self._forgetting, now=self._clock())
         return self._tend(ids, edit, heirs=True)
 
-    def pin(self, ids: Sequence[str], *, pinned: bool = True) -> list[Standing]:
+    def pin(self, ids: Sequence[str], *, pinned: bool = True) -> list[RetentionStatus]:
         """Keep these notes from fading, or let them fade again."""
         return self._tend(ids, partial(tending.pinned, on=pinned, now=self._clock()))
 
-    def suppress(self, ids: Sequence[str]) -> list[Standing]:
+    def suppress(self, ids: Sequence[str]) -> list[RetentionStatus]:
         """Keep these notes out of every search, path and pack, until they are restored."""
         return self._tend(ids, partial(tending.suppressed, now=self._clock()))
 
-    def restore(self, ids: Sequence[str]) -> list[Standing]:
+    def restore(self, ids: Sequence[str]) -> list[RetentionStatus]:
         """Bring back notes that are suppressed, archived or fading. It counts as no use."""
         return self._tend(ids, partial(tending.restored, now=self._clock()))
 
-    def standings(self, stages: Sequence[NoteStage] = ("stale", "review")) -> list[Standing]:
+    def standings(self, stages: Sequence[NoteStage] = ("stale", "review")) -> list[RetentionStatus]:
         """The notes that are in these stages now, the longest idle first."""
         check_among("stages", stages, get_args(NoteStage))
         policy, now = self._forgetting, self._clock()
@@ -57,7 +57,7 @@ class Upkeep(Door):
             return policy.curve(domain, kind).working if only_working else kind not in ASIDE_KINDS
 
         entries = (e for home in self._homes() for e in tending.entries_of(home._view(), may_be))
-        found = (tending.standing(entry, policy, now) for entry in entries)
+        found = (tending.retention_status(entry, policy, now) for entry in entries)
         return sorted((s for s in found if s.stage in stages), key=lambda s: (s.idle_since, s.id))
 
     def dream(self, *, apply: bool = True) -> Dream:
@@ -68,14 +68,14 @@ class Upkeep(Door):
         homes, now, id = self._homes(), self._clock(), uuid.uuid4().hex[:8]
         number, _ = journal.last(home._view() for home in homes)
 
-        def attempt(home: Door) -> Dream:
+        def attempt(home: MemoryContext) -> Dream:
             dreamer = Dreamer(home._view(), self._forgetting, now)
             dream = dreamer.plan()
             if apply and dream.steps:
                 dreamer.commit(id, number + 1)
             return dream
 
-        dreams = [until_fresh(partial(attempt, home)) for home in homes]
+        dreams = [retry_on_conflict(partial(attempt, home)) for home in homes]
         steps = tuple(step for dream in dreams for step in dream.steps)
         queued = tuple(dispute for dream in dreams for dispute in dream.queued)
         return Dream(id=id if apply and steps else None, steps=steps, queued=queued)
@@ -87,10 +87,10 @@ class Upkeep(Door):
         homes, now = self._homes(), self._clock()
         wanted = id or journal.last(home._view() for home in homes)[1]
 
-        def attempt(home: Door) -> list[Step] | None:
+        def attempt(home: MemoryContext) -> list[DreamStep] | None:
             return journal.undo(home._view(), wanted, now) if wanted else None
 
-        undone = [until_fresh(partial(attempt, home)) for home in homes]
+        undone = [retry_on_conflict(partial(attempt, home)) for home in homes]
         if all(steps is None for steps in undone):
             raise NotFoundError(f"you have no dream {f'{id!r:.60} ' if id else ''}to undo")
         return Dream(id=wanted, steps=tuple(step for steps in undone for step in steps or ()))
@@ -114,7 +114,7 @@ class Upkeep(Door):
                 home._store, home._project, times, admits, apply=apply, beside=beside
             )
             reports.append(report.but(still_in=tuple(home._view().notes(report.still_in))))
-        return purging.joined(reports, applied=apply)
+        return purging.combined_report(reports, applied=apply)
 
     def purged(self) -> list[str]:
         """The ids that have a tombstone in this project."""
@@ -143,8 +143,8 @@ class Upkeep(Door):
             return name
 
     def _tend(
-        self, names: Sequence[str], edit: Callable[[Entry], Life], *, heirs: bool = False
-    ) -> list[Standing]:
+        self, names: Sequence[str], edit: Callable[[Entry], Lifecycle], *, heirs: bool = False
+    ) -> list[RetentionStatus]:
         """Every name is found before anything is written."""
         self._must_write()
         wanted = []
@@ -153,11 +153,13 @@ class Upkeep(Door):
             known = view.notes(filter(_ID.fullmatch, own))
             notes = [known.get(name) or resolve(view, name, self._repo) for name in own]
             wanted.append(
-                (home, [(tending.heir(view, note) if heirs else note).id for note in notes])
+                (home, [(tending.merged_into(view, note) if heirs else note).id for note in notes])
             )
         found = []
         for home, ids in wanted:
-            until_fresh(partial(tending.write_lives, home._store, home._project, ids, edit))
+            retry_on_conflict(
+                partial(tending.write_lifecycles, home._store, home._project, ids, edit)
+            )
             view = home._view()
             found += [view.stamped[id].entry for id in view.notes(ids)]
-        return [tending.standing(entry, self._forgetting, self._clock()) for entry in found]
+        return [tending.retention_status(entry, self._forgetting, self._clock()) for entry in found]

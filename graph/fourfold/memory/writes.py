@@ -8,8 +8,8 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from fourfold.errors import AccessError, StoreError
-from fourfold.forgetting.withdrawing import screened
-from fourfold.memory.door import Door, Progress
+from fourfold.forgetting.withdrawing import without_restricted
+from fourfold.memory.door import MemoryContext, Progress
 from fourfold.model import times
 from fourfold.model.drafts import Draft
 from fourfold.model.replies import (
@@ -28,7 +28,7 @@ from fourfold.writing.masked_ids import has_masks
 _BOOKMARK = "bookmark "
 
 
-class Writes(Door):
+class Writes(MemoryContext):
     def add(self, draft: Draft) -> Added:
         """Store a note, link it, and say what followed. Once stored, it is never lost."""
         admitted = self._admit(draft)
@@ -45,7 +45,7 @@ class Writes(Door):
     def record(self, drafts: Iterable[Draft]) -> Recorded:
         """Store many notes and queue their linking, for `catch_up`."""
         self._must_write()
-        admitted = screened(self._store, self._project, drafts, self._admit)
+        admitted = without_restricted(self._store, self._project, drafts, self._admit)
         return intake.record(self._store, self._project, admitted, self._clock)
 
     def retire(self, ids: Collection[str], at: datetime | None = None) -> int:

@@ -9,7 +9,7 @@ from fourfold.model.records import Finding, Link, Record, Revision
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DomainName
 
-Reach = Literal["task", "repository", "project", "personal"]
+CaptureScope = Literal["task", "repository", "project", "personal"]
 """The scope of a captured note: where it is offered unasked."""
 SubjectType = Literal["person", "team", "service"]
 

@@ -15,30 +15,30 @@ class ChangedFile(Record):
     deleted: bool = False
 
 
-class Bearer(Brief):
+class RelevantNote(Brief):
     files: tuple[str, ...]
     """The changed files that it bears on, the closest first."""
     reason: str
 
 
-class Touch(Record):
+class TouchedFile(Record):
     path: str
     part: str | None = None
     """The note's words, where the file holds other notes too: the change may have missed them."""
 
 
-class Concern(Finding):
+class RelevantFinding(Finding):
     files: tuple[str, ...]
-    touches: tuple[Touch, ...]
+    touches: tuple[TouchedFile, ...]
     successors: tuple[str, ...] = ()
     """For stale code, the refs of the decisions that it should follow instead."""
     """The changed files that hold one of its notes. Empty if it is only nearby."""
 
 
 class Checked(Record):
-    notes: tuple[Bearer, ...]
+    notes: tuple[RelevantNote, ...]
     """Decisions, requirements, rules and whatever has a caveat: the weightiest first."""
     more: int
     """How many the limit left out."""
-    findings: tuple[Concern, ...]
+    findings: tuple[RelevantFinding, ...]
     notices: tuple[str, ...] = ()

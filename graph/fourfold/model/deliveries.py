@@ -38,7 +38,7 @@ class Receipt(Record):
     duplicate: bool
 
 
-class Reading(Record):
+class ParsedDelivery(Record):
     """What a delivery said."""
 
     delivery: str
@@ -50,7 +50,7 @@ class Reading(Record):
     """As the sender spelled them."""
 
 
-class Tally(Record):
+class DeliveryCounts(Record):
     """All that is kept of the deliveries that have been read."""
 
     fates: dict[str, int] = Field(default_factory=dict)
@@ -59,8 +59,8 @@ class Tally(Record):
     services: dict[str, int] = Field(default_factory=dict)
 
 
-class Mailbag(Record):
-    tally: Tally
+class InboxStatus(Record):
+    tally: DeliveryCounts
     waiting: int
     failed: tuple[Delivery, ...]
     """Oldest first, and without their bodies."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from fourfold.model.lives import Life
+from fourfold.model.lives import Lifecycle
 from fourfold.model.records import CONSOLIDATION, Note, NoteStage, Record, Revision, Version
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
@@ -17,7 +17,7 @@ UNKNOWN_TEXT = "Its text at that date is not known: only an earlier or a later v
 _LASTING = ("tracker", "thread")
 
 
-class Edition(Record):
+class VersionMark(Record):
     """The place of one version in a note's history."""
 
     version: int
@@ -34,11 +34,11 @@ class Entry(Record):
     owner: str | None
     """The author of a private note."""
     since: Moment
-    editions: tuple[Edition, ...]
+    editions: tuple[VersionMark, ...]
     """Oldest first, by the source's time."""
     latest: Version
     revisions: tuple[Revision, ...] = ()
-    life: Life | None = None
+    life: Lifecycle | None = None
     """None until the note is first used, staged, pinned or suppressed."""
 
     @classmethod

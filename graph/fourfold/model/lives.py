@@ -22,12 +22,12 @@ class Use(Record):
     """Short hashes of the context's words: enough to know it again, and no text to erase."""
 
 
-class Switch(Record):
+class TimedFlag(Record):
     on: bool
     at: Moment
 
 
-class Life(Record):
+class Lifecycle(Record):
     """Each part has its own time, so that two copies of a note can be joined in any order."""
 
     uses: tuple[Use, ...] = ()
@@ -36,8 +36,8 @@ class Life(Record):
     entered: Moment | None = None
     woken: Moment | None = None
     """When it was last restored or unpinned, which ends its idle time without being a use."""
-    pinned: Switch | None = None
-    suppressed: Switch | None = None
+    pinned: TimedFlag | None = None
+    suppressed: TimedFlag | None = None
 
     def touched(self, recorded: datetime, now: datetime | None = None) -> datetime:
         """When its idle time began."""
@@ -51,12 +51,12 @@ class Life(Record):
         back = self.phase != "promoted" and self.touched(recorded, as_of) > self.entered
         return "active" if back else self.phase
 
-    def with_uses(self, uses: Counter[Use]) -> "Life":
+    def with_uses(self, uses: Counter[Use]) -> "Lifecycle":
         ordered = sorted(uses.elements(), key=lambda use: (use.at, use.weight, use.marks))
         return self.but(uses=tuple(ordered[-KEPT_USES:]))
 
 
-def joined(one: Life | None, other: Life | None) -> Life | None:
+def merge_lifecycles(one: Lifecycle | None, other: Lifecycle | None) -> Lifecycle | None:
     """All the uses of both, a promotion by either, and otherwise the later word."""
     if one is None or other is None:
         return one or other
@@ -68,9 +68,9 @@ def joined(one: Life | None, other: Life | None) -> Life | None:
     )
 
 
-def _precedence(life: Life) -> tuple[object, ...]:
+def _precedence(life: Lifecycle) -> tuple[object, ...]:
     return life.phase == "promoted", life.entered is not None, life.entered, life.phase
 
 
-def _later(*switches: Switch | None) -> Switch | None:
+def _later(*switches: TimedFlag | None) -> TimedFlag | None:
     return max(filter(None, switches), key=lambda switch: (switch.at, switch.on), default=None)

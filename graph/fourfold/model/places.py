@@ -5,7 +5,7 @@ from typing import get_args
 
 from pydantic import JsonValue, TypeAdapter, ValidationError
 
-from fourfold.model.captures import CAPTURE, Reach
+from fourfold.model.captures import CAPTURE, CaptureScope
 from fourfold.model.records import Record, Version
 from fourfold.text.words import composed
 
@@ -16,40 +16,42 @@ _NOT_TOPICS = frozenset(
     {PLACES, "paths", "scope", "thread", "by", "commit", "trace", "llm", "pinned", "strength"}
     | {"corrects", "resolves", "suggests"}
 )
-_WIDTHS: dict[Reach, int] = {"task": 0, "repository": 1, "project": 2, "personal": 2}
+_WIDTHS: dict[CaptureScope, int] = {"task": 0, "repository": 1, "project": 2, "personal": 2}
 
 
-class Place(Record):
-    scope: Reach = "project"
+class Applicability(Record):
+    scope: CaptureScope = "project"
     repo: str | None = None
     paths: tuple[str, ...] = ()
     """Empty for a statement that is about no file in particular."""
 
-    def includes(self, other: "Place") -> bool:
+    def includes(self, other: "Applicability") -> bool:
         """Whether its scope takes in the other's. Paths name the files of one repository."""
         if self.scope in ("project", "personal") and not self.paths:
             return True
         return self.repo == other.repo and _WIDTHS[self.scope] >= _WIDTHS[other.scope]
 
 
-_PLACES = TypeAdapter(list[Place])
+_PLACES = TypeAdapter(list[Applicability])
 
 
-def places_of(version: Version) -> list[Place]:
+def places_of(version: Version) -> list[Applicability]:
     try:
         listed = _PLACES.validate_python(version.attributes.get(PLACES, []))
     except ValidationError:  # Somebody's own attribute of that name.
         listed = []
     stated = version.attributes.get("scope") if version.source == CAPTURE else None
-    scope: Reach = next((one for one in get_args(Reach) if one == stated), "project")
-    own = Place.model_construct(scope=scope, repo=version.repo, paths=(*version.strings("paths"),))
+    scope: CaptureScope = next((one for one in get_args(CaptureScope) if one == stated), "project")
+    own = Applicability.model_construct(
+        scope=scope, repo=version.repo, paths=(*version.strings("paths"),)
+    )
     return listed or [own]
 
 
-def joined(places: Iterable[Place]) -> list[Place]:
+def joined(places: Iterable[Applicability]) -> list[Applicability]:
     """As few as say the same."""
-    paths: dict[Place, dict[str, str]] = {}
-    general: dict[Place, None] = {}
+    paths: dict[Applicability, dict[str, str]] = {}
+    general: dict[Applicability, None] = {}
     for place in places:
         if place.paths:
             known = paths.setdefault(place.but(paths=()), {})
@@ -59,7 +61,7 @@ def joined(places: Iterable[Place]) -> list[Place]:
     return [*general, *(place.but(paths=(*own.values(),)) for place, own in paths.items())]
 
 
-def stored(places: Iterable[Place]) -> JsonValue:
+def stored(places: Iterable[Applicability]) -> JsonValue:
     return [place.model_dump(mode="json", exclude_defaults=True) for place in places]
 
 

@@ -14,7 +14,7 @@ TIMELINE = "timeline"
 StepKind = Literal["triggered", "updated", "note", "resolved"]
 
 
-class Step(Record):
+class IncidentStep(Record):
     at: Moment
     event: StepKind
     since: Moment | None = None
@@ -34,10 +34,10 @@ class Step(Record):
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
-_STEPS = TypeAdapter(list[Step])
+_STEPS = TypeAdapter(list[IncidentStep])
 
 
-def steps_of(incident: Draft | Version) -> list[Step]:
+def steps_of(incident: Draft | Version) -> list[IncidentStep]:
     """None where the attribute is absent, or somebody's own."""
     try:
         return _STEPS.validate_python(incident.attributes.get(TIMELINE, []))

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fourfold.forgetting.fading import FADED, vitality
-from fourfold.model.places import Place, places_of
+from fourfold.forgetting.fading import FADED, retention_score
+from fourfold.model.places import Applicability, places_of
 from fourfold.model.records import Finding, Note
 from fourfold.model.replies import Answer, Brief
 from fourfold.retrieval import opening
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.naming import named
-from fourfold.retrieval.query import Asker, Query
-from fourfold.retrieval.scoring import brief, nominate, score
+from fourfold.retrieval.query import Query, QueryContext
+from fourfold.retrieval.scoring import brief, find_candidates, score
 from fourfold.retrieval.starts import Starts
-from fourfold.retrieval.traversal import Route, follow
+from fourfold.retrieval.traversal import TraversalOptions, follow
 from fourfold.stores.interface import Filter
 from fourfold.text.words import composed
 from fourfold.view import View
@@ -32,13 +32,15 @@ _MOST_HOLDS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Bearing:
+class PackSources:
     notes: list[tuple[Note, Brief]]
     """Best first."""
     findings: list[Finding]
 
 
-def on_task(asker: Asker, task: str, paths: Sequence[str], thread: str | None) -> Bearing:
+def on_task(
+    asker: QueryContext, task: str, paths: Sequence[str], thread: str | None
+) -> PackSources:
     view = asker.view
     query = asker.query(task, "task") if task.strip() else None
     answer = _traversed(asker, query, paths)
@@ -49,10 +51,10 @@ def on_task(asker: Asker, task: str, paths: Sequence[str], thread: str | None) -
             found.setdefault(note.id, brief(note))
     found |= {note.id: note for note in answer.notes}
     notes = [(note, found[id]) for id, note in view.notes(found).items()]
-    return Bearing([p for p in notes if _offered(asker, p[0], thread)], list(answer.findings))
+    return PackSources([p for p in notes if _offered(asker, p[0], thread)], list(answer.findings))
 
 
-def on_starting(asker: Asker, aside: View, thread: str | None) -> Bearing:
+def on_starting(asker: QueryContext, aside: View, thread: str | None) -> PackSources:
     """Before any task is known. `aside` is the same scope, with what is outside recall."""
     view = asker.view
     ids = [
@@ -72,10 +74,10 @@ def on_starting(asker: Asker, aside: View, thread: str | None) -> Bearing:
     notes = holds[:_MOST_HOLDS] + [note for note in general if _offered(asker, note, thread)]
     findings = [f for f in view.findings(None) if (f.state, f.type) == ("open", "conflict")]
     findings.sort(key=lambda finding: finding.since, reverse=True)
-    return Bearing([(note, brief(note)) for note in notes], findings[:_MOST_NOTES])
+    return PackSources([(note, brief(note)) for note in notes], findings[:_MOST_NOTES])
 
 
-def _traversed(asker: Asker, query: Query | None, paths: Sequence[str]) -> Answer:
+def _traversed(asker: QueryContext, query: Query | None, paths: Sequence[str]) -> Answer:
     view = asker.view
     starts = (
         opening.from_question(asker, query, view.scope.domains, _MOST_NOTES) if query else Starts()
@@ -93,12 +95,12 @@ def _traversed(asker: Asker, query: Query | None, paths: Sequence[str]) -> Answe
                 hit.score * _PATH_WEIGHT, starts.hits[id].score if id in starts.hits else 0
             )
             starts.hits[id] = hit
-    return follow(view, starts, query, Route(limit=_MOST_NOTES))
+    return follow(view, starts, query, TraversalOptions(limit=_MOST_NOTES))
 
 
 def _matching(view: View, query: Query) -> list[Brief]:
     wheres = [Filter(domain, _STANDING) for domain in view.scope.domains]
-    hits = score(view, query, nominate(view, query, wheres, _MOST_NOTES)).values()
+    hits = score(view, query, find_candidates(view, query, wheres, _MOST_NOTES)).values()
     good = sorted((h for h in hits if h.relevant and h.score >= _RELEVANT), key=lambda h: -h.score)
     return [brief(hit.note, query, hit.passage) for hit in good]
 
@@ -114,7 +116,7 @@ def _standing(view: View) -> list[Note]:
     return sorted(notes.values(), key=lambda note: note.at, reverse=True)
 
 
-def _covers(asker: Asker, note: Note, paths: Sequence[str], thread: str | None) -> bool:
+def _covers(asker: QueryContext, note: Note, paths: Sequence[str], thread: str | None) -> bool:
     """It is about one of these files, or a folder above one."""
     own = tuple(
         f"{composed(path).rstrip('/')}/"
@@ -125,12 +127,12 @@ def _covers(asker: Asker, note: Note, paths: Sequence[str], thread: str | None) 
     return any(f"{composed(path)}/".startswith(own) for path in paths)
 
 
-def _offered(asker: Asker, note: Note, thread: str | None) -> bool:
-    alive = vitality(asker.view.stamped[note.id].entry, asker.forgetting, asker.now) >= FADED
+def _offered(asker: QueryContext, note: Note, thread: str | None) -> bool:
+    alive = retention_score(asker.view.stamped[note.id].entry, asker.forgetting, asker.now) >= FADED
     return note.current and alive and bool(_places_here(asker, note, thread))
 
 
-def _places_here(asker: Asker, note: Note, thread: str | None) -> list[Place]:
+def _places_here(asker: QueryContext, note: Note, thread: str | None) -> list[Applicability]:
     places = places_of(note)
     if len(places) > 1:  # A listed repository may have been joined with another since.
         places = [place.but(repo=asker.view.repository(place.repo)) for place in places]

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from fourfold.domains.declaration import MUTED_TAGS
 from fourfold.linking.keys import attribute_key, cites_key, is_key, touches_key
-from fourfold.model.changes import Bearer, ChangedFile, Checked, Concern, Touch
+from fourfold.model.changes import ChangedFile, Checked, RelevantFinding, RelevantNote, TouchedFile
 from fourfold.model.records import Finding, Note
 from fourfold.retrieval.scoring import brief
 from fourfold.stores.interface import ALL, Filter
@@ -90,15 +90,15 @@ class _Reach:
     def weight(self, id: str) -> float:
         return sum(weight for weight, _ in self.ways[id].values())
 
-    def bearer(self, note: Note) -> Bearer:
+    def bearer(self, note: Note) -> RelevantNote:
         ways = self.ways[note.id]
         paths = sorted(ways, key=lambda path: (-ways[path][0], path))
-        return Bearer(**dict(brief(note)), files=tuple(paths), reason=ways[paths[0]][1])
+        return RelevantNote(**dict(brief(note)), files=tuple(paths), reason=ways[paths[0]][1])
 
-    def concern(self, finding: Finding) -> Concern:
+    def concern(self, finding: Finding) -> RelevantFinding:
         notes = self._view.notes((finding.note, *finding.against)).values()
         touches = [
-            Touch(path=file.path, part=self._part(note, file))
+            TouchedFile(path=file.path, part=self._part(note, file))
             for note in notes
             for file in self._own.get(note.id, ())
             # To delete what a finding rests on is to mend it, unless the deletion is its cause.
@@ -106,7 +106,7 @@ class _Reach:
         ]
         files = {path for note in notes for path in self.ways.get(note.id, ())}
         newer = [n.ref for n in notes if n.ref and n.id in finding.against]
-        return Concern(
+        return RelevantFinding(
             successors=tuple(newer) if finding.type == "stale_code" else (),
             **dict(finding),
             files=tuple(sorted(files)),

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from fourfold.findings.conflicts import leads
+from fourfold.findings.conflicts import conflict_candidates
 from fourfold.findings.limits import limits
 from fourfold.linking.keys import REVISED
 from fourfold.model.captures import Captured
@@ -15,7 +15,7 @@ from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief, mention
 from fourfold.stores.interface import ALL
 from fourfold.text.pieces import clip
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: A reply is read by an agent that pays for every token. `get` has the rest.
 _LINKS, _DOUBTS, _LIMITS = 12, 3, 4
@@ -71,7 +71,7 @@ def captured(view: View, trace: str, ids: list[str], notices: list[str]) -> Capt
 def _limits(view: View, requirement: Note) -> tuple[Brief, ...]:
     """Whether or not a warning was raised: the reader may see a conflict that no rule can."""
     quoted = []
-    for lead in leads(Workspace(view), requirement):
+    for lead in conflict_candidates(UnitOfWork(view), requirement):
         note = lead.note
         stated = limits(note.content).quote(requirement.text)
         if stated or note.kind in ("decision", "incident"):

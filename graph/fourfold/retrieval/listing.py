@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fourfold.day.subjects import Directory
+from fourfold.day.subjects import SubjectDirectory
 from fourfold.model.records import Note
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import ASIDE_KINDS
-from fourfold.retrieval.query import Narrowing
+from fourfold.retrieval.query import SearchFilters
 from fourfold.text.tokens import within
 from fourfold.view import View
 
@@ -20,11 +20,11 @@ _BESIDE = 7
 _SHORT_ID = 8
 
 
-def listed(view: View, narrowing: Narrowing, subject: str | None, limit: int) -> list[Note]:
+def listed(view: View, narrowing: SearchFilters, subject: str | None, limit: int) -> list[Note]:
     """What is set aside, such as a suggestion, comes only when its kind is asked for."""
     wheres = narrowing.filters(view)
     if subject:
-        links = view.links([Directory(view).one(subject).id])
+        links = view.links([SubjectDirectory(view).one(subject).id])
         about = frozenset(link.source for link in links if link.state == "accepted")
         wheres = [replace(w, ids=about if w.ids is None else w.ids & about) for w in wheres]
 

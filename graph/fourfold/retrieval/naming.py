@@ -6,7 +6,7 @@ from dataclasses import replace
 from fourfold import repositories
 from fourfold.errors import InputError, NotFoundError
 from fourfold.linking import keys
-from fourfold.linking.references import bearers
+from fourfold.linking.references import resolve_name
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.records import Note
 from fourfold.text.mentions import Name, read_name
@@ -42,14 +42,14 @@ def named(view: View, text: str, repo: str | None) -> list[Note]:
 
 def called(view: View, name: Name, repo: str | None) -> list[Note]:
     name = replace(name, repo=view.repository(name.repo))
-    spellings = [keys.is_key(spelling) for spelling in keys.sought(name)]
+    spellings = [keys.is_key(spelling) for spelling in keys.lookup_key(name)]
     filed = view.store.lookup(view.scope, spellings, _ALTERNATIVES)
     notes = list(view.notes(id for key in spellings for id in filed.get(key, [])).values())
     if name.family != "file":
-        return bearers(name, notes, repo) or bearers(name, notes, None)
+        return resolve_name(name, notes, repo) or resolve_name(name, notes, None)
     # A path means one file in each repository, and says nothing about which repository.
     files = {
-        home: bearers(name, [note for note in notes if note.repo == home], home)
+        home: resolve_name(name, [note for note in notes if note.repo == home], home)
         for home in dict.fromkeys(note.repo for note in notes)
     }
     return files.get(repo) or files.get(None) or [n for found in files.values() for n in found]
@@ -81,7 +81,7 @@ def is_digits(text: str) -> bool:
 
 def _ending_in(view: View, path: str) -> list[Note]:
     """The files of this name, in whatever folder."""
-    notes = _filed(view, keys.sought(Name("file", path))[-1]).values()
+    notes = _filed(view, keys.lookup_key(Name("file", path))[-1]).values()
     found = [note for note in notes if composed(f"/{note.path}").endswith(composed(f"/{path}"))]
     return [note for note in found if note.current] or found
 

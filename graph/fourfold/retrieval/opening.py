@@ -9,9 +9,9 @@ from fourfold.domains import DOMAINS
 from fourfold.domains.declaration import MUTED_TAGS
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import DomainName
-from fourfold.retrieval.query import Asker, Query
-from fourfold.retrieval.question import Event, Period, event_in, period_in
-from fourfold.retrieval.scoring import Hit, nominate, score
+from fourfold.retrieval.query import Query, QueryContext
+from fourfold.retrieval.question import NamedEvent, Period, event_in, period_in
+from fourfold.retrieval.scoring import Hit, find_candidates, score
 from fourfold.retrieval.search import exact_hits
 from fourfold.retrieval.starts import Starts, add_history
 from fourfold.retrieval.threads import read_in_thread
@@ -33,7 +33,9 @@ _PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]{2,}")
 _ANCHOR = 1.6
 
 
-def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], limit: int) -> Starts:
+def from_question(
+    asker: QueryContext, query: Query, domains: Sequence[DomainName], limit: int
+) -> Starts:
     view = asker.view
     wheres = [where for domain in domains for where in _shelves(query, domain)]
     event = event_in(query.text)
@@ -41,7 +43,7 @@ def from_question(asker: Asker, query: Query, domains: Sequence[DomainName], lim
     period = _period(asker, query, event, anchor)
     if period:
         wheres += [replace(where, after=period.start, before=period.end) for where in wheres]
-    hits = score(view, query, nominate(view, query, wheres, max(_CANDIDATES, 3 * limit)))
+    hits = score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 3 * limit)))
     if not _answerable(asker, query, hits):
         hits = {}
     read_in_thread(view, query, hits)
@@ -87,7 +89,7 @@ def _sort(note: Note) -> str:
     return "document" if note.kind == "fact" and note.path else note.kind
 
 
-def _answerable(asker: Asker, query: Query, hits: dict[str, Hit]) -> bool:
+def _answerable(asker: QueryContext, query: Query, hits: dict[str, Hit]) -> bool:
     """Something always comes nearest. A name that no note uses says that it is only that."""
     best = max((hit.score for hit in hits.values() if hit.relevant), default=0)
     unknown = [
@@ -118,7 +120,7 @@ def _shelves(query: Query, domain: DomainName) -> list[Filter]:
     return [Filter(domain, (kind,)) for kind in large] + [Filter(domain, rest if large else ())]
 
 
-def _find(asker: Asker, event: Event) -> Note | None:
+def _find(asker: QueryContext, event: NamedEvent) -> Note | None:
     """The newest event of its kind, among those that fit the words for it if any do."""
     view = asker.view
     notes = view.notes(
@@ -139,7 +141,9 @@ def _find(asker: Asker, event: Event) -> Note | None:
     return next(iter(serious or real), None)
 
 
-def _period(asker: Asker, query: Query, event: Event | None, anchor: Note | None) -> Period | None:
+def _period(
+    asker: QueryContext, query: Query, event: NamedEvent | None, anchor: Note | None
+) -> Period | None:
     if event and anchor and event.side:
         return Period(None, anchor.at) if event.side == "before" else Period(anchor.at, None)
     if period_in(query.text, asker.now, asker.now) is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fourfold.model.records import Finding, Note
 from fourfold.model.replies import Brief, Pack
-from fourfold.retrieval.bearing import Bearing
+from fourfold.retrieval.bearing import PackSources
 from fourfold.text.tokens import tokens, within
 
 MAX_BUDGET = 100_000
@@ -36,7 +36,7 @@ class _Line:
     note: Brief | None = None
 
 
-def pack(bearings: Sequence[Bearing], budget: int, notices: Sequence[str]) -> Pack:
+def pack(bearings: Sequence[PackSources], budget: int, notices: Sequence[str]) -> Pack:
     lines = [_of_note(*pair) for bearing in bearings for pair in bearing.notes]
     lines += [_of_finding(finding) for bearing in bearings for finding in bearing.findings]
     text, included, left = "", [], budget

@@ -34,7 +34,7 @@ class Query:
 
 
 @dataclass(frozen=True, slots=True)
-class Asker:
+class QueryContext:
     view: View
     embedder: Embedder
     now: datetime
@@ -80,7 +80,7 @@ def bound(name: str, value: object, read: Callable[[object], datetime]) -> datet
 
 
 @dataclass(frozen=True, slots=True)
-class Narrowing:
+class SearchFilters:
     """Conditions that are applied before the nearest notes are chosen."""
 
     domains: tuple[DomainName, ...] = DOMAIN_NAMES

@@ -55,7 +55,7 @@ _WANTS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class NamedEvent:
     """An event that the question points to, such as "the last deploy"."""
 
     domain: DomainName
@@ -75,7 +75,7 @@ class Period:
         return (self.start is None or when >= self.start) and (self.end is None or when <= self.end)
 
 
-def event_in(question: str) -> Event | None:
+def event_in(question: str) -> NamedEvent | None:
     around = _AROUND.search(question)
     match = around or _LATEST.search(question)
     if match is None:
@@ -84,7 +84,7 @@ def event_in(question: str) -> Event | None:
         v for words, v in _EVENTS.items() if re.fullmatch(words, match["event"], re.I)
     )
     which = re.sub(r"(?i)\b(?:last|latest|newest|most recent)\b", "", match["which"]).strip()
-    return Event(
+    return NamedEvent(
         domain, kind, which, around["side"].lower().replace("since", "after") if around else ""
     )
 
@@ -111,7 +111,7 @@ def period_in(question: str, now: datetime, newest: datetime) -> Period | None:
     return Period(*bounds.get(side, (start, end)))
 
 
-def asks_for_reach(question: str) -> bool:
+def asks_for_impact(question: str) -> bool:
     """Whether it asks for all that hangs from a note, rather than for the few best notes."""
     return bool(_REACH.search(question))
 

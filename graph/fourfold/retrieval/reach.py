@@ -25,7 +25,7 @@ _PROPOSED, _FAIR_DOUBT = 0.8, 0.35
 _PAST = 0.85
 
 
-class Reach:
+class ScorePropagation:
     """The most that each note inherits from another, and the neighbour that passed it on."""
 
     def __init__(self, starts: dict[str, float]) -> None:

@@ -66,7 +66,7 @@ class Hit:
         return self.named or self.words > 0 or self.meaning >= _UNRELATED
 
 
-def nominate(view: View, query: Query, wheres: Iterable[Filter], k: int) -> list[str]:
+def find_candidates(view: View, query: Query, wheres: Iterable[Filter], k: int) -> list[str]:
     """Candidates by vector and by words, for each filter apart, so that none is crowded out."""
     sources: list[Callable[[int], list[list[str]]]] = []
     for where in map(view.narrowed, wheres):

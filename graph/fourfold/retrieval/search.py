@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from fourfold.domains import DOMAINS
-from fourfold.forgetting.ranking import vitalities, weight, with_last_chances
+from fourfold.forgetting.ranking import retention_scores, weight, with_stale_share
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import LAYERS, DomainName
 from fourfold.retrieval.naming import called, is_digits
-from fourfold.retrieval.query import MAX_LIMIT, Asker, Narrowing, Query, check_range
-from fourfold.retrieval.scoring import REASONS, Hit, brief, nominate, score
+from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, SearchFilters, check_range
+from fourfold.retrieval.scoring import REASONS, Hit, brief, find_candidates, score
 from fourfold.retrieval.threads import read_in_thread
 from fourfold.stores.interface import Filter
 from fourfold.text.mentions import Name, names_in
@@ -24,11 +24,11 @@ _SHARE_OF_BEST = 0.4
 _HOP_STARTS, _HOP_LINKS = 3, 8
 
 
-def search(asker: Asker, text: str, narrowing: Narrowing, limit: int) -> Answer:
+def search(asker: QueryContext, text: str, narrowing: SearchFilters, limit: int) -> Answer:
     check_range("limit", limit, 1, MAX_LIMIT)
     view, query = asker.view, asker.query(text)
     wheres = narrowing.filters(view)
-    hits = score(view, query, nominate(view, query, wheres, max(_CANDIDATES, 2 * limit)))
+    hits = score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 2 * limit)))
     hits |= exact_hits(asker, query)
     read_in_thread(view, query, hits)
     hits = {id: hit for id, hit in hits.items() if hit.relevant}
@@ -46,19 +46,19 @@ def search(asker: Asker, text: str, narrowing: Narrowing, limit: int) -> Answer:
     return Answer(notes=tuple(briefs), notices=tuple(asker.notices))
 
 
-def _first(asker: Asker, good: list[Hit], limit: int) -> list[Note]:
+def _first(asker: QueryContext, good: list[Hit], limit: int) -> list[Note]:
     """Fading decides the order, not what is relevant. A note asked for by name is spared."""
     unnamed = (hit.note.id for hit in good if not (hit.named and hit.score >= 1))
-    fading = vitalities(asker.view, unnamed, asker.forgetting, asker.now)
+    fading = retention_scores(asker.view, unnamed, asker.forgetting, asker.now)
     if not fading:
         return [hit.note for hit in good[:limit]]
     scores = {hit.note.id: hit.score * weight(fading.get(hit.note.id, 1)) for hit in good}
     ranked = sorted(scores, key=lambda id: (-scores[id], id))
-    chosen = with_last_chances(ranked, fading, limit, asker.forgetting.share)
+    chosen = with_stale_share(ranked, fading, limit, asker.forgetting.share)
     return list(asker.view.notes(chosen).values())
 
 
-def exact_hits(asker: Asker, query: Query) -> dict[str, Hit]:
+def exact_hits(asker: QueryContext, query: Query) -> dict[str, Hit]:
     """A note that the query names by its ref, sha or path is the answer."""
     names = list(dict.fromkeys(name for name, _ in names_in(query.text)))[:5]
     if is_digits(query.text):
@@ -86,7 +86,7 @@ def behind_successors(view: View, notes: Iterable[Note]) -> list[Note]:
     return list(ordered.values())
 
 
-def favour(asker: Asker, query: Query, domain: DomainName, hits: dict[str, Hit]) -> None:
+def favour(asker: QueryContext, query: Query, domain: DomainName, hits: dict[str, Hit]) -> None:
     ranking = DOMAINS[domain].ranking
     own = sorted(
         (h for h in hits.values() if h.note.domain == domain), key=lambda h: (-h.score, h.note.id)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from fourfold.errors import InputError
-from fourfold.forgetting.ranking import vitalities, weight
+from fourfold.forgetting.ranking import retention_scores, weight
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import (
@@ -22,9 +22,9 @@ from fourfold.model.vocabulary import (
 from fourfold.retrieval import opening
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.naming import ambiguity, is_digits, named, resolve
-from fourfold.retrieval.query import MAX_LIMIT, Asker, Query, check_among, check_range
-from fourfold.retrieval.question import asks_for_reach, kinds_wanted
-from fourfold.retrieval.reach import Reach
+from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, check_among, check_range
+from fourfold.retrieval.question import asks_for_impact, kinds_wanted
+from fourfold.retrieval.reach import ScorePropagation
 from fourfold.retrieval.scoring import Hit, brief, score
 from fourfold.retrieval.search import behind_successors
 from fourfold.retrieval.starts import Starts
@@ -54,7 +54,7 @@ _MERGED = re.compile(r"Merged? (?:from|pull request|branch|remote-tracking|in) |
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class TraversalOptions:
     limit: int = 8
     depth: int = 3
     domains: tuple[DomainName, ...] = DOMAIN_NAMES
@@ -78,7 +78,9 @@ class Route:
         return cls(limit, depth, tuple(domains) or DOMAIN_NAMES, tuple(chosen) or LINK_TYPES)
 
 
-def traverse(asker: Asker, question: str | None, start: str | None, route: Route) -> Answer:
+def traverse(
+    asker: QueryContext, question: str | None, start: str | None, route: TraversalOptions
+) -> Answer:
     if question is None and start is None:
         raise InputError("give a question, or a note to start from")
     query = None
@@ -86,7 +88,7 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
     if question is not None and (start is not None or starts is None):
         query = asker.query(question, "question")
         starts = starts or opening.from_question(asker, query, DOMAIN_NAMES, route.limit)
-        if starts.hits and asks_for_reach(query.text):
+        if starts.hits and asks_for_impact(query.text):
             _, best = max((hit.score, id) for id, hit in starts.hits.items())
             starts = starting.from_note(asker.view, starts.hits[starts.anchor or best].note)
     answer = follow(asker.view, starts or Starts(), query, route, asker)
@@ -95,7 +97,7 @@ def traverse(asker: Asker, question: str | None, start: str | None, route: Route
     return answer.but(notices=tuple(dict.fromkeys(asker.notices)))
 
 
-def _by_name(asker: Asker, name: str | None, *, required: bool) -> Starts | None:
+def _by_name(asker: QueryContext, name: str | None, *, required: bool) -> Starts | None:
     name, view = encodable(name or "").strip(), asker.view
     notes = named(asker.view, name, asker.repo)
     if not notes and name and (starts := starting.from_path(asker.view, name, asker.repo)).hits:
@@ -137,16 +139,20 @@ def _authors(view: View, answer: Answer) -> list[str]:
 
 
 def follow(
-    view: View, starts: Starts, query: Query | None, route: Route, asker: Asker | None = None
+    view: View,
+    starts: Starts,
+    query: Query | None,
+    route: TraversalOptions,
+    asker: QueryContext | None = None,
 ) -> Answer:
     """With an `asker`, notes that have faded by its clock rank lower."""
     ranked = sorted(starts.hits.values(), key=lambda hit: (-hit.score, hit.note.id))
     if not ranked:
         return Answer(notes=())
     # Around a note, or along one layer, everything reached is wanted; else only what answers.
-    everything = query is None or asks_for_reach(query.text)
+    everything = query is None or asks_for_impact(query.text)
     floor = _REACHED if everything else _SHARE_OF_BEST
-    reach = Reach({hit.note.id: hit.score for hit in ranked[:_STARTS]})
+    reach = ScorePropagation({hit.note.id: hit.score for hit in ranked[:_STARTS]})
     links = {link.key: link for link in starts.links if link.type in route.types}
     for _ in range(route.depth):
         frontier = reach.frontier(floor * ranked[0].score, max(_STARTS, 2 * route.limit))
@@ -172,7 +178,7 @@ def follow(
         id: t for id, t in totals.items() if t >= least and hits[id].note.domain in route.domains
     }
     if asker:
-        fading = vitalities(view, totals.keys() - {head}, asker.forgetting, asker.now)
+        fading = retention_scores(view, totals.keys() - {head}, asker.forgetting, asker.now)
         totals |= {id: totals[id] * weight(left) for id, left in fading.items()}
     notes = behind_successors(view, _choose(hits, totals, reach, route.limit))[: route.limit]
     return _answer(view, notes, hits, query, list(links.values()), route)
@@ -186,7 +192,7 @@ def _deciding(hits: dict[str, Hit], totals: dict[str, float], wanted: frozenset[
 
 
 def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) -> dict[str, Hit]:
-    if query is None or asks_for_reach(query.text):
+    if query is None or asks_for_impact(query.text):
         return {id: Hit(note, 0) for id, note in view.notes(ids).items()}
     hits = score(view, query, ids)
     for hit in hits.values():
@@ -194,7 +200,9 @@ def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) ->
     return hits
 
 
-def _choose(hits: dict[str, Hit], totals: dict[str, float], reach: Reach, limit: int) -> list[Note]:
+def _choose(
+    hits: dict[str, Hit], totals: dict[str, float], reach: ScorePropagation, limit: int
+) -> list[Note]:
     remaining = dict(totals)
     chosen: list[Note] = []
     novelty: dict[str, float] = defaultdict(lambda: 1)
@@ -236,7 +244,7 @@ def _answer(
     hits: dict[str, Hit],
     query: Query | None,
     walked: list[Link],
-    route: Route,
+    route: TraversalOptions,
 ) -> Answer:
     ids = {note.id for note in notes}
     around = view.visible(

@@ -11,21 +11,21 @@ from fourfold.day import subjects
 from fourfold.forgetting.purging import Admits, purge
 from fourfold.forgetting.withdrawing import withdraw
 from fourfold.model.entries import Entry
-from fourfold.model.lives import joined
+from fourfold.model.lives import merge_lifecycles
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.times import Clock
 from fourfold.sharing import pages
-from fourfold.sharing.format import INGESTED, RULERS, Exchanged, Ruling, Written
-from fourfold.sharing.offering import AGREED, TIED, Offer, agreement, tie
-from fourfold.sharing.pool import Pool
+from fourfold.sharing.format import INGESTED, RULERS, Exchanged, VerdictRecord, VersionRecord
+from fourfold.sharing.offering import AGREED, TIED, LocalRecords, agreement, tie
+from fourfold.sharing.pool import SharedRecords
 from fourfold.stores.interface import Job, Store
 from fourfold.transfer.precedence import Precedence
 from fourfold.view import View
 from fourfold.writing import consequences
 from fourfold.writing.intake import BATCH, Intake, extended
-from fourfold.writing.retrying import until_fresh
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.retrying import retry_on_conflict
+from fourfold.writing.workspace import UnitOfWork
 
 
 def exchange(
@@ -34,14 +34,14 @@ def exchange(
     pool = pages.read(theirs)
     before = pool.census()
     buried = _bury(store, project, pool, admits)
-    offer = Offer(store, project)
+    offer = LocalRecords(store, project)
     offer.add_to(pool)
     buried += _bury(store, project, pool, admits)  # The traces that only now proved to hold them.
 
     ids = sorted({*pool.versions, *pool.lives} - offer.withheld, key=partial(_arrival, pool))
     notes = lives = 0
     for start in range(0, len(ids), BATCH):
-        taken = until_fresh(partial(_take, store, project, pool, ids[start : start + BATCH]))
+        taken = retry_on_conflict(partial(_take, store, project, pool, ids[start : start + BATCH]))
         notes, lives = notes + taken[0], lives + taken[1]
 
     here = offer.entries.keys() | (pool.versions.keys() - offer.withheld)
@@ -51,7 +51,7 @@ def exchange(
     state = dict.fromkeys(AGREED + key for key in offer.agreed.keys() - pool.rulings.keys())
     state |= agreement(due).items() - store.state(project, AGREED).items()
     if new or state:
-        until_fresh(partial(_rule, store, project, new, state, clock))
+        retry_on_conflict(partial(_rule, store, project, new, state, clock))
     return Exchanged(
         pages=pages.write(pool),
         received={"notes": notes, "verdicts": len(new), "standings": lives, "tombstones": buried},
@@ -60,7 +60,7 @@ def exchange(
     )
 
 
-def _bury(store: Store, project: str, pool: Pool, admits: Admits | None) -> int:
+def _bury(store: Store, project: str, pool: SharedRecords, admits: Admits | None) -> int:
     """Nobody else can have had a private note, so no tombstone of theirs erases one."""
     new = pool.tombstones.keys() - store.tombstones(project).keys()
     new -= {id for id, found in store.entries(project, new).items() if found.entry.owner}
@@ -69,11 +69,11 @@ def _bury(store: Store, project: str, pool: Pool, admits: Admits | None) -> int:
     return len(new) + withdraw(store, project, list(pool.restrictions.values()))
 
 
-def _arrival(pool: Pool, id: str) -> tuple[object, ...]:
+def _arrival(pool: SharedRecords, id: str) -> tuple[object, ...]:
     return [version.recorded for version in pool.history(id)[:1]], id
 
 
-def _take(store: Store, project: str, pool: Pool, ids: Sequence[str]) -> tuple[int, int]:
+def _take(store: Store, project: str, pool: SharedRecords, ids: Sequence[str]) -> tuple[int, int]:
     """How many notes gained a version, and how many another standing."""
     intake, edited, lives = Intake(store, project, ids), [], 0
     for id in ids:
@@ -81,7 +81,7 @@ def _take(store: Store, project: str, pool: Pool, ids: Sequence[str]) -> tuple[i
         entry, added = _caught_up(before, pool.history(id))
         if entry is None:
             continue
-        life = joined(entry.life, pool.lives.get(id))
+        life = merge_lifecycles(entry.life, pool.lives.get(id))
         lives += life != entry.life
         edited += [id] if added else []
         if added or life != entry.life:
@@ -95,7 +95,9 @@ def _take(store: Store, project: str, pool: Pool, ids: Sequence[str]) -> tuple[i
     return len(edited), lives
 
 
-def _caught_up(entry: Entry | None, history: list[Written]) -> tuple[Entry | None, list[Version]]:
+def _caught_up(
+    entry: Entry | None, history: list[VersionRecord]
+) -> tuple[Entry | None, list[Version]]:
     if entry:
         # A commit that came along with a verdict only stands in for one that git no longer has.
         same = (v for v in history if (v.domain, v.kind) == (entry.domain, entry.kind))
@@ -114,7 +116,7 @@ def _caught_up(entry: Entry | None, history: list[Written]) -> tuple[Entry | Non
     return entry, added
 
 
-def _displaces(last: Written, entry: Entry) -> bool:
+def _displaces(last: VersionRecord, entry: Entry) -> bool:
     """Among versions of one instant the last to arrive is current, so the winner comes again."""
     own = entry.latest
     if not entry.editions or own.changed != last.changed or own.source in INGESTED:
@@ -123,19 +125,19 @@ def _displaces(last: Written, entry: Entry) -> bool:
     return (entry.editions[-1].fingerprint, own.content) != (last.fingerprint, last.content)
 
 
-def _version(written: Written, number: int) -> Version:
+def _version(written: VersionRecord, number: int) -> Version:
     return Version.model_validate(dict(written) | {"version": number})
 
 
 def _rule(
     store: Store,
     project: str,
-    rulings: Sequence[Ruling],
+    rulings: Sequence[VerdictRecord],
     state: Mapping[str, str | None],
     clock: Clock,
 ) -> None:
     """A verdict from elsewhere has the consequences that it would have had here."""
-    space = Workspace(View(store, Scope(project)))
+    space = UnitOfWork(View(store, Scope(project)))
     concerned = space.view.notes(id for ruling in rulings for id in ruling.notes).keys()
     space.load_links(concerned)
     for ruling in (ruling for ruling in rulings if concerned >= set(ruling.notes)):
@@ -160,7 +162,7 @@ def _rule(
     store.commit(project, change)
 
 
-def _relink(space: Workspace, ruling: Ruling) -> None:
+def _relink(space: UnitOfWork, ruling: VerdictRecord) -> None:
     own = space.between(*ruling.notes)
     precedence = Precedence((), own, ())
     rivals = [rival for link in ruling.links for rival in precedence.rivals(link)]

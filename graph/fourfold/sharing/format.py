@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from fourfold.domains import DOMAINS
 from fourfold.model.drafts import MAX_CONTENT
 from fourfold.model.identity import digest
-from fourfold.model.lives import Life
+from fourfold.model.lives import Lifecycle
 from fourfold.model.records import Finding, Link, Record, Revision
 from fourfold.model.vocabulary import DomainName, Origin
 from fourfold.transfer.format import VersionLine
@@ -21,7 +21,7 @@ RULERS: tuple[Origin, ...] = ("agent", "person")
 Id = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 
 
-class Written(VersionLine):
+class VersionRecord(VersionLine):
     note: Id
     content: str = Field(max_length=MAX_CONTENT)
     version: int = Field(ge=1, le=10**9)
@@ -37,12 +37,12 @@ class Written(VersionLine):
         return self
 
 
-class Lived(Record):
+class LifecycleRecord(Record):
     note: Id
-    life: Life
+    life: Lifecycle
 
 
-class Ruling(Record):
+class VerdictRecord(Record):
     """The last word on a pair of notes, a revision or a finding. An empty one was taken back."""
 
     on: Literal["pair", "revision", "finding"]
@@ -110,16 +110,18 @@ def is_ruled(record: Revision | Finding) -> bool:
     return record.origin in RULERS
 
 
-def of_pair(links: list[Link]) -> Ruling:
+def of_pair(links: list[Link]) -> VerdictRecord:
     ends, ordered = tuple(sorted(links[0].ends)), tuple(sorted(links, key=lambda k: k.key))
-    return Ruling.model_construct(on="pair", id=digest(ends), notes=ends, links=ordered)
+    return VerdictRecord.model_construct(on="pair", id=digest(ends), notes=ends, links=ordered)
 
 
-def of_revision(revision: Revision) -> Ruling:
+def of_revision(revision: Revision) -> VerdictRecord:
     notes = revision.note, *revision.evidence
-    return Ruling.model_construct(on="revision", id=revision.id, notes=notes, revision=revision)
+    return VerdictRecord.model_construct(
+        on="revision", id=revision.id, notes=notes, revision=revision
+    )
 
 
-def of_finding(finding: Finding) -> Ruling:
+def of_finding(finding: Finding) -> VerdictRecord:
     notes = finding.note, *finding.against
-    return Ruling.model_construct(on="finding", id=finding.id, notes=notes, finding=finding)
+    return VerdictRecord.model_construct(on="finding", id=finding.id, notes=notes, finding=finding)

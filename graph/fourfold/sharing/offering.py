@@ -9,8 +9,8 @@ from fourfold.model.entries import Entry
 from fourfold.model.records import Link, Record, Version
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.sharing import format
-from fourfold.sharing.format import INGESTED, Lived, Ruling, Written
-from fourfold.sharing.pool import Pool
+from fourfold.sharing.format import INGESTED, LifecycleRecord, VerdictRecord, VersionRecord
+from fourfold.sharing.pool import SharedRecords
 from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.transfer.format import TombstoneLine
@@ -21,14 +21,14 @@ AGREED = "synced "
 TIED = "tied "
 
 
-class Agreed(Record):
+class SyncedVerdict(Record):
     """A ruling as this store last shared it, without its text. It shows who has changed it."""
 
-    blank: Ruling
+    blank: VerdictRecord
     gist: str
 
 
-class Offer:
+class LocalRecords:
     def __init__(self, store: Store, project: str) -> None:
         self._store, self._project = store, project
         every = [s.entry for page in pages(store, project, store.ids(project)) for s in page]
@@ -37,7 +37,7 @@ class Offer:
         # A note that took the id of its repository's other name must not return under its old one.
         self.withheld |= repositories.moved(store, project).keys()
         kept = store.state(project, AGREED).values()
-        self.agreed = {a.blank.key: a for a in map(Agreed.model_validate_json, kept)}
+        self.agreed = {a.blank.key: a for a in map(SyncedVerdict.model_validate_json, kept)}
         self._tied = store.state(project, TIED)
         self.rulings = {
             ruling.key: ruling
@@ -45,7 +45,7 @@ class Offer:
             if self.entries.keys() >= set(ruling.notes)
         }
 
-    def add_to(self, pool: Pool) -> None:
+    def add_to(self, pool: SharedRecords) -> None:
         for key, ruling in self.rulings.items():
             agreed, theirs = self.agreed.get(key), pool.rulings.get(key)
             if not (theirs and theirs.gist == ruling.gist):
@@ -65,14 +65,14 @@ class Offer:
             if written[-1:] == history[-1:] and not tie(entry).items() <= self._tied.items():
                 pool.prefer(written[-1])
             if entry.life:
-                pool.add(Lived(note=id, life=entry.life))
+                pool.add(LifecycleRecord(note=id, life=entry.life))
         for id, at in self._store.tombstones(self._project).items():
             pool.add(TombstoneLine(id=id, at=at))
         for restriction in restrictions(self._store, self._project).values():
             pool.add(restriction)
         pool.bury()
 
-    def _ruled(self) -> Iterator[Ruling]:
+    def _ruled(self) -> Iterator[VerdictRecord]:
         pairs: dict[frozenset[str], list[Link]] = defaultdict(list)
         for link in self._store.all_links(self._project):
             if link.origin in format.RULERS:
@@ -84,10 +84,10 @@ class Offer:
         yield from map(format.of_finding, filter(format.is_ruled, findings))
 
 
-def agreement(rulings: Mapping[str, Ruling]) -> dict[str, str | None]:
+def agreement(rulings: Mapping[str, VerdictRecord]) -> dict[str, str | None]:
     """The state to commit once the store holds these."""
     return {
-        AGREED + key: Agreed(
+        AGREED + key: SyncedVerdict(
             blank=ruling.but(links=(), revision=None, finding=None), gist=ruling.gist
         ).model_dump_json(exclude_defaults=True)
         for key, ruling in rulings.items()
@@ -105,11 +105,11 @@ def _is_shared(entry: Entry) -> bool:
     return entry.owner is None and not personal
 
 
-def _history(entry: Entry, versions: list[Version]) -> Iterator[Written]:
+def _history(entry: Entry, versions: list[Version]) -> Iterator[VersionRecord]:
     turns: Counter[datetime] = Counter()
     for edition, version in zip(entry.editions, versions, strict=True):
         turns[edition.changed] += 1
-        yield Written.model_construct(
+        yield VersionRecord.model_construct(
             **dict(version.but(version=turns[edition.changed])),
             note=entry.id,
             domain=entry.domain,

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from fourfold.errors import InputError
 from fourfold.model.drafts import MAX_DEPTH
 from fourfold.model.visibility import Visibility
-from fourfold.sharing.format import Lived, Ruling, Written
-from fourfold.sharing.pool import Pool, Shared
+from fourfold.sharing.format import LifecycleRecord, VerdictRecord, VersionRecord
+from fourfold.sharing.pool import Shared, SharedRecords
 from fourfold.text.secrets import mask_value
 from fourfold.transfer.format import Header, TombstoneLine
 from fourfold.transfer.lines import at_line
@@ -19,18 +19,18 @@ FORMAT = 2
 #: 256 pages: a small change rewrites little, and a large project is still few objects.
 _PAGE_DIGITS = 2
 _RECORDS: dict[str, type[Shared]] = {
-    "version": Written,
-    "life": Lived,
-    "verdict": Ruling,
+    "version": VersionRecord,
+    "life": LifecycleRecord,
+    "verdict": VerdictRecord,
     "tombstone": TombstoneLine,
     "restriction": Visibility,
 }
 _NAMES = {model: name for name, model in _RECORDS.items()}
 
 
-def read(pages: Mapping[str, str]) -> Pool:
+def read(pages: Mapping[str, str]) -> SharedRecords:
     """All of it is checked, and its secrets masked, before anything is stored."""
-    pool = Pool()
+    pool = SharedRecords()
     for name, page in sorted(pages.items()):
         for number, line in enumerate(page.split("\n"), 1):
             with at_line(name, number):
@@ -39,7 +39,7 @@ def read(pages: Mapping[str, str]) -> Pool:
     return pool
 
 
-def write(pool: Pool) -> dict[str, str]:
+def write(pool: SharedRecords) -> dict[str, str]:
     lines: dict[str, list[str]] = defaultdict(list)
     formats: dict[str, int] = {}
     for id, record in pool.records():

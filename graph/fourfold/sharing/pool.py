@@ -6,30 +6,32 @@ from datetime import datetime
 
 from fourfold.forgetting.quotes import Quotes
 from fourfold.model.identity import digest
-from fourfold.model.lives import Life, joined
+from fourfold.model.lives import Lifecycle, merge_lifecycles
 from fourfold.model.visibility import Visibility, hiding
-from fourfold.sharing.format import Lived, Ruling, Written
+from fourfold.sharing.format import LifecycleRecord, VerdictRecord, VersionRecord
 from fourfold.transfer.format import TombstoneLine
 
-Shared = Written | Lived | Ruling | TombstoneLine | Visibility
+Shared = VersionRecord | LifecycleRecord | VerdictRecord | TombstoneLine | Visibility
 
 
 @dataclass(slots=True)
-class Pool:
-    versions: dict[str, dict[tuple[datetime, str], Written]] = field(default_factory=dict)
-    lives: dict[str, Life] = field(default_factory=dict)
-    rulings: dict[str, Ruling] = field(default_factory=dict)
+class SharedRecords:
+    versions: dict[str, dict[tuple[datetime, str], VersionRecord]] = field(default_factory=dict)
+    lives: dict[str, Lifecycle] = field(default_factory=dict)
+    rulings: dict[str, VerdictRecord] = field(default_factory=dict)
     tombstones: dict[str, datetime] = field(default_factory=dict)
     restrictions: dict[str, Visibility] = field(default_factory=dict)
 
     def add(self, record: Shared) -> None:
-        if isinstance(record, Written):
+        if isinstance(record, VersionRecord):
             own = self.versions.setdefault(record.note, {})
             known = own.setdefault(key := (record.changed, record.fingerprint), record)
             own[key] = known.but(version=max(known.version, record.version))
-        elif isinstance(record, Lived):
-            self.lives[record.note] = joined(self.lives.get(record.note), record.life) or Life()
-        elif isinstance(record, Ruling):
+        elif isinstance(record, LifecycleRecord):
+            self.lives[record.note] = (
+                merge_lifecycles(self.lives.get(record.note), record.life) or Lifecycle()
+            )
+        elif isinstance(record, VerdictRecord):
             rival = self.rulings.get(record.key, record)
             self.rulings[record.key] = max(rival, record, key=lambda ruling: ruling.rank)
         elif isinstance(record, Visibility):
@@ -37,14 +39,14 @@ class Pool:
         else:
             self.tombstones[record.id] = min(record.at, self.tombstones.get(record.id, record.at))
 
-    def prefer(self, version: Written) -> None:
+    def prefer(self, version: VersionRecord) -> None:
         """Put a version after the others of its instant."""
         own, last = self.versions[version.note], self.history(version.note)[-1]
         if last.changed == version.changed and last.fingerprint != version.fingerprint:
             key = version.changed, version.fingerprint
             own[key] = own[key].but(version=last.version + 1)
 
-    def history(self, note: str) -> list[Written]:
+    def history(self, note: str) -> list[VersionRecord]:
         """Oldest first."""
         own = self.versions.get(note, {}).values()
         return sorted(own, key=lambda v: (v.changed, v.version, v.fingerprint))
@@ -53,7 +55,7 @@ class Pool:
         """Each with the id that it is filed under."""
         for id in self.versions:
             yield from ((id, version) for version in self.history(id))
-        yield from ((id, Lived(note=id, life=life)) for id, life in self.lives.items())
+        yield from ((id, LifecycleRecord(note=id, life=life)) for id, life in self.lives.items())
         yield from ((ruling.id, ruling) for ruling in self.rulings.values())
         yield from ((id, TombstoneLine(id=id, at=at)) for id, at in self.tombstones.items())
         yield from ((digest(key), one) for key, one in self.restrictions.items())
@@ -89,7 +91,7 @@ class Pool:
             if absent.isdisjoint(ruling.notes)
         }
 
-    def _take_restricted(self) -> list[Written]:
+    def _take_restricted(self) -> list[VersionRecord]:
         taken = []
         for id, own in list(self.versions.items()) if self.restrictions else ():
             for key, version in list(own.items()):
@@ -104,7 +106,7 @@ class Pool:
         return "\n".join(f"{v.title}\n{v.content}" for id in ids for v in self.history(id)[-1:])
 
 
-def _struck(ruling: Ruling, quotes: Quotes) -> Ruling:
+def _struck(ruling: VerdictRecord, quotes: Quotes) -> VerdictRecord:
     struck = ruling.but(
         links=tuple(map(quotes.link, ruling.links)),
         revision=ruling.revision and quotes.revision(ruling.revision),

@@ -155,7 +155,7 @@ class Backlog:
 
 
 @dataclass(frozen=True, slots=True)
-class Decay:
+class IntegrityReport:
     """What is wrong beneath the records, where only the store can see."""
 
     damaged: Sequence[str] = ()
@@ -286,7 +286,7 @@ class Store(Protocol):
     def projects(self) -> list[str]:
         """All that have been written to."""
 
-    def still(self, project: str) -> AbstractContextManager["Store"]:
+    def snapshot(self, project: str) -> AbstractContextManager["Store"]:
         """For reading the project as of one moment. Its writers may have to wait meanwhile."""
 
     def arrivals(self, project: str) -> list[str]:
@@ -301,9 +301,9 @@ class Store(Protocol):
     def misfiled(self, project: str, keys: Mapping[str, frozenset[str]]) -> list[str]:
         """Those of these notes whose keys are not these."""
 
-    def decay(self, project: str) -> Decay: ...
+    def check_integrity(self, project: str) -> IntegrityReport: ...
 
     def mend(self, project: str, findings: Collection[str]) -> None:
-        """Put right all `Decay` but damage, and remove these findings. It is in the journal."""
+        """Repair all that `check_integrity` reports but damage, and remove these findings."""
 
     def close(self) -> None: ...

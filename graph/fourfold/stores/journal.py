@@ -16,7 +16,7 @@ Footprint = dict[str, list[str] | None]
 """By part, the notes or terms that changed; None for any."""
 
 
-def footprint(change: Change) -> str | None:
+def journal_line(change: Change) -> str | None:
     """None if the change alters nothing that is copied."""
     parts: dict[str, Collection[str] | None] = {
         "entries": {*change.touched, *(write.entry.id for write in change.notes)},

@@ -27,7 +27,7 @@ _SUGGESTION = 1.6
 _SUBJECT = 0.25
 
 
-class Matter(Record):
+class ReviewItem(Record):
     topic: Topic
     notes: tuple[Brief, ...]
     """A finding's note and what stands against it, a link's source and target, or a suggestion."""
@@ -35,8 +35,8 @@ class Matter(Record):
     link: Link | None = None
 
 
-class Agenda(Record):
-    matters: tuple[Matter, ...]
+class ReviewQueue(Record):
+    matters: tuple[ReviewItem, ...]
     counts: dict[Topic, int]
     """Of all that waits, whatever the topic and limit asked for."""
 
@@ -44,12 +44,12 @@ class Agenda(Record):
 _Weighed = tuple[float, Topic, list[Note], Finding | Link | None]
 
 
-def agenda(view: View, topic: Topic | None, limit: int) -> Agenda:
+def review_queue(view: View, topic: Topic | None, limit: int) -> ReviewQueue:
     waiting = [*_findings(view), *_links(view), *_suggestions(view)]
     waiting.sort(key=lambda one: (-one[0], -max(note.at for note in one[2]).timestamp()))
     chosen = [one for one in waiting if topic in (None, one[1])][:limit]
     matters = (
-        Matter(
+        ReviewItem(
             topic=its,
             notes=tuple(map(_summary, notes)),
             finding=record if isinstance(record, Finding) else None,
@@ -57,7 +57,7 @@ def agenda(view: View, topic: Topic | None, limit: int) -> Agenda:
         )
         for _, its, notes, record in chosen
     )
-    return Agenda(matters=tuple(matters), counts=Counter(one[1] for one in waiting))
+    return ReviewQueue(matters=tuple(matters), counts=Counter(one[1] for one in waiting))
 
 
 def _summary(note: Note) -> Brief:

@@ -11,7 +11,7 @@ from fourfold.surveys.census import heading
 from fourfold.view import View
 
 
-class Reading(Record):
+class NoteState(Record):
     """The parts of a note that a revision can change."""
 
     status: Status
@@ -20,22 +20,22 @@ class Reading(Record):
     tags: tuple[str, ...]
 
 
-class Step(Record):
+class RevisionEffect(Record):
     revision: Revision
-    before: Reading
-    after: Reading
+    before: NoteState
+    after: NoteState
     """For an undone revision, what it had made of the note."""
 
 
-class Dossier(Record):
+class NoteReport(Record):
     note: Detail
-    steps: tuple[Step, ...]
+    steps: tuple[RevisionEffect, ...]
     """Oldest first."""
     related: dict[str, Brief]
     """By id: the other ends of its links, its evidence, and the notes of its findings."""
 
 
-def dossier(view: View, note: Note) -> Dossier:
+def note_report(view: View, note: Note) -> NoteReport:
     full = detail(view, note)
     named = [
         *(link.other(note.id) for link in full.links),
@@ -47,7 +47,7 @@ def dossier(view: View, note: Note) -> Dossier:
     base = entry.latest
     if base.version != note.version:
         (base,) = view.store.versions(view.scope.project, [(note.id, note.version)]).values()
-    return Dossier(
+    return NoteReport(
         note=full,
         steps=tuple(
             _step(entry, base, full.revisions[:place], revision)
@@ -57,13 +57,15 @@ def dossier(view: View, note: Note) -> Dossier:
     )
 
 
-def _step(entry: Entry, base: Version, earlier: tuple[Revision, ...], revision: Revision) -> Step:
-    def reading(delay: timedelta) -> Reading:
+def _step(
+    entry: Entry, base: Version, earlier: tuple[Revision, ...], revision: Revision
+) -> RevisionEffect:
+    def reading(delay: timedelta) -> NoteState:
         # Put off rather than left out: a revision still to come tells `fold` the status before it.
         last = revision.but(undone=False, until=None, at=revision.at + delay)
         note = fold(entry.but(revisions=(*earlier, last)), base, revision.at)
-        return Reading(**{name: getattr(note, name) for name in Reading.model_fields})
+        return NoteState(**{name: getattr(note, name) for name in NoteState.model_fields})
 
-    return Step(
+    return RevisionEffect(
         revision=revision, before=reading(timedelta(microseconds=1)), after=reading(timedelta())
     )

@@ -15,7 +15,7 @@ _KINDS: dict[str, DomainName] = {
 }
 
 
-class Event(Record):
+class TimelineEvent(Record):
     note: Brief
     services: tuple[str, ...]
     """Its own, or failing those, the ones that it names and those of linked infrastructure."""
@@ -23,7 +23,7 @@ class Event(Record):
 
 
 class Timeline(Record):
-    events: tuple[Event, ...]
+    events: tuple[TimelineEvent, ...]
     """Newest first."""
     total: int
     """Before the limit."""
@@ -51,7 +51,7 @@ def timeline(
     if service:
         notes = [note for note in notes if spelled.get(service.casefold()) in services[note.id]]
     events = (
-        Event(
+        TimelineEvent(
             note=heading(note),
             services=tuple(services[note.id]),
             severity=next(iter(note.strings("severity")), None),

@@ -7,16 +7,16 @@ from fourfold.forgetting.purging import purge
 from fourfold.forgetting.quotes import Quotes
 from fourfold.stores.interface import Store
 from fourfold.transfer.format import Export
-from fourfold.transfer.restrictions import honour_restrictions
+from fourfold.transfer.restrictions import apply_restrictions
 
 
-def honour_tombstones(store: Store, project: str, export: Export) -> Export:
+def apply_tombstones(store: Store, project: str, export: Export) -> Export:
     """Returns what may still be imported."""
     own = store.tombstones(project)
     if new := {line.id: line.at for line in export.tombstones if line.id not in own}:
         purge(store, project, new, None, apply=True)
         own = store.tombstones(project)
-    export, restricted = honour_restrictions(store, project, export)
+    export, restricted = apply_restrictions(store, project, export)
     gone = restricted | own.keys() & {note.id for note in export.notes}
     return _without(export, gone) if gone else export
 

@@ -6,8 +6,8 @@ from typing import Self
 from pydantic import Field
 
 from fourfold.errors import InputError
-from fourfold.model.entries import Edition
-from fourfold.model.lives import Life
+from fourfold.model.entries import VersionMark
+from fourfold.model.lives import Lifecycle
 from fourfold.model.records import Finding, Link, Record, Revision, Version
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
@@ -51,8 +51,8 @@ class NoteLine(Record):
     author: str | None = None
     arrival: int = 0
     """Orders notes of one thread that share a time."""
-    editions: tuple[Edition, ...]
-    life: Life | None = None
+    editions: tuple[VersionMark, ...]
+    life: Lifecycle | None = None
 
 
 class VersionLine(Version):

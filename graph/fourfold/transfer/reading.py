@@ -22,7 +22,7 @@ from fourfold.transfer.format import (
     VersionLine,
 )
 from fourfold.transfer.lines import at_line, json_lines
-from fourfold.writing.admission import Admitted, admit, stored_size
+from fourfold.writing.admission import ValidDraft, stored_size, validate_draft
 
 _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
     "note": (NoteLine, "notes"),
@@ -35,8 +35,8 @@ _RECORDS: dict[str, tuple[type[BaseModel], str]] = {
 }
 
 
-def read(file: Path) -> list[Admitted] | Export:
-    drafts: list[Admitted] = []
+def read(file: Path) -> list[ValidDraft] | Export:
+    drafts: list[ValidDraft] = []
     export: Export | None = None
     for number, fields in json_lines(file):
         with at_line(file, number):
@@ -44,7 +44,9 @@ def read(file: Path) -> list[Admitted] | Export:
                 _add_record(export, fields)
             elif "record" not in fields:
                 drafts.append(
-                    admit(Draft.model_validate({k: v for k, v in fields.items() if v is not None}))
+                    validate_draft(
+                        Draft.model_validate({k: v for k, v in fields.items() if v is not None})
+                    )
                 )
             elif fields["record"] == "header" and not drafts:
                 export = Export(Header.model_validate(fields).readable(FORMAT))

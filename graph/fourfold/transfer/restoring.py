@@ -6,19 +6,19 @@ from functools import partial
 
 from fourfold.model import times
 from fourfold.model.entries import Entry
-from fourfold.model.lives import joined
+from fourfold.model.lives import merge_lifecycles
 from fourfold.model.records import Finding, Link, Revision, Version
 from fourfold.model.replies import Outcome, Recorded
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Job, Stage, Store
-from fourfold.transfer.burying import honour_tombstones
+from fourfold.transfer.burying import apply_tombstones
 from fourfold.transfer.format import TRAVELLING_STATE, Export, NoteLine
 from fourfold.transfer.precedence import Precedence
 from fourfold.view import View
 from fourfold.writing import consequences
 from fourfold.writing.intake import BATCH, Intake, extended
-from fourfold.writing.retrying import until_fresh
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.retrying import retry_on_conflict
+from fourfold.writing.workspace import UnitOfWork
 
 #: Set while an import runs. After an interruption, only some of its notes may be here.
 UNFINISHED = "unfinished import"
@@ -32,7 +32,7 @@ class _Batch:
 
 
 def restore(store: Store, project: str, export: Export, clock: times.Clock = times.now) -> Recorded:
-    export = honour_tombstones(store, project, export)
+    export = apply_tombstones(store, project, export)
     kept, here = store.state(project, ""), set(store.ids(project))
     familiar = here - {note.id for note in export.notes} if UNFINISHED in kept else here
     precedence = Precedence(familiar, store.all_links(project), store.findings(project, None))
@@ -48,7 +48,7 @@ def restore(store: Store, project: str, export: Export, clock: times.Clock = tim
     store.commit(project, Change(findings=findings))
     ruled = [link for link in links if precedence.knows(link.ends)]
     settled = [finding for finding in findings if precedence.knows([finding.note])]
-    until_fresh(partial(_overrule, store, project, precedence, ruled, settled, clock))
+    retry_on_conflict(partial(_overrule, store, project, precedence, ruled, settled, clock))
 
     state: dict[str, str | None] = {
         line.key: line.value
@@ -89,7 +89,7 @@ def _restore_notes(
             batch.revisions.setdefault(revision.note, []).append(revision)
     outcomes: dict[str, Outcome] = {}
     for batch in batches:
-        merged = until_fresh(partial(_merge, store, project, batch, versions, stage))
+        merged = retry_on_conflict(partial(_merge, store, project, batch, versions, stage))
         for line, outcome in zip(batch.notes, merged, strict=True):
             if outcomes.get(line.id, "unchanged") == "unchanged":
                 outcomes[line.id] = outcome
@@ -108,7 +108,7 @@ def _overrule(
     concerned = {*(end for link in links for end in link.ends), *(f.note for f in findings)}
     if not concerned:
         return
-    space = Workspace(View(store, Scope(project)))
+    space = UnitOfWork(View(store, Scope(project)))
     space.load_links(concerned)
     for rival in (rival for link in links for rival in precedence.rivals(link)):
         space.drop_link(rival)
@@ -141,7 +141,9 @@ def _merge(
                 entry = extended(entry, added[-1], edition.fingerprint)
         own = {revision.id: revision for revision in entry.revisions}
         own |= {r.id: r for r in batch.revisions.get(line.id, ()) if r.id not in own or r.undone}
-        entry = entry.but(revisions=tuple(own.values()), life=joined(entry.life, line.life))
+        entry = entry.but(
+            revisions=tuple(own.values()), life=merge_lifecycles(entry.life, line.life)
+        )
         outcomes.append("new" if before is None else "unchanged" if entry == before else "changed")
         if entry != before:
             intake.put(entry, added)

@@ -10,7 +10,7 @@ from fourfold.transfer.format import Export
 from fourfold.writing.restrictions import RESTRICTED, restrictions
 
 
-def honour_restrictions(store: Store, project: str, export: Export) -> tuple[Export, set[str]]:
+def apply_restrictions(store: Store, project: str, export: Export) -> tuple[Export, set[str]]:
     """The export without its restricted editions, and the notes of it that must be left out."""
     with validating():
         theirs = [

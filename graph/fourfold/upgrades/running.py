@@ -13,7 +13,7 @@ from importlib import import_module
 from fourfold import upgrades
 from fourfold.model.times import Clock
 from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change, Store
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 
 def upgrade_store(store: Store, clock: Clock) -> None:
@@ -31,4 +31,4 @@ def upgrade_project(store: Store, project: str, now: datetime) -> None:
     for name in modules:
         if name.startswith("step_"):
             step = import_module(f"{upgrades.__name__}.{name}")
-            until_fresh(partial(step.apply, store, project, now))
+            retry_on_conflict(partial(step.apply, store, project, now))

@@ -43,7 +43,7 @@ def _stems(entry: Entry, passage: Passage) -> str:
 def _recount(store: Store, project: str) -> None:
     """From all the passages: an earlier step may have written notes with today's stems."""
     counts: Counter[tuple[DomainName, str]] = Counter()
-    with store.still(project) as still:
+    with store.snapshot(project) as still:
         done = still.state(project, _RECOUNTS).get(_RECOUNTS)
         for page in pages(still, project, still.ids(project)):
             shared = {s.entry.id: s.entry for s in page if s.entry.owner is None}

@@ -9,27 +9,27 @@ from fourfold.stores.interface import Change, Store
 from fourfold.text.words import composed
 from fourfold.view import View
 from fourfold.writing import intake
-from fourfold.writing.admission import admit
+from fourfold.writing.admission import validate_draft
 
 
 def apply(store: Store, project: str, now: datetime) -> None:
-    for note in subjects.Directory(View(store, Scope(project))).current.values():
+    for note in subjects.SubjectDirectory(View(store, Scope(project))).current.values():
         if composed(note.title) != note.title:
             _merge(store, project, note, now)
 
 
 def _merge(store: Store, project: str, note: Note, now: datetime) -> None:
     old = subjects.described(note)
-    id = admit(subjects.draft(old)).id
+    id = validate_draft(subjects.draft(old)).id
     if id == note.id or id in store.tombstones(project):
         return
     other = View(store, Scope(project)).note(id)
     kept = subjects.described(other) if other else old.but(name=composed(old.name))
-    aliases = {subjects.plain(alias): alias for alias in (*kept.aliases, *old.aliases)}
+    aliases = {subjects.normalised_name(alias): alias for alias in (*kept.aliases, *old.aliases)}
     kept = kept.but(type=kept.type or old.type, aliases=tuple(aliases.values()))
-    intake.store_notes(store, project, [admit(subjects.draft(kept))], now)
+    intake.store_notes(store, project, [validate_draft(subjects.draft(kept))], now)
     links = [link for link in store.links(project, [note.id]) if link.target == note.id]
     moved = [link.but(target=id) for link in links]
     store.commit(project, Change(dropped_links=links, links=moved))
     merged = subjects.draft(old, merged_into=id).model_copy(update={"ref": note.ref})
-    intake.store_notes(store, project, [admit(merged)], now)
+    intake.store_notes(store, project, [validate_draft(merged)], now)

@@ -14,14 +14,14 @@ from fourfold.model.scope import Scope
 from fourfold.stores.interface import Store
 from fourfold.text.statements import repeats, statement
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 
 def apply(store: Store, project: str, now: datetime) -> None:
     dreamt = [k for k in store.all_links(project) if k.reason.startswith(FOUND)]
     for link in (k for k in dreamt if (k.origin, k.state) == ("agent", "accepted")):
         owner = store.entries(project, [link.target])[link.target].entry.owner
-        space = Workspace(View(store, Scope(project, owner)))
+        space = UnitOfWork(View(store, Scope(project, owner)))
         kept, other = space.note(link.source), space.note(link.target)
         if kept is None or other is None or _holds(link, kept, other):
             continue

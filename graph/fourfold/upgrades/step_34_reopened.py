@@ -7,13 +7,13 @@ from fourfold.stores.interface import Store
 from fourfold.view import View
 from fourfold.writing import consequences
 from fourfold.writing.retracting import is_verdict
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 
 def apply(store: Store, project: str, now: datetime) -> None:
     for finding in store.findings(project, None):
         if finding.state == "open" and is_verdict(finding.origin):
-            space = Workspace(View(store, Scope(project)))
+            space = UnitOfWork(View(store, Scope(project)))
             space.release_finding(finding.note, finding.id)
             consequences.follow(space, [finding.note], now)
             if any((f.id, f.state) == (finding.id, "open") for f in space.findings([finding.note])):

@@ -26,7 +26,7 @@ _NESTS = (dict, list)
 
 
 @dataclass(frozen=True, slots=True)
-class Admitted:
+class ValidDraft:
     id: str
     kind: str
     draft: Draft
@@ -34,7 +34,7 @@ class Admitted:
     """Of what the source says, apart from when and by which way it came."""
 
 
-def admit(draft: Draft) -> Admitted:
+def validate_draft(draft: Draft) -> ValidDraft:
     kind = _kind(draft)
     _check_attributes(draft)
     draft = _masked(draft)
@@ -46,11 +46,11 @@ def admit(draft: Draft) -> Admitted:
     said["content"] = wording(draft.content)
     if not draft.path:
         del said["repo"], said["author"]  # A retry by a colleague is not an edit.
-    return Admitted(note_id(draft, kind), kind, draft, digest(said))
+    return ValidDraft(note_id(draft, kind), kind, draft, digest(said))
 
 
 def construct(
-    admitted: Admitted, number: int, at: datetime, changed: datetime, now: datetime
+    admitted: ValidDraft, number: int, at: datetime, changed: datetime, now: datetime
 ) -> Version:
     """The caller's keywords, tags and context come first; the domain adds its own."""
     draft = admitted.draft

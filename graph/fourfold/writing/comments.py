@@ -9,10 +9,10 @@ from fourfold.model.scope import Scope
 from fourfold.model.visibility import is_comment, lacks_comment_id, wording_key, wording_of
 from fourfold.stores.interface import ALL, Store
 from fourfold.stores.paging import versions_of
-from fourfold.writing.admission import Admitted
+from fourfold.writing.admission import ValidDraft
 
 
-def duplicates(store: Store, project: str, batch: Sequence[Admitted]) -> set[str]:
+def duplicates(store: Store, project: str, batch: Sequence[ValidDraft]) -> set[str]:
     """The ids of the copies without an id, in this batch or on its tickets in the store."""
     comments: list[tuple[str, Draft | Version]] = [
         (one.id, one.draft)

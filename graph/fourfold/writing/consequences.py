@@ -5,16 +5,16 @@ from datetime import datetime
 
 from fourfold.evolution.revising import revise_pair
 from fourfold.findings.conflicts import LIMITING_KINDS
-from fourfold.findings.raising import review
+from fourfold.findings.raising import update_findings
 from fourfold.model.records import Link, Note
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: A change of status can change what that note's own links mean, as when a revert is reverted.
 _ROUNDS = 4
 _CODE = ("commit", "module")
 
 
-def follow(space: Workspace, judged: Collection[str], now: datetime) -> None:
+def follow(space: UnitOfWork, judged: Collection[str], now: datetime) -> None:
     changed = space.changed_links()
     space.view.notes(end for link in changed for end in link.ends)
     ends = {*judged, *(end for link in changed for end in _concerned(space, link))}
@@ -31,16 +31,16 @@ def follow(space: Workspace, judged: Collection[str], now: datetime) -> None:
     suspects |= _overwritten(space, judged)
     # A finding ends when the evidence against it took effect, not when that was read.
     latest = max((note.since for note in space.view.notes(judged).values()), default=now)
-    review(space, suspects, min(now, latest))
+    update_findings(space, suspects, min(now, latest))
 
 
-def _concerned(space: Workspace, link: Link) -> Collection[str]:
+def _concerned(space: UnitOfWork, link: Link) -> Collection[str]:
     """The ends whose findings may rest on it. A link to code bears on that code's alone."""
     code = [id for id in link.ends if (note := space.note(id)) and note.kind in _CODE]
     return code or link.ends
 
 
-def _evolve(space: Workspace, pairs: set[frozenset[str]]) -> None:
+def _evolve(space: UnitOfWork, pairs: set[frozenset[str]]) -> None:
     statuses: dict[str, str] = {}
     for _ in range(_ROUNDS):
         for pair in sorted(map(sorted, pairs)):
@@ -53,7 +53,7 @@ def _evolve(space: Workspace, pairs: set[frozenset[str]]) -> None:
                 pairs |= {link.ends for link in space.links_at(id) if link.type == "supersedes"}
 
 
-def _dependants(space: Workspace, note: Note, stirred: bool) -> set[str]:
+def _dependants(space: UnitOfWork, note: Note, stirred: bool) -> set[str]:
     """The notes whose findings may rest on this one."""
     kinds: list[str] = []
     if note.kind == "requirement" and stirred:
@@ -71,7 +71,7 @@ def _dependants(space: Workspace, note: Note, stirred: bool) -> set[str]:
     return found
 
 
-def _overwritten(space: Workspace, judged: Collection[str]) -> set[str]:
+def _overwritten(space: UnitOfWork, judged: Collection[str]) -> set[str]:
     """Stale commits whose files the judged notes change or remove."""
     view = space.view
     notes = view.notes(judged).values()

@@ -11,9 +11,9 @@ from fourfold.linking.keys import attribute_key
 from fourfold.model.deliveries import is_reported
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Version
-from fourfold.model.timeline import TIMELINE, Step, StepKind, steps_of
+from fourfold.model.timeline import TIMELINE, IncidentStep, StepKind, steps_of
 from fourfold.view import View
-from fourfold.writing.admission import Admitted, admit
+from fourfold.writing.admission import ValidDraft, validate_draft
 
 #: An alert that fires again within this time never really went away.
 _FLAP = timedelta(hours=2)
@@ -24,13 +24,13 @@ _KEPT = {"triggered": 5, "updated": 5, "resolved": 5, "note": 50}
 _ORDER = get_args(StepKind)
 
 
-def joined(view: View, batch: Sequence[Admitted]) -> list[Admitted]:
+def joined(view: View, batch: Sequence[ValidDraft]) -> list[ValidDraft]:
     """The steps of one alert share a `thread`, and are named for their day. Those that flap
     across midnight take the name of the incident that is already there."""
     threads = {_thread(admitted) for admitted in batch} - {""}
     found = view.store.lookup(view.scope, [attribute_key("thread", t) for t in threads], _EPISODES)
     view.notes(id for ids in found.values() for id in ids)
-    known: dict[str, dict[str | None, list[Step]]] = defaultdict(lambda: defaultdict(list))
+    known: dict[str, dict[str | None, list[IncidentStep]]] = defaultdict(lambda: defaultdict(list))
     for thread in threads:
         for note in view.notes(found.get(attribute_key("thread", thread), [])).values():
             known[thread][note.ref] += steps_of(note)
@@ -41,7 +41,7 @@ def joined(view: View, batch: Sequence[Admitted]) -> list[Admitted]:
         ref = draft.ref if draft.ref in episodes else next(near, draft.ref)
         episodes[ref] += steps_of(draft)
         result.append(
-            admitted if ref == draft.ref else admit(draft.model_copy(update={"ref": ref}))
+            admitted if ref == draft.ref else validate_draft(draft.model_copy(update={"ref": ref}))
         )
     return result
 
@@ -79,26 +79,26 @@ def merged(draft: Draft, latest: Version | None) -> Draft:
     )
 
 
-def _thread(admitted: Admitted) -> str:
+def _thread(admitted: ValidDraft) -> str:
     draft = admitted.draft
     is_step = admitted.kind == "incident" and is_reported(draft) and steps_of(draft)
     return str(draft.attributes.get("thread") or "") if is_step else ""
 
 
-def _adjoin(ours: Sequence[Step], theirs: Sequence[Step]) -> bool:
+def _adjoin(ours: Sequence[IncidentStep], theirs: Sequence[IncidentStep]) -> bool:
     if not ours:
         return False
     start = max(min(step.began for step in steps) for steps in (ours, theirs))
     return start - min(max(step.at for step in steps) for steps in (ours, theirs)) <= _FLAP
 
 
-def _steps_so_far(latest: Version) -> list[Step]:
+def _steps_so_far(latest: Version) -> list[IncidentStep]:
     """What a person wrote under the same name is not lost."""
-    written = Step(at=latest.at, event="triggered", title=latest.title, text=latest.content)
+    written = IncidentStep(at=latest.at, event="triggered", title=latest.title, text=latest.content)
     return steps_of(latest) or [written]
 
 
-def _distinct(steps: Sequence[Step]) -> list[Step]:
+def _distinct(steps: Sequence[IncidentStep]) -> list[IncidentStep]:
     """A firing alert is sent again and again with its latest figure: that is one step."""
     ordered = sorted(
         steps, key=lambda s: (s.at, _ORDER.index(s.event), len(s.text), s.model_dump_json())
@@ -112,7 +112,7 @@ def _distinct(steps: Sequence[Step]) -> list[Step]:
     return [step for step in single if step not in dropped]
 
 
-def _told(title: str, description: str, steps: Sequence[Step]) -> str:
+def _told(title: str, description: str, steps: Sequence[IncidentStep]) -> str:
     """The first firing is the note's own date, and words that were said are not said again."""
     lines, said = [], {title, description}
     for place, step in enumerate(steps):

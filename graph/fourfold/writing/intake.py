@@ -7,16 +7,16 @@ from itertools import islice
 
 from fourfold.errors import InputError
 from fourfold.model.deliveries import is_reported
-from fourfold.model.entries import Edition, Entry, Passage
+from fourfold.model.entries import Entry, Passage, VersionMark
 from fourfold.model.identity import digest
 from fourfold.model.records import Version
 from fourfold.model.replies import Outcome, Recorded
 from fourfold.model.times import Clock, moment
 from fourfold.stores.interface import Change, Job, Lease, Store
 from fourfold.writing import comments, reports, restrictions
-from fourfold.writing.admission import Admitted, admit, construct
+from fourfold.writing.admission import ValidDraft, construct, validate_draft
 from fourfold.writing.indexing import write_versions
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 #: Notes in one transaction: enough to spread its cost, few enough not to hold up other writers.
 BATCH = 500
@@ -89,11 +89,11 @@ class Intake:
 def store_notes(
     store: Store,
     project: str,
-    batch: Sequence[Admitted],
+    batch: Sequence[ValidDraft],
     now: datetime,
     lease: Lease | None = None,
     embed: Embed | None = None,
-    amend: Callable[[Admitted, Entry | None], Admitted] = lambda admitted, _: admitted,
+    amend: Callable[[ValidDraft, Entry | None], ValidDraft] = lambda admitted, _: admitted,
 ) -> list[Outcome]:
     """`amend` sees each draft beside the note as the transaction has it."""
 
@@ -118,10 +118,10 @@ def store_notes(
         intake.commit(lease, embed)
         return outcomes
 
-    return until_fresh(attempt)
+    return retry_on_conflict(attempt)
 
 
-def record(store: Store, project: str, admitted: Iterable[Admitted], clock: Clock) -> Recorded:
+def record(store: Store, project: str, admitted: Iterable[ValidDraft], clock: Clock) -> Recorded:
     ids: list[str] = []
     outcomes: list[Outcome] = []
     remaining = iter(admitted)
@@ -143,11 +143,11 @@ def retire(store: Store, project: str, ids: Collection[str], at: datetime, now: 
         intake.commit()
         return len(living)
 
-    return until_fresh(attempt)
+    return retry_on_conflict(attempt)
 
 
 def extended(entry: Entry, version: Version, fingerprint: str) -> Entry:
-    edition = Edition(version=version.version, changed=version.changed, fingerprint=fingerprint)
+    edition = VersionMark(version=version.version, changed=version.changed, fingerprint=fingerprint)
     editions = sorted([*entry.editions, edition], key=lambda e: (e.changed, e.version))
     return entry.but(
         editions=tuple(editions),
@@ -156,10 +156,10 @@ def extended(entry: Entry, version: Version, fingerprint: str) -> Entry:
     )
 
 
-def _take(intake: Intake, admitted: Admitted, now: datetime) -> Outcome:
+def _take(intake: Intake, admitted: ValidDraft, now: datetime) -> Outcome:
     entry = intake.entries.get(admitted.id)
     whole = reports.merged(admitted, entry.latest if entry else None)
-    admitted = admit(whole) if whole else admitted
+    admitted = validate_draft(whole) if whole else admitted
     draft = admitted.draft
     heard = draft.changed if is_reported(draft) and not whole else None
     if heard and draft.status == "retired":
@@ -207,7 +207,7 @@ def _withdraw(intake: Intake, id: str, when: datetime, now: datetime) -> Outcome
 
 
 def _when_heard(
-    intake: Intake, entry: Entry, admitted: Admitted, heard: datetime, now: datetime
+    intake: Intake, entry: Entry, admitted: ValidDraft, heard: datetime, now: datetime
 ) -> datetime | None:
     """As `_when_changed`, for events, whose order of arrival must leave no trace."""
     latest, last, at = entry.latest, entry.editions[-1].fingerprint, admitted.draft.at
@@ -227,7 +227,7 @@ def _when_heard(
     return heard
 
 
-def _when_changed(entry: Entry, admitted: Admitted, now: datetime) -> datetime | None:
+def _when_changed(entry: Entry, admitted: ValidDraft, now: datetime) -> datetime | None:
     """Where the draft belongs in the note's history; None if it is there already."""
     draft, latest = admitted.draft, entry.latest
     as_latest = entry.editions[-1].fingerprint == admitted.fingerprint

@@ -5,14 +5,14 @@ from dataclasses import replace
 from fourfold import repositories
 from fourfold.stores.interface import Store
 from fourfold.text.secrets import MASK
-from fourfold.writing.admission import Admitted
+from fourfold.writing.admission import ValidDraft
 
 
-def has_masks(admitted: Admitted) -> bool:
+def has_masks(admitted: ValidDraft) -> bool:
     return MASK in admitted.draft.content or MASK in (admitted.draft.title or "")
 
 
-def under_stored_id(store: Store, project: str, admitted: Admitted) -> Admitted:
+def under_stored_id(store: Store, project: str, admitted: ValidDraft) -> ValidDraft:
     if not has_masks(admitted):
         return admitted
     stored = repositories.moved(store, project, admitted.id).get(admitted.id)

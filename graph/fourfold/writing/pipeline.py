@@ -23,11 +23,11 @@ from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.stores.interface import Change, Job, Lease, Stage, Store
 from fourfold.view import View
 from fourfold.writing import consequences, intake, restating
-from fourfold.writing.admission import Admitted
+from fourfold.writing.admission import ValidDraft
 from fourfold.writing.heartbeat import heartbeat
 from fourfold.writing.indexing import embedding_text, versions_of
-from fourfold.writing.retrying import until_fresh
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.retrying import retry_on_conflict
+from fourfold.writing.workspace import UnitOfWork
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class Pipeline:
         self._refining = refining
         self._store, self._project, self._embedder, self._clock = store, project, embedder, clock
 
-    def add(self, batch: Sequence[Admitted]) -> tuple[list[Outcome], list[str]]:
+    def add(self, batch: Sequence[ValidDraft]) -> tuple[list[Outcome], list[str]]:
         """Whatever fails after the notes are stored is a notice, and their jobs stay queued."""
         lease, ids = _lease(), list(dict.fromkeys(admitted.id for admitted in batch))
         embedded: set[str] = set()
@@ -167,7 +167,7 @@ class Pipeline:
                 elif held:
                     self._embed(held, stage, lease, inline)
 
-        until_fresh(attempt)
+        retry_on_conflict(attempt)
 
     def _embed_within(self, change: Change) -> list[str]:
         """Short new notes take their vectors with them, which spares a commit. Storing them never
@@ -217,11 +217,11 @@ class Pipeline:
         for owner, own in by_owner.items():
             if not own:
                 continue
-            space = Workspace(View(self._store, Scope(self._project, owner)) if owner else shared)
+            space = UnitOfWork(View(self._store, Scope(self._project, owner)) if owner else shared)
             notes = [n for n in space.view.notes(own).values() if n.kind not in ASIDE_KINDS]
             if notes:
                 judge.rule(space, [note.id for note in notes])
-                closing.close_named(space, notes)
+                closing.end_named_notes(space, notes)
             subjects.link_mentions(space, own, renamed=True)
             consequences.follow(space, [note.id for note in notes], self._clock())
             change = space.change(own)

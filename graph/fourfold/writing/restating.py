@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from fourfold.day import closing
 from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.model import places
-from fourfold.model.captures import CAPTURE, Reach
+from fourfold.model.captures import CAPTURE, CaptureScope
 from fourfold.model.entries import Entry
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision, Version
@@ -22,9 +22,9 @@ from fourfold.text.statements import statement
 from fourfold.text.words import composed, terms
 from fourfold.view import View
 from fourfold.writing import consequences
-from fourfold.writing.admission import Admitted, admit, construct
-from fourfold.writing.retrying import until_fresh
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.admission import ValidDraft, construct, validate_draft
+from fourfold.writing.retrying import retry_on_conflict
+from fourfold.writing.workspace import UnitOfWork
 
 #: The same words sooner than this are a retry, which changes nothing.
 _RETRY = timedelta(minutes=10)
@@ -38,18 +38,18 @@ _LISTS = ("paths", "subjects", "service", "environment", "stakeholder")
 
 
 def amender(
-    store: Store, project: str, batch: Sequence[Admitted], now: datetime
-) -> Callable[[Admitted, Entry | None], Admitted]:
+    store: Store, project: str, batch: Sequence[ValidDraft], now: datetime
+) -> Callable[[ValidDraft, Entry | None], ValidDraft]:
     """Make current again the notes that these drafts state again, and return what
     `intake.store_notes` then needs in order to date the drafts and join them with those notes."""
     dates = {
         admitted.id: date
         for admitted in batch
         if admitted.kind not in ASIDE_KINDS and admitted.draft.status not in PAST
-        if (date := until_fresh(partial(_revive, store, project, admitted, now)))
+        if (date := retry_on_conflict(partial(_revive, store, project, admitted, now)))
     }
 
-    def amend(admitted: Admitted, entry: Entry | None) -> Admitted:
+    def amend(admitted: ValidDraft, entry: Entry | None) -> ValidDraft:
         if entry is None or not _states_again(admitted, entry):
             return admitted
         old, new = entry.latest, construct(admitted, 1, now, now, now)
@@ -58,12 +58,12 @@ def amender(
             changes["attributes"] = _joined_attributes(old, new)
             if new.source == CAPTURE and not set(old.tags) <= set(new.tags):
                 changes["tags"] = tuple(dict.fromkeys([*old.tags, *new.tags]))[:_MOST_TAGS]
-        return admit(admitted.draft.model_copy(update=changes))
+        return validate_draft(admitted.draft.model_copy(update=changes))
 
     return amend
 
 
-def _states_again(admitted: Admitted, entry: Entry) -> bool:
+def _states_again(admitted: ValidDraft, entry: Entry) -> bool:
     """Somebody wrote it down, and no file holds it. Under a ref, any difference is an edit."""
     draft, kind = admitted.draft, admitted.kind
     written = kind in GENERAL_KINDS or (draft.source == CAPTURE and kind not in ASIDE_KINDS)
@@ -71,10 +71,10 @@ def _states_again(admitted: Admitted, entry: Entry) -> bool:
     return written and not (edits or draft.path or draft.part) and draft.status not in PAST
 
 
-def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> datetime | None:
+def _revive(store: Store, project: str, admitted: ValidDraft, now: datetime) -> datetime | None:
     """Returns the note's new date, if it needs one."""
     draft = admitted.draft
-    space = Workspace(View(store, Scope(project, draft.author if draft.private else None)))
+    space = UnitOfWork(View(store, Scope(project, draft.author if draft.private else None)))
     if (note := space.note(admitted.id)) is None:
         return None
     entry = space.view.stamped[note.id].entry
@@ -82,7 +82,7 @@ def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> da
     if (life := entry.life) and note.stage == "archived":
         entered = max(now, (life.entered or now) + _TICK)
         space.put_life(note.id, life.but(woken=now, phase="active", entered=entered))
-    endings = closing.endings(space, note.id) if again else []
+    endings = closing.supersessions_of(space, note.id) if again else []
     # A draft that is dated before the note ended is an old one, delivered again.
     if endings and not any(draft.at and draft.at <= _decided(space, r) for r in endings):
         at = max(draft.at or now, *(ending.at + _TICK for ending in endings))
@@ -90,7 +90,7 @@ def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> da
         consequences.follow(space, [note.id], now)
     if space.revised():
         store.commit(project, space.change([note.id]))
-    if not again or closing.endings(space, note.id):
+    if not again or closing.supersessions_of(space, note.id):
         return None
     later = [r.until for r in space.revisions(note.id) if r.status and r.until]
     said = note.but(attributes=draft.attributes)
@@ -102,7 +102,7 @@ def _revive(store: Store, project: str, admitted: Admitted, now: datetime) -> da
     return now if not is_retry and (draft.source == CAPTURE or _is_disputed(space, note)) else None
 
 
-def _is_disputed(space: Workspace, note: Note) -> bool:
+def _is_disputed(space: UnitOfWork, note: Note) -> bool:
     """Whether a later note says it with a small difference, so that the order of the two counts."""
     own, view = statement(note.content).words, space.view
     where = Filter(note.domain, (note.kind,), after=note.at + _TICK)
@@ -112,7 +112,7 @@ def _is_disputed(space: Workspace, note: Note) -> bool:
 
 
 def _end_all(
-    space: Workspace, note: Note, admitted: Admitted, endings: list[Revision], at: datetime
+    space: UnitOfWork, note: Note, admitted: ValidDraft, endings: list[Revision], at: datetime
 ) -> None:
     """Its corrections give way in turn, but a person's not to an agent."""
     draft = admitted.draft
@@ -122,8 +122,8 @@ def _end_all(
         _end(space, ending, at)
     for correction in corrections:
         outranks = by_person or correction.attributes.get("by") != "person"
-        if outranks and closing.may_close(note, correction):
-            closing.close(space, correction, note, "person" if by_person else "agent", at)
+        if outranks and closing.may_end(note, correction):
+            closing.end_note(space, correction, note, "person" if by_person else "agent", at)
 
 
 def _joined_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
@@ -137,7 +137,9 @@ def _joined_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
     if len(both) > 1 and any(place.paths or place.scope != "project" for place in both):
         attributes[places.PLACES] = places.stored(both)
         if new.source == CAPTURE:
-            attributes["scope"] = max((place.scope for place in both), key=get_args(Reach).index)
+            attributes["scope"] = max(
+                (place.scope for place in both), key=get_args(CaptureScope).index
+            )
     if new.source == CAPTURE:
         kept = ("pinned", "strength", "llm")
         attributes = {
@@ -148,17 +150,17 @@ def _joined_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
     return attributes
 
 
-def _decided(space: Workspace, ending: Revision) -> datetime:
+def _decided(space: UnitOfWork, ending: Revision) -> datetime:
     """A dream may find a change long after it was stated."""
     evidence = space.view.notes(ending.evidence if ending.trigger != "resolution" else ())
     return max((note.at for note in evidence.values()), default=ending.at)
 
 
-def _corrections(space: Workspace, note: Note) -> list[Note]:
+def _corrections(space: UnitOfWork, note: Note) -> list[Note]:
     """The current corrections of it, and of its corrections."""
     found, seen, pending = [], {note.id}, [note]
     while pending:
-        endings = closing.endings(space, pending.pop().id)
+        endings = closing.supersessions_of(space, pending.pop().id)
         later = {id for r in endings if r.trigger == "correction" for id in r.evidence} - seen
         seen |= later
         for other in space.view.notes(sorted(later)).values():
@@ -168,7 +170,7 @@ def _corrections(space: Workspace, note: Note) -> list[Note]:
     return found
 
 
-def _end(space: Workspace, ending: Revision, at: datetime) -> None:
+def _end(space: UnitOfWork, ending: Revision, at: datetime) -> None:
     """It stays for `as_of`, under an id of its own, so that the same evidence can count again."""
     space.drop_revision(ending)
     space.put_revision(ending.but(id=digest("ended", ending.id, at), until=at))

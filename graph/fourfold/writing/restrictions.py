@@ -7,8 +7,8 @@ from fourfold.model import visibility
 from fourfold.model.drafts import Draft
 from fourfold.model.visibility import EXPORTED_FROM, PLACEHOLDER, Visibility
 from fourfold.stores.interface import Change, Store
-from fourfold.writing.admission import Admitted
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.admission import ValidDraft
+from fourfold.writing.retrying import retry_on_conflict
 
 #: What has been restricted at some time. These values travel in exports and syncs.
 RESTRICTED = "restricted:"
@@ -52,11 +52,11 @@ def learn(store: Store, project: str, reports: Sequence[Visibility]) -> dict[str
             store.commit(project, change)
         return {key: one for key, one in known.items() if one.restricted}
 
-    return until_fresh(attempt) if reports else {}
+    return retry_on_conflict(attempt) if reports else {}
 
 
 def barred(
-    store: Store, project: str, batch: Sequence[Admitted]
+    store: Store, project: str, batch: Sequence[ValidDraft]
 ) -> tuple[set[int], dict[str, str | None]]:
     """The places of the drafts that must not be stored, and the state for which that holds."""
     places = {n for n, one in enumerate(batch) if PLACEHOLDER in one.draft.attributes}

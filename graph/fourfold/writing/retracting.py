@@ -13,7 +13,7 @@ from fourfold.model.replies import Records
 from fourfold.model.vocabulary import AUTHORITY, Origin
 from fourfold.text.words import terms
 from fourfold.writing import undoing
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 
 def is_verdict(origin: Origin) -> bool:
@@ -24,7 +24,7 @@ def is_verdict(origin: Origin) -> bool:
 class Retraction:
     """Each method says whether there was a verdict to take back."""
 
-    space: Workspace
+    space: UnitOfWork
     rejudged: set[str] = field(default_factory=set)
     """The notes that the local judge must read again."""
 

@@ -15,7 +15,7 @@ _ATTEMPTS = 40
 _LONGEST_PAUSE = 0.5
 
 
-def until_fresh(attempt: Callable[[], T]) -> T:
+def retry_on_conflict(attempt: Callable[[], T]) -> T:
     for number in range(_ATTEMPTS):
         try:
             return attempt()

@@ -17,7 +17,7 @@ _FROM_FORGES = (LANDED, REQUEST_TEXT)
 _HEADING = "\n\nFrom its pull request:\n\n"
 
 
-def was_sighted(draft: Draft, latest: Version | None) -> bool:
+def is_commit_report(draft: Draft, latest: Version | None) -> bool:
     """Whether a forge has had anything to say about the commit."""
     return is_reported(draft) or bool(latest and LANDED in latest.attributes)
 

@@ -12,7 +12,7 @@ from fourfold.model.identity import digest
 from fourfold.model.records import Link, Record
 from fourfold.model.replies import Records
 from fourfold.model.times import Moment
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 PREFIX = "undo "
 #: Verdicts on one pair, finding or revision that can be taken back one by one.
@@ -41,7 +41,7 @@ def record_key(id: str) -> str:
     return PREFIX + id
 
 
-def log(space: Workspace, key: str, now: datetime, link: Link | None) -> None:
+def log(space: UnitOfWork, key: str, now: datetime, link: Link | None) -> None:
     """Add all that the workspace would change to the log, as one verdict."""
     before, after = space.difference()
     if before != after:
@@ -50,7 +50,7 @@ def log(space: Workspace, key: str, now: datetime, link: Link | None) -> None:
         _write(space, key, [*_read(space, key), entry][-_DEPTH:])
 
 
-def take_back(space: Workspace, key: str, ruled: Records) -> UndoEntry | None:
+def take_back(space: UnitOfWork, key: str, ruled: Records) -> UndoEntry | None:
     """Restore what the last verdict changed, except what has changed again since.
 
     None if the log does not hold the verdict that made `ruled`, as after an import or a sync.
@@ -73,7 +73,7 @@ def _made(entry: UndoEntry, ruled: Records) -> bool:
     return any(record in made for record in (*ruled.links, *ruled.revisions, *ruled.findings))
 
 
-def _restore_links(space: Workspace, entry: UndoEntry) -> None:
+def _restore_links(space: UnitOfWork, entry: UndoEntry) -> None:
     before, after = ({k.key: k for k in side.links} for side in (entry.before, entry.after))
     for key, link in (before | after).items():
         if all(map(space.note, link.ends)):
@@ -84,7 +84,7 @@ def _restore_links(space: Workspace, entry: UndoEntry) -> None:
                     space.put_link(before[key])
 
 
-def _restore_revisions(space: Workspace, entry: UndoEntry) -> None:
+def _restore_revisions(space: UnitOfWork, entry: UndoEntry) -> None:
     before, after = ({r.id: r for r in side.revisions} for side in (entry.before, entry.after))
     for id, revision in (before | after).items():
         if space.note(revision.note):
@@ -95,7 +95,7 @@ def _restore_revisions(space: Workspace, entry: UndoEntry) -> None:
                     space.put_revision(before[id])
 
 
-def _restore_findings(space: Workspace, entry: UndoEntry) -> None:
+def _restore_findings(space: UnitOfWork, entry: UndoEntry) -> None:
     before, after = ({f.id: f for f in side.findings} for side in (entry.before, entry.after))
     for id, finding in after.items():
         if finding in space.findings([finding.note]):
@@ -104,10 +104,10 @@ def _restore_findings(space: Workspace, entry: UndoEntry) -> None:
                 space.put_finding(before[id])
 
 
-def _read(space: Workspace, key: str) -> list[UndoEntry]:
+def _read(space: UnitOfWork, key: str) -> list[UndoEntry]:
     stored = space.state[key] if key in space.state else space.stored_state(key)
     return _LOG.validate_json(stored) if stored else []
 
 
-def _write(space: Workspace, key: str, entries: list[UndoEntry]) -> None:
+def _write(space: UnitOfWork, key: str, entries: list[UndoEntry]) -> None:
     space.state[key] = _LOG.dump_json(entries).decode() if entries else None

@@ -25,8 +25,8 @@ from fourfold.text.words import encodable
 from fourfold.view import View
 from fourfold.writing import consequences, undoing
 from fourfold.writing.retracting import Retraction, is_verdict
-from fourfold.writing.retrying import until_fresh
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.retrying import retry_on_conflict
+from fourfold.writing.workspace import UnitOfWork
 
 T = TypeVar("T")
 Identified = TypeVar("Identified", Finding, Revision)
@@ -60,7 +60,7 @@ class Verdicts:
             raise InputError(f"type: use one of {', '.join(LINK_TYPES)}")
         reason = _line("reason", reason)
 
-        def rule(space: Workspace, view: View) -> _Ruled[Link]:
+        def rule(space: UnitOfWork, view: View) -> _Ruled[Link]:
             a, b = (resolve(view, name, self._repo) for name in (source, target))
             if a.id == b.id:
                 raise InputError("source and target are the same note")
@@ -93,7 +93,7 @@ class Verdicts:
         if not context:
             raise InputError("context: must not be blank")
 
-        def rule(space: Workspace, view: View) -> _Ruled[Revision]:
+        def rule(space: UnitOfWork, view: View) -> _Ruled[Revision]:
             note, *cited = (resolve(view, n, self._repo) for n in (name, *evidence))
             if not all(map(counts, cited)):
                 raise InputError("evidence: a private note, or work on a branch, revises nothing")
@@ -115,22 +115,24 @@ class Verdicts:
         return self._commit(rule)
 
     def resolve(self, name: str, evidence: str | None) -> Revision:
-        def rule(space: Workspace, view: View) -> _Ruled[Revision]:
+        def rule(space: UnitOfWork, view: View) -> _Ruled[Revision]:
             blocker = resolve(view, name, self._repo)
             cause = resolve(view, evidence, self._repo) if evidence else None
             if blocker.kind != "blocker":
                 raise InputError(f"{blocker.name} is a {blocker.kind}, not a blocker")
-            if cause and not closing.may_close(cause, blocker):
+            if cause and not closing.may_end(cause, blocker):
                 raise InputError("evidence: a private note, or work on a branch, revises nothing")
             id = revision_id(blocker.id, cause.id if cause else "")
-            known = next((r for r in closing.endings(space, blocker.id) if r.id == id), None)
-            revision = known or closing.close(space, blocker, cause, self._by, self._now)
+            known = next(
+                (r for r in closing.supersessions_of(space, blocker.id) if r.id == id), None
+            )
+            revision = known or closing.end_note(space, blocker, cause, self._by, self._now)
             return _Ruled(revision, [], undoing.record_key(id))
 
         return self._commit(rule)
 
     def undo(self, id: str) -> Revision:
-        def rule(space: Workspace, view: View) -> _Ruled[Revision]:
+        def rule(space: UnitOfWork, view: View) -> _Ruled[Revision]:
             return self._undone(space, view, _one("revision", id, _revisions(view)))
 
         return self._commit(rule)
@@ -139,7 +141,7 @@ class Verdicts:
         if state not in get_args(FindingState):
             raise InputError(f"state: use one of {', '.join(get_args(FindingState))}")
 
-        def rule(space: Workspace, view: View) -> _Ruled[Finding]:
+        def rule(space: UnitOfWork, view: View) -> _Ruled[Finding]:
             found = _one("finding", id, view.findings(None))
             key: str | None = undoing.record_key(found.id)
             # To reopen is to take back what settled it, so that it can still resolve itself.
@@ -159,7 +161,7 @@ class Verdicts:
     def take_back(self, name: str, other: str | None) -> Records:
         """Returns what has been put back, as far as the reviewer can see it."""
 
-        def rule(space: Workspace, view: View) -> _Ruled[Workspace]:
+        def rule(space: UnitOfWork, view: View) -> _Ruled[UnitOfWork]:
             retraction = Retraction(space)
             if other is not None:
                 a, b = (resolve(view, one, self._repo) for one in (name, other))
@@ -197,12 +199,14 @@ class Verdicts:
         if not named(view, name, self._repo):
             raise NotFoundError(f"no finding, revision or blocker has the id {name!r:.60}")
         note = resolve(view, name, self._repo)
-        resolutions = closing.endings(Workspace(view), note.id) if note.kind == "blocker" else []
+        resolutions = (
+            closing.supersessions_of(UnitOfWork(view), note.id) if note.kind == "blocker" else []
+        )
         if not resolutions:
             raise InputError(f"{note.name} is no resolved blocker; for a link, name both its notes")
         return resolutions[-1]
 
-    def _undone(self, space: Workspace, view: View, revision: Revision) -> _Ruled[Revision]:
+    def _undone(self, space: UnitOfWork, view: View, revision: Revision) -> _Ruled[Revision]:
         """One that a verdict made is removed. A judge's stays, undone, and is not made again."""
         _must_see_evidence(space, view, revision)
         undone = revision.but(undone=True)
@@ -215,12 +219,12 @@ class Verdicts:
                     space.drop_link(link)
         return _Ruled(undone, [revision.note], undoing.record_key(revision.id))
 
-    def _commit(self, rule: Callable[[Workspace, View], _Ruled[T]]) -> T:
+    def _commit(self, rule: Callable[[UnitOfWork, View], _Ruled[T]]) -> T:
         def attempt() -> T:
             # The reviewer names only what they can see, but what follows rests on all of it.
             view = self._view()
             whole = View(view.store, Scope(view.scope.project, view.scope.viewer))
-            space = Workspace(whole if view.scope.partial else view)
+            space = UnitOfWork(whole if view.scope.partial else view)
             ruled = rule(space, view)
             consequences.follow(space, ruled.concerned, self._now)
             if ruled.key:
@@ -232,14 +236,14 @@ class Verdicts:
             self.queued |= ruled.rejudged
             return ruled.result
 
-        return until_fresh(attempt)
+        return retry_on_conflict(attempt)
 
 
 def _revisions(view: View) -> list[Revision]:
     return [r for note in view.notes(revised_notes(view)) for r in view.revisions(note)]
 
 
-def _must_see_evidence(space: Workspace, view: View, revision: Revision) -> None:
+def _must_see_evidence(space: UnitOfWork, view: View, revision: Revision) -> None:
     if view.scope.partial and revision not in space.revisions(revision.note):
         raise AccessError("that revision rests on a note which this token cannot read")
 

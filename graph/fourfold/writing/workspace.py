@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry, fold
-from fourfold.model.lives import Life
+from fourfold.model.lives import Lifecycle
 from fourfold.model.records import Finding, Link, LinkKey, Note, Revision
 from fourfold.model.replies import Records
 from fourfold.model.vocabulary import AUTHORITY
@@ -14,7 +14,7 @@ from fourfold.view import View
 from fourfold.writing.indexing import revision_passage
 
 
-class Workspace:
+class UnitOfWork:
     """Reads fall through to the view; writes wait for `change`."""
 
     def __init__(self, view: View) -> None:
@@ -106,7 +106,7 @@ class Workspace:
         kept = tuple(r for r in entry.revisions if r.id != revision.id)
         self._entries[entry.id] = entry.but(revisions=kept)
 
-    def put_life(self, id: str, life: Life) -> None:
+    def put_life(self, id: str, life: Lifecycle) -> None:
         self._entries[id] = self._entry(id).but(life=life)
 
     def revised(self) -> set[str]:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from fourfold.model.vocabulary import PAST
 from fourfold.text.pieces import clip
-from fourfold_services.check.report import Noted, Report, Reported
+from fourfold_services.check.report import CheckReport, ReportedFinding, ReportedNote
 from fourfold_services.markup import escaped, silenced
 from fourfold_services.wording import count, short
 
@@ -26,7 +26,7 @@ class _Item:
     details: Sequence[tuple[str, str]]
 
 
-def text(report: Report) -> str:
+def text(report: CheckReport) -> str:
     rows = [f"Checked {_since(report)}{_flat(report.range)}: {_summary(report)}"]
     for heading, items in _sections(report):
         rows += ["", heading]
@@ -36,7 +36,7 @@ def text(report: Report) -> str:
     return "\n".join([*rows, *_rest(report), ""])
 
 
-def markdown(report: Report) -> str:
+def markdown(report: CheckReport) -> str:
     rows = [
         MARKER,
         "## Fourfold",
@@ -56,12 +56,12 @@ def markdown(report: Report) -> str:
     return "\n".join([*kept, *(cut if len(kept) < len(rows) else _rest(report)), ""])
 
 
-def name(note: Noted) -> str:
+def name(note: ReportedNote) -> str:
     said = f"{note.ref} {note.title}" if note.ref and note.ref not in note.title else note.title
     return f"{said} ({note.status})" if note.status in (*PAST, "proposed") else said
 
 
-def _summary(report: Report) -> str:
+def _summary(report: CheckReport) -> str:
     changed = f"{count(len(report.files), 'changed file')}."
     if not report.findings:
         return changed if report.notes else f"{changed} Nothing that is known bears on the change."
@@ -70,7 +70,7 @@ def _summary(report: Report) -> str:
     return f"{changed} {found}{' The check fails.' if report.failed else ''}"
 
 
-def _sections(report: Report) -> Iterator[tuple[str, list[_Item]]]:
+def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
     findings, notes = report.findings, report.notes
     sections = {
         "Findings that the change touches": [_finding(f) for f in findings if f.touched],
@@ -84,12 +84,12 @@ def _sections(report: Report) -> Iterator[tuple[str, list[_Item]]]:
     return ((heading, items) for heading, items in sections.items() if items)
 
 
-def _finding(finding: Reported) -> _Item:
+def _finding(finding: ReportedFinding) -> _Item:
     label = f"{finding.type.replace('_', ' ')} {short(finding.id)}{' (fails)' * finding.fails}"
     return _Item(label, finding.sentence, [_files([finding.place.path, *finding.files])])
 
 
-def _note(note: Noted) -> _Item:
+def _note(note: ReportedNote) -> _Item:
     details = [("says", note.passage)] if note.passage and note.status not in PAST else []
     details += [("caveat", caveat) for caveat in note.caveats]
     details += [("why", note.reason), _files(note.files)]
@@ -102,7 +102,7 @@ def _files(paths: Sequence[str]) -> tuple[str, str]:
     return "files", ", ".join(paths[:_NAMED_FILES]) + more
 
 
-def _rest(report: Report) -> list[str]:
+def _rest(report: CheckReport) -> list[str]:
     return ["", f"And {report.more:,} more: raise --limit to see them."] if report.more else []
 
 
@@ -115,5 +115,5 @@ def _inert(said: str) -> str:
     return escaped(silenced(clip(said, _LINE_CHARACTERS)))
 
 
-def _since(report: Report) -> str:
+def _since(report: CheckReport) -> str:
     return "" if ".." in report.range else "the changes since "

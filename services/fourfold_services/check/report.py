@@ -6,7 +6,7 @@ from functools import cache
 from typing import get_args
 
 from fourfold import InputError, Memory
-from fourfold.model.changes import Bearer, ChangedFile, Concern
+from fourfold.model.changes import ChangedFile, RelevantFinding, RelevantNote
 from fourfold.model.records import Finding, Record
 from fourfold.model.vocabulary import FindingType
 from fourfold.text.mentions import names_in, read_name
@@ -17,28 +17,28 @@ _TELLING_WORDS = 3
 _WORD = re.compile(r"[^\W_]+")
 
 
-class Place(Record):
+class Location(Record):
     path: str
     line: int
 
 
-class Reported(Finding):
+class ReportedFinding(Finding):
     files: tuple[str, ...]
     touched: bool
     """The diff itself changes one of its notes."""
     fails: bool
-    place: Place
+    place: Location
 
 
-class Noted(Bearer):
-    place: Place
+class ReportedNote(RelevantNote):
+    place: Location
 
 
-class Report(Record):
+class CheckReport(Record):
     range: str
     files: tuple[ChangedFile, ...]
-    findings: tuple[Reported, ...]
-    notes: tuple[Noted, ...]
+    findings: tuple[ReportedFinding, ...]
+    notes: tuple[ReportedNote, ...]
     more: int
     failed: bool
     notices: tuple[str, ...]
@@ -54,7 +54,7 @@ def failing_types(given: Iterable[str]) -> frozenset[str]:
 
 def report(
     memory: Memory, diff: Diff, files: list[ChangedFile], fail_on: Collection[str], limit: int
-) -> Report:
+) -> CheckReport:
     """It makes one call to the memory."""
     checked = memory.check(files, limit=limit)
     by_path = {file.path: file for file in files}
@@ -63,20 +63,20 @@ def report(
     def hunks(path: str) -> list[Hunk]:
         return diff.hunks(by_path[path])
 
-    def place(paths: Iterable[str]) -> Place:
+    def place(paths: Iterable[str]) -> Location:
         path = min(paths, key=lambda path: by_path[path].deleted)
-        return Place(path=path, line=next((hunk.line for hunk in hunks(path)), 1))
+        return Location(path=path, line=next((hunk.line for hunk in hunks(path)), 1))
 
-    def reported(concern: Concern) -> Reported:
+    def reported(concern: RelevantFinding) -> ReportedFinding:
         touched = [
-            Place(path=touch.path, line=line)
+            Location(path=touch.path, line=line)
             for touch in concern.touches
             if (line := _line(hunks(touch.path), touch.part))
         ]
         changed = [line for place in touched for hunk in hunks(place.path) for line in hunk.changed]
         named = {name for line in changed for name, _ in names_in(line)}
         mends = not named.isdisjoint(map(read_name, concern.successors))
-        return Reported(
+        return ReportedFinding(
             **concern.model_dump(exclude={"touches", "successors"}),
             touched=bool(touched),
             fails=bool(touched) and concern.type in fail_on and not mends,
@@ -84,11 +84,11 @@ def report(
         )
 
     findings = sorted(map(reported, checked.findings), key=lambda f: (not f.fails, not f.touched))
-    return Report(
+    return CheckReport(
         range=diff.name,
         files=tuple(files),
         findings=tuple(findings),
-        notes=tuple(Noted(**dict(note), place=place(note.files)) for note in checked.notes),
+        notes=tuple(ReportedNote(**dict(note), place=place(note.files)) for note in checked.notes),
         more=checked.more,
         failed=any(finding.fails for finding in findings),
         notices=checked.notices,

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from urllib.parse import quote
 
 from fourfold_services.check.prose import name
-from fourfold_services.check.report import Place, Report
+from fourfold_services.check.report import CheckReport, Location
 from fourfold_services.markup import silenced
 
 _RULES = {
@@ -19,7 +19,7 @@ _RULES = {
 }
 
 
-def sarif(report: Report) -> dict[str, object]:
+def sarif(report: CheckReport) -> dict[str, object]:
     results = []
     for finding in report.findings:
         level = "error" if finding.fails else "warning" if finding.touched else "note"
@@ -39,7 +39,7 @@ def sarif(report: Report) -> dict[str, object]:
     }
 
 
-def _result(rule: str, level: str, id: str, said: str, place: Place) -> dict[str, object]:
+def _result(rule: str, level: str, id: str, said: str, place: Location) -> dict[str, object]:
     location = {
         "artifactLocation": {"uri": quote(place.path), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": place.line},

@@ -10,11 +10,11 @@ from typer import Argument, Option
 from fourfold_services.cli.options import DOMAINS, AsJson, AsOf, Limit, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 
 def why(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     question: Annotated[list[str], Argument(help="A question, a file's path, a sha or a ref.")],
     as_of: AsOf = None,
     limit: Limit = 8,
@@ -73,7 +73,7 @@ def why(
 
 
 def search(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     query: Annotated[list[str], Argument(help="Words; none of them is an operator.")],
     domain: Annotated[str | None, Option(help=f"Only in {DOMAINS}.")] = None,
     limit: Limit = 10,
@@ -115,7 +115,7 @@ def search(
 
 
 def show(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     note: Annotated[list[str], Argument(help="An id or its first digits, a ref or a path.")],
     as_of: AsOf = None,
     files: Annotated[bool, Option("--files", help="Also their files, as at their commit.")] = False,
@@ -144,7 +144,7 @@ def show(
         terminal.show_text(file.text)
 
 
-def as_stored(workspace: "Workspace", given: str) -> str:
+def as_stored(workspace: "ProjectContext", given: str) -> str:
     """A path from the current folder, as a path from the repository's root. Words are kept."""
     with suppress(OSError):  # A question can be too long for a file's name.
         path = Path(given)

@@ -13,12 +13,12 @@ from typer import Option
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold_services.keeper import Keeper
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.keeper import MemoryProvider
+    from fourfold_services.workspace import ProjectContext
 
 
 def ui(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     port: Annotated[
         int, Option(min=0, max=65535, metavar="N", help="By default, any free one.")
     ] = 0,
@@ -45,9 +45,9 @@ def ui(
 
     from fourfold_services.http.listening import serve_http
     from fourfold_services.http.owner_keys import OwnerKeys
-    from fourfold_services.keeper import Keeper
+    from fourfold_services.keeper import MemoryProvider
 
-    keeper, keys = Keeper(workspace), OwnerKeys()
+    keeper, keys = MemoryProvider(workspace), OwnerKeys()
 
     def ready(base: str) -> None:
         announce(f"{base}/#/?key={keys.printed}")
@@ -63,7 +63,7 @@ def ui(
     os._exit(0)  # As `serve` does: a thread may still be inside the model.
 
 
-def _warm(keeper: "Keeper") -> None:
+def _warm(keeper: "MemoryProvider") -> None:
     """Load the model and the vectors while the first question is being typed."""
     from fourfold import FourfoldError
 

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from fourfold_services.cli.options import AsJson, Limit, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 _FORMATS = ("text", "markdown", "json", "sarif")
 #: 1 is an error and 2 a wrong flag, and a CI job must be able to tell those from a finding.
@@ -16,7 +16,7 @@ _FAILED = 3
 
 
 def check(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     range: Annotated[
         str | None,
         Argument(help="BASE...HEAD, BASE..HEAD or BASE. By default, since the default branch."),

@@ -8,8 +8,8 @@ from fourfold_services.cli.options import AsJson, one_of
 
 if TYPE_CHECKING:
     from fourfold import Memory
-    from fourfold.model.deliveries import Reading
-    from fourfold_services.workspace import Workspace
+    from fourfold.model.deliveries import ParsedDelivery
+    from fourfold_services.workspace import ProjectContext
 
 
 def _flag(help: str, metavar: str = "TEXT") -> object:
@@ -17,7 +17,7 @@ def _flag(help: str, metavar: str = "TEXT") -> object:
 
 
 def event(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     type: Annotated[str, Argument(help="deploy, incident, test, usage, feedback or config.")],
     title: Annotated[str, Argument(help="What happened, in a line.", show_default=False)] = "",
     service: Annotated[str, _flag("The service concerned.", "NAME")] = "",
@@ -86,7 +86,7 @@ def _unknown(memory: "Memory", name: str | None) -> str | None:
 
 
 def deliveries(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     ids: Annotated[
         list[str] | None, Argument(help="Failed deliveries. Default: all.", show_default=False)
     ] = None,
@@ -125,8 +125,8 @@ def deliveries(
 
 
 def _read_here(
-    workspace: "Workspace", memory: "Memory", ids: list[str]
-) -> tuple[list["Reading"], list[str]]:
+    workspace: "ProjectContext", memory: "Memory", ids: list[str]
+) -> tuple[list["ParsedDelivery"], list[str]]:
     """A service reads its deliveries itself, by its own settings. A store may have no server."""
     from fourfold_services.webhooks.working import file
 

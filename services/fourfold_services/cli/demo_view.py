@@ -7,10 +7,10 @@ from fourfold.model.replies import Added, Answer
 from fourfold_services.cli import chain_view
 from fourfold_services.cli import notes_view as view
 from fourfold_services.cli.terminal import line
-from fourfold_services.demo.playing import Played
+from fourfold_services.demo.playing import PlayedStep
 
 
-def step(played: Played) -> list[RenderableType]:
+def step(played: PlayedStep) -> list[RenderableType]:
     said = played.arguments.get("content") or played.arguments["question"]
     call = Text.assemble(line(f"> {played.tool}", "bold green"), " ", line(said))
     if "note" in played.reply:

@@ -9,7 +9,7 @@ from fourfold_services.cli.options import AsJson
 from fourfold_services.wording import count
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 _STYLES = {"ok": "green", "repaired": "green", "warning": "yellow", "problem": "red"}
 #: Of the places of one flaw. `--json` has more.
@@ -17,7 +17,7 @@ _SHOWN = 3
 
 
 def doctor(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     repair: Annotated[bool, Option("--repair", help="Repair what is wrong in the store.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -44,7 +44,7 @@ def doctor(
 
 
 def backup(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     file: Annotated[Path, Argument(metavar="FILE", help="A new file; with --restore, a backup.")],
     restore: Annotated[
         bool, Option("--restore", help="Copy the backup into the store instead.")

@@ -14,13 +14,13 @@ from fourfold_services.wording import count, tally
 if TYPE_CHECKING:
     from fourfold import Memory
     from fourfold.domains.declaration import Domain
-    from fourfold_services.ingest import Report
+    from fourfold_services.ingest import IngestReport
     from fourfold_services.sources.settings import SourceSettings
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 
 def ingest(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     path: Annotated[
         list[Path] | None,
         Argument(help="Repositories, folders or files. By default, this repository."),
@@ -45,7 +45,7 @@ def ingest(
     terminal.notify(*report.notices)
 
 
-def read_in(memory: "Memory", paths: Sequence[Path], settings: "SourceSettings") -> "Report":
+def read_in(memory: "Memory", paths: Sequence[Path], settings: "SourceSettings") -> "IngestReport":
     from fourfold_services.cli import terminal
     from fourfold_services.ingest import ingest
 
@@ -54,7 +54,7 @@ def read_in(memory: "Memory", paths: Sequence[Path], settings: "SourceSettings")
 
 
 def add(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     domain: Annotated[str, Argument(help=f"One of {DOMAINS}.")],
     content: Annotated[str, Argument(help="The note's text, or - to read it from stdin.")],
     title: Annotated[str | None, Option(help="By default, the first line.")] = None,
@@ -105,7 +105,7 @@ def add(
 
 
 def import_(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     file: Annotated[
         Path,
         Argument(help="JSON Lines: an export, one draft a line, or the MCP memory server's file."),
@@ -130,7 +130,7 @@ def import_(
     terminal.notify(*notices)
 
 
-def _finish(workspace: "Workspace", memory: "Memory") -> list[str]:
+def _finish(workspace: "ProjectContext", memory: "Memory") -> list[str]:
     """What follows a bulk write. Returns notices."""
     from fourfold_services import vault
 

@@ -13,7 +13,7 @@ from fourfold_services.wording import count
 
 if TYPE_CHECKING:
     from fourfold import Memory
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 _ACTIONS = ("list", "use", "pin", "unpin", "suppress", "restore")
 
@@ -21,7 +21,7 @@ DryRun = Annotated[bool, Option("--dry-run", help="Say what would happen, and ch
 
 
 def tend(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     action: Annotated[str, Argument(help="One of those above.")] = "list",
     what: Annotated[list[str] | None, Argument(help="What the action takes.")] = None,
     context: Annotated[str, Option(metavar="TEXT", help="The task that they were used in.")] = "",
@@ -61,7 +61,7 @@ def tend(
         terminal.show(*map(forgetting_view.standing, notes))
 
 
-def _list(workspace: "Workspace", names: list[str], as_json: bool) -> None:
+def _list(workspace: "ProjectContext", names: list[str], as_json: bool) -> None:
     from fourfold.errors import AccessError
     from fourfold.model.records import NoteStage
     from fourfold_services.cli import forgetting_view, terminal
@@ -83,7 +83,7 @@ def _list(workspace: "Workspace", names: list[str], as_json: bool) -> None:
 
 
 def dream(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     id: Annotated[str | None, Argument(help="With --undo, a dream other than the last.")] = None,
     dry_run: DryRun = False,
     undo: Annotated[bool, Option("--undo", help="Take a dream back.")] = False,
@@ -113,7 +113,7 @@ def dream(
 
 
 def purge(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     notes: Annotated[list[str], Argument(help="Ids, refs or paths.")],
     dry_run: DryRun = False,
     yes: Annotated[
@@ -150,7 +150,7 @@ def purge(
             memory.catch_up(wait=False)
 
 
-def _follow(memory: "Memory", workspace: "Workspace") -> None:
+def _follow(memory: "Memory", workspace: "ProjectContext") -> None:
     from fourfold_services.cli import terminal
     from fourfold_services.vault import follow
 

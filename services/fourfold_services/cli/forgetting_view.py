@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from fourfold.forgetting.reports import Dispute, Dream, Purge, Standing, Step
+from fourfold.forgetting.reports import Dispute, Dream, DreamStep, Purge, RetentionStatus
 from fourfold_services.cli.notes_view import indented, section
 from fourfold_services.cli.terminal import line
 from fourfold_services.wording import count, short
@@ -21,7 +21,7 @@ _HEADINGS = {
 }
 
 
-def standing(note: Standing) -> RenderableType:
+def standing(note: RetentionStatus) -> RenderableType:
     facts = [note.stage, note.kind, count(note.uses, "use")]
     if note.score is not None:
         facts += [f"score {note.score:.2f}", f"idle since {note.idle_since.date()}"]
@@ -59,7 +59,7 @@ def purge(report: Purge) -> list[RenderableType]:
     ]
 
 
-def _step(step: Step) -> RenderableType:
+def _step(step: DreamStep) -> RenderableType:
     kept = f"; kept {short(step.kept)}" if step.kept else ""
     return Group(_named(step.title, step.note), indented(line(step.reason + kept, "dim")))
 

@@ -8,11 +8,11 @@ from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
     from fourfold import Memory
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 
 def tune(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     dry_run: Annotated[bool, Option("--dry-run", help="Show the gain; change nothing.")] = False,
     undo: Annotated[bool, Option("--undo", help="Go back to the threshold before.")] = False,
     as_json: AsJson = False,
@@ -42,7 +42,7 @@ def tune(
 
 
 def refine(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     everything: Annotated[
         bool, Option("--all", help="Every note, not only those that are waiting.")
     ] = False,
@@ -67,7 +67,7 @@ def refine(
     terminal.notify(*notices)
 
 
-def after_bulk(workspace: "Workspace", memory: "Memory") -> list[str]:
+def after_bulk(workspace: "ProjectContext", memory: "Memory") -> list[str]:
     """The notes are stored and linked by now, so nothing that befalls the LLM fails the command."""
     from fourfold import ModelError
     from fourfold_services.cli import status_view

@@ -41,10 +41,10 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         **own: Any,
     ) -> None:
         from fourfold import FourfoldError
-        from fourfold_services.workspace import Workspace
+        from fourfold_services.workspace import ProjectContext
 
         try:
-            workspace = Workspace.find(root, store=store, project=project, model=model)
+            workspace = ProjectContext.find(root, store=store, project=project, model=model)
             if workspace.ignored and function.__name__ not in _REPORT_TRUST_THEMSELVES:
                 from fourfold_services.cli.terminal import notify
 

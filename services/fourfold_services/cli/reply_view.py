@@ -13,7 +13,7 @@ from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.replies import Added, Detail
 from fourfold_services.cli import notes_view as view
 from fourfold_services.cli.terminal import line, plain
-from fourfold_services.ingest import Report
+from fourfold_services.ingest import IngestReport
 from fourfold_services.wording import count, tally
 
 _OUTCOMES = {"new": "Added", "changed": "Changed", "unchanged": "Already known"}
@@ -81,7 +81,7 @@ def detail(note: Detail, known: view.Names) -> list[RenderableType]:
     ]
 
 
-def ingested(report: Report) -> list[RenderableType]:
+def ingested(report: IngestReport) -> list[RenderableType]:
     outcomes = report.model_dump(include={"new", "changed", "unchanged", "retired"})
     skipped = (
         f"{s.reason}: {s.count:,} ({', '.join(s.examples)}{', …' * (s.count > len(s.examples))})"

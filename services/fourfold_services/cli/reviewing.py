@@ -8,7 +8,7 @@ from fourfold_services.cli.asking import as_stored
 from fourfold_services.cli.options import AsJson, AsOf, Limit, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 #: The arguments of the tool that an action's words stand for. The others take an id.
 _WORDS = {
@@ -21,7 +21,7 @@ _OWN = ("keep", "discard", "share")
 
 
 def findings(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     state: Annotated[str, Option(help="open, resolved, dismissed or all.")] = "open",
     as_of: AsOf = None,
     as_json: AsJson = False,
@@ -45,7 +45,7 @@ def findings(
 
 
 def revisions(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     note: Annotated[str | None, Argument(help="Only those of this note.")] = None,
     limit: Limit = 50,
     as_json: AsJson = False,
@@ -64,7 +64,7 @@ def revisions(
 
 
 def review(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     action: Annotated[str, Argument(help="One of those above.")],
     what: Annotated[list[str], Argument(help="What the action takes.")],
     type: Annotated[str | None, Option(help="The link's type, such as implements.")] = None,
@@ -128,7 +128,7 @@ def review(
     )
 
 
-def _settle_own(workspace: "Workspace", action: str, name: str, as_json: bool) -> None:
+def _settle_own(workspace: "ProjectContext", action: str, name: str, as_json: bool) -> None:
     from fourfold_services import replies
     from fourfold_services.cli import notes_view, terminal
 

@@ -13,7 +13,7 @@ from typer import Argument, Option
 from fourfold_services.cli.options import DOMAINS, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 _HOST = "127.0.0.1"
 _PORT = 8000
@@ -22,7 +22,7 @@ _GUARDS = ("store", "oidc_issuer", "oidc_audience", "oidc_write_scope")
 
 
 def serve(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     domain: Annotated[str | None, Argument(help=f"{DOMAINS}; by default, all.")] = None,
     no_cross_domain: Annotated[
         bool, Option("--no-cross-domain", help="Leave out the cross_domain tools.")
@@ -49,7 +49,7 @@ def serve(
     import anyio
 
     from fourfold import InputError
-    from fourfold_services.keeper import Keeper
+    from fourfold_services.keeper import MemoryProvider
 
     name = one_of(SERVER_NAMES, "DOMAIN", domain or "all")
     if not http and (host or port is not None or allow_unauthenticated):
@@ -63,7 +63,7 @@ def serve(
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     # Python's own handler would wait for the thread that reads stdin. No write is left half done.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    keeper = Keeper(workspace)
+    keeper = MemoryProvider(workspace)
     if http:
         from fourfold_services.http.listening import serve_http
         from fourfold_services.http.observing import log_as_json

@@ -8,11 +8,11 @@ from fourfold_services.cli.options import AsJson
 from fourfold_services.wording import count
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 
 def sync(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     remote: Annotated[
         str | None, Option(metavar="NAME", help="By default, origin or the only one.")
     ] = None,

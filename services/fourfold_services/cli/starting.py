@@ -13,7 +13,7 @@ from fourfold_services.cli.options import AsJson, one_of
 
 if TYPE_CHECKING:
     from fourfold_services.clients.files import ConfigFile, EditedFile
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 _CLEANED = (
     "Git ignores the store, so `git clean -x` would delete it. The default store, and one outside "
@@ -22,7 +22,7 @@ _CLEANED = (
 
 
 def init(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     client: Annotated[
         list[str] | None,
         Argument(help="claude, cursor, vscode or codex. By default those in use here, or claude."),
@@ -45,7 +45,7 @@ def init(
     from fourfold_services.cli import terminal
     from fourfold_services.clients.hooking import Installation, install
     from fourfold_services.clients.registration import CLIENTS, in_use, register, register_service
-    from fourfold_services.hooks.places import Place
+    from fourfold_services.hooks.places import HookFiles
 
     named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
     clients = [CLIENTS[name] for name in named or in_use(workspace.root) or ["claude"]]
@@ -64,7 +64,7 @@ def init(
     if not workspace.service:
         workspace.open(create=True).close()
     if hooks:
-        Place(str(workspace.root)).prepare()
+        HookFiles(str(workspace.root)).prepare()
     changed = {_shown(file.path, workspace.root): file.save() for file in files}
     if workspace.flags:
         workspace.settings_file.allow(workspace.flags)
@@ -84,14 +84,14 @@ def init(
     terminal.notify(*notices)
 
 
-def demo(workspace: "Workspace", as_json: AsJson = False) -> None:
+def demo(workspace: "ProjectContext", as_json: AsJson = False) -> None:
     """Play a short story through the four servers, in a throw-away store."""
     import anyio
 
     from fourfold_services.cli import demo_view, terminal
-    from fourfold_services.demo.playing import Played, play
+    from fourfold_services.demo.playing import PlayedStep, play
 
-    def tell(step: Played) -> None:
+    def tell(step: PlayedStep) -> None:
         if as_json:
             terminal.show_json([step.model_dump(exclude={"notes"})])
         else:
@@ -100,7 +100,7 @@ def demo(workspace: "Workspace", as_json: AsJson = False) -> None:
     terminal.notify(*anyio.run(play, workspace.settings.model, tell))
 
 
-def _on_service(workspace: "Workspace", url: str) -> "Workspace":
+def _on_service(workspace: "ProjectContext", url: str) -> "ProjectContext":
     from fourfold import InputError
     from fourfold_services import settings
 
@@ -112,7 +112,7 @@ def _on_service(workspace: "Workspace", url: str) -> "Workspace":
     return workspace.find(workspace.root, **workspace.flags, store=url)
 
 
-def _refuse_cloned_links(workspace: "Workspace", paths: list[Path]) -> None:
+def _refuse_cloned_links(workspace: "ProjectContext", paths: list[Path]) -> None:
     """A link that came with the clone must not choose a file outside it for `init` to write."""
     from fourfold import InputError
     from fourfold_services.store_files import is_tracked
@@ -144,7 +144,7 @@ def _words(command: str | None) -> list[str]:
         raise InputError(f"--command: {error}") from None
 
 
-def _settings_file(workspace: "Workspace") -> list["ConfigFile"]:
+def _settings_file(workspace: "ProjectContext") -> list["ConfigFile"]:
     """The flags go into `fourfold.toml`, where later commands and the servers both find them."""
     from fourfold import InputError
     from fourfold_services import settings
@@ -168,7 +168,7 @@ def _settings_file(workspace: "Workspace") -> list["ConfigFile"]:
     return [file]
 
 
-def _doubts(workspace: "Workspace", command: str | None) -> list[str]:
+def _doubts(workspace: "ProjectContext", command: str | None) -> list[str]:
     doubts = [
         f"{variable} is set in this shell, and a client may start the server without it: "
         f"pass --{name} to init, which keeps it in fourfold.toml."

@@ -9,13 +9,13 @@ from fourfold_services.wording import short
 
 if TYPE_CHECKING:
     from fourfold.model.captures import Subject
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 _NAMES = {"list": (), "add": ("NAME",), "merge": ("NAME", "INTO"), "split": ("NAME", "NEW")}
 
 
 def subject(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     action: Annotated[str, Argument(help="One of those above.")],
     names: Annotated[list[str] | None, Argument(help="Names, aliases or ids.")] = None,
     type: Annotated[str | None, Option(help="person, team or service.")] = None,

@@ -9,11 +9,11 @@ from fourfold_services.cli.options import DOMAINS, AsJson, one_of
 if TYPE_CHECKING:
     from fourfold import Memory
     from fourfold.hosting import Grant
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 
 def token(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     action: Annotated[str, Argument(help="One of those above.")],
     name: Annotated[
         str | None, Argument(help="Who holds it: a person's address, or a job.")

@@ -7,11 +7,11 @@ from typer import Option
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 
 def trust(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     revoke: Annotated[bool, Option("--revoke", help="Take your trust back.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -8,10 +8,10 @@ from typer import Option
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 
-def status(workspace: "Workspace", as_json: AsJson = False) -> None:
+def status(workspace: "ProjectContext", as_json: AsJson = False) -> None:
     """Say what the store holds, and what is waiting or has failed."""
     from fourfold.errors import AccessError
     from fourfold_services.cli import status_view, terminal
@@ -34,7 +34,7 @@ def status(workspace: "Workspace", as_json: AsJson = False) -> None:
 
 
 def export(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     markdown: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write the shared notes as an Obsidian vault.")
     ] = None,
@@ -75,7 +75,7 @@ def export(
     terminal.notify(*done.notices)
 
 
-def reindex(workspace: "Workspace", as_json: AsJson = False) -> None:
+def reindex(workspace: "ProjectContext", as_json: AsJson = False) -> None:
     """Make every vector again; with --model, change to that model."""
     from fourfold_services.cli import terminal
 

@@ -8,7 +8,7 @@ from fourfold_services.cli.asking import as_stored
 from fourfold_services.cli.options import DOMAINS, AsJson, Limit, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
 Thread = Annotated[
     str | None, Option(metavar="NAME", help="The thread of work; by default, the git branch.")
@@ -18,7 +18,7 @@ _SCOPES = "task, repository, project or personal"
 
 
 def context(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     task: Annotated[list[str] | None, Argument(help="What you are about to do.")] = None,
     paths: Paths = None,
     budget: Annotated[int, Option(metavar="N", help="At most this many tokens.")] = 1500,
@@ -44,7 +44,7 @@ def context(
 
 
 def list_(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     domain: Annotated[str | None, Option(help=f"Only in {DOMAINS}.")] = None,
     kind: Annotated[list[str] | None, Option(help="Only of this kind. Repeatable.")] = None,
     tag: Annotated[list[str] | None, Option(help="Only with this tag. Repeatable.")] = None,
@@ -56,7 +56,7 @@ def list_(
     as_json: AsJson = False,
 ) -> None:
     """List notes, newest first, a short line each."""
-    from fourfold.model.captures import Reach
+    from fourfold.model.captures import CaptureScope
     from fourfold.model.vocabulary import DOMAIN_NAMES
     from fourfold.retrieval.listing import summary
     from fourfold_services import replies
@@ -68,7 +68,7 @@ def list_(
             kinds=kind or (),
             tags=tag or (),
             subject=subject,
-            scope=one_of(get_args(Reach), "--scope", scope) if scope else None,
+            scope=one_of(get_args(CaptureScope), "--scope", scope) if scope else None,
             after=after,
             before=before,
             limit=limit,
@@ -80,7 +80,7 @@ def list_(
 
 
 def capture(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     note: Annotated[list[str], Argument(help="Each is one self-contained statement.")],
     kind: Annotated[str | None, Option(help="By default fact, which fades unless used.")] = None,
     domain: Annotated[str | None, Option(help=f"One of {DOMAINS}.")] = None,
@@ -102,7 +102,7 @@ def capture(
 
     from fourfold import Atom
     from fourfold.errors import validating
-    from fourfold.model.captures import Reach
+    from fourfold.model.captures import CaptureScope
     from fourfold_services import replies
     from fourfold_services.cli import notes_view, reply_view, terminal
 
@@ -116,7 +116,7 @@ def capture(
     }
     with validating():
         atoms = [Atom.model_validate(shared | {"content": content}) for content in note]
-    reach = one_of(get_args(Reach), "--scope", scope)
+    reach = one_of(get_args(CaptureScope), "--scope", scope)
     with workspace.open(create=True) as memory:
         captured = memory.capture(
             text or "\n".join(note),
@@ -140,7 +140,7 @@ def capture(
 
 
 def hold(
-    workspace: "Workspace",
+    workspace: "ProjectContext",
     text: Annotated[list[str] | None, Argument(help="Where the work stands.")] = None,
     thread: Thread = None,
     done: Annotated[bool, Option("--done", help="End the thread's hold.")] = False,

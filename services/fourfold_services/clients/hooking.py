@@ -13,7 +13,7 @@ from fourfold_services.clients import git_hooks
 from fourfold_services.clients.blocks import TextFile
 from fourfold_services.clients.files import ConfigFile, EditedFile
 from fourfold_services.clients.registration import installed_at
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 
 PROGRAM = "fourfold-hook"
 _CLAUDE_FILE = ".claude/settings.json"
@@ -50,7 +50,7 @@ class Installation:
     notices: list[str] = field(default_factory=list)
 
 
-def install(workspace: Workspace, command: Sequence[str], *, claude: bool) -> Installation:
+def install(workspace: ProjectContext, command: Sequence[str], *, claude: bool) -> Installation:
     """`command` runs fourfold, if the user has said how."""
     given, done = _beside(command), Installation()
     if command and not given:
@@ -68,7 +68,7 @@ def install(workspace: Workspace, command: Sequence[str], *, claude: bool) -> In
     return done
 
 
-def examine(workspace: Workspace) -> tuple[list[str], list[str]]:
+def examine(workspace: ProjectContext) -> tuple[list[str], list[str]]:
     """For whom hooks are installed, and why any of them cannot run."""
     installed, faults = [], []
     table = ConfigFile(workspace.root / _CLAUDE_FILE).table("hooks") or {}
@@ -113,7 +113,7 @@ def _for_claude(root: Path, program: Sequence[str], *, replace: bool) -> ConfigF
     return file
 
 
-def _for_git(workspace: Workspace, given: Sequence[str], done: Installation) -> None:
+def _for_git(workspace: ProjectContext, given: Sequence[str], done: Installation) -> None:
     checkout = workspace.checkout
     if not checkout or not (folder := git_hooks.folder_of(checkout)):
         done.notices.append("This is no git repository, so it gets no git hooks.")

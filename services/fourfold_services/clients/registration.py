@@ -28,7 +28,7 @@ _REMOTE_KEYS = (
 
 
 @dataclass(frozen=True)
-class Client:
+class AgentClient:
     file: str
     table: str
     signs: tuple[str, ...]
@@ -60,7 +60,7 @@ def _bearer(token: str) -> dict[str, str]:
 
 
 CLIENTS = {
-    "claude": Client(
+    "claude": AgentClient(
         ".mcp.json",
         "mcpServers",
         (".mcp.json", ".claude", "CLAUDE.md"),
@@ -68,7 +68,7 @@ CLIENTS = {
         keys={"type": "stdio"},
         remote={"type": "http", "headers": _bearer(f"${{{_TOKEN}}}")},
     ),
-    "cursor": Client(
+    "cursor": AgentClient(
         ".cursor/mcp.json",
         "mcpServers",
         (".cursor", ".cursorrules"),
@@ -77,7 +77,7 @@ CLIENTS = {
         {"type": "stdio"},
         {"headers": _bearer(f"${{env:{_TOKEN}}}")},
     ),
-    "vscode": Client(
+    "vscode": AgentClient(
         ".vscode/mcp.json",
         "servers",
         (".vscode",),
@@ -86,7 +86,7 @@ CLIENTS = {
         {"type": "stdio"},
         {"type": "http", "headers": _bearer(f"${{input:{_PROMPT['id']}}}")},
     ),
-    "codex": Client(
+    "codex": AgentClient(
         ".codex/config.toml",
         "mcp_servers",
         (".codex",),
@@ -121,7 +121,7 @@ def _own_command() -> list[str]:
 
 
 def register(
-    root: Path, client: Client, command: Sequence[str], *, apart: bool, llm: str | None = None
+    root: Path, client: AgentClient, command: Sequence[str], *, apart: bool, llm: str | None = None
 ) -> ConfigFile:
     """The client's file with our entries, not yet saved.
 
@@ -143,7 +143,7 @@ def register(
     return file
 
 
-def register_service(root: Path, client: Client, url: str, *, apart: bool) -> ConfigFile:
+def register_service(root: Path, client: AgentClient, url: str, *, apart: bool) -> ConfigFile:
     """The same, for a client that calls the team's service and so needs nothing installed."""
     file = ConfigFile(root / client.file)
     for name, (_, domain, *_), entry in _entries(file, client, apart):
@@ -162,7 +162,7 @@ def register_service(root: Path, client: Client, url: str, *, apart: bool) -> Co
     return file
 
 
-def registered(root: Path, client: Client) -> list[Entry]:
+def registered(root: Path, client: AgentClient) -> list[Entry]:
     """Our entries in the client's file."""
     file = ConfigFile(root / client.file)
     return [entry for name in (*_TOGETHER, *_APART) if (entry := file.table(client.table, name))]
@@ -173,7 +173,9 @@ def starts(entry: Mapping[str, object]) -> bool:
     return "url" in entry or "${" in program or shutil.which(program) is not None
 
 
-def _entries(file: ConfigFile, client: Client, apart: bool) -> list[tuple[str, list[str], Entry]]:
+def _entries(
+    file: ConfigFile, client: AgentClient, apart: bool
+) -> list[tuple[str, list[str], Entry]]:
     """The name, arguments and present entry of each server that is wanted.
 
     The entries of the other layout are removed, and new ones inherit what they held.

@@ -13,36 +13,38 @@ from pydantic import BaseModel
 from fourfold import FourfoldError
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import build_server
 from fourfold_services.replies import Json
 from fourfold_services.settings import Settings
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 
 _STORY = "story.toml"
 
 
-class Step(BaseModel):
+class StoryStep(BaseModel):
     say: str = ""
     server: DomainName
     tool: str
     arguments: Json
 
 
-class Played(Step):
+class PlayedStep(StoryStep):
     reply: Json
     notes: dict[str, Brief]
     """Those that the story has added so far."""
 
 
-def story() -> list[Step]:
+def story() -> list[StoryStep]:
     """A wheel carries the file beside this module; a checkout has it in `examples/`."""
     packaged = Path(__file__).with_name(_STORY)
     file = packaged if packaged.exists() else Path(__file__).parents[3] / "examples" / _STORY
-    return [Step.model_validate(step) for step in tomllib.loads(file.read_text("utf-8"))["step"]]
+    return [
+        StoryStep.model_validate(step) for step in tomllib.loads(file.read_text("utf-8"))["step"]
+    ]
 
 
-async def play(model: str, tell: Callable[[Played], None]) -> list[str]:
+async def play(model: str, tell: Callable[[PlayedStep], None]) -> list[str]:
     """Returns the notices of the replies, each once."""
     try:
         return await _play(model, tell)
@@ -54,13 +56,13 @@ async def play(model: str, tell: Callable[[Played], None]) -> list[str]:
         raise cause from None
 
 
-async def _play(model: str, tell: Callable[[Played], None]) -> list[str]:
+async def _play(model: str, tell: Callable[[PlayedStep], None]) -> list[str]:
     notes: dict[str, Brief] = {}
     notices: list[str] = []
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fourfold-demo-")))
         settings = Settings(store=str(folder / "demo.db"), model=model, author="demo")
-        keeper = Keeper(Workspace(folder, None, settings, {}))
+        keeper = MemoryProvider(ProjectContext(folder, None, settings, {}))
         stack.enter_context(keeper.memory(create=True))
         clients = {
             name: await stack.enter_async_context(Client(build_server(keeper, name)))
@@ -77,5 +79,5 @@ async def _play(model: str, tell: Callable[[Played], None]) -> list[str]:
             if note := reply.get("note"):
                 notes[note["id"]] = Brief.model_validate(note)
             notices += reply.get("notices", [])
-            tell(Played(**dict(step), reply=reply, notes=notes))
+            tell(PlayedStep(**dict(step), reply=reply, notes=notes))
     return list(dict.fromkeys(notices))

@@ -12,14 +12,14 @@ from fourfold_services.clients.registration import CLIENTS, registered, starts
 from fourfold_services.doctor.report import Check
 from fourfold_services.settings import PREFIX, Settings
 from fourfold_services.sources.git.position import is_shallow
-from fourfold_services.workspace import Workspace
+from fourfold_services.workspace import ProjectContext
 
 #: A variable that is less like a setting than this is somebody's own, not a slip.
 _ALIKE = 0.8
 
 
-def checks(workspace: Workspace) -> Iterator[Check]:
-    parts: dict[str, Callable[[Workspace], Iterator[Check]]] = {
+def checks(workspace: ProjectContext) -> Iterator[Check]:
+    parts: dict[str, Callable[[ProjectContext], Iterator[Check]]] = {
         "settings": _settings,
         "git": _git,
         "clients": _clients,
@@ -32,7 +32,7 @@ def checks(workspace: Workspace) -> Iterator[Check]:
             yield Check(name=name, state="problem", says=str(error))
 
 
-def _settings(workspace: Workspace) -> Iterator[Check]:
+def _settings(workspace: ProjectContext) -> Iterator[Check]:
     """They are valid, or no command would have got this far."""
     known = [PREFIX + name.upper() for name in Settings.model_fields]
     names = [name.removeprefix(PREFIX) for name in known]
@@ -49,7 +49,7 @@ def _settings(workspace: Workspace) -> Iterator[Check]:
     yield Check(name="settings", state="ok", says=f"the project is {workspace.settings.project}")
 
 
-def _git(workspace: Workspace) -> Iterator[Check]:
+def _git(workspace: ProjectContext) -> Iterator[Check]:
     if not shutil.which("git"):
         says = "not on the PATH: ingest reads files without their history, and sync cannot run"
     elif not workspace.checkout:
@@ -62,7 +62,7 @@ def _git(workspace: Workspace) -> Iterator[Check]:
     yield Check(name="git", state="warning", says=says)
 
 
-def _clients(workspace: Workspace) -> Iterator[Check]:
+def _clients(workspace: ProjectContext) -> Iterator[Check]:
     found = {name: registered(workspace.root, client) for name, client in CLIENTS.items()}
     for name, entries in found.items():
         file = CLIENTS[name].file
@@ -76,7 +76,7 @@ def _clients(workspace: Workspace) -> Iterator[Check]:
         yield Check(name="clients", state="warning", says=says)
 
 
-def _hooks(workspace: Workspace) -> Iterator[Check]:
+def _hooks(workspace: ProjectContext) -> Iterator[Check]:
     installed, faults = hooking.examine(workspace)
     for fault in faults:
         yield Check(name="hooks", state="problem", says=f"{fault}: run `fourfold init --hooks`")

@@ -14,7 +14,7 @@ from fourfold.model import times
 from fourfold.stores.damage import DamagedError
 from fourfold_services.doctor.report import Check, State
 from fourfold_services.settings import NO_MODEL, is_url
-from fourfold_services.workspace import NoStoreError, Workspace
+from fourfold_services.workspace import NoStoreError, ProjectContext
 
 #: Enough to look some up. The count tells the rest.
 _MOST_NAMED = 20
@@ -23,7 +23,7 @@ _CLOCKS_DIFFER = timedelta(minutes=30)
 _LITTLE_ROOM = 100 * 2**20
 
 
-def checks(workspace: Workspace, repair: bool, progress: Progress) -> Iterator[Check]:
+def checks(workspace: ProjectContext, repair: bool, progress: Progress) -> Iterator[Check]:
     name = "service" if workspace.service else "store"
     try:
         with workspace.open() as memory:
@@ -39,7 +39,7 @@ def checks(workspace: Workspace, repair: bool, progress: Progress) -> Iterator[C
         yield Check(name=name, state="problem", says=str(error))
 
 
-def _service(workspace: Workspace, memory: Memory) -> Iterator[Check]:
+def _service(workspace: ProjectContext, memory: Memory) -> Iterator[Check]:
     project = memory.status().project
     token = "takes the token" if workspace.settings.token else "asks for no token"
     says = f"{workspace.store_name} {token}, for the project {project}"
@@ -50,7 +50,7 @@ def _service(workspace: Workspace, memory: Memory) -> Iterator[Check]:
 
 
 def _contents(
-    workspace: Workspace, memory: Memory, repair: bool, progress: Progress
+    workspace: ProjectContext, memory: Memory, repair: bool, progress: Progress
 ) -> Iterator[Check]:
     doctor = Doctor(memory)
     flaws = left = doctor.examine()
@@ -103,7 +103,7 @@ def _jobs(memory: Memory) -> Iterator[Check]:
             yield Check(name="jobs", state="warning", says=says)
 
 
-def _model(workspace: Workspace, doctor: Doctor) -> Check:
+def _model(workspace: ProjectContext, doctor: Doctor) -> Check:
     if workspace.settings.model.lower() == NO_MODEL:
         return Check(name="model", state="ok", says="switched off: search goes by words alone")
     try:

@@ -5,7 +5,7 @@ import time
 
 from fourfold_services.hooks import spool
 from fourfold_services.hooks.places import (
-    Place,
+    HookFiles,
     load,
     mark,
     remove,
@@ -21,12 +21,12 @@ SETTLED_SECONDS = 2
 _TEXTLESS = (".lock", ".sock", ".offset", ".held", ".due", spool.TRANSCRIPT, spool.AGAIN)
 
 
-def recall(place: Place, thread: str | None) -> dict[str, object] | None:
+def recall(place: HookFiles, thread: str | None) -> dict[str, object] | None:
     """The answer that was kept, if no file that it came from has changed since."""
     return _if_current(_file(place, thread))
 
 
-def sweep(place: Place) -> None:
+def sweep(place: HookFiles) -> None:
     """Remove the answers of every branch that are out of date."""
     for name in os.listdir(place.folder):
         if name.endswith(".start"):
@@ -41,7 +41,7 @@ def settled(files: list[str]) -> list[list[int]] | None:
 
 
 def keep(
-    place: Place, thread: str | None, answer: object, files: list[str], before: list[list[int]]
+    place: HookFiles, thread: str | None, answer: object, files: list[str], before: list[list[int]]
 ) -> None:
     save(_file(place, thread), {"answer": answer, "files": files, "stamps": before})
     sweep(place)  # A purge that ran meanwhile has cleared the folder already.
@@ -52,7 +52,7 @@ def clear(root: str | os.PathLike[str]) -> None:
 
     A prompt that was waiting is still captured, from its transcript.
     """
-    home, stem = os.path.split(Place(os.fspath(root)).stem)
+    home, stem = os.path.split(HookFiles(os.fspath(root)).stem)
     for name in os.listdir(home) if os.path.isdir(home) else ():
         folder = os.path.join(home, name)
         ours = name.startswith(stem) and os.path.isdir(folder) and not os.path.islink(folder)
@@ -70,5 +70,5 @@ def _if_current(file: str) -> dict[str, object] | None:
     return None
 
 
-def _file(place: Place, thread: str | None) -> str:
+def _file(place: HookFiles, thread: str | None) -> str:
     return place.file(f"{mark(worker_name(), place.root, thread)}.start")

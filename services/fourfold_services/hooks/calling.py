@@ -5,12 +5,12 @@ import os
 import socket
 import sys
 
-from fourfold_services.hooks.places import Place, parsed, worker_name
+from fourfold_services.hooks.places import HookFiles, parsed, worker_name
 
 _WORKER = "fourfold_services.hooks.worker"
 
 
-def ask(place: Place, request: dict[str, object], *, wait: bool = True) -> dict[str, object]:
+def ask(place: HookFiles, request: dict[str, object], *, wait: bool = True) -> dict[str, object]:
     """A new worker gets the request on its stdin, so all works, if slowly, without sockets."""
     line = json.dumps(request | {"wait": wait}).encode() + b"\n"
     reply = _over_socket(place, line, wait)
@@ -40,7 +40,7 @@ def detach(module: str, root: str, line: bytes = b"", wait: bool = False) -> byt
     return process.stdout.readline() if process.stdout else b""
 
 
-def _over_socket(place: Place, line: bytes, wait: bool) -> bytes | None:
+def _over_socket(place: HookFiles, line: bytes, wait: bool) -> bytes | None:
     if not hasattr(socket, "AF_UNIX"):
         return None
     try:

@@ -15,11 +15,11 @@ from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.model.times import moment
 from fourfold_services import trust, user_files
 from fourfold_services.hooks import cache, packs, places, spool
-from fourfold_services.hooks.keeping import Keeping
+from fourfold_services.hooks.keeping import CaptureTask
 from fourfold_services.hooks.packs import Answer
-from fourfold_services.hooks.places import Place
+from fourfold_services.hooks.places import HookFiles
 from fourfold_services.settings import NO_MODEL, is_url
-from fourfold_services.workspace import NoStoreError, Workspace
+from fourfold_services.workspace import NoStoreError, ProjectContext
 
 Request = Mapping[str, Any]
 
@@ -31,8 +31,8 @@ _LAG_SECONDS = 2
 _KEPT_SECONDS = 45 * 86_400
 
 
-class Desk:
-    def __init__(self, place: Place) -> None:
+class HookHandler:
+    def __init__(self, place: HookFiles) -> None:
         self._place = place
         self._ahead: tuple[object, dict[str, tuple[float, Answer]]] = None, {}
         """The state of the store's files, and the answers for files that were found in it."""
@@ -72,7 +72,7 @@ class Desk:
                 continue
             try:
                 if task:
-                    with Keeping(self._place, task, self._opener(task, fault)) as keeping:
+                    with CaptureTask(self._place, task, self._opener(task, fault)) as keeping:
                         keeping.run()
             except Exception as error:
                 fault = fault or error
@@ -88,8 +88,8 @@ class Desk:
         else:
             places.remove(self._place.file("capture.fault"))
 
-    def _opener(self, task: Request, fault: Exception | None) -> Callable[[], Workspace]:
-        def workspace() -> Workspace:
+    def _opener(self, task: Request, fault: Exception | None) -> Callable[[], ProjectContext]:
+        def workspace() -> ProjectContext:
             # After one failure, only the tasks that have nothing to store are worth going through.
             if isinstance(fault, FourfoldError):
                 raise fault
@@ -127,33 +127,33 @@ class Desk:
             answers[path] = time.time(), answer
         return answer
 
-    def _where(self, request: Request) -> tuple[Place, Workspace]:
-        place = Place(request["root"]) if Path(request["root"]).is_dir() else self._place
+    def _where(self, request: Request) -> tuple[HookFiles, ProjectContext]:
+        place = HookFiles(request["root"]) if Path(request["root"]).is_dir() else self._place
         root = place.root if Path(place.root).is_dir() else place.main
         return place, _workspace(root, request["now"], str(places.stamps(_configuration(place))))
 
 
 @lru_cache(maxsize=8)
-def _workspace(root: str, now: str | None, _stamps: str) -> Workspace:
+def _workspace(root: str, now: str | None, _stamps: str) -> ProjectContext:
     """Finding it runs git, which takes longer than a lookup."""
-    found = Workspace.find(Path(root), model=NO_MODEL)
+    found = ProjectContext.find(Path(root), model=NO_MODEL)
     clock = {"now": moment(now) if now else None}
     return replace(found, settings=found.settings.model_copy(update=clock))
 
 
-def _configuration(place: Place) -> list[str]:
+def _configuration(place: HookFiles) -> list[str]:
     """The files that say which memory this is, and who is looking."""
     repository = Path(place.shared if Path(place.shared).is_dir() else place.root)
     return [*place.configuration(), str(trust.record_of(repository))]
 
 
-def _sources(place: Place, workspace: Workspace) -> list[str]:
+def _sources(place: HookFiles, workspace: ProjectContext) -> list[str]:
     stores = (workspace.store_name, str(user_files.personal_store()))
     logs = (f"{os.path.realpath(store)}-wal" for store in stores)
     return [*stores, *logs, *_configuration(place)]
 
 
-def _can_be_kept(workspace: Workspace) -> bool:
+def _can_be_kept(workspace: ProjectContext) -> bool:
     """Only files vouch for a kept answer, so it must not depend on a server or on the clock."""
     curve = workspace.settings.forgetting.curve
     kinds = [kind for kind in GENERAL_KINDS if kind != "fact"]  # A start shows no facts.

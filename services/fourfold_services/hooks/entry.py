@@ -10,7 +10,7 @@ import threading
 import time
 
 from fourfold_services.hooks import cache, calling, places, settings, showing, spool
-from fourfold_services.hooks.places import Place
+from fourfold_services.hooks.places import HookFiles
 
 Event = dict[str, object]
 
@@ -35,7 +35,7 @@ def main() -> None:
 def _run() -> None:
     try:
         if sys.argv[1:2] == ["post-commit"]:
-            _after_commit(Place("."))
+            _after_commit(HookFiles("."))
         else:
             _handle(places.parsed(sys.stdin.buffer.read()))
     except Exception as error:
@@ -69,7 +69,7 @@ def _handle(event: Event) -> None:
         _hand_over(place, event, request)
 
 
-def _at_start(place: Place, event: Event, request: Event) -> None:
+def _at_start(place: HookFiles, event: Event, request: Event) -> None:
     if event.get("source") not in _CONTINUING:
         _conversation(place, event).forget()
     kept = None if spool.waiting(place) else cache.recall(place, place.branch())
@@ -78,7 +78,7 @@ def _at_start(place: Place, event: Event, request: Event) -> None:
     _complain(places.load(place.file("ingest.fault")).get("fault"))
 
 
-def _hand_over(place: Place, event: Event, request: Event) -> None:
+def _hand_over(place: HookFiles, event: Event, request: Event) -> None:
     task = request | {
         "session": event.get("session_id"),
         "heard": time.time(),
@@ -93,7 +93,7 @@ def _hand_over(place: Place, event: Event, request: Event) -> None:
     calling.ask(place, request, wait=False)
 
 
-def _after_commit(place: Place) -> None:
+def _after_commit(place: HookFiles) -> None:
     # One folder of git hooks can serve many repositories, and not all of them use Fourfold.
     if place.is_used():
         place.prepare()
@@ -101,7 +101,7 @@ def _after_commit(place: Place) -> None:
         calling.detach("fourfold_services.hooks.ingesting", place.root)
 
 
-def _tell(place: Place, event: Event, answer: Event, room: int) -> None:
+def _tell(place: HookFiles, event: Event, answer: Event, room: int) -> None:
     _complain(answer.get("fault"))
     conversation = _conversation(place, event)
     if text := conversation.news(answer, room):
@@ -111,15 +111,15 @@ def _tell(place: Place, event: Event, answer: Event, room: int) -> None:
     conversation.remember()
 
 
-def _conversation(place: Place, event: Event) -> showing.Conversation:
+def _conversation(place: HookFiles, event: Event) -> showing.Conversation:
     return showing.Conversation(place, event.get("session_id"), event.get("agent_id"))
 
 
-def _place(event: Event, file: str | None) -> Place:
+def _place(event: Event, file: str | None) -> HookFiles:
     """The project, or the worktree of it in which the agent is working."""
     cwd = _text(event, "cwd") or "."
-    project = Place(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
-    here = Place(os.path.dirname(file) if file else cwd)
+    project = HookFiles(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
+    here = HookFiles(os.path.dirname(file) if file else cwd)
     return here if here.folder == project.folder else project
 
 

@@ -54,7 +54,7 @@ _LONGEST_TYPED = 4_000
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class HeardStatement:
     kind: str
     text: str
     said: str
@@ -63,7 +63,7 @@ class Statement:
     marked: bool
 
 
-def statements(text: str, by: Speaker) -> Iterator[Statement]:
+def statements(text: str, by: Speaker) -> Iterator[HeardStatement]:
     guessing = by == "agent" or len(text) <= _LONGEST_TYPED
     for statement in _spoken(text, by, guessing):
         if not _PLACEHOLDER.fullmatch(statement.text):
@@ -81,8 +81,8 @@ def named_paths(text: str, root: Path) -> list[str]:
     return list(islice(found, _MOST_PATHS))
 
 
-def _spoken(text: str, by: Speaker, guessing: bool) -> Iterator[Statement]:
-    last: Statement | None = None
+def _spoken(text: str, by: Speaker, guessing: bool) -> Iterator[HeardStatement]:
+    last: HeardStatement | None = None
     for line in own_lines(text):
         marked = _marked(line, by) if "[" in line else []
         if last and not marked and _continues(last, line):
@@ -96,16 +96,16 @@ def _spoken(text: str, by: Speaker, guessing: bool) -> Iterator[Statement]:
         yield last
 
 
-def _marked(line: str, by: Speaker) -> list[Statement]:
+def _marked(line: str, by: Speaker) -> list[HeardStatement]:
     found = list(_MARKER.finditer(_unquoted(line)))
     ends = [*(marker.start() for marker in found[1:]), len(line)]
     return [
-        Statement(m["kind"].casefold(), line[m.end() : end], line[m.start() : end], by, True)
+        HeardStatement(m["kind"].casefold(), line[m.end() : end], line[m.start() : end], by, True)
         for m, end in zip(found, ends, strict=False)
     ]
 
 
-def _continues(statement: Statement, line: str) -> bool:
+def _continues(statement: HeardStatement, line: str) -> bool:
     """A new line is most often a new thought, such as the request that follows a marker."""
     if not line or len(statement.text) > LONGEST:
         return False
@@ -113,7 +113,7 @@ def _continues(statement: Statement, line: str) -> bool:
     return not statement.text or bool(listing if _ITEM.match(line) else line[0].isspace())
 
 
-def _likely(line: str, by: Speaker) -> Iterator[Statement]:
+def _likely(line: str, by: Speaker) -> Iterator[HeardStatement]:
     start = item.end() if (item := _ITEM.match(line)) else 0
     bare = _unquoted(line).replace("\u2019", "'")
     for found in _SENTENCE.finditer(bare, start):
@@ -122,7 +122,7 @@ def _likely(line: str, by: Speaker) -> Iterator[Statement]:
             continue
         kinds = (kind for kind, cue in _CUES[by].items() if re.search(cue, found[0], re.I))
         if kind := next(kinds, None):
-            yield Statement(kind, sentence, sentence, by, False)
+            yield HeardStatement(kind, sentence, sentence, by, False)
 
 
 def _unquoted(line: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from fourfold_services.hooks import places
-from fourfold_services.hooks.places import Place
+from fourfold_services.hooks.places import HookFiles
 
 #: While one of these is there, the checkout shows a state that will not last.
 _UNDER_WAY = ("rebase-merge", "rebase-apply", "sequencer")
@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.5
 
 
-def run(place: Place) -> None:
+def run(place: HookFiles) -> None:
     name = places.mark(place.root)
     due, lock = Path(place.file(f"{name}.due")), FileLock(place.file(f"{name}.lock"), timeout=0)
     # Whoever holds the lock looks again after letting go of it, so no commit is missed.
@@ -31,7 +31,7 @@ def run(place: Place) -> None:
                 _ingest(place)
 
 
-def _at_rest(place: Place) -> bool:
+def _at_rest(place: HookFiles) -> bool:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while any(Path(place.git, name).exists() for name in _UNDER_WAY):
         if time.monotonic() > deadline:
@@ -40,13 +40,13 @@ def _at_rest(place: Place) -> bool:
     return True
 
 
-def _ingest(place: Place) -> None:
+def _ingest(place: HookFiles) -> None:
     from fourfold import FourfoldError
     from fourfold_services.ingest import ingest
-    from fourfold_services.workspace import Workspace
+    from fourfold_services.workspace import ProjectContext
 
     try:
-        workspace = Workspace.find(Path(place.root))
+        workspace = ProjectContext.find(Path(place.root))
         with workspace.open(create=True) as memory:
             ingest(memory, [workspace.root], None, workspace.settings)
     except (FourfoldError, OSError) as error:
@@ -59,4 +59,4 @@ def _ingest(place: Place) -> None:
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
-    run(Place(sys.argv[1]))
+    run(HookFiles(sys.argv[1]))

@@ -13,10 +13,10 @@ from fourfold.memory.day import MAX_HOLD
 from fourfold.model.times import moment
 from fourfold.text.secrets import mask
 from fourfold_services.hooks import places
-from fourfold_services.hooks.hearing import Statement, named_paths, statements
-from fourfold_services.hooks.places import Place
-from fourfold_services.hooks.transcripts import Message, Transcript
-from fourfold_services.workspace import Workspace
+from fourfold_services.hooks.hearing import HeardStatement, named_paths, statements
+from fourfold_services.hooks.places import HookFiles
+from fourfold_services.hooks.transcripts import Transcript, TranscriptMessage
+from fourfold_services.workspace import ProjectContext
 
 #: The tag of what a hook captured.
 OVERHEARD = "overheard"
@@ -29,18 +29,18 @@ _ALWAYS_SHOWN = ("convention", "preference", "procedure")
 _HOLDS_REMEMBERED = 100
 
 
-class Keeping(ExitStack):
+class CaptureTask(ExitStack):
     """It opens the store only when there is something to put in it."""
 
     def __init__(
-        self, place: Place, task: Mapping[str, Any], workspace: Callable[[], Workspace]
+        self, place: HookFiles, task: Mapping[str, Any], workspace: Callable[[], ProjectContext]
     ) -> None:
         super().__init__()
         self._place, self._task, self._find = place, task, workspace
 
     def run(self) -> None:
         if "prompt" in self._task:
-            self._keep([Message("person", self._task["prompt"], self._heard)])
+            self._keep([TranscriptMessage("person", self._task["prompt"], self._heard)])
             return
         path = self._task["transcript"]
         bookmark = self._place.file(f"{places.mark(path)}.offset")
@@ -54,20 +54,20 @@ class Keeping(ExitStack):
         return moment(task["now"]) if task["now"] else datetime.fromtimestamp(task["heard"], UTC)
 
     @cached_property
-    def _workspace(self) -> Workspace:
+    def _workspace(self) -> ProjectContext:
         return self._find()
 
     @cached_property
     def _memory(self) -> Memory:
         return self.enter_context(self._workspace.open(create=True))
 
-    def _keep(self, messages: Iterable[Message]) -> None:
-        held: tuple[Statement, Message] | None = None
-        likely: dict[str, list[Statement]] = {"person": [], "agent": []}
+    def _keep(self, messages: Iterable[TranscriptMessage]) -> None:
+        held: tuple[HeardStatement, TranscriptMessage] | None = None
+        likely: dict[str, list[HeardStatement]] = {"person": [], "agent": []}
         for message in messages:
             for statement in statements(mask(message.text), message.by):
                 if statement.kind == "hold":
-                    held = statement, Message(message.by, "", message.at)
+                    held = statement, TranscriptMessage(message.by, "", message.at)
                 elif statement.marked:
                     self._capture(statement, message.at)
                 elif statement not in (own := likely[message.by]):
@@ -79,7 +79,7 @@ class Keeping(ExitStack):
             for statement in guesses[: MOST_SUGGESTIONS - len(waiting)]:
                 self._capture(statement)
 
-    def _capture(self, statement: Statement, at: datetime | None = None) -> None:
+    def _capture(self, statement: HeardStatement, at: datetime | None = None) -> None:
         """One call each, with its own line as the trace: the rest of a prompt is nobody's note."""
         memory, root = self._memory, self._workspace.root
         named = [] if statement.kind in _ALWAYS_SHOWN else named_paths(statement.text, root)

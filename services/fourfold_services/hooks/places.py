@@ -15,7 +15,7 @@ _PLAIN_FOLDER = ".fourfold"
 _BRANCH = "ref: refs/heads/"
 
 
-class Place:
+class HookFiles:
     def __init__(self, start: str) -> None:
         start = top = os.path.realpath(start)
         while not os.path.exists(os.path.join(top, ".git")) and os.path.dirname(top) != top:

@@ -1,6 +1,6 @@
 """What of an answer a conversation has not been told yet."""
 
-from fourfold_services.hooks.places import Place, mark, read, remove
+from fourfold_services.hooks.places import HookFiles, mark, read, remove
 
 #: Above 10,000 characters Claude Code gives the model a file's path in place of the text.
 AT_START = 9_000
@@ -11,7 +11,7 @@ BEFORE_EDIT = 2_000
 class Conversation:
     """It remembers marks of lines, never their text."""
 
-    def __init__(self, place: Place, session: object, agent: object) -> None:
+    def __init__(self, place: HookFiles, session: object, agent: object) -> None:
         # A subagent has heard nothing of what its parent was told.
         self._file = place.file(f"{mark(session, agent)}.shown")
         self._told: list[str] = []

@@ -3,7 +3,7 @@
 import os
 import time
 
-from fourfold_services.hooks.places import Place, mark, save
+from fourfold_services.hooks.places import HookFiles, mark, save
 
 #: Holds the prompt's text.
 PROMPT = ".prompt"
@@ -13,11 +13,11 @@ TRANSCRIPT = ".transcript"
 AGAIN = ".again"
 
 
-def put(place: Place, ending: str, task: dict[str, object]) -> None:
+def put(place: HookFiles, ending: str, task: dict[str, object]) -> None:
     save(place.file(f"{_prefix()}{time.time_ns():020}-{os.getpid()}{ending}"), task)
 
 
-def waiting(place: Place, endings: tuple[str, ...] = (PROMPT, TRANSCRIPT)) -> list[str]:
+def waiting(place: HookFiles, endings: tuple[str, ...] = (PROMPT, TRANSCRIPT)) -> list[str]:
     """Oldest first."""
     prefix, names = _prefix(), sorted(os.listdir(place.folder))
     return [place.file(n) for n in names if n.startswith(prefix) and n.endswith(endings)]

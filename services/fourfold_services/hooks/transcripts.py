@@ -33,7 +33,7 @@ _SUMMARY = "This session is being continued from a previous conversation"
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
+class TranscriptMessage:
     by: Speaker
     text: str
     at: datetime | None = None
@@ -45,7 +45,7 @@ class Transcript:
     offset: int = 0
     tail: int = 0
 
-    def messages(self) -> Iterator[Message]:
+    def messages(self) -> Iterator[TranscriptMessage]:
         """Those after `offset`, which moves on. A line that is half written is left for later."""
         if not self.path.is_file():
             return
@@ -86,7 +86,7 @@ def _parsed(line: bytes) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-def _said(entry: dict[str, Any]) -> Iterator[Message]:
+def _said(entry: dict[str, Any]) -> Iterator[TranscriptMessage]:
     kind, message, origin = entry.get("type"), entry.get("message"), entry.get("origin")
     by = _SPEAKERS.get(kind) if isinstance(kind, str) else None
     automatic = (
@@ -100,7 +100,7 @@ def _said(entry: dict[str, Any]) -> Iterator[Message]:
             block.get("text") if isinstance(block, dict) and block.get("type") == "text" else block
         )
         if isinstance(text, str) and not text.startswith(_SUMMARY):
-            yield Message(by, text, _when(entry.get("timestamp")))
+            yield TranscriptMessage(by, text, _when(entry.get("timestamp")))
 
 
 def _when(timestamp: object) -> datetime | None:

@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 
 from fourfold_services.hooks import settings, spool
-from fourfold_services.hooks.places import Place, parsed, worker_name
+from fourfold_services.hooks.places import HookFiles, parsed, worker_name
 
 if TYPE_CHECKING:
-    from fourfold_services.hooks.desk import Desk
+    from fourfold_services.hooks.desk import HookHandler
 
 _TICK_SECONDS = 0.25
 #: Long enough for the start that follows `/clear`, and for the second reading of a transcript.
@@ -33,9 +33,9 @@ _CATCHING_UP_SECONDS = 1
 
 
 class Worker:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: HookFiles) -> None:
         self._place = place
-        self._opening, self._opened = threading.Lock(), list["Desk"]()
+        self._opening, self._opened = threading.Lock(), list["HookHandler"]()
         self._due, self._drained = threading.Event(), threading.Condition()
         self._busy: dict[int, float] = {}
         """When each thread that is answering began."""
@@ -66,13 +66,13 @@ class Worker:
             self._desk.prepare_start(self._last)
 
     @property
-    def _desk(self) -> "Desk":
+    def _desk(self) -> "HookHandler":
         """Loaded only once the socket is there, so that no second worker starts meanwhile."""
         with self._opening:
-            from fourfold_services.hooks.desk import Desk
+            from fourfold_services.hooks.desk import HookHandler
 
             if not self._opened:
-                self._opened.append(Desk(self._place))
+                self._opened.append(HookHandler(self._place))
             return self._opened[0]
 
     def _serve(self, listener: socket.socket, address: Path) -> None:
@@ -133,7 +133,7 @@ class Worker:
                 desk.drain()
 
 
-def _listen(place: Place, name: str) -> socket.socket | None:
+def _listen(place: HookFiles, name: str) -> socket.socket | None:
     """None on a system or a file system without such sockets."""
     if not hasattr(socket, "AF_UNIX"):
         return None
@@ -160,6 +160,6 @@ if __name__ == "__main__":
     # Each of numpy's threads costs memory and time to start, and nothing here multiplies matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        Worker(Place(sys.argv[1])).run(sys.stdin.buffer.readline())
+        Worker(HookFiles(sys.argv[1])).run(sys.stdin.buffer.readline())
     finally:
         os._exit(0)  # A thread may be waiting for a store that hangs.

@@ -21,12 +21,12 @@ from fourfold.errors import AccessError
 from fourfold.hosting import Host
 from fourfold_services import vault
 from fourfold_services.http.callers import STATE, UnknownCallerError, caller
-from fourfold_services.http.gate import Gate, Identifying
-from fourfold_services.http.hosts import KnownHosts
-from fourfold_services.http.observing import Observing, metrics
-from fourfold_services.http.oidc import METADATA, Provider
-from fourfold_services.http.rates import Rationing
-from fourfold_services.keeper import Chore, Keeper
+from fourfold_services.http.gate import AuthenticationMiddleware, Authenticator
+from fourfold_services.http.hosts import HostCheckMiddleware
+from fourfold_services.http.observing import MonitoringMiddleware, metrics
+from fourfold_services.http.oidc import METADATA, OidcProvider
+from fourfold_services.http.rates import RateLimitMiddleware
+from fourfold_services.keeper import MemoryProvider, PeriodicTask
 from fourfold_services.mcp.server import ServerName, build_server
 from fourfold_services.remote.routes import remote_routes
 from fourfold_services.web.routes import web_routes
@@ -47,15 +47,15 @@ _STATUSES = ((UnknownCallerError, 401), (AccessError, 403), (NotFoundError, 404)
 
 
 def build_app(
-    keeper: Keeper,
+    keeper: MemoryProvider,
     names: Sequence[ServerName],
     *,
     cross_domain: bool = True,
     host: str = "",
-    gate: Gate | None = None,
+    gate: Authenticator | None = None,
 ) -> Starlette:
     """`host` is one more name by which the server may be called."""
-    settings, gate = keeper.workspace.settings, gate or Gate(keeper)
+    settings, gate = keeper.workspace.settings, gate or Authenticator(keeper)
     transports = {
         name: StreamableHTTPSessionManager(
             build_server(keeper, name, cross_domain=cross_domain, caller=caller),
@@ -66,8 +66,10 @@ def build_app(
         for name in names
     }
     whole = "all" in names
-    deliveries = Chore("deliveries", partial(work, settings=settings), _DELIVERY_SECONDS, True)
-    withdrawals = Chore("vault", partial(_clear_vault, keeper), _VAULT_SECONDS, True)
+    deliveries = PeriodicTask(
+        "deliveries", partial(work, settings=settings), _DELIVERY_SECONDS, True
+    )
+    withdrawals = PeriodicTask("vault", partial(_clear_vault, keeper), _VAULT_SECONDS, True)
     keeper.catching_up.at_exit = True
 
     @asynccontextmanager
@@ -91,10 +93,12 @@ def build_app(
     return Starlette(
         routes=routes,
         middleware=[
-            Middleware(Observing),
-            Middleware(KnownHosts, extra=[*settings.allowed_hosts, *filter(None, [host, public])]),
-            Middleware(Identifying, gate=gate),
-            Middleware(Rationing, each_minute=settings.rate_limit),
+            Middleware(MonitoringMiddleware),
+            Middleware(
+                HostCheckMiddleware, extra=[*settings.allowed_hosts, *filter(None, [host, public])]
+            ),
+            Middleware(AuthenticationMiddleware, gate=gate),
+            Middleware(RateLimitMiddleware, each_minute=settings.rate_limit),
         ],
         exception_handlers={FourfoldError: partial(_refusal, gate.provider)},
         lifespan=lifespan,
@@ -117,12 +121,12 @@ def _projects(memory: Memory) -> list[Memory]:
     return Host(memory).projects()
 
 
-def _clear_vault(keeper: Keeper, _: Memory) -> list[str]:
+def _clear_vault(keeper: MemoryProvider, _: Memory) -> list[str]:
     """The vault shows the server's own project only."""
     return vault.remove_withdrawn(keeper.memory(), keeper.workspace)
 
 
-def _metadata_routes(provider: Provider, names: Sequence[ServerName]) -> list[Route]:
+def _metadata_routes(provider: OidcProvider, names: Sequence[ServerName]) -> list[Route]:
     paths = ["", *(f"/mcp/{name}" for name in names)]
     return [
         Route(METADATA + path, JSONResponse(provider.metadata(path)), methods=["GET"])
@@ -130,7 +134,7 @@ def _metadata_routes(provider: Provider, names: Sequence[ServerName]) -> list[Ro
     ]
 
 
-def _refusal(provider: Provider | None, request: Request, error: Exception) -> JSONResponse:
+def _refusal(provider: OidcProvider | None, request: Request, error: Exception) -> JSONResponse:
     status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
     message, headers = str(error), {}
     if status == 401:
@@ -147,14 +151,14 @@ def _refusal(provider: Provider | None, request: Request, error: Exception) -> J
     return JSONResponse({"error": text, "type": type(error).__name__}, status, headers)
 
 
-async def _health(keeper: Keeper, _: Request) -> JSONResponse:
+async def _health(keeper: MemoryProvider, _: Request) -> JSONResponse:
     with anyio.move_on_after(_HEALTH_SECONDS):
         if await anyio.to_thread.run_sync(_store_answers, keeper, abandon_on_cancel=True):
             return JSONResponse({"status": "ok"})
     return JSONResponse({"status": "store unavailable"}, status_code=503)
 
 
-def _store_answers(keeper: Keeper) -> bool:
+def _store_answers(keeper: MemoryProvider) -> bool:
     try:
         keeper.memory(create=True).bookmarks("healthz")  # The cheapest read that there is.
     except FourfoldError as error:

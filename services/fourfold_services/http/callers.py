@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 from fourfold import FourfoldError, Memory
 from fourfold.hosting import Grant, Host
 from fourfold.model.scope import Scope
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 
 STATE = "fourfold.caller"
 
@@ -16,10 +16,10 @@ class UnknownCallerError(FourfoldError):
     """The request has no token that the server accepts."""
 
 
-class Caller(Keeper):
+class Caller(MemoryProvider):
     """The holder of a grant, or the server's own user. Anyone else is anonymous."""
 
-    def __init__(self, keeper: Keeper, grant: Grant | None, *, owner: bool = False) -> None:
+    def __init__(self, keeper: MemoryProvider, grant: Grant | None, *, owner: bool = False) -> None:
         workspace = keeper.workspace
         if grant:
             own = {"author": grant.name, "project": grant.project}

@@ -9,18 +9,18 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from fourfold import FourfoldError, InputError
 from fourfold.hosting import Grant, Host
 from fourfold_services.http.callers import STATE, Caller, UnknownCallerError
-from fourfold_services.http.oidc import Provider
+from fourfold_services.http.oidc import OidcProvider
 from fourfold_services.http.owner_keys import OwnerKeys
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.workspace import NoStoreError
 
 
-class Gate:
+class Authenticator:
     """Open until the store's first token is made. It never opens again."""
 
-    def __init__(self, keeper: Keeper, owner: OwnerKeys | None = None) -> None:
+    def __init__(self, keeper: MemoryProvider, owner: OwnerKeys | None = None) -> None:
         self._keeper, self._owner = keeper, owner
-        self.provider = Provider.of(keeper.workspace.settings)
+        self.provider = OidcProvider.of(keeper.workspace.settings)
         self._shut = self.provider is not None
 
     def insist(self, host: str) -> None:
@@ -61,10 +61,10 @@ class Gate:
         return self._shut
 
 
-class Identifying:
+class AuthenticationMiddleware:
     """Leaves the caller in the request, or the reason why there is none."""
 
-    def __init__(self, app: ASGIApp, gate: Gate) -> None:
+    def __init__(self, app: ASGIApp, gate: Authenticator) -> None:
         self._app, self._gate = app, gate
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

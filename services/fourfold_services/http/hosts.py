@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
-class KnownHosts:
+class HostCheckMiddleware:
     """Checks Host and Origin on every route; the SDK would check only its own."""
 
     def __init__(self, app: ASGIApp, extra: Sequence[str]) -> None:

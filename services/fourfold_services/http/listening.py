@@ -11,9 +11,9 @@ import uvicorn
 
 from fourfold import InputError
 from fourfold_services.http.app import build_app
-from fourfold_services.http.gate import Gate
+from fourfold_services.http.gate import Authenticator
 from fourfold_services.http.owner_keys import OwnerKeys
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import ServerName
 
 #: For requests. With the keeper's last round, within the ten seconds that Docker allows.
@@ -21,7 +21,7 @@ _SHUTDOWN_SECONDS = 4
 
 
 def serve_http(
-    keeper: Keeper,
+    keeper: MemoryProvider,
     names: Sequence[ServerName],
     host: str,
     port: int,
@@ -38,7 +38,7 @@ def serve_http(
         )
     family, place = _resolve(host, port)
     exposed = not ipaddress.ip_address(place[0]).is_loopback
-    gate = Gate(keeper, owner)
+    gate = Authenticator(keeper, owner)
     if exposed and not keeper.workspace.settings.allow_unauthenticated:
         gate.insist(host)
     listener = _listen(family, place, host)

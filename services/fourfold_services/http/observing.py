@@ -50,7 +50,7 @@ def log_as_json() -> None:
     _log.setLevel(logging.INFO)
 
 
-class Observing:
+class MonitoringMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -27,7 +27,7 @@ _TIMEOUT_SECONDS = 5
 _CLOCK_SKEW_SECONDS = 30
 
 
-class Provider:
+class OidcProvider:
     def __init__(self, issuer: str, public_url: str, settings: Settings) -> None:
         self._issuer, self._url, self._settings = issuer, public_url.rstrip("/"), settings
         self._lock = threading.Lock()

@@ -37,7 +37,7 @@ class Allowances:
         return min(self._most, left + (self._clock() - then) * self._most / 60)
 
 
-class Rationing:
+class RateLimitMiddleware:
     """By token, or failing that by address."""
 
     def __init__(self, app: ASGIApp, each_minute: int) -> None:

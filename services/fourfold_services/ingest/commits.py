@@ -5,7 +5,7 @@ from itertools import islice, repeat
 from fourfold import Memory
 from fourfold_services.ingest.bookmarks import Bookmarks, HistoryMark
 from fourfold_services.ingest.dropped import retire_dropped
-from fourfold_services.ingest.report import Tally
+from fourfold_services.ingest.report import ReportBuilder
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.git import commits
 from fourfold_services.sources.git.ancestry import Ancestry
@@ -16,7 +16,7 @@ BATCH = 500
 STAGE = "Reading commits"
 
 
-def sync_commits(memory: Memory, target: Target, position: Position, tally: Tally) -> None:
+def sync_commits(memory: Memory, target: Target, position: Position, tally: ReportBuilder) -> None:
     bookmarks = Bookmarks(memory, target.repo)
     mark = bookmarks.histories().get(target.scope, HistoryMark())
     reached = HistoryMark(
@@ -36,7 +36,11 @@ def sync_commits(memory: Memory, target: Target, position: Position, tally: Tall
 
 
 def _record(
-    memory: Memory, target: Target, position: Position, merged: tuple[str, ...], tally: Tally
+    memory: Memory,
+    target: Target,
+    position: Position,
+    merged: tuple[str, ...],
+    tally: ReportBuilder,
 ) -> None:
     """Unmerged commits are read each time: a merge takes away their `branch`."""
     revisions = [position.head, *(f"^{sha}" for sha in merged)]

@@ -10,10 +10,10 @@ from fourfold import Draft, InputError, Memory
 from fourfold.model.entries import UNKNOWN_TEXT
 from fourfold.model.identity import note_id
 from fourfold_services.ingest.bookmarks import FileMark
-from fourfold_services.ingest.equipment import Equipment
+from fourfold_services.ingest.equipment import ReaderRegistry
 from fourfold_services.ingest.parts import stored
 from fourfold_services.ingest.reading import read
-from fourfold_services.ingest.survey import Found
+from fourfold_services.ingest.survey import FoundFile
 from fourfold_services.sources.git import blobs
 from fourfold_services.sources.git.lineage import Edit
 
@@ -24,11 +24,11 @@ _STAGES = ("documents", "requirements")
 MOST_VERSIONS = 20
 
 
-def keeps_versions(file: Found) -> bool:
+def keeps_versions(file: FoundFile) -> bool:
     return file.reader.stage in _STAGES and not file.reader.exported
 
 
-def missed(file: Found, before: FileMark | None, changed: datetime) -> list[Edit]:
+def missed(file: FoundFile, before: FileMark | None, changed: datetime) -> list[Edit]:
     """The edits that no run has read, oldest first, each the last of its second."""
     edits = list(file.line.edits)
     if before and (before.versioned or not keeps_versions(file)):
@@ -45,8 +45,8 @@ def missed(file: Found, before: FileMark | None, changed: datetime) -> list[Edit
 def record(
     memory: Memory,
     root: Path,
-    files: Sequence[tuple[Found, Sequence[Edit], Mapping[str, Draft]]],
-    equipment: Equipment,
+    files: Sequence[tuple[FoundFile, Sequence[Edit], Mapping[str, Draft]]],
+    equipment: ReaderRegistry,
 ) -> None:
     """Each file comes with its missed edits and its current drafts, which are recorded already."""
     contents = blobs.contents(
@@ -72,17 +72,17 @@ def record(
         memory.record(again)
 
 
-def _to_read(file: Found, edits: Sequence[Edit]) -> list[str]:
+def _to_read(file: FoundFile, edits: Sequence[Edit]) -> list[str]:
     """The blobs that `_drafts` will want."""
     return [edit.blob for edit in edits[-MOST_VERSIONS:]] if keeps_versions(file) else []
 
 
 def _drafts(
-    file: Found,
+    file: FoundFile,
     edits: Sequence[Edit],
     contents: Mapping[str, bytes],
     current: Mapping[str, Draft],
-    equipment: Equipment,
+    equipment: ReaderRegistry,
 ) -> Iterator[tuple[str, Draft]]:
     """Of the notes that the file holds now. Where an edit was not read, a version says so."""
     own = {id: d for id, d in current.items() if d.first_path and d.kind != "test_result"}
@@ -102,7 +102,7 @@ def _drafts(
 
 
 def _read_then(
-    file: Found, edit: Edit, data: bytes, like: Draft, equipment: Equipment
+    file: FoundFile, edit: Edit, data: bytes, like: Draft, equipment: ReaderRegistry
 ) -> dict[str, Draft]:
     names = file.line.former_paths
     former = names[: names.index(edit.path)] if edit.path in names else names

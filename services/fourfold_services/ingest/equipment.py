@@ -12,7 +12,7 @@ from fourfold_services.sources.settings import IssueTypes
 
 
 @dataclass(frozen=True)
-class Equipment:
+class ReaderRegistry:
     plugins: Plugins
     issue_types: IssueTypes
 

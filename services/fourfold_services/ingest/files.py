@@ -10,11 +10,11 @@ from pathlib import PurePosixPath
 from fourfold import InputError, Memory
 from fourfold_services.ingest import earlier, measuring, restraint
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, TreeMark, repositories
-from fourfold_services.ingest.equipment import Equipment
+from fourfold_services.ingest.equipment import ReaderRegistry
 from fourfold_services.ingest.reading import read
-from fourfold_services.ingest.recording import Read, Recorder
-from fourfold_services.ingest.report import Tally
-from fourfold_services.ingest.survey import Found, Survey, survey_checkout, survey_folder
+from fourfold_services.ingest.recording import ReadFile, Recorder
+from fourfold_services.ingest.report import ReportBuilder
+from fourfold_services.ingest.survey import FoundFile, Survey, survey_checkout, survey_folder
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.code.languages import language_of
@@ -32,7 +32,12 @@ _REFUSED = "refused"
 
 class FileSync:
     def __init__(
-        self, memory: Memory, target: Target, tally: Tally, now: datetime, equipment: Equipment
+        self,
+        memory: Memory,
+        target: Target,
+        tally: ReportBuilder,
+        now: datetime,
+        equipment: ReaderRegistry,
     ) -> None:
         self._equipment = equipment
         self._memory = memory
@@ -95,7 +100,7 @@ class FileSync:
                 marks = Bookmarks(memory, repo).files()
                 self._tally.changed += measuring.settle(memory, repo, marks, self._now)
 
-    def _is_stale(self, file: Found) -> bool:
+    def _is_stale(self, file: FoundFile) -> bool:
         mark = self._marks.get(file.line.first_path)
         found = (file.path, file.stamp, file.traced)
         if not mark or (mark.path, mark.stamp, mark.traced) != found:
@@ -149,7 +154,7 @@ class FileSync:
                 }
             )
 
-    def _record(self, files: Sequence[Found], survey: Survey, recorder: Recorder) -> None:
+    def _record(self, files: Sequence[FoundFile], survey: Survey, recorder: Recorder) -> None:
         reads = []
         for file in files:
             before = self._marks.get(file.line.first_path)
@@ -159,10 +164,10 @@ class FileSync:
             except InputError as error:
                 self._refuse(file, error, survey)
             else:
-                reads.append(Read(file, before, changed, reading))
+                reads.append(ReadFile(file, before, changed, reading))
         self._write(reads, survey, recorder)
 
-    def _write(self, reads: Sequence[Read], survey: Survey, recorder: Recorder) -> None:
+    def _write(self, reads: Sequence[ReadFile], survey: Survey, recorder: Recorder) -> None:
         """A batch fails whole, so one that fails is halved until the bad file stands alone."""
         try:
             self._save(recorder.record([replace(each) for each in reads]))
@@ -173,7 +178,7 @@ class FileSync:
             elif reads:
                 self._refuse(reads[0].file, error, survey)
 
-    def _refuse(self, file: Found, error: InputError, survey: Survey) -> None:
+    def _refuse(self, file: FoundFile, error: InputError, survey: Survey) -> None:
         survey.listing.out_of_reach[file.path] = UNREADABLE
         line, before = file.line, self._marks.get(file.line.first_path)
         if before is None or before.stamp == _REFUSED:

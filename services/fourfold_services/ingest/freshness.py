@@ -6,7 +6,7 @@ from fourfold import Memory
 from fourfold.errors import AccessError
 from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.repositories.identify import look_up
-from fourfold_services.repositories.sighting import Sighting
+from fourfold_services.repositories.sighting import RepositoryEvidence
 from fourfold_services.sources.checkout import locate
 from fourfold_services.sources.git.commands import ask
 from fourfold_services.sources.git.position import head_of, present
@@ -23,7 +23,7 @@ def behind(memory: Memory, folder: Path) -> str | None:
     checkout = locate(folder)
     if checkout is None or (head := head_of(checkout.root)) is None:
         return None
-    repo = look_up(memory, Sighting(checkout.root, checkout))
+    repo = look_up(memory, RepositoryEvidence(checkout.root, checkout))
     try:
         histories = Bookmarks(memory, repo).histories()
     except AccessError:

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from fourfold import Draft, InputError
 from fourfold.errors import explain
-from fourfold_services.ingest.equipment import Equipment
-from fourfold_services.ingest.survey import Found
+from fourfold_services.ingest.equipment import ReaderRegistry
+from fourfold_services.ingest.survey import FoundFile
 from fourfold_services.sources import exclusions, readers
 from fourfold_services.sources.files import Reading, SourceFile, decode
 
@@ -20,7 +20,11 @@ _ZIP = b"PK\x03\x04"
 
 
 def read(
-    file: Found, repo: str, changed: datetime, equipment: Equipment, data: bytes | None = None
+    file: FoundFile,
+    repo: str,
+    changed: datetime,
+    equipment: ReaderRegistry,
+    data: bytes | None = None,
 ) -> Reading:
     """Raises InputError, with the cause, where the file should have made notes and could not.
 
@@ -41,7 +45,7 @@ def read(
         raise InputError(f"its reader failed with {error!r:.200}") from error
 
 
-def _read(file: Found, repo: str, equipment: Equipment, data: bytes | None) -> Reading:
+def _read(file: FoundFile, repo: str, equipment: ReaderRegistry, data: bytes | None) -> Reading:
     exported = file.reader.exported
     limit = exclusions.MAX_EXPORT_BYTES if exported else exclusions.MAX_BYTES
     if data is None and file.listed.location.stat().st_size > limit:
@@ -67,7 +71,7 @@ def _read(file: Found, repo: str, equipment: Equipment, data: bytes | None) -> R
     return readers.read(source, equipment.readers)
 
 
-def _placed(draft: Draft, file: Found, repo: str, changed: datetime) -> Draft:
+def _placed(draft: Draft, file: FoundFile, repo: str, changed: datetime) -> Draft:
     place: dict[str, object] = {"path": file.path, "source": "file"}
     if draft.kind == "test_result":
         place["at"] = draft.at or file.line.touched  # Each version is a run of its own.

@@ -10,9 +10,9 @@ from fourfold import Draft, Memory
 from fourfold.model.visibility import PLACEHOLDER
 from fourfold_services.ingest import earlier, measuring, parts
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, MeasureMark
-from fourfold_services.ingest.equipment import Equipment
-from fourfold_services.ingest.report import Tally
-from fourfold_services.ingest.survey import Found
+from fourfold_services.ingest.equipment import ReaderRegistry
+from fourfold_services.ingest.report import ReportBuilder
+from fourfold_services.ingest.survey import FoundFile
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.files import Reading
 from fourfold_services.sources.measures import Coverage, Ownership
@@ -22,8 +22,8 @@ ECHO = "exported from a note that the store has, or has purged"
 
 
 @dataclass
-class Read:
-    file: Found
+class ReadFile:
+    file: FoundFile
     before: FileMark | None
     changed: datetime
     reading: Reading
@@ -36,9 +36,9 @@ class Recorder:
         self,
         memory: Memory,
         target: Target,
-        tally: Tally,
+        tally: ReportBuilder,
         modules: Collection[str],
-        equipment: Equipment,
+        equipment: ReaderRegistry,
     ) -> None:
         self._equipment = equipment
         self._memory = memory
@@ -48,7 +48,7 @@ class Recorder:
         self._issues: dict[str, Draft] = {}
         self._measures: measuring.Measures | None = None
 
-    def record(self, reads: Sequence[Read]) -> dict[str, FileMark]:
+    def record(self, reads: Sequence[ReadFile]) -> dict[str, FileMark]:
         """The marks that now hold, by each file's first name."""
         echoes = parts.echoes(self._memory, [d for read in reads for d in read.reading.drafts])
         for read in reads:
@@ -70,7 +70,7 @@ class Recorder:
         earlier.record(self._memory, self._target.root, held, self._equipment)
         return marks
 
-    def _prepare(self, read: Read, echoes: Collection[str]) -> None:
+    def _prepare(self, read: ReadFile, echoes: Collection[str]) -> None:
         drafts = [d for d in read.reading.drafts if str(d.attributes.get(ORIGINAL)) not in echoes]
         reason = ECHO if len(drafts) < len(read.reading.drafts) else read.reading.passed_over
         drafts, read.aliases = parts.carried_on(self._memory, drafts, read.before)
@@ -97,7 +97,7 @@ class Recorder:
                 )
                 return
 
-    def _end(self, read: Read, before: FileMark, notes: Mapping[str, Draft]) -> None:
+    def _end(self, read: ReadFile, before: FileMark, notes: Mapping[str, Draft]) -> None:
         """A note's id depends on its kind, so a draft that grew into a record is a new note too."""
         # A dump holds whichever tickets were asked for. One that is there as another kind is over.
         seen = {*read.reading.declined, *(draft.ref for draft in notes.values())}
@@ -120,7 +120,7 @@ class Recorder:
         if others := [id for id in ended if id not in struck]:
             self._tally.retired += self._memory.retire(others, read.changed)
 
-    def _keep_measure(self, read: Read) -> None:
+    def _keep_measure(self, read: ReadFile) -> None:
         measure, first_path = read.reading.measure, read.file.line.first_path
         coverage = measure if isinstance(measure, Coverage) else None
         if measure:
@@ -138,7 +138,7 @@ class Recorder:
             self._measures = None
 
 
-def _mark(read: Read, notes: Mapping[str, Draft]) -> FileMark:
+def _mark(read: ReadFile, notes: Mapping[str, Draft]) -> FileMark:
     file = read.file
     return FileMark(
         path=file.path,

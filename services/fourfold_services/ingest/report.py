@@ -20,7 +20,7 @@ class Skipped(BaseModel):
     examples: list[str] = Field(default_factory=list)
 
 
-class Report(BaseModel):
+class IngestReport(BaseModel):
     kinds: dict[str, int] = Field(default_factory=dict)
     """How many notes of each kind the paths hold, whether this run wrote them or an earlier one."""
     new: int = 0
@@ -35,7 +35,7 @@ class Report(BaseModel):
     """All that could not be read or had to be guessed, each after its file's path."""
 
 
-class Tally:
+class ReportBuilder:
     """A report in the making."""
 
     def __init__(self, progress: Progress | None) -> None:
@@ -58,12 +58,12 @@ class Tally:
         if len(skipped.examples) < EXAMPLES:
             skipped.examples.append(path)
 
-    def report(self) -> Report:
+    def report(self) -> IngestReport:
         every = list(dict.fromkeys(self.doubts))
         doubts = every[:MAX_DOUBTS]
         if more := len(every) - len(doubts):
             doubts.append(f"And {more} more like these, which `--json` lists as `doubts`.")
-        return Report(
+        return IngestReport(
             kinds=dict(sorted(self._kinds.items())),
             new=self.new,
             changed=self.changed,

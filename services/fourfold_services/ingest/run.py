@@ -7,7 +7,7 @@ from fourfold import Memory
 from fourfold.model.times import now
 from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.ingest.commits import sync_commits
-from fourfold_services.ingest.report import Progress, Report, Tally
+from fourfold_services.ingest.report import IngestReport, Progress, ReportBuilder
 from fourfold_services.ingest.targets import Target, identified, targets_of
 from fourfold_services.sources.git.position import Position, is_partial
 from fourfold_services.sources.settings import IssueTypes, SourceSettings
@@ -18,18 +18,18 @@ def ingest(
     paths: Sequence[Path],
     progress: Progress | None = None,
     settings: SourceSettings | None = None,
-) -> Report:
+) -> IngestReport:
     """Read what has changed in repositories, folders or files, then embed and link it.
 
     It can be interrupted at any point, and the next call carries on from there.
     """
     # The parsers take a tenth of a second to load, which `behind` should not cost every question.
-    from fourfold_services.ingest.equipment import Equipment
+    from fourfold_services.ingest.equipment import ReaderRegistry
     from fourfold_services.ingest.files import FileSync
     from fourfold_services.sources import plugins
 
-    equipment = Equipment(plugins.load(), _issue_types(memory, settings))
-    tally = Tally(progress)
+    equipment = ReaderRegistry(plugins.load(), _issue_types(memory, settings))
+    tally = ReportBuilder(progress)
     shared = not isinstance(memory, Memory)  # It stands in for the team's service.
     for named in targets_of(paths):
         target, position = identified(memory, named)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from fourfold_services.ingest.equipment import Equipment
+from fourfold_services.ingest.equipment import ReaderRegistry
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources import exclusions, readers
 from fourfold_services.sources.files import Reader
@@ -30,7 +30,7 @@ def add_ignored(target: Target, listing: Listing) -> set[str]:
 
 
 def readable(
-    target: Target, listing: Listing, equipment: Equipment
+    target: Target, listing: Listing, equipment: ReaderRegistry
 ) -> tuple[dict[str, Reader], set[str]]:
     """The paths to read, in the order of their readers, and those that count only for being named.
 

@@ -9,23 +9,23 @@ from itertools import product
 
 from fourfold_services.ingest import selection
 from fourfold_services.ingest.bookmarks import FileMark, TreeMark
-from fourfold_services.ingest.equipment import Equipment
+from fourfold_services.ingest.equipment import ReaderRegistry
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.files import Reader
 from fourfold_services.sources.git import lineage
-from fourfold_services.sources.git.lineage import Line
+from fourfold_services.sources.git.lineage import FileHistory
 from fourfold_services.sources.git.position import Position, changed_on_branch
 from fourfold_services.sources.git.tree import list_checkout
 from fourfold_services.sources.listing import Listed, Listing, list_folder, printable, within
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundFile:
     """A file that some reader accepts."""
 
     path: str
     listed: Listed
-    line: Line
+    line: FileHistory
     reader: Reader
     edition: str
     vault: Mapping[str, str] | None = None
@@ -55,21 +55,23 @@ class Found:
 @dataclass
 class Survey:
     listing: Listing
-    found: list[Found] = field(default_factory=list)
+    found: list[FoundFile] = field(default_factory=list)
     deleted: dict[str, datetime] = field(default_factory=dict)
     """When a file was deleted, by its first name, where the history that was read says so."""
 
 
-def survey_folder(target: Target, marks: Mapping[str, FileMark], equipment: Equipment) -> Survey:
+def survey_folder(
+    target: Target, marks: Mapping[str, FileMark], equipment: ReaderRegistry
+) -> Survey:
     listing = list_folder(target.root, target.location)
     survey = Survey(listing)
     readable, on_request = selection.readable(target, listing, equipment)
     vaults = selection.vaults(target, readable)
     for path, reader in readable.items():
         edited = _edited(listing.files[path])
-        line = Line(path, marks[path].created if path in marks else edited, edited)
+        line = FileHistory(path, marks[path].created if path in marks else edited, edited)
         reading = (reader, equipment.edition, vaults.get(path), path in on_request)
-        survey.found.append(Found(path, listing.files[path], line, *reading))
+        survey.found.append(FoundFile(path, listing.files[path], line, *reading))
     return survey
 
 
@@ -79,7 +81,7 @@ def survey_checkout(
     marks: Mapping[str, FileMark],
     tree: TreeMark | None,
     now: datetime,
-    equipment: Equipment,
+    equipment: ReaderRegistry,
 ) -> Survey:
     listing, pending = list_checkout(target.root)
     ignored = selection.add_ignored(target, listing)
@@ -99,7 +101,7 @@ def survey_checkout(
     unversioned = not is_shallow and not all(mark.versioned for mark in followed)
     if position and tree and tree.cut == position.cut and not (left_scope or unversioned):
         known = {
-            mark.path: Line(
+            mark.path: FileHistory(
                 first_path, mark.created, mark.changed, mark.former_paths, mark.original
             )
             for first_path, mark in marks.items()
@@ -120,7 +122,7 @@ def survey_checkout(
     named_shallow = {n for n, m in marks.items() if m.shallow or (was_shallow and not m.versioned)}
     first_paths = _first_paths(history.living, marks, set(marks) if is_shallow else named_shallow)
     for path, reader in readable.items():
-        line = history.living.get(path) or Line(path, now, now)
+        line = history.living.get(path) or FileHistory(path, now, now)
         line = replace(line, first_path=first_paths.get(path, line.first_path))
         mark = marks.get(line.first_path)
         if is_shallow:
@@ -133,7 +135,7 @@ def survey_checkout(
             branch = position.branch if position and path in unmerged else ""
             reading = (reader, equipment.edition, vaults.get(path), path in on_request)
             survey.found.append(
-                Found(
+                FoundFile(
                     path,
                     listed,
                     line,
@@ -148,7 +150,7 @@ def survey_checkout(
 
 
 def _first_paths(
-    living: Mapping[str, Line], marks: Mapping[str, FileMark], doubtful: Collection[str]
+    living: Mapping[str, FileHistory], marks: Mapping[str, FileMark], doubtful: Collection[str]
 ) -> dict[str, str]:
     """By path, where the store's name for a file differs from the one that history gives.
 
@@ -180,7 +182,7 @@ def _first_paths(
     return found
 
 
-def _beyond_cut(line: Line, mark: FileMark | None) -> Line:
+def _beyond_cut(line: FileHistory, mark: FileMark | None) -> FileHistory:
     """A shallow clone cannot see where its files began, but the store may know."""
     edits = tuple(replace(edit, first=False) for edit in line.edits)
     line = replace(line, original=False, edits=edits)
@@ -190,7 +192,7 @@ def _beyond_cut(line: Line, mark: FileMark | None) -> Line:
     return replace(line, created=min(line.created, mark.created), former_paths=former)
 
 
-def _dated(line: Line, file: Listed, mark: FileMark | None, now: datetime) -> Line:
+def _dated(line: FileHistory, file: Listed, mark: FileMark | None, now: datetime) -> FileHistory:
     """Where history does not date a file, the last run does, or else the disk."""
     if not file.committed:
         line = replace(line, touched=_edited(file), original=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 from fourfold import InputError, Memory
 from fourfold.model.identity import digest
 from fourfold_services.repositories.identify import identify
-from fourfold_services.repositories.sighting import Sighting
+from fourfold_services.repositories.sighting import RepositoryEvidence
 from fourfold_services.sources.checkout import Checkout, locate
 from fourfold_services.sources.git.commands import ask, lines
 from fourfold_services.sources.git.position import Position
@@ -55,7 +55,7 @@ def targets_of(paths: Sequence[Path]) -> list[Target]:
 
 
 def identified(memory: Memory, target: Target) -> tuple[Target, Position | None]:
-    seen = Sighting(target.root, target.checkout, part=target.location)
+    seen = RepositoryEvidence(target.root, target.checkout, part=target.location)
     known = identify(memory, seen)
     named = replace(target, repo=known.name, aliases=known.aliases, place=digest(seen.place))
     return named, seen.position

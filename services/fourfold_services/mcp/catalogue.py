@@ -14,7 +14,7 @@ from mcp import types
 
 from fourfold import FourfoldError, InputError
 from fourfold.domains import DOMAINS
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.cross_domain_tools import cross_domain_tools
 from fourfold_services.mcp.day_tools import day_tools
 from fourfold_services.mcp.domain_tools import domain_tools
@@ -42,7 +42,7 @@ def listing() -> Json:
 
 
 def result(
-    keeper: Keeper, offered: Collection[str], call: types.CallToolRequestParams
+    keeper: MemoryProvider, offered: Collection[str], call: types.CallToolRequestParams
 ) -> types.CallToolResult:
     try:
         if call.name not in offered:
@@ -58,7 +58,7 @@ def result(
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=reply)
 
 
-def _reply(keeper: Keeper, tool: Tool[Any], given: Mapping[str, Any]) -> Json:
+def _reply(keeper: MemoryProvider, tool: Tool[Any], given: Mapping[str, Any]) -> Json:
     try:
         return tool.run(keeper, tool.arguments.checked(given))
     except NoStoreError as error:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from fourfold.model.replies import Answer, Detail, Pack
 from fourfold.model.vocabulary import DomainName, Layer
 from fourfold_services.arguments import Arguments
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.domain_tools import Limit
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.replies import Json, chain, in_full, lean
@@ -99,14 +99,14 @@ def cross_domain_tools() -> list[Tool[Any]]:
     ]
 
 
-def _traverse(keeper: Keeper, given: _Traverse) -> Json:
+def _traverse(keeper: MemoryProvider, given: _Traverse) -> Json:
     route = dict(given)
     for name in ("question", "start"):
         route[name] = keeper.workspace.from_root(route[name]) if route[name] else None
     return chain(keeper.memory().traverse(**route))
 
 
-def _get(keeper: Keeper, given: _Get) -> Json:
+def _get(keeper: MemoryProvider, given: _Get) -> Json:
     names = map(keeper.workspace.from_root, given.ids)
     notes = keeper.memory().get(names, as_of=given.as_of)
     notices = [
@@ -132,7 +132,7 @@ def _with_surest_links(note: Detail) -> Detail:
     return note.but(links=tuple(links[:MAX_LINKS]))
 
 
-def _context(keeper: Keeper, given: _Context) -> Json:
+def _context(keeper: MemoryProvider, given: _Context) -> Json:
     paths = [keeper.workspace.from_root(path) for path in given.paths]
     thread = given.thread or keeper.workspace.thread
     return lean(
@@ -140,5 +140,5 @@ def _context(keeper: Keeper, given: _Context) -> Json:
     )
 
 
-def _review(keeper: Keeper, given: Verdict) -> Json:
+def _review(keeper: MemoryProvider, given: Verdict) -> Json:
     return lean(review(keeper.memory(), given, "agent"))

@@ -5,11 +5,11 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from fourfold import Atom
-from fourfold.model.captures import Captured, Reach
+from fourfold.model.captures import Captured, CaptureScope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.listing import summary
 from fourfold_services.arguments import Arguments
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.replies import Json, lean
 
@@ -19,7 +19,7 @@ class _List(Arguments):
     kinds: list[str] = Field(default_factory=list)
     tags: list[str] = Field(default_factory=list)
     subject: str | None = None
-    scope: Reach | None = None
+    scope: CaptureScope | None = None
     after: str | None = None
     before: str | None = None
     limit: int = Field(default=100, ge=1, le=200)
@@ -31,7 +31,7 @@ class _Capture(Arguments):
         description="{content, kind?, domain?, paths?[], subjects?[], tags?[], corrects?: id, "
         "resolves?: blocker id, pinned?}"
     )
-    scope: Reach = "project"
+    scope: CaptureScope = "project"
     thread: str | None = None
     private: bool = False
 
@@ -91,11 +91,11 @@ def day_tools() -> list[Tool[Any]]:
     ]
 
 
-def _list(keeper: Keeper, given: _List) -> Json:
+def _list(keeper: MemoryProvider, given: _List) -> Json:
     return {"text": summary(keeper.memory().notes(**dict(given)))}
 
 
-def _capture(keeper: Keeper, given: _Capture) -> Json:
+def _capture(keeper: MemoryProvider, given: _Capture) -> Json:
     workspace = keeper.workspace
     atoms = [
         atom.model_copy(update={"paths": tuple(map(workspace.from_root, atom.paths))})
@@ -112,12 +112,12 @@ def _capture(keeper: Keeper, given: _Capture) -> Json:
     return {name: value for name, value in lean(captured).items() if value is not None}
 
 
-def _hold(keeper: Keeper, given: _Hold) -> Json:
+def _hold(keeper: MemoryProvider, given: _Hold) -> Json:
     held = keeper.memory(create=True).hold(given.text, given.thread or keeper.workspace.thread)
     return {"text": f"Held for {held.title} as {held.id}." if held else "The hold has ended."}
 
 
-def _use(keeper: Keeper, given: _Use) -> Json:
+def _use(keeper: MemoryProvider, given: _Use) -> Json:
     promoted = [s.id for s in keeper.memory().use(given.ids, given.task) if s.stage == "promoted"]
     if not promoted:
         return {"text": "Noted."}

@@ -8,7 +8,7 @@ from fourfold.domains.declaration import Domain
 from fourfold.model.replies import Added, Answer
 from fourfold.model.vocabulary import Status
 from fourfold_services.arguments import Arguments
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.replies import Json, lean
 
@@ -46,7 +46,7 @@ def domain_tools(domain: Domain) -> list[Tool[Any]]:
 
 
 def _add(domain: Domain) -> Tool[_Add]:
-    def run(keeper: Keeper, given: _Add) -> Json:
+    def run(keeper: MemoryProvider, given: _Add) -> Json:
         draft = keeper.workspace.draft("mcp", dict(given) | {"domain": domain.name})
         return lean(keeper.memory(create=True).add(draft))
 
@@ -66,7 +66,7 @@ def _add(domain: Domain) -> Tool[_Add]:
 
 
 def _search(domain: Domain) -> Tool[_Search]:
-    def run(keeper: Keeper, given: _Search) -> Json:
+    def run(keeper: MemoryProvider, given: _Search) -> Json:
         filters = dict(given)
         if filters.get("path"):
             filters["path"] = keeper.workspace.from_root(filters["path"])

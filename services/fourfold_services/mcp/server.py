@@ -15,7 +15,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.instructions import instructions
 
 ServerName = DomainName | Literal["all"]
@@ -23,11 +23,11 @@ SERVER_NAMES: tuple[ServerName, ...] = (*DOMAIN_NAMES, "all")
 
 
 def build_server(
-    keeper: Keeper,
+    keeper: MemoryProvider,
     name: ServerName,
     *,
     cross_domain: bool = True,
-    caller: Callable[[Any], Keeper] | None = None,
+    caller: Callable[[Any], MemoryProvider] | None = None,
 ) -> Server[Any]:
     """Touches neither the store nor the model, so that the handshake waits for neither.
 
@@ -76,7 +76,7 @@ async def serve_stdio(server: Server[Any]) -> None:
 
 
 def _result(
-    keeper: Keeper, offered: Collection[str], call: types.CallToolRequestParams
+    keeper: MemoryProvider, offered: Collection[str], call: types.CallToolRequestParams
 ) -> types.CallToolResult:
     with keeper.loading:
         from fourfold_services.mcp import catalogue

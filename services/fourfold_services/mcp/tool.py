@@ -8,7 +8,7 @@ from mcp import types
 from pydantic import BaseModel
 
 from fourfold_services.arguments import Arguments
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.replies import Json
 
 A = TypeVar("A", bound=Arguments)
@@ -24,7 +24,7 @@ class Tool(Generic[A]):
     effect: Literal["reads", "writes"]
     arguments: type[A]
     reply: type[BaseModel]
-    run: Callable[[Keeper, A], Json]
+    run: Callable[[MemoryProvider, A], Json]
     nothing: Json | None = None
     """Its reply while there is no store. Without one, that is an error."""
 

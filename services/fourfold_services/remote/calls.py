@@ -27,7 +27,7 @@ class Envelope(BaseModel):
 
 
 @dataclass(frozen=True)
-class Call:
+class RemoteMethod:
     signature: inspect.Signature
     arguments: type[BaseModel]
     result: TypeAdapter[Any]
@@ -43,7 +43,7 @@ def served() -> list[str]:
 
 
 @cache
-def call(name: str) -> Call:
+def call(name: str) -> RemoteMethod:
     method = getattr(Memory, name)
     hints = get_type_hints(method)
     _, *parameters = inspect.signature(method).parameters.values()
@@ -53,7 +53,7 @@ def call(name: str) -> Call:
         if p.name != "progress"
     }
     arguments = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
-    return Call(inspect.Signature(parameters), arguments, TypeAdapter(hints["return"]))
+    return RemoteMethod(inspect.Signature(parameters), arguments, TypeAdapter(hints["return"]))
 
 
 def _concrete(hint: Any) -> Any:

@@ -88,7 +88,7 @@ class _Both:
     def purge(self, ids: Sequence[str], *, apply: bool = True) -> Purge:
         homes = self._homes(ids)
         reports = [home.purge(own, apply=apply) for home, own in homes.items()]
-        return purging.joined(reports, applied=apply)
+        return purging.combined_report(reports, applied=apply)
 
     @cached_property
     def _own(self) -> Memory:

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 from fourfold.errors import AccessError, StoreError
 from fourfold.model.repositories import Repository
-from fourfold_services.repositories.sighting import Sighting
+from fourfold_services.repositories.sighting import RepositoryEvidence
 from fourfold_services.sources.remotes import same_path, usual_form
 
 if TYPE_CHECKING:
     from fourfold import Memory
 
 
-def look_up(memory: "Memory", seen: Sighting) -> str:
+def look_up(memory: "Memory", seen: RepositoryEvidence) -> str:
     """For the start of a command. A checkout that the store has seen as it is costs one read."""
     try:
         known = memory.repositories()
@@ -33,12 +33,12 @@ def look_up(memory: "Memory", seen: Sighting) -> str:
     return found.name
 
 
-def identify(memory: "Memory", seen: Sighting) -> Repository:
+def identify(memory: "Memory", seen: RepositoryEvidence) -> Repository:
     """Record what the checkout shows now, and join what the store has of it under other names."""
     return memory.register(_recognise(memory.repositories(), seen))
 
 
-def _recognise(known: Sequence[Repository], seen: Sighting) -> Repository:
+def _recognise(known: Sequence[Repository], seen: RepositoryEvidence) -> Repository:
     named = sorted(
         (r for r in known if _has_its_remote(r, seen)), key=lambda r: r.name != seen.name
     )
@@ -62,12 +62,12 @@ def _recognise(known: Sequence[Repository], seen: Sighting) -> Repository:
     return seen.record(name, with_roots=not rooted).but(aliases=aliases, places=places)
 
 
-def _has_its_remote(known: Repository, seen: Sighting) -> bool:
+def _has_its_remote(known: Repository, seen: RepositoryEvidence) -> bool:
     names = {*known.names, *map(usual_form, known.names)}
     return not names.isdisjoint(seen.remote_names)
 
 
-def _was_here(known: Repository, seen: Sighting) -> bool:
+def _was_here(known: Repository, seen: RepositoryEvidence) -> bool:
     """Whether it is the same clone under a new remote, or a clone of the same local repository."""
     if (before := known.places.get(seen.place)) is None:
         return seen.source in known.places and (not known.roots or seen.shares_history(known))
@@ -80,7 +80,7 @@ def _was_here(known: Repository, seen: Sighting) -> bool:
     return not seen.remote_names or all(same_path(name, seen.name) for name in renamed)
 
 
-def _is_it(known: Repository, seen: Sighting) -> bool:
+def _is_it(known: Repository, seen: RepositoryEvidence) -> bool:
     """For a repository that the store has seen neither under this remote nor in this folder."""
     elsewhere = bool(seen.other_checkouts(known)) and not seen.home
     if known.inferred and seen.has_neighbour(known) and not same_path(known.name, seen.name):
@@ -106,7 +106,7 @@ def _is_it(known: Repository, seen: Sighting) -> bool:
     return (seen.home or repointed) and seen.continues(known)
 
 
-def _is_it_without_commits(known: Repository, seen: Sighting) -> bool:
+def _is_it_without_commits(known: Repository, seen: RepositoryEvidence) -> bool:
     if seen.has_files_of(known):
         return True
     if known.folder or (known.files and (not known.inferred or seen.name != known.name)):

@@ -23,7 +23,7 @@ _COMMITTING = re.compile(r"commit|cherry-pick|revert|am:|rebase.* \(pick\)|.*: M
 
 
 @dataclass(frozen=True)
-class Sighting:
+class RepositoryEvidence:
     root: Path
     checkout: Checkout | None
     home: bool = False

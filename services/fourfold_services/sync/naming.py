@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from fourfold import Memory
 from fourfold.model.repositories import Repository
 from fourfold_services.repositories.identify import identify
-from fourfold_services.repositories.sighting import Sighting
+from fourfold_services.repositories.sighting import RepositoryEvidence
 
 _SHARED = TypeAdapter(list[Repository])
 
@@ -28,7 +28,7 @@ def write(shared: Sequence[Repository]) -> str:
 
 
 def agree(
-    memory: Memory, seen: Sighting, shared: Sequence[Repository], *, has_pages: bool
+    memory: Memory, seen: RepositoryEvidence, shared: Sequence[Repository], *, has_pages: bool
 ) -> tuple[Repository, list[Repository]]:
     """This repository under the agreed name, and the list to share."""
     own = identify(memory, seen)

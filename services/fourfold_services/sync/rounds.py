@@ -6,7 +6,7 @@ from fourfold import InputError, Memory, StoreError
 from fourfold.errors import AccessError
 from fourfold.memory import Progress
 from fourfold.model.records import Record
-from fourfold_services.repositories.sighting import Sighting
+from fourfold_services.repositories.sighting import RepositoryEvidence
 from fourfold_services.sources.checkout import locate
 from fourfold_services.sync import naming
 from fourfold_services.sync.notes import RemoteNotes
@@ -30,7 +30,7 @@ def sync(
     memory: Memory, notes: RemoteNotes, *, push: bool = True, progress: Progress | None = None
 ) -> Synced:
     received, tip = Counter[str](), notes.fetch()
-    seen = Sighting(notes.root, locate(notes.root))
+    seen = RepositoryEvidence(notes.root, locate(notes.root))
     for _ in range(_ROUNDS):
         theirs, listed = notes.read(tip), naming.read(notes.names(tip))
         own, shared = naming.agree(memory, seen, listed, has_pages=bool(theirs))

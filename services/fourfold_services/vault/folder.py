@@ -9,25 +9,25 @@ from pathlib import Path
 from fourfold.errors import InputError
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold_services.vault.pages import Page, stem
+from fourfold_services.vault.pages import VaultPage, stem
 from fourfold_services.wording import short
 
 
 @dataclass(slots=True)
-class Outcome:
+class VaultChanges:
     written: int = 0
     unchanged: int = 0
     removed: int = 0
     notices: list[str] = field(default_factory=list)
 
 
-class Folder:
+class VaultFolder:
     """A page is ours if it lies where we put it, ends its name with an id, and has our seal."""
 
     def __init__(self, root: Path) -> None:
         if root.exists() and not root.is_dir():
             raise InputError(f"{root}: not a folder")
-        self._root, self.outcome = root, Outcome()
+        self._root, self.outcome = root, VaultChanges()
         self._files: dict[str, list[Path]] = defaultdict(list)
         for domain in (name for name in DOMAIN_NAMES if not (root / name).is_symlink()):
             for file in sorted((root / domain).glob("* ????????.md")):
@@ -56,9 +56,9 @@ class Folder:
             stems[short(note.id)] = kept[0].stem if kept and kept[1].edited else stem(note)
         for note in notes:
             file = self._root / note.domain / f"{stems[short(note.id)]}.md"
-            self._put(file, Page.of(note, stems), old[note.id])
+            self._put(file, VaultPage.of(note, stems), old[note.id])
 
-    def _put(self, file: Path, page: Page, old: tuple[Path, Page] | None) -> None:
+    def _put(self, file: Path, page: VaultPage, old: tuple[Path, VaultPage] | None) -> None:
         if old and old[1].edited:
             if old[1].seal != page.seal:
                 self.outcome.notices.append(f"{file} was edited, so it lacks its note's new text.")
@@ -79,10 +79,10 @@ class Folder:
             draft.replace(file)
         self.outcome.written += 1
 
-    def _pages(self, id: str) -> Iterator[tuple[Path, Page]]:
+    def _pages(self, id: str) -> Iterator[tuple[Path, VaultPage]]:
         for file in self._files.get(short(id), ()):
             if file.is_file() and not file.is_symlink():
-                page = Page.parse(file.read_bytes().decode("utf-8-sig", errors="replace"))
+                page = VaultPage.parse(file.read_bytes().decode("utf-8-sig", errors="replace"))
                 if page and page.id == id:
                     yield file, page
 

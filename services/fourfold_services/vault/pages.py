@@ -24,7 +24,7 @@ _SEAL = re.compile(r"^<!-- fourfold:seal ([0-9a-f]{16}) ([0-9a-f]{16}) -->$", re
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class VaultPage:
     id: str
     head: str
     """The front matter and the content."""

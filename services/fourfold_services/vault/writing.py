@@ -12,13 +12,13 @@ from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold_services.settings import expanded
 from fourfold_services.sources.notes.vault import ORIGINAL
-from fourfold_services.vault.folder import Folder, Outcome
-from fourfold_services.workspace import Workspace
+from fourfold_services.vault.folder import VaultChanges, VaultFolder
+from fourfold_services.workspace import ProjectContext
 
 
-def export(memory: Memory, folder: str | Path) -> Outcome:
+def export(memory: Memory, folder: str | Path) -> VaultChanges:
     """Write every shared note, and remove the pages of those that are erased or suppressed."""
-    vault = Folder(expanded(folder))
+    vault = VaultFolder(expanded(folder))
     _refresh(memory, vault, add=True)
     return vault.outcome
 
@@ -29,7 +29,7 @@ def write_promoted(memory: Memory, folder: str | Path) -> list[str]:
     A token that sees only part of the project writes nothing: its pages would lack the rest.
     """
     try:
-        purged, vault = [*memory.purged(), *memory.withdrawn()], Folder(expanded(folder))
+        purged, vault = [*memory.purged(), *memory.withdrawn()], VaultFolder(expanded(folder))
         standings = memory.standings(["promoted", "suppressed"])
         hidden = [*purged, *(s.id for s in standings if s.stage == "suppressed")]
         if any(map(vault.has, hidden)):
@@ -43,7 +43,7 @@ def write_promoted(memory: Memory, folder: str | Path) -> list[str]:
     return list(dict.fromkeys(vault.outcome.notices))
 
 
-def _refresh(memory: Memory, vault: Folder, *, add: bool) -> None:
+def _refresh(memory: Memory, vault: VaultFolder, *, add: bool) -> None:
     records = defaultdict(list)
     for line in memory.export():
         records[str(line["record"])].append(line)
@@ -84,13 +84,13 @@ def _details(records: Mapping[str, list[Any]]) -> Iterable[Detail]:
         yield Detail.model_validate(line | own | {"history": own["history"][:-1]})
 
 
-def remove_withdrawn(memory: Memory, workspace: Workspace) -> list[str]:
+def remove_withdrawn(memory: Memory, workspace: ProjectContext) -> list[str]:
     """As `follow`, but it adds no page, and costs little where no ticket has become restricted."""
     if not (workspace.settings.vault and workspace.local):
         return []
     try:
         if withdrawn := memory.withdrawn():
-            vault = Folder(expanded(workspace.settings.vault))
+            vault = VaultFolder(expanded(workspace.settings.vault))
             if any(map(vault.has, withdrawn)):
                 _refresh(memory, vault, add=False)
     except AccessError:
@@ -100,7 +100,7 @@ def remove_withdrawn(memory: Memory, workspace: Workspace) -> list[str]:
     return []
 
 
-def follow(memory: Memory, workspace: Workspace) -> list[str]:
+def follow(memory: Memory, workspace: ProjectContext) -> list[str]:
     """Call it after anything that can promote, hide or erase a note."""
     folder = workspace.settings.vault
     # The holder of a token may be of another project, and so writes to no folder of the server's.

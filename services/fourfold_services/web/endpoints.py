@@ -11,20 +11,20 @@ from fourfold import Memory
 from fourfold.errors import AccessError
 from fourfold.model.records import Record
 from fourfold.model.replies import Answer, Brief, Detail, Health
-from fourfold.surveys.agenda import Agenda, Topic
+from fourfold.surveys.agenda import ReviewQueue, Topic
 from fourfold.surveys.coverage import Coverage
 from fourfold.surveys.timeline import Timeline
 from fourfold_services.arguments import Arguments
 from fourfold_services.review import Reviewed, Verdict, review
 from fourfold_services.settings import Settings
-from fourfold_services.web.history import Change, changes
+from fourfold_services.web.history import HistoryChange, changes
 from fourfold_services.web.matrix import matrix_csv
 from fourfold_services.web.rendering import outside, rendered
 from fourfold_services.webhooks.working import status_rows
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class ApiCall:
     memory: Memory
     """Limited to what the caller's token allows."""
     settings: Settings
@@ -67,7 +67,7 @@ class Shown(Record):
     """The content, rendered. It holds no script, style, image or markup of the source's."""
     source_url: str | None
     """The note's `url`, if that is safe to follow."""
-    changes: tuple[Change, ...]
+    changes: tuple[HistoryChange, ...]
     """Newest first."""
     change_count: int
     related: dict[str, Brief]
@@ -79,12 +79,12 @@ class Condition(Health):
     """The token sees a part of the project, so it is told nothing of spend and deliveries."""
 
 
-def why(call: Call, asked: Question) -> Answer:
+def why(call: ApiCall, asked: Question) -> Answer:
     """The notes that answer a question, with the links between them and their findings."""
     return call.memory.traverse(asked.q, limit=asked.limit, as_of=asked.as_of)
 
 
-def note(call: Call, asked: Name) -> Shown:
+def note(call: ApiCall, asked: Name) -> Shown:
     """One note with its rendered text, its links, and its history as before and after."""
     dossier = call.memory.dossier(asked.id, as_of=asked.as_of)
     return Shown(
@@ -97,39 +97,39 @@ def note(call: Call, asked: Name) -> Shown:
     )
 
 
-def agenda(call: Call, asked: Waiting) -> Agenda:
+def agenda(call: ApiCall, asked: Waiting) -> ReviewQueue:
     """What awaits a verdict, most important first."""
     return call.memory.agenda(asked.topic, limit=asked.limit)
 
 
-def verdict(call: Call, asked: Verdict) -> Reviewed:
+def verdict(call: ApiCall, asked: Verdict) -> Reviewed:
     """Accept or reject a link, settle a finding, revise a note, or undo any of these."""
     return review(call.memory, asked, "person")
 
 
-def suggestion(call: Call, asked: Choice) -> Choice:
+def suggestion(call: ApiCall, asked: Choice) -> Choice:
     """Keep a suggested capture as a private note, share it with the project, or discard it."""
     memory = call.memory
     {"keep": memory.keep, "share": memory.share, "discard": memory.discard}[asked.action](asked.id)
     return asked
 
 
-def coverage(call: Call, asked: Dated) -> Coverage:
+def coverage(call: ApiCall, asked: Dated) -> Coverage:
     """The traceability matrix, and its gaps."""
     return call.memory.coverage(as_of=asked.as_of)
 
 
-def matrix(call: Call, asked: Dated) -> str:
+def matrix(call: ApiCall, asked: Dated) -> str:
     """The traceability matrix as CSV. No cell begins a formula."""
     return matrix_csv(coverage(call, asked))
 
 
-def timeline(call: Call, asked: Period) -> Timeline:
+def timeline(call: ApiCall, asked: Period) -> Timeline:
     """Deploys, incidents and decisions by service, newest first."""
     return call.memory.timeline(**dict(asked))
 
 
-def health(call: Call, _: Arguments) -> Condition:
+def health(call: ApiCall, _: Arguments) -> Condition:
     """Counts, backlog, failed jobs, LLM spend and webhook deliveries."""
     try:
         webhooks, partial = to_jsonable_python(status_rows(call.memory, call.settings)), False
@@ -146,13 +146,13 @@ class Endpoint:
     """From the query of a GET, or the body of a POST."""
     gives: type[BaseModel] | None
     """None for a CSV file."""
-    answer: Callable[[Call, Any], BaseModel | str]
+    answer: Callable[[ApiCall, Any], BaseModel | str]
 
 
 ENDPOINTS = (
     Endpoint("GET", "/api/why", Question, Answer, why),
     Endpoint("GET", "/api/note", Name, Shown, note),
-    Endpoint("GET", "/api/review", Waiting, Agenda, agenda),
+    Endpoint("GET", "/api/review", Waiting, ReviewQueue, agenda),
     Endpoint("POST", "/api/verdict", Verdict, Reviewed, verdict),
     Endpoint("POST", "/api/suggestion", Choice, Choice, suggestion),
     Endpoint("GET", "/api/coverage", Dated, Coverage, coverage),

@@ -8,7 +8,7 @@ from typing import Literal
 
 from fourfold.model.records import Record, Revision, Version
 from fourfold.model.times import Moment
-from fourfold.surveys.dossier import Dossier, Reading
+from fourfold.surveys.dossier import NoteReport, NoteState
 
 #: The newest are shown. A file that was edited a thousand times has its history in git.
 MOST_CHANGES = 30
@@ -29,7 +29,7 @@ class Difference(Record):
     after: tuple[Piece, ...]
 
 
-class Change(Record):
+class HistoryChange(Record):
     kind: Literal["edit", "revision"]
     at: Moment
     differences: tuple[Difference, ...]
@@ -37,12 +37,12 @@ class Change(Record):
     revision: Revision | None = None
 
 
-def changes(dossier: Dossier) -> list[Change]:
+def changes(dossier: NoteReport) -> list[HistoryChange]:
     """Newest first."""
     note = dossier.note
     # The note has its revisions folded in, so of its last edit only the source's words compare.
     edits = [
-        Change(
+        HistoryChange(
             kind="edit",
             at=new.changed,
             author=new.author,
@@ -51,7 +51,7 @@ def changes(dossier: Dossier) -> list[Change]:
         for old, new in list(pairwise([*note.history, note]))[-MOST_CHANGES:]
     ]
     revised = [
-        Change(
+        HistoryChange(
             kind="revision",
             at=step.revision.at,
             revision=step.revision,
@@ -65,7 +65,7 @@ def changes(dossier: Dossier) -> list[Change]:
     return sorted([*edits, *revised], key=lambda change: change.at)[::-1][:MOST_CHANGES]
 
 
-def _revised(dossier: Dossier, folded: bool) -> set[str]:
+def _revised(dossier: NoteReport, folded: bool) -> set[str]:
     revisions = dossier.note.revisions if folded else ()
     names = {name for revision in revisions for name in revision.attributes}
     return names | ({"status"} if any(revision.status for revision in revisions) else set())
@@ -77,7 +77,7 @@ def _source(version: Version) -> dict[str, str]:
     return attributes | own | {"text": version.content}
 
 
-def _reading(reading: Reading) -> dict[str, str]:
+def _reading(reading: NoteState) -> dict[str, str]:
     return {name: v if isinstance(v, str) else ", ".join(v) for name, v in reading}
 
 

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from fourfold_services.http.callers import caller
-from fourfold_services.web.endpoints import ENDPOINTS, Call, Endpoint
+from fourfold_services.web.endpoints import ENDPOINTS, ApiCall, Endpoint
 from fourfold_services.web.guarding import HEADERS, RefusedError, body_of_write
 from fourfold_services.web.openapi import description
 from fourfold_services.workspace import NoStoreError
@@ -51,7 +51,7 @@ async def _serve(endpoint: Endpoint, request: Request) -> Response:
 
     def answer(given: Mapping[str, object]) -> Response:
         arguments = endpoint.takes.checked(given)
-        call = Call(asking.memory(), asking.workspace.settings)
+        call = ApiCall(asking.memory(), asking.workspace.settings)
         reply = endpoint.answer(call, arguments)
         if isinstance(reply, str):
             return Response(reply, 200, _PRIVATE | _DOWNLOAD, "text/csv")

@@ -23,7 +23,7 @@ _NO_COMMIT = re.compile("0+")
 
 
 @dataclass(frozen=True)
-class Repository:
+class ForgeRepository:
     name: str
     """As `ingest` names a clone of it."""
     default_branch: str
@@ -48,7 +48,7 @@ class Repository:
         return event.service(self.name.rpartition("/")[2], self.name.partition("/")[2], self.name)
 
 
-def pushed(body: object, repository: Repository, at: datetime | None = None) -> list[Draft]:
+def pushed(body: object, repository: ForgeRepository, at: datetime | None = None) -> list[Draft]:
     ref = needed(body, "ref")
     if not ref.startswith(_BRANCH):
         raise Skip("a tag holds no new commits")
@@ -93,7 +93,7 @@ def _commit(commit: object, repo: str, landed: datetime) -> Draft:
 
 
 @dataclass(frozen=True)
-class Remark:
+class ReviewComment:
     id: str
     text: str
     author: str
@@ -106,10 +106,10 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Request:
+class PullRequest:
     """A pull request, or a merge request."""
 
-    repository: Repository
+    repository: ForgeRepository
     number: str
     title: str
     sign: str = "#"
@@ -143,7 +143,7 @@ class Request:
             for sha in dict.fromkeys(commits)
         ]
 
-    def review(self, remark: Remark) -> Draft:
+    def review(self, remark: ReviewComment) -> Draft:
         """It is of work on a branch, and so revises nothing."""
         if not (remark.text or remark.verdict or remark.withdrawn):
             raise Skip("the review has neither words nor a verdict")

@@ -8,7 +8,7 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from fourfold import Citation, Draft, InputError
-from fourfold.model.timeline import TIMELINE, Step
+from fourfold.model.timeline import TIMELINE, IncidentStep
 from fourfold_services.sources.files import clip
 
 TITLE = 300
@@ -98,7 +98,7 @@ class Deploy:
 
 
 @dataclass(frozen=True)
-class Run:
+class CiRun:
     """Of tests, or of a whole pipeline."""
 
     ref: str
@@ -134,7 +134,7 @@ class Run:
 
 
 def incident_draft(
-    ref: str, step: Step, *, url: str = "", thread: str = "", repo: str | None = None
+    ref: str, step: IncidentStep, *, url: str = "", thread: str = "", repo: str | None = None
 ) -> Draft:
     """The library joins the steps of one `ref` into one note."""
     step = step.but(title=clip(step.title, TITLE), text=paragraphs(step.text)[:_STEP_TEXT])

@@ -52,7 +52,7 @@ class Handler:
 
 
 @dataclass(frozen=True)
-class Provider:
+class EventProvider:
     name: str
     event_of: Callable[[Headers, Body], str]
     handlers: Mapping[str, Handler]

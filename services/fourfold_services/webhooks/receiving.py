@@ -10,7 +10,7 @@ from fourfold.model.deliveries import Receipt
 from fourfold.model.identity import digest
 from fourfold.text.words import encodable
 from fourfold_services.settings import Settings
-from fourfold_services.webhooks.provider import Body, Event, Headers, Provider
+from fourfold_services.webhooks.provider import Body, Event, EventProvider, Headers
 from fourfold_services.webhooks.reading import drafts_of
 
 #: GitHub's default content type is a form, with the JSON in this one field.
@@ -32,7 +32,7 @@ def parsed(raw: bytes) -> Body:
 
 
 def receive(
-    memory: Memory, settings: Settings, provider: Provider, headers: Headers, body: Body
+    memory: Memory, settings: Settings, provider: EventProvider, headers: Headers, body: Body
 ) -> tuple[Receipt, bool]:
     """Also says whether the event is of a known kind."""
     body = provider.unwrap(body)

@@ -11,9 +11,9 @@ from fourfold import FourfoldError, InputError
 from fourfold.errors import AccessError
 from fourfold_services.http.bodies import body_within
 from fourfold_services.http.callers import UnknownCallerError, caller
-from fourfold_services.keeper import Keeper
+from fourfold_services.keeper import MemoryProvider
 from fourfold_services.webhooks.counters import RECEIVED
-from fourfold_services.webhooks.provider import Provider
+from fourfold_services.webhooks.provider import EventProvider
 from fourfold_services.webhooks.providers import PROVIDERS
 from fourfold_services.webhooks.receiving import parsed, receive
 
@@ -25,14 +25,16 @@ _REFUSALS = (
 )
 
 
-def webhook_routes(keeper: Keeper) -> list[BaseRoute]:
+def webhook_routes(keeper: MemoryProvider) -> list[BaseRoute]:
     return [
         Route(f"/webhooks/{name}", partial(_counted, keeper, provider), methods=["POST"])
         for name, provider in PROVIDERS.items()
     ]
 
 
-async def _counted(keeper: Keeper, provider: Provider, request: Request) -> JSONResponse:
+async def _counted(
+    keeper: MemoryProvider, provider: EventProvider, request: Request
+) -> JSONResponse:
     try:
         outcome, reply = await _take(keeper, provider, request)
     except FourfoldError as error:
@@ -43,7 +45,9 @@ async def _counted(keeper: Keeper, provider: Provider, request: Request) -> JSON
     return reply
 
 
-async def _take(keeper: Keeper, provider: Provider, request: Request) -> tuple[str, JSONResponse]:
+async def _take(
+    keeper: MemoryProvider, provider: EventProvider, request: Request
+) -> tuple[str, JSONResponse]:
     settings = keeper.workspace.settings
     secret = getattr(settings, f"{provider.name}_secret") if provider.verify else None
     sender = keeper if secret else _token_holder(provider, request)
@@ -63,7 +67,7 @@ async def _take(keeper: Keeper, provider: Provider, request: Request) -> tuple[s
     return await anyio.to_thread.run_sync(store)
 
 
-def _token_holder(provider: Provider, request: Request) -> Keeper:
+def _token_holder(provider: EventProvider, request: Request) -> MemoryProvider:
     try:
         return caller(request)
     except UnknownCallerError as error:

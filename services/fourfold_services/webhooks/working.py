@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from fourfold import Memory
-from fourfold.model.deliveries import Reading
+from fourfold.model.deliveries import ParsedDelivery
 from fourfold_services.settings import Settings
 
 #: Few enough to be read and stored well within their lease.
@@ -14,7 +14,7 @@ _BATCHES = 10
 
 def work(memory: Memory, settings: Settings) -> list[str]:
     """One round. Returns what the operator should be told."""
-    fared: list[Reading] = []
+    fared: list[ParsedDelivery] = []
     for _ in range(_BATCHES):
         fared += (batch := file(memory, settings))
         if len(batch) < _BATCH:
@@ -25,7 +25,7 @@ def work(memory: Memory, settings: Settings) -> list[str]:
     return notices + _notify(memory, settings)
 
 
-def file(memory: Memory, settings: Settings, ids: Collection[str] = ()) -> list[Reading]:
+def file(memory: Memory, settings: Settings, ids: Collection[str] = ()) -> list[ParsedDelivery]:
     """Store the notes of these deliveries, or of a batch of the oldest, and say how each fared."""
     if not (deliveries := memory.take_deliveries(len(ids) or _BATCH, ids)):
         return []

@@ -8,7 +8,7 @@ import pytest
 from fourfold import LLM, InputError, Memory, NotFoundError
 from fourfold.model.captures import Atom
 from fourfold.stores.interface import Change
-from fourfold.writing.admission import admit
+from fourfold.writing.admission import validate_draft
 from tests.library.forgetting.days import captured
 from tests.library.llm.provider import Provider, refuses
 from tests.library.notes import (
@@ -166,12 +166,16 @@ def test_it_says_what_it_cannot_reach_and_spares_others_private_notes(open_file)
 
 
 def test_a_purged_note_is_not_stored_again(on_each_store):
-    memory, outage = on_each_store(), admit(FIRST).id
+    memory, outage = on_each_store(), validate_draft(FIRST).id
     assert memory.purge([outage]).absent == (outage,)
     with pytest.raises(InputError, match="was purged"):
         memory.add(SECOND)
     recorded = memory.record([FIRST, NEED])
-    assert (recorded.ids, recorded.new, recorded.unchanged) == ([outage, admit(NEED).id], 1, 1)
+    assert (recorded.ids, recorded.new, recorded.unchanged) == (
+        [outage, validate_draft(NEED).id],
+        1,
+        1,
+    )
     assert add(on_each_store("-other"), FIRST) == outage
 
 

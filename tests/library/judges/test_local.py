@@ -88,8 +88,10 @@ def test_a_large_bulk_run_accepts_nearly_what_judging_every_pair_would(open_file
         return {link.key for link in links if (link.state, link.origin) == ("accepted", "local")}
 
     monkeypatch.setattr(scouting, "_MOST_NOTES", 190)
-    focused, gather = accepted("focused"), scouting.Scout._gather
-    monkeypatch.setattr(scouting.Scout, "_gather", lambda *given: gather(*given[:-1], False))
+    focused, gather = accepted("focused"), scouting.CandidateFinder._gather
+    monkeypatch.setattr(
+        scouting.CandidateFinder, "_gather", lambda *given: gather(*given[:-1], False)
+    )
     thorough = accepted("thorough")
     assert len(focused & thorough) >= 0.9 * max(len(focused), len(thorough)) > 50
 

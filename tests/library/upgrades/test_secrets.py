@@ -104,7 +104,7 @@ def test_no_trace_is_left_in_the_file(memory, tmp_path):
 
 def test_a_title_or_a_quote_that_is_cut_inside_a_secret_keeps_none_of_it():
     draft = fact(f"Admin guide\n\npassword=admin and token={SECRET}", title=f"Admin {SECRET[:9]}…")
-    assert admission.admit(draft).draft.title == "Admin [secret]…"
+    assert admission.validate_draft(draft).draft.title == "Admin [secret]…"
 
 
 def test_revisions_and_findings_that_quote_a_secret_are_masked(memory):

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from fourfold.judges.llm import comparison, construction
-from fourfold.judges.llm.comparison import Ruling
+from fourfold.judges.llm.comparison import PairJudgement
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Record, Revision
 from fourfold.model.vocabulary import DOMAIN_NAMES
@@ -21,7 +21,7 @@ STEPS: tuple[Step, ...] = ("construction", "comparison")
 PREFIX = "llm answer "
 
 
-class Answer(Record):
+class CachedAnswer(Record):
     basis: str
     """A digest of the model, the prompts and the note's version. Another makes it void."""
     given: bool = False
@@ -29,11 +29,11 @@ class Answer(Record):
     compared: dict[str, int] = Field(default_factory=dict)
     """The other notes that the model was shown, with their versions."""
     revision: Revision | None = None
-    rulings: tuple[Ruling, ...] = ()
+    rulings: tuple[PairJudgement, ...] = ()
     """These two are emptied by the commit that puts them into the graph."""
 
 
-class Answers:
+class AnswerCache:
     def __init__(self, view: View, model: str, texts: Mapping[str, str]) -> None:
         self._view = view
         self._constructing = {
@@ -42,11 +42,11 @@ class Answers:
         self._comparing = digest(model, comparison.instructions(texts, DOMAIN_NAMES))
         self._stored: dict[str, dict[str, str]] = {}
 
-    def get(self, note: Note, step: Step) -> Answer:
+    def get(self, note: Note, step: Step) -> CachedAnswer:
         asked = self._comparing if step == "comparison" else self._constructing[note.domain]
-        blank = Answer(basis=digest(asked, note.version))
+        blank = CachedAnswer(basis=digest(asked, note.version))
         stored = self._of(note).get(_key(note, step))
-        answer = Answer.model_validate_json(stored) if stored else blank
+        answer = CachedAnswer.model_validate_json(stored) if stored else blank
         return answer if answer.basis == blank.basis else blank
 
     def edit(self, note: Note, step: Step, **changes: object) -> dict[str, str]:
@@ -72,7 +72,7 @@ def without(key: str, value: str, purged: Collection[str]) -> str | None:
         return None
     if not any(id in value for id in purged):
         return value
-    answer = Answer.model_validate_json(value)
+    answer = CachedAnswer.model_validate_json(value)
     return answer.but(
         compared={id: version for id, version in answer.compared.items() if id not in purged},
         rulings=tuple(ruling for ruling in answer.rulings if ruling.other not in purged),

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from fourfold.judges.llm.client import Client, Reply, Request, Tokens
+from fourfold.judges.llm.client import ChatReply, ChatRequest, LiteLLMChat, TokenCount
 from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.ledger import Ledger
 from fourfold.judges.llm.options import LLM
@@ -15,7 +15,9 @@ from fourfold.judges.llm.options import LLM
 _THOUGHTS = re.compile(r"\A(?!\s*[{`]).*?</think>", re.DOTALL)
 
 
-def ask(client: Client, ledger: Ledger, options: LLM, request: Request) -> dict[str, JsonValue]:
+def ask(
+    client: LiteLLMChat, ledger: Ledger, options: LLM, request: ChatRequest
+) -> dict[str, JsonValue]:
     structured = options.model not in ledger.read().unstructured
     request = replace(request, reasoning=ledger.reasons(options.model))
     try:
@@ -43,20 +45,20 @@ def ask(client: Client, ledger: Ledger, options: LLM, request: Request) -> dict[
 
 
 def _paid(
-    client: Client, ledger: Ledger, options: LLM, request: Request, structured: bool
-) -> Reply:
+    client: LiteLLMChat, ledger: Ledger, options: LLM, request: ChatRequest, structured: bool
+) -> ChatReply:
     most = client.ceiling(request)
     ledger.reserve(most, client.cost(most), options)
 
-    def settle(taken: Tokens) -> None:
-        difference = Tokens(taken.input - most.input, taken.output - most.output)
+    def settle(taken: TokenCount) -> None:
+        difference = TokenCount(taken.input - most.input, taken.output - most.output)
         ledger.correct(difference, client.cost(difference) or 0)
 
     try:
         reply = client.complete(request, structured=structured)
     except Fault as fault:
         # A provider may finish, and bill, a reply that nobody waited for.
-        settle(request.likely if fault.kind == "time-out" else Tokens())
+        settle(request.likely if fault.kind == "time-out" else TokenCount())
         raise
     settle(reply.tokens)
     return reply

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from fourfold.errors import ModelError
 from fourfold.judges.llm import prompts
-from fourfold.judges.llm.answers import Answers
-from fourfold.judges.llm.client import Client, Tokens
+from fourfold.judges.llm.answers import AnswerCache
+from fourfold.judges.llm.client import LiteLLMChat, TokenCount
 from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.options import LLM
 from fourfold.judges.llm.planning import plan
@@ -16,7 +16,7 @@ from fourfold.model.replies import Estimate
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change, Job, Lease, Store
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 _PAGE = 500
 #: Planning a note's calls takes searches, so a long queue is costed from this many, evenly spread.
@@ -41,14 +41,14 @@ def estimate(store: Store, project: str, options: LLM, everything: bool) -> Esti
     if not ids:
         return Estimate(model=options.model)
     try:
-        client, texts = Client(options), prompts.load(options.prompts)
+        client, texts = LiteLLMChat(options), prompts.load(options.prompts)
     except Fault as fault:
         raise ModelError(f"The LLM judge cannot run ({fault}).") from None
     batches = [ids[start : start + options.batch] for start in range(0, len(ids), options.batch)]
     sample = batches[:: math.ceil(len(ids) / _SAMPLED_NOTES)]
-    space = Workspace(View(store, Scope(project)))
-    answers = Answers(space.view, options.model, texts)
-    likely: list[Tokens] = []
+    space = UnitOfWork(View(store, Scope(project)))
+    answers = AnswerCache(space.view, options.model, texts)
+    likely: list[TokenCount] = []
     for batch in sample:
         notes = [note for note in space.view.notes(batch).values() if may_be_sent(note)]
         for call in plan(space, notes, answers, texts):
@@ -56,7 +56,7 @@ def estimate(store: Store, project: str, options: LLM, everything: bool) -> Esti
             for note in call.notes:  # Never committed: it keeps a pair from being costed twice.
                 answers.edit(note, call.step, compared=call.compared(note.id))
     scale = total / sum(map(len, sample))
-    tokens = Tokens(
+    tokens = TokenCount(
         round(scale * sum(one.input for one in likely)),
         round(scale * sum(one.output for one in likely)),
     )

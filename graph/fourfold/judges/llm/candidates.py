@@ -5,13 +5,13 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
-from fourfold.judges.llm.questions import Question, may_be_sent, question
+from fourfold.judges.llm.questions import PairQuestion, may_be_sent, question
 from fourfold.linking.profiles import Profile, profiles_of
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores.interface import Filter
 from fourfold.view import View
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: A dozen pairs a note at most. A note with more links has the rest judged from their other ends.
 _LINKED, _NEAREST_IN_DOMAIN = 6, 2
@@ -20,12 +20,12 @@ _FETCHED = 8
 
 
 def questions_for(
-    space: Workspace, note: Note, covered: Callable[[Note, Note], bool]
-) -> list[Question]:
+    space: UnitOfWork, note: Note, covered: Callable[[Note, Note], bool]
+) -> list[PairQuestion]:
     """Its links, the doubtful ones first, and then its nearest strangers in each other domain."""
     view = space.view
 
-    def first_open(ids: Iterable[str], most: int) -> list[Question]:
+    def first_open(ids: Iterable[str], most: int) -> list[PairQuestion]:
         others = (other for other in view.notes(ids).values() if not covered(note, other))
         return list(islice(filter(None, (question(space, note, other) for other in others)), most))
 

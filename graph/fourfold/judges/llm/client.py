@@ -27,13 +27,13 @@ _VERBOSITY = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Tokens:
+class TokenCount:
     input: int = 0
     output: int = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ChatRequest:
     instructions: str
     data: str
     schema: dict[str, JsonValue]
@@ -43,20 +43,20 @@ class Request:
     """The model has been seen to reason first, although litellm's table does not say so."""
 
     @property
-    def likely(self) -> Tokens:
+    def likely(self) -> TokenCount:
         size = len((self.instructions + self.data).encode())
-        return Tokens(size // _BYTES_PER_TOKEN["likely"], self.reply_tokens)
+        return TokenCount(size // _BYTES_PER_TOKEN["likely"], self.reply_tokens)
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ChatReply:
     text: str
     finish: str
-    tokens: Tokens
+    tokens: TokenCount
     reasoned: bool
 
 
-class Client:
+class LiteLLMChat:
     def __init__(self, options: LLM) -> None:
         self._options = options
         self._litellm = _load()
@@ -64,23 +64,23 @@ class Client:
         # Not `get_model_info`, which asks some providers over the network.
         self._facts: dict[str, Any] = table.get(name) or table.get(name.partition("/")[2]) or {}
 
-    def cost(self, tokens: Tokens) -> float | None:
+    def cost(self, tokens: TokenCount) -> float | None:
         """At the list price in litellm's table, if the model is there."""
         prices = [self._facts.get(f"{side}_cost_per_token") for side in ("input", "output")]
         if prices[0] is None or prices[1] is None:
             return None
         return float(tokens.input * prices[0] + tokens.output * prices[1])
 
-    def ceiling(self, request: Request) -> Tokens:
+    def ceiling(self, request: ChatRequest) -> TokenCount:
         """The most that a request should take."""
         size = len((request.instructions + request.data + json.dumps(request.schema)).encode())
         output = _VERBOSITY * request.reply_tokens
         if request.reasoning or self._facts.get("supports_reasoning"):
             output += _REASONING_TOKENS
         allowed = self._facts.get("max_output_tokens") or output
-        return Tokens(size // _BYTES_PER_TOKEN["at most"], min(output, allowed))
+        return TokenCount(size // _BYTES_PER_TOKEN["at most"], min(output, allowed))
 
-    def complete(self, request: Request, *, structured: bool) -> Reply:
+    def complete(self, request: ChatRequest, *, structured: bool) -> ChatReply:
         options = self._options
         local = options.base_url is not None and on_this_machine(options.base_url)
         schema = {"name": "reply", "strict": True, "schema": request.schema}
@@ -109,7 +109,7 @@ class Client:
         except Exception as error:  # Besides its own errors, litellm lets its providers' through.
             raise self._fault(error, structured) from None
         # Some servers report no usage, and a budget must hold there too.
-        tokens = Tokens(
+        tokens = TokenCount(
             getattr(usage, "prompt_tokens", 0) or request.likely.input,
             getattr(usage, "completion_tokens", 0) or len(text) // _BYTES_PER_TOKEN["likely"],
         )
@@ -117,7 +117,7 @@ class Client:
         thoughts = getattr(choice.message, "reasoning_content", None)
         counted = getattr(getattr(usage, "completion_tokens_details", None), "reasoning_tokens", 0)
         reasoned = bool(thoughts or counted) or "think>" in text or "{" not in text
-        return Reply(text, choice.finish_reason, tokens, reasoned)
+        return ChatReply(text, choice.finish_reason, tokens, reasoned)
 
     def _fault(self, error: Exception, structured: bool) -> Fault:
         litellm, said = self._litellm, str(error)

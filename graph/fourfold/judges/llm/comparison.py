@@ -6,10 +6,10 @@ from typing import Literal, get_args
 from pydantic import BaseModel, JsonValue, ValidationError
 
 from fourfold.judges.llm import prompts
-from fourfold.judges.llm.client import Request
+from fourfold.judges.llm.client import ChatRequest
 from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence
-from fourfold.judges.llm.questions import Question
+from fourfold.judges.llm.questions import PairQuestion
 from fourfold.model.records import Note, Record
 from fourfold.model.vocabulary import DomainName, LinkType
 from fourfold.text import retiring
@@ -45,7 +45,7 @@ class _Entry(BaseModel):
     sure: bool
 
 
-class Ruling(Record):
+class PairJudgement(Record):
     """What a model said of a pair, less whatever it had no right or no ground to say."""
 
     other: str
@@ -64,7 +64,7 @@ def instructions(texts: Mapping[str, str], revisable: Collection[DomainName]) ->
     return "\n\n".join([texts["link.md"], *evolving, f"{prompts.DATA_RULE} {_FORMAT}"])
 
 
-def request(texts: Mapping[str, str], questions: Sequence[Question]) -> Request:
+def request(texts: Mapping[str, str], questions: Sequence[PairQuestion]) -> ChatRequest:
     notes = {note.id: note for q in questions for note in (q.first, q.second)}
     labels = {id: f"n{number}" for number, id in enumerate(notes, 1)}
     shown: dict[str, JsonValue] = {
@@ -84,7 +84,7 @@ def request(texts: Mapping[str, str], questions: Sequence[Question]) -> Request:
             "sure": {"type": "boolean"},
         }
     )
-    return Request(
+    return ChatRequest(
         instructions(texts, {q.revision[0].domain for q in questions if q.revision}),
         prompts.framed({"notes": shown, "pairs": pairs}),
         prompts.one_for_each(list(pairs), entry),
@@ -93,11 +93,11 @@ def request(texts: Mapping[str, str], questions: Sequence[Question]) -> Request:
 
 
 def read(
-    reply: Mapping[str, JsonValue], questions: Sequence[Question], dropped: Dropped
-) -> dict[str, list[Ruling]]:
+    reply: Mapping[str, JsonValue], questions: Sequence[PairQuestion], dropped: Dropped
+) -> dict[str, list[PairJudgement]]:
     """By first note. One none of whose pairs has a well-formed entry is missing."""
     labelled = _labelled(questions)
-    found: dict[str, list[Ruling]] = {}
+    found: dict[str, list[PairJudgement]] = {}
     dropped["unknown id"] += len(reply.keys() - labelled.keys())
     for label, question in labelled.items():
         try:
@@ -112,15 +112,15 @@ def read(
     return found
 
 
-def _labelled(questions: Sequence[Question]) -> dict[str, Question]:
+def _labelled(questions: Sequence[PairQuestion]) -> dict[str, PairQuestion]:
     return {f"p{number}": question for number, question in enumerate(questions, 1)}
 
 
-def _choices(question: Question) -> list[LinkType]:
+def _choices(question: PairQuestion) -> list[LinkType]:
     return list(question.types) or ["relates_to"]
 
 
-def _offered(questions: Sequence[Question]) -> list[str]:
+def _offered(questions: Sequence[PairQuestion]) -> list[str]:
     return [type for type in get_args(LinkType) if any(type in _choices(q) for q in questions)]
 
 
@@ -141,7 +141,7 @@ def _shown(note: Note, partners: list[Note]) -> JsonValue:
     return {"kind": note.kind, "at": when, "status": note.status, **facts, "text": text}
 
 
-def _posed(question: Question, labels: Mapping[str, str]) -> JsonValue:
+def _posed(question: PairQuestion, labels: Mapping[str, str]) -> JsonValue:
     posed: dict[str, JsonValue] = {
         "first": labels[question.first.id],
         "second": labels[question.second.id],
@@ -154,7 +154,7 @@ def _posed(question: Question, labels: Mapping[str, str]) -> JsonValue:
     return posed
 
 
-def _ruling(entry: _Entry, question: Question, dropped: Dropped) -> Ruling | None:
+def _ruling(entry: _Entry, question: PairQuestion, dropped: Dropped) -> PairJudgement | None:
     notes = [question.first, question.second]
     quotes = [
         quoted(words, note) or ""
@@ -177,7 +177,7 @@ def _ruling(entry: _Entry, question: Question, dropped: Dropped) -> Ruling | Non
         dropped["revision outside the trigger table"] += 1
     evidence = " ↔ ".join(f"“{clip(quote, _SHOWN_QUOTE)}”" for quote in quotes)
     why = clip(sentence(entry.reason, notes, dropped), _SAID_CHARACTERS)
-    return Ruling(
+    return PairJudgement(
         other=question.second.id,
         version=question.second.version,
         type=type or "unrelated",

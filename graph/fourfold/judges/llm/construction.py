@@ -9,12 +9,12 @@ from fourfold.domains import DOMAINS
 from fourfold.domains.declaration import MUTED_TAGS, Attribute
 from fourfold.evolution.revising import revision_id
 from fourfold.judges.llm import prompts
-from fourfold.judges.llm.client import Request
+from fourfold.judges.llm.client import ChatRequest
 from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence, tidied
 from fourfold.model.records import Note, Revision
 from fourfold.model.vocabulary import DomainName
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 _TRIGGER = "construction"
 #: The opening of a long document says what it is about.
@@ -48,7 +48,7 @@ def instructions(texts: Mapping[str, str], domain: DomainName) -> str:
     )
 
 
-def request(texts: Mapping[str, str], notes: Sequence[Note]) -> Request:
+def request(texts: Mapping[str, str], notes: Sequence[Note]) -> ChatRequest:
     """The notes are of one domain."""
     domain, labelled = notes[0].domain, _labelled(notes)
     values = prompts.strings(_VALUES, _VALUE_CHARACTERS)
@@ -64,7 +64,7 @@ def request(texts: Mapping[str, str], notes: Sequence[Note]) -> Request:
         label: {"kind": note.kind, "text": note.text[:_SHOWN_CHARACTERS]}
         for label, note in labelled.items()
     }
-    return Request(
+    return ChatRequest(
         instructions(texts, domain),
         prompts.framed({"notes": shown}),
         prompts.one_for_each(list(labelled), entry),
@@ -88,7 +88,7 @@ def read(
     return found
 
 
-def apply(space: Workspace, revision: Revision) -> None:
+def apply(space: UnitOfWork, revision: Revision) -> None:
     old = next((r for r in space.revisions(revision.note) if r.id == revision.id), None)
     if old and old.undone:
         return

@@ -4,23 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fourfold.judges.llm import comparison, construction, rulings
-from fourfold.judges.llm.answers import STEPS, Answers
+from fourfold.judges.llm.answers import STEPS, AnswerCache
 from fourfold.judges.llm.asking import ask
-from fourfold.judges.llm.client import Client
+from fourfold.judges.llm.client import LiteLLMChat
 from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.grounding import Dropped
 from fourfold.judges.llm.ledger import Ledger
 from fourfold.judges.llm.options import LLM
-from fourfold.judges.llm.planning import Call, plan
+from fourfold.judges.llm.planning import PlannedCall, plan
 from fourfold.judges.llm.questions import may_be_sent
 from fourfold.model.records import Note
 from fourfold.model.times import Clock
 from fourfold.stores.interface import Change, StaleError
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 
 @dataclass(frozen=True, slots=True)
-class Setback:
+class JudgingFailure:
     fault: Fault
     failures: int = 0
     """Of calls about this note alone, or 0 if this one was not."""
@@ -32,7 +32,7 @@ class LLMJudge:
     def __init__(
         self,
         options: LLM,
-        client: Client,
+        client: LiteLLMChat,
         texts: Mapping[str, str],
         ledger: Ledger,
         clock: Clock,
@@ -41,24 +41,26 @@ class LLMJudge:
         """`renew` extends the lease on these notes' jobs before each call, or raises."""
         self._options, self._client, self._texts = options, client, texts
         self._ledger, self._clock, self._renew = ledger, clock, renew
-        self.setbacks: dict[str, Setback] = {}
+        self.setbacks: dict[str, JudgingFailure] = {}
         """The notes that are not done."""
         self.halt: Fault | None = None
         """Why no more calls should be made for now."""
 
-    def rule(self, space: Workspace, ids: list[str]) -> None:
+    def rule(self, space: UnitOfWork, ids: list[str]) -> None:
         notes = [note for note in space.view.notes(ids).values() if may_be_sent(note)]
-        answers = Answers(space.view, self._options.model, self._texts)
+        answers = AnswerCache(space.view, self._options.model, self._texts)
         untried = [note for note in notes if note.id not in self.setbacks]
         for call in plan(space, untried, answers, self._texts):
             if self.halt:
-                self.setbacks = {n.id: Setback(self.halt) for n in call.notes} | self.setbacks
+                self.setbacks = {
+                    n.id: JudgingFailure(self.halt) for n in call.notes
+                } | self.setbacks
             else:
                 self._renew(ids)
                 self._make(call, space, answers)
         self._apply(space, notes, answers)
 
-    def _make(self, call: Call, space: Workspace, answers: Answers) -> None:
+    def _make(self, call: PlannedCall, space: UnitOfWork, answers: AnswerCache) -> None:
         dropped = Dropped()
         try:
             reply = ask(self._client, self._ledger, self._options, call.request)
@@ -90,7 +92,12 @@ class LLMJudge:
             self._set_back(call, passed_over, omission, space, answers)
 
     def _set_back(
-        self, call: Call, notes: Sequence[Note], fault: Fault, space: Workspace, answers: Answers
+        self,
+        call: PlannedCall,
+        notes: Sequence[Note],
+        fault: Fault,
+        space: UnitOfWork,
+        answers: AnswerCache,
     ) -> None:
         change = Change()
         for note in notes:
@@ -98,13 +105,13 @@ class LLMJudge:
             if fault.blames_notes:
                 failures = answers.get(note, call.step).failures + 1
                 change.state |= answers.edit(note, call.step, failures=failures)
-            setback = Setback(fault, failures if len(call.notes) == 1 else 0)
+            setback = JudgingFailure(fault, failures if len(call.notes) == 1 else 0)
             earlier = self.setbacks.get(note.id, setback)
             self.setbacks[note.id] = max(setback, earlier, key=lambda one: one.failures)
         if change.state:
             space.view.store.commit(space.view.scope.project, change)
 
-    def _apply(self, space: Workspace, notes: list[Note], answers: Answers) -> None:
+    def _apply(self, space: UnitOfWork, notes: list[Note], answers: AnswerCache) -> None:
         ruled = [(n, ruling) for n in notes for ruling in answers.get(n, "comparison").rulings]
         rulings.apply(space, ruled, self._clock())
         for note in notes:

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 
-from fourfold.judges.llm.client import Tokens
+from fourfold.judges.llm.client import TokenCount
 from fourfold.judges.llm.faults import Fault
 from fourfold.judges.llm.options import LLM
 from fourfold.model.replies import Usage
 from fourfold.model.times import Clock
 from fourfold.stores.interface import Change, Store
-from fourfold.writing.retrying import until_fresh
+from fourfold.writing.retrying import retry_on_conflict
 
 _REASONING = "llm reasons "
 _KEY = "llm usage"
@@ -31,7 +31,7 @@ class Ledger:
         until = self.read().paused_until
         return max(0.0, (until - self._clock()).total_seconds()) if until else 0.0
 
-    def reserve(self, most: Tokens, cost: float | None, options: LLM) -> None:
+    def reserve(self, most: TokenCount, cost: float | None, options: LLM) -> None:
         """Charge a call at its dearest before it is made, so that two processes cannot both spend
         the last of a budget, and a crash hides no spending."""
 
@@ -51,7 +51,7 @@ class Ledger:
 
         self._update(charge)
 
-    def correct(self, tokens: Tokens, cost: float) -> None:
+    def correct(self, tokens: TokenCount, cost: float) -> None:
         """Add the difference between what a call took and what was reserved for it."""
         self._update(lambda usage: _charged(usage, tokens, cost))
 
@@ -110,14 +110,14 @@ class Ledger:
             self._store.commit(self._project, change)
             return usage
 
-        return until_fresh(attempt)
+        return retry_on_conflict(attempt)
 
 
 def _parsed(stored: str | None) -> Usage:
     return Usage.model_validate_json(stored) if stored else Usage()
 
 
-def _charged(usage: Usage, tokens: Tokens, cost: float) -> Usage:
+def _charged(usage: Usage, tokens: TokenCount, cost: float) -> Usage:
     return usage.but(
         input_tokens=usage.input_tokens + tokens.input,
         output_tokens=usage.output_tokens + tokens.output,

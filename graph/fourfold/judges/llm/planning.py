@@ -4,23 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fourfold.judges.llm import comparison, construction
-from fourfold.judges.llm.answers import Answers, Step
+from fourfold.judges.llm.answers import AnswerCache, Step
 from fourfold.judges.llm.candidates import questions_for
-from fourfold.judges.llm.client import Request
-from fourfold.judges.llm.questions import Question
+from fourfold.judges.llm.client import ChatRequest
+from fourfold.judges.llm.questions import PairQuestion
 from fourfold.model.records import Note
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: The reply to this many takes about 2,400 tokens, which a hosted model writes within the time-out.
 _PAIRS_IN_A_CALL = 24
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class PlannedCall:
     step: Step
     notes: Sequence[Note]
-    request: Request
-    questions: Sequence[Question] = ()
+    request: ChatRequest
+    questions: Sequence[PairQuestion] = ()
 
     def compared(self, id: str) -> dict[str, int]:
         """The notes that it holds against this one, with their versions."""
@@ -28,27 +28,34 @@ class Call:
 
 
 def plan(
-    space: Workspace, notes: Sequence[Note], answers: Answers, texts: Mapping[str, str]
-) -> list[Call]:
+    space: UnitOfWork, notes: Sequence[Note], answers: AnswerCache, texts: Mapping[str, str]
+) -> list[PlannedCall]:
     """A note whose call failed goes alone, so that it cannot spoil another's again."""
     groups: dict[str, list[Note]] = {}
     for note in notes:
         if not (answer := answers.get(note, "construction")).given:
             groups.setdefault(note.id if answer.failures else note.domain, []).append(note)
-    calls = [Call("construction", own, construction.request(texts, own)) for own in groups.values()]
+    calls = [
+        PlannedCall("construction", own, construction.request(texts, own))
+        for own in groups.values()
+    ]
     for questions in _packed(space, notes, answers):
         subjects = list({q.first.id: q.first for q in questions}.values())
-        calls.append(Call("comparison", subjects, comparison.request(texts, questions), questions))
+        calls.append(
+            PlannedCall("comparison", subjects, comparison.request(texts, questions), questions)
+        )
     return calls
 
 
-def _packed(space: Workspace, notes: Sequence[Note], answers: Answers) -> Iterator[list[Question]]:
+def _packed(
+    space: UnitOfWork, notes: Sequence[Note], answers: AnswerCache
+) -> Iterator[list[PairQuestion]]:
     posed: set[frozenset[str]] = set()
 
     def covered(note: Note, other: Note) -> bool:
         return frozenset((note.id, other.id)) in posed or answers.covers(note, other)
 
-    shared: list[Question] = []
+    shared: list[PairQuestion] = []
     for note in notes:
         answer = answers.get(note, "comparison")
         own = [] if answer.given else questions_for(space, note, covered)

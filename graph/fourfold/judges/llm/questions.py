@@ -9,7 +9,7 @@ from fourfold.findings.conflicts import LIMITING_KINDS
 from fourfold.linking.reasons import typed
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY, LinkType
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 Ends = tuple[Note, Note]
 
@@ -18,7 +18,7 @@ _EVIDENCE = ("feedback", "test_result", "review")
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class PairQuestion:
     first: Note
     second: Note
     types: dict[LinkType, Ends]
@@ -39,7 +39,7 @@ def may_be_sent(note: Note) -> bool:
     return wanted and not note.private and note.attributes.get("llm") is not False
 
 
-def question(space: Workspace, first: Note, second: Note) -> Question | None:
+def question(space: UnitOfWork, first: Note, second: Note) -> PairQuestion | None:
     """None if there is nothing for a model to decide."""
     if first.id == second.id or not (may_be_sent(first) and may_be_sent(second)):
         return None
@@ -53,7 +53,7 @@ def question(space: Workspace, first: Note, second: Note) -> Question | None:
     conflict = next((e for e in either_way if not opposed and _may_conflict(space, *e)), None)
     revision = next((e for e in either_way if _may_revise(space, *e)), None)
     if types or conflict or revision:
-        return Question(first, second, types, conflict, revision)
+        return PairQuestion(first, second, types, conflict, revision)
     return None
 
 
@@ -76,7 +76,7 @@ def _types(a: Note, b: Note, known: list[Link]) -> dict[LinkType, Ends]:
     }
 
 
-def _may_conflict(space: Workspace, requirement: Note, limit: Note) -> bool:
+def _may_conflict(space: UnitOfWork, requirement: Note, limit: Note) -> bool:
     if requirement.kind != "requirement" or limit.kind not in LIMITING_KINDS:
         return False
     if "minor" in limit.tags or not all(n.current and counts(n) for n in (requirement, limit)):
@@ -87,7 +87,7 @@ def _may_conflict(space: Workspace, requirement: Note, limit: Note) -> bool:
     )
 
 
-def _may_revise(space: Workspace, note: Note, evidence: Note) -> bool:
+def _may_revise(space: UnitOfWork, note: Note, evidence: Note) -> bool:
     simultaneous = note.at == evidence.at and note.kind == evidence.kind
     if simultaneous or not trigger_for(note, evidence):
         return False

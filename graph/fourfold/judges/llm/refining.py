@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from fourfold.errors import StoreError
 from fourfold.judges.llm import backlog, prompts
-from fourfold.judges.llm.client import Client
+from fourfold.judges.llm.client import LiteLLMChat
 from fourfold.judges.llm.faults import Fault
-from fourfold.judges.llm.judge import LLMJudge, Setback
+from fourfold.judges.llm.judge import JudgingFailure, LLMJudge
 from fourfold.judges.llm.ledger import Ledger
 from fourfold.judges.llm.options import LLM
 from fourfold.model.scope import Scope
@@ -18,8 +18,8 @@ from fourfold.model.times import Clock
 from fourfold.stores.interface import Change, Job, Lease, StaleError, Store
 from fourfold.view import View
 from fourfold.writing import consequences
-from fourfold.writing.retrying import until_fresh
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.retrying import retry_on_conflict
+from fourfold.writing.workspace import UnitOfWork
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Refiner:
         if not total or (not wait and self._ledger.pause_left()):
             return []
         try:
-            client, texts = Client(self._options), prompts.load(self._options.prompts)
+            client, texts = LiteLLMChat(self._options), prompts.load(self._options.prompts)
         except Fault as fault:
             self._ledger.failed(fault)
             return self._notices(fault)
@@ -83,7 +83,7 @@ class Refiner:
         return True
 
     def _run(
-        self, ids: list[str], lease: Lease, client: Client, texts: Mapping[str, str]
+        self, ids: list[str], lease: Lease, client: LiteLLMChat, texts: Mapping[str, str]
     ) -> LLMJudge:
         def hold(ids: list[str]) -> list[str]:
             return self._store.take(self._project, "refine", lease, len(ids), ids)
@@ -94,7 +94,7 @@ class Refiner:
 
         judge = LLMJudge(self._options, client, texts, self._ledger, self._clock, renew)
         try:
-            until_fresh(lambda: self._attempt(judge, hold(ids), lease))
+            retry_on_conflict(lambda: self._attempt(judge, hold(ids), lease))
         except StoreError:
             raise
         except Exception as error:
@@ -102,7 +102,7 @@ class Refiner:
             if len(ids) > 1:  # Find the one note at fault, so that it holds up no other.
                 return [self._run([id], lease, client, texts) for id in ids][-1]
             fault = Fault("internal", f"note {ids[0]}: {error!r:.200}")
-            judge.setbacks = {ids[0]: Setback(fault, failures=_AS_FOR_A_BUG)}
+            judge.setbacks = {ids[0]: JudgingFailure(fault, failures=_AS_FOR_A_BUG)}
         except BaseException:
             self._store.release(self._project, lease.holder, _jobs(ids))
             raise
@@ -113,7 +113,7 @@ class Refiner:
     def _attempt(self, judge: LLMJudge, ids: list[str], lease: Lease) -> None:
         if not ids:
             return
-        space = Workspace(View(self._store, Scope(self._project)))
+        space = UnitOfWork(View(self._store, Scope(self._project)))
         judge.rule(space, ids)
         consequences.follow(space, (), self._clock())  # Only from what the judge has changed.
         change = space.change(ids)
@@ -121,7 +121,7 @@ class Refiner:
         change.finished = _jobs([id for id in ids if id not in judge.setbacks])
         self._store.commit(self._project, change)
 
-    def _put_back(self, id: str, setback: Setback, lease: Lease) -> None:
+    def _put_back(self, id: str, setback: JudgingFailure, lease: Lease) -> None:
         """At the end of the queue, where it holds up no other note."""
         jobs, delay = _jobs([id]), 0.0
         if setback.failures:

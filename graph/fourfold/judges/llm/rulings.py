@@ -7,18 +7,18 @@ from datetime import datetime
 from fourfold.evolution.revising import revise_pair, revision_id
 from fourfold.evolution.triggers import trigger_for
 from fourfold.findings.conflicts import conflict
-from fourfold.judges.llm.comparison import Ruling
-from fourfold.judges.llm.questions import Question, question
+from fourfold.judges.llm.comparison import PairJudgement
+from fourfold.judges.llm.questions import PairQuestion, question
 from fourfold.linking import reasons
 from fourfold.model.records import Link, Note, Revision
-from fourfold.writing.workspace import Workspace
+from fourfold.writing.workspace import UnitOfWork
 
 #: A model's own figures are not calibrated, so it only says whether it is sure. These lie either
 #: side of the local judge's cut, and below a reference's 1.
 _SURE, _UNSURE = 0.85, 0.4
 
 
-def apply(space: Workspace, rulings: Iterable[tuple[Note, Ruling]], now: datetime) -> None:
+def apply(space: UnitOfWork, rulings: Iterable[tuple[Note, PairJudgement]], now: datetime) -> None:
     denied: dict[str, dict[str, str]] = defaultdict(dict)
     for note, ruling in rulings:
         other = space.note(ruling.other)
@@ -38,7 +38,7 @@ def apply(space: Workspace, rulings: Iterable[tuple[Note, Ruling]], now: datetim
         _withdraw(space, requirement, denied[requirement.id], now)
 
 
-def _put(space: Workspace, link: Link) -> None:
+def _put(space: UnitOfWork, link: Link) -> None:
     """A link that is confirmed has held since it was first made."""
     old = next((k for k in space.between(link.source, link.target) if k.key == link.key), None)
     space.put_link(link.but(since=old.since) if old and old.state == "accepted" else link)
@@ -48,7 +48,7 @@ def _rejected(link: Link, reason: str) -> Link:
     return link.but(state="rejected", confidence=0.0, origin="llm", reason=reason)
 
 
-def _link(space: Workspace, asked: Question, ruling: Ruling) -> None:
+def _link(space: UnitOfWork, asked: PairQuestion, ruling: PairJudgement) -> None:
     if not asked.types:
         return
     known = [k for k in space.between(*asked.ids) if k.type != "conflicts_with"]
@@ -69,7 +69,7 @@ def _link(space: Workspace, asked: Question, ruling: Ruling) -> None:
         space.put_link(reasons.link(ends, ruling.reason, "llm", _UNSURE, "proposed"))
 
 
-def _revise(space: Workspace, asked: Question, ruling: Ruling) -> None:
+def _revise(space: UnitOfWork, asked: PairQuestion, ruling: PairJudgement) -> None:
     if not (asked.revision and ruling.sure):
         return
     note, evidence = asked.revision
@@ -98,14 +98,14 @@ def _revise(space: Workspace, asked: Question, ruling: Ruling) -> None:
         space.put_revision(revision)
 
 
-def _raise(space: Workspace, requirement: Note, limit: Note, reason: str) -> None:
+def _raise(space: UnitOfWork, requirement: Note, limit: Note, reason: str) -> None:
     """What the local judge saw stays its own, since it also sees when the limit is lifted."""
     link = reasons.link((requirement, limit, "conflicts_with"), reason, "llm", _SURE)
     if not any(k.key == link.key and k.origin == "local" for k in space.links_at(requirement.id)):
         _put(space, link)
 
 
-def _withdraw(space: Workspace, requirement: Note, denied: dict[str, str], now: datetime) -> None:
+def _withdraw(space: UnitOfWork, requirement: Note, denied: dict[str, str], now: datetime) -> None:
     """A warning may have several causes. It stands until the last of them is denied."""
     for link in space.links_at(requirement.id):
         if (link.type, link.origin) == ("conflicts_with", "llm") and link.target in denied:

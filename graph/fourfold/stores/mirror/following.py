@@ -14,7 +14,7 @@ import numpy as np
 
 from fourfold.errors import StoreError
 from fourfold.model.vocabulary import DomainName
-from fourfold.stores.mirror.passages import OPEN, Mirror, Row
+from fourfold.stores.mirror.passages import OPEN, Row, SearchIndex
 from fourfold.stores.mirror.postings import Postings
 
 #: A shelf of up to this many notes is loaded by its first search.
@@ -32,7 +32,7 @@ Shelved = tuple[str, str, str, str | None, str, bytes | None]
 
 
 @runtime_checkable
-class Distant(Protocol):
+class RemoteStore(Protocol):
     """A store for which every search is a round trip."""
 
     def shelved(self, project: str, domain: DomainName) -> Iterator[Sequence[Shelved]]:
@@ -43,11 +43,11 @@ Reread = Callable[[DomainName, Collection[str]], Iterable[Shelved]]
 """The same, of some notes."""
 
 
-class Follower:
+class IndexReplica:
     def __init__(self, project: str, domain: DomainName) -> None:
         self._project, self._domain = project, domain
         self._lock, self._noting = threading.Lock(), threading.Lock()
-        self._mirror: Mirror | None = None
+        self._mirror: SearchIndex | None = None
         self._loading: threading.Thread | None = None
         self._searches, self._too_large = 0, False
         self._changed: set[str] | None = None
@@ -62,8 +62,8 @@ class Follower:
 
     @contextmanager
     def fresh(
-        self, store: Distant, reread: Reread, notes: int, searches: int
-    ) -> Iterator[Mirror | None]:
+        self, store: RemoteStore, reread: Reread, notes: int, searches: int
+    ) -> Iterator[SearchIndex | None]:
         """The mirror of a shelf of so many notes, if there is one by now."""
         with self._lock:
             mirror = None if self._loading else self._followed(reread)
@@ -81,17 +81,17 @@ class Follower:
                 return
         yield None
 
-    def _prefetch(self, store: Distant) -> None:
+    def _prefetch(self, store: RemoteStore) -> None:
         try:
             with suppress(StoreError):  # The searches meanwhile report what is wrong.
                 self._load(store)
         finally:
             self._loading = None
 
-    def _load(self, store: Distant) -> None:
+    def _load(self, store: RemoteStore) -> None:
         with self._noting:
             self._mirror, self._changed, self._searches = None, set(), 0
-        mirror = Mirror(Postings(complete=True))
+        mirror = SearchIndex(Postings(complete=True))
         for page in store.shelved(self._project, self._domain):
             mirror.put(_NONE, [*map(_row, page)])
             if len(mirror) > MOST_PASSAGES:
@@ -100,7 +100,7 @@ class Follower:
         with self._noting:
             self._mirror = None if self._changed is None else mirror
 
-    def _followed(self, reread: Reread) -> Mirror | None:
+    def _followed(self, reread: Reread) -> SearchIndex | None:
         with self._noting:
             mirror, changed = self._mirror, self._changed
             if mirror is None or not changed:
@@ -122,7 +122,7 @@ def _row(shelved: Shelved) -> Row:
     return hash((note, id, terms)), hash(note), 0, OPEN, note, kind, owner, terms, vector
 
 
-def _replace(mirror: Mirror, notes: Collection[str], rows: list[Row]) -> None:
+def _replace(mirror: SearchIndex, notes: Collection[str], rows: list[Row]) -> None:
     places = np.flatnonzero(np.isin(mirror.column("note"), [*map(hash, notes)]))
     mirror.column("until")[places] = 0
     known = dict(zip(mirror.column("key")[places].tolist(), places.tolist(), strict=True))

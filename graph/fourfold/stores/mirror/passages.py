@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fourfold.stores.interface import Vectors
 from fourfold.stores.mirror.postings import Postings
-from fourfold.stores.mirror.vectors import Block, Places, grown
+from fourfold.stores.mirror.vectors import Places, VectorBlock, grown
 
 #: The `until` of a passage that still holds.
 OPEN = np.iinfo(np.int64).max
@@ -28,7 +28,7 @@ Passing = Callable[[Places], NDArray[np.bool_]]
 
 
 @dataclass(frozen=True, slots=True)
-class Sought:
+class SearchRequest:
     k: int
     kinds: tuple[str, ...]
     viewer: str | None
@@ -37,7 +37,7 @@ class Sought:
     """By their numbers. None is any."""
 
 
-class Mirror:
+class SearchIndex:
     """Not thread-safe. A passage keeps its place for good."""
 
     def __init__(self, postings: Postings) -> None:
@@ -45,7 +45,7 @@ class Mirror:
         self._ids: list[str] = []
         self._rows: dict[str, NDArray[Any]] = {n: np.zeros(0, t) for n, t in _COLUMNS.items()}
         self._codes: dict[str | None, int] = {None: 0}
-        self._blocks: dict[str, Block] = {}
+        self._blocks: dict[str, VectorBlock] = {}
         self._terms = 0.0
 
     def __len__(self) -> int:
@@ -80,11 +80,11 @@ class Mirror:
                 flat = np.frombuffer(b"".join([blobs[n] for n in own]), "<f4")
                 vectors, at = flat.reshape(len(own), -1), places[own]
                 if kind not in self._blocks:
-                    self._blocks[kind] = Block(vectors.shape[1])
+                    self._blocks[kind] = VectorBlock(vectors.shape[1])
                 rows["slot"][at] = self._blocks[kind].put(rows["slot"][at], at, vectors)
         self.postings.add(range(size, len(self._ids)), terms[old:])
 
-    def nearest(self, vectors: Vectors, sought: Sought) -> list[list[str]]:
+    def nearest(self, vectors: Vectors, sought: SearchRequest) -> list[list[str]]:
         passing, k = self._passing(sought), sought.k
         blocks = [
             block
@@ -104,7 +104,7 @@ class Mirror:
             found += [self._best(places, row, k) for row in scores]
         return found
 
-    def matching(self, queries: Sequence[Sequence[str]], sought: Sought) -> list[list[str]]:
+    def matching(self, queries: Sequence[Sequence[str]], sought: SearchRequest) -> list[list[str]]:
         passing = self._passing(sought)
         return [
             ids for some in self._groups(queries) for ids in self._bm25(some, passing, sought.k)
@@ -137,7 +137,7 @@ class Mirror:
         places = places[order[firsts]]
         return [self._best(places[a:b], scores[a:b], k) for a, b in pairwise(bounds)]
 
-    def _passing(self, sought: Sought) -> Passing:
+    def _passing(self, sought: SearchRequest) -> Passing:
         """Which of some passages may be found."""
         rows, as_of, viewer = self._rows, sought.as_of, self._codes.get(sought.viewer, 0)
         kinds = np.zeros(len(self._codes) + 1, np.bool_)
@@ -158,7 +158,9 @@ class Mirror:
 
         return passing
 
-    def _closest(self, blocks: list[Block], query: Vectors, passing: Passing, k: int) -> list[str]:
+    def _closest(
+        self, blocks: list[VectorBlock], query: Vectors, passing: Passing, k: int
+    ) -> list[str]:
         count = 4 * k
         while True:
             parts = zip(*(block.closest(query, count) for block in blocks), strict=True)

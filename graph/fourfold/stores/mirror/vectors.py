@@ -20,7 +20,7 @@ _SHARING = 12
 _CHUNK = 256
 
 
-class Block:
+class VectorBlock:
     def __init__(self, width: int) -> None:
         self.width, self.size = width, 0
         self._places: Places = np.zeros(0, np.int64)

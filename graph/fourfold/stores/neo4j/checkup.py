@@ -6,11 +6,11 @@ from typing import Self
 
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores import journal
-from fourfold.stores.interface import Change, Decay, Job
+from fourfold.stores.interface import Change, IntegrityReport, Job
 from fourfold.stores.neo4j.clauses import ANY_LINK, NOW, Parameters, seek
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.names import journal_uid, shelf_label, tokens, uid, uids
-from fourfold.stores.neo4j.turns import Turn
+from fourfold.stores.neo4j.turns import WriteLock
 
 #: Passages that are fetched at once: a few megabytes.
 _PAGE = 2_000
@@ -51,17 +51,17 @@ _REINDEX = """
     WITH p, row WHERE row.unsearchable REMOVE p.vector, p.embedded"""
 
 
-class Checkup:
+class Neo4jAdmin:
     _database: Database
 
     def projects(self) -> list[str]:
         return [name for (name,) in self._database.read("MATCH (p:Project) RETURN p.name")]
 
     @contextmanager
-    def still(self, project: str) -> Iterator[Self]:
+    def snapshot(self, project: str) -> Iterator[Self]:
         """Neo4j has no snapshots, so this takes the project's turn, and its writers wait."""
         with self._database._session() as session, session.begin_transaction() as tx:
-            Turn(lambda query, /, **parameters: list(tx.run(query, parameters)), project)
+            WriteLock(lambda query, /, **parameters: list(tx.run(query, parameters)), project)
             yield self
             tx.run("RETURN 1").consume()  # It fails if the turn was lost meanwhile.
             tx.rollback()
@@ -102,11 +102,11 @@ class Checkup:
         )
         return [id for id, names in rows if set(names) != set(uids(project, keys[id]))]
 
-    def decay(self, project: str) -> Decay:
+    def check_integrity(self, project: str) -> IntegrityReport:
         read, own = self._database.read, uid(project)
         links = read(f"{_DANGLING} RETURN startNode(r).id, type(r), endNode(r).id", project=own)
         wrong = {row["note"]: None for row in _misindexed(read, project)}
-        return Decay(
+        return IntegrityReport(
             dangling=[f"{source} {type.lower()} {target}" for source, type, target in links],
             misindexed=list(map(str, wrong)),
             leftovers=read(f"{_LEFTOVERS} RETURN count(part)", project=own)[0][0],
@@ -114,7 +114,7 @@ class Checkup:
 
     def mend(self, project: str, findings: Collection[str]) -> None:
         def work(run: Run) -> None:
-            turn = Turn(run, project)
+            turn = WriteLock(run, project)
             run(f"{_DANGLING} DELETE r", project=uid(project))
             run(f"{_LEFTOVERS} DETACH DELETE part", project=uid(project))
             run("MATCH (f:Finding) WHERE f.uid IN $of DETACH DELETE f", of=uids(project, findings))
@@ -123,7 +123,7 @@ class Checkup:
                 "CREATE (:Journal {uid: $uid, tick: $tick, line: $line})",
                 uid=journal_uid(project, turn.number),
                 tick=turn.number,
-                line=journal.footprint(Change(clear_vectors=True)),
+                line=journal.journal_line(Change(clear_vectors=True)),
             )
 
         self._database.writing(work)

@@ -5,7 +5,7 @@ from fourfold.stores.interface import STAGES, Change, Job
 from fourfold.stores.neo4j import jobs
 from fourfold.stores.neo4j.clauses import seek
 from fourfold.stores.neo4j.names import uid, uids
-from fourfold.stores.neo4j.turns import Turn
+from fourfold.stores.neo4j.turns import WriteLock
 
 _NOTES = f"""
     UNWIND $uids AS uid {seek("n", "uid")}
@@ -31,7 +31,7 @@ BURIED = """
     RETURN min(t.id) AS buried"""
 
 
-def erase(turn: Turn, change: Change) -> None:
+def erase(turn: WriteLock, change: Change) -> None:
     run, project, erased = turn.run, turn.project, change.erased
     run(_NOTES, uids=uids(project, erased))
     run(_WITHDRAWN_PASSAGES, project=uid(project))

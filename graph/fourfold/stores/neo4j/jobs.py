@@ -8,7 +8,7 @@ from fourfold.stores.interface import Backlog, Job, Lease, Stage
 from fourfold.stores.neo4j.clauses import NOW, in_domains, scoped
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.names import uid, uids
-from fourfold.stores.neo4j.turns import Turn
+from fourfold.stores.neo4j.turns import WriteLock
 
 _NAMED = "MATCH (j:Job) USING INDEX SEEK j:Job(uid) WHERE j.uid IN $uids"
 _QUEUED = """MATCH (j:Job) USING INDEX SEEK j:Job(queue, arrival)
@@ -44,7 +44,7 @@ class JobQueue:
             return []
 
         def lease_them(run: Run) -> list[str]:
-            Turn(run, project)
+            WriteLock(run, project)
             [[taken]] = run(
                 f"""{free} SET j.holder = $holder, j.until = {NOW} + $seconds
                 WITH j ORDER BY j.arrival RETURN collect(j.note)""",
@@ -64,7 +64,7 @@ class JobQueue:
         delay: float = 0,
     ) -> None:
         def give_up(run: Run) -> None:
-            Turn(run, project)
+            WriteLock(run, project)
             run(
                 f"""{_NAMED} AND j.holder = $holder
                 SET j.holder = null, j.until = {NOW} + $delay, j.error = coalesce($error, j.error)
@@ -92,11 +92,11 @@ class JobQueue:
         return [Backlog(*row) for row in rows]
 
 
-def finish(turn: Turn, jobs: Sequence[Job]) -> None:
+def finish(turn: WriteLock, jobs: Sequence[Job]) -> None:
     turn.run(f"{_NAMED} DELETE j", uids=job_uids(turn.project, jobs))
 
 
-def queue(turn: Turn, jobs: Sequence[Job], lease: Lease | None = None) -> None:
+def queue(turn: WriteLock, jobs: Sequence[Job], lease: Lease | None = None) -> None:
     arrivals = dict(zip(jobs, turn.arrivals(len(jobs)), strict=True))
     turn.run(
         f"""UNWIND $rows AS row MERGE (j:Job {{uid: row.uid}})

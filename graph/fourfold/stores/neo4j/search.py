@@ -14,7 +14,7 @@ from fourfold.stores.neo4j.clauses import (
 )
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.names import shelf_label, tokens, vector_property
-from fourfold.stores.neo4j.shelves import Index, Indexes, Lesson, vector_index, word_index
+from fourfold.stores.neo4j.shelves import Index, Indexes, SearchStats, vector_index, word_index
 
 #: A scope of fewer passages than this is scanned, exactly: in about the 3 to 10 ms that one query
 #: of the vector index takes, most of it spent loading them.
@@ -113,7 +113,7 @@ class Search:
         self._database, self._indexes, self._k = database, indexes, k
         self._label = shelf_label(scope.project, where.domain)
         usual = scope.as_of is None and where == Filter(where.domain, where.kinds)
-        self._lesson = indexes.lesson(self._label, where.kinds) if usual else Lesson()
+        self._lesson = indexes.lesson(self._label, where.kinds) if usual else SearchStats()
         self._passages = f"{selection(where)} {_PASSAGES}"
         self._parameters = filtered(scope, where) | {"k": k}
 

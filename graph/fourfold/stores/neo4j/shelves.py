@@ -32,7 +32,7 @@ class Index:
 
 
 @dataclass(slots=True)
-class Lesson:
+class SearchStats:
     """What searching some kinds of one shelf has shown. It only spares attempts that would fail."""
 
     passages: int = 0
@@ -75,13 +75,13 @@ class Indexes:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._online: set[Index] = set()
-        self._lessons: dict[tuple[str, tuple[str, ...]], Lesson] = {}
+        self._lessons: dict[tuple[str, tuple[str, ...]], SearchStats] = {}
         self._forget_at = 0.0
 
-    def lesson(self, label: str, kinds: tuple[str, ...]) -> Lesson:
+    def lesson(self, label: str, kinds: tuple[str, ...]) -> SearchStats:
         if time.monotonic() > self._forget_at:
             self._lessons, self._forget_at = {}, time.monotonic() + _LESSON_SECONDS
-        return self._lessons.setdefault((label, kinds), Lesson())
+        return self._lessons.setdefault((label, kinds), SearchStats())
 
     def ready(self, index: Index) -> bool:
         """Create the index if nobody has, and say whether it can be searched."""

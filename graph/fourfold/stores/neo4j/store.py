@@ -12,7 +12,7 @@ from fourfold.stores.damage import reporting_damage
 from fourfold.stores.interface import Change, Filter, Stamped, Vectors
 from fourfold.stores.mirror.following import Shelved
 from fourfold.stores.neo4j import address, schema, writes
-from fourfold.stores.neo4j.checkup import Checkup
+from fourfold.stores.neo4j.checkup import Neo4jAdmin
 from fourfold.stores.neo4j.clauses import (
     PASSAGE_COVERED,
     filtered,
@@ -28,7 +28,7 @@ from fourfold.stores.neo4j.links import LinkReads
 from fourfold.stores.neo4j.names import journal_uid, shelf_label, uid, uid_prefix, uids
 from fourfold.stores.neo4j.search import Search
 from fourfold.stores.neo4j.shelves import Indexes
-from fourfold.stores.neo4j.turns import Turn
+from fourfold.stores.neo4j.turns import WriteLock
 
 _EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"
 
@@ -50,7 +50,7 @@ _LOOKUP = f"""
 
 
 @reporting_damage
-class Neo4jStore(LinkReads, JobQueue, Checkup):
+class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
     def __init__(
         self,
         url: str,
@@ -70,7 +70,7 @@ class Neo4jStore(LinkReads, JobQueue, Checkup):
             raise
 
     def commit(self, project: str, change: Change) -> None:
-        self._database.writing(lambda run: writes.apply(Turn(run, project), change))
+        self._database.writing(lambda run: writes.apply(WriteLock(run, project), change))
 
     def journal(self, project: str, since: int | None) -> list[tuple[int, str]]:
         # Through the index, which Neo4j brings up to date after the rest of a commit.

@@ -12,7 +12,7 @@ from fourfold.stores.neo4j.names import uid
 _ARRIVALS = 2**24
 
 
-class Turn:
+class WriteLock:
     """Holds the project's lock until the transaction ends.
 
     Neo4j reads what is committed, so a check that is followed by a write is safe only under a lock.

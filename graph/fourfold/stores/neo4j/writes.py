@@ -8,7 +8,7 @@ from fourfold.stores.interface import Change, Job, PurgedError, StaleError
 from fourfold.stores.neo4j import erasing, jobs, links, notes
 from fourfold.stores.neo4j.clauses import seek
 from fourfold.stores.neo4j.names import journal_uid, uid, uids
-from fourfold.stores.neo4j.turns import Turn
+from fourfold.stores.neo4j.turns import WriteLock
 
 _CHECK = f"""
     CALL () {{ {jobs.RENEW} }}
@@ -48,7 +48,7 @@ _JOURNAL = """
     DELETE old"""
 
 
-def apply(turn: Turn, change: Change) -> None:
+def apply(turn: WriteLock, change: Change) -> None:
     _check(turn, change)
     if change.notes or change.word_counts or change.vectors:
         with turn.together():
@@ -80,7 +80,7 @@ def apply(turn: Turn, change: Change) -> None:
         erasing.erase(turn, change)
 
 
-def _check(turn: Turn, change: Change) -> None:
+def _check(turn: WriteLock, change: Change) -> None:
     if not (change.stamps or change.expected_state or change.held or change.notes):
         return
     held, lease = jobs.job_uids(turn.project, change.held), change.lease
@@ -104,7 +104,7 @@ def _check(turn: Turn, change: Change) -> None:
         raise PurgedError(buried)
 
 
-def _write_notes(turn: Turn, change: Change) -> None:
+def _write_notes(turn: WriteLock, change: Change) -> None:
     project = turn.project
     notes.write_notes(turn.run, project, change.notes, turn.arrivals(len(change.notes)))
     by_term: dict[str, dict[DomainName, int]] = {}
@@ -113,8 +113,8 @@ def _write_notes(turn: Turn, change: Change) -> None:
     turn.run(_COUNT_WORDS, rows=[[uid(project, term), counts] for term, counts in by_term.items()])
 
 
-def _write_journal(turn: Turn, change: Change) -> None:
-    line = journal.footprint(change)
+def _write_journal(turn: WriteLock, change: Change) -> None:
+    line = journal.journal_line(change)
     kept = 1 if change.erased else journal.KEPT  # Older lines name the erased words.
     turn.run(
         _JOURNAL,

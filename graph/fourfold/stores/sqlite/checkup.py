@@ -10,10 +10,10 @@ from typing import Self
 
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores import journal
-from fourfold.stores.interface import Change, Decay, Job
+from fourfold.stores.interface import Change, IntegrityReport, Job
 from fourfold.stores.sqlite.clauses import AMONG_IDS, NOW, listed, tokens
 from fourfold.stores.sqlite.database import Database
-from fourfold.stores.sqlite.shelf import Shelf
+from fourfold.stores.sqlite.shelf import DomainIndex
 
 _HERE = "(SELECT id FROM notes WHERE project = :project)"
 _DANGLING = f"links WHERE project = :project AND (source NOT IN {_HERE} OR target NOT IN {_HERE})"
@@ -25,9 +25,9 @@ _LEFTOVERS = [
 _MOST_COMPLAINTS = 20
 
 
-class Checkup:
+class SqliteAdmin:
     _database: Database
-    _shelves: dict[tuple[str, DomainName], Shelf]
+    _shelves: dict[tuple[str, DomainName], DomainIndex]
 
     def projects(self) -> list[str]:
         each = (f"SELECT project FROM {t}" for t in ("shelves", "state", "tombstones", "jobs"))
@@ -35,7 +35,7 @@ class Checkup:
             return [name for (name,) in db.execute(" UNION ".join(each) + " ORDER BY 1")]
 
     @contextmanager
-    def still(self, project: str) -> Iterator[Self]:
+    def snapshot(self, project: str) -> Iterator[Self]:
         with self._database.snapshot() as database:
             store = copy.copy(self)
             store._database, store._shelves = database, {}
@@ -77,16 +77,16 @@ class Checkup:
                 filed[id].add(key)
         return [id for id, own in keys.items() if own != filed[id]]
 
-    def decay(self, project: str) -> Decay:
+    def check_integrity(self, project: str) -> IntegrityReport:
         with self._database.reading() as db:
             said = [row for (row,) in db.execute(f"PRAGMA integrity_check({_MOST_COMPLAINTS})")]
             # What it says of the word index does not need a backup: that can be made again.
             if damaged := [row for row in said if row != "ok" and "FTS5" not in row]:
-                return Decay(damaged=damaged)
+                return IntegrityReport(damaged=damaged)
             links = db.execute(
                 f"SELECT source, type, target FROM {_DANGLING}", {"project": project}
             )
-            return Decay(
+            return IntegrityReport(
                 dangling=[" ".join(link) for link in links],
                 misindexed=_misindexed(db, project) or [row for row in said if row != "ok"],
                 leftovers=sum(
@@ -117,7 +117,7 @@ class Checkup:
             db.execute(
                 "INSERT INTO journal SELECT ?1, coalesce(max(tick), 0) + 1, ?2 FROM journal"
                 " WHERE project = ?1",
-                (project, journal.footprint(Change(clear_vectors=True))),
+                (project, journal.journal_line(Change(clear_vectors=True))),
             )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Filter, Vectors
-from fourfold.stores.mirror.passages import OPEN, Mirror, Sought
+from fourfold.stores.mirror.passages import OPEN, SearchIndex, SearchRequest
 from fourfold.stores.mirror.postings import Postings
 from fourfold.stores.sqlite.clauses import filtered, micros, tokens
 from fourfold.stores.sqlite.database import Database
@@ -26,7 +26,7 @@ _MOST_POSTINGS = 4_000_000
 _FOLLOWED = 5_000
 
 
-class Shelf:
+class DomainIndex:
     def __init__(self, pk: int) -> None:
         self._pk = pk
         self._lock = threading.Lock()
@@ -71,7 +71,7 @@ class Shelf:
 
     def _forget(self, cleared: int) -> None:
         self._cleared, self._tick = cleared, 0
-        self._mirror = Mirror(Postings(complete=True))
+        self._mirror = SearchIndex(Postings(complete=True))
 
     def _refresh(self, db: sqlite3.Connection) -> bool:
         """False if another thread has seen a later commit than this transaction does."""
@@ -117,10 +117,10 @@ class Shelf:
         self._mirror.postings.teach(term, places[here], times[here])
 
 
-def _sought(database: Database, scope: Scope, where: Filter, k: int) -> Sought:
+def _sought(database: Database, scope: Scope, where: Filter, k: int) -> SearchRequest:
     notes = None
     if scope.as_of or where.after or where.before or where.ids is not None:
         condition, parameters = filtered(scope, where)
         rows = database.rows(f"SELECT n.pk FROM notes n WHERE {condition}", parameters)
         notes = [pk for (pk,) in rows]
-    return Sought(k, where.kinds, scope.viewer, micros(scope.as_of), notes)
+    return SearchRequest(k, where.kinds, scope.viewer, micros(scope.as_of), notes)

@@ -10,7 +10,7 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores.damage import reporting_damage
 from fourfold.stores.interface import Change, Filter, Stamped, Vectors
-from fourfold.stores.sqlite.checkup import Checkup
+from fourfold.stores.sqlite.checkup import SqliteAdmin
 from fourfold.stores.sqlite.clauses import (
     AMONG_IDS,
     IN_DOMAINS,
@@ -24,7 +24,7 @@ from fourfold.stores.sqlite.clauses import (
 from fourfold.stores.sqlite.database import Database
 from fourfold.stores.sqlite.jobs import JobQueue
 from fourfold.stores.sqlite.links import LinkReads
-from fourfold.stores.sqlite.shelf import Shelf
+from fourfold.stores.sqlite.shelf import DomainIndex
 from fourfold.stores.sqlite.writes import Writer
 
 _LAST_CHARACTER = "\U0010ffff"
@@ -32,10 +32,10 @@ _TERMS_AT_ONCE = 32
 
 
 @reporting_damage
-class SqliteStore(LinkReads, JobQueue, Checkup):
+class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
     def __init__(self, path: str | Path) -> None:
         self._database = Database(Path(path))
-        self._shelves: dict[tuple[str, DomainName], Shelf] = {}
+        self._shelves: dict[tuple[str, DomainName], DomainIndex] = {}
 
     def commit(self, project: str, change: Change) -> None:
         with self._database.writing(durable=not change.repeatable) as db:
@@ -190,10 +190,12 @@ class SqliteStore(LinkReads, JobQueue, Checkup):
     def close(self) -> None:
         self._database.close()
 
-    def _shelf(self, project: str, domain: DomainName) -> Shelf | None:
+    def _shelf(self, project: str, domain: DomainName) -> DomainIndex | None:
         if shelf := self._shelves.get((project, domain)):
             return shelf
         rows = self._database.rows(
             "SELECT pk FROM shelves WHERE project = ? AND domain = ?", (project, domain)
         )
-        return self._shelves.setdefault((project, domain), Shelf(rows[0][0])) if rows else None
+        return (
+            self._shelves.setdefault((project, domain), DomainIndex(rows[0][0])) if rows else None
+        )

@@ -53,7 +53,7 @@ class Writer:
         self._queue(change.claimed, change.lease)
         if change.erased:
             erase(self._db, self._project, change)
-        if line := journal.footprint(change):
+        if line := journal.journal_line(change):
             tick = self._one(
                 "INSERT INTO journal SELECT ?1, coalesce(max(tick), 0) + 1, ?2 FROM journal"
                 " WHERE project = ?1 RETURNING tick",

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from fourfold.errors import InputError
 from fourfold_services.sources.git.commands import lines
-from fourfold_services.sources.git.log import Change, Commit, log
+from fourfold_services.sources.git.log import Commit, FileChange, log
 from fourfold_services.sources.git.position import is_partial, present
 
 #: Asking git about more names than this is no quicker than replaying everything.
@@ -34,7 +34,7 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Line:
+class FileHistory:
     """One file through all its names."""
 
     first_path: str
@@ -48,19 +48,21 @@ class Line:
 
 
 class Lineage:
-    def __init__(self, known: Mapping[str, Line] | None = None) -> None:
+    def __init__(self, known: Mapping[str, FileHistory] | None = None) -> None:
         self.living = dict(known or {})
-        self.deleted: dict[str, Line] = {}
+        self.deleted: dict[str, FileHistory] = {}
         self._uses: Counter[str] = Counter()
 
-    def apply(self, changes: Sequence[Change], authored: datetime, committed: datetime) -> None:
+    def apply(self, changes: Sequence[FileChange], authored: datetime, committed: datetime) -> None:
         # All sources leave before any target arrives: one commit can shift a chain of names.
         moved = {c.path: self.living.pop(c.old_path, None) for c in changes if c.status == "R"}
         for change in changes:
             line = self.living.pop(change.path, None)
             if change.status == "A":
                 line = line or self.deleted.pop(change.path, None)
-                line = line or Line(self._name(change.path), authored, committed, original=True)
+                line = line or FileHistory(
+                    self._name(change.path), authored, committed, original=True
+                )
             elif change.status == "R" and (line := moved[change.path]):
                 names = dict.fromkeys((*line.former_paths, change.old_path))
                 line = replace(line, former_paths=tuple(n for n in names if n != change.path))
@@ -78,17 +80,17 @@ class Lineage:
         return path if self._uses[path] == 1 else f"{path}~{self._uses[path]}"
 
 
-def _after(line: Line, change: Change, committed: datetime) -> Line:
+def _after(line: FileHistory, change: FileChange, committed: datetime) -> FileHistory:
     edits, original = line.edits, line.original
     if change.blob and change.status != "D":
         is_birth = change.status == "A" and not edits
         original = original and (is_birth or (bool(edits) and edits[-1].blob == change.blob))
         kept = edits if len(edits) < _EDITS_KEPT else (edits[0], *edits[2:])
         edits = (*kept, Edit(committed, change.blob, change.path, original))
-    return Line(line.first_path, line.created, committed, line.former_paths, original, edits)
+    return FileHistory(line.first_path, line.created, committed, line.former_paths, original, edits)
 
 
-def trace(root: Path, head: str | None, pending: Sequence[Change], now: datetime) -> Lineage:
+def trace(root: Path, head: str | None, pending: Sequence[FileChange], now: datetime) -> Lineage:
     """From the first commit to the working tree."""
     lineage = Lineage()
     lineage.replay(_mainline(root, head) if head else ())
@@ -99,9 +101,9 @@ def trace(root: Path, head: str | None, pending: Sequence[Change], now: datetime
 def resume(
     root: Path,
     span: tuple[str, str],
-    known: Mapping[str, Line],
+    known: Mapping[str, FileHistory],
     wanted: Collection[str],
-    pending: Sequence[Change],
+    pending: Sequence[FileChange],
     now: datetime,
 ) -> Lineage | None:
     """What `trace` would say of `wanted`, from what was `known` at the start of `span`.

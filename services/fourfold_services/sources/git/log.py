@@ -14,7 +14,7 @@ _FIELDS_AFTER_SHA = 6
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     status: str
     """Git's letter: `A`dded, `D`eleted, `R`enamed; any other means edited."""
     path: str
@@ -32,7 +32,7 @@ class Commit:
     author: str
     email: str
     message: str
-    changes: list[Change] = field(default_factory=list)
+    changes: list[FileChange] = field(default_factory=list)
     """Against its first parent."""
 
 
@@ -55,7 +55,7 @@ def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commi
         elif token and commit:
             *_, blob, score = token.decode().split()
             old_path = printable(next(output)) if score[0] in "RC" else ""
-            commit.changes.append(Change(score[0], printable(next(output)), old_path, blob))
+            commit.changes.append(FileChange(score[0], printable(next(output)), old_path, blob))
     if commit:
         yield commit
 

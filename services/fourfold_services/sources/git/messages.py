@@ -45,13 +45,13 @@ _IN_PART = re.compile(r"\bpart(?:ial(?:ly)?|ly)\b.{0,12}\brevert", re.I)
 
 
 @dataclass(frozen=True)
-class Message:
+class CommitMessage:
     title: str
     text: str
     pull_request: int | None = None
 
 
-def parse(raw: str) -> Message:
+def parse(raw: str) -> CommitMessage:
     subject, _, body = raw.replace("\r\n", "\n").strip().partition("\n")
     subject = subject.strip()
     body = re.sub(r"\n{3,}", "\n\n", _SIGN_OFF.sub("", _COMMENT.sub("", body))).strip()
@@ -61,10 +61,12 @@ def parse(raw: str) -> Message:
     if footer and (merge := _GITLAB_SUBJECT.fullmatch(subject)):
         return _pull_request(subject, _GITLAB_FOOTER.sub("", body).strip(), merge, int(footer[1]))
     number = _SQUASHED.search(subject) or footer
-    return Message(subject, f"{subject}\n\n{body}".strip(), int(number[1]) if number else None)
+    return CommitMessage(
+        subject, f"{subject}\n\n{body}".strip(), int(number[1]) if number else None
+    )
 
 
-def reverted(message: Message, *repo: str) -> list[Citation]:
+def reverted(message: CommitMessage, *repo: str) -> list[Citation]:
     """A whole revert supersedes its target; a partial one leaves it in force.
 
     `repo` is each name that the repository has.
@@ -86,11 +88,11 @@ def reverted(message: Message, *repo: str) -> list[Citation]:
     return citations
 
 
-def _pull_request(subject: str, body: str, merge: re.Match[str], number: int) -> Message:
+def _pull_request(subject: str, body: str, merge: re.Match[str], number: int) -> CommitMessage:
     parts = merge.groupdict()
     text = f"{parts.get('title') or ''}\n\n{body}".strip()
     if not text:
-        return Message(subject, subject, number)
+        return CommitMessage(subject, subject, number)
     # A branch's name often holds the only mention of a ticket.
     origin = f"\n\nMerged from {parts['branch']}" if parts.get("branch") else ""
-    return Message(text.partition("\n")[0], text + origin, number)
+    return CommitMessage(text.partition("\n")[0], text + origin, number)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.git.commands import fields
-from fourfold_services.sources.git.log import Change
+from fourfold_services.sources.git.log import FileChange
 from fourfold_services.sources.listing import Listed, Listing, printable
 
 _LEFT_OUT_MODES = {b"120000": exclusions.SYMLINK, b"160000": exclusions.OTHER_REPOSITORY}
@@ -14,7 +14,7 @@ _ATTRIBUTES = ("linguist-vendored", "linguist-generated", "filter")
 _STORE_FOLDER = b".fourfold"
 
 
-def list_checkout(root: Path) -> tuple[Listing, list[Change]]:
+def list_checkout(root: Path) -> tuple[Listing, list[FileChange]]:
     """The files, and the additions and renames that the next commit would make."""
     listing = Listing()
     for entry in fields(root, "ls-files", "-z", "--stage", "-t"):
@@ -32,7 +32,7 @@ def list_checkout(root: Path) -> tuple[Listing, list[Change]]:
     return listing, pending
 
 
-def _add_uncommitted(root: Path, listing: Listing) -> list[Change]:
+def _add_uncommitted(root: Path, listing: Listing) -> list[FileChange]:
     options = ("--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
     entries = fields(root, "status", "--porcelain", "-z", "--find-renames", *options)
     pending = []
@@ -50,9 +50,9 @@ def _add_uncommitted(root: Path, listing: Listing) -> list[Change]:
         else:
             listing.add_from_disk(path, root / os.fsdecode(name))
             if "R" in state:
-                pending.append(Change("R", path, old_path))
+                pending.append(FileChange("R", path, old_path))
             elif {"A", "C", "?"} & set(state):
-                pending.append(Change("A", path))
+                pending.append(FileChange("A", path))
     return pending
 
 

@@ -6,10 +6,10 @@ from fourfold import Draft
 from fourfold.domains.infrastructure import REHEARSAL_ENVIRONMENT
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.identity import digest
-from fourfold.model.timeline import Step
+from fourfold.model.timeline import IncidentStep
 from fourfold_services.sources import loose
 from fourfold_services.webhooks.operations import incident_draft, paragraphs
-from fourfold_services.webhooks.provider import Event, Handler, Provider, Skip, needed_time
+from fourfold_services.webhooks.provider import Event, EventProvider, Handler, Skip, needed_time
 
 _SERVICES = ("service", "app", "application", "deployment", "job")
 _ENVIRONMENTS = ("environment", "env", "stage")
@@ -35,7 +35,7 @@ def _alert(event: Event, alert: object) -> Draft:
     # The year 1 stands for no time, and a firing alert's end is only a forecast.
     at = max(began, loose.time(alert, "endsAt") or began) if resolved else began
     places = filter(REHEARSAL_ENVIRONMENT.search, (labels.get(name, "") for name in _PLACES))
-    step = Step(
+    step = IncidentStep(
         at=at,
         event="resolved" if resolved else "triggered",
         since=began if at > began else None,
@@ -54,7 +54,7 @@ def _alert(event: Event, alert: object) -> Draft:
     return incident_draft(f"{name}-{began:%Y%m%d}", step, url=url[:MAX_LINE], thread=name)
 
 
-ALERTMANAGER = Provider(
+ALERTMANAGER = EventProvider(
     name="alertmanager",
     event_of=lambda headers, body: "alerts" if "alerts" in body else "",
     handlers={"alerts": Handler(_alerts, "infrastructure")},

@@ -6,16 +6,16 @@ from urllib.parse import unquote
 
 from fourfold import Draft
 from fourfold.model.identity import digest
-from fourfold.model.timeline import Step, StepKind
+from fourfold.model.timeline import IncidentStep, StepKind
 from fourfold_services.sources import loose
 from fourfold_services.sources.remotes import normalise_remote
-from fourfold_services.webhooks.operations import Deploy, Run, incident_draft, is_sha, label
+from fourfold_services.webhooks.operations import CiRun, Deploy, incident_draft, is_sha, label
 from fourfold_services.webhooks.provider import (
     Body,
     Event,
+    EventProvider,
     Handler,
     Headers,
-    Provider,
     Skip,
     needed,
     needed_time,
@@ -68,7 +68,7 @@ def _deploy(event: Event) -> Sequence[Draft]:
 def _incident(event: Event) -> Sequence[Draft]:
     content = loose.table(event.body, "subject", "content")
     description = loose.text(content, "description")
-    step = Step(
+    step = IncidentStep(
         at=needed_time(event.body, "context", "timestamp"),
         event=_STEPS[event.name],
         title=description.partition("\n")[0],
@@ -87,7 +87,7 @@ def _run(event: Event) -> Sequence[Draft]:
         raise Skip("the run neither passed nor failed")
     names = [loose.text(content, part, "name") for part in ("testCase", "testSuite")]
     return [
-        Run(
+        CiRun(
             ref=label(event.name.partition(".")[0], id),
             at=needed_time(event.body, "context", "timestamp"),
             name=next(filter(None, [*names, loose.text(content, "pipelineName")]), id),
@@ -108,7 +108,7 @@ def _event_of(headers: Headers, body: Body) -> str:
     return found[1] if (found := _TYPE.match(type)) else type
 
 
-CDEVENTS = Provider(
+CDEVENTS = EventProvider(
     name="cdevents",
     event_of=_event_of,
     unwrap=_unwrap,

@@ -10,13 +10,13 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 from fourfold import Citation, Draft, InputError
 from fourfold.model.drafts import MAX_CONTENT, Line
 from fourfold.model.identity import digest
-from fourfold.model.timeline import Step, StepKind
+from fourfold.model.timeline import IncidentStep, StepKind
 from fourfold_services.sources import loose
 from fourfold_services.sources.files import clip
 from fourfold_services.sources.remotes import normalise_remote
 from fourfold_services.webhooks import operations
-from fourfold_services.webhooks.operations import TITLE, Deploy, Run, label, paragraphs, stated
-from fourfold_services.webhooks.provider import Body, Event, Handler, Headers, Provider
+from fourfold_services.webhooks.operations import TITLE, CiRun, Deploy, label, paragraphs, stated
+from fourfold_services.webhooks.provider import Body, Event, EventProvider, Handler, Headers
 
 _STEPS: dict[str, StepKind] = {"open": "triggered", "update": "note", "resolved": "resolved"}
 
@@ -114,7 +114,7 @@ def _incident(event: Event) -> Sequence[Draft]:
     form, at, id = _read(event)
     kind = _STEPS[form.state(*_STEPS)]
     form.need(*(("title", "text") if kind == "triggered" else ("id",)))
-    step = Step(
+    step = IncidentStep(
         at=at,
         event=kind,
         title=form.title or form.text.partition("\n")[0],
@@ -131,7 +131,7 @@ def _test(event: Event) -> Sequence[Draft]:
     form, at, id = _read(event)
     form.need("status")
     return [
-        Run(
+        CiRun(
             ref=label("test", id, digest(form.repository, form.title)[:6] if form.id else ""),
             at=at,
             name=form.title or "Tests",
@@ -191,7 +191,7 @@ def _key_of(headers: Headers, body: Body) -> str:
     return headers.get("idempotency-key") or ("" if known else uuid.uuid4().hex)
 
 
-GENERIC = Provider(
+GENERIC = EventProvider(
     name="generic",
     event_of=lambda headers, body: loose.text(body, "type").lower(),
     key_of=_key_of,

@@ -7,9 +7,16 @@ from fourfold import Draft
 from fourfold_services.sources import loose
 from fourfold_services.sources.requirements import github as issues
 from fourfold_services.webhooks import signatures
-from fourfold_services.webhooks.forges import Remark, Repository, Request, pushed
-from fourfold_services.webhooks.operations import Deploy, Run, is_sha, label, paragraphs
-from fourfold_services.webhooks.provider import Event, Handler, Provider, Skip, needed, needed_time
+from fourfold_services.webhooks.forges import ForgeRepository, PullRequest, ReviewComment, pushed
+from fourfold_services.webhooks.operations import CiRun, Deploy, is_sha, label, paragraphs
+from fourfold_services.webhooks.provider import (
+    Event,
+    EventProvider,
+    Handler,
+    Skip,
+    needed,
+    needed_time,
+)
 from fourfold_services.webhooks.trackers import comment_note, ticket_notes
 
 _OUTCOMES = {
@@ -22,8 +29,8 @@ _PULL_REF = re.compile(r"(?:refs/)?pull/\d+/(?:head|merge)|\d+/merge")
 _VERDICTS = {"approved": "approved", "changes_requested": "changes requested"}
 
 
-def _repository(event: Event) -> Repository:
-    return Repository.of(event.body, "repository", "html_url", "clone_url")
+def _repository(event: Event) -> ForgeRepository:
+    return ForgeRepository.of(event.body, "repository", "html_url", "clone_url")
 
 
 def _action(event: Event) -> str:
@@ -38,9 +45,11 @@ def _push(event: Event) -> Sequence[Draft]:
     return pushed(event.body, _repository(event), loose.time(event.body, "repository", "pushed_at"))
 
 
-def _request(event: Event, key: str = "pull_request") -> Request:
+def _request(event: Event, key: str = "pull_request") -> PullRequest:
     body = event.body
-    return Request(_repository(event), needed(body, key, "number"), loose.text(body, key, "title"))
+    return PullRequest(
+        _repository(event), needed(body, key, "number"), loose.text(body, key, "title")
+    )
 
 
 def _pull_request(event: Event) -> Sequence[Draft]:
@@ -58,7 +67,7 @@ def _pull_request(event: Event) -> Sequence[Draft]:
 
 def _review(event: Event) -> Sequence[Draft]:
     review = loose.table(event.body, "review")
-    remark = Remark(
+    remark = ReviewComment(
         id=f"review {needed(review, 'id')}",
         text=loose.text(review, "body"),
         author=loose.text(review, "user", "login"),
@@ -76,7 +85,7 @@ def _review_comment(event: Event, key: str = "pull_request") -> Sequence[Draft]:
     comment, deleted = loose.table(event.body, "comment"), _action(event) == "deleted"
     if loose.text(comment, "user", "type") == "Bot" and key == "issue":
         raise Skip("a bot's comment on a pull request is no review")
-    remark = Remark(
+    remark = ReviewComment(
         id=f"{key} comment {needed(comment, 'id')}",
         text=loose.text(comment, "body"),
         author=loose.text(comment, "user", "login"),
@@ -117,7 +126,7 @@ def _run(event: Event) -> Sequence[Draft]:
         branch = f"pull request:{branch}"  # Such as one from a fork that has since been deleted.
     is_check = event.name == "check_run"
     return [
-        Run(
+        CiRun(
             ref=label("github", "check" if is_check else "run", needed(run, "id")),
             at=needed_time(run, "completed_at" if is_check else "updated_at"),
             name=loose.text(run, "name") or loose.text(event.body, "workflow", "name") or "CI",
@@ -193,7 +202,7 @@ def _release(event: Event) -> Sequence[Draft]:
     ]
 
 
-GITHUB = Provider(
+GITHUB = EventProvider(
     name="github",
     event_of=lambda headers, body: headers.get("x-github-event", ""),
     key_of=lambda headers, body: headers.get("x-github-delivery", ""),

@@ -8,13 +8,13 @@ from fourfold_services.sources import loose
 from fourfold_services.sources.requirements import gitlab as issues
 from fourfold_services.sources.requirements import restricted, tickets
 from fourfold_services.webhooks import signatures
-from fourfold_services.webhooks.forges import Remark, Repository, Request, pushed
-from fourfold_services.webhooks.operations import Deploy, Run, is_sha, label, paragraphs
+from fourfold_services.webhooks.forges import ForgeRepository, PullRequest, ReviewComment, pushed
+from fourfold_services.webhooks.operations import CiRun, Deploy, is_sha, label, paragraphs
 from fourfold_services.webhooks.provider import (
     Body,
     Event,
+    EventProvider,
     Handler,
-    Provider,
     Skip,
     needed,
     needed_time,
@@ -27,8 +27,8 @@ _REQUEST_REFS = "refs/merge-requests/"
 _REQUEST_SOURCES = ("merge_request_event", "external_pull_request_event")
 
 
-def _repository(event: Event) -> Repository:
-    return Repository.of(event.body, "project", "web_url", "git_http_url")
+def _repository(event: Event) -> ForgeRepository:
+    return ForgeRepository.of(event.body, "project", "web_url", "git_http_url")
 
 
 def _user(event: Event) -> str:
@@ -39,9 +39,9 @@ def _push(event: Event) -> Sequence[Draft]:
     return pushed(event.body, _repository(event))
 
 
-def _request(event: Event, key: str) -> Request:
+def _request(event: Event, key: str) -> PullRequest:
     number, title = needed(event.body, key, "iid"), loose.text(event.body, key, "title")
-    return Request(_repository(event), number, title, "!")
+    return PullRequest(_repository(event), number, title, "!")
 
 
 def _merge_request(event: Event) -> Sequence[Draft]:
@@ -50,7 +50,9 @@ def _merge_request(event: Event) -> Sequence[Draft]:
     at = loose.time(own, "actioned_at") or needed_time(own, "updated_at")
     if action in ("approval", "approved", "unapproval", "unapproved"):
         user, withdrawn = _user(event), action.startswith("un")
-        remark = Remark(f"approval {user}", "", user, at, verdict="approved", withdrawn=withdrawn)
+        remark = ReviewComment(
+            f"approval {user}", "", user, at, verdict="approved", withdrawn=withdrawn
+        )
         return [request.review(remark)]
     if action != "merge":
         raise Skip("the merge request was not merged by this event")
@@ -100,7 +102,9 @@ def _note(event: Event) -> Sequence[Draft]:
         raise Skip("nobody wrote the comment")
     if own.get("noteable_type") == "MergeRequest":
         path = loose.text(own, "position", "new_path")
-        remark = Remark(f"comment {id}", text, _user(event), created, updated, path=path, url=url)
+        remark = ReviewComment(
+            f"comment {id}", text, _user(event), created, updated, path=path, url=url
+        )
         return [_request(event, "merge_request").review(remark)]
     if own.get("noteable_type") != "Issue":
         raise Skip("the comment is on neither an issue nor a merge request")
@@ -126,7 +130,7 @@ def _pipeline(event: Event) -> Sequence[Draft]:
         elif own.get("tag") is True:
             branch = f"refs/tags/{branch}"
     return [
-        Run(
+        CiRun(
             ref=label("gitlab-pipeline", needed(own, "id")),
             at=loose.time(own, "finished_at") or needed_time(own, "created_at"),
             name=loose.text(own, "name") or "Pipeline",
@@ -203,7 +207,7 @@ def _without_variables(body: Body) -> Body:
     return body | {_OWN: own} if own else body
 
 
-GITLAB = Provider(
+GITLAB = EventProvider(
     name="gitlab",
     event_of=lambda headers, body: loose.text(body, "object_kind"),
     key_of=lambda headers, body: headers.get("idempotency-key", ""),

@@ -9,7 +9,7 @@ from fourfold_services.sources import loose
 from fourfold_services.sources.requirements import jira
 from fourfold_services.sources.requirements.tickets import Comment
 from fourfold_services.webhooks import signatures
-from fourfold_services.webhooks.provider import Body, Event, Handler, Provider, Skip, only
+from fourfold_services.webhooks.provider import Body, Event, EventProvider, Handler, Skip, only
 from fourfold_services.webhooks.trackers import comment_note, restriction, ticket_notes
 
 #: Added to a stored event, in place of a restricted comment's words.
@@ -75,7 +75,7 @@ def _without_restricted_words(comment: object) -> object:
     return only(comment, "id", "created", "updated") | {"visibility": True, _WORDING: wording}
 
 
-JIRA = Provider(
+JIRA = EventProvider(
     name="jira",
     event_of=lambda headers, body: loose.text(body, "webhookEvent"),
     key_of=lambda headers, body: headers.get("x-atlassian-webhook-identifier", ""),

@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 
 from fourfold import Draft
-from fourfold.model.timeline import Step, StepKind
+from fourfold.model.timeline import IncidentStep, StepKind
 from fourfold_services.sources import loose
 from fourfold_services.webhooks import signatures
 from fourfold_services.webhooks.operations import incident_draft
-from fourfold_services.webhooks.provider import Event, Handler, Provider, Skip, needed, needed_time
+from fourfold_services.webhooks.provider import (
+    Event,
+    EventProvider,
+    Handler,
+    Skip,
+    needed,
+    needed_time,
+)
 
 _STEPS: dict[str, StepKind] = {
     "incident.triggered": "triggered",
@@ -24,7 +31,7 @@ _STEPS: dict[str, StepKind] = {
 def _step(event: Event) -> Sequence[Draft]:
     data, kind = loose.table(event.body, "event", "data"), _STEPS[event.name]
     incident = loose.table(data, "incident") if kind == "note" else data
-    step = Step(
+    step = IncidentStep(
         at=needed_time(event.body, "event", "occurred_at"),
         event=kind,
         since=loose.time(incident, "created_at"),
@@ -40,7 +47,7 @@ def _ping(event: Event) -> Sequence[Draft]:
     raise Skip("a ping only tests the hook")
 
 
-PAGERDUTY = Provider(
+PAGERDUTY = EventProvider(
     name="pagerduty",
     event_of=lambda headers, body: loose.text(body, "event", "event_type"),
     key_of=lambda headers, body: headers.get("x-webhook-id", ""),
