@@ -12,7 +12,7 @@ from mcp import StdioServerParameters
 from tokenizers import Tokenizer
 
 from benchmarks.notes import FULL_MODEL
-from fourfold.embedding.files import locate
+from fourfold.inference.embedding.files import locate
 
 SERVERS = Path(__file__).with_name("servers")
 PROGRAM = shutil.which("fourfold", path=sysconfig.get_path("scripts")) or "fourfold"

@@ -13,14 +13,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.labelled import Labelled, stories, traces
-from fourfold import Memory, judges
-from fourfold.judges.local import JudgedBatch, LocalJudge
-from fourfold.judges.weights import Linear, Weights, likelihood
+from fourfold import Memory
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
+from fourfold.linking import judges
+from fourfold.linking.judges.local import JudgedBatch, LocalJudge
+from fourfold.linking.judges.weights import Linear, Weights, likelihood
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change
 from fourfold.stores.sqlite import SqliteStore
-from fourfold.view import View
-from fourfold.writing.workspace import UnitOfWork
 
 #: A story is also seen after this many notes, so that a young project is judged as soundly.
 BEGINNINGS = (4, 7, 11)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.notes import History
 from fourfold import Draft, Memory
-from fourfold.linking.reasons import link, typed
+from fourfold.schema.link_reasons import link, typed
 from fourfold.stores.interface import Change
 from fourfold.stores.opening import open_store
 

@@ -12,9 +12,9 @@ from benchmarks.contenders import PROGRAM
 from benchmarks.notes import FULL_MODEL
 from benchmarks.servers.minilm import MiniLM
 from fourfold import Memory
-from fourfold.embedding.files import locate
+from fourfold.graph.indexing import embedding_text, versions_of
+from fourfold.inference.embedding.files import locate
 from fourfold.stores.opening import open_store
-from fourfold.writing.indexing import embedding_text, versions_of
 
 #: Texts that are embedded to find the floor's rate.
 SAMPLE = 1_000

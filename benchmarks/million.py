@@ -27,8 +27,8 @@ from benchmarks import bulk
 from benchmarks.synthetic import PROJECT, Project
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j import Neo4jStore
+from fourfold.stores.neo4j.indexes import vector_index, word_index
 from fourfold.stores.neo4j.names import shelf_label
-from fourfold.stores.neo4j.shelves import vector_index, word_index
 from fourfold.writing.intake import BATCH
 from tests.neo4j_process import Neo4jProcess
 

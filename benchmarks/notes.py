@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import accumulate
 
-from fourfold.embedding.files import locate
+from fourfold.inference.embedding.files import locate
 
 FULL_MODEL = "Xenova/all-MiniLM-L6-v2"
 #: Per cent of the notes.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fourfold.embedding.embedder import DEFAULT_MODEL
-from fourfold.embedding.encoder import load
+from fourfold.inference.embedding.embedder import DEFAULT_MODEL
+from fourfold.inference.embedding.encoder import load
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Filter
 from fourfold.stores.opening import open_store

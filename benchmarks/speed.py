@@ -26,7 +26,7 @@ from benchmarks.contenders import Contender
 from benchmarks.notes import FULL_MODEL, History
 from benchmarks.servers.minilm import MiniLM
 from fourfold import Memory
-from fourfold.embedding.files import locate
+from fourfold.inference.embedding.files import locate
 from fourfold.model.vocabulary import DOMAIN_NAMES
 
 IN_A_TURN, STARTS = 10, 9

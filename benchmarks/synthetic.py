@@ -15,11 +15,11 @@ import numpy as np
 
 from benchmarks.notes import History, _vocabulary
 from fourfold import Draft
-from fourfold.embedding.embedder import AUTO, Embedder
+from fourfold.inference.embedding.embedder import AUTO, Embedder
 from fourfold.model.records import Link
 from fourfold.stores.interface import Change
 from fourfold.writing import intake
-from fourfold.writing.admission import validate_draft
+from fourfold.writing.validation import validate_draft
 
 PROJECT = "million"
 #: A million notes then span ten years.

@@ -3,7 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from fourfold import Memory, Neo4jAccess, hosting
+from fourfold import Memory, Neo4jAccess
+from fourfold.admin import hosting
 from fourfold.stores.interface import STORE_PROJECT, Change
 from fourfold.stores.opening import open_store
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fourfold.errors import FourfoldError, InputError, ModelError, NotFoundError, StoreError
-from fourfold.judges.llm.options import LLM
+from fourfold.inference.llm.options import LLM
 
 if TYPE_CHECKING:
     from fourfold.memory import Memory

@@ -11,8 +11,8 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from fourfold.errors import InputError, explain
-from fourfold.forgetting.policy import Forgetting
 from fourfold.model.times import Moment
+from fourfold.schema.retention_policy import Forgetting
 from fourfold_services.sources.settings import SourceSettings
 from fourfold_services.webhooks.settings import WebhookSettings
 

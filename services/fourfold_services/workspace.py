@@ -209,7 +209,7 @@ class ProjectContext:
         file = Path(self._store)
         by_default = self.settings.store is None and not self._is_personal
         if by_default and self.checkout:
-            from fourfold.transfer.merging import merge_files
+            from fourfold.transfer.exports.merging import merge_files
             from fourfold_services.store_moving import move_home
 
             file = move_home(self.checkout, merge_files)

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from fourfold.judges.tuning import VERDICT
+from fourfold.linking.judges.tuning import VERDICT
 from fourfold.stores.interface import Change
 from fourfold.stores.opening import open_store
 from fourfold_services import keeper

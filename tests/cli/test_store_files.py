@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fourfold import Draft, Memory
-from fourfold.hosting import Host
+from fourfold.admin.hosting import Host
 from fourfold.model.access import Access
 from fourfold_services.hooks import spool
 from fourfold_services.hooks.places import HookFiles

@@ -5,7 +5,7 @@ import uuid
 from contextlib import contextmanager
 
 from fourfold import Memory
-from fourfold.checkup.doctor import Doctor
+from fourfold.admin.doctor import Doctor
 from fourfold.stores.neo4j.names import uid
 from fourfold.stores.sqlite import SqliteStore
 from tests.library import notes

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from fourfold import InputError, Memory
-from fourfold.checkup import backups
-from fourfold.hosting import Host
+from fourfold.admin import backups
+from fourfold.admin.hosting import Host
 from fourfold.stores import paging
 from tests.command import add, refusal, run, run_json
 from tests.faults.damage import filled, flaws, records

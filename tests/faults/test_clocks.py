@@ -2,7 +2,7 @@
 
 import pytest
 
-from fourfold.checkup.doctor import Doctor
+from fourfold.admin.doctor import Doctor
 from fourfold.stores.interface import Change, Job, Lease, StaleError
 from tests.faults.damage import flaws, pass_on_the_store
 from tests.library import notes

@@ -5,9 +5,9 @@ import threading
 import pytest
 
 from fourfold import Memory, StoreError
-from fourfold.checkup.doctor import Doctor
-from fourfold.checkup.flaws import MEANINGS
-from fourfold.linking.keys import keys_of
+from fourfold.admin.doctor import Doctor
+from fourfold.admin.flaws import MEANINGS
+from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Change, Job, NoteWrite
 from fourfold.stores.sqlite import SqliteStore
 from tests.command import CHECKOUT, attempt, run, run_json

@@ -18,7 +18,7 @@ from fourfold.stores.neo4j import Neo4jStore
 from fourfold.stores.neo4j import database as neo4j_database
 from fourfold.stores.sqlite import SqliteStore
 from fourfold.stores.sqlite.database import Database
-from fourfold.transfer import restoring
+from fourfold.transfer.exports import restoring
 from fourfold.writing import intake
 from fourfold_services import sources
 from fourfold_services.ingest import ingest

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from fourfold import Draft, InputError
 from fourfold.text import quantities, secrets
-from fourfold.writing.admission import validate_draft
+from fourfold.writing.validation import validate_draft
 from fourfold_services import importers, settings
 from fourfold_services.clients.files import ConfigFile
 from fourfold_services.hooks import hearing

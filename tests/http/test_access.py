@@ -7,7 +7,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from fourfold import Atom, Memory
-from fourfold.hosting import Host
+from fourfold.admin.hosting import Host
 from fourfold.model.access import Access
 from fourfold_services.http.app import build_app
 from fourfold_services.keeper import MemoryProvider

@@ -9,9 +9,9 @@ from pathlib import Path
 from unittest import mock
 
 from fourfold import Atom, Draft, Memory
-from fourfold.checkup.examining import Examination
-from fourfold.forgetting.withdrawing import withdraw
+from fourfold.admin.examination import Examination
 from fourfold.model.visibility import ZONED, Visibility
+from fourfold.retention.withdrawing import withdraw
 from fourfold.upgrades import step_40_repositories, step_41_original_texts
 from fourfold_services.ingest import ingest, run, survey
 from fourfold_services.sources.git.position import position_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fourfold.domains import DOMAINS
+from fourfold.schema.domains import DOMAINS
 from fourfold_services.mcp import catalogue
 from tests.mcp.agent import MODES, connect, in_process
 

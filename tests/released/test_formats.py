@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from fourfold import Memory
-from fourfold.checkup.doctor import Doctor
+from fourfold.admin.doctor import Doctor
 from fourfold.model import times
 from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change
 from fourfold.upgrades.running import upgrade_project

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from fourfold import Memory
+from fourfold.graph.view import View
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LINK_TYPES
 from fourfold.stores import journal
-from fourfold.stores.mirror.vectors import EXACT, VectorBlock
-from fourfold.view import View
+from fourfold.stores.search_index.vectors import EXACT, VectorBlock
 from tests.library.notes import CHOICE, add, decision, edited, fact, get, spelled, story
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from fourfold import Memory, StoreError
+from fourfold.graph.view import View
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Filter
-from fourfold.stores.mirror import following, vectors
-from fourfold.stores.mirror.passages import OPEN, SearchIndex, SearchRequest
-from fourfold.stores.mirror.postings import Postings
-from fourfold.stores.sqlite import shelf
-from fourfold.view import View
+from fourfold.stores.search_index import replica, vectors
+from fourfold.stores.search_index.index import OPEN, SearchIndex, SearchRequest
+from fourfold.stores.search_index.postings import Postings
+from fourfold.stores.sqlite import domain_index
 from tests.library.models import write_model
 from tests.library.notes import fact
 
@@ -70,7 +70,7 @@ def test_a_mirror_of_neo4j_follows_another_writer(open_team, monkeypatch):
 
 
 def test_a_large_shelf_is_searched_on_the_server_until_it_has_loaded(open_team, monkeypatch):
-    monkeypatch.setattr(following, "SMALL", 0)
+    monkeypatch.setattr(replica, "SMALL", 0)
     writer, reader = open_team(), open_team()
     first = writer.add(fact("A kiosk at the door")).note.id
     read, written, shelved = threading.Event(), threading.Event(), reader._store.shelved
@@ -81,7 +81,7 @@ def test_a_large_shelf_is_searched_on_the_server_until_it_has_loaded(open_team, 
         assert written.wait(30)
 
     monkeypatch.setattr(reader._store, "shelved", slowly)
-    for _ in range(following.PATIENCE + 1):
+    for _ in range(replica.PATIENCE + 1):
         assert follower(reader)._loading is None
         assert holding(reader, "kiosk") == {first}
     loading = follower(reader)._loading
@@ -109,7 +109,7 @@ def test_a_failed_read_loses_no_change(open_team, monkeypatch):
 
 
 def test_a_shelf_that_is_too_large_stays_on_the_server(open_team, monkeypatch):
-    monkeypatch.setattr(following, "MOST_PASSAGES", 1)
+    monkeypatch.setattr(replica, "MOST_PASSAGES", 1)
     added = open_team().add(fact("A kiosk at the door")).note.id
     reader = open_team()
     assert holding(reader, "kiosk") == {added}
@@ -121,7 +121,7 @@ def test_terms_from_the_files_index_rank_as_those_filed_in_memory(tmp_path, monk
     texts = [" ".join(dice.choices(WORDS, k=dice.randint(1, 9))) for _ in range(90)]
     queries = [dice.sample(WORDS, 3) for _ in range(20)]
     for followed in (1_000, 5):
-        monkeypatch.setattr(shelf, "_FOLLOWED", followed)
+        monkeypatch.setattr(domain_index, "_FOLLOWED", followed)
         with Memory(file, f"p{followed}", model=None) as memory:
             for start, end in ((0, 80), (80, 82), (82, 90)):
                 memory.record(fact(texts[n], f"DOC-{n}") for n in range(start, end))
@@ -134,8 +134,8 @@ def test_terms_from_the_files_index_rank_as_those_filed_in_memory(tmp_path, monk
 @pytest.mark.parametrize("exact", [10_000, 100])
 def test_a_batch_of_searches_finds_what_each_finds_alone(monkeypatch, exact):
     monkeypatch.setattr(vectors, "EXACT", exact)
-    monkeypatch.setattr("fourfold.stores.mirror.passages._MOST_ENTRIES", 2_000)
-    monkeypatch.setattr("fourfold.stores.mirror.passages._MOST_SCORES", 2_000)
+    monkeypatch.setattr("fourfold.stores.search_index.index._MOST_ENTRIES", 2_000)
+    monkeypatch.setattr("fourfold.stores.search_index.index._MOST_SCORES", 2_000)
     dice, points = random.Random(8), np.random.default_rng(8).normal(size=(600, 64)).astype("f4")
     mirror = SearchIndex(Postings(complete=True))
     texts = [" ".join(dice.choices(WORDS, k=dice.randint(1, 9))) for _ in points]

@@ -4,7 +4,7 @@ import pytest
 
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Backlog, Change, Job, Lease
-from fourfold.transfer.exporting import export
+from fourfold.transfer.exports.exporting import export
 from tests.stores.records import finding, link, note
 
 

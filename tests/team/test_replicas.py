@@ -13,8 +13,8 @@ import httpx2
 import pytest
 
 from fourfold import Draft, Memory
+from fourfold.graph.view import EVERY_NOTE
 from fourfold.stores.neo4j import Neo4jStore
-from fourfold.view import EVERY_NOTE
 from fourfold_services.workspace import ProjectContext
 from tests.command import run_json
 from tests.http.service import bearer, service, token

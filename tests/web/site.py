@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from fourfold.hosting import Host
-from fourfold.linking import reasons
+from fourfold.admin.hosting import Host
 from fourfold.model.access import Access
 from fourfold.model.captures import Atom
+from fourfold.schema import link_reasons
 from fourfold.stores.interface import Change, Job, Lease
 from fourfold_services.http.app import build_app
 from fourfold_services.http.gate import Authenticator
@@ -68,8 +68,8 @@ def fill(memory):
 
 def propose(memory, source, target, confidence=0.4):
     """A doubtful link, as a judge leaves one. Words alone make too few to test with."""
-    ends = reasons.typed(get(memory, source), get(memory, target))
-    link = reasons.link(ends, "they sound alike", "llm", confidence, "proposed")
+    ends = link_reasons.typed(get(memory, source), get(memory, target))
+    link = link_reasons.link(ends, "they sound alike", "llm", confidence, "proposed")
     memory._store.commit(memory._project, Change(links=[link]))
     return link
 

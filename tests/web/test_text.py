@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
-from fourfold.surveys.census import heading
+from fourfold.retrieval.surveys.by_kind import heading
 from fourfold_services.cli.mermaid import mermaid
 from fourfold_services.web.history import difference
 from fourfold_services.web.rendering import rendered

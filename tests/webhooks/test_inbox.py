@@ -1,9 +1,9 @@
 import json
 
 from fourfold import Draft
-from fourfold.inbox import queue
 from fourfold.model.deliveries import ParsedDelivery
 from fourfold.stores.interface import Change
+from fourfold.writing.inbox import queue
 from fourfold_services.webhooks.working import file
 from tests.webhooks import payloads as p
 from tests.webhooks.sending import Hooks

@@ -1,1 +1,1 @@
-"""Making one repository of two names: its notes, and all that refers to them."""
+"""Joining the notes that one repository has under two names."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from fourfold.evolution.revising import revision_id
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.vocabulary import AUTHORITY
+from fourfold.rules.precedence import Precedence
+from fourfold.rules.revisions import revision_id
 from fourfold.stores.interface import Change, Store
-from fourfold.transfer.precedence import Precedence
 
 Ids = Mapping[str, str]
 

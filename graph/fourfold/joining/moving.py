@@ -5,22 +5,22 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from fourfold import repositories
+from fourfold.graph import repositories
+from fourfold.graph.indexing import revision_passage, write_versions
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
 from fourfold.joining import bookmarks, judgements
 from fourfold.joining.ids import id_of_note, renamed_version
-from fourfold.linking.keys import keys_of
 from fourfold.model.entries import Entry
-from fourfold.model.lives import merge_lifecycles
+from fourfold.model.lifecycle import merge_lifecycles
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
+from fourfold.rules import consequences
+from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
-from fourfold.view import View
-from fourfold.writing import consequences
-from fourfold.writing.indexing import revision_passage, write_versions
+from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing.intake import BATCH, Intake, extended
-from fourfold.writing.retrying import retry_on_conflict
-from fourfold.writing.workspace import UnitOfWork
 
 
 def move(

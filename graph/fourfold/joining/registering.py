@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from fourfold import repositories
 from fourfold.errors import InputError
-from fourfold.forgetting.withdrawing import withdraw
+from fourfold.graph import repositories
 from fourfold.joining.moving import move
-from fourfold.linking.keys import attribute_key
 from fourfold.model.repositories import MOST_KEPT, Repository
 from fourfold.model.scope import Scope
+from fourfold.retention.withdrawing import withdraw
+from fourfold.schema.keys import attribute_key
 from fourfold.stores.interface import Change, Store
+from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing.restrictions import restrictions
-from fourfold.writing.retrying import retry_on_conflict
 
 
 def register(store: Store, project: str, seen: Repository, now: datetime) -> Repository:

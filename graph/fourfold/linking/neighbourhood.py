@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from fourfold.domains import DOMAINS
 from fourfold.linking.profiles import Profile, role_of
+from fourfold.schema.domains import DOMAINS
 from fourfold.stores.interface import Filter
 
 ROLES: dict[str, Filter] = {

@@ -12,14 +12,14 @@ from itertools import islice
 
 import numpy as np
 
-from fourfold.domains.declaration import GENERAL_KINDS, MUTED_TAGS
-from fourfold.linking.reasons import prose
+from fourfold.graph.view import EVERY_NOTE, View, rarity_of
 from fourfold.model.entries import Passage
 from fourfold.model.records import Note
+from fourfold.schema.domains.declaration import GENERAL_KINDS, MUTED_TAGS
+from fourfold.schema.link_reasons import prose
 from fourfold.stores.interface import Vectors
 from fourfold.text.quantities import Quantity, quantities
 from fourfold.text.words import terms
-from fourfold.view import EVERY_NOTE, View, rarity_of
 
 #: The long tail of a long document's words adds time and no accuracy.
 _KEPT_TERMS = 300

@@ -1,8 +1,8 @@
 """The library's one door."""
 
+from fourfold.memory.context import Progress, Reviewer, When
 from fourfold.memory.day import Day
 from fourfold.memory.deliveries import Deliveries
-from fourfold.memory.door import Progress, Reviewer, When
 from fourfold.memory.judging import Judging
 from fourfold.memory.reads import Reads
 from fourfold.memory.repositories import Repositories

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import get_args
 
-from fourfold.day import capturing, subjects
 from fourfold.errors import InputError, validating
-from fourfold.forgetting.fading import FADED, retention_score
-from fourfold.memory.door import MemoryContext, Reviewer
+from fourfold.graph.note_names import resolve
+from fourfold.memory.context import MemoryContext, Reviewer
 from fourfold.model.captures import CAPTURE, Atom, Captured, CaptureScope, Subject
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
@@ -15,12 +14,13 @@ from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Brief
 from fourfold.model.times import moment
 from fourfold.retrieval import details
-from fourfold.retrieval.naming import resolve
 from fourfold.retrieval.query import check_among, check_range
 from fourfold.retrieval.scoring import brief
+from fourfold.rules import subjects
+from fourfold.schema.retention_score import FADED, retention_score
 from fourfold.text.words import composed
-from fourfold.writing import intake, restating
-from fourfold.writing.admission import ValidDraft
+from fourfold.writing import capturing, intake, restating
+from fourfold.writing.validation import ValidDraft
 from fourfold.writing.verdicts import Verdicts
 
 #: A hold is read at every start.

@@ -4,17 +4,17 @@ import hashlib
 from collections.abc import Collection, Sequence
 
 from fourfold.errors import InputError
-from fourfold.forgetting.withdrawing import without_restricted
-from fourfold.inbox import announcing
-from fourfold.inbox.queue import Inbox, masked_body
-from fourfold.memory.door import MemoryContext
+from fourfold.memory.context import MemoryContext
 from fourfold.model.access import Access
 from fourfold.model.deliveries import Delivery, InboxStatus, ParsedDelivery, Receipt
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding
 from fourfold.model.vocabulary import DomainName
+from fourfold.retention.withdrawing import without_restricted
 from fourfold.text.words import encodable
-from fourfold.writing import episodes, intake, restrictions
+from fourfold.writing import incidents, intake, restrictions
+from fourfold.writing.inbox import announcing
+from fourfold.writing.inbox.queue import Inbox, masked_body
 
 _NAME_CHARACTERS = 100
 
@@ -94,7 +94,7 @@ class Deliveries(MemoryContext):
         try:
             drafts = (draft for reading in readings for draft in reading.drafts)
             admitted = list(without_restricted(self._store, self._project, drafts, self._admit))
-            joined = episodes.joined(self._view(), admitted)
+            joined = incidents.joined(self._view(), admitted)
             intake.record(self._store, self._project, joined, self._clock)
         except (InputError, ValueError) as error:
             if len(readings) > 1:  # Find the one at fault, so that it holds up no other.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Self
 
 from fourfold.errors import InputError
-from fourfold.judges import tuning
-from fourfold.judges.llm import backlog
-from fourfold.judges.llm.options import LLM
-from fourfold.judges.llm.refining import Refiner
-from fourfold.memory.door import MemoryContext, Progress, Reviewer
+from fourfold.inference.llm.options import LLM
+from fourfold.linking.judges import tuning
+from fourfold.linking.judges.llm import backlog
+from fourfold.linking.judges.llm.refining import Refiner
+from fourfold.memory.context import MemoryContext, Progress, Reviewer
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.replies import (
     Estimate,

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from fourfold.judges.llm.ledger import Ledger
-from fourfold.linking.keys import attribute_key
-from fourfold.memory.door import MemoryContext, When
+from fourfold.graph.note_names import named, resolve
+from fourfold.inference.llm.ledger import Ledger
+from fourfold.memory.context import MemoryContext, When
 from fourfold.memory.personal import with_personal
 from fourfold.model.captures import CaptureScope
 from fourfold.model.records import Finding, Revision
@@ -19,10 +19,10 @@ from fourfold.model.replies import (
     Usage,
 )
 from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
-from fourfold.retrieval import bearing, details, listing, pack, search, traversal
-from fourfold.retrieval.naming import named, resolve
+from fourfold.retrieval import details, listing, pack, relevance, search, traversal
 from fourfold.retrieval.query import SearchFilters, check_among, check_range
 from fourfold.retrieval.scoring import brief
+from fourfold.schema.keys import attribute_key
 
 
 class Reads(MemoryContext):
@@ -78,9 +78,9 @@ class Reads(MemoryContext):
         for home in (self, *self._alongside()):
             asker = home._asker(None)
             if task.strip() or paths:
-                found.append(bearing.on_task(asker, task, paths, thread))
+                found.append(relevance.on_task(asker, task, paths, thread))
             else:
-                found.append(bearing.on_starting(asker, home._view(), thread))
+                found.append(relevance.on_starting(asker, home._view(), thread))
             notices += asker.notices if home is self else []
         return pack.pack(found, budget, notices)
 

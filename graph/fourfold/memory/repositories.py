@@ -1,10 +1,10 @@
 """The repositories of a project, and the names that they go by."""
 
-from fourfold import repositories
+from fourfold.graph import repositories
 from fourfold.joining.registering import register
-from fourfold.linking.keys import attribute_key
-from fourfold.memory.door import MemoryContext
+from fourfold.memory.context import MemoryContext
 from fourfold.model.repositories import Repository
+from fourfold.schema.keys import attribute_key
 from fourfold.stores.interface import ALL
 from fourfold.stores.paging import pages
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fourfold.errors import InputError
-from fourfold.memory.door import MemoryContext
+from fourfold.graph.view import View
+from fourfold.guard import changes
+from fourfold.memory.context import MemoryContext
 from fourfold.memory.personal import PERSONAL
 from fourfold.model.changes import MAX_FILES, ChangedFile, Checked
-from fourfold.retrieval import changes
 from fourfold.retrieval.listing import MAX_LISTED
 from fourfold.retrieval.query import check_range
-from fourfold.sharing import exchanging
-from fourfold.sharing.format import Exchanged
-from fourfold.view import View
+from fourfold.transfer.sync import exchanging
+from fourfold.transfer.sync.format import Exchanged
 
 
 class Sharing(MemoryContext):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from fourfold.day import subjects
-from fourfold.day.subjects import SubjectDirectory, normalised_name
 from fourfold.errors import InputError, explain
-from fourfold.memory.door import MemoryContext
+from fourfold.graph.note_names import resolve
+from fourfold.memory.context import MemoryContext
 from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.records import Link
-from fourfold.retrieval.naming import resolve
+from fourfold.rules import subjects
+from fourfold.rules.subjects import SubjectDirectory, normalised_name
 from fourfold.stores.interface import Change
 from fourfold.text.words import composed
 from fourfold.writing.verdicts import Verdicts

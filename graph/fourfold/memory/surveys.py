@@ -2,14 +2,14 @@
 
 from typing import get_args
 
-from fourfold.memory.door import MemoryContext, When
+from fourfold.graph.note_names import resolve
+from fourfold.memory.context import MemoryContext, When
 from fourfold.model import times
-from fourfold.retrieval.naming import resolve
 from fourfold.retrieval.query import bound, check_among, check_range
-from fourfold.surveys.agenda import ReviewQueue, Topic, review_queue
-from fourfold.surveys.coverage import Coverage, coverage
-from fourfold.surveys.dossier import NoteReport, note_report
-from fourfold.surveys.timeline import Timeline, timeline
+from fourfold.retrieval.surveys.coverage import Coverage, coverage
+from fourfold.retrieval.surveys.note_report import NoteReport, note_report
+from fourfold.retrieval.surveys.review_queue import ReviewQueue, Topic, review_queue
+from fourfold.retrieval.surveys.timeline import Timeline, timeline
 
 _MOST = 10_000
 

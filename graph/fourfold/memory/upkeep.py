@@ -7,17 +7,17 @@ from functools import partial
 from typing import Self, get_args
 
 from fourfold.errors import InputError, NotFoundError
-from fourfold.forgetting import journal, purging, tending
-from fourfold.forgetting.dreaming import Dreamer
-from fourfold.forgetting.reports import Dream, DreamStep, Purge, RetentionStatus
-from fourfold.memory.door import MemoryContext
+from fourfold.graph.note_names import resolve
+from fourfold.memory.context import MemoryContext
 from fourfold.model.entries import Entry
-from fourfold.model.lives import Lifecycle
+from fourfold.model.lifecycle import Lifecycle
 from fourfold.model.records import NoteStage
 from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
-from fourfold.retrieval.naming import resolve
+from fourfold.retention import dream_journal, lifecycle, purging
+from fourfold.retention.dreaming import Dreamer
+from fourfold.retention.reports import Dream, DreamStep, Purge, RetentionStatus
 from fourfold.retrieval.query import MAX_QUERY, check_among
-from fourfold.writing.retrying import retry_on_conflict
+from fourfold.stores.retrying import retry_on_conflict
 
 _ID = re.compile(r"[0-9a-f]{16}")
 
@@ -32,20 +32,20 @@ class Upkeep(MemoryContext):
         """
         if len(context) > MAX_QUERY:
             raise InputError(f"context: at most {MAX_QUERY:,} characters")
-        edit = partial(tending.used, context=context, policy=self._forgetting, now=self._clock())
+        edit = partial(lifecycle.used, context=context, policy=self._forgetting, now=self._clock())
         return self._tend(ids, edit, heirs=True)
 
     def pin(self, ids: Sequence[str], *, pinned: bool = True) -> list[RetentionStatus]:
         """Keep these notes from fading, or let them fade again."""
-        return self._tend(ids, partial(tending.pinned, on=pinned, now=self._clock()))
+        return self._tend(ids, partial(lifecycle.pinned, on=pinned, now=self._clock()))
 
     def suppress(self, ids: Sequence[str]) -> list[RetentionStatus]:
         """Keep these notes out of every search, path and pack, until they are restored."""
-        return self._tend(ids, partial(tending.suppressed, now=self._clock()))
+        return self._tend(ids, partial(lifecycle.suppressed, now=self._clock()))
 
     def restore(self, ids: Sequence[str]) -> list[RetentionStatus]:
         """Bring back notes that are suppressed, archived or fading. It counts as no use."""
-        return self._tend(ids, partial(tending.restored, now=self._clock()))
+        return self._tend(ids, partial(lifecycle.restored, now=self._clock()))
 
     def standings(self, stages: Sequence[NoteStage] = ("stale", "review")) -> list[RetentionStatus]:
         """The notes that are in these stages now, the longest idle first."""
@@ -56,8 +56,8 @@ class Upkeep(MemoryContext):
             only_working = set(stages) <= {"stale", "review", "promoted"}
             return policy.curve(domain, kind).working if only_working else kind not in ASIDE_KINDS
 
-        entries = (e for home in self._homes() for e in tending.entries_of(home._view(), may_be))
-        found = (tending.retention_status(entry, policy, now) for entry in entries)
+        entries = (e for home in self._homes() for e in lifecycle.entries_of(home._view(), may_be))
+        found = (lifecycle.retention_status(entry, policy, now) for entry in entries)
         return sorted((s for s in found if s.stage in stages), key=lambda s: (s.idle_since, s.id))
 
     def dream(self, *, apply: bool = True) -> Dream:
@@ -66,7 +66,7 @@ class Upkeep(MemoryContext):
             self._must_write()
         self._must_see_all("a dream")
         homes, now, id = self._homes(), self._clock(), uuid.uuid4().hex[:8]
-        number, _ = journal.last(home._view() for home in homes)
+        number, _ = dream_journal.last(home._view() for home in homes)
 
         def attempt(home: MemoryContext) -> Dream:
             dreamer = Dreamer(home._view(), self._forgetting, now)
@@ -85,10 +85,10 @@ class Upkeep(MemoryContext):
         self._must_write()
         self._must_see_all("a dream")
         homes, now = self._homes(), self._clock()
-        wanted = id or journal.last(home._view() for home in homes)[1]
+        wanted = id or dream_journal.last(home._view() for home in homes)[1]
 
         def attempt(home: MemoryContext) -> list[DreamStep] | None:
-            return journal.undo(home._view(), wanted, now) if wanted else None
+            return dream_journal.undo(home._view(), wanted, now) if wanted else None
 
         undone = [retry_on_conflict(partial(attempt, home)) for home in homes]
         if all(steps is None for steps in undone):
@@ -153,13 +153,18 @@ class Upkeep(MemoryContext):
             known = view.notes(filter(_ID.fullmatch, own))
             notes = [known.get(name) or resolve(view, name, self._repo) for name in own]
             wanted.append(
-                (home, [(tending.merged_into(view, note) if heirs else note).id for note in notes])
+                (
+                    home,
+                    [(lifecycle.merged_into(view, note) if heirs else note).id for note in notes],
+                )
             )
         found = []
         for home, ids in wanted:
             retry_on_conflict(
-                partial(tending.write_lifecycles, home._store, home._project, ids, edit)
+                partial(lifecycle.write_lifecycles, home._store, home._project, ids, edit)
             )
             view = home._view()
             found += [view.stamped[id].entry for id in view.notes(ids)]
-        return [tending.retention_status(entry, self._forgetting, self._clock()) for entry in found]
+        return [
+            lifecycle.retention_status(entry, self._forgetting, self._clock()) for entry in found
+        ]

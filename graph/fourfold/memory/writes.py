@@ -8,20 +8,20 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from fourfold.errors import AccessError, StoreError
-from fourfold.forgetting.withdrawing import without_restricted
-from fourfold.memory.door import MemoryContext, Progress
+from fourfold.graph.view import View
+from fourfold.memory.context import MemoryContext, Progress
 from fourfold.model import times
 from fourfold.model.drafts import Draft
 from fourfold.model.replies import (
     Added,
     Recorded,
 )
+from fourfold.retention.withdrawing import without_restricted
 from fourfold.retrieval import details
 from fourfold.stores.interface import Change
-from fourfold.transfer import exporting, reading, restoring
-from fourfold.transfer.format import FORMAT, Export
+from fourfold.transfer.exports import exporting, reading, restoring
+from fourfold.transfer.exports.format import FORMAT, Export
 from fourfold.upgrades.running import upgrade_project
-from fourfold.view import View
 from fourfold.writing import intake
 from fourfold.writing.masked_ids import has_masks
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from fourfold.model.lives import Lifecycle
+from fourfold.model.lifecycle import Lifecycle
 from fourfold.model.records import CONSOLIDATION, Note, NoteStage, Record, Revision, Version
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName

@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from fourfold.findings.conflicts import conflict_candidates
-from fourfold.findings.limits import limits
-from fourfold.linking.keys import REVISED
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
 from fourfold.model.captures import Captured
 from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Added, Brief, Detail, Health, Outcome, Queue
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
 from fourfold.retrieval.query import check_range
 from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief, mention
+from fourfold.rules.findings.conflicts import conflict_candidates
+from fourfold.rules.findings.limits import limits
+from fourfold.schema.keys import REVISED
 from fourfold.stores.interface import ALL
 from fourfold.text.pieces import clip
-from fourfold.view import View
-from fourfold.writing.workspace import UnitOfWork
 
 #: A reply is read by an agent that pays for every token. `get` has the rest.
 _LINKS, _DOUBTS, _LIMITS = 12, 3, 4

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fourfold.day.subjects import SubjectDirectory
+from fourfold.graph.view import View
 from fourfold.model.records import Note
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.retrieval.query import SearchFilters
+from fourfold.rules.subjects import SubjectDirectory
 from fourfold.text.tokens import within
-from fourfold.view import View
 
 MAX_LISTED = 1_000
 #: For a hundred lines. Fewer share as many, up to the longest that a line may be.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fourfold.model.records import Finding, Note
 from fourfold.model.replies import Brief, Pack
-from fourfold.retrieval.bearing import PackSources
+from fourfold.retrieval.relevance import PackSources
 from fourfold.text.tokens import tokens, within
 
 MAX_BUDGET = 100_000

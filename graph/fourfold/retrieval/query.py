@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
-from fourfold.domains import DOMAINS
-from fourfold.embedding.embedder import Embedder, words_only
 from fourfold.errors import InputError, ModelError
-from fourfold.forgetting.policy import Forgetting
-from fourfold.linking.keys import attribute_key, keys_of, touches_key
+from fourfold.graph.view import View, WordCounts, kind_term
+from fourfold.inference.embedding.embedder import Embedder, words_only
 from fourfold.model import times
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
+from fourfold.schema.domains import DOMAINS
+from fourfold.schema.keys import attribute_key, keys_of, touches_key
+from fourfold.schema.retention_policy import Forgetting
 from fourfold.stores.interface import ALL, Filter, Vectors
 from fourfold.text.secrets import mask
 from fourfold.text.words import as_prose, encodable, terms
-from fourfold.view import View, WordCounts, kind_term
 
 MAX_QUERY = 10_000
 MAX_LIMIT = 100

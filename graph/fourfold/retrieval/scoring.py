@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.domains.declaration import MUTED_TAGS
+from fourfold.graph.view import EVERY_NOTE, View
 from fourfold.model.entries import Passage
 from fourfold.model.records import Note
 from fourfold.model.replies import Brief
 from fourfold.retrieval.query import Query
+from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.stores.interface import Filter
 from fourfold.text.pieces import excerpt
-from fourfold.view import EVERY_NOTE, View
 
 #: The share of words in a score; meaning has the rest. Chosen on the tuning questions.
 WORDS = 0.45

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from fourfold.domains import DOMAINS
-from fourfold.forgetting.ranking import retention_scores, weight, with_stale_share
+from fourfold.graph.note_names import called, is_digits
+from fourfold.graph.view import View
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import LAYERS, DomainName
-from fourfold.retrieval.naming import called, is_digits
+from fourfold.retrieval.fading import retention_scores, weight, with_stale_share
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, SearchFilters, check_range
 from fourfold.retrieval.scoring import REASONS, Hit, brief, find_candidates, score
 from fourfold.retrieval.threads import read_in_thread
+from fourfold.schema.domains import DOMAINS
 from fourfold.stores.interface import Filter
 from fourfold.text.mentions import Name, names_in
 from fourfold.text.words import composed
-from fourfold.view import View
 
 _CANDIDATES = 30
 #: A reply is not padded: a note must reach this share of the best one's score.

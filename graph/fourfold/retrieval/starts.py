@@ -4,15 +4,15 @@ import math
 import posixpath
 from dataclasses import dataclass, field
 
-from fourfold.domains.declaration import GENERAL_KINDS, MUTED_TAGS
-from fourfold.linking import reasons
-from fourfold.linking.keys import touches_key
-from fourfold.model.places import places_of
+from fourfold.graph.view import View
+from fourfold.model.applicability import places_of
 from fourfold.model.records import Link, Note
 from fourfold.retrieval.question import Period
 from fourfold.retrieval.scoring import Hit
+from fourfold.schema import link_reasons
+from fourfold.schema.domains.declaration import GENERAL_KINDS, MUTED_TAGS
+from fourfold.schema.keys import touches_key
 from fourfold.text.words import encodable
-from fourfold.view import View
 
 #: What is left of the score of an event outside the period that was asked about.
 _OUTSIDE_PERIOD = 0.65
@@ -75,7 +75,7 @@ def add_history(
             touched = next((p for p in paths if p in note.strings("paths")), path)
             verb = "changes" if note.kind == "commit" else "concerns"
             starts.links.append(
-                reasons.link(
+                link_reasons.link(
                     (note, file, "relates_to"),
                     f"the {note.kind} {verb} {touched}",
                     "reference",

@@ -1,9 +1,9 @@
 """A note in a thread is read in the light of its neighbours."""
 
-from fourfold.linking.keys import attribute_key
+from fourfold.graph.view import View
 from fourfold.retrieval.query import Query
 from fourfold.retrieval.scoring import Hit, score
-from fourfold.view import View
+from fourfold.schema.keys import attribute_key
 
 #: What a note gains from the one before it, the one after, and those two steps away. A reply
 #: leans on what it answers more than the other way round.

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from fourfold.errors import InputError
-from fourfold.forgetting.ranking import retention_scores, weight
+from fourfold.graph.note_names import ambiguity, is_digits, named, resolve
+from fourfold.graph.view import View
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import (
@@ -19,18 +20,17 @@ from fourfold.model.vocabulary import (
     Layer,
     LinkType,
 )
-from fourfold.retrieval import opening
+from fourfold.retrieval import question_starts
 from fourfold.retrieval import starts as starting
-from fourfold.retrieval.naming import ambiguity, is_digits, named, resolve
+from fourfold.retrieval.fading import retention_scores, weight
+from fourfold.retrieval.propagation import ScorePropagation
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, check_among, check_range
 from fourfold.retrieval.question import asks_for_impact, kinds_wanted
-from fourfold.retrieval.reach import ScorePropagation
 from fourfold.retrieval.scoring import Hit, brief, score
 from fourfold.retrieval.search import behind_successors
 from fourfold.retrieval.starts import Starts
 from fourfold.text.mentions import names_in
 from fourfold.text.words import encodable
-from fourfold.view import View
 
 MAX_DEPTH = 6
 #: Links are followed from this many of the best matches.
@@ -87,7 +87,7 @@ def traverse(
     starts = _by_name(asker, question if start is None else start, required=start is not None)
     if question is not None and (start is not None or starts is None):
         query = asker.query(question, "question")
-        starts = starts or opening.from_question(asker, query, DOMAIN_NAMES, route.limit)
+        starts = starts or question_starts.from_question(asker, query, DOMAIN_NAMES, route.limit)
         if starts.hits and asks_for_impact(query.text):
             _, best = max((hit.score, id) for id, hit in starts.hits.items())
             starts = starting.from_note(asker.view, starts.hits[starts.anchor or best].note)
@@ -196,7 +196,7 @@ def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) ->
         return {id: Hit(note, 0) for id, note in view.notes(ids).items()}
     hits = score(view, query, ids)
     for hit in hits.values():
-        hit.score *= opening.worth(query, hit.note) * starts.timeliness(hit.note)
+        hit.score *= question_starts.worth(query, hit.note) * starts.timeliness(hit.note)
     return hits
 
 

@@ -1,1 +1,1 @@
-"""Export and import, as JSON Lines."""
+"""Moving notes between stores and clones."""

@@ -13,7 +13,7 @@ from importlib import import_module
 from fourfold import upgrades
 from fourfold.model.times import Clock
 from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change, Store
-from fourfold.writing.retrying import retry_on_conflict
+from fourfold.stores.retrying import retry_on_conflict
 
 
 def upgrade_store(store: Store, clock: Clock) -> None:

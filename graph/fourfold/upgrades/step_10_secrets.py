@@ -8,17 +8,17 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from fourfold.inbox.queue import DELIVERY, masked_body
+from fourfold.graph.indexing import ABOUT, write_versions
+from fourfold.graph.repositories import MOVED
 from fourfold.model.drafts import MAX_LINE, Draft
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.identity import note_id
 from fourfold.model.records import Record, Version
-from fourfold.repositories import MOVED
 from fourfold.stores.interface import Change, Job, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.text.secrets import MASK, mask
 from fourfold.text.secrets.records import RecordMasker
-from fourfold.writing.indexing import ABOUT, write_versions
+from fourfold.writing.inbox.queue import DELIVERY, masked_body
 
 #: Erasing any id also removes withdrawn passages, word counts of zero and the journal's old lines.
 _NO_NOTE = "no note"

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
-from fourfold.linking.keys import keys_of
+from fourfold.graph.indexing import ABOUT
+from fourfold.graph.view import EVERY_NOTE
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.vocabulary import DomainName
+from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Change, NoteWrite, Store
 from fourfold.stores.paging import pages
 from fourfold.text.words import has_symbolic_name, terms
-from fourfold.view import EVERY_NOTE
-from fourfold.writing.indexing import ABOUT
 
 #: Counts the corrections of the word counts, so that two processes do not both make one.
 _RECOUNTS = "recounts"

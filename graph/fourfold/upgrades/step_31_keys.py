@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from fourfold.linking.keys import keys_of, mentions_of
 from fourfold.model.entries import Entry
+from fourfold.schema.keys import keys_of, mentions_of
 from fourfold.stores.interface import Change, Job, NoteWrite, Store
 from fourfold.stores.paging import pages
 

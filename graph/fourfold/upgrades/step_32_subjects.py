@@ -2,14 +2,14 @@
 
 from datetime import datetime
 
-from fourfold.day import subjects
+from fourfold.graph.view import View
 from fourfold.model.records import Note
 from fourfold.model.scope import Scope
+from fourfold.rules import subjects
 from fourfold.stores.interface import Change, Store
 from fourfold.text.words import composed
-from fourfold.view import View
 from fourfold.writing import intake
-from fourfold.writing.admission import validate_draft
+from fourfold.writing.validation import validate_draft
 
 
 def apply(store: Store, project: str, now: datetime) -> None:

@@ -5,16 +5,16 @@ They are then as before that dream, and the next one asks about those that it ca
 
 from datetime import datetime
 
-from fourfold.evolution.revising import revision_id
-from fourfold.forgetting.claims import relations
-from fourfold.forgetting.dreaming import FOUND
-from fourfold.linking.reasons import prose
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
 from fourfold.model.records import Link, Note
 from fourfold.model.scope import Scope
+from fourfold.retention.claims import relations
+from fourfold.retention.dreaming import FOUND
+from fourfold.rules.revisions import revision_id
+from fourfold.schema.link_reasons import prose
 from fourfold.stores.interface import Store
 from fourfold.text.statements import repeats, statement
-from fourfold.view import View
-from fourfold.writing.workspace import UnitOfWork
 
 
 def apply(store: Store, project: str, now: datetime) -> None:

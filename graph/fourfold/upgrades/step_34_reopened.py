@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
 from fourfold.model.scope import Scope
+from fourfold.rules import consequences
 from fourfold.stores.interface import Store
-from fourfold.view import View
-from fourfold.writing import consequences
 from fourfold.writing.retracting import is_verdict
-from fourfold.writing.workspace import UnitOfWork
 
 
 def apply(store: Store, project: str, now: datetime) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from itertools import count, islice
 
-from fourfold import repositories
+from fourfold.graph import repositories
 from fourfold.joining import bookmarks
 from fourfold.joining.moving import move
 from fourfold.model.records import Version

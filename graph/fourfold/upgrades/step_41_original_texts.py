@@ -7,8 +7,8 @@ from datetime import datetime
 from itertools import islice
 
 from fourfold.joining import bookmarks
-from fourfold.linking.keys import keys_of
 from fourfold.model.times import moment
+from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Change, NoteWrite, Store
 from fourfold.writing.intake import BATCH
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from fourfold.linking.keys import attribute_key
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.visibility import is_comment, lacks_comment_id, wording_key, wording_of
+from fourfold.schema.keys import attribute_key
 from fourfold.stores.interface import ALL, Store
 from fourfold.stores.paging import versions_of
-from fourfold.writing.admission import ValidDraft
+from fourfold.writing.validation import ValidDraft
 
 
 def duplicates(store: Store, project: str, batch: Sequence[ValidDraft]) -> set[str]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import islice
 
 from fourfold.errors import InputError
+from fourfold.graph.indexing import write_versions
 from fourfold.model.deliveries import is_reported
 from fourfold.model.entries import Entry, Passage, VersionMark
 from fourfold.model.identity import digest
@@ -13,10 +14,9 @@ from fourfold.model.records import Version
 from fourfold.model.replies import Outcome, Recorded
 from fourfold.model.times import Clock, moment
 from fourfold.stores.interface import Change, Job, Lease, Store
+from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing import comments, reports, restrictions
-from fourfold.writing.admission import ValidDraft, construct, validate_draft
-from fourfold.writing.indexing import write_versions
-from fourfold.writing.retrying import retry_on_conflict
+from fourfold.writing.validation import ValidDraft, construct, validate_draft
 
 #: Notes in one transaction: enough to spread its cost, few enough not to hold up other writers.
 BATCH = 500

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from fourfold import repositories
+from fourfold.graph import repositories
 from fourfold.stores.interface import Store
 from fourfold.text.secrets import MASK
-from fourfold.writing.admission import ValidDraft
+from fourfold.writing.validation import ValidDraft
 
 
 def has_masks(admitted: ValidDraft) -> bool:

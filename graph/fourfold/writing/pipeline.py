@@ -7,27 +7,27 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 
-from fourfold.cache import cache_of
-from fourfold.day import closing, subjects
-from fourfold.embedding.embedder import RETRY_SECONDS, SWITCHED_OFF, Embedder, words_only
 from fourfold.errors import ModelError, StoreError
-from fourfold.judges.interface import Judge
-from fourfold.judges.llm.questions import may_be_sent
-from fourfold.judges.local import LocalJudge
+from fourfold.graph.cache import cache_of
+from fourfold.graph.indexing import embedding_text, versions_of
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
+from fourfold.inference.embedding.embedder import RETRY_SECONDS, SWITCHED_OFF, Embedder, words_only
+from fourfold.linking.judges.interface import Judge
+from fourfold.linking.judges.llm.questions import may_be_sent
+from fourfold.linking.judges.local import LocalJudge
 from fourfold.model.entries import Passage
 from fourfold.model.records import Version
 from fourfold.model.replies import Outcome
 from fourfold.model.scope import Scope
 from fourfold.model.times import Clock
 from fourfold.model.vocabulary import ASIDE_KINDS
+from fourfold.rules import closing, consequences, subjects
 from fourfold.stores.interface import Change, Job, Lease, Stage, Store
-from fourfold.view import View
-from fourfold.writing import consequences, intake, restating
-from fourfold.writing.admission import ValidDraft
+from fourfold.stores.retrying import retry_on_conflict
+from fourfold.writing import intake, restating
 from fourfold.writing.heartbeat import heartbeat
-from fourfold.writing.indexing import embedding_text, versions_of
-from fourfold.writing.retrying import retry_on_conflict
-from fourfold.writing.workspace import UnitOfWork
+from fourfold.writing.validation import ValidDraft
 
 log = logging.getLogger(__name__)
 

@@ -8,17 +8,17 @@ from fourfold.model.entries import Entry
 from fourfold.model.records import Version
 from fourfold.model.timeline import steps_of
 from fourfold.model.vocabulary import PAST
-from fourfold.writing import episodes, sightings
-from fourfold.writing.admission import ValidDraft, construct
+from fourfold.writing import commit_reports, incidents
+from fourfold.writing.validation import ValidDraft, construct
 
 
 def merged(admitted: ValidDraft, latest: Version | None) -> Draft | None:
     """The whole note, where the draft is one part of it."""
     draft = admitted.draft
-    if admitted.kind == "commit" and sightings.is_commit_report(draft, latest):
-        return sightings.merged(draft, latest)
+    if admitted.kind == "commit" and commit_reports.is_commit_report(draft, latest):
+        return commit_reports.merged(draft, latest)
     if admitted.kind == "incident" and is_reported(draft) and steps_of(draft):
-        return episodes.merged(draft, latest)
+        return incidents.merged(draft, latest)
     return None
 
 

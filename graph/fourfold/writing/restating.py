@@ -7,24 +7,23 @@ from typing import get_args
 
 from pydantic import JsonValue
 
-from fourfold.day import closing
-from fourfold.domains.declaration import GENERAL_KINDS
-from fourfold.model import places
+from fourfold.graph.note_names import named
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
+from fourfold.model import applicability
 from fourfold.model.captures import CAPTURE, CaptureScope
 from fourfold.model.entries import Entry
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision, Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import ASIDE_KINDS, PAST
-from fourfold.retrieval.naming import named
+from fourfold.rules import closing, consequences
+from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.stores.interface import Filter, Store
+from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.statements import statement
 from fourfold.text.words import composed, terms
-from fourfold.view import View
-from fourfold.writing import consequences
-from fourfold.writing.admission import ValidDraft, construct, validate_draft
-from fourfold.writing.retrying import retry_on_conflict
-from fourfold.writing.workspace import UnitOfWork
+from fourfold.writing.validation import ValidDraft, construct, validate_draft
 
 #: The same words sooner than this are a retry, which changes nothing.
 _RETRY = timedelta(minutes=10)
@@ -132,10 +131,10 @@ def _joined_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
         values = {composed(value): value for value in (*old.strings(name), *new.strings(name))}
         if len(values) > len(new.strings(name)):
             attributes[name] = [*values.values()]
-    both = places.joined([*places.places_of(old), *places.places_of(new)])
+    both = applicability.joined([*applicability.places_of(old), *applicability.places_of(new)])
     # Without files, a statement for the whole project is the same from every repository.
     if len(both) > 1 and any(place.paths or place.scope != "project" for place in both):
-        attributes[places.PLACES] = places.stored(both)
+        attributes[applicability.PLACES] = applicability.stored(both)
         if new.source == CAPTURE:
             attributes["scope"] = max(
                 (place.scope for place in both), key=get_args(CaptureScope).index

@@ -7,8 +7,8 @@ from fourfold.model import visibility
 from fourfold.model.drafts import Draft
 from fourfold.model.visibility import EXPORTED_FROM, PLACEHOLDER, Visibility
 from fourfold.stores.interface import Change, Store
-from fourfold.writing.admission import ValidDraft
-from fourfold.writing.retrying import retry_on_conflict
+from fourfold.stores.retrying import retry_on_conflict
+from fourfold.writing.validation import ValidDraft
 
 #: What has been restricted at some time. These values travel in exports and syncs.
 RESTRICTED = "restricted:"

@@ -3,17 +3,17 @@
 import json
 from dataclasses import dataclass, field
 
-from fourfold.day import subjects
-from fourfold.evolution.revising import revision_id
-from fourfold.judges import thresholds, tuning
-from fourfold.linking import reasons
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.linking.judges import thresholds, tuning
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.replies import Records
 from fourfold.model.vocabulary import AUTHORITY, Origin
+from fourfold.rules import subjects
+from fourfold.rules.revisions import revision_id
+from fourfold.schema import link_reasons
 from fourfold.text.words import terms
 from fourfold.writing import undoing
-from fourfold.writing.workspace import UnitOfWork
 
 
 def is_verdict(origin: Origin) -> bool:
@@ -76,7 +76,9 @@ class Retraction:
         self.space.state[key] = None
         confidence, _ = json.loads(kept)
         sure = confidence >= thresholds.of_project(self.space.view).accept
-        ends = reasons.typed(a, b)
+        ends = link_reasons.typed(a, b)
         shared = dict.fromkeys(set(terms(a.text)) & set(terms(b.text)), 1.0)
-        reason = reasons.quoting(ends[0], ends[1], shared)
-        return reasons.link(ends, reason, "local", confidence, "accepted" if sure else "proposed")
+        reason = link_reasons.quoting(ends[0], ends[1], shared)
+        return link_reasons.link(
+            ends, reason, "local", confidence, "accepted" if sure else "proposed"
+        )

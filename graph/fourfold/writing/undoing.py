@@ -8,11 +8,11 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
+from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.identity import digest
 from fourfold.model.records import Link, Record
 from fourfold.model.replies import Records
 from fourfold.model.times import Moment
-from fourfold.writing.workspace import UnitOfWork
 
 PREFIX = "undo "
 #: Verdicts on one pair, finding or revision that can be taken back one by one.

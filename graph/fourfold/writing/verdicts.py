@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Generic, Literal, TypeVar, get_args
 
-from fourfold.day import closing, subjects
 from fourfold.errors import AccessError, InputError, NotFoundError
-from fourfold.evolution.revising import revision_id
-from fourfold.evolution.triggers import counts, may_supersede
-from fourfold.judges import tuning
-from fourfold.linking import reasons
+from fourfold.graph.note_names import named, resolve
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
+from fourfold.linking.judges import tuning
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding, Link, Note, Revision
@@ -18,15 +17,16 @@ from fourfold.model.replies import Records
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LINK_TYPES, FindingState, LinkType
 from fourfold.retrieval.details import revised_notes
-from fourfold.retrieval.naming import named, resolve
+from fourfold.rules import closing, consequences, subjects
+from fourfold.rules.revisions import revision_id
+from fourfold.schema import link_reasons
+from fourfold.schema.triggers import counts, may_supersede
 from fourfold.stores.interface import Job
+from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.secrets import mask
 from fourfold.text.words import encodable
-from fourfold.view import View
-from fourfold.writing import consequences, undoing
+from fourfold.writing import undoing
 from fourfold.writing.retracting import Retraction, is_verdict
-from fourfold.writing.retrying import retry_on_conflict
-from fourfold.writing.workspace import UnitOfWork
 
 T = TypeVar("T")
 Identified = TypeVar("Identified", Finding, Revision)
@@ -69,7 +69,7 @@ class Verdicts:
             ends = _ends(a, b, type, known)
             same = next((k for k in known if k.key == (ends[0].id, ends[1].id, ends[2])), None)
             said = reason or (same.reason if same else f"stated by the {self._by}")
-            ruled = reasons.link(
+            ruled = link_reasons.link(
                 ends, said, self._by, float(accept), "accepted" if accept else "rejected"
             )
             if same:  # Its ends may have been edited since, but it held all along.
@@ -263,7 +263,7 @@ def _ends(
     for link in sorted(known, key=lambda link: link.type == "conflicts_with"):
         if type in (None, link.type):
             return (a, b, link.type) if link.source == a.id else (b, a, link.type)
-    usual = reasons.typed(a, b, stated=True)
+    usual = link_reasons.typed(a, b, stated=True)
     return usual if type in (None, usual[2]) else (a, b, type or usual[2])
 
 

@@ -22,7 +22,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the store and the set-up. It fails if there is a problem."""
-    from fourfold.checkup.flaws import MEANINGS
+    from fourfold.admin.flaws import MEANINGS
     from fourfold_services.cli import terminal
     from fourfold_services.doctor import setup, store
 
@@ -56,7 +56,7 @@ def backup(
 ) -> None:
     """Copy the whole store to a file while it is in use, or restore such a copy."""
     from fourfold import InputError
-    from fourfold.checkup import backups
+    from fourfold.admin import backups
     from fourfold_services.cli import terminal
     from fourfold_services.store_files import keep_out_of_git
 

@@ -13,7 +13,7 @@ from fourfold_services.wording import count, tally
 
 if TYPE_CHECKING:
     from fourfold import Memory
-    from fourfold.domains.declaration import Domain
+    from fourfold.schema.domains.declaration import Domain
     from fourfold_services.ingest import IngestReport
     from fourfold_services.sources.settings import SourceSettings
     from fourfold_services.workspace import ProjectContext
@@ -74,7 +74,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Store one note, and print what it links to and conflicts with."""
-    from fourfold import domains
+    from fourfold.schema import domains
     from fourfold_services import replies
     from fourfold_services.cli import reply_view, terminal
 

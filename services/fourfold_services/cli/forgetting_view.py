@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from fourfold.forgetting.reports import Dispute, Dream, DreamStep, Purge, RetentionStatus
+from fourfold.retention.reports import Dispute, Dream, DreamStep, Purge, RetentionStatus
 from fourfold_services.cli.notes_view import indented, section
 from fourfold_services.cli.terminal import line
 from fourfold_services.wording import count, short

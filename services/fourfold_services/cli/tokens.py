@@ -8,7 +8,7 @@ from fourfold_services.cli.options import DOMAINS, AsJson, one_of
 
 if TYPE_CHECKING:
     from fourfold import Memory
-    from fourfold.hosting import Grant
+    from fourfold.admin.hosting import Grant
     from fourfold_services.workspace import ProjectContext
 
 
@@ -34,7 +34,7 @@ def token(
     revoke ID|NAME    end one token, or all of a name in this project
     """
     from fourfold import InputError
-    from fourfold.hosting import Host
+    from fourfold.admin.hosting import Host
     from fourfold.model.access import Access
     from fourfold.model.times import end_of
     from fourfold.model.vocabulary import DOMAIN_NAMES

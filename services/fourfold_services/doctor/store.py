@@ -6,9 +6,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from fourfold import FourfoldError, Memory, ModelError
-from fourfold.checkup.doctor import Doctor
-from fourfold.checkup.flaws import MEANINGS, Flaw
-from fourfold.hosting import Host
+from fourfold.admin.doctor import Doctor
+from fourfold.admin.flaws import MEANINGS, Flaw
+from fourfold.admin.hosting import Host
 from fourfold.memory import Progress
 from fourfold.model import times
 from fourfold.stores.damage import DamagedError

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from fourfold import FourfoldError
-from fourfold.domains import DOMAINS
-from fourfold.domains.declaration import GENERAL_KINDS
 from fourfold.model.times import moment
+from fourfold.schema.domains import DOMAINS
+from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold_services import trust, user_files
 from fourfold_services.hooks import cache, packs, places, spool
 from fourfold_services.hooks.keeping import CaptureTask

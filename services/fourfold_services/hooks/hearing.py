@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from fourfold.domains.declaration import GENERAL_KINDS
+from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.text.words import encodable
 from fourfold_services.hooks.prose import LONGEST, own_lines
 from fourfold_services.hooks.transcripts import Speaker

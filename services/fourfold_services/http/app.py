@@ -17,8 +17,8 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fourfold import FourfoldError, InputError, Memory, NotFoundError
+from fourfold.admin.hosting import Host
 from fourfold.errors import AccessError
-from fourfold.hosting import Host
 from fourfold_services import vault
 from fourfold_services.http.callers import STATE, UnknownCallerError, caller
 from fourfold_services.http.gate import AuthenticationMiddleware, Authenticator

@@ -5,7 +5,7 @@ from dataclasses import replace
 from starlette.requests import HTTPConnection
 
 from fourfold import FourfoldError, Memory
-from fourfold.hosting import Grant, Host
+from fourfold.admin.hosting import Grant, Host
 from fourfold.model.scope import Scope
 from fourfold_services.keeper import MemoryProvider
 

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fourfold import FourfoldError, InputError
-from fourfold.hosting import Grant, Host
+from fourfold.admin.hosting import Grant, Host
 from fourfold_services.http.callers import STATE, Caller, UnknownCallerError
 from fourfold_services.http.oidc import OidcProvider
 from fourfold_services.http.owner_keys import OwnerKeys

@@ -17,8 +17,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fourfold.admin.hosting import queues
 from fourfold.errors import AccessError
-from fourfold.hosting import queues
 from fourfold_services.http.callers import STATE, caller
 
 _log = logging.getLogger("fourfold.requests")

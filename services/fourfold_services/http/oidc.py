@@ -8,7 +8,7 @@ import httpx2
 import jwt
 
 from fourfold import InputError, StoreError
-from fourfold.hosting import Grant
+from fourfold.admin.hosting import Grant
 from fourfold.model.access import Access
 from fourfold.model.times import now
 from fourfold_services.http.callers import UnknownCallerError

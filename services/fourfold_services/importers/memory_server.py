@@ -11,10 +11,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from fourfold import Draft, InputError
-from fourfold.day import subjects
 from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.drafts import MAX_CONTENT, MAX_LINE, Citation
 from fourfold.model.identity import digest
+from fourfold.rules import subjects
 from fourfold.text.pieces import clip
 from fourfold.transfer.lines import at_line, json_lines
 

@@ -13,7 +13,7 @@ from typing import Any
 from mcp import types
 
 from fourfold import FourfoldError, InputError
-from fourfold.domains import DOMAINS
+from fourfold.schema.domains import DOMAINS
 from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.cross_domain_tools import cross_domain_tools
 from fourfold_services.mcp.day_tools import day_tools

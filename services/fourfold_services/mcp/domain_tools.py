@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, create_model
 
-from fourfold.domains.declaration import Domain
 from fourfold.model.replies import Added, Answer
 from fourfold.model.vocabulary import Status
+from fourfold.schema.domains.declaration import Domain
 from fourfold_services.arguments import Arguments
 from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.tool import Tool

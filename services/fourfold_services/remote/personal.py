@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 from fourfold import Atom, InputError, Memory, NotFoundError
-from fourfold.forgetting import purging
-from fourfold.forgetting.reports import Purge
 from fourfold.memory.personal import with_personal
 from fourfold.model.captures import Captured
 from fourfold.model.replies import Answer, Brief, Pack
+from fourfold.retention import purging
+from fourfold.retention.reports import Purge
 from fourfold.text.tokens import tokens
 
 #: Personal notes get at most one token of a pack in this many.

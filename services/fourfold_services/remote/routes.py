@@ -14,8 +14,8 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from fourfold import InputError, Memory, NotFoundError
+from fourfold.admin.hosting import queues
 from fourfold.errors import AccessError, validating
-from fourfold.hosting import queues
 from fourfold_services.http.bodies import body_within, is_json
 from fourfold_services.http.callers import Caller, caller
 from fourfold_services.remote import calls

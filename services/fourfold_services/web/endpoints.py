@@ -11,9 +11,9 @@ from fourfold import Memory
 from fourfold.errors import AccessError
 from fourfold.model.records import Record
 from fourfold.model.replies import Answer, Brief, Detail, Health
-from fourfold.surveys.agenda import ReviewQueue, Topic
-from fourfold.surveys.coverage import Coverage
-from fourfold.surveys.timeline import Timeline
+from fourfold.retrieval.surveys.coverage import Coverage
+from fourfold.retrieval.surveys.review_queue import ReviewQueue, Topic
+from fourfold.retrieval.surveys.timeline import Timeline
 from fourfold_services.arguments import Arguments
 from fourfold_services.review import Reviewed, Verdict, review
 from fourfold_services.settings import Settings

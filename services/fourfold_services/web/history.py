@@ -8,7 +8,7 @@ from typing import Literal
 
 from fourfold.model.records import Record, Revision, Version
 from fourfold.model.times import Moment
-from fourfold.surveys.dossier import NoteReport, NoteState
+from fourfold.retrieval.surveys.note_report import NoteReport, NoteState
 
 #: The newest are shown. A file that was edited a thousand times has its history in git.
 MOST_CHANGES = 30

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from fourfold.model.replies import Brief
-from fourfold.surveys.coverage import Coverage, Trace
+from fourfold.retrieval.surveys.coverage import Coverage, Trace
 from fourfold_services.wording import short_ref
 
 _HEADER = ("Requirement", "Title", "Status", "Decisions", "Code count", "Code", "Incidents", "Gaps")

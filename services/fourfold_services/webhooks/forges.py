@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Self
 
 from fourfold import Citation, Draft, InputError
-from fourfold.writing.sightings import LANDED, REQUEST_TEXT
+from fourfold.writing.commit_reports import LANDED, REQUEST_TEXT
 from fourfold_services.sources import loose
 from fourfold_services.sources.files import clip
 from fourfold_services.sources.git import messages

@@ -3,7 +3,7 @@
 import pytest
 
 from fourfold import Atom, Draft
-from fourfold.checkup.doctor import Doctor
+from fourfold.admin.doctor import Doctor
 from fourfold.text.retiring import replacing
 from tests.library.day.test_capture import one
 from tests.library.forgetting.days import Calendar

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from fourfold import ModelError
-from fourfold.embedding import embedder, encoder
+from fourfold.inference.embedding import embedder, encoder
 from tests.library.models import write_model
 from tests.library.notes import CHOICE, NEED, add, between, edited, fact, get, ids, story
 

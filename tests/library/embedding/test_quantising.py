@@ -8,9 +8,9 @@ import numpy as np
 import onnx
 import pytest
 
-from fourfold.embedding import encoder, quantising, sessions
-from fourfold.embedding.embedder import DEFAULT_MODEL
-from fourfold.embedding.files import locate
+from fourfold.inference.embedding import encoder, quantising, sessions
+from fourfold.inference.embedding.embedder import DEFAULT_MODEL
+from fourfold.inference.embedding.files import locate
 from tests.library.models import write_model
 from tests.library.notes import add, fact, ids
 
@@ -43,7 +43,7 @@ def test_a_project_that_the_original_embedded_goes_on_with_the_copy(
     open_file, original, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr("fourfold.embedding.embedder.load", lambda _: original)
+        patch.setattr("fourfold.inference.embedding.embedder.load", lambda _: original)
         late = add(open_file(model="auto"), fact("Staff rota for weekends"), fact(TEXTS[0]))
     answer = open_file(model="auto").search("penalty charged when returning novels late")
     assert (ids(answer)[0], answer.notices) == (late, ())

@@ -1,7 +1,7 @@
 import pytest
 
 from fourfold import Draft, InputError
-from fourfold.domains import DOMAINS
+from fourfold.schema.domains import DOMAINS
 from tests.library.notes import (
     CEILING,
     CHANGE,

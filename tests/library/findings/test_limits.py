@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from fourfold.findings.limits import clash
+from fourfold.rules.findings.limits import clash
 from fourfold.text.quantities import quantities
 
 

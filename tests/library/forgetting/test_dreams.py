@@ -5,7 +5,7 @@ import random
 import pytest
 
 from fourfold import NotFoundError
-from fourfold.forgetting.claims import relations
+from fourfold.retention.claims import relations
 from fourfold.text.statements import repeats, statement
 from tests.library.forgetting.days import captured, standing
 from tests.library.notes import add, between, edited, get, ids

@@ -4,8 +4,8 @@ import pytest
 from pydantic import ValidationError
 
 from fourfold import InputError, NotFoundError
-from fourfold.forgetting.policy import Forgetting
 from fourfold.model.captures import Atom
+from fourfold.schema.retention_policy import Forgetting
 from tests.library.forgetting.days import captured, standing
 from tests.library.notes import add, edited, fact, get, ids, write_lines
 

@@ -8,7 +8,7 @@ import pytest
 from fourfold import LLM, InputError, Memory, NotFoundError
 from fourfold.model.captures import Atom
 from fourfold.stores.interface import Change
-from fourfold.writing.admission import validate_draft
+from fourfold.writing.validation import validate_draft
 from tests.library.forgetting.days import captured
 from tests.library.llm.provider import Provider, refuses
 from tests.library.notes import (

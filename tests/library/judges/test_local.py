@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.notes import History
 from fourfold import Draft
-from fourfold.linking import contenders, scouting
+from fourfold.linking import candidates, likely_targets
 from tests.library.ferry import BOARDING, CATERING, DRAFTS, Ferry
 
 
@@ -61,7 +61,7 @@ def test_hundreds_of_commits_do_not_hide_the_one_that_implements_a_decision(
     open_file, monkeypatch, crowded
 ):
     if crowded:
-        monkeypatch.setattr(contenders, "_CROWDED", 0)
+        monkeypatch.setattr(likely_targets, "_CROWDED", 0)
     memory = open_file(model="auto")
     words = ("invoice", "payroll", "roster", "fuel", "weather", "harbour", "crew", "cargo")
     memory.record(
@@ -87,10 +87,10 @@ def test_a_large_bulk_run_accepts_nearly_what_judging_every_pair_would(open_file
         links = memory._store.all_links(project)
         return {link.key for link in links if (link.state, link.origin) == ("accepted", "local")}
 
-    monkeypatch.setattr(scouting, "_MOST_NOTES", 190)
-    focused, gather = accepted("focused"), scouting.CandidateFinder._gather
+    monkeypatch.setattr(candidates, "_MOST_NOTES", 190)
+    focused, gather = accepted("focused"), candidates.CandidateFinder._gather
     monkeypatch.setattr(
-        scouting.CandidateFinder, "_gather", lambda *given: gather(*given[:-1], False)
+        candidates.CandidateFinder, "_gather", lambda *given: gather(*given[:-1], False)
     )
     thorough = accepted("thorough")
     assert len(focused & thorough) >= 0.9 * max(len(focused), len(thorough)) > 50

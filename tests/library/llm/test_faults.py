@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from fourfold import ModelError
-from fourfold.judges.llm import construction, refining
+from fourfold.linking.judges.llm import construction, refining
 from tests.library.llm.clinic import CHOICE, GROWTH, INSTANT, NEED, OUTAGE, add, graph, queue
 from tests.library.llm.provider import Response, refuses, says
 

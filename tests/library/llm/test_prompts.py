@@ -2,7 +2,7 @@
 
 import json
 
-from fourfold.judges.llm import prompts
+from fourfold.linking.judges.llm import prompts
 from tests.library.llm.clinic import CHOICE, COMMIT, NEED, OUTAGE, add, note, queue
 
 

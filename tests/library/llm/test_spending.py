@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from fourfold import LLM, InputError
-from fourfold.judges.llm import rulings
+from fourfold.linking.judges.llm import rulings
 from tests.library.llm.clinic import CHOICE, COMMIT, GROWTH, NEED, OUTAGE, add, note, queue
 from tests.library.llm.provider import USAGE, says
 

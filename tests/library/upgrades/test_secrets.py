@@ -3,12 +3,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from fourfold.checkup.doctor import Doctor
+from fourfold.admin.doctor import Doctor
 from fourfold.memory import deliveries
 from fourfold.model.drafts import MAX_LINE, Citation
 from fourfold.stores.interface import Change, Job
 from fourfold.upgrades import step_10_secrets
-from fourfold.writing import admission
+from fourfold.writing import validation
 from tests.library.notes import CEILING, CHOICE, DEMAND, OUTAGE, commit, fact, sha
 
 SECRET = "Vq7hT2" + "mKw9Lx4Zr8Bn"
@@ -27,7 +27,7 @@ WRITTEN = [
 def without_masking():
     """An earlier release knew none of these forms."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(admission, "_masked", lambda draft: draft)
+        patch.setattr(validation, "_masked", lambda draft: draft)
         patch.setattr(deliveries, "masked_body", lambda body: body)
         yield
 
@@ -104,7 +104,7 @@ def test_no_trace_is_left_in_the_file(memory, tmp_path):
 
 def test_a_title_or_a_quote_that_is_cut_inside_a_secret_keeps_none_of_it():
     draft = fact(f"Admin guide\n\npassword=admin and token={SECRET}", title=f"Admin {SECRET[:9]}…")
-    assert admission.validate_draft(draft).draft.title == "Admin [secret]…"
+    assert validation.validate_draft(draft).draft.title == "Admin [secret]…"
 
 
 def test_revisions_and_findings_that_quote_a_secret_are_masked(memory):

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from fourfold.checkup.doctor import Doctor
-from fourfold.linking import keys
+from fourfold.admin.doctor import Doctor
+from fourfold.schema import keys
 from fourfold.text import words
 from fourfold.upgrades.running import upgrade_project
 from tests.library.notes import add, between, commit, fact, get, ids

@@ -11,7 +11,7 @@ from neo4j.exceptions import DriverError, Neo4jError
 
 from fourfold.errors import StoreError
 from fourfold.stores.neo4j.address import Address
-from fourfold.stores.neo4j.failures import OLDEST_RELEASE, TOO_OLD, describe
+from fourfold.stores.neo4j.error_messages import OLDEST_RELEASE, TOO_OLD, describe
 
 #: Long enough for TLS and a login across an ocean; short enough to wait for the error.
 CONNECT_SECONDS = 5

@@ -4,8 +4,8 @@ from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.interface import STAGES, Change, Job
 from fourfold.stores.neo4j import jobs
 from fourfold.stores.neo4j.clauses import seek
+from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import uid, uids
-from fourfold.stores.neo4j.turns import WriteLock
 
 _NOTES = f"""
     UNWIND $uids AS uid {seek("n", "uid")}

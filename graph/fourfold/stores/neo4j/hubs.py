@@ -11,8 +11,8 @@ from fourfold.model.records import Link
 from fourfold.model.vocabulary import LINK_TYPES
 from fourfold.stores.neo4j.clauses import ANY_LINK, LINK_COUNTS, Parameters, seek
 from fourfold.stores.neo4j.database import Database
+from fourfold.stores.neo4j.indexes import Index, Indexes
 from fourfold.stores.neo4j.names import uid
-from fourfold.stores.neo4j.shelves import Index, Indexes
 
 #: Sorting this many links takes Neo4j about as long as the round trips that would spare it.
 MOST_SORTED = 500

@@ -7,8 +7,8 @@ from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.interface import Backlog, Job, Lease, Stage
 from fourfold.stores.neo4j.clauses import NOW, in_domains, scoped
 from fourfold.stores.neo4j.database import Database, Run
+from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import uid, uids
-from fourfold.stores.neo4j.turns import WriteLock
 
 _NAMED = "MATCH (j:Job) USING INDEX SEEK j:Job(uid) WHERE j.uid IN $uids"
 _QUEUED = """MATCH (j:Job) USING INDEX SEEK j:Job(queue, arrival)

@@ -16,8 +16,8 @@ from fourfold.stores.neo4j.clauses import (
     seek,
 )
 from fourfold.stores.neo4j.database import Database, Run
+from fourfold.stores.neo4j.indexes import Indexes
 from fourfold.stores.neo4j.names import uid, uids
-from fourfold.stores.neo4j.shelves import Indexes
 
 #: Notes whose links are fetched at once by `all_links`: a few megabytes.
 PAGE = 2000

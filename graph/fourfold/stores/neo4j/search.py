@@ -13,8 +13,8 @@ from fourfold.stores.neo4j.clauses import (
     selection,
 )
 from fourfold.stores.neo4j.database import Database
+from fourfold.stores.neo4j.indexes import Index, Indexes, SearchStats, vector_index, word_index
 from fourfold.stores.neo4j.names import shelf_label, tokens, vector_property
-from fourfold.stores.neo4j.shelves import Index, Indexes, SearchStats, vector_index, word_index
 
 #: A scope of fewer passages than this is scanned, exactly: in about the 3 to 10 ms that one query
 #: of the vector index takes, most of it spent loading them.

@@ -10,9 +10,8 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores.damage import reporting_damage
 from fourfold.stores.interface import Change, Filter, Stamped, Vectors
-from fourfold.stores.mirror.following import Shelved
 from fourfold.stores.neo4j import address, schema, writes
-from fourfold.stores.neo4j.checkup import Neo4jAdmin
+from fourfold.stores.neo4j.admin import Neo4jAdmin
 from fourfold.stores.neo4j.clauses import (
     PASSAGE_COVERED,
     filtered,
@@ -23,12 +22,13 @@ from fourfold.stores.neo4j.clauses import (
     seek,
 )
 from fourfold.stores.neo4j.database import Database
+from fourfold.stores.neo4j.indexes import Indexes
 from fourfold.stores.neo4j.jobs import JobQueue
 from fourfold.stores.neo4j.links import LinkReads
+from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import journal_uid, shelf_label, uid, uid_prefix, uids
 from fourfold.stores.neo4j.search import Search
-from fourfold.stores.neo4j.shelves import Indexes
-from fourfold.stores.neo4j.turns import WriteLock
+from fourfold.stores.search_index.replica import Shelved
 
 _EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"
 

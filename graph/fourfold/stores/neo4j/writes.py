@@ -7,8 +7,8 @@ from fourfold.stores import journal
 from fourfold.stores.interface import Change, Job, PurgedError, StaleError
 from fourfold.stores.neo4j import erasing, jobs, links, notes
 from fourfold.stores.neo4j.clauses import seek
+from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import journal_uid, uid, uids
-from fourfold.stores.neo4j.turns import WriteLock
 
 _CHECK = f"""
     CALL () {{ {jobs.RENEW} }}

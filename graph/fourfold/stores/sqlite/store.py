@@ -10,7 +10,7 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores.damage import reporting_damage
 from fourfold.stores.interface import Change, Filter, Stamped, Vectors
-from fourfold.stores.sqlite.checkup import SqliteAdmin
+from fourfold.stores.sqlite.admin import SqliteAdmin
 from fourfold.stores.sqlite.clauses import (
     AMONG_IDS,
     IN_DOMAINS,
@@ -22,9 +22,9 @@ from fourfold.stores.sqlite.clauses import (
     scoped,
 )
 from fourfold.stores.sqlite.database import Database
+from fourfold.stores.sqlite.domain_index import DomainIndex
 from fourfold.stores.sqlite.jobs import JobQueue
 from fourfold.stores.sqlite.links import LinkReads
-from fourfold.stores.sqlite.shelf import DomainIndex
 from fourfold.stores.sqlite.writes import Writer
 
 _LAST_CHARACTER = "\U0010ffff"

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, get_args
 
-from fourfold.domains import DOMAINS
 from fourfold.errors import InputError
 from fourfold.model.drafts import Citation, Draft
 from fourfold.model.vocabulary import ASIDE_KINDS, Status
+from fourfold.schema.domains import DOMAINS
 from fourfold_services.sources import loose, yamls
 from fourfold_services.sources.documents import dates, genres, links, status
 from fourfold_services.sources.documents.outline import FRONT_MATTER, Document, parse

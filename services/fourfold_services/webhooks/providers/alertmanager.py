@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from fourfold import Draft
-from fourfold.domains.infrastructure import REHEARSAL_ENVIRONMENT
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.identity import digest
 from fourfold.model.timeline import IncidentStep
+from fourfold.schema.domains.infrastructure import REHEARSAL_ENVIRONMENT
 from fourfold_services.sources import loose
 from fourfold_services.webhooks.operations import incident_draft, paragraphs
 from fourfold_services.webhooks.provider import Event, EventProvider, Handler, Skip, needed_time

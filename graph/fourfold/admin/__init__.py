@@ -1,0 +1,1 @@
+"""For whoever holds the store itself: checks, repairs, backups and tokens."""

@@ -1,0 +1,79 @@
+"""One note as it is stored, beside what writing it afresh would store."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
+
+from fourfold.admin.flaws import Kind
+from fourfold.graph.indexing import revision_passage, write_versions
+from fourfold.model.entries import Passage
+from fourfold.model.records import Revision
+from fourfold.model.vocabulary import DomainName
+from fourfold.rules.revisions import revision_id
+from fourfold.stores.interface import Change, NoteWrite, Stamped
+
+
+@dataclass(slots=True)
+class NoteDiagnosis:
+    flaws: set[Kind]
+    write: NoteWrite
+    """It puts the note right, while its stamp holds."""
+    stamp: int
+    words: dict[tuple[DomainName, str], int]
+    """What it adds to the project's word counts."""
+
+
+def diagnose(
+    stamped: Stamped,
+    passages: Sequence[Passage],
+    lacking: set[int],
+    ids: Container[str],
+    linked: Container[frozenset[str]],
+) -> NoteDiagnosis:
+    """`lacking` numbers the versions that are not stored; `linked` has the accepted pairs."""
+    entry = stamped.entry
+    unfounded = [r for r in entry.revisions if not _is_founded(r, ids, linked)]
+    entry = entry.but(revisions=tuple(r for r in entry.revisions if r not in unfounded))
+    afresh = Change()
+    write_versions(afresh, None, entry, [], [])
+    (write,) = afresh.notes
+    stored = {passage.id: passage for passage in passages}
+    wrong = [
+        replace(right, since=min(right.since, (old or right).since))
+        for right in write.passages
+        if _gist(old := stored.pop(right.id, None)) != _gist(right)
+    ]
+    withdrawn = [revision_passage(r, withdrawn=True) for r in unfounded]
+    surplus = [
+        replace(passage, until=passage.since)
+        for passage in stored.values()
+        if passage.until is None and all(passage.id != r.id for r in unfounded)
+    ]
+    revisions = {revision.id for revision in entry.revisions}
+    signs: dict[Kind, object] = {
+        "half_made_revision": unfounded or any(p.id in revisions for p in wrong),
+        "stale_passages": surplus or any(p.id not in revisions for p in wrong),
+        "missing_version": lacking,
+    }
+    versions = [entry.latest] * (entry.latest.version in lacking)
+    return NoteDiagnosis(
+        {kind for kind, seen in signs.items() if seen},
+        NoteWrite(entry, write.keys, versions, [*wrong, *surplus, *withdrawn]),
+        stamped.stamp,
+        afresh.word_counts,
+    )
+
+
+def _gist(passage: Passage | None) -> object:
+    """A passage that is closed is found only by `as_of`, and may be missing or in older words."""
+    if passage is None or passage.until is not None:
+        return None
+    return passage.text, passage.terms
+
+
+def _is_founded(revision: Revision, ids: Container[str], linked: Container[object]) -> bool:
+    if not all(id in ids for id in revision.evidence):
+        return False
+    if revision.undone or revision.judge != "local":
+        return True
+    carried = [e for e in revision.evidence if revision.id == revision_id(revision.note, e)]
+    return all(frozenset((revision.note, evidence)) in linked for evidence in carried)

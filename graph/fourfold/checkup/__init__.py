@@ -1,1 +1,0 @@
-"""Looking a store over, repairing it, and backing it up."""

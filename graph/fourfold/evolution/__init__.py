@@ -1,1 +1,0 @@
-"""How evidence revises older notes."""

@@ -1,1 +1,0 @@
-"""How working notes fade, last or go."""

@@ -1,0 +1,167 @@
+"""What the store needs in order to find a note: its passages, words and keys."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from fourfold.graph.view import EVERY_NOTE, kind_term
+from fourfold.model.entries import Entry, Passage
+from fourfold.model.identity import digest
+from fourfold.model.records import Revision, Version
+from fourfold.model.vocabulary import ASIDE_KINDS
+from fourfold.schema.domains import DOMAINS
+from fourfold.schema.keys import keys_of
+from fourfold.stores.interface import Change, NoteWrite, Store
+from fourfold.text.pieces import passages
+from fourfold.text.words import as_prose, terms
+
+ABOUT = -1
+#: The names of a sweeping commit's files would make it match everything.
+_NAMED_PATHS = 8
+
+
+def write_versions(
+    change: Change,
+    before: Entry | None,
+    after: Entry,
+    versions: list[Version],
+    known: Iterable[Passage],
+) -> None:
+    """Add a note with new versions to the change. `known` is every passage that it has had."""
+    if after.kind in ASIDE_KINDS:
+        change.notes.append(NoteWrite(after, keys_of(after), versions))
+        return
+    stored = {passage.id: passage for passage in known}
+    current = dict(stored)
+    order = [edition.version for edition in after.editions]
+    if before and order[0] != before.editions[0].version:
+        # The version that was first no longer stands in for the time before it.
+        _postpone(current, before.editions[0].changed)
+    latest_terms: set[str] = set()
+    for version in {v.version: v for v in [*versions, after.latest]}.values():
+        place = order.index(version.version)
+        since = version.changed if place else after.since
+        until = after.editions[place + 1].changed if place + 1 < len(order) else None
+        pieces = _passages(after, version, since, until)
+        if until is None:
+            latest_terms = _terms(pieces)
+            _close(current, {p.id for p in pieces} | {r.id for r in after.revisions}, since)
+        for piece in pieces:
+            current[piece.id] = _widened(piece, current.get(piece.id))
+    for revision in after.revisions:
+        current[revision.id] = revision_passage(revision)
+    changed = [p for p in current.values() if p != stored.get(p.id)]
+    change.notes.append(NoteWrite(after, keys_of(after), versions, changed))
+    if after.owner is None:
+        old = _terms(_passages(before, before.latest, before.since, None)) if before else set()
+        born = set() if before else {EVERY_NOTE, kind_term(after.kind)}
+        for sign, group in ((1, latest_terms - old | born), (-1, old - latest_terms)):
+            for term in group:
+                key = after.domain, term
+                change.word_counts[key] = change.word_counts.get(key, 0) + sign
+
+
+def revision_passage(revision: Revision, *, withdrawn: bool = False) -> Passage:
+    """A revision is found by its words. Its evidence has vectors, and a link to the note."""
+    text = " ".join([revision.context, *revision.keywords, *revision.tags])
+    until = revision.at if withdrawn or revision.undone else revision.until
+    return Passage(
+        revision.note, revision.id, ABOUT, text, " ".join(terms(text)), revision.at, until
+    )
+
+
+def versions_of(
+    store: Store, project: str, pieces: list[Passage]
+) -> dict[tuple[str, str], Version]:
+    """The version that each passage stands in, by note and passage id."""
+    entries = {
+        id: found.entry for id, found in store.entries(project, {p.note for p in pieces}).items()
+    }
+    older = {
+        (p.note, p.id): (p.note, entries[p.note].version_at(p.since)) for p in pieces if p.until
+    }
+    versions = store.versions(project, set(older.values())) if older else {}
+    return {(p.note, p.id): entries[p.note].latest for p in pieces} | {
+        key: versions[version] for key, version in older.items()
+    }
+
+
+def embedding_text(version: Version, passage: Passage) -> str:
+    """A passage is read under its title, and a commit's first beside its files' names."""
+    title = version.title
+    if " " not in title:
+        title = " ".join(title.rsplit(".", 1)[0].split("/")[-3:])
+    parts = (
+        [passage.text]
+        if passage.text.startswith(title.rstrip("…"))
+        else [f"{title}.", passage.text]
+    )
+    paths = version.strings("paths")
+    if passage.position == 0 and not version.path and 0 < len(paths) <= 3:
+        parts += [" ".join(path.rsplit(".", 1)[0].split("/")[-2:]) for path in paths]
+    return as_prose(" ".join(parts))
+
+
+def _passages(
+    entry: Entry, version: Version, since: datetime, until: datetime | None
+) -> list[Passage]:
+    paths = version.strings("paths")
+    declared = DOMAINS[entry.domain].attributes.keys() - {"paths", "commits"}
+    about = [
+        version.title,
+        version.ref or "",
+        *("/".join(path.split("/")[-3:]) for path in (paths if len(paths) <= _NAMED_PATHS else [])),
+        *version.tags,
+        *version.keywords,
+        "" if paths and version.context.startswith("Concerns ") else version.context,
+        *(
+            text
+            for name in sorted(declared)
+            for text in version.strings(name)
+            if text not in version.content
+        ),
+    ]
+    described = "\n".join(filter(None, about))
+    pieces = [(ABOUT, described, dict.fromkeys(terms(described)).keys())]
+    return [
+        Passage(
+            entry.id,
+            digest(version.title, text, position < 0),
+            position,
+            text,
+            " ".join(stems),
+            since,
+            until,
+        )
+        for position, text, stems in [
+            *pieces,
+            *(
+                (n, text, terms(text))
+                for n, text in enumerate(dict.fromkeys(passages(version.content)))
+            ),
+        ]
+    ]
+
+
+def _terms(pieces: Iterable[Passage]) -> set[str]:
+    return {term for piece in pieces for term in piece.terms.split()}
+
+
+def _postpone(current: dict[str, Passage], since: datetime) -> None:
+    for id, passage in current.items():
+        current[id] = replace(passage, since=max(passage.since, since))
+
+
+def _close(current: dict[str, Passage], kept: set[str], until: datetime) -> None:
+    for id, passage in current.items():
+        if passage.until is None and id not in kept:
+            current[id] = replace(passage, until=until)
+
+
+def _widened(new: Passage, old: Passage | None) -> Passage:
+    """A passage that comes back covers the gap too; readers check it against the version."""
+    if old is None:
+        return new
+    until = max(new.until, old.until) if new.until and old.until else None
+    position = old.position if new.until else new.position
+    return replace(old, position=position, since=min(new.since, old.since), until=until)

@@ -1,0 +1,91 @@
+"""From what a caller calls a note to the note."""
+
+import re
+from dataclasses import replace
+
+from fourfold.errors import InputError, NotFoundError
+from fourfold.graph import repositories
+from fourfold.graph.view import View
+from fourfold.model.drafts import MAX_LINE
+from fourfold.model.records import Note
+from fourfold.schema import keys
+from fourfold.schema.name_matching import resolve_name
+from fourfold.text.mentions import Name, read_name
+from fourfold.text.words import composed, encodable
+
+_ID_PREFIX = re.compile(r"[0-9a-f]{4,16}")
+_DIGITS = re.compile(r"[0-9a-fA-F]{4,64}")
+_ALTERNATIVES = 40
+
+
+def named(view: View, text: str, repo: str | None) -> list[Note]:
+    """Every note in scope that answers to an id, a prefix of one, a ref or a path."""
+    text = encodable(text.strip())
+    if not text or len(text) > MAX_LINE:
+        return []
+    name = read_name(text)
+    if found := called(view, name, repo):
+        return found
+    if name.family != "file":
+        # Only at the root can a word without a dot be told from a question.
+        path = composed(text)
+        files = called(view, Name("file", path), repo)
+        if found := [note for note in files if "." in path or composed(note.path or "") == path]:
+            return found
+    if _ID_PREFIX.fullmatch(prefix := text.lower()):
+        ids = view.store.ids(view.scope.project, prefix, _ALTERNATIVES)
+        ids = ids or [*repositories.moved(view.store, view.scope.project, prefix).values()]
+        commits = called(view, Name("sha", prefix), repo)
+        return list(view.notes([*(commit.id for commit in commits), *ids]).values())
+    return []
+
+
+def called(view: View, name: Name, repo: str | None) -> list[Note]:
+    name = replace(name, repo=view.repository(name.repo))
+    spellings = [keys.is_key(spelling) for spelling in keys.lookup_key(name)]
+    filed = view.store.lookup(view.scope, spellings, _ALTERNATIVES)
+    notes = list(view.notes(id for key in spellings for id in filed.get(key, [])).values())
+    if name.family != "file":
+        return resolve_name(name, notes, repo) or resolve_name(name, notes, None)
+    # A path means one file in each repository, and says nothing about which repository.
+    files = {
+        home: resolve_name(name, [note for note in notes if note.repo == home], home)
+        for home in dict.fromkeys(note.repo for note in notes)
+    }
+    return files.get(repo) or files.get(None) or [n for found in files.values() for n in found]
+
+
+def resolve(view: View, text: str, repo: str | None) -> Note:
+    found = named(view, text, repo)
+    if not found and len(_filed(view, f"file:/{text}")) > 1:
+        raise InputError(f"{text!r:.100} holds several notes: `why` lists them, with their ids")
+    found = found or _ending_in(view, text)
+    if not found:
+        when = " at that date" if view.scope.as_of else ""
+        raise NotFoundError(f"no note has the id, ref or path {text!r:.100}{when}")
+    if len(found) > 1:
+        raise InputError(ambiguity(text, found))
+    return found[0]
+
+
+def ambiguity(text: str, found: list[Note]) -> str:
+    options = "; ".join(f"{note.id} {note.path or note.name}" for note in found[:5])
+    wanted = "more digits, or one's id" if is_digits(text) else "one's id"
+    return f"{text!r:.100} fits {len(found)} notes, so give {wanted}: {options}"
+
+
+def is_digits(text: str) -> bool:
+    """Whether it may be a sha or an id, or their first digits."""
+    return bool(_DIGITS.fullmatch(text.strip()))
+
+
+def _ending_in(view: View, path: str) -> list[Note]:
+    """The files of this name, in whatever folder."""
+    notes = _filed(view, keys.lookup_key(Name("file", path))[-1]).values()
+    found = [note for note in notes if composed(f"/{note.path}").endswith(composed(f"/{path}"))]
+    return [note for note in found if note.current] or found
+
+
+def _filed(view: View, spelling: str) -> dict[str, Note]:
+    key = keys.is_key(encodable(spelling[:MAX_LINE]))
+    return view.notes(view.store.lookup(view.scope, [key], _ALTERNATIVES).get(key, []))

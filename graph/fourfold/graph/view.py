@@ -1,0 +1,333 @@
+"""The store as one scope sees it. Every read goes through here, so access is decided once."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from fourfold.graph import later_text, repositories
+from fourfold.graph.cache import FANOUT, Cache, CachedNote, cache_of
+from fourfold.model.entries import UNKNOWN_TEXT, Entry, Passage, as_known, fold
+from fourfold.model.records import Finding, Link, Note, Revision, Version
+from fourfold.model.scope import Scope
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, LinkType, Origin
+from fourfold.schema.keys import Mention, mentions_of
+from fourfold.stores.interface import Filter, Stamped, Store, Vectors
+from fourfold.stores.search_index.index import SearchIndex, SearchRequest
+from fourfold.stores.search_index.replica import RemoteStore
+
+#: The pseudo-term that every shared note holds, so that its count is the number of notes.
+EVERY_NOTE = ""
+_UNKNOWN = "The text of some notes at that date is not known, so it was not searched."
+
+
+def kind_term(kind: str) -> str:
+    """The pseudo-term that every shared note of a kind holds."""
+    return f"#{kind}"
+
+
+@dataclass(frozen=True, slots=True)
+class WordCounts:
+    """In how many of the project's shared notes each term stands."""
+
+    counts: dict[str, tuple[int, ...]]
+    """In the order of DOMAIN_NAMES."""
+
+    def of(self, term: str, domain: DomainName | None = None) -> int:
+        if (counts := self.counts.get(term)) is None:
+            return 0
+        return counts[DOMAIN_NAMES.index(domain)] if domain else sum(counts)
+
+    def rarity(self, term: str, domain: DomainName | None = None) -> float:
+        return rarity_of(self.of(term, domain), self.of(EVERY_NOTE, domain))
+
+
+def rarity_of(holding: int, notes: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (max(notes, holding) - holding + 1) / (holding + 0.5))
+
+
+def _raiser(finding: Finding) -> Origin:
+    """Agents and people only settle findings; a judge raised it."""
+    return "local" if finding.origin in ("agent", "person") else finding.origin
+
+
+class View:
+    """Each note is read once, so one call sees one version of it."""
+
+    def __init__(self, store: Store, scope: Scope) -> None:
+        self.store, self.scope = store, scope
+        self.stamped: dict[str, Stamped] = {}
+        self._notes: dict[str, Note | None] = {}
+        self._withheld: set[str] = set()
+        """Revisions that rest on a note which is out of sight."""
+        self._then: dict[str, tuple[Entry, Version]] = {}
+        self.notices: list[str] = []
+        """What a reader should be told of the notes that were read."""
+
+    def notes(self, ids: Iterable[str]) -> dict[str, Note]:
+        """Those in scope, in the order asked."""
+        ids, known = list(ids), self._notes
+        if missing := set(ids).difference(known):
+            self._load(missing)
+        return {id: note for id in ids if (note := known[id]) is not None}
+
+    def note(self, id: str) -> Note | None:
+        if id not in self._notes:
+            self._load({id})
+        return self._notes[id]
+
+    @cached_property
+    def cache(self) -> Cache:
+        """No older than this view's first read."""
+        cache = cache_of(self.store, self.scope.project)
+        cache.refresh(self.store)
+        return cache
+
+    def links(self, ids: Collection[str]) -> list[Link]:
+        return self.visible(self.cache.links(self.store, ids))
+
+    def hops(self, ids: Collection[str], types: Collection[LinkType], fanout: int) -> list[Link]:
+        """One hop of `Store.walk`. What it returns has yet to pass `visible`."""
+        if self.scope.as_of or fanout > FANOUT:
+            return self.store.walk(self.scope, ids, types, 1, fanout) if ids else []
+        found = {
+            key: link
+            for hops in self.cache.hops(self.store, self.scope, ids).values()
+            for rank, key, link in hops
+            if rank < fanout and key[2] in types
+        }
+        return [found[key] for key in sorted(found)]
+
+    def visible(self, links: Iterable[Link]) -> list[Link]:
+        links = [link for link in links if self.scope.covers(link.since)]
+        seen = self.notes(end for link in links for end in (link.source, link.target))
+        links = [link for link in links if link.source in seen and link.target in seen]
+        if self.scope.as_of:
+            self._as_then(seen)  # In one read.
+            links = [later_text.link(link, self._later_terms(link.ends)) for link in links]
+        return self._without_hidden_conflicts(links) if self.scope.partial else links
+
+    def revisions(self, id: str) -> list[Revision]:
+        """Undone ones too. Their evidence is never private."""
+        revisions = self.stamped[id].entry.revisions if self.note(id) else ()
+        return sorted((r for r in revisions if self.scope.covers(r.at)), key=lambda r: (r.at, r.id))
+
+    def findings(self, ids: Collection[str] | None) -> list[Finding]:
+        """In the state that they had at the scope's time."""
+        stored = self.store.findings(self.scope.project, ids)
+        seen = self.notes(id for f in stored for id in (f.note, *f.against)).keys()
+        if self.scope.as_of:
+            stored = [
+                later_text.finding(f, self._later_terms([f.note, *f.against])) for f in stored
+            ]
+        return [
+            f.but(state="open", until=None, origin=_raiser(f))
+            if f.until and self.scope.covers(f.since, f.until)
+            else f
+            for f in stored
+            if self.scope.covers(f.since) and seen >= {f.note, *f.against}
+        ]
+
+    def passages(self, ids: Collection[str]) -> dict[str, list[Passage]]:
+        """By note, in order."""
+        notes = self.notes(ids)
+        if self.scope.as_of is None:
+            found = self.cache.passages(self.store, notes)
+        else:
+            found = {id: [] for id in notes}
+            for passage in self.store.passages(self.scope.project, notes, self.scope):
+                revises = any(
+                    r.id == passage.id for r in self.stamped[passage.note].entry.revisions
+                )
+                if revises or notes[passage.note].content != UNKNOWN_TEXT:
+                    found[passage.note].append(passage)
+        if not self._withheld:
+            return found
+        return {id: [p for p in own if p.id not in self._withheld] for id, own in found.items()}
+
+    def nearest(self, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
+        """As `Store.nearest`. What it returns has yet to pass `notes`."""
+        with self._mirror(where, len(vectors)) as mirror:
+            if mirror is not None:
+                return mirror.nearest(vectors, SearchRequest(k, where.kinds, self.scope.viewer))
+        return self.store.nearest(self.scope, where, vectors, k)
+
+    def matching(self, where: Filter, queries: Sequence[Sequence[str]], k: int) -> list[list[str]]:
+        """As `Store.matching`. What it returns has yet to pass `notes`."""
+        with self._mirror(where, len(queries)) as mirror:
+            if mirror is not None:
+                return mirror.matching(queries, SearchRequest(k, where.kinds, self.scope.viewer))
+        return self.store.matching(self.scope, where, queries, k)
+
+    def narrowed(self, where: Filter) -> Filter:
+        """So that notes which are out of sight do not take the places of candidates."""
+        if where.domain not in self.scope.domains:
+            return replace(where, ids=frozenset())
+        if self.about_subjects is None:
+            return where
+        ids = self.about_subjects
+        return replace(where, ids=ids if where.ids is None else ids & where.ids)
+
+    @cached_property
+    def about_subjects(self) -> frozenset[str] | None:
+        """The scope's subjects and the notes that are surely about them; None for no limit."""
+        if not self.scope.subjects:
+            return None
+        subjects, later = set[str](), set(self.scope.subjects)
+        while later:
+            subjects |= later
+            found = self.store.entries(self.scope.project, later).values()
+            later = {id for s in found for id in s.entry.latest.strings("merged_into")} - subjects
+        links = self.store.links(self.scope.project, subjects)
+        sure = (k.source for k in links if k.state == "accepted" and k.target in subjects)
+        return frozenset((*subjects, *sure))
+
+    def repository(self, name: str | None) -> str | None:
+        """What notes call the repository that has this name, which may be one of its aliases."""
+        return repositories.own_name(self.store, self.scope.project, name)
+
+    def mentions(self, note: Note) -> list[Mention]:
+        """What it cites, with each repository under the name that its notes have."""
+        return [
+            replace(m, name=replace(m.name, repo=self.repository(m.name.repo)))
+            if m.name.repo
+            else m
+            for m in mentions_of(note, note.kind)
+        ]
+
+    def word_counts(self, terms: Iterable[str]) -> WordCounts:
+        return WordCounts(self.cache.word_counts(self.store, {*terms, EVERY_NOTE}))
+
+    def _mirror(self, where: Filter, searches: int) -> AbstractContextManager[SearchIndex | None]:
+        plain = self.scope.as_of is None and where == Filter(where.domain, where.kinds)
+        if not (plain and (store := self._distant)):
+            return nullcontext()
+        notes = self.word_counts([]).of(EVERY_NOTE, where.domain)
+        reread = partial(self.cache.shelved, self.store)
+        return self.cache.followers[where.domain].fresh(store, reread, notes, searches)
+
+    @cached_property
+    def _distant(self) -> RemoteStore | None:
+        return self.store if isinstance(self.store, RemoteStore) else None
+
+    def _load(self, ids: set[str]) -> None:
+        scope, held = self.scope, self._admitted(ids)
+        found = {id: one.stamped for id, one in held.items()}
+        if scope.partial:
+            found = self._redacted(found)
+        if scope.as_of:
+            found = self._without_later_words(found)
+        if scope.partial or scope.as_of:
+            notes = {
+                id: n for id, n in self._folded(found).items() if n.recalled or not scope.recall
+            }
+        else:
+            notes = {id: one.note for id, one in held.items() if one.recalled or not scope.recall}
+        self.stamped |= found
+        self._notes |= dict.fromkeys(ids)
+        self._notes |= notes
+
+    def _folded(self, found: dict[str, Stamped]) -> dict[str, Note]:
+        versions = self._versions({id: stamped.entry for id, stamped in found.items()})
+        unknown = any(version.content == UNKNOWN_TEXT for version in versions.values())
+        if unknown and _UNKNOWN not in self.notices:
+            self.notices.append(_UNKNOWN)
+        return {id: fold(found[id].entry, versions[id], self.scope.as_of) for id in found}
+
+    def _versions(self, entries: dict[str, Entry]) -> dict[str, Version]:
+        """As they read at the scope's time."""
+        if (as_of := self.scope.as_of) is None:
+            return {id: entry.latest for id, entry in entries.items()}
+        numbers = {id: entry.version_at(as_of) for id, entry in entries.items()}
+        older = [(id, n) for id, n in numbers.items() if n != entries[id].latest.version]
+        versions = self.store.versions(self.scope.project, older) if older else {}
+        return {
+            id: as_known(entry, versions.get((id, numbers[id]), entry.latest), as_of)
+            for id, entry in entries.items()
+        }
+
+    def _later_terms(self, ids: Collection[str]) -> set[str]:
+        return later_text.later_terms(self._as_then(ids))
+
+    def _as_then(self, ids: Collection[str]) -> list[tuple[Entry, Version]]:
+        if missing := set(ids) - self._then.keys():
+            held = self.cache.entries(self.store, missing)
+            entries = {id: one.stamped.entry for id, one in held.items()}
+            self._then |= {id: (entries[id], v) for id, v in self._versions(entries).items()}
+        return [self._then[id] for id in ids if id in self._then]
+
+    def _without_later_words(self, found: dict[str, Stamped]) -> dict[str, Stamped]:
+        """Nothing may be written back from these entries."""
+        revised = {id: stamped for id, stamped in found.items() if stamped.entry.revisions}
+        self._as_then(
+            {
+                id
+                for s in revised.values()
+                for r in s.entry.revisions
+                for id in (r.note, *r.evidence)
+            }
+        )
+        for id, stamped in revised.items():
+            before = stamped.entry.revisions
+            after = tuple(
+                later_text.revision(r, self._later_terms([id, *r.evidence])) for r in before
+            )
+            self._withheld |= {r.id for r in after if r not in before}
+            revised[id] = replace(stamped, entry=stamped.entry.but(revisions=after))
+        return found | revised
+
+    def _admitted(self, ids: Collection[str]) -> dict[str, CachedNote]:
+        scope, about, limited = self.scope, self.about_subjects, self.scope.partial
+        found = self.cache.entries(self.store, ids)
+        if not (limited or scope.as_of or any(held.note.private for held in found.values())):
+            return found
+        return {
+            id: held
+            for id, held in found.items()
+            if scope.admits((entry := held.stamped.entry).owner)
+            and scope.covers(entry.since)
+            and not (limited and not _in_domains(entry, scope))
+            and (about is None or id in about)
+        }
+
+    def _redacted(self, found: dict[str, Stamped]) -> dict[str, Stamped]:
+        """Without what hidden notes have added. A status stays: history must not pass as current.
+
+        Nothing may be written back from these entries.
+        """
+        revisions = [r for stamped in found.values() for r in stamped.entry.revisions]
+        seen = self._admitted({id for r in revisions for id in r.evidence}).keys()
+        self._withheld |= {r.id for r in revisions if not seen >= set(r.evidence)}
+
+        def shown(entry: Entry) -> Entry:
+            kept = (
+                _bare(r) if r.id in self._withheld else r
+                for r in entry.revisions
+                if r.status or r.id not in self._withheld
+            )
+            return entry.but(revisions=tuple(kept))
+
+        return {id: replace(stamped, entry=shown(stamped.entry)) for id, stamped in found.items()}
+
+    def _without_hidden_conflicts(self, links: list[Link]) -> list[Link]:
+        """The link that marks a finding quotes that finding, which may speak of a third note."""
+        marks = {k for k in links if k.type == "conflicts_with" and k.origin in ("local", "llm")}
+        if not marks:
+            return links
+        shown = self.findings({link.source for link in marks})
+        pairs = {(f.note, id) for f in shown if f.state == "open" for id in f.against}
+        return [k for k in links if k not in marks or (k.source, k.target) in pairs]
+
+
+def _in_domains(entry: Entry, scope: Scope) -> bool:
+    """A subject is of every domain. A trace says all that its notes do, and more."""
+    if entry.kind == "trace":
+        return set(scope.domains) >= {entry.domain, *entry.latest.strings("domains")}
+    return entry.domain in scope.domains or entry.kind == "subject"
+
+
+def _bare(revision: Revision) -> Revision:
+    kept = ("id", "note", "trigger", "judge", "at", "status", "until", "undone")
+    return Revision(evidence=(), **{name: getattr(revision, name) for name in kept})

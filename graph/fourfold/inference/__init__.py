@@ -1,0 +1,1 @@
+"""Every model that is run or called."""

@@ -1,0 +1,58 @@
+"""A sentence model: texts in, unit vectors out."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import numpy as np
+
+from fourfold.errors import ModelError
+from fourfold.inference.embedding.files import locate
+from fourfold.inference.embedding.pooling import feed, pooled
+from fourfold.stores.interface import Vectors
+
+#: BERT-family models have no positions beyond this.
+_MAX_TOKENS = 512
+_MAX_THREADS = 8
+
+
+class Encoder:
+    def __init__(self, model: str) -> None:
+        network, tokenizer = locate(model)
+        reading = network
+        try:
+            from tokenizers import Tokenizer
+
+            from fourfold.inference.embedding.sessions import open_session
+
+            self._session = open_session(network, tokenizer)
+            reading = tokenizer
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        except Exception as error:  # Both libraries raise bare Exceptions.
+            raise ModelError(f"cannot load {reading}: {str(error)[:200]}") from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        # One question is asked of a project, and again of the asker's personal notes.
+        self._run_once = lru_cache(maxsize=1)(self._run)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One text a run. That pads nothing, and a quantised network scales a run as a whole, so
+        in a batch a text's vector would depend on the others."""
+        if len(texts) == 1:
+            return self._run_once(texts[0])[None].copy()
+        with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
+            return np.stack(list(pool.map(self._run, texts)))
+
+    def _run(self, text: str) -> Vectors:
+        tokens = self._tokenizer.encode(text).ids
+        try:
+            return pooled(self._session.run(None, feed(self._session, tokens))[0])
+        except Exception as error:
+            raise ModelError(f"the embedding model failed: {str(error)[:200]}") from error
+
+
+@lru_cache(maxsize=2)
+def load(model: str) -> Encoder:
+    """One copy a process, however many projects it serves."""
+    return Encoder(model)

@@ -1,0 +1,170 @@
+"""One call through litellm, and what its errors mean."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import JsonValue
+
+from fourfold.inference.llm.faults import Fault, Kind
+from fourfold.inference.llm.options import LLM, on_this_machine
+from fourfold.text.pieces import clip
+from fourfold.text.secrets import MASK, mask
+
+_ABOUT_SCHEMAS = re.compile(
+    r"response_format|json[ _]?(?:schema|mode)|structured output|grammar|tool[ _](?:use|choice)"
+    r"|support (?:tools|function)",
+    re.IGNORECASE,
+)
+#: English prose has about four bytes to a token; code, JSON and most other scripts have fewer.
+_BYTES_PER_TOKEN = {"likely": 4, "at most": 2}
+#: A model that reasons first spends its output on that, before the reply begins.
+_REASONING_TOKENS = 8_000
+#: Room for a reply that is this many times as long as expected, before it is cut off.
+_VERBOSITY = 3
+
+
+@dataclass(frozen=True, slots=True)
+class TokenCount:
+    input: int = 0
+    output: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class ChatRequest:
+    instructions: str
+    data: str
+    schema: dict[str, JsonValue]
+    reply_tokens: int
+    """What a complete reply is expected to take."""
+    reasoning: bool = False
+    """The model has been seen to reason first, although litellm's table does not say so."""
+
+    @property
+    def likely(self) -> TokenCount:
+        size = len((self.instructions + self.data).encode())
+        return TokenCount(size // _BYTES_PER_TOKEN["likely"], self.reply_tokens)
+
+
+@dataclass(frozen=True, slots=True)
+class ChatReply:
+    text: str
+    finish: str
+    tokens: TokenCount
+    reasoned: bool
+
+
+class LiteLLMChat:
+    def __init__(self, options: LLM) -> None:
+        self._options = options
+        self._litellm = _load()
+        table, name = self._litellm.model_cost, options.model
+        # Not `get_model_info`, which asks some providers over the network.
+        self._facts: dict[str, Any] = table.get(name) or table.get(name.partition("/")[2]) or {}
+
+    def cost(self, tokens: TokenCount) -> float | None:
+        """At the list price in litellm's table, if the model is there."""
+        prices = [self._facts.get(f"{side}_cost_per_token") for side in ("input", "output")]
+        if prices[0] is None or prices[1] is None:
+            return None
+        return float(tokens.input * prices[0] + tokens.output * prices[1])
+
+    def ceiling(self, request: ChatRequest) -> TokenCount:
+        """The most that a request should take."""
+        size = len((request.instructions + request.data + json.dumps(request.schema)).encode())
+        output = _VERBOSITY * request.reply_tokens
+        if request.reasoning or self._facts.get("supports_reasoning"):
+            output += _REASONING_TOKENS
+        allowed = self._facts.get("max_output_tokens") or output
+        return TokenCount(size // _BYTES_PER_TOKEN["at most"], min(output, allowed))
+
+    def complete(self, request: ChatRequest, *, structured: bool) -> ChatReply:
+        options = self._options
+        local = options.base_url is not None and on_this_machine(options.base_url)
+        schema = {"name": "reply", "strict": True, "schema": request.schema}
+        shape = {"response_format": {"type": "json_schema", "json_schema": schema}}
+        try:
+            response = self._litellm.completion(
+                model=options.model,
+                messages=[
+                    {"role": "system", "content": request.instructions},
+                    {"role": "user", "content": request.data},
+                ],
+                api_base=options.base_url,
+                # The OpenAI client insists on a key, which a local server neither needs nor is due.
+                api_key=options.api_key or ("none" if local else None),
+                timeout=options.timeout,
+                max_tokens=self.ceiling(request).output,
+                temperature=0,
+                drop_params=True,
+                # A retry down there would be neither counted nor covered by the lease.
+                max_retries=0,
+                **(shape if structured else {}),
+                **_least_thinking(options.model),
+            )
+            choice, usage = response.choices[0], getattr(response, "usage", None)
+            text = choice.message.content or ""
+        except Exception as error:  # Besides its own errors, litellm lets its providers' through.
+            raise self._fault(error, structured) from None
+        # Some servers report no usage, and a budget must hold there too.
+        tokens = TokenCount(
+            getattr(usage, "prompt_tokens", 0) or request.likely.input,
+            getattr(usage, "completion_tokens", 0) or len(text) // _BYTES_PER_TOKEN["likely"],
+        )
+        # Some servers return the thoughts apart, some within the text, and some only count them.
+        thoughts = getattr(choice.message, "reasoning_content", None)
+        counted = getattr(getattr(usage, "completion_tokens_details", None), "reasoning_tokens", 0)
+        reasoned = bool(thoughts or counted) or "think>" in text or "{" not in text
+        return ChatReply(text, choice.finish_reason, tokens, reasoned)
+
+    def _fault(self, error: Exception, structured: bool) -> Fault:
+        litellm, said = self._litellm, str(error)
+        if self._options.api_key:
+            said = said.replace(self._options.api_key, MASK)
+        detail = clip(mask(said.partition("Traceback")[0]), 240)
+        if isinstance(error, litellm.Timeout):
+            return Fault("time-out", f"no reply within {self._options.timeout:g} s")
+        if isinstance(error, litellm.RateLimitError):
+            return Fault("rate limit", detail, _retry_after(error))
+        kind: Kind = "unreachable"
+        status = getattr(error, "status_code", None)
+        if isinstance(error, litellm.ContextWindowExceededError):
+            kind = "too long"
+        elif isinstance(error, litellm.ContentPolicyViolationError):
+            kind = "filtered"
+        elif status in (401, 402, 403, 404):
+            kind = "refused"
+        elif structured and _ABOUT_SCHEMAS.search(said):
+            kind = "no structured output"
+        elif status in (400, 413, 422):
+            kind = "bad request"
+        return Fault(kind, detail)
+
+
+def _least_thinking(model: str) -> dict[str, str]:
+    """Ollama lets a model think unless told not to, which on one's own machine takes minutes."""
+    provider, _, name = model.partition("/")
+    if provider not in ("ollama", "ollama_chat"):
+        return {}
+    # This family takes a level, and cannot be switched off.
+    return {"reasoning_effort": "low" if name.startswith("gpt-oss") else "none"}
+
+
+def _retry_after(error: Exception) -> float | None:
+    headers = getattr(error, "litellm_response_headers", None) or {}
+    seconds = str(headers.get("retry-after", ""))
+    return float(seconds) if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]+)?", seconds) else None
+
+
+def _load() -> Any:
+    # Left alone, importing litellm downloads a price table and reads any `.env` that it finds.
+    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    try:
+        import litellm
+    except ImportError:
+        raise Fault("setup", "litellm is not installed; install fourfold[llm]") from None
+    litellm.suppress_debug_info = True  # Its banner goes to stdout, where MCP is spoken.
+    return litellm

@@ -1,0 +1,125 @@
+"""Links that follow from attributes and time: the same files, or the same service."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from fourfold.graph.view import View
+from fourfold.model.deliveries import is_reported
+from fourfold.model.records import Link, Note
+from fourfold.schema.domains.code import changes_only_prose
+from fourfold.schema.domains.declaration import MUTED_TAGS
+from fourfold.schema.domains.infrastructure import compatible
+from fourfold.schema.keys import attribute_key, touches_key
+from fourfold.schema.link_reasons import link
+
+#: A change to more files than this is not about one piece of code.
+_FOCUSED_PATHS = 6
+#: The newest notes on one file or service that are looked through.
+_HISTORY = 400
+#: How far along a file's history to look for the previous and the next real change.
+_REACH = 3
+#: In real histories, a later change to the same file than this is seldom about the earlier one.
+_FOLLOW_UP = timedelta(days=120)
+#: A service with more configuration notes than this needs its words to choose among them.
+_FEW_CONFIGS = 3
+_BOTH_CONCERN = "both concern "
+
+
+def attribute_links(view: View, batch: Sequence[Note]) -> list[Link]:
+    return [*_same_code(view, batch), *_same_service(view, batch)]
+
+
+def follow_ups(view: View, batch: Sequence[Note]) -> tuple[list[Link], dict[str, set[str]]]:
+    """A push that comes late lands between commits that were taken for neighbours. This gives
+    the links of those around it afresh, and for each the reasons that are then obsolete."""
+    pushed = [n for n in batch if n.kind == "commit" and is_reported(n) and _focused(n)]
+    reasons: dict[str, set[str]] = defaultdict(set)
+    for _, path, ids, _ in _windows(view, pushed):
+        for id in ids:
+            reasons[id].add(_BOTH_CONCERN + path)
+    return list(_same_code(view, list(view.notes(reasons).values()))), reasons
+
+
+def _focused(note: Note) -> bool:
+    few = 0 < len(note.strings("paths")) <= _FOCUSED_PATHS and not changes_only_prose(note)
+    return (
+        few
+        and note.domain == "code"
+        and MUTED_TAGS.isdisjoint(note.tags)
+        and not note.attributes.get("merge")
+    )
+
+
+def _windows(view: View, notes: Sequence[Note]) -> list[tuple[Note, str, list[str], bool]]:
+    """The notes around each in its files' histories, newest first, and whether those end there."""
+    wanted = {touches_key(path) for note in notes for path in note.strings("paths")}
+    histories = view.store.lookup(view.scope, wanted, _HISTORY)
+    windows = []
+    for note in notes:
+        for path in note.strings("paths"):
+            history = histories.get(touches_key(path), [])
+            if note.id in history and len(history) > 1:
+                place = history.index(note.id)
+                start, end = max(0, place - _REACH), place + _REACH + 1
+                windows.append((note, path, history[start:end], end >= len(history)))
+    view.notes(id for _, _, ids, _ in windows for id in ids)
+    return windows
+
+
+def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    for note, path, ids, from_the_start in _windows(view, list(filter(_focused, batch))):
+        near = [n for n in view.notes(ids).values() if n.repo == note.repo and _focused(n)]
+        commits = [n for n in near if n.kind == "commit"]
+        for place, later in enumerate(near):
+            earlier = next((n for n in near[place + 1 :] if n.kind == "commit"), None)
+            if earlier and note in (later, earlier):
+                first = from_the_start and earlier is commits[-1]
+                if _follows_up(later, earlier, first):
+                    yield link(
+                        (later, earlier, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8
+                    )
+        if note.kind != "commit":
+            checks = [n for n in near if n.kind in ("test_result", "review")]
+            pairs = [(c, m) for c in checks for m in near if m.kind == "module" and note in (c, m)]
+            yield from (
+                link((*p, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8) for p in pairs
+            )
+
+
+def _follows_up(later: Note, earlier: Note, first: bool) -> bool:
+    """A test or review of a commit's code; a fix to it; or the first change to what it began."""
+    if later.kind != "commit":
+        return later.kind != "module"
+    ours, theirs = set(later.strings("paths")), set(earlier.strings("paths"))
+    same_files = len(ours & theirs) >= len(ours | theirs) / 2
+    return same_files and later.at - earlier.at <= _FOLLOW_UP and ("fix" in later.tags or first)
+
+
+def _same_service(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    notes = [note for note in batch if note.kind in ("config", "incident")]
+    wanted = {attribute_key("service", s) for note in notes for s in note.strings("service")}
+    found = view.store.lookup(view.scope, wanted, _HISTORY)
+    view.notes(id for ids in found.values() for id in ids)
+    for note in notes:
+        for service in note.strings("service"):
+            peers = [
+                n
+                for n in view.notes(found.get(attribute_key("service", service), [])).values()
+                if compatible(n, note)
+            ]
+            if sum(peer.kind == "config" for peer in peers) > _FEW_CONFIGS:
+                continue
+            for peer in peers:
+                later, earlier = sorted((note, peer), key=lambda n: (n.at, n.id), reverse=True)
+                if (
+                    peer.id != note.id
+                    and "config" in (peer.kind, note.kind)
+                    and peer.kind in ("config", "incident")
+                ):
+                    yield link(
+                        (later, earlier, "relates_to"),
+                        f"both are about the service {service}",
+                        "reference",
+                        0.8,
+                    )

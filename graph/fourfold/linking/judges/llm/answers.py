@@ -1,0 +1,83 @@
+"""The model's answers, kept in the store by note, so that no batch or retry pays for one twice.
+
+They are not among the values that travel in an export.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import Literal
+
+from pydantic import Field
+
+from fourfold.graph.view import View
+from fourfold.linking.judges.llm import comparison, construction
+from fourfold.linking.judges.llm.comparison import PairJudgement
+from fourfold.model.identity import digest
+from fourfold.model.records import Note, Record, Revision
+from fourfold.model.vocabulary import DOMAIN_NAMES
+
+Step = Literal["construction", "comparison"]
+STEPS: tuple[Step, ...] = ("construction", "comparison")
+
+PREFIX = "llm answer "
+
+
+class CachedAnswer(Record):
+    basis: str
+    """A digest of the model, the prompts and the note's version. Another makes it void."""
+    given: bool = False
+    failures: int = 0
+    compared: dict[str, int] = Field(default_factory=dict)
+    """The other notes that the model was shown, with their versions."""
+    revision: Revision | None = None
+    rulings: tuple[PairJudgement, ...] = ()
+    """These two are emptied by the commit that puts them into the graph."""
+
+
+class AnswerCache:
+    def __init__(self, view: View, model: str, texts: Mapping[str, str]) -> None:
+        self._view = view
+        self._constructing = {
+            name: digest(model, construction.instructions(texts, name)) for name in DOMAIN_NAMES
+        }
+        self._comparing = digest(model, comparison.instructions(texts, DOMAIN_NAMES))
+        self._stored: dict[str, dict[str, str]] = {}
+
+    def get(self, note: Note, step: Step) -> CachedAnswer:
+        asked = self._comparing if step == "comparison" else self._constructing[note.domain]
+        blank = CachedAnswer(basis=digest(asked, note.version))
+        stored = self._of(note).get(_key(note, step))
+        answer = CachedAnswer.model_validate_json(stored) if stored else blank
+        return answer if answer.basis == blank.basis else blank
+
+    def edit(self, note: Note, step: Step, **changes: object) -> dict[str, str]:
+        """Returns the state to commit."""
+        state = {_key(note, step): self.get(note, step).but(**changes).model_dump_json()}
+        self._of(note).update(state)
+        return state
+
+    def covers(self, note: Note, other: Note) -> bool:
+        """Whether the pair, as it now reads, was judged from its other end."""
+        return self.get(other, "comparison").compared.get(note.id) == note.version
+
+    def _of(self, note: Note) -> dict[str, str]:
+        if note.id not in self._stored:
+            view = self._view
+            self._stored[note.id] = view.store.state(view.scope.project, f"{PREFIX}{note.id} ")
+        return self._stored[note.id]
+
+
+def without(key: str, value: str, purged: Collection[str]) -> str | None:
+    """What may be kept of a stored answer once these notes are purged."""
+    if key.removeprefix(PREFIX).partition(" ")[0] in purged:
+        return None
+    if not any(id in value for id in purged):
+        return value
+    answer = CachedAnswer.model_validate_json(value)
+    return answer.but(
+        compared={id: version for id, version in answer.compared.items() if id not in purged},
+        rulings=tuple(ruling for ruling in answer.rulings if ruling.other not in purged),
+    ).model_dump_json()
+
+
+def _key(note: Note, step: Step) -> str:
+    return f"{PREFIX}{note.id} {step}"

@@ -1,0 +1,60 @@
+"""The notes that a model is asked to hold against a note."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice, zip_longest
+
+import numpy as np
+
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
+from fourfold.linking.judges.llm.questions import PairQuestion, may_be_sent, question
+from fourfold.linking.profiles import Profile, profiles_of
+from fourfold.model.records import Note
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+from fourfold.stores.interface import Filter
+
+#: A dozen pairs a note at most. A note with more links has the rest judged from their other ends.
+_LINKED, _NEAREST_IN_DOMAIN = 6, 2
+#: More are fetched than shown, since some are linked already and some may not be sent.
+_FETCHED = 8
+
+
+def questions_for(
+    space: UnitOfWork, note: Note, covered: Callable[[Note, Note], bool]
+) -> list[PairQuestion]:
+    """Its links, the doubtful ones first, and then its nearest strangers in each other domain."""
+    view = space.view
+
+    def first_open(ids: Iterable[str], most: int) -> list[PairQuestion]:
+        others = (other for other in view.notes(ids).values() if not covered(note, other))
+        return list(islice(filter(None, (question(space, note, other) for other in others)), most))
+
+    links = sorted(
+        space.links_at(note.id),
+        key=lambda k: (
+            k.type != "conflicts_with",
+            k.state != "proposed",
+            -k.confidence if k.state == "proposed" else k.confidence,
+            k.key,
+        ),
+    )
+    live = dict.fromkeys(link.other(note.id) for link in links if link.state != "rejected")
+    found = first_open(live, _LINKED)
+    known = {link.other(note.id) for link in links}
+    for profile in profiles_of(view, [note.id]).values():
+        for domain in DOMAIN_NAMES:
+            if domain != note.domain:
+                strangers = [id for id in _nearest(view, profile, domain) if id not in known]
+                # A pair that was judged from its other end is not made up for with a worse one.
+                sendable = [n.id for n in view.notes(strangers).values() if may_be_sent(n)]
+                found += first_open(sendable[:_NEAREST_IN_DOMAIN], _NEAREST_IN_DOMAIN)
+    return found
+
+
+def _nearest(view: View, profile: Profile, domain: DomainName) -> list[str]:
+    """By meaning and by words, in turn."""
+    where = Filter(domain)
+    ranked = view.matching(where, [profile.sought], _FETCHED)
+    if profile.vector is not None:
+        ranked = view.nearest(where, np.stack([profile.vector]), _FETCHED) + ranked
+    return list(dict.fromkeys(id for rank in zip_longest(*ranked) for id in rank if id))

@@ -1,0 +1,142 @@
+"""The first call: a note's keywords, tags, context and attributes."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel, Field, JsonValue, ValidationError
+
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.inference.llm.client import ChatRequest
+from fourfold.inference.llm.faults import Fault
+from fourfold.linking.judges.llm import prompts
+from fourfold.linking.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence, tidied
+from fourfold.model.records import Note, Revision
+from fourfold.model.vocabulary import DomainName
+from fourfold.rules.revisions import revision_id
+from fourfold.schema.domains import DOMAINS
+from fourfold.schema.domains.declaration import MUTED_TAGS, Attribute
+
+_TRIGGER = "construction"
+#: The opening of a long document says what it is about.
+_SHOWN_CHARACTERS = 4_000
+_REPLY_TOKENS = 150
+_KEYWORDS, _TAGS, _VALUES = 8, 4, 3
+_WORD_CHARACTERS, _VALUE_CHARACTERS = 40, 200
+#: Rules read these tags, so a model that set them could steer the trigger table.
+_RULING_TAGS = MUTED_TAGS | {"minor", "significant", "non-production", "revert", "fix", "feature"}
+#: These attributes link notes as references do, so only a source may state them.
+_REFERENCES = ("paths", "commits")
+
+
+class _Entry(BaseModel):
+    keywords: list[str]
+    tags: list[str]
+    context: str
+    attributes: dict[str, list[str] | str | None] = Field(default_factory=dict)
+
+
+def instructions(texts: Mapping[str, str], domain: DomainName) -> str:
+    attributes = "; ".join(f"{name} ({one.meaning})" for name, one in _declared(domain).items())
+    return (
+        f"{texts[f'{domain}/note.md']}\n\n{prompts.DATA_RULE} Under each note's label (n1, n2, …) "
+        "it has an object with:\n"
+        f'- "keywords": a list of up to {_KEYWORDS} words or short phrases;\n'
+        f'- "tags": a list of up to {_TAGS} broad categories;\n'
+        '- "context": one sentence;\n'
+        f'- "attributes": an object with {attributes}. Each is a list of phrases copied exactly '
+        "from the note, and is empty if the note does not say."
+    )
+
+
+def request(texts: Mapping[str, str], notes: Sequence[Note]) -> ChatRequest:
+    """The notes are of one domain."""
+    domain, labelled = notes[0].domain, _labelled(notes)
+    values = prompts.strings(_VALUES, _VALUE_CHARACTERS)
+    entry = prompts.closed_object(
+        {
+            "keywords": prompts.strings(_KEYWORDS, _WORD_CHARACTERS),
+            "tags": prompts.strings(_TAGS, _WORD_CHARACTERS),
+            "context": prompts.string(LINE_CHARACTERS),
+            "attributes": prompts.closed_object(dict.fromkeys(_declared(domain), values)),
+        }
+    )
+    shown: dict[str, JsonValue] = {
+        label: {"kind": note.kind, "text": note.text[:_SHOWN_CHARACTERS]}
+        for label, note in labelled.items()
+    }
+    return ChatRequest(
+        instructions(texts, domain),
+        prompts.framed({"notes": shown}),
+        prompts.one_for_each(list(labelled), entry),
+        _REPLY_TOKENS * len(notes),
+    )
+
+
+def read(
+    reply: Mapping[str, JsonValue], notes: Sequence[Note], dropped: Dropped
+) -> dict[str, Revision]:
+    """By note. One that the reply leaves out, or garbles, is missing."""
+    labelled, found = _labelled(notes), {}
+    dropped["unknown id"] += len(reply.keys() - labelled.keys())
+    for label, note in labelled.items():
+        try:
+            found[note.id] = _revision(_Entry.model_validate(reply.get(label)), note, dropped)
+        except ValidationError:
+            dropped["missing or malformed entry"] += 1
+    if not found:
+        raise Fault("malformed", "the reply describes none of the notes")
+    return found
+
+
+def apply(space: UnitOfWork, revision: Revision) -> None:
+    old = next((r for r in space.revisions(revision.note) if r.id == revision.id), None)
+    if old and old.undone:
+        return
+    if revision.keywords or revision.tags or revision.context or revision.attributes:
+        space.put_revision(revision)
+    elif old:
+        space.drop_revision(old)
+
+
+def _labelled(notes: Sequence[Note]) -> dict[str, Note]:
+    return {f"n{number}": note for number, note in enumerate(notes, 1)}
+
+
+def _declared(domain: DomainName) -> dict[str, Attribute]:
+    return {n: one for n, one in DOMAINS[domain].attributes.items() if n not in _REFERENCES}
+
+
+def _revision(entry: _Entry, note: Note, dropped: Dropped) -> Revision:
+    tags = _words([re.sub(r"[\s_]+", "-", tag.strip()) for tag in entry.tags])
+    return Revision(
+        id=revision_id(note.id, _TRIGGER),
+        note=note.id,
+        evidence=(),
+        trigger=_TRIGGER,
+        judge="llm",
+        at=note.since,
+        context=sentence(entry.context, [note], dropped),
+        keywords=tuple(_words(entry.keywords)[:_KEYWORDS]),
+        tags=tuple(tag for tag in tags if tag not in _RULING_TAGS)[:_TAGS],
+        attributes=_attributes(entry, note, dropped),
+    )
+
+
+def _words(given: list[str]) -> list[str]:
+    words = (tidied(word).lower() for word in given)
+    return list(dict.fromkeys(word for word in words if 0 < len(word) <= _WORD_CHARACTERS))
+
+
+def _attributes(entry: _Entry, note: Note, dropped: Dropped) -> dict[str, JsonValue]:
+    declared = _declared(note.domain)
+    found: dict[str, JsonValue] = {}
+    for name, given in entry.attributes.items():
+        values = list(filter(None, given if isinstance(given, list) else [given]))[:_VALUES]
+        if name not in declared:
+            dropped["undeclared attribute"] += 1
+            continue
+        stated = [quoted(value, note) for value in values]
+        dropped["quote not in the note"] += stated.count(None)
+        if kept := list(dict.fromkeys(filter(None, stated))):
+            found[name] = list(kept) if declared[name].holds == "texts" else "; ".join(kept)
+    return found

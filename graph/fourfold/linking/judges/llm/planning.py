@@ -1,0 +1,71 @@
+"""The calls that a batch of notes still needs. Each note is the subject of two at most."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.inference.llm.client import ChatRequest
+from fourfold.linking.judges.llm import comparison, construction
+from fourfold.linking.judges.llm.answers import AnswerCache, Step
+from fourfold.linking.judges.llm.candidates import questions_for
+from fourfold.linking.judges.llm.questions import PairQuestion
+from fourfold.model.records import Note
+
+#: The reply to this many takes about 2,400 tokens, which a hosted model writes within the time-out.
+_PAIRS_IN_A_CALL = 24
+
+
+@dataclass(frozen=True, slots=True)
+class PlannedCall:
+    step: Step
+    notes: Sequence[Note]
+    request: ChatRequest
+    questions: Sequence[PairQuestion] = ()
+
+    def compared(self, id: str) -> dict[str, int]:
+        """The notes that it holds against this one, with their versions."""
+        return {q.second.id: q.second.version for q in self.questions if q.first.id == id}
+
+
+def plan(
+    space: UnitOfWork, notes: Sequence[Note], answers: AnswerCache, texts: Mapping[str, str]
+) -> list[PlannedCall]:
+    """A note whose call failed goes alone, so that it cannot spoil another's again."""
+    groups: dict[str, list[Note]] = {}
+    for note in notes:
+        if not (answer := answers.get(note, "construction")).given:
+            groups.setdefault(note.id if answer.failures else note.domain, []).append(note)
+    calls = [
+        PlannedCall("construction", own, construction.request(texts, own))
+        for own in groups.values()
+    ]
+    for questions in _packed(space, notes, answers):
+        subjects = list({q.first.id: q.first for q in questions}.values())
+        calls.append(
+            PlannedCall("comparison", subjects, comparison.request(texts, questions), questions)
+        )
+    return calls
+
+
+def _packed(
+    space: UnitOfWork, notes: Sequence[Note], answers: AnswerCache
+) -> Iterator[list[PairQuestion]]:
+    posed: set[frozenset[str]] = set()
+
+    def covered(note: Note, other: Note) -> bool:
+        return frozenset((note.id, other.id)) in posed or answers.covers(note, other)
+
+    shared: list[PairQuestion] = []
+    for note in notes:
+        answer = answers.get(note, "comparison")
+        own = [] if answer.given else questions_for(space, note, covered)
+        posed.update(question.ids for question in own)
+        if own and answer.failures:
+            yield own
+        elif len(shared) + len(own) > _PAIRS_IN_A_CALL:
+            yield shared
+            shared = own
+        else:
+            shared += own
+    if shared:
+        yield shared

@@ -1,0 +1,96 @@
+"""What a model may decide about two notes. Code settles that, before the call and again after."""
+
+from dataclasses import dataclass
+
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.model.records import Link, Note
+from fourfold.model.vocabulary import AUTHORITY, LinkType
+from fourfold.rules.findings.conflicts import LIMITING_KINDS
+from fourfold.rules.revisions import revision_id
+from fourfold.schema.domains.declaration import MUTED_TAGS
+from fourfold.schema.link_reasons import typed
+from fourfold.schema.triggers import counts, trigger_for
+
+Ends = tuple[Note, Note]
+
+_CAUSES = ("deploy", "commit", "config")
+_EVIDENCE = ("feedback", "test_result", "review")
+
+
+@dataclass(frozen=True, slots=True)
+class PairQuestion:
+    first: Note
+    second: Note
+    types: dict[LinkType, Ends]
+    """Each possible type, with its source and target. Empty if the link is not the model's."""
+    conflict: Ends | None
+    """The requirement and its possible limit."""
+    revision: Ends | None
+    """The note that the trigger table lets change, and its evidence."""
+
+    @property
+    def ids(self) -> frozenset[str]:
+        return frozenset((self.first.id, self.second.id))
+
+
+def may_be_sent(note: Note) -> bool:
+    """What is private or opted out stays here. Trivial, deleted or shelved things earn no call."""
+    wanted = note.recalled and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
+    return wanted and not note.private and note.attributes.get("llm") is not False
+
+
+def question(space: UnitOfWork, first: Note, second: Note) -> PairQuestion | None:
+    """None if there is nothing for a model to decide."""
+    if first.id == second.id or not (may_be_sent(first) and may_be_sent(second)):
+        return None
+    known = space.between(first.id, second.id)
+    firm = [link for link in known if AUTHORITY[link.origin] > AUTHORITY["llm"]]
+    if any(link.state == "rejected" for link in firm):
+        return None
+    either_way = (first, second), (second, first)
+    types = {} if firm else _types(first, second, known)
+    opposed = any(link.type == "conflicts_with" for link in firm)
+    conflict = next((e for e in either_way if not opposed and _may_conflict(space, *e)), None)
+    revision = next((e for e in either_way if _may_revise(space, *e)), None)
+    if types or conflict or revision:
+        return PairQuestion(first, second, types, conflict, revision)
+    return None
+
+
+def _types(a: Note, b: Note, known: list[Link]) -> dict[LinkType, Ends]:
+    later, earlier = sorted((a, b), key=lambda note: (note.at, note.id), reverse=True)
+    source, target, usual = typed(a, b)
+    types: dict[LinkType, Ends] = {usual: (source, target)}
+    for one, other in ((a, b), (b, a)):
+        if one.kind == "incident" and other.kind in _CAUSES and other.at <= one.at:
+            types["caused_by"] = one, other
+        if one.kind in _EVIDENCE and other.kind in ("requirement", "decision"):
+            types["supports"] = one, other
+    if a.kind == b.kind == "decision" and earlier.at < later.at:
+        types["supersedes"] = later, earlier
+    types.setdefault("relates_to", (later, earlier))
+    return types | {
+        link.type: (a, b) if link.source == a.id else (b, a)
+        for link in known
+        if link.type != "conflicts_with"
+    }
+
+
+def _may_conflict(space: UnitOfWork, requirement: Note, limit: Note) -> bool:
+    if requirement.kind != "requirement" or limit.kind not in LIMITING_KINDS:
+        return False
+    if "minor" in limit.tags or not all(n.current and counts(n) for n in (requirement, limit)):
+        return False
+    return not any(
+        finding.note == requirement.id and limit.id in finding.against and finding.origin != "local"
+        for finding in space.findings([requirement.id])
+    )
+
+
+def _may_revise(space: UnitOfWork, note: Note, evidence: Note) -> bool:
+    simultaneous = note.at == evidence.at and note.kind == evidence.kind
+    if simultaneous or not trigger_for(note, evidence):
+        return False
+    # A line that says why a note was retired is not for rewording.
+    id = revision_id(note.id, evidence.id)
+    return not any(r.id == id and (r.undone or r.status) for r in space.revisions(note.id))

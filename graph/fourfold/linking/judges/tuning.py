@@ -1,0 +1,114 @@
+"""Fitting a project's thresholds to the verdicts that it has given."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.graph.view import View
+from fourfold.linking.judges import thresholds
+from fourfold.linking.judges.thresholds import Thresholds
+from fourfold.model.identity import digest
+from fourfold.model.records import Link
+from fourfold.model.replies import Tuning
+from fourfold.model.vocabulary import LinkType
+from fourfold.stores.interface import Change, Job
+
+VERDICT = "verdict "
+EARLIER = "earlier thresholds"
+#: With fewer verdicts than this, chance decides which threshold looks best.
+FEWEST_VERDICTS = 20
+#: Links of these types come from rules, which no threshold governs.
+_RULED = ("caused_by", "conflicts_with", "supersedes")
+_FOLDS = 5
+_CUTS = [cut / 100 for cut in range(25, 96, 5)]
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    confidence: float
+    right: bool
+
+
+def remember(space: UnitOfWork, link: Link, accepted: bool, type: LinkType | None) -> None:
+    """A verdict replaces the link that it rules on, so what the judge had said is kept here."""
+    if link.type in _RULED or not (accepted or type in (None, link.type)):
+        return
+    key = VERDICT + digest(sorted(link.ends))
+    if link.origin == "local":
+        space.state[key] = json.dumps([link.confidence, accepted])
+    elif earlier := space.view.store.state(space.view.scope.project, key).get(key):
+        space.state[key] = json.dumps([json.loads(earlier)[0], accepted])
+
+
+def check_state(key: str, value: str) -> None:
+    """Raises a ValidationError on what `tune` did not write: every judging would fail on it."""
+    if key.startswith(VERDICT):
+        TypeAdapter(tuple[float, bool]).validate_json(value)
+    elif key in (thresholds.STATE, EARLIER):
+        Thresholds.model_validate_json(value)
+
+
+def tune(view: View, *, apply: bool) -> Tuning:
+    """Adopt the best cut only if cuts fitted without a verdict judge that verdict better."""
+    stored = view.store.state(view.scope.project, VERDICT)
+    examples = [Example(*json.loads(value)) for _, value in sorted(stored.items())]
+    current = thresholds.of_project(view)
+    before = _right(examples, current.accept)
+    after, best = before, current.accept
+    if len(examples) >= FEWEST_VERDICTS:
+        best = _best(examples, current.accept)
+        after = sum(
+            _right(
+                examples[fold::_FOLDS],
+                _best([e for n, e in enumerate(examples) if n % _FOLDS != fold], current.accept),
+            )
+            for fold in range(_FOLDS)
+        )
+    applied = apply and after > before
+    if applied:
+        _adopt(view, Thresholds(accept=best, propose=min(Thresholds().propose, best)), current)
+    return Tuning(
+        verdicts=len(examples),
+        needed=FEWEST_VERDICTS,
+        threshold_before=current.accept,
+        threshold_after=best if after > before else current.accept,
+        right_before=before,
+        right_after=after,
+        applied=applied,
+    )
+
+
+def untune(view: View) -> float | None:
+    """Go back to the threshold before the last tuning, and return it."""
+    earlier = view.store.state(view.scope.project, EARLIER).get(EARLIER)
+    if earlier is None:
+        return None
+    restored = Thresholds.model_validate_json(earlier)
+    _adopt(view, restored, None)
+    return restored.accept
+
+
+def _right(examples: Sequence[Example], cut: float) -> int:
+    return sum((example.confidence >= cut) == example.right for example in examples)
+
+
+def _best(examples: Sequence[Example], current: float) -> float:
+    return max(_CUTS, key=lambda cut: (_right(examples, cut), -abs(cut - current)))
+
+
+def _adopt(view: View, cuts: Thresholds, earlier: Thresholds | None) -> None:
+    """The notes whose links change sides are judged again."""
+    low, high = sorted((cuts.accept, thresholds.of_project(view).accept))
+    links = view.store.all_links(view.scope.project)
+    moved = {
+        k.source for k in links if k.origin == "local" and low - 0.05 <= k.confidence <= high + 0.05
+    }
+    state = {
+        thresholds.STATE: cuts.model_dump_json(),
+        EARLIER: earlier.model_dump_json() if earlier else None,
+    }
+    queued = [Job(id, "link") for id in sorted(moved)]
+    view.store.commit(view.scope.project, Change(state=state, queued=queued))

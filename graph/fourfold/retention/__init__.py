@@ -1,0 +1,1 @@
+"""Fading, consolidating and erasing notes."""

@@ -1,0 +1,155 @@
+"""Erasing tracker text that has become restricted. Unlike a purge, it leaves no tombstone."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice
+
+from pydantic import TypeAdapter
+
+from fourfold.errors import validating
+from fourfold.model import visibility
+from fourfold.model.deliveries import Delivery
+from fourfold.model.drafts import Draft
+from fourfold.model.entries import Entry
+from fourfold.model.records import Version
+from fourfold.model.scope import Scope
+from fourfold.model.visibility import REPORTS, UNZONED, ZONED, Visibility, VisibilityReport
+from fourfold.retention.purge_plan import PurgePlan
+from fourfold.schema import keys
+from fourfold.stores.interface import ALL, Change, Store
+from fourfold.stores.paging import versions_of
+from fourfold.stores.retrying import retry_on_conflict
+from fourfold.text.mentions import read_name
+from fourfold.writing import restrictions
+from fourfold.writing.inbox.queue import DELIVERY
+from fourfold.writing.intake import BATCH, Intake, extended
+from fourfold.writing.validation import ValidDraft
+
+_REPORTS = TypeAdapter(list[VisibilityReport])
+
+
+def without_restricted(
+    store: Store, project: str, drafts: Iterable[Draft], admit: Callable[[Draft], ValidDraft]
+) -> Iterator[ValidDraft]:
+    """Admit drafts, and first act on what they report of who may see them."""
+    remaining = iter(drafts)
+    while batch := list(islice(remaining, BATCH)):
+        admitted = [admit(_without_reports(draft)) for draft in batch]
+        pairs = zip(batch, admitted, strict=True)
+        withdraw(store, project, [report for pair in pairs for report in _reports(*pair)])
+        yield from admitted
+
+
+def withdraw(store: Store, project: str, reports: Sequence[Visibility]) -> int:
+    """Store the reports, and erase what they restrict. Returns how many notes went.
+
+    Asking again finishes what was cut short.
+    """
+    known = restrictions.learn(store, project, reports)
+    covered = _covered(store, project, known) if known else []
+    if not covered:
+        return 0
+    restrictions.learn(store, project, [*_consequences(known, covered)])
+    first = retry_on_conflict(
+        partial(_erase, store, project, [entry for entry, _ in covered], None)
+    )
+    # A judge may have quoted a note while it was looked for. Once it is gone, none can.
+    retry_on_conflict(partial(_erase, store, project, [entry for entry, _ in covered], first))
+    retry_on_conflict(partial(_keep_later_versions, store, project, known, covered))
+    store.scrub()
+    return len(covered)
+
+
+def _without_reports(draft: Draft) -> Draft:
+    if REPORTS not in draft.attributes:
+        return draft
+    attributes = {name: value for name, value in draft.attributes.items() if name != REPORTS}
+    return draft.model_copy(update={"attributes": attributes})
+
+
+def _reports(given: Draft, admitted: ValidDraft) -> Iterator[Visibility]:
+    draft = admitted.draft
+    if REPORTS not in given.attributes or not restrictions.may_be_restricted(draft):
+        return
+    with validating():
+        reports = _REPORTS.validate_python(given.attributes[REPORTS])
+    for report in reports:
+        key = {
+            "ticket": visibility.ticket_key(draft),
+            "note": visibility.note_key(admitted.id),
+            "wording": visibility.wording_key(draft, report.wording),
+        }[report.about]
+        clock = (ZONED if report.zoned else UNZONED) if report.at else f"file {draft.path}"
+        if key and (at := report.at or draft.changed):
+            times = {"restricted" if report.restricted else "public": {clock: at}}
+            yield Visibility.model_validate({"key": key} | times)
+
+
+Covered = Sequence[tuple[Entry, list[Version]]]
+
+
+def _covered(store: Store, project: str, known: Mapping[str, Visibility]) -> Covered:
+    """The shared notes that have a version which is restricted."""
+    names = [read_name(ref) for key in known if (ref := visibility.ticket_ref(key))]
+    spellings = [spelling for name in names for spelling in keys.name_key(name)]
+    sought = {key(spelling) for spelling in spellings for key in (keys.is_key, keys.cites_key)}
+    ids = {id for found in store.lookup(Scope(project), sought, ALL).values() for id in found}
+    ids |= {key.removeprefix(visibility.note_key("")) for key in known}
+    entries = [s.entry for s in store.entries(project, ids).values() if s.entry.owner is None]
+    versions = versions_of(store, project, entries)
+    return [
+        (entry, versions[entry.id])
+        for entry in entries
+        if any(visibility.hiding(known, entry.id, version) for version in versions[entry.id])
+    ]
+
+
+def _consequences(known: Mapping[str, Visibility], covered: Covered) -> Iterator[Visibility]:
+    """Which notes each restriction takes."""
+    taken = defaultdict(set)
+    for entry, versions in covered:
+        for version in versions:
+            for key in visibility.hiding(known, entry.id, version):
+                taken[key].add(entry.id)
+                if key == visibility.note_key(entry.id) and visibility.is_comment(version):
+                    # An old CSV file has the comment's earlier words, and does not have its id.
+                    twin = visibility.wording_key(version, visibility.wording_of(version.content))
+                    yield known[key].but(key=twin, withdrawn=())
+    yield from (Visibility(key=key, withdrawn=tuple(ids)) for key, ids in taken.items())
+
+
+def _erase(
+    store: Store, project: str, entries: Sequence[Entry], earlier: PurgePlan | None
+) -> PurgePlan:
+    change = Change(erased={entry.id: entry.latest.recorded for entry in entries})
+    change.may_return = frozenset(change.erased)
+    sweep = PurgePlan(store, project, None, change)
+    sweep.plan(earlier)
+    # A delivery that waits may be the one that lifts the restriction, or a push that names the
+    # ticket. It is checked like any other when it is read, and deleted then.
+    for key, value in store.state(project, DELIVERY).items():
+        if Delivery.model_validate_json(value).error is None:
+            change.state.pop(key, None)
+    change.finished = [job for job in change.finished if DELIVERY + job.note in change.state]
+    store.commit(project, change)
+    return sweep
+
+
+def _keep_later_versions(
+    store: Store, project: str, known: Mapping[str, Visibility], covered: Covered
+) -> None:
+    """Where a restriction is heard of after it was lifted, what was written since then stays."""
+    intake = Intake(store, project, [entry.id for entry, _ in covered])
+    for old, versions in covered:
+        later = [
+            (version, edition.fingerprint)
+            for edition, version in zip(old.editions, versions, strict=True)
+            if not visibility.hiding(known, old.id, version)
+        ]
+        for version, fingerprint in later:
+            entry = intake.entries.get(old.id)
+            entry = entry or Entry.begun(old.id, old.domain, old.kind, None, version)
+            version = version.but(version=len(entry.editions) + 1)
+            intake.put(extended(entry.but(life=old.life), version, fingerprint), [version])
+    intake.commit()

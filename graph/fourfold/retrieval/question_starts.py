@@ -1,0 +1,155 @@
+"""Where the traversal for a question begins: its best matches, and the times that it names."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fourfold.graph.view import kind_term
+from fourfold.model.records import Note
+from fourfold.model.vocabulary import DomainName
+from fourfold.retrieval.query import Query, QueryContext
+from fourfold.retrieval.question import NamedEvent, Period, event_in, period_in
+from fourfold.retrieval.scoring import Hit, find_candidates, score
+from fourfold.retrieval.search import exact_hits
+from fourfold.retrieval.starts import Starts, add_history
+from fourfold.retrieval.threads import read_in_thread
+from fourfold.schema.domains import DOMAINS
+from fourfold.schema.domains.declaration import MUTED_TAGS
+from fourfold.stores.interface import Filter
+from fourfold.text.words import terms
+
+_CANDIDATES = 24
+#: The best of many notes matches well by luck. Its score is cut by this much for each tenfold.
+_CROWDING = 0.09
+_UNCROWDED = 100
+#: Notes that hold reasons are worth more than those that hold only names.
+_WORTH = {"module": 0.85, "commit": 0.95, "deploy": 0.9, "document": 0.88, "test file": 0.72}
+_TEST_FILE = re.compile(r"(?:^|/)(?:__)?(?:tests?|specs?)(?:__)?[/_]|[._](?:test|spec)\.|Tests?\.")
+#: Below this, the best match is no better than the best match of a question about something else.
+_ANSWERABLE, _ANSWERABLE_WITHOUT_ITS_NAME = 0.2, 0.36
+_PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]{2,}")
+#: "The last deploy" outweighs whatever merely shares the question's words by this much.
+_ANCHOR = 1.6
+
+
+def from_question(
+    asker: QueryContext, query: Query, domains: Sequence[DomainName], limit: int
+) -> Starts:
+    view = asker.view
+    wheres = [where for domain in domains for where in _shelves(query, domain)]
+    event = event_in(query.text)
+    anchor = _find(asker, event) if event else None
+    period = _period(asker, query, event, anchor)
+    if period:
+        wheres += [replace(where, after=period.start, before=period.end) for where in wheres]
+    hits = score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 3 * limit)))
+    if not _answerable(asker, query, hits):
+        hits = {}
+    read_in_thread(view, query, hits)
+    starts = Starts(hits, period=period)
+    for hit in hits.values():
+        hit.score *= worth(query, hit.note) * starts.timeliness(hit.note)
+    if period and not hits:
+        recent = [
+            id
+            for w in wheres
+            if w.after or w.before
+            for id in view.store.newest(view.scope, view.narrowed(w), limit)
+        ]
+        hits |= {
+            id: Hit(n, 0.3 * worth(query, n), named=True)
+            for id, n in view.notes(recent).items()
+            if _asks_what_happened(query)
+        }
+    exact = exact_hits(asker, query)
+    hits |= exact
+    starts.anchor = anchor.id if anchor else min(exact, default=None)
+    if anchor:
+        best = max((hit.score for hit in hits.values()), default=0)
+        hits[anchor.id] = Hit(anchor, max(0.5, _ANCHOR * best), named=True)
+    for hit in [hit for hit in exact.values() if hit.note.kind == "module"]:
+        add_history(view, starts, hit.note.path or "", hit.note, hit.score)
+    return starts
+
+
+def worth(query: Query, note: Note) -> float:
+    crowded = note.kind in ("commit", "module")
+    luck = _luck(query.counts.of(kind_term(note.kind), note.domain)) if crowded else 0
+    return _WORTH.get(_sort(note), 1) * (1 - luck)
+
+
+def _luck(notes: int) -> float:
+    return _CROWDING * math.log10(notes / _UNCROWDED) if notes > _UNCROWDED else 0
+
+
+def _sort(note: Note) -> str:
+    if note.kind == "module" and _TEST_FILE.search(note.path or ""):
+        return "test file"
+    return "document" if note.kind == "fact" and note.path else note.kind
+
+
+def _answerable(asker: QueryContext, query: Query, hits: dict[str, Hit]) -> bool:
+    """Something always comes nearest. A name that no note uses says that it is only that."""
+    best = max((hit.score for hit in hits.values() if hit.relevant), default=0)
+    unknown = [
+        name
+        for name in dict.fromkeys(_PROPER_NAME.findall(query.text))
+        if (stems := terms(name)) and not any(map(query.counts.of, stems))
+        if not any(
+            name.lower() in f"{hit.note.text} {hit.note.context}".lower() for hit in hits.values()
+        )
+        if period_in(f"in {name}", asker.now, asker.now) is None
+    ]
+    if unknown:
+        asker.notices.append(f"No note mentions {', '.join(unknown[:5])}.")
+    if query.vector is None:
+        return best > 0
+    return best >= (_ANSWERABLE_WITHOUT_ITS_NAME if unknown else _ANSWERABLE)
+
+
+def _asks_what_happened(query: Query) -> bool:
+    return query.text.lower().lstrip().startswith(("what", "which")) and len(query.terms) <= 4
+
+
+def _shelves(query: Query, domain: DomainName) -> list[Filter]:
+    """In a large domain each kind is searched apart, so that commits cannot hide a module."""
+    kinds = DOMAINS[domain].kinds
+    large = [k for k in kinds if query.counts.of(kind_term(k), domain) > _CANDIDATES]
+    rest = tuple(kind for kind in kinds if kind not in large)
+    return [Filter(domain, (kind,)) for kind in large] + [Filter(domain, rest if large else ())]
+
+
+def _find(asker: QueryContext, event: NamedEvent) -> Note | None:
+    """The newest event of its kind, among those that fit the words for it if any do."""
+    view = asker.view
+    notes = view.notes(
+        view.store.newest(
+            view.scope,
+            Filter(event.domain, (event.kind,), before=asker.now if view.scope.as_of else None),
+            200,
+        )
+    )
+    real = [n for n in notes.values() if MUTED_TAGS.isdisjoint(n.tags)]
+    if event.which:
+        hits = score(view, asker.query(event.which), [note.id for note in real])
+        most = max((hit.words for hit in hits.values()), default=0)
+        if not most:
+            return None
+        real = [note for note in real if hits[note.id].words >= most]
+    serious = [n for n in real if not {"minor", "non-production"} & set(n.tags)]
+    return next(iter(serious or real), None)
+
+
+def _period(
+    asker: QueryContext, query: Query, event: NamedEvent | None, anchor: Note | None
+) -> Period | None:
+    if event and anchor and event.side:
+        return Period(None, anchor.at) if event.side == "before" else Period(anchor.at, None)
+    if period_in(query.text, asker.now, asker.now) is None:
+        return None
+    view = asker.view
+    newest = view.notes(
+        id for domain in DOMAINS for id in view.store.newest(view.scope, Filter(domain), 1)
+    )
+    return period_in(query.text, asker.now, max((n.at for n in newest.values()), default=asker.now))

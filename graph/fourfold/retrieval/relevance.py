@@ -1,0 +1,146 @@
+"""The notes that bear on a task and its files, or on whatever is done next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fourfold.graph.note_names import named
+from fourfold.graph.view import View
+from fourfold.model.applicability import Applicability, places_of
+from fourfold.model.records import Finding, Note
+from fourfold.model.replies import Answer, Brief
+from fourfold.retrieval import question_starts
+from fourfold.retrieval import starts as starting
+from fourfold.retrieval.query import Query, QueryContext
+from fourfold.retrieval.scoring import brief, find_candidates, score
+from fourfold.retrieval.starts import Starts
+from fourfold.retrieval.traversal import TraversalOptions, follow
+from fourfold.schema.retention_score import FADED, retention_score
+from fourfold.stores.interface import Filter
+from fourfold.text.words import composed
+
+_MOST_NOTES = 20
+_MOST_PATHS = 20
+#: A file's own history matters to a task on it about as much as a good match of its words.
+_PATH_WEIGHT = 0.7
+#: These say how to work. They are sought apart, so that no number of commits crowds them out.
+_STANDING = ("correction", "blocker", "convention", "preference", "procedure")
+#: The newest of each domain that are checked against the task's files.
+_MOST_STANDING = 500
+#: The least score of one of them: what a question needs in order to count as answerable.
+_RELEVANT = 0.2
+_MOST_HOLDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class PackSources:
+    notes: list[tuple[Note, Brief]]
+    """Best first."""
+    findings: list[Finding]
+
+
+def on_task(
+    asker: QueryContext, task: str, paths: Sequence[str], thread: str | None
+) -> PackSources:
+    view = asker.view
+    query = asker.query(task, "task") if task.strip() else None
+    answer = _traversed(asker, query, paths)
+    found = {note.id: note for note in _matching(view, query)} if query else {}
+    for note in _standing(view):
+        own = note.kind == "blocker" and thread is not None and thread in note.strings("thread")
+        if own or _covers(asker, note, paths, thread):
+            found.setdefault(note.id, brief(note))
+    found |= {note.id: note for note in answer.notes}
+    notes = [(note, found[id]) for id, note in view.notes(found).items()]
+    return PackSources([p for p in notes if _offered(asker, p[0], thread)], list(answer.findings))
+
+
+def on_starting(asker: QueryContext, aside: View, thread: str | None) -> PackSources:
+    """Before any task is known. `aside` is the same scope, with what is outside recall."""
+    view = asker.view
+    ids = [
+        id
+        for domain in view.scope.domains
+        for id in view.store.newest(view.scope, Filter(domain, ("hold",)), _MOST_STANDING)
+    ]
+    holds = [n for n in aside.notes(ids).values() if n.current and n.repo == asker.repo]
+    holds.sort(key=lambda hold: (hold.title == thread, hold.at), reverse=True)
+    # A client reads its instruction files by itself, and a rule for some files comes with them.
+    general = [
+        note
+        for note in _standing(view)
+        if note.kind in ("correction", "blocker")
+        or (not note.path and any(not p.paths for p in _places_here(asker, note, thread)))
+    ]
+    notes = holds[:_MOST_HOLDS] + [note for note in general if _offered(asker, note, thread)]
+    findings = [f for f in view.findings(None) if (f.state, f.type) == ("open", "conflict")]
+    findings.sort(key=lambda finding: finding.since, reverse=True)
+    return PackSources([(note, brief(note)) for note in notes], findings[:_MOST_NOTES])
+
+
+def _traversed(asker: QueryContext, query: Query | None, paths: Sequence[str]) -> Answer:
+    view = asker.view
+    starts = (
+        question_starts.from_question(asker, query, view.scope.domains, _MOST_NOTES)
+        if query
+        else Starts()
+    )
+    for path in paths[:_MOST_PATHS]:
+        files = named(view, path, asker.repo)
+        around = (
+            starting.from_note(view, files[0])
+            if files
+            else starting.from_path(view, path, asker.repo)
+        )
+        starts.links += around.links
+        for id, hit in around.hits.items():
+            hit.score = max(
+                hit.score * _PATH_WEIGHT, starts.hits[id].score if id in starts.hits else 0
+            )
+            starts.hits[id] = hit
+    return follow(view, starts, query, TraversalOptions(limit=_MOST_NOTES))
+
+
+def _matching(view: View, query: Query) -> list[Brief]:
+    wheres = [Filter(domain, _STANDING) for domain in view.scope.domains]
+    hits = score(view, query, find_candidates(view, query, wheres, _MOST_NOTES)).values()
+    good = sorted((h for h in hits if h.relevant and h.score >= _RELEVANT), key=lambda h: -h.score)
+    return [brief(hit.note, query, hit.passage) for hit in good]
+
+
+def _standing(view: View) -> list[Note]:
+    notes = view.notes(
+        id
+        for domain in view.scope.domains
+        for id in view.store.newest(
+            view.scope, view.narrowed(Filter(domain, _STANDING)), _MOST_STANDING
+        )
+    )
+    return sorted(notes.values(), key=lambda note: note.at, reverse=True)
+
+
+def _covers(asker: QueryContext, note: Note, paths: Sequence[str], thread: str | None) -> bool:
+    """It is about one of these files, or a folder above one."""
+    own = tuple(
+        f"{composed(path).rstrip('/')}/"
+        for place in _places_here(asker, note, thread)
+        if place.repo == asker.repo or None in (place.repo, asker.repo)
+        for path in place.paths
+    )
+    return any(f"{composed(path)}/".startswith(own) for path in paths)
+
+
+def _offered(asker: QueryContext, note: Note, thread: str | None) -> bool:
+    alive = retention_score(asker.view.stamped[note.id].entry, asker.forgetting, asker.now) >= FADED
+    return note.current and alive and bool(_places_here(asker, note, thread))
+
+
+def _places_here(asker: QueryContext, note: Note, thread: str | None) -> list[Applicability]:
+    places = places_of(note)
+    if len(places) > 1:  # A listed repository may have been joined with another since.
+        places = [place.but(repo=asker.view.repository(place.repo)) for place in places]
+    return [
+        place
+        for place in places
+        if place.scope not in ("task", "repository") or place.repo == asker.repo
+        if place.scope != "task" or thread in note.strings("thread")
+    ]

@@ -1,0 +1,46 @@
+"""Listing notes by kind, and the accepted links around them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from fourfold.graph.view import View
+from fourfold.model.records import Link, Note
+from fourfold.model.replies import Brief
+from fourfold.model.vocabulary import DomainName
+from fourfold.stores.interface import ALL, Filter
+
+
+def of_kind(view: View, domain: DomainName, kind: str) -> list[Note]:
+    """Newest first."""
+    ids = view.store.newest(view.scope, Filter(domain, (kind,)), ALL)
+    return [note for note in view.notes(ids).values() if note.recalled]
+
+
+def heading(note: Note) -> Brief:
+    """Without a passage, which is most of the cost and size of a long list."""
+    named = {name: getattr(note, name) for name in Brief.model_fields if hasattr(note, name)}
+    return Brief(**named | {"passage": "", "caveats": ()})
+
+
+class Neighbours:
+    """The accepted links at some notes, read at once. A proposal proves nothing."""
+
+    def __init__(self, view: View, notes: Iterable[Note]) -> None:
+        stored = view.store.links(view.scope.project, [note.id for note in notes])
+        self._view = view
+        self._links: dict[str, list[Link]] = defaultdict(list)
+        accepted = view.visible(link for link in stored if link.state == "accepted")
+        for link in sorted(accepted, key=lambda link: -link.confidence):
+            for end in link.ends:
+                self._links[end].append(link)
+
+    def of(self, note: Note, *types: str) -> list[Note]:
+        """Surest first, by links of these types or of any."""
+        return [other for other in self._ends(note, types) if other.recalled]
+
+    def subjects(self, note: Note) -> list[Note]:
+        return [one for one in self._ends(note, ()) if one.kind == "subject" and one.current]
+
+    def _ends(self, note: Note, types: tuple[str, ...]) -> Iterable[Note]:
+        links = (link for link in self._links[note.id] if not types or link.type in types)
+        return self._view.notes(link.other(note.id) for link in links).values()

@@ -1,0 +1,71 @@
+"""One note with the names of all that it mentions, and how each revision changed it."""
+
+from datetime import timedelta
+
+from fourfold.graph.view import View
+from fourfold.model.entries import Entry, fold
+from fourfold.model.records import Note, Record, Revision, Version
+from fourfold.model.replies import Brief, Detail
+from fourfold.model.vocabulary import Status
+from fourfold.retrieval.details import detail
+from fourfold.retrieval.surveys.by_kind import heading
+
+
+class NoteState(Record):
+    """The parts of a note that a revision can change."""
+
+    status: Status
+    context: str
+    keywords: tuple[str, ...]
+    tags: tuple[str, ...]
+
+
+class RevisionEffect(Record):
+    revision: Revision
+    before: NoteState
+    after: NoteState
+    """For an undone revision, what it had made of the note."""
+
+
+class NoteReport(Record):
+    note: Detail
+    steps: tuple[RevisionEffect, ...]
+    """Oldest first."""
+    related: dict[str, Brief]
+    """By id: the other ends of its links, its evidence, and the notes of its findings."""
+
+
+def note_report(view: View, note: Note) -> NoteReport:
+    full = detail(view, note)
+    named = [
+        *(link.other(note.id) for link in full.links),
+        *(id for revision in full.revisions for id in revision.evidence),
+        *(id for finding in full.findings for id in (finding.note, *finding.against)),
+        *full.superseded_by,
+    ]
+    entry = view.stamped[note.id].entry
+    base = entry.latest
+    if base.version != note.version:
+        (base,) = view.store.versions(view.scope.project, [(note.id, note.version)]).values()
+    return NoteReport(
+        note=full,
+        steps=tuple(
+            _step(entry, base, full.revisions[:place], revision)
+            for place, revision in enumerate(full.revisions)
+        ),
+        related={id: heading(other) for id, other in view.notes(named).items()},
+    )
+
+
+def _step(
+    entry: Entry, base: Version, earlier: tuple[Revision, ...], revision: Revision
+) -> RevisionEffect:
+    def reading(delay: timedelta) -> NoteState:
+        # Put off rather than left out: a revision still to come tells `fold` the status before it.
+        last = revision.but(undone=False, until=None, at=revision.at + delay)
+        note = fold(entry.but(revisions=(*earlier, last)), base, revision.at)
+        return NoteState(**{name: getattr(note, name) for name in NoteState.model_fields})
+
+    return RevisionEffect(
+        revision=revision, before=reading(timedelta(microseconds=1)), after=reading(timedelta())
+    )

@@ -1,0 +1,104 @@
+"""What waits for a person's verdict, most important first."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal
+
+from fourfold.graph.view import View
+from fourfold.model.records import Finding, Link, Note, Record
+from fourfold.model.replies import Brief
+from fourfold.model.vocabulary import FindingType
+from fourfold.retrieval.scoring import brief
+from fourfold.schema.link_reasons import gist
+from fourfold.stores.interface import ALL, Filter
+
+Topic = Literal["finding", "link", "suggestion", "subject"]
+
+# Importance is a judgement, not a measurement. A finding says that something is wrong today, so it
+# outranks every link; a link matters by what hangs on its ends, and by how likely it is to hold.
+_FINDINGS: dict[FindingType, float] = {"conflict": 4, "orphaned_decision": 3, "stale_code": 2}
+_STAKES = {"requirement": 1, "decision": 1, "incident": 1, "deploy": 0.6, "config": 0.6}
+_USUAL_STAKE = 0.4
+#: For a link that would raise a finding or retire a note, and for one that only says "related".
+_CONSEQUENCE = {"conflicts_with": 1.5, "supersedes": 1.5, "relates_to": 0.7}
+_HISTORY = 0.3
+#: A suggestion is the viewer's own, and is lost to everyone until it is kept.
+_SUGGESTION = 1.6
+_SUBJECT = 0.25
+
+
+class ReviewItem(Record):
+    topic: Topic
+    notes: tuple[Brief, ...]
+    """A finding's note and what stands against it, a link's source and target, or a suggestion."""
+    finding: Finding | None = None
+    link: Link | None = None
+
+
+class ReviewQueue(Record):
+    matters: tuple[ReviewItem, ...]
+    counts: dict[Topic, int]
+    """Of all that waits, whatever the topic and limit asked for."""
+
+
+_Weighed = tuple[float, Topic, list[Note], Finding | Link | None]
+
+
+def review_queue(view: View, topic: Topic | None, limit: int) -> ReviewQueue:
+    waiting = [*_findings(view), *_links(view), *_suggestions(view)]
+    waiting.sort(key=lambda one: (-one[0], -max(note.at for note in one[2]).timestamp()))
+    chosen = [one for one in waiting if topic in (None, one[1])][:limit]
+    matters = (
+        ReviewItem(
+            topic=its,
+            notes=tuple(map(_summary, notes)),
+            finding=record if isinstance(record, Finding) else None,
+            link=record if isinstance(record, Link) else None,
+        )
+        for _, its, notes, record in chosen
+    )
+    return ReviewQueue(matters=tuple(matters), counts=Counter(one[1] for one in waiting))
+
+
+def _summary(note: Note) -> Brief:
+    """A record opens with its date and status, which help nobody to judge a link."""
+    return brief(note).but(passage=gist(note)) if note.path else brief(note)
+
+
+def _findings(view: View) -> Iterator[_Weighed]:
+    for finding in view.findings(None):
+        if finding.state == "open":
+            notes = list(view.notes([finding.note, *finding.against]).values())
+            yield _FINDINGS[finding.type], "finding", notes, finding
+
+
+def _links(view: View) -> Iterator[_Weighed]:
+    stored = list(view.store.all_links(view.scope.project))
+    joined = {link.ends for link in stored if link.state == "accepted"}
+    # Two notes that are joined already need no second link, unless it says that they conflict.
+    doubtful = view.visible(
+        link
+        for link in stored
+        if link.state == "proposed" and (link.type == "conflicts_with" or link.ends not in joined)
+    )
+    for link in doubtful:
+        ends = list(view.notes([link.source, link.target]).values())
+        if not all(note.current if note.kind == "subject" else note.recalled for note in ends):
+            continue
+        if any(note.kind == "subject" for note in ends):
+            yield _SUBJECT, "subject", ends, link
+        else:
+            stake = _stake(ends[0]) * _stake(ends[1]) * _CONSEQUENCE.get(link.type, 1)
+            yield stake * link.confidence, "link", ends, link
+
+
+def _stake(note: Note) -> float:
+    return _STAKES.get(note.kind, _USUAL_STAKE) * (1 if note.current else _HISTORY)
+
+
+def _suggestions(view: View) -> Iterator[_Weighed]:
+    for domain in view.scope.domains:
+        ids = view.store.newest(view.scope, Filter(domain, ("suggestion",)), ALL)
+        for note in view.notes(ids).values():
+            if note.current:
+                yield _SUGGESTION, "suggestion", [note], None

@@ -1,0 +1,73 @@
+"""Deploys, incidents and decisions, by service and in order of time."""
+
+from datetime import datetime
+
+from fourfold.graph.view import View
+from fourfold.model.records import Note, Record
+from fourfold.model.replies import Brief
+from fourfold.model.vocabulary import DomainName
+from fourfold.retrieval.surveys.by_kind import Neighbours, heading, of_kind
+
+_KINDS: dict[str, DomainName] = {
+    "deploy": "infrastructure",
+    "incident": "infrastructure",
+    "decision": "architecture",
+}
+
+
+class TimelineEvent(Record):
+    note: Brief
+    services: tuple[str, ...]
+    """Its own, or failing those, the ones that it names and those of linked infrastructure."""
+    severity: str | None = None
+
+
+class Timeline(Record):
+    events: tuple[TimelineEvent, ...]
+    """Newest first."""
+    total: int
+    """Before the limit."""
+    services: tuple[str, ...]
+    """All that have an event in the period, whichever was asked for."""
+
+
+def timeline(
+    view: View, service: str | None, after: datetime | None, before: datetime | None, limit: int
+) -> Timeline:
+    notes = [
+        note
+        for kind, domain in _KINDS.items()
+        for note in of_kind(view, domain, kind)
+        if note.status != "retired" and (after or note.at) <= note.at <= (before or note.at)
+    ]
+    notes.sort(key=lambda note: (note.at, note.id), reverse=True)
+    around = Neighbours(view, (note for note in notes if not note.strings("service")))
+    # Sources differ in how they spell one service; the newest spelling stands for all.
+    spelled: dict[str, str] = {}
+    services = {
+        note.id: dict.fromkeys(spelled.setdefault(s.casefold(), s) for s in _services(around, note))
+        for note in notes
+    }
+    if service:
+        notes = [note for note in notes if spelled.get(service.casefold()) in services[note.id]]
+    events = (
+        TimelineEvent(
+            note=heading(note),
+            services=tuple(services[note.id]),
+            severity=next(iter(note.strings("severity")), None),
+        )
+        for note in notes[:limit]
+    )
+    return Timeline(
+        events=tuple(events),
+        total=len(notes),
+        services=tuple(spelled[name] for name in sorted(spelled)),
+    )
+
+
+def _services(around: Neighbours, note: Note) -> list[str]:
+    if own := note.strings("service"):
+        return own
+    named = [one.title for one in around.subjects(note) if "service" in one.strings("type")]
+    linked = (other for other in around.of(note) if other.domain == "infrastructure")
+    return [*named, *(service for other in linked for service in other.strings("service"))]

@@ -1,0 +1,128 @@
+"""Revisions follow from links: when a link comes or goes, so does the revision that it carried."""
+
+import re
+from datetime import datetime
+
+from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.model.identity import digest
+from fourfold.model.records import Link, Note, Revision
+from fourfold.model.vocabulary import Status
+from fourfold.schema.link_reasons import gist, prose
+from fourfold.schema.triggers import counts, may_supersede, trigger_for
+from fourfold.text import retiring
+from fourfold.text.words import terms
+
+_AMENDS = re.compile(r"amend|super[sc]ed|complement|refine|extend|revis|overrid|replac|updat", re.I)
+#: How much surer the link to one requirement must be than the next, to drop that one alone.
+_CLEARLY_BEST = 0.15
+
+
+def revision_id(note: str, evidence: str) -> str:
+    return digest("revision", note, evidence)
+
+
+def revise_pair(space: UnitOfWork, a: str, b: str) -> None:
+    """Bring what each of two notes has learnt from the other in line with their links."""
+    for note, evidence in ((space.note(a), space.note(b)), (space.note(b), space.note(a))):
+        if note is None or evidence is None:
+            return
+        id = revision_id(note.id, evidence.id)
+        old = next((r for r in space.revisions(note.id) if r.id == id), None)
+        if old and old.undone:
+            continue
+        links = [link for link in space.between(a, b) if link.state == "accepted"]
+        new = _revision(space, note, evidence, links) if links and counts(evidence) else None
+        if old and old.judge != "local" and links:
+            # Another judge's words stand; only a change of status is added to them.
+            new = old.but(status=new.status) if new and new.status else old
+        elif old and new and (old.status, old.trigger) == (new.status, new.trigger):
+            new = old.but(until=new.until)  # Editing the evidence does not rewrite the past.
+        if new and new != old:
+            space.put_revision(new)
+        elif old and not new:
+            space.drop_revision(old)
+
+
+def _revision(space: UnitOfWork, note: Note, evidence: Note, links: list[Link]) -> Revision | None:
+    status: Status | None = None
+    trigger = trigger_for(note, evidence)
+    if any(link.key == (evidence.id, note.id, "supersedes") for link in links):
+        if not _in_force(evidence, note):
+            return None
+        status = "dropped" if evidence.kind == "feedback" else "superseded"
+        name, label = (
+            "supersession",
+            "Reverted by" if "revert" in evidence.tags else "Superseded by",
+        )
+    elif trigger and _bears_on(note, evidence, links):
+        name, label = trigger.name, trigger.label
+        if evidence.kind == "feedback" and _drops(space, evidence, note):
+            status, label = "dropped", "Dropped by"
+    else:
+        return None
+    said = gist(evidence)
+    return Revision(
+        id=revision_id(note.id, evidence.id),
+        note=note.id,
+        evidence=(evidence.id,),
+        trigger=name,
+        judge="local",
+        at=max(note.at, evidence.at, evidence.since),
+        context=f"{label} ({evidence.at:%Y-%m-%d}): {evidence.name}"
+        + (f": {said}" if said else ""),
+        keywords=tuple(word for word in evidence.keywords[:3] if word not in note.keywords),
+        status=status,
+        until=_reverted_at(space, evidence) if status else None,
+        caveat=bool(trigger and trigger.caveat and not status),
+    )
+
+
+def _in_force(new: Note, old: Note) -> bool:
+    """A proposal replaces nothing yet."""
+    undecided = new.status in ("proposed", "rejected") and old.status != "superseded"
+    return may_supersede(new, old) and not undecided
+
+
+def _reverted_at(space: UnitOfWork, commit: Note) -> datetime | None:
+    if commit.kind != "commit" or commit.status != "superseded":
+        return None
+    reverts = (r for r in space.revisions(commit.id) if r.status and not (r.undone or r.until))
+    return min((revision.at for revision in reverts), default=None)
+
+
+def _bears_on(note: Note, evidence: Note, links: list[Link]) -> bool:
+    """Whether the link is about the note itself, rather than about its subject."""
+    if any(link.type == "supersedes" for link in links):
+        return False
+    if evidence.at == note.at and evidence.kind == note.kind:
+        return False
+    if evidence.kind == "feedback" and evidence.status == "retired":
+        return False  # A comment that its author deleted.
+    judged = any(link.origin in ("agent", "person") for link in links)
+    if evidence.kind == "decision":
+        amends = any(link.origin == "reference" and _AMENDS.search(link.reason) for link in links)
+        return judged or amends
+    if evidence.kind == "commit":
+        shared = set(note.strings("paths")) & set(evidence.strings("paths"))
+        return judged or (bool(shared) and not evidence.attributes.get("merge"))
+    if note.kind == "incident":
+        return any(link.origin != "local" and link.source == evidence.id for link in links)
+    return True
+
+
+def _drops(space: UnitOfWork, feedback: Note, requirement: Note) -> bool:
+    """Explicit words, about one clearly best target."""
+    sentence = retiring.dropping(prose(feedback))
+    if sentence is None:
+        return False
+    said = set(terms(sentence))
+    linked = {
+        note.id: link.confidence
+        + bool(note.ref and note.ref in sentence)
+        + 0.2 * bool(said & set(terms(note.title)))
+        for link, note in space.neighbours(feedback.id, "requirement")
+        if link.state == "accepted"
+    }
+    own = linked.pop(requirement.id, 0)
+    cited = requirement.ref and requirement.ref in sentence
+    return bool(cited) or all(own >= other + _CLEARLY_BEST for other in linked.values())

@@ -1,0 +1,43 @@
+"""What was chosen, and why. Age does not count against a reason."""
+
+import re
+
+from fourfold.model.records import Version
+from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger
+from fourfold.schema.domains.qualities import qualities
+from fourfold.text.pieces import clip, section, sentences, unlinked
+
+_DECISION = re.compile(r"decision(?: outcome)?|resolution|chosen option", re.IGNORECASE)
+
+
+def _construct(kind: str, version: Version) -> Construction:
+    chosen = sentences(section(version.content, _DECISION)[:2_000]) if kind == "decision" else []
+    context = f"Decided: {clip(unlinked(chosen[0]), 240)}" if chosen else ""
+    return Construction(qualities(version), context)
+
+
+ARCHITECTURE = Domain(
+    name="architecture",
+    holds="design decisions and their reasons",
+    own_kinds=("decision",),
+    default_kind="decision",
+    attributes={
+        "quality_attributes": Attribute("the qualities that it serves"),
+        "trade_offs": Attribute("what it gives up"),
+        "rationale": Attribute("why it was chosen"),
+        "alternatives": Attribute("what else was considered"),
+    },
+    construct=_construct,
+    triggers=(
+        Trigger("later decision", ("decision",), ("decision",), "Later decision"),
+        Trigger(
+            "significant incident",
+            ("decision",),
+            ("incident",),
+            "Caveat",
+            caveat=True,
+            unless_tagged=frozenset({"minor"}),
+        ),
+    ),
+    ranking=Ranking(rationale=0.05),
+)

@@ -1,0 +1,83 @@
+"""What runs, and what happened to it."""
+
+import re
+
+from fourfold.model.records import Version
+from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger
+
+_LOW_SEVERITY = re.compile(
+    r"(?:sev(?:erity)?|p|s)?\W?[3-9]|low|minor|trivial|info\w*|warning", re.I
+)
+_REHEARSAL = r"staging|stage|dev(?:elopment)?|test(?:ing)?|sandbox|qa|uat|preview|pre-?prod|local"
+#: As in `test2`, `eu_staging` and GitLab's `review/my-branch`.
+REHEARSAL_ENVIRONMENT = re.compile(
+    rf"(?<![a-z])(?:{_REHEARSAL}|stg|review|non-?prod\w*|pre-?release)(?![a-z])", re.IGNORECASE
+)
+#: Monitoring often has no field for the environment, and puts it in the service's name.
+_REHEARSAL_SERVICE = re.compile(r"(?<![a-z])(?:staging|stg|pre-?prod)(?![a-z])", re.IGNORECASE)
+_PRODUCTION = ("prod", "prd", "live")
+_REHEARSAL_IN_TITLE = re.compile(
+    rf"\b(?:staging|sandbox|pre-?prod)\b|\b(?:in|on) (?:the )?(?:dev|qa|uat)\b"
+    rf"|\b(?:{_REHEARSAL}) (?:environment|env|cluster)\b",
+    re.IGNORECASE,
+)
+
+
+def environments(version: Version) -> frozenset[str]:
+    names = (name.casefold() for name in version.strings("environment"))
+    return frozenset("production" if name in _PRODUCTION else name for name in names)
+
+
+def compatible(a: Version, b: Version) -> bool:
+    """They name no different services or environments. `prod-eu` may be `production`."""
+    for ours, theirs in (
+        [{name.casefold() for name in one.strings("service")} for one in (a, b)],
+        [{name[:4] for name in environments(one)} for one in (a, b)],
+    ):
+        if ours and theirs and ours.isdisjoint(theirs):
+            return False
+    return ("non-production" in a.tags) == ("non-production" in b.tags)
+
+
+def _rehearsal(version: Version) -> bool:
+    """Whether it happened away from production."""
+    if stated := version.strings("environment"):
+        return all(map(REHEARSAL_ENVIRONMENT.search, stated))
+    if (services := version.strings("service")) and all(map(_REHEARSAL_SERVICE.search, services)):
+        return True
+    production = re.search(r"\b(?:prod|production|live)\b", version.title, re.IGNORECASE)
+    return bool(_REHEARSAL_IN_TITLE.search(version.title)) and not production
+
+
+def _construct(kind: str, version: Version) -> Construction:
+    tags = ["non-production"] if _rehearsal(version) else []
+    if kind == "incident":
+        minor = tags or any(map(_LOW_SEVERITY.fullmatch, version.strings("severity")))
+        tags.append("minor" if minor else "significant")
+    facts = [
+        f"{name} {', '.join(values)}"
+        for name in ("service", "environment", "severity")
+        if (values := version.strings(name))
+    ]
+    return Construction(tuple(tags), f"{kind.capitalize()}: {'; '.join(facts)}." if facts else "")
+
+
+INFRASTRUCTURE = Domain(
+    name="infrastructure",
+    holds="configuration, deploys and incidents",
+    own_kinds=("config", "deploy", "incident"),
+    default_kind="fact",
+    attributes={
+        "service": Attribute("the service concerned", "texts"),
+        "environment": Attribute("such as production or staging", "texts"),
+        "severity": Attribute("sev1 (worst) to sev4"),
+        "commits": Attribute("the shas that a deploy shipped", "texts"),
+    },
+    construct=_construct,
+    triggers=(
+        Trigger("incident", ("config", "deploy"), ("incident",), "Incident", caveat=True),
+        Trigger("config change", ("config", "incident"), ("config",), "Later configuration"),
+        Trigger("deploy", ("config", "deploy", "incident"), ("deploy",), "Later deploy"),
+    ),
+    ranking=Ranking(same_episode=0.15, half_life_days=3),
+)

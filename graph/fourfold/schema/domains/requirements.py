@@ -1,0 +1,28 @@
+"""What people need. It changes when they say so, never because the code did."""
+
+from fourfold.model.records import Version
+from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger
+from fourfold.schema.domains.qualities import qualities
+
+
+def _construct(kind: str, version: Version) -> Construction:
+    who, priority = (", ".join(version.strings(name)) for name in ("stakeholder", "priority"))
+    context = kind.capitalize() + (f" from {who}" if who else "")
+    context += f", priority {priority}." if priority else "."
+    return Construction(qualities(version), context if who or priority else "")
+
+
+REQUIREMENTS = Domain(
+    name="requirements",
+    holds="what users and stakeholders need, and their feedback",
+    own_kinds=("requirement", "feedback"),
+    default_kind="requirement",
+    attributes={
+        "stakeholder": Attribute("who needs it", "texts"),
+        "priority": Attribute("how much it matters"),
+        "acceptance_criteria": Attribute("how to tell that it is met", "texts"),
+    },
+    construct=_construct,
+    triggers=(Trigger("feedback", ("requirement",), ("feedback",), "Feedback"),),
+    ranking=Ranking(hops=0.6),
+)

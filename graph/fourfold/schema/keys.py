@@ -1,0 +1,173 @@
+"""The keys under which notes meet: what a note is called, and what it cites or touches."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from fourfold.model.applicability import PLACES, places_of
+from fourfold.model.entries import Entry
+from fourfold.model.records import Version
+from fourfold.model.vocabulary import ASIDE_KINDS, LinkType
+from fourfold.schema.domains.declaration import GENERAL_KINDS
+from fourfold.text.mentions import Name, names_in, read_name, subjects_in
+from fourfold.text.pieces import clip, unlinked
+from fourfold.text.retiring import direction
+
+#: A text with more names than this is a listing, and its later ones say nothing.
+_MOST_MENTIONS = 200
+_QUOTE_CHARACTERS = 140
+_SHORT_SHA = 7
+#: The fewest digits that git takes for a sha.
+_SHORTEST_SHA = 4
+_SHA = re.compile(r"[0-9a-fA-F]{4,64}")
+_MOST_FOLDERS = 24
+
+#: The key of every note that has a revision.
+REVISED = "revised"
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    name: Name
+    quote: str
+    type: LinkType | None = None
+    inbound: bool = False
+    stated: bool = False
+    """It comes from a citation or an attribute, not from prose."""
+
+
+def names_of(version: Version) -> list[Name]:
+    """What other notes may call this one."""
+    names = [read_name(version.ref)] if version.ref else []
+    names += [Name("number", number) for number in version.strings("pull_request")]
+    paths = filter(None, [version.path, *version.strings("former_paths")])
+    return names + [Name("file", path) for path in paths]
+
+
+def mentions_of(version: Version, kind: str) -> list[Mention]:
+    found = {}
+    for citation in version.citations:
+        name = read_name(citation.target)
+        quote = clip(unlinked(citation.quote) or citation.target, _QUOTE_CHARACTERS)
+        found[name, citation.type] = Mention(name, quote, citation.type, citation.inbound, True)
+    for sha in version.strings("commits"):
+        name = Name("sha", sha.lower()) if _SHA.fullmatch(sha) else read_name(sha)
+        found.setdefault((name, None), Mention(name, f"commits: {sha}", stated=True))
+    text = (
+        version.content
+        if version.title in version.content
+        else f"{version.title}\n\n{version.content}"
+    )
+    own = set(names_of(version))
+    for name, place in names_in(text):
+        # A file's reader knows its format's traps, so only its citations supersede.
+        forward = (
+            None
+            if version.path or name.family == "file"
+            else direction(text[max(0, place - 120) : place], text[place : place + 160])
+        )
+        type: LinkType | None = None if forward is None else "supersedes"
+        if name not in own and (name, type) not in found and len(found) < _MOST_MENTIONS:
+            found[name, type] = Mention(name, _quote(text, place), type, forward is False)
+    if kind not in ("commit", "module"):
+        for name, place in subjects_in(text):
+            if (name, None) not in found and len(found) < _MOST_MENTIONS:
+                found[name, None] = Mention(name, _quote(text, place))
+    for service in version.strings("service"):
+        name = Name("subject", service.casefold())
+        found.setdefault((name, None), Mention(name, f"service: {service}"))
+    return list(found.values())
+
+
+def is_remark(version: Version, kind: str) -> bool:
+    """A short note that somebody wrote down, as opposed to a record or a document."""
+    return kind in GENERAL_KINDS and version.path is None
+
+
+def name_key(name: Name) -> list[str]:
+    """The spellings under which a note of this name is filed."""
+    if name.family == "file":
+        parts = name.value.split("/")
+        return [f"file:/{name.value}", *{f"file:{'/'.join(parts[-n:])}" for n in (1, 2)}]
+    if name.family == "sha":
+        return [f"sha:{name.value[:digits]}" for digits in (_SHORT_SHA, _SHORTEST_SHA)]
+    return lookup_key(name)
+
+
+def lookup_key(name: Name) -> list[str]:
+    """The spellings under which to look for it. A file may be named by the end of its path."""
+    if name.family == "file":
+        return [f"file:/{name.value}", f"file:{'/'.join(name.value.split('/')[-2:])}"]
+    if name.family == "sha":
+        digits = _SHORT_SHA if len(name.value) >= _SHORT_SHA else _SHORTEST_SHA
+        return [f"sha:{name.value[:digits]}"]
+    return [f"{name.family}:{name.value}"]
+
+
+def is_key(spelling: str) -> str:
+    return _composed(f"is {spelling}")
+
+
+def cites_key(spelling: str) -> str:
+    return _composed(f"cites {spelling}")
+
+
+def touches_key(path: str) -> str:
+    return _composed(f"touches {path}")
+
+
+def attribute_key(name: str, value: str) -> str:
+    return _composed(f"{name} {value.casefold()}")
+
+
+def aside_key(kind: str) -> str:
+    """The only key of a note that is set aside, so that nothing cites it or meets it."""
+    return f"aside {kind}"
+
+
+def keys_of(entry: Entry) -> frozenset[str]:
+    if entry.kind in ASIDE_KINDS:
+        return frozenset([aside_key(entry.kind)])
+    version = entry.latest
+    paths = {*version.strings("paths"), *filter(None, [version.path])}
+    places = places_of(version) if PLACES in version.attributes else []
+    repos = {version.repo, *(place.repo for place in places)}
+    tags = {*version.tags, *(t for r in entry.revisions if not r.undone for t in r.tags)}
+    return frozenset(
+        [
+            *(is_key(spelling) for name in names_of(version) for spelling in name_key(name)),
+            *(cites_key(s) for m in mentions_of(version, entry.kind) for s in lookup_key(m.name)),
+            *(touches_key(path) for path in paths),
+            *(touches_key(folder) for folder in _folders(paths)),
+            *(attribute_key("tag", tag) for tag in tags),
+            *(attribute_key("repo", repo) for repo in repos if repo),
+            *(
+                attribute_key(n, value)
+                for n in ("thread", "service", "subjects", "scope")
+                for value in version.strings(n)
+            ),
+            *([REVISED] if entry.revisions else []),
+        ]
+    )
+
+
+def _composed(key: str) -> str:
+    """A path, tag or name is the same in NFC and NFD."""
+    return unicodedata.normalize("NFC", key)
+
+
+def _folders(paths: set[str]) -> set[str]:
+    """A sweeping commit is filed under its shallowest folders only."""
+    split = [path.split("/") for path in paths]
+    folders = {"/".join(parts[:n]) for parts in split for n in range(1, min(len(parts), 20))}
+    return set(sorted(folders, key=lambda f: (f.count("/"), f))[:_MOST_FOLDERS])
+
+
+def _quote(text: str, place: int) -> str:
+    """The line around a position."""
+    start = max(text.rfind("\n", 0, place) + 1, place - 400)
+    end = text.find("\n", place, place + 400)
+    line = text[start : place + 400 if end < 0 else end]
+    return clip(unlinked(line), _QUOTE_CHARACTERS, len(unlinked(line[: place - start]))).lstrip(
+        "-*#> "
+    )

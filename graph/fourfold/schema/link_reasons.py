@@ -1,0 +1,133 @@
+"""What a link between two notes is called, and the words that it shows as its evidence."""
+
+import re
+from collections.abc import Mapping
+from datetime import timedelta
+from functools import lru_cache
+
+from fourfold.model.records import Link, Note
+from fourfold.model.vocabulary import LinkState, LinkType, Origin
+from fourfold.schema.domains.code import changes_only_prose
+from fourfold.text.pieces import clip, excerpt, section, sentences, unlinked
+from fourfold.text.words import spellings, terms
+
+#: (source, target) -> type. Any other pair `relates_to`, from the later note to the earlier.
+_TYPES: dict[tuple[str, str], LinkType] = {
+    ("commit", "requirement"): "implements",
+    ("commit", "decision"): "implements",
+    ("module", "requirement"): "implements",
+    ("module", "decision"): "implements",
+    ("requirement", "decision"): "decided_by",
+    ("decision", "config"): "requires",
+    ("commit", "config"): "requires",
+    ("module", "config"): "requires",
+    ("commit", "deploy"): "deployed_in",
+    ("incident", "decision"): "affects",
+    ("incident", "requirement"): "affects",
+}
+#: A decision cannot have answered a requirement that came this much later.
+_WRITTEN_UP_LATE = timedelta(days=30)
+_REMOVES = re.compile(r"^(?:\S+:? )?(?:revert|remove|drop|delete)\b", re.IGNORECASE)
+_QUOTE = 90
+_GIST = 220
+_SEARCHED = 50_000
+_SUMMARIES = [
+    re.compile(heading, re.IGNORECASE)
+    for heading in (
+        "(?:incident |executive )?summary",
+        "impact",
+        "what happened",
+        "decision(?: outcome)?",
+    )
+]
+_DECORATION = re.compile(r"^[ \t]*[-*+] +|\*\*", re.MULTILINE)
+
+
+def prose(note: Note) -> str:
+    """Title and content, with the title as a sentence of its own."""
+    return note.content if note.text == note.content else f"{note.title}\n\n{note.content}"
+
+
+def typed(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkType]:
+    """Source, target and type, by the two kinds and their order in time."""
+    for source, target in ((a, b), (b, a)):
+        type = _TYPES.get((source.kind, target.kind))
+        if type == "decided_by" and not stated and source.at - target.at > _WRITTEN_UP_LATE:
+            type = "relates_to"
+        if type in ("implements", "requires") and not _builds(source, target, stated):
+            type = "relates_to"
+        if type == "affects" and source.at < target.at:
+            type = "supports" if target.kind == "decision" else "relates_to"
+        if type:
+            return source, target, type
+    later, earlier = sorted((a, b), key=lambda note: (note.at, note.id), reverse=True)
+    return later, earlier, "relates_to"
+
+
+def _builds(code: Note, target: Note, stated: bool) -> bool:
+    """Prose and removals build nothing, and neither does code that was there long before."""
+    if code.kind == "commit" and changes_only_prose(code):
+        return False
+    if stated or code.kind not in ("commit", "module"):
+        return True
+    removes = (
+        code.kind == "commit" and _REMOVES.search(code.title) and not _REMOVES.search(target.title)
+    )
+    predates = target.kind != "config" and target.at - max(code.at, code.changed) > _WRITTEN_UP_LATE
+    return not removes and not (predates and target.at != target.recorded)
+
+
+def link(
+    ends: tuple[Note, Note, LinkType],
+    reason: str,
+    origin: Origin,
+    confidence: float = 1,
+    state: LinkState = "accepted",
+) -> Link:
+    source, target, type = ends
+    return Link(
+        source=source.id,
+        target=target.id,
+        type=type,
+        state=state,
+        confidence=round(confidence, 2),
+        origin=origin,
+        reason=reason,
+        since=max(source.since, target.since),
+    )
+
+
+def quoting(source: Note, target: Note, shared: Mapping[str, float]) -> str:
+    """The words of each note that come closest to the other."""
+    quotes = " ↔ ".join(f"“{_closest(note, shared)}”" for note in (source, target))
+    words = spellings(source.text[:_SEARCHED])
+    common = [
+        words[term] for term in sorted(shared, key=lambda t: (-shared[t], t)) if term in words
+    ]
+    return (
+        f"{quotes}; both say {', '.join(common[:3])}" if common else f"{quotes}; close in meaning"
+    )
+
+
+def gist(note: Note) -> str:
+    """What a note says beyond its title, in a line."""
+    plain = _DECORATION.sub("", note.content[:20_000]) if note.path else ""
+    body = next(filter(None, (section(plain, heading) for heading in _SUMMARIES)), "")
+    said = " ".join(sentences((body or note.content)[:3_000]))
+    title = note.title.rstrip("…")
+    return clip(
+        unlinked(said if title != note.title else said.removeprefix(title).strip(" .")), _GIST
+    )
+
+
+def _closest(note: Note, shared: Mapping[str, float]) -> str:
+    """The title, or the one sentence, that holds the most of the shared words."""
+    options = _quotable(note.title, note.content[:_SEARCHED])
+    best = max(options, key=lambda text: sum([w for t, w in shared.items() if t in options[text]]))
+    return excerpt(best, shared, _QUOTE) if " " in best else best[-_QUOTE:]
+
+
+@lru_cache(maxsize=128)
+def _quotable(title: str, content: str) -> dict[str, frozenset[str]]:
+    """Each with its terms. One record is quoted for many links."""
+    return {text: frozenset(terms(text)) for text in (title, *sentences(unlinked(content)))}

@@ -1,0 +1,68 @@
+"""How alive a note is. It is read off the clock, so nothing has to run for a note to fade."""
+
+from datetime import datetime, timedelta
+
+from fourfold.model.entries import Entry
+from fourfold.model.lifecycle import Lifecycle, Phase
+from fourfold.schema.retention_policy import STRONGEST, WEAKEST, DecayCurve, Forgetting
+
+# With the default half-life, a note that nobody uses passes these after 4.5, 10 and 20 days: it
+# outlasts a long weekend in full, and a week's holiday in packs.
+#: Below this a note is stale: about to fade.
+STALE = 0.35
+#: Below this it has faded out of packs, and is up for review.
+FADED = 0.1
+#: Below this a dream archives it.
+SPENT = 0.01
+
+_BURST_USES, _BURST = 5, timedelta(days=14)
+_STEADY_USES, _STEADY_DAYS, _STEADY_SCORE = 3, 2, 0.65
+_DAY = timedelta(days=1)
+_UNLIVED = Lifecycle()
+
+
+def retention_score(entry: Entry, policy: Forgetting, now: datetime) -> float:
+    """Its score, but no more than 1.0, which is what a note that does not fade has."""
+    found = decay_score(entry, policy, now)
+    return 1.0 if found is None else min(1.0, found)
+
+
+def decay_score(entry: Entry, policy: Forgetting, now: datetime) -> float | None:
+    """uses^β · exp(-λ · idle time) · strength, or None for a note that does not fade."""
+    life, curve = entry.life or _UNLIVED, policy.curve(entry.domain, entry.kind)
+    if not curve.working or entry.latest.source not in curve.sources or entry.pinned:
+        return None
+    if life.phase_at(entry.latest.recorded, now) == "promoted":
+        return None
+    uses = 1 + sum(use.weight for use in life.uses if use.at <= now)
+    idle = max(0.0, (now - life.touched(entry.latest.recorded, now)) / _DAY)
+    return float(uses**curve.beta * 0.5 ** (idle / curve.half_life_days) * _strength(entry, curve))
+
+
+def phase_due(entry: Entry, policy: Forgetting, now: datetime) -> Phase:
+    """Where a dream would put the note now."""
+    life = entry.life or _UNLIVED
+    kept, found = life.phase_at(entry.latest.recorded), decay_score(entry, policy, now)
+    if kept == "promoted" or found is None:
+        return "promoted" if kept == "promoted" else "active"
+    if _has_earned_its_place(life, found):
+        return "promoted"
+    if found < SPENT:
+        return "archived"
+    return "review" if found < FADED else "stale" if found < STALE else "active"
+
+
+def _has_earned_its_place(life: Lifecycle, found: float) -> bool:
+    times = [use.at for use in life.uses]
+    spans = zip(times, times[_BURST_USES - 1 :], strict=False)
+    if any(last - first <= _BURST for first, last in spans):
+        return True
+    days = {at.date() for at in times}
+    return found >= _STEADY_SCORE and len(times) >= _STEADY_USES and len(days) >= _STEADY_DAYS
+
+
+def _strength(entry: Entry, curve: DecayCurve) -> float:
+    own = entry.latest.attributes.get("strength")
+    if isinstance(own, bool) or not isinstance(own, int | float):
+        return curve.strength
+    return min(STRONGEST, max(WEAKEST, own))

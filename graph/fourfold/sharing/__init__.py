@@ -1,1 +1,0 @@
-"""What clones tell each other, joined so that the order of their meetings leaves no trace."""

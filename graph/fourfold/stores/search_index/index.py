@@ -1,0 +1,186 @@
+"""Candidates by vector and by words, from passages that a store has handed over."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fourfold.stores.interface import Vectors
+from fourfold.stores.search_index.postings import Postings
+from fourfold.stores.search_index.vectors import Places, VectorBlock, grown
+
+#: The `until` of a passage that still holds.
+OPEN = np.iinfo(np.int64).max
+_COLUMNS = {"key": "i8", "note": "i8", "since": "i8", "until": "i8", "length": "f4"}
+_COLUMNS |= {"kind": "i4", "owner": "i4", "slot": "i8", "wording": "i8"}
+#: Lucene's constants for BM25, so that Neo4j's index nominates alike.
+_K1, _B = 1.2, 0.75
+#: Scores that are worked out at once. It bounds the memory of a batch to some tens of megabytes.
+_MOST_SCORES, _MOST_ENTRIES = 4_000_000, 200_000
+
+Row = tuple[int, int, int, int, str, str, str | None, str, bytes | None]
+"""A number for the passage and one for its note; since and until; the note's id, kind and owner;
+the passage's terms and vector."""
+Passing = Callable[[Places], NDArray[np.bool_]]
+
+
+@dataclass(frozen=True, slots=True)
+class SearchRequest:
+    k: int
+    kinds: tuple[str, ...]
+    viewer: str | None
+    as_of: int | None = None
+    notes: Sequence[int] | None = None
+    """By their numbers. None is any."""
+
+
+class SearchIndex:
+    """Not thread-safe. A passage keeps its place for good."""
+
+    def __init__(self, postings: Postings) -> None:
+        self.postings = postings
+        self._ids: list[str] = []
+        self._rows: dict[str, NDArray[Any]] = {n: np.zeros(0, t) for n, t in _COLUMNS.items()}
+        self._codes: dict[str | None, int] = {None: 0}
+        self._blocks: dict[str, VectorBlock] = {}
+        self._terms = 0.0
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def column(self, name: str) -> NDArray[Any]:
+        return self._rows[name][: len(self._ids)]
+
+    def put(self, known: Places, page: Sequence[Row]) -> None:
+        """The first rows are those of these places, and the rest are new."""
+        keys, notes, since, until, ids, kinds, owners, terms, blobs = zip(*page, strict=True)
+        size, old = len(self._ids), len(known)
+        self._ids += ids[old:]
+        places = np.concatenate([known, np.arange(size, len(self._ids))])
+        if len(self._ids) > len(self._rows["key"]):
+            self._rows = {n: grown(column, 2 * len(self._ids)) for n, column in self._rows.items()}
+        rows, codes = self._rows, self._codes
+        rows["slot"][size : len(self._ids)] = -1
+        rows["key"][places], rows["note"][places] = keys, notes
+        rows["since"][places], rows["until"][places] = since, until
+        wordings = [*map(hash, terms)]
+        if old and (rows["wording"][known] != wordings[:old]).any():
+            self.postings = Postings(complete=False)
+        rows["wording"][places] = wordings
+        lengths = [text.count(" ") + 1 for text in terms]
+        self._terms += sum(lengths) - float(rows["length"][known].sum())
+        rows["length"][places] = lengths
+        for name, values in (("kind", kinds), ("owner", owners)):
+            rows[name][places] = [codes.setdefault(value, len(codes)) for value in values]
+        for kind in set(kinds):
+            if own := [n for n, blob in enumerate(blobs) if blob and kinds[n] == kind]:
+                flat = np.frombuffer(b"".join([blobs[n] for n in own]), "<f4")
+                vectors, at = flat.reshape(len(own), -1), places[own]
+                if kind not in self._blocks:
+                    self._blocks[kind] = VectorBlock(vectors.shape[1])
+                rows["slot"][at] = self._blocks[kind].put(rows["slot"][at], at, vectors)
+        self.postings.add(range(size, len(self._ids)), terms[old:])
+
+    def nearest(self, vectors: Vectors, sought: SearchRequest) -> list[list[str]]:
+        passing, k = self._passing(sought), sought.k
+        blocks = [
+            block
+            for kind, block in self._blocks.items()
+            if block.width == vectors.shape[1] and (not sought.kinds or kind in sought.kinds)
+        ]
+        if not blocks:
+            return [[] for _ in vectors]
+        if sought.notes is None and not all(b.scans(len(vectors)) for b in blocks):
+            return [self._closest(blocks, query, passing, k) for query in vectors]
+        groups = [(block, np.flatnonzero(passing(block.places))) for block in blocks]
+        places = np.concatenate([block.places[slots] for block, slots in groups])
+        step, found = max(1, _MOST_SCORES // max(1, len(places))), []
+        for start in range(0, len(vectors), step):
+            parts = [block.scores(vectors[start : start + step], slots) for block, slots in groups]
+            scores = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
+            found += [self._best(places, row, k) for row in scores]
+        return found
+
+    def matching(self, queries: Sequence[Sequence[str]], sought: SearchRequest) -> list[list[str]]:
+        passing = self._passing(sought)
+        return [
+            ids for some in self._groups(queries) for ids in self._bm25(some, passing, sought.k)
+        ]
+
+    def _groups(self, queries: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
+        start = entries = 0
+        for end, terms in enumerate(queries[:-1], 1):
+            if (entries := entries + self.postings.count(terms)) > _MOST_ENTRIES:
+                yield queries[start:end]
+                start, entries = end, 0
+        yield queries[start:]
+
+    def _bm25(self, queries: Sequence[Sequence[str]], passing: Passing, k: int) -> list[list[str]]:
+        numbers, counts, places, times = self.postings.read(queries)
+        size, kept = len(self._ids), np.flatnonzero(passing(places))
+        if not len(kept):
+            return [[] for _ in queries]
+        term = np.repeat(np.arange(len(counts)), counts)[kept]
+        places, times = places[kept], times[kept]
+        damping = _K1 * (1 - _B) + _K1 * _B * size / self._terms * self._rows["length"][places]
+        parts = np.log((size + 1) / (counts + 0.5))[term] * times / (times + damping)
+        # Each term's places are in order already, and a stable sort only merges them.
+        cells = numbers[term] * size + places
+        order = cells.argsort(kind="stable")
+        cells = cells[order]
+        firsts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
+        scores = np.add.reduceat(parts[order], firsts).astype(np.float32)
+        bounds = cells[firsts].searchsorted(np.arange(len(queries) + 1) * size).tolist()
+        places = places[order[firsts]]
+        return [self._best(places[a:b], scores[a:b], k) for a, b in pairwise(bounds)]
+
+    def _passing(self, sought: SearchRequest) -> Passing:
+        """Which of some passages may be found."""
+        rows, as_of, viewer = self._rows, sought.as_of, self._codes.get(sought.viewer, 0)
+        kinds = np.zeros(len(self._codes) + 1, np.bool_)
+        for kind in sought.kinds or self._codes:
+            kinds[self._codes.get(kind, -1)] = True
+
+        def passing(places: Places) -> NDArray[np.bool_]:
+            owners, until = rows["owner"][places], rows["until"][places]
+            mask: NDArray[np.bool_] = kinds[rows["kind"][places]]
+            mask &= (owners == 0) | (owners == viewer) if viewer else owners == 0
+            if as_of is None:
+                mask &= until == OPEN
+            else:
+                mask &= (rows["since"][places] <= as_of) & (as_of < until)
+            if sought.notes is not None:
+                mask &= np.isin(rows["note"][places], sought.notes)
+            return mask
+
+        return passing
+
+    def _closest(
+        self, blocks: list[VectorBlock], query: Vectors, passing: Passing, k: int
+    ) -> list[str]:
+        count = 4 * k
+        while True:
+            parts = zip(*(block.closest(query, count) for block in blocks), strict=True)
+            places, scores = map(np.concatenate, parts)
+            mask = passing(places)
+            found = self._best(places[mask], scores[mask], k)
+            if len(found) >= k or len(places) == sum(block.size for block in blocks):
+                return found
+            count *= 16
+
+    def _best(self, places: Places, scores: Vectors, k: int) -> list[str]:
+        """One long note may hold many of the best passages, so widen until there are k."""
+        width, every = 2 * k + 1, self._ids
+        while True:
+            near, high = places, scores
+            if not (whole := width >= len(scores)):
+                top = scores >= np.partition(scores, -width)[-width]
+                near, high = places[top], scores[top]
+            ranked = near[np.lexsort((near, -high))].tolist()
+            ids = dict.fromkeys([every[place] for place in ranked])
+            if whole or len(ids) >= k:
+                return list(ids)[:k]
+            width *= 4

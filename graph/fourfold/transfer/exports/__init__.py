@@ -1,0 +1,1 @@
+"""Export and import. In a tie, the importing project's verdict wins."""

@@ -1,0 +1,82 @@
+"""A project as records."""
+
+from collections.abc import Iterator
+
+from pydantic import JsonValue
+
+from fourfold.model.entries import Entry, fold
+from fourfold.model.records import Revision
+from fourfold.model.scope import Scope
+from fourfold.schema.keys import attribute_key
+from fourfold.stores.interface import ALL, Store
+from fourfold.stores.paging import pages, versions_of
+from fourfold.transfer.exports.format import FORMAT, TRAVELLING_STATE, TombstoneLine
+
+Line = dict[str, JsonValue]
+
+
+def export(
+    store: Store, project: str, scope: Scope | None = None, *, counted: bool = False
+) -> Iterator[Line]:
+    """Writers may carry on meanwhile: nothing in the export points to a note that it lacks.
+
+    With a scope, others' private notes are left out. If `counted`, the header says how many.
+    """
+    state = {k: v for prefix in TRAVELLING_STATE for k, v in store.state(project, prefix).items()}
+    ids = every_id = store.ids(project)
+    if scope:
+        every = (stamped.entry for page in pages(store, project, ids) for stamped in page)
+        ids = [entry.id for entry in every if scope.admits(entry.owner)]
+    unlinked = any(row.stage in ("embed", "link") for row in store.backlog(project, scope))
+    header: Line = {"record": "header", "format": FORMAT, "unlinked": unlinked}
+    withheld = len(every_id) - len(ids) if counted else 0
+    yield header | ({"withheld": withheld} if withheld else {})
+    threads: dict[tuple[str | None, str], dict[str, int]] = {}
+    known: set[str] = set()
+    revisions: list[Revision] = []
+    for page in pages(store, project, ids):
+        versions = versions_of(store, project, (stamped.entry for stamped in page))
+        for entry in (stamped.entry for stamped in page):
+            known.add(entry.id)
+            yield _note(entry, _arrival(store, project, entry, threads))
+            for version in versions[entry.id]:
+                yield {"record": "version", "note": entry.id, **version.model_dump(mode="json")}
+            revisions += sorted(entry.revisions, key=lambda r: (r.at, r.id))
+    yield from _judgements(store, project, revisions, known)
+    for key, value in sorted(state.items()):
+        yield {"record": "state", "key": key, "value": value}
+    for id, at in sorted(store.tombstones(project).items()):
+        yield {"record": "tombstone", **TombstoneLine(id=id, at=at).model_dump(mode="json")}
+    yield {"record": "end"}
+
+
+def _judgements(
+    store: Store, project: str, revisions: list[Revision], known: set[str]
+) -> Iterator[Line]:
+    for revision in revisions:
+        if known.issuperset(revision.evidence):
+            yield {"record": "revision", **revision.model_dump(mode="json")}
+    for link in store.all_links(project):
+        if known >= link.ends:
+            yield {"record": "link", **link.model_dump(mode="json")}
+    for finding in store.findings(project, None):
+        if known >= {finding.note, *finding.against}:
+            yield {"record": "finding", **finding.model_dump(mode="json")}
+
+
+def _note(entry: Entry, arrival: int) -> Line:
+    note = fold(entry, entry.latest).model_dump(mode="json", exclude={"citations"})
+    kept = entry.model_dump(mode="json", include={"editions", "life"})
+    return {"record": "note", **note, "arrival": arrival, **kept}
+
+
+def _arrival(
+    store: Store, project: str, entry: Entry, threads: dict[tuple[str | None, str], dict[str, int]]
+) -> int:
+    for thread in entry.latest.strings("thread")[:1]:
+        key = attribute_key("thread", thread)
+        if (entry.owner, key) not in threads:
+            ids = store.lookup(Scope(project, entry.owner), [key], ALL).get(key, [])
+            threads[entry.owner, key] = {id: place for place, id in enumerate(reversed(ids))}
+        return threads[entry.owner, key].get(entry.id, 0)
+    return 0

@@ -1,0 +1,1 @@
+"""Sync between clones, which must reach the same state in any order."""
