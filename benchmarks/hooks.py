@@ -21,10 +21,10 @@ import time
 from pathlib import Path
 
 from fourfold import Draft
+from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.hooks import cache
-from fourfold_services.hooks.desk import HookHandler
-from fourfold_services.hooks.places import HookFiles
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.hooks.handler import HookHandler
+from fourfold_services.runtime.project import ProjectContext
 from tests.hooks.claude import HOOK, Session, entry, processes, settle, stop
 from tests.sources.repositories import Repository
 

@@ -7,9 +7,9 @@ import pytest
 from fourfold.linking.judges.tuning import VERDICT
 from fourfold.stores.interface import Change
 from fourfold.stores.opening import open_store
-from fourfold_services import keeper
 from fourfold_services.mcp.server import build_server
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime import memory_provider
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import add, attempt, refusal, run, run_json
 from tests.library.llm.clinic import CHOICE, NEED
 from tests.library.llm.provider import Provider, refuses
@@ -82,8 +82,8 @@ def test_a_cloned_file_cannot_name_another_machine(folder):
 
 @pytest.mark.anyio
 async def test_a_server_replies_first_and_refines_afterwards(provider, monkeypatch):
-    monkeypatch.setattr(keeper, "FIRST_ROUND_SECONDS", 0.01)
-    monkeypatch.setattr(keeper, "REFINING_SECONDS", 0.02)
+    monkeypatch.setattr(memory_provider, "FIRST_ROUND_SECONDS", 0.01)
+    monkeypatch.setattr(memory_provider, "REFINING_SECONDS", 0.02)
     replied = []
 
     def once_replied(_):
@@ -91,7 +91,7 @@ async def test_a_server_replies_first_and_refines_afterwards(provider, monkeypat
             continue
 
     provider.script.append(once_replied)
-    held = keeper.MemoryProvider(ProjectContext.find())
+    held = memory_provider.MemoryProvider(ProjectContext.find())
     with held.running():
         async with connect(build_server(held, "all")) as agent:
             replied.append(await agent.add("requirements", NEED.content))

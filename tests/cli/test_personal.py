@@ -3,7 +3,7 @@
 import pytest
 
 from fourfold import Atom, Memory
-from fourfold_services import user_files
+from fourfold_services.config import user_files
 from tests.command import add, exported, run, run_json
 from tests.http.service import in_thread, token
 from tests.sources.repositories import Repository

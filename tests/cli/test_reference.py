@@ -7,7 +7,7 @@ import pytest
 from typer.main import get_command
 
 from fourfold_services.cli.main import build
-from fourfold_services.settings import Settings
+from fourfold_services.config.settings import Settings
 from tests.command import CHECKOUT
 from tests.mcp.agent import connect, in_process
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import add, exported, refusal, run, run_json
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from fourfold_services.secret_files import shown
-from fourfold_services.snapshots import MOST_CHARACTERS
+from fourfold_services.runtime.secret_files import shown
+from fourfold_services.runtime.snapshots import MOST_CHARACTERS
 from tests.command import run, run_json
 
 VALUE = "dHVsaXBz"

@@ -10,8 +10,8 @@ import pytest
 from fourfold import Draft, Memory
 from fourfold.admin.hosting import Host
 from fourfold.model.access import Access
+from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.hooks import spool
-from fourfold_services.hooks.places import HookFiles
 from tests.command import add, exported, refusal, run, run_json
 from tests.sources.repositories import Repository
 

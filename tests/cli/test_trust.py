@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from fourfold_services.settings import Settings
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.config.settings import Settings
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import add, attempt, exported, refusal, run, run_json
 from tests.sources.repositories import Repository
 

@@ -9,10 +9,10 @@ from unittest.mock import patch
 from starlette.testclient import TestClient
 
 from fourfold import Memory
-from fourfold_services.http.app import build_app
-from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.server.app import build_app
 from tests.library import notes
 from tests.webhooks.sending import SECRET
 

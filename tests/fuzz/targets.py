@@ -12,16 +12,17 @@ from pydantic import ValidationError
 from fourfold import Draft, InputError
 from fourfold.text import quantities, secrets
 from fourfold.writing.validation import validate_draft
-from fourfold_services import importers, settings
 from fourfold_services.clients.files import ConfigFile
-from fourfold_services.hooks import hearing
+from fourfold_services.config import settings
+from fourfold_services.hooks import extract
 from fourfold_services.hooks.transcripts import Transcript
+from fourfold_services.ingest import importers
 from fourfold_services.sources import readers
 from fourfold_services.sources.files import SourceFile, decode
 from fourfold_services.sources.git import messages
 from fourfold_services.sources.measures import Ownership
 from fourfold_services.sources.reports import codeowners
-from fourfold_services.webhooks import working
+from fourfold_services.webhooks import worker
 from tests.fuzz import mutation, samples
 from tests.sources.reading import COMMITTED
 from tests.webhooks import sending
@@ -123,8 +124,8 @@ def _sync(bench, chance):
 def _transcript(bench, chance):
     file = written("transcript", mutation.lines(samples.TRANSCRIPT, chance))
     for message in Transcript(file).messages():
-        list(hearing.statements(message.text, message.by))
-        hearing.named_paths(message.text, Path.cwd())
+        list(extract.statements(message.text, message.by))
+        extract.named_paths(message.text, Path.cwd())
 
 
 def _webhook(bench, chance):
@@ -135,7 +136,7 @@ def _webhook(bench, chance):
     headers = {} if chance.randint(0, 4) else {odd: chance.choice(["", "9" * 5_000, "a;b=%"])}
     reply = sending.post("", event, headers, raw=raw, client=bench.http)
     assert reply.status_code in (202, 400), reply.text
-    for reading in working.file(bench.served, bench.settings):
+    for reading in worker.file(bench.served, bench.settings):
         assert "Error(" not in reading.reason, reading.reason
     _done(bench.served.catch_up())
 

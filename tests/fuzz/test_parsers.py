@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from fourfold_services.webhooks import working
+from fourfold_services.webhooks import worker
 from tests.fuzz import samples
 from tests.fuzz.bench import Bench
 from tests.fuzz.targets import TARGETS, Runaway, limited, read
@@ -38,7 +38,7 @@ def test_each_sample_file_is_read():
 def test_each_sample_event_makes_notes(bench):
     replies = [post("", event, client=bench.http) for event in samples.EVENTS]
     assert [reply.text for reply in replies if reply.status_code != 202] == []
-    fared = working.file(bench.served, bench.settings)
+    fared = worker.file(bench.served, bench.settings)
     assert [(r.fate, r.reason) for r in fared] == [("recorded", "")] * len(replies)
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.hooks import spool
-from fourfold_services.hooks.places import HookFiles
 
 HOOK = shutil.which("fourfold-hook", path=sysconfig.get_path("scripts")) or "fourfold-hook"
 #: A busy machine can take many seconds to load the library.

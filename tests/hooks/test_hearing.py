@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from fourfold_services.hooks.hearing import MARKERS, named_paths, statements
+from fourfold_services.hooks.extract import MARKERS, named_paths, statements
 
 
 def heard(text, by="person", marked=True):

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from fourfold_services.hooks import cache, desk, spool
-from fourfold_services.hooks.keeping import MOST_SUGGESTIONS
-from fourfold_services.hooks.places import HookFiles
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.config.hook_files import HookFiles
+from fourfold_services.hooks import cache, handler, spool
+from fourfold_services.hooks.capture import MOST_SUGGESTIONS
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import exported, run, run_json
 from tests.hooks.claude import entry
 from tests.http.service import in_thread, token
@@ -20,7 +20,7 @@ class Hooks:
     def __init__(self, root):
         self.place, self.transcript = HookFiles(str(root)), root.parent / "t.jsonl"
         self.place.prepare()
-        self.desk = desk.HookHandler(self.place)
+        self.desk = handler.HookHandler(self.place)
 
     def request(self, **more):
         now = os.environ.get("FOURFOLD_NOW")
@@ -118,7 +118,7 @@ def test_a_transcript_does_not_undo_a_newer_hold(hooks):
 def test_a_transcript_that_lagged_is_read_again(hooks, monkeypatch):
     hooks.end()
     hooks.transcript.write_text(json.dumps(entry("assistant", "[fact] It came late.")))
-    monkeypatch.setattr(desk, "_LAG_SECONDS", 0)
+    monkeypatch.setattr(handler, "_LAG_SECONDS", 0)
     hooks.desk.drain()
     assert titles() == ["It came late."]
     assert not spool.waiting(hooks.place, (spool.TRANSCRIPT, spool.AGAIN))

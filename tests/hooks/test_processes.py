@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from fourfold_services.hooks import showing
-from fourfold_services.hooks.places import HookFiles
+from fourfold_services.config.hook_files import HookFiles
+from fourfold_services.hooks import shown as showing
 from tests.command import add, exported, run, run_json
 from tests.hooks.claude import HOOK, PATIENCE, Session, call, processes, settle, stop
 

@@ -2,7 +2,7 @@ import json
 import tracemalloc
 
 from fourfold_services.hooks import transcripts
-from fourfold_services.hooks.hearing import statements
+from fourfold_services.hooks.extract import statements
 from fourfold_services.hooks.transcripts import Transcript
 from tests.hooks.claude import entry
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import uvicorn
 
-from fourfold_services.http.app import build_app
-from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.server.app import build_app
 from tests.command import PROGRAM, run_json
 
 _START_SECONDS = 60

@@ -9,11 +9,11 @@ from starlette.testclient import TestClient
 from fourfold import Atom, Memory
 from fourfold.admin.hosting import Host
 from fourfold.model.access import Access
-from fourfold_services.http.app import build_app
-from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
 from fourfold_services.remote import calls
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.server.app import build_app
 from tests.http.service import bearer
 from tests.library import notes
 

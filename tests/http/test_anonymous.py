@@ -3,12 +3,12 @@
 import httpx2
 import pytest
 
-from fourfold_services.http.app import build_app
-from fourfold_services.http.gate import Authenticator
-from fourfold_services.http.owner_keys import OwnerKeys
-from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import SERVER_NAMES
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.server.app import build_app
+from fourfold_services.server.authentication import Authenticator
+from fourfold_services.server.owner_keys import OwnerKeys
 from tests.command import add, attempt, exported, refusal, run
 from tests.http.service import bearer, in_thread
 

@@ -9,7 +9,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from fourfold_services.http import oidc
+from fourfold_services.server import oidc
 from tests.command import exported
 from tests.http.service import bearer, in_thread, token
 

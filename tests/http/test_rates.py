@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import pytest
 from starlette.testclient import TestClient
 
-from fourfold_services.http import rates
-from fourfold_services.http.app import build_app
-from fourfold_services.keeper import MemoryProvider
+from fourfold_services.config.settings import Settings
 from fourfold_services.mcp.server import SERVER_NAMES
 from fourfold_services.remote import calls, client
-from fourfold_services.settings import Settings
-from fourfold_services.web.endpoints import ENDPOINTS
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.server import rate_limits
+from fourfold_services.server.app import build_app
+from fourfold_services.server.web.endpoints import ENDPOINTS
 from tests.command import add, refusal, run
 from tests.http.service import bearer, in_thread, token
 from tests.webhooks import payloads, sending
@@ -27,9 +27,9 @@ def served(**settings):
 
 
 def test_an_allowance_comes_back_evenly_and_few_callers_are_remembered(monkeypatch):
-    monkeypatch.setattr(rates, "_MOST_CALLERS", 2)
+    monkeypatch.setattr(rate_limits, "_MOST_CALLERS", 2)
     now = [0.0]
-    allowances = rates.Allowances(30, lambda: now[0])
+    allowances = rate_limits.Allowances(30, lambda: now[0])
     for _ in range(30):
         assert allowances.wait("ada") == 0
         allowances.spend("ada")
@@ -42,7 +42,7 @@ def test_an_allowance_comes_back_evenly_and_few_callers_are_remembered(monkeypat
 
 
 def test_the_default_lets_a_burst_of_thousands_through():
-    allowances = rates.Allowances(Settings().rate_limit, lambda: 0)
+    allowances = rate_limits.Allowances(Settings().rate_limit, lambda: 0)
     for _ in range(10_000):
         allowances.spend("ada")
     assert allowances.wait("ada") == 0
@@ -78,7 +78,7 @@ def test_signed_deliveries_are_never_counted_and_forged_ones_are(monkeypatch):
 
 def test_a_client_waits_its_turn_and_at_last_gives_up(monkeypatch):
     add("code", "Tabs, not spaces.")
-    ahead, allowances = [0.0], rates.Allowances
+    ahead, allowances = [0.0], rate_limits.Allowances
 
     def clock():
         return time.monotonic() + ahead[0]
@@ -86,7 +86,7 @@ def test_a_client_waits_its_turn_and_at_last_gives_up(monkeypatch):
     def sleep(seconds):
         ahead[0] += seconds
 
-    monkeypatch.setattr(rates, "Allowances", lambda most: allowances(most, clock))
+    monkeypatch.setattr(rate_limits, "Allowances", lambda most: allowances(most, clock))
     monkeypatch.setattr(client, "time", SimpleNamespace(monotonic=clock, sleep=sleep))
     with in_thread(rate_limit=1) as url:
         assert "Tabs" in run("search", "tabs", "--store", url)

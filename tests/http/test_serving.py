@@ -8,9 +8,9 @@ import pytest
 from starlette.testclient import TestClient
 
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold_services.http.app import build_app
-from fourfold_services.keeper import MemoryProvider
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.server.app import build_app
 from tests.command import start
 from tests.mcp.agent import MODES, connect
 

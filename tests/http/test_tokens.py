@@ -5,9 +5,9 @@ import httpx2
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from fourfold_services.http.gate import Authenticator
-from fourfold_services.keeper import MemoryProvider
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.server.authentication import Authenticator
 from tests.command import add, exported, refusal, run, run_json
 from tests.http.service import bearer, in_thread, service, token
 from tests.mcp.agent import MODES, connect_with

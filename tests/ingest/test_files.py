@@ -198,7 +198,7 @@ def test_a_file_that_is_never_readable_does_not_have_history_traced_again(
         {"cart.feature": "Feature: Cart\n  Scenario: One\n    Given a\n    | x\n  Nonsense\n"},
     )
     ingest(memory, [shop.root])
-    monkeypatch.delattr("fourfold_services.sources.git.lineage.trace")
+    monkeypatch.delattr("fourfold_services.git.lineage.trace")
     assert [group.reason for group in ingest(memory, [shop.root]).skipped] == ["unreadable"]
     shop.commit("Mend it", {"cart.feature": "Feature: Cart\n  Scenario: One\n    Given a cart\n"})
     assert ingest(memory, [shop.root]).kinds["requirement"]

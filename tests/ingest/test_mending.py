@@ -13,8 +13,8 @@ from fourfold.admin.examination import Examination
 from fourfold.model.visibility import ZONED, Visibility
 from fourfold.retention.withdrawing import withdraw
 from fourfold.upgrades import step_40_repositories, step_41_original_texts
+from fourfold_services.git.position import position_of
 from fourfold_services.ingest import ingest, run, survey
-from fourfold_services.sources.git.position import position_of
 from tests.ingest.exports import commits, files, records
 from tests.ingest.test_repositories import NEW, decisions, enter
 from tests.sources.reading import record

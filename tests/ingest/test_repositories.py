@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from fourfold import Atom, Draft, Memory
+from fourfold_services.git.checkout import locate
 from fourfold_services.ingest import ingest
-from fourfold_services.repositories.identify import look_up
-from fourfold_services.repositories.sighting import RepositoryEvidence
-from fourfold_services.sources.checkout import locate
+from fourfold_services.runtime.identify import look_up
+from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 from tests.ingest.exports import files, records
 from tests.sources.reading import record
 from tests.sources.repositories import Repository

@@ -1,9 +1,9 @@
 import json
 
 from fourfold import Draft
+from fourfold_services.config.sources import SourceSettings
 from fourfold_services.ingest import ingest
 from fourfold_services.sources.requirements import jira, tickets
-from fourfold_services.sources.settings import SourceSettings
 from tests.ingest.exports import records
 from tests.sources.reading import record
 

@@ -10,9 +10,9 @@ import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.server import build_server
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import PROGRAM
 
 MODES = ("auto", "legacy")

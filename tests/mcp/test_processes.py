@@ -13,8 +13,8 @@ import pytest
 
 from fourfold import Draft
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold_services import keeper
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime import memory_provider
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import exported, run_json, start
 from tests.mcp.agent import MODES, connect, on_stdio
 
@@ -150,10 +150,10 @@ def test_ctrl_c_ends_a_server_at_once_and_quietly():
 
 
 def test_a_server_keeps_finishing_jobs_that_others_left(monkeypatch):
-    monkeypatch.setattr(keeper, "FIRST_ROUND_SECONDS", 0.01)
-    monkeypatch.setattr(keeper, "ROUND_SECONDS", 0.05)
+    monkeypatch.setattr(memory_provider, "FIRST_ROUND_SECONDS", 0.01)
+    monkeypatch.setattr(memory_provider, "ROUND_SECONDS", 0.05)
     workspace = ProjectContext.find()
-    with keeper.MemoryProvider(workspace).running():
+    with memory_provider.MemoryProvider(workspace).running():
         time.sleep(0.1)  # The first rounds find no store.
         with workspace.open(create=True) as memory:
             memory.record(

@@ -6,7 +6,7 @@ import yaml
 
 from fourfold.model.captures import Atom
 from fourfold_services import vault
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import add, exported, refusal, run, run_json
 
 VAULT = Path("vault")

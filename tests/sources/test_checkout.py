@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fourfold_services.sources.checkout import Checkout, locate
-from fourfold_services.sources.remotes import normalise_remote
+from fourfold_services.git.checkout import Checkout, locate
+from fourfold_services.git.remotes import normalise_remote
 from tests.sources.repositories import Repository
 
 
@@ -113,5 +113,5 @@ def test_a_plain_folder_is_no_checkout_even_inside_a_git_hook(
 
 
 def test_locating_loads_no_library() -> None:
-    probe = "import sys, fourfold_services.sources.checkout; sys.exit('pydantic' in sys.modules)"
+    probe = "import sys, fourfold_services.git.checkout; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", probe], check=False).returncode == 0

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fourfold import InputError
 from fourfold.writing.validation import validate_draft
-from fourfold_services.settings import load, read
+from fourfold_services.config.settings import load, read
 from fourfold_services.sources.requirements import github, jira, tickets
 from tests.sources.reading import draft, reading
 

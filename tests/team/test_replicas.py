@@ -15,7 +15,7 @@ import pytest
 from fourfold import Draft, Memory
 from fourfold.graph.view import EVERY_NOTE
 from fourfold.stores.neo4j import Neo4jStore
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import run_json
 from tests.http.service import bearer, service, token
 from tests.team.nginx import find_nginx, nginx

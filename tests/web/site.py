@@ -11,11 +11,11 @@ from fourfold.model.access import Access
 from fourfold.model.captures import Atom
 from fourfold.schema import link_reasons
 from fourfold.stores.interface import Change, Job, Lease
-from fourfold_services.http.app import build_app
-from fourfold_services.http.gate import Authenticator
-from fourfold_services.http.owner_keys import OwnerKeys
-from fourfold_services.keeper import MemoryProvider
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.server.app import build_app
+from fourfold_services.server.authentication import Authenticator
+from fourfold_services.server.owner_keys import OwnerKeys
 from tests.library import notes
 from tests.library.notes import add, decision, deploy, edited, get, incident, requirement
 

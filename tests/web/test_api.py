@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
-from fourfold_services.web.endpoints import ENDPOINTS
+from fourfold_services.server.web.endpoints import ENDPOINTS
 from tests.library import notes
 from tests.library.notes import add, between, decision, get, incident, requirement
 from tests.web import site

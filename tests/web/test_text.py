@@ -11,8 +11,8 @@ from fourfold.model.records import Note
 from fourfold.model.replies import Answer
 from fourfold.retrieval.surveys.by_kind import heading
 from fourfold_services.cli.mermaid import mermaid
-from fourfold_services.web.history import difference
-from fourfold_services.web.rendering import rendered
+from fourfold_services.server.web.history import difference
+from fourfold_services.server.web.rendering import rendered
 from tests.library import notes
 
 quickly = settings(max_examples=80, deadline=None, derandomize=True, database=None)

@@ -9,10 +9,10 @@ from functools import partial
 
 import httpx2
 
-from fourfold_services.settings import Settings
-from fourfold_services.webhooks.providers import PROVIDERS
+from fourfold_services.config.settings import Settings
+from fourfold_services.sources.events.providers import PROVIDERS
 from fourfold_services.webhooks.receiving import receive
-from fourfold_services.webhooks.working import file
+from fourfold_services.webhooks.worker import file
 
 SECRET = "tide-tables"
 #: Loading certificates takes longer than a request, and no test here uses TLS.

@@ -1,6 +1,6 @@
 import pytest
 
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.project import ProjectContext
 from tests.command import attempt, exported, refusal, run, run_json
 from tests.webhooks import payloads as p
 from tests.webhooks.sending import Hooks
@@ -46,14 +46,15 @@ def test_status_lists_the_names_that_nothing_maps(folder):
 
 
 def test_a_failed_delivery_is_listed_and_can_be_replayed_or_discarded(monkeypatch):
-    from fourfold_services.webhooks import forges, working
+    from fourfold_services.sources.events import forges
+    from fourfold_services.webhooks import worker
 
     with ProjectContext.find().open(create=True) as memory, monkeypatch.context() as broken:
         hooks = Hooks(memory)
         broken.setattr(forges, "_commit", None)
         good, bad = p.push(p.commit("a", 1)), p.github("release", action="published")
         ids = [hooks.store(event)[0].id for event in (good, bad, p.alert(1))]
-        assert len([n for n in working.work(memory, hooks.settings) if "failed" in n]) == 2
+        assert len([n for n in worker.work(memory, hooks.settings) if "failed" in n]) == 2
     assert [one["id"] for one in run_json("deliveries")["failed"]] == ids[:2]
     assert "no failed delivery" in refusal("deliveries", "--replay", "ffff0")
     assert "failed (github release" in run("deliveries", "--replay", ids[0][:8])

@@ -4,7 +4,7 @@ from fourfold import Draft
 from fourfold.model.deliveries import ParsedDelivery
 from fourfold.stores.interface import Change
 from fourfold.writing.inbox import queue
-from fourfold_services.webhooks.working import file
+from fourfold_services.webhooks.worker import file
 from tests.webhooks import payloads as p
 from tests.webhooks.sending import Hooks
 

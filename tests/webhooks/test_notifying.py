@@ -6,9 +6,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from fourfold import Memory
-from fourfold_services.settings import Settings
+from fourfold_services.config.settings import Settings
 from fourfold_services.webhooks import notifying
-from fourfold_services.webhooks.working import work
+from fourfold_services.webhooks.worker import work
 from tests.http.service import in_thread
 from tests.library.notes import commit, decision, sha
 

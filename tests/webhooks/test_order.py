@@ -4,7 +4,7 @@ import random
 import pytest
 
 from fourfold import Memory
-from fourfold_services.webhooks.working import work
+from fourfold_services.webhooks.worker import work
 from tests.library.notes import sha
 from tests.webhooks import payloads as p
 from tests.webhooks.sending import Hooks

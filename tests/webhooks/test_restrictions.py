@@ -8,7 +8,7 @@ import pytest
 from fourfold import Draft, InputError, Memory
 from fourfold_services import vault
 from fourfold_services.ingest import ingest
-from fourfold_services.webhooks.working import file
+from fourfold_services.webhooks.worker import file
 from tests.webhooks import payloads as p
 from tests.webhooks.sending import Hooks
 

@@ -7,8 +7,8 @@ from typing import Self
 
 from fourfold.errors import InputError
 from fourfold.model.changes import ChangedFile
-from fourfold_services.sources.git.commands import ask, fields, lines
-from fourfold_services.sources.git.position import USUAL_DEFAULTS, is_shallow
+from fourfold_services.git.commands import ask, fields, lines
+from fourfold_services.git.position import USUAL_DEFAULTS, is_shallow
 
 _DEFAULTS = (
     "origin/HEAD",

@@ -7,8 +7,8 @@ from itertools import accumulate
 from fourfold.model.vocabulary import PAST
 from fourfold.text.pieces import clip
 from fourfold_services.check.report import CheckReport, ReportedFinding, ReportedNote
-from fourfold_services.markup import escaped, silenced
-from fourfold_services.wording import count, short
+from fourfold_services.format.markup import escaped, silenced
+from fourfold_services.format.wording import count, short
 
 #: By this a CI job finds its earlier comment.
 MARKER = "<!-- fourfold:check -->"

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fourfold_services.check.prose import name
 from fourfold_services.check.report import CheckReport, Location
-from fourfold_services.markup import silenced
+from fourfold_services.format.markup import silenced
 
 _RULES = {
     "conflict": "A requirement asks for what an incident, a limit or a decision rules out",

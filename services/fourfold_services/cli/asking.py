@@ -10,7 +10,7 @@ from typer import Argument, Option
 from fourfold_services.cli.options import DOMAINS, AsJson, AsOf, Limit, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def why(
@@ -32,10 +32,10 @@ def why(
     """Answer with a chain of notes, and the evidence for each link."""
     from fourfold import InputError
     from fourfold.model.vocabulary import DOMAIN_NAMES, LAYERS
-    from fourfold_services import replies
     from fourfold_services.cli import chain_view, terminal
     from fourfold_services.cli.filling import read_in
     from fourfold_services.cli.mermaid import mermaid
+    from fourfold_services.format import replies
     from fourfold_services.ingest import behind
 
     domains = [one_of(DOMAIN_NAMES, "--domain", name) for name in domain or ()]
@@ -89,8 +89,8 @@ def search(
 ) -> None:
     """Find notes by words and meaning."""
     from fourfold.model.vocabulary import DOMAIN_NAMES
-    from fourfold_services import replies
     from fourfold_services.cli import notes_view, terminal
+    from fourfold_services.format import replies
 
     within = one_of(DOMAIN_NAMES, "--domain", domain) if domain else None
     with workspace.open() as memory:
@@ -124,9 +124,9 @@ def show(
     """Print notes in full, with their links and history."""
     from rich.rule import Rule
 
-    from fourfold_services import replies
     from fourfold_services.cli import reply_view, terminal
-    from fourfold_services.snapshots import snapshots
+    from fourfold_services.format import replies
+    from fourfold_services.runtime.snapshots import snapshots
 
     with workspace.open() as memory:
         notes = memory.get([as_stored(workspace, name) for name in note], as_of=as_of)

@@ -13,8 +13,8 @@ from typer import Option
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold_services.keeper import MemoryProvider
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.memory_provider import MemoryProvider
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def ui(
@@ -43,9 +43,9 @@ def ui(
             webbrowser.open(url)
         return
 
-    from fourfold_services.http.listening import serve_http
-    from fourfold_services.http.owner_keys import OwnerKeys
-    from fourfold_services.keeper import MemoryProvider
+    from fourfold_services.runtime.memory_provider import MemoryProvider
+    from fourfold_services.server.listening import serve_http
+    from fourfold_services.server.owner_keys import OwnerKeys
 
     keeper, keys = MemoryProvider(workspace), OwnerKeys()
 

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from fourfold_services.cli.options import AsJson, Limit, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 _FORMATS = ("text", "markdown", "json", "sarif")
 #: 1 is an error and 2 a wrong flag, and a CI job must be able to tell those from a finding.

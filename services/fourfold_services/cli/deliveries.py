@@ -9,7 +9,7 @@ from fourfold_services.cli.options import AsJson, one_of
 if TYPE_CHECKING:
     from fourfold import Memory
     from fourfold.model.deliveries import ParsedDelivery
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def _flag(help: str, metavar: str = "TEXT") -> object:
@@ -40,8 +40,8 @@ def event(
     """Report a deploy, an incident, a test result or a usage figure."""
     from fourfold import InputError
     from fourfold_services.cli import terminal
-    from fourfold_services.sources.git.commands import ask
-    from fourfold_services.webhooks.providers.generic import GENERIC
+    from fourfold_services.git.commands import ask
+    from fourfold_services.sources.events.providers.generic import GENERIC
     from fourfold_services.webhooks.receiving import receive
 
     type = one_of(GENERIC.handlers, "type", type.lower())
@@ -128,7 +128,7 @@ def _read_here(
     workspace: "ProjectContext", memory: "Memory", ids: list[str]
 ) -> tuple[list["ParsedDelivery"], list[str]]:
     """A service reads its deliveries itself, by its own settings. A store may have no server."""
-    from fourfold_services.webhooks.working import file
+    from fourfold_services.webhooks.worker import file
 
     if workspace.service or not ids:
         return [], []

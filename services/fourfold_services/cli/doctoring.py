@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from fourfold_services.cli.options import AsJson
-from fourfold_services.wording import count
+from fourfold_services.format.wording import count
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 _STYLES = {"ok": "green", "repaired": "green", "warning": "yellow", "problem": "red"}
 #: Of the places of one flaw. `--json` has more.
@@ -58,7 +58,7 @@ def backup(
     from fourfold import InputError
     from fourfold.admin import backups
     from fourfold_services.cli import terminal
-    from fourfold_services.store_files import keep_out_of_git
+    from fourfold_services.config.store_files import keep_out_of_git
 
     if workspace.service:
         raise InputError("backup needs the store itself: run it where the service runs, or export")

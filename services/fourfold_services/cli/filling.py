@@ -9,14 +9,14 @@ from typer import Argument, Option
 
 from fourfold_services.cli.judging import after_bulk
 from fourfold_services.cli.options import DOMAINS, AsJson, one_of
-from fourfold_services.wording import count, tally
+from fourfold_services.format.wording import count, tally
 
 if TYPE_CHECKING:
     from fourfold import Memory
     from fourfold.schema.domains.declaration import Domain
+    from fourfold_services.config.sources import SourceSettings
     from fourfold_services.ingest import IngestReport
-    from fourfold_services.sources.settings import SourceSettings
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def ingest(
@@ -75,8 +75,8 @@ def add(
 ) -> None:
     """Store one note, and print what it links to and conflicts with."""
     from fourfold.schema import domains
-    from fourfold_services import replies
     from fourfold_services.cli import reply_view, terminal
+    from fourfold_services.format import replies
 
     declared = domains.DOMAINS[one_of(domains.DOMAINS, "DOMAIN", domain)]
     fields = {
@@ -113,8 +113,8 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Restore an export, or add many notes at once."""
-    from fourfold_services import importers
     from fourfold_services.cli import terminal
+    from fourfold_services.ingest import importers
 
     _must_exist([file])
     with workspace.open(create=True) as memory:

@@ -9,11 +9,11 @@ from typer import Argument, Option, confirm
 
 from fourfold_services.cli.asking import as_stored
 from fourfold_services.cli.options import AsJson, one_of
-from fourfold_services.wording import count
+from fourfold_services.format.wording import count
 
 if TYPE_CHECKING:
     from fourfold import Memory
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 _ACTIONS = ("list", "use", "pin", "unpin", "suppress", "restore")
 

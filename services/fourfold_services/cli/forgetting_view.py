@@ -8,7 +8,7 @@ from rich.text import Text
 from fourfold.retention.reports import Dispute, Dream, DreamStep, Purge, RetentionStatus
 from fourfold_services.cli.notes_view import indented, section
 from fourfold_services.cli.terminal import line
-from fourfold_services.wording import count, short
+from fourfold_services.format.wording import count, short
 
 _HEADINGS = {
     "merged": "Merged",

@@ -8,7 +8,7 @@ from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
     from fourfold import Memory
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def tune(

@@ -6,7 +6,7 @@ from fourfold.model.records import Link
 from fourfold.model.replies import Answer, Brief
 from fourfold.model.vocabulary import PAST, DomainName
 from fourfold.text.pieces import clip
-from fourfold_services.wording import short_ref
+from fourfold_services.format.wording import short_ref
 
 _LANES: tuple[DomainName, ...] = ("requirements", "architecture", "code", "infrastructure")
 #: Mermaid reads quotes, HTML, Markdown, `$$`, `%%`, `fa:` and its own entities inside a label, and

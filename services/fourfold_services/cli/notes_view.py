@@ -9,9 +9,9 @@ from rich.text import Text
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import PAST
-from fourfold_services import wording
 from fourfold_services.cli.terminal import line
-from fourfold_services.wording import short, short_ref
+from fourfold_services.format import wording
+from fourfold_services.format.wording import short, short_ref
 
 Named = Brief | Note
 Names = Mapping[str, Named]

@@ -41,7 +41,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         **own: Any,
     ) -> None:
         from fourfold import FourfoldError
-        from fourfold_services.workspace import ProjectContext
+        from fourfold_services.runtime.project import ProjectContext
 
         try:
             workspace = ProjectContext.find(root, store=store, project=project, model=model)

@@ -13,8 +13,8 @@ from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.replies import Added, Detail
 from fourfold_services.cli import notes_view as view
 from fourfold_services.cli.terminal import line, plain
+from fourfold_services.format.wording import count, tally
 from fourfold_services.ingest import IngestReport
-from fourfold_services.wording import count, tally
 
 _OUTCOMES = {"new": "Added", "changed": "Changed", "unchanged": "Already known"}
 

@@ -8,7 +8,7 @@ from fourfold_services.cli.asking import as_stored
 from fourfold_services.cli.options import AsJson, AsOf, Limit, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 #: The arguments of the tool that an action's words stand for. The others take an id.
 _WORDS = {
@@ -28,8 +28,8 @@ def findings(
 ) -> None:
     """List conflicts, orphaned decisions and stale code."""
     from fourfold.model.vocabulary import FindingState
-    from fourfold_services import replies
     from fourfold_services.cli import notes_view, reply_view, terminal
+    from fourfold_services.format import replies
 
     states: dict[str, FindingState | None] = {name: name for name in get_args(FindingState)}
     states["all"] = None
@@ -51,8 +51,8 @@ def revisions(
     as_json: AsJson = False,
 ) -> None:
     """List what later evidence has changed in older notes."""
-    from fourfold_services import replies
     from fourfold_services.cli import notes_view, reply_view, terminal
+    from fourfold_services.format import replies
 
     with workspace.open() as memory:
         found = memory.revisions(note and as_stored(workspace, note), limit=limit)
@@ -89,9 +89,9 @@ def review(
     share NOTE                        let the project see a private note or a suggestion
     """
     from fourfold import InputError
-    from fourfold_services import replies
-    from fourfold_services import review as verdicts
     from fourfold_services.cli import notes_view, reply_view, terminal
+    from fourfold_services.format import replies
+    from fourfold_services.runtime import review as verdicts
 
     names = _WORDS.get(one_of((*get_args(verdicts.Action), *_OWN), "ACTION", action), ("id",))
     if action == "undo" and len(what) == 2:
@@ -129,8 +129,8 @@ def review(
 
 
 def _settle_own(workspace: "ProjectContext", action: str, name: str, as_json: bool) -> None:
-    from fourfold_services import replies
     from fourfold_services.cli import notes_view, terminal
+    from fourfold_services.format import replies
 
     with workspace.open() as memory:
         note = getattr(memory, action)(name)

@@ -13,7 +13,7 @@ from typer import Argument, Option
 from fourfold_services.cli.options import DOMAINS, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 _HOST = "127.0.0.1"
 _PORT = 8000
@@ -49,7 +49,7 @@ def serve(
     import anyio
 
     from fourfold import InputError
-    from fourfold_services.keeper import MemoryProvider
+    from fourfold_services.runtime.memory_provider import MemoryProvider
 
     name = one_of(SERVER_NAMES, "DOMAIN", domain or "all")
     if not http and (host or port is not None or allow_unauthenticated):
@@ -65,8 +65,8 @@ def serve(
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     keeper = MemoryProvider(workspace)
     if http:
-        from fourfold_services.http.listening import serve_http
-        from fourfold_services.http.observing import log_as_json
+        from fourfold_services.server.listening import serve_http
+        from fourfold_services.server.monitoring import log_as_json
 
         log_as_json()
         names = [name] if domain else SERVER_NAMES

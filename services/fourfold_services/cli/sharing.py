@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from fourfold_services.cli.options import AsJson
-from fourfold_services.wording import count
+from fourfold_services.format.wording import count
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def sync(

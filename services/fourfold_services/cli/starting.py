@@ -13,7 +13,7 @@ from fourfold_services.cli.options import AsJson, one_of
 
 if TYPE_CHECKING:
     from fourfold_services.clients.files import ConfigFile, EditedFile
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 _CLEANED = (
     "Git ignores the store, so `git clean -x` would delete it. The default store, and one outside "
@@ -43,9 +43,9 @@ def init(
 ) -> None:
     """Set a repository up, and register the servers with your agent."""
     from fourfold_services.cli import terminal
-    from fourfold_services.clients.hooking import Installation, install
+    from fourfold_services.clients.hook_install import Installation, install
     from fourfold_services.clients.registration import CLIENTS, in_use, register, register_service
-    from fourfold_services.hooks.places import HookFiles
+    from fourfold_services.config.hook_files import HookFiles
 
     named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
     clients = [CLIENTS[name] for name in named or in_use(workspace.root) or ["claude"]]
@@ -102,7 +102,7 @@ def demo(workspace: "ProjectContext", as_json: AsJson = False) -> None:
 
 def _on_service(workspace: "ProjectContext", url: str) -> "ProjectContext":
     from fourfold import InputError
-    from fourfold_services import settings
+    from fourfold_services.config import settings
 
     url = re.sub(r"/mcp/\w+$", "", url.strip().rstrip("/"))
     if not settings.is_service(url) or url != settings.without_credentials(url):
@@ -115,7 +115,7 @@ def _on_service(workspace: "ProjectContext", url: str) -> "ProjectContext":
 def _refuse_cloned_links(workspace: "ProjectContext", paths: list[Path]) -> None:
     """A link that came with the clone must not choose a file outside it for `init` to write."""
     from fourfold import InputError
-    from fourfold_services.store_files import is_tracked
+    from fourfold_services.config.store_files import is_tracked
 
     root = workspace.root
     for path in paths:
@@ -147,8 +147,8 @@ def _words(command: str | None) -> list[str]:
 def _settings_file(workspace: "ProjectContext") -> list["ConfigFile"]:
     """The flags go into `fourfold.toml`, where later commands and the servers both find them."""
     from fourfold import InputError
-    from fourfold_services import settings
     from fourfold_services.clients.files import ConfigFile
+    from fourfold_services.config import settings
 
     if not workspace.flags:
         return []

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from fourfold.model.replies import Estimate, Health, Tuning, Usage
 from fourfold_services.cli.terminal import line
-from fourfold_services.wording import count, tally
+from fourfold_services.format.wording import count, tally
 
 
 def health(status: Health, store: str, events: Mapping[str, object]) -> list[RenderableType]:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, get_args
 from typer import Argument, Option
 
 from fourfold_services.cli.options import AsJson, one_of
-from fourfold_services.wording import short
+from fourfold_services.format.wording import short
 
 if TYPE_CHECKING:
     from fourfold.model.captures import Subject
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 _NAMES = {"list": (), "add": ("NAME",), "merge": ("NAME", "INTO"), "split": ("NAME", "NEW")}
 
@@ -35,8 +35,8 @@ def subject(
     """
     from fourfold import InputError
     from fourfold.model.captures import SubjectType
-    from fourfold_services import replies
     from fourfold_services.cli import notes_view, reply_view, terminal
+    from fourfold_services.format import replies
 
     given, wanted = names or [], _NAMES[one_of(_NAMES, "ACTION", action)]
     if len(given) != len(wanted):

@@ -9,7 +9,7 @@ from fourfold_services.cli.options import DOMAINS, AsJson, one_of
 if TYPE_CHECKING:
     from fourfold import Memory
     from fourfold.admin.hosting import Grant
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def token(

@@ -7,7 +7,7 @@ from typer import Option
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def trust(
@@ -20,8 +20,8 @@ def trust(
     Until you do, the file cannot choose a store outside the repository, an LLM, a model, a vault
     or who is let in. If one of those values changes, it is ignored until you allow it again.
     """
-    from fourfold_services import settings
     from fourfold_services.cli import terminal
+    from fourfold_services.config import settings
 
     file = workspace.settings_file
     if revoke:

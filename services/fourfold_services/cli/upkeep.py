@@ -8,7 +8,7 @@ from typer import Option
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 
 def status(workspace: "ProjectContext", as_json: AsJson = False) -> None:
@@ -16,7 +16,7 @@ def status(workspace: "ProjectContext", as_json: AsJson = False) -> None:
     from fourfold.errors import AccessError
     from fourfold_services.cli import status_view, terminal
     from fourfold_services.ingest import behind
-    from fourfold_services.webhooks.working import status_rows
+    from fourfold_services.webhooks.worker import status_rows
 
     with workspace.open() as memory:
         health = memory.status()
@@ -51,7 +51,7 @@ def export(
     from fourfold import InputError
     from fourfold_services import vault
     from fourfold_services.cli import terminal
-    from fourfold_services.wording import count
+    from fourfold_services.format.wording import count
 
     if all_private and markdown:
         raise InputError("a vault holds only shared notes: leave out --all-private")

@@ -8,7 +8,7 @@ from fourfold_services.cli.asking import as_stored
 from fourfold_services.cli.options import DOMAINS, AsJson, Limit, one_of
 
 if TYPE_CHECKING:
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
 Thread = Annotated[
     str | None, Option(metavar="NAME", help="The thread of work; by default, the git branch.")
@@ -26,8 +26,8 @@ def context(
     as_json: AsJson = False,
 ) -> None:
     """Print what to know before a task; with none, where you left off."""
-    from fourfold_services import replies
     from fourfold_services.cli import terminal
+    from fourfold_services.format import replies
 
     with workspace.open() as memory:
         pack = memory.context(
@@ -59,8 +59,8 @@ def list_(
     from fourfold.model.captures import CaptureScope
     from fourfold.model.vocabulary import DOMAIN_NAMES
     from fourfold.retrieval.listing import summary
-    from fourfold_services import replies
     from fourfold_services.cli import terminal
+    from fourfold_services.format import replies
 
     with workspace.open() as memory:
         notes = memory.notes(
@@ -103,8 +103,8 @@ def capture(
     from fourfold import Atom
     from fourfold.errors import validating
     from fourfold.model.captures import CaptureScope
-    from fourfold_services import replies
     from fourfold_services.cli import notes_view, reply_view, terminal
+    from fourfold_services.format import replies
 
     shared = {
         "kind": kind,
@@ -148,8 +148,8 @@ def hold(
 ) -> None:
     """Say where you left off, for the next start."""
     from fourfold import InputError
-    from fourfold_services import replies
     from fourfold_services.cli import terminal
+    from fourfold_services.format import replies
 
     said = " ".join(text or ()).strip()
     if done == bool(said):

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from fourfold_services.clients.blocks import TextFile
-from fourfold_services.sources.checkout import Checkout
-from fourfold_services.sources.git.commands import ask
+from fourfold_services.git.checkout import Checkout
+from fourfold_services.git.commands import ask
 
 #: Git runs no `post-commit` for a merge or a pull, nor for `git am`. A pull that rebases may make
 #: no commit, and ends with `post-rewrite`.

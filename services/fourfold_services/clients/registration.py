@@ -12,7 +12,7 @@ from fourfold import InputError
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold_services.clients import variables
 from fourfold_services.clients.files import ConfigFile
-from fourfold_services.settings import PREFIX
+from fourfold_services.config.settings import PREFIX
 
 Entry = dict[str, Any]
 

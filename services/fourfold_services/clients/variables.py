@@ -2,8 +2,8 @@
 
 import re
 
-from fourfold_services import trust
-from fourfold_services.settings import NO_MODEL, PREFIX, Settings
+from fourfold_services.config import trust
+from fourfold_services.config.settings import NO_MODEL, PREFIX, Settings
 
 #: Where the user's files are, and how the model's download and an LLM's provider are reached.
 _SURROUNDINGS = (

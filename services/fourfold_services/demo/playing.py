@@ -13,11 +13,11 @@ from pydantic import BaseModel
 from fourfold import FourfoldError
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
-from fourfold_services.keeper import MemoryProvider
+from fourfold_services.config.settings import Settings
+from fourfold_services.format.replies import Json
 from fourfold_services.mcp.server import build_server
-from fourfold_services.replies import Json
-from fourfold_services.settings import Settings
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
 
 _STORY = "story.toml"
 

@@ -7,12 +7,12 @@ from difflib import get_close_matches
 from importlib.util import find_spec
 
 from fourfold import InputError
-from fourfold_services.clients import hooking
+from fourfold_services.clients import hook_install
 from fourfold_services.clients.registration import CLIENTS, registered, starts
+from fourfold_services.config.settings import PREFIX, Settings
 from fourfold_services.doctor.report import Check
-from fourfold_services.settings import PREFIX, Settings
-from fourfold_services.sources.git.position import is_shallow
-from fourfold_services.workspace import ProjectContext
+from fourfold_services.git.position import is_shallow
+from fourfold_services.runtime.project import ProjectContext
 
 #: A variable that is less like a setting than this is somebody's own, not a slip.
 _ALIKE = 0.8
@@ -77,7 +77,7 @@ def _clients(workspace: ProjectContext) -> Iterator[Check]:
 
 
 def _hooks(workspace: ProjectContext) -> Iterator[Check]:
-    installed, faults = hooking.examine(workspace)
+    installed, faults = hook_install.examine(workspace)
     for fault in faults:
         yield Check(name="hooks", state="problem", says=f"{fault}: run `fourfold init --hooks`")
     if not faults:

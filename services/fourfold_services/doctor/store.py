@@ -12,9 +12,9 @@ from fourfold.admin.hosting import Host
 from fourfold.memory import Progress
 from fourfold.model import times
 from fourfold.stores.damage import DamagedError
+from fourfold_services.config.settings import NO_MODEL, is_url
 from fourfold_services.doctor.report import Check, State
-from fourfold_services.settings import NO_MODEL, is_url
-from fourfold_services.workspace import NoStoreError, ProjectContext
+from fourfold_services.runtime.project import NoStoreError, ProjectContext
 
 #: Enough to look some up. The count tells the rest.
 _MOST_NAMED = 20

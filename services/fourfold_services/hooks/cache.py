@@ -3,8 +3,7 @@
 import os
 import time
 
-from fourfold_services.hooks import spool
-from fourfold_services.hooks.places import (
+from fourfold_services.config.hook_files import (
     HookFiles,
     load,
     mark,
@@ -13,6 +12,7 @@ from fourfold_services.hooks.places import (
     stamps,
     worker_name,
 )
+from fourfold_services.hooks import spool
 
 #: A file that changed more lately could change again within one tick of a coarse file system's
 #: clock, or hold a commit that readers do not see yet.

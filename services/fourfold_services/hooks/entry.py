@@ -9,8 +9,9 @@ import sys
 import threading
 import time
 
-from fourfold_services.hooks import cache, calling, places, settings, showing, spool
-from fourfold_services.hooks.places import HookFiles
+from fourfold_services.config import hook_files, hook_settings
+from fourfold_services.config.hook_files import HookFiles
+from fourfold_services.hooks import cache, shown, spool, worker_client
 
 Event = dict[str, object]
 
@@ -25,9 +26,9 @@ def main() -> None:
         # Stdin, the disk and the store can each hang, and only this covers them all.
         work = threading.Thread(target=_run, daemon=True)
         work.start()
-        work.join(settings.timeout())
+        work.join(hook_settings.timeout())
         if work.is_alive():
-            _complain(f"no answer within {settings.timeout():g} s")
+            _complain(f"no answer within {hook_settings.timeout():g} s")
     finally:
         os._exit(0)
 
@@ -37,7 +38,7 @@ def _run() -> None:
         if sys.argv[1:2] == ["post-commit"]:
             _after_commit(HookFiles("."))
         else:
-            _handle(places.parsed(sys.stdin.buffer.read()))
+            _handle(hook_files.parsed(sys.stdin.buffer.read()))
     except Exception as error:
         _complain(error)
 
@@ -56,15 +57,15 @@ def _handle(event: Event) -> None:
         "event": name,
         "root": place.root,
         "thread": place.branch(),
-        "now": os.environ.get(settings.NOW),
+        "now": os.environ.get(hook_settings.NOW),
     }
     if name == "SessionStart":
         _at_start(place, event, request)
     elif name == "PostToolUse":
         # An agent reads a file before it edits it, which gives the worker time to look it up.
-        calling.ask(place, request | {"file": file}, wait=False)
+        worker_client.ask(place, request | {"file": file}, wait=False)
     elif file:
-        _tell(place, event, calling.ask(place, request | {"file": file}), showing.BEFORE_EDIT)
+        _tell(place, event, worker_client.ask(place, request | {"file": file}), shown.BEFORE_EDIT)
     else:
         _hand_over(place, event, request)
 
@@ -73,16 +74,16 @@ def _at_start(place: HookFiles, event: Event, request: Event) -> None:
     if event.get("source") not in _CONTINUING:
         _conversation(place, event).forget()
     kept = None if spool.waiting(place) else cache.recall(place, place.branch())
-    _tell(place, event, kept or calling.ask(place, request), showing.AT_START)
-    _complain(places.load(place.file("capture.fault")).get("fault"))
-    _complain(places.load(place.file("ingest.fault")).get("fault"))
+    _tell(place, event, kept or worker_client.ask(place, request), shown.AT_START)
+    _complain(hook_files.load(place.file("capture.fault")).get("fault"))
+    _complain(hook_files.load(place.file("ingest.fault")).get("fault"))
 
 
 def _hand_over(place: HookFiles, event: Event, request: Event) -> None:
     task = request | {
         "session": event.get("session_id"),
         "heard": time.time(),
-        "llm": settings.llm_allowed(),
+        "llm": hook_settings.llm_allowed(),
     }
     if request["event"] == "UserPromptSubmit":
         if prompt := _text(event, "prompt"):
@@ -90,15 +91,15 @@ def _hand_over(place: HookFiles, event: Event, request: Event) -> None:
     elif path := _text(event, "transcript_path"):
         transcript = os.path.join(_text(event, "cwd") or place.root, os.path.expanduser(path))
         spool.put(place, spool.TRANSCRIPT, task | {"transcript": os.path.abspath(transcript)})
-    calling.ask(place, request, wait=False)
+    worker_client.ask(place, request, wait=False)
 
 
 def _after_commit(place: HookFiles) -> None:
     # One folder of git hooks can serve many repositories, and not all of them use Fourfold.
     if place.is_used():
         place.prepare()
-        places.save(place.file(f"{places.mark(place.root)}.due"), {})
-        calling.detach("fourfold_services.hooks.ingesting", place.root)
+        hook_files.save(place.file(f"{hook_files.mark(place.root)}.due"), {})
+        worker_client.detach("fourfold_services.hooks.ingesting", place.root)
 
 
 def _tell(place: HookFiles, event: Event, answer: Event, room: int) -> None:
@@ -111,8 +112,8 @@ def _tell(place: HookFiles, event: Event, answer: Event, room: int) -> None:
     conversation.remember()
 
 
-def _conversation(place: HookFiles, event: Event) -> showing.Conversation:
-    return showing.Conversation(place, event.get("session_id"), event.get("agent_id"))
+def _conversation(place: HookFiles, event: Event) -> shown.Conversation:
+    return shown.Conversation(place, event.get("session_id"), event.get("agent_id"))
 
 
 def _place(event: Event, file: str | None) -> HookFiles:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from fourfold_services.hooks import places
-from fourfold_services.hooks.places import HookFiles
+from fourfold_services.config import hook_files
+from fourfold_services.config.hook_files import HookFiles
 
 #: While one of these is there, the checkout shows a state that will not last.
 _UNDER_WAY = ("rebase-merge", "rebase-apply", "sequencer")
@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.5
 
 
 def run(place: HookFiles) -> None:
-    name = places.mark(place.root)
+    name = hook_files.mark(place.root)
     due, lock = Path(place.file(f"{name}.due")), FileLock(place.file(f"{name}.lock"), timeout=0)
     # Whoever holds the lock looks again after letting go of it, so no commit is missed.
     with suppress(Timeout):
@@ -43,7 +43,7 @@ def _at_rest(place: HookFiles) -> bool:
 def _ingest(place: HookFiles) -> None:
     from fourfold import FourfoldError
     from fourfold_services.ingest import ingest
-    from fourfold_services.workspace import ProjectContext
+    from fourfold_services.runtime.project import ProjectContext
 
     try:
         workspace = ProjectContext.find(Path(place.root))
@@ -51,9 +51,9 @@ def _ingest(place: HookFiles) -> None:
             ingest(memory, [workspace.root], None, workspace.settings)
     except (FourfoldError, OSError) as error:
         fault = f"the ingest after the last commit failed: {error}"
-        places.save(place.file("ingest.fault"), {"fault": fault})
+        hook_files.save(place.file("ingest.fault"), {"fault": fault})
     else:
-        places.remove(place.file("ingest.fault"))
+        hook_files.remove(place.file("ingest.fault"))
 
 
 if __name__ == "__main__":

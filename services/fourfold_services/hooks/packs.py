@@ -3,7 +3,7 @@
 import re
 
 from fourfold import Memory
-from fourfold_services.hooks.keeping import MOST_SUGGESTIONS, OVERHEARD
+from fourfold_services.hooks.capture import MOST_SUGGESTIONS, OVERHEARD
 
 Answer = dict[str, object]
 

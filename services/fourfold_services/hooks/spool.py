@@ -3,7 +3,7 @@
 import os
 import time
 
-from fourfold_services.hooks.places import HookFiles, mark, save
+from fourfold_services.config.hook_files import HookFiles, mark, save
 
 #: Holds the prompt's text.
 PROMPT = ".prompt"

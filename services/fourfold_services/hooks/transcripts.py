@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, Literal
 from pydantic_core import from_json
 
 from fourfold.model.times import moment
-from fourfold_services.hooks.places import parsed
+from fourfold_services.config.hook_files import parsed
 
 Speaker = Literal["person", "agent"]
 

@@ -17,11 +17,12 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from fourfold_services.hooks import settings, spool
-from fourfold_services.hooks.places import HookFiles, parsed, worker_name
+from fourfold_services.config import hook_settings
+from fourfold_services.config.hook_files import HookFiles, parsed, worker_name
+from fourfold_services.hooks import spool
 
 if TYPE_CHECKING:
-    from fourfold_services.hooks.desk import HookHandler
+    from fourfold_services.hooks.handler import HookHandler
 
 _TICK_SECONDS = 0.25
 #: Long enough for the start that follows `/clear`, and for the second reading of a transcript.
@@ -52,14 +53,14 @@ class Worker:
             if parsed(first).get("wait"):
                 self._answer(first, _print)
             return
-        listener = _listen(self._place, f"{name}.sock") if settings.linger() else None
+        listener = _listen(self._place, f"{name}.sock") if hook_settings.linger() else None
         threading.Thread(target=self._keep_draining, daemon=True).start()
-        self._until = time.monotonic() + settings.linger()
+        self._until = time.monotonic() + hook_settings.linger()
         answering = threading.Thread(target=self._answer, args=(first, _print), daemon=True)
         answering.start()
         if listener:
             self._serve(listener, Path(self._place.file(f"{name}.sock")))
-        answering.join(settings.timeout())
+        answering.join(hook_settings.timeout())
         lock.release()
         self._drain()
         if self._last:
@@ -69,7 +70,7 @@ class Worker:
     def _desk(self) -> "HookHandler":
         """Loaded only once the socket is there, so that no second worker starts meanwhile."""
         with self._opening:
-            from fourfold_services.hooks.desk import HookHandler
+            from fourfold_services.hooks.handler import HookHandler
 
             if not self._opened:
                 self._opened.append(HookHandler(self._place))
@@ -85,18 +86,18 @@ class Worker:
 
     def _attend(self, connection: socket.socket) -> None:
         with suppress(OSError), connection, connection.makefile("rb") as stream:
-            connection.settimeout(settings.timeout())
+            connection.settimeout(hook_settings.timeout())
             self._answer(stream.readline(), connection.sendall)
 
     def _answer(self, line: bytes, send: Callable[[bytes], object]) -> None:
         if not (request := parsed(line)):
             return
         ending = request["event"] == "SessionEnd"
-        stay = min(settings.linger(), _AFTER_END_SECONDS) if ending else settings.linger()
+        stay = min(hook_settings.linger(), _AFTER_END_SECONDS) if ending else hook_settings.linger()
         self._last, self._until = request, time.monotonic() + stay
         if "file" not in request:
             self._due.set()
-        elif not request["wait"] and settings.linger():
+        elif not request["wait"] and hook_settings.linger():
             self._looked_up(request)
         if request["wait"]:
             with suppress(OSError):  # The hook has given up.
@@ -105,7 +106,10 @@ class Worker:
     def _looked_up(self, request: dict[str, Any]) -> dict[str, object]:
         desk, me = self._desk, threading.get_ident()
         # A store that hangs should cost one edit its time-out, not every edit.
-        if time.monotonic() - min(self._busy.copy().values(), default=1e99) > settings.timeout():
+        if (
+            time.monotonic() - min(self._busy.copy().values(), default=1e99)
+            > hook_settings.timeout()
+        ):
             return {"fault": "the store has not answered an earlier hook yet"}
         if request["event"] == "SessionStart":
             with self._drained:

@@ -7,8 +7,8 @@ from typing import TypeVar
 from pydantic import BaseModel, JsonValue, ValidationError
 
 from fourfold import Memory
+from fourfold_services.config.sources import SourceSettings
 from fourfold_services.sources.measures import Coverage, Ownership
-from fourfold_services.sources.settings import SourceSettings
 
 
 class FileMark(BaseModel):

@@ -3,13 +3,13 @@
 from itertools import islice, repeat
 
 from fourfold import Memory
+from fourfold_services.git.ancestry import Ancestry
+from fourfold_services.git.position import Position, present
 from fourfold_services.ingest.bookmarks import Bookmarks, HistoryMark
 from fourfold_services.ingest.dropped import retire_dropped
 from fourfold_services.ingest.report import ReportBuilder
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.git import commits
-from fourfold_services.sources.git.ancestry import Ancestry
-from fourfold_services.sources.git.position import Position, present
 
 #: An interruption loses under a second of work, and other writers never wait long for the store.
 BATCH = 500

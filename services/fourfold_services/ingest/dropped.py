@@ -8,33 +8,33 @@ from contextlib import suppress
 
 from fourfold import InputError, Memory
 from fourfold.model.replies import Detail
+from fourfold_services.git import reachability
+from fourfold_services.git.position import Position, present
 from fourfold_services.ingest.bookmarks import Bookmarks, CloneMark, HistoryMark, PublishedMark
 from fourfold_services.ingest.targets import Target
-from fourfold_services.sources.git import reach
-from fourfold_services.sources.git.position import Position, present
 
 
 def retire_dropped(memory: Memory, target: Target, position: Position, read: HistoryMark) -> int:
     """Call it before new commits are recorded. `read` is how far the last run got."""
     root, bookmarks = target.root, Bookmarks(memory, target.repo)
     before, last = bookmarks.clones().get(target.place, CloneMark()), bookmarks.published()
-    published = reach.published_tip(root, position)
+    published = reachability.published_tip(root, position)
     seen = {*filter(None, [read.head]), *read.merged, *before.unpublished}
     if position.cut:
         # To a shallow clone, whatever has sunk below its depth looks abandoned.
-        dropped = reach.abandoned_above_cut(root, present(root, seen), position)
+        dropped = reachability.abandoned_above_cut(root, present(root, seen), position)
     else:
-        dropped = reach.abandoned(root, present(root, seen))
-        if reach.fetches_every_branch(root):
+        dropped = reachability.abandoned(root, present(root, seen))
+        if reachability.fetches_every_branch(root):
             dropped |= set(before.unpublished) - set(present(root, before.unpublished))
     ids = {note.id for note in _stored(memory, dropped)}
 
     now = published and PublishedMark(
-        tips=(published,), committed=reach.committed(root, published), place=target.place
+        tips=(published,), committed=reachability.committed(root, published), place=target.place
     )
     # An earlier release did not tell what was published from what was not.
     last = last or (None if read.cut else PublishedMark(tips=read.merged))
-    if now and last and not reach.contains(root, now.tips[0], last.tips):
+    if now and last and not reachability.contains(root, now.tips[0], last.tips):
         if position.cut or not _is_later(memory, target, now, last):
             now = None
         else:
@@ -43,7 +43,9 @@ def retire_dropped(memory: Memory, target: Target, position: Position, read: His
 
     if now and now.tips != (bookmarks.published() or PublishedMark()).tips:
         bookmarks.save_published(now)
-    mark = CloneMark(unpublished=reach.unpublished(root, position, published, before.unpublished))
+    mark = CloneMark(
+        unpublished=reachability.unpublished(root, position, published, before.unpublished)
+    )
     if mark != before:
         bookmarks.save_clone(target.place, mark)
     return retired
@@ -52,7 +54,7 @@ def retire_dropped(memory: Memory, target: Target, position: Position, read: His
 def _is_later(memory: Memory, target: Target, now: PublishedMark, last: PublishedMark) -> bool:
     """Whether the default branch was rewritten, as opposed to this clone being behind."""
     never_shared = not any("/" in name for name in (target.repo, *target.aliases))
-    if now.place == last.place or (never_shared and not reach.has_remote(target.root)):
+    if now.place == last.place or (never_shared and not reachability.has_remote(target.root)):
         return True
     # A clone that is behind stands on a commit that was read, unless only a part was.
     read = any(n.source == "git" and not n.strings("branch") for n in _stored(memory, now.tips))
@@ -64,7 +66,9 @@ def _is_later(memory: Memory, target: Target, now: PublishedMark, last: Publishe
 def _not_in_history(memory: Memory, target: Target, bookmarks: Bookmarks) -> set[str]:
     """What other clones have not pushed yet is theirs to retire."""
     others = (mark for place, mark in bookmarks.clones().items() if place != target.place)
-    kept = reach.reachable(target.root) | {sha for mark in others for sha in mark.unpublished}
+    kept = reachability.reachable(target.root) | {
+        sha for mark in others for sha in mark.unpublished
+    }
     return {id for sha, id in memory.merged_commits(target.repo).items() if sha not in kept}
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from fourfold import Draft, InputError, Memory
 from fourfold.model.entries import UNKNOWN_TEXT
 from fourfold.model.identity import note_id
+from fourfold_services.git.lineage import Edit
 from fourfold_services.ingest.bookmarks import FileMark
-from fourfold_services.ingest.equipment import ReaderRegistry
 from fourfold_services.ingest.parts import stored
+from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.reading import read
 from fourfold_services.ingest.survey import FoundFile
 from fourfold_services.sources.git import blobs
-from fourfold_services.sources.git.lineage import Edit
 
 #: The files whose earlier versions are read. Source files and configuration change too often for
 #: what their old comments are worth, and an export's notes have dates of their own.

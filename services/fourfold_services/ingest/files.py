@@ -8,9 +8,10 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 from fourfold import InputError, Memory
-from fourfold_services.ingest import earlier, measuring, restraint
+from fourfold_services.git.position import Position
+from fourfold_services.ingest import earlier, measuring, write_policy
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, TreeMark, repositories
-from fourfold_services.ingest.equipment import ReaderRegistry
+from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.reading import read
 from fourfold_services.ingest.recording import ReadFile, Recorder
 from fourfold_services.ingest.report import ReportBuilder
@@ -18,7 +19,6 @@ from fourfold_services.ingest.survey import FoundFile, Survey, survey_checkout, 
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.code.languages import language_of
-from fourfold_services.sources.git.position import Position
 from fourfold_services.sources.listing import within
 from fourfold_services.sources.plugins import BrokenReaderError
 from fourfold_services.sources.requirements.tickets import NOT_REQUIREMENTS
@@ -50,7 +50,7 @@ class FileSync:
     def run(self, position: Position | None, *, shared: bool = False) -> None:
         """With `shared`, the memory is a team's, and this checkout only one person's."""
         target, tree = self._target, self._bookmarks.tree()
-        if shared and position and restraint.is_outdated(self._bookmarks, target, position):
+        if shared and position and write_policy.is_outdated(self._bookmarks, target, position):
             self._tally.notices.append(
                 f"The team's memory has a later state of {target.repo} than this checkout, so no "
                 "files were read. Pull or rebase, and ingest again."
@@ -63,7 +63,7 @@ class FileSync:
         else:
             survey = survey_folder(target, self._marks, self._equipment)
         if shared and position:
-            restraint.hold_back(survey, target, position)
+            write_policy.hold_back(survey, target, position)
         stale = [file for file in survey.found if self._is_stale(file)]
         gone = self._gone(survey)
         if tree and (stale or gone):

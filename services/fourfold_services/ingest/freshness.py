@@ -4,13 +4,13 @@ from pathlib import Path
 
 from fourfold import Memory
 from fourfold.errors import AccessError
+from fourfold_services.format.wording import count
+from fourfold_services.git.checkout import locate
+from fourfold_services.git.commands import ask
+from fourfold_services.git.position import head_of, present
 from fourfold_services.ingest.bookmarks import Bookmarks
-from fourfold_services.repositories.identify import look_up
-from fourfold_services.repositories.sighting import RepositoryEvidence
-from fourfold_services.sources.checkout import locate
-from fourfold_services.sources.git.commands import ask
-from fourfold_services.sources.git.position import head_of, present
-from fourfold_services.wording import count
+from fourfold_services.runtime.identify import look_up
+from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 
 _ADVICE = "run `fourfold ingest .` at its root"
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from fourfold import Draft, InputError
 from fourfold.errors import explain
-from fourfold_services.ingest.equipment import ReaderRegistry
+from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.survey import FoundFile
 from fourfold_services.sources import exclusions, readers
 from fourfold_services.sources.files import Reading, SourceFile, decode

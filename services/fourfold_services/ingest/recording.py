@@ -10,7 +10,7 @@ from fourfold import Draft, Memory
 from fourfold.model.visibility import PLACEHOLDER
 from fourfold_services.ingest import earlier, measuring, parts
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, MeasureMark
-from fourfold_services.ingest.equipment import ReaderRegistry
+from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.report import ReportBuilder
 from fourfold_services.ingest.survey import FoundFile
 from fourfold_services.ingest.targets import Target

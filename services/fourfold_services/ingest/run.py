@@ -5,12 +5,12 @@ from pathlib import Path
 
 from fourfold import Memory
 from fourfold.model.times import now
+from fourfold_services.config.sources import IssueTypes, SourceSettings
+from fourfold_services.git.position import Position, is_partial
 from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.ingest.commits import sync_commits
 from fourfold_services.ingest.report import IngestReport, Progress, ReportBuilder
 from fourfold_services.ingest.targets import Target, identified, targets_of
-from fourfold_services.sources.git.position import Position, is_partial
-from fourfold_services.sources.settings import IssueTypes, SourceSettings
 
 
 def ingest(
@@ -24,8 +24,8 @@ def ingest(
     It can be interrupted at any point, and the next call carries on from there.
     """
     # The parsers take a tenth of a second to load, which `behind` should not cost every question.
-    from fourfold_services.ingest.equipment import ReaderRegistry
     from fourfold_services.ingest.files import FileSync
+    from fourfold_services.ingest.reader_registry import ReaderRegistry
     from fourfold_services.sources import plugins
 
     equipment = ReaderRegistry(plugins.load(), _issue_types(memory, settings))

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from fourfold_services.ingest.equipment import ReaderRegistry
+from fourfold_services.git.paths import printable
+from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources import exclusions, readers
 from fourfold_services.sources.files import Reader
-from fourfold_services.sources.listing import Listing, list_folder, printable, within
+from fourfold_services.sources.listing import Listing, list_folder, within
 
 
 def add_ignored(target: Target, listing: Listing) -> set[str]:

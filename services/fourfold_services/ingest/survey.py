@@ -7,16 +7,17 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import product
 
+from fourfold_services.git import lineage
+from fourfold_services.git.lineage import FileHistory
+from fourfold_services.git.paths import printable
+from fourfold_services.git.position import Position, changed_on_branch
 from fourfold_services.ingest import selection
 from fourfold_services.ingest.bookmarks import FileMark, TreeMark
-from fourfold_services.ingest.equipment import ReaderRegistry
+from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.files import Reader
-from fourfold_services.sources.git import lineage
-from fourfold_services.sources.git.lineage import FileHistory
-from fourfold_services.sources.git.position import Position, changed_on_branch
 from fourfold_services.sources.git.tree import list_checkout
-from fourfold_services.sources.listing import Listed, Listing, list_folder, printable, within
+from fourfold_services.sources.listing import Listed, Listing, list_folder, within
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from fourfold import InputError, Memory
 from fourfold.model.identity import digest
-from fourfold_services.repositories.identify import identify
-from fourfold_services.repositories.sighting import RepositoryEvidence
-from fourfold_services.sources.checkout import Checkout, locate
-from fourfold_services.sources.git.commands import ask, lines
-from fourfold_services.sources.git.position import Position
-from fourfold_services.sources.listing import printable, within
+from fourfold_services.git.checkout import Checkout, locate
+from fourfold_services.git.commands import ask, lines
+from fourfold_services.git.paths import printable
+from fourfold_services.git.position import Position
+from fourfold_services.runtime.identify import identify
+from fourfold_services.runtime.repository_evidence import RepositoryEvidence
+from fourfold_services.sources.listing import within
 
 
 @dataclass(frozen=True)

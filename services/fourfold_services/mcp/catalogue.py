@@ -14,13 +14,13 @@ from mcp import types
 
 from fourfold import FourfoldError, InputError
 from fourfold.schema.domains import DOMAINS
-from fourfold_services.keeper import MemoryProvider
+from fourfold_services.format.replies import Json
 from fourfold_services.mcp.cross_domain_tools import cross_domain_tools
 from fourfold_services.mcp.day_tools import day_tools
 from fourfold_services.mcp.domain_tools import domain_tools
 from fourfold_services.mcp.tool import Tool
-from fourfold_services.replies import Json
-from fourfold_services.workspace import NoStoreError
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import NoStoreError
 
 _log = logging.getLogger(__name__)
 

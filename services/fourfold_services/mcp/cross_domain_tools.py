@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field, model_validator
 
 from fourfold.model.replies import Answer, Detail, Pack
 from fourfold.model.vocabulary import DomainName, Layer
-from fourfold_services.arguments import Arguments
-from fourfold_services.keeper import MemoryProvider
+from fourfold_services.format.replies import Json, chain, in_full, lean
 from fourfold_services.mcp.domain_tools import Limit
 from fourfold_services.mcp.tool import Tool
-from fourfold_services.replies import Json, chain, in_full, lean
-from fourfold_services.review import Reviewed, Verdict, review
-from fourfold_services.snapshots import Snapshot, snapshots
+from fourfold_services.runtime.arguments import Arguments
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.review import Reviewed, Verdict, review
+from fourfold_services.runtime.snapshots import Snapshot, snapshots
 
 #: A much-cited decision has thousands of links, and a traversal is the way to read those.
 MAX_LINKS = 30

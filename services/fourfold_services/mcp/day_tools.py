@@ -8,10 +8,10 @@ from fourfold import Atom
 from fourfold.model.captures import Captured, CaptureScope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.listing import summary
-from fourfold_services.arguments import Arguments
-from fourfold_services.keeper import MemoryProvider
+from fourfold_services.format.replies import Json, lean
 from fourfold_services.mcp.tool import Tool
-from fourfold_services.replies import Json, lean
+from fourfold_services.runtime.arguments import Arguments
+from fourfold_services.runtime.memory_provider import MemoryProvider
 
 
 class _List(Arguments):

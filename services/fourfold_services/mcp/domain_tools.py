@@ -7,10 +7,10 @@ from pydantic import Field, JsonValue, create_model
 from fourfold.model.replies import Added, Answer
 from fourfold.model.vocabulary import Status
 from fourfold.schema.domains.declaration import Domain
-from fourfold_services.arguments import Arguments
-from fourfold_services.keeper import MemoryProvider
+from fourfold_services.format.replies import Json, lean
 from fourfold_services.mcp.tool import Tool
-from fourfold_services.replies import Json, lean
+from fourfold_services.runtime.arguments import Arguments
+from fourfold_services.runtime.memory_provider import MemoryProvider
 
 #: Fifty short notes are about 6,000 tokens, and Claude Code warns at 10,000.
 Limit = Annotated[int, Field(ge=1, le=50)]

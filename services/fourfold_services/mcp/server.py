@@ -15,8 +15,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
-from fourfold_services.keeper import MemoryProvider
 from fourfold_services.mcp.instructions import instructions
+from fourfold_services.runtime.memory_provider import MemoryProvider
 
 ServerName = DomainName | Literal["all"]
 SERVER_NAMES: tuple[ServerName, ...] = (*DOMAIN_NAMES, "all")

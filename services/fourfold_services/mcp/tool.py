@@ -7,9 +7,9 @@ from typing import Any, Generic, Literal, TypeVar
 from mcp import types
 from pydantic import BaseModel
 
-from fourfold_services.arguments import Arguments
-from fourfold_services.keeper import MemoryProvider
-from fourfold_services.replies import Json
+from fourfold_services.format.replies import Json
+from fourfold_services.runtime.arguments import Arguments
+from fourfold_services.runtime.memory_provider import MemoryProvider
 
 A = TypeVar("A", bound=Arguments)
 

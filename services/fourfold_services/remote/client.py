@@ -18,8 +18,8 @@ from pydantic_core import to_jsonable_python
 from fourfold import Draft, InputError, Memory, StoreError, errors
 from fourfold.memory import Progress
 from fourfold.model.replies import Queue, Recorded
+from fourfold_services.config.settings import PREFIX, Settings, without_credentials
 from fourfold_services.remote import calls
-from fourfold_services.settings import PREFIX, Settings, without_credentials
 
 #: A batch of notes or a dream can take minutes. A service that is not there is known at once.
 _TIMEOUT = httpx2.Timeout(600, connect=5)

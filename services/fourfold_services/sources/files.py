@@ -10,8 +10,8 @@ from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
 from fourfold.text.encodings import decoded
 from fourfold.text.secrets import mask
+from fourfold_services.config.sources import IssueTypes
 from fourfold_services.sources.measures import Coverage, Ownership
-from fourfold_services.sources.settings import IssueTypes
 
 #: Pasted from a terminal, along with a log.
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")

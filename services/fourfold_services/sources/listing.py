@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fourfold_services.git.paths import printable
 from fourfold_services.sources import exclusions
 
 #: Tools keep specifications, workflows, owners and conventions in these.
@@ -49,11 +50,6 @@ class Listing:
             self.left_out[path] = exclusions.SYMLINK
         elif not stat.S_ISDIR(status.st_mode):
             self.left_out[path] = "not a regular file"
-
-
-def printable(path: bytes) -> str:
-    """A name that is not UTF-8 keeps its odd bytes as escapes, so two such names stay two."""
-    return path.decode("utf-8", "backslashreplace")
 
 
 def within(path: str, scope: str) -> bool:

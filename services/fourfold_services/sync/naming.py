@@ -9,8 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from fourfold import Memory
 from fourfold.model.repositories import Repository
-from fourfold_services.repositories.identify import identify
-from fourfold_services.repositories.sighting import RepositoryEvidence
+from fourfold_services.runtime.identify import identify
+from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 
 _SHARED = TypeAdapter(list[Repository])
 

@@ -13,7 +13,7 @@ from io import BytesIO
 from pathlib import Path
 
 from fourfold.errors import InputError, StoreError
-from fourfold_services.sources.git.commands import ask, run
+from fourfold_services.git.commands import ask, run
 
 #: About 200,000 short notes. All of it is held in memory.
 MAX_BYTES = 200 * 2**20

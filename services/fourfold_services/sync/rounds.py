@@ -6,8 +6,8 @@ from fourfold import InputError, Memory, StoreError
 from fourfold.errors import AccessError
 from fourfold.memory import Progress
 from fourfold.model.records import Record
-from fourfold_services.repositories.sighting import RepositoryEvidence
-from fourfold_services.sources.checkout import locate
+from fourfold_services.git.checkout import locate
+from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 from fourfold_services.sync import naming
 from fourfold_services.sync.notes import RemoteNotes
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from fourfold.errors import InputError
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import DOMAIN_NAMES
+from fourfold_services.format.wording import short
 from fourfold_services.vault.pages import VaultPage, stem
-from fourfold_services.wording import short
 
 
 @dataclass(slots=True)

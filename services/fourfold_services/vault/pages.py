@@ -11,8 +11,8 @@ import yaml
 
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Detail
-from fourfold_services.markup import escaped
-from fourfold_services.wording import relation, short
+from fourfold_services.format.markup import escaped
+from fourfold_services.format.wording import relation, short
 
 MARKER = "<!-- fourfold:generated -->"
 #: Leaves room for the id and the folders under the 260 characters of a path on Windows.

@@ -10,10 +10,10 @@ from fourfold.errors import AccessError
 from fourfold.model.records import Finding, Link, Note
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import ASIDE_KINDS
-from fourfold_services.settings import expanded
+from fourfold_services.config.settings import expanded
+from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.sources.notes.vault import ORIGINAL
 from fourfold_services.vault.folder import VaultChanges, VaultFolder
-from fourfold_services.workspace import ProjectContext
 
 
 def export(memory: Memory, folder: str | Path) -> VaultChanges:

@@ -1,1 +1,1 @@
-"""Events from forges, trackers, CI and monitoring."""
+"""Storing deliveries, working them off, and announcing findings."""

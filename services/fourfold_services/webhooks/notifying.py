@@ -8,9 +8,9 @@ import httpx2
 
 from fourfold import Memory
 from fourfold.model.records import Finding
+from fourfold_services.format.wording import short
 from fourfold_services.sources.files import clip
 from fourfold_services.webhooks.counters import NOTIFICATIONS
-from fourfold_services.wording import short
 
 _TIMEOUT_SECONDS = 4
 RETRY_SECONDS = 60

@@ -6,9 +6,9 @@ import logging
 from fourfold import Draft, InputError
 from fourfold.errors import validating
 from fourfold.model.deliveries import REPORTED, Delivery, ParsedDelivery
-from fourfold_services.settings import Settings
-from fourfold_services.webhooks.provider import Event, Handler, Skip
-from fourfold_services.webhooks.providers import PROVIDERS
+from fourfold_services.config.settings import Settings
+from fourfold_services.sources.events.provider import Event, Handler, Skip
+from fourfold_services.sources.events.providers import PROVIDERS
 
 _log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from fourfold.model import times
 from fourfold.model.deliveries import Receipt
 from fourfold.model.identity import digest
 from fourfold.text.words import encodable
-from fourfold_services.settings import Settings
-from fourfold_services.webhooks.provider import Body, Event, EventProvider, Headers
+from fourfold_services.config.settings import Settings
+from fourfold_services.sources.events.provider import Body, Event, EventProvider, Headers
 from fourfold_services.webhooks.reading import drafts_of
 
 #: GitHub's default content type is a form, with the JSON in this one field.

@@ -6,8 +6,8 @@ import pytest
 
 from fourfold import Memory
 from fourfold_services.check.diff import Diff
+from fourfold_services.git.reachability import committed
 from fourfold_services.ingest import ingest
-from fourfold_services.sources.git.reach import committed
 from tests.sources.reading import record
 from tests.sources.repositories import Repository
 

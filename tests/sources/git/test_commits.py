@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from fourfold.model.drafts import Draft
+from fourfold_services.git.ancestry import Ancestry
+from fourfold_services.git.position import position_of
 from fourfold_services.sources.git import commits, messages
-from fourfold_services.sources.git.ancestry import Ancestry
-from fourfold_services.sources.git.position import position_of
 from tests.sources.repositories import FIRST_DAY, Repository
 
 

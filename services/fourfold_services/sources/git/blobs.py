@@ -4,9 +4,9 @@ from collections.abc import Collection
 from io import BytesIO
 from pathlib import Path
 
+from fourfold_services.git.commands import run
+from fourfold_services.git.position import is_partial
 from fourfold_services.sources.exclusions import MAX_BYTES
-from fourfold_services.sources.git.commands import run
-from fourfold_services.sources.git.position import is_partial
 
 
 def contents(root: Path, blobs: Collection[str]) -> dict[str, bytes]:

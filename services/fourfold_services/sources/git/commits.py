@@ -7,12 +7,12 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from fourfold.model.drafts import Citation, Draft
+from fourfold_services.git.ancestry import Ancestry
+from fourfold_services.git.commands import lines
+from fourfold_services.git.log import Commit, log
+from fourfold_services.git.position import Position
 from fourfold_services.sources.files import clip
 from fourfold_services.sources.git import messages
-from fourfold_services.sources.git.ancestry import Ancestry
-from fourfold_services.sources.git.commands import lines
-from fourfold_services.sources.git.log import Commit, log
-from fourfold_services.sources.git.position import Position
 
 #: A commit that touches more is a mass move or a reformatting, and says little of any one file.
 MAX_PATHS = 1_000

@@ -4,10 +4,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from fourfold_services.git.commands import fields
+from fourfold_services.git.log import FileChange
+from fourfold_services.git.paths import printable
 from fourfold_services.sources import exclusions
-from fourfold_services.sources.git.commands import fields
-from fourfold_services.sources.git.log import FileChange
-from fourfold_services.sources.listing import Listed, Listing, printable
+from fourfold_services.sources.listing import Listed, Listing
 
 _LEFT_OUT_MODES = {b"120000": exclusions.SYMLINK, b"160000": exclusions.OTHER_REPOSITORY}
 _ATTRIBUTES = ("linguist-vendored", "linguist-generated", "filter")

@@ -3,8 +3,8 @@
 import re
 
 from fourfold.errors import InputError
+from fourfold_services.git.remotes import normalise_remote
 from fourfold_services.sources import loose
-from fourfold_services.sources.remotes import normalise_remote
 from fourfold_services.sources.requirements import states, tickets
 from fourfold_services.sources.requirements.tickets import Ticket
 

@@ -10,12 +10,12 @@ from pydantic import JsonValue
 from fourfold.model.drafts import MAX_LINE, Citation, Draft
 from fourfold.model.visibility import VisibilityReport, wording_of
 from fourfold.model.vocabulary import DomainName
+from fourfold_services.config.sources import IssueKind, IssueTypes
 from fourfold_services.sources import loose
 from fourfold_services.sources.requirements import states
 from fourfold_services.sources.requirements.criteria import criteria_in
 from fourfold_services.sources.requirements.restricted import reporting
 from fourfold_services.sources.requirements.states import folded
-from fourfold_services.sources.settings import IssueKind, IssueTypes
 
 #: Work on what is already required. Any other type is a requirement.
 DEFAULT_TYPES: IssueTypes = {"bug": "skip", "defect": "skip", "subtask": "skip"}

@@ -1,0 +1,158 @@
+"""Which settings of a `fourfold.toml` take effect.
+
+The file comes with a clone, so a stranger may have written it. A setting needs the user's trust
+unless it is listed here as harmless. Trust is given for one repository and for exact values.
+"""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from fourfold.errors import InputError
+from fourfold_services.config import settings, store_files, user_files
+from fourfold_services.git.checkout import Checkout, locate
+
+#: Set to 1, it allows whatever the file says. It is for CI, on a branch that the team controls.
+VARIABLE = f"{settings.PREFIX}TRUST"
+
+#: These say how notes are read and kept, or only set a limit.
+_HARMLESS = frozenset(
+    {
+        "forgetting",
+        "issue_types",
+        "llm_batch",
+        "llm_budget",
+        "llm_timeout",
+        "llm_token_budget",
+        "rate_limit",
+        "services",
+        "webhook_max_bytes",
+    }
+)
+#: These switch something off, or name the default.
+_HARMLESS_VALUES = {"llm": ("none",), "model": ("none", "auto")}
+#: Settings that only make sense together. If one that was allowed changes or goes, all are ignored:
+#: without its `llm_base_url`, a local model's name would send text to a provider.
+_GROUPS = {"neo4j": "store", "project": "store"}
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    """A repository's `fourfold.toml`, and the record of what the user has allowed in it."""
+
+    path: Path
+    checkout: Checkout | None
+
+    def split(
+        self, values: Mapping[str, object], overrides: Mapping[str, object]
+    ) -> tuple[dict[str, object], tuple[str, ...]]:
+        """The values that take effect, and the names of those that are ignored.
+
+        `overrides` are the flags and variables. A value that one of them beats is in neither.
+        """
+        wanted = {name: value for name, value in values.items() if name not in overrides}
+        if os.environ.get(VARIABLE, "").strip().lower() in ("1", "true", "yes", "on"):
+            return wanted, ()
+        allowed = self._allowed(values) if values.keys() - _HARMLESS else set()
+        ignored = [
+            name
+            for name, value in wanted.items()
+            if name not in allowed and not self._is_harmless(name, value)
+        ]
+        store = overrides.get("store") or ("store" not in ignored and values.get("store"))
+        if "project" in ignored and self._is_own_project(wanted["project"], store):
+            ignored.remove("project")
+        return {name: wanted[name] for name in wanted if name not in ignored}, tuple(ignored)
+
+    def allow(self, names: Collection[str] | None = None) -> dict[str, object]:
+        """Allow these settings besides those already allowed, or else all. Returns all allowed."""
+        values = settings.read(self.path)
+        chosen = values.keys() - _HARMLESS if names is None else {*self._allowed(values), *names}
+        record = {name: self._fingerprint(name, values[name]) for name in sorted(chosen)}
+        try:
+            self.record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.record.parent) as folder:
+                draft = Path(folder, "record")
+                draft.write_text(json.dumps(record))
+                draft.replace(self.record)
+        except OSError as error:
+            raise InputError(
+                f"{self.record.parent}: cannot record your trust: {error.strerror}; "
+                f"set {VARIABLE}=1 instead"
+            ) from None
+        return {name: values[name] for name in record}
+
+    def revoke(self) -> None:
+        self.record.unlink(missing_ok=True)
+
+    @property
+    def record(self) -> Path:
+        return record_of(self.checkout.common_dir if self.checkout else self.path.parent)
+
+    def _allowed(self, values: Mapping[str, object]) -> set[str]:
+        try:
+            record = dict(json.loads(self.record.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return set()
+        changed = {
+            _group(name)
+            for name, fingerprint in record.items()
+            if name not in values or self._fingerprint(name, values[name]) != fingerprint
+        }
+        return {name for name in record if _group(name) not in changed}
+
+    def _fingerprint(self, name: str, value: object) -> str:
+        """A path counts with where it leads, since a pull can change a symbolic link."""
+        leads_to = None
+        if place := settings.place(name, value, self.path.parent):
+            real = Path(os.path.realpath(place))
+            inside = real.is_relative_to(self.path.parent)
+            leads_to = real.relative_to(self.path.parent) if inside else real
+        return hashlib.sha256(json.dumps([value, leads_to], default=str).encode()).hexdigest()
+
+    def _is_harmless(self, name: str, value: object) -> bool:
+        if name == "store":
+            return self._is_own_file(value)
+        return name in _HARMLESS or str(value).lower() in _HARMLESS_VALUES.get(name, ())
+
+    def _is_own_project(self, project: object, store: object) -> bool:
+        """In a store that repositories share, a project's name chooses whose notes are written."""
+        personal = str(project).strip().startswith("~")
+        # A token is bound to one project, and the service refuses any other.
+        return not personal and (
+            not store or settings.is_service(str(store)) or self._is_own_file(store)
+        )
+
+    def _is_own_file(self, store: object) -> bool:
+        """It lies in this repository and not in one nested in it, and did not come with a clone."""
+        root = self.path.parent
+        if not (place := settings.place("store", store, root)):
+            return False
+        real = Path(os.path.realpath(place))
+        if root not in real.parents or ".git" in map(str.lower, real.relative_to(root).parts):
+            return False
+        holder = locate(next(folder for folder in real.parents if folder.is_dir()))
+        if holder is None or self.checkout is None:
+            return holder is None
+        return holder.root == root and not store_files.is_tracked(root, real)
+
+
+def record_of(repository: Path) -> Path:
+    """`repository` is git's common directory, or else the folder that holds the settings."""
+    return user_files.trust_folder() / f"{hashlib.sha256(os.fsencode(repository)).hexdigest()}.json"
+
+
+def notice(file: Path, ignored: Collection[str]) -> str:
+    return (
+        f"Ignored {', '.join(ignored)} in {file}, which you have not trusted: read it, then run "
+        f"`fourfold trust` (in CI, set {VARIABLE}=1)."
+    )
+
+
+def _group(name: str) -> str:
+    prefix = name.partition("_")[0]
+    return _GROUPS.get(prefix, prefix)

@@ -1,0 +1,1 @@
+"""Putting notes and replies into words."""

@@ -1,0 +1,44 @@
+"""Which commits a merge brought in."""
+
+import heapq
+from functools import cached_property
+from pathlib import Path
+
+from fourfold_services.git.commands import lines
+
+
+class Ancestry:
+    """Walks in memory, since a git process for each of thousands of merges takes minutes."""
+
+    def __init__(self, root: Path, head: str) -> None:
+        self._root = root
+        self._head = head
+
+    @cached_property
+    def _graph(self) -> dict[str, tuple[int, list[str]]]:
+        """Each commit's rank, which is lower than its parents', and those parents."""
+        rows = lines(self._root, "rev-list", "--date-order", "--parents", self._head, "--")
+        return {shas[0]: (rank, shas[1:]) for rank, shas in enumerate(map(str.split, rows))}
+
+    def brought_in(self, merge: str, most: int) -> list[str]:
+        """The commits that only its later parents reach, merges aside; none if over `most`."""
+        graph = self._graph
+        parents = graph[merge][1]
+        new = set(parents[1:]) - set(parents[:1])
+        seen = set(parents)
+        queue = sorted((graph[sha][0], sha) for sha in seen)
+        found: list[str] = []
+        while new and len(found) <= most:
+            _, sha = heapq.heappop(queue)
+            above = set(graph[sha][1])
+            if sha in new:
+                new.remove(sha)
+                new |= above - seen
+                if len(above) < 2:
+                    found.append(sha)
+            else:
+                new -= above
+            for parent in above - seen:
+                heapq.heappush(queue, (graph[parent][0], parent))
+            seen |= above
+        return found[::-1] if len(found) <= most else []

@@ -1,0 +1,76 @@
+"""Commits as git stores them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from fourfold_services.git.commands import fields
+from fourfold_services.git.paths import printable
+
+_START = b"\x01"
+_FORMAT = "--format=%x01%H%x00%P%x00%at%x00%ct%x00%aN%x00%aE%x00%B"
+_FIELDS_AFTER_SHA = 6
+
+
+@dataclass(frozen=True)
+class FileChange:
+    status: str
+    """Git's letter: `A`dded, `D`eleted, `R`enamed; any other means edited."""
+    path: str
+    old_path: str = ""
+    blob: str = ""
+    """Its content afterwards, if the change is committed."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    sha: str
+    parents: tuple[str, ...]
+    authored: datetime
+    committed: datetime
+    author: str
+    email: str
+    message: str
+    changes: list[FileChange] = field(default_factory=list)
+    """Against its first parent."""
+
+
+def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commit]:
+    """The commits that `selection` names and that touch `scope`, parents first."""
+    output = fields(
+        root,
+        *("log", "-z", _FORMAT, "--encoding=UTF-8", "--no-notes", "--no-color"),
+        *("--reverse", "--topo-order", "--raw", "--no-abbrev", "--diff-merges=first-parent"),
+        *selection,
+        *(("--full-diff", "--", scope) if scope else ("--",)),
+    )
+    commit = None
+    for token in output:
+        token = token.lstrip(b"\n")
+        if token.startswith(_START):
+            if commit:
+                yield commit
+            commit = _commit(token[1:], *(next(output) for _ in range(_FIELDS_AFTER_SHA)))
+        elif token and commit:
+            *_, blob, score = token.decode().split()
+            old_path = printable(next(output)) if score[0] in "RC" else ""
+            commit.changes.append(FileChange(score[0], printable(next(output)), old_path, blob))
+    if commit:
+        yield commit
+
+
+def _commit(*raw: bytes) -> Commit:
+    # Undeclared Latin-1 survives `--encoding=UTF-8`.
+    sha, parents, authored, committed, *text = (part.decode(errors="replace") for part in raw)
+    author, email, message = text
+    times = _time(authored), _time(committed)
+    return Commit(sha, tuple(parents.split()), *times, author, email, message)
+
+
+def _time(seconds: str) -> datetime:
+    """Histories converted from other systems hold missing and impossible dates."""
+    try:
+        return datetime.fromtimestamp(int(seconds), UTC)
+    except (ValueError, OverflowError, OSError):
+        return datetime.fromtimestamp(0, UTC)

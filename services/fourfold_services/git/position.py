@@ -1,0 +1,92 @@
+"""Where a checkout stands: its commit, its branch, and how much history it has."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from fourfold_services.git.commands import ask, fields, lines
+
+#: Tried in this order where no remote says which branch is the default.
+USUAL_DEFAULTS = ("main", "master", "trunk")
+_SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+@dataclass(frozen=True)
+class Position:
+    head: str
+    branch: str
+    unmerged: frozenset[str]
+    """The commits of the checkout that the default branch lacks."""
+    merged_tips: tuple[str, ...]
+    """The newest commits that the checkout shares with the default branch."""
+    cut: tuple[str, ...]
+    """The commits whose parents a shallow clone lacks."""
+
+
+def head_of(root: Path) -> str | None:
+    """None in a repository without commits."""
+    return ask(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+
+
+def position_of(root: Path) -> Position | None:
+    if not (head := head_of(root)):
+        return None
+    current = ask(root, "symbolic-ref", "--quiet", "HEAD") or "detached"
+    branch = current.removeprefix("refs/heads/")
+    defaults = default_refs(root) or [head]
+    walked = lines(root, "rev-list", "--boundary", head, "--not", *defaults, "--")
+    unmerged = frozenset(sha for sha in walked if not sha.startswith("-"))
+    tips = sorted(sha[1:] for sha in walked if sha.startswith("-")) if unmerged else [head]
+    return Position(head, branch, unmerged, tuple(tips), _cut(root))
+
+
+def present(root: Path, shas: Iterable[str]) -> list[str]:
+    """Those that this clone has. A bookmark may come from another clone, or outlive a rebase."""
+    wanted = [sha for sha in shas if _SHA.fullmatch(sha)]
+    if not wanted:
+        return []
+    # With `--missing`, a partial clone does not ask its remote for what it lacks.
+    options = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
+    feed = "".join(f"{sha}\n" for sha in wanted).encode()
+    found = set(fields(root, *options, feed=feed, end=b"\n"))
+    return [sha for sha in wanted if sha.encode() in found]
+
+
+def is_shallow(root: Path) -> bool:
+    return ask(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def is_partial(root: Path) -> bool:
+    """Whether old versions of files would have to be downloaded."""
+    return bool(ask(root, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$"))
+
+
+def changed_on_branch(root: Path, position: Position) -> set[bytes]:
+    if not (position.unmerged and position.merged_tips):
+        return set()
+    options = ("diff-tree", "-r", "-z", "-M", "--name-only", "--diff-filter=AM")
+    added = (set(fields(root, *options, tip, position.head)) for tip in position.merged_tips)
+    return set.intersection(*added)
+
+
+def default_refs(root: Path) -> list[str]:
+    """The default branch, here and on the remotes: unpushed work on it counts as on it."""
+    listed = lines(
+        root, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"
+    )
+    refs = dict(line.split(" ", 1) for line in listed)
+    stated = _branch_name(refs.get("refs/remotes/origin/HEAD", ""))
+    for name in (stated, *USUAL_DEFAULTS):
+        if found := [ref for ref in refs if _branch_name(ref) == name]:
+            return found
+    return []
+
+
+def _branch_name(ref: str) -> str:
+    return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
+
+
+def _cut(root: Path) -> tuple[str, ...]:
+    shallow = root / (ask(root, "rev-parse", "--git-path", "shallow") or ".git/shallow")
+    return tuple(sorted(shallow.read_text().split())) if shallow.is_file() else ()

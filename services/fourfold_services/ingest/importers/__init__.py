@@ -1,0 +1,15 @@
+"""The files of other memory products, as drafts."""
+
+from pathlib import Path
+
+from fourfold import Memory
+from fourfold.model.replies import Recorded
+from fourfold_services.ingest.importers import memory_server
+
+
+def load(memory: Memory, file: Path, author: str | None) -> Recorded:
+    """As `Memory.load`, for every format that `import` reads."""
+    if not memory_server.accepts(file):
+        return memory.load(file)
+    graph = memory_server.read(file)
+    return memory.record(list(memory_server.drafts(graph, memory.subjects(), author)))

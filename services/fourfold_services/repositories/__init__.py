@@ -1,1 +1,0 @@
-"""Telling which of a project's repositories a checkout or a folder is."""

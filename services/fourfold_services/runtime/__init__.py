@@ -1,0 +1,1 @@
+"""What every way in needs: the project, its memory and its checkout."""

@@ -1,0 +1,248 @@
+"""Where a command runs: its repository, its settings, and the memory that they name."""
+
+import getpass
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from fourfold import LLM, FourfoldError, InputError
+from fourfold.errors import validating
+from fourfold.model import times
+from fourfold_services.config import settings, store_files, trust, user_files
+from fourfold_services.git.checkout import Checkout, locate
+from fourfold_services.git.commands import ask
+
+if TYPE_CHECKING:
+    from fourfold import Draft, Memory
+
+
+class NoStoreError(FourfoldError):
+    """Something was to be read before anything was written."""
+
+
+@dataclass(frozen=True)
+class ProjectContext:
+    root: Path
+    """The top of the checkout; outside one, the folder that the command was given."""
+    checkout: Checkout | None
+    settings: settings.Settings
+    flags: Mapping[str, object] = field(repr=False)
+    """The settings that came from the command line."""
+    local: bool = True
+    """Whoever is asking works in this checkout. The holder of a token works elsewhere."""
+    ignored: tuple[str, ...] = ()
+    """The settings of `fourfold.toml` that have no effect until the user trusts them."""
+    _names: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """Under "repo", the store's name for the checkout once it is known. Copies share it."""
+
+    @classmethod
+    def find(cls, folder: Path | None = None, **flags: object) -> Self:
+        # Claude Code does not promise the folder in which it starts a server, but does name it.
+        folder = settings.expanded(folder or os.environ.get("CLAUDE_PROJECT_DIR") or ".")
+        if not folder.is_dir():
+            raise InputError(f"{folder}: no such folder")
+        checkout = locate(folder)
+        root = checkout.root if checkout else folder.resolve()
+        file = _settings_file(root, checkout)
+        given = {name: value for name, value in flags.items() if value is not None}
+        values, ignored = file.split(settings.read(file.path), settings.overrides(given))
+        return cls(root, checkout, settings.load(file.path, values, given), given, ignored=ignored)
+
+    @property
+    def settings_file(self) -> trust.SettingsFile:
+        return _settings_file(self.root, self.checkout)
+
+    @property
+    def trust_notice(self) -> str | None:
+        return trust.notice(self.settings_file.path, self.ignored) if self.ignored else None
+
+    @property
+    def repo(self) -> str | None:
+        """The name by which the store knows this checkout."""
+        if not self.checkout:
+            return None
+        if "repo" not in self._names:
+            with suppress(FourfoldError):  # A new store will take the checkout's own name.
+                self.open().close()
+        return self._names.get("repo", self.checkout.repo)
+
+    @property
+    def thread(self) -> str | None:
+        """The branch, which names a thread of work unless the caller does."""
+        return self._git("symbolic-ref", "--quiet", "--short", "HEAD")
+
+    @property
+    def head(self) -> str | None:
+        return self._git("rev-parse", "--verify", "--quiet", "HEAD")
+
+    @property
+    def store_name(self) -> str:
+        """Safe to print."""
+        return settings.without_credentials(self._store)
+
+    @property
+    def service(self) -> str | None:
+        """The team service's URL, if that stands in for a store."""
+        return self._store if settings.is_service(self._store) else None
+
+    @cached_property
+    def author(self) -> str | None:
+        return self.settings.author or ask(self.root, "config", "user.email") or _login()
+
+    @property
+    def llm(self) -> LLM | None:
+        chosen, key = self.settings, self.settings.llm_api_key
+        if self.service or not chosen.llm or chosen.llm.lower() == settings.NO_MODEL:
+            return None  # A service has its own.
+        given: dict[str, Any] = {
+            "base_url": chosen.llm_base_url,
+            "api_key": key.get_secret_value() if key else None,
+            "timeout": chosen.llm_timeout,
+            "budget": chosen.llm_budget,
+            "token_budget": chosen.llm_token_budget,
+            "batch": chosen.llm_batch,
+            "prompts": settings.expanded(chosen.llm_prompts) if chosen.llm_prompts else None,
+        }
+        return LLM(chosen.llm, **{name: one for name, one in given.items() if one is not None})
+
+    def open(self, *, create: bool = False) -> "Memory":
+        """Only a caller that is about to write should `create`: a question leaves no file."""
+        from fourfold_services.runtime.identify import look_up
+        from fourfold_services.runtime.repository_evidence import RepositoryEvidence
+
+        memory = self._connect(create)
+        try:
+            if self.settings.store is None:
+                memory._move_personal_notes()
+            if self.checkout and self.local and not self._is_personal:
+                seen = RepositoryEvidence(
+                    self.root, self.checkout, home=self.settings.store is None
+                )
+                self._names["repo"] = look_up(memory, seen)
+                memory.work_in(self._names["repo"])
+        except BaseException:
+            memory.close()
+            raise
+        return memory
+
+    def _connect(self, create: bool) -> "Memory":
+        from fourfold import Memory, Neo4jAccess
+        from fourfold.memory.personal import PersonalNotes
+
+        chosen, password = self.settings, self.settings.neo4j_password
+        repo = self.checkout.repo if self.checkout else None
+        personal = PersonalNotes(user_files.personal_store(), any_author=not chosen.author)
+        options: dict[str, Any] = {
+            "viewer": self._viewer,
+            "repo": repo,
+            "personal": personal,
+            "forgetting": chosen.forgetting,
+            "clock": lambda: chosen.now or times.now(),
+        }
+        if self.service:
+            from fourfold_services.remote.client import connect
+            from fourfold_services.remote.personal import with_personal_notes
+
+            # Words alone find a few personal notes, and a client of the service loads no model.
+            own = partial(Memory, personal.file, model=None, **options)
+            return with_personal_notes(connect(self.service, chosen, repo), personal.file, own)
+        return Memory(
+            self._store if settings.is_url(self._store) else self._store_file(create),
+            chosen.project,
+            model=None if chosen.model.lower() == settings.NO_MODEL else chosen.model,
+            neo4j=Neo4jAccess(
+                user=chosen.neo4j_user,
+                password=password.get_secret_value() if password else None,
+                database=chosen.neo4j_database,
+                ca_file=chosen.neo4j_ca_file,
+            ),
+            llm=self.llm,
+            **options,
+        )
+
+    def draft(self, source: str, fields: Mapping[str, Any]) -> "Draft":
+        """A note that was written here, by way of `source`."""
+        from fourfold import Draft
+
+        origin = {"repo": self.repo, "author": self.author, "source": source}
+        given = {name: value for name, value in fields.items() if value is not None}
+        if isinstance(paths := given.get("attributes", {}).get("paths"), list):
+            paths = [self.from_root(path) if isinstance(path, str) else path for path in paths]
+            given["attributes"] = given["attributes"] | {"paths": paths}
+        with validating():
+            return Draft.model_validate(given | origin)
+
+    def from_root(self, path: str) -> str:
+        """An absolute path in this repository, as notes spell it. Anything else is kept."""
+        if "\0" in path or not Path(path).is_absolute():
+            return path
+        place = Path(os.path.realpath(Path(path).parent), Path(path).name)
+        return place.relative_to(self.root).as_posix() if self.root in place.parents else path
+
+    def _git(self, *arguments: str) -> str | None:
+        return ask(self.root, *arguments) if self.checkout and self.local else None
+
+    @property
+    def _store(self) -> str:
+        if self.settings.store is None:
+            own = store_files.default_store(self.root, self.checkout)
+            return str(user_files.personal_store() if self._is_personal else own)
+        if settings.is_url(self.settings.store):
+            return self.settings.store
+        return str(settings.expanded(self.settings.store).absolute())
+
+    @property
+    def _is_personal(self) -> bool:
+        """The project is one of those in the user's own store."""
+        return self.settings.store is None and self.settings.project.startswith("~")
+
+    @property
+    def _viewer(self) -> str | None:
+        own = self._is_personal and not self.settings.author
+        return self.settings.project[1:] if own else self.author
+
+    def _store_file(self, create: bool) -> Path:
+        file = Path(self._store)
+        by_default = self.settings.store is None and not self._is_personal
+        if by_default and self.checkout:
+            from fourfold.transfer.exports.merging import merge_files
+            from fourfold_services.runtime.store_moving import move_home
+
+            file = move_home(self.checkout, merge_files)
+        # Where nothing is stored yet, the user's personal notes can still answer.
+        if by_default and not file.exists() and user_files.personal_store().exists():
+            create = True
+        if not create and not file.exists():
+            raise NoStoreError(
+                f"Nothing is stored yet ({file} does not exist): "
+                "run `fourfold ingest .` in a repository, or add a note."
+            )
+        if not create and not file.stat().st_size:
+            raise NoStoreError(
+                f"{file} is an empty file. If it held notes, restore a backup; "
+                "otherwise run `fourfold ingest .` in a repository, or add a note."
+            )
+        if create and by_default:
+            store_files.prepare_folder(file.parent)
+        elif not by_default:
+            store_files.keep_out_of_git(file)
+        return file
+
+
+def _settings_file(root: Path, checkout: Checkout | None) -> trust.SettingsFile:
+    """A worktree without the file uses its main checkout's."""
+    file = root / settings.FILE_NAME
+    if checkout and not file.exists():
+        file = checkout.main_root / settings.FILE_NAME
+    return trust.SettingsFile(file, checkout)
+
+
+def _login() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return None

@@ -1,0 +1,87 @@
+"""The files of a note, as they were at its commit."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from fourfold.errors import InputError
+from fourfold.model.records import Note, Record
+from fourfold.text.mentions import read_name
+from fourfold_services.git.commands import ask, chunks
+from fourfold_services.runtime import secret_files
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.sources.files import decode
+
+_MOST_FILES = 10
+_SHEETS = (".csv", ".tsv")
+#: Of all the files of one reply: about 8,000 tokens.
+MOST_CHARACTERS = 30_000
+#: A file is masked whole before it is cut, since what marks a secret may stand below it.
+_MOST_BYTES = 2_000_000
+
+
+class Snapshot(Record):
+    note: str
+    commit: str
+    path: str
+    text: str
+
+
+def snapshots(workspace: ProjectContext, notes: Sequence[Note]) -> tuple[list[Snapshot], list[str]]:
+    """The files, and why any are missing or cut."""
+    if not (workspace.checkout and workspace.local):
+        return [], ["Files are read from a checkout: ask a server that runs in one, over stdio."]
+    found, notices, room = list[Snapshot](), list[str](), MOST_CHARACTERS
+    for note in notes:
+        paths = list(dict.fromkeys(filter(None, [note.path, *note.strings("paths")])))
+        if note.path and (note.attributes.get("tracker") or note.path.lower().endswith(_SHEETS)):
+            notices.append(
+                f"{note.id} is one ticket of an export, which may hold restricted ones, "
+                "so the file is not shown."
+            )
+            continue
+        commit = _commit(workspace.root, note) if note.repo in (None, workspace.repo) else None
+        if not (paths and commit):
+            why = "names no files" if not paths else "has no commit in this checkout"
+            notices.append(f"{note.id} {why}.")
+            continue
+        if len(paths) > _MOST_FILES:
+            notices.append(f"These are the first {_MOST_FILES} of {note.id}'s {len(paths)} files.")
+        for path in paths[:_MOST_FILES]:
+            try:
+                text = _text(workspace.root, commit, path)
+            except InputError as error:
+                notices.append(f"{path} {error}.")
+                continue
+            if len(text) > room:
+                notices.append(f"{path} is cut short: `git show {commit[:12]}:PATH` has it all.")
+            found.append(Snapshot(note=note.id, commit=commit, path=path, text=text[:room]))
+            room = max(0, room - len(text))
+    return found, notices
+
+
+def _commit(root: Path, note: Note) -> str | None:
+    """Its own, the one checked out when it was captured, or else the last before it."""
+    stated = [note.ref] if note.kind == "commit" and note.ref else note.strings("commit")
+    if shas := [name.value for name in map(read_name, stated) if name.family == "sha"]:
+        return ask(root, "rev-parse", "--verify", "--quiet", f"{shas[0]}^{{commit}}")
+    return ask(root, "rev-list", "-1", f"--before={note.changed.isoformat()}", "HEAD", "--") or None
+
+
+def _text(root: Path, commit: str, path: str) -> str:
+    """Raises InputError with the rest of a sentence that says why the file is not shown."""
+    data = bytearray()
+    try:
+        with closing(chunks(root, "cat-file", "blob", f"{commit}:{path}")) as output:
+            while len(data) <= _MOST_BYTES and (chunk := next(output, b"")):
+                data += chunk
+        text = decode(bytes(data)) if len(data) <= _MOST_BYTES else ""
+    except (InputError, ValueError):
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"was not a text file at {commit[:12]}")
+    if len(data) > _MOST_BYTES:
+        raise InputError(f"is too large to show: `git show {commit[:12]}:PATH` has it")
+    if (masked := secret_files.shown(path, text)) is None:
+        raise InputError("is a file of credentials, so it is not shown")
+    return masked

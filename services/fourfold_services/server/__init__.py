@@ -1,0 +1,1 @@
+"""The HTTP service: MCP, webhooks, remote calls and the web page."""

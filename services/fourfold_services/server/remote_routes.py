@@ -1,0 +1,97 @@
+"""The service's end of a remote memory. What a token may do is `Memory`'s to decide."""
+
+import json
+import tempfile
+from base64 import b64decode
+from collections.abc import Callable
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+import anyio.to_thread
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import BaseRoute, Route
+
+from fourfold import InputError, Memory, NotFoundError
+from fourfold.admin.hosting import queues
+from fourfold.errors import AccessError, validating
+from fourfold_services.remote import calls
+from fourfold_services.server.bodies import body_within, is_json
+from fourfold_services.server.callers import Caller, caller
+
+Answering = Callable[[Caller, Memory, calls.Envelope], Response]
+
+_JSON = "application/json"
+_LINES_AT_ONCE = 200
+
+
+def remote_routes() -> list[BaseRoute]:
+    return [Route(calls.PREFIX + "/{method}", _endpoint, methods=["POST"])]
+
+
+async def _endpoint(request: Request) -> Response:
+    asking, method = caller(request), request.path_params["method"]
+    apart: dict[str, Answering] = {"load": _load, "export": _export, "catch_up": _catch_up}
+    if method not in apart and method not in calls.served():
+        raise NotFoundError(f"the service has no call named {method!r:.60}: is it older?")
+    if not is_json(request):
+        raise InputError(f"send {_JSON}")
+    if (body := await body_within(request, calls.MAX_BODY)) is None:
+        return _too_large()
+    answer = apart.get(method) or partial(_forward, method)
+    return await anyio.to_thread.run_sync(_answer, asking, body, answer)
+
+
+def _too_large() -> Response:
+    said = f"the service takes {calls.MAX_BODY >> 20} MB at a time: import this on the server"
+    return JSONResponse({"error": said, "type": InputError.__name__}, 413)
+
+
+def _answer(asking: Caller, body: bytearray, answer: Answering) -> Response:
+    with validating():
+        envelope = calls.Envelope.model_validate_json(body)
+    own = asking.workspace.settings.project
+    if envelope.project not in (None, own):
+        holder = "the token is" if asking.grant else "the service is"
+        raise AccessError(f"{holder} for the project {own}, not {envelope.project}")
+    return answer(asking, asking.memory(create=True, repo=envelope.repo), envelope)
+
+
+def _forward(method: str, _: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
+    with Caller.loading:
+        call = calls.call(method)
+    with validating():
+        arguments = call.arguments.model_validate(envelope.arguments)
+    result = getattr(memory, method)(**dict(arguments))
+    return Response(call.result.dump_json(result), media_type=_JSON)
+
+
+def _load(_: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
+    name, encoded = (str(envelope.arguments.get(part, "")) for part in ("name", "base64"))
+    try:
+        data = b64decode(encoded)
+    except ValueError as error:
+        raise InputError(f"base64: {error}") from None
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "import")
+        file.write_bytes(data)
+        try:
+            return Response(memory.load(file).model_dump_json(), media_type=_JSON)
+        except InputError as error:
+            raise type(error)(str(error).replace(str(file), name)) from None
+
+
+def _export(_: Caller, memory: Memory, __: calls.Envelope) -> Response:
+    lines = (json.dumps(record) + "\n" for record in memory.export())
+    pieces = iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), "")
+    # The first is read now, while a failure can still be a status.
+    return StreamingResponse(chain([next(pieces)], pieces), media_type="application/jsonl")
+
+
+def _catch_up(asking: Caller, memory: Memory, _: calls.Envelope) -> Response:
+    """The service's own thread does the work, so that a client may hang up."""
+    waiting = [queue.model_dump() for queue in queues(memory)]
+    if waiting:
+        asking.catching_up.due.set()
+    return JSONResponse(waiting)

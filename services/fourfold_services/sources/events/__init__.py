@@ -1,0 +1,1 @@
+"""Events from forges, trackers and monitoring, as drafts."""

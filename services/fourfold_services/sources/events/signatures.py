@@ -1,0 +1,50 @@
+"""Whether the raw bytes of a delivery come from whoever holds the secret."""
+
+import base64
+import binascii
+import hmac
+import time
+
+from fourfold_services.sources.events.provider import Headers
+
+#: What Standard Webhooks suggests. An older delivery may be somebody's recording of one.
+_TOLERANCE_SECONDS = 300
+
+
+def github(headers: Headers, raw: bytes, secret: str) -> bool:
+    return _same(headers.get("x-hub-signature-256", "").lower(), f"sha256={_hex(raw, secret)}")
+
+
+def jira(headers: Headers, raw: bytes, secret: str) -> bool:
+    return _same(headers.get("x-hub-signature", "").lower(), f"sha256={_hex(raw, secret)}")
+
+
+def pagerduty(headers: Headers, raw: bytes, secret: str) -> bool:
+    """While a secret is being rotated, there is a signature for each."""
+    expected = f"v1={_hex(raw, secret)}"
+    given = headers.get("x-pagerduty-signature", "").lower().split(",")
+    return any(_same(signature.strip(), expected) for signature in given)
+
+
+def gitlab(headers: Headers, raw: bytes, secret: str) -> bool:
+    """A signing token, or the plain secret token. A hook can send both."""
+    if "webhook-signature" not in headers or not secret.startswith("whsec_"):
+        return _same(headers.get("x-gitlab-token", ""), secret)
+    stamp = headers.get("webhook-timestamp", "")
+    try:
+        key = base64.b64decode(secret.removeprefix("whsec_") + "==")
+        fresh = abs(int(time.time()) - int(stamp)) <= _TOLERANCE_SECONDS
+    except (binascii.Error, ValueError):
+        return False
+    signed = f"{headers.get('webhook-id', '')}.{stamp}.".encode("latin-1") + raw
+    expected = f"v1,{base64.b64encode(hmac.digest(key, signed, 'sha256')).decode()}"
+    return fresh and any(_same(one, expected) for one in headers["webhook-signature"].split())
+
+
+def _hex(raw: bytes, secret: str) -> str:
+    return hmac.digest(secret.encode(), raw, "sha256").hex()
+
+
+def _same(header: str, expected: str) -> bool:
+    """A header's bytes reach us as Latin-1."""
+    return hmac.compare_digest(header.encode("latin-1"), expected.encode())
