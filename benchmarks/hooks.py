@@ -25,8 +25,8 @@ from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.hooks import cache
 from fourfold_services.hooks.handler import HookHandler
 from fourfold_services.runtime.project import ProjectContext
-from tests.hooks.claude import HOOK, Session, entry, processes, settle, stop
-from tests.sources.repositories import Repository
+from tests.services.hooks.claude import HOOK, Session, entry, processes, settle, stop
+from tests.support.repositories import Repository
 
 SYLLABLES = [a + b for a in "bdklmnprst" for b in "aeio"]
 WORDS = [a + b + "n" for a, b in itertools.product(SYLLABLES, SYLLABLES)]

@@ -30,7 +30,7 @@ from fourfold.stores.neo4j import Neo4jStore
 from fourfold.stores.neo4j.indexes import vector_index, word_index
 from fourfold.stores.neo4j.names import shelf_label
 from fourfold.writing.intake import BATCH
-from tests.neo4j_process import Neo4jProcess
+from tests.support.neo4j_process import Neo4jProcess
 
 NEO4J = "2026.08.1"
 PART = 20_000

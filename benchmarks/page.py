@@ -17,8 +17,8 @@ from urllib.parse import quote
 
 from playwright.sync_api import sync_playwright
 
-from tests.command import PROGRAM
-from tests.web import chromium
+from tests.services.server.web import chromium
+from tests.support.command import PROGRAM
 
 LOOKS = {
     "light": {"viewport": {"width": 1366, "height": 800}},

@@ -8,7 +8,7 @@ from fourfold.admin import hosting
 from fourfold.stores.interface import STORE_PROJECT, Change
 from fourfold.stores.opening import open_store
 
-pytest_plugins = ["tests.neo4j_server"]
+pytest_plugins = ["tests.support.neo4j_server"]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,4 +1,4 @@
-"""What a store must do. `tests/stores/test_contract.py` holds every store to it.
+"""What a store must do. `tests/library/stores/test_contract.py` holds every store to it.
 
 A store keeps records and finds candidates. It neither scores nor folds: the library does, so that
 every store gives the same answers. Every method is thread-safe, takes a few round trips however

@@ -1,0 +1,61 @@
+import pytest
+
+from tests.support.command import add, exported, refusal, run, run_json
+
+
+@pytest.fixture
+def pair():
+    need = add("requirements", "Tills keep selling with no network.")
+    return need[:8], add("architecture", "Render pages centrally.")[:8]
+
+
+def test_a_person_accepts_and_rejects_a_link(pair):
+    printed = run("review", "accept", *pair, "--type", "decided_by", "--reason", "Same tills")
+    assert "decided by: Render pages centrally." in printed
+    assert [(k["origin"], k["reason"]) for k in exported("link")] == [("person", "Same tills")]
+    assert run_json("review", "reject", *pair)["links"][0]["state"] == "rejected"
+
+
+def test_findings_are_listed_until_they_are_settled(pair):
+    assert run("findings") == "No open findings.\n"
+    run("review", "accept", *pair, "--type", "conflicts_with")
+    (finding,) = run_json("findings")["findings"]
+    for printed in (run("findings"), run("why", "tills")):
+        assert f"finding {finding['id'][:8]}" in printed
+        assert "against: Render pages centrally." in printed
+    run("review", "dismiss", finding["id"][:8])
+    assert run_json("findings") == {"findings": []}
+    assert "dismissed" in run("findings", "--state", "all")
+
+
+def test_revisions_are_listed_and_undone(pair):
+    need, decision = pair
+    run("review", "revise", decision, "Not for kiosks.", "--evidence", need)
+    assert "evidence: Tills keep selling" in run("revisions", decision)
+    assert run("revisions", need) == "No revisions.\n"
+    (revision,) = run_json("revisions")["revisions"]
+    assert "UNDONE" in run("review", "undo", revision["id"][:8])
+    assert "kiosks" not in run_json("show", decision)["notes"][0]["context"]
+
+
+def test_every_verdict_is_undone_by_what_it_was_about(pair):
+    blocker = run_json("capture", "The key has expired", "--kind", "blocker")["notes"][0]["id"]
+    before = run("export")
+    run("review", "accept", *pair, "--type", "conflicts_with")
+    (finding,) = run_json("findings")["findings"]
+    run("review", "dismiss", finding["id"])
+    assert run_json("review", "undo", finding["id"][:8])["findings"] == [finding]
+    assert run("review", "undo", *pair) == "Taken back.\n"
+    for action in ("undo", "reopen"):
+        run("review", "resolve", blocker, "--evidence", pair[1])
+        run("review", action, blocker)
+    assert run("export") == before
+    assert "no verdict" in refusal("review", "undo", *pair)
+
+
+def test_a_review_that_makes_no_sense_is_refused(pair):
+    assert "takes source and target" in refusal("review", "accept", pair[0])
+    assert "'bless' is not one of" in refusal("review", "bless", *pair)
+    assert "type: 'loves'" in refusal("review", "accept", *pair, "--type", "loves")
+    assert "not reason" in refusal("review", "undo", "abcd", "--reason", "x")
+    assert "abcd" in refusal("review", "resolve", "abcd")

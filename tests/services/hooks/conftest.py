@@ -1,0 +1,3 @@
+from tests.services.hooks.claude import workers
+
+__all__ = ["workers"]

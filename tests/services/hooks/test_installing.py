@@ -1,0 +1,120 @@
+import json
+import subprocess
+
+import pytest
+
+from tests.services.hooks.claude import HOOK, Session, call, ingested
+from tests.support.command import exported, refusal, run, run_json
+from tests.support.repositories import Repository
+
+pytestmark = pytest.mark.usefixtures("workers")
+
+THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./guard.sh"}]}
+
+
+def installed(folder):
+    return json.loads((folder / ".claude/settings.json").read_text())["hooks"]
+
+
+def script(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    path.chmod(0o755)
+    return path
+
+
+def test_installing_keeps_what_is_there_and_can_be_repeated(repository, folder):
+    settings = {"model": "large", "hooks": {"PreToolUse": [THEIRS], "Stop": [THEIRS]}}
+    repository.write({".claude/settings.json": json.dumps(settings), "AGENTS.md": "Ours.\r\n"})
+    assert all(run_json("init", "--hooks")["changed"].values())
+    hooks = installed(folder)
+    assert hooks.pop("Stop") == [THEIRS] == hooks["PreToolUse"][:1]
+    assert len(hooks) == 6
+    assert {groups[-1]["hooks"][0]["command"] for groups in hooks.values()} == {f"{HOOK} || true"}
+    agents = (folder / "AGENTS.md").read_bytes()
+    assert agents.startswith(b"Ours.\r\n\r\n<!-- fourfold:begin -->\r\n")
+    assert not any(run_json("init", "--hooks")["changed"].values())
+
+    (folder / "AGENTS.md").write_bytes(agents.replace(b"Project", b"Old") + b"After.")
+    run("init", "--hooks")
+    assert (folder / "AGENTS.md").read_bytes() == agents + b"After."
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        (".claude/settings.json", '{"hooks": {"PreCompact": {}}}', "hooks.PreCompact is not"),
+        (".claude/settings.json", '{"hooks": ', "settings.json: Expecting"),
+        ("AGENTS.md", "<!-- fourfold:begin -->\nOurs.", "do not enclose one block"),
+        ("AGENTS.md", b"\xff", "not UTF-8"),
+    ],
+)
+def test_a_file_that_is_not_understood_stops_it_all(repository, folder, name, content, cause):
+    repository.write({name: content})
+    assert cause in refusal("init", "--hooks")
+    assert not (folder / ".mcp.json").exists()
+    assert not (folder / ".git/hooks/post-commit").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "hook"),
+    [
+        ("uv run fourfold", "uv run fourfold-hook"),
+        ("uvx fourfold", "uvx --from fourfold fourfold-hook"),
+        ("'/my tools/fourfold'", "'/my tools/fourfold-hook'"),
+        ("docker run -i fourfold", HOOK),
+    ],
+)
+def test_hooks_are_run_as_fourfold_is(folder, command, hook):
+    run("init", "--hooks")
+    run("init", "--hooks", "--command", command)
+    (group,) = installed(folder)["PreToolUse"]
+    assert group["hooks"][0]["command"] == f"{hook} || true"
+
+
+def test_a_hook_whose_program_is_gone_blocks_nothing_and_is_mended(folder):
+    run("init", "--hooks", "--command", str(folder / "gone/fourfold"))
+    command = installed(folder)["UserPromptSubmit"][0]["hooks"][0]["command"]
+    event = json.dumps(Session(folder).event("UserPromptSubmit")).encode()
+    assert subprocess.run(command, shell=True, input=event, capture_output=True).returncode == 0
+    run("init", "--hooks")
+    assert installed(folder)["UserPromptSubmit"][0]["hooks"][0]["command"].startswith(HOOK)
+
+
+def test_another_client_gets_the_block_alone(repository, folder):
+    changed = run_json("init", "codex", "--hooks")["changed"]
+    for_git = {f".git/hooks/post-{name}" for name in ("commit", "merge", "rewrite", "applypatch")}
+    assert changed.keys() == {".codex/config.toml", "AGENTS.md", *for_git}
+
+
+def test_commits_are_ingested_and_the_old_hook_still_runs(repository, folder):
+    repository.git("config", "core.hooksPath", "tools/hooks")
+    script(folder / "tools/hooks/post-commit", "#!/bin/sh -e\necho ran >> ../log\nexit 0\n")
+    run("init", "--hooks")
+    shas = {repository.commit(f"Add part {n}", {f"part{n}.py": f"N = {n}\n"}) for n in range(3)}
+    ingested(folder)
+    notes = exported("note")
+    assert {note["ref"] for note in notes if note["kind"] == "commit"} == shas
+    assert not [note for note in notes if note["kind"] == "convention"]
+    assert (folder.parent / "log").read_text() == "ran\n" * 3
+
+
+def test_a_worktree_shares_the_hook_of_its_checkout(repository, folder):
+    repository.commit("Begin")
+    repository.git("worktree", "add", "-qb", "topic", str(tree := folder.parent / "tree"))
+    run("init", "--hooks", "--root", tree)
+    assert (folder / ".git/hooks/post-commit").read_text().startswith("#!/bin/sh\n# fourfold:")
+    assert (tree / ".claude/settings.json").exists()
+
+
+def test_a_repository_that_only_shares_the_hooks_folder_is_left_alone(folder):
+    call(Repository(folder).root, b"", "post-commit")
+    assert [path.name for path in folder.iterdir()] == [".git"]
+
+
+@pytest.mark.parametrize(("text", "mode"), [("#!/usr/bin/env python3\n", 0o755), ("true\n", 0o644)])
+def test_a_hook_that_cannot_take_a_line_is_left_as_it_is(repository, folder, text, mode):
+    (hook := script(folder / ".git/hooks/post-commit", text)).chmod(mode)
+    (notice,) = [n for n in run_json("init", "--hooks")["notices"] if "post-commit" in n]
+    assert "was left as it is" in notice
+    assert hook.read_text() == text

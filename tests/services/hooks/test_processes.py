@@ -1,0 +1,159 @@
+"""Real hook processes, and the real worker behind them."""
+
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from fourfold_services.config.hook_files import HookFiles
+from fourfold_services.hooks import shown as showing
+from tests.services.hooks.claude import HOOK, PATIENCE, Session, call, processes, settle, stop
+from tests.support.command import add, exported, run, run_json
+
+pytestmark = pytest.mark.usefixtures("workers")
+
+
+def heard():
+    return {note["content"]: note for note in exported("note") if note["kind"] != "trace"}
+
+
+def test_a_day_with_hooks(repository, folder, monkeypatch):
+    repository.commit("Round prices half to even", {"pay.py": "CENTS = 100\n", "tax.py": ""})
+    run("ingest")
+    run("capture", "Prices are in cents.", "--kind", "correction", "--path", "pay.py")
+    monkeypatch.delenv("FOURFOLD_MODEL")
+    monkeypatch.setenv("FOURFOLD_NOW", "2030-01-01")
+    today = Session(folder)
+    assert "Prices are in cents." in today.start()
+    today.read("pay.py")
+    shown = today.edit("pay.py")
+    assert "half to even" in shown
+    assert "in cents" not in shown
+    assert today.edit("pay.py") == today.edit("../elsewhere.py") == today.start("resume") == ""
+    assert "in cents" in today.edit("pay.py", agent_id="subagent")
+
+    today.prompt("[convention] Money is never a float.")
+    today.reply("Done.\n\n[fact] tax.py is generated.")
+    today.compact()
+    assert "never a float" in today.start("compact")
+    today.reply("[hold] The refund path is still open.")
+    today.end(wait=False)
+    tomorrow = Session(folder)
+    settle(folder)
+    assert "refund path" in tomorrow.start()
+    assert "is generated" in tomorrow.edit("tax.py")
+    monkeypatch.setenv("FOURFOLD_NOW", "2030-02-01")
+    assert "is generated" not in Session(folder).edit("tax.py")
+
+    (worker,) = processes(folder)
+    if (loaded := Path(f"/proc/{worker}/maps")).exists():
+        assert "onnxruntime" not in loaded.read_text()
+        assert "tokenizers" not in loaded.read_text()
+    assert heard()["Money is never a float."]["attributes"]["llm"] is False
+
+    # A worker that leaves keeps the next start's answer, which needs no worker.
+    for settled in (".git/fourfold/memory.db", ".git/config"):
+        os.utime(folder / settled, (0, 0))
+    stop(folder)
+    assert "refund path" in Session(folder).start()
+    assert processes(folder) == []
+
+
+def test_nothing_is_lost_to_a_broken_store_or_a_dead_worker(repository, folder):
+    (store := folder / ".git/fourfold/memory.db").parent.mkdir()
+    store.write_bytes(b"not a database" * 100)
+    session = Session(folder)
+    session.prompt("[decision] Refunds go through the ledger.", wait=False)
+    session.reply("[blocker] The sandbox is down.")
+    session.end(wait=False)
+    assert session.start() == session.edit("pay.py") == ""
+    assert "not a Fourfold store" in session.stderr
+    (folder / "fourfold.toml").write_text("what = [")
+    assert session.edit("pay.py") == ""
+    assert "fourfold.toml" in session.stderr
+
+    for worker in processes(folder):
+        os.kill(worker, signal.SIGKILL)
+    (folder / "fourfold.toml").unlink()
+    store.unlink()
+    session.start()
+    settle(folder)
+    assert heard().keys() == {"Refunds go through the ledger.", "The sandbox is down."}
+
+
+def test_a_locked_store_costs_a_hook_no_more_than_its_time(repository, folder, monkeypatch):
+    add("code", "Prices are in cents.", "--kind", "correction")
+    monkeypatch.setenv("FOURFOLD_HOOK_TIMEOUT", "0.3")
+    with closing(sqlite3.connect(folder / ".git/fourfold/memory.db")) as other:
+        other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        session, began = Session(folder), time.monotonic()
+        assert session.start() == ""
+        assert "no answer within 0.3 s" in session.stderr
+        assert time.monotonic() - began < PATIENCE / 4
+
+
+def test_a_worktree_is_heard_after_it_is_gone(repository, folder, monkeypatch):
+    monkeypatch.setenv("FOURFOLD_HOOK_LINGER", "0")
+    monkeypatch.setenv("FOURFOLD_HOOK_LLM", "1")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(folder))
+    repository.commit("Begin")
+    repository.git("worktree", "add", "-qb", "refunds", str(tree := folder.parent / "tree"))
+    session = Session(tree)
+    session.reply("[hold] At the parser.\n[fact] The parser is slow.")
+    session.end(wait=False)
+    repository.git("worktree", "remove", str(tree))
+    settle(folder)
+    assert [note["title"] for note in run_json("list", "--kind", "hold")["notes"]] == ["refunds"]
+    assert "llm" not in heard()["The parser is slow."]["attributes"]
+
+
+@pytest.mark.parametrize(
+    "stdin",
+    [
+        b"",
+        b"\xff{",
+        b"[" * 100_000,
+        b'{"hook_event_name": "Stop"}',
+        b'{"hook_event_name": "PreToolUse", "tool_input": 3, "cwd": []}',
+        b'{"hook_event_name": "SessionStart", "cwd": "gone/for/good"}',
+        b'{"hook_event_name": "SessionStart", "cwd": "\\u0000"}',
+    ],
+    ids=range(7),
+)
+def test_bad_input_changes_nothing(folder, stdin):
+    assert call(folder, stdin, "--unknown").stdout == b""
+    assert list(folder.iterdir()) == []
+
+
+def test_stdin_that_never_ends_does_not_hold_the_agent(monkeypatch):
+    monkeypatch.setenv("FOURFOLD_HOOK_TIMEOUT", "0.1")
+    with subprocess.Popen([HOOK], stdin=subprocess.PIPE) as hook:
+        assert hook.wait(PATIENCE) == 0
+
+
+def test_the_entry_point_imports_only_the_standard_library():
+    program = (
+        "import json, sys; before = set(sys.modules); import fourfold_services.hooks.entry;"
+        "print(json.dumps([name.split('.')[0] for name in sys.modules.keys() - before]))"
+    )
+    loaded = set(json.loads(subprocess.check_output([sys.executable, "-c", program])))
+    assert loaded - sys.stdlib_module_names == {"fourfold_services"}
+
+
+def test_what_is_shown_stays_within_its_room(folder):
+    (place := HookFiles(str(folder))).prepare()
+    answer = {"heading": "On a.py", "lines": [f"- {n} {'😀' * 200}" for n in range(100)]}
+    conversation = showing.Conversation(place, "session", None)
+    assert 8_000 < len(conversation.news(answer, showing.AT_START).encode("utf-16")) / 2 < 10_000
+    conversation.remember()
+    assert conversation.news(answer, showing.AT_START) == ""
+    other = conversation.news(answer | {"heading": "On b.py"}, showing.BEFORE_EDIT)
+    assert "- 30 " not in other
+    assert "- 22 " in other
