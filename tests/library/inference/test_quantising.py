@@ -71,7 +71,7 @@ def test_a_damaged_copy_is_made_again(tmp_path, monkeypatch):
 def test_the_runtime_keeps_no_telemetry(tmp_path):
     home, model = tmp_path / "home", write_model(tmp_path / "model")
     home.mkdir()
-    code = f"from fourfold.embedding.encoder import load; load({model!r}).encode(['car'])"
+    code = f"from fourfold.inference.embedding.encoder import load; load({model!r}).encode(['car'])"
     places = {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
     subprocess.run([sys.executable, "-c", code], env=places, check=True)
     assert not list(home.iterdir())

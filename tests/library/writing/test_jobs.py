@@ -63,7 +63,7 @@ def test_a_retry_finishes_what_the_first_attempt_left(memory):
 
 def test_a_judge_that_fails_loses_no_write_and_commits_no_part(memory, monkeypatch):
     add(memory, CEILING)
-    monkeypatch.setattr("fourfold.rules.consequences.review", lambda *_: 1 / 0)
+    monkeypatch.setattr("fourfold.rules.consequences.update_findings", lambda *_: 1 / 0)
     added = memory.add(DEMAND)
     assert any("ZeroDivisionError" in notice for notice in added.notices)
     assert (get(memory, "LIB-2").content, added.links) == (DEMAND.content, ())
@@ -76,7 +76,7 @@ def test_an_interrupted_run_resumes_without_waiting(memory, monkeypatch):
 
     memory.record([CEILING, DEMAND])
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("fourfold.rules.consequences.review", interrupt)
+        patch.setattr("fourfold.rules.consequences.update_findings", interrupt)
         memory.catch_up()
     memory.catch_up(wait=False)
     assert raised(memory) == ["conflict"]

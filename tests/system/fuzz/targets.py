@@ -13,10 +13,10 @@ from fourfold import Draft, InputError
 from fourfold.text import quantities, secrets
 from fourfold.writing.validation import validate_draft
 from fourfold_services.clients.files import ConfigFile
-from fourfold_services.config import settings
 from fourfold_services.hooks import extract
 from fourfold_services.hooks.transcripts import Transcript
 from fourfold_services.ingest import importers
+from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.sources import readers
 from fourfold_services.sources.files import SourceFile, decode
 from fourfold_services.sources.git import messages
@@ -104,7 +104,7 @@ def _client_file(name, sample, bench, chance):
 
 
 def _settings(bench, chance):
-    settings.load(written("fourfold.toml", mutation.text(samples.TOML, chance)), {})
+    ProjectContext.find(written("fourfold.toml", mutation.text(samples.TOML, chance)).parent)
 
 
 def _import(sample, bench, chance):
