@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 from fourfold.errors import InputError, NotFoundError
-from fourfold.graph import repositories
 from fourfold.graph.view import View
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.records import Note
@@ -33,8 +32,7 @@ def named(view: View, text: str, repo: str | None) -> list[Note]:
         if found := [note for note in files if "." in path or composed(note.path or "") == path]:
             return found
     if _ID_PREFIX.fullmatch(prefix := text.lower()):
-        ids = view.store.ids(view.scope.project, prefix, _ALTERNATIVES)
-        ids = ids or [*repositories.moved(view.store, view.scope.project, prefix).values()]
+        ids = view.ids_starting_with(prefix, _ALTERNATIVES)
         commits = called(view, Name("sha", prefix), repo)
         return list(view.notes([*(commit.id for commit in commits), *ids]).values())
     return []
@@ -43,7 +41,7 @@ def named(view: View, text: str, repo: str | None) -> list[Note]:
 def called(view: View, name: Name, repo: str | None) -> list[Note]:
     name = replace(name, repo=view.repository(name.repo))
     spellings = [keys.is_key(spelling) for spelling in keys.lookup_key(name)]
-    filed = view.store.lookup(view.scope, spellings, _ALTERNATIVES)
+    filed = view.lookup(spellings, _ALTERNATIVES)
     notes = list(view.notes(id for key in spellings for id in filed.get(key, [])).values())
     if name.family != "file":
         return resolve_name(name, notes, repo) or resolve_name(name, notes, None)
@@ -88,4 +86,4 @@ def _ending_in(view: View, path: str) -> list[Note]:
 
 def _filed(view: View, spelling: str) -> dict[str, Note]:
     key = keys.is_key(encodable(spelling[:MAX_LINE]))
-    return view.notes(view.store.lookup(view.scope, [key], _ALTERNATIVES).get(key, []))
+    return view.notes(view.lookup([key], _ALTERNATIVES).get(key, []))

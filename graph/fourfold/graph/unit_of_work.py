@@ -39,7 +39,7 @@ class UnitOfWork:
     def load_links(self, ids: Iterable[str]) -> None:
         if missing := set(ids) - self._loaded:
             self._loaded |= missing
-            for link in self.view.cache.links(self.view.store, missing):
+            for link in self.view.cached_links(missing):
                 if link.key not in self._stored:
                     self._stored[link.key] = link
                     if link.key not in self._decided:
@@ -144,7 +144,7 @@ class UnitOfWork:
     def stored_state(self, key: str) -> str | None:
         """The change then holds only while this value does."""
         if key not in self._expected_state:
-            self._expected_state[key] = self.view.store.state(self.view.scope.project, key).get(key)
+            self._expected_state[key] = self.view.state(key).get(key)
         return self._expected_state[key]
 
     def difference(self) -> tuple[Records, Records]:

@@ -1,7 +1,7 @@
 """The store as one scope sees it. Every read goes through here, so access is decided once."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -11,9 +11,9 @@ from fourfold.graph.cache import FANOUT, Cache, CachedNote, cache_of
 from fourfold.model.entries import UNKNOWN_TEXT, Entry, Passage, as_known, fold
 from fourfold.model.records import Finding, Link, Note, Revision, Version
 from fourfold.model.scope import Scope
-from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, LinkType, Origin
+from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, FindingType, LinkType, Origin
 from fourfold.schema.keys import Mention, mentions_of
-from fourfold.stores.interface import Filter, Stamped, Store, Vectors
+from fourfold.stores.interface import Backlog, Change, Filter, Stamped, Store, Vectors
 from fourfold.stores.search_index.index import SearchIndex, SearchRequest
 from fourfold.stores.search_index.replica import RemoteStore
 
@@ -57,7 +57,8 @@ class View:
     """Each note is read once, so one call sees one version of it."""
 
     def __init__(self, store: Store, scope: Scope) -> None:
-        self.store, self.scope = store, scope
+        self._store, self.scope = store, scope
+        self.store = store
         self.stamped: dict[str, Stamped] = {}
         self._notes: dict[str, Note | None] = {}
         self._withheld: set[str] = set()
@@ -81,20 +82,20 @@ class View:
     @cached_property
     def cache(self) -> Cache:
         """No older than this view's first read."""
-        cache = cache_of(self.store, self.scope.project)
-        cache.refresh(self.store)
+        cache = cache_of(self._store, self.scope.project)
+        cache.refresh(self._store)
         return cache
 
     def links(self, ids: Collection[str]) -> list[Link]:
-        return self.visible(self.cache.links(self.store, ids))
+        return self.visible(self.cached_links(ids))
 
     def hops(self, ids: Collection[str], types: Collection[LinkType], fanout: int) -> list[Link]:
         """One hop of `Store.walk`. What it returns has yet to pass `visible`."""
         if self.scope.as_of or fanout > FANOUT:
-            return self.store.walk(self.scope, ids, types, 1, fanout) if ids else []
+            return self._store.walk(self.scope, ids, types, 1, fanout) if ids else []
         found = {
             key: link
-            for hops in self.cache.hops(self.store, self.scope, ids).values()
+            for hops in self.cache.hops(self._store, self.scope, ids).values()
             for rank, key, link in hops
             if rank < fanout and key[2] in types
         }
@@ -116,7 +117,7 @@ class View:
 
     def findings(self, ids: Collection[str] | None) -> list[Finding]:
         """In the state that they had at the scope's time."""
-        stored = self.store.findings(self.scope.project, ids)
+        stored = self._store.findings(self.scope.project, ids)
         seen = self.notes(id for f in stored for id in (f.note, *f.against)).keys()
         if self.scope.as_of:
             stored = [
@@ -134,10 +135,10 @@ class View:
         """By note, in order."""
         notes = self.notes(ids)
         if self.scope.as_of is None:
-            found = self.cache.passages(self.store, notes)
+            found = self.cache.passages(self._store, notes)
         else:
             found = {id: [] for id in notes}
-            for passage in self.store.passages(self.scope.project, notes, self.scope):
+            for passage in self._store.passages(self.scope.project, notes, self.scope):
                 revises = any(
                     r.id == passage.id for r in self.stamped[passage.note].entry.revisions
                 )
@@ -147,19 +148,34 @@ class View:
             return found
         return {id: [p for p in own if p.id not in self._withheld] for id, own in found.items()}
 
+    def lookup(self, keys: Collection[str], limit: int) -> dict[str, list[str]]:
+        """Find up to `limit` note ids for each key, newest first. Pass them to `notes`."""
+        return self._store.lookup(self.scope, keys, limit)
+
+    def newest(self, where: Filter, limit: int) -> list[str]:
+        """Find the ids of the newest notes that match a filter. Pass them to `notes`."""
+        return self._store.newest(self.scope, where, limit)
+
+    def ids_starting_with(self, prefix: str, limit: int) -> list[str]:
+        """Find note ids by a prefix of their present id, or else of an id that they had before
+        their repository was joined with another. Pass them to `notes`."""
+        project = self.scope.project
+        found = self._store.ids(project, prefix, limit)
+        return found or [*repositories.moved(self._store, project, prefix).values()]
+
     def nearest(self, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
         """As `Store.nearest`. What it returns has yet to pass `notes`."""
         with self._mirror(where, len(vectors)) as mirror:
             if mirror is not None:
                 return mirror.nearest(vectors, SearchRequest(k, where.kinds, self.scope.viewer))
-        return self.store.nearest(self.scope, where, vectors, k)
+        return self._store.nearest(self.scope, where, vectors, k)
 
     def matching(self, where: Filter, queries: Sequence[Sequence[str]], k: int) -> list[list[str]]:
         """As `Store.matching`. What it returns has yet to pass `notes`."""
         with self._mirror(where, len(queries)) as mirror:
             if mirror is not None:
                 return mirror.matching(queries, SearchRequest(k, where.kinds, self.scope.viewer))
-        return self.store.matching(self.scope, where, queries, k)
+        return self._store.matching(self.scope, where, queries, k)
 
     def narrowed(self, where: Filter) -> Filter:
         """So that notes which are out of sight do not take the places of candidates."""
@@ -178,15 +194,15 @@ class View:
         subjects, later = set[str](), set(self.scope.subjects)
         while later:
             subjects |= later
-            found = self.store.entries(self.scope.project, later).values()
+            found = self._store.entries(self.scope.project, later).values()
             later = {id for s in found for id in s.entry.latest.strings("merged_into")} - subjects
-        links = self.store.links(self.scope.project, subjects)
+        links = self._store.links(self.scope.project, subjects)
         sure = (k.source for k in links if k.state == "accepted" and k.target in subjects)
         return frozenset((*subjects, *sure))
 
     def repository(self, name: str | None) -> str | None:
         """What notes call the repository that has this name, which may be one of its aliases."""
-        return repositories.own_name(self.store, self.scope.project, name)
+        return repositories.own_name(self._store, self.scope.project, name)
 
     def mentions(self, note: Note) -> list[Mention]:
         """What it cites, with each repository under the name that its notes have."""
@@ -198,7 +214,66 @@ class View:
         ]
 
     def word_counts(self, terms: Iterable[str]) -> WordCounts:
-        return WordCounts(self.cache.word_counts(self.store, {*terms, EVERY_NOTE}))
+        return WordCounts(self.cache.word_counts(self._store, {*terms, EVERY_NOTE}))
+
+    def note_counts(self) -> Mapping[tuple[DomainName, str], int]:
+        """Count the notes of each (domain, kind), ignoring any limit to subjects."""
+        return self._store.census(self.scope)
+
+    def link_counts(self) -> Mapping[str, int]:
+        """Count the links in each state, ignoring any limit to subjects."""
+        return self._store.link_census(self.scope)
+
+    def backlog(self) -> list[Backlog]:
+        """Count the queued jobs of each stage, ignoring any limit to subjects."""
+        return self._store.backlog(self.scope.project, self.scope)
+
+    def with_scope(self, scope: Scope) -> "View":
+        """Return a new view of the same store."""
+        return View(self._store, scope)
+
+    # The methods from here to `commit` do not apply the scope. Before anything that they return
+    # is shown, check its notes with `notes`, or its links with `visible`.
+
+    def versions(self, wanted: Collection[tuple[str, int]]) -> dict[tuple[str, int], Version]:
+        """Read stored versions by (note id, version number)."""
+        return self._store.versions(self.scope.project, wanted)
+
+    def stored_ids(self, ids: Collection[str]) -> set[str]:
+        """Return those of the ids that are in the store at this moment, bypassing the cache."""
+        return set(self._store.entries(self.scope.project, ids))
+
+    def stored_links(self, ids: Collection[str]) -> list[Link]:
+        """Read every link at these notes, bypassing the cache."""
+        return self._store.links(self.scope.project, ids)
+
+    def cached_links(self, ids: Collection[str]) -> list[Link]:
+        """Read every link at these notes, through the cache."""
+        return self.cache.links(self._store, ids)
+
+    def all_stored_links(self) -> Iterator[Link]:
+        """Read every link of the project."""
+        return self._store.all_links(self.scope.project)
+
+    def stored_findings(self) -> list[Finding]:
+        """Read every finding of the project."""
+        return self._store.findings(self.scope.project, None)
+
+    def stored_open_findings(self, type: FindingType) -> list[Finding]:
+        """Read the project's open findings of one type."""
+        return self._store.open_findings(self.scope.project, type)
+
+    def state(self, prefix: str) -> dict[str, str]:
+        """Read the project's state: the small named values whose key starts with `prefix`."""
+        return self._store.state(self.scope.project, prefix)
+
+    def commit(self, change: Change) -> None:
+        """Write a change to the project. This view keeps showing the notes as it first read them.
+
+        Raises:
+            StaleError: A condition of the change no longer holds. Nothing was written.
+        """
+        self._store.commit(self.scope.project, change)
 
     def _mirror(self, where: Filter, searches: int) -> AbstractContextManager[SearchIndex | None]:
         plain = self.scope.as_of is None and where == Filter(where.domain, where.kinds)
@@ -210,7 +285,7 @@ class View:
 
     @cached_property
     def _distant(self) -> RemoteStore | None:
-        return self.store if isinstance(self.store, RemoteStore) else None
+        return self._store if isinstance(self._store, RemoteStore) else None
 
     def _load(self, ids: set[str]) -> None:
         scope, held = self.scope, self._admitted(ids)
@@ -242,7 +317,7 @@ class View:
             return {id: entry.latest for id, entry in entries.items()}
         numbers = {id: entry.version_at(as_of) for id, entry in entries.items()}
         older = [(id, n) for id, n in numbers.items() if n != entries[id].latest.version]
-        versions = self.store.versions(self.scope.project, older) if older else {}
+        versions = self._store.versions(self.scope.project, older) if older else {}
         return {
             id: as_known(entry, versions.get((id, numbers[id]), entry.latest), as_of)
             for id, entry in entries.items()
@@ -253,7 +328,7 @@ class View:
 
     def _as_then(self, ids: Collection[str]) -> list[tuple[Entry, Version]]:
         if missing := set(ids) - self._then.keys():
-            held = self.cache.entries(self.store, missing)
+            held = self.cache.entries(self._store, missing)
             entries = {id: one.stamped.entry for id, one in held.items()}
             self._then |= {id: (entries[id], v) for id, v in self._versions(entries).items()}
         return [self._then[id] for id in ids if id in self._then]
@@ -280,7 +355,7 @@ class View:
 
     def _admitted(self, ids: Collection[str]) -> dict[str, CachedNote]:
         scope, about, limited = self.scope, self.about_subjects, self.scope.partial
-        found = self.cache.entries(self.store, ids)
+        found = self.cache.entries(self._store, ids)
         if not (limited or scope.as_of or any(held.note.private for held in found.values())):
             return found
         return {

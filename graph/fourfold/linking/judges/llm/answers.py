@@ -62,7 +62,7 @@ class AnswerCache:
     def _of(self, note: Note) -> dict[str, str]:
         if note.id not in self._stored:
             view = self._view
-            self._stored[note.id] = view.store.state(view.scope.project, f"{PREFIX}{note.id} ")
+            self._stored[note.id] = view.state(f"{PREFIX}{note.id} ")
         return self._stored[note.id]
 
 

@@ -80,7 +80,7 @@ class LLMJudge:
             return
         # What was erased while the model read it must not come back in a kept answer.
         shown = {n.id for n in call.notes} | {id for n in call.notes for id in call.compared(n.id)}
-        if shown - space.view.store.entries(space.view.scope.project, shown).keys():
+        if shown - space.view.stored_ids(shown):
             raise StaleError("a note was erased")
         state: dict[str, str] = {}
         for note in call.notes:
@@ -109,7 +109,7 @@ class LLMJudge:
             earlier = self.setbacks.get(note.id, setback)
             self.setbacks[note.id] = max(setback, earlier, key=lambda one: one.failures)
         if change.state:
-            space.view.store.commit(space.view.scope.project, change)
+            space.view.commit(change)
 
     def _apply(self, space: UnitOfWork, notes: list[Note], answers: AnswerCache) -> None:
         ruled = [(n, ruling) for n in notes for ruling in answers.get(n, "comparison").rulings]
