@@ -13,11 +13,13 @@ pytest_plugins = ["tests.support.neo4j_server"]
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With `-n`, the tests that need Neo4j go in two groups, so that at most two are started."""
+    """Mark the tests that need Neo4j. With `-n` they go in two groups, so at most two start."""
     for item in items:
         chosen = getattr(item, "callspec", None)
         named = any("neo4j" in str(value) for value in chosen.params.values()) if chosen else False
-        if named or {"neo4j_url", "own_neo4j"} & set(item.fixturenames):
+        by_fixture = {"neo4j_url", "own_neo4j"} & set(item.fixturenames)
+        if named or by_fixture or item.get_closest_marker("neo4j"):
+            item.add_marker(pytest.mark.neo4j)
             group = "team" if item.path.parent.name == "team" else "neo4j"
             item.add_marker(pytest.mark.xdist_group(group))
 

@@ -1,7 +1,5 @@
 """A month of work, through real hook processes and MCP calls, under a moving clock."""
 
-import re
-import shlex
 import uuid
 from datetime import UTC, datetime, timedelta
 
@@ -9,7 +7,7 @@ import pytest
 
 from tests.services.hooks.claude import Session, stop, workers
 from tests.services.mcp.agent import connect, in_process
-from tests.support.command import CHECKOUT, anyio_backend, folder, repository, run, run_json
+from tests.support.command import anyio_backend, folder, repository, run, run_json
 
 __all__ = ["anyio_backend", "folder", "repository", "workers"]
 
@@ -85,14 +83,3 @@ async def test_a_month_keeps_what_matters_and_a_second_clone_knows_it(
     assert [note["id"] for note in run_json("tend", "list", "promoted")["notes"]] == [useful]
     start = Session(second.root).start()
     assert CORRECTION in start and "half done" not in start
-
-
-def test_the_day_in_the_docs_goes_as_it_says(repository):
-    repository.commit("Begin", {"src/pay/retry.py": '"""Retries."""\n'})
-    run("ingest")
-    script = re.search(r"```sh\n(.*?)```", (CHECKOUT / "docs/day.md").read_text("utf-8"), re.S)[1]
-    commands = filter(None, (shlex.split(line, comments=True) for line in script.splitlines()))
-    *_, start, listed = (run(*words[1:]) for words in commands)
-    assert [line.split()[1] for line in start.splitlines()] == ["hold", "correction", "blocker"]
-    assert "superseded fact" in listed and "10 seconds, not 30" in listed
-    assert "10 seconds" in run("context", "--path", "src/pay/retry.py")

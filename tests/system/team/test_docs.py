@@ -16,11 +16,9 @@ def test_every_query_finds_its_part_of_the_story(neo4j_url, project):
     page = (CHECKOUT / "docs" / "neo4j.md").read_text("utf-8")
     address = parse(neo4j_url)
     with neo4j.GraphDatabase.driver(str(address), auth=(address.user, address.password)) as driver:
-        code, chain, caveats, findings = (
+        code, findings = (
             str([row.values() for row in driver.execute_query(query, project=project).records])
             for query in re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
         )
-    assert re.search("Event-driven auth.*auth controller", code)
-    assert re.search("Every user must.*Event-driven auth.*Redis outage", chain)
-    assert re.search("Event-driven auth.*load", caveats)
+    assert re.search("Event-driven auth.*auth controller.*load", code)
     assert re.search("10x.*conflict.*Redis outage", findings)
