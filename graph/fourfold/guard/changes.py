@@ -6,18 +6,21 @@ from pathlib import PurePosixPath
 
 from fourfold.graph.view import View
 from fourfold.model.changes import ChangedFile, Checked, RelevantFinding, RelevantNote, TouchedFile
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Finding, Note
 from fourfold.retrieval.scoring import brief
+from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.keys import attribute_key, cites_key, is_key, touches_key
+from fourfold.schema.link_types import LINKS
 from fourfold.stores.interface import ALL, Filter
 
 #: A commit or a note that names more files than this says little of any one of them.
 _SWEEPING = 30
 #: The newest notes that are read for each file, and for each domain's rules on folders.
 _HISTORY, _RULES_READ = 100, 1_000
-_REASONS = ("decision", "requirement")
-_RULES = ("correction", "convention", "blocker", "procedure")
+_REASONS = KINDS.names(lambda kind: kind.is_reason)
+_RULES = KINDS.names(lambda kind: kind.is_rule)
 #: What is left of a note's weight for one that it links to, and for a file's past commits.
 _HOP = 0.8
 
@@ -107,7 +110,7 @@ class _Reach:
         files = {path for note in notes for path in self.ways.get(note.id, ())}
         newer = [n.ref for n in notes if n.ref and n.id in finding.against]
         return RelevantFinding(
-            successors=tuple(newer) if finding.type == "stale_code" else (),
+            successors=tuple(newer) if DETECTORS[finding.type].against_successors else (),
             **dict(finding),
             files=tuple(sorted(files)),
             touches=tuple(dict.fromkeys(touches)),
@@ -142,7 +145,7 @@ class _Reach:
     def _spread(self, notes: list[Note], kinds: tuple[str, ...]) -> None:
         origins = {note.id: note for note in notes}
         for link in self._view.links(origins):
-            if link.state == "accepted" and link.type not in ("conflicts_with", "supersedes"):
+            if link.state == "accepted" and LINKS[link.type].leads_to_reasons:
                 for end in link.ends & origins.keys():
                     other = self._view.note(link.other(end))
                     if other and other.kind in kinds:

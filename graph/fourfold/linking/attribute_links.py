@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from fourfold.graph.view import View
 from fourfold.model.deliveries import is_reported
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.schema.domains.code import changes_only_prose
 from fourfold.schema.domains.declaration import MUTED_TAGS
@@ -80,7 +81,7 @@ def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
                         (later, earlier, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8
                     )
         if note.kind != "commit":
-            checks = [n for n in near if n.kind in ("test_result", "review")]
+            checks = [n for n in near if KINDS[n.kind].role == "check"]
             pairs = [(c, m) for c in checks for m in near if m.kind == "module" and note in (c, m)]
             yield from (
                 link((*p, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8) for p in pairs

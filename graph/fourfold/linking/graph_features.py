@@ -7,12 +7,14 @@ import numpy as np
 
 from fourfold.linking.pair_features import Pair
 from fourfold.linking.profiles import Profile
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link
 from fourfold.stores.interface import Vectors
 
 #: A note's strongest links stand for its surroundings.
 _STRONGEST = 6
 _FAINT = 0.1
+_BUNDLES = frozenset(KINDS.names(lambda kind: kind.bundles_unrelated))
 
 
 class GraphFeatures:
@@ -39,7 +41,8 @@ class GraphFeatures:
         self._strongest = {
             # A deploy ships unrelated things together, so it vouches for none of them.
             id: sorted(
-                ((w, o) for o, w in ties.items() if profiles[o].role != "deploy"), reverse=True
+                ((w, o) for o, w in ties.items() if profiles[o].note.kind not in _BUNDLES),
+                reverse=True,
             )[:_STRONGEST]
             for id, ties in self._ties.items()
         }
@@ -55,7 +58,7 @@ class GraphFeatures:
         }
         rivals = sorted((self._rival(pair.a, pair.b), self._rival(pair.b, pair.a)))
         # What a deploy shipped leads everywhere, and says nothing about the deploy's own words.
-        bundle = "deploy" in (pair.a.role, pair.b.role)
+        bundle = pair.a.note.kind in _BUNDLES or pair.b.note.kind in _BUNDLES
         shared = {} if bundle else shared
         spoken_for = sum(
             bool(

@@ -3,37 +3,41 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import combinations
 
-from fourfold.linking.profiles import Profile, role_of
+from fourfold.linking.profiles import Profile
+from fourfold.model.kinds import KINDS
+from fourfold.model.kinds.spec import REMARK_ROLES
 from fourfold.schema.domains import DOMAINS
 from fourfold.stores.interface import Filter
 
-ROLES: dict[str, Filter] = {
-    role: Filter(domain.name, tuple(k for k in domain.kinds if role_of(domain.name, k) == role))
-    for domain in DOMAINS.values()
-    for role in dict.fromkeys(role_of(domain.name, kind) for kind in domain.kinds)
-}
-_REMARKS = [role for role in ROLES if role.endswith(" remark")]
-_PAIRED = {
-    "requirement": "feedback decision commit module check config deploy incident",
-    "feedback": "decision commit incident",
-    "decision": "decision commit module check config deploy incident",
-    "commit": "check config deploy incident",
-    "module": "config",
-    "incident": "check config",
-    "config": "config deploy",
-}
-#: The roles that similarity may link. Commits meet each other, and modules, through their paths.
-PAIRS = frozenset(
-    [frozenset((role, other)) for role, others in _PAIRED.items() for other in others.split()]
-    + [
-        frozenset((remark, other))
-        for remark in _REMARKS
-        for other in ("requirement", "decision", "module", "config", "incident", *_REMARKS)
-        if other != remark
-    ]
-    + [frozenset(("commit", remark)) for remark in _REMARKS if remark != "architecture remark"]
-)
+
+def _role_filters() -> dict[str, Filter]:
+    """Return, for each role, the filter that selects its notes."""
+    roles: dict[str, Filter] = {}
+    for domain in DOMAINS.values():
+        for kind in domain.kinds:
+            role = KINDS[kind].role_in(domain.name)
+            known = roles.get(role, Filter(domain.name))
+            if known.domain != domain.name:
+                raise ValueError(f"{kind} cannot have the role {role}, which is in {known.domain}")
+            roles[role] = Filter(domain.name, (*known.kinds, kind))
+    return roles
+
+
+def _role_pairs() -> frozenset[frozenset[str]]:
+    """Return the pairs of roles that similarity may link."""
+    pairs = set(map(frozenset, combinations(REMARK_ROLES, 2)))
+    for role, where in ROLES.items():
+        for kind in where.kinds:
+            if unknown := set(KINDS[kind].pairs_with) - ROLES.keys():
+                raise ValueError(f"{kind} pairs with {min(unknown)}: use {', '.join(ROLES)}")
+            pairs |= {frozenset((role, other)) for other in KINDS[kind].pairs_with}
+    return frozenset(pairs)
+
+
+ROLES = _role_filters()
+PAIRS = _role_pairs()
 
 #: Candidates for each note in each role, by vector and again by words.
 CANDIDATES = 10

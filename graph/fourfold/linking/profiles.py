@@ -14,8 +14,9 @@ import numpy as np
 
 from fourfold.graph.view import EVERY_NOTE, View, rarity_of
 from fourfold.model.entries import Passage
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
-from fourfold.schema.domains.declaration import GENERAL_KINDS, MUTED_TAGS
+from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.link_reasons import prose
 from fourfold.stores.interface import Vectors
 from fourfold.text.quantities import Quantity, quantities
@@ -28,14 +29,6 @@ _SOUGHT_TERMS = 10
 _COMMON = 2_000
 #: In a project of more notes than this, a word's weight holds until it has grown by this share.
 _SETTLED, _DRIFT = 300, 0.2
-_MEASURED_KINDS = ("requirement", "decision", "config", "incident", "deploy")
-
-
-def role_of(domain: str, kind: str) -> str:
-    """Notes compete for links with those of their own role."""
-    if kind in GENERAL_KINDS:
-        return f"{domain} remark"
-    return "check" if kind in ("test_result", "review") else kind
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -146,7 +139,7 @@ def _profile(
         mean = np.mean(vectors, axis=0)
         vector = (mean / max(float(np.linalg.norm(mean)), 1e-9)).astype(np.float32)
     sought = tuple(islice(words if note.private else filter(telling, words), _SOUGHT_TERMS))
-    measured = note.kind in _MEASURED_KINDS and len(passages) <= 2
+    measured = KINDS[note.kind].compares_figures and len(passages) <= 2
     numbers = array("q", map(_number, [*words, *label])).tobytes()
     weights = array("f", [*words.values(), *label.values()]).tobytes()
     folder = (
@@ -154,7 +147,7 @@ def _profile(
         if note.kind == "module"
         else ""
     )
-    role = role_of(note.domain, note.kind)
+    role = KINDS[note.kind].role_in(note.domain)
     return Profile(note, role, vector, words, numbers, weights, sought, folder, measured, among)
 
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fourfold.graph.view import View
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.schema import keys
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.keys import Mention
 from fourfold.schema.link_reasons import link, typed
+from fourfold.schema.link_types import LINKS
 from fourfold.schema.name_matching import FOCUSED_PATHS, are_local, resolve_name
 from fourfold.schema.triggers import may_supersede
 from fourfold.text.mentions import Name
@@ -20,7 +22,7 @@ _SAME_TICKET = 40
 #: A person or team that more notes name is everywhere.
 _SAME_SUBJECT = 12
 _CITERS = 20_000
-_DOCUMENTS = ("decision", "incident", "requirement", "config")
+_DOCUMENTS = frozenset(KINDS.names(lambda kind: kind.is_document))
 _BLAMES = re.compile(
     r"\b(?:caused|introduced|triggered|broke|due to|root cause|regress)", re.IGNORECASE
 )
@@ -82,7 +84,7 @@ def _stated(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
         ends[2] == "implements" and mention.name.family == "file" and note.kind == "commit"
     ):
         ends = source, other, "relates_to"
-    elif note.kind == "incident" and target.kind in ("commit", "deploy", "config"):
+    elif LINKS["caused_by"].joins(note.kind, target.kind):
         blamed = target.at <= note.at and _BLAMES.search(mention.quote)
         ends = note, target, "caused_by" if blamed else "relates_to"
     elif ends[2] == "relates_to":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
+from fourfold.model.kinds import KINDS
 from fourfold.model.lifecycle import Lifecycle
 from fourfold.model.records import CONSOLIDATION, Note, NoteStage, Record, Revision, Version
 from fourfold.model.times import Moment
@@ -88,7 +89,9 @@ class Passage:
 
 def as_known(entry: Entry, version: Version, as_of: datetime) -> Version:
     """Without its words, if it is from a file or a tracker and may have had others by then."""
-    editable = version.path or version.attributes.get("tracker") or entry.kind == "review"
+    editable = (
+        version.path or version.attributes.get("tracker") or KINDS[entry.kind].is_edited_in_place
+    )
     later = as_of < version.changed and editable and not version.original
     if not (later or version.content == UNKNOWN_TEXT):
         return version
@@ -116,7 +119,7 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
     fields = dict(version.__dict__)
     if any(r.status == version.status for r in standing[len(begun) :]):
         # The source was read after its status changed; the revision knows when that was.
-        fields["status"] = "accepted" if entry.kind == "decision" else "active"
+        fields["status"] = KINDS[entry.kind].in_force_status
     for revision in applied:
         fields["keywords"] = _edit(fields["keywords"], revision.keywords, revision.lost_keywords)
         fields["tags"] = _edit(fields["tags"], revision.tags, revision.lost_tags)

@@ -4,9 +4,8 @@ import hashlib
 import json
 
 from fourfold.model.drafts import Draft
+from fourfold.model.kinds import KINDS
 from fourfold.text.mentions import read_name
-
-_EVENTS = ("deploy", "incident", "test_result")
 
 
 def digest(*parts: object) -> str:
@@ -42,5 +41,5 @@ def _source_key(draft: Draft, kind: str) -> tuple[str | None, ...]:
     if thread and draft.part:
         return "thread", *thread, draft.part
     # Nor is this week's "Deployed to production" an edit of last week's.
-    when = [draft.at.isoformat()] if draft.at and kind in _EVENTS else []
+    when = [draft.at.isoformat()] if draft.at and KINDS[kind].is_event else []
     return "content", draft.title, wording(draft.content), *thread, *when

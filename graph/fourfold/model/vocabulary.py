@@ -14,6 +14,7 @@ PAST: frozenset[Status] = frozenset({"rejected", "deprecated", "superseded", "dr
 #: Kept as notes, with versions and access like any other, but neither indexed nor judged.
 ASIDE_KINDS = ("trace", "hold", "suggestion", "subject")
 
+#: Each of these has a `LinkSpec` in `schema/link_types/`.
 LinkType = Literal[
     "implements",
     "decided_by",
@@ -29,15 +30,16 @@ LinkType = Literal[
 ]
 LINK_TYPES: tuple[LinkType, ...] = get_args(LinkType)
 Layer = Literal["structure", "cause", "time", "meaning"]
-LAYERS: dict[Layer, tuple[LinkType, ...]] = {
-    "structure": ("implements", "decided_by", "requires", "deployed_in"),
-    "cause": ("caused_by", "affects", "conflicts_with", "supports"),
-    "time": ("supersedes", "consolidated_from"),
-    "meaning": ("relates_to",),
-}
+LAYERS: tuple[Layer, ...] = get_args(Layer)
 LinkState = Literal["accepted", "proposed", "rejected"]
 
-FindingType = Literal["conflict", "orphaned_decision", "stale_code"]
+#: Each of these has a `Detector` in `rules/findings/detectors/`.
+FindingType = Literal[
+    "conflict",
+    "orphaned_decision",
+    "stale_code",
+]
+FINDING_TYPES: tuple[FindingType, ...] = get_args(FindingType)
 FindingState = Literal["open", "resolved", "dismissed"]
 
 Origin = Literal["reference", "local", "llm", "agent", "person"]

@@ -3,28 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Finding, Note
 from fourfold.model.replies import Brief, Pack
 from fourfold.retrieval.relevance import PackSources
 from fourfold.text.tokens import tokens, within
 
 MAX_BUDGET = 100_000
-#: What constrains the work comes before what merely describes it. `caveat` is any other note
-#: that has one.
-_ORDER = (
-    "hold",
-    "correction",
-    "blocker",
-    "convention",
-    "decision",
-    "caveat",
-    "finding",
-    "preference",
-    "procedure",
-    "requirement",
-    "incident",
-)
-_FIRST = _ORDER.index("finding")
+#: These sit among the kinds' `pack_rank`s: what constrains the work comes before what describes it.
+_CAVEAT_RANK, _FINDING_RANK = 50, 60
 #: A line is cut to fit only if this much of it is left.
 _SHORTEST = 40
 
@@ -42,7 +29,7 @@ def pack(bearings: Sequence[PackSources], budget: int, notices: Sequence[str]) -
     text, included, left = "", [], budget
     for line in sorted(lines, key=lambda line: line.rank):
         # What comes first is cut short sooner than it gives way to what comes later.
-        cut = line.rank <= _FIRST and left > _SHORTEST
+        cut = line.rank <= _FINDING_RANK and left > _SHORTEST
         said = f"{within(line.text, left - 1) if cut else line.text}\n"
         if tokens(said) <= left:
             text, left = text + said, left - tokens(said)
@@ -51,8 +38,8 @@ def pack(bearings: Sequence[PackSources], budget: int, notices: Sequence[str]) -
 
 
 def _of_note(note: Note, shown: Brief) -> _Line:
-    ranks = [note.kind, "caveat" if note.caveats else ""]
-    rank = min((_ORDER.index(name) for name in ranks if name in _ORDER), default=len(_ORDER))
+    rank = KINDS[note.kind].pack_rank
+    rank = min(rank, _CAVEAT_RANK) if note.caveats else rank
     status = "" if note.status in ("active", "accepted") else f", {note.status}"
     passage = note.content if note.kind == "hold" else shown.passage
     repeats = passage.startswith(note.title.rstrip("…"))
@@ -64,5 +51,5 @@ def _of_note(note: Note, shown: Brief) -> _Line:
 
 def _of_finding(finding: Finding) -> _Line:
     return _Line(
-        _FIRST, f"- Open {finding.type} [{finding.id}]: {' '.join(finding.sentence.split())}"
+        _FINDING_RANK, f"- Open {finding.type} [{finding.id}]: {' '.join(finding.sentence.split())}"
     )

@@ -4,22 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from fourfold.graph.view import View
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, LinkKey, Note
+from fourfold.schema.link_types import LINKS
 
 # These were chosen on the tuning questions.
-#: The share that arrives at a note of each kind. Reasons and their limits matter most to "why".
-_ARRIVES = {
-    "requirement": 0.8,
-    "feedback": 0.85,
-    "decision": 0.85,
-    "incident": 0.85,
-    "commit": 0.75,
-    "config": 0.6,
-    "deploy": 0.6,
-}
-_USUALLY_ARRIVES = 0.7
-#: Two notes of one kind on one subject are seldom one answer.
-_SIBLING = 0.35
 #: A proposed link passes this much, and less the further its confidence is below a fair doubt.
 _PROPOSED, _FAIR_DOUBT = 0.8, 0.35
 _PAST = 0.85
@@ -83,13 +72,14 @@ def _bundles(link: Link, here: Note, there: Note) -> bool:
     """A deploy ships unrelated things together, and a commit may write unrelated records."""
     if here.kind == "commit" and link.type == "relates_to" and there.path:
         return there.path in here.strings("paths")
-    return here.kind == "deploy"
+    return KINDS[here.kind].bundles_unrelated
 
 
 def _passed(link: Link, here: Note, there: Note) -> float:
-    share = _ARRIVES.get(there.kind, _USUALLY_ARRIVES) * (0.5 + link.confidence / 2)
+    spec = LINKS[link.type]
+    share = KINDS[there.kind].arrival_weight * (0.5 + link.confidence / 2) * spec.traversal_weight
     if link.state == "proposed":
         share *= _PROPOSED * min(1, link.confidence / _FAIR_DOUBT)
-    if link.type == "relates_to" and here.kind == there.kind and here.path and there.path:
-        share *= _SIBLING
+    if here.kind == there.kind and here.path and there.path:
+        share *= spec.sibling_weight
     return share * (_PAST if there.status in ("superseded", "retired", "rejected") else 1)

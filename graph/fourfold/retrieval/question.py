@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from fourfold.model.kinds import KINDS
 from fourfold.model.vocabulary import DomainName
 
-_EVENTS: dict[str, tuple[DomainName, str]] = {
-    r"deploy(?:ment)?|release|roll-?out": ("infrastructure", "deploy"),
-    r"incident|outage": ("infrastructure", "incident"),
-    r"commit|change": ("code", "commit"),
-    r"decision": ("architecture", "decision"),
+_EVENTS = {
+    kind.event_words: (kind.domain, kind.name)
+    for kind in KINDS.values()
+    if kind.event_words and kind.domain
 }
 _EVENT = "|".join(_EVENTS)
 _LATEST = re.compile(
@@ -44,14 +44,6 @@ _DAYS = {None: 2, "week": 14, "month": 62, "year": 730}
 _REACH = re.compile(
     r"\b(?:traces? (?:back )?to|depends? on|would .* (?:touch|affect|break))\b", re.I
 )
-_WANTS = {
-    r"broke\w*|went wrong|fail\w*|outages?|incidents?|down|happened": ("incident",),
-    r"(?:which|what) (?:\w+ )?(?:changes|commits|code|files)": ("commit", "module"),
-    r"where|fix(?:ed)?|implements": ("commit", "module"),
-    r"why": ("decision", "incident"),
-    r"decid\w+|decisions?|reasons?|rationale": ("decision",),
-    r"requirements?|asked for|need(?:s|ed)?": ("requirement",),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,8 +109,14 @@ def asks_for_impact(question: str) -> bool:
 
 
 def kinds_wanted(question: str) -> frozenset[str]:
-    said = (words for words in _WANTS if re.search(rf"\b(?:{words})\b", question, re.IGNORECASE))
-    return frozenset(kind for words in said for kind in _WANTS[words])
+    return frozenset(
+        KINDS.names(
+            lambda kind: (
+                kind.question_words
+                and re.search(rf"\b(?:{kind.question_words})\b", question, re.IGNORECASE)
+            )
+        )
+    )
 
 
 def _span(match: re.Match[str], latest: datetime) -> tuple[datetime, datetime]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourfold.graph.view import kind_term
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.query import Query, QueryContext
@@ -23,8 +24,8 @@ _CANDIDATES = 24
 #: The best of many notes matches well by luck. Its score is cut by this much for each tenfold.
 _CROWDING = 0.09
 _UNCROWDED = 100
-#: Notes that hold reasons are worth more than those that hold only names.
-_WORTH = {"module": 0.85, "commit": 0.95, "deploy": 0.9, "document": 0.88, "test file": 0.72}
+#: These replace the kind's `match_weight` for a fact that is a whole file, and for a test file.
+_DOCUMENT_WEIGHT, _TEST_FILE_WEIGHT = 0.88, 0.72
 _TEST_FILE = re.compile(r"(?:^|/)(?:__)?(?:tests?|specs?)(?:__)?[/_]|[._](?:test|spec)\.|Tests?\.")
 #: Below this, the best match is no better than the best match of a question about something else.
 _ANSWERABLE, _ANSWERABLE_WITHOUT_ITS_NAME = 0.2, 0.36
@@ -74,19 +75,19 @@ def from_question(
 
 
 def worth(query: Query, note: Note) -> float:
-    crowded = note.kind in ("commit", "module")
+    crowded = KINDS[note.kind].is_code
     luck = _luck(query.counts.of(kind_term(note.kind), note.domain)) if crowded else 0
-    return _WORTH.get(_sort(note), 1) * (1 - luck)
+    return _match_weight(note) * (1 - luck)
 
 
 def _luck(notes: int) -> float:
     return _CROWDING * math.log10(notes / _UNCROWDED) if notes > _UNCROWDED else 0
 
 
-def _sort(note: Note) -> str:
+def _match_weight(note: Note) -> float:
     if note.kind == "module" and _TEST_FILE.search(note.path or ""):
-        return "test file"
-    return "document" if note.kind == "fact" and note.path else note.kind
+        return _TEST_FILE_WEIGHT
+    return _DOCUMENT_WEIGHT if note.kind == "fact" and note.path else KINDS[note.kind].match_weight
 
 
 def _answerable(asker: QueryContext, query: Query, hits: dict[str, Hit]) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fourfold.graph.note_names import named
 from fourfold.graph.view import View
 from fourfold.model.applicability import Applicability, places_of
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Finding, Note
 from fourfold.model.replies import Answer, Brief
 from fourfold.retrieval import question_starts
@@ -14,6 +15,7 @@ from fourfold.retrieval.query import Query, QueryContext
 from fourfold.retrieval.scoring import brief, find_candidates, score
 from fourfold.retrieval.starts import Starts
 from fourfold.retrieval.traversal import TraversalOptions, follow
+from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.retention_score import FADED, retention_score
 from fourfold.stores.interface import Filter
 from fourfold.text.words import composed
@@ -23,7 +25,7 @@ _MOST_PATHS = 20
 #: A file's own history matters to a task on it about as much as a good match of its words.
 _PATH_WEIGHT = 0.7
 #: These say how to work. They are sought apart, so that no number of commits crowds them out.
-_STANDING = ("correction", "blocker", "convention", "preference", "procedure")
+_STANDING = KINDS.names(lambda kind: kind.is_guidance)
 #: The newest of each domain that are checked against the task's files.
 _MOST_STANDING = 500
 #: The least score of one of them: what a question needs in order to count as answerable.
@@ -68,11 +70,11 @@ def on_starting(asker: QueryContext, aside: View, thread: str | None) -> PackSou
     general = [
         note
         for note in _standing(view)
-        if note.kind in ("correction", "blocker")
+        if KINDS[note.kind].always_at_start
         or (not note.path and any(not p.paths for p in _places_here(asker, note, thread)))
     ]
     notes = holds[:_MOST_HOLDS] + [note for note in general if _offered(asker, note, thread)]
-    findings = [f for f in view.findings(None) if (f.state, f.type) == ("open", "conflict")]
+    findings = [f for f in view.findings(None) if f.state == "open" and DETECTORS[f.type].is_urgent]
     findings.sort(key=lambda finding: finding.since, reverse=True)
     return PackSources([(note, brief(note)) for note in notes], findings[:_MOST_NOTES])
 

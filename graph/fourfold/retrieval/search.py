@@ -7,12 +7,13 @@ from fourfold.graph.note_names import called, is_digits
 from fourfold.graph.view import View
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
-from fourfold.model.vocabulary import LAYERS, DomainName
+from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.fading import retention_scores, weight, with_stale_share
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, SearchFilters, check_range
 from fourfold.retrieval.scoring import REASONS, Hit, brief, find_candidates, score
 from fourfold.retrieval.threads import read_in_thread
 from fourfold.schema.domains import DOMAINS
+from fourfold.schema.link_types import types_in
 from fourfold.stores.interface import Filter
 from fourfold.text.mentions import Name, names_in
 from fourfold.text.words import composed
@@ -120,7 +121,7 @@ def _inherit(
     view: View, query: Query, starts: list[Hit], share: float, hits: dict[str, Hit]
 ) -> None:
     """From a feature to the capability that serves it, and on to what else rests on that."""
-    types = [*LAYERS["structure"], *LAYERS["meaning"]]
+    types = types_in("structure", "meaning")
     first = {hit.note.id for hit in starts}
     second = {end for link in view.hops(first, types, _HOP_LINKS) for end in link.ends}
     links = view.hops(first | second, types, _HOP_LINKS)

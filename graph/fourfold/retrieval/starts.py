@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from fourfold.graph.view import View
 from fourfold.model.applicability import places_of
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.retrieval.question import Period
 from fourfold.retrieval.scoring import Hit
@@ -31,7 +32,7 @@ class Starts:
 
     def timeliness(self, note: Note) -> float:
         """Reasons outlast the period that a question is about."""
-        lasting = note.kind in ("decision", "requirement", "module")
+        lasting = KINDS[note.kind].is_timeless
         return (
             1 if lasting or self.period is None or self.period.holds(note.at) else _OUTSIDE_PERIOD
         )

@@ -9,6 +9,7 @@ from typing import Self
 from fourfold.errors import InputError
 from fourfold.graph.note_names import ambiguity, is_digits, named, resolve
 from fourfold.graph.view import View
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import (
@@ -29,6 +30,8 @@ from fourfold.retrieval.question import asks_for_impact, kinds_wanted
 from fourfold.retrieval.scoring import Hit, brief, score
 from fourfold.retrieval.search import behind_successors
 from fourfold.retrieval.starts import Starts
+from fourfold.rules.findings.detectors import DETECTORS
+from fourfold.schema.link_types import types_in
 from fourfold.text.mentions import names_in
 from fourfold.text.words import encodable
 
@@ -43,8 +46,6 @@ _FANOUT = 8
 _BOTH = 0.4
 #: For a note of the kind that the question asks for.
 _WANTED = 1.15
-#: Each further commit or file adds less to an answer: a path crosses domains.
-_REPEATED = {"commit": 0.85, "module": 0.85}
 #: A reply is not padded: a note must reach this share of the best one's score.
 _SHARE_OF_BEST = 0.4
 #: The same where all that hangs from a note is wanted: it lets three sure hops through.
@@ -74,7 +75,7 @@ class TraversalOptions:
         check_among("domains", domains, DOMAIN_NAMES)
         check_among("layers", layers, LAYERS)
         check_among("types", types, LINK_TYPES)
-        chosen = dict.fromkeys([*types, *(type for layer in layers for type in LAYERS[layer])])
+        chosen = dict.fromkeys([*types, *types_in(*layers)])
         return cls(limit, depth, tuple(domains) or DOMAIN_NAMES, tuple(chosen) or LINK_TYPES)
 
 
@@ -221,7 +222,7 @@ def _choose(
                 chosen[chosen.index(twin)] = note
             else:
                 chosen.append(note)
-                novelty[note.kind] *= _REPEATED.get(note.kind, 1)
+                novelty[note.kind] *= KINDS[note.kind].repeat_weight
     return chosen
 
 
@@ -270,7 +271,7 @@ def _answer(
         f
         for f in view.findings(ids)
         if f.state == "open"
-        and (f.note in ids or (f.type == "conflict" and notes[0].id in f.against))
+        and (f.note in ids or (DETECTORS[f.type].is_urgent and notes[0].id in f.against))
     ]
     return Answer(
         notes=tuple(

@@ -11,6 +11,7 @@ from fourfold.graph.view import View
 from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, LinkType
 from fourfold.schema import link_reasons
@@ -20,8 +21,6 @@ from fourfold.text.words import composed, terms
 
 #: Older notes of each domain that are looked through for a new name.
 _OLDER = 2_000
-#: Code names a service in every path, and a person in every review.
-_NOT_READ = ("commit", "module")
 _READ_CHARACTERS = 50_000
 #: Names seldom change, so a process needs one for each project that it is writing to.
 _PATTERNS = 16
@@ -89,7 +88,8 @@ class SubjectDirectory:
     def mentioned(self, note: Note) -> dict[str, list[Note]]:
         """Each name that the note uses, with the subjects that answer to it."""
         names = [n for a in ("subjects", "service", "stakeholder") for n in note.strings(a)]
-        if self._names and note.kind not in _NOT_READ:
+        # Code names a service in every path and a person in every review, so it is not read.
+        if self._names and not KINDS[note.kind].is_code:
             names += _any_of(self._names).findall(composed(note.text[:_READ_CHARACTERS]))
         return {name: found for name in dict.fromkeys(names) if (found := self.answering(name))}
 

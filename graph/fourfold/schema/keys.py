@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from fourfold.model.applicability import PLACES, places_of
 from fourfold.model.entries import Entry
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Version
 from fourfold.model.vocabulary import ASIDE_KINDS, LinkType
 from fourfold.schema.domains.declaration import GENERAL_KINDS
@@ -69,7 +70,7 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
         type: LinkType | None = None if forward is None else "supersedes"
         if name not in own and (name, type) not in found and len(found) < _MOST_MENTIONS:
             found[name, type] = Mention(name, _quote(text, place), type, forward is False)
-    if kind not in ("commit", "module"):
+    if not KINDS[kind].is_code:
         for name, place in subjects_in(text):
             if (name, None) not in found and len(found) < _MOST_MENTIONS:
                 found[name, None] = Mention(name, _quote(text, place))

@@ -5,25 +5,21 @@ from collections.abc import Mapping
 from datetime import timedelta
 from functools import lru_cache
 
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import LinkState, LinkType, Origin
 from fourfold.schema.domains.code import changes_only_prose
+from fourfold.schema.link_types import LINKS
 from fourfold.text.pieces import clip, excerpt, section, sentences, unlinked
 from fourfold.text.words import spellings, terms
 
-#: (source, target) -> type. Any other pair `relates_to`, from the later note to the earlier.
-_TYPES: dict[tuple[str, str], LinkType] = {
-    ("commit", "requirement"): "implements",
-    ("commit", "decision"): "implements",
-    ("module", "requirement"): "implements",
-    ("module", "decision"): "implements",
-    ("requirement", "decision"): "decided_by",
-    ("decision", "config"): "requires",
-    ("commit", "config"): "requires",
-    ("module", "config"): "requires",
-    ("commit", "deploy"): "deployed_in",
-    ("incident", "decision"): "affects",
-    ("incident", "requirement"): "affects",
+#: The default type of a link, by the kinds of its source and target.
+_TYPES = {
+    (source, target): spec.name
+    for spec in LINKS.values()
+    if spec.is_default
+    for source in spec.sources
+    for target in spec.targets
 }
 #: A decision cannot have answered a requirement that came this much later.
 _WRITTEN_UP_LATE = timedelta(days=30)
@@ -68,7 +64,7 @@ def _builds(code: Note, target: Note, stated: bool) -> bool:
     """Prose and removals build nothing, and neither does code that was there long before."""
     if code.kind == "commit" and changes_only_prose(code):
         return False
-    if stated or code.kind not in ("commit", "module"):
+    if stated or not KINDS[code.kind].is_code:
         return True
     removes = (
         code.kind == "commit" and _REMOVES.search(code.title) and not _REMOVES.search(target.title)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from fourfold.model.kinds import KINDS
 from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
 
 WEAKEST, STRONGEST = 1, 2
@@ -38,11 +39,7 @@ class RetentionRules(RetentionRule):
     @field_validator("kinds")
     @classmethod
     def _known(cls, kinds: dict[str, RetentionRule]) -> dict[str, RetentionRule]:
-        from fourfold.schema.domains import (
-            DOMAINS,  # Settings are read before a server loads the library.
-        )
-
-        known = {kind for domain in DOMAINS.values() for kind in domain.kinds} - {*ASIDE_KINDS}
+        known = KINDS.keys() - {*ASIDE_KINDS}
         if unknown := kinds.keys() - known:
             raise ValueError(f"{min(unknown)!r:.60} is not one of {', '.join(sorted(known))}")
         return kinds
@@ -55,7 +52,7 @@ class Forgetting(RetentionRules):
 
     def curve(self, domain: DomainName, kind: str) -> DecayCurve:
         """The narrowest rule wins: a domain's kind, then the domain, then the kind."""
-        curve, own = DecayCurve(working=kind == "fact"), self.domains.get(domain)
+        curve, own = DecayCurve(working=KINDS[kind].fades), self.domains.get(domain)
         for rule in filter(None, (self, self.kinds.get(kind), own, own and own.kinds.get(kind))):
             given = {name: getattr(rule, name) for name in RetentionRule.model_fields}
             if stated := {name: value for name, value in given.items() if value is not None}:

@@ -1,8 +1,27 @@
 """The trigger table, enforced outside every judge."""
 
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.domains.declaration import Trigger
+
+
+def _trigger_table() -> dict[tuple[str, str, str], Trigger]:
+    """Return the triggers by the domain and kind of the revised note, and the evidence's kind."""
+    table = {}
+    for domain in DOMAINS.values():
+        by_evidence = {trigger.evidence: trigger for trigger in domain.triggers}
+        for kind in domain.kinds:
+            for evidence in KINDS[kind].revised_by:
+                if evidence not in by_evidence:
+                    raise ValueError(
+                        f"{kind} is revised by {evidence}: add a Trigger for that to {domain.name}"
+                    )
+                table[str(domain.name), kind, evidence] = by_evidence[evidence]
+    return table
+
+
+_TRIGGERS = _trigger_table()
 
 
 def counts(note: Note) -> bool:
@@ -13,11 +32,8 @@ def counts(note: Note) -> bool:
 def trigger_for(note: Note, evidence: Note) -> Trigger | None:
     if not counts(evidence) or evidence.id == note.id or evidence.at < note.at:
         return None
-    for trigger in DOMAINS[note.domain].triggers:
-        applies = note.kind in trigger.revises and evidence.kind in trigger.evidence
-        if applies and trigger.unless_tagged.isdisjoint(evidence.tags):
-            return trigger
-    return None
+    trigger = _TRIGGERS.get((note.domain, note.kind, evidence.kind))
+    return trigger if trigger and trigger.unless_tagged.isdisjoint(evidence.tags) else None
 
 
 def may_supersede(new: Note, old: Note) -> bool:

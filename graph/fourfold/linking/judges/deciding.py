@@ -6,18 +6,17 @@ from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.linking.judges.thresholds import Thresholds
 from fourfold.linking.neighbourhood import Neighbourhood
 from fourfold.linking.pair_features import Pair
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY, LinkState
-from fourfold.rules.findings.conflicts import LIMITING_KINDS
 from fourfold.rules.findings.limits import limits
 from fourfold.schema import link_reasons
+from fourfold.schema.link_types import LINKS
 from fourfold.text import retiring
 from fourfold.text.pieces import clip
 
 Judged = list[tuple[Pair, float]]
 
-#: Local links of these types come from rules, not from similarity.
-_RULED = ("caused_by", "conflicts_with", "supersedes")
 #: A requirement's likeliest limits are proposed even on thin evidence, so that the agent sees them.
 _LIMITS_SHOWN = 2
 _THIN = {True: 0.025, False: 0.1}
@@ -36,7 +35,7 @@ _RETIRING_CONFIDENCE = 0.7
 
 
 def by_similarity(link: Link) -> bool:
-    return link.origin == "local" and link.type not in _RULED
+    return link.origin == "local" and not LINKS[link.type].by_rule_only
 
 
 def decide(space: UnitOfWork, hood: Neighbourhood, judged: Judged, cuts: Thresholds) -> None:
@@ -104,7 +103,7 @@ def _states(judged: Judged, cuts: Thresholds) -> list[tuple[Pair, float, LinkSta
     for pair, odds in sorted(judged, key=lambda item: -item[1]):
         a, b = pair.a.note, pair.b.note
         state: LinkState | None = None
-        limit = a.kind == "requirement" and b.kind in LIMITING_KINDS and b.domain != a.domain
+        limit = a.kind == "requirement" and KINDS[b.kind].can_be_limit and b.domain != a.domain
         # Those that state a limit have places of their own, so that no likelier note hides them.
         bounded = limit and (b.kind == "incident" or limits(b.content).quote() is not None)
         shown = (a.id, "stated limits" if bounded else "limits")

@@ -14,14 +14,13 @@ from fourfold.model.identity import digest
 from fourfold.model.records import Link
 from fourfold.model.replies import Tuning
 from fourfold.model.vocabulary import LinkType
+from fourfold.schema.link_types import LINKS
 from fourfold.stores.interface import Change, Job
 
 VERDICT = "verdict "
 EARLIER = "earlier thresholds"
 #: With fewer verdicts than this, chance decides which threshold looks best.
 FEWEST_VERDICTS = 20
-#: Links of these types come from rules, which no threshold governs.
-_RULED = ("caused_by", "conflicts_with", "supersedes")
 _FOLDS = 5
 _CUTS = [cut / 100 for cut in range(25, 96, 5)]
 
@@ -34,7 +33,7 @@ class Example:
 
 def remember(space: UnitOfWork, link: Link, accepted: bool, type: LinkType | None) -> None:
     """A verdict replaces the link that it rules on, so what the judge had said is kept here."""
-    if link.type in _RULED or not (accepted or type in (None, link.type)):
+    if LINKS[link.type].by_rule_only or not (accepted or type in (None, link.type)):
         return
     key = VERDICT + digest(sorted(link.ends))
     if link.origin == "local":

@@ -5,22 +5,19 @@ from collections.abc import Iterator
 from typing import Literal
 
 from fourfold.graph.view import View
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Finding, Link, Note, Record
 from fourfold.model.replies import Brief
-from fourfold.model.vocabulary import FindingType
 from fourfold.retrieval.scoring import brief
+from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.link_reasons import gist
+from fourfold.schema.link_types import LINKS
 from fourfold.stores.interface import ALL, Filter
 
 Topic = Literal["finding", "link", "suggestion", "subject"]
 
 # Importance is a judgement, not a measurement. A finding says that something is wrong today, so it
 # outranks every link; a link matters by what hangs on its ends, and by how likely it is to hold.
-_FINDINGS: dict[FindingType, float] = {"conflict": 4, "orphaned_decision": 3, "stale_code": 2}
-_STAKES = {"requirement": 1, "decision": 1, "incident": 1, "deploy": 0.6, "config": 0.6}
-_USUAL_STAKE = 0.4
-#: For a link that would raise a finding or retire a note, and for one that only says "related".
-_CONSEQUENCE = {"conflicts_with": 1.5, "supersedes": 1.5, "relates_to": 0.7}
 _HISTORY = 0.3
 #: A suggestion is the viewer's own, and is lost to everyone until it is kept.
 _SUGGESTION = 1.6
@@ -69,7 +66,7 @@ def _findings(view: View) -> Iterator[_Weighed]:
     for finding in view.findings(None):
         if finding.state == "open":
             notes = list(view.notes([finding.note, *finding.against]).values())
-            yield _FINDINGS[finding.type], "finding", notes, finding
+            yield DETECTORS[finding.type].review_weight, "finding", notes, finding
 
 
 def _links(view: View) -> Iterator[_Weighed]:
@@ -88,12 +85,12 @@ def _links(view: View) -> Iterator[_Weighed]:
         if any(note.kind == "subject" for note in ends):
             yield _SUBJECT, "subject", ends, link
         else:
-            stake = _stake(ends[0]) * _stake(ends[1]) * _CONSEQUENCE.get(link.type, 1)
+            stake = _stake(ends[0]) * _stake(ends[1]) * LINKS[link.type].review_weight
             yield stake * link.confidence, "link", ends, link
 
 
 def _stake(note: Note) -> float:
-    return _STAKES.get(note.kind, _USUAL_STAKE) * (1 if note.current else _HISTORY)
+    return KINDS[note.kind].review_weight * (1 if note.current else _HISTORY)
 
 
 def _suggestions(view: View) -> Iterator[_Weighed]:

@@ -3,16 +3,11 @@
 from datetime import datetime
 
 from fourfold.graph.view import View
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note, Record
 from fourfold.model.replies import Brief
-from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.surveys.by_kind import Neighbours, heading, of_kind
-
-_KINDS: dict[str, DomainName] = {
-    "deploy": "infrastructure",
-    "incident": "infrastructure",
-    "decision": "architecture",
-}
+from fourfold.schema.domains import DOMAINS
 
 
 class TimelineEvent(Record):
@@ -36,8 +31,10 @@ def timeline(
 ) -> Timeline:
     notes = [
         note
-        for kind, domain in _KINDS.items()
-        for note in of_kind(view, domain, kind)
+        for domain in DOMAINS.values()
+        for kind in domain.kinds
+        if KINDS[kind].on_timeline
+        for note in of_kind(view, domain.name, kind)
         if note.status != "retired" and (after or note.at) <= note.at <= (before or note.at)
     ]
     notes.sort(key=lambda note: (note.at, note.id), reverse=True)

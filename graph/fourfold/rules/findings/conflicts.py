@@ -1,29 +1,26 @@
 """A requirement against what is known to be impossible or forbidden."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
+from fourfold.rules.findings.detector import Cause
 from fourfold.rules.findings.limits import Clash, clash, lifts
 from fourfold.schema.link_reasons import prose
 from fourfold.schema.triggers import counts
 from fourfold.text.quantities import Quantity, quantities
 
-LIMITING_KINDS = ("incident", "config", "decision", "fact", "convention", "correction")
+LIMITING_KINDS = KINDS.names(lambda kind: kind.can_be_limit)
+_LIFTING_KINDS = KINDS.names(lambda kind: kind.can_lift_limit)
+_INFRASTRUCTURE_LIMITS = KINDS.names(
+    lambda kind: kind.can_be_limit and kind.domain == "infrastructure"
+)
 #: A clash is itself a sign that two notes are about one thing, so a doubtful link will do: a
 #: faint one when the figures have a telling unit, a fair one when they do not.
 _ENOUGH = {True: 0.15, False: 0.3}
 #: A link from a requirement to a decision, and on to its incident, is a little less sure.
 _SECOND_HOP = 0.9
-
-
-@dataclass(frozen=True, slots=True)
-class ConflictCause:
-    against: tuple[Note, ...]
-    """Strongest first."""
-    sentence: str
-    since: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +42,7 @@ def conflict_candidates(space: UnitOfWork, requirement: Note) -> list[ConflictCa
         if note.kind == "decision" and note.current:
             found += [
                 ConflictCandidate(further, link.confidence * _SECOND_HOP, link.state == "accepted")
-                for hop, further in space.neighbours(note.id, "incident", "config")
+                for hop, further in space.neighbours(note.id, *_INFRASTRUCTURE_LIMITS)
                 if hop.state == "accepted" and hop.type in ("affects", "requires")
             ]
     best: dict[str, ConflictCandidate] = {}
@@ -57,7 +54,7 @@ def conflict_candidates(space: UnitOfWork, requirement: Note) -> list[ConflictCa
     return [lead for lead in best.values() if not _outlived(space, lead.note)]
 
 
-def conflict(space: UnitOfWork, requirement: Note) -> ConflictCause | None:
+def conflict(space: UnitOfWork, requirement: Note) -> Cause | None:
     """What a judge above the local one has ruled, else what the figures and the wording show."""
     asked = quantities(prose(requirement))
     ruled = [
@@ -82,7 +79,7 @@ def conflict(space: UnitOfWork, requirement: Note) -> ConflictCause | None:
         against |= {
             decision.id: decision for decision in _affected(space, note) if decision.current
         }
-    return ConflictCause(tuple(against.values()), found[0][1])
+    return Cause(tuple(against.values()), found[0][1])
 
 
 def _sentence(seen: Clash, note: Note) -> str:
@@ -104,7 +101,7 @@ def _lifted(space: UnitOfWork, requirement: Note, limit: Note, asked: Quantity) 
     return any(
         link.state == "accepted" and counts(other) and other.current and lifts(prose(other), asked)
         for end in (requirement, limit)
-        for link, other in space.neighbours(end.id, "config", "deploy", "decision", "test_result")
+        for link, other in space.neighbours(end.id, *_LIFTING_KINDS)
         if other.at > limit.at and other.status != "proposed" and _in_production(other)
     )
 

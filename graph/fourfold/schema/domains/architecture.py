@@ -19,7 +19,6 @@ def _construct(kind: str, version: Version) -> Construction:
 ARCHITECTURE = Domain(
     name="architecture",
     holds="design decisions and their reasons",
-    own_kinds=("decision",),
     default_kind="decision",
     attributes={
         "quality_attributes": Attribute("the qualities that it serves"),
@@ -29,11 +28,10 @@ ARCHITECTURE = Domain(
     },
     construct=_construct,
     triggers=(
-        Trigger("later decision", ("decision",), ("decision",), "Later decision"),
+        Trigger("later decision", "decision", "Later decision"),
         Trigger(
             "significant incident",
-            ("decision",),
-            ("incident",),
+            "incident",
             "Caveat",
             caveat=True,
             unless_tagged=frozenset({"minor"}),

@@ -61,12 +61,9 @@ def _construct(kind: str, version: Version) -> Construction:
     return Construction(tuple(_commit_tags(version)) if kind == "commit" else (), context)
 
 
-_CODE = ("commit", "module")
-
 CODE = Domain(
     name="code",
     holds="commits, modules, test results and reviews",
-    own_kinds=("commit", "test_result", "review", "module"),
     default_kind="fact",
     attributes={
         "paths": Attribute("the files concerned, from the repository's root", "texts"),
@@ -75,9 +72,9 @@ CODE = Domain(
     },
     construct=_construct,
     triggers=(
-        Trigger("commit", _CODE, ("commit",), "Later commit"),
-        Trigger("test", _CODE, ("test_result",), "Test result"),
-        Trigger("review", _CODE, ("review",), "Review"),
+        Trigger("commit", "commit", "Later commit"),
+        Trigger("test", "test_result", "Test result"),
+        Trigger("review", "review", "Review"),
     ),
     ranking=Ranking(recency=0.15, half_life_days=365, paths=0.3),
 )

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Version
-from fourfold.model.vocabulary import DomainName
+from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
 
-GENERAL_KINDS = ("fact", "convention", "correction", "procedure", "preference", "blocker")
+#: The kinds that every domain accepts, such as facts and conventions.
+GENERAL_KINDS = KINDS.names(lambda kind: kind.domain is None and kind.name not in ASIDE_KINDS)
 
 #: Tags for notes that say nothing about why: they rank low, and only a reference links them.
 MUTED_TAGS = frozenset({"trivial", "bot", "bare-merge"})
@@ -32,8 +35,8 @@ class Trigger:
     """The one way in which notes of some kinds may revise notes of others."""
 
     name: str
-    revises: tuple[str, ...]
-    evidence: tuple[str, ...]
+    evidence: str
+    """The kind of the later note. The kinds that it revises name it in their `revised_by`."""
     label: str
     """Opens the line that the note's context gains."""
     caveat: bool = False
@@ -56,11 +59,10 @@ class Ranking:
     """For being close in time to the best match, or of its service."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Domain:
     name: DomainName
     holds: str
-    own_kinds: tuple[str, ...]
     default_kind: str
     attributes: Mapping[str, Attribute]
     construct: Callable[[str, Version], Construction]
@@ -68,6 +70,10 @@ class Domain:
     triggers: tuple[Trigger, ...]
     ranking: Ranking
 
-    @property
+    @cached_property
+    def own_kinds(self) -> tuple[str, ...]:
+        return KINDS.names(lambda kind: kind.domain == self.name)
+
+    @cached_property
     def kinds(self) -> tuple[str, ...]:
         return self.own_kinds + GENERAL_KINDS

@@ -65,7 +65,6 @@ def _construct(kind: str, version: Version) -> Construction:
 INFRASTRUCTURE = Domain(
     name="infrastructure",
     holds="configuration, deploys and incidents",
-    own_kinds=("config", "deploy", "incident"),
     default_kind="fact",
     attributes={
         "service": Attribute("the service concerned", "texts"),
@@ -75,9 +74,9 @@ INFRASTRUCTURE = Domain(
     },
     construct=_construct,
     triggers=(
-        Trigger("incident", ("config", "deploy"), ("incident",), "Incident", caveat=True),
-        Trigger("config change", ("config", "incident"), ("config",), "Later configuration"),
-        Trigger("deploy", ("config", "deploy", "incident"), ("deploy",), "Later deploy"),
+        Trigger("incident", "incident", "Incident", caveat=True),
+        Trigger("config change", "config", "Later configuration"),
+        Trigger("deploy", "deploy", "Later deploy"),
     ),
     ranking=Ranking(same_episode=0.15, half_life_days=3),
 )

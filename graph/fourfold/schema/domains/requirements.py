@@ -15,7 +15,6 @@ def _construct(kind: str, version: Version) -> Construction:
 REQUIREMENTS = Domain(
     name="requirements",
     holds="what users and stakeholders need, and their feedback",
-    own_kinds=("requirement", "feedback"),
     default_kind="requirement",
     attributes={
         "stakeholder": Attribute("who needs it", "texts"),
@@ -23,6 +22,6 @@ REQUIREMENTS = Domain(
         "acceptance_criteria": Attribute("how to tell that it is met", "texts"),
     },
     construct=_construct,
-    triggers=(Trigger("feedback", ("requirement",), ("feedback",), "Feedback"),),
+    triggers=(Trigger("feedback", "feedback", "Feedback"),),
     ranking=Ranking(hops=0.6),
 )
