@@ -39,6 +39,13 @@ _ASSIGNMENT = re.compile(
     r"(?P<subject>.+?) (?P<verb>is|are|=|equals)(?: now| currently)?(?: set to)? "
     r"(?P<value>\S+)(?P<rest>.*)"
 )
+#: A subject that has one value at a time: its first name ends in a word for an amount or a setting.
+_AMOUNT = re.compile(
+    r"(?:^|[ _.-])(?:limit|max(?:imum)?|min(?:imum)?|cap|quota|threshold|size|length|depth|count"
+    r"|total|time-?out|delay|interval|duration|ttl|rate|budget|capacity|factor|price|default"
+    r"|version|number(?= of))(?:$|[_.]| (?:of|for|in|on|per) )|^(?:max|min)(?:imum)?[ _]",
+    re.IGNORECASE,
+)
 _NEGATED = re.compile(r"(?P<subject>.+?) (?:is|are|does|do) not ")
 #: After one of these comes a second claim, which would be lost with the note.
 _CLAUSE_END = re.compile(r"[.;!?] |\?$")
@@ -72,9 +79,18 @@ def _contradictions(one: Statement) -> Iterator[_Frame]:
         return
     yield "contradicts", one.words, True
     stated = _ASSIGNMENT.fullmatch(text)
-    if stated and _is_one_thing(stated["subject"]) and (value := _VALUE.fullmatch(stated["value"])):
+    value = stated and _VALUE.fullmatch(stated["value"])
+    if stated and value and _is_one_thing(stated["subject"]) and _has_one_value(stated, value):
         frame = stated["subject"], stated["verb"], value["sign"], value["unit"], stated["rest"]
         yield "contradicts", (frame,), value[0]
+
+
+def _has_one_value(stated: re.Match[str], value: re.Match[str]) -> bool:
+    """Whether the number is an amount or a setting. Any other, such as a status or an error code,
+    may be one of several that are all true."""
+    after = stated["rest"].split()
+    has_unit = value["sign"] or value["unit"] or (after and after[0].lower() not in _FUNCTION_WORDS)
+    return bool(has_unit or stated["verb"] == "=" or _AMOUNT.search(stated["subject"]))
 
 
 def _is_one_thing(subject: str) -> bool:

@@ -38,6 +38,8 @@ def done(dream):
         ("The limit is 5 MB.", "The limit is 50 Mb.", "may contradict"),
         ("The offset is +2.", "The offset is -2.", "may contradict"),
         ("Alert when space is > 10 GB.", "Alert when space is < 10 GB.", "may contradict"),
+        ("The retry status is 429.", "The retry status is 503.", "may contradict"),
+        ("The failing test is 12.", "The failing test is 14.", "may contradict"),
         ("We wait when the status is 429.", "We wait when the status is 503.", "may contradict"),
         ("If the code is 1, retry.", "If the code is 2, retry.", "may contradict"),
         ("Retry provided code is 1.", "Retry provided code is 2.", "may contradict"),
