@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from fourfold.errors import InputError
+from fourfold.model import times
 from fourfold.model.records import Note, Record
 from fourfold.text.mentions import read_name
 from fourfold_services.git.commands import ask, chunks
 from fourfold_services.runtime import secret_files
 from fourfold_services.runtime.project import ProjectContext
-from fourfold_services.sources.files import decode
+from fourfold_services.sources.files import SourceFile, decode
 
 _MOST_FILES = 10
-_SHEETS = (".csv", ".tsv")
 #: Of all the files of one reply: about 8,000 tokens.
 MOST_CHARACTERS = 30_000
 #: A file is masked whole before it is cut, since what marks a secret may stand below it.
@@ -34,12 +34,6 @@ def snapshots(workspace: ProjectContext, notes: Sequence[Note]) -> tuple[list[Sn
     found, notices, room = list[Snapshot](), list[str](), MOST_CHARACTERS
     for note in notes:
         paths = list(dict.fromkeys(filter(None, [note.path, *note.strings("paths")])))
-        if note.path and (note.attributes.get("tracker") or note.path.lower().endswith(_SHEETS)):
-            notices.append(
-                f"{note.id} is one ticket of an export, which may hold restricted ones, "
-                "so the file is not shown."
-            )
-            continue
         commit = _commit(workspace.root, note) if note.repo in (None, workspace.repo) else None
         if not (paths and commit):
             why = "names no files" if not paths else "has no commit in this checkout"
@@ -82,6 +76,20 @@ def _text(root: Path, commit: str, path: str) -> str:
         raise InputError(f"was not a text file at {commit[:12]}")
     if len(data) > _MOST_BYTES:
         raise InputError(f"is too large to show: `git show {commit[:12]}:PATH` has it")
+    if _holds_tickets(PurePosixPath(path), text):
+        raise InputError(
+            "is an export that may hold restricted tickets, so it is not shown"
+        )
     if (masked := secret_files.shown(path, text)) is None:
         raise InputError("is a file of credentials, so it is not shown")
     return masked
+
+
+def _holds_tickets(path: PurePosixPath, text: str) -> bool:
+    from fourfold_services.sources.requirements import dumps, sheets
+
+    file = SourceFile(path, text, times.now(), data=text.encode())
+    try:
+        return any(one.accepts(path) and one.read(file).drafts for one in (dumps, sheets))
+    except (InputError, ValueError):  # A reader took it for an export, and found it damaged.
+        return True

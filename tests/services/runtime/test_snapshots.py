@@ -45,3 +45,13 @@ def test_a_file_is_masked_before_it_is_cut(repository):
     reply = str(run_json("show", sha, "--files"))
     assert "url: [secret]" in reply
     assert VALUE not in reply
+
+
+def test_a_commits_files_show_no_restricted_ticket(repository):
+    header = "Issue key,Summary,Issue Type,Security Level\n"
+    files = {"jira.csv": f"{header}SH-1,Close the depot,Story,Board\n", "rates.csv": "a,b\n1,2\n"}
+    sha = repository.commit("Add the dump", files)
+    run("ingest")
+    shown = run("show", sha, "--files")
+    assert "Close the depot" not in shown
+    assert "1,2" in shown
