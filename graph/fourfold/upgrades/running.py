@@ -6,24 +6,28 @@ an interrupted upgrade starts again from the first step.
 """
 
 import pkgutil
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from importlib import import_module
 
 from fourfold import upgrades
 from fourfold.model.times import Clock
-from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change, Store
+from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change, StaleError, Store
 from fourfold.stores.retrying import retry_on_conflict
 
 
 def upgrade_store(store: Store, clock: Clock) -> None:
     """Upgrade every project, if a schema migration has left the mark that asks for it."""
-    if not store.state(STORE_PROJECT, UPGRADE_PENDING):
+    if not (mark := store.state(STORE_PROJECT, UPGRADE_PENDING)):
         return
     for project in store.projects():
         if project != STORE_PROJECT:
             upgrade_project(store, project, clock())
-    store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
+    # A server of the earlier release renews the mark when it writes, and then it must stay.
+    with suppress(StaleError):
+        done = Change(expected_state=dict(mark), state={UPGRADE_PENDING: None})
+        store.commit(STORE_PROJECT, done)
 
 
 def upgrade_project(store: Store, project: str, now: datetime) -> None:

@@ -27,9 +27,8 @@ class Example:
     output: str
 
     def matches(self, actual: str) -> bool:
-        parts = _VARYING.sub("N", self.output).split("…")
-        pattern = ".*".join(map(re.escape, parts))
-        return re.fullmatch(pattern, _VARYING.sub("N", actual), re.S) is not None
+        pattern = ".*".join(map(re.escape, _comparable(self.output).split("…")))
+        return re.fullmatch(pattern, _comparable(actual)) is not None
 
     def updated(self, actual: str) -> "Example":
         """An output that was cut short keeps its length."""
@@ -62,4 +61,10 @@ def output_of(command: str) -> str:
         status, output = shell.returncode, shell.stdout
     assert status == 0, f"{command}: {output}"
     output = _TOKEN.sub("ff_…", _PROGRESS.sub("", output))
-    return output.replace(str(Path.cwd().parent), "~")
+    # A long path may be wrapped anywhere.
+    return re.sub("\n?".join(map(re.escape, str(Path.cwd().parent))), "~", output)
+
+
+def _comparable(output: str) -> str:
+    """Without spaces, since the length of the scratch folder's path moves the line breaks."""
+    return "".join(_VARYING.sub("N", output).split())
