@@ -63,7 +63,7 @@ def commit(space: UnitOfWork, lives: Mapping[str, Lifecycle], page: DreamRecord)
         write = writes.get(id) or NoteWrite(entry, keys_of(entry))
         writes[id] = replace(write, entry=write.entry.but(life=life))
     change.notes = list(writes.values())
-    view.store.commit(view.scope.project, change)
+    view.commit(change)
 
 
 def undo(view: View, id: str, now: datetime) -> list[DreamStep] | None:
@@ -110,7 +110,7 @@ def _part(space: UnitOfWork, note: str, kept: str, linked: bool) -> None:
 
 def _pages(view: View) -> dict[str, DreamRecord]:
     """The viewer's own, newest first: another's may name private notes."""
-    stored = view.store.state(view.scope.project, _PREFIX)
+    stored = view.state(_PREFIX)
     pages = {
         key.removeprefix(_PREFIX): DreamRecord.model_validate_json(v) for key, v in stored.items()
     }

@@ -89,7 +89,7 @@ def entries_of(view: View, wanted: Callable[[DomainName, str], bool]) -> Iterato
     """Every note in view whose domain and kind are wanted."""
     for domain in view.scope.domains:
         if kinds := tuple(kind for kind in DOMAINS[domain].kinds if wanted(domain, kind)):
-            ids = view.store.newest(view.scope, Filter(domain, kinds), ALL)
+            ids = view.newest(Filter(domain, kinds), ALL)
             yield from (view.stamped[id].entry for id in view.notes(ids))
 
 

@@ -28,7 +28,7 @@ def joined(view: View, batch: Sequence[ValidDraft]) -> list[ValidDraft]:
     """The steps of one alert share a `thread`, and are named for their day. Those that flap
     across midnight take the name of the incident that is already there."""
     threads = {_thread(admitted) for admitted in batch} - {""}
-    found = view.store.lookup(view.scope, [attribute_key("thread", t) for t in threads], _EPISODES)
+    found = view.lookup([attribute_key("thread", t) for t in threads], _EPISODES)
     view.notes(id for ids in found.values() for id in ids)
     known: dict[str, dict[str | None, list[IncidentStep]]] = defaultdict(lambda: defaultdict(list))
     for thread in threads:

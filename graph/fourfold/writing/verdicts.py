@@ -223,7 +223,7 @@ class Verdicts:
         def attempt() -> T:
             # The reviewer names only what they can see, but what follows rests on all of it.
             view = self._view()
-            whole = View(view.store, Scope(view.scope.project, view.scope.viewer))
+            whole = view.with_scope(Scope(view.scope.project, view.scope.viewer))
             space = UnitOfWork(whole if view.scope.partial else view)
             ruled = rule(space, view)
             consequences.follow(space, ruled.concerned, self._now)
@@ -232,7 +232,7 @@ class Verdicts:
                 undoing.log(space, ruled.key, self._now, link)
             change = space.change(ruled.concerned)
             change.queued = [Job(id, "link") for id in sorted(ruled.rejudged)]
-            space.view.store.commit(space.view.scope.project, change)
+            space.view.commit(change)
             self.queued |= ruled.rejudged
             return ruled.result
 
