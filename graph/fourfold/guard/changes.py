@@ -38,7 +38,7 @@ def check(view: View, files: Sequence[ChangedFile], repo: str | None, limit: int
     ]
     listed.sort(key=lambda note: (not note.current, -reach.weight(note.id), note.id))
     concerns = [reach.concern(f) for f in view.findings(notes) if f.state == "open"]
-    known = view.store.lookup(view.scope, [attribute_key("repo", repo)], 1) if repo else None
+    known = view.lookup([attribute_key("repo", repo)], 1) if repo else None
     unknown = f"No note comes from {repo}: ingest it, or check that its remote has the same name."
     return Checked(
         notes=tuple(reach.bearer(note) for note in listed[:limit]),
@@ -62,8 +62,8 @@ class _Reach:
         view = self._view
         for name, file in self._files.items():
             exact, touching, citing = is_key(f"file:/{name}"), touches_key(name), _citing(name)
-            found = view.store.lookup(view.scope, [touching, citing], _HISTORY)
-            found |= view.store.lookup(view.scope, [exact], ALL)
+            found = view.lookup([touching, citing], _HISTORY)
+            found |= view.lookup([exact], ALL)
             for note in self._here(found.get(exact, [])):
                 self._own[note.id].append(file)
                 self._residents[file.path] |= {note.id} if note.current else set()
@@ -137,7 +137,7 @@ class _Reach:
                 below[str(parent)].append(file.path)
         for domain in view.scope.domains:
             where = view.narrowed(Filter(domain, _REASONS + _RULES))
-            for note in self._here(view.store.newest(view.scope, where, _RULES_READ)):
+            for note in self._here(view.newest(where, _RULES_READ)):
                 for folder in (path.rstrip("/") for path in note.strings("paths")):
                     for path in below.get(folder, ()):
                         self._put(note, path, _HOP, f"concerns {folder}/")

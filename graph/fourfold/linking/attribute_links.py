@@ -55,7 +55,7 @@ def _focused(note: Note) -> bool:
 def _windows(view: View, notes: Sequence[Note]) -> list[tuple[Note, str, list[str], bool]]:
     """The notes around each in its files' histories, newest first, and whether those end there."""
     wanted = {touches_key(path) for note in notes for path in note.strings("paths")}
-    histories = view.store.lookup(view.scope, wanted, _HISTORY)
+    histories = view.lookup(wanted, _HISTORY)
     windows = []
     for note in notes:
         for path in note.strings("paths"):
@@ -100,7 +100,7 @@ def _follows_up(later: Note, earlier: Note, first: bool) -> bool:
 def _same_service(view: View, batch: Sequence[Note]) -> Iterator[Link]:
     notes = [note for note in batch if note.kind in ("config", "incident")]
     wanted = {attribute_key("service", s) for note in notes for s in note.strings("service")}
-    found = view.store.lookup(view.scope, wanted, _HISTORY)
+    found = view.lookup(wanted, _HISTORY)
     view.notes(id for ids in found.values() for id in ids)
     for note in notes:
         for service in note.strings("service"):

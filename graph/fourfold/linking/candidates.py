@@ -147,7 +147,7 @@ def _everyone(view: View, role: str, size: int) -> list[str]:
     key, shared = f"{role} {size}", view.scope == Scope(view.scope.project)
 
     def fetch(_: object) -> dict[str, list[str]]:
-        return {key: view.store.newest(view.scope, ROLES[role], 2 * _MOST_NOTES)}
+        return {key: view.newest(ROLES[role], 2 * _MOST_NOTES)}
 
     ids = (view.cache.lists.get([key], fetch) if shared else fetch(None))[key]
     if shared and len(ids) != size:  # It was read during a commit.

@@ -40,9 +40,7 @@ def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
     deploys = [note for note in batch if _ships(note)]
     if commits:
         start = shifted(min(commit.at for commit in commits), -_SKEW)
-        later = view.store.newest(
-            view.scope, Filter("infrastructure", ("deploy",), start), _HISTORY
-        )
+        later = view.newest(Filter("infrastructure", ("deploy",), start), _HISTORY)
         deploys += filter(_ships, view.notes(later).values())
     if not deploys:
         return {}
@@ -78,7 +76,7 @@ def _lane(deploy: Note) -> tuple[str, frozenset[str]]:
 def _in_turn(view: View, deploys: Sequence[Note]) -> Iterator[tuple[Note | None, Note]]:
     """Each deploy of these services and environments, after the one before it."""
     lanes = {_lane(deploy) for deploy in deploys}
-    found = view.store.lookup(view.scope, {key for key, _ in lanes}, _HISTORY)
+    found = view.lookup({key for key, _ in lanes}, _HISTORY)
     view.notes(id for ids in found.values() for id in ids)
     for lane in lanes:
         ids = found.get(lane[0], [])
@@ -100,7 +98,7 @@ class _History:
         self._places: dict[str, Place] = {}
         names = {d.id: read_name(sha) for d in deploys for sha in d.strings("head")[:1]}
         keys = {id: is_key(lookup_key(name)[0]) for id, name in names.items()}
-        filed = view.store.lookup(view.scope, set(keys.values()), _HISTORY)
+        filed = view.lookup(set(keys.values()), _HISTORY)
         view.notes(id for ids in filed.values() for id in ids)
         self._heads = {
             id: note
@@ -132,9 +130,7 @@ class _History:
             return  # Another branch, or a push that is still on its way.
         low, high = self.bounds(previous, deploy)
         span = shifted(low[0], -_BRANCH_LIFE), shifted(high[0], _BRANCH_LIFE)
-        ids = self._view.store.newest(
-            self._view.scope, Filter("code", ("commit",), *span), _CANDIDATES
-        )
+        ids = self._view.newest(Filter("code", ("commit",), *span), _CANDIDATES)
         near = [note for note in self._view.notes(ids).values() if _on_default_branch(note)]
         merged = {
             citation.target: self.place(merge)[0]

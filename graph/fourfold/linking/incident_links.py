@@ -47,7 +47,7 @@ def incident_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
             incidents |= {other.id: other for other in following if compatible(note, other)}
     names = {id: _names(incident) for id, incident in incidents.items()}
     keys = {attribute_key("service", name) for found in names.values() for name in found}
-    filed = view.store.lookup(view.scope, keys, _HISTORY) if keys else {}
+    filed = view.lookup(keys, _HISTORY) if keys else {}
     view.notes(id for ids in filed.values() for id in ids)
     found = {}
     for id, incident in incidents.items():
@@ -67,7 +67,7 @@ def incident_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
 
 
 def _between(view: View, kind: str, start: datetime, end: datetime) -> list[Note]:
-    ids = view.store.newest(view.scope, Filter("infrastructure", (kind,), start, end), _HISTORY)
+    ids = view.newest(Filter("infrastructure", (kind,), start, end), _HISTORY)
     return list(view.notes(ids).values())
 
 

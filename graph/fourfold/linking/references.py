@@ -36,7 +36,7 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
     names |= {
         s for note in batch for s in keys.lookup_key(Name("sha", note.id))
     }  # An id reads as one.
-    citers = view.store.lookup(view.scope, [keys.cites_key(s) for s in names], _CITERS)
+    citers = view.lookup([keys.cites_key(s) for s in names], _CITERS)
     citing = view.notes(
         [*(note.id for note in batch), *(id for found in citers.values() for id in found)]
     )
@@ -47,7 +47,7 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
         for m in found
         for s in keys.lookup_key(m.name)
     }
-    named = view.store.lookup(view.scope, wanted, _NAMESAKES)
+    named = view.lookup(wanted, _NAMESAKES)
     stated_ids = [
         m.name.value for found in mentions.values() for m in found if _ID.fullmatch(m.name.value)
     ]
@@ -105,7 +105,7 @@ def _shared(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:
     """Two notes that cite one ticket, or name one team, although no note stands for it."""
     mentions = [(n, m) for n, m in mentions if m.name.family in ("ref", "number", "subject")]
     spelled = {keys.cites_key(keys.lookup_key(m.name)[0]) for _, m in mentions}
-    citers = view.store.lookup(view.scope, spelled, _SAME_TICKET + 1)
+    citers = view.lookup(spelled, _SAME_TICKET + 1)
     view.notes(id for found in citers.values() if len(found) <= _SAME_TICKET for id in found)
     for note, mention in mentions:
         name = mention.name
@@ -150,7 +150,7 @@ def _changed_documents(view: View, batch: Sequence[Note]) -> Iterator[Link]:
     former = [
         keys.touches_key(p) for n in documents for p in [n.path or "", *n.strings("former_paths")]
     ]
-    touching = view.store.lookup(view.scope, former, _CITERS)
+    touching = view.lookup(former, _CITERS)
     near = view.notes(
         [*(note.id for note in batch), *(id for found in touching.values() for id in found)]
     )
@@ -159,7 +159,7 @@ def _changed_documents(view: View, batch: Sequence[Note]) -> Iterator[Link]:
     ]
     commits = [n for n in commits if MUTED_TAGS.isdisjoint(n.tags)]
     files = {keys.is_key(f"file:/{path}") for commit in commits for path in commit.strings("paths")}
-    filed = view.store.lookup(view.scope, files, _NAMESAKES)
+    filed = view.lookup(files, _NAMESAKES)
     view.notes(id for found in filed.values() for id in found)
     for commit in commits:
         for path in commit.strings("paths"):

@@ -89,7 +89,7 @@ def detail(view: View, note: Note) -> Detail:
     editions = view.stamped[note.id].entry.editions
     numbers = [edition.version for edition in editions]
     earlier = [(note.id, number) for number in numbers[: numbers.index(note.version)]]
-    versions = view.store.versions(view.scope.project, earlier)
+    versions = view.versions(earlier)
     return Detail(
         **note.__dict__,
         history=tuple(versions[key] for key in earlier),
@@ -100,7 +100,7 @@ def detail(view: View, note: Note) -> Detail:
 
 
 def revised_notes(view: View) -> list[str]:
-    return view.store.lookup(view.scope, [REVISED], ALL).get(REVISED, [])
+    return view.lookup([REVISED], ALL).get(REVISED, [])
 
 
 def revisions(view: View, note: Note | None, limit: int) -> list[Revision]:
@@ -128,7 +128,7 @@ def health(view: View, model: str | None) -> Health:
 
 
 def queues(view: View) -> tuple[Queue, ...]:
-    rows = [] if view.scope.subjects else view.store.backlog(view.scope.project, view.scope)
+    rows = [] if view.scope.subjects else view.backlog()
     return tuple(
         Queue(stage=row.stage, waiting=row.waiting, failed=row.failed, error=row.error)
         for row in rows
@@ -140,11 +140,11 @@ def _censuses(view: View) -> tuple[Mapping[tuple[DomainName, str], int], Mapping
         notes = view.notes(view.about_subjects)
         kinds = Counter((note.domain, note.kind) for note in notes.values())
         return kinds, Counter(link.state for link in view.links(notes))
-    links = Counter(view.store.link_census(view.scope))
+    links = Counter(view.link_counts())
     if view.scope.partial:
         # The store has counted the links that mark findings which are out of sight.
-        about = view.notes(f.note for f in view.store.findings(view.scope.project, None))
-        stored = view.store.links(view.scope.project, about)
+        about = view.notes(f.note for f in view.stored_findings())
+        stored = view.stored_links(about)
         links.subtract(k.state for k in stored if len(view.notes(k.ends)) == 2)
         links.update(link.state for link in view.visible(stored))
-    return view.store.census(view.scope), +links
+    return view.note_counts(), +links

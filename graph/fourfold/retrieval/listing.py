@@ -36,7 +36,7 @@ def listed(view: View, narrowing: SearchFilters, subject: str | None, limit: int
     for where in wheres:
         width = limit
         while True:
-            ids = view.store.newest(view.scope, where, width)
+            ids = view.newest(where, width)
             notes = list(filter(wanted, view.notes(ids).values()))
             if len(notes) >= limit or len(ids) < width:
                 break

@@ -122,7 +122,7 @@ class SearchFilters:
     def filters(self, view: View) -> list[Filter]:
         ids = None
         if self.labels:
-            found = view.store.lookup(view.scope, self.labels, ALL)
+            found = view.lookup(self.labels, ALL)
             ids = frozenset.intersection(*(frozenset(found.get(key, ())) for key in self.labels))
             if view.scope.as_of or view.scope.partial:
                 ids = frozenset(n.id for n in view.notes(ids).values() if self._held(view, n))

@@ -53,10 +53,7 @@ def from_question(
         hit.score *= worth(query, hit.note) * starts.timeliness(hit.note)
     if period and not hits:
         recent = [
-            id
-            for w in wheres
-            if w.after or w.before
-            for id in view.store.newest(view.scope, view.narrowed(w), limit)
+            id for w in wheres if w.after or w.before for id in view.newest(view.narrowed(w), limit)
         ]
         hits |= {
             id: Hit(n, 0.3 * worth(query, n), named=True)
@@ -125,8 +122,7 @@ def _find(asker: QueryContext, event: NamedEvent) -> Note | None:
     """The newest event of its kind, among those that fit the words for it if any do."""
     view = asker.view
     notes = view.notes(
-        view.store.newest(
-            view.scope,
+        view.newest(
             Filter(event.domain, (event.kind,), before=asker.now if view.scope.as_of else None),
             200,
         )
@@ -150,7 +146,5 @@ def _period(
     if period_in(query.text, asker.now, asker.now) is None:
         return None
     view = asker.view
-    newest = view.notes(
-        id for domain in DOMAINS for id in view.store.newest(view.scope, Filter(domain), 1)
-    )
+    newest = view.notes(id for domain in DOMAINS for id in view.newest(Filter(domain), 1))
     return period_in(query.text, asker.now, max((n.at for n in newest.values()), default=asker.now))

@@ -62,7 +62,7 @@ def on_starting(asker: QueryContext, aside: View, thread: str | None) -> PackSou
     ids = [
         id
         for domain in view.scope.domains
-        for id in view.store.newest(view.scope, Filter(domain, ("hold",)), _MOST_STANDING)
+        for id in view.newest(Filter(domain, ("hold",)), _MOST_STANDING)
     ]
     holds = [n for n in aside.notes(ids).values() if n.current and n.repo == asker.repo]
     holds.sort(key=lambda hold: (hold.title == thread, hold.at), reverse=True)
@@ -113,9 +113,7 @@ def _standing(view: View) -> list[Note]:
     notes = view.notes(
         id
         for domain in view.scope.domains
-        for id in view.store.newest(
-            view.scope, view.narrowed(Filter(domain, _STANDING)), _MOST_STANDING
-        )
+        for id in view.newest(view.narrowed(Filter(domain, _STANDING)), _MOST_STANDING)
     )
     return sorted(notes.values(), key=lambda note: note.at, reverse=True)
 

@@ -57,7 +57,7 @@ def add_history(
 ) -> None:
     """What best explains a file: the commit that began it, then focused ones that argue."""
     paths = [path, *(file.strings("former_paths") if file else [])]
-    found = view.store.lookup(view.scope, [touches_key(p) for p in paths], _FILE_HISTORY)
+    found = view.lookup([touches_key(p) for p in paths], _FILE_HISTORY)
     touching = list(view.notes(id for ids in found.values() for id in ids).values())
     home = file.repo if file else repo
     notes = [n for n in touching if any(place.repo in (home, None) for place in places_of(n))]

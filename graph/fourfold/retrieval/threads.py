@@ -18,7 +18,7 @@ def read_in_thread(view: View, query: Query, hits: dict[str, Hit]) -> None:
     wanted = {attribute_key("thread", t) for hit in best for t in hit.note.strings("thread")}
     if not wanted:
         return
-    threads = [ids[::-1] for ids in view.store.lookup(view.scope, wanted, _LONGEST_THREAD).values()]
+    threads = [ids[::-1] for ids in view.lookup(wanted, _LONGEST_THREAD).values()]
     centres = {hit.note.id for hit in best}
     near = {
         other

@@ -106,7 +106,7 @@ def _by_name(asker: QueryContext, name: str | None, *, required: bool) -> Starts
     if (
         not notes
         and " " not in name
-        and (aside := named(View(view.store, replace(view.scope, recall=False)), name, asker.repo))
+        and (aside := named(view.with_scope(replace(view.scope, recall=False)), name, asker.repo))
     ):
         why = aside[0].kind if aside[0].kind in ASIDE_KINDS else aside[0].stage
         asker.notices.append(f"{name} is outside recall ({why}), but can be read by its id.")

@@ -53,7 +53,7 @@ class SubjectDirectory:
 
     def __init__(self, view: View) -> None:
         key = aside_key("subject")
-        self.all = view.notes(view.store.lookup(view.scope, [key], ALL).get(key, []))
+        self.all = view.notes(view.lookup([key], ALL).get(key, []))
         self.current = {id: note for id, note in self.all.items() if note.current}
         self._bearers: dict[str, dict[str, Note]] = defaultdict(dict)
         names = []
@@ -140,7 +140,7 @@ def _mentions(note: Note, directory: SubjectDirectory, ruled: list[Link]) -> Ite
 def _may_mention(space: UnitOfWork, subject: Note) -> set[str]:
     view, names = space.view, [subject.title, *subject.strings("aliases")]
     keys = [attribute_key(attribute, n) for attribute in ("service", "subjects") for n in names]
-    found = [*view.store.lookup(view.scope, keys, _OLDER).values()]
+    found = [*view.lookup(keys, _OLDER).values()]
     for domain in DOMAIN_NAMES:
         found += view.matching(Filter(domain), [*map(terms, names)], _OLDER)
     linked = {link.source for link in space.links_at(subject.id)}

@@ -15,5 +15,5 @@ class Thresholds(BaseModel):
 
 
 def of_project(view: View) -> Thresholds:
-    tuned = view.store.state(view.scope.project, STATE).get(STATE)
+    tuned = view.state(STATE).get(STATE)
     return Thresholds.model_validate_json(tuned) if tuned else Thresholds()

@@ -38,7 +38,7 @@ def remember(space: UnitOfWork, link: Link, accepted: bool, type: LinkType | Non
     key = VERDICT + digest(sorted(link.ends))
     if link.origin == "local":
         space.state[key] = json.dumps([link.confidence, accepted])
-    elif earlier := space.view.store.state(space.view.scope.project, key).get(key):
+    elif earlier := space.view.state(key).get(key):
         space.state[key] = json.dumps([json.loads(earlier)[0], accepted])
 
 
@@ -52,7 +52,7 @@ def check_state(key: str, value: str) -> None:
 
 def tune(view: View, *, apply: bool) -> Tuning:
     """Adopt the best cut only if cuts fitted without a verdict judge that verdict better."""
-    stored = view.store.state(view.scope.project, VERDICT)
+    stored = view.state(VERDICT)
     examples = [Example(*json.loads(value)) for _, value in sorted(stored.items())]
     current = thresholds.of_project(view)
     before = _right(examples, current.accept)
@@ -82,7 +82,7 @@ def tune(view: View, *, apply: bool) -> Tuning:
 
 def untune(view: View) -> float | None:
     """Go back to the threshold before the last tuning, and return it."""
-    earlier = view.store.state(view.scope.project, EARLIER).get(EARLIER)
+    earlier = view.state(EARLIER).get(EARLIER)
     if earlier is None:
         return None
     restored = Thresholds.model_validate_json(earlier)
@@ -101,7 +101,7 @@ def _best(examples: Sequence[Example], current: float) -> float:
 def _adopt(view: View, cuts: Thresholds, earlier: Thresholds | None) -> None:
     """The notes whose links change sides are judged again."""
     low, high = sorted((cuts.accept, thresholds.of_project(view).accept))
-    links = view.store.all_links(view.scope.project)
+    links = view.all_stored_links()
     moved = {
         k.source for k in links if k.origin == "local" and low - 0.05 <= k.confidence <= high + 0.05
     }
@@ -110,4 +110,4 @@ def _adopt(view: View, cuts: Thresholds, earlier: Thresholds | None) -> None:
         EARLIER: earlier.model_dump_json() if earlier else None,
     }
     queued = [Job(id, "link") for id in sorted(moved)]
-    view.store.commit(view.scope.project, Change(state=state, queued=queued))
+    view.commit(Change(state=state, queued=queued))

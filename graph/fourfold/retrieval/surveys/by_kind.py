@@ -12,7 +12,7 @@ from fourfold.stores.interface import ALL, Filter
 
 def of_kind(view: View, domain: DomainName, kind: str) -> list[Note]:
     """Newest first."""
-    ids = view.store.newest(view.scope, Filter(domain, (kind,)), ALL)
+    ids = view.newest(Filter(domain, (kind,)), ALL)
     return [note for note in view.notes(ids).values() if note.recalled]
 
 
@@ -26,7 +26,7 @@ class Neighbours:
     """The accepted links at some notes, read at once. A proposal proves nothing."""
 
     def __init__(self, view: View, notes: Iterable[Note]) -> None:
-        stored = view.store.links(view.scope.project, [note.id for note in notes])
+        stored = view.stored_links([note.id for note in notes])
         self._view = view
         self._links: dict[str, list[Link]] = defaultdict(list)
         accepted = view.visible(link for link in stored if link.state == "accepted")

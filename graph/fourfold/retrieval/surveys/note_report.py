@@ -46,7 +46,7 @@ def note_report(view: View, note: Note) -> NoteReport:
     entry = view.stamped[note.id].entry
     base = entry.latest
     if base.version != note.version:
-        (base,) = view.store.versions(view.scope.project, [(note.id, note.version)]).values()
+        (base,) = view.versions([(note.id, note.version)]).values()
     return NoteReport(
         note=full,
         steps=tuple(

@@ -70,7 +70,7 @@ def _findings(view: View) -> Iterator[_Weighed]:
 
 
 def _links(view: View) -> Iterator[_Weighed]:
-    stored = list(view.store.all_links(view.scope.project))
+    stored = list(view.all_stored_links())
     joined = {link.ends for link in stored if link.state == "accepted"}
     # Two notes that are joined already need no second link, unless it says that they conflict.
     doubtful = view.visible(
@@ -95,7 +95,7 @@ def _stake(note: Note) -> float:
 
 def _suggestions(view: View) -> Iterator[_Weighed]:
     for domain in view.scope.domains:
-        ids = view.store.newest(view.scope, Filter(domain, ("suggestion",)), ALL)
+        ids = view.newest(Filter(domain, ("suggestion",)), ALL)
         for note in view.notes(ids).values():
             if note.current:
                 yield _SUGGESTION, "suggestion", [note], None

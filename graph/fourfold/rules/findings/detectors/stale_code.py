@@ -51,7 +51,7 @@ def _moved_on(space: UnitOfWork, code: Note, successors: list[Note]) -> bool:
         return False
     view = space.view
     keys = {path: (touches_key(path), is_key(f"file:/{path}")) for path in paths}
-    found = view.store.lookup(view.scope, [key for pair in keys.values() for key in pair], 5)
+    found = view.lookup([key for pair in keys.values() for key in pair], 5)
     notes = view.notes(id for ids in found.values() for id in ids)
 
     def gone(touches: str, file: str) -> bool:
@@ -83,7 +83,7 @@ def _affected_notes(space: UnitOfWork, changes: Changes) -> Iterator[str]:
             yield from (code.id for _, code in space.neighbours(note.id, *_CODE))
     overwriting = (note for note in changes.judged if note.kind == "commit" or not note.current)
     if paths := {path for note in overwriting for path in note.strings("paths")}:
-        findings = view.store.open_findings(view.scope.project, "stale_code")
+        findings = view.stored_open_findings("stale_code")
         stale = view.notes(finding.note for finding in findings)
         yield from (id for id, note in stale.items() if not paths.isdisjoint(note.strings("paths")))
 
