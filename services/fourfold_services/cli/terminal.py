@@ -54,7 +54,7 @@ def notify(*notices: str | None) -> None:
         Console(stderr=True).print(plain(notice, "yellow"), soft_wrap=True)
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     Console(stderr=True).print(plain(f"fourfold: {message}", "red"), soft_wrap=True)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from fourfold.model.records import Link
 from fourfold.model.replies import Brief
-from fourfold_services.cli.chain_view import span
+from fourfold_services.cli.views.chain_view import spanning_trees
 from tests.support.command import add, attempt, refusal, run, run_json
 
 RECORD = """# 1. Queue orders
@@ -128,7 +128,7 @@ def test_the_tree_holds_each_note_once_and_prefers_accepted_links():
         return {branch.note.id: [shape(child) for child in branch.branches]}
 
     links = [link("ac", "proposed"), link("da"), link("ba"), link("bc"), link("bd"), link("ez")]
-    assert list(map(shape, span(list(map(note, "abcde")), links))) == [
+    assert list(map(shape, spanning_trees(list(map(note, "abcde")), links))) == [
         {"a": [{"b": [{"c": []}]}, {"d": []}]},
         {"e": []},
     ]

@@ -76,8 +76,8 @@ def test_purge_erases_and_says_what_it_cannot_reach(noted):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["tend", "pin"], "takes one note or more"),
-        (["tend", "drop", "x"], "is not one of list"),
+        (["tend", "pin"], "Missing argument"),
+        (["tend", "drop", "x"], "No such command 'drop'"),
         (["tend", "list", "old"], "is not one of active"),
         (["dream", "--undo", "--dry-run"], "give --dry-run, or --undo"),
         (["purge", "abcd"], "no note has"),

@@ -1,5 +1,9 @@
+import shlex
+
+import httpx2
 import pytest
 
+from tests.services.server.service import bearer, in_thread, token
 from tests.support.command import add, exported, refusal, run, run_json
 
 
@@ -54,8 +58,51 @@ def test_every_verdict_is_undone_by_what_it_was_about(pair):
 
 
 def test_a_review_that_makes_no_sense_is_refused(pair):
-    assert "takes source and target" in refusal("review", "accept", pair[0])
-    assert "'bless' is not one of" in refusal("review", "bless", *pair)
+    assert "Missing argument 'target'" in refusal("review", "accept", pair[0])
+    assert "No such command 'bless'" in refusal("review", "bless", *pair)
     assert "type: 'loves'" in refusal("review", "accept", *pair, "--type", "loves")
-    assert "not reason" in refusal("review", "undo", "abcd", "--reason", "x")
+    assert "No such option: --reason" in refusal("review", "undo", "abcd", "--reason", "x")
     assert "abcd" in refusal("review", "resolve", "abcd")
+
+
+@pytest.fixture
+def waiting(pair):
+    """One finding and one dispute."""
+    run("review", "accept", *pair, "--type", "conflicts_with")
+    run("capture", "We wait when the status is 429.", "We wait when the status is 503.")
+
+
+def topics(*flags):
+    return [item["topic"] for item in run_json("review", *flags)["matters"]]
+
+
+def test_bare_review_prints_the_ranked_queue_with_disputes(waiting):
+    assert topics()[:2] == ["finding", "dispute"]
+    assert topics("--limit", 1) == ["finding"]
+    printed = run("review", "--limit", 1)
+    assert "1 dispute" in printed and "Showing the first 1" in printed
+    for item in run_json("review")["matters"]:
+        assert all(command in run("review") for command in item["commands"].values())
+
+
+@pytest.mark.parametrize("choice", [0, 1, -1])
+def test_each_printed_command_settles_its_item(waiting, choice):
+    for _ in range(len(topics())):
+        for item in run_json("review", "--limit", 1)["matters"]:
+            run(*shlex.split(list(item["commands"].values())[choice])[1:])
+    assert run("review") == "Nothing is waiting for review.\n"
+
+
+def test_the_queue_is_the_same_through_the_service_and_on_the_page(waiting, monkeypatch):
+    local = run_json("review")
+    reader, limited = token("ines", "--read-only"), token("ci", "--domain", "code")
+    with in_thread() as url:
+        monkeypatch.setenv("FOURFOLD_TOKEN", reader)
+        assert run_json("review", "--store", url) == local
+        page = httpx2.get(f"{url}/api/review", headers=bearer(reader)).json()
+        assert page["counts"] == local["counts"]
+        assert [item["topic"] for item in page["matters"]] == topics("--store", url)
+        only = httpx2.get(f"{url}/api/review?topic=dispute", headers=bearer(reader)).json()
+        assert [item["topic"] for item in only["matters"]] == ["dispute"]
+        monkeypatch.setenv("FOURFOLD_TOKEN", limited)
+        assert "dispute" not in topics("--store", url)

@@ -72,4 +72,4 @@ def test_subjects_are_managed_from_the_command_line():
     run("subject", "merge", "Alex Roy", "Alex Kim")
     assert "tax rules" in run("list", "--subject", "Alex Roy")
     assert run_json("subject", "split", "Alex Kim", "Alex Roy")["subjects"][0]["type"] == "person"
-    assert "takes NAME and INTO" in refusal("subject", "merge", "Alex Kim")
+    assert "Missing argument 'into'" in refusal("subject", "merge", "Alex Kim")

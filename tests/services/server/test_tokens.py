@@ -59,7 +59,7 @@ def test_with_a_token_the_server_may_listen_beyond_loopback():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["create"], "takes a name"),
+        (["create"], "Missing argument 'name'"),
         (["create", " "], "blank"),
         (["create", "a", "--domain", "cod"], "not one of"),
         (["create", "a", "--subject", "Ana"], "--read-only"),

@@ -12,11 +12,11 @@ from fourfold.errors import AccessError
 from fourfold.model.records import Record
 from fourfold.model.replies import Answer, Brief, Detail, Health
 from fourfold.retrieval.surveys.coverage import Coverage
-from fourfold.retrieval.surveys.review_queue import ReviewQueue, Topic
 from fourfold.retrieval.surveys.timeline import Timeline
 from fourfold_services.config.settings import Settings
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.review import Reviewed, Verdict, review
+from fourfold_services.runtime.review_queue import PendingReviews, QueueTopic, pending_reviews
 from fourfold_services.server.web.history import HistoryChange, changes
 from fourfold_services.server.web.matrix import matrix_csv
 from fourfold_services.server.web.rendering import outside, rendered
@@ -44,7 +44,7 @@ class Name(Dated):
 
 
 class Waiting(Arguments):
-    topic: Topic | None = None
+    topic: QueueTopic | None = None
     limit: int = 50
 
 
@@ -97,9 +97,9 @@ def note(call: ApiCall, asked: Name) -> Shown:
     )
 
 
-def agenda(call: ApiCall, asked: Waiting) -> ReviewQueue:
+def agenda(call: ApiCall, asked: Waiting) -> PendingReviews:
     """What awaits a verdict, most important first."""
-    return call.memory.agenda(asked.topic, limit=asked.limit)
+    return pending_reviews(call.memory, asked.topic, limit=asked.limit)
 
 
 def verdict(call: ApiCall, asked: Verdict) -> Reviewed:
@@ -152,7 +152,7 @@ class Endpoint:
 ENDPOINTS = (
     Endpoint("GET", "/api/why", Question, Answer, why),
     Endpoint("GET", "/api/note", Name, Shown, note),
-    Endpoint("GET", "/api/review", Waiting, ReviewQueue, agenda),
+    Endpoint("GET", "/api/review", Waiting, PendingReviews, agenda),
     Endpoint("POST", "/api/verdict", Verdict, Reviewed, verdict),
     Endpoint("POST", "/api/suggestion", Choice, Choice, suggestion),
     Endpoint("GET", "/api/coverage", Dated, Coverage, coverage),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
 from fourfold.retrieval.surveys.by_kind import heading
-from fourfold_services.cli.mermaid import mermaid
+from fourfold_services.cli.views.mermaid import mermaid
 from fourfold_services.server.web.history import difference
 from fourfold_services.server.web.rendering import rendered
 from tests.library import notes

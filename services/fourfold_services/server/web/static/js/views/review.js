@@ -12,6 +12,9 @@ const VERDICT_KEYS = ["a", "s", "r"];
 const onLink = (verdict) => ({ link }) => post("verdict", verdictOn(link, verdict));
 const undoLink = ({ link }) => post("verdict", undoOf(link));
 const onFinding = (verdict) => ({ finding }) => post("verdict", { action: verdict, id: finding.id });
+const onPair = (action, first, more) => ({ notes }) =>
+  post("verdict", { action, source: notes[first].id, target: notes[1 - first].id, ...more });
+const supersede = (winner) => onPair("accept", winner, { type: "supersedes" });
 const onSuggestion = (choice) => ({ notes }) => post("suggestion", { action: choice, id: notes[0].id });
 
 /** For each key: the button, what is said after, the call, and the call that takes it back. */
@@ -24,6 +27,12 @@ const TOPICS = {
     name: "Findings",
     a: { label: "Resolve", done: "Finding resolved.", send: onFinding("resolve"), back: onFinding("undo") },
     r: { label: "Dismiss", done: "Finding dismissed.", send: onFinding("dismiss"), back: onFinding("undo") },
+  },
+  dispute: {
+    name: "Disputes", one: "Dispute",
+    a: { label: "Keep first", done: "The first note supersedes the second.", send: supersede(0), back: onPair("undo", 0) },
+    s: { label: "Keep second", done: "The second note supersedes the first.", send: supersede(1), back: onPair("undo", 1) },
+    r: { label: "Keep both", done: "Both notes are kept.", send: onPair("reject", 0), back: onPair("undo", 0) },
   },
   link: { name: "Links", one: "Proposed link", ...LINK },
   suggestion: {
@@ -68,8 +77,8 @@ export async function body({ topic }) {
       toast("Taken back.");
       refresh();
     }));
-    // One verdict can raise a finding, or settle a rival subject.
-    if (!next || matter.topic === "subject" || (matter.link && reply.findings.length)) refresh();
+    // One verdict can raise a finding, or settle other subjects or disputes of the same note.
+    if (!next || ["subject", "dispute"].includes(matter.topic) || (matter.link && reply.findings.length)) refresh();
   }
 
   const items = matters.map((matter, place) => {
@@ -87,10 +96,10 @@ export async function body({ topic }) {
   return [filter, h("ol.matters", {}, items), more];
 }
 
-function described({ topic, notes, finding, link }, buttons) {
+function described({ topic, notes, finding, link, reason }, buttons) {
   const passage = (note) => h("p.passage", {}, note.kind === "module" ? note.path : note.passage);
   const label = finding ? badge(capital(spaced(finding.type)), "danger") : badge(TOPICS[topic].one);
-  const said = finding?.sentence ?? link?.reason;
+  const said = finding?.sentence ?? link?.reason ?? reason;
   return [
     h(".verdicts", {}, h("span", {}, label), buttons),
     link ? pair(notes[0], link, notes[1], passage) : h(".involved", {}, notes.map((note) => entry(note, passage(note)))),

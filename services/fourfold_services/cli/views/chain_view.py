@@ -9,7 +9,7 @@ from rich.tree import Tree
 
 from fourfold.model.records import Link
 from fourfold.model.replies import Answer, Brief
-from fourfold_services.cli import notes_view
+from fourfold_services.cli.views import notes_view
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Branch:
     branches: list["Branch"] = field(default_factory=list)
 
 
-def span(notes: Sequence[Brief], links: Sequence[Link]) -> list[Branch]:
+def spanning_trees(notes: Sequence[Brief], links: Sequence[Link]) -> list[Branch]:
     """One tree from the best note, then one from the best that it does not reach, and so on.
 
     An accepted link goes before a proposed one, then a short way before a long, then the surer.
@@ -52,7 +52,9 @@ def span(notes: Sequence[Brief], links: Sequence[Link]) -> list[Branch]:
 
 def chain(answer: Answer) -> list[RenderableType]:
     names = {note.id: note for note in answer.notes}
-    trees = [row for root in span(answer.notes, answer.links) for row in (Text(), _tree(root))]
+    trees = [
+        row for root in spanning_trees(answer.notes, answer.links) for row in (Text(), _tree(root))
+    ]
     findings = [notes_view.finding(finding, names) for finding in answer.findings]
     return [*trees[1:], *notes_view.section("Findings", findings)]
 

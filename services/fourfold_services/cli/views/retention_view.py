@@ -6,8 +6,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from fourfold.retention.reports import Dispute, Dream, DreamStep, Purge, RetentionStatus
-from fourfold_services.cli.notes_view import indented, section
 from fourfold_services.cli.terminal import line
+from fourfold_services.cli.views.notes_view import indent, section
 from fourfold_services.format.wording import count, short
 
 _HEADINGS = {
@@ -21,16 +21,16 @@ _HEADINGS = {
 }
 
 
-def standing(note: RetentionStatus) -> RenderableType:
+def retention_status(note: RetentionStatus) -> RenderableType:
     facts = [note.stage, note.kind, count(note.uses, "use")]
     if note.score is not None:
         facts += [f"score {note.score:.2f}", f"idle since {note.idle_since.date()}"]
-    return Group(_named(note.title, note.id), indented(line(" · ".join(facts), "dim")))
+    return Group(_named(note.title, note.id), indent(line(" · ".join(facts), "dim")))
 
 
 def disputes(queued: Iterable[Dispute]) -> list[RenderableType]:
     rows: list[RenderableType] = [
-        Group(*map(_named, one.titles, one.notes), indented(line(one.reason, "yellow")))
+        Group(*map(_named, one.titles, one.notes), indent(line(one.reason, "yellow")))
         for one in queued
     ]
     advice = "Settle a pair with `fourfold review accept RIGHT WRONG --type supersedes`, "
@@ -61,7 +61,7 @@ def purge(report: Purge) -> list[RenderableType]:
 
 def _step(step: DreamStep) -> RenderableType:
     kept = f"; kept {short(step.kept)}" if step.kept else ""
-    return Group(_named(step.title, step.note), indented(line(step.reason + kept, "dim")))
+    return Group(_named(step.title, step.note), indent(line(step.reason + kept, "dim")))
 
 
 def _named(title: str, id: str) -> Text:

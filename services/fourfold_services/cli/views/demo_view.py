@@ -4,9 +4,9 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from fourfold.model.replies import Added, Answer
-from fourfold_services.cli import chain_view
-from fourfold_services.cli import notes_view as view
 from fourfold_services.cli.terminal import line
+from fourfold_services.cli.views import chain_view
+from fourfold_services.cli.views import notes_view as view
 from fourfold_services.demo.playing import PlayedStep
 
 
@@ -18,7 +18,7 @@ def step(played: PlayedStep) -> list[RenderableType]:
     else:
         rows = chain_view.chain(Answer.model_validate(played.reply))
     heading = [line(played.say, "bold underline"), Text()] if played.say else []
-    return [*heading, call, view.indented(*rows), Text()]
+    return [*heading, call, view.indent(*rows), Text()]
 
 
 def _consequences(added: Added, names: view.Names) -> list[RenderableType]:
@@ -30,6 +30,6 @@ def _consequences(added: Added, names: view.Names) -> list[RenderableType]:
     ]
     for revision in added.revisions:
         revised = Text.assemble(("revises: ", "yellow"), view.mention(revision.note, names))
-        rows += [revised, view.indented(line(revision.context, "yellow"))]
+        rows += [revised, view.indent(line(revision.context, "yellow"))]
     rows += [view.finding(finding, names) for finding in added.findings]
     return rows or [line("Stored. It links to nothing, and changes nothing.", "dim")]

@@ -11,15 +11,15 @@ from fourfold import Memory
 from fourfold.errors import NotFoundError
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.replies import Added, Detail
-from fourfold_services.cli import notes_view as view
 from fourfold_services.cli.terminal import line, plain
+from fourfold_services.cli.views import notes_view as view
 from fourfold_services.format.wording import count, tally
 from fourfold_services.ingest import IngestReport
 
 _OUTCOMES = {"new": "Added", "changed": "Changed", "unchanged": "Already known"}
 
 
-def names(memory: Memory, records: Iterable[Link | Revision | Finding]) -> view.Names:
+def mentioned_notes(memory: Memory, records: Iterable[Link | Revision | Finding]) -> view.Names:
     """The notes that these records speak of by id."""
     ids: set[str] = set()
     for record in records:
@@ -37,12 +37,12 @@ def names(memory: Memory, records: Iterable[Link | Revision | Finding]) -> view.
     return found
 
 
-def added(reply: Added, known: view.Names) -> list[RenderableType]:
+def added_note(reply: Added, known: view.Names) -> list[RenderableType]:
     note = reply.note
     known = {**known, **{n.id: n for n in (note, *reply.related, *reply.limits)}}
     return [
         Text.assemble(f"{_OUTCOMES[reply.outcome]}: ", view.title(note)),
-        view.indented(view.facts(note)),
+        view.indent(view.facts(note)),
         *view.section(
             "Links", (view.link(k, note.id, known) for k in reply.links + reply.doubtful)
         ),
@@ -70,7 +70,7 @@ def detail(note: Detail, known: view.Names) -> list[RenderableType]:
     history = (f"version {v.version} · {v.changed.date()} · {v.title}" for v in note.history)
     return [
         view.title(note),
-        view.indented(view.facts(note), *(line(f"{k}: {v}", "dim") for k, v in about if v)),
+        view.indent(view.facts(note), *(line(f"{k}: {v}", "dim") for k, v in about if v)),
         Text(),
         plain(note.content.strip()),
         *view.section("Context", [plain(note.context)] if note.context else []),
@@ -81,7 +81,7 @@ def detail(note: Detail, known: view.Names) -> list[RenderableType]:
     ]
 
 
-def ingested(report: IngestReport) -> list[RenderableType]:
+def ingest_report(report: IngestReport) -> list[RenderableType]:
     outcomes = report.model_dump(include={"new", "changed", "unchanged", "retired"})
     skipped = (
         f"{s.reason}: {s.count:,} ({', '.join(s.examples)}{', …' * (s.count > len(s.examples))})"

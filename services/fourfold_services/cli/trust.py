@@ -1,4 +1,4 @@
-"""The command that allows a repository's settings: trust."""
+"""`fourfold trust`: allows the settings in a repository's `fourfold.toml`."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 
 def trust(
-    workspace: "ProjectContext",
-    revoke: Annotated[bool, Option("--revoke", help="Take your trust back.")] = False,
+    project: "ProjectContext",
+    revoke: Annotated[bool, Option("--revoke", help="Stop trusting the file.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Allow the settings in this repository's fourfold.toml, as they are now.
@@ -23,7 +23,7 @@ def trust(
     from fourfold_services.cli import terminal
     from fourfold_services.config import settings
 
-    file = workspace.settings_file
+    file = project.settings_file
     if revoke:
         file.revoke()
     values = {} if revoke else file.allow()
@@ -34,5 +34,5 @@ def trust(
         rows = [f"  {name} = {value}" for name, value in allowed.items()]
         terminal.show(*map(terminal.plain, [f"Allowed in {file.path}:", *rows]))
     else:
-        said = "is no longer trusted" if revoke else "has no setting that needs your trust"
-        terminal.show(terminal.line(f"{file.path} {said}."))
+        outcome = "is no longer trusted" if revoke else "has no setting that needs your trust"
+        terminal.show(terminal.line(f"{file.path} {outcome}."))

@@ -17,7 +17,7 @@ Named = Brief | Note
 Names = Mapping[str, Named]
 
 
-def indented(*rows: RenderableType) -> RenderableType:
+def indent(*rows: RenderableType) -> RenderableType:
     return Padding(Group(*rows), (0, 0, 0, 2), expand=False)
 
 
@@ -51,7 +51,7 @@ def body(note: Brief) -> list[Text]:
 
 
 def brief(note: Brief) -> RenderableType:
-    return Group(title(note), indented(*body(note)))
+    return Group(title(note), indent(*body(note)))
 
 
 def relation(link: Link, seen_from: str) -> Text:
@@ -71,7 +71,11 @@ def mention(id: str, names: Names) -> Text:
 
 def link(link: Link, seen_from: str, names: Names) -> RenderableType:
     heading = Text.assemble(relation(link, seen_from), mention(link.other(seen_from), names))
-    return Group(heading, indented(evidence(link)))
+    return Group(heading, indent(evidence(link)))
+
+
+def link_with_source(one: Link, names: Names) -> RenderableType:
+    return Group(mention(one.source, names), indent(link(one, one.source, names)))
 
 
 def revision(revision: Revision, names: Names) -> RenderableType:
@@ -87,7 +91,7 @@ def revision(revision: Revision, names: Names) -> RenderableType:
     rows += [line(revision.context, "yellow" if revision.caveat else "")] * bool(revision.context)
     rows += [line(f"{label}: {change}") for label, change in changes.items() if change]
     rows += [Text.assemble("evidence: ", mention(id, names)) for id in revision.evidence]
-    return Group(mention(revision.note, names), indented(*rows))
+    return Group(mention(revision.note, names), indent(*rows))
 
 
 def finding(finding: Finding, names: Names) -> RenderableType:
@@ -95,4 +99,4 @@ def finding(finding: Finding, names: Names) -> RenderableType:
     about = f" {finding.state} · {finding.since.date()} · finding {short(finding.id)}"
     rows = [line(finding.sentence), Text.assemble("about: ", mention(finding.note, names))]
     rows += [Text.assemble("against: ", mention(id, names)) for id in finding.against]
-    return Group(Text.assemble(label, (about, "dim")), indented(*rows))
+    return Group(Text.assemble(label, (about, "dim")), indent(*rows))

@@ -1,0 +1,1 @@
+"""How the library's replies are laid out for a terminal."""
