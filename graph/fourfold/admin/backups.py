@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from fourfold.errors import InputError, StoreError
-from fourfold.memory import Memory
+from fourfold.memory import MemoryAPI, context_of
 from fourfold.model import times
 from fourfold.model.entries import Passage
 from fourfold.schema.keys import keys_of
@@ -29,16 +29,17 @@ Contents = dict[str, int]
 """How many notes each project has."""
 
 
-def back_up(memory: Memory, file: Path, *, only: bool = False) -> Contents:
+def back_up(memory: MemoryAPI, file: Path, *, only: bool = False) -> Contents:
     """Of the whole store and the viewer's personal notes, or `only` of the memory's project.
 
     The file appears whole or not at all.
     """
     if file.exists():
         raise InputError(f"{file} exists, and a backup replaces nothing: name a new file")
-    store = memory._store
-    if only and memory._project not in store.projects():
-        raise InputError(f"the store has no project named {memory._project}")
+    ctx = context_of(memory)
+    store = ctx.store
+    if only and ctx.project not in store.projects():
+        raise InputError(f"the store has no project named {ctx.project}")
     try:
         with tempfile.TemporaryDirectory(prefix=".backup-", dir=file.parent) as folder:
             draft = Path(folder, file.name)
@@ -46,12 +47,12 @@ def back_up(memory: Memory, file: Path, *, only: bool = False) -> Contents:
                 store.copy_to(draft)
             with closing(SqliteStore(draft)) as backup:
                 if only or not isinstance(store, SqliteStore):
-                    for project in [memory._project] if only else store.projects():
+                    for project in [ctx.project] if only else store.projects():
                         with store.snapshot(project) as still:
                             _copy(still, backup, project)
-                for home in [] if only else memory._alongside():
-                    if home._store is not store:
-                        merge_project(home._store, backup, home._project)
+                for personal in [] if only else ctx.personal_contexts():
+                    if personal.store is not store:
+                        merge_project(personal.store, backup, personal.project)
                 contents = _checked(backup, "the store")
             with draft.open("r+b") as stream:
                 os.fsync(stream.fileno())
@@ -63,14 +64,15 @@ def back_up(memory: Memory, file: Path, *, only: bool = False) -> Contents:
     return contents
 
 
-def restore(memory: Memory, file: Path, *, only: bool = False) -> Contents:
+def restore(memory: MemoryAPI, file: Path, *, only: bool = False) -> Contents:
     """Each project goes under its own name, where there must be no notes yet."""
-    store = memory._store
+    ctx = context_of(memory)
+    store = ctx.store
     with _opened(file) as backup:
         contents = _checked(backup, str(file))
-        if only and memory._project not in contents:
-            raise InputError(f"{file} has no project named {memory._project}")
-        contents = {memory._project: contents[memory._project]} if only else contents
+        if only and ctx.project not in contents:
+            raise InputError(f"{file} has no project named {ctx.project}")
+        contents = {ctx.project: contents[ctx.project]} if only else contents
         for project in contents:
             used = store.ids(project, "", 1) or store.tombstones(project)
             if used and not store.state(project, RESTORING):

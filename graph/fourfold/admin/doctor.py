@@ -7,9 +7,7 @@ from fourfold.admin.backups import RESTORING
 from fourfold.admin.examination import Examination
 from fourfold.admin.flaws import Flaw
 from fourfold.errors import StoreError
-from fourfold.inference.embedding.embedder import AUTO, DEFAULT_MODEL
-from fourfold.inference.embedding.files import is_downloaded
-from fourfold.memory import Memory
+from fourfold.memory import MemoryAPI, context_of
 from fourfold.stores.interface import Change, Job, Stage, StaleError, Store
 from fourfold.transfer.exports.restoring import UNFINISHED
 from fourfold.writing.intake import BATCH
@@ -23,22 +21,22 @@ _ROUNDS = 4
 class Doctor:
     """Only for whoever opened the store: it reads everybody's notes."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._store, self._project = memory._store, memory._project
-        self._homes = [(home._store, home._project) for home in (memory, *memory._alongside())]
-        self._embedder = memory._embedder
+    def __init__(self, memory: MemoryAPI) -> None:
+        ctx = context_of(memory)
+        self._store, self._project, self._embedder = ctx.store, ctx.project, ctx.embedder
+        self._projects = [(one.store, one.project) for one in ctx.with_personal()]
         self.last_recorded: datetime | None = None
         """Of the notes that `examine` has seen."""
 
     def examine(self) -> list[Flaw]:
         """Of the project, and of the viewer's personal notes."""
-        found = [_examined(*home) for home in self._homes]
+        found = [_examined(*project) for project in self._projects]
         self.last_recorded = max((when for one in found for when in one.recorded), default=None)
         return [flaw for one in found for flaw in one.flaws]
 
     def repair(self) -> list[Flaw]:
         """Returns what is left. Follow it with `catch_up`. A damaged store is not written to."""
-        return [flaw for home in self._homes for flaw in _repair(*home)]
+        return [flaw for project in self._projects for flaw in _repair(*project)]
 
     def unfinished(self) -> list[str]:
         """What has begun, and is still running or was interrupted."""
@@ -47,11 +45,7 @@ class Doctor:
 
     def check_model(self) -> tuple[str, bool]:
         """Its name, and whether it is here. If so, raises ModelError unless it works and fits."""
-        name = self._embedder._model or AUTO
-        name = (self._embedder.stored_model() or DEFAULT_MODEL) if name == AUTO else name
-        if here := is_downloaded(name):
-            self._embedder.embed([])
-        return name, here
+        return self._embedder.check()
 
     def check_writing(self) -> None:
         """Raises StoreError if a write would fail. It leaves nothing behind."""

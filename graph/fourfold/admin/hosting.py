@@ -9,7 +9,7 @@ from datetime import datetime
 from pydantic import Field
 
 from fourfold.errors import InputError, NotFoundError
-from fourfold.memory import Memory
+from fourfold.memory import Memory, MemoryAPI, context_of, memory_of
 from fourfold.model.access import Access
 from fourfold.model.records import Record
 from fourfold.model.replies import Queue
@@ -46,26 +46,28 @@ class _Stored(Grant):
 class Host:
     """Only for whoever opened the store. It is never handed to a guest."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory, self._store = memory, memory._store
+    def __init__(self, memory: MemoryAPI) -> None:
+        self._context = context_of(memory)
+        self._store = self._context.store
 
     def projects(self) -> list[Memory]:
         """The host's own, and the others that a token is bound to."""
-        others = {grant.project for grant in self.grants()} - {self._memory._project}
-        return [self._memory, *map(self._memory._beside, sorted(others))]
+        others = {grant.project for grant in self.grants()} - {self._context.project}
+        return [*map(memory_of, [self._context, *map(self._context.for_project, sorted(others))])]
 
     def own(self, repo: str | None) -> Memory:
         """For the user who runs the server. It sees their private notes, and nobody else's."""
-        memory = self._memory._for_guest(self._memory._viewer, Access(), repo)
-        memory._personal_store = self._memory._personal_store
-        return memory
+        context = self._context.for_caller(self._context.viewer, Access(), repo)
+        context.personal_store = self._context.personal_store
+        return memory_of(context)
 
     def anonymous(self, repo: str | None) -> Memory:
         """For a caller of a server that asks for no token: shared notes only."""
-        return self._memory._for_guest(None, Access(), repo)
+        return memory_of(self._context.for_caller(None, Access(), repo))
 
     def guest(self, grant: Grant, repo: str | None) -> Memory:
-        return self._memory._beside(grant.project)._for_guest(grant.name, grant.access, repo)
+        context = self._context.for_project(grant.project)
+        return memory_of(context.for_caller(grant.name, grant.access, repo))
 
     def create(self, name: str, access: Access, expires: datetime | None) -> tuple[Grant, str]:
         """The grant, and the token itself, which cannot be had again."""
@@ -76,9 +78,9 @@ class Host:
         stored = _Stored(
             id=id,
             name=name.strip(),
-            project=self._memory._project,
+            project=self._context.project,
             access=access,
-            created=self._memory._clock(),
+            created=self._context.clock(),
             expires=expires,
             hash=_hash(token),
         )
@@ -92,10 +94,10 @@ class Host:
     def revoke(self, id_or_name: str) -> list[Grant]:
         """One token by its id, or all of a name in this project."""
         found = [
-            stored.but(revoked=stored.revoked or self._memory._clock())
+            stored.but(revoked=stored.revoked or self._context.clock())
             for stored in self._read("")
             if stored.id == id_or_name
-            or (stored.name, stored.project) == (id_or_name, self._memory._project)
+            or (stored.name, stored.project) == (id_or_name, self._context.project)
         ]
         if not found:
             raise NotFoundError("no token has that id or name: see `fourfold token list`")
@@ -105,7 +107,7 @@ class Host:
     def verify(self, token: str) -> Grant | None:
         shape = _TOKEN.fullmatch(token)
         for stored in self._read(shape[1]) if shape else ():
-            expired = stored.expires is not None and stored.expires < self._memory._clock()
+            expired = stored.expires is not None and stored.expires < self._context.clock()
             if hmac.compare_digest(stored.hash, _hash(token)) and not (stored.revoked or expired):
                 return stored.grant
         return None
@@ -120,9 +122,9 @@ class Host:
         self._store.commit(STORE_PROJECT, Change(state=state))
 
 
-def queues(memory: Memory) -> tuple[Queue, ...]:
+def queues(memory: MemoryAPI) -> tuple[Queue, ...]:
     """The jobs of `status`, without its counting of every note and link."""
-    return details.queues(memory._view())
+    return details.queues(context_of(memory).view())
 
 
 def _hash(token: str) -> str:

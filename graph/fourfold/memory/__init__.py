@@ -1,24 +1,7 @@
-"""The library's one door."""
+"""`Memory`, the library's entry point, and the modules that implement its methods."""
 
+from fourfold.memory.api import Memory, context_of, memory_of
 from fourfold.memory.context import Progress, Reviewer, When
-from fourfold.memory.day import Day
-from fourfold.memory.deliveries import Deliveries
-from fourfold.memory.judging import Judging
-from fourfold.memory.reads import Reads
-from fourfold.memory.repositories import Repositories
-from fourfold.memory.sharing import Sharing
-from fourfold.memory.subjects import Subjects
-from fourfold.memory.surveys import Surveys
-from fourfold.memory.upkeep import Upkeep
-from fourfold.memory.writes import Writes
+from fourfold.memory.protocol import MemoryAPI
 
-__all__ = ["Memory", "Progress", "Reviewer", "When"]
-
-
-class Memory(
-    Reads, Surveys, Writes, Day, Subjects, Judging, Upkeep, Deliveries, Sharing, Repositories
-):
-    """One project in one store, as one viewer sees it. Synchronous and thread-safe.
-
-    Wherever a method takes a note, it takes an id, a unique prefix of one, a ref or a file's path.
-    """
+__all__ = ["Memory", "MemoryAPI", "Progress", "Reviewer", "When", "context_of", "memory_of"]

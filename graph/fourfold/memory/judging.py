@@ -1,7 +1,6 @@
-"""Correcting what the local judge made: by hand, by tuning, or by an LLM."""
+"""Implements the methods of `Memory` for verdicts, tuning and the LLM judge."""
 
 from collections.abc import Sequence
-from typing import Self
 
 from fourfold.errors import InputError
 from fourfold.inference.llm.options import LLM
@@ -21,97 +20,83 @@ from fourfold.stores.interface import ALL
 from fourfold.writing import verdicts
 
 
-class Judging(MemoryContext):
-    def undo(self, revision: str) -> Revision:
-        """Take a revision back, by its id or a prefix of it. No judge will make it again."""
-        return self._verdicts("person", self._home_of_revision(revision)).undo(revision)
+def undo(ctx: MemoryContext, revision: str) -> Revision:
+    return _verdicts(ctx, "person", _context_with_revision(ctx, revision)).undo(revision)
 
-    def take_back(self, name: str, other: str | None = None) -> Records:
-        """Take back the last verdict on two notes, or on a finding, a blocker or a revision.
 
-        The links, revisions, findings and statuses that followed from it return to what they were.
-        Returns the records that are back.
-        """
-        home = self._home_of_revision(name) if other is None else self._home_of(name)
-        ruling = self._verdicts("person", home)
-        restored = ruling.take_back(name, other)
-        home._pipeline.link(ruling.queued)
-        return restored
+def take_back(ctx: MemoryContext, name: str, other: str | None) -> Records:
+    target = _context_with_revision(ctx, name) if other is None else ctx.holding(name)
+    judge = _verdicts(ctx, "person", target)
+    restored = judge.take_back(name, other)
+    target.pipeline.link(judge.queued)
+    return restored
 
-    def link(
-        self,
-        source: str,
-        target: str,
-        *,
-        accept: bool = True,
-        type: LinkType | None = None,
-        reason: str = "",
-        by: Reviewer = "person",
-    ) -> Link:
-        """Accept, add, retype or reject the link between two notes. No judge overrules this."""
-        return self._verdicts(by, self._home_of(source)).link(source, target, accept, type, reason)
 
-    def revise(
-        self, note: str, context: str, *, evidence: Sequence[str] = (), by: Reviewer = "person"
-    ) -> Revision:
-        """Add a line to a note's context."""
-        return self._verdicts(by, self._home_of(note)).revise(note, context, evidence)
+def link(
+    ctx: MemoryContext,
+    source: str,
+    target: str,
+    *,
+    accept: bool,
+    type: LinkType | None,
+    reason: str,
+    by: Reviewer,
+) -> Link:
+    return _verdicts(ctx, by, ctx.holding(source)).link(source, target, accept, type, reason)
 
-    def settle(self, finding: str, state: FindingState, *, by: Reviewer = "person") -> Finding:
-        """Resolve, dismiss or reopen a finding, by its id or a prefix of it.
 
-        Reopening takes back what settled it, so it stays open only while its cause stands.
-        """
-        return self._verdicts(by, self).settle(finding, state)
+def revise(
+    ctx: MemoryContext, note: str, context: str, *, evidence: Sequence[str], by: Reviewer
+) -> Revision:
+    return _verdicts(ctx, by, ctx.holding(note)).revise(note, context, evidence)
 
-    def tune(self, *, apply: bool = True) -> Tuning:
-        """Fit the threshold for accepting a link to this project's verdicts, if that helps.
 
-        Follow it with `catch_up`.
-        """
-        self._must_see_all("tuning")
-        if apply:
-            self._must_write()
-        return tuning.tune(self._view(), apply=apply)
+def settle(ctx: MemoryContext, finding: str, state: FindingState, *, by: Reviewer) -> Finding:
+    return _verdicts(ctx, by, ctx).settle(finding, state)
 
-    def untune(self) -> float | None:
-        """Undo the last `tune`, and return the threshold restored. Follow it with `catch_up`."""
-        self._must_see_all("tuning")
-        self._must_write()
-        return tuning.untune(self._view())
 
-    def refine(
-        self, progress: Progress | None = None, *, everything: bool = False, wait: bool = True
-    ) -> list[str]:
-        """Let the LLM judge the notes that await it, and return what the user should be told.
+def tune(ctx: MemoryContext, *, apply: bool) -> Tuning:
+    ctx.require_full_access("tuning")
+    if apply:
+        ctx.require_write()
+    return tuning.tune(ctx.view(), apply=apply)
 
-        `everything` first queues every note, such as those from before there was an LLM. With
-        `wait` it tries at once, and sits out a short rate limit. Without, as suits a server's
-        loop, it does nothing while the judge is backing off.
-        """
-        refiner = Refiner(self._store, self._project, self._chosen_llm(), self._clock)
-        if everything:
-            refiner.start_over()
-        return refiner.drain(progress, wait)
 
-    def estimate(self, *, everything: bool = False) -> Estimate:
-        """What `refine` would spend. It calls no model."""
-        return backlog.estimate(self._store, self._project, self._chosen_llm(), everything)
+def untune(ctx: MemoryContext) -> float | None:
+    ctx.require_full_access("tuning")
+    ctx.require_write()
+    return tuning.untune(ctx.view())
 
-    def _chosen_llm(self) -> LLM:
-        if self._llm is None:
-            raise InputError("no LLM is set: name a litellm model in FOURFOLD_LLM, or pass `llm`")
-        return self._llm
 
-    def _home_of_revision(self, name: str) -> Self:
-        """The project that has a revision with this id, or a note of this name."""
-        for other in self._alongside():
-            if any(r.id.startswith(name) for r in details.revisions(other._view(), None, ALL)):
-                return other
-        return self._home_of(name)
+def refine(
+    ctx: MemoryContext, progress: Progress | None, *, everything: bool, wait: bool
+) -> list[str]:
+    refiner = Refiner(ctx.store, ctx.project, _require_llm(ctx), ctx.clock)
+    if everything:
+        refiner.start_over()
+    return refiner.drain(progress, wait)
 
-    def _verdicts(self, by: Reviewer, home: MemoryContext) -> verdicts.Verdicts:
-        if by not in ("agent", "person"):
-            raise InputError("by: give agent or person")
-        self._must_write()
-        return verdicts.Verdicts(home._view, by, self._clock(), self._repo)
+
+def estimate(ctx: MemoryContext, *, everything: bool) -> Estimate:
+    return backlog.estimate(ctx.store, ctx.project, _require_llm(ctx), everything)
+
+
+def _require_llm(ctx: MemoryContext) -> LLM:
+    if ctx.llm is None:
+        raise InputError("no LLM is set: name a litellm model in FOURFOLD_LLM, or pass `llm`")
+    return ctx.llm
+
+
+def _context_with_revision(ctx: MemoryContext, name: str) -> MemoryContext:
+    """The project that has a revision with this id, or a note of this name."""
+    for other in ctx.personal_contexts():
+        if any(r.id.startswith(name) for r in details.revisions(other.view(), None, ALL)):
+            return other
+    return ctx.holding(name)
+
+
+def _verdicts(ctx: MemoryContext, by: Reviewer, target: MemoryContext) -> verdicts.Verdicts:
+    if by not in ("agent", "person"):
+        raise InputError("by: give agent or person")
+    ctx.require_write()
+    return verdicts.Verdicts(target.view, by, ctx.clock(), ctx.repo)

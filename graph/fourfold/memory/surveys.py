@@ -1,4 +1,4 @@
-"""Reading a project as a whole: its coverage, its timeline, and what awaits review."""
+"""Implements the methods of `Memory` for reporting on a whole project."""
 
 from typing import get_args
 
@@ -14,31 +14,24 @@ from fourfold.retrieval.surveys.timeline import Timeline, timeline
 _MOST = 10_000
 
 
-class Surveys(MemoryContext):
-    def coverage(self, *, as_of: When = None) -> Coverage:
-        """The traceability matrix, and the requirements, decisions and incidents that it lacks."""
-        return coverage(self._view(as_of))
+def coverage_matrix(ctx: MemoryContext, *, as_of: When) -> Coverage:
+    return coverage(ctx.view(as_of))
 
-    def timeline(
-        self,
-        service: str | None = None,
-        *,
-        after: When = None,
-        before: When = None,
-        limit: int = 2_000,
-    ) -> Timeline:
-        """The newest deploys, incidents and decisions, each with its services."""
-        check_range("limit", limit, 1, _MOST)
-        first, last = bound("after", after, times.moment), bound("before", before, times.end_of)
-        return timeline(self._view(), service, first, last, limit)
 
-    def agenda(self, topic: Topic | None = None, *, limit: int = 50) -> ReviewQueue:
-        """Open findings, proposed links, suggestions and unconfirmed subjects, gravest first."""
-        check_range("limit", limit, 1, _MOST)
-        check_among("topic", [topic] if topic else [], get_args(Topic))
-        return review_queue(self._view(), topic, limit)
+def list_events(
+    ctx: MemoryContext, service: str | None, *, after: When, before: When, limit: int
+) -> Timeline:
+    check_range("limit", limit, 1, _MOST)
+    first, last = bound("after", after, times.moment), bound("before", before, times.end_of)
+    return timeline(ctx.view(), service, first, last, limit)
 
-    def dossier(self, note: str, *, as_of: When = None) -> NoteReport:
-        """As `get`, with the notes that it names, and each revision as before and after."""
-        view = self._view(as_of)
-        return note_report(view, resolve(view, note, self._repo))
+
+def list_for_review(ctx: MemoryContext, topic: Topic | None, *, limit: int) -> ReviewQueue:
+    check_range("limit", limit, 1, _MOST)
+    check_among("topic", [topic] if topic else [], get_args(Topic))
+    return review_queue(ctx.view(), topic, limit)
+
+
+def report_on_note(ctx: MemoryContext, note: str, *, as_of: When) -> NoteReport:
+    view = ctx.view(as_of)
+    return note_report(view, resolve(view, note, ctx.repo))

@@ -1,4 +1,4 @@
-"""Filling a memory, and taking it elsewhere."""
+"""Implements the methods of `Memory` for adding, importing and exporting notes."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -28,99 +28,89 @@ from fourfold.writing.masked_ids import has_masks
 _BOOKMARK = "bookmark "
 
 
-class Writes(MemoryContext):
-    def add(self, draft: Draft) -> Added:
-        """Store a note, link it, and say what followed. Once stored, it is never lost."""
-        admitted = self._admit(draft)
-        (outcome,), notices = self._pipeline.add([admitted])
-        viewer = admitted.draft.author if draft.private else self._viewer
-        view = View(self._store, replace(self._view().scope, viewer=viewer))
-        try:
-            return details.added(view, admitted.id, outcome, notices)
-        except StoreError as error:
-            raise StoreError(
-                f"note {admitted.id} is stored and will be linked, but then: {error}"
-            ) from error
+def add(ctx: MemoryContext, draft: Draft) -> Added:
+    valid = ctx.validate(draft)
+    (outcome,), notices = ctx.pipeline.add([valid])
+    viewer = valid.draft.author if draft.private else ctx.viewer
+    view = View(ctx.store, replace(ctx.view().scope, viewer=viewer))
+    try:
+        return details.added(view, valid.id, outcome, notices)
+    except StoreError as error:
+        raise StoreError(
+            f"note {valid.id} is stored and will be linked, but then: {error}"
+        ) from error
 
-    def record(self, drafts: Iterable[Draft]) -> Recorded:
-        """Store many notes and queue their linking, for `catch_up`."""
-        self._must_write()
-        admitted = without_restricted(self._store, self._project, drafts, self._admit)
-        return intake.record(self._store, self._project, admitted, self._clock)
 
-    def retire(self, ids: Collection[str], at: datetime | None = None) -> int:
-        """Mark the notes of sources that are gone. Writing the source again revives its note."""
-        self._must_write()
-        now = self._clock()
-        if self._access:
-            ids = self._view().notes(ids).keys()
-        return intake.retire(self._store, self._project, ids, times.moment(at or now), now)
+def record(ctx: MemoryContext, drafts: Iterable[Draft]) -> Recorded:
+    ctx.require_write()
+    valid = without_restricted(ctx.store, ctx.project, drafts, ctx.validate)
+    return intake.record(ctx.store, ctx.project, valid, ctx.clock)
 
-    def catch_up(self, progress: Progress | None = None, *, wait: bool = True) -> list[str]:
-        """Embed and link whatever is queued, and return what the user should be told.
 
-        With `wait`, also see out the jobs that another process holds, or held when it died.
-        """
-        homes = (self, *self._alongside())
-        return list(
-            dict.fromkeys(n for home in homes for n in home._pipeline.drain(progress, wait))
-        )
+def retire(ctx: MemoryContext, ids: Collection[str], at: datetime | None) -> int:
+    ctx.require_write()
+    now = ctx.clock()
+    if ctx.access:
+        ids = ctx.view().notes(ids).keys()
+    return intake.retire(ctx.store, ctx.project, ids, times.moment(at or now), now)
 
-    def reindex(self, model: str | None = None, progress: Progress | None = None) -> list[str]:
-        """Make every vector again, with this model. Notes, links and verdicts stay."""
-        self._embedder.switch(model)
-        return self.catch_up(progress)
 
-    def export(self, *, all_private: bool = False) -> Iterator[dict[str, JsonValue]]:
-        """The project as JSON records that `load` restores: shared notes and the viewer's own.
+def catch_up(ctx: MemoryContext, progress: Progress | None, *, wait: bool) -> list[str]:
+    contexts = ctx.with_personal()
+    return list(
+        dict.fromkeys(n for target in contexts for n in target.pipeline.drain(progress, wait))
+    )
 
-        `all_private` adds other people's private notes, and is not for the holder of a token.
-        The header's `withheld` counts those that were left out.
-        """
-        self._must_see_all("an export")
-        if all_private and self._access:
-            raise AccessError("exporting other people's private notes needs the store itself")
-        scope = None if all_private else self._view().scope
-        return exporting.export(self._store, self._project, scope, counted=not self._access)
 
-    def load(self, file: str | Path) -> Recorded:
-        """Read JSON Lines: an export, or one draft a line. A bad line stores nothing at all.
+def reindex(ctx: MemoryContext, model: str | None, progress: Progress | None) -> list[str]:
+    ctx.embedder.switch(model)
+    return catch_up(ctx, progress, wait=True)
 
-        Follow it with `catch_up`.
-        """
-        self._must_write()
-        contents = reading.read(Path(file))
-        if isinstance(contents, list):
-            admitted = [
-                self._admit(one.draft) if self._access or one.draft.repo or has_masks(one) else one
-                for one in contents
-            ]
-            return intake.record(self._store, self._project, admitted, self._clock)
-        if self._access:
-            self._must_own(contents)
-        recorded = restoring.restore(self._store, self._project, contents, self._clock)
-        if contents.header.format < FORMAT:
-            upgrade_project(self._store, self._project, self._clock())
-        return recorded
 
-    def bookmarks(self, prefix: str = "") -> dict[str, str]:
-        """Small named strings in which a reader keeps its place."""
-        self._must_see_all("ingesting")
-        found = self._store.state(self._project, _BOOKMARK + prefix)
-        return {key.removeprefix(_BOOKMARK): value for key, value in found.items()}
+def export(ctx: MemoryContext, *, all_private: bool) -> Iterator[dict[str, JsonValue]]:
+    ctx.require_full_access("an export")
+    if all_private and ctx.access:
+        raise AccessError("exporting other people's private notes needs the store itself")
+    scope = None if all_private else ctx.view().scope
+    return exporting.export(ctx.store, ctx.project, scope, counted=not ctx.access)
 
-    def set_bookmarks(self, values: Mapping[str, str | None]) -> None:
-        self._must_see_all("ingesting")
-        self._must_write()
-        state = {_BOOKMARK + name: value for name, value in values.items()}
-        self._store.commit(self._project, Change(state=state))
 
-    def _must_own(self, export: Export) -> None:
-        """A guest neither makes nor edits a private note of someone else's."""
-        self._must_see_all("restoring an export")
-        named = [note.id for note in export.notes] + [line.id for line in export.tombstones]
-        stored = self._store.entries(self._project, named)
-        owners = {note.author for note in export.notes if note.private}
-        owners |= {stamped.entry.owner for stamped in stored.values()}
-        if not all(map(self._view().scope.admits, owners)):
-            raise AccessError("the export holds others' private notes: import it on the server")
+def load(ctx: MemoryContext, file: str | Path) -> Recorded:
+    ctx.require_write()
+    contents = reading.read(Path(file))
+    if isinstance(contents, list):
+        valid = [
+            ctx.validate(one.draft) if ctx.access or one.draft.repo or has_masks(one) else one
+            for one in contents
+        ]
+        return intake.record(ctx.store, ctx.project, valid, ctx.clock)
+    if ctx.access:
+        _require_own_notes(ctx, contents)
+    recorded = restoring.restore(ctx.store, ctx.project, contents, ctx.clock)
+    if contents.header.format < FORMAT:
+        upgrade_project(ctx.store, ctx.project, ctx.clock())
+    return recorded
+
+
+def read_bookmarks(ctx: MemoryContext, prefix: str) -> dict[str, str]:
+    ctx.require_full_access("ingesting")
+    found = ctx.store.state(ctx.project, _BOOKMARK + prefix)
+    return {key.removeprefix(_BOOKMARK): value for key, value in found.items()}
+
+
+def set_bookmarks(ctx: MemoryContext, values: Mapping[str, str | None]) -> None:
+    ctx.require_full_access("ingesting")
+    ctx.require_write()
+    state = {_BOOKMARK + name: value for name, value in values.items()}
+    ctx.store.commit(ctx.project, Change(state=state))
+
+
+def _require_own_notes(ctx: MemoryContext, export: Export) -> None:
+    """A guest neither makes nor edits a private note of someone else's."""
+    ctx.require_full_access("restoring an export")
+    named = [note.id for note in export.notes] + [line.id for line in export.tombstones]
+    stored = ctx.store.entries(ctx.project, named)
+    owners = {note.author for note in export.notes if note.private}
+    owners |= {stamped.entry.owner for stamped in stored.values()}
+    if not all(map(ctx.view().scope.admits, owners)):
+        raise AccessError("the export holds others' private notes: import it on the server")

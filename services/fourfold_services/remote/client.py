@@ -6,17 +6,16 @@ from base64 import b64encode
 from collections import abc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any
 
 import httpx2
 from pydantic import JsonValue, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
-from fourfold import Draft, InputError, Memory, StoreError, errors
-from fourfold.memory import Progress
+from fourfold import Draft, InputError, StoreError, errors
+from fourfold.memory import MemoryAPI, Progress
 from fourfold.model.replies import Queue, Recorded
 from fourfold_services.config.settings import PREFIX, Settings, without_credentials
 from fourfold_services.remote import calls
@@ -40,11 +39,12 @@ _ADVICE: dict[int, str] = {
 }
 
 
-def connect(url: str, settings: Settings, repo: str | None) -> Memory:
-    return cast(Memory, _Remote(url, settings, repo))
+def connect(url: str, settings: Settings, repo: str | None) -> MemoryAPI:
+    """Return a client of the service at this URL. Nothing is sent until a method is called."""
+    return RemoteMemory(url, settings, repo)
 
 
-class _Remote:
+class RemoteMemory(calls.RemoteCalls):
     def __init__(self, url: str, settings: Settings, repo: str | None) -> None:
         self._url = without_credentials(url).rstrip("/")
         if self._url != url.rstrip("/"):
@@ -58,19 +58,6 @@ class _Remote:
             headers={"Authorization": f"Bearer {token}"} if token else {}, timeout=_TIMEOUT
         )
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def __getattr__(self, name: str) -> Any:
-        if name in calls.ON_THE_SERVER:
-            raise InputError(f"{name} needs the store itself: run it where the service runs")
-        if name not in calls.served():
-            raise AttributeError(name)
-        return partial(self._forward, name)
-
     def close(self) -> None:
         self._http.close()
 
@@ -80,7 +67,7 @@ class _Remote:
     def record(self, drafts: Iterable[Draft]) -> Recorded:
         remaining, parts = iter(drafts), list[Recorded]()
         while batch := list(islice(remaining, _DRAFTS_AT_ONCE)):
-            parts.append(self._forward("record", batch))
+            parts.append(self._call("record", batch))
         sums = {n: sum(getattr(part, n) for part in parts) for n in ("new", "changed", "unchanged")}
         return Recorded(ids=[id for part in parts for id in part.ids], **sums)
 
@@ -115,8 +102,8 @@ class _Remote:
                 return [f"On the service: {q.error}" for q in queues if q.error]
             time.sleep(_POLL_SECONDS)
 
-    def _forward(self, name: str, /, *positional: object, **named: object) -> Any:
-        call = calls.call(name)
+    def _call(self, name: str, /, *positional: object, **named: object) -> Any:
+        call = calls.describe(name)
         given = call.signature.bind(*positional, **named).arguments
         arguments = {
             key: list(value) if isinstance(value, _LAZY) else value

@@ -1,51 +1,65 @@
 """The team's service together with the user's personal notes, which stay on their machine."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, cast
+
+from pydantic import JsonValue
 
 from fourfold import Atom, InputError, Memory, NotFoundError
+from fourfold.memory import MemoryAPI, Progress, context_of, memory_of
 from fourfold.memory.personal import with_personal
 from fourfold.model.captures import Captured
-from fourfold.model.replies import Answer, Brief, Pack
+from fourfold.model.records import Revision
+from fourfold.model.replies import Answer, Brief, Pack, Recorded
 from fourfold.retention import purging
 from fourfold.retention.reports import Purge
 from fourfold.text.tokens import tokens
+from fourfold_services.remote.calls import RemoteCalls
 
 #: Personal notes get at most one token of a pack in this many.
 _PACK_SHARE = 4
-#: These take a list of notes, and return a list with one item for each.
-_BY_NOTES = ("get", "use", "pin", "suppress", "restore")
+#: These methods take a list of notes, and return a list with one item for each.
+_PER_NOTE_METHODS = ("get", "use", "pin", "suppress", "restore")
 
 
-def with_personal_notes(remote: Memory, file: Path, open_own: Callable[[], Memory]) -> Memory:
-    """`open_own` opens an empty project that has the personal notes in `file` alongside."""
-    return cast(Memory, _Both(remote, file, open_own))
+def with_personal_notes(remote: MemoryAPI, file: Path, open_own: Callable[[], Memory]) -> Memory:
+    """Combine a client of the service with the personal notes in `file`.
+
+    `open_own` opens a local memory whose project is empty and whose personal notes are `file`.
+    """
+    combined: MemoryAPI = RemoteWithPersonalNotes(remote, file, open_own)
+    return cast(Memory, combined)
 
 
-class _Both:
-    def __init__(self, remote: Memory, file: Path, open_own: Callable[[], Memory]) -> None:
+class RemoteWithPersonalNotes(RemoteCalls):
+    """Sends each call to the service, except for the part that concerns personal notes."""
+
+    def __init__(self, remote: MemoryAPI, file: Path, open_own: Callable[[], Memory]) -> None:
         self._remote, self._file, self._open_own = remote, file, open_own
         self._opened = ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def __getattr__(self, name: str) -> Any:
-        return partial(self._by_notes, name) if name in _BY_NOTES else getattr(self._remote, name)
 
     def close(self) -> None:
         self._opened.close()
         self._remote.close()
 
+    def work_in(self, repo: str | None) -> None:
+        self._remote.work_in(repo)
+
+    def load(self, file: str | Path) -> Recorded:
+        return self._remote.load(file)
+
+    def export(self, *, all_private: bool = False) -> Iterator[dict[str, JsonValue]]:
+        return self._remote.export(all_private=all_private)
+
+    def catch_up(self, progress: Progress | None = None, *, wait: bool = True) -> list[str]:
+        return self._remote.catch_up(progress, wait=wait)
+
     def capture(self, text: str, notes: Sequence[Atom], **options: Any) -> Captured:
-        home = self._own if options.get("scope") == "personal" else self._remote
-        return home.capture(text, notes, **options)
+        memory = self._own if options.get("scope") == "personal" else self._remote
+        return memory.capture(text, notes, **options)
 
     def search(self, *arguments: Any, limit: int = 10, **options: Any) -> Answer:
         answer = self._remote.search(*arguments, limit=limit, **options)
@@ -68,11 +82,11 @@ class _Both:
             found += self._own.notes(*arguments, limit=limit, **options)
         return sorted(found, key=lambda note: note.at, reverse=True)[:limit]
 
-    def resolve(self, blocker: str, *arguments: Any, **options: Any) -> object:
-        return self._home(blocker).resolve(blocker, *arguments, **options)
+    def resolve(self, blocker: str, *arguments: Any, **options: Any) -> Revision:
+        return self._memory_with(blocker).resolve(blocker, *arguments, **options)
 
     def share(self, note: str) -> Brief:
-        if self._home(note) is self._remote:
+        if self._memory_with(note) is self._remote:
             return self._remote.share(note)
         (found,) = self._own.get([note])
         if found.kind == "trace":
@@ -82,32 +96,39 @@ class _Both:
         shared = self._remote.capture(found.content, [atom], by="person")
         if not shared.notes:
             raise InputError(" ".join(shared.notices))
-        self._own._home_of(found.id).retire([found.id])
+        memory_of(context_of(self._own).holding(found.id)).retire([found.id])
         return shared.notes[0]
 
     def purge(self, ids: Sequence[str], *, apply: bool = True) -> Purge:
-        homes = self._homes(ids)
-        reports = [home.purge(own, apply=apply) for home, own in homes.items()]
+        groups = self._group_by_memory(ids)
+        reports = [memory.purge(own, apply=apply) for memory, own in groups.items()]
         return purging.combined_report(reports, applied=apply)
 
     @cached_property
     def _own(self) -> Memory:
         return self._opened.enter_context(self._open_own())
 
-    def _by_notes(self, method: str, ids: Iterable[str], *arguments: Any, **options: Any) -> Any:
+    def _call(self, name: str, /, *positional: Any, **named: Any) -> Any:
+        if name in _PER_NOTE_METHODS:
+            return self._call_per_note(name, *positional, **named)
+        return getattr(self._remote, name)(*positional, **named)
+
+    def _call_per_note(
+        self, method: str, ids: Iterable[str], *arguments: Any, **options: Any
+    ) -> Any:
         return [
             item
-            for home, own in self._homes(ids).items()
-            for item in getattr(home, method)(own, *arguments, **options)
+            for memory, own in self._group_by_memory(ids).items()
+            for item in getattr(memory, method)(own, *arguments, **options)
         ]
 
-    def _homes(self, names: Iterable[str]) -> dict[Memory, list[str]]:
-        homes: dict[Memory, list[str]] = {}
+    def _group_by_memory(self, names: Iterable[str]) -> dict[MemoryAPI, list[str]]:
+        groups: dict[MemoryAPI, list[str]] = {}
         for name in names:
-            homes.setdefault(self._home(name), []).append(name)
-        return homes
+            groups.setdefault(self._memory_with(name), []).append(name)
+        return groups
 
-    def _home(self, name: str) -> Memory:
+    def _memory_with(self, name: str) -> MemoryAPI:
         """A personal note has no ref or path, so only its id names it."""
         try:
             found = self._own.get([name]) if self._file.exists() else []

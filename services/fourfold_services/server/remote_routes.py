@@ -60,7 +60,7 @@ def _answer(asking: Caller, body: bytearray, answer: Answering) -> Response:
 
 def _forward(method: str, _: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
     with Caller.loading:
-        call = calls.call(method)
+        call = calls.describe(method)
     with validating():
         arguments = call.arguments.model_validate(envelope.arguments)
     result = getattr(memory, method)(**dict(arguments))

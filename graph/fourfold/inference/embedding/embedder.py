@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from fourfold.errors import ModelError
 from fourfold.inference.embedding.encoder import Encoder, load
-from fourfold.inference.embedding.files import canonical_name
+from fourfold.inference.embedding.files import canonical_name, is_downloaded
 from fourfold.inference.embedding.pooling import PROBE
 from fourfold.stores.interface import Change, Store, Vectors
 
@@ -77,11 +77,22 @@ class Embedder:
     def is_loaded(self) -> bool:
         return bool(self._loaded)
 
-    def beside(self, store: Store, project: str) -> "Embedder":
+    def for_project(self, store: Store, project: str) -> "Embedder":
         """That of another project, with the models that this one has loaded."""
         other = copy.copy(self)
         other._store, other._project = store, project
         return other
+
+    def check(self) -> tuple[str, bool]:
+        """Return the model's name, and whether it can be loaded without a download.
+
+        Raises:
+            ModelError: It is on this machine, but fails or did not make the project's vectors.
+        """
+        name = _named(self._model or AUTO, _signature(self._stored()))
+        if here := is_downloaded(name):
+            self.embed([])
+        return name, here
 
     def stored_model(self) -> str | None:
         known = _signature(self._stored())
