@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from fourfold_services.git.commands import fields
+from fourfold_services.git.commands import fields, lines
 from fourfold_services.git.paths import printable
 
 _START = b"\x01"
@@ -58,6 +58,18 @@ def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commi
             commit.changes.append(FileChange(score[0], printable(next(output)), old_path, blob))
     if commit:
         yield commit
+
+
+def list_commits(root: Path, revisions: Sequence[str], scope: str) -> Iterator[Commit]:
+    """Do the same as `log` without detecting renames, which is much quicker.
+
+    A commit that moves a file then lists both of its paths.
+    """
+    return log(root, ["--no-renames", *revisions], scope)
+
+
+def count_commits(root: Path, revisions: Sequence[str], scope: str) -> int:
+    return int(lines(root, "rev-list", "--count", *revisions, "--", *filter(None, [scope]))[0])
 
 
 def _commit(*raw: bytes) -> Commit:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fourfold_services.git.commands import ask, fields, lines
+from fourfold_services.git.paths import printable
 
 #: Tried in this order where no remote says which branch is the default.
 USUAL_DEFAULTS = ("main", "master", "trunk")
@@ -68,6 +69,20 @@ def changed_on_branch(root: Path, position: Position) -> set[bytes]:
     options = ("diff-tree", "-r", "-z", "-M", "--name-only", "--diff-filter=AM")
     added = (set(fields(root, *options, tip, position.head)) for tip in position.merged_tips)
     return set.intersection(*added)
+
+
+def edited_since_default_branch(root: Path, position: Position) -> set[str]:
+    """Return the default branch's paths that are edited, moved or deleted in the working tree.
+
+    Both paths of a moved file are included.
+    """
+    options = ("diff", "-z", "--name-status", "-M", "--no-relative", "--diff-filter=a")
+    paths: set[str] = set()
+    for tip in position.merged_tips:
+        output = fields(root, *options, tip, "--")
+        for status in output:
+            paths.update(printable(next(output)) for _ in range(2 if status[:1] == b"R" else 1))
+    return paths
 
 
 def default_refs(root: Path) -> list[str]:

@@ -4,6 +4,7 @@ from itertools import islice, repeat
 
 from fourfold import Memory
 from fourfold_services.git.ancestry import Ancestry
+from fourfold_services.git.log import count_commits, list_commits
 from fourfold_services.git.position import Position, present
 from fourfold_services.ingest.bookmarks import Bookmarks, HistoryMark
 from fourfold_services.ingest.dropped import retire_dropped
@@ -32,7 +33,7 @@ def sync_commits(memory: Memory, target: Target, position: Position, tally: Repo
         merged = () if deepened else tuple(present(target.root, mark.merged))
         _record(memory, target, position, merged, tally)
         bookmarks.save_history(target.scope, reached)
-    tally.hold(repeat("commit", commits.count(target.root, [position.head], target.git_scope)))
+    tally.hold(repeat("commit", count_commits(target.root, [position.head], target.git_scope)))
 
 
 def _record(
@@ -44,9 +45,9 @@ def _record(
 ) -> None:
     """Unmerged commits are read each time: a merge takes away their `branch`."""
     revisions = [position.head, *(f"^{sha}" for sha in merged)]
-    total, done = commits.count(target.root, revisions, target.git_scope), 0
+    total, done = count_commits(target.root, revisions, target.git_scope), 0
     ancestry = Ancestry(target.root, position.head)
-    unread = commits.get(target.root, revisions, target.git_scope)
+    unread = list_commits(target.root, revisions, target.git_scope)
     if total:
         tally.progress(STAGE, done, total)
     while batch := list(islice(unread, BATCH)):

@@ -9,13 +9,14 @@ from pathlib import Path
 from fourfold import Draft, InputError, Memory
 from fourfold.model.entries import UNKNOWN_TEXT
 from fourfold.model.identity import note_id
+from fourfold_services.git.blobs import read_blobs
 from fourfold_services.git.lineage import Edit
 from fourfold_services.ingest.bookmarks import FileMark
 from fourfold_services.ingest.parts import stored
 from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.reading import read
 from fourfold_services.ingest.survey import FoundFile
-from fourfold_services.sources.git import blobs
+from fourfold_services.sources.exclusions import MAX_BYTES
 
 #: The files whose earlier versions are read. Source files and configuration change too often for
 #: what their old comments are worth, and an export's notes have dates of their own.
@@ -49,9 +50,8 @@ def record(
     equipment: ReaderRegistry,
 ) -> None:
     """Each file comes with its missed edits and its current drafts, which are recorded already."""
-    contents = blobs.contents(
-        root, {b for f, edits, now in files if now for b in _to_read(f, edits)}
-    )
+    blobs = {blob for file, edits, now in files if now for blob in _to_read(file, edits)}
+    contents = read_blobs(root, blobs, MAX_BYTES)
     found = [
         pair for f, edits, now in files for pair in _drafts(f, edits, contents, now, equipment)
     ]

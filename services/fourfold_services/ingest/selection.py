@@ -3,17 +3,17 @@
 import os
 from collections.abc import Collection, Iterable
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from fourfold_services.git.paths import printable
 from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.targets import Target
-from fourfold_services.sources import exclusions, readers
+from fourfold_services.sources import exclusions
 from fourfold_services.sources.files import Reader
 from fourfold_services.sources.listing import Listing, list_folder, within
 
 
-def add_ignored(target: Target, listing: Listing) -> set[str]:
+def add_ignored(target: Target, listing: Listing, equipment: ReaderRegistry) -> set[str]:
     """Git ignores most reports. Add each named file, and the reports in each named folder."""
     ignored = [path for path, reason in listing.left_out.items() if reason == exclusions.IGNORED]
     added = set()
@@ -21,7 +21,7 @@ def add_ignored(target: Target, listing: Listing) -> set[str]:
         name = _path(target, location)
         if any(within(name, path) for path in ignored):
             for path, listed in list_folder(target.root, location).files.items():
-                if path == name or readers.first_reader(PurePosixPath(path), readers.REPORTS):
+                if path == name or equipment.is_report(path):
                     listing.files[path] = listed
                     added.add(path)
     for path in ignored:
@@ -41,7 +41,7 @@ def readable(
     ranked, on_request = [], set()
     for path, listed in listing.files.items():
         reason = exclusions.by_name(path, listed.attributes)
-        if exclusions.is_test_data(path) and readers.reads_data(PurePosixPath(path)):
+        if exclusions.is_test_data(path) and equipment.is_data_file(path):
             reason = reason or exclusions.TEST_DATA
         if reason and path in named and reason != exclusions.ENCRYPTED:
             on_request.add(path)

@@ -13,10 +13,10 @@ from fourfold_services.git.paths import printable
 from fourfold_services.git.position import Position, changed_on_branch
 from fourfold_services.ingest import selection
 from fourfold_services.ingest.bookmarks import FileMark, TreeMark
+from fourfold_services.ingest.checkout_listing import list_checkout
 from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.files import Reader
-from fourfold_services.sources.git.tree import list_checkout
 from fourfold_services.sources.listing import Listed, Listing, list_folder, within
 
 
@@ -71,7 +71,7 @@ def survey_folder(
     for path, reader in readable.items():
         edited = _edited(listing.files[path])
         line = FileHistory(path, marks[path].created if path in marks else edited, edited)
-        reading = (reader, equipment.edition, vaults.get(path), path in on_request)
+        reading = (reader, equipment.edition_of(path), vaults.get(path), path in on_request)
         survey.found.append(FoundFile(path, listing.files[path], line, *reading))
     return survey
 
@@ -85,7 +85,7 @@ def survey_checkout(
     equipment: ReaderRegistry,
 ) -> Survey:
     listing, pending = list_checkout(target.root)
-    ignored = selection.add_ignored(target, listing)
+    ignored = selection.add_ignored(target, listing, equipment)
     readable, on_request = selection.readable(target, listing, equipment)
     on_request |= ignored
     vaults = selection.vaults(target, readable)
@@ -134,7 +134,7 @@ def survey_checkout(
             shallow = line.first_path in named_shallow or (is_shallow and not mark)
             versioned = not is_shallow or bool(mark and mark.versioned)
             branch = position.branch if position and path in unmerged else ""
-            reading = (reader, equipment.edition, vaults.get(path), path in on_request)
+            reading = (reader, equipment.edition_of(path), vaults.get(path), path in on_request)
             survey.found.append(
                 FoundFile(
                     path,

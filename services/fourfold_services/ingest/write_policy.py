@@ -2,9 +2,8 @@
 
 import time
 
-from fourfold_services.git.commands import ask, fields
-from fourfold_services.git.paths import printable
-from fourfold_services.git.position import Position
+from fourfold_services.git.commands import ask
+from fourfold_services.git.position import Position, edited_since_default_branch
 from fourfold_services.ingest.bookmarks import Bookmarks, NewestMark
 from fourfold_services.ingest.survey import Survey
 from fourfold_services.ingest.targets import Target
@@ -25,11 +24,6 @@ def is_outdated(bookmarks: Bookmarks, target: Target, position: Position) -> boo
 
 def hold_back(survey: Survey, target: Target, position: Position) -> None:
     """Leave alone each file of the default branch that is edited, moved or deleted here."""
-    differing: set[str] = set()
-    for tip in position.merged_tips:
-        options = ("diff", "-z", "--name-status", "-M", "--no-relative", "--diff-filter=a")
-        listed = iter(fields(target.root, *options, tip, "--"))
-        for status in listed:
-            differing.update(printable(next(listed)) for _ in range(2 if status[:1] == b"R" else 1))
+    differing = edited_since_default_branch(target.root, position)
     survey.listing.out_of_reach |= dict.fromkeys(differing, UNMERGED)
     survey.found = [file for file in survey.found if file.path not in differing]

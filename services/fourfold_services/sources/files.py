@@ -8,8 +8,7 @@ from pathlib import PurePosixPath
 
 from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
-from fourfold.text.encodings import decoded
-from fourfold.text.secrets import mask
+from fourfold.text.encodings import decode_text
 from fourfold_services.config.sources import IssueTypes
 from fourfold_services.sources.measures import Coverage, Ownership
 
@@ -60,17 +59,9 @@ class Reader:
 def decode(data: bytes) -> str:
     """Text with Unix line ends, so that a checkout on Windows makes the same notes."""
     try:
-        text = decoded(data).text
+        text = decode_text(data).text
     except InputError:
         if b"\0" not in data:
             raise
         text = "\0"  # Callers tell a binary file by this character.
     return _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def clip(text: str, limit: int) -> str:
-    """One line of at most `limit` characters, cut between words."""
-    line = " ".join(text.split())
-    if len(line) > limit:
-        line = " ".join(mask(text).split())  # Cut short, a secret might not be recognised.
-    return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"

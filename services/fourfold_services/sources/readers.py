@@ -1,74 +1,71 @@
-"""The one table of file readers."""
+"""Lists the built-in file readers, and chooses the reader for a file.
 
-from collections.abc import Sequence
+To add a reader, write a module that defines `READER`, a `files.Reader`, and add the module's name
+to `READER_MODULES`. The next ingest reads every file that it accepts, in existing stores too.
+"""
+
+from collections.abc import Iterable
 from dataclasses import replace
+from importlib import import_module
 from pathlib import PurePosixPath
 
-from fourfold.text.encodings import decoded
-from fourfold_services.sources.code import modules
-from fourfold_services.sources.config import compose, kubernetes, terraform, workflows
-from fourfold_services.sources.documents import genres, markup
+from fourfold.text.encodings import decode_text
 from fourfold_services.sources.files import Reader, Reading, SourceFile
-from fourfold_services.sources.notes import conventions, vault
-from fourfold_services.sources.reports import codeowners, coverage, elements, junit
-from fourfold_services.sources.requirements import doorstop, dumps, features, sheets, strictdoc
+from fourfold_services.sources.reports.elements import OTHER_XML
 
-#: Raise this when a reader would make other notes of the same file: every file is then read again.
-EDITION = 4
-
-OTHER_YAML = "YAML that is no Compose, Kubernetes, CI or Doorstop file"
-
-
-def _is_yaml(path: PurePosixPath) -> bool:
-    return path.suffix.lower() in (".yml", ".yaml")
-
-
-def _is_document(path: PurePosixPath) -> bool:
-    return markup.is_document(path) and not conventions.accepts(path)
-
-
-REPORTS = (
-    Reader("reports", elements.accepts, junit.read, exported=True),
-    Reader("reports", elements.accepts, coverage.read_cobertura, exported=True),
-    Reader("reports", coverage.accepts_lcov, coverage.read_lcov, exported=True),
-)
-
-#: A file goes to the first reader that knows it. Files are also recorded in this order, so that
-#: the few documents can answer questions before the many modules are embedded, and so that a
-#: module has its coverage and owners from the start.
-READERS = (
-    Reader("documents", conventions.accepts, conventions.read),
-    Reader("documents", vault.accepts, vault.read),
-    Reader("documents", _is_document, genres.read),
-    Reader("requirements", features.accepts, features.read),
-    Reader("requirements", strictdoc.accepts, strictdoc.read),
-    Reader("requirements", sheets.accepts, sheets.read, exported=True),
-    *REPORTS,
-    Reader("reports", codeowners.accepts, codeowners.read),
-    Reader("configuration", terraform.accepts, terraform.read),
-    Reader("configuration", _is_yaml, workflows.read),
-    Reader("configuration", _is_yaml, kubernetes.read),
-    Reader("configuration", _is_yaml, compose.read),
-    Reader("configuration", _is_yaml, doorstop.read),
-    Reader("configuration", _is_yaml, lambda file: Reading(passed_over=OTHER_YAML)),
-    Reader("tickets", dumps.accepts, dumps.read, exported=True),
-    Reader("source files", modules.may_be_source, modules.read),
+#: Modules of this package. A file goes to the first reader that makes notes from it. Files are also
+#: recorded in this order, so that the few documents can answer questions before the many source
+#: files are embedded, and so that a source file has its coverage and owners from the start.
+READER_MODULES = (
+    "notes.conventions",
+    "notes.vault",
+    "documents.genres",
+    "requirements.features",
+    "requirements.strictdoc",
+    "requirements.sheets",
+    "reports.junit",
+    "reports.coverage",
+    "reports.codeowners",
+    "config.terraform",
+    "config.workflows",
+    "config.kubernetes",
+    "config.compose",
+    "requirements.doorstop",
+    "config.other_yaml",
+    "requirements.dumps",
+    "code.modules",
 )
 
 
-def first_reader(path: PurePosixPath, readers: Sequence[Reader] = READERS) -> Reader | None:
+def builtin_readers() -> dict[str, Reader]:
+    """Return each built-in reader by the name of its module, in the order that they are tried."""
+    return {name: import_module(f"{__package__}.{name}").READER for name in READER_MODULES}
+
+
+def first_reader(path: PurePosixPath, readers: Iterable[Reader]) -> Reader | None:
     return next((reader for reader in readers if reader.accepts(path)), None)
 
 
-def read(file: SourceFile, readers: Sequence[Reader] = READERS) -> Reading:
-    reading = _first_reading(file, readers)
-    if file.text.strip("\0") and (notice := decoded(file.data).notice):
+def read(file: SourceFile, readers: Iterable[Reader] | None = None) -> Reading:
+    """Read a file with the first reader that makes something of it.
+
+    Args:
+        file: The file to read.
+        readers: The readers to try, in order. By default, the built-in ones.
+
+    Returns:
+        That reader's result. If there is no such reader, the reason for skipping the file.
+
+    Raises:
+        InputError: A reader recognised the file and found it invalid.
+    """
+    reading = _first_reading(file, builtin_readers().values() if readers is None else readers)
+    if file.text.strip("\0") and (notice := decode_text(file.data).notice):
         return replace(reading, doubts=[notice, *reading.doubts])
     return reading
 
 
-def _first_reading(file: SourceFile, readers: Sequence[Reader]) -> Reading:
-    """Failing notes, the first reason that is more than "not mine"."""
+def _first_reading(file: SourceFile, readers: Iterable[Reader]) -> Reading:
     refusals = []
     for reader in readers:
         if reader.accepts(file.path):
@@ -76,10 +73,6 @@ def _first_reading(file: SourceFile, readers: Sequence[Reader]) -> Reading:
             if reading.drafts or reading.measure:
                 return reading
             refusals += [reading] if reading.passed_over else []
-    refusals.sort(key=lambda refusal: refusal.passed_over == elements.OTHER_XML)
+    # Each XML reader gives this reason for the others' files, so any other reason says more.
+    refusals.sort(key=lambda refusal: refusal.passed_over == OTHER_XML)
     return refusals[0] if refusals else Reading(passed_over="nothing that its reader knows")
-
-
-def reads_data(path: PurePosixPath) -> bool:
-    """Tests keep files of these types as input, which say nothing of the project."""
-    return _is_yaml(path) or any(r.exported and r.accepts(path) for r in READERS)

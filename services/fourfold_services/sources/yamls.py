@@ -1,5 +1,6 @@
 """YAML as tools write it, with every value left as the text that it was."""
 
+from pathlib import PurePosixPath
 from typing import Any, ClassVar
 
 import yaml
@@ -44,6 +45,10 @@ class _Loader(_Bounded, yaml.SafeLoader):
 
 
 _Loader.add_multi_constructor("!", lambda loader, tag, node: loader.construct_tagged(node))
+
+
+def accepts(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in (".yml", ".yaml")
 
 
 def documents(text: str) -> list[Any]:

@@ -9,7 +9,7 @@ import httpx2
 from fourfold import Memory
 from fourfold.model.records import Finding
 from fourfold_services.format.wording import short
-from fourfold_services.sources.files import clip
+from fourfold_services.sources.clipping import clip
 from fourfold_services.webhooks.counters import NOTIFICATIONS
 
 _TIMEOUT_SECONDS = 4

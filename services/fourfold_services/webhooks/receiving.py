@@ -1,6 +1,7 @@
 """Storing an event whose sender is known."""
 
 import json
+import os
 from typing import NoReturn
 from urllib.parse import unquote_to_bytes
 
@@ -10,11 +11,22 @@ from fourfold.model.deliveries import Receipt
 from fourfold.model.identity import digest
 from fourfold.text.words import encodable
 from fourfold_services.config.settings import Settings
+from fourfold_services.sources.events.mapping import map_event
 from fourfold_services.sources.events.provider import Body, Event, EventProvider, Headers
-from fourfold_services.webhooks.reading import drafts_of
 
 #: GitHub's default content type is a form, with the JSON in this one field.
 _FORM = b"payload="
+
+
+def signing_secret(provider: EventProvider, settings: Settings) -> str | None:
+    """Return the secret in FOURFOLD_<NAME>_SECRET, if it is set and the provider signs events."""
+    if not provider.verify:
+        return None
+    setting = f"{provider.name}_secret"
+    if secret := getattr(settings, setting, None):
+        return str(secret.get_secret_value())
+    # A provider does not have to declare a setting of its own.
+    return os.environ.get(f"FOURFOLD_{setting.upper()}", "").strip() or None
 
 
 def parsed(raw: bytes) -> Body:
@@ -42,7 +54,7 @@ def receive(
         if not name:
             raise InputError(f"type: give one of {', '.join(provider.handlers)}")
         if handler:
-            drafts_of(handler, Event(name, body, times.now(), settings))
+            map_event(provider, Event(name, body, times.now(), settings))
     receipt = memory.deliver(
         provider.name,
         encodable(name),

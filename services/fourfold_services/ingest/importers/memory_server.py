@@ -15,8 +15,8 @@ from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.drafts import MAX_CONTENT, MAX_LINE, Citation
 from fourfold.model.identity import digest
 from fourfold.rules import subjects
-from fourfold.text.pieces import clip
 from fourfold.transfer.lines import at_line, json_lines
+from fourfold_services.sources.clipping import clip, first_characters
 
 SOURCE = "memory-server"
 
@@ -102,7 +102,7 @@ def drafts(graph: Graph, known: Collection[Subject], author: str | None) -> Iter
             **origin,
             ref=_ref(name),
             title=heading,
-            content="\n".join([heading, *sentences])[:MAX_CONTENT],
+            content=first_characters("\n".join([heading, *sentences]), MAX_CONTENT),
             tags=(entity.type.casefold(),),
             attributes=about,
             citations=_citations(outgoing[name]),

@@ -7,10 +7,11 @@ from pydantic import JsonValue
 
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import exclusions
+from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.code.comments import separate
 from fourfold_services.sources.code.complexity import complexity
 from fourfold_services.sources.code.languages import Syntax, language_of
-from fourfold_services.sources.files import Reading, SourceFile, clip
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 #: About six passages. Embedding time grows with it, and most files have less to say.
 MAX_COMMENTS = 6_000
@@ -113,3 +114,6 @@ def _declared(code: str, syntax: Syntax) -> list[str]:
     found = (match[match.lastindex or 0] for p in patterns for match in p.finditer(code))
     names = dict.fromkeys(n for n in found if n not in _KEYWORDS and not n.startswith("__"))
     return sorted(names, key=lambda name: name.startswith("_"))[:MAX_NAMES]
+
+
+READER = Reader("source files", may_be_source, read)

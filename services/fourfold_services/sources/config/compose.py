@@ -4,7 +4,7 @@ import re
 
 from fourfold_services.sources import loose, yamls
 from fourfold_services.sources.config.describing import config
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 
 def read(file: SourceFile) -> Reading:
@@ -48,3 +48,6 @@ def _stretch(text: str, name: str) -> str:
     while above and above[-1].lstrip().startswith("#"):
         comments.append(above.pop())
     return "\n".join([*comments, own[0]])
+
+
+READER = Reader("configuration", yamls.accepts, read)

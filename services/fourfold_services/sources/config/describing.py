@@ -13,7 +13,8 @@ from pydantic import JsonValue
 from fourfold.model.drafts import Citation, Draft
 from fourfold.text.mentions import names_in
 from fourfold_services.sources import loose
-from fourfold_services.sources.files import SourceFile, clip
+from fourfold_services.sources.clipping import clip
+from fourfold_services.sources.files import SourceFile
 
 #: Enough for any workload. It also bounds what YAML's aliases can multiply.
 _MOST_SETTINGS = 150

@@ -6,7 +6,7 @@ from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import loose, parts, yamls
 from fourfold_services.sources.config.describing import config
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 TEMPLATE = "a template, which is not YAML until it is rendered"
 _SERVING = ("Deployment", "StatefulSet", "DaemonSet", "Service", "CronJob", "Job", "Pod", "Rollout")
@@ -53,3 +53,6 @@ def _resource(file: SourceFile, resource: object, stretches: list[str]) -> Draft
         namespace=namespace,
         written=next((s for s in stretches if f"kind: {kind}\n" in s and name in s), ""),
     )
+
+
+READER = Reader("configuration", yamls.accepts, read)

@@ -8,7 +8,7 @@ from fourfold.errors import InputError
 from fourfold_services.sources import loose, parts
 from fourfold_services.sources.code import modules
 from fourfold_services.sources.config.describing import config
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 VALUES = "Terraform's values or state, which may hold secrets"
 
@@ -58,3 +58,6 @@ def _plain(value: object) -> object:
     if isinstance(value, list):
         return [_plain(item) for item in value]
     return value.removeprefix('"').removesuffix('"') if isinstance(value, str) else value
+
+
+READER = Reader("configuration", accepts, read)

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from fourfold_services.sources import loose, yamls
 from fourfold_services.sources.config.describing import config
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 _SYSTEMS = {
     "GitHub Actions": r"(?:^|/)\.(?:github|gitea|forgejo)/workflows/[^/]+$",
@@ -39,3 +39,6 @@ def _system(path: PurePosixPath, text: str) -> str | None:
     # Read on its own, a workflow has lost the folder that tells what it is.
     is_action = re.search(r"^jobs:", text, re.M) and re.search(r"^ +runs-on:", text, re.M)
     return "GitHub Actions" if is_action else None
+
+
+READER = Reader("configuration", yamls.accepts, read)

@@ -7,13 +7,14 @@ from pydantic import JsonValue
 
 from fourfold.model.drafts import Citation, Draft
 from fourfold.model.vocabulary import Status
+from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents import links, status
 from fourfold_services.sources.documents.dates import Date, dates_in, doubts_about, first_date
 from fourfold_services.sources.documents.names import is_front_page, name_of, number_of, title_of
 from fourfold_services.sources.documents.outline import Document, plain
 from fourfold_services.sources.documents.sections import points, summary
 from fourfold_services.sources.documents.supersession import relations
-from fourfold_services.sources.files import Reading, clip
+from fourfold_services.sources.files import Reading
 
 #: A decision and its status are enough; so are a decision, its context and its consequences.
 #: One heading, or the folder's name, is not.

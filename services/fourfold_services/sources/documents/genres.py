@@ -1,14 +1,16 @@
 """Which kind of document a file is, told by what it says."""
 
 import re
+from pathlib import PurePosixPath
 
 from fourfold_services.sources import exclusions
-from fourfold_services.sources.documents import decisions, facts, links, postmortems, status
+from fourfold_services.sources.documents import decisions, facts, links, markup, postmortems, status
 from fourfold_services.sources.documents.dates import without_dates
 from fourfold_services.sources.documents.fields import key
 from fourfold_services.sources.documents.names import name_of, number_of, title_of
 from fourfold_services.sources.documents.outline import Document, parse
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
+from fourfold_services.sources.notes import conventions
 from fourfold_services.sources.requirements import doorstop, specifications
 
 INDEX = "index of links"
@@ -46,6 +48,10 @@ _PLACEHOLDER_TITLE = re.compile(
     r"|.*\b(?:N{3,4}|X{3,4}|YYYY)\b.*\b[Tt]itle\b.*",
     re.I,
 )
+
+
+def accepts(path: PurePosixPath) -> bool:
+    return markup.is_document(path) and not conventions.accepts(path)
 
 
 def read(file: SourceFile) -> Reading:
@@ -111,3 +117,6 @@ def _is_index(document: Document) -> bool:
     return (
         len(entries) >= _INDEX_LINKS and other_words < _INDEX_WORDS and "```" not in document.text
     )
+
+
+READER = Reader("documents", accepts, read)

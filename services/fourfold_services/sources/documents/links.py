@@ -7,14 +7,16 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from fourfold.model.drafts import MAX_LINE, Citation
+from fourfold_services.sources.clipping import clip, first_characters, last_characters
 from fourfold_services.sources.documents.markup import suffix_of
 from fourfold_services.sources.documents.outline import Document, plain
-from fourfold_services.sources.files import clip
 
 #: A sentence or so: it is shown as the evidence of a hop.
 QUOTE = 240
 #: A page with more links is a directory, and relates to none of them in particular.
 MAX_LINKS = 50
+#: This many characters on each side of a quote are searched for a secret that reaches into it.
+_MASKED_CONTEXT = 1_000
 
 LINK = re.compile(
     r"(?<!!)\[(?P<words>[^\[\]]{0,300})\]"
@@ -52,9 +54,12 @@ def quote_around(text: str, start: int, end: int) -> str:
     boundary = (
         r"(?<=[a-z)][.!?])\s+(?=[A-Z\[])|\n\s*\n|\n(?=\s*(?:[-*+|]|\d+\.)\s)|\n(?=[A-Z][\w ]+:)"
     )
-    before = re.split(boundary, text[max(0, start - QUOTE // 2) : start + 1])[-1]
-    after = re.split(boundary, text[end - 1 : end + 2 * QUOTE])[0]
-    return clip(plain(before[:-1] + text[start:end] + after[1:]).lstrip("-*+>| "), QUOTE)
+    before = last_characters(text[max(0, start - _MASKED_CONTEXT) : start], QUOTE // 2)
+    after = first_characters(text[end : end + _MASKED_CONTEXT], 2 * QUOTE)
+    # A boundary is recognised by the characters on both sides of it, so each side gets one more.
+    before = re.split(boundary, before + text[start])[-1][:-1]
+    after = re.split(boundary, text[end - 1] + after)[0][1:]
+    return clip(plain(before + text[start:end] + after).lstrip("-*+>| "), QUOTE)
 
 
 def with_links(document: Document, stated: Iterable[Citation] = ()) -> tuple[Citation, ...]:

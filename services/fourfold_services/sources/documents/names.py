@@ -2,9 +2,9 @@
 
 import re
 
+from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents.dates import first_date, in_ascii
 from fourfold_services.sources.documents.outline import Document
-from fourfold_services.sources.files import clip
 
 _TITLE = 300
 

@@ -5,11 +5,12 @@ import re
 from pydantic import JsonValue
 
 from fourfold.model.drafts import Draft
+from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents import links
 from fourfold_services.sources.documents.dates import Date, dates_in, doubts_about, first_date
 from fourfold_services.sources.documents.names import is_front_page, name_of, title_of
 from fourfold_services.sources.documents.outline import Document, plain
-from fourfold_services.sources.files import Reading, clip
+from fourfold_services.sources.files import Reading
 
 _VALUE = 80
 

@@ -2,8 +2,8 @@
 
 import re
 
+from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents.outline import Document, plain
-from fourfold_services.sources.files import clip
 
 #: Attributes are shown beside a note, so they have to fit on a screen.
 _SUMMARY = 400

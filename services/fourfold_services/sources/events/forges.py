@@ -10,9 +10,9 @@ from fourfold import Citation, Draft, InputError
 from fourfold.writing.commit_reports import LANDED, REQUEST_TEXT
 from fourfold_services.git.remotes import normalise_remote
 from fourfold_services.sources import loose
+from fourfold_services.sources.clipping import clip, first_characters
 from fourfold_services.sources.events.operations import TITLE, checked_sha, paragraphs, stated
 from fourfold_services.sources.events.provider import Event, Skip, needed, needed_time
-from fourfold_services.sources.files import clip
 from fourfold_services.sources.git import messages
 from fourfold_services.sources.git.commits import MAX_MESSAGE, MAX_PATHS
 
@@ -65,7 +65,7 @@ def pushed(body: object, repository: ForgeRepository, at: datetime | None = None
 
 def _commit(commit: object, repo: str, landed: datetime) -> Draft:
     sha = checked_sha("commits.id", needed(commit, "id"))
-    raw = loose.text(commit, "message")[:MAX_MESSAGE]
+    raw = first_characters(loose.text(commit, "message"), MAX_MESSAGE)
     message, untitled = messages.parse(raw), f"Commit {sha[:12]}"
     changes = ("added", "modified", "removed")
     paths = {loose.text(path) for change in changes for path in loose.items(commit, change)}

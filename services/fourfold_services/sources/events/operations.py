@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from fourfold import Citation, Draft, InputError
 from fourfold.model.timeline import TIMELINE, IncidentStep
-from fourfold_services.sources.files import clip
+from fourfold_services.sources.clipping import clip, first_characters
 
 TITLE = 300
 #: Longer descriptions are pasted logs and changelogs.
@@ -23,7 +23,8 @@ def stated(attributes: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
 
 
 def paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, (p.replace("\r\n", "\n").strip()[:TEXT] for p in parts)))
+    texts = (first_characters(part.replace("\r\n", "\n").strip(), TEXT) for part in parts)
+    return "\n\n".join(filter(None, texts))
 
 
 def is_sha(text: str) -> bool:
@@ -38,7 +39,8 @@ def checked_sha(name: str, text: str) -> str:
 
 def label(*parts: str) -> str:
     """A ref that is taken neither for a path nor for a file's name."""
-    return "-".join(re.sub(r"[\s/.]+", "_", part) for part in parts if part)[:TITLE]
+    ref = "-".join(re.sub(r"[\s/.]+", "_", part) for part in parts if part)
+    return first_characters(ref, TITLE)
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,8 @@ def incident_draft(
     ref: str, step: IncidentStep, *, url: str = "", thread: str = "", repo: str | None = None
 ) -> Draft:
     """The library joins the steps of one `ref` into one note."""
-    step = step.but(title=clip(step.title, TITLE), text=paragraphs(step.text)[:_STEP_TEXT])
+    text = first_characters(paragraphs(step.text), _STEP_TEXT)
+    step = step.but(title=clip(step.title, TITLE), text=text)
     return Draft(
         domain="infrastructure",
         kind="incident",

@@ -1,17 +1,15 @@
 """Commits as notes."""
 
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from pydantic import JsonValue
 
 from fourfold.model.drafts import Citation, Draft
 from fourfold_services.git.ancestry import Ancestry
-from fourfold_services.git.commands import lines
-from fourfold_services.git.log import Commit, log
+from fourfold_services.git.log import Commit
 from fourfold_services.git.position import Position
-from fourfold_services.sources.files import clip
+from fourfold_services.sources.clipping import clip, first_characters
 from fourfold_services.sources.git import messages
 
 #: A commit that touches more is a mass move or a reformatting, and says little of any one file.
@@ -27,19 +25,10 @@ _BOT = re.compile(
 )
 
 
-def count(root: Path, revisions: Sequence[str], scope: str) -> int:
-    return int(lines(root, "rev-list", "--count", *revisions, "--", *filter(None, [scope]))[0])
-
-
-def get(root: Path, revisions: Sequence[str], scope: str) -> Iterator[Commit]:
-    # Without rename detection a move lists both names, and is much quicker to read.
-    return log(root, ["--no-renames", *revisions], scope)
-
-
 def transform(
     commit: Commit, repo: str, position: Position, ancestry: Ancestry, aliases: Sequence[str] = ()
 ) -> Draft:
-    message = messages.parse(commit.message[:MAX_MESSAGE])
+    message = messages.parse(first_characters(commit.message, MAX_MESSAGE))
     is_merge = len(commit.parents) > 1
     # The oldest commit of a shallow clone only seems to add every file.
     changes = [] if commit.sha in position.cut else commit.changes[:MAX_PATHS]

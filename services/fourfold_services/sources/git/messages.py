@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from fourfold.model.drafts import Citation
-from fourfold_services.sources.files import clip
+from fourfold_services.sources.clipping import clip
 
 _QUOTE = 300
 

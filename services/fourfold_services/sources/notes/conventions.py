@@ -9,9 +9,10 @@ from pydantic import JsonValue
 
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import parts
+from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents.blocks import blocks_of
 from fourfold_services.sources.documents.outline import parse, plain
-from fourfold_services.sources.files import Reading, SourceFile, clip
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 _TITLE = 120
 _BEGIN, _END = (rf"^[ \t]*<!--[ \t]*fourfold:{word}[ \t]*-->[ \t]*$" for word in ("begin", "end"))
@@ -78,3 +79,6 @@ def _rules(text: str) -> Iterator[_Rule]:
 
 def _words(text: str) -> str:
     return plain(re.sub(r"^(?:```|~~~).*", "", text, flags=re.M))
+
+
+READER = Reader("documents", accepts, read)

@@ -11,9 +11,10 @@ from fourfold.model.drafts import Citation, Draft
 from fourfold.model.vocabulary import ASIDE_KINDS, Status
 from fourfold.schema.domains import DOMAINS
 from fourfold_services.sources import loose, yamls
+from fourfold_services.sources.clipping import clip, first_characters
 from fourfold_services.sources.documents import dates, genres, links, status
 from fourfold_services.sources.documents.outline import FRONT_MATTER, Document, parse
-from fourfold_services.sources.files import Reading, SourceFile, clip
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.notes import conventions
 
 #: The attribute that holds the id of the note that a page was exported from.
@@ -144,7 +145,8 @@ def _exported(file: SourceFile, front: Mapping[str, Any], body: str) -> Reading:
 def _tags(front: Mapping[str, Any]) -> list[str]:
     value = front.get("tags") or front.get("tag")
     written = re.split(r"[,\s]+", value) if isinstance(value, str) else loose.items(value)
-    return [tag for item in written if (tag := loose.text(item).lstrip("#")[:_TITLE])]
+    tags = (loose.text(item).lstrip("#") for item in written)
+    return [first_characters(tag, _TITLE) for tag in tags if tag]
 
 
 def _wikilinks(text: str, file: SourceFile) -> list[Citation]:
@@ -166,3 +168,6 @@ def _with(draft: Draft, tags: list[str], citations: list[Citation]) -> Draft:
     added = [c for c in citations if c.target.removeprefix("./") not in known]
     every = tuple(dict.fromkeys([*draft.tags, *tags]))[:_MOST_TAGS]
     return draft.model_copy(update={"tags": every, "citations": (*draft.citations, *added)})
+
+
+READER = Reader("documents", accepts, read)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.measures import Ownership
 
 #: Only the first of these that exists counts.
@@ -55,3 +55,6 @@ def _matcher(pattern: str) -> Callable[[str], bool]:
         depth = pattern.lstrip("/").count("/")
         return lambda path: path.count("/") == depth and spec.match_file(path)
     return spec.match_file
+
+
+READER = Reader("reports", accepts, read)

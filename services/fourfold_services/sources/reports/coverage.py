@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.measures import Coverage
 from fourfold_services.sources.reports import elements
 
@@ -20,12 +20,20 @@ _DIGITS = 4
 _LCOV_RECORD = re.compile(r"^[ \t]*(SF|DA):(.*)", re.M)
 
 
-def accepts_lcov(path: PurePosixPath) -> bool:
+def accepts(path: PurePosixPath) -> bool:
+    return elements.accepts(path) or _is_lcov(path)
+
+
+def read(file: SourceFile) -> Reading:
+    return _read_lcov(file) if _is_lcov(file.path) else _read_cobertura(file)
+
+
+def _is_lcov(path: PurePosixPath) -> bool:
     name = path.name.lower()
     return name.endswith((".info", ".lcov")) or name in ("lcov", "lcov.dat", "coverage.dat")
 
 
-def read_lcov(file: SourceFile) -> Reading:
+def _read_lcov(file: SourceFile) -> Reading:
     files: dict[str, Lines] = {}
     lines: Lines = {}
     for record in _LCOV_RECORD.finditer(file.text):
@@ -37,7 +45,7 @@ def read_lcov(file: SourceFile) -> Reading:
     return _reading(files, {}, (), None) if files else Reading(passed_over="not an LCOV report")
 
 
-def read_cobertura(file: SourceFile) -> Reading:
+def _read_cobertura(file: SourceFile) -> Reading:
     root = elements.root_of(file, "coverage")
     # Clover's reports have the same root.
     if root is None or root.find("project") is not None:
@@ -89,3 +97,6 @@ def _reading(
     )
     rounded = {name: round(share, _DIGITS) for name, share in shares.items()}
     return Reading([draft], measure=Coverage(shares=rounded, roots=roots, at=at))
+
+
+READER = Reader("reports", accepts, read, exported=True)

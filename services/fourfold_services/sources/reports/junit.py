@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element
 from pydantic import JsonValue
 
 from fourfold.model.drafts import Draft
-from fourfold_services.sources.files import Reading, SourceFile, clip
+from fourfold_services.sources.clipping import clip
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.reports import elements
 
 #: When more fail, they fail for one reason, which these show.
@@ -74,3 +75,6 @@ def _failure(case: Element) -> str:
     name = " ".join(dict.fromkeys(filter(None, (case.get("classname"), case.get("name")))))
     opening = (said or "failed").strip().partition("\n")[0]
     return f"- {clip(name, _MESSAGE)}: {clip(opening, _MESSAGE)}"
+
+
+READER = Reader("reports", elements.accepts, read, exported=True)

@@ -4,7 +4,7 @@ import re
 
 from fourfold_services.sources import loose, yamls
 from fourfold_services.sources.documents.outline import FRONT_MATTER, plain
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.requirements.items import Item, draft_of, parent
 
 _NO = ("false", "no", "off", "n", "0")
@@ -60,3 +60,6 @@ def _item(fields: object, file: SourceFile) -> Reading:
         if (value := loose.text(fields, name)).lower() not in _NO + _YES
     ]
     return Reading([draft_of(item, file).model_copy(update={"part": "item"})], doubts=doubts)
+
+
+READER = Reader("configuration", yamls.accepts, read)

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import loose
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.requirements import github, gitlab, jira, restricted, tickets
 from fourfold_services.sources.requirements.tickets import Comment, Ticket
 
@@ -79,3 +79,6 @@ def _pages(file: SourceFile) -> Iterator[object]:
             raise InputError("its JSON is nested too deep, or has an endless number") from None
         first = value[0] if isinstance(value, list) and value else None
         yield from value if isinstance(first, list) or loose.at(first, "issues") else [value]
+
+
+READER = Reader("tickets", accepts, read, exported=True)

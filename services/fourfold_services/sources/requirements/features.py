@@ -9,7 +9,8 @@ from typing import Any
 from fourfold.errors import InputError
 from fourfold.model.drafts import Citation
 from fourfold_services.sources import parts
-from fourfold_services.sources.files import Reading, SourceFile, clip
+from fourfold_services.sources.clipping import clip
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.requirements.items import Item, draft_of
 
 Node = dict[str, Any]
@@ -87,3 +88,6 @@ def _table(rows: list[Node]) -> Iterator[str]:
 def _criterion(scenario: Node) -> str:
     steps = ", ".join(step["keyword"] + step["text"] for step in scenario["steps"])
     return ": ".join(filter(None, (scenario["name"], steps))) or scenario["keyword"]
+
+
+READER = Reader("requirements", accepts, read)

@@ -8,7 +8,8 @@ from pydantic import JsonValue
 
 from fourfold.model.drafts import Citation, Draft
 from fourfold_services.sources import parts
-from fourfold_services.sources.files import SourceFile, clip
+from fourfold_services.sources.clipping import clip
+from fourfold_services.sources.files import SourceFile
 from fourfold_services.sources.requirements.criteria import criteria_in
 
 #: Most requirements are one sentence, which then fits whole.

@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 
 from fourfold.model.drafts import Draft
+from fourfold.text.secrets import mask
 from fourfold_services.sources import parts
-from fourfold_services.sources.files import Reading, SourceFile, clip
+from fourfold_services.sources.clipping import clip
+from fourfold_services.sources.files import Reading, SourceFile
 from fourfold_services.sources.requirements import gitlab, restricted, states, tickets
 from fourfold_services.sources.requirements.columns import KEY, Row, Table, cell
 from fourfold_services.sources.requirements.items import DEMAND, TITLE
@@ -48,7 +50,7 @@ def read(table: Table, file: SourceFile) -> Reading:
             former += _listed(replace(listed, ref="", restricted=True), row, file)
         drafts += made
         kept += [ticket] if made else []
-        declined += [] if made else [ticket.ref or clip(ticket.title, 40)]
+        declined += [] if made else [ticket.ref or clip(mask(ticket.title), 40)]
     doubts = [*restricted.doubts(drafts), *table.doubts, *_key_doubts(table)]
     doubts += [*dates.doubts.values(), *tickets.doubts(kept, dates.unreadable)]
     reason = tickets.NOT_REQUIREMENTS if declined else "a header with no rows"

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from fourfold.errors import InputError
 from fourfold_services.sources import exclusions, parts
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.requirements import gitlab, rows
 from fourfold_services.sources.requirements.columns import HEADER_ROWS, Table, cell, table_in
 from fourfold_services.sources.requirements.items import DEMAND, LABEL
@@ -106,3 +106,6 @@ def _workbook(file: SourceFile) -> list[Table]:
                     raise InputError(f"sheet {sheet.title}: more than {_MOST_ROWS:,} rows")
                 tables.append(table)
     return tables
+
+
+READER = Reader("requirements", accepts, read, exported=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from fourfold_services.sources import parts
-from fourfold_services.sources.files import Reading, SourceFile
+from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.requirements import states
 from fourfold_services.sources.requirements.items import Item, draft_of, parent
 
@@ -55,3 +55,6 @@ def _nodes(text: str) -> Iterator[tuple[str, dict[str, str], list[str]]]:
         else:
             fields.setdefault(token["name"], (token["long"] or token["short"] or "").strip())
     yield tag, fields, related
+
+
+READER = Reader("requirements", accepts, read)

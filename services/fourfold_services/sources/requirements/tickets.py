@@ -12,6 +12,7 @@ from fourfold.model.visibility import VisibilityReport, wording_of
 from fourfold.model.vocabulary import DomainName
 from fourfold_services.config.sources import IssueKind, IssueTypes
 from fourfold_services.sources import loose
+from fourfold_services.sources.clipping import first_characters
 from fourfold_services.sources.requirements import states
 from fourfold_services.sources.requirements.criteria import criteria_in
 from fourfold_services.sources.requirements.restricted import reporting
@@ -106,7 +107,8 @@ def ticket_draft(ticket: Ticket, types: IssueTypes) -> Draft | None:
 
 
 def _note(ticket: Ticket, kind: str) -> Draft:
-    title, body = " ".join(ticket.title.split())[:MAX_LINE] or ticket.ref, _tidy(ticket.body)
+    title = first_characters(" ".join(ticket.title.split()), MAX_LINE) or ticket.ref
+    body = _tidy(ticket.body)
     attributes: dict[str, JsonValue] = {
         "tracker": ticket.tracker,
         "type": ticket.type,

@@ -4,6 +4,7 @@ import pytest
 
 from fourfold.model.drafts import Draft
 from fourfold_services.git.ancestry import Ancestry
+from fourfold_services.git.log import list_commits
 from fourfold_services.git.position import position_of
 from fourfold_services.sources.git import commits, messages
 from tests.support.repositories import FIRST_DAY, Repository
@@ -18,7 +19,7 @@ def drafts(repository: Repository) -> dict[str, Draft]:
     position = position_of(repository.root)
     assert position is not None
     ancestry = Ancestry(repository.root, position.head)
-    read = commits.get(repository.root, [position.head], "")
+    read = list_commits(repository.root, [position.head], "")
     return {c.sha: commits.transform(c, "example.com/acme/shop", position, ancestry) for c in read}
 
 

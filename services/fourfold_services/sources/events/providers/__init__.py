@@ -1,14 +1,29 @@
-"""A file for each sender. Each only turns events into drafts."""
+"""The webhook providers: one module for each service that sends events.
 
-from fourfold_services.sources.events.providers.alertmanager import ALERTMANAGER
-from fourfold_services.sources.events.providers.cdevents import CDEVENTS
-from fourfold_services.sources.events.providers.generic import GENERIC
-from fourfold_services.sources.events.providers.github import GITHUB
-from fourfold_services.sources.events.providers.gitlab import GITLAB
-from fourfold_services.sources.events.providers.jira import JIRA
-from fourfold_services.sources.events.providers.pagerduty import PAGERDUTY
+To add one, write a module here that defines `PROVIDER`, an `EventProvider`, and add the module's
+name to `PROVIDER_MODULES`. The service then takes its events at `/webhooks/<name>`.
+"""
 
-PROVIDERS = {
-    provider.name: provider
-    for provider in (GITHUB, GITLAB, JIRA, CDEVENTS, PAGERDUTY, ALERTMANAGER, GENERIC)
-}
+from collections.abc import Iterable
+from importlib import import_module
+
+from fourfold_services.sources.events.provider import EventProvider
+
+PROVIDER_MODULES = (
+    "github",
+    "gitlab",
+    "jira",
+    "cdevents",
+    "pagerduty",
+    "alertmanager",
+    "generic",
+)
+
+
+def load_providers(modules: Iterable[str]) -> dict[str, EventProvider]:
+    """Import these modules of this package, and return their providers by name."""
+    providers = (import_module(f"{__name__}.{module}").PROVIDER for module in modules)
+    return {provider.name: provider for provider in providers}
+
+
+PROVIDERS = load_providers(PROVIDER_MODULES)

@@ -8,6 +8,7 @@ from fourfold.model.identity import digest
 from fourfold.model.timeline import IncidentStep
 from fourfold.schema.domains.infrastructure import REHEARSAL_ENVIRONMENT
 from fourfold_services.sources import loose
+from fourfold_services.sources.clipping import first_characters
 from fourfold_services.sources.events.operations import incident_draft, paragraphs
 from fourfold_services.sources.events.provider import (
     Event,
@@ -56,11 +57,11 @@ def _alert(event: Event, alert: object) -> Draft:
     )
     # A fingerprint is a hash of the labels too, but some versions send none.
     name = f"alert-{digest(labels)[:10]}"
-    url = loose.text(alert, "generatorURL")
-    return incident_draft(f"{name}-{began:%Y%m%d}", step, url=url[:MAX_LINE], thread=name)
+    url = first_characters(loose.text(alert, "generatorURL"), MAX_LINE)
+    return incident_draft(f"{name}-{began:%Y%m%d}", step, url=url, thread=name)
 
 
-ALERTMANAGER = EventProvider(
+PROVIDER = EventProvider(
     name="alertmanager",
     event_of=lambda headers, body: "alerts" if "alerts" in body else "",
     handlers={"alerts": Handler(_alerts, "infrastructure")},

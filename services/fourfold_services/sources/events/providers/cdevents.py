@@ -108,7 +108,7 @@ def _event_of(headers: Headers, body: Body) -> str:
     return found[1] if (found := _TYPE.match(type)) else type
 
 
-CDEVENTS = EventProvider(
+PROVIDER = EventProvider(
     name="cdevents",
     event_of=_event_of,
     unwrap=_unwrap,

@@ -13,6 +13,7 @@ from fourfold.model.identity import digest
 from fourfold.model.timeline import IncidentStep, StepKind
 from fourfold_services.git.remotes import normalise_remote
 from fourfold_services.sources import loose
+from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.events import operations
 from fourfold_services.sources.events.operations import (
     TITLE,
@@ -23,7 +24,6 @@ from fourfold_services.sources.events.operations import (
     stated,
 )
 from fourfold_services.sources.events.provider import Body, Event, EventProvider, Handler, Headers
-from fourfold_services.sources.files import clip
 
 _STEPS: dict[str, StepKind] = {"open": "triggered", "update": "note", "resolved": "resolved"}
 
@@ -198,7 +198,7 @@ def _key_of(headers: Headers, body: Body) -> str:
     return headers.get("idempotency-key") or ("" if known else uuid.uuid4().hex)
 
 
-GENERIC = EventProvider(
+PROVIDER = EventProvider(
     name="generic",
     event_of=lambda headers, body: loose.text(body, "type").lower(),
     key_of=_key_of,
@@ -212,3 +212,4 @@ GENERIC = EventProvider(
         "feedback": Handler(_feedback, "requirements"),
     },
 )
+GENERIC = PROVIDER

@@ -207,7 +207,7 @@ def _release(event: Event) -> Sequence[Draft]:
     ]
 
 
-GITHUB = EventProvider(
+PROVIDER = EventProvider(
     name="github",
     event_of=lambda headers, body: headers.get("x-github-event", ""),
     key_of=lambda headers, body: headers.get("x-github-delivery", ""),

@@ -212,7 +212,7 @@ def _without_variables(body: Body) -> Body:
     return body | {_OWN: own} if own else body
 
 
-GITLAB = EventProvider(
+PROVIDER = EventProvider(
     name="gitlab",
     event_of=lambda headers, body: loose.text(body, "object_kind"),
     key_of=lambda headers, body: headers.get("idempotency-key", ""),

@@ -82,7 +82,7 @@ def _without_restricted_words(comment: object) -> object:
     return only(comment, "id", "created", "updated") | {"visibility": True, _WORDING: wording}
 
 
-JIRA = EventProvider(
+PROVIDER = EventProvider(
     name="jira",
     event_of=lambda headers, body: loose.text(body, "webhookEvent"),
     key_of=lambda headers, body: headers.get("x-atlassian-webhook-identifier", ""),

@@ -47,7 +47,7 @@ def _ping(event: Event) -> Sequence[Draft]:
     raise Skip("a ping only tests the hook")
 
 
-PAGERDUTY = EventProvider(
+PROVIDER = EventProvider(
     name="pagerduty",
     event_of=lambda headers, body: loose.text(body, "event", "event_type"),
     key_of=lambda headers, body: headers.get("x-webhook-id", ""),

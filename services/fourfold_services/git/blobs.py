@@ -6,16 +6,15 @@ from pathlib import Path
 
 from fourfold_services.git.commands import run
 from fourfold_services.git.position import is_partial
-from fourfold_services.sources.exclusions import MAX_BYTES
 
 
-def contents(root: Path, blobs: Collection[str]) -> dict[str, bytes]:
+def read_blobs(root: Path, blobs: Collection[str], max_bytes: int) -> dict[str, bytes]:
     """Those that are here and small enough to read. Nothing is downloaded."""
     if not blobs or is_partial(root):
         return {}
     sizes = run(root, "cat-file", "--batch-check", feed=_lines(blobs)).stdout.decode().splitlines()
     rows = (row for row in map(str.split, sizes) if row[1:2] == ["blob"])
-    wanted = {sha: int(size) for sha, _, size in rows if int(size) <= MAX_BYTES}
+    wanted = {sha: int(size) for sha, _, size in rows if int(size) <= max_bytes}
     done = run(root, "cat-file", "--batch", feed=_lines(wanted))
     stream, found = BytesIO(done.stdout), {}
     for sha, size in wanted.items() if done.returncode == 0 else ():

@@ -1,0 +1,101 @@
+"""Stores what a source yields, and remembers its cursor for the next pull."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from fourfold import Draft, FourfoldError, InputError, Memory
+from fourfold.text.secrets import mask
+from fourfold_services.config.settings import Settings
+from fourfold_services.ingest.report import IngestReport, Progress, ReportBuilder
+from fourfold_services.sources.clipping import clip
+from fourfold_services.sources.pull import Batch, Retirement
+from fourfold_services.sources.pull_registry import find_source
+from fourfold_services.sources.requirements import restricted
+
+_log = logging.getLogger(__name__)
+
+_MAX_ERROR_CHARACTERS = 300
+
+
+def pull(
+    memory: Memory,
+    name: str,
+    settings: Settings,
+    progress: Progress | None = None,
+    *,
+    restart: bool = False,
+) -> IngestReport:
+    """Store what has changed in a source since the last pull, then embed and link it.
+
+    A batch's cursor is saved after its notes, so an interrupted pull loses nothing, and the next
+    one continues from there.
+
+    Args:
+        memory: The memory to write to, local or the team's service.
+        name: The name of a built-in or installed source.
+        settings: The project's settings, which the source is created with.
+        progress: Called as the notes are embedded and linked.
+        restart: Ignore the saved cursor, and fetch everything again.
+
+    Returns:
+        The counts of the notes that this pull fetched or retired, and notices for the user.
+
+    Raises:
+        InputError: The source is unknown, fails, or gives a draft that the store refuses.
+        AccessError: The token may not write, or may not see every domain.
+    """
+    bookmark = f"pull|{name}"
+    cursor = memory.bookmarks(bookmark).get(bookmark)
+    report = ReportBuilder(progress)
+    for batch in _fetch(name, settings, None if restart else cursor):
+        _record(memory, name, batch.drafts, report)
+        report.retired += _retire(memory, batch.retirements)
+        report.doubts += [f"{name}: {doubt}" for doubt in batch.doubts]
+        memory.set_bookmarks({bookmark: batch.cursor})
+    report.notices += memory.catch_up(progress)
+    return report.report()
+
+
+def _fetch(name: str, settings: Settings, cursor: str | None) -> Iterator[Batch]:
+    """Yield the source's batches, and turn any failure of its code into an InputError."""
+    source_class = find_source(name)
+    try:
+        for batch in source_class(settings).fetch(cursor):
+            if not (isinstance(batch, Batch) and isinstance(batch.cursor, str)):
+                raise TypeError("fetch must yield Batch objects whose cursor is a string")
+            if not all(isinstance(draft, Draft) for draft in batch.drafts):
+                raise TypeError("a batch's drafts must be Draft objects")
+            yield batch
+    except FourfoldError:
+        raise
+    except Exception as error:
+        _log.debug("The source %s failed", name, exc_info=True)
+        # An HTTP client's error often quotes the URL, which may hold a token.
+        cause = clip(mask(f"{type(error).__name__}: {error}"), _MAX_ERROR_CHARACTERS)
+        raise InputError(
+            f"the source {name} failed ({cause}); the next pull continues where this one stopped"
+        ) from error
+
+
+def _record(memory: Memory, name: str, drafts: Sequence[Draft], report: ReportBuilder) -> None:
+    if not drafts:
+        return
+    recorded = memory.record(
+        [draft.model_copy(update={"source": draft.source or f"pull/{name}"}) for draft in drafts]
+    )
+    report.new += recorded.new
+    report.changed += recorded.changed
+    for draft in drafts:
+        if restricted.is_placeholder(draft):
+            report.skip(draft.ref or "a comment", restricted.REASON)
+        else:
+            report.hold([draft.kind or "note"])
+
+
+def _retire(memory: Memory, retirements: Sequence[Retirement]) -> int:
+    ids_by_time: dict[datetime | None, list[str]] = defaultdict(list)
+    for retirement in retirements:
+        ids_by_time[retirement.at].append(retirement.note_id)
+    return sum(memory.retire(ids, at) for at, ids in ids_by_time.items())
