@@ -12,10 +12,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from fourfold.errors import ModelError
-from fourfold.inference.embedding.encoder import Encoder, load
-from fourfold.inference.embedding.files import canonical_name, is_downloaded
+from fourfold.inference.embedding import interface
+from fourfold.inference.embedding.backends import load, needs_download
+from fourfold.inference.embedding.files import canonical_name
 from fourfold.inference.embedding.pooling import PROBE
-from fourfold.stores.interface import Change, Store, Vectors
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Vectors
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 #: The model that the project already uses, else the default.
@@ -58,7 +60,7 @@ class Embedder:
     def __init__(self, store: Store, project: str, model: str | None) -> None:
         self._store, self._project, self._model = store, project, model
         self._lock = threading.Lock()
-        self._loaded: dict[str, tuple[Encoder, Signature]] = {}
+        self._loaded: dict[str, tuple[interface.Embedder, Signature]] = {}
         self._failed: dict[str, tuple[float, str]] = {}
 
     def embed(self, texts: Sequence[str]) -> Embedded:
@@ -90,7 +92,7 @@ class Embedder:
             ModelError: It is on this machine, but fails or did not make the project's vectors.
         """
         name = _named(self._model or AUTO, _signature(self._stored()))
-        if here := is_downloaded(name):
+        if here := not needs_download(name):
             self.embed([])
         return name, here
 
@@ -116,7 +118,7 @@ class Embedder:
             raise ModelError(SWITCHED_OFF)
         return _named(self._model, known)
 
-    def _load(self, name: str) -> tuple[Encoder, Signature]:
+    def _load(self, name: str) -> tuple[interface.Embedder, Signature]:
         with self._lock:
             if name not in self._loaded:
                 retry_at, cause = self._failed.get(name, (0, ""))

@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.errors import ModelError
 from fourfold.inference.embedding.files import locate
 from fourfold.inference.embedding.pooling import feed, pooled
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 
 #: BERT-family models have no positions beyond this.
 _MAX_TOKENS = 512

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -19,7 +19,7 @@ from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
 from fourfold.inference.embedding.pooling import PROBE, feed, pooled
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 
 #: Any few sentences show which channels are large.
 _SAMPLES = (

@@ -18,6 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import onnxruntime
+from platformdirs import user_cache_path
 
 _NETWORK, _CHECKSUM = "model.onnx", "checksum"
 #: Raise it when `quantising` changes.
@@ -43,7 +44,7 @@ def open_session(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession
 def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
     stat = network.stat()
     made_of = f"{network.resolve()} {stat.st_size} {stat.st_mtime_ns} {_RECIPE}"
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fourfold", "models")
+    cache = user_cache_path("fourfold", appauthor=False) / "models"
     folder = cache / hashlib.sha256(os.fsencode(made_of)).hexdigest()[:16]
     if folder.exists() and not _is_whole(folder):
         shutil.rmtree(folder, ignore_errors=True)

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from fourfold.inference.llm.client import ChatReply, ChatRequest, LiteLLMChat, TokenCount
 from fourfold.inference.llm.faults import Fault
+from fourfold.inference.llm.interface import Chat, ChatReply, ChatRequest, TokenCount
 from fourfold.inference.llm.ledger import Ledger
 from fourfold.inference.llm.options import LLM
 
@@ -15,9 +15,7 @@ from fourfold.inference.llm.options import LLM
 _THOUGHTS = re.compile(r"\A(?!\s*[{`]).*?</think>", re.DOTALL)
 
 
-def ask(
-    client: LiteLLMChat, ledger: Ledger, options: LLM, request: ChatRequest
-) -> dict[str, JsonValue]:
+def ask(client: Chat, ledger: Ledger, options: LLM, request: ChatRequest) -> dict[str, JsonValue]:
     structured = options.model not in ledger.read().unstructured
     request = replace(request, reasoning=ledger.reasons(options.model))
     try:
@@ -45,7 +43,7 @@ def ask(
 
 
 def _paid(
-    client: LiteLLMChat, ledger: Ledger, options: LLM, request: ChatRequest, structured: bool
+    client: Chat, ledger: Ledger, options: LLM, request: ChatRequest, structured: bool
 ) -> ChatReply:
     most = client.ceiling(request)
     ledger.reserve(most, client.cost(most), options)

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 
-from fourfold.inference.llm.client import TokenCount
 from fourfold.inference.llm.faults import Fault
+from fourfold.inference.llm.interface import TokenCount
 from fourfold.inference.llm.options import LLM
 from fourfold.model.replies import Usage
 from fourfold.model.times import Clock
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change
 from fourfold.stores.retrying import retry_on_conflict
 
 _REASONING = "llm reasons "
@@ -40,7 +41,7 @@ class Ledger:
             if options.budget is not None and cost is None:
                 raise Fault(
                     "setup",
-                    f"litellm has no price for {options.model}, so a budget in dollars cannot be "
+                    f"there is no price for {options.model}, so a budget in dollars cannot be "
                     "kept; set one in tokens instead",
                 )
             if options.budget is not None and after.cost > options.budget:

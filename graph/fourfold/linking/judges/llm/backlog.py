@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from fourfold.errors import ModelError
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
-from fourfold.inference.llm.client import LiteLLMChat, TokenCount
+from fourfold.inference.llm.backends import open_chat
 from fourfold.inference.llm.faults import Fault
+from fourfold.inference.llm.interface import TokenCount
 from fourfold.inference.llm.options import LLM
 from fourfold.linking.judges.llm import prompts
 from fourfold.linking.judges.llm.answers import AnswerCache
@@ -16,7 +17,8 @@ from fourfold.linking.judges.llm.planning import plan
 from fourfold.linking.judges.llm.questions import may_be_sent
 from fourfold.model.replies import Estimate
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Change, Job, Lease, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Lease
 
 _PAGE = 500
 #: Planning a note's calls takes searches, so a long queue is costed from this many, evenly spread.
@@ -41,7 +43,7 @@ def estimate(store: Store, project: str, options: LLM, everything: bool) -> Esti
     if not ids:
         return Estimate(model=options.model)
     try:
-        client, texts = LiteLLMChat(options), prompts.load(options.prompts)
+        client, texts = open_chat(options), prompts.load(options.prompts)
     except Fault as fault:
         raise ModelError(f"The LLM judge cannot run ({fault}).") from None
     batches = [ids[start : start + options.batch] for start in range(0, len(ids), options.batch)]

@@ -11,7 +11,7 @@ from fourfold.linking.judges.llm.questions import PairQuestion, may_be_sent, que
 from fourfold.linking.profiles import Profile, profiles_of
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 
 #: A dozen pairs a note at most. A note with more links has the rest judged from their other ends.
 _LINKED, _NEAREST_IN_DOMAIN = 6, 2

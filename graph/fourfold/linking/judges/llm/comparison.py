@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
-from fourfold.inference.llm.client import ChatRequest
 from fourfold.inference.llm.faults import Fault
+from fourfold.inference.llm.interface import ChatRequest
 from fourfold.linking.judges.llm import prompts
 from fourfold.linking.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence
 from fourfold.linking.judges.llm.questions import PairQuestion

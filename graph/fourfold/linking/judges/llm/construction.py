@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from fourfold.graph.unit_of_work import UnitOfWork
-from fourfold.inference.llm.client import ChatRequest
 from fourfold.inference.llm.faults import Fault
+from fourfold.inference.llm.interface import ChatRequest
 from fourfold.linking.judges.llm import prompts
 from fourfold.linking.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence, tidied
 from fourfold.model.records import Note, Revision

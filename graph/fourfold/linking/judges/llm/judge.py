@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.inference.llm.budgeted_calls import ask
-from fourfold.inference.llm.client import LiteLLMChat
 from fourfold.inference.llm.faults import Fault
+from fourfold.inference.llm.interface import Chat
 from fourfold.inference.llm.ledger import Ledger
 from fourfold.inference.llm.options import LLM
 from fourfold.linking.judges.llm import comparison, construction, rulings
@@ -16,7 +16,7 @@ from fourfold.linking.judges.llm.planning import PlannedCall, plan
 from fourfold.linking.judges.llm.questions import may_be_sent
 from fourfold.model.records import Note
 from fourfold.model.times import Clock
-from fourfold.stores.interface import Change, StaleError
+from fourfold.stores.records import Change, StaleError
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class LLMJudge:
     def __init__(
         self,
         options: LLM,
-        client: LiteLLMChat,
+        client: Chat,
         texts: Mapping[str, str],
         ledger: Ledger,
         clock: Clock,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fourfold.graph.unit_of_work import UnitOfWork
-from fourfold.inference.llm.client import ChatRequest
+from fourfold.inference.llm.interface import ChatRequest
 from fourfold.linking.judges.llm import comparison, construction
 from fourfold.linking.judges.llm.answers import AnswerCache, Step
 from fourfold.linking.judges.llm.candidates import questions_for

@@ -9,8 +9,9 @@ from contextlib import suppress
 from fourfold.errors import StoreError
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
-from fourfold.inference.llm.client import LiteLLMChat
+from fourfold.inference.llm.backends import open_chat
 from fourfold.inference.llm.faults import Fault
+from fourfold.inference.llm.interface import Chat
 from fourfold.inference.llm.ledger import Ledger
 from fourfold.inference.llm.options import LLM
 from fourfold.linking.judges.llm import backlog, prompts
@@ -18,7 +19,8 @@ from fourfold.linking.judges.llm.judge import JudgingFailure, LLMJudge
 from fourfold.model.scope import Scope
 from fourfold.model.times import Clock
 from fourfold.rules import consequences
-from fourfold.stores.interface import Change, Job, Lease, StaleError, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Lease, StaleError
 from fourfold.stores.retrying import retry_on_conflict
 
 log = logging.getLogger(__name__)
@@ -49,7 +51,7 @@ class Refiner:
         if not total or (not wait and self._ledger.pause_left()):
             return []
         try:
-            client, texts = LiteLLMChat(self._options), prompts.load(self._options.prompts)
+            client, texts = open_chat(self._options), prompts.load(self._options.prompts)
         except Fault as fault:
             self._ledger.failed(fault)
             return self._notices(fault)
@@ -83,7 +85,7 @@ class Refiner:
         return True
 
     def _run(
-        self, ids: list[str], lease: Lease, client: LiteLLMChat, texts: Mapping[str, str]
+        self, ids: list[str], lease: Lease, client: Chat, texts: Mapping[str, str]
     ) -> LLMJudge:
         def hold(ids: list[str]) -> list[str]:
             return self._store.take(self._project, "refine", lease, len(ids), ids)

@@ -1,14 +1,18 @@
-"""One call through litellm, and what its errors mean."""
+"""The default chat back end, which calls any provider that litellm knows."""
 
-import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
-from pydantic import JsonValue
-
 from fourfold.inference.llm.faults import Fault, Kind
+from fourfold.inference.llm.interface import (
+    BYTES_PER_TOKEN,
+    Chat,
+    ChatReply,
+    ChatRequest,
+    TokenCount,
+)
 from fourfold.inference.llm.options import LLM, on_this_machine
 from fourfold.text.pieces import clip
 from fourfold.text.secrets import MASK, mask
@@ -18,45 +22,9 @@ _ABOUT_SCHEMAS = re.compile(
     r"|support (?:tools|function)",
     re.IGNORECASE,
 )
-#: English prose has about four bytes to a token; code, JSON and most other scripts have fewer.
-_BYTES_PER_TOKEN = {"likely": 4, "at most": 2}
-#: A model that reasons first spends its output on that, before the reply begins.
-_REASONING_TOKENS = 8_000
-#: Room for a reply that is this many times as long as expected, before it is cut off.
-_VERBOSITY = 3
 
 
-@dataclass(frozen=True, slots=True)
-class TokenCount:
-    input: int = 0
-    output: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class ChatRequest:
-    instructions: str
-    data: str
-    schema: dict[str, JsonValue]
-    reply_tokens: int
-    """What a complete reply is expected to take."""
-    reasoning: bool = False
-    """The model has been seen to reason first, although litellm's table does not say so."""
-
-    @property
-    def likely(self) -> TokenCount:
-        size = len((self.instructions + self.data).encode())
-        return TokenCount(size // _BYTES_PER_TOKEN["likely"], self.reply_tokens)
-
-
-@dataclass(frozen=True, slots=True)
-class ChatReply:
-    text: str
-    finish: str
-    tokens: TokenCount
-    reasoned: bool
-
-
-class LiteLLMChat:
+class LiteLLMChat(Chat):
     def __init__(self, options: LLM) -> None:
         self._options = options
         self._litellm = _load()
@@ -72,13 +40,10 @@ class LiteLLMChat:
         return float(tokens.input * prices[0] + tokens.output * prices[1])
 
     def ceiling(self, request: ChatRequest) -> TokenCount:
-        """The most that a request should take."""
-        size = len((request.instructions + request.data + json.dumps(request.schema)).encode())
-        output = _VERBOSITY * request.reply_tokens
-        if request.reasoning or self._facts.get("supports_reasoning"):
-            output += _REASONING_TOKENS
-        allowed = self._facts.get("max_output_tokens") or output
-        return TokenCount(size // _BYTES_PER_TOKEN["at most"], min(output, allowed))
+        reasons = request.reasoning or bool(self._facts.get("supports_reasoning"))
+        most = super().ceiling(replace(request, reasoning=reasons))
+        allowed = self._facts.get("max_output_tokens") or most.output
+        return TokenCount(most.input, min(most.output, allowed))
 
     def complete(self, request: ChatRequest, *, structured: bool) -> ChatReply:
         options = self._options
@@ -111,7 +76,7 @@ class LiteLLMChat:
         # Some servers report no usage, and a budget must hold there too.
         tokens = TokenCount(
             getattr(usage, "prompt_tokens", 0) or request.likely.input,
-            getattr(usage, "completion_tokens", 0) or len(text) // _BYTES_PER_TOKEN["likely"],
+            getattr(usage, "completion_tokens", 0) or len(text) // BYTES_PER_TOKEN["likely"],
         )
         # Some servers return the thoughts apart, some within the text, and some only count them.
         thoughts = getattr(choice.message, "reasoning_content", None)
