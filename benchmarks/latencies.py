@@ -68,7 +68,7 @@ def _hub(store) -> None:
             links = [Link(source=id, target=target, type="supports", **said) for id in sources]
             store.commit(PROJECT, Change(links=links))
         hops = [
-            _milliseconds(lambda id: store.walk(scope, [id], LINK_TYPES, 1, 32), target)
+            _milliseconds(lambda id: store.walk(scope, [id], LINK_TYPES, 32), target)
             for _ in range(60)
         ]
         print(f"a hop from a note with {len(sources):,} links: {statistics.median(hops):.0f} ms")

@@ -15,8 +15,9 @@ from fourfold.model import times
 from fourfold.model.entries import Passage
 from fourfold.schema.keys import keys_of
 from fourfold.stores.damage import ADVICE, DamagedError
-from fourfold.stores.interface import Change, NoteWrite, Stamped, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
+from fourfold.stores.records import Change, NoteWrite, Stamped
 from fourfold.stores.sqlite import SqliteStore
 from fourfold.transfer.exports.merging import merge_project
 from fourfold.upgrades.running import upgrade_store

@@ -8,7 +8,8 @@ from fourfold.admin.examination import Examination
 from fourfold.admin.flaws import Flaw
 from fourfold.errors import StoreError
 from fourfold.memory import MemoryAPI, context_of
-from fourfold.stores.interface import Change, Job, Stage, StaleError, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Stage, StaleError
 from fourfold.transfer.exports.restoring import UNFINISHED
 from fourfold.writing.intake import BATCH
 

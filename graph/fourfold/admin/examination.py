@@ -15,7 +15,8 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.rules.revisions import revise_pair
 from fourfold.stores.damage import DamagedError
-from fourfold.stores.interface import Change, Job, Stamped, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Stamped
 
 #: Twice the longest pause that anything asks for: the LLM judge's, of a quarter of an hour.
 LONGEST_HOLD_SECONDS = 1_800

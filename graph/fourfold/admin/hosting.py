@@ -15,7 +15,7 @@ from fourfold.model.records import Record
 from fourfold.model.replies import Queue
 from fourfold.model.times import Moment
 from fourfold.retrieval import details
-from fourfold.stores.interface import STORE_PROJECT, Change
+from fourfold.stores.records import STORE_PROJECT, Change
 
 _KEY = "token "
 _TOKEN = re.compile(r"ff_([0-9a-f]{12})_[0-9a-f]{64}")

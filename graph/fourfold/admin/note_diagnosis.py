@@ -9,7 +9,7 @@ from fourfold.model.entries import Passage
 from fourfold.model.records import Revision
 from fourfold.model.vocabulary import DomainName
 from fourfold.rules.revisions import revision_id
-from fourfold.stores.interface import Change, NoteWrite, Stamped
+from fourfold.stores.records import Change, NoteWrite, Stamped
 
 
 @dataclass(slots=True)

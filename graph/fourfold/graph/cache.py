@@ -16,7 +16,8 @@ from fourfold.model.records import Link, LinkKey, Note
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES, DomainName
 from fourfold.stores import journal
-from fourfold.stores.interface import Stamped, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Stamped
 from fourfold.stores.search_index.replica import IndexReplica, Shelved
 
 #: While a backlog is linked: the notes and profiles of a project of 100,000.
@@ -132,7 +133,7 @@ class Cache:
         # A drop leaves a note's dictionary behind, so what is put into it later is never read.
         held = self._hops.get(ids, lambda missing: {id: {} for id in missing})
         if missing := [id for id in ids if sight not in held[id]]:
-            walked = store.walk(scope, missing, LINK_TYPES, 1, FANOUT)
+            walked = store.walk(scope, missing, LINK_TYPES, FANOUT)
             for id, links in _by_end(missing, walked).items():
                 links.sort(key=lambda link: link.other(id))
                 links.sort(key=lambda link: (link.confidence, link.since), reverse=True)

@@ -11,7 +11,8 @@ from fourfold.model.records import Revision, Version
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.keys import keys_of
-from fourfold.stores.interface import Change, NoteWrite, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, NoteWrite
 from fourfold.text.pieces import passages
 from fourfold.text.words import as_prose, terms
 

@@ -11,7 +11,7 @@ from fourfold.model.records import Finding, Link, LinkKey, Note, Revision
 from fourfold.model.replies import Records
 from fourfold.model.vocabulary import AUTHORITY
 from fourfold.schema.keys import keys_of
-from fourfold.stores.interface import Change, NoteWrite
+from fourfold.stores.records import Change, NoteWrite
 
 
 class UnitOfWork:

@@ -13,7 +13,8 @@ from fourfold.model.records import Finding, Link, Note, Revision, Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, FindingType, LinkType, Origin
 from fourfold.schema.keys import Mention, mentions_of
-from fourfold.stores.interface import Backlog, Change, Filter, Stamped, Store, Vectors
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Backlog, Change, Filter, Stamped, Vectors
 from fourfold.stores.search_index.index import SearchIndex, SearchRequest
 from fourfold.stores.search_index.replica import RemoteStore
 
@@ -92,7 +93,7 @@ class View:
     def hops(self, ids: Collection[str], types: Collection[LinkType], fanout: int) -> list[Link]:
         """One hop of `Store.walk`. What it returns has yet to pass `visible`."""
         if self.scope.as_of or fanout > FANOUT:
-            return self._store.walk(self.scope, ids, types, 1, fanout) if ids else []
+            return self._store.walk(self.scope, ids, types, fanout) if ids else []
         found = {
             key: link
             for hops in self.cache.hops(self._store, self.scope, ids).values()

@@ -20,7 +20,8 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.query import QueryContext, bound
 from fourfold.schema.retention_policy import Forgetting
-from fourfold.stores.interface import STORE_PROJECT, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import STORE_PROJECT
 from fourfold.transfer.exports.merging import move_project
 from fourfold.writing.masked_ids import under_stored_id
 from fourfold.writing.pipeline import Pipeline

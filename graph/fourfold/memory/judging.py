@@ -16,7 +16,7 @@ from fourfold.model.replies import (
 )
 from fourfold.model.vocabulary import FindingState, LinkType
 from fourfold.retrieval import details
-from fourfold.stores.interface import ALL
+from fourfold.stores.records import ALL
 from fourfold.writing import verdicts
 
 

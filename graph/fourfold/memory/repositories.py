@@ -5,8 +5,8 @@ from fourfold.joining.registering import register
 from fourfold.memory.context import MemoryContext
 from fourfold.model.repositories import Repository
 from fourfold.schema.keys import attribute_key
-from fourfold.stores.interface import ALL
 from fourfold.stores.paging import pages
+from fourfold.stores.records import ALL
 
 
 def list_repositories(ctx: MemoryContext) -> list[Repository]:

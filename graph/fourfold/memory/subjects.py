@@ -11,7 +11,7 @@ from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.records import Link
 from fourfold.rules import subjects
 from fourfold.rules.subjects import SubjectDirectory, normalised_name
-from fourfold.stores.interface import Change
+from fourfold.stores.records import Change
 from fourfold.text.words import composed
 from fourfold.writing.verdicts import Verdicts
 

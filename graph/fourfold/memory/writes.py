@@ -18,7 +18,7 @@ from fourfold.model.replies import (
 )
 from fourfold.retention.withdrawing import without_restricted
 from fourfold.retrieval import details
-from fourfold.stores.interface import Change
+from fourfold.stores.records import Change
 from fourfold.transfer.exports import exporting, reading, restoring
 from fourfold.transfer.exports.format import FORMAT, Export
 from fourfold.upgrades.running import upgrade_project

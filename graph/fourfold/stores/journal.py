@@ -4,7 +4,7 @@ import json
 import secrets
 from collections.abc import Collection
 
-from fourfold.stores.interface import Change
+from fourfold.stores.records import Change
 
 #: A process that has missed more commits than this forgets all that it has read.
 KEPT = 256

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fourfold.model.entries import Entry
 from fourfold.model.records import Version
-from fourfold.stores.interface import Stamped, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Stamped
 
 _PAGE = 500
 

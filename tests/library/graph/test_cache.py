@@ -59,7 +59,7 @@ def test_hops_from_copies_are_those_of_the_store(tmp_path):
             starts, types = dice.sample(notes, 3), dice.choice([LINK_TYPES, ["supports"]])
             fanout, store = dice.randint(1, 3), memory._store
             assert View(store, scope).hops(starts, types, fanout) == store.walk(
-                scope, starts, types, 1, fanout
+                scope, starts, types, fanout
             )
 
 

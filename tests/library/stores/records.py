@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.model.entries import Entry, Passage, VersionMark
 from fourfold.model.records import Finding, Link, Version
-from fourfold.stores.interface import Change, NoteWrite
+from fourfold.stores.records import Change, NoteWrite
 
 
 def day(number):

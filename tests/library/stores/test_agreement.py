@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import AUTHORITY
-from fourfold.stores.interface import Change, Filter, Job, Lease, StaleError
+from fourfold.stores.records import Change, Filter, Job, Lease, StaleError
 from tests.library.stores.records import day, finding, link, note, passage, towards, version
 
 #: An id fixes its note's domain, kind and owner, as it does in the library.
@@ -154,9 +154,8 @@ class Agreement(RuleBasedStateMachine):
         types=st.sets(one_of(TYPES), min_size=1),
         queries=few(few(one_of(TERMS))),
         limit=st.integers(1, 3),
-        depth=st.integers(1, 3),
     )
-    def read(self, viewer, as_of, where, some, types, queries, limit, depth):
+    def read(self, viewer, as_of, where, some, types, queries, limit):
         project, scope = self.project, Scope(self.project, viewer, as_of)
         rows = np.stack([towards(0), towards(170)])
         self.agree(lambda store: store.nearest(scope, where, rows, limit))
@@ -165,7 +164,7 @@ class Agreement(RuleBasedStateMachine):
         self.agree(lambda store: store.newest(scope, where, limit))
         self.agree(lambda store: store.lookup(scope, KEYS, limit))
         self.agree(lambda store: store.passages(project, some, scope))
-        self.agree(lambda store: store.walk(scope, some, types, depth, limit))
+        self.agree(lambda store: store.walk(scope, some, types, limit))
         self.agree(lambda store: (store.links(project, some), store.findings(project, some)))
         self.agree(lambda store: (store.census(scope), store.link_census(scope)))
 

@@ -14,7 +14,7 @@ import pytest
 from fourfold.model.records import Revision
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import AUTHORITY, DOMAIN_NAMES, LinkType
-from fourfold.stores.interface import Backlog, Change, Filter, Job, Lease, StaleError
+from fourfold.stores.records import Backlog, Change, Filter, Job, Lease, StaleError
 from tests.library.stores.records import (
     day,
     finding,
@@ -351,13 +351,13 @@ class TestLinks:
         commit(dropped_links=dropped, links=[link("a", "d")])
         assert set(store.all_links(project)) == {*kept, link("a", "d")}
 
-    def test_a_walk_goes_both_ways_to_its_depth(self, store, scope, commit):
+    def test_a_walk_goes_one_hop_both_ways(self, store, scope, commit):
         chain = [link("a", "b"), link("c", "b", "supports"), link("c", "d"), link("d", "e")]
         commit(links=chain)
-        for depth in range(6):
-            assert store.walk(scope, ["a", "absent"], TYPES, depth, 9) == chain[:depth]
-        assert store.walk(scope, ["a", "e"], ["relates_to"], 9, 9) == [chain[0], *chain[2:]]
-        assert store.walk(scope, ["a"], [], 9, 9) == []
+        assert store.walk(scope, ["a", "absent"], TYPES, 9) == chain[:1]
+        assert store.walk(scope, ["a", "b"], TYPES, 9) == chain[:2]
+        assert store.walk(scope, ["b", "d"], ["relates_to"], 9) == [chain[0], *chain[2:]]
+        assert store.walk(scope, ["a"], [], 9) == store.walk(scope, [], TYPES, 9) == []
 
     def test_fanout_counts_for_each_type_and_direction(self, store, scope, commit):
         ranked = [link("a", "e", confidence=0.9), link("a", "d", since=1), link("a", "b")]
@@ -365,14 +365,14 @@ class TestLinks:
         apart = [link("b", "a", confidence=0.1), link("a", "b", "supports", confidence=0.1)]
         commit(links=ranked + apart)
         for fanout in range(1, 5):
-            assert set(store.walk(scope, ["a"], TYPES, 1, fanout)) == {*ranked[:fanout], *apart}
+            assert set(store.walk(scope, ["a"], TYPES, fanout)) == {*ranked[:fanout], *apart}
 
     def test_a_link_that_does_not_count_uses_no_fanout(self, store, project, commit):
         weak, private = link("a", "e", confidence=0.1, state="proposed"), link("a", "p")
         others = [link("a", "b", state="rejected"), link("a", "c", since=6), link("p", "d")]
         commit(links=[weak, private, *others])
-        assert store.walk(Scope(project, "bob", day(5)), ["a"], TYPES, 3, 1) == [weak]
-        assert store.walk(Scope(project, "ann", day(5)), ["a"], TYPES, 1, 1) == [private]
+        assert store.walk(Scope(project, "bob", day(5)), ["a"], TYPES, 1) == [weak]
+        assert store.walk(Scope(project, "ann", day(5)), ["a"], TYPES, 1) == [private]
 
     def test_the_census_needs_both_ends_in_scope(self, store, project, commit):
         commit(links=[link("a", "b", state="rejected"), link("p", "a"), link("a", "late", since=9)])
@@ -493,7 +493,7 @@ def everything(store, project):
         *store.matching(scope, CODE, [["word"]], 9),
         store.word_counts(project, ["word"]),
         store.links(project, "ab"),
-        store.walk(scope, "a", TYPES, 2, 9),
+        store.walk(scope, "a", TYPES, 9),
         store.findings(project, "a"),
         store.findings(project, None),
         list(store.all_links(project)),

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Backlog, Change, Filter, Job, PurgedError
 from fourfold.stores.neo4j import Neo4jStore, schema
 from fourfold.stores.neo4j.names import uid
+from fourfold.stores.records import Backlog, Change, Filter, Job, PurgedError
 from fourfold.stores.sqlite import SqliteStore
 from tests.library.stores.records import day, finding, link, note, passage, searchable, towards
 

@@ -7,8 +7,8 @@ import pytest
 
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LINK_TYPES
-from fourfold.stores.interface import Change
 from fourfold.stores.neo4j import hubs, schema
+from fourfold.stores.records import Change
 from tests.library.stores.records import day, link, note
 
 SPOKES = 60
@@ -37,14 +37,14 @@ def test_a_walk_through_a_hub_is_that_of_the_other_store(neo4j_store, sqlite_sto
         store.commit(project, star)
     scopes = Scope(project), Scope(project, "ann", day(1)), Scope(project, domains=("code",))
     for scope in scopes:
-        for walk in [(["hub"], LINK_TYPES, 1, 4), (["n1"], ["supports"], 2, 9)]:
+        for walk in [(["hub"], LINK_TYPES, 4), (["n1", "hub"], ["supports"], 9)]:
             assert neo4j_store.walk(scope, *walk) == sqlite_store.walk(scope, *walk)
-    assert len(neo4j_store.walk(scopes[0], ["hub"], ["supports"], 1, 4)) == 8
+    assert len(neo4j_store.walk(scopes[0], ["hub"], ["supports"], 4)) == 8
 
 
 def test_the_work_does_not_grow_with_the_links(neo4j_store, project, star):
     neo4j_store.commit(project, star)
-    neo4j_store.walk(Scope(project), ["hub"], LINK_TYPES, 1, 1)
+    neo4j_store.walk(Scope(project), ["hub"], LINK_TYPES, 1)
     database = neo4j_store._database
     parameters = {"viewer": "ann", "as_of": None, "domains": ["code", "architecture"], "fanout": 1}
 

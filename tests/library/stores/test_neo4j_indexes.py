@@ -9,10 +9,10 @@ import pytest
 
 from fourfold.errors import StoreError
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Change, Filter
 from fourfold.stores.neo4j.address import parse
 from fourfold.stores.neo4j.names import shelf_label
 from fourfold.stores.neo4j.search import SMALL_SCOPE, Search
+from fourfold.stores.records import Change, Filter
 from tests.library.stores.records import link, note, searchable, towards, version
 
 CODE = Filter("code")

@@ -15,9 +15,9 @@ import pytest
 import trustme
 
 from fourfold.errors import StoreError
-from fourfold.stores.interface import Change
 from fourfold.stores.neo4j import Neo4jStore, schema
 from fourfold.stores.neo4j.address import parse
+from fourfold.stores.records import Change
 
 SECRET = "s3cr/et@:#?x"
 

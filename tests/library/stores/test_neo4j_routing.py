@@ -9,8 +9,8 @@ import pytest
 
 from fourfold import StoreError
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Change, Filter
 from fourfold.stores.neo4j import Neo4jStore
+from fourfold.stores.records import Change, Filter
 from tests.library.stores.records import note, searchable
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Backlog, Change, Job, Lease
+from fourfold.stores.records import Backlog, Change, Job, Lease
 from fourfold.transfer.exports.exporting import export
 from tests.library.stores.records import finding, link, note
 
@@ -24,7 +24,7 @@ def test_counts_keep_to_the_domains(store, project):
 
 def test_a_link_to_another_domain_takes_no_place_in_a_walk(store, project):
     code = Scope(project, domains=("code",))
-    assert store.walk(code, ["a"], ["relates_to"], 2, 1) == [link("a", "b")]
+    assert store.walk(code, ["a"], ["relates_to"], 1) == [link("a", "b")]
 
 
 def test_the_backlog_tells_only_of_notes_in_scope(store, project):

@@ -10,7 +10,7 @@ import pytest
 from fourfold import Memory, StoreError
 from fourfold.graph.view import View
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.stores.search_index import replica, vectors
 from fourfold.stores.search_index.index import OPEN, SearchIndex, SearchRequest
 from fourfold.stores.search_index.postings import Postings

@@ -6,11 +6,11 @@ from typing import Self
 
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores import journal
-from fourfold.stores.interface import Change, IntegrityReport, Job
 from fourfold.stores.neo4j.clauses import ANY_LINK, NOW, Parameters, seek
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import journal_uid, shelf_label, tokens, uid, uids
+from fourfold.stores.records import Change, IntegrityReport, Job
 
 #: Passages that are fetched at once: a few megabytes.
 _PAGE = 2_000

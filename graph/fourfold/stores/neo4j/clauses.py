@@ -5,8 +5,8 @@ from typing import get_args
 
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import LinkType
-from fourfold.stores.interface import Filter
 from fourfold.stores.neo4j.names import uid, uids
+from fourfold.stores.records import Filter
 
 Parameters = dict[str, object]
 

@@ -1,11 +1,11 @@
 """Removing notes from the graph, and keeping them out."""
 
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold.stores.interface import STAGES, Change, Job
 from fourfold.stores.neo4j import jobs
 from fourfold.stores.neo4j.clauses import seek
 from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import uid, uids
+from fourfold.stores.records import STAGES, Change, Job
 
 _NOTES = f"""
     UNWIND $uids AS uid {seek("n", "uid")}

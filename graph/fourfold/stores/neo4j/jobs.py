@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold.stores.interface import Backlog, Job, Lease, Stage
 from fourfold.stores.neo4j.clauses import NOW, in_domains, scoped
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import uid, uids
+from fourfold.stores.records import Backlog, Job, Lease, Stage
 
 _NAMED = "MATCH (j:Job) USING INDEX SEEK j:Job(uid) WHERE j.uid IN $uids"
 _QUEUED = """MATCH (j:Job) USING INDEX SEEK j:Job(queue, arrival)

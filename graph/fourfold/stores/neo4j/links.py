@@ -52,7 +52,7 @@ _FIRST_OF_EACH_TYPE = f"""
     RETURN type(r) AS type, collect(r)[..$fanout] AS first"""
 
 _HOP = f"""
-    UNWIND $frontier AS start
+    UNWIND $starts AS start
     {seek("note", "start")}
     WITH note, COUNT {{ (note)--() }} > $most AS hub
     WITH collect(CASE WHEN hub THEN note.uid END) AS hubs,
@@ -96,31 +96,18 @@ class LinkReads:
             yield from _by_key(map(Link.model_validate_json, records))
 
     def walk(
-        self,
-        scope: Scope,
-        starts: Collection[str],
-        types: Collection[LinkType],
-        depth: int,
-        fanout: int,
+        self, scope: Scope, starts: Collection[str], types: Collection[LinkType], fanout: int
     ) -> list[Link]:
-        """One statement a hop. A path pattern could not stop at each note's first few links."""
+        if not starts:
+            return []
         names = [name.upper() for name in types]
         parameters = scoped(scope) | {"types": names, "fanout": fanout, "most": hubs.MOST_SORTED}
-        found: dict[Hashable, Link] = {}
-        seen, frontier = set(starts), set(starts)
-        for _ in range(depth):
-            if not frontier:
-                break
-            [[crowded, records]] = self._database.read(
-                _HOP, **parameters, frontier=uids(scope.project, frontier)
-            )
-            for hub in crowded:
-                records += hubs.first_links(self._database, self._indexes, hub, names, parameters)
-            links = [read_link(record) for record in records]
-            found.update((link.key, link) for link in links)
-            frontier = {end for link in links for end in link.ends} - seen
-            seen |= frontier
-        return _by_key(found.values())
+        [[hub_uids, records]] = self._database.read(
+            _HOP, **parameters, starts=uids(scope.project, starts)
+        )
+        for hub in hub_uids:
+            records += hubs.first_links(self._database, self._indexes, hub, names, parameters)
+        return _by_key({link.key: link for link in map(read_link, records)}.values())
 
     def link_census(self, scope: Scope) -> Mapping[str, int]:
         rows = self._database.read(

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from fourfold.model.entries import Entry, Passage, fold
-from fourfold.stores.interface import NoteWrite
 from fourfold.stores.neo4j.clauses import Parameters, seek, utc
 from fourfold.stores.neo4j.database import Run
 from fourfold.stores.neo4j.names import passage_uid, shelf_label, tokens, uid, uids, vector_property
+from fourfold.stores.records import NoteWrite
 
 # A stamp is `writes + touches`. Readers take no lock and may see a commit half applied, so `record`
 # begins with its own count of writes: an old entry can then never be read with a new stamp.

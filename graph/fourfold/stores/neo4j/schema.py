@@ -1,10 +1,10 @@
 """The constraints and indexes that all projects share, and the steps that bring them up to date."""
 
 from fourfold.errors import StoreError
-from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.hubs import RANK_OLDER_LINKS
 from fourfold.stores.neo4j.names import uid
+from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING
 
 
 def _unique(label: str) -> str:

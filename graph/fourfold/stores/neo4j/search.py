@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from math import isqrt
 
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Filter, Vectors
 from fourfold.stores.neo4j.clauses import (
     NOTE_PASSES,
     PASSAGE_COVERED,
@@ -15,6 +14,7 @@ from fourfold.stores.neo4j.clauses import (
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.indexes import Index, Indexes, SearchStats, vector_index, word_index
 from fourfold.stores.neo4j.names import shelf_label, tokens, vector_property
+from fourfold.stores.records import Filter, Vectors
 
 #: A scope of fewer passages than this is scanned, exactly: in about the 3 to 10 ms that one query
 #: of the vector index takes, most of it spent loading them.

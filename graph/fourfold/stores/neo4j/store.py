@@ -9,7 +9,6 @@ from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores.damage import reporting_damage
-from fourfold.stores.interface import Change, Filter, Stamped, Vectors
 from fourfold.stores.neo4j import address, schema, writes
 from fourfold.stores.neo4j.admin import Neo4jAdmin
 from fourfold.stores.neo4j.clauses import (
@@ -28,6 +27,7 @@ from fourfold.stores.neo4j.links import LinkReads
 from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import journal_uid, shelf_label, uid, uid_prefix, uids
 from fourfold.stores.neo4j.search import Search
+from fourfold.stores.records import Change, Filter, Stamped, Vectors
 from fourfold.stores.search_index.replica import Shelved
 
 _EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"

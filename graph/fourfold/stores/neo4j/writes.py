@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores import journal
-from fourfold.stores.interface import Change, Job, PurgedError, StaleError
 from fourfold.stores.neo4j import erasing, jobs, links, notes
 from fourfold.stores.neo4j.clauses import seek
 from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import journal_uid, uid, uids
+from fourfold.stores.records import Change, Job, PurgedError, StaleError
 
 _CHECK = f"""
     CALL () {{ {jobs.RENEW} }}
@@ -50,15 +50,14 @@ _JOURNAL = """
 
 def apply(turn: WriteLock, change: Change) -> None:
     _check(turn, change)
+    if change.clear_vectors:
+        stored = notes.clear_vectors(turn.run, turn.project)
+        ids = dict.fromkeys([*stored, *(write.entry.id for write in change.notes)])
+        jobs.queue(turn, [Job(id, "index") for id in ids])
     if change.notes or change.word_counts or change.vectors:
         with turn.together():
             _write_notes(turn, change)
-            early = {} if change.clear_vectors else change.vectors
-            notes.write_vectors(turn.run, turn.project, early)
-    if change.clear_vectors:
-        cleared = notes.clear_vectors(turn.run, turn.project)
-        jobs.queue(turn, [Job(id, "index") for id in cleared])
-        notes.write_vectors(turn.run, turn.project, change.vectors)
+            notes.write_vectors(turn.run, turn.project, change.vectors)
     touched = change.touched - {write.entry.id for write in change.notes}
     if touched or change.dropped_links or change.links:
         with turn.together():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 from fourfold.stores.search_index.postings import Postings
 from fourfold.stores.search_index.vectors import Places, VectorBlock, grown
 

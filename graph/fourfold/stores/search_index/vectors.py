@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 
 Places = NDArray[np.int64]
 

@@ -10,7 +10,7 @@ from typing import Self
 
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores import journal
-from fourfold.stores.interface import Change, IntegrityReport, Job
+from fourfold.stores.records import Change, IntegrityReport, Job
 from fourfold.stores.sqlite.clauses import AMONG_IDS, NOW, listed, tokens
 from fourfold.stores.sqlite.database import Database
 from fourfold.stores.sqlite.domain_index import DomainIndex

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 
 Parameters = dict[str, object]
 

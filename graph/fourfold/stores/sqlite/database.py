@@ -4,7 +4,6 @@ import copy
 import os
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from pydantic import ValidationError
 
 from fourfold.errors import StoreError
 from fourfold.stores import damage
+from fourfold.stores.retrying import retry
 from fourfold.stores.sqlite import erasing, permissions, schema
 
 #: Far longer than any transaction of ours, which is at most one batch of notes.
@@ -119,17 +119,13 @@ class Database:
                 schema.migrate(db)
 
     def _use_write_ahead_log(self) -> None:
-        """This pragma ignores the busy time-out, so processes that start together take turns."""
-        deadline = time.monotonic() + BUSY_SECONDS
+        """Switch the file to WAL mode. This pragma ignores the busy time-out, so it is retried."""
         with self._connection() as db:
-            while True:
-                try:
-                    db.execute("PRAGMA journal_mode = WAL").fetchall()
-                    return
-                except sqlite3.OperationalError as error:
-                    if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
-                        raise
-                    time.sleep(0.01)
+            retry(
+                lambda: db.execute("PRAGMA journal_mode = WAL").fetchall(),
+                _is_busy,
+                seconds=BUSY_SECONDS,
+            )
 
     @contextmanager
     def _transaction(self, *opening: str) -> Iterator[sqlite3.Connection]:
@@ -181,6 +177,10 @@ class Database:
         )
         db.execute("PRAGMA synchronous = FULL")
         return db
+
+
+def _is_busy(error: BaseException) -> bool:
+    return isinstance(error, sqlite3.OperationalError) and "BUSY" in error.sqlite_errorname
 
 
 def _failure(path: Path, error: Exception) -> StoreError:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Filter, Vectors
+from fourfold.stores.records import Filter, Vectors
 from fourfold.stores.search_index.index import OPEN, SearchIndex, SearchRequest
 from fourfold.stores.search_index.postings import Postings
 from fourfold.stores.sqlite.clauses import filtered, micros, tokens

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from fourfold.stores.interface import Change
+from fourfold.stores.records import Change
 from fourfold.stores.sqlite.clauses import AMONG_IDS, listed, micros, tokens
 
 _NOTES = f"(SELECT pk FROM notes WHERE project = :project AND id IN {AMONG_IDS})"

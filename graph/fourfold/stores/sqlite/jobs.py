@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Backlog, Job, Lease, Stage
+from fourfold.stores.records import Backlog, Job, Lease, Stage
 from fourfold.stores.sqlite.clauses import AMONG_IDS, IN_DOMAINS, NOTE_IN_SCOPE, NOW, listed, scoped
 from fourfold.stores.sqlite.database import Database
 

@@ -33,22 +33,11 @@ class LinkReads:
         return (Link.model_validate_json(body) for (body,) in rows)
 
     def walk(
-        self,
-        scope: Scope,
-        starts: Collection[str],
-        types: Collection[LinkType],
-        depth: int,
-        fanout: int,
+        self, scope: Scope, starts: Collection[str], types: Collection[LinkType], fanout: int
     ) -> list[Link]:
-        bodies: set[str] = set()
-        seen, frontier = set(starts), set(starts)
         parameters = scoped(scope) | {"fanout": fanout}
         with self._database.reading() as db:
-            for _ in range(depth):
-                hops = [hop for id in frontier for hop in _hops(db, id, types, parameters)]
-                bodies.update(body for _, body in hops)
-                frontier = {other for other, _ in hops} - seen
-                seen |= frontier
+            bodies = {body for id in set(starts) for (body,) in _hops(db, id, types, parameters)}
         return sorted(map(read_link, bodies), key=lambda link: link.key)
 
     def link_census(self, scope: Scope) -> Mapping[str, int]:
@@ -90,7 +79,7 @@ class LinkReads:
 
 def _hops(
     db: sqlite3.Connection, id: str, types: Collection[LinkType], parameters: Parameters
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[str]]:
     """Each query reads an index in order and stops, however many links the note has."""
     for here, there in _SIDES:
         kind = ""
@@ -100,7 +89,7 @@ def _hops(
         ).fetchone()[0]:
             if kind in types:
                 yield from db.execute(
-                    f"SELECT l.{there}, l.body FROM links l"
+                    "SELECT l.body FROM links l"
                     f" CROSS JOIN notes n ON n.project = l.project AND n.id = l.{there}"
                     f" WHERE l.project = :project AND l.{here} = :id AND l.type = :type"
                     " AND l.state != 'rejected' AND (:as_of IS NULL OR l.since <= :as_of)"

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING
+from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING
 
 #: "4fld". It tells a Fourfold store from somebody else's database.
 APPLICATION_ID = 0x34666C64

@@ -9,7 +9,7 @@ from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores.damage import reporting_damage
-from fourfold.stores.interface import Change, Filter, Stamped, Vectors
+from fourfold.stores.records import Change, Filter, Stamped, Vectors
 from fourfold.stores.sqlite.admin import SqliteAdmin
 from fourfold.stores.sqlite.clauses import (
     AMONG_IDS,

@@ -7,7 +7,7 @@ from fourfold.model.entries import Passage
 from fourfold.model.records import Finding
 from fourfold.model.vocabulary import AUTHORITY
 from fourfold.stores import journal
-from fourfold.stores.interface import Change, Job, Lease, NoteWrite, PurgedError, StaleError
+from fourfold.stores.records import Change, Job, Lease, NoteWrite, PurgedError, StaleError
 from fourfold.stores.sqlite.clauses import NOW, micros, tokens
 from fourfold.stores.sqlite.erasing import erase, unindex
 
