@@ -24,28 +24,30 @@ from fourfold.stores.interface import Change
 from fourfold.stores.sqlite import SqliteStore
 
 #: A story is also seen after this many notes, so that a young project is judged as soundly.
-BEGINNINGS = (4, 7, 11)
+PREFIX_LENGTHS = (4, 7, 11)
 #: The L2 penalty, on standardised signals: firm, since there are few stories to learn from.
 PENALTY = 6.0
 #: A role pair's own bias is learnt from few examples, so it is held closer to zero.
 ROLE_PENALTY = 2.0
-#: A trace set's pairs weigh this many of a story's in all, however many it has.
+#: All the pairs of a trace set together weigh as much as this many pairs of a story.
 TRACE_WEIGHT = {"notes": 150, "modules": 1_500}
 
 
 @dataclass
 class Sample:
+    """The pairs of one labelled set, as the local judge sees them."""
+
     labelled: Labelled
     keys: dict[str, str]
-    case: JudgedBatch
+    prepared: JudgedBatch
     whole: bool
 
     @cached_property
     def stated(self) -> set[frozenset[str]]:
-        return {link.ends for link in self.case.stated}
+        return {link.ends for link in self.prepared.stated}
 
     def label(self, pair) -> bool | None:
-        """None where the labels say nothing."""
+        """Return whether a pair is a true link, or None if the labels do not say."""
         ends = frozenset(self.keys[id] for id in pair.ids)
         if pair.ids in self.stated or ends in self.labelled.unscored:
             return None
@@ -58,19 +60,19 @@ class Sample:
 
 
 def gather(store: Path, project: str, labelled: Labelled, keys: dict[str, str]) -> Sample:
-    """The pairs as the judge meets them, before it has linked anything."""
+    """Return the pairs as the judge sees them before it has linked anything."""
     opened = SqliteStore(store)
     judged = [link for link in opened.all_links(project) if link.origin == "local"]
     opened.commit(project, Change(dropped_links=judged))
-    space = UnitOfWork(View(opened, Scope(project)))
-    (case,) = LocalJudge().cases(space, list(space.view.notes(keys).values()))
-    return Sample(labelled, keys, case, len(keys) == len(labelled.drafts))
+    work = UnitOfWork(View(opened, Scope(project)))
+    (prepared,) = LocalJudge().prepare(work, list(work.view.notes(keys).values()))
+    return Sample(labelled, keys, prepared, len(keys) == len(labelled.drafts))
 
 
 def samples(sets: list[Labelled], store: Path) -> list[Sample]:
     found = []
     for labelled in sets:
-        for count in (None, *(BEGINNINGS if labelled.story else ())):
+        for count in (None, *(PREFIX_LENGTHS if labelled.story else ())):
             project = f"{labelled.name} {count}"
             with Memory(store, project) as memory:
                 keys = labelled.record(memory, count)
@@ -95,28 +97,33 @@ def regress(rows: list[tuple[dict[str, float], bool, float]]) -> Linear:
     return dict(zip([*names, "bias"], fitted.round(3).tolist(), strict=True))
 
 
-def stage(found: list[Sample], signals: list[list[dict[str, float]]]) -> dict[str, Linear]:
+def fit_families(found: list[Sample], signals: list[list[dict[str, float]]]) -> dict[str, Linear]:
+    """Fit one set of weights for each family of pairs."""
     rows: dict[str, list] = {"notes": [], "modules": []}
     for sample, own in zip(found, signals, strict=True):
-        pairs = sample.case.pairs
+        pairs = sample.prepared.pairs
         for pair, row in zip(pairs, own, strict=True):
             weight = TRACE_WEIGHT[pair.family] / len(pairs)
             if sample.labelled.story:
-                weight = 1 if sample.whole else 1 / len(BEGINNINGS)
+                weight = 1 if sample.whole else 1 / len(PREFIX_LENGTHS)
             if (label := sample.label(pair)) is not None:
                 rows[pair.family].append((row, label, weight))
     return {family: regress(own) for family, own in rows.items()}
 
 
 def with_neighbours(sample: Sample, alone: dict[str, Linear]) -> list[dict[str, float]]:
-    pairs = sample.case.pairs
-    around = sample.case.surroundings([likelihood(alone[p.family], p.signals) for p in pairs])
+    pairs = sample.prepared.pairs
+    around = sample.prepared.graph_features([likelihood(alone[p.family], p.signals) for p in pairs])
     return [pair.signals | around.signals(pair) for pair in pairs]
 
 
 def fit(found: list[Sample]) -> Weights:
-    alone = stage(found, [[pair.signals for pair in sample.case.pairs] for sample in found])
-    return Weights(alone=alone, together=stage(found, [with_neighbours(s, alone) for s in found]))
+    alone = fit_families(
+        found, [[pair.signals for pair in sample.prepared.pairs] for sample in found]
+    )
+    return Weights(
+        alone=alone, together=fit_families(found, [with_neighbours(s, alone) for s in found])
+    )
 
 
 def write(weights: Weights) -> None:

@@ -1,4 +1,4 @@
-"""A seeded sample of what a project's graph claims without a reference, to be read and judged.
+"""Print a seeded sample of a project's inferred links, revisions and findings, to check by eye.
 
 fourfold export | uv run python -m benchmarks.sample
 """

@@ -1,1 +1,1 @@
-"""What bears on a diff."""
+"""Finds the notes and findings that concern a diff."""

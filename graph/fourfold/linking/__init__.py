@@ -1,1 +1,1 @@
-"""Finding what a note may be linked to, and on what evidence."""
+"""Finds the notes that a new note should be linked to, and the evidence for each link."""

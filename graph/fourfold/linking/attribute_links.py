@@ -1,4 +1,4 @@
-"""Links that follow from attributes and time: the same files, or the same service."""
+"""Links notes that concern the same files or the same service."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,33 +16,40 @@ from fourfold.schema.link_reasons import link
 
 #: A change to more files than this is not about one piece of code.
 _FOCUSED_PATHS = 6
-#: The newest notes on one file or service that are looked through.
+#: How many of the newest notes on one file or service are read.
 _HISTORY = 400
 #: How far along a file's history to look for the previous and the next real change.
-_REACH = 3
+_WINDOW = 3
 #: In real histories, a later change to the same file than this is seldom about the earlier one.
 _FOLLOW_UP = timedelta(days=120)
-#: A service with more configuration notes than this needs its words to choose among them.
+#: If a service has more config notes than this, only similarity links them.
 _FEW_CONFIGS = 3
 _BOTH_CONCERN = "both concern "
 
 
 def attribute_links(view: View, batch: Sequence[Note]) -> list[Link]:
-    return [*_same_code(view, batch), *_same_service(view, batch)]
+    """Return the links that follow from a batch's paths and services."""
+    return [*_same_code_links(view, batch), *_same_service_links(view, batch)]
 
 
 def follow_ups(view: View, batch: Sequence[Note]) -> tuple[list[Link], dict[str, set[str]]]:
-    """A push that comes late lands between commits that were taken for neighbours. This gives
-    the links of those around it afresh, and for each the reasons that are then obsolete."""
-    pushed = [n for n in batch if n.kind == "commit" and is_reported(n) and _focused(n)]
+    """Recompute the links around commits that were pushed late.
+
+    Such a commit lands between two that had been linked as neighbours in a file's history.
+
+    Returns:
+        The new links, and for each nearby note the reasons of its links that are now obsolete.
+    """
+    pushed = [n for n in batch if n.kind == "commit" and is_reported(n) and _is_focused(n)]
     reasons: dict[str, set[str]] = defaultdict(set)
-    for _, path, ids, _ in _windows(view, pushed):
+    for _, path, ids, _ in _history_windows(view, pushed):
         for id in ids:
             reasons[id].add(_BOTH_CONCERN + path)
-    return list(_same_code(view, list(view.notes(reasons).values()))), reasons
+    return list(_same_code_links(view, list(view.notes(reasons).values()))), reasons
 
 
-def _focused(note: Note) -> bool:
+def _is_focused(note: Note) -> bool:
+    """Return whether a note is a real change to, or a check of, a few code files."""
     few = 0 < len(note.strings("paths")) <= _FOCUSED_PATHS and not changes_only_prose(note)
     return (
         few
@@ -52,8 +59,12 @@ def _focused(note: Note) -> bool:
     )
 
 
-def _windows(view: View, notes: Sequence[Note]) -> list[tuple[Note, str, list[str], bool]]:
-    """The notes around each in its files' histories, newest first, and whether those end there."""
+def _history_windows(view: View, notes: Sequence[Note]) -> list[tuple[Note, str, list[str], bool]]:
+    """Return the part of each file's history that lies around each note.
+
+    Each item has the note, the path, the ids around the note (newest first), and whether those
+    reach back to the start of the history.
+    """
     wanted = {touches_key(path) for note in notes for path in note.strings("paths")}
     histories = view.lookup(wanted, _HISTORY)
     windows = []
@@ -61,22 +72,22 @@ def _windows(view: View, notes: Sequence[Note]) -> list[tuple[Note, str, list[st
         for path in note.strings("paths"):
             history = histories.get(touches_key(path), [])
             if note.id in history and len(history) > 1:
-                place = history.index(note.id)
-                start, end = max(0, place - _REACH), place + _REACH + 1
+                position = history.index(note.id)
+                start, end = max(0, position - _WINDOW), position + _WINDOW + 1
                 windows.append((note, path, history[start:end], end >= len(history)))
     view.notes(id for _, _, ids, _ in windows for id in ids)
     return windows
 
 
-def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
-    for note, path, ids, from_the_start in _windows(view, list(filter(_focused, batch))):
-        near = [n for n in view.notes(ids).values() if n.repo == note.repo and _focused(n)]
+def _same_code_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    for note, path, ids, from_the_start in _history_windows(view, list(filter(_is_focused, batch))):
+        near = [n for n in view.notes(ids).values() if n.repo == note.repo and _is_focused(n)]
         commits = [n for n in near if n.kind == "commit"]
-        for place, later in enumerate(near):
-            earlier = next((n for n in near[place + 1 :] if n.kind == "commit"), None)
+        for position, later in enumerate(near):
+            earlier = next((n for n in near[position + 1 :] if n.kind == "commit"), None)
             if earlier and note in (later, earlier):
                 first = from_the_start and earlier is commits[-1]
-                if _follows_up(later, earlier, first):
+                if _is_follow_up(later, earlier, first):
                     yield link(
                         (later, earlier, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8
                     )
@@ -88,8 +99,8 @@ def _same_code(view: View, batch: Sequence[Note]) -> Iterator[Link]:
             )
 
 
-def _follows_up(later: Note, earlier: Note, first: bool) -> bool:
-    """A test or review of a commit's code; a fix to it; or the first change to what it began."""
+def _is_follow_up(later: Note, earlier: Note, first: bool) -> bool:
+    """Return whether `later` tests, reviews or fixes a commit, or first changes its new files."""
     if later.kind != "commit":
         return later.kind != "module"
     ours, theirs = set(later.strings("paths")), set(earlier.strings("paths"))
@@ -97,7 +108,7 @@ def _follows_up(later: Note, earlier: Note, first: bool) -> bool:
     return same_files and later.at - earlier.at <= _FOLLOW_UP and ("fix" in later.tags or first)
 
 
-def _same_service(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+def _same_service_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
     notes = [note for note in batch if note.kind in ("config", "incident")]
     wanted = {attribute_key("service", s) for note in notes for s in note.strings("service")}
     found = view.lookup(wanted, _HISTORY)

@@ -1,4 +1,4 @@
-"""Finding the neighbourhoods of a batch of notes."""
+"""Finds the candidate notes that a batch of new notes is compared with."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,31 +8,45 @@ import numpy as np
 
 from fourfold.graph.bounded_cache import BoundedCache
 from fourfold.graph.view import View, kind_term
-from fourfold.linking.likely_targets import MUTUAL, LikelyTarget, likely_targets, mutual
-from fourfold.linking.neighbourhood import CANDIDATES, ROLES, SMALL, Neighbourhood, partners
+from fourfold.linking.likely_targets import (
+    MUTUAL_CANDIDATES,
+    LikelyTarget,
+    likely_targets,
+    mutual_targets,
+)
+from fourfold.linking.neighbourhood import (
+    CANDIDATES,
+    ROLES,
+    SMALL_ROLE,
+    Neighbourhood,
+    paired_roles,
+)
 from fourfold.linking.profiles import Profile, profiles_of
 from fourfold.model.records import Note
 from fourfold.model.scope import Scope
 
-#: Notes compared at once. It bounds the similarity matrices to a few tens of megabytes.
+#: The most notes that are compared at once. It keeps the similarity matrices to a few tens of
+#: megabytes.
 _MOST_NOTES = 3_000
-_REMEMBERED_BYTES = 100_000_000
+_CACHE_BYTES = 100_000_000
 
-Way = Literal["words", "meaning"]
-_WAYS: tuple[Way, ...] = ("words", "meaning")
+SearchMethod = Literal["words", "meaning"]
+_SEARCH_METHODS: tuple[SearchMethod, ...] = ("words", "meaning")
 
 
 class CandidateFinder:
-    """Within one bulk run it does not repeat a recent search."""
+    """Searches for candidates by words and by meaning, and caches the searches of one bulk run."""
 
     def __init__(self, *, settled: bool = False) -> None:
-        """If `settled`, no notes but those of a batch are waiting to be judged."""
+        """`settled` says that no notes other than the batch's are waiting to be judged."""
         self._settled = settled
         self._found: BoundedCache[list[str]] = BoundedCache(
-            lambda ids: 250 + 8 * len(ids), _REMEMBERED_BYTES
+            lambda ids: 250 + 8 * len(ids), _CACHE_BYTES
         )
 
-    def slices(self, view: View, batch: Sequence[Note]) -> Iterable[Neighbourhood]:
+    def neighbourhoods(self, view: View, batch: Sequence[Note]) -> Iterable[Neighbourhood]:
+        """Return the neighbourhoods of a batch: one in a small project, or one for each part of
+        it."""
         counts = view.word_counts(
             kind_term(kind) for where in ROLES.values() for kind in where.kinds
         )
@@ -43,92 +57,119 @@ class CandidateFinder:
         by_role: dict[str, list[Profile]] = defaultdict(list)
         for profile in profiles_of(view, [note.id for note in batch]).values():
             by_role[profile.role].append(profile)
-        everyone = [profile for group in by_role.values() for profile in group]
+        profiles = [profile for group in by_role.values() for profile in group]
         if sum(sizes.values()) <= _MOST_NOTES:
-            return self._gather(view, [everyone], sizes, self._settled) if everyone else []
+            return (
+                self._build_neighbourhoods(view, [profiles], sizes, self._settled)
+                if profiles
+                else []
+            )
         found = []
         for role, group in by_role.items():
-            others = [sizes[other] for other in partners(role, sizes)]
+            others = [sizes[other] for other in paired_roles(role, sizes)]
             step = len(group)
             while step > 1 and sum(min(n, 2 * CANDIDATES * step) for n in others) > _MOST_NOTES:
                 step = (step + 1) // 2
             parts = [group[start : start + step] for start in range(0, len(group), step)]
-            # Searches are much cheaper together, and each part then finds its own remembered.
-            for other in partners(role, sizes) if len(parts) > 1 else ():
-                for way in _WAYS if not _is_read_whole(sizes[other], step) else ():
-                    self._search(view, other, group, way, CANDIDATES)
-            found += self._gather(view, parts, sizes, True)
+            # Searches are much cheaper together, so run them all now. Each part then finds its own
+            # in the cache.
+            for other in paired_roles(role, sizes) if len(parts) > 1 else ():
+                for method in _SEARCH_METHODS if not _is_read_whole(sizes[other], step) else ():
+                    self._search(view, other, group, method, CANDIDATES)
+            found += self._build_neighbourhoods(view, parts, sizes, True)
         return found
 
-    def _gather(
+    def _build_neighbourhoods(
         self, view: View, parts: list[list[Profile]], sizes: dict[str, int], focused: bool
     ) -> list[Neighbourhood]:
-        """One for each part. If `focused`, only pairs that bear on the part will be judged."""
-        hoods = [self._candidates(view, part, sizes) for part in parts]
-        if hoods[0].is_everything:
-            return hoods
+        """Return each part's neighbourhood.
+
+        If `focused`, only pairs that affect the part are judged.
+        """
+        built = [self._direct_candidates(view, part, sizes) for part in parts]
+        if built[0].is_everything:
+            return built
         roles = {profile.role for part in parts for profile in part}
         batch = {profile.note.id for part in parts for profile in part}
-        rivals: list[dict[str, list[Profile]]] = [{} for _ in hoods]
-        for role in roles - (set() if focused else hoods[0].whole):
-            both = [likely_targets(hood, role, focused) for hood in hoods]
-            rising = [contender for _, many in both for contender in many]
-            searches = self._search_in_turn(view, role, rising, batch)
-            for hood, own, (few, many) in zip(hoods, rivals, both, strict=True):
-                own[role] = few + mutual(view, hood, role, many, searches)
-        for hood, own in zip(hoods, rivals, strict=True):
-            self._seek(view, hood, own)
+        rivals: list[dict[str, list[Profile]]] = [{} for _ in built]
+        for role in roles - (set() if focused else built[0].whole):
+            both = [likely_targets(neighbourhood, role, focused) for neighbourhood in built]
+            uncertain = [target for _, many in both for target in many]
+            searches = self._search_back(view, role, uncertain, batch)
+            for neighbourhood, own, (few, many) in zip(built, rivals, both, strict=True):
+                own[role] = few + mutual_targets(view, neighbourhood, role, many, searches)
+        for neighbourhood, own in zip(built, rivals, strict=True):
+            self._add_candidates(view, neighbourhood, own)
             if focused:
-                hood.contested = {(p.note.id, role) for role, group in own.items() for p in group}
-        return hoods
+                neighbourhood.contested = {
+                    (p.note.id, role) for role, group in own.items() for p in group
+                }
+        return built
 
-    def _candidates(self, view: View, batch: list[Profile], sizes: dict[str, int]) -> Neighbourhood:
-        hood = Neighbourhood({profile.note.id for profile in batch}, sizes, self._settled)
-        hood.add(batch)
-        if hood.is_everything:
-            self._seek(view, hood, {role: batch for role, size in sizes.items() if size})
-            hood.whole |= ROLES.keys()
-            return hood
-        seekers: dict[str, list[Profile]] = defaultdict(list)
+    def _direct_candidates(
+        self, view: View, batch: list[Profile], sizes: dict[str, int]
+    ) -> Neighbourhood:
+        neighbourhood = Neighbourhood({profile.note.id for profile in batch}, sizes, self._settled)
+        neighbourhood.add(batch)
+        if neighbourhood.is_everything:
+            self._add_candidates(
+                view, neighbourhood, {role: batch for role, size in sizes.items() if size}
+            )
+            neighbourhood.whole |= ROLES.keys()
+            return neighbourhood
+        searchers: dict[str, list[Profile]] = defaultdict(list)
         for profile in batch:
-            for role in partners(profile.role, sizes):
-                seekers[role].append(profile)
-        self._seek(view, hood, seekers)
-        return hood
+            for role in paired_roles(profile.role, sizes):
+                searchers[role].append(profile)
+        self._add_candidates(view, neighbourhood, searchers)
+        return neighbourhood
 
-    def _search_in_turn(
-        self, view: View, role: str, contenders: list[LikelyTarget], batch: set[str]
+    def _search_back(
+        self, view: View, role: str, targets: list[LikelyTarget], batch: set[str]
     ) -> list[dict[str, list[str]]]:
-        """A search by meaning costs ten by words, so only favourites get that second chance."""
-        by_words = self._search(view, role, [c.profile for c in contenders], "words", MUTUAL)
-        found = batch | {id for id, ids in by_words.items() if not batch.isdisjoint(ids)}
-        hopeful = [c.profile for c in contenders if c.favourite or c.profile.note.id in found]
-        return [by_words, self._search(view, role, hopeful, "meaning", MUTUAL)]
+        """Search from each likely target back into the batch's role, by words and then by meaning.
 
-    def _seek(self, view: View, hood: Neighbourhood, seekers: dict[str, list[Profile]]) -> None:
+        A search by meaning costs as much as ten by words, so it is run only for the best targets.
+        """
+        by_words = self._search(
+            view, role, [c.profile for c in targets], "words", MUTUAL_CANDIDATES
+        )
+        found = batch | {id for id, ids in by_words.items() if not batch.isdisjoint(ids)}
+        promising = [c.profile for c in targets if c.is_best or c.profile.note.id in found]
+        return [by_words, self._search(view, role, promising, "meaning", MUTUAL_CANDIDATES)]
+
+    def _add_candidates(
+        self, view: View, neighbourhood: Neighbourhood, searchers: dict[str, list[Profile]]
+    ) -> None:
+        """Add to the neighbourhood the candidates of some notes, which are listed by the role to
+        search."""
         ids: list[str] = []
-        for role, group in seekers.items():
-            group = [profile for profile in group if not hood.knows(profile.note.id, role)]
+        for role, group in searchers.items():
+            group = [
+                profile
+                for profile in group
+                if not neighbourhood.has_candidates(profile.note.id, role)
+            ]
             if not group:
                 continue
-            if _is_read_whole(hood.sizes[role], len(group)):
-                ids += _everyone(view, role, hood.sizes[role])
-                hood.whole.add(role)
+            if _is_read_whole(neighbourhood.sizes[role], len(group)):
+                ids += _all_ids(view, role, neighbourhood.sizes[role])
+                neighbourhood.whole.add(role)
                 continue
-            for way in _WAYS:
-                for found in self._search(view, role, group, way, CANDIDATES).values():
+            for method in _SEARCH_METHODS:
+                for found in self._search(view, role, group, method, CANDIDATES).values():
                     ids += found
-            hood.searched[role] |= {profile.note.id for profile in group}
-        hood.add(profiles_of(view, ids).values())
+            neighbourhood.searched[role] |= {profile.note.id for profile in group}
+        neighbourhood.add(profiles_of(view, ids).values())
 
     def _search(
-        self, view: View, role: str, group: list[Profile], way: Way, k: int
+        self, view: View, role: str, group: list[Profile], method: SearchMethod, k: int
     ) -> dict[str, list[str]]:
-        keyed = {f"{p.note.id} {p.note.version} {role} {way} {k}": p for p in group}
+        keyed = {f"{p.note.id} {p.note.version} {role} {method} {k}": p for p in group}
 
         def fetch(keys: list[str]) -> dict[str, list[str]]:
-            if way == "words":
-                found = view.matching(ROLES[role], [keyed[key].sought for key in keys], k)
+            if method == "words":
+                found = view.matching(ROLES[role], [keyed[key].search_terms for key in keys], k)
                 return dict(zip(keys, found, strict=True))
             vectors = {key: v for key in keys if (v := keyed[key].vector) is not None}
             found = view.nearest(ROLES[role], np.array([*vectors.values()]), k) if vectors else []
@@ -138,12 +179,12 @@ class CandidateFinder:
         return {profile.note.id: found.get(key, []) for key, profile in keyed.items()}
 
 
-def _is_read_whole(size: int, seekers: int) -> bool:
-    return size <= min(_MOST_NOTES, max(SMALL, CANDIDATES * seekers))
+def _is_read_whole(size: int, searchers: int) -> bool:
+    return size <= min(_MOST_NOTES, max(SMALL_ROLE, CANDIDATES * searchers))
 
 
-def _everyone(view: View, role: str, size: int) -> list[str]:
-    """The shared notes of a role stay the same for as long as their number does."""
+def _all_ids(view: View, role: str, size: int) -> list[str]:
+    """Return the ids of all notes of a role. The list is cached until their number changes."""
     key, shared = f"{role} {size}", view.scope == Scope(view.scope.project)
 
     def fetch(_: object) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""What a deploy shipped: the commits since the last deploy of its service and environment."""
+"""Links a deploy to what it shipped: the commits since that service's previous deploy there."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -16,37 +16,37 @@ from fourfold.schema.name_matching import resolve_name
 from fourfold.stores.interface import Filter
 from fourfold.text.mentions import read_name
 
-#: Opens the reason of each such link, by which it is known when it has to be withdrawn.
+#: The start of each such link's reason, by which the link is found when it must be withdrawn.
 SHIPPED = "shipped: "
-#: The newest notes of a service that are looked through.
+#: How many of a service's newest notes are read.
 _HISTORY = 400
-#: A service's first deploy on record brings this much history with it.
-_FIRST_REACH = timedelta(days=7)
-#: Between the writing of a commit and its merge. Few branches live longer.
+#: A service's first known deploy is taken to ship the commits of this period.
+_FIRST_DEPLOY_PERIOD = timedelta(days=7)
+#: The longest time assumed between writing a commit and merging it. Few branches live longer.
 _BRANCH_LIFE = timedelta(days=30)
 #: A build server's clock and a laptop's may disagree.
-_SKEW = timedelta(days=1)
+_CLOCK_SKEW = timedelta(days=1)
 _CANDIDATES = 3_000
 #: A deploy of more commits links to its newest.
 _MOST_SHIPPED = 250
 
 #: When a commit reached the default branch, and then when it was written.
-Place = tuple[datetime, datetime]
+Position = tuple[datetime, datetime]
 
 
 def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
-    """All the links of each deploy whose commits the batch may have changed."""
+    """Return, by deploy, all the links of each deploy whose commits the batch may have changed."""
     commits = [note for note in batch if note.kind == "commit" and not note.private]
-    deploys = [note for note in batch if _ships(note)]
+    deploys = [note for note in batch if _needs_inference(note)]
     if commits:
-        start = shifted(min(commit.at for commit in commits), -_SKEW)
+        start = shifted(min(commit.at for commit in commits), -_CLOCK_SKEW)
         later = view.newest(Filter("infrastructure", ("deploy",), start), _HISTORY)
-        deploys += filter(_ships, view.notes(later).values())
+        deploys += filter(_needs_inference, view.notes(later).values())
     if not deploys:
         return {}
-    ids, steps = {note.id for note in batch}, list(_in_turn(view, deploys))
-    history = _History(view, [deploy for step in steps for deploy in step if deploy])
-    spans = [(_written(commit), history.place(commit)[0]) for commit in commits]
+    ids, steps = {note.id for note in batch}, list(_consecutive(view, deploys))
+    history = _CommitOrder(view, [deploy for step in steps for deploy in step if deploy])
+    spans = [(_earliest_time(commit), history.position(commit)[0]) for commit in commits]
     found = {}
     for previous, deploy in steps:
         low, high = history.bounds(previous, deploy)
@@ -58,44 +58,49 @@ def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
     return found
 
 
-def _ships(note: Note) -> bool:
-    """One that lists its commits has said it all."""
+def _needs_inference(note: Note) -> bool:
+    """Return whether a deploy's commits must be worked out, because it does not list them."""
     ranged = note.strings("head") or (is_reported(note) and not note.strings("commits"))
-    return _went_out(note) and bool(ranged)
+    return _succeeded(note) and bool(ranged)
 
 
-def _went_out(note: Note) -> bool:
+def _succeeded(note: Note) -> bool:
     failed = note.attributes.get("outcome") == "failed"
     return note.kind == "deploy" and not (failed or note.private) and bool(note.strings("service"))
 
 
-def _lane(deploy: Note) -> tuple[str, frozenset[str]]:
+def _deploy_target(deploy: Note) -> tuple[str, frozenset[str]]:
+    """Return a deploy's service key and environments."""
     return attribute_key("service", deploy.strings("service")[0]), environments(deploy)
 
 
-def _in_turn(view: View, deploys: Sequence[Note]) -> Iterator[tuple[Note | None, Note]]:
-    """Each deploy of these services and environments, after the one before it."""
-    lanes = {_lane(deploy) for deploy in deploys}
-    found = view.lookup({key for key, _ in lanes}, _HISTORY)
+def _consecutive(view: View, deploys: Sequence[Note]) -> Iterator[tuple[Note | None, Note]]:
+    """Yield each deploy of these services and environments, paired with the one before it."""
+    targets = {_deploy_target(deploy) for deploy in deploys}
+    found = view.lookup({key for key, _ in targets}, _HISTORY)
     view.notes(id for ids in found.values() for id in ids)
-    for lane in lanes:
-        ids = found.get(lane[0], [])
-        peers = [n for n in view.notes(ids).values() if _went_out(n) and _lane(n) == lane]
+    for target in targets:
+        ids = found.get(target[0], [])
+        peers = [
+            n for n in view.notes(ids).values() if _succeeded(n) and _deploy_target(n) == target
+        ]
         peers.sort(key=lambda note: (note.at, note.id))
-        if peers and len(ids) < _HISTORY and _ships(peers[0]):
+        if peers and len(ids) < _HISTORY and _needs_inference(peers[0]):
             yield None, peers[0]
-        yield from (pair for pair in pairwise(peers) if _ships(pair[1]))
+        yield from (pair for pair in pairwise(peers) if _needs_inference(pair[1]))
 
 
-def _written(commit: Note) -> datetime:
-    """A merge speaks for commits that are older than itself."""
+def _earliest_time(commit: Note) -> datetime:
+    """Return the earliest time that a commit stands for. A merge brings in older commits."""
     return shifted(commit.at, -_BRANCH_LIFE) if commit.attributes.get("merge") else commit.at
 
 
-class _History:
+class _CommitOrder:
+    """The order in which commits reached the default branch, and where each deploy falls in it."""
+
     def __init__(self, view: View, deploys: Sequence[Note]) -> None:
         self._view = view
-        self._places: dict[str, Place] = {}
+        self._positions: dict[str, Position] = {}
         names = {d.id: read_name(sha) for d in deploys for sha in d.strings("head")[:1]}
         keys = {id: is_key(lookup_key(name)[0]) for id, name in names.items()}
         filed = view.lookup(set(keys.values()), _HISTORY)
@@ -110,49 +115,52 @@ class _History:
     def head(self, deploy: Note) -> Note | None:
         return self._heads.get(deploy.id)
 
-    def place(self, commit: Note) -> Place:
-        if commit.id not in self._places:
+    def position(self, commit: Note) -> Position:
+        if commit.id not in self._positions:
             try:
                 landed = moment(commit.attributes.get("landed", commit.at))
             except ValueError:
                 landed = commit.at
-            self._places[commit.id] = max(landed, commit.at), commit.at
-        return self._places[commit.id]
+            self._positions[commit.id] = max(landed, commit.at), commit.at
+        return self._positions[commit.id]
 
-    def bounds(self, previous: Note | None, deploy: Note) -> tuple[Place, Place]:
-        high = self._reached(deploy)
-        first = shifted(high[0], -_FIRST_REACH)
-        return self._reached(previous) if previous else (first, first), high
+    def bounds(self, previous: Note | None, deploy: Note) -> tuple[Position, Position]:
+        high = self._deployed_position(deploy)
+        first = shifted(high[0], -_FIRST_DEPLOY_PERIOD)
+        return self._deployed_position(previous) if previous else (first, first), high
 
     def shipped(self, previous: Note | None, deploy: Note) -> Iterator[Link]:
         head = self.head(deploy)
         if deploy.strings("head") and not head:
-            return  # Another branch, or a push that is still on its way.
+            # The deployed commit is on another branch, or its push has not been reported yet.
+            return
         low, high = self.bounds(previous, deploy)
         span = shifted(low[0], -_BRANCH_LIFE), shifted(high[0], _BRANCH_LIFE)
         ids = self._view.newest(Filter("code", ("commit",), *span), _CANDIDATES)
         near = [note for note in self._view.notes(ids).values() if _on_default_branch(note)]
         merged = {
-            citation.target: self.place(merge)[0]
+            citation.target: self.position(merge)[0]
             for merge in near
             if merge.attributes.get("merge")
             for citation in merge.citations
             if citation.type == "relates_to"
         }
-        places = {n.id: max(self.place(n), (merged.get(n.ref or "", n.at), n.at)) for n in near}
-        within = [note for note in near if low < places[note.id] <= high]
-        own, sure = _of_service(within, head, deploy)
+        positions = {
+            n.id: max(self.position(n), (merged.get(n.ref or "", n.at), n.at)) for n in near
+        }
+        within = [note for note in near if low < positions[note.id] <= high]
+        own, sure = _service_commits(within, head, deploy)
         since = f"after {previous.name}" if previous else "in the week before the first deploy"
         reason = f"{SHIPPED}it reached the default branch {since}"
-        for commit in sorted(own, key=lambda n: (places[n.id], n.id))[-_MOST_SHIPPED:]:
+        for commit in sorted(own, key=lambda n: (positions[n.id], n.id))[-_MOST_SHIPPED:]:
             if sure:
                 yield link((commit, deploy, "deployed_in"), reason, "reference", 0.9)
             else:
                 yield link((commit, deploy, "deployed_in"), reason, "reference", 0.4, "proposed")
 
-    def _reached(self, deploy: Note) -> Place:
+    def _deployed_position(self, deploy: Note) -> Position:
         head = self.head(deploy)
-        return self.place(head) if head else (deploy.at, deploy.at)
+        return self.position(head) if head else (deploy.at, deploy.at)
 
 
 def _on_default_branch(note: Note) -> bool:
@@ -160,8 +168,10 @@ def _on_default_branch(note: Note) -> bool:
     return note.kind == "commit" and shared and note.status != "retired"
 
 
-def _of_service(commits: list[Note], head: Note | None, deploy: Note) -> tuple[list[Note], bool]:
-    """Those of the repository that was deployed, and whether that is known or only likely."""
+def _service_commits(
+    commits: list[Note], head: Note | None, deploy: Note
+) -> tuple[list[Note], bool]:
+    """Return the commits of the deployed repository, and whether that repository is certain."""
     if head or deploy.repo:
         return [c for c in commits if c.repo == (head or deploy).repo], True
     service = deploy.strings("service")[0].casefold()

@@ -1,4 +1,4 @@
-"""The notes that a batch is compared with: its candidates, and those candidates' other suitors."""
+"""The notes that a batch is compared with: its candidates, and their competing matches."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -39,40 +39,43 @@ def _role_pairs() -> frozenset[frozenset[str]]:
 ROLES = _role_filters()
 PAIRS = _role_pairs()
 
-#: Candidates for each note in each role, by vector and again by words.
+#: The number of candidates for each note in each role, by vector and again by words.
 CANDIDATES = 10
 #: A role this small is read whole: that is quicker than searching it, and exact.
-SMALL = 24
+SMALL_ROLE = 24
 
 
 @dataclass(slots=True)
 class Neighbourhood:
+    """The profiles that one batch is judged among, and which searches have been run for them."""
+
     batch: set[str]
     sizes: dict[str, int]
     """How many notes of each role the project has."""
     settled: bool
-    """No notes but those of the batch are waiting to be judged."""
+    """True if no notes other than the batch's are waiting to be judged."""
     members: dict[str, dict[str, Profile]] = field(default_factory=lambda: defaultdict(dict))
     whole: set[str] = field(default_factory=set)
+    """The roles whose notes are all here."""
     searched: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By role, the notes that have looked for their candidates in it."""
     contested: set[tuple[str, str]] | None = None
-    """Unless None, the other notes' links stand for their pairs. Only a note that the batch
-    contends for can then lose a link, to a note of the contender's role."""
+    """If set, older notes keep their links without being judged again. The exceptions are listed
+    here: each is a likely target of the batch, and the role in which it may lose a link."""
 
     @property
     def is_everything(self) -> bool:
-        """In a small project every pair is judged afresh, so the order of arrival is forgotten."""
-        return max(self.sizes.values()) <= SMALL
+        """Whether the project is so small that every pair is judged again, whatever its arrival."""
+        return max(self.sizes.values()) <= SMALL_ROLE
 
-    def knows(self, id: str, role: str) -> bool:
+    def has_candidates(self, id: str, role: str) -> bool:
         """Whether the note's best candidates in a role are all here."""
         return role in self.whole or id in self.searched[role]
 
-    def is_open(self, a: Profile, b: Profile) -> bool:
+    def may_change(self, a: Profile, b: Profile) -> bool:
         """Whether a link between two older notes can be judged again, and might change."""
         sides = (a.note.id, b.role), (b.note.id, a.role)
-        known = all(self.knows(*side) for side in sides)
+        known = all(self.has_candidates(*side) for side in sides)
         return known and (self.contested is None or not self.contested.isdisjoint(sides))
 
     def add(self, profiles: Iterable[Profile]) -> None:
@@ -80,5 +83,6 @@ class Neighbourhood:
             self.members[profile.role][profile.note.id] = profile
 
 
-def partners(role: str, sizes: dict[str, int]) -> list[str]:
+def paired_roles(role: str, sizes: dict[str, int]) -> list[str]:
+    """Return the roles, among those that have notes, that similarity may link to this one."""
     return [other for other, size in sizes.items() if size and frozenset((role, other)) in PAIRS]

@@ -1,4 +1,4 @@
-"""What speaks for and against a link between two notes, taken pair by pair."""
+"""Chooses the pairs of notes to judge, and computes the features of each."""
 
 import itertools
 import math
@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from fourfold.linking.neighbourhood import PAIRS, ROLES, Neighbourhood
 from fourfold.linking.profiles import Profile
-from fourfold.linking.rank_features import tabulate
+from fourfold.linking.rank_features import rank_table
 from fourfold.linking.similarity import Group
 from fourfold.schema.domains.code import changes_only_prose
 
-#: A pair that is far down either end's list is not judged. Files come many to a requirement,
-#: unless there are so many that hundreds resemble anything.
-_WITHIN_REACH, _FILES_WITHIN_REACH, _MANY_FILES = 0.9, 0.4, 1_000
+#: A pair is not judged if it scores below this share of either note's best. A requirement has many
+#: files, so the share for files is lower, unless there are so many that hundreds resemble anything.
+_MIN_SHARE, _MIN_FILE_SHARE, _MANY_FILES = 0.9, 0.4, 1_000
 _WEEK = timedelta(days=7)
 #: One piece of work goes from request to decision to code in about this long.
 _EPISODE = timedelta(days=21)
@@ -33,13 +33,13 @@ class Pair:
     """The module, if there is one."""
     signals: dict[str, float]
     decisive: bool
-    """Both ends' rivals are known. Otherwise the signals flatter the pair."""
+    """True if both notes' competing matches are known. Otherwise the features overrate the pair."""
     linked: bool
-    likeness: float
-    """Meaning and words together, whatever the rivals."""
-    crowd: float
+    similarity: float
+    """The similarity of meaning and words together, regardless of competing matches."""
+    log_pair_count: float
     """The log of the number of such pairs in the project."""
-    standing: float | None = None
+    fixed_confidence: float | None = None
     """The confidence of a link that is not judged again, and only informs the other pairs."""
 
     @property
@@ -48,107 +48,122 @@ class Pair:
 
     @property
     def family(self) -> str:
-        """A requirement has one or two decisions but dozens of files: they are weighed apart."""
+        """Which weights apply. A requirement has one or two decisions, but dozens of files."""
         return "modules" if self.b.role == "module" else "notes"
 
 
-def pairs(hood: Neighbourhood, linked: Mapping[frozenset[str], float]) -> list[Pair]:
-    """The pairs worth judging: each note's best few, and those that are linked already.
+def pairs(neighbourhood: Neighbourhood, linked: Mapping[frozenset[str], float]) -> list[Pair]:
+    """Return the pairs worth judging: each note's best few, and those that are already linked.
 
     `linked` has the confidence of each link that rests on similarity.
     """
-    roles = sorted((role for role in ROLES if hood.members.get(role)), key=lambda r: r == "module")
-    profiles = {id: p for role in roles for id, p in hood.members[role].items()}
+    roles = sorted(
+        (role for role in ROLES if neighbourhood.members.get(role)), key=lambda r: r == "module"
+    )
+    profiles = {id: p for role in roles for id, p in neighbourhood.members[role].items()}
     by_roles: dict[tuple[str, ...], set[frozenset[str]]] = defaultdict(set)
-    own_roles = {profiles[id].role for id in hood.batch}
+    own_roles = {profiles[id].role for id in neighbourhood.batch}
     found = []
     for ends in sorted(map(sorted, filter(profiles.keys().__ge__, linked))):
         a, b = sorted((profiles[id] for id in ends), key=lambda p: roles.index(p.role))
-        if not hood.batch.isdisjoint(ends) or hood.is_open(a, b):
+        if not neighbourhood.batch.isdisjoint(ends) or neighbourhood.may_change(a, b):
             by_roles[a.role, b.role].add(frozenset(ends))
         else:
             found.append(Pair(a, b, {}, False, True, 0, 0, linked[frozenset(ends)]))
 
     @cache
     def group(role: str) -> Group:
-        members = hood.members[role]
+        members = neighbourhood.members[role]
         return Group([members[id] for id in sorted(members)])
 
     blocks = [
         (first, second)
         for first, second in itertools.combinations_with_replacement(roles, 2)
         if frozenset((first, second)) in PAIRS
-        and (by_roles[first, second] or _knows_any(hood, first, second))
+        and (by_roles[first, second] or _both_searched(neighbourhood, first, second))
     ]
-    aside = [b for b in blocks if hood.contested is not None and own_roles.isdisjoint(b)]
+    aside = [b for b in blocks if neighbourhood.contested is not None and own_roles.isdisjoint(b)]
     for first, second in (block for block in blocks if block not in aside):
-        found += _block(hood, group(first), group(second), by_roles[first, second])
-    suitors = _suitors(hood, found)
+        found += _role_pairs(neighbourhood, group(first), group(second), by_roles[first, second])
+    partners = _batch_partners(neighbourhood, found)
     for first, second in aside:
-        if by_roles[first, second] or not hood.settled:
-            found += _block(hood, group(first), group(second), by_roles[first, second], suitors)
+        if by_roles[first, second] or not neighbourhood.settled:
+            found += _role_pairs(
+                neighbourhood, group(first), group(second), by_roles[first, second], partners
+            )
     return found
 
 
-def _knows_any(hood: Neighbourhood, first: str, second: str) -> bool:
+def _both_searched(neighbourhood: Neighbourhood, first: str, second: str) -> bool:
     return all(
-        other in hood.whole or not hood.searched[other].isdisjoint(hood.members[own])
+        other in neighbourhood.whole
+        or not neighbourhood.searched[other].isdisjoint(neighbourhood.members[own])
         for own, other in ((first, second), (second, first))
     )
 
 
-def _suitors(hood: Neighbourhood, found: Iterable[Pair]) -> dict[str, set[str]]:
-    """For each note, those of the batch that it is paired with."""
-    suitors = defaultdict(set)
-    for pair in () if hood.settled else found:
+def _batch_partners(neighbourhood: Neighbourhood, found: Iterable[Pair]) -> dict[str, set[str]]:
+    """Return, for each note, the notes of the batch that it is paired with."""
+    partners = defaultdict(set)
+    for pair in () if neighbourhood.settled else found:
         for id, other in itertools.permutations((pair.a.note.id, pair.b.note.id)):
-            if id in hood.batch:
-                suitors[other].add(id)
-    return dict(suitors)
+            if id in neighbourhood.batch:
+                partners[other].add(id)
+    return dict(partners)
 
 
-def _block(
-    hood: Neighbourhood,
+def _role_pairs(
+    neighbourhood: Neighbourhood,
     ours: Group,
     theirs: Group,
     linked: set[frozenset[str]],
-    suitors: Mapping[str, set[str]] | None = None,
+    partners: Mapping[str, set[str]] | None = None,
 ) -> Iterator[Pair]:
+    """Yield the pairs worth judging between the notes of two roles."""
     first, second = ours.profiles[0].role, theirs.profiles[0].role
     tied = set().union(*linked)
     ours_wanted, theirs_wanted = (
-        hood.members[own].keys() if other in hood.whole else hood.searched[other] | tied
+        neighbourhood.members[own].keys()
+        if other in neighbourhood.whole
+        else neighbourhood.searched[other] | tied
         for own, other in ((first, second), (second, first))
     )
-    table = tabulate(ours, theirs, (ours_wanted, theirs_wanted))
+    table = rank_table(ours, theirs, (ours_wanted, theirs_wanted))
     rows, columns, alike, sides = table.rows, table.columns, table.alike, table.sides
-    crowd = math.log(max(1, hood.sizes[first]) * max(1, hood.sizes[second]))
-    few_files = second == "module" and hood.sizes[second] <= _MANY_FILES
-    reach = _FILES_WITHIN_REACH if few_files else _WITHIN_REACH
-    worth = (
-        (sides[0].leading() | sides[1].leading().T) & sides[0].near(reach) & sides[1].near(reach).T
+    log_pair_count = math.log(
+        max(1, neighbourhood.sizes[first]) * max(1, neighbourhood.sizes[second])
     )
-    places = [{p.note.id: i for i, p in enumerate(side)} for side in (rows, columns)]
+    few_files = second == "module" and neighbourhood.sizes[second] <= _MANY_FILES
+    min_share = _MIN_FILE_SHARE if few_files else _MIN_SHARE
+    worth = (
+        (sides[0].leading() | sides[1].leading().T)
+        & sides[0].near(min_share)
+        & sides[1].near(min_share).T
+    )
+    indexes = [{p.note.id: i for i, p in enumerate(side)} for side in (rows, columns)]
     known = np.outer(
         *(
-            _among(own, own if role in hood.whole else hood.searched[role])
-            for own, role in zip(places, (second, first), strict=True)
+            _mask(own, own if role in neighbourhood.whole else neighbourhood.searched[role])
+            for own, role in zip(indexes, (second, first), strict=True)
         )
     )
     worth &= known
-    if suitors is not None:
-        worth &= _triangles(places, suitors)
-    elif hood.contested is not None:
-        new = worth & np.logical_or.outer(*(_among(own, hood.batch) for own in places))
-        # A rival that is yet to be judged has no link to speak for it.
-        worth &= new if hood.settled else np.logical_or.outer(new.any(axis=1), new.any(axis=0))
+    if partners is not None:
+        worth &= _triangles(indexes, partners)
+    elif neighbourhood.contested is not None:
+        new = worth & np.logical_or.outer(*(_mask(own, neighbourhood.batch) for own in indexes))
+        # A competing note that has not been judged yet has no link, so its pairs must be scored
+        # too.
+        worth &= (
+            new if neighbourhood.settled else np.logical_or.outer(new.any(axis=1), new.any(axis=0))
+        )
     for x, y in itertools.chain(*(itertools.permutations(pair) for pair in linked)):
-        if x in places[0] and y in places[1]:
-            worth[places[0][x], places[1][y]] = True
+        if x in indexes[0] and y in indexes[1]:
+            worth[indexes[0][x], indexes[1][y]] = True
     for i, j in np.argwhere(np.triu(worth, 1) if first == second else worth).tolist():
         a, b = rows[i], columns[j]
-        stands = frozenset((a.note.id, b.note.id)) in linked
-        if _settled(a, b):
+        is_linked = frozenset((a.note.id, b.note.id)) in linked
+        if _decided_by_attributes(a, b):
             continue
         ends = [sides[0].of(i, j), sides[1].of(j, i)]
         if second != "module":
@@ -165,35 +180,37 @@ def _block(
             **(
                 {"folder": float(table.score[i, j] - alike.blend[i, j])}
                 if second == "module"
-                else _circumstances(a, b)
+                else _metadata_features(a, b)
             ),
         }
-        yield Pair(a, b, signals, bool(known[i, j]), stands, float(alike.blend[i, j]), crowd)
+        yield Pair(
+            a, b, signals, bool(known[i, j]), is_linked, float(alike.blend[i, j]), log_pair_count
+        )
 
 
 def _triangles(
-    places: Sequence[Mapping[str, int]], suitors: Mapping[str, set[str]]
+    indexes: Sequence[Mapping[str, int]], partners: Mapping[str, set[str]]
 ) -> NDArray[np.bool_]:
-    """The pairs whose ends are both paired with one note of the batch, and so speak for it."""
+    """Return a mask of the pairs whose notes are both paired with the same note of the batch."""
     ends: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side, own in enumerate(places):
-        for id in own.keys() & suitors.keys():
-            for suitor in suitors[id]:
-                ends[suitor][side].append(own[id])
-    mask = np.zeros([*map(len, places)], np.bool_)
+    for side, own in enumerate(indexes):
+        for id in own.keys() & partners.keys():
+            for partner in partners[id]:
+                ends[partner][side].append(own[id])
+    mask = np.zeros([*map(len, indexes)], np.bool_)
     cells = [cell for rows, columns in ends.values() for cell in itertools.product(rows, columns)]
     mask[[row for row, _ in cells], [column for _, column in cells]] = True
     return mask
 
 
-def _among(places: Mapping[str, int], ids: Iterable[str]) -> NDArray[np.bool_]:
-    mask = np.zeros(len(places), np.bool_)
-    mask[[places[id] for id in ids if id in places]] = True
+def _mask(indexes: Mapping[str, int], ids: Iterable[str]) -> NDArray[np.bool_]:
+    mask = np.zeros(len(indexes), np.bool_)
+    mask[[indexes[id] for id in ids if id in indexes]] = True
     return mask
 
 
-def _settled(a: Profile, b: Profile) -> bool:
-    """Their attributes say it all: what a deploy shipped, or which files a test ran."""
+def _decided_by_attributes(a: Profile, b: Profile) -> bool:
+    """Return whether attributes already decide a pair, such as what a deploy shipped."""
     roles = {a.role: a.note, b.role: b.note}
     if roles.keys() == {"commit", "deploy"}:
         return bool(roles["deploy"].strings("commits")) or roles["deploy"].at < roles["commit"].at
@@ -204,7 +221,8 @@ def _settled(a: Profile, b: Profile) -> bool:
     return roles.keys() == {"commit", "check"} and all(n.strings("paths") for n in roles.values())
 
 
-def _circumstances(a: Profile, b: Profile) -> dict[str, float]:
+def _metadata_features(a: Profile, b: Profile) -> dict[str, float]:
+    """Return the features that come from two notes' roles, figures, tags and dates."""
     earlier, later = sorted((a, b), key=lambda profile: profile.note.at)
     gap = later.note.at - earlier.note.at
     measured = (

@@ -1,4 +1,4 @@
-"""A note reduced to what similarity needs."""
+"""`Profile`: the vector and word weights of a note, from which similarity is computed."""
 
 import hashlib
 import math
@@ -24,11 +24,12 @@ from fourfold.text.words import terms
 
 #: The long tail of a long document's words adds time and no accuracy.
 _KEPT_TERMS = 300
-_SOUGHT_TERMS = 10
-#: A word of more notes than this, and than one in fifty, slows a search more than it steers it.
+_SEARCH_TERMS = 10
+#: A word in more notes than this, and in more than one in fifty, slows a search more than it helps.
 _COMMON = 2_000
-#: In a project of more notes than this, a word's weight holds until it has grown by this share.
-_SETTLED, _DRIFT = 300, 0.2
+#: In a project with more notes than this, a profile is rebuilt only once the project has grown or
+#: shrunk by this share.
+_STABLE_SIZE, _DRIFT = 300, 0.2
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,16 +41,20 @@ class Profile:
     words: dict[str, float]
     """TF-IDF weights, of unit length."""
     terms: bytes
-    """Those terms as 64-bit numbers; then the same for its title and paths alone."""
+    """The terms of `words` as 64-bit hashes, followed by those of the title and paths alone."""
     weights: bytes
-    """Theirs, as 32-bit floats."""
-    sought: tuple[str, ...]
+    """The weights of `terms`, as 32-bit floats."""
+    search_terms: tuple[str, ...]
     """The words by which to look for its neighbours."""
     folder: str
     measured: bool
     """Whether its figures say what it is about."""
-    among: int
+    project_size: int
     """How many notes the project had when its words were weighed."""
+
+    @property
+    def sought(self) -> tuple[str, ...]:
+        return self.search_terms
 
     @property
     def size(self) -> int:
@@ -61,7 +66,7 @@ class Profile:
 
 
 def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
-    """Muted and retired notes have none: only a reference links them."""
+    """Return profiles by id. Muted and retired notes have none, so only a reference links them."""
     notes = {
         id: note
         for id, note in view.notes(ids).items()
@@ -73,11 +78,11 @@ def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
         return _build(view, [notes[id] for id in missing], size)
 
     found: dict[str, Profile] = kept.get(notes, fetch)
-    drift = _DRIFT * size if size > _SETTLED else 0
+    drift = _DRIFT * size if size > _STABLE_SIZE else 0
     if old := [
         id
         for id, p in found.items()
-        if abs(size - p.among) > drift or p.note.version != notes[id].version
+        if abs(size - p.project_size) > drift or p.note.version != notes[id].version
     ]:
         kept.drop(old)
         found |= kept.get(old, fetch)
@@ -87,34 +92,37 @@ def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
     }
 
 
-def _build(view: View, notes: list[Note], among: int) -> dict[str, Profile]:
+def _build(view: View, notes: list[Note], project_size: int) -> dict[str, Profile]:
     every = view.passages([note.id for note in notes])
     passages = {id: [p for p in own if p.position >= 0] for id, own in every.items()}
-    labels = {note.id: _label(note) for note in notes}
+    labels = {note.id: _label_terms(note) for note in notes}
     counted = {
         id: Counter(label + " ".join([passage.terms for passage in passages[id]]).split())
         for id, label in labels.items()
     }
     vocabulary = {term for counts in counted.values() for term in counts}
     frequencies = view.word_counts(vocabulary)
-    holding = {term: sum(frequencies.counts[term]) for term in vocabulary}
-    by_count = {count: rarity_of(count, among) for count in set(holding.values())}
-    rarity = {term: by_count[count] for term, count in holding.items()}
-    telling = {term for term, count in holding.items() if 1 < count <= max(_COMMON, among // 50)}
+    notes_with = {term: sum(frequencies.counts[term]) for term in vocabulary}
+    by_count = {count: rarity_of(count, project_size) for count in set(notes_with.values())}
+    rarity = {term: by_count[count] for term, count in notes_with.items()}
+    distinctive = {
+        term for term, count in notes_with.items() if 1 < count <= max(_COMMON, project_size // 50)
+    }
     return {
         note.id: _profile(
             note,
             passages[note.id],
-            _unit(counted[note.id], rarity),
-            _unit(Counter(labels[note.id]), rarity),
-            telling.__contains__,
-            among,
+            _tf_idf(counted[note.id], rarity),
+            _tf_idf(Counter(labels[note.id]), rarity),
+            distinctive.__contains__,
+            project_size,
         )
         for note in notes
     }
 
 
-def _label(note: Note) -> list[str]:
+def _label_terms(note: Note) -> list[str]:
+    """Return the terms of a note's title, paths and services."""
     paths = note.strings("paths")
     named = [path.rsplit(".", 1)[0] for path in paths] if len(paths) <= 8 else []
     if note.kind != "module":
@@ -128,8 +136,8 @@ def _profile(
     passages: list[Passage],
     words: dict[str, float],
     label: dict[str, float],
-    telling: Callable[[str], bool],
-    among: int,
+    distinctive: Callable[[str], bool],
+    project_size: int,
 ) -> Profile:
     vectors = [np.frombuffer(p.vector, "<f4") for p in passages if p.vector]
     vector = None
@@ -138,9 +146,11 @@ def _profile(
     elif vectors and len(vectors) == len(passages):
         mean = np.mean(vectors, axis=0)
         vector = (mean / max(float(np.linalg.norm(mean)), 1e-9)).astype(np.float32)
-    sought = tuple(islice(words if note.private else filter(telling, words), _SOUGHT_TERMS))
+    search_terms = tuple(
+        islice(words if note.private else filter(distinctive, words), _SEARCH_TERMS)
+    )
     measured = KINDS[note.kind].compares_figures and len(passages) <= 2
-    numbers = array("q", map(_number, [*words, *label])).tobytes()
+    numbers = array("q", map(_term_hash, [*words, *label])).tobytes()
     weights = array("f", [*words.values(), *label.values()]).tobytes()
     folder = (
         posixpath.dirname(note.path or next(iter(note.strings("paths")), ""))
@@ -148,20 +158,23 @@ def _profile(
         else ""
     )
     role = KINDS[note.kind].role_in(note.domain)
-    return Profile(note, role, vector, words, numbers, weights, sought, folder, measured, among)
+    return Profile(
+        note, role, vector, words, numbers, weights, search_terms, folder, measured, project_size
+    )
 
 
 @lru_cache(maxsize=30_000)
-def _number(term: str) -> int:
-    """The same in every process, so that sums are taken in the same order."""
+def _term_hash(term: str) -> int:
+    """Hash a term alike in every process, so that sums are taken in the same order."""
     return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=7).digest())
 
 
-def _unit(counts: Mapping[str, int], rarity: Mapping[str, float]) -> dict[str, float]:
-    lightness = [
+def _tf_idf(counts: Mapping[str, int], rarity: Mapping[str, float]) -> dict[str, float]:
+    """Return TF-IDF weights of unit length, the heaviest first."""
+    negated = [
         (-rarity[term] if n == 1 else -(1 + math.log(n)) * rarity[term], term)
         for term, n in counts.items()
         if not term.isdigit()
     ]
-    length = -math.hypot(*[light for light, _ in lightness]) or 1
-    return {term: light / length for light, term in sorted(lightness)[:_KEPT_TERMS]}
+    length = -math.hypot(*[weight for weight, _ in negated]) or 1
+    return {term: weight / length for weight, term in sorted(negated)[:_KEPT_TERMS]}

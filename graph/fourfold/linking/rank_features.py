@@ -1,4 +1,4 @@
-"""How each pair of two roles stands among the candidates of its two notes."""
+"""Ranks each pair of two roles among the other candidates of its two notes."""
 
 import math
 from collections import defaultdict
@@ -24,7 +24,7 @@ _FEW_PAIRS = 20_000
 
 
 class RankFeatures:
-    """Among the candidates of a row's note. `rivals` has its scores with all of them."""
+    """Ranks scores within each row. `rivals` has a row's scores with all of its candidates."""
 
     def __init__(self, score: Vectors, rivals: Vectors) -> None:
         self._score = score
@@ -44,7 +44,8 @@ class RankFeatures:
         return np.asarray(close | (self._score >= self._top[:, 2:3]))
 
     def of(self, row: int, column: int) -> tuple[float, float, float]:
-        """Its share of the best score, its log rank, and its lead over the also-rans."""
+        """Return a pair's share of the best score, its log rank, and its lead over the others'
+        mean."""
         score, top = float(self._score[row, column]), self._top[row].tolist()
         rank = 1 + sum([other > score for other in top])
         return score / max(top[0], _BACKGROUND), math.log(rank), score - float(self._rest[row])
@@ -59,10 +60,10 @@ class RankTable:
     sides: tuple[RankFeatures, RankFeatures]
 
 
-def tabulate(
+def rank_table(
     ours: Group, theirs: Group, wanted: tuple[Collection[str], Collection[str]]
 ) -> RankTable:
-    """It has at least the wanted notes of each group. The others count as their rivals."""
+    """Score and rank at least the `wanted` notes of two groups. The others only compete."""
     few = ours.size * theirs.size <= _FEW_PAIRS
     rows, columns = (
         [n for n, profile in enumerate(group.profiles) if few or profile.note.id in ids] or [0]
@@ -100,15 +101,18 @@ def _column_scores(ours: Group, theirs: Group, columns: list[int]) -> Vectors:
 
 
 def _with_folders(score: Vectors, modules: Sequence[Profile]) -> Vectors:
-    """A component may be a whole tree, so each file takes the best of the folders above it."""
+    """Blend each file's score with the best mean score of the folders above it.
+
+    A component may be a whole tree of folders.
+    """
     folders: dict[tuple[str | None, str], list[int]] = defaultdict(list)
-    for place, module in enumerate(modules):
+    for index, module in enumerate(modules):
         parts = module.folder.split("/") if module.folder else []
         for depth in range(1, len(parts) + 1):
-            folders[module.note.repo, "/".join(parts[:depth])].append(place)
+            folders[module.note.repo, "/".join(parts[:depth])].append(index)
     shared = np.full_like(score, np.nan)
-    for places in {tuple(places) for places in folders.values() if len(places) > 1}:
-        columns = list(places)
+    for indexes in {tuple(indexes) for indexes in folders.values() if len(indexes) > 1}:
+        columns = list(indexes)
         shared[:, columns] = np.fmax(
             shared[:, columns], score[:, columns].mean(axis=1, keepdims=True)
         )

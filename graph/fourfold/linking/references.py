@@ -1,4 +1,4 @@
-"""Links that the notes state themselves, whichever of the two arrived first."""
+"""Links notes that refer to each other by name, whichever of the two arrived first."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from fourfold.text.mentions import Name
 _NAMESAKES = 40
 #: A ticket that more notes cite is an epic: it says little about any one of them.
 _SAME_TICKET = 40
-#: A person or team that more notes name is everywhere.
+#: A person or team that more notes name is too common to link them.
 _SAME_SUBJECT = 12
 _CITERS = 20_000
 _DOCUMENTS = frozenset(KINDS.names(lambda kind: kind.is_document))
@@ -30,12 +30,15 @@ _ID = re.compile(r"[0-9a-f]{16}")
 
 
 def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
-    """Every link with an end in the batch that rests on a name."""
+    """Return every link that rests on a name and has an end in the batch."""
     ids = {note.id for note in batch}
     names = {s for note in batch for name in keys.names_of(note) for s in keys.name_key(name)}
     names |= {
-        s for note in batch for s in keys.lookup_key(Name("sha", note.id))
-    }  # An id reads as one.
+        s
+        for note in batch
+        for s in keys.lookup_key(Name("sha", note.id))
+        # In a text, a note's id looks like a sha.
+    }
     citers = view.lookup([keys.cites_key(s) for s in names], _CITERS)
     citing = view.notes(
         [*(note.id for note in batch), *(id for found in citers.values() for id in found)]
@@ -64,18 +67,18 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
             )
             one_ticket = mention.name.family == "ref" and not are_local(targets)
             links += [
-                _stated(note, mention, target, 1 if one_ticket else len(targets))
+                _mention_link(note, mention, target, 1 if one_ticket else len(targets))
                 for target in targets
                 if target.id != id
             ]
             if id in ids and not any(target.kind != "commit" for target in targets):
                 unknown.append((note, mention))
-    links += _shared(view, unknown)
-    links += _changed_documents(view, batch)
+    links += _co_citation_links(view, unknown)
+    links += _document_links(view, batch)
     return [link for link in links if not ids.isdisjoint(link.ends)]
 
 
-def _stated(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
+def _mention_link(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
     ends = typed(note, target, stated=True)
     source, other = (target, note) if mention.inbound else (note, target)
     if mention.type and (mention.type != "supersedes" or may_supersede(source, other)):
@@ -101,8 +104,8 @@ def _stated(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
     return link(ends, reason, "reference")
 
 
-def _shared(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:
-    """Two notes that cite one ticket, or name one team, although no note stands for it."""
+def _co_citation_links(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:
+    """Yield links between notes that cite one ticket, or name one team, that has no note itself."""
     mentions = [(n, m) for n, m in mentions if m.name.family in ("ref", "number", "subject")]
     spelled = {keys.cites_key(keys.lookup_key(m.name)[0]) for _, m in mentions}
     citers = view.lookup(spelled, _SAME_TICKET + 1)
@@ -113,11 +116,13 @@ def _shared(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:
         if len(found) > (_SAME_SUBJECT if name.family == "subject" else _SAME_TICKET):
             continue
         for other in view.notes(found).values():
-            if other.id != note.id and (made := _co_cited(view, note, other, name, len(found))):
+            if other.id != note.id and (
+                made := _co_citation_link(view, note, other, name, len(found))
+            ):
                 yield made
 
 
-def _co_cited(view: View, note: Note, other: Note, name: Name, citers: int) -> Link | None:
+def _co_citation_link(view: View, note: Note, other: Note, name: Name, citers: int) -> Link | None:
     if name.family == "subject":
         if not (keys.is_remark(note, note.kind) or keys.is_remark(other, other.kind)):
             return None
@@ -144,8 +149,8 @@ def _co_cited(view: View, note: Note, other: Note, name: Name, citers: int) -> L
     )
 
 
-def _changed_documents(view: View, batch: Sequence[Note]) -> Iterator[Link]:
-    """A commit that writes a record is part of that record's story."""
+def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
+    """Yield links from commits to the documents that they change."""
     documents = [n for n in batch if n.kind in _DOCUMENTS and n.path]
     former = [
         keys.touches_key(p) for n in documents for p in [n.path or "", *n.strings("former_paths")]

@@ -1,4 +1,4 @@
-"""How alike every note of one group is to every note of another."""
+"""Computes the similarity of every note of one group to every note of another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from fourfold.stores.interface import Vectors
 
 #: A dense product does this many multiplications in the time that a join takes for one match.
 _DENSE_ADVANTAGE = 500
-#: It bounds a join to about a hundred megabytes.
+#: This keeps a join to about a hundred megabytes.
 _MOST_MATCHES = 3_000_000
 
 
@@ -20,12 +20,13 @@ class Similarity:
     meaning: Vectors
     words: Vectors
     label: Vectors
-    """One note's title and paths against the other's whole text, the better way round."""
+    """One note's title and paths against the other's whole text, in whichever direction is
+    higher."""
     blend: Vectors
 
 
 class Group:
-    """Profiles as matrices. That of the terms is sparse, and has the labels below the words."""
+    """Profiles as matrices. The term matrix is sparse: rows for whole texts, then for labels."""
 
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self.profiles, self.size = profiles, len(profiles)
@@ -42,29 +43,29 @@ class Group:
 
 def compare(rows: Group, columns: Group) -> Similarity:
     fewer_first = len(rows.terms) <= len(columns.terms)
-    dots = _dots(rows, columns) if fewer_first else _dots(columns, rows).T
+    dots = _dot_products(rows, columns) if fewer_first else _dot_products(columns, rows).T
     height, width = rows.size, columns.size
     words = dots[:height, :width]
     label = np.maximum(dots[height:, :width], dots[:height, width:])
-    meaning = _meaning(rows, columns, words)
+    meaning = _cosines(rows, columns, words)
     return Similarity(meaning, words, label, np.maximum(meaning, 0) + 0.75 * words + 0.25 * label)
 
 
-def _dots(ours: Group, theirs: Group) -> Vectors:
+def _dot_products(ours: Group, theirs: Group) -> Vectors:
     starts = theirs.terms.searchsorted(ours.terms)
     counts = theirs.terms.searchsorted(ours.terms, "right") - starts
     matches, shape = int(counts.sum()), (2 * ours.size, 2 * theirs.size)
     if matches > shape[0] * shape[1]:
         shared = np.unique(ours.terms[counts > 0])
         if matches > min(_MOST_MATCHES, shape[0] * shape[1] * len(shared) / _DENSE_ADVANTAGE):
-            return _dense(ours, shared) @ _dense(theirs, shared).T
+            return _dense_matrix(ours, shared) @ _dense_matrix(theirs, shared).T
     met = np.arange(matches) + np.repeat(starts + counts - counts.cumsum(), counts)
     cells = np.repeat(ours.rows * shape[1], counts) + theirs.rows[met]
     products = np.repeat(ours.weights, counts) * theirs.weights[met]
     return np.bincount(cells, products, shape[0] * shape[1]).astype(np.float32).reshape(shape)
 
 
-def _dense(group: Group, shared: NDArray[np.int64]) -> Vectors:
+def _dense_matrix(group: Group, shared: NDArray[np.int64]) -> Vectors:
     matrix = np.zeros((2 * group.size, len(shared)), np.float32)
     columns = np.minimum(shared.searchsorted(group.terms), len(shared) - 1)
     held = shared[columns] == group.terms
@@ -72,8 +73,8 @@ def _dense(group: Group, shared: NDArray[np.int64]) -> Vectors:
     return matrix
 
 
-def _meaning(rows: Group, columns: Group, words: Vectors) -> Vectors:
-    """Where a note has no vector yet, the cosine that such an overlap of words usually has."""
+def _cosines(rows: Group, columns: Group, words: Vectors) -> Vectors:
+    """Return the cosines. Where a note has no vector yet, estimate one from the word overlap."""
     comparable = rows.embedded and rows.vectors.shape[1:] == columns.vectors.shape[1:]
     if comparable and (len(rows.embedded), len(columns.embedded)) == words.shape:
         return rows.vectors @ columns.vectors.T

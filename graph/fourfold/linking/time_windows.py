@@ -1,9 +1,10 @@
-"""Windows in time around a note, which may be dated at either end of the calendar."""
+"""Date arithmetic that is safe for notes dated at either end of the calendar."""
 
 from datetime import datetime, timedelta
 
 
 def shifted(moment: datetime, by: timedelta) -> datetime:
+    """Return a shifted time, or the time itself if the result would be out of range."""
     try:
         return moment + by
     except OverflowError:

@@ -1,4 +1,4 @@
-"""What a guest of a memory, such as the holder of a token, may do."""
+"""The permissions of a restricted caller, such as the holder of a token."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,7 @@
-"""Where a written statement holds. One that is stated again elsewhere holds in both places."""
+"""Where a statement applies: its scope, repository and files.
+
+A statement that is captured again somewhere else applies in both places.
+"""
 
 from collections.abc import Iterable
 from typing import get_args
@@ -9,36 +12,39 @@ from fourfold.model.captures import CAPTURE, CaptureScope
 from fourfold.model.records import Record, Version
 from fourfold.text.words import composed
 
-#: The attribute that lists them, once `scope`, `paths` and the note's `repo` cannot say it alone.
+#: The attribute that lists where a note applies, if `scope`, `paths` and `repo` are not enough.
 PLACES = "places"
-#: These say how a note came to be and where it holds. Any other says what it is about.
+#: Attributes that say how a note was made or where it applies. Any other says what it is about.
 _NOT_TOPICS = frozenset(
     {PLACES, "paths", "scope", "thread", "by", "commit", "trace", "llm", "pinned", "strength"}
     | {"corrects", "resolves", "suggests"}
 )
-_WIDTHS: dict[CaptureScope, int] = {"task": 0, "repository": 1, "project": 2, "personal": 2}
+_SCOPE_WIDTHS: dict[CaptureScope, int] = {"task": 0, "repository": 1, "project": 2, "personal": 2}
 
 
 class Applicability(Record):
+    """One place where a statement applies."""
+
     scope: CaptureScope = "project"
     repo: str | None = None
     paths: tuple[str, ...] = ()
     """Empty for a statement that is about no file in particular."""
 
     def includes(self, other: "Applicability") -> bool:
-        """Whether its scope takes in the other's. Paths name the files of one repository."""
+        """Return whether this scope contains the other. Paths apply only within one repository."""
         if self.scope in ("project", "personal") and not self.paths:
             return True
-        return self.repo == other.repo and _WIDTHS[self.scope] >= _WIDTHS[other.scope]
+        return self.repo == other.repo and _SCOPE_WIDTHS[self.scope] >= _SCOPE_WIDTHS[other.scope]
 
 
-_PLACES = TypeAdapter(list[Applicability])
+_PLACES_ADAPTER = TypeAdapter(list[Applicability])
 
 
 def places_of(version: Version) -> list[Applicability]:
+    """Return the places where a note applies. There is always at least one."""
     try:
-        listed = _PLACES.validate_python(version.attributes.get(PLACES, []))
-    except ValidationError:  # Somebody's own attribute of that name.
+        listed = _PLACES_ADAPTER.validate_python(version.attributes.get(PLACES, []))
+    except ValidationError:  # A user's own attribute may have the same name.
         listed = []
     stated = version.attributes.get("scope") if version.source == CAPTURE else None
     scope: CaptureScope = next((one for one in get_args(CaptureScope) if one == stated), "project")
@@ -49,7 +55,7 @@ def places_of(version: Version) -> list[Applicability]:
 
 
 def joined(places: Iterable[Applicability]) -> list[Applicability]:
-    """As few as say the same."""
+    """Merge places that differ only in their paths, and remove duplicates."""
     paths: dict[Applicability, dict[str, str]] = {}
     general: dict[Applicability, None] = {}
     for place in places:
@@ -62,11 +68,12 @@ def joined(places: Iterable[Applicability]) -> list[Applicability]:
 
 
 def stored(places: Iterable[Applicability]) -> JsonValue:
+    """Return places as the value of the `places` attribute."""
     return [place.model_dump(mode="json", exclude_defaults=True) for place in places]
 
 
 def topics_of(version: Version) -> dict[str, frozenset[str]]:
-    """Its files, service, environment, subjects and whatever else narrows what it is about."""
+    """Return the attributes that narrow what a note is about, such as its files or service."""
     found = {
         name: frozenset(map(composed, version.strings(name) or [repr(value)]))
         for name, value in version.attributes.items()

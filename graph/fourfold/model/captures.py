@@ -10,15 +10,15 @@ from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DomainName
 
 CaptureScope = Literal["task", "repository", "project", "personal"]
-"""The scope of a captured note: where it is offered unasked."""
+"""The scope of a captured note, which decides whose context packs include it."""
 SubjectType = Literal["person", "team", "service"]
 
-#: The `source` of what was captured.
+#: The `source` of a captured note.
 CAPTURE = "capture"
 
 
 class Atom(BaseModel):
-    """One self-contained statement out of a raw text."""
+    """One self-contained statement, taken from a raw text."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -34,14 +34,17 @@ class Atom(BaseModel):
     tags: tuple[Line, ...] = ()
     corrects: Line | None = None
     resolves: Line | None = None
-    """The blocker that this ends."""
+    """The blocker that this statement resolves."""
     pinned: bool = False
     strength: float | None = Field(default=None, ge=1, le=2)
     suggested: bool = False
-    """Only a guess: it waits for its author's review, outside recall."""
+    """True for a guess. It is stored as a suggestion, which searches skip until its author keeps
+    it."""
 
 
 class Captured(Record):
+    """The result of `Memory.capture`."""
+
     trace: str | None = None
     """The id of the raw text; None if no note was new to the memory."""
     notes: tuple[Brief, ...]
@@ -49,11 +52,13 @@ class Captured(Record):
     findings: tuple[Finding, ...] = ()
     doubtful: tuple[Link, ...] = ()
     related: tuple[Brief, ...] = ()
-    """The other ends of `doubtful`."""
+    """The notes at the other ends of the `doubtful` links."""
     notices: tuple[str, ...] = ()
 
 
 class Subject(Record):
+    """A person, team or service that notes can be about."""
+
     id: str
     name: str
     type: SubjectType | None = None

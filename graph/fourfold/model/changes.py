@@ -1,4 +1,4 @@
-"""The files of a change, and what bears on them."""
+"""The input and result of `Memory.check`: changed files, and the notes that concern them."""
 
 from fourfold.model.drafts import Line
 from fourfold.model.records import Finding, Record
@@ -11,34 +11,35 @@ MAX_FILES = 5_000
 class ChangedFile(Record):
     path: Line
     former: Line | None = None
-    """Its name before the change, if that renames it."""
+    """Its path before the change, if it was renamed."""
     deleted: bool = False
 
 
 class RelevantNote(Brief):
     files: tuple[str, ...]
-    """The changed files that it bears on, the closest first."""
+    """The changed files that it concerns, the most closely related first."""
     reason: str
 
 
 class TouchedFile(Record):
     path: str
     part: str | None = None
-    """The note's words, where the file holds other notes too: the change may have missed them."""
+    """The note's text, if the file holds other notes too. The change may not have touched this
+    part."""
 
 
 class RelevantFinding(Finding):
     files: tuple[str, ...]
     touches: tuple[TouchedFile, ...]
+    """The changed files that hold one of its notes. Empty if it is only nearby."""
     successors: tuple[str, ...] = ()
     """For stale code, the refs of the decisions that it should follow instead."""
-    """The changed files that hold one of its notes. Empty if it is only nearby."""
 
 
 class Checked(Record):
     notes: tuple[RelevantNote, ...]
-    """Decisions, requirements, rules and whatever has a caveat: the weightiest first."""
+    """Decisions, requirements, rules and notes with a caveat, the most relevant first."""
     more: int
-    """How many the limit left out."""
+    """How many more notes the limit left out."""
     findings: tuple[RelevantFinding, ...]
     notices: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""A delivery from outside, and what came of it."""
+"""Webhook deliveries, and the results of processing them."""
 
 from typing import Literal
 
@@ -9,13 +9,14 @@ from fourfold.model.records import Record, Version
 from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 
-#: The `source` of a note that an event reported begins with this.
+#: The prefix of the `source` of a note that came from a webhook event.
 REPORTED = "webhook/"
 
 Fate = Literal["recorded", "skipped", "unknown", "failed"]
 
 
 def is_reported(note: Draft | Version) -> bool:
+    """Return whether a note came from a webhook event."""
     return (note.source or "").startswith(REPORTED)
 
 
@@ -28,7 +29,7 @@ class Delivery(Record):
     received: Moment
     sender: str | None = None
     domains: tuple[DomainName, ...] = DOMAIN_NAMES
-    """Those that its sender may write."""
+    """The domains that its sender may write to."""
     error: str | None = None
     """Why it failed. It then waits to be replayed."""
 
@@ -39,22 +40,23 @@ class Receipt(Record):
 
 
 class ParsedDelivery(Record):
-    """What a delivery said."""
+    """The drafts that were read from a delivery, or the reason why there are none."""
 
     delivery: str
     fate: Fate
     drafts: tuple[Draft, ...] = ()
     reason: str = ""
-    """Why it was not recorded, or what of it was not."""
+    """Why the delivery, or a part of it, was not recorded."""
     services: tuple[str, ...] = ()
-    """As the sender spelled them."""
+    """The services that it names, as the sender spelled them."""
 
 
 class DeliveryCounts(Record):
-    """All that is kept of the deliveries that have been read."""
+    """Counts of the processed deliveries. Nothing else is kept of them."""
 
     fates: dict[str, int] = Field(default_factory=dict)
-    """A failure counts only once it has been replayed, as whatever it then came to."""
+    """Counts by outcome. A failed delivery is counted only after a replay, under its new
+    outcome."""
     reasons: dict[str, int] = Field(default_factory=dict)
     services: dict[str, int] = Field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""What every way in hands to the library."""
+"""Drafts: the form in which every source hands a note to the library."""
 
 import posixpath
 import re
@@ -12,9 +12,9 @@ from fourfold.model.vocabulary import DomainName, LinkType, Status
 #: Well above the longest real decision record or post-mortem, and quick to refuse.
 MAX_CONTENT = 1_000_000
 MAX_LINE = 2_000
-#: But not the escape by which a reader spells a byte of a name that is not UTF-8.
+#: A backslash, unless it starts the escape that a reader writes for a non-UTF-8 byte in a name.
 _WINDOWS_SEPARATOR = re.compile(r"\\(?!x[89a-f][0-9a-f])")
-#: Of attributes. A store reads JSON back only to a depth of 200.
+#: The deepest nesting of attributes. A store reads JSON back only to a depth of 200.
 MAX_DEPTH = 32
 
 Line = Annotated[str, Field(max_length=MAX_LINE)]
@@ -28,7 +28,7 @@ class Citation(BaseModel):
     target: Line
     """A path from the repository's root, a sha, `ADR-7`, `#123`, a ticket key, a ref or an id."""
     type: LinkType | None = None
-    """Left out, the kinds of the two notes decide."""
+    """The link's type. If it is None, the kinds of the two notes decide."""
     inbound: bool = False
     """The link runs from the target to this note, as in "superseded by"."""
     quote: Line = ""
@@ -60,25 +60,26 @@ class Draft(BaseModel):
     first_path: Line | None = None
     """The name under which that file began, so that a renamed file keeps its note."""
     part: Line | None = None
-    """Which of the notes of that file, or of its `thread`, it is: a local id or a heading."""
+    """A local id or a heading that tells this note from the others in its file or `thread`."""
     changed: Moment | None = None
     """When the source last changed, which orders the versions of a note."""
     original: bool = False
-    """The source began with these words, so they hold for the time before `changed` too."""
+    """True if this is the source's first text, which then also holds for the time before
+    `changed`."""
     source: Line | None = None
-    """The way in, such as `git`, `mcp` or `cli`."""
+    """How the note arrived, such as `git`, `mcp` or `cli`."""
     url: Line | None = None
     author: Line | None = None
     private: bool = False
 
     @property
     def tracked(self) -> bool:
-        """It lives in the tracker that its attributes name, and a file holds only a copy."""
+        """Whether the note belongs to an issue tracker, so that a file holds only a copy of it."""
         return bool(self.attributes.get("tracker") and (self.ref or self.attributes.get("thread")))
 
     @field_validator("content")
     @classmethod
-    def _has_words(cls, content: str) -> str:
+    def _reject_blank(cls, content: str) -> str:
         if not content.strip():
             raise ValueError("must not be blank")
         return content
@@ -95,17 +96,17 @@ class Draft(BaseModel):
 
     @field_validator("keywords", "tags")
     @classmethod
-    def _trimmed(cls, words: tuple[str, ...]) -> tuple[str, ...]:
+    def _strip_words(cls, words: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, words)))
 
     @field_validator("path", "first_path")
     @classmethod
-    def _one_spelling(cls, path: str | None) -> str | None:
+    def _normalise_path(cls, path: str | None) -> str | None:
         return posixpath.normpath(_WINDOWS_SEPARATOR.sub("/", path)) if path else None
 
     @field_validator("domain", "status", mode="before")
     @classmethod
-    def _any_case(cls, value: object) -> object:
+    def _lower_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""A note as it is stored, and how it is folded for reading."""
+"""A note as it is stored, and how a version and its revisions are combined for reading."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
 
 _EVERY_FIELD = set(Note.model_fields)
-#: The content of a note at a time from which no version of its source was read.
+#: Shown as a note's content for a date at which no version of its source is known.
 UNKNOWN_TEXT = "Its text at that date is not known: only an earlier or a later version was read."
 #: The attributes that no edit changes.
-_LASTING = ("tracker", "thread")
+_PERMANENT_ATTRIBUTES = ("tracker", "thread")
 
 
 class VersionMark(Record):
-    """The place of one version in a note's history."""
+    """The number, time and fingerprint of one version of a note."""
 
     version: int
     changed: Moment
@@ -27,7 +27,10 @@ class VersionMark(Record):
 
 
 class Entry(Record):
-    """All that most reads need. Older versions are fetched only for `as_of` and for history."""
+    """A stored note: its latest version, its revisions and a list of its versions.
+
+    The text of older versions is fetched only for `as_of` and for a note's history.
+    """
 
     id: str
     domain: DomainName
@@ -46,7 +49,8 @@ class Entry(Record):
     def begun(
         cls, id: str, domain: DomainName, kind: str, owner: str | None, first: Version
     ) -> Self:
-        """With no edition yet: `intake.extended` gives it each, the first one too."""
+        """Create the entry of a new note. Its `editions` are empty until the caller adds the
+        first."""
         return cls(
             id=id, domain=domain, kind=kind, owner=owner, since=first.at, editions=(), latest=first
         )
@@ -58,12 +62,15 @@ class Entry(Record):
         return self.latest.attributes.get("pinned") is True
 
     def version_at(self, as_of: datetime | None) -> int:
-        """Before the first version it is that one, which `as_known` may then withhold."""
+        """Return the number of the version in effect at a time.
+
+        Before the first version it returns that one, whose text `as_known` may then withhold.
+        """
         earlier = [e for e in self.editions if as_of is None or e.changed <= as_of]
         return (earlier[-1] if earlier else self.editions[0]).version
 
     def read_as(self, fingerprint: str, when: datetime) -> bool:
-        """Whether the note already said this at that time."""
+        """Return whether the note already had this fingerprint at that time."""
         earlier = [e for e in self.editions if e.changed < when][-1:] or self.editions[:1]
         same_time = [e for e in self.editions if e.changed == when]
         return any(e.fingerprint == fingerprint for e in same_time or earlier)
@@ -75,9 +82,10 @@ class Passage:
 
     note: str
     id: str
-    """Unique within the note. It hashes the text, so a vector outlives edits elsewhere."""
+    """Unique within the note. It is a hash of the text, so its vector survives edits to other
+    passages."""
     position: int
-    """Its order in the content; -1 for what is said about the note, which is never embedded."""
+    """Its position in the content. It is -1 for text about the note, which is never embedded."""
     text: str
     terms: str
     """Stems, separated by single spaces."""
@@ -88,7 +96,11 @@ class Passage:
 
 
 def as_known(entry: Entry, version: Version, as_of: datetime) -> Version:
-    """Without its words, if it is from a file or a tracker and may have had others by then."""
+    """Return a version as it is known to have been at a time.
+
+    A file or a ticket may have said something else before it was read. Its text is then replaced by
+    `UNKNOWN_TEXT`.
+    """
     editable = (
         version.path or version.attributes.get("tracker") or KINDS[entry.kind].is_edited_in_place
     )
@@ -96,7 +108,9 @@ def as_known(entry: Entry, version: Version, as_of: datetime) -> Version:
     if not (later or version.content == UNKNOWN_TEXT):
         return version
     path = next(iter(version.strings("former_paths")), version.path) if later else version.path
-    kept = {name: value for name, value in version.attributes.items() if name in _LASTING}
+    kept = {
+        name: value for name, value in version.attributes.items() if name in _PERMANENT_ATTRIBUTES
+    }
     return Version(
         **{name: getattr(version, name) for name in ("version", "recorded", "at", "ref", "repo")},
         changed=as_of,
@@ -112,17 +126,19 @@ def as_known(entry: Entry, version: Version, as_of: datetime) -> Version:
 
 
 def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
-    """Apply the revisions that had taken effect to a version."""
-    standing = sorted((r for r in entry.revisions if not r.undone), key=lambda r: (r.at, r.id))
-    begun = [r for r in standing if as_of is None or r.at <= as_of]
+    """Return the note that results from applying to a version the revisions in effect at a time."""
+    revisions = sorted((r for r in entry.revisions if not r.undone), key=lambda r: (r.at, r.id))
+    begun = [r for r in revisions if as_of is None or r.at <= as_of]
     applied = [r for r in begun if r.until is None or (as_of is not None and as_of < r.until)]
     fields = dict(version.__dict__)
-    if any(r.status == version.status for r in standing[len(begun) :]):
+    if any(r.status == version.status for r in revisions[len(begun) :]):
         # The source was read after its status changed; the revision knows when that was.
         fields["status"] = KINDS[entry.kind].in_force_status
     for revision in applied:
-        fields["keywords"] = _edit(fields["keywords"], revision.keywords, revision.lost_keywords)
-        fields["tags"] = _edit(fields["tags"], revision.tags, revision.lost_tags)
+        fields["keywords"] = _edit_words(
+            fields["keywords"], revision.keywords, revision.lost_keywords
+        )
+        fields["tags"] = _edit_words(fields["tags"], revision.tags, revision.lost_tags)
         fields["attributes"] = revision.attributes | fields["attributes"]
         fields["status"] = revision.status or fields["status"]
     if version.status == "retired":
@@ -141,7 +157,8 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
         caveats=tuple([r.context for r in applied if r.caveat]),
         stage=_stage(entry, applied, as_of),
     )
-    # As pickle would. `model_construct` takes five times as long, and every read folds many notes.
+    # Build the note as pickle would. `model_construct` takes five times as long, and every read
+    # folds many notes.
     note = Note.__new__(Note)
     note.__setstate__({"__dict__": fields, "__pydantic_fields_set__": _EVERY_FIELD})
     return note
@@ -150,7 +167,8 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
 def _stage(entry: Entry, applied: list[Revision], as_of: datetime | None) -> NoteStage:
     life = entry.life
     if life and life.suppressed and life.suppressed.on:
-        return "suppressed"  # At every date: `as_of` is no way around it.
+        # This holds at every date, so that `as_of` cannot reveal a suppressed note.
+        return "suppressed"
     if any(revision.trigger == CONSOLIDATION and revision.status for revision in applied):
         return "merged"
     if entry.pinned:
@@ -158,5 +176,7 @@ def _stage(entry: Entry, applied: list[Revision], as_of: datetime | None) -> Not
     return life.phase_at(entry.latest.recorded, as_of) if life else "active"
 
 
-def _edit(words: Iterable[str], gained: Iterable[str], lost: tuple[str, ...]) -> tuple[str, ...]:
+def _edit_words(
+    words: Iterable[str], gained: Iterable[str], lost: tuple[str, ...]
+) -> tuple[str, ...]:
     return tuple(word for word in dict.fromkeys([*words, *gained]) if word not in lost)

@@ -1,4 +1,4 @@
-"""Ids that every clone and every way in agree on."""
+"""Note ids, computed so that every clone and every source gives a note the same one."""
 
 import hashlib
 import json
@@ -9,23 +9,28 @@ from fourfold.text.mentions import read_name
 
 
 def digest(*parts: object) -> str:
-    """64 bits: a collision among a million notes has odds of one in thirty million."""
+    """Return a 64-bit hash of some values, in hex.
+
+    The chance of a collision among a million notes is one in thirty million.
+    """
     spelled = json.dumps(parts, sort_keys=True, default=str, separators=(",", ":"))
     return hashlib.sha256(spelled.encode()).hexdigest()[:16]
 
 
 def note_id(draft: Draft, kind: str) -> str:
+    """Return a draft's id: a hash of its domain, kind, source and, if private, its author."""
     return digest(
         draft.domain, kind, _source_key(draft, kind), draft.author if draft.private else None
     )
 
 
 def wording(content: str) -> str:
-    """Without what a checkout on Windows or a pipe adds."""
+    """Return content without the line endings and outer whitespace that Windows or a pipe adds."""
     return content.replace("\r\n", "\n").strip()
 
 
 def _source_key(draft: Draft, kind: str) -> tuple[str | None, ...]:
+    """Return what identifies a draft's source: a file, a sha, a ref, or else its content."""
     name = read_name(draft.ref) if draft.ref else None
     path = None if draft.tracked else draft.first_path or draft.path
     if path and draft.part:

@@ -1,4 +1,4 @@
-"""What has happened to a note apart from its words: its uses, its stage, a pin, a suppression."""
+"""The state that decides whether a note is forgotten: its uses, phase, pin and suppression."""
 
 from collections import Counter
 from datetime import datetime
@@ -11,7 +11,7 @@ from fourfold.model.times import Moment
 
 Phase = Literal["active", "promoted", "stale", "review", "archived"]
 
-#: Ten times what promotes a note. Older uses are let go, so that an entry stays small.
+#: Ten times the uses that promote a note. Older uses are dropped, so that an entry stays small.
 KEPT_USES = 50
 
 
@@ -19,7 +19,8 @@ class Use(Record):
     at: Moment
     weight: float = Field(default=1, ge=1, le=2)
     marks: tuple[str, ...] = ()
-    """Short hashes of the context's words: enough to know it again, and no text to erase."""
+    """Short hashes of the words of the use's context. They recognise the same context again, and
+    leave no text to erase."""
 
 
 class TimedFlag(Record):
@@ -28,7 +29,8 @@ class TimedFlag(Record):
 
 
 class Lifecycle(Record):
-    """Each part has its own time, so that two copies of a note can be joined in any order."""
+    """A note's uses, phase and flags. Each has its own time, so copies can be merged in any
+    order."""
 
     uses: tuple[Use, ...] = ()
     """Oldest first."""
@@ -40,12 +42,12 @@ class Lifecycle(Record):
     suppressed: TimedFlag | None = None
 
     def touched(self, recorded: datetime, now: datetime | None = None) -> datetime:
-        """When its idle time began."""
+        """Return when the note was last recorded, used or woken. Its idle time starts then."""
         later = (at for at in (self.woken, *(use.at for use in self.uses)) if at)
         return max([recorded, *(at for at in later if now is None or at <= now)])
 
     def phase_at(self, recorded: datetime, as_of: datetime | None = None) -> Phase:
-        """A use or an edit since it began to fade has brought it back."""
+        """Return the phase at a time. A use or an edit makes a fading note active again."""
         if self.entered is None or (as_of and as_of < self.entered):
             return "active"
         back = self.phase != "promoted" and self.touched(recorded, as_of) > self.entered
@@ -57,14 +59,14 @@ class Lifecycle(Record):
 
 
 def merge_lifecycles(one: Lifecycle | None, other: Lifecycle | None) -> Lifecycle | None:
-    """All the uses of both, a promotion by either, and otherwise the later word."""
+    """Merge two copies: keep the uses of both, a promotion by either, and else the later value."""
     if one is None or other is None:
         return one or other
     ahead = max(one, other, key=_precedence)
     return ahead.with_uses(Counter(one.uses) | Counter(other.uses)).but(
         woken=max(filter(None, (one.woken, other.woken)), default=None),
-        pinned=_later(one.pinned, other.pinned),
-        suppressed=_later(one.suppressed, other.suppressed),
+        pinned=_latest_flag(one.pinned, other.pinned),
+        suppressed=_latest_flag(one.suppressed, other.suppressed),
     )
 
 
@@ -72,5 +74,5 @@ def _precedence(life: Lifecycle) -> tuple[object, ...]:
     return life.phase == "promoted", life.entered is not None, life.entered, life.phase
 
 
-def _later(*switches: TimedFlag | None) -> TimedFlag | None:
-    return max(filter(None, switches), key=lambda switch: (switch.at, switch.on), default=None)
+def _latest_flag(*flags: TimedFlag | None) -> TimedFlag | None:
+    return max(filter(None, flags), key=lambda flag: (flag.at, flag.on), default=None)

@@ -24,14 +24,17 @@ LinkKey = tuple[str, str, LinkType]
 NoteStage = Literal[
     "active", "pinned", "promoted", "stale", "review", "archived", "merged", "suppressed"
 ]
-#: The trigger of the revision by which a dream folds a duplicate into another note.
+#: The trigger of the revision that a dream writes when it merges a duplicate into another note.
 CONSOLIDATION = "consolidation"
 
 
 class Record(BaseModel):
+    """The base of all immutable values."""
+
     model_config = ConfigDict(frozen=True)
 
     def but(self, **changes: object) -> Self:
+        """Return a copy with some fields changed. The new values are not validated."""
         return self.model_copy(update=changes)
 
 
@@ -39,7 +42,7 @@ class Version(Record):
     """What a source said at one time. It never changes."""
 
     version: int
-    """Counts arrivals. `changed` gives the order."""
+    """Numbers the versions in their order of arrival. `changed` gives their order in time."""
     changed: Moment
     recorded: Moment
     at: Moment
@@ -58,7 +61,7 @@ class Version(Record):
     attributes: dict[str, JsonValue] = Field(default_factory=dict)
     citations: tuple[Citation, ...] = ()
     original: bool = False
-    """The source began with these words."""
+    """True if this is the source's first text."""
 
     def strings(self, attribute: str) -> list[str]:
         """An attribute as a list of strings, whether it was given as one or as many."""
@@ -75,7 +78,7 @@ class Version(Record):
 
 
 class Note(Version):
-    """A version with its revisions folded in: the note as it reads in one scope."""
+    """A note as a caller reads it: one version, with its revisions applied."""
 
     id: str
     domain: DomainName
@@ -87,7 +90,7 @@ class Note(Version):
     caveats: tuple[str, ...] = ()
     """What later evidence warns of. Each is also part of `context`."""
     stage: NoteStage = "active"
-    """As last written. A note also fades by the clock, before a dream says so here."""
+    """The stored stage. A note may have faded further since the last dream updated this."""
 
     @property
     def current(self) -> bool:
@@ -95,9 +98,9 @@ class Note(Version):
 
     @property
     def recalled(self) -> bool:
-        """Whether a search, a path or a pack may bring it up. `get` finds the others too."""
-        put_away = self.stage in ("archived", "merged", "suppressed")
-        return not put_away and self.kind not in ASIDE_KINDS
+        """Whether a search, a traversal or a pack may return it. `get` returns any note."""
+        hidden = self.stage in ("archived", "merged", "suppressed")
+        return not hidden and self.kind not in ASIDE_KINDS
 
     @property
     def text(self) -> str:
@@ -109,7 +112,7 @@ class Note(Version):
 
     @property
     def name(self) -> str:
-        """What to call it in a sentence."""
+        """The note's ref and title, as they are written in a sentence."""
         ref = self.ref[:7] if self.ref and self.kind == "commit" else self.ref
         return f'{ref} "{self.title}"' if ref and ref not in self.title else f'"{self.title}"'
 
@@ -139,12 +142,15 @@ class Link(Record):
 
 @lru_cache(maxsize=4_096)
 def read_link(stored: str) -> Link:
-    """When a note gains a link, all its others are read again."""
+    """Parse a stored link.
+
+    It is cached because a note's links are all read again when it gains one.
+    """
     return Link.model_validate_json(stored)
 
 
 class Revision(Record):
-    """What a note gained or lost on the strength of other notes."""
+    """A change to a note's context, keywords, tags or status, with other notes as evidence."""
 
     id: str
     note: str
@@ -168,6 +174,8 @@ class Revision(Record):
 
 
 class Finding(Record):
+    """A problem with one note, and the notes that are the evidence for it."""
+
     id: str
     type: FindingType
     note: str

@@ -1,4 +1,4 @@
-"""What `Memory` answers with."""
+"""The results of `Memory`'s methods."""
 
 from typing import Literal, Self
 
@@ -12,7 +12,7 @@ Outcome = Literal["new", "changed", "unchanged"]
 
 
 class Brief(Record):
-    """A note in a list."""
+    """The summary of a note that is shown in a list."""
 
     id: str
     domain: DomainName
@@ -23,23 +23,25 @@ class Brief(Record):
     at: Moment
     path: str | None
     passage: str
-    """The part that matters here; empty when the title says it all."""
+    """The most relevant part of its content. It is empty if the title says everything."""
     caveats: tuple[str, ...] = ()
     superseded_by: tuple[str, ...] = ()
 
 
 class Added(Record):
+    """The result of adding one note."""
+
     note: Brief
     outcome: Outcome
     links: tuple[Link, ...]
-    """The accepted ones."""
+    """Its accepted links."""
     revisions: tuple[Revision, ...]
-    """Of this note, or on its evidence."""
+    """The revisions of this note, and those that have it as evidence."""
     findings: tuple[Finding, ...]
     doubtful: tuple[Link, ...] = ()
     """Proposed links, for the caller to accept or reject."""
     related: tuple[Brief, ...] = ()
-    """The other ends of `links` and `doubtful`."""
+    """The notes at the other ends of `links` and `doubtful`."""
     limits: tuple[Brief, ...] = ()
     """Known limits and decisions that a requirement may break, quoted for the caller to judge."""
     notices: tuple[str, ...] = ()
@@ -52,6 +54,8 @@ class Records(Record):
 
 
 class Recorded(Record):
+    """The result of recording a batch of drafts: their ids, and how many had each outcome."""
+
     ids: list[str]
     new: int
     changed: int
@@ -64,6 +68,8 @@ class Recorded(Record):
 
 
 class Answer(Record):
+    """The result of a search or a traversal."""
+
     notes: tuple[Brief, ...]
     """Best first."""
     links: tuple[Link, ...] = ()
@@ -72,6 +78,8 @@ class Answer(Record):
 
 
 class Pack(Record):
+    """A context pack: text for an agent to read, and the notes that it includes."""
+
     text: str
     notes: tuple[Brief, ...]
     notices: tuple[str, ...] = ()
@@ -88,6 +96,8 @@ class Detail(Note):
 
 
 class Queue(Record):
+    """The number of waiting and failed jobs in one stage of background work."""
+
     stage: str
     waiting: int
     failed: int
@@ -98,7 +108,7 @@ class Usage(Record):
     """What the LLM judge has done for a project, in every process."""
 
     model: str | None = None
-    """The one that was called last."""
+    """The model that was called last."""
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -113,7 +123,7 @@ class Usage(Record):
     paused_until: Moment | None = None
     """Servers make no call before this."""
     dropped: dict[str, int] = Field(default_factory=dict)
-    """Parts of replies that were not believed, by cause."""
+    """Counts of the parts of replies that were discarded, by cause."""
     unstructured: tuple[str, ...] = ()
     """Models that refused a schema for their reply, and are asked without one."""
 
@@ -135,6 +145,8 @@ class Estimate(Record):
 
 
 class Health(Record):
+    """The counts that `fourfold status` shows."""
+
     project: str
     model: str | None
     """The model that made the project's vectors."""
@@ -150,12 +162,15 @@ class Health(Record):
 
 
 class Tuning(Record):
+    """The result of fitting the link threshold to a project's verdicts."""
+
     verdicts: int
-    """On links that the local judge had made or proposed."""
+    """The number of verdicts on links that the local judge had made or proposed."""
     needed: int
     threshold_before: float
     threshold_after: float
     right_before: int
     right_after: int
-    """Each verdict is scored by a threshold that was fitted without it."""
+    """How many verdicts the new threshold gets right, each scored by a threshold fitted without
+    it."""
     applied: bool

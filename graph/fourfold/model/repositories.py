@@ -1,4 +1,4 @@
-"""What a project knows of each of its repositories, so that it knows them under a new name."""
+"""What a project records about each repository, to recognise it after a rename or a move."""
 
 from collections.abc import Mapping
 
@@ -8,9 +8,9 @@ from fourfold.model.drafts import Draft, Line
 from fourfold.model.records import Record
 from fourfold.model.times import Moment
 
-#: Of each list that a repository has. The newest are kept.
+#: The most items in each of a repository's lists. The newest are kept.
 MOST_KEPT = 200
-#: Enough files to know a folder by, after some of them were edited.
+#: Enough files to recognise a folder after some of them have been edited.
 SAMPLED_FILES = 20
 
 
@@ -22,9 +22,9 @@ class Repository(Record):
     roots: tuple[Line, ...] = ()
     """The oldest commits that its clones have had."""
     tips: tuple[Line, ...] = ()
-    """Where its default branch stood when it was last seen."""
+    """The commits at the tip of its default branch when it was last seen."""
     files: dict[Line, Moment] = Field(default_factory=dict)
-    """While it has no commits, when some of its files were last edited."""
+    """For a folder with no commits: the modification times of some of its files."""
     folder: Line = ""
     """A hash of its path, which is all that an earlier release kept of a plain folder."""
     inferred: bool = False
@@ -38,7 +38,7 @@ class Repository(Record):
 
 
 def under_own_name(draft: Draft, names: Mapping[str, str]) -> Draft:
-    """`names` gives the name of each repository by its aliases."""
+    """Return the draft with an alias in `repo` replaced. `names` maps aliases to main names."""
     if not draft.repo or draft.repo not in names:
         return draft
     own = names[draft.repo]
@@ -49,7 +49,7 @@ def under_own_name(draft: Draft, names: Mapping[str, str]) -> Draft:
 def renamed_attributes(
     attributes: dict[str, JsonValue], old: str, new: str
 ) -> dict[str, JsonValue]:
-    """The thread of an issue or a pull request begins with its repository's name."""
+    """Rename a repository in the `thread` attribute of an issue or a pull request."""
     thread = attributes.get("thread")
     if isinstance(thread, str) and thread.startswith((f"{old}#", f"{old}!")):
         return attributes | {"thread": new + thread.removeprefix(old)}

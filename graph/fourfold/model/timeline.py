@@ -38,7 +38,7 @@ _STEPS = TypeAdapter(list[IncidentStep])
 
 
 def steps_of(incident: Draft | Version) -> list[IncidentStep]:
-    """None where the attribute is absent, or somebody's own."""
+    """Return an incident's steps. There are none if `timeline` is absent or has another shape."""
     try:
         return _STEPS.validate_python(incident.attributes.get(TIMELINE, []))
     except ValidationError:

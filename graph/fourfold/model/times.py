@@ -1,4 +1,4 @@
-"""Moments: always aware, always UTC."""
+"""Parsing of dates and times. Every moment in the library is timezone-aware and in UTC."""
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time
@@ -16,7 +16,8 @@ def now() -> datetime:
 def moment(value: object, *, bare: time = time.min) -> datetime:
     """Read an ISO 8601 date or time. One without a zone is UTC; a bare date is at `bare`."""
     if isinstance(value, str):
-        if value[10:11] == "T" and value[-1] == "Z":  # As stores write it, many times in each read.
+        # A fast path for the format that stores write, which every read parses many times.
+        if value[10:11] == "T" and value[-1] == "Z":
             try:
                 return datetime.fromisoformat(value)
             except ValueError:
@@ -33,7 +34,7 @@ def moment(value: object, *, bare: time = time.min) -> datetime:
 
 
 def end_of(value: object) -> datetime:
-    """An upper bound: a bare date means its end."""
+    """Parse a date or time as an upper bound: a bare date means the end of that day."""
     return moment(value, bare=time.max)
 
 

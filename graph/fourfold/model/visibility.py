@@ -1,6 +1,7 @@
-"""Who may see a tracker's text: what readers report of it, and what the reports add up to.
+"""Tracks which tickets and comments are restricted in their tracker.
 
-Reports are joined by their times, so their order of arrival does not matter.
+Readers report what they saw and when. Reports are merged by their times, so their order of arrival
+does not matter.
 """
 
 from collections.abc import Mapping
@@ -17,30 +18,33 @@ from fourfold.text.secrets import mask
 
 #: The attribute of a draft that lists each `VisibilityReport` of it. It is never stored.
 REPORTS = "fourfold_visibility"
-#: The attribute of a draft that stands for restricted text, and has none of its words.
+#: The attribute that marks a draft as a placeholder for restricted text, with none of its words.
 PLACEHOLDER = "fourfold_restricted"
 #: The attribute of a page in a vault that names the note which it was exported from.
 EXPORTED_FROM = "fourfold_id"
 
-#: A tracker's time with a zone, and one without. Any other clock is that of one file.
+#: The names of two clocks: a tracker's times with a zone, and without. Any other clock is a file's.
 ZONED, UNZONED = "zoned", "unzoned"
 #: No time zone is further from UTC.
 _WIDEST_ZONE = timedelta(hours=14)
 
 
 class VisibilityReport(Record):
+    """A reader's observation that something was restricted, or public, at one time."""
+
     about: Literal["ticket", "note", "wording"]
     """A ticket with its comments; the draft's own note; or comments that have no id."""
     restricted: bool
     at: Moment | None = None
-    """By the tracker. Without it, the time of the file that holds the draft is used."""
+    """The time according to the tracker. If it is None, the time of the draft's file is used."""
     zoned: bool = True
     wording: str = ""
-    """As `wording_of` gives it."""
+    """The hash of a comment's text, from `wording_of`."""
 
 
 class Visibility(Record):
-    """All the reports about one thing: the latest of each sort, by clock."""
+    """For one ticket, note or wording: when it was last seen restricted, and public, on each
+    clock."""
 
     key: str = Field(max_length=5_000)
     restricted: dict[str, Moment] = Field(default_factory=dict)
@@ -64,7 +68,7 @@ class Visibility(Record):
 
 
 def ticket_key(note: Draft | Version) -> str | None:
-    """Of the ticket that this is, or is a comment on."""
+    """Return the key of the ticket that a note is, or is a comment on."""
     ref = note.ref or next((citation.target for citation in note.citations), None)
     if not (ref and note.attributes.get("tracker")):
         return None
@@ -80,7 +84,7 @@ def wording_key(note: Draft | Version, wording: str) -> str:
 
 
 def ticket_ref(key: str) -> str | None:
-    """The ref in a key of a ticket, or of a wording."""
+    """Return the ticket's ref from a ticket key or a wording key."""
     if not key.startswith("ticket:"):
         return None
     ticket = key.removeprefix("ticket:").partition("|")[0]
@@ -88,7 +92,7 @@ def ticket_ref(key: str) -> str | None:
 
 
 def wording_of(text: str) -> str:
-    """The same for a comment in each of a tracker's formats, which differ in their markup."""
+    """Hash a comment's text without its markup, which differs between a tracker's formats."""
     return digest("".join(filter(str.isalnum, mask(text).casefold())))
 
 
@@ -97,15 +101,15 @@ def is_comment(note: Draft | Version) -> bool:
 
 
 def lacks_comment_id(id: str, note: Draft | Version) -> bool:
-    """Whether it is a comment that is known by its words, as those of a CSV file are."""
+    """Return whether a note is a comment identified only by its text, as in a CSV file."""
     if not is_comment(note):
         return False
-    twin = Draft(domain="requirements", content=note.content, attributes=note.attributes)
-    return id == note_id(twin, "feedback")
+    without_id = Draft(domain="requirements", content=note.content, attributes=note.attributes)
+    return id == note_id(without_id, "feedback")
 
 
 def keys_over(id: str, note: Draft | Version) -> list[str]:
-    """What a restriction of this note may be filed under."""
+    """Return every key under which a restriction of this note may be stored."""
     keys = [note_key(id), *filter(None, [ticket_key(note)])]
     if lacks_comment_id(id, note):
         keys.append(wording_key(note, wording_of(note.content)))
@@ -113,10 +117,11 @@ def keys_over(id: str, note: Draft | Version) -> list[str]:
 
 
 def hiding(known: Mapping[str, Visibility], id: str, note: Draft | Version) -> list[str]:
-    """The keys of the restrictions that cover this version.
+    """Return the keys of the restrictions that hide this version.
 
-    What a note said up to a restriction stays hidden once that is lifted, since it may have been
-    edited for that very reason. A ticket's comments have dates of their own, and all return.
+    Text from before a restriction stays hidden after the restriction is lifted, since the note may
+    have been edited for that very reason. A ticket's comments have their own dates, and all become
+    visible again.
     """
 
     def hides(one: Visibility) -> bool:

@@ -1,4 +1,4 @@
-"""The fixed names of the model."""
+"""The fixed names of the model: domains, statuses, link types, finding types and origins."""
 
 from typing import Literal, get_args
 
@@ -8,10 +8,12 @@ DOMAIN_NAMES: tuple[DomainName, ...] = get_args(DomainName)
 Status = Literal[
     "active", "proposed", "accepted", "rejected", "deprecated", "superseded", "dropped", "retired"
 ]
-#: A note in one of these states is history: it is served marked, and behind what is current.
+#: A note with one of these statuses is no longer current. It is returned marked, after current
+#: notes.
 PAST: frozenset[Status] = frozenset({"rejected", "deprecated", "superseded", "dropped", "retired"})
 
-#: Kept as notes, with versions and access like any other, but neither indexed nor judged.
+#: Internal kinds. They are stored as notes, with versions and access control, but are neither
+#: indexed nor linked by the judges.
 ASIDE_KINDS = ("trace", "hold", "suggestion", "subject")
 
 #: Each of these has a `LinkSpec` in `schema/link_types/`.

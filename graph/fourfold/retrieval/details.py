@@ -1,4 +1,4 @@
-"""One note in full, what followed from adding it, and the state of the project."""
+"""Builds the replies that describe one note, the result of a write, and the project's status."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -17,16 +17,17 @@ from fourfold.schema.keys import REVISED
 from fourfold.stores.interface import ALL
 from fourfold.text.pieces import clip
 
-#: A reply is read by an agent that pays for every token. `get` has the rest.
-_LINKS, _DOUBTS, _LIMITS = 12, 3, 4
+#: The most items of each sort in a reply, since an agent pays for every token. `get` has the rest.
+_LINKS, _PROPOSED, _LIMITS = 12, 3, 4
 
 
 def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
+    """Return the reply to adding a note: its links, revisions, findings and nearby limits."""
     note = view.notes([id])[id]
     links = sorted(view.links([id]), key=lambda link: (-link.confidence, link.key))
     accepted = [link for link in links if link.state == "accepted"]
     sure = {link.ends for link in accepted}
-    doubtful = [k for k in links if k.state == "proposed" and k.ends not in sure][:_DOUBTS]
+    doubtful = [k for k in links if k.state == "proposed" and k.ends not in sure][:_PROPOSED]
     ends = dict.fromkeys(link.other(id) for link in accepted)
     revisions = [
         revision
@@ -48,12 +49,13 @@ def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
         findings=tuple(f for f in view.findings(concerned) if f.state == "open")[:_LINKS],
         doubtful=tuple(doubtful),
         related=tuple(mention(other) for other in shown.values()),
-        limits=_limits(view, note) if note.kind == "requirement" else (),
+        limits=_nearby_limits(view, note) if note.kind == "requirement" else (),
         notices=tuple(notices),
     )
 
 
 def captured(view: View, trace: str, ids: list[str], notices: list[str]) -> Captured:
+    """Return the reply to a capture."""
     each = [added(view, id, "new", []) for id in view.notes(ids)]
     doubtful = [link for one in each for link in one.doubtful if not link.ends <= set(ids)]
     ends = view.notes(end for link in doubtful[:_LINKS] for end in link.ends if end not in ids)
@@ -68,11 +70,12 @@ def captured(view: View, trace: str, ids: list[str], notices: list[str]) -> Capt
     )
 
 
-def _limits(view: View, requirement: Note) -> tuple[Brief, ...]:
-    """Whether or not a warning was raised: the reader may see a conflict that no rule can."""
+def _nearby_limits(view: View, requirement: Note) -> tuple[Brief, ...]:
+    """Return the limits near a requirement, even with no finding: a reader may see what no rule
+    can."""
     quoted = []
-    for lead in conflict_candidates(UnitOfWork(view), requirement):
-        note = lead.note
+    for candidate in conflict_candidates(UnitOfWork(view), requirement):
+        note = candidate.note
         stated = limits(note.content).quote(requirement.text)
         if stated or note.kind in ("decision", "incident"):
             shown = brief(note).but(caveats=())
@@ -111,13 +114,13 @@ def revisions(view: View, note: Note | None, limit: int) -> list[Revision]:
 
 
 def health(view: View, model: str | None) -> Health:
-    census, links = _censuses(view)
-    census = {key: count for key, count in census.items() if key[1] not in ASIDE_KINDS}
+    note_counts, links = _counts(view)
+    note_counts = {key: count for key, count in note_counts.items() if key[1] not in ASIDE_KINDS}
     return Health(
         project=view.scope.project,
         model=model,
         notes={
-            name: {kind: n for (domain, kind), n in sorted(census.items()) if domain == name}
+            name: {kind: n for (domain, kind), n in sorted(note_counts.items()) if domain == name}
             for name in DOMAIN_NAMES
             if name in view.scope.domains
         },
@@ -135,14 +138,15 @@ def queues(view: View) -> tuple[Queue, ...]:
     )
 
 
-def _censuses(view: View) -> tuple[Mapping[tuple[DomainName, str], int], Mapping[str, int]]:
+def _counts(view: View) -> tuple[Mapping[tuple[DomainName, str], int], Mapping[str, int]]:
+    """Return the counts of visible notes, by domain and kind, and of links, by state."""
     if view.about_subjects is not None:
         notes = view.notes(view.about_subjects)
         kinds = Counter((note.domain, note.kind) for note in notes.values())
         return kinds, Counter(link.state for link in view.links(notes))
     links = Counter(view.link_counts())
     if view.scope.partial:
-        # The store has counted the links that mark findings which are out of sight.
+        # The store's count includes the links of findings that this viewer may not see.
         about = view.notes(f.note for f in view.stored_findings())
         stored = view.stored_links(about)
         links.subtract(k.state for k in stored if len(view.notes(k.ends)) == 2)

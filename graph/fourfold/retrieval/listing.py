@@ -1,4 +1,4 @@
-"""Notes by kind, tag, subject and date, newest first, and the line that sums each up."""
+"""Lists notes by kind, tag, subject and date, newest first, with a one-line summary of each."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,24 +12,26 @@ from fourfold.rules.subjects import SubjectDirectory
 from fourfold.text.tokens import within
 
 MAX_LISTED = 1_000
-#: For a hundred lines. Fewer share as many, up to the longest that a line may be.
-_TOKENS, _LONGEST = 2_000, 50
-#: For an id's first digits and the end of its line.
-_BESIDE = 7
+#: The tokens for a hundred lines, which fewer lines share, and the most tokens of one line.
+_TOKENS, _LONGEST_LINE = 2_000, 50
+#: The tokens of a line's id and line break.
+_LINE_OVERHEAD = 7
 #: Among 100,000 notes, one such prefix in 40,000 fits two.
 _SHORT_ID = 8
 
 
-def listed(view: View, narrowing: SearchFilters, subject: str | None, limit: int) -> list[Note]:
-    """What is set aside, such as a suggestion, comes only when its kind is asked for."""
-    wheres = narrowing.filters(view)
+def listed(
+    view: View, search_filters: SearchFilters, subject: str | None, limit: int
+) -> list[Note]:
+    """Return the notes that pass the filters. Internal kinds come only when they are asked for."""
+    wheres = search_filters.filters(view)
     if subject:
         links = view.links([SubjectDirectory(view).one(subject).id])
         about = frozenset(link.source for link in links if link.state == "accepted")
         wheres = [replace(w, ids=about if w.ids is None else w.ids & about) for w in wheres]
 
     def wanted(note: Note) -> bool:
-        aside = note.kind in ASIDE_KINDS and note.kind in narrowing.kinds
+        aside = note.kind in ASIDE_KINDS and note.kind in search_filters.kinds
         return note.recalled or (aside and note.current)
 
     found: list[Note] = []
@@ -46,11 +48,12 @@ def listed(view: View, narrowing: SearchFilters, subject: str | None, limit: int
 
 
 def summary(notes: Sequence[Brief]) -> str:
-    room = min(_LONGEST, _TOKENS // min(100, max(1, len(notes))) - _BESIDE)
-    return "".join(f"{note.id[:_SHORT_ID]} {within(_said(note), room)}\n" for note in notes)
+    """Return one line for each note."""
+    room = min(_LONGEST_LINE, _TOKENS // min(100, max(1, len(notes))) - _LINE_OVERHEAD)
+    return "".join(f"{note.id[:_SHORT_ID]} {within(_summary_line(note), room)}\n" for note in notes)
 
 
-def _said(note: Brief) -> str:
+def _summary_line(note: Brief) -> str:
     status = "" if note.status in ("active", "accepted") else f"{note.status} "
     return f"{status}{note.kind}: {note.title}" + (
         f": {note.passage}" if note.kind == "hold" else ""

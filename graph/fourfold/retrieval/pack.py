@@ -1,4 +1,4 @@
-"""What to know before a task, within a budget of tokens."""
+"""Formats a context pack: what an agent should know before a task, within a budget of tokens."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from fourfold.text.tokens import tokens, within
 MAX_BUDGET = 100_000
 #: These sit among the kinds' `pack_rank`s: what constrains the work comes before what describes it.
 _CAVEAT_RANK, _FINDING_RANK = 50, 60
-#: A line is cut to fit only if this much of it is left.
+#: A line is shortened to fit only if at least this many tokens are left.
 _SHORTEST = 40
 
 
@@ -23,12 +23,13 @@ class _Line:
     note: Brief | None = None
 
 
-def pack(bearings: Sequence[PackSources], budget: int, notices: Sequence[str]) -> Pack:
-    lines = [_of_note(*pair) for bearing in bearings for pair in bearing.notes]
-    lines += [_of_finding(finding) for bearing in bearings for finding in bearing.findings]
+def pack(sources: Sequence[PackSources], budget: int, notices: Sequence[str]) -> Pack:
+    """Return a pack with as many lines as fit in the budget, the most important first."""
+    lines = [_note_line(*pair) for source in sources for pair in source.notes]
+    lines += [_finding_line(finding) for source in sources for finding in source.findings]
     text, included, left = "", [], budget
     for line in sorted(lines, key=lambda line: line.rank):
-        # What comes first is cut short sooner than it gives way to what comes later.
+        # An important line is shortened rather than left out in favour of a later one.
         cut = line.rank <= _FINDING_RANK and left > _SHORTEST
         said = f"{within(line.text, left - 1) if cut else line.text}\n"
         if tokens(said) <= left:
@@ -37,7 +38,7 @@ def pack(bearings: Sequence[PackSources], budget: int, notices: Sequence[str]) -
     return Pack(text=text, notes=tuple(included), notices=tuple(dict.fromkeys(notices)))
 
 
-def _of_note(note: Note, shown: Brief) -> _Line:
+def _note_line(note: Note, shown: Brief) -> _Line:
     rank = KINDS[note.kind].pack_rank
     rank = min(rank, _CAVEAT_RANK) if note.caveats else rank
     status = "" if note.status in ("active", "accepted") else f", {note.status}"
@@ -49,7 +50,7 @@ def _of_note(note: Note, shown: Brief) -> _Line:
     return _Line(rank, "\n  ".join(" ".join(row.split()) for row in rows), shown)
 
 
-def _of_finding(finding: Finding) -> _Line:
+def _finding_line(finding: Finding) -> _Line:
     return _Line(
         _FINDING_RANK, f"- Open {finding.type} [{finding.id}]: {' '.join(finding.sentence.split())}"
     )

@@ -1,4 +1,4 @@
-"""How relevance spreads from the starting notes along their links."""
+"""Spreads relevance from the starting notes along their links."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,21 +8,21 @@ from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, LinkKey, Note
 from fourfold.schema.link_types import LINKS
 
-# These were chosen on the tuning questions.
-#: A proposed link passes this much, and less the further its confidence is below a fair doubt.
-_PROPOSED, _FAIR_DOUBT = 0.8, 0.35
+#: A proposed link passes this share, and less still if its confidence is below the second figure.
+#: These and `_PAST` were chosen on the tuning questions.
+_PROPOSED, _FULL_CONFIDENCE = 0.8, 0.35
 _PAST = 0.85
 
 
 class ScorePropagation:
-    """The most that each note inherits from another, and the neighbour that passed it on."""
+    """Tracks the best score that each note inherits, and the neighbour that passed it on."""
 
     def __init__(self, starts: dict[str, float]) -> None:
         top = max(*starts.values(), 1e-9)
-        self._held: dict[str, dict[str, float]] = defaultdict(dict)
+        self._scores: dict[str, dict[str, float]] = defaultdict(dict)
         for id, weight in starts.items():
             # A start passes on less the further it trails the best one.
-            self._held[id][id] = weight * (max(weight, 0) / top)
+            self._scores[id][id] = weight * (max(weight, 0) / top)
         self._walked: set[str] = set()
         self._gained: set[str] = set()
         self._crossed: set[LinkKey] = set()
@@ -32,10 +32,11 @@ class ScorePropagation:
         return self.best.get(id, (0, ""))[0]
 
     def frontier(self, floor: float, most: int) -> list[str]:
-        """The notes to go on from: those that hold enough to matter, once each."""
+        """Return the next notes to expand: those with a score of at least `floor`, each only
+        once."""
         fresh = {
-            id: max(held.values(), default=0)
-            for id, held in self._held.items()
+            id: max(scores.values(), default=0)
+            for id, scores in self._scores.items()
             if id not in self._walked
         }
         chosen = sorted((id for id in fresh if fresh[id] >= floor), key=lambda id: (-fresh[id], id))
@@ -43,8 +44,9 @@ class ScorePropagation:
         return chosen[:most]
 
     def spread(self, view: View, links: Iterable[Link]) -> None:
-        """One hop further. A start inherits from other starts, never from itself."""
-        before = {id: dict(held) for id, held in self._held.items()}
+        """Pass scores one hop further. A start may inherit from other starts, but not from
+        itself."""
+        before = {id: dict(scores) for id, scores in self._scores.items()}
         # What has crossed a link once would gain nothing by crossing it again.
         gained, self._gained = self._gained, set()
         for link in links:
@@ -54,32 +56,38 @@ class ScorePropagation:
             self._crossed.add(link.key)
             first, second = view.notes(sorted((link.source, link.target))).values()
             for here, there in ((first, second), (second, first)):
-                if here.id in fresh and (held := before.get(here.id)):
-                    passed, bundles = _passed(link, here, there), _bundles(link, here, there)
-                    for start, weight in held.items():
+                if here.id in fresh and (scores := before.get(here.id)):
+                    passed, bundles = (
+                        _share_passed(link, here, there),
+                        _is_bundle(link, here, there),
+                    )
+                    for start, weight in scores.items():
                         if start != there.id and (start == here.id or not bundles):
                             self._offer(there.id, start, weight * passed, here.id)
 
     def _offer(self, id: str, start: str, weight: float, via: str) -> None:
-        if weight > self._held[id].get(start, 0):
-            self._held[id][start] = weight
+        if weight > self._scores[id].get(start, 0):
+            self._scores[id][start] = weight
             self._gained.add(id)
             if weight > self.inherited(id):
                 self.best[id] = weight, via
 
 
-def _bundles(link: Link, here: Note, there: Note) -> bool:
-    """A deploy ships unrelated things together, and a commit may write unrelated records."""
+def _is_bundle(link: Link, here: Note, there: Note) -> bool:
+    """Return whether `here` groups unrelated notes, so that scores must not pass through it.
+
+    A deploy ships unrelated things together, and a commit may write unrelated documents.
+    """
     if here.kind == "commit" and link.type == "relates_to" and there.path:
         return there.path in here.strings("paths")
     return KINDS[here.kind].bundles_unrelated
 
 
-def _passed(link: Link, here: Note, there: Note) -> float:
+def _share_passed(link: Link, here: Note, there: Note) -> float:
     spec = LINKS[link.type]
     share = KINDS[there.kind].arrival_weight * (0.5 + link.confidence / 2) * spec.traversal_weight
     if link.state == "proposed":
-        share *= _PROPOSED * min(1, link.confidence / _FAIR_DOUBT)
+        share *= _PROPOSED * min(1, link.confidence / _FULL_CONFIDENCE)
     if here.kind == there.kind and here.path and there.path:
         share *= spec.sibling_weight
     return share * (_PAST if there.status in ("superseded", "retired", "rejected") else 1)

@@ -1,4 +1,4 @@
-"""A question, made ready for scoring, and the conditions that narrow it."""
+"""Prepares a query for scoring, and validates the filters of a search."""
 
 import posixpath
 from collections.abc import Callable, Collection
@@ -35,6 +35,8 @@ class Query:
 
 @dataclass(frozen=True, slots=True)
 class QueryContext:
+    """What every read needs: the view, the model, the time, and a list for the reply's notices."""
+
     view: View
     embedder: Embedder
     now: datetime
@@ -43,12 +45,14 @@ class QueryContext:
     notices: list[str] = field(default_factory=list)
 
     def query(self, text: str, name: str = "query") -> Query:
+        """Validate a text, mask its secrets, and return it with its terms and vector."""
         if not text.strip():
             raise InputError(f"{name}: must not be blank")
         if len(text) > MAX_QUERY:
             raise InputError(f"{name}: at most {MAX_QUERY:,} characters")
         text = mask(encodable(text))
-        # A small letter is no word in a text, but alone it names a language.
+        # A single lower-case letter is not a term in a text, but as a whole query it names a
+        # language.
         stems = tuple(dict.fromkeys(terms(text) or terms(text.upper())))[:_MOST_TERMS]
         counts = self.view.word_counts([*stems, *_KINDS])
         vector = None
@@ -73,6 +77,7 @@ def check_among(name: str, values: Collection[str], allowed: Collection[str]) ->
 
 
 def bound(name: str, value: object, read: Callable[[object], datetime]) -> datetime | None:
+    """Parse an optional date with `read`, and raise `InputError` if it is not one."""
     try:
         return None if value is None else read(value)
     except ValueError as error:
@@ -125,12 +130,15 @@ class SearchFilters:
             found = view.lookup(self.labels, ALL)
             ids = frozenset.intersection(*(frozenset(found.get(key, ())) for key in self.labels))
             if view.scope.as_of or view.scope.partial:
-                ids = frozenset(n.id for n in view.notes(ids).values() if self._held(view, n))
+                ids = frozenset(n.id for n in view.notes(ids).values() if self._has_labels(view, n))
         wheres = (Filter(d, self.kinds, self.after, self.before, ids) for d in self.domains)
         return [view.narrowed(where) for where in wheres]
 
-    def _held(self, view: View, note: Note) -> bool:
-        """The store files a note as it now reads, which may be under a label that came later."""
+    def _has_labels(self, view: View, note: Note) -> bool:
+        """Return whether a note, as this viewer sees it, has the labels.
+
+        The store indexes a note as it reads now, which may include a label that came later.
+        """
         entry = view.stamped[note.id].entry
         if note.version == entry.latest.version and not (entry.revisions or view.scope.partial):
             return True

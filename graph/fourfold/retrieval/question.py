@@ -1,4 +1,4 @@
-"""What a question says about time, and about the kind of note that would answer it."""
+"""Reads from a question which period it is about, and which kinds of note would answer it."""
 
 import calendar
 import re
@@ -41,7 +41,7 @@ _RECENT = re.compile(
 )
 _DAYS = {None: 2, "week": 14, "month": 62, "year": 730}
 
-_REACH = re.compile(
+_IMPACT = re.compile(
     r"\b(?:traces? (?:back )?to|depends? on|would .* (?:touch|affect|break))\b", re.I
 )
 
@@ -82,7 +82,10 @@ def event_in(question: str) -> NamedEvent | None:
 
 
 def period_in(question: str, now: datetime, newest: datetime) -> Period | None:
-    """A month without a year is the last such month that the project has lived through."""
+    """Return the period that a question names, or None.
+
+    A month without a year is the last such month before both `now` and the newest note.
+    """
     if recent := _RECENT.search(question):
         span = timedelta(days=_DAYS[recent["unit"] and recent["unit"].lower()])
         return Period(now - span if now.year > 3 else None, now)
@@ -104,8 +107,8 @@ def period_in(question: str, now: datetime, newest: datetime) -> Period | None:
 
 
 def asks_for_impact(question: str) -> bool:
-    """Whether it asks for all that hangs from a note, rather than for the few best notes."""
-    return bool(_REACH.search(question))
+    """Return whether a question asks for all that depends on a note, not for the best few notes."""
+    return bool(_IMPACT.search(question))
 
 
 def kinds_wanted(question: str) -> frozenset[str]:

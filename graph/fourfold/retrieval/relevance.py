@@ -1,4 +1,4 @@
-"""The notes that bear on a task and its files, or on whatever is done next."""
+"""Chooses the notes for a context pack, either for a task or for the start of a session."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,11 +24,12 @@ _MOST_NOTES = 20
 _MOST_PATHS = 20
 #: A file's own history matters to a task on it about as much as a good match of its words.
 _PATH_WEIGHT = 0.7
-#: These say how to work. They are sought apart, so that no number of commits crowds them out.
-_STANDING = KINDS.names(lambda kind: kind.is_guidance)
-#: The newest of each domain that are checked against the task's files.
-_MOST_STANDING = 500
-#: The least score of one of them: what a question needs in order to count as answerable.
+#: The kinds that say how to work. They are searched separately, so that commits cannot crowd them
+#: out.
+_GUIDANCE = KINDS.names(lambda kind: kind.is_guidance)
+#: How many of each domain's newest guidance notes are checked against the task's files.
+_MOST_GUIDANCE = 500
+#: The least score of a guidance note. It is what makes a question count as answerable.
 _RELEVANT = 0.2
 _MOST_HOLDS = 3
 
@@ -41,57 +42,61 @@ class PackSources:
 
 
 def on_task(
-    asker: QueryContext, task: str, paths: Sequence[str], thread: str | None
+    context: QueryContext, task: str, paths: Sequence[str], thread: str | None
 ) -> PackSources:
-    view = asker.view
-    query = asker.query(task, "task") if task.strip() else None
-    answer = _traversed(asker, query, paths)
-    found = {note.id: note for note in _matching(view, query)} if query else {}
-    for note in _standing(view):
+    """Return the notes and findings that are relevant to a task and its files."""
+    view = context.view
+    query = context.query(task, "task") if task.strip() else None
+    answer = _traverse_task(context, query, paths)
+    found = {note.id: note for note in _matching_guidance(view, query)} if query else {}
+    for note in _guidance(view):
         own = note.kind == "blocker" and thread is not None and thread in note.strings("thread")
-        if own or _covers(asker, note, paths, thread):
+        if own or _covers(context, note, paths, thread):
             found.setdefault(note.id, brief(note))
     found |= {note.id: note for note in answer.notes}
     notes = [(note, found[id]) for id, note in view.notes(found).items()]
-    return PackSources([p for p in notes if _offered(asker, p[0], thread)], list(answer.findings))
+    return PackSources([p for p in notes if _applies(context, p[0], thread)], list(answer.findings))
 
 
-def on_starting(asker: QueryContext, aside: View, thread: str | None) -> PackSources:
-    """Before any task is known. `aside` is the same scope, with what is outside recall."""
-    view = asker.view
+def on_starting(context: QueryContext, aside: View, thread: str | None) -> PackSources:
+    """Return the notes and findings to show before any task is known.
+
+    `aside` has the same scope, but also sees the notes that searches skip, such as holds.
+    """
+    view = context.view
     ids = [
         id
         for domain in view.scope.domains
-        for id in view.newest(Filter(domain, ("hold",)), _MOST_STANDING)
+        for id in view.newest(Filter(domain, ("hold",)), _MOST_GUIDANCE)
     ]
-    holds = [n for n in aside.notes(ids).values() if n.current and n.repo == asker.repo]
+    holds = [n for n in aside.notes(ids).values() if n.current and n.repo == context.repo]
     holds.sort(key=lambda hold: (hold.title == thread, hold.at), reverse=True)
-    # A client reads its instruction files by itself, and a rule for some files comes with them.
+    # A client reads its own instruction files, and a rule for particular files is shown with them.
     general = [
         note
-        for note in _standing(view)
+        for note in _guidance(view)
         if KINDS[note.kind].always_at_start
-        or (not note.path and any(not p.paths for p in _places_here(asker, note, thread)))
+        or (not note.path and any(not p.paths for p in _places_here(context, note, thread)))
     ]
-    notes = holds[:_MOST_HOLDS] + [note for note in general if _offered(asker, note, thread)]
+    notes = holds[:_MOST_HOLDS] + [note for note in general if _applies(context, note, thread)]
     findings = [f for f in view.findings(None) if f.state == "open" and DETECTORS[f.type].is_urgent]
     findings.sort(key=lambda finding: finding.since, reverse=True)
     return PackSources([(note, brief(note)) for note in notes], findings[:_MOST_NOTES])
 
 
-def _traversed(asker: QueryContext, query: Query | None, paths: Sequence[str]) -> Answer:
-    view = asker.view
+def _traverse_task(context: QueryContext, query: Query | None, paths: Sequence[str]) -> Answer:
+    view = context.view
     starts = (
-        question_starts.from_question(asker, query, view.scope.domains, _MOST_NOTES)
+        question_starts.from_question(context, query, view.scope.domains, _MOST_NOTES)
         if query
         else Starts()
     )
     for path in paths[:_MOST_PATHS]:
-        files = named(view, path, asker.repo)
+        files = named(view, path, context.repo)
         around = (
             starting.from_note(view, files[0])
             if files
-            else starting.from_path(view, path, asker.repo)
+            else starting.from_path(view, path, context.repo)
         )
         starts.links += around.links
         for id, hit in around.hits.items():
@@ -102,45 +107,50 @@ def _traversed(asker: QueryContext, query: Query | None, paths: Sequence[str]) -
     return follow(view, starts, query, TraversalOptions(limit=_MOST_NOTES))
 
 
-def _matching(view: View, query: Query) -> list[Brief]:
-    wheres = [Filter(domain, _STANDING) for domain in view.scope.domains]
+def _matching_guidance(view: View, query: Query) -> list[Brief]:
+    wheres = [Filter(domain, _GUIDANCE) for domain in view.scope.domains]
     hits = score(view, query, find_candidates(view, query, wheres, _MOST_NOTES)).values()
     good = sorted((h for h in hits if h.relevant and h.score >= _RELEVANT), key=lambda h: -h.score)
     return [brief(hit.note, query, hit.passage) for hit in good]
 
 
-def _standing(view: View) -> list[Note]:
+def _guidance(view: View) -> list[Note]:
     notes = view.notes(
         id
         for domain in view.scope.domains
-        for id in view.newest(view.narrowed(Filter(domain, _STANDING)), _MOST_STANDING)
+        for id in view.newest(view.narrowed(Filter(domain, _GUIDANCE)), _MOST_GUIDANCE)
     )
     return sorted(notes.values(), key=lambda note: note.at, reverse=True)
 
 
-def _covers(asker: QueryContext, note: Note, paths: Sequence[str], thread: str | None) -> bool:
-    """It is about one of these files, or a folder above one."""
+def _covers(context: QueryContext, note: Note, paths: Sequence[str], thread: str | None) -> bool:
+    """Return whether a note is about one of these files, or about a folder above one."""
     own = tuple(
         f"{composed(path).rstrip('/')}/"
-        for place in _places_here(asker, note, thread)
-        if place.repo == asker.repo or None in (place.repo, asker.repo)
+        for place in _places_here(context, note, thread)
+        if place.repo == context.repo or None in (place.repo, context.repo)
         for path in place.paths
     )
     return any(f"{composed(path)}/".startswith(own) for path in paths)
 
 
-def _offered(asker: QueryContext, note: Note, thread: str | None) -> bool:
-    alive = retention_score(asker.view.stamped[note.id].entry, asker.forgetting, asker.now) >= FADED
-    return note.current and alive and bool(_places_here(asker, note, thread))
+def _applies(context: QueryContext, note: Note, thread: str | None) -> bool:
+    """Return whether a note is current, has not faded, and applies to this repository and
+    thread."""
+    alive = (
+        retention_score(context.view.stamped[note.id].entry, context.forgetting, context.now)
+        >= FADED
+    )
+    return note.current and alive and bool(_places_here(context, note, thread))
 
 
-def _places_here(asker: QueryContext, note: Note, thread: str | None) -> list[Applicability]:
+def _places_here(context: QueryContext, note: Note, thread: str | None) -> list[Applicability]:
     places = places_of(note)
     if len(places) > 1:  # A listed repository may have been joined with another since.
-        places = [place.but(repo=asker.view.repository(place.repo)) for place in places]
+        places = [place.but(repo=context.view.repository(place.repo)) for place in places]
     return [
         place
         for place in places
-        if place.scope not in ("task", "repository") or place.repo == asker.repo
+        if place.scope not in ("task", "repository") or place.repo == context.repo
         if place.scope != "task" or thread in note.strings("thread")
     ]

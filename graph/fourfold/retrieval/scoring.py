@@ -1,4 +1,4 @@
-"""How well a note answers a query. Stores only nominate; every score is computed here."""
+"""Scores how well a note answers a query. A store only finds candidates."""
 
 import math
 import re
@@ -29,19 +29,21 @@ _LUCK = 0.04
 _K1, _B, _USUAL_LENGTH = 0.9, 0.5, 40
 #: With none of the query's words, a smaller cosine than this is what unrelated texts have.
 _UNRELATED = 0.27
-#: A term in more than this share of a large domain nominates half of it, slowly, to no purpose.
+#: A term in more than this share of a large domain is left out of the search for candidates: it is
+#: slow, and selects too much to help.
 _COMMON, _LARGE = 0.1, 1_000
-#: Candidates that the view drops are made up for by asking for this many times more, up to a most.
+#: If the view drops candidates, the store is asked for this many times more, up to a limit.
 _WIDENING, _MOST_CANDIDATES = 4, 2_000
 #: What BM25 gives a short passage that holds every word once.
 _FULL_MATCH = 1.3
-#: What is left of the score of a typo fix or a bot's commit, and of a note that is history.
+#: These multiply the score of a typo fix or a bot's commit, and of a note that is not current.
 _MUTED = 0.55
 _PAST = 0.9
 PASSAGE_CHARACTERS = 320
 _SHOWN = tuple(name for name in Brief.model_fields if name != "passage")
 _STORED = np.dtype("<f4")
-#: To "why", a passage that gives reasons is shown if it matches this nearly as well as the best.
+#: For a "why" question, a passage that gives reasons is shown if it has this share of the best
+#: score.
 _NEARLY = 0.85
 REASONS = re.compile(
     r"\b(?:because|so that|in order to|rationale|trade-?offs?|instead of"
@@ -59,7 +61,7 @@ class Hit:
     """The weighted share of the query's terms that the note holds."""
     passage: str = ""
     named: bool = False
-    """It is here by its name, its time or its place in a thread, whatever its words."""
+    """True if it was found by its name, its time or its place in a thread, whatever its words."""
 
     @property
     def relevant(self) -> bool:
@@ -67,7 +69,8 @@ class Hit:
 
 
 def find_candidates(view: View, query: Query, wheres: Iterable[Filter], k: int) -> list[str]:
-    """Candidates by vector and by words, for each filter apart, so that none is crowded out."""
+    """Return candidates by vector and by words, for each filter separately so none is crowded
+    out."""
     sources: list[Callable[[int], list[list[str]]]] = []
     for where in map(view.narrowed, wheres):
         notes = query.counts.of(EVERY_NOTE, where.domain)
@@ -75,21 +78,26 @@ def find_candidates(view: View, query: Query, wheres: Iterable[Filter], k: int) 
             continue
         if query.vector is not None:
             sources.append(partial(view.nearest, where, query.vector[None]))
-        telling = [
+        distinctive = [
             t
             for t in query.terms
             if query.counts.of(t, where.domain) <= max(_LARGE, _COMMON * notes)
         ]
-        sources.append(partial(view.matching, where, [telling or query.terms]))
+        sources.append(partial(view.matching, where, [distinctive or query.terms]))
     found = [source(k)[0] for source in sources]
     view.notes(id for ids in found for id in ids)  # In one read, which scoring then needs.
-    return [id for pair in zip(sources, found, strict=True) for id in _made_up(view, *pair, k)]
+    return [
+        id for pair in zip(sources, found, strict=True) for id in _fill_candidates(view, *pair, k)
+    ]
 
 
-def _made_up(
+def _fill_candidates(
     view: View, source: Callable[[int], list[list[str]]], ids: list[str], k: int
 ) -> list[str]:
-    """A store does not know what is archived or suppressed, and those must starve no other note."""
+    """Fetch more candidates until `k` are visible.
+
+    A store also returns archived or suppressed notes.
+    """
     asked = k
     while len(seen := view.notes(ids)) < k and len(ids) == asked < _MOST_CANDIDATES:
         asked *= _WIDENING
@@ -98,6 +106,7 @@ def _made_up(
 
 
 def score(view: View, query: Query, ids: Iterable[str]) -> dict[str, Hit]:
+    """Return a hit for each of the notes, scored by words and meaning."""
     notes = view.notes(ids)
     passages = view.passages(notes)
     if view.scope.as_of:
@@ -106,17 +115,18 @@ def score(view: View, query: Query, ids: Iterable[str]) -> dict[str, Hit]:
             for id, own in passages.items()
         }
     weights, why = term_weights(query), query.text.lstrip().lower().startswith("why")
-    return {id: _hit(note, passages[id], query, weights, why) for id, note in notes.items()}
+    return {id: _score_note(note, passages[id], query, weights, why) for id, note in notes.items()}
 
 
 def term_weights(query: Query) -> dict[str, float]:
-    """They sum to one. A word that the project never uses still counts against every note."""
+    """Return weights that sum to one. A word that no note uses still counts against every note."""
     rarity = {term: query.counts.rarity(term) for term in query.terms}
     total = sum(rarity.values())
     return {term: value / total for term, value in rarity.items()}
 
 
 def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
+    """Return a note's summary, with the excerpt that best fits the query."""
     text = passage or note.content[:2_000]
     if text.startswith(note.title):
         text = text.removeprefix(note.title).lstrip(" .\n")
@@ -126,7 +136,7 @@ def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
 
 
 def mention(note: Note) -> Brief:
-    """Without its words."""
+    """Return a note's summary without a passage or caveats."""
     return Brief(**_fields(note) | {"passage": "", "caveats": ()})
 
 
@@ -134,7 +144,7 @@ def _fields(note: Note) -> dict[str, Any]:
     return {name: getattr(note, name) for name in _SHOWN}
 
 
-def _hit(
+def _score_note(
     note: Note, passages: Sequence[Passage], query: Query, weights: dict[str, float], why: bool
 ) -> Hit:
     about: dict[str, int] = {}
@@ -142,12 +152,15 @@ def _hit(
     for passage in passages:
         if passage.position >= 0:
             body.append(passage)
-        elif held := _held(passage, weights):
+        elif held := _term_counts(passage, weights):
             about |= dict.fromkeys(held, 1)
     everywhere = about.copy()
     scored, length = [], 0
     for passage in body:
-        counts, size = _held(passage, weights), passage.terms.count(" ") + bool(passage.terms)
+        counts, size = (
+            _term_counts(passage, weights),
+            passage.terms.count(" ") + bool(passage.terms),
+        )
         for term, count in counts.items():
             everywhere[term] = everywhere.get(term, 0) + count
         length += size
@@ -176,8 +189,8 @@ def _hit(
     )
 
 
-def _held(passage: Passage, weights: dict[str, float]) -> dict[str, int]:
-    """How often it has each of the query's terms. Most have none, and are never split."""
+def _term_counts(passage: Passage, weights: dict[str, float]) -> dict[str, int]:
+    """Count the query's terms in a passage. Most passages have none, and are never split."""
     if not (likely := [term for term in weights if term in passage.terms]):
         return {}
     stems = passage.terms.split()

@@ -1,4 +1,4 @@
-"""Search: words and meaning fused, then weighed as each domain declares."""
+"""Search: scores by words and meaning, then applies each domain's ranking."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -21,51 +21,54 @@ from fourfold.text.words import composed
 _CANDIDATES = 30
 #: A reply is not padded: a note must reach this share of the best one's score.
 _SHARE_OF_BEST = 0.4
-#: The best matches, from which a domain that ranks by hops looks further.
+#: In a domain that ranks by hops: how many best matches to start from, and links to follow from
+#: each.
 _HOP_STARTS, _HOP_LINKS = 3, 8
 
 
-def search(asker: QueryContext, text: str, narrowing: SearchFilters, limit: int) -> Answer:
+def search(context: QueryContext, text: str, search_filters: SearchFilters, limit: int) -> Answer:
     check_range("limit", limit, 1, MAX_LIMIT)
-    view, query = asker.view, asker.query(text)
-    wheres = narrowing.filters(view)
+    view, query = context.view, context.query(text)
+    wheres = search_filters.filters(view)
     hits = score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 2 * limit)))
-    hits |= exact_hits(asker, query)
+    hits |= exact_hits(context, query)
     read_in_thread(view, query, hits)
     hits = {id: hit for id, hit in hits.items() if hit.relevant}
-    for domain in narrowing.domains:
-        favour(asker, query, domain, hits)
+    for domain in search_filters.domains:
+        _apply_ranking(context, query, domain, hits)
     wanted = [hit for hit in hits.values() if any(_passes(hit.note, where) for where in wheres)]
     ranked = sorted(wanted, key=lambda hit: (-hit.score, hit.note.id))
     good = [hit for hit in ranked if hit.score >= _SHARE_OF_BEST * min(1, ranked[0].score)]
     notes = [
         n
-        for n in behind_successors(view, _first(asker, good, limit))
+        for n in behind_successors(view, _top_notes(context, good, limit))
         if any(_passes(n, where) for where in wheres)
     ]
     briefs = (brief(n, query, hits[n.id].passage if n.id in hits else "") for n in notes[:limit])
-    return Answer(notes=tuple(briefs), notices=tuple(asker.notices))
+    return Answer(notes=tuple(briefs), notices=tuple(context.notices))
 
 
-def _first(asker: QueryContext, good: list[Hit], limit: int) -> list[Note]:
-    """Fading decides the order, not what is relevant. A note asked for by name is spared."""
+def _top_notes(context: QueryContext, good: list[Hit], limit: int) -> list[Note]:
+    """Return the best notes, ranking faded ones lower. A note asked for by name is not lowered."""
     unnamed = (hit.note.id for hit in good if not (hit.named and hit.score >= 1))
-    fading = retention_scores(asker.view, unnamed, asker.forgetting, asker.now)
+    fading = retention_scores(context.view, unnamed, context.forgetting, context.now)
     if not fading:
         return [hit.note for hit in good[:limit]]
     scores = {hit.note.id: hit.score * weight(fading.get(hit.note.id, 1)) for hit in good}
     ranked = sorted(scores, key=lambda id: (-scores[id], id))
-    chosen = with_stale_share(ranked, fading, limit, asker.forgetting.share)
-    return list(asker.view.notes(chosen).values())
+    chosen = with_stale_share(ranked, fading, limit, context.forgetting.share)
+    return list(context.view.notes(chosen).values())
 
 
-def exact_hits(asker: QueryContext, query: Query) -> dict[str, Hit]:
-    """A note that the query names by its ref, sha or path is the answer."""
+def exact_hits(context: QueryContext, query: Query) -> dict[str, Hit]:
+    """Return top-scoring hits for the notes that the query names by ref, sha or path."""
     names = list(dict.fromkeys(name for name, _ in names_in(query.text)))[:5]
     if is_digits(query.text):
         names.append(Name("sha", query.text.strip().lower()))
     hits = score(
-        asker.view, query, (n.id for name in names for n in called(asker.view, name, asker.repo))
+        context.view,
+        query,
+        (n.id for name in names for n in called(context.view, name, context.repo)),
     )
     for hit in hits.values():
         hit.score, hit.named = max(1.0, hit.score + 0.3), True
@@ -73,7 +76,7 @@ def exact_hits(asker: QueryContext, query: Query) -> dict[str, Hit]:
 
 
 def behind_successors(view: View, notes: Iterable[Note]) -> list[Note]:
-    """Whatever replaced a note comes just before it."""
+    """Return the notes with each one's successors inserted just before it."""
     ordered: dict[str, Note] = {}
 
     def place(note: Note, through: frozenset[str]) -> None:
@@ -87,7 +90,10 @@ def behind_successors(view: View, notes: Iterable[Note]) -> list[Note]:
     return list(ordered.values())
 
 
-def favour(asker: QueryContext, query: Query, domain: DomainName, hits: dict[str, Hit]) -> None:
+def _apply_ranking(
+    context: QueryContext, query: Query, domain: DomainName, hits: dict[str, Hit]
+) -> None:
+    """Adjust the scores of one domain's hits by that domain's `Ranking`."""
     ranking = DOMAINS[domain].ranking
     own = sorted(
         (h for h in hits.values() if h.note.domain == domain), key=lambda h: (-h.score, h.note.id)
@@ -114,13 +120,13 @@ def favour(asker: QueryContext, query: Query, domain: DomainName, hits: dict[str
             + ranking.same_episode * (max(together, same_service) - 1)
         )
     if ranking.hops:
-        _inherit(asker.view, query, own[:_HOP_STARTS], ranking.hops, hits)
+        _boost_linked(context.view, query, own[:_HOP_STARTS], ranking.hops, hits)
 
 
-def _inherit(
+def _boost_linked(
     view: View, query: Query, starts: list[Hit], share: float, hits: dict[str, Hit]
 ) -> None:
-    """From a feature to the capability that serves it, and on to what else rests on that."""
+    """Raise the scores of notes in the same domain that are up to two links from the best hits."""
     types = types_in("structure", "meaning")
     first = {hit.note.id for hit in starts}
     second = {end for link in view.hops(first, types, _HOP_LINKS) for end in link.ends}
@@ -132,9 +138,11 @@ def _inherit(
             for end, other in ((link.source, link.target), (link.target, link.source)):
                 if end in before:
                     reach[other] = max(reach.get(other, 0), before[end] * link.confidence)
-    kin = [id for id, note in view.notes(reach).items() if note.domain == starts[0].note.domain]
-    hits |= score(view, query, [id for id in kin if id not in hits])
-    for id in kin:
+    same_domain = [
+        id for id, note in view.notes(reach).items() if note.domain == starts[0].note.domain
+    ]
+    hits |= score(view, query, [id for id in same_domain if id not in hits])
+    for id in same_domain:
         hits[id].score = max(hits[id].score, reach[id])
 
 

@@ -1,4 +1,4 @@
-"""The notes at which a traversal begins, and those for a note, a file or a folder."""
+"""The starting notes of a traversal, and how to find them for a note, a file or a folder."""
 
 import math
 import posixpath
@@ -15,9 +15,9 @@ from fourfold.schema.domains.declaration import GENERAL_KINDS, MUTED_TAGS
 from fourfold.schema.keys import touches_key
 from fourfold.text.words import encodable
 
-#: What is left of the score of an event outside the period that was asked about.
+#: Multiplies the score of an event outside the period that was asked about.
 _OUTSIDE_PERIOD = 0.65
-#: The newest commits to a file that are read, and the most telling ones that are kept.
+#: How many of a file's newest commits are read, and how many of the most informative are kept.
 _FILE_HISTORY, _FILE_COMMITS = 300, 12
 
 
@@ -25,13 +25,14 @@ _FILE_HISTORY, _FILE_COMMITS = 300, 12
 class Starts:
     hits: dict[str, Hit] = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
-    """Hops that follow from paths, and so need not be stored."""
+    """Links that follow from paths, and so are not stored."""
     period: Period | None = None
     anchor: str | None = None
     """The note that was asked about, which heads the answer."""
 
     def timeliness(self, note: Note) -> float:
-        """Reasons outlast the period that a question is about."""
+        """Return the factor for a note's score that depends on whether it is in the period asked
+        about."""
         lasting = KINDS[note.kind].is_timeless
         return (
             1 if lasting or self.period is None or self.period.holds(note.at) else _OUTSIDE_PERIOD
@@ -46,7 +47,7 @@ def from_note(view: View, note: Note) -> Starts:
 
 
 def from_path(view: View, path: str, repo: str | None) -> Starts:
-    """A folder, or a file that has no note of its own."""
+    """Return the starts for a folder, or for a file that has no note of its own."""
     starts = Starts()
     add_history(view, starts, posixpath.normpath(encodable(path)), None, 1, repo)
     return starts
@@ -55,12 +56,15 @@ def from_path(view: View, path: str, repo: str | None) -> Starts:
 def add_history(
     view: View, starts: Starts, path: str, file: Note | None, weight: float, repo: str | None = None
 ) -> None:
-    """What best explains a file: the commit that began it, then focused ones that argue."""
+    """Add the notes that best explain a file: its first commit, then focused, well-explained
+    ones."""
     paths = [path, *(file.strings("former_paths") if file else [])]
     found = view.lookup([touches_key(p) for p in paths], _FILE_HISTORY)
     touching = list(view.notes(id for ids in found.values() for id in ids).values())
-    home = file.repo if file else repo
-    notes = [n for n in touching if any(place.repo in (home, None) for place in places_of(n))]
+    wanted_repo = file.repo if file else repo
+    notes = [
+        n for n in touching if any(place.repo in (wanted_repo, None) for place in places_of(n))
+    ]
     notes = notes or ([] if file else touching)
     notes = [n for n in notes if n.kind != "module" and (file is None or n.id != file.id)]
     refused = (
@@ -68,10 +72,10 @@ def add_history(
     )
     notes = [note for note in notes if note.id not in refused]
     first = min(notes, key=lambda note: note.at, default=None)
-    telling = {n.id: _telling(n) + (0.25 if n is first else 0) for n in notes}
-    for note in sorted(notes, key=lambda n: (telling[n.id], n.at), reverse=True)[:_FILE_COMMITS]:
-        if note.id not in starts.hits or starts.hits[note.id].score < weight * telling[note.id]:
-            starts.hits[note.id] = Hit(note, weight * min(0.95, telling[note.id]), named=True)
+    value = {n.id: _informativeness(n) + (0.25 if n is first else 0) for n in notes}
+    for note in sorted(notes, key=lambda n: (value[n.id], n.at), reverse=True)[:_FILE_COMMITS]:
+        if note.id not in starts.hits or starts.hits[note.id].score < weight * value[note.id]:
+            starts.hits[note.id] = Hit(note, weight * min(0.95, value[note.id]), named=True)
         if file:
             touched = next((p for p in paths if p in note.strings("paths")), path)
             verb = "changes" if note.kind == "commit" else "concerns"
@@ -85,7 +89,7 @@ def add_history(
             )
 
 
-def _telling(note: Note) -> float:
+def _informativeness(note: Note) -> float:
     explained = min(1, len(note.content.split()) / 60)
     focus = 1 / (1 + math.log10(max(1, len(note.strings("paths")))))
     muted = not MUTED_TAGS.isdisjoint(note.tags)

@@ -1,4 +1,4 @@
-"""Following links from the best starting notes, and returning the path."""
+"""Answers a question by following links from the best starting notes."""
 
 import re
 from collections import defaultdict
@@ -38,17 +38,17 @@ from fourfold.text.words import encodable
 MAX_DEPTH = 6
 #: Links are followed from this many of the best matches.
 _STARTS = 5
-#: Links of one type and direction followed from a note. A hub's weakest ones are left.
+#: The most links of one type and direction that are followed from a note. The weakest are skipped.
 _FANOUT = 8
 
 # These were chosen on the tuning questions.
 #: A note that both matches and is reached scores its better part, and this much of the other.
 _BOTH = 0.4
-#: For a note of the kind that the question asks for.
+#: Multiplies the score of a note of a kind that the question asks for.
 _WANTED = 1.15
 #: A reply is not padded: a note must reach this share of the best one's score.
 _SHARE_OF_BEST = 0.4
-#: The same where all that hangs from a note is wanted: it lets three sure hops through.
+#: The share when everything that depends on a note is wanted. It lets three confident hops through.
 _REACHED = 0.2
 #: The lines that git and the forges write into a merge by themselves.
 _MERGED = re.compile(r"Merged? (?:from|pull request|branch|remote-tracking|in) |See merge request ")
@@ -80,58 +80,64 @@ class TraversalOptions:
 
 
 def traverse(
-    asker: QueryContext, question: str | None, start: str | None, route: TraversalOptions
+    context: QueryContext, question: str | None, start: str | None, options: TraversalOptions
 ) -> Answer:
+    """Answer a question, or return what is linked to a starting note."""
     if question is None and start is None:
         raise InputError("give a question, or a note to start from")
     query = None
-    starts = _by_name(asker, question if start is None else start, required=start is not None)
+    starts = _starts_by_name(
+        context, question if start is None else start, required=start is not None
+    )
     if question is not None and (start is not None or starts is None):
-        query = asker.query(question, "question")
-        starts = starts or question_starts.from_question(asker, query, DOMAIN_NAMES, route.limit)
+        query = context.query(question, "question")
+        starts = starts or question_starts.from_question(
+            context, query, DOMAIN_NAMES, options.limit
+        )
         if starts.hits and asks_for_impact(query.text):
             _, best = max((hit.score, id) for id, hit in starts.hits.items())
-            starts = starting.from_note(asker.view, starts.hits[starts.anchor or best].note)
-    answer = follow(asker.view, starts or Starts(), query, route, asker)
+            starts = starting.from_note(context.view, starts.hits[starts.anchor or best].note)
+    answer = follow(context.view, starts or Starts(), query, options, context)
     if question and question.lstrip().lower().startswith("who"):
-        asker.notices.extend(_authors(asker.view, answer))
-    return answer.but(notices=tuple(dict.fromkeys(asker.notices)))
+        context.notices.extend(_author_notices(context.view, answer))
+    return answer.but(notices=tuple(dict.fromkeys(context.notices)))
 
 
-def _by_name(asker: QueryContext, name: str | None, *, required: bool) -> Starts | None:
-    name, view = encodable(name or "").strip(), asker.view
-    notes = named(asker.view, name, asker.repo)
-    if not notes and name and (starts := starting.from_path(asker.view, name, asker.repo)).hits:
+def _starts_by_name(context: QueryContext, name: str | None, *, required: bool) -> Starts | None:
+    """Return the starts for a text that names a note or a path, or None if it may be a question."""
+    name, view = encodable(name or "").strip(), context.view
+    notes = named(context.view, name, context.repo)
+    if not notes and name and (starts := starting.from_path(context.view, name, context.repo)).hits:
         return starts if required or "/" in name or "." in name else None
     if (
         not notes
         and " " not in name
-        and (aside := named(view.with_scope(replace(view.scope, recall=False)), name, asker.repo))
+        and (aside := named(view.with_scope(replace(view.scope, recall=False)), name, context.repo))
     ):
         why = aside[0].kind if aside[0].kind in ASIDE_KINDS else aside[0].stage
-        asker.notices.append(f"{name} is outside recall ({why}), but can be read by its id.")
+        context.notices.append(f"{name} is outside recall ({why}), but can be read by its id.")
         return Starts()
     if not notes and not required and _is_one_name(name):
-        asker.notices.append(f"No note goes by the name {name}, and no commit changes it.")
+        context.notices.append(f"No note goes by the name {name}, and no commit changes it.")
         return Starts()
     if len(notes) == 1 or required:
-        return starting.from_note(asker.view, resolve(asker.view, name, asker.repo))
+        return starting.from_note(context.view, resolve(context.view, name, context.repo))
     if notes and is_digits(name):
-        asker.notices.append(ambiguity(name, notes))
+        context.notices.append(ambiguity(name, notes))
         # Such digits as "1450" and "face" may be a question too.
         return None if name.isdigit() or name.isalpha() else Starts()
     return None
 
 
 def _is_one_name(text: str) -> bool:
-    """A path, a sha or a record's number, which likeness cannot stand in for."""
+    """Return whether a text is just a path, sha or ADR number, which must match exactly."""
     families = {name.family for name, place in names_in(text) if place == 0}
     return " " not in text and bool(
         families & {"adr", "sha"} or ("file" in families and "/" in text)
     )
 
 
-def _authors(view: View, answer: Answer) -> list[str]:
+def _author_notices(view: View, answer: Answer) -> list[str]:
     notes = view.notes(note.id for note in answer.notes).values()
     names = dict.fromkeys(
         n.author for n in notes if n.author and n.kind == "commit" and "bot" not in n.tags
@@ -143,76 +149,85 @@ def follow(
     view: View,
     starts: Starts,
     query: Query | None,
-    route: TraversalOptions,
-    asker: QueryContext | None = None,
+    options: TraversalOptions,
+    context: QueryContext | None = None,
 ) -> Answer:
-    """With an `asker`, notes that have faded by its clock rank lower."""
+    """Follow links from the starts, and return the best notes.
+
+    With a `context`, faded ones rank lower.
+    """
     ranked = sorted(starts.hits.values(), key=lambda hit: (-hit.score, hit.note.id))
     if not ranked:
         return Answer(notes=())
     # Around a note, or along one layer, everything reached is wanted; else only what answers.
     everything = query is None or asks_for_impact(query.text)
     floor = _REACHED if everything else _SHARE_OF_BEST
-    reach = ScorePropagation({hit.note.id: hit.score for hit in ranked[:_STARTS]})
-    links = {link.key: link for link in starts.links if link.type in route.types}
-    for _ in range(route.depth):
-        frontier = reach.frontier(floor * ranked[0].score, max(_STARTS, 2 * route.limit))
-        fanout = max(_FANOUT, route.limit if everything else 0)
-        walked = view.hops(frontier, route.types, fanout)
+    propagation = ScorePropagation({hit.note.id: hit.score for hit in ranked[:_STARTS]})
+    links = {link.key: link for link in starts.links if link.type in options.types}
+    for _ in range(options.depth):
+        frontier = propagation.frontier(floor * ranked[0].score, max(_STARTS, 2 * options.limit))
+        fanout = max(_FANOUT, options.limit if everything else 0)
+        walked = view.hops(frontier, options.types, fanout)
         # A list of all that a change would touch must not be made of guesses.
         sure = [k for k in walked if k.state == "accepted" or not (query and everything)]
         links |= {link.key: link for link in view.visible(sure)}
-        reach.spread(view, links.values())
-    hits = starts.hits | _reached(
-        view, starts, query, [i for i in reach.best if i not in starts.hits]
+        propagation.spread(view, links.values())
+    hits = starts.hits | _score_reached(
+        view, starts, query, [i for i in propagation.best if i not in starts.hits]
     )
     wanted = kinds_wanted(query.text) if query else frozenset()
     totals = {}
     for id, hit in hits.items():
-        own = hit.score if hit.relevant or id in reach.best else 0
-        parts = sorted((own, reach.inherited(id) * starts.timeliness(hit.note)))
+        own = hit.score if hit.relevant or id in propagation.best else 0
+        parts = sorted((own, propagation.inherited(id) * starts.timeliness(hit.note)))
         totals[id] = (parts[1] + _BOTH * parts[0]) * (_WANTED if hit.note.kind in wanted else 1)
-    if head := starts.anchor or _deciding(hits, totals, wanted):
+    if head := starts.anchor or _leading_decision(hits, totals, wanted):
         totals[head] = 1.01 * max(totals.values())
     least = floor * min(max(totals.values()), 1)
     totals = {
-        id: t for id, t in totals.items() if t >= least and hits[id].note.domain in route.domains
+        id: t for id, t in totals.items() if t >= least and hits[id].note.domain in options.domains
     }
-    if asker:
-        fading = retention_scores(view, totals.keys() - {head}, asker.forgetting, asker.now)
+    if context:
+        fading = retention_scores(view, totals.keys() - {head}, context.forgetting, context.now)
         totals |= {id: totals[id] * weight(left) for id, left in fading.items()}
-    notes = behind_successors(view, _choose(hits, totals, reach, route.limit))[: route.limit]
-    return _answer(view, notes, hits, query, list(links.values()), route)
+    notes = behind_successors(view, _choose_notes(hits, totals, propagation, options.limit))[
+        : options.limit
+    ]
+    return _build_answer(view, notes, hits, query, list(links.values()), options)
 
 
-def _deciding(hits: dict[str, Hit], totals: dict[str, float], wanted: frozenset[str]) -> str | None:
-    """The answer to "why" begins at the decision, even if a requirement matches a little better."""
+def _leading_decision(
+    hits: dict[str, Hit], totals: dict[str, float], wanted: frozenset[str]
+) -> str | None:
+    """Return the decision that should head an answer, if a requirement only just outscores it."""
     ranked = sorted(totals, key=lambda id: (-totals[id], id))
     kinds = [hits[id].note.kind for id in ranked[:2]]
     return ranked[1] if "decision" in wanted and kinds == ["requirement", "decision"] else None
 
 
-def _reached(view: View, starts: Starts, query: Query | None, ids: list[str]) -> dict[str, Hit]:
+def _score_reached(
+    view: View, starts: Starts, query: Query | None, ids: list[str]
+) -> dict[str, Hit]:
     if query is None or asks_for_impact(query.text):
         return {id: Hit(note, 0) for id, note in view.notes(ids).items()}
     hits = score(view, query, ids)
     for hit in hits.values():
-        hit.score *= question_starts.worth(query, hit.note) * starts.timeliness(hit.note)
+        hit.score *= question_starts.kind_weight(query, hit.note) * starts.timeliness(hit.note)
     return hits
 
 
-def _choose(
-    hits: dict[str, Hit], totals: dict[str, float], reach: ScorePropagation, limit: int
+def _choose_notes(
+    hits: dict[str, Hit], totals: dict[str, float], propagation: ScorePropagation, limit: int
 ) -> list[Note]:
     remaining = dict(totals)
     chosen: list[Note] = []
     novelty: dict[str, float] = defaultdict(lambda: 1)
     while remaining and len(chosen) < limit:
         best = max(remaining, key=lambda id: (remaining[id] * novelty[hits[id].note.kind], id))
-        via = reach.best.get(best, (0, ""))[1]
-        # A note that is here for its link needs the note that it hangs from.
-        hangs = reach.inherited(best) > hits[best].score and via in remaining
-        for id in [via, best] if hangs and len(chosen) + 2 <= limit else [best]:
+        via = propagation.best.get(best, (0, ""))[1]
+        # A note that was reached by a link needs the note that it was reached from.
+        needs_via = propagation.inherited(best) > hits[best].score and via in remaining
+        for id in [via, best] if needs_via and len(chosen) + 2 <= limit else [best]:
             del remaining[id]
             note = hits[id].note
             if any(_adds_nothing(note, other) for other in chosen):
@@ -227,7 +242,8 @@ def _choose(
 
 
 def _adds_nothing(note: Note, other: Note) -> bool:
-    """As a merge that only repeats the title of the commit that it brought."""
+    """Return whether a commit only repeats another, as a merge repeats the title of what it
+    merged."""
     if not (note.kind == other.kind == "commit" and note.title == other.title):
         return False
     if note.current != other.current or note.caveats:
@@ -239,17 +255,17 @@ def _adds_nothing(note: Note, other: Note) -> bool:
     return same_files and all(" ".join(line.split()) in said for line in lines)
 
 
-def _answer(
+def _build_answer(
     view: View,
     notes: list[Note],
     hits: dict[str, Hit],
     query: Query | None,
     walked: list[Link],
-    route: TraversalOptions,
+    options: TraversalOptions,
 ) -> Answer:
     ids = {note.id for note in notes}
     around = view.visible(
-        k for k in view.hops(ids, route.types, 4 * _FANOUT) if k.source in ids and k.target in ids
+        k for k in view.hops(ids, options.types, 4 * _FANOUT) if k.source in ids and k.target in ids
     )
     between = sorted(
         {k.key: k for k in [*walked, *around] if k.ends <= ids}.values(),
@@ -278,5 +294,5 @@ def _answer(
             brief(note, query, hits[note.id].passage if note.id in hits else "") for note in notes
         ),
         links=tuple(links),
-        findings=tuple(findings[: route.limit]),
+        findings=tuple(findings[: options.limit]),
     )

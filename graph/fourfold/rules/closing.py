@@ -1,4 +1,4 @@
-"""A correction supersedes what it corrects, and a blocker ends with what resolved it."""
+"""Closes notes: a correction supersedes what it corrects, and a resolution ends a blocker."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -23,43 +23,46 @@ _CANDIDATES = 20
 _READ_CHARACTERS = 2_000
 
 
-def end_named_notes(space: UnitOfWork, notes: Iterable[Note]) -> None:
-    """Act on the attributes `corrects` and `resolves`."""
+def end_named_notes(work: UnitOfWork, notes: Iterable[Note]) -> None:
+    """Close the notes that these ones name in their `corrects` and `resolves` attributes."""
     for note in (note for note in notes if note.current):
         targets = [
             target
             for attribute in CLOSING
             for name in note.strings(attribute)
-            if len(found := named(space.view, name, note.repo)) == 1
+            if len(found := named(work.view, name, note.repo)) == 1
             for target in found
             if (target.kind == "blocker" if attribute == "resolves" else _may_correct(note, target))
         ]
         if note.kind == "correction" and note.source == CAPTURE and not note.strings("corrects"):
-            targets += _clearly_meant(space, note)
+            targets += _implied_target(work, note)
         for target in targets:
-            refused = any(link.state == "rejected" for link in space.between(note.id, target.id))
+            refused = any(link.state == "rejected" for link in work.between(note.id, target.id))
             id = revision_id(target.id, note.id)
-            undone = any(r.id == id and r.undone for r in space.revisions(target.id))
+            undone = any(r.id == id and r.undone for r in work.revisions(target.id))
             outdated = target.at > note.at and any(
-                r.until and note.id in r.evidence for r in space.revisions(target.id)
+                r.until and note.id in r.evidence for r in work.revisions(target.id)
             )
             if may_end(note, target) and not (refused or undone or outdated):
-                end_note(space, target, note, "agent", note.at)
-                _inherit(space, note, target)
+                end_note(work, target, note, "agent", note.at)
+                _inherit_topics(work, note, target)
 
 
-def _inherit(space: UnitOfWork, note: Note, target: Note) -> None:
-    """A correction must come up wherever the mistake did: for its subjects and its files."""
+def _inherit_topics(work: UnitOfWork, note: Note, target: Note) -> None:
+    """Give a correction the subjects and files of the note that it corrects.
+
+    The correction must be found wherever the mistake was.
+    """
     if target.kind == "blocker" or (target.private and not note.private):
         return
-    for link, subject in space.neighbours(target.id, "subject"):
-        if link.state == "accepted" and not space.between(note.id, subject.id):
-            said = f"it corrects a note about {subject.title}"
-            space.put_link(link_reasons.link((note, subject, "relates_to"), said, "agent"))
+    for link, subject in work.neighbours(target.id, "subject"):
+        if link.state == "accepted" and not work.between(note.id, subject.id):
+            reason = f"it corrects a note about {subject.title}"
+            work.put_link(link_reasons.link((note, subject, "relates_to"), reason, "agent"))
     id = revision_id(note.id, target.id)
-    known = any(revision.id == id for revision in space.revisions(note.id))
+    known = any(revision.id == id for revision in work.revisions(note.id))
     if target.strings("paths") and not (note.strings("paths") or known):
-        space.put_revision(
+        work.put_revision(
             Revision(
                 id=id,
                 note=note.id,
@@ -73,20 +76,24 @@ def _inherit(space: UnitOfWork, note: Note, target: Note) -> None:
         )
 
 
-def supersessions_of(space: UnitOfWork, id: str) -> list[Revision]:
-    """The revisions by which a note is history now, oldest first."""
-    standing = (r for r in space.revisions(id) if r.status in PAST and not (r.undone or r.until))
-    return sorted(standing, key=lambda revision: (revision.at, revision.id))
+def supersessions_of(work: UnitOfWork, id: str) -> list[Revision]:
+    """Return the revisions that keep a note from being current, oldest first."""
+    in_force = (r for r in work.revisions(id) if r.status in PAST and not (r.undone or r.until))
+    return sorted(in_force, key=lambda revision: (revision.at, revision.id))
 
 
 def may_end(evidence: Note, note: Note) -> bool:
-    """A private note changes nothing for others."""
+    """Return whether `evidence` may close `note`. A private note may close only private notes."""
     return evidence.id != note.id and (counts(evidence) or note.private)
 
 
 def end_note(
-    space: UnitOfWork, note: Note, evidence: Note | None, by: Origin, at: datetime
+    work: UnitOfWork, note: Note, evidence: Note | None, by: Origin, at: datetime
 ) -> Revision:
+    """Close a note, and return the revision that does so.
+
+    With evidence the note is superseded by it and linked to it. Without, it is retired.
+    """
     label = "Resolved" if note.kind == "blocker" else "Corrected"
     at = max(at, note.at, evidence.at if evidence else at)
     revision = Revision(
@@ -99,13 +106,15 @@ def end_note(
         context=f"{label} ({at:%Y-%m-%d})" + (f" by {evidence.name}" if evidence else ""),
         status="superseded" if evidence else "retired",
     )
-    space.put_revision(revision)
+    work.put_revision(revision)
     if evidence:
-        for old in space.between(note.id, evidence.id):
-            space.drop_link(old)
+        for old in work.between(note.id, evidence.id):
+            work.drop_link(old)
         type: LinkType = "supersedes" if evidence.domain == note.domain else "relates_to"
-        said = "resolves the blocker" if note.kind == "blocker" else f"corrects the {note.kind}"
-        space.put_link(link_reasons.link((evidence, note, type), f"the {evidence.kind} {said}", by))
+        reason = "resolves the blocker" if note.kind == "blocker" else f"corrects the {note.kind}"
+        work.put_link(
+            link_reasons.link((evidence, note, type), f"the {evidence.kind} {reason}", by)
+        )
     return revision
 
 
@@ -113,10 +122,13 @@ def _may_correct(note: Note, target: Note) -> bool:
     return note.domain == target.domain and target.recalled
 
 
-def _clearly_meant(space: UnitOfWork, correction: Note) -> list[Note]:
-    """It repeats one earlier remark but for what it denies, as in "8443, not 8080", and holds
-    wherever that does. A record or a document must be named."""
-    view, text = space.view, correction.content[:_READ_CHARACTERS]
+def _implied_target(work: UnitOfWork, correction: Note) -> list[Note]:
+    """Return the one remark that a correction clearly means, or nothing.
+
+    The correction must repeat the remark except for what it denies, as in "8443, not 8080", and
+    apply everywhere that the remark does. A document is only ever corrected by name.
+    """
+    view, text = work.view, correction.content[:_READ_CHARACTERS]
     where = Filter(correction.domain, GENERAL_KINDS, before=correction.at)
     (alike,) = view.matching(where, [sorted(set(terms(text)))], _CANDIDATES)
     meant = [
@@ -124,13 +136,16 @@ def _clearly_meant(space: UnitOfWork, correction: Note) -> list[Note]:
         for note in view.notes(alike).values()
         if note.id != correction.id and note.current and is_remark(note, note.kind)
         if len(note.content) <= _READ_CHARACTERS and corrects(text, note.content)
-        if _reaches(correction, note)
+        if _covers(correction, note)
     ]
     return meant if len(meant) == 1 else []
 
 
-def _reaches(correction: Note, note: Note) -> bool:
-    """A correction that names no file or subject takes on those of the note."""
+def _covers(correction: Note, note: Note) -> bool:
+    """Return whether a correction applies everywhere that a note does.
+
+    A correction that names no file or subject takes on those of the note.
+    """
     theirs = topics_of(note)
     narrower = any(
         not (name in theirs and theirs[name] <= values)

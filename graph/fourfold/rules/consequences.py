@@ -1,4 +1,4 @@
-"""Whoever decides the links, their revisions and findings follow by the same rules."""
+"""Derives revisions and findings from links, by the same rules whichever judge made the links."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -15,44 +15,46 @@ from fourfold.rules.revisions import revise_pair
 _ROUNDS = 4
 
 
-def follow(space: UnitOfWork, judged: Collection[str], now: datetime) -> None:
-    changed = space.changed_links()
-    space.view.notes(end for link in changed for end in link.ends)
-    ends = {*judged, *(end for link in changed for end in _concerned(space, link))}
-    space.load_links(judged)
+def follow(work: UnitOfWork, judged: Collection[str], now: datetime) -> None:
+    """Update the revisions and findings after some notes, or their links, have changed."""
+    changed = work.changed_links()
+    work.view.notes(end for link in changed for end in link.ends)
+    ends = {*judged, *(end for link in changed for end in _affected_ends(work, link))}
+    work.load_links(judged)
     pairs = {link.ends for link in changed}
-    pairs |= {k.ends for id in judged for k in space.links_at(id) if k.state == "accepted"}
-    space.view.notes(end for pair in pairs for end in pair)
-    _evolve(space, pairs)
-    edited = {*judged, *space.revised()}
+    pairs |= {k.ends for id in judged for k in work.links_at(id) if k.state == "accepted"}
+    work.view.notes(end for pair in pairs for end in pair)
+    _update_revisions(work, pairs)
+    edited = {*judged, *work.revised()}
     changes = Changes(
-        judged=list(space.view.notes(judged).values()),
-        edited=list(filter(None, map(space.note, edited))),
-        relinked=list(filter(None, map(space.note, ends - edited))),
+        judged=list(work.view.notes(judged).values()),
+        edited=list(filter(None, map(work.note, edited))),
+        relinked=list(filter(None, map(work.note, ends - edited))),
         links=changed,
     )
-    suspects = ends | edited | {finding.note for finding in space.findings(ends | edited)}
+    to_check = ends | edited | {finding.note for finding in work.findings(ends | edited)}
     for detector in DETECTORS.values():
-        suspects.update(detector.affected_notes(space, changes))
+        to_check.update(detector.affected_notes(work, changes))
     # A finding ends when the evidence against it took effect, not when that was read.
     latest = max((note.since for note in changes.judged), default=now)
-    update_findings(space, suspects, min(now, latest))
+    update_findings(work, to_check, min(now, latest))
 
 
-def _concerned(space: UnitOfWork, link: Link) -> Collection[str]:
-    """The ends whose findings may rest on it. A link to code bears on that code's alone."""
-    code = [id for id in link.ends if (note := space.note(id)) and KINDS[note.kind].is_code]
+def _affected_ends(work: UnitOfWork, link: Link) -> Collection[str]:
+    """Return the ends whose findings may depend on a link. For a link to code, only the code."""
+    code = [id for id in link.ends if (note := work.note(id)) and KINDS[note.kind].is_code]
     return code or link.ends
 
 
-def _evolve(space: UnitOfWork, pairs: set[frozenset[str]]) -> None:
+def _update_revisions(work: UnitOfWork, pairs: set[frozenset[str]]) -> None:
+    """Revise each pair, and repeat for the supersessions of notes whose status has changed."""
     statuses: dict[str, str] = {}
     for _ in range(_ROUNDS):
         for pair in sorted(map(sorted, pairs)):
-            revise_pair(space, *pair)
+            revise_pair(work, *pair)
         pairs = set()
-        for id in space.revised():
-            before, after = space.view.note(id), space.note(id)
+        for id in work.revised():
+            before, after = work.view.note(id), work.note(id)
             if before and after and statuses.get(id, before.status) != after.status:
                 statuses[id] = after.status
-                pairs |= {link.ends for link in space.links_at(id) if link.type == "supersedes"}
+                pairs |= {link.ends for link in work.links_at(id) if link.type == "supersedes"}

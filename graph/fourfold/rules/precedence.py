@@ -1,4 +1,4 @@
-"""What an export may bring into a project that has a history of its own."""
+"""Decides which links, revisions and findings of an export may replace a project's own."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.vocabulary import AUTHORITY, Origin
 
-#: What these say follows from the notes alone, so the project's own word on it is the fresher.
+#: Records of these origins are derived from the notes alone, so the project's own are fresher.
 _DERIVED: tuple[Origin, ...] = ("local", "reference")
 
 
 class Precedence:
-    """The project's own records stand, unless the export's have higher authority."""
+    """Keeps the project's own records, unless those of the export have higher authority."""
 
     def __init__(
         self, familiar: Collection[str], links: Iterable[Link], findings: Iterable[Finding]
@@ -27,7 +27,10 @@ class Precedence:
         return self._familiar.issuperset(ids)
 
     def rivals(self, link: Link) -> list[Link]:
-        """A pair has one link, and a conflict beside it. A rejection speaks for both."""
+        """Return the project's links that an imported link would replace.
+
+        A pair of notes has one link, and may have a conflict beside it. A rejection covers both.
+        """
         return [
             own
             for own in self._links.get(link.ends, [])

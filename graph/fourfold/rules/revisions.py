@@ -1,4 +1,4 @@
-"""Revisions follow from links: when a link comes or goes, so does the revision that it carried."""
+"""Derives revisions from links. When a link is removed, so is the revision that it caused."""
 
 import re
 from datetime import datetime
@@ -21,42 +21,45 @@ def revision_id(note: str, evidence: str) -> str:
     return digest("revision", note, evidence)
 
 
-def revise_pair(space: UnitOfWork, a: str, b: str) -> None:
-    """Bring what each of two notes has learnt from the other in line with their links."""
-    for note, evidence in ((space.note(a), space.note(b)), (space.note(b), space.note(a))):
+def revise_pair(work: UnitOfWork, a: str, b: str) -> None:
+    """Add, update or remove the revisions that two notes make to each other, to match their
+    links."""
+    for note, evidence in ((work.note(a), work.note(b)), (work.note(b), work.note(a))):
         if note is None or evidence is None:
             return
         id = revision_id(note.id, evidence.id)
-        old = next((r for r in space.revisions(note.id) if r.id == id), None)
+        old = next((r for r in work.revisions(note.id) if r.id == id), None)
         if old and old.undone:
             continue
-        links = [link for link in space.between(a, b) if link.state == "accepted"]
-        new = _revision(space, note, evidence, links) if links and counts(evidence) else None
+        links = [link for link in work.between(a, b) if link.state == "accepted"]
+        new = _derive_revision(work, note, evidence, links) if links and counts(evidence) else None
         if old and old.judge != "local" and links:
             # Another judge's words stand; only a change of status is added to them.
             new = old.but(status=new.status) if new and new.status else old
         elif old and new and (old.status, old.trigger) == (new.status, new.trigger):
             new = old.but(until=new.until)  # Editing the evidence does not rewrite the past.
         if new and new != old:
-            space.put_revision(new)
+            work.put_revision(new)
         elif old and not new:
-            space.drop_revision(old)
+            work.drop_revision(old)
 
 
-def _revision(space: UnitOfWork, note: Note, evidence: Note, links: list[Link]) -> Revision | None:
+def _derive_revision(
+    work: UnitOfWork, note: Note, evidence: Note, links: list[Link]
+) -> Revision | None:
     status: Status | None = None
     trigger = trigger_for(note, evidence)
     if any(link.key == (evidence.id, note.id, "supersedes") for link in links):
-        if not _in_force(evidence, note):
+        if not _supersession_applies(evidence, note):
             return None
         status = "dropped" if evidence.kind == "feedback" else "superseded"
         name, label = (
             "supersession",
             "Reverted by" if "revert" in evidence.tags else "Superseded by",
         )
-    elif trigger and _bears_on(note, evidence, links):
+    elif trigger and _is_about(note, evidence, links):
         name, label = trigger.name, trigger.label
-        if evidence.kind == "feedback" and _drops(space, evidence, note):
+        if evidence.kind == "feedback" and _drops_requirement(work, evidence, note):
             status, label = "dropped", "Dropped by"
     else:
         return None
@@ -72,26 +75,26 @@ def _revision(space: UnitOfWork, note: Note, evidence: Note, links: list[Link]) 
         + (f": {said}" if said else ""),
         keywords=tuple(word for word in evidence.keywords[:3] if word not in note.keywords),
         status=status,
-        until=_reverted_at(space, evidence) if status else None,
+        until=_reverted_at(work, evidence) if status else None,
         caveat=bool(trigger and trigger.caveat and not status),
     )
 
 
-def _in_force(new: Note, old: Note) -> bool:
-    """A proposal replaces nothing yet."""
+def _supersession_applies(new: Note, old: Note) -> bool:
+    """Return whether a supersession takes effect. A proposed or rejected note replaces nothing."""
     undecided = new.status in ("proposed", "rejected") and old.status != "superseded"
     return may_supersede(new, old) and not undecided
 
 
-def _reverted_at(space: UnitOfWork, commit: Note) -> datetime | None:
+def _reverted_at(work: UnitOfWork, commit: Note) -> datetime | None:
     if commit.kind != "commit" or commit.status != "superseded":
         return None
-    reverts = (r for r in space.revisions(commit.id) if r.status and not (r.undone or r.until))
+    reverts = (r for r in work.revisions(commit.id) if r.status and not (r.undone or r.until))
     return min((revision.at for revision in reverts), default=None)
 
 
-def _bears_on(note: Note, evidence: Note, links: list[Link]) -> bool:
-    """Whether the link is about the note itself, rather than about its subject."""
+def _is_about(note: Note, evidence: Note, links: list[Link]) -> bool:
+    """Return whether the evidence is about the note itself, and not only about the same subject."""
     if any(link.type == "supersedes" for link in links):
         return False
     if evidence.at == note.at and evidence.kind == note.kind:
@@ -110,8 +113,8 @@ def _bears_on(note: Note, evidence: Note, links: list[Link]) -> bool:
     return True
 
 
-def _drops(space: UnitOfWork, feedback: Note, requirement: Note) -> bool:
-    """Explicit words, about one clearly best target."""
+def _drops_requirement(work: UnitOfWork, feedback: Note, requirement: Note) -> bool:
+    """Return whether feedback says in so many words to drop this requirement, and no other."""
     sentence = retiring.dropping(prose(feedback))
     if sentence is None:
         return False
@@ -120,7 +123,7 @@ def _drops(space: UnitOfWork, feedback: Note, requirement: Note) -> bool:
         note.id: link.confidence
         + bool(note.ref and note.ref in sentence)
         + 0.2 * bool(said & set(terms(note.title)))
-        for link, note in space.neighbours(feedback.id, "requirement")
+        for link, note in work.neighbours(feedback.id, "requirement")
         if link.state == "accepted"
     }
     own = linked.pop(requirement.id, 0)

@@ -19,15 +19,15 @@ from fourfold.schema.keys import aside_key, attribute_key
 from fourfold.stores.interface import ALL, Filter
 from fourfold.text.words import composed, terms
 
-#: Older notes of each domain that are looked through for a new name.
-_OLDER = 2_000
+#: The most older notes of each domain that are searched for a subject's new name.
+_MOST_OLDER_NOTES = 2_000
 _READ_CHARACTERS = 50_000
-#: Names seldom change, so a process needs one for each project that it is writing to.
-_PATTERNS = 16
+#: The number of cached name patterns. Names seldom change, so a process needs one per project.
+_CACHED_PATTERNS = 16
 
 
 def draft(subject: Subject, *, merged_into: str | None = None) -> Draft:
-    """Its id comes from its name alone, so two clones that meet the same person agree."""
+    """Return the draft of a subject's note. Its id depends only on the name, so clones agree."""
     given = {"type": subject.type, "aliases": list(subject.aliases), "merged_into": merged_into}
     return Draft.model_validate(
         {
@@ -43,6 +43,7 @@ def draft(subject: Subject, *, merged_into: str | None = None) -> Draft:
 
 
 def described(note: Note) -> Subject:
+    """Return the subject that a note of kind `subject` describes."""
     kinds: dict[object, SubjectType] = {"person": "person", "team": "team", "service": "service"}
     type = kinds.get(next(iter(note.strings("type")), None))
     return Subject(id=note.id, name=note.title, type=type, aliases=tuple(note.strings("aliases")))
@@ -55,18 +56,21 @@ class SubjectDirectory:
         key = aside_key("subject")
         self.all = view.notes(view.lookup([key], ALL).get(key, []))
         self.current = {id: note for id, note in self.all.items() if note.current}
-        self._bearers: dict[str, dict[str, Note]] = defaultdict(dict)
+        self._by_name: dict[str, dict[str, Note]] = defaultdict(dict)
         names = []
         for note in self.current.values():
             for name in (note.title, *note.strings("aliases")):
-                self._bearers[normalised_name(name)][note.id] = note
+                self._by_name[normalised_name(name)][note.id] = note
                 names.append(composed(name))
         self._names = frozenset(names)
 
     def answering(self, name: str) -> list[Note]:
-        """To a name, an alias, an id or its first digits. A merged subject's id lives on."""
-        if bearers := self._bearers.get(normalised_name(name)):
-            return list(bearers.values())
+        """Return the subjects with this name, alias, id or id prefix.
+
+        The id of a merged subject leads to the subject that it was merged into.
+        """
+        if subjects := self._by_name.get(normalised_name(name)):
+            return list(subjects.values())
         found = [n for id, n in self.all.items() if len(name) >= 6 and id.startswith(name)]
         for _ in self.all:
             if not (into := [id for note in found for id in note.strings("merged_into")]):
@@ -75,6 +79,12 @@ class SubjectDirectory:
         return [note for note in found if note.current]
 
     def one(self, name: str) -> Note:
+        """Return the one subject that a name means.
+
+        Raises:
+            NotFoundError: No subject has the name.
+            InputError: Several subjects have it.
+        """
         found = self.answering(name)
         if own := [note for note in found if normalised_name(note.title) == normalised_name(name)]:
             return own[0]
@@ -86,42 +96,46 @@ class SubjectDirectory:
         return found[0]
 
     def mentioned(self, note: Note) -> dict[str, list[Note]]:
-        """Each name that the note uses, with the subjects that answer to it."""
+        """Return each name that a note uses, with the subjects that have that name."""
         names = [n for a in ("subjects", "service", "stakeholder") for n in note.strings(a)]
         # Code names a service in every path and a person in every review, so it is not read.
         if self._names and not KINDS[note.kind].is_code:
-            names += _any_of(self._names).findall(composed(note.text[:_READ_CHARACTERS]))
+            names += _name_pattern(self._names).findall(composed(note.text[:_READ_CHARACTERS]))
         return {name: found for name in dict.fromkeys(names) if (found := self.answering(name))}
 
 
-def link_mentions(space: UnitOfWork, ids: Collection[str], *, renamed: bool = False) -> None:
+def link_mentions(work: UnitOfWork, ids: Collection[str], *, renamed: bool = False) -> None:
     """Bring these notes' links to subjects up to date.
 
     With `renamed`, a subject among them is new or has other names, so older notes are read too.
     """
-    view = space.view
+    view = work.view
     directory = SubjectDirectory(view)
     if not directory.all:
         return
     notes = view.notes(ids)
     for subject in [note for note in notes.values() if renamed and note.kind == "subject"]:
-        notes |= view.notes(_may_mention(space, subject))
-    space.load_links(id for id, note in notes.items() if note.kind != "subject")
+        notes |= view.notes(_possible_mentions(work, subject))
+    work.load_links(id for id, note in notes.items() if note.kind != "subject")
     for note in (note for note in notes.values() if note.kind not in ASIDE_KINDS):
-        stored = [link for link in space.links_at(note.id) if link.target in directory.all]
-        ruled = [link for link in stored if link.origin != "reference"]
+        stored = [link for link in work.links_at(note.id) if link.target in directory.all]
+        verdicts = [link for link in stored if link.origin != "reference"]
         for link in stored:
             if link.origin == "reference":
-                space.drop_link(link)
-        for link in _mentions(note, directory, ruled):
-            space.put_link(link)
+                work.drop_link(link)
+        for link in _mention_links(note, directory, verdicts):
+            work.put_link(link)
 
 
-def _mentions(note: Note, directory: SubjectDirectory, ruled: list[Link]) -> Iterable[Link]:
-    """A name that fits several stays unconfirmed, unless the note or a verdict says which."""
+def _mention_links(note: Note, directory: SubjectDirectory, verdicts: list[Link]) -> Iterable[Link]:
+    """Return a note's links to subjects.
+
+    A name that fits several subjects gets proposed links, unless the note or a verdict says which
+    is meant.
+    """
     mentioned = directory.mentioned(note)
     sure = {found[0].id for found in mentioned.values() if len(found) == 1}
-    sure |= {link.target for link in ruled if link.state == "accepted"}
+    sure |= {link.target for link in verdicts if link.state == "accepted"}
     links = {}
     for name, found in sorted(mentioned.items(), key=lambda item: -len(item[1])):
         said = f"the {note.kind.replace('_', ' ')} names “{name}”"
@@ -137,19 +151,20 @@ def _mentions(note: Note, directory: SubjectDirectory, ruled: list[Link]) -> Ite
     return links.values()
 
 
-def _may_mention(space: UnitOfWork, subject: Note) -> set[str]:
-    view, names = space.view, [subject.title, *subject.strings("aliases")]
+def _possible_mentions(work: UnitOfWork, subject: Note) -> set[str]:
+    """Return the ids of the notes that may mention a subject."""
+    view, names = work.view, [subject.title, *subject.strings("aliases")]
     keys = [attribute_key(attribute, n) for attribute in ("service", "subjects") for n in names]
-    found = [*view.lookup(keys, _OLDER).values()]
+    found = [*view.lookup(keys, _MOST_OLDER_NOTES).values()]
     for domain in DOMAIN_NAMES:
-        found += view.matching(Filter(domain), [*map(terms, names)], _OLDER)
-    linked = {link.source for link in space.links_at(subject.id)}
+        found += view.matching(Filter(domain), [*map(terms, names)], _MOST_OLDER_NOTES)
+    linked = {link.source for link in work.links_at(subject.id)}
     return linked | {id for ids in found for id in ids}
 
 
-@lru_cache(maxsize=_PATTERNS)
-def _any_of(names: frozenset[str]) -> re.Pattern[str]:
-    """The longest name comes first."""
+@lru_cache(maxsize=_CACHED_PATTERNS)
+def _name_pattern(names: frozenset[str]) -> re.Pattern[str]:
+    """Return a pattern that matches any of the names, trying the longest first."""
     spellings = set()
     for name in names:
         # "Will" and "Mark" are people only with their capital.
@@ -161,5 +176,5 @@ def _any_of(names: frozenset[str]) -> re.Pattern[str]:
 
 
 def normalised_name(name: str) -> str:
-    """The same for every case, spacing and Unicode form of a name."""
+    """Return a form of a name that is the same for every case, spacing and Unicode form."""
     return " ".join(composed(composed(name).casefold()).split())

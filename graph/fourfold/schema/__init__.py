@@ -1,1 +1,1 @@
-"""What each domain, kind and link type is, and the keys under which notes meet."""
+"""The domains, the link types and the retention policy, and the lookup keys of notes."""

@@ -1,4 +1,7 @@
-"""The keys under which notes meet: what a note is called, and what it cites or touches."""
+"""The lookup keys of a note: what it is called, what it cites, and which files it touches.
+
+A store indexes each note under its keys, so that a reference is resolved by one lookup.
+"""
 
 import re
 import unicodedata
@@ -14,7 +17,7 @@ from fourfold.text.mentions import Name, names_in, read_name, subjects_in
 from fourfold.text.pieces import clip, unlinked
 from fourfold.text.retiring import direction
 
-#: A text with more names than this is a listing, and its later ones say nothing.
+#: A text with more names than this is a listing, and the rest of its names are ignored.
 _MOST_MENTIONS = 200
 _QUOTE_CHARACTERS = 140
 _SHORT_SHA = 7
@@ -29,16 +32,18 @@ REVISED = "revised"
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """A name that a note refers to, with the words around it."""
+
     name: Name
     quote: str
     type: LinkType | None = None
     inbound: bool = False
     stated: bool = False
-    """It comes from a citation or an attribute, not from prose."""
+    """True if it comes from a citation or an attribute, and not from prose."""
 
 
 def names_of(version: Version) -> list[Name]:
-    """What other notes may call this one."""
+    """Return the names by which other notes may refer to this one."""
     names = [read_name(version.ref)] if version.ref else []
     names += [Name("number", number) for number in version.strings("pull_request")]
     paths = filter(None, [version.path, *version.strings("former_paths")])
@@ -46,6 +51,7 @@ def names_of(version: Version) -> list[Name]:
 
 
 def mentions_of(version: Version, kind: str) -> list[Mention]:
+    """Return the names that a note refers to in its citations, attributes and text."""
     found = {}
     for citation in version.citations:
         name = read_name(citation.target)
@@ -60,20 +66,21 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
         else f"{version.title}\n\n{version.content}"
     )
     own = set(names_of(version))
-    for name, place in names_in(text):
-        # A file's reader knows its format's traps, so only its citations supersede.
+    for name, position in names_in(text):
+        # Prose in a file never supersedes: the file's reader knows the format better, and states
+        # that in a citation.
         forward = (
             None
             if version.path or name.family == "file"
-            else direction(text[max(0, place - 120) : place], text[place : place + 160])
+            else direction(text[max(0, position - 120) : position], text[position : position + 160])
         )
         type: LinkType | None = None if forward is None else "supersedes"
         if name not in own and (name, type) not in found and len(found) < _MOST_MENTIONS:
-            found[name, type] = Mention(name, _quote(text, place), type, forward is False)
+            found[name, type] = Mention(name, _quote(text, position), type, forward is False)
     if not KINDS[kind].is_code:
-        for name, place in subjects_in(text):
+        for name, position in subjects_in(text):
             if (name, None) not in found and len(found) < _MOST_MENTIONS:
-                found[name, None] = Mention(name, _quote(text, place))
+                found[name, None] = Mention(name, _quote(text, position))
     for service in version.strings("service"):
         name = Name("subject", service.casefold())
         found.setdefault((name, None), Mention(name, f"service: {service}"))
@@ -81,12 +88,12 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
 
 
 def is_remark(version: Version, kind: str) -> bool:
-    """A short note that somebody wrote down, as opposed to a record or a document."""
+    """Return whether a note is a fact, convention or the like that was not read from a file."""
     return kind in GENERAL_KINDS and version.path is None
 
 
 def name_key(name: Name) -> list[str]:
-    """The spellings under which a note of this name is filed."""
+    """Return the spellings under which a note with this name is indexed."""
     if name.family == "file":
         parts = name.value.split("/")
         return [f"file:/{name.value}", *{f"file:{'/'.join(parts[-n:])}" for n in (1, 2)}]
@@ -96,7 +103,7 @@ def name_key(name: Name) -> list[str]:
 
 
 def lookup_key(name: Name) -> list[str]:
-    """The spellings under which to look for it. A file may be named by the end of its path."""
+    """Return the spellings under which to look a name up. A file may be named by its path's end."""
     if name.family == "file":
         return [f"file:/{name.value}", f"file:{'/'.join(name.value.split('/')[-2:])}"]
     if name.family == "sha":
@@ -106,33 +113,35 @@ def lookup_key(name: Name) -> list[str]:
 
 
 def is_key(spelling: str) -> str:
-    return _composed(f"is {spelling}")
+    """Return the key of the notes that have this name."""
+    return _normalise(f"is {spelling}")
 
 
 def cites_key(spelling: str) -> str:
-    return _composed(f"cites {spelling}")
+    return _normalise(f"cites {spelling}")
 
 
 def touches_key(path: str) -> str:
-    return _composed(f"touches {path}")
+    return _normalise(f"touches {path}")
 
 
 def attribute_key(name: str, value: str) -> str:
-    return _composed(f"{name} {value.casefold()}")
+    return _normalise(f"{name} {value.casefold()}")
 
 
 def aside_key(kind: str) -> str:
-    """The only key of a note that is set aside, so that nothing cites it or meets it."""
+    """Return the only key of a note of one of `ASIDE_KINDS`, so that no reference finds it."""
     return f"aside {kind}"
 
 
 def keys_of(entry: Entry) -> frozenset[str]:
+    """Return every key under which a store indexes a note."""
     if entry.kind in ASIDE_KINDS:
         return frozenset([aside_key(entry.kind)])
     version = entry.latest
     paths = {*version.strings("paths"), *filter(None, [version.path])}
     places = places_of(version) if PLACES in version.attributes else []
-    repos = {version.repo, *(place.repo for place in places)}
+    repos = {version.repo, *(position.repo for position in places)}
     tags = {*version.tags, *(t for r in entry.revisions if not r.undone for t in r.tags)}
     return frozenset(
         [
@@ -152,23 +161,23 @@ def keys_of(entry: Entry) -> frozenset[str]:
     )
 
 
-def _composed(key: str) -> str:
-    """A path, tag or name is the same in NFC and NFD."""
+def _normalise(key: str) -> str:
+    """Normalise a key, so that a path, tag or name is the same in NFC and NFD."""
     return unicodedata.normalize("NFC", key)
 
 
 def _folders(paths: set[str]) -> set[str]:
-    """A sweeping commit is filed under its shallowest folders only."""
+    """Return the folders above some paths. If there are too many, the shallowest are kept."""
     split = [path.split("/") for path in paths]
     folders = {"/".join(parts[:n]) for parts in split for n in range(1, min(len(parts), 20))}
     return set(sorted(folders, key=lambda f: (f.count("/"), f))[:_MOST_FOLDERS])
 
 
-def _quote(text: str, place: int) -> str:
-    """The line around a position."""
-    start = max(text.rfind("\n", 0, place) + 1, place - 400)
-    end = text.find("\n", place, place + 400)
-    line = text[start : place + 400 if end < 0 else end]
-    return clip(unlinked(line), _QUOTE_CHARACTERS, len(unlinked(line[: place - start]))).lstrip(
+def _quote(text: str, position: int) -> str:
+    """Return the line around a position."""
+    start = max(text.rfind("\n", 0, position) + 1, position - 400)
+    end = text.find("\n", position, position + 400)
+    line = text[start : position + 400 if end < 0 else end]
+    return clip(unlinked(line), _QUOTE_CHARACTERS, len(unlinked(line[: position - start]))).lstrip(
         "-*#> "
     )

@@ -1,4 +1,4 @@
-"""What a link between two notes is called, and the words that it shows as its evidence."""
+"""Builds links: chooses a link's type and direction, and quotes the notes in its reason."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from fourfold.text.pieces import clip, excerpt, section, sentences, unlinked
 from fourfold.text.words import spellings, terms
 
 #: The default type of a link, by the kinds of its source and target.
-_TYPES = {
+_DEFAULT_TYPES = {
     (source, target): spec.name
     for spec in LINKS.values()
     if spec.is_default
@@ -24,9 +24,9 @@ _TYPES = {
 #: A decision cannot have answered a requirement that came this much later.
 _WRITTEN_UP_LATE = timedelta(days=30)
 _REMOVES = re.compile(r"^(?:\S+:? )?(?:revert|remove|drop|delete)\b", re.IGNORECASE)
-_QUOTE = 90
-_GIST = 220
-_SEARCHED = 50_000
+_QUOTE_CHARACTERS = 90
+_GIST_CHARACTERS = 220
+_SEARCHED_CHARACTERS = 50_000
 _SUMMARIES = [
     re.compile(heading, re.IGNORECASE)
     for heading in (
@@ -40,17 +40,21 @@ _DECORATION = re.compile(r"^[ \t]*[-*+] +|\*\*", re.MULTILINE)
 
 
 def prose(note: Note) -> str:
-    """Title and content, with the title as a sentence of its own."""
+    """Return a note's title and content, with the title as a sentence of its own."""
     return note.content if note.text == note.content else f"{note.title}\n\n{note.content}"
 
 
 def typed(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkType]:
-    """Source, target and type, by the two kinds and their order in time."""
+    """Return the source, target and type for a link, from the notes' kinds and order in time.
+
+    `stated` means that one note refers to the other. If no type is declared for the two kinds, the
+    later note `relates_to` the earlier.
+    """
     for source, target in ((a, b), (b, a)):
-        type = _TYPES.get((source.kind, target.kind))
+        type = _DEFAULT_TYPES.get((source.kind, target.kind))
         if type == "decided_by" and not stated and source.at - target.at > _WRITTEN_UP_LATE:
             type = "relates_to"
-        if type in ("implements", "requires") and not _builds(source, target, stated):
+        if type in ("implements", "requires") and not _can_implement(source, target, stated):
             type = "relates_to"
         if type == "affects" and source.at < target.at:
             type = "supports" if target.kind == "decision" else "relates_to"
@@ -60,8 +64,12 @@ def typed(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkTy
     return later, earlier, "relates_to"
 
 
-def _builds(code: Note, target: Note, stated: bool) -> bool:
-    """Prose and removals build nothing, and neither does code that was there long before."""
+def _can_implement(code: Note, target: Note, stated: bool) -> bool:
+    """Return whether code can implement or require a target.
+
+    A commit that only edits prose or removes things cannot. Neither can code that is much older
+    than the target.
+    """
     if code.kind == "commit" and changes_only_prose(code):
         return False
     if stated or not KINDS[code.kind].is_code:
@@ -80,6 +88,7 @@ def link(
     confidence: float = 1,
     state: LinkState = "accepted",
 ) -> Link:
+    """Return a link between two notes. It takes effect when the later of them did."""
     source, target, type = ends
     return Link(
         source=source.id,
@@ -94,9 +103,9 @@ def link(
 
 
 def quoting(source: Note, target: Note, shared: Mapping[str, float]) -> str:
-    """The words of each note that come closest to the other."""
-    quotes = " ↔ ".join(f"“{_closest(note, shared)}”" for note in (source, target))
-    words = spellings(source.text[:_SEARCHED])
+    """Return a link's reason: the words of each note that are most like the other note."""
+    quotes = " ↔ ".join(f"“{_best_quote(note, shared)}”" for note in (source, target))
+    words = spellings(source.text[:_SEARCHED_CHARACTERS])
     common = [
         words[term] for term in sorted(shared, key=lambda t: (-shared[t], t)) if term in words
     ]
@@ -106,24 +115,28 @@ def quoting(source: Note, target: Note, shared: Mapping[str, float]) -> str:
 
 
 def gist(note: Note) -> str:
-    """What a note says beyond its title, in a line."""
+    """Return one line that sums up what a note says beyond its title."""
     plain = _DECORATION.sub("", note.content[:20_000]) if note.path else ""
     body = next(filter(None, (section(plain, heading) for heading in _SUMMARIES)), "")
     said = " ".join(sentences((body or note.content)[:3_000]))
     title = note.title.rstrip("…")
     return clip(
-        unlinked(said if title != note.title else said.removeprefix(title).strip(" .")), _GIST
+        unlinked(said if title != note.title else said.removeprefix(title).strip(" .")),
+        _GIST_CHARACTERS,
     )
 
 
-def _closest(note: Note, shared: Mapping[str, float]) -> str:
-    """The title, or the one sentence, that holds the most of the shared words."""
-    options = _quotable(note.title, note.content[:_SEARCHED])
+def _best_quote(note: Note, shared: Mapping[str, float]) -> str:
+    """Return the title, or the one sentence, that has the most of the shared words."""
+    options = _quotable_sentences(note.title, note.content[:_SEARCHED_CHARACTERS])
     best = max(options, key=lambda text: sum([w for t, w in shared.items() if t in options[text]]))
-    return excerpt(best, shared, _QUOTE) if " " in best else best[-_QUOTE:]
+    return excerpt(best, shared, _QUOTE_CHARACTERS) if " " in best else best[-_QUOTE_CHARACTERS:]
 
 
 @lru_cache(maxsize=128)
-def _quotable(title: str, content: str) -> dict[str, frozenset[str]]:
-    """Each with its terms. One record is quoted for many links."""
+def _quotable_sentences(title: str, content: str) -> dict[str, frozenset[str]]:
+    """Return a note's title and sentences with their terms.
+
+    It is cached: many links quote one note.
+    """
     return {text: frozenset(terms(text)) for text in (title, *sentences(unlinked(content)))}

@@ -1,4 +1,4 @@
-"""Which of several notes a sha, a ref or a path means."""
+"""Decides which of several notes a sha, a ref or a path means."""
 
 import posixpath
 import re
@@ -14,28 +14,32 @@ FOCUSED_PATHS = 12
 
 
 def resolve_name(
-    name: Name, notes: Sequence[Note], repo: str | None, asker: Note | None = None
+    name: Name, notes: Sequence[Note], repo: str | None, citing: Note | None = None
 ) -> list[Note]:
-    """Those of the notes that the name means, to somebody in `repo`."""
+    """Return those of `notes` that a name means, when it is used in `repo` by the note `citing`."""
     found = [
-        n for n in notes if n is not asker and any(_answers(own, name) for own in keys.names_of(n))
+        n for n in notes if n is not citing and any(_matches(own, name) for own in keys.names_of(n))
     ]
     if name.family not in ("sha", "ref"):
-        home = name.repo or repo
-        local = [note for note in found if note.repo == home]
-        found = local or [n for n in found if not name.repo and None in (home, n.repo)]
+        wanted_repo = name.repo or repo
+        local = [note for note in found if note.repo == wanted_repo]
+        found = local or [n for n in found if not name.repo and None in (wanted_repo, n.repo)]
     if name.family == "file":
-        return _in_file(name, found, asker)
+        return _notes_of_file(name, found, citing)
     if name.family == "ref":
-        found = _nearest(found, repo, asker)
-    if name.family == "adr" and asker and asker.path:
-        folder = posixpath.dirname(asker.path)
+        found = _closest_to_citer(found, repo, citing)
+    if name.family == "adr" and citing and citing.path:
+        folder = posixpath.dirname(citing.path)
         found = [n for n in found if n.path and posixpath.dirname(n.path) == folder] or found
     return [note for note in found if note.status != "retired"] or found
 
 
-def _in_file(name: Name, found: list[Note], asker: Note | None) -> list[Note]:
-    """The note of a file. If it has several, a text means them all, and a caller none alone."""
+def _notes_of_file(name: Name, found: list[Note], citing: Note | None) -> list[Note]:
+    """Return the note of a file.
+
+    If the file has several notes, a name in another note means all of them, and a name that a
+    caller typed means none.
+    """
     exact = [note for note in found if composed(note.path or "") == composed(name.value)]
     exact = [note for note in exact if note.path == name.value] or exact
     if not exact and len({note.path for note in found}) > 1:
@@ -45,26 +49,29 @@ def _in_file(name: Name, found: list[Note], asker: Note | None) -> list[Note]:
     whole = [note for note in current if note.kind == "module"]
     if whole or len(current) == 1:
         return (whole or current)[:1]
-    return [note for note in current if asker and note.path != asker.path]
+    return [note for note in current if citing and note.path != citing.path]
 
 
-def _nearest(found: list[Note], repo: str | None, asker: Note | None) -> list[Note]:
-    """FR-001 starts again in each specification: the one that is named counts, or the nearest."""
+def _closest_to_citer(found: list[Note], repo: str | None, citing: Note | None) -> list[Note]:
+    """Choose among notes that share a ref, as when each specification has its own FR-001.
+
+    The one whose file or folder the citing note names wins, or else the one nearest to it.
+    """
     if not are_local(found):
         return found
     found = [note for note in found if note.repo == repo] or found
-    if asker is None:
+    if citing is None:
         return found
-    places = [*filter(None, [asker.path]), *asker.strings("paths")[:FOCUSED_PATHS]]
-    said = " ".join([asker.text, *asker.strings("branch")])
+    paths = [*filter(None, [citing.path]), *citing.strings("paths")[:FOCUSED_PATHS]]
+    text = " ".join([citing.text, *citing.strings("branch")])
 
     def nearness(note: Note) -> tuple[bool, bool, bool]:
         folder = posixpath.dirname(note.path or "")
         name = re.escape(posixpath.basename(folder) or note.path or "")
         return (
-            note.path in places,
-            bool(re.search(rf"(?<![\w-]){name}(?![\w-])", said)),
-            any(place.startswith(f"{folder}/") for place in places),
+            note.path in paths,
+            bool(re.search(rf"(?<![\w-]){name}(?![\w-])", text)),
+            any(path.startswith(f"{folder}/") for path in paths),
         )
 
     best = max(map(nearness, found))
@@ -72,11 +79,11 @@ def _nearest(found: list[Note], repo: str | None, asker: Note | None) -> list[No
 
 
 def are_local(notes: Sequence[Note]) -> bool:
-    """Whether these bear one ref by chance, each in its own file, and not as one ticket."""
+    """Return whether notes share a ref by chance, each in its own file, and are not one ticket."""
     return len(notes) > 1 and all(n.path and not n.attributes.get("tracker") for n in notes)
 
 
-def _answers(own: Name, name: Name) -> bool:
+def _matches(own: Name, name: Name) -> bool:
     if own.family != name.family:
         return False
     if name.family == "sha":

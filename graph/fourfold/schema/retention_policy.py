@@ -22,7 +22,7 @@ class DecayCurve:
 
 
 class RetentionRule(BaseModel):
-    """What is left out comes from the wider rule."""
+    """Settings for how notes fade. A setting that is None is taken from the more general rule."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -38,7 +38,7 @@ class RetentionRules(RetentionRule):
 
     @field_validator("kinds")
     @classmethod
-    def _known(cls, kinds: dict[str, RetentionRule]) -> dict[str, RetentionRule]:
+    def _check_kinds(cls, kinds: dict[str, RetentionRule]) -> dict[str, RetentionRule]:
         known = KINDS.keys() - {*ASIDE_KINDS}
         if unknown := kinds.keys() - known:
             raise ValueError(f"{min(unknown)!r:.60} is not one of {', '.join(sorted(known))}")
@@ -47,11 +47,14 @@ class RetentionRules(RetentionRule):
 
 class Forgetting(RetentionRules):
     share: float = Field(default=0.3, ge=0, lt=1)
-    """Of a search's results, the most that is kept for notes that are about to fade."""
+    """The largest share of a search's results that is reserved for notes that are about to fade."""
     domains: dict[DomainName, RetentionRules] = Field(default_factory=dict)
 
     def curve(self, domain: DomainName, kind: str) -> DecayCurve:
-        """The narrowest rule wins: a domain's kind, then the domain, then the kind."""
+        """Return the curve for a domain and kind.
+
+        The most specific rule wins: the kind within the domain, then the domain, then the kind.
+        """
         curve, own = DecayCurve(working=KINDS[kind].fades), self.domains.get(domain)
         for rule in filter(None, (self, self.kinds.get(kind), own, own and own.kinds.get(kind))):
             given = {name: getattr(rule, name) for name in RetentionRule.model_fields}

@@ -1,4 +1,4 @@
-"""How alive a note is. It is read off the clock, so nothing has to run for a note to fade."""
+"""Scores how far a note has faded. The score depends on the clock, so no job has to update it."""
 
 from datetime import datetime, timedelta
 
@@ -13,23 +13,23 @@ STALE = 0.35
 #: Below this it has faded out of packs, and is up for review.
 FADED = 0.1
 #: Below this a dream archives it.
-SPENT = 0.01
+ARCHIVE_BELOW = 0.01
 
 _BURST_USES, _BURST = 5, timedelta(days=14)
 _STEADY_USES, _STEADY_DAYS, _STEADY_SCORE = 3, 2, 0.65
 _DAY = timedelta(days=1)
-_UNLIVED = Lifecycle()
+_NEVER_USED = Lifecycle()
 
 
 def retention_score(entry: Entry, policy: Forgetting, now: datetime) -> float:
-    """Its score, but no more than 1.0, which is what a note that does not fade has."""
-    found = decay_score(entry, policy, now)
-    return 1.0 if found is None else min(1.0, found)
+    """Return a note's decay score, capped at 1.0. A note that does not fade has 1.0."""
+    score = decay_score(entry, policy, now)
+    return 1.0 if score is None else min(1.0, score)
 
 
 def decay_score(entry: Entry, policy: Forgetting, now: datetime) -> float | None:
     """uses^β · exp(-λ · idle time) · strength, or None for a note that does not fade."""
-    life, curve = entry.life or _UNLIVED, policy.curve(entry.domain, entry.kind)
+    life, curve = entry.life or _NEVER_USED, policy.curve(entry.domain, entry.kind)
     if not curve.working or entry.latest.source not in curve.sources or entry.pinned:
         return None
     if life.phase_at(entry.latest.recorded, now) == "promoted":
@@ -40,25 +40,26 @@ def decay_score(entry: Entry, policy: Forgetting, now: datetime) -> float | None
 
 
 def phase_due(entry: Entry, policy: Forgetting, now: datetime) -> Phase:
-    """Where a dream would put the note now."""
-    life = entry.life or _UNLIVED
-    kept, found = life.phase_at(entry.latest.recorded), decay_score(entry, policy, now)
-    if kept == "promoted" or found is None:
+    """Return the phase that a dream would give the note now."""
+    life = entry.life or _NEVER_USED
+    kept, score = life.phase_at(entry.latest.recorded), decay_score(entry, policy, now)
+    if kept == "promoted" or score is None:
         return "promoted" if kept == "promoted" else "active"
-    if _has_earned_its_place(life, found):
+    if _deserves_promotion(life, score):
         return "promoted"
-    if found < SPENT:
+    if score < ARCHIVE_BELOW:
         return "archived"
-    return "review" if found < FADED else "stale" if found < STALE else "active"
+    return "review" if score < FADED else "stale" if score < STALE else "active"
 
 
-def _has_earned_its_place(life: Lifecycle, found: float) -> bool:
+def _deserves_promotion(life: Lifecycle, score: float) -> bool:
+    """Return whether a note was used often enough, or steadily enough, to stop fading."""
     times = [use.at for use in life.uses]
     spans = zip(times, times[_BURST_USES - 1 :], strict=False)
     if any(last - first <= _BURST for first, last in spans):
         return True
     days = {at.date() for at in times}
-    return found >= _STEADY_SCORE and len(times) >= _STEADY_USES and len(days) >= _STEADY_DAYS
+    return score >= _STEADY_SCORE and len(times) >= _STEADY_USES and len(days) >= _STEADY_DAYS
 
 
 def _strength(entry: Entry, curve: DecayCurve) -> float:

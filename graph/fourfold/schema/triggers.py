@@ -1,4 +1,4 @@
-"""The trigger table, enforced outside every judge."""
+"""Decides which notes may revise which. It is enforced in code, so no judge can override it."""
 
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
@@ -25,11 +25,12 @@ _TRIGGERS = _trigger_table()
 
 
 def counts(note: Note) -> bool:
-    """Private notes and work on other branches revise nothing and raise nothing."""
+    """Return whether a note may revise others or cause findings: it is shared and merged."""
     return not note.private and not note.strings("branch")
 
 
 def trigger_for(note: Note, evidence: Note) -> Trigger | None:
+    """Return the trigger that lets `evidence` revise `note`, or None if it may not."""
     if not counts(evidence) or evidence.id == note.id or evidence.at < note.at:
         return None
     trigger = _TRIGGERS.get((note.domain, note.kind, evidence.kind))

@@ -1,4 +1,7 @@
-"""Links outlive an edit, but not those that rest on a file as another branch has it."""
+"""Handles links that rest on a file as it reads on an unmerged branch.
+
+Other links survive an edit. These are marked, and removed when the file is edited again.
+"""
 
 from collections.abc import Sequence
 
@@ -8,19 +11,19 @@ from fourfold.model.records import Note
 _MARK = " (not yet merged)"
 
 
-def withdraw(space: UnitOfWork, batch: Sequence[Note]) -> None:
-    """Before judging. Whatever the file still says is linked again."""
+def withdraw(work: UnitOfWork, batch: Sequence[Note]) -> None:
+    """Remove the marked links of edited files. Judging then restores those that still hold."""
     edited = [note.id for note in batch if note.path and note.version > 1]
-    space.load_links(edited)
-    for link in {link for id in edited for link in space.links_at(id)}:
+    work.load_links(edited)
+    for link in {link for id in edited for link in work.links_at(id)}:
         ours = link.origin in ("local", "reference") and link.reason.endswith(_MARK)
-        if ours and all(map(space.note, link.ends)):
-            space.drop_link(link)
+        if ours and all(map(work.note, link.ends)):
+            work.drop_link(link)
 
 
-def mark(space: UnitOfWork, batch: Sequence[Note]) -> None:
-    """After judging."""
+def mark(work: UnitOfWork, batch: Sequence[Note]) -> None:
+    """Mark the new links of files on unmerged branches. It is called after judging."""
     unmerged = {note.id for note in batch if note.path and note.strings("branch")}
-    for link in space.new_links() if unmerged else ():
+    for link in work.new_links() if unmerged else ():
         if not unmerged.isdisjoint(link.ends) and not link.reason.endswith(_MARK):
-            space.put_link(link.but(reason=link.reason + _MARK))
+            work.put_link(link.but(reason=link.reason + _MARK))

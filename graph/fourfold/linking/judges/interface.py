@@ -1,4 +1,4 @@
-"""What every judge does."""
+"""The interface of a judge."""
 
 from typing import Protocol
 
@@ -6,9 +6,16 @@ from fourfold.graph.unit_of_work import UnitOfWork
 
 
 class Judge(Protocol):
-    def rule(self, space: UnitOfWork, ids: list[str]) -> None:
-        """Put what should be believed about these notes into the workspace.
+    """Decides the links of new or changed notes."""
 
-        It runs outside any transaction, and again if the notes changed meanwhile. The revisions
-        and findings that follow from links are added afterwards, by the same rules for all judges.
+    def rule(self, work: UnitOfWork, ids: list[str]) -> None:
+        """Add to a unit of work the links that these notes should have.
+
+        It runs outside any transaction, and is run again if the notes changed meanwhile. The
+        revisions and findings that follow from the links are added afterwards, by the same rules
+        for all judges.
+
+        Args:
+            work: Reads the graph, and collects the changes.
+            ids: The notes to judge.
         """

@@ -1,4 +1,4 @@
-"""The judge that needs no key: references first, then a small fitted model of similarity."""
+"""The judge that needs no API key. It links by references, then by a small model of similarity."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from fourfold.linking.graph_features import GraphFeatures
 from fourfold.linking.judges import branches, thresholds
 from fourfold.linking.judges.deciding import by_similarity, decide, put_supersessions
 from fourfold.linking.judges.stated import put_stated
-from fourfold.linking.judges.weights import confidence, fitted, likelihood
+from fourfold.linking.judges.weights import confidence, likelihood, load_weights
 from fourfold.linking.neighbourhood import Neighbourhood
 from fourfold.linking.pair_features import Pair, pairs
 from fourfold.linking.profiles import profiles_of
@@ -20,70 +20,84 @@ from fourfold.model.vocabulary import ASIDE_KINDS, LINK_TYPES
 
 _KNOWN_LINKS = 12
 #: Confidence is stored to two places.
-_LEAST = 0.005
+_MIN_CONFIDENCE = 0.005
 
 
 @dataclass(frozen=True, slots=True)
 class JudgedBatch:
-    """A neighbourhood, with the links that are already known in it."""
+    """A neighbourhood, its pairs to judge, and the links in it that are already known."""
 
-    hood: Neighbourhood
+    neighbourhood: Neighbourhood
     pairs: list[Pair]
     stated: list[Link]
 
-    def surroundings(self, odds: Sequence[float]) -> GraphFeatures:
-        profiles = {id: p for group in self.hood.members.values() for id, p in group.items()}
-        return GraphFeatures(profiles, self.stated, self.pairs, odds)
+    def graph_features(self, probabilities: Sequence[float]) -> GraphFeatures:
+        profiles = {
+            id: p for group in self.neighbourhood.members.values() for id, p in group.items()
+        }
+        return GraphFeatures(profiles, self.stated, self.pairs, probabilities)
 
 
 class LocalJudge:
     def __init__(self, *, settled: bool = False) -> None:
-        """If `settled`, no notes but those that it is given are waiting to be judged."""
-        self._scout = CandidateFinder(settled=settled)
+        """`settled` says that no notes other than those it is given are waiting to be judged."""
+        self._finder = CandidateFinder(settled=settled)
 
-    def rule(self, space: UnitOfWork, ids: list[str]) -> None:
-        batch = list(space.view.notes(ids).values())
-        cuts = thresholds.of_project(space.view)
-        weights = fitted()
-        branches.withdraw(space, batch)
-        for case in self.cases(space, batch):
+    def rule(self, work: UnitOfWork, ids: list[str]) -> None:
+        batch = list(work.view.notes(ids).values())
+        project_thresholds = thresholds.of_project(work.view)
+        weights = load_weights()
+        branches.withdraw(work, batch)
+        for prepared in self.prepare(work, batch):
             alone = [
-                pair.standing or likelihood(weights.alone[pair.family], pair.signals)
-                for pair in case.pairs
+                pair.fixed_confidence or likelihood(weights.alone[pair.family], pair.signals)
+                for pair in prepared.pairs
             ]
-            around = case.surroundings(alone)
+            features = prepared.graph_features(alone)
             judged = [
-                (p, p.standing or confidence(weights.together[p.family], p, around.signals(p)))
-                for p in case.pairs
+                (
+                    p,
+                    p.fixed_confidence
+                    or confidence(weights.together[p.family], p, features.signals(p)),
+                )
+                for p in prepared.pairs
             ]
-            decide(space, case.hood, judged, cuts)
-            put_supersessions(space, case.hood, judged)
-        branches.mark(space, batch)
+            decide(work, prepared.neighbourhood, judged, project_thresholds)
+            put_supersessions(work, prepared.neighbourhood, judged)
+        branches.mark(work, batch)
 
-    def cases(self, space: UnitOfWork, batch: list[Note]) -> list[JudgedBatch]:
-        """Puts the links that need no judging, and returns what does."""
-        view = space.view
-        space.load_links(note.id for note in batch)
-        put_stated(space, batch, [*reference_links(view, batch), *attribute_links(view, batch)])
-        return [self._case(space, hood) for hood in self._scout.slices(view, batch)]
+    def prepare(self, work: UnitOfWork, batch: list[Note]) -> list[JudgedBatch]:
+        """Add the links that need no judging, and return the pairs that do."""
+        view = work.view
+        work.load_links(note.id for note in batch)
+        put_stated(work, batch, [*reference_links(view, batch), *attribute_links(view, batch)])
+        return [
+            self._prepare_pairs(work, neighbourhood)
+            for neighbourhood in self._finder.neighbourhoods(view, batch)
+        ]
 
-    def _case(self, space: UnitOfWork, hood: Neighbourhood) -> JudgedBatch:
-        view = space.view
-        if hood.is_everything:
-            space.load_links(id for group in hood.members.values() for id in group)
-        near = set().union(*hood.searched.values()) - hood.batch
+    def _prepare_pairs(self, work: UnitOfWork, neighbourhood: Neighbourhood) -> JudgedBatch:
+        view = work.view
+        if neighbourhood.is_everything:
+            work.load_links(id for group in neighbourhood.members.values() for id in group)
+        near = set().union(*neighbourhood.searched.values()) - neighbourhood.batch
         known = {k.key: k for k in view.hops(near, LINK_TYPES, _KNOWN_LINKS)}
         owners = (
-            [id for group in hood.members.values() for id in group]
-            if hood.is_everything
-            else hood.batch
+            [id for group in neighbourhood.members.values() for id in group]
+            if neighbourhood.is_everything
+            else neighbourhood.batch
         )
-        known |= {link.key: link for id in owners for link in space.links_at(id)}
+        known |= {link.key: link for id in owners for link in work.links_at(id)}
         stated = [k for k in known.values() if k.origin != "local" or k.type == "supersedes"]
         cited = {
-            end for link in stated if not hood.batch.isdisjoint(link.ends) for end in link.ends
+            end
+            for link in stated
+            if not neighbourhood.batch.isdisjoint(link.ends)
+            for end in link.ends
         }
         judged = [id for id, n in view.notes(sorted(cited)).items() if n.kind not in ASIDE_KINDS]
-        hood.add(profiles_of(view, judged).values())
-        linked = {k.ends: max(k.confidence, _LEAST) for k in known.values() if by_similarity(k)}
-        return JudgedBatch(hood, pairs(hood, linked), stated)
+        neighbourhood.add(profiles_of(view, judged).values())
+        linked = {
+            k.ends: max(k.confidence, _MIN_CONFIDENCE) for k in known.values() if by_similarity(k)
+        }
+        return JudgedBatch(neighbourhood, pairs(neighbourhood, linked), stated)

@@ -1,4 +1,4 @@
-"""Putting the links that references and circumstances give, beside those already there."""
+"""Writes the links that come from references, attributes and timing, among those already stored."""
 
 from collections.abc import Iterable, Mapping
 
@@ -11,88 +11,92 @@ from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY
 
-#: Nobody has read the two notes together, so a suspicion may stand beside such a link.
-_OPEN_TO_DOUBT = ("local", "reference")
+#: No judge has read the two notes of such a link together, so a suspected cause may be added beside
+#: it.
+_UNREAD_ORIGINS = ("local", "reference")
 
 
-def put_stated(space: UnitOfWork, batch: list[Note], links: Iterable[Link]) -> None:
-    """One link a pair, the most telling of those stated; and beside it, perhaps, a suspicion.
+def put_stated(work: UnitOfWork, batch: list[Note], links: Iterable[Link]) -> None:
+    """Write the strongest stated link of each pair, and perhaps a suspected cause beside it.
 
-    What was inferred from a gap goes when a note fills the gap, so that order does not matter.
+    A link that was inferred because a note was missing is removed when that note arrives, so that
+    the order of arrival does not matter.
     """
-    view, best = space.view, dict[frozenset[str], Link]()
+    view, best = work.view, dict[frozenset[str], Link]()
     # A private note is judged in its author's view, which must not move the links of others.
     shared = view.scope.viewer is None
     around, obsolete = follow_ups(view, batch) if shared else ([], {})
     for link in sorted([*links, *around], key=lambda k: (_weakness(k), k.key, k.reason)):
         best.setdefault(link.ends, link)
     stated = {link.key for link in best.values()}
-    for old in [k for note in batch if note.version > 1 for k in space.links_at(note.id)]:
-        # Links outlive an edit, but a status cannot rest on words that are gone.
+    for old in [k for note in batch if note.version > 1 for k in work.links_at(note.id)]:
+        # Other links survive an edit, but a supersession must end when its words are removed.
         claim = (old.type, old.origin) == ("supersedes", "reference")
-        if claim and old.key not in stated and all(map(space.note, old.ends)):
-            space.drop_link(old)
-    space.load_links(obsolete)
+        if claim and old.key not in stated and all(map(work.note, old.ends)):
+            work.drop_link(old)
+    work.load_links(obsolete)
     for id, reasons in obsolete.items():
-        _withdraw(space, (k for k in space.links_at(id) if k.source == id and k.reason in reasons))
+        _withdraw(work, (k for k in work.links_at(id) if k.source == id and k.reason in reasons))
     for link in best.values():
-        _put(space, link)
+        _put_unless_outranked(work, link)
     if shared:
-        _withdraw_co_citations(space, batch)
-        _put_shipments(space, deploy_links(view, batch))
-    _put_suspicions(space, incident_links(view, batch), shared)
+        _withdraw_co_citations(work, batch)
+        _put_shipments(work, deploy_links(view, batch))
+    _put_suspicions(work, incident_links(view, batch), shared)
 
 
-def _put(space: UnitOfWork, link: Link) -> None:
-    known = space.between(link.source, link.target)
+def _put_unless_outranked(work: UnitOfWork, link: Link) -> None:
+    known = work.between(link.source, link.target)
     if not any(_outranks(old, link) for old in known):
         for old in known:
             beside = _is_suspicion(old) and link.type != "caused_by"
             if old.type != "conflicts_with" and not beside:
-                space.drop_link(old)
-        space.put_link(link)
+                work.drop_link(old)
+        work.put_link(link)
 
 
-def _withdraw(space: UnitOfWork, links: Iterable[Link]) -> None:
+def _withdraw(work: UnitOfWork, links: Iterable[Link]) -> None:
     for link in list(links):
-        if link.origin == "reference" and all(map(space.note, link.ends)):
-            space.drop_link(link)
+        if link.origin == "reference" and all(map(work.note, link.ends)):
+            work.drop_link(link)
 
 
-def _withdraw_co_citations(space: UnitOfWork, batch: list[Note]) -> None:
-    """Two notes that cited a ticket before it arrived now meet at the ticket."""
+def _withdraw_co_citations(work: UnitOfWork, batch: list[Note]) -> None:
+    """Unlink notes that were linked for citing the same ticket, once the ticket itself arrives."""
     for note in batch:
         if note.ref and note.kind != "commit" and is_reported(note):
-            citers = [k.other(note.id) for k in space.links_at(note.id) if k.origin == "reference"]
-            space.load_links(citers)
+            citers = [k.other(note.id) for k in work.links_at(note.id) if k.origin == "reference"]
+            work.load_links(citers)
             reason = f"both cite {note.ref.upper()}"
-            _withdraw(space, {k for id in citers for k in space.links_at(id) if k.reason == reason})
+            _withdraw(work, {k for id in citers for k in work.links_at(id) if k.reason == reason})
 
 
-def _put_shipments(space: UnitOfWork, found: Mapping[str, list[Link]]) -> None:
-    space.load_links(found)
+def _put_shipments(work: UnitOfWork, found: Mapping[str, list[Link]]) -> None:
+    work.load_links(found)
     for deploy, links in found.items():
-        _withdraw(space, (k for k in space.links_at(deploy) if k.reason.startswith(SHIPPED)))
+        _withdraw(work, (k for k in work.links_at(deploy) if k.reason.startswith(SHIPPED)))
         for link in links:
-            _put(space, link)
+            _put_unless_outranked(work, link)
 
 
-def _put_suspicions(space: UnitOfWork, found: Mapping[str, list[Link]], shared: bool) -> None:
-    """An incident suspects the last change before it, which may have been reported late."""
-    space.load_links(found)
+def _put_suspicions(work: UnitOfWork, found: Mapping[str, list[Link]], shared: bool) -> None:
+    """Replace each incident's suspected causes, since a change may have been reported late."""
+    work.load_links(found)
     for id, links in found.items():
-        incident = space.view.notes([id])[id]
-        for old in filter(_is_suspicion, space.links_at(id)):
-            blamed = space.note(old.target)
+        incident = work.view.notes([id])[id]
+        for old in filter(_is_suspicion, work.links_at(id)):
+            blamed = work.note(old.target)
             if old.source == id and blamed and (shared or incident.private or blamed.private):
-                space.drop_link(old)
+                work.drop_link(old)
         for link in links:
-            known, suspect = space.between(*link.ends), space.view.notes(link.ends)[link.target]
-            ruled = any(k.type == "caused_by" or k.origin not in _OPEN_TO_DOUBT for k in known)
-            if not ruled and (shared or incident.private or suspect.private):
+            known, suspect = work.between(*link.ends), work.view.notes(link.ends)[link.target]
+            has_verdict = any(
+                k.type == "caused_by" or k.origin not in _UNREAD_ORIGINS for k in known
+            )
+            if not has_verdict and (shared or incident.private or suspect.private):
                 for alike in filter(by_similarity, known if suspect.kind == "deploy" else ()):
-                    space.drop_link(alike)
-                space.put_link(link)
+                    work.drop_link(alike)
+                work.put_link(link)
 
 
 def _is_suspicion(link: Link) -> bool:
@@ -100,6 +104,7 @@ def _is_suspicion(link: Link) -> bool:
 
 
 def _weakness(link: Link) -> tuple[bool, bool, bool, float]:
+    """Return a sort key that puts the strongest link first."""
     unsure = link.state != "accepted"
     return unsure, link.type != "supersedes", link.type == "relates_to", -link.confidence
 
@@ -110,5 +115,6 @@ def _outranks(old: Link, new: Link) -> bool:
     if old.origin != new.origin:
         return AUTHORITY[old.origin] > AUTHORITY[new.origin]
     if old.reason.startswith(SHIPPED):
-        return False  # It may be withdrawn, and what a note says must outlast that.
+        # An inferred link may be withdrawn later, so a link that a note states must replace it.
+        return False
     return old.origin == "reference" and _weakness(old)[:3] <= _weakness(new)[:3]

@@ -1,4 +1,4 @@
-"""Where likelihood becomes belief."""
+"""The probabilities at which a link is proposed or accepted."""
 
 from pydantic import BaseModel
 
@@ -15,5 +15,6 @@ class Thresholds(BaseModel):
 
 
 def of_project(view: View) -> Thresholds:
+    """Return the project's tuned thresholds, or the defaults."""
     tuned = view.state(STATE).get(STATE)
     return Thresholds.model_validate_json(tuned) if tuned else Thresholds()

@@ -1,4 +1,4 @@
-"""Fitting a project's thresholds to the verdicts that it has given."""
+"""Fits a project's link thresholds to the verdicts that its users have given."""
 
 import json
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ EARLIER = "earlier thresholds"
 #: With fewer verdicts than this, chance decides which threshold looks best.
 FEWEST_VERDICTS = 20
 _FOLDS = 5
-_CUTS = [cut / 100 for cut in range(25, 96, 5)]
+_CANDIDATE_THRESHOLDS = [threshold / 100 for threshold in range(25, 96, 5)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,19 +31,23 @@ class Example:
     right: bool
 
 
-def remember(space: UnitOfWork, link: Link, accepted: bool, type: LinkType | None) -> None:
-    """A verdict replaces the link that it rules on, so what the judge had said is kept here."""
+def remember(work: UnitOfWork, link: Link, accepted: bool, type: LinkType | None) -> None:
+    """Record the judge's confidence in a link and the verdict on it, which replaces the link."""
     if LINKS[link.type].by_rule_only or not (accepted or type in (None, link.type)):
         return
     key = VERDICT + digest(sorted(link.ends))
     if link.origin == "local":
-        space.state[key] = json.dumps([link.confidence, accepted])
-    elif earlier := space.view.state(key).get(key):
-        space.state[key] = json.dumps([json.loads(earlier)[0], accepted])
+        work.state[key] = json.dumps([link.confidence, accepted])
+    elif earlier := work.view.state(key).get(key):
+        work.state[key] = json.dumps([json.loads(earlier)[0], accepted])
 
 
 def check_state(key: str, value: str) -> None:
-    """Raises a ValidationError on what `tune` did not write: every judging would fail on it."""
+    """Check an imported tuning value, since a malformed one would make all judging fail.
+
+    Raises:
+        ValidationError: The value is not one that this module writes.
+    """
     if key.startswith(VERDICT):
         TypeAdapter(tuple[float, bool]).validate_json(value)
     elif key in (thresholds.STATE, EARLIER):
@@ -51,18 +55,20 @@ def check_state(key: str, value: str) -> None:
 
 
 def tune(view: View, *, apply: bool) -> Tuning:
-    """Adopt the best cut only if cuts fitted without a verdict judge that verdict better."""
+    """Find the best threshold, and adopt it only if it does better in cross-validation."""
     stored = view.state(VERDICT)
     examples = [Example(*json.loads(value)) for _, value in sorted(stored.items())]
     current = thresholds.of_project(view)
-    before = _right(examples, current.accept)
+    before = _count_correct(examples, current.accept)
     after, best = before, current.accept
     if len(examples) >= FEWEST_VERDICTS:
-        best = _best(examples, current.accept)
+        best = _best_threshold(examples, current.accept)
         after = sum(
-            _right(
+            _count_correct(
                 examples[fold::_FOLDS],
-                _best([e for n, e in enumerate(examples) if n % _FOLDS != fold], current.accept),
+                _best_threshold(
+                    [e for n, e in enumerate(examples) if n % _FOLDS != fold], current.accept
+                ),
             )
             for fold in range(_FOLDS)
         )
@@ -90,23 +96,26 @@ def untune(view: View) -> float | None:
     return restored.accept
 
 
-def _right(examples: Sequence[Example], cut: float) -> int:
-    return sum((example.confidence >= cut) == example.right for example in examples)
+def _count_correct(examples: Sequence[Example], threshold: float) -> int:
+    return sum((example.confidence >= threshold) == example.right for example in examples)
 
 
-def _best(examples: Sequence[Example], current: float) -> float:
-    return max(_CUTS, key=lambda cut: (_right(examples, cut), -abs(cut - current)))
+def _best_threshold(examples: Sequence[Example], current: float) -> float:
+    return max(
+        _CANDIDATE_THRESHOLDS,
+        key=lambda threshold: (_count_correct(examples, threshold), -abs(threshold - current)),
+    )
 
 
-def _adopt(view: View, cuts: Thresholds, earlier: Thresholds | None) -> None:
-    """The notes whose links change sides are judged again."""
-    low, high = sorted((cuts.accept, thresholds.of_project(view).accept))
+def _adopt(view: View, adopted: Thresholds, earlier: Thresholds | None) -> None:
+    """Store new thresholds, and queue for judging the notes whose links they may change."""
+    low, high = sorted((adopted.accept, thresholds.of_project(view).accept))
     links = view.all_stored_links()
     moved = {
         k.source for k in links if k.origin == "local" and low - 0.05 <= k.confidence <= high + 0.05
     }
     state = {
-        thresholds.STATE: cuts.model_dump_json(),
+        thresholds.STATE: adopted.model_dump_json(),
         EARLIER: earlier.model_dump_json() if earlier else None,
     }
     queued = [Job(id, "link") for id in sorted(moved)]

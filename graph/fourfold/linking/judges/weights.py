@@ -15,58 +15,67 @@ from fourfold.text.words import terms
 Linear = dict[str, float]
 
 # These were set by reading samples of the links in real repositories.
-_CONVINCING, _FAINTNESS = 0.55, 5.0
+_STRONG_SIMILARITY, _WEAK_SIMILARITY_PENALTY = 0.55, 5.0
 #: A file that is much older than a decision record was not written for it.
-_LONG_BEFORE, _PREDATING = timedelta(days=365), 1.0
+_LONG_BEFORE, _OLD_FILE_PENALTY = timedelta(days=365), 1.0
 #: Two records of one project look alike for their template, whatever they are about.
-_SAME_FORM = 1.3
-#: Among a repository's documents and files, many share a subject; few belong together.
-#: This is the most that likeness alone can make of such a pair.
-_UNNAMED = 0.4
-_LABELLED_CROWD = {"notes": 6.5, "modules": 10.0}
-_CROWDING = {"notes": 0.2, "modules": 0.45}
+_SAME_TEMPLATE_PENALTY = 1.3
+#: In a repository many documents and files share a subject, and few belong together. This
+#: multiplies the probability of such a pair when the document does not name the file.
+_NO_REFERENCE_FACTOR = 0.4
+_LABELLED_LOG_PAIRS = {"notes": 6.5, "modules": 10.0}
+_SIZE_PENALTY = {"notes": 0.2, "modules": 0.45}
 
 
 class Weights(BaseModel):
     alone: dict[str, Linear]
-    """By family of pair: from the two notes' own signals."""
+    """For each family of pair, the weights of the two notes' own features."""
     together: dict[str, Linear]
-    """From those and from what their neighbours say."""
+    """The weights of those features together with the graph features."""
 
 
 @cache
-def fitted() -> Weights:
+def load_weights() -> Weights:
     return Weights.model_validate_json((files(__package__) / "weights.json").read_bytes())
 
 
 def likelihood(weights: Linear, signals: Mapping[str, float], shift: float = 0) -> float:
+    """Return the logistic model's probability. `shift` is added to the log-odds."""
     total = weights["bias"] + sum([weights.get(name, 0) * value for name, value in signals.items()])
     return 1 / (1 + math.exp(-max(total + shift, -30)))
 
 
 def confidence(weights: Linear, pair: Pair, neighbours: Mapping[str, float]) -> float:
-    odds = likelihood(weights, pair.signals | dict(neighbours), _caution(pair))
-    return odds * _UNNAMED if pair.family == "modules" and _unnamed(pair) else odds
+    """Return a pair's final probability, corrected for what the labelled sets lack."""
+    probability = likelihood(weights, pair.signals | dict(neighbours), _log_odds_correction(pair))
+    return (
+        probability * _NO_REFERENCE_FACTOR
+        if pair.family == "modules" and _lacks_reference(pair)
+        else probability
+    )
 
 
-def _caution(pair: Pair) -> float:
-    """Log-odds to add for what the labelled sets lack: notes with no true link, and sheer size.
+def _log_odds_correction(pair: Pair) -> float:
+    """Return the log-odds to add for notes with no true link, and for a project's size.
 
-    In those sets every note has its partner somewhere, so being the best candidate is enough.
-    In a real repository most notes have none, and the best of thousands matches well by luck.
+    In the labelled sets every note has a true link, so being the best candidate is enough. In a
+    real repository most notes have none, and the best of thousands matches well by luck.
     """
-    crowded = _CROWDING[pair.family] * max(0, pair.crowd - _LABELLED_CROWD[pair.family])
+    crowded = _SIZE_PENALTY[pair.family] * max(
+        0, pair.log_pair_count - _LABELLED_LOG_PAIRS[pair.family]
+    )
     if pair.family == "modules":
         note, file = pair.a.note, pair.b.note
         predates = note.kind == "decision" and note.path and note.at - file.at > _LONG_BEFORE
-        faint = _FAINTNESS * max(0, _CONVINCING - pair.likeness)
-        return -faint - crowded - _PREDATING * bool(predates)
+        faint = _WEAK_SIMILARITY_PENALTY * max(0, _STRONG_SIMILARITY - pair.similarity)
+        return -faint - crowded - _OLD_FILE_PENALTY * bool(predates)
     records = pair.a.role == pair.b.role and pair.a.note.path and pair.b.note.path
-    return -crowded - (_SAME_FORM if records else 0)
+    return -crowded - (_SAME_TEMPLATE_PENALTY if records else 0)
 
 
-def _unnamed(pair: Pair) -> bool:
-    """The document is not the file's best, or has no claim on it by name or by place."""
+def _lacks_reference(pair: Pair) -> bool:
+    """Return whether a document is neither in a folder above the file, nor its best match by
+    name."""
     document, file = pair.a.note, pair.b.note
     if not (document.path and file.path):
         return False

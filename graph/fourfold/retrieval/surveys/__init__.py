@@ -1,1 +1,2 @@
-"""Reading a project as a whole, for people: coverage, timeline, review, and one note's story."""
+"""Overviews of a project for people: coverage, the timeline, the review queue and a note's
+report."""

@@ -11,19 +11,19 @@ from fourfold.stores.interface import ALL, Filter
 
 
 def of_kind(view: View, domain: DomainName, kind: str) -> list[Note]:
-    """Newest first."""
+    """Return the searchable notes of one kind, newest first."""
     ids = view.newest(Filter(domain, (kind,)), ALL)
     return [note for note in view.notes(ids).values() if note.recalled]
 
 
 def heading(note: Note) -> Brief:
-    """Without a passage, which is most of the cost and size of a long list."""
+    """Return a note's summary without a passage, which is most of the cost of a long list."""
     named = {name: getattr(note, name) for name in Brief.model_fields if hasattr(note, name)}
     return Brief(**named | {"passage": "", "caveats": ()})
 
 
 class Neighbours:
-    """The accepted links at some notes, read at once. A proposal proves nothing."""
+    """The accepted links of some notes, read in one query."""
 
     def __init__(self, view: View, notes: Iterable[Note]) -> None:
         stored = view.stored_links([note.id for note in notes])
@@ -35,7 +35,8 @@ class Neighbours:
                 self._links[end].append(link)
 
     def of(self, note: Note, *types: str) -> list[Note]:
-        """Surest first, by links of these types or of any."""
+        """Return the notes linked to a note, the most confident first, by these types of link or
+        any."""
         return [other for other in self._ends(note, types) if other.recalled]
 
     def subjects(self, note: Note) -> list[Note]:

@@ -1,4 +1,4 @@
-"""What is traced from requirement to code, and where the trace breaks."""
+"""The traceability matrix from requirements to decisions and code, and the gaps in it."""
 
 from collections.abc import Iterable
 
@@ -39,19 +39,21 @@ class Coverage(Record):
 
 
 def coverage(view: View) -> Coverage:
-    requirements = _living(of_kind(view, "requirements", "requirement"))
-    decisions = _living(of_kind(view, "architecture", "decision"))
-    incidents = _living(of_kind(view, "infrastructure", "incident"))
+    requirements = _current(of_kind(view, "requirements", "requirement"))
+    decisions = _current(of_kind(view, "architecture", "decision"))
+    incidents = _current(of_kind(view, "infrastructure", "incident"))
     around = Neighbours(view, [*requirements, *decisions, *incidents])
-    stale = _stale(view)
+    stale = _stale_code(view)
     rows = [
-        _trace(around, stale, need, _living(around.of(need, "decided_by"), "decision"))
+        _trace(around, stale, need, _current(around.of(need, "decided_by"), "decision"))
         for need in requirements
     ]
     founded = {id for row in rows for id in row.decisions}
     unfounded = [decision for decision in decisions if decision.id not in founded]
     matrix = [*rows, *(_trace(around, stale, None, [decision]) for decision in unfounded)]
-    unlearned = [incident.id for incident in incidents if not _taught(view, around, incident)]
+    unlearned = [
+        incident.id for incident in incidents if not _changed_a_decision(view, around, incident)
+    ]
     named = [
         id
         for r in matrix
@@ -73,16 +75,19 @@ def coverage(view: View) -> Coverage:
     )
 
 
-def _stale(view: View) -> set[str]:
-    """Code with an open finding; and code whose finding ended only because it was rewritten or
-    removed, so that it still implements nothing but superseded decisions."""
+def _stale_code(view: View) -> set[str]:
+    """Return the ids of stale code.
+
+    That is code with an open finding, and code whose finding ended only because it was rewritten or
+    removed, so that it still implements nothing but superseded decisions.
+    """
     found = [f for f in view.findings(None) if f.type == "stale_code"]
     ended = view.notes(f.note for f in found if (f.state, f.origin) == ("resolved", "local"))
     around = Neighbours(view, ended.values())
     stale = {finding.note for finding in found if finding.state == "open"}
     for note in ended.values():
         decisions = [n for n in around.of(note, "implements") if n.kind == "decision"]
-        if decisions and not _living(decisions):
+        if decisions and not _current(decisions):
             stale.add(note.id)
     return stale
 
@@ -94,17 +99,17 @@ def _trace(
     code = (n for reason in reasons for n in around.of(reason, "implements") if n.domain == "code")
     incidents = (note for reason in reasons for note in around.of(reason, "affects"))
     # Work on another branch has built nothing yet.
-    built = [note for note in _living(code) if not note.strings("branch")]
+    built = [note for note in _current(code) if not note.strings("branch")]
     return Trace(
         requirement=requirement.id if requirement else None,
         decisions=_ids(decisions),
         code=_ids(note for note in built if note.id not in stale),
         stale=_ids(note for note in built if note.id in stale),
-        incidents=_ids(_living(incidents, "incident")),
+        incidents=_ids(_current(incidents, "incident")),
     )
 
 
-def _taught(view: View, around: Neighbours, incident: Note) -> bool:
+def _changed_a_decision(view: View, around: Neighbours, incident: Note) -> bool:
     return any(
         decision.at >= incident.at
         or any(incident.id in r.evidence and not r.undone for r in view.revisions(decision.id))
@@ -113,7 +118,7 @@ def _taught(view: View, around: Neighbours, incident: Note) -> bool:
     )
 
 
-def _living(notes: Iterable[Note], kind: str | None = None) -> list[Note]:
+def _current(notes: Iterable[Note], kind: str | None = None) -> list[Note]:
     return [note for note in notes if note.current and kind in (None, note.kind)]
 
 

@@ -50,22 +50,23 @@ def note_report(view: View, note: Note) -> NoteReport:
     return NoteReport(
         note=full,
         steps=tuple(
-            _step(entry, base, full.revisions[:place], revision)
+            _revision_effect(entry, base, full.revisions[:place], revision)
             for place, revision in enumerate(full.revisions)
         ),
         related={id: heading(other) for id, other in view.notes(named).items()},
     )
 
 
-def _step(
+def _revision_effect(
     entry: Entry, base: Version, earlier: tuple[Revision, ...], revision: Revision
 ) -> RevisionEffect:
-    def reading(delay: timedelta) -> NoteState:
-        # Put off rather than left out: a revision still to come tells `fold` the status before it.
+    def state(delay: timedelta) -> NoteState:
+        # The revision is delayed, not left out: a future revision tells `fold` what the status was
+        # before it.
         last = revision.but(undone=False, until=None, at=revision.at + delay)
         note = fold(entry.but(revisions=(*earlier, last)), base, revision.at)
         return NoteState(**{name: getattr(note, name) for name in NoteState.model_fields})
 
     return RevisionEffect(
-        revision=revision, before=reading(timedelta(microseconds=1)), after=reading(timedelta())
+        revision=revision, before=state(timedelta(microseconds=1)), after=state(timedelta())
     )

@@ -1,4 +1,4 @@
-"""What waits for a person's verdict, most important first."""
+"""The review queue: what is waiting for a person's verdict, most important first."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,12 +16,13 @@ from fourfold.stores.interface import ALL, Filter
 
 Topic = Literal["finding", "link", "suggestion", "subject"]
 
-# Importance is a judgement, not a measurement. A finding says that something is wrong today, so it
-# outranks every link; a link matters by what hangs on its ends, and by how likely it is to hold.
-_HISTORY = 0.3
-#: A suggestion is the viewer's own, and is lost to everyone until it is kept.
-_SUGGESTION = 1.6
-_SUBJECT = 0.25
+# These weights, like the `review_weight` of each kind, link type and finding, were chosen and not
+# measured. A finding says that something is wrong today, so it outranks every link. A link's
+# importance depends on the notes at its ends and on its confidence.
+_PAST_WEIGHT = 0.3
+#: A suggestion is the viewer's own, and nobody can find it until it is kept.
+_SUGGESTION_WEIGHT = 1.6
+_SUBJECT_WEIGHT = 0.25
 
 
 class ReviewItem(Record):
@@ -38,7 +39,7 @@ class ReviewQueue(Record):
     """Of all that waits, whatever the topic and limit asked for."""
 
 
-_Weighed = tuple[float, Topic, list[Note], Finding | Link | None]
+_WeightedItem = tuple[float, Topic, list[Note], Finding | Link | None]
 
 
 def review_queue(view: View, topic: Topic | None, limit: int) -> ReviewQueue:
@@ -58,18 +59,18 @@ def review_queue(view: View, topic: Topic | None, limit: int) -> ReviewQueue:
 
 
 def _summary(note: Note) -> Brief:
-    """A record opens with its date and status, which help nobody to judge a link."""
+    """Return a note's summary. A document opens with its date and status, so its gist is used."""
     return brief(note).but(passage=gist(note)) if note.path else brief(note)
 
 
-def _findings(view: View) -> Iterator[_Weighed]:
+def _findings(view: View) -> Iterator[_WeightedItem]:
     for finding in view.findings(None):
         if finding.state == "open":
             notes = list(view.notes([finding.note, *finding.against]).values())
             yield DETECTORS[finding.type].review_weight, "finding", notes, finding
 
 
-def _links(view: View) -> Iterator[_Weighed]:
+def _links(view: View) -> Iterator[_WeightedItem]:
     stored = list(view.all_stored_links())
     joined = {link.ends for link in stored if link.state == "accepted"}
     # Two notes that are joined already need no second link, unless it says that they conflict.
@@ -83,19 +84,19 @@ def _links(view: View) -> Iterator[_Weighed]:
         if not all(note.current if note.kind == "subject" else note.recalled for note in ends):
             continue
         if any(note.kind == "subject" for note in ends):
-            yield _SUBJECT, "subject", ends, link
+            yield _SUBJECT_WEIGHT, "subject", ends, link
         else:
-            stake = _stake(ends[0]) * _stake(ends[1]) * LINKS[link.type].review_weight
-            yield stake * link.confidence, "link", ends, link
+            weight = _note_weight(ends[0]) * _note_weight(ends[1]) * LINKS[link.type].review_weight
+            yield weight * link.confidence, "link", ends, link
 
 
-def _stake(note: Note) -> float:
-    return KINDS[note.kind].review_weight * (1 if note.current else _HISTORY)
+def _note_weight(note: Note) -> float:
+    return KINDS[note.kind].review_weight * (1 if note.current else _PAST_WEIGHT)
 
 
-def _suggestions(view: View) -> Iterator[_Weighed]:
+def _suggestions(view: View) -> Iterator[_WeightedItem]:
     for domain in view.scope.domains:
         ids = view.newest(Filter(domain, ("suggestion",)), ALL)
         for note in view.notes(ids).values():
             if note.current:
-                yield _SUGGESTION, "suggestion", [note], None
+                yield _SUGGESTION_WEIGHT, "suggestion", [note], None

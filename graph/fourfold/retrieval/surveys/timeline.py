@@ -13,7 +13,7 @@ from fourfold.schema.domains import DOMAINS
 class TimelineEvent(Record):
     note: Brief
     services: tuple[str, ...]
-    """Its own, or failing those, the ones that it names and those of linked infrastructure."""
+    """Its own services. If it has none, those that it names and those of linked infrastructure."""
     severity: str | None = None
 
 
@@ -21,9 +21,9 @@ class Timeline(Record):
     events: tuple[TimelineEvent, ...]
     """Newest first."""
     total: int
-    """Before the limit."""
+    """The number of events before the limit was applied."""
     services: tuple[str, ...]
-    """All that have an event in the period, whichever was asked for."""
+    """Every service with an event in the period, whichever service was asked for."""
 
 
 def timeline(

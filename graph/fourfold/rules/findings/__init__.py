@@ -1,1 +1,1 @@
-"""Where the domains disagree."""
+"""Findings: warnings that notes of different domains disagree."""

@@ -13,25 +13,25 @@ from fourfold.rules.findings.detectors import DETECTORS
 _CHECKED_KINDS = frozenset(kind for detector in DETECTORS.values() for kind in detector.kinds)
 
 
-def update_findings(space: UnitOfWork, ids: Iterable[str], now: datetime) -> None:
+def update_findings(work: UnitOfWork, ids: Iterable[str], now: datetime) -> None:
     """Raise, update or resolve the findings on each of these notes."""
-    notes = [n for id in sorted(ids) if (n := space.note(id)) and n.kind in _CHECKED_KINDS]
-    space.load_links(note.id for note in notes)
+    notes = [n for id in sorted(ids) if (n := work.note(id)) and n.kind in _CHECKED_KINDS]
+    work.load_links(note.id for note in notes)
     # Read what the notes implement in one query, before the detectors ask for it note by note.
-    space.view.notes(
+    work.view.notes(
         link.target
         for note in notes
-        for link in space.links_at(note.id)
+        for link in work.links_at(note.id)
         if link.type == "implements" and link.source == note.id
     )
     existing: dict[str, list[Finding]] = defaultdict(list)
-    for finding in space.findings(note.id for note in notes):
+    for finding in work.findings(note.id for note in notes):
         existing[finding.note].append(finding)
     for note in notes:
-        _update_note(space, note, existing[note.id], now)
+        _update_note(work, note, existing[note.id], now)
 
 
-def _update_note(space: UnitOfWork, note: Note, existing: list[Finding], now: datetime) -> None:
+def _update_note(work: UnitOfWork, note: Note, existing: list[Finding], now: datetime) -> None:
     """Run every detector for the note's kind."""
     causes, any_reopened = [], False
     for detector in (one for one in DETECTORS.values() if note.kind in one.kinds):
@@ -40,23 +40,23 @@ def _update_note(space: UnitOfWork, note: Note, existing: list[Finding], now: da
         if reopened := [f for f in own if f.origin != "local" and f.state == "open"]:
             any_reopened = True
             for finding in reopened if not note.current else ():
-                _resolve(space, finding, now)
+                _resolve(work, finding, now)
         elif (
-            cause := _run_detector(space, detector, note, own, now)
+            cause := _run_detector(work, detector, note, own, now)
         ) and detector.links_to_evidence:
             causes.append(cause)
     if not any_reopened:
-        _drop_conflict_links(space, note, causes)
+        _drop_conflict_links(work, note, causes)
     for cause in causes:
-        _put_conflict_links(space, note, cause)
+        _put_conflict_links(work, note, cause)
 
 
 def _run_detector(
-    space: UnitOfWork, detector: Detector, note: Note, existing: list[Finding], now: datetime
+    work: UnitOfWork, detector: Detector, note: Note, existing: list[Finding], now: datetime
 ) -> Cause | None:
     """Bring a note's finding of one type up to date, and return its cause if it is open."""
     checked = note.current and not note.strings("branch")
-    cause = detector.find_cause(space, note) if checked else None
+    cause = detector.find_cause(work, note) if checked else None
     settled = [f for f in existing if f.origin != "local" and f.state != "open"]
     settled_evidence = {id for finding in settled for id in finding.against}
     if cause and cause.against[0].id in settled_evidence:
@@ -66,7 +66,7 @@ def _run_detector(
     )
     for old in existing:
         if old.state == "open" and old.origin == "local" and (cause is None or old.id != id):
-            _resolve(space, old, now)
+            _resolve(work, old, now)
     if cause is None:
         return None
     finding = Finding(
@@ -80,32 +80,32 @@ def _run_detector(
         since=_start_time(note, cause),
     )
     if finding not in existing:
-        space.put_finding(finding)
+        work.put_finding(finding)
     return cause
 
 
-def _resolve(space: UnitOfWork, finding: Finding, now: datetime) -> None:
-    space.put_finding(finding.but(state="resolved", until=max(now, finding.since)))
+def _resolve(work: UnitOfWork, finding: Finding, now: datetime) -> None:
+    work.put_finding(finding.but(state="resolved", until=max(now, finding.since)))
 
 
 def _start_time(note: Note, cause: Cause) -> datetime:
     return max(cause.since or note.at, note.since, *(other.since for other in cause.against))
 
 
-def _drop_conflict_links(space: UnitOfWork, note: Note, causes: list[Cause]) -> None:
+def _drop_conflict_links(work: UnitOfWork, note: Note, causes: list[Cause]) -> None:
     """Remove the note's `conflicts_with` links to notes that are no longer evidence against it."""
     evidence = {other.id for cause in causes for other in cause.against}
-    for link in space.links_at(note.id):
+    for link in work.links_at(note.id):
         own = (link.source, link.type, link.origin) == (note.id, "conflicts_with", "local")
-        if own and link.target not in evidence and space.note(link.target):
-            space.drop_link(link)
+        if own and link.target not in evidence and work.note(link.target):
+            work.drop_link(link)
 
 
-def _put_conflict_links(space: UnitOfWork, note: Note, cause: Cause) -> None:
+def _put_conflict_links(work: UnitOfWork, note: Note, cause: Cause) -> None:
     """Link a note to the evidence against it, so that a traversal reaches that evidence."""
     for other in cause.against:
-        if not any(link.state == "rejected" for link in space.between(note.id, other.id)):
-            space.put_link(
+        if not any(link.state == "rejected" for link in work.between(note.id, other.id)):
+            work.put_link(
                 Link(
                     source=note.id,
                     target=other.id,

@@ -1,4 +1,4 @@
-"""What was chosen, and why. Age does not count against a reason."""
+"""The architecture domain: what was chosen, and why. Its search does not favour recent notes."""
 
 import re
 

@@ -1,4 +1,7 @@
-"""What was built. Most commits say little about why, and must not drown those that do."""
+"""The code domain: what was built.
+
+Most commits say little about why, so they are tagged here, to rank below those that do.
+"""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""What a domain declares. One shared implementation reads these."""
+"""`Domain`: what each of the four domains declares for the shared code to read."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
 #: The kinds that every domain accepts, such as facts and conventions.
 GENERAL_KINDS = KINDS.names(lambda kind: kind.domain is None and kind.name not in ASIDE_KINDS)
 
-#: Tags for notes that say nothing about why: they rank low, and only a reference links them.
+#: Tags of notes that explain nothing. They rank low, and only an explicit reference links them.
 MUTED_TAGS = frozenset({"trivial", "bot", "bare-merge"})
 
 
@@ -24,7 +24,7 @@ class Attribute:
 
 @dataclass(frozen=True, slots=True)
 class Construction:
-    """What a domain reads out of a new version, with no model."""
+    """The tags and context that a domain derives from a new version by rules, without a model."""
 
     tags: tuple[str, ...]
     context: str
@@ -32,13 +32,13 @@ class Construction:
 
 @dataclass(frozen=True, slots=True)
 class Trigger:
-    """The one way in which notes of some kinds may revise notes of others."""
+    """Allows a later, linked note of one kind to revise notes of this domain."""
 
     name: str
     evidence: str
     """The kind of the later note. The kinds that it revises name it in their `revised_by`."""
     label: str
-    """Opens the line that the note's context gains."""
+    """The first words of the line that is added to the note's context."""
     caveat: bool = False
     unless_tagged: frozenset[str] = MUTED_TAGS
 
@@ -50,13 +50,13 @@ class Ranking:
     recency: float = 0
     half_life_days: float = 1
     paths: float = 0
-    """For a note whose paths the query names."""
+    """The bonus for a note whose paths the query names."""
     rationale: float = 0
-    """For a passage that gives reasons."""
+    """The bonus for a passage that gives reasons."""
     hops: float = 0
-    """What a note inherits from a better one that it is linked to, up to two links away."""
+    """The share that a note inherits from a better match, up to two links away."""
     same_episode: float = 0
-    """For being close in time to the best match, or of its service."""
+    """The bonus for being close in time to the best match, or about the same service."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Domain:
     default_kind: str
     attributes: Mapping[str, Attribute]
     construct: Callable[[str, Version], Construction]
-    """Takes the kind and the version."""
+    """Derives tags and context from a note's kind and version."""
     triggers: tuple[Trigger, ...]
     ranking: Ranking
 

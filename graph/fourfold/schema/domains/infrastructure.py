@@ -1,4 +1,4 @@
-"""What runs, and what happened to it."""
+"""The infrastructure domain: what runs, and what happened to it."""
 
 import re
 
@@ -8,17 +8,19 @@ from fourfold.schema.domains.declaration import Attribute, Construction, Domain,
 _LOW_SEVERITY = re.compile(
     r"(?:sev(?:erity)?|p|s)?\W?[3-9]|low|minor|trivial|info\w*|warning", re.I
 )
-_REHEARSAL = r"staging|stage|dev(?:elopment)?|test(?:ing)?|sandbox|qa|uat|preview|pre-?prod|local"
+_NON_PRODUCTION = (
+    r"staging|stage|dev(?:elopment)?|test(?:ing)?|sandbox|qa|uat|preview|pre-?prod|local"
+)
 #: As in `test2`, `eu_staging` and GitLab's `review/my-branch`.
 REHEARSAL_ENVIRONMENT = re.compile(
-    rf"(?<![a-z])(?:{_REHEARSAL}|stg|review|non-?prod\w*|pre-?release)(?![a-z])", re.IGNORECASE
+    rf"(?<![a-z])(?:{_NON_PRODUCTION}|stg|review|non-?prod\w*|pre-?release)(?![a-z])", re.IGNORECASE
 )
 #: Monitoring often has no field for the environment, and puts it in the service's name.
-_REHEARSAL_SERVICE = re.compile(r"(?<![a-z])(?:staging|stg|pre-?prod)(?![a-z])", re.IGNORECASE)
+_NON_PRODUCTION_SERVICE = re.compile(r"(?<![a-z])(?:staging|stg|pre-?prod)(?![a-z])", re.IGNORECASE)
 _PRODUCTION = ("prod", "prd", "live")
-_REHEARSAL_IN_TITLE = re.compile(
+_NON_PRODUCTION_IN_TITLE = re.compile(
     rf"\b(?:staging|sandbox|pre-?prod)\b|\b(?:in|on) (?:the )?(?:dev|qa|uat)\b"
-    rf"|\b(?:{_REHEARSAL}) (?:environment|env|cluster)\b",
+    rf"|\b(?:{_NON_PRODUCTION}) (?:environment|env|cluster)\b",
     re.IGNORECASE,
 )
 
@@ -29,7 +31,10 @@ def environments(version: Version) -> frozenset[str]:
 
 
 def compatible(a: Version, b: Version) -> bool:
-    """They name no different services or environments. `prod-eu` may be `production`."""
+    """Return whether two notes may be about the same service and environment.
+
+    `prod-eu` counts as compatible with `production`.
+    """
     for ours, theirs in (
         [{name.casefold() for name in one.strings("service")} for one in (a, b)],
         [{name[:4] for name in environments(one)} for one in (a, b)],
@@ -39,18 +44,20 @@ def compatible(a: Version, b: Version) -> bool:
     return ("non-production" in a.tags) == ("non-production" in b.tags)
 
 
-def _rehearsal(version: Version) -> bool:
-    """Whether it happened away from production."""
+def _is_non_production(version: Version) -> bool:
+    """Return whether a note is about an environment other than production."""
     if stated := version.strings("environment"):
         return all(map(REHEARSAL_ENVIRONMENT.search, stated))
-    if (services := version.strings("service")) and all(map(_REHEARSAL_SERVICE.search, services)):
+    if (services := version.strings("service")) and all(
+        map(_NON_PRODUCTION_SERVICE.search, services)
+    ):
         return True
     production = re.search(r"\b(?:prod|production|live)\b", version.title, re.IGNORECASE)
-    return bool(_REHEARSAL_IN_TITLE.search(version.title)) and not production
+    return bool(_NON_PRODUCTION_IN_TITLE.search(version.title)) and not production
 
 
 def _construct(kind: str, version: Version) -> Construction:
-    tags = ["non-production"] if _rehearsal(version) else []
+    tags = ["non-production"] if _is_non_production(version) else []
     if kind == "incident":
         minor = tags or any(map(_LOW_SEVERITY.fullmatch, version.strings("severity")))
         tags.append("minor" if minor else "significant")

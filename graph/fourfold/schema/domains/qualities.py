@@ -1,4 +1,4 @@
-"""The quality attributes that a requirement or a decision speaks of."""
+"""Finds the quality attributes, such as security or cost, that a text mentions."""
 
 import re
 
@@ -18,7 +18,7 @@ _QUALITIES = {
         "usability": "usab|accessibility|user experience",
     }.items()
 }
-#: The opening says what a document is about; further down, it mentions everything.
+#: Only this many characters are read: further down, a long document mentions everything.
 _OPENING = 3_000
 
 

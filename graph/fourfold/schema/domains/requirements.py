@@ -1,4 +1,4 @@
-"""What people need. It changes when they say so, never because the code did."""
+"""The requirements domain: what people need. Only their feedback revises it, never the code."""
 
 from fourfold.model.records import Version
 from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger

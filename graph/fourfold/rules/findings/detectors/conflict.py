@@ -8,17 +8,17 @@ from fourfold.rules.findings.conflicts import conflict
 from fourfold.rules.findings.detector import Changes, Detector
 
 
-def _affected_notes(space: UnitOfWork, changes: Changes) -> Iterator[str]:
+def _affected_notes(work: UnitOfWork, changes: Changes) -> Iterator[str]:
     """Yield the requirements near a changed limit, and the decisions that lie between the two."""
     # A decision's own words are its limit, so a change to its links alone affects nothing.
     relinked = (note for note in changes.relinked if note.kind != "decision")
     for limit in (*changes.edited, *relinked):
         if KINDS[limit.kind].can_be_limit:
-            yield from (note.id for _, note in space.neighbours(limit.id, "requirement"))
+            yield from (note.id for _, note in work.neighbours(limit.id, "requirement"))
             if limit.domain == "infrastructure":
-                for _, decision in space.neighbours(limit.id, "decision"):
+                for _, decision in work.neighbours(limit.id, "decision"):
                     yield decision.id
-                    yield from (note.id for _, note in space.neighbours(decision.id, "requirement"))
+                    yield from (note.id for _, note in work.neighbours(decision.id, "requirement"))
 
 
 CONFLICT = Detector(

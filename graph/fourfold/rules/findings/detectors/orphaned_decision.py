@@ -7,34 +7,38 @@ from fourfold.model.records import Note
 from fourfold.rules.findings.detector import Cause, Changes, Detector
 from fourfold.schema.triggers import counts
 
-#: A requirement whose link is this much less sure than another's resembles the decision, but is
-#: not why it was taken.
+#: A requirement whose link is this much less confident than the best one only resembles the
+#: decision, and is not why it was taken.
 _MERELY_ALIKE = 0.35
 
 
-def _find_cause(space: UnitOfWork, decision: Note) -> Cause | None:
-    asked = [
+def _find_cause(work: UnitOfWork, decision: Note) -> Cause | None:
+    linked = [
         (link.confidence, note)
-        for link, note in space.neighbours(decision.id, "requirement")
+        for link, note in work.neighbours(decision.id, "requirement")
         if (link.type, link.state) == ("decided_by", "accepted") and counts(note)
     ]
-    surest = max((confidence for confidence, _ in asked), default=0)
-    behind = [note for confidence, note in asked if confidence >= surest - _MERELY_ALIKE]
+    surest = max((confidence for confidence, _ in linked), default=0)
+    requirements = [note for confidence, note in linked if confidence >= surest - _MERELY_ALIKE]
     # A superseded requirement lives on in its successor.
-    if not behind or any(note.current or note.status == "superseded" for note in behind):
+    if not requirements or any(
+        note.current or note.status == "superseded" for note in requirements
+    ):
         return None
     dropped = [
-        r.at for note in behind for r in space.revisions(note.id) if r.status and not r.undone
+        r.at for note in requirements for r in work.revisions(note.id) if r.status and not r.undone
     ]
-    names = ", ".join(note.name for note in behind)
+    names = ", ".join(note.name for note in requirements)
     sentence = f"Every requirement behind {decision.name} has been dropped: {names}."
-    return Cause(tuple(behind), sentence, max([*dropped, *(note.changed for note in behind)]))
+    return Cause(
+        tuple(requirements), sentence, max([*dropped, *(note.changed for note in requirements)])
+    )
 
 
-def _affected_notes(space: UnitOfWork, changes: Changes) -> Iterator[str]:
+def _affected_notes(work: UnitOfWork, changes: Changes) -> Iterator[str]:
     for note in changes.edited:
         if note.kind == "requirement":
-            yield from (decision.id for _, decision in space.neighbours(note.id, "decision"))
+            yield from (decision.id for _, decision in work.neighbours(note.id, "decision"))
 
 
 ORPHANED_DECISION = Detector(
