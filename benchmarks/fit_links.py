@@ -18,7 +18,7 @@ from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
 from fourfold.linking import judges
 from fourfold.linking.judges.local import JudgedBatch, LocalJudge
-from fourfold.linking.judges.weights import Linear, Weights, likelihood
+from fourfold.linking.judges.weights import Linear, Weights, logistic_probability
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Change
 from fourfold.stores.sqlite import SqliteStore
@@ -113,7 +113,9 @@ def fit_families(found: list[Sample], signals: list[list[dict[str, float]]]) -> 
 
 def with_neighbours(sample: Sample, alone: dict[str, Linear]) -> list[dict[str, float]]:
     pairs = sample.prepared.pairs
-    around = sample.prepared.graph_features([likelihood(alone[p.family], p.signals) for p in pairs])
+    around = sample.prepared.graph_features(
+        [logistic_probability(alone[p.family], p.signals) for p in pairs]
+    )
     return [pair.signals | around.signals(pair) for pair in pairs]
 
 

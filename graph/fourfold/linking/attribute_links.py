@@ -10,7 +10,7 @@ from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.schema.domains.code import changes_only_prose
 from fourfold.schema.domains.declaration import MUTED_TAGS
-from fourfold.schema.domains.infrastructure import compatible
+from fourfold.schema.domains.infrastructure import may_share_service
 from fourfold.schema.keys import attribute_key, touches_key
 from fourfold.schema.link_reasons import link
 
@@ -32,7 +32,9 @@ def attribute_links(view: View, batch: Sequence[Note]) -> list[Link]:
     return [*_same_code_links(view, batch), *_same_service_links(view, batch)]
 
 
-def follow_ups(view: View, batch: Sequence[Note]) -> tuple[list[Link], dict[str, set[str]]]:
+def relink_late_commits(
+    view: View, batch: Sequence[Note]
+) -> tuple[list[Link], dict[str, set[str]]]:
     """Recompute the links around commits that were pushed late.
 
     Such a commit lands between two that had been linked as neighbours in a file's history.
@@ -118,7 +120,7 @@ def _same_service_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
             peers = [
                 n
                 for n in view.notes(found.get(attribute_key("service", service), [])).values()
-                if compatible(n, note)
+                if may_share_service(n, note)
             ]
             if sum(peer.kind == "config" for peer in peers) > _FEW_CONFIGS:
                 continue

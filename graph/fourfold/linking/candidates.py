@@ -91,14 +91,16 @@ class CandidateFinder:
             return built
         roles = {profile.role for part in parts for profile in part}
         batch = {profile.note.id for part in parts for profile in part}
-        rivals: list[dict[str, list[Profile]]] = [{} for _ in built]
+        targets_by_role: list[dict[str, list[Profile]]] = [{} for _ in built]
         for role in roles - (set() if focused else built[0].whole):
             both = [likely_targets(neighbourhood, role, focused) for neighbourhood in built]
-            uncertain = [target for _, many in both for target in many]
+            uncertain = [target for _, doubtful in both for target in doubtful]
             searches = self._search_back(view, role, uncertain, batch)
-            for neighbourhood, own, (few, many) in zip(built, rivals, both, strict=True):
-                own[role] = few + mutual_targets(view, neighbourhood, role, many, searches)
-        for neighbourhood, own in zip(built, rivals, strict=True):
+            for neighbourhood, own, (certain, doubtful) in zip(
+                built, targets_by_role, both, strict=True
+            ):
+                own[role] = certain + mutual_targets(view, neighbourhood, role, doubtful, searches)
+        for neighbourhood, own in zip(built, targets_by_role, strict=True):
             self._add_candidates(view, neighbourhood, own)
             if focused:
                 neighbourhood.contested = {

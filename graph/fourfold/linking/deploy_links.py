@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 from fourfold.graph.view import View
-from fourfold.linking.time_windows import shifted
+from fourfold.linking.time_windows import shift_time
 from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
 from fourfold.model.times import moment
@@ -39,7 +39,7 @@ def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
     commits = [note for note in batch if note.kind == "commit" and not note.private]
     deploys = [note for note in batch if _needs_inference(note)]
     if commits:
-        start = shifted(min(commit.at for commit in commits), -_CLOCK_SKEW)
+        start = shift_time(min(commit.at for commit in commits), -_CLOCK_SKEW)
         later = view.newest(Filter("infrastructure", ("deploy",), start), _HISTORY)
         deploys += filter(_needs_inference, view.notes(later).values())
     if not deploys:
@@ -92,7 +92,7 @@ def _consecutive(view: View, deploys: Sequence[Note]) -> Iterator[tuple[Note | N
 
 def _earliest_time(commit: Note) -> datetime:
     """Return the earliest time that a commit stands for. A merge brings in older commits."""
-    return shifted(commit.at, -_BRANCH_LIFE) if commit.attributes.get("merge") else commit.at
+    return shift_time(commit.at, -_BRANCH_LIFE) if commit.attributes.get("merge") else commit.at
 
 
 class _CommitOrder:
@@ -126,7 +126,7 @@ class _CommitOrder:
 
     def bounds(self, previous: Note | None, deploy: Note) -> tuple[Position, Position]:
         high = self._deployed_position(deploy)
-        first = shifted(high[0], -_FIRST_DEPLOY_PERIOD)
+        first = shift_time(high[0], -_FIRST_DEPLOY_PERIOD)
         return self._deployed_position(previous) if previous else (first, first), high
 
     def shipped(self, previous: Note | None, deploy: Note) -> Iterator[Link]:
@@ -135,7 +135,7 @@ class _CommitOrder:
             # The deployed commit is on another branch, or its push has not been reported yet.
             return
         low, high = self.bounds(previous, deploy)
-        span = shifted(low[0], -_BRANCH_LIFE), shifted(high[0], _BRANCH_LIFE)
+        span = shift_time(low[0], -_BRANCH_LIFE), shift_time(high[0], _BRANCH_LIFE)
         ids = self._view.newest(Filter("code", ("commit",), *span), _CANDIDATES)
         near = [note for note in self._view.notes(ids).values() if _on_default_branch(note)]
         merged = {

@@ -51,6 +51,12 @@ class GraphFeatures:
         self._sums: dict[str, Vectors] = {}
 
     def signals(self, pair: Pair) -> dict[str, float]:
+        """Return a pair's features, by the names that `weights.json` gives them.
+
+        "rival" is the strength of a competing link. "spoken for" counts the ends that already have
+        a stated link to another note of that role. "surroundings" is the cosine of the blended
+        vectors.
+        """
         a, b = pair.a.note.id, pair.b.note.id
         shared = {
             middle: weight * self._strengths[other].get(middle, 0)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from fourfold.graph.view import View
-from fourfold.linking.time_windows import shifted
+from fourfold.linking.time_windows import shift_time
 from fourfold.model.records import Link, Note
-from fourfold.schema.domains.infrastructure import compatible
+from fourfold.schema.domains.infrastructure import may_share_service
 from fourfold.schema.keys import attribute_key
 from fourfold.schema.link_reasons import link
 from fourfold.stores.interface import Filter
@@ -43,8 +43,8 @@ def incident_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
     incidents = {note.id: note for note in batch if note.kind == "incident"}
     for note in batch:
         for when in _change_times(view, note)[-2:]:
-            following = _events_between(view, "incident", when, shifted(when, _WINDOW))
-            incidents |= {other.id: other for other in following if compatible(note, other)}
+            following = _events_between(view, "incident", when, shift_time(when, _WINDOW))
+            incidents |= {other.id: other for other in following if may_share_service(note, other)}
     names = {id: _possible_services(incident) for id, incident in incidents.items()}
     keys = {attribute_key("service", name) for found in names.values() for name in found}
     filed = view.lookup(keys, _HISTORY) if keys else {}
@@ -53,13 +53,13 @@ def incident_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
     for id, incident in incidents.items():
         services = {name for name in names[id] if attribute_key("service", name) in filed}
         peers = view.notes(i for name in services for i in filed[attribute_key("service", name)])
-        start = shifted(incident.at, -_WINDOW)
+        start = shift_time(incident.at, -_WINDOW)
         recent = [n for kind in _BLAMES for n in _events_between(view, kind, start, incident.at)]
         changes = [
             (when, note)
             for note in (peers | {note.id: note for note in recent}).values()
             for when in _change_times(view, note)
-            if start <= when <= incident.at and compatible(incident, note)
+            if start <= when <= incident.at and may_share_service(incident, note)
         ]
         changes.sort(key=lambda change: (change[0], change[1].id), reverse=True)
         found[id] = list(_suspect_links(incident, changes, services))

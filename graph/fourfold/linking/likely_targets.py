@@ -64,16 +64,16 @@ def mutual_targets(
 ) -> list[Profile]:
     """Return the targets whose own search finds a note of the batch, and add their other
     matches."""
-    kept, rivals = [], []
+    kept, competitors = [], []
     for target in targets:
         id = target.profile.note.id
         lists = [found.get(id, []) for found in searches]
         if id in neighbourhood.batch or not all(map(neighbourhood.batch.isdisjoint, lists)):
             kept.append(target.profile)
             neighbourhood.searched[role].add(id)
-            rivals += [rival for ids in lists for rival in ids[:CANDIDATES]]
-    if rivals:
-        neighbourhood.add(profiles_of(view, rivals).values())
+            competitors += [competitor for ids in lists for competitor in ids[:CANDIDATES]]
+    if competitors:
+        neighbourhood.add(profiles_of(view, competitors).values())
     return kept
 
 

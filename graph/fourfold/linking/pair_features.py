@@ -52,7 +52,9 @@ class Pair:
         return "modules" if self.b.role == "module" else "notes"
 
 
-def pairs(neighbourhood: Neighbourhood, linked: Mapping[frozenset[str], float]) -> list[Pair]:
+def pairs_to_judge(
+    neighbourhood: Neighbourhood, linked: Mapping[frozenset[str], float]
+) -> list[Pair]:
     """Return the pairs worth judging: each note's best few, and those that are already linked.
 
     `linked` has the confidence of each link that rests on similarity.

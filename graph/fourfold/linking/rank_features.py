@@ -24,11 +24,11 @@ _FEW_PAIRS = 20_000
 
 
 class RankFeatures:
-    """Ranks scores within each row. `rivals` has a row's scores with all of its candidates."""
+    """Ranks scores within each row. `all_scores` has a row's scores with all of its candidates."""
 
-    def __init__(self, score: Vectors, rivals: Vectors) -> None:
+    def __init__(self, score: Vectors, all_scores: Vectors) -> None:
         self._score = score
-        top = np.sort(rivals, axis=1)[:, : -CANDIDATES - 1 : -1]
+        top = np.sort(all_scores, axis=1)[:, : -CANDIDATES - 1 : -1]
         self._top = np.zeros((len(score), CANDIDATES), score.dtype)
         self._top[:, : top.shape[1]] = top
         self._rest = np.maximum(self._top[:, 1:], _BACKGROUND).sum(axis=1) / (CANDIDATES - 1)

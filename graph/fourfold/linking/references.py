@@ -11,7 +11,7 @@ from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.keys import Mention
 from fourfold.schema.link_reasons import link, typed
 from fourfold.schema.link_types import LINKS
-from fourfold.schema.name_matching import FOCUSED_PATHS, are_local, resolve_name
+from fourfold.schema.name_matching import FOCUSED_PATHS, resolve_name, share_ref_by_chance
 from fourfold.schema.triggers import may_supersede
 from fourfold.text.mentions import Name
 
@@ -65,7 +65,7 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
             targets = list(by_id.values()) or resolve_name(
                 mention.name, list(view.notes(filed).values()), note.repo, note
             )
-            one_ticket = mention.name.family == "ref" and not are_local(targets)
+            one_ticket = mention.name.family == "ref" and not share_ref_by_chance(targets)
             links += [
                 _mention_link(note, mention, target, 1 if one_ticket else len(targets))
                 for target in targets
@@ -75,7 +75,7 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
                 unknown.append((note, mention))
     links += _co_citation_links(view, unknown)
     links += _document_links(view, batch)
-    return [link for link in links if not ids.isdisjoint(link.ends)]
+    return [one for one in links if not ids.isdisjoint(one.ends)]
 
 
 def _mention_link(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 
-def shifted(moment: datetime, by: timedelta) -> datetime:
+def shift_time(moment: datetime, by: timedelta) -> datetime:
     """Return a shifted time, or the time itself if the result would be out of range."""
     try:
         return moment + by

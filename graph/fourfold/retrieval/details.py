@@ -10,9 +10,9 @@ from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Added, Brief, Detail, Health, Outcome, Queue
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
 from fourfold.retrieval.query import check_range
-from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief, mention
+from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief, brief_without_text
 from fourfold.rules.findings.conflicts import conflict_candidates
-from fourfold.rules.findings.limits import limits
+from fourfold.rules.findings.limits import stated_limits
 from fourfold.schema.keys import REVISED
 from fourfold.stores.interface import ALL
 from fourfold.text.pieces import clip
@@ -48,7 +48,7 @@ def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
         revisions=tuple(revisions[-_LINKS:]),
         findings=tuple(f for f in view.findings(concerned) if f.state == "open")[:_LINKS],
         doubtful=tuple(doubtful),
-        related=tuple(mention(other) for other in shown.values()),
+        related=tuple(brief_without_text(other) for other in shown.values()),
         limits=_nearby_limits(view, note) if note.kind == "requirement" else (),
         notices=tuple(notices),
     )
@@ -65,7 +65,7 @@ def captured(view: View, trace: str, ids: list[str], notices: list[str]) -> Capt
         revisions=tuple({r.id: r for one in each for r in one.revisions}.values())[:_LINKS],
         findings=tuple({f.id: f for one in each for f in one.findings}.values())[:_LINKS],
         doubtful=tuple(doubtful[:_LINKS]),
-        related=tuple(mention(other) for other in ends.values()),
+        related=tuple(brief_without_text(other) for other in ends.values()),
         notices=tuple(notices),
     )
 
@@ -76,7 +76,7 @@ def _nearby_limits(view: View, requirement: Note) -> tuple[Brief, ...]:
     quoted = []
     for candidate in conflict_candidates(UnitOfWork(view), requirement):
         note = candidate.note
-        stated = limits(note.content).quote(requirement.text)
+        stated = stated_limits(note.content).quote(requirement.text)
         if stated or note.kind in ("decision", "incident"):
             shown = brief(note).but(caveats=())
             short = len(note.content) <= PASSAGE_CHARACTERS

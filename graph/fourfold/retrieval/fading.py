@@ -20,7 +20,7 @@ def retention_scores(
     return {id: retention for id, retention in found.items() if retention < 1}
 
 
-def weight(retention: float) -> float:
+def fading_weight(retention: float) -> float:
     """Return the factor for the search score of a note with this retention score."""
     return _LEAST_WEIGHT + (1 - _LEAST_WEIGHT) * retention
 

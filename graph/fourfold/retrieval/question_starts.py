@@ -14,7 +14,7 @@ from fourfold.retrieval.question import NamedEvent, Period, event_in, period_in
 from fourfold.retrieval.scoring import Hit, find_candidates, score
 from fourfold.retrieval.search import exact_hits
 from fourfold.retrieval.starts import Starts, add_history
-from fourfold.retrieval.threads import read_in_thread
+from fourfold.retrieval.threads import boost_thread_neighbours
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.stores.interface import Filter
@@ -47,7 +47,7 @@ def from_question(
     hits = score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 3 * limit)))
     if not _is_answerable(context, query, hits):
         hits = {}
-    read_in_thread(view, query, hits)
+    boost_thread_neighbours(view, query, hits)
     starts = Starts(hits, period=period)
     for hit in hits.values():
         hit.score *= kind_weight(query, hit.note) * starts.timeliness(hit.note)

@@ -14,7 +14,7 @@ from fourfold.retrieval import starts as starting
 from fourfold.retrieval.query import Query, QueryContext
 from fourfold.retrieval.scoring import brief, find_candidates, score
 from fourfold.retrieval.starts import Starts
-from fourfold.retrieval.traversal import TraversalOptions, follow
+from fourfold.retrieval.traversal import TraversalOptions, follow_links
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.retention_score import FADED, retention_score
 from fourfold.stores.interface import Filter
@@ -104,7 +104,7 @@ def _traverse_task(context: QueryContext, query: Query | None, paths: Sequence[s
                 hit.score * _PATH_WEIGHT, starts.hits[id].score if id in starts.hits else 0
             )
             starts.hits[id] = hit
-    return follow(view, starts, query, TraversalOptions(limit=_MOST_NOTES))
+    return follow_links(view, starts, query, TraversalOptions(limit=_MOST_NOTES))
 
 
 def _matching_guidance(view: View, query: Query) -> list[Brief]:

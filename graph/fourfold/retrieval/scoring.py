@@ -135,7 +135,7 @@ def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
     return Brief(**_fields(note) | {"passage": shown, "caveats": note.caveats[-3:]})
 
 
-def mention(note: Note) -> Brief:
+def brief_without_text(note: Note) -> Brief:
     """Return a note's summary without a passage or caveats."""
     return Brief(**_fields(note) | {"passage": "", "caveats": ()})
 

@@ -8,10 +8,10 @@ from fourfold.graph.view import View
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import DomainName
-from fourfold.retrieval.fading import retention_scores, weight, with_stale_share
+from fourfold.retrieval.fading import fading_weight, retention_scores, with_stale_share
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, SearchFilters, check_range
 from fourfold.retrieval.scoring import REASONS, Hit, brief, find_candidates, score
-from fourfold.retrieval.threads import read_in_thread
+from fourfold.retrieval.threads import boost_thread_neighbours
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.link_types import types_in
 from fourfold.stores.interface import Filter
@@ -32,7 +32,7 @@ def search(context: QueryContext, text: str, search_filters: SearchFilters, limi
     wheres = search_filters.filters(view)
     hits = score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 2 * limit)))
     hits |= exact_hits(context, query)
-    read_in_thread(view, query, hits)
+    boost_thread_neighbours(view, query, hits)
     hits = {id: hit for id, hit in hits.items() if hit.relevant}
     for domain in search_filters.domains:
         _apply_ranking(context, query, domain, hits)
@@ -41,7 +41,7 @@ def search(context: QueryContext, text: str, search_filters: SearchFilters, limi
     good = [hit for hit in ranked if hit.score >= _SHARE_OF_BEST * min(1, ranked[0].score)]
     notes = [
         n
-        for n in behind_successors(view, _top_notes(context, good, limit))
+        for n in with_successors_first(view, _top_notes(context, good, limit))
         if any(_passes(n, where) for where in wheres)
     ]
     briefs = (brief(n, query, hits[n.id].passage if n.id in hits else "") for n in notes[:limit])
@@ -54,7 +54,7 @@ def _top_notes(context: QueryContext, good: list[Hit], limit: int) -> list[Note]
     fading = retention_scores(context.view, unnamed, context.forgetting, context.now)
     if not fading:
         return [hit.note for hit in good[:limit]]
-    scores = {hit.note.id: hit.score * weight(fading.get(hit.note.id, 1)) for hit in good}
+    scores = {hit.note.id: hit.score * fading_weight(fading.get(hit.note.id, 1)) for hit in good}
     ranked = sorted(scores, key=lambda id: (-scores[id], id))
     chosen = with_stale_share(ranked, fading, limit, context.forgetting.share)
     return list(context.view.notes(chosen).values())
@@ -75,7 +75,7 @@ def exact_hits(context: QueryContext, query: Query) -> dict[str, Hit]:
     return hits
 
 
-def behind_successors(view: View, notes: Iterable[Note]) -> list[Note]:
+def with_successors_first(view: View, notes: Iterable[Note]) -> list[Note]:
     """Return the notes with each one's successors inserted just before it."""
     ordered: dict[str, Note] = {}
 

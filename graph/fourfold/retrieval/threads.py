@@ -12,7 +12,7 @@ _LONGEST_THREAD = 2_000
 _CENTRES = 20
 
 
-def read_in_thread(view: View, query: Query, hits: dict[str, Hit]) -> None:
+def boost_thread_neighbours(view: View, query: Query, hits: dict[str, Hit]) -> None:
     """Add the thread neighbours of the best hits, and let each share in the others' scores."""
     best = sorted(hits.values(), key=lambda hit: -hit.score)[:_CENTRES]
     wanted = {attribute_key("thread", t) for hit in best for t in hit.note.strings("thread")}

@@ -23,12 +23,12 @@ from fourfold.model.vocabulary import (
 )
 from fourfold.retrieval import question_starts
 from fourfold.retrieval import starts as starting
-from fourfold.retrieval.fading import retention_scores, weight
+from fourfold.retrieval.fading import fading_weight, retention_scores
 from fourfold.retrieval.propagation import ScorePropagation
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, check_among, check_range
 from fourfold.retrieval.question import asks_for_impact, kinds_wanted
 from fourfold.retrieval.scoring import Hit, brief, score
-from fourfold.retrieval.search import behind_successors
+from fourfold.retrieval.search import with_successors_first
 from fourfold.retrieval.starts import Starts
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.link_types import types_in
@@ -97,7 +97,7 @@ def traverse(
         if starts.hits and asks_for_impact(query.text):
             _, best = max((hit.score, id) for id, hit in starts.hits.items())
             starts = starting.from_note(context.view, starts.hits[starts.anchor or best].note)
-    answer = follow(context.view, starts or Starts(), query, options, context)
+    answer = follow_links(context.view, starts or Starts(), query, options, context)
     if question and question.lstrip().lower().startswith("who"):
         context.notices.extend(_author_notices(context.view, answer))
     return answer.but(notices=tuple(dict.fromkeys(context.notices)))
@@ -145,7 +145,7 @@ def _author_notices(view: View, answer: Answer) -> list[str]:
     return [f"These commits are by {', '.join(names)}."] if names else []
 
 
-def follow(
+def follow_links(
     view: View,
     starts: Starts,
     query: Query | None,
@@ -189,10 +189,9 @@ def follow(
     }
     if context:
         fading = retention_scores(view, totals.keys() - {head}, context.forgetting, context.now)
-        totals |= {id: totals[id] * weight(left) for id, left in fading.items()}
-    notes = behind_successors(view, _choose_notes(hits, totals, propagation, options.limit))[
-        : options.limit
-    ]
+        totals |= {id: totals[id] * fading_weight(left) for id, left in fading.items()}
+    chosen = _choose_notes(hits, totals, propagation, options.limit)
+    notes = with_successors_first(view, chosen)[: options.limit]
     return _build_answer(view, notes, hits, query, list(links.values()), options)
 
 

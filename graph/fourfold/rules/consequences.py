@@ -8,7 +8,7 @@ from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link
 from fourfold.rules.findings.detector import Changes
 from fourfold.rules.findings.detectors import DETECTORS
-from fourfold.rules.findings.raising import update_findings
+from fourfold.rules.findings.updating import update_findings
 from fourfold.rules.revisions import revise_pair
 
 #: A change of status can change what that note's own links mean, as when a revert is reverted.

@@ -57,7 +57,7 @@ def _closest_to_citer(found: list[Note], repo: str | None, citing: Note | None) 
 
     The one whose file or folder the citing note names wins, or else the one nearest to it.
     """
-    if not are_local(found):
+    if not share_ref_by_chance(found):
         return found
     found = [note for note in found if note.repo == repo] or found
     if citing is None:
@@ -78,7 +78,7 @@ def _closest_to_citer(found: list[Note], repo: str | None, citing: Note | None) 
     return [note for note in found if nearness(note) == best]
 
 
-def are_local(notes: Sequence[Note]) -> bool:
+def share_ref_by_chance(notes: Sequence[Note]) -> bool:
     """Return whether notes share a ref by chance, each in its own file, and are not one ticket."""
     return len(notes) > 1 and all(n.path and not n.attributes.get("tracker") for n in notes)
 

@@ -88,9 +88,11 @@ def test_a_large_bulk_run_accepts_nearly_what_judging_every_pair_would(open_file
         return {link.key for link in links if (link.state, link.origin) == ("accepted", "local")}
 
     monkeypatch.setattr(candidates, "_MOST_NOTES", 190)
-    focused, gather = accepted("focused"), candidates.CandidateFinder._gather
+    focused, build = accepted("focused"), candidates.CandidateFinder._build_neighbourhoods
     monkeypatch.setattr(
-        candidates.CandidateFinder, "_gather", lambda *given: gather(*given[:-1], False)
+        candidates.CandidateFinder,
+        "_build_neighbourhoods",
+        lambda *given: build(*given[:-1], False),
     )
     thorough = accepted("thorough")
     assert len(focused & thorough) >= 0.9 * max(len(focused), len(thorough)) > 50

@@ -39,9 +39,9 @@ def test_a_table_of_some_notes_says_of_them_what_the_whole_one_does(memory, monk
     profiles = profiles_of(memory._view(), memory.record(drafts).ids).values()
     ours, theirs = (Group([p for p in profiles if p.role == role]) for role in ("commit", kind))
     rows, columns = ([p.note.id for p in group.profiles[5:8]] for group in (ours, theirs))
-    whole = rank_features.tabulate(ours, theirs, (rows, columns))
+    whole = rank_features.rank_table(ours, theirs, (rows, columns))
     monkeypatch.setattr(rank_features, "_FEW_PAIRS", 0)
-    part = rank_features.tabulate(ours, theirs, (rows, columns))
+    part = rank_features.rank_table(ours, theirs, (rows, columns))
     assert np.allclose(part.score, whole.score[5:8, 5:8], atol=1e-6)
     for side, i, j in itertools.product(range(2), range(3), range(3)):
         expected = pytest.approx(whole.sides[side].of(5 + i, 5 + j), abs=1e-5)

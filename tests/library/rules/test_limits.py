@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from fourfold.rules.findings.limits import clash
+from fourfold.rules.findings.limits import find_clash
 from fourfold.text.quantities import quantities
 
 
@@ -49,7 +49,7 @@ def test_times_dates_names_and_versions_are_not_amounts(text):
     ],
 )
 def test_a_demand_past_a_known_limit_clashes(asked, known, incident):
-    found = clash(asked, known, incident=incident)
+    found = find_clash(asked, known, incident=incident)
     assert (found.demand, found.limit) == (asked, known)
 
 
@@ -68,14 +68,14 @@ def test_a_demand_past_a_known_limit_clashes(asked, known, incident):
     ],
 )
 def test_sharing_a_subject_or_having_a_number_is_no_clash(asked, known, incident):
-    assert clash(asked, known, incident=incident) is None
+    assert find_clash(asked, known, incident=incident) is None
 
 
 @seed(4)
 @settings(max_examples=60, deadline=None, database=None)
 @given(st.integers(1, 10**6), st.sampled_from([("second", 1), ("minute", 60), ("hour", 3600)]))
 def test_a_rate_clashes_by_its_size_whatever_its_unit(amount, unit):
-    found = clash(
+    found = find_clash(
         f"Take {amount:,} calls per {unit[0]}.", "The quota is 10 calls a second.", incident=False
     )
     assert bool(found) == (amount / unit[1] > 11.000001) or abs(amount / unit[1] - 11) < 0.001

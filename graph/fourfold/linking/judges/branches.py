@@ -11,7 +11,7 @@ from fourfold.model.records import Note
 _MARK = " (not yet merged)"
 
 
-def withdraw(work: UnitOfWork, batch: Sequence[Note]) -> None:
+def drop_unmerged_links(work: UnitOfWork, batch: Sequence[Note]) -> None:
     """Remove the marked links of edited files. Judging then restores those that still hold."""
     edited = [note.id for note in batch if note.path and note.version > 1]
     work.load_links(edited)
@@ -21,7 +21,7 @@ def withdraw(work: UnitOfWork, batch: Sequence[Note]) -> None:
             work.drop_link(link)
 
 
-def mark(work: UnitOfWork, batch: Sequence[Note]) -> None:
+def mark_unmerged_links(work: UnitOfWork, batch: Sequence[Note]) -> None:
     """Mark the new links of files on unmerged branches. It is called after judging."""
     unmerged = {note.id for note in batch if note.path and note.strings("branch")}
     for link in work.new_links() if unmerged else ():

@@ -8,11 +8,11 @@ from fourfold.linking.attribute_links import attribute_links
 from fourfold.linking.candidates import CandidateFinder
 from fourfold.linking.graph_features import GraphFeatures
 from fourfold.linking.judges import branches, thresholds
-from fourfold.linking.judges.deciding import by_similarity, decide, put_supersessions
-from fourfold.linking.judges.stated import put_stated
-from fourfold.linking.judges.weights import confidence, likelihood, load_weights
+from fourfold.linking.judges.similarity_links import decide, is_similarity_link, put_supersessions
+from fourfold.linking.judges.stated_links import put_stated
+from fourfold.linking.judges.weights import confidence, load_weights, logistic_probability
 from fourfold.linking.neighbourhood import Neighbourhood
-from fourfold.linking.pair_features import Pair, pairs
+from fourfold.linking.pair_features import Pair, pairs_to_judge
 from fourfold.linking.profiles import profiles_of
 from fourfold.linking.references import reference_links
 from fourfold.model.records import Link, Note
@@ -47,10 +47,11 @@ class LocalJudge:
         batch = list(work.view.notes(ids).values())
         project_thresholds = thresholds.of_project(work.view)
         weights = load_weights()
-        branches.withdraw(work, batch)
+        branches.drop_unmerged_links(work, batch)
         for prepared in self.prepare(work, batch):
             alone = [
-                pair.fixed_confidence or likelihood(weights.alone[pair.family], pair.signals)
+                pair.fixed_confidence
+                or logistic_probability(weights.alone[pair.family], pair.signals)
                 for pair in prepared.pairs
             ]
             features = prepared.graph_features(alone)
@@ -64,7 +65,7 @@ class LocalJudge:
             ]
             decide(work, prepared.neighbourhood, judged, project_thresholds)
             put_supersessions(work, prepared.neighbourhood, judged)
-        branches.mark(work, batch)
+        branches.mark_unmerged_links(work, batch)
 
     def prepare(self, work: UnitOfWork, batch: list[Note]) -> list[JudgedBatch]:
         """Add the links that need no judging, and return the pairs that do."""
@@ -98,6 +99,8 @@ class LocalJudge:
         judged = [id for id, n in view.notes(sorted(cited)).items() if n.kind not in ASIDE_KINDS]
         neighbourhood.add(profiles_of(view, judged).values())
         linked = {
-            k.ends: max(k.confidence, _MIN_CONFIDENCE) for k in known.values() if by_similarity(k)
+            k.ends: max(k.confidence, _MIN_CONFIDENCE)
+            for k in known.values()
+            if is_similarity_link(k)
         }
-        return JudgedBatch(neighbourhood, pairs(neighbourhood, linked), stated)
+        return JudgedBatch(neighbourhood, pairs_to_judge(neighbourhood, linked), stated)

@@ -39,7 +39,7 @@ def load_weights() -> Weights:
     return Weights.model_validate_json((files(__package__) / "weights.json").read_bytes())
 
 
-def likelihood(weights: Linear, signals: Mapping[str, float], shift: float = 0) -> float:
+def logistic_probability(weights: Linear, signals: Mapping[str, float], shift: float = 0) -> float:
     """Return the logistic model's probability. `shift` is added to the log-odds."""
     total = weights["bias"] + sum([weights.get(name, 0) * value for name, value in signals.items()])
     return 1 / (1 + math.exp(-max(total + shift, -30)))
@@ -47,7 +47,9 @@ def likelihood(weights: Linear, signals: Mapping[str, float], shift: float = 0) 
 
 def confidence(weights: Linear, pair: Pair, neighbours: Mapping[str, float]) -> float:
     """Return a pair's final probability, corrected for what the labelled sets lack."""
-    probability = likelihood(weights, pair.signals | dict(neighbours), _log_odds_correction(pair))
+    probability = logistic_probability(
+        weights, pair.signals | dict(neighbours), _log_odds_correction(pair)
+    )
     return (
         probability * _NO_REFERENCE_FACTOR
         if pair.family == "modules" and _lacks_reference(pair)

@@ -6,7 +6,7 @@ from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.rules.findings.detector import Cause
-from fourfold.rules.findings.limits import Clash, clash, lifts
+from fourfold.rules.findings.limits import Clash, find_clash, meets_demand
 from fourfold.schema.link_reasons import prose
 from fourfold.schema.triggers import counts
 from fourfold.text.quantities import Quantity, quantities
@@ -102,7 +102,7 @@ def _describe_clash(seen: Clash, note: Note) -> str:
 
 def _find_clash(work: UnitOfWork, requirement: Note, candidate: ConflictCandidate) -> Clash | None:
     note = candidate.note
-    seen = clash(prose(requirement), prose(note), incident=note.kind == "incident")
+    seen = find_clash(prose(requirement), prose(note), incident=note.kind == "incident")
     if seen is None or not (
         candidate.accepted or candidate.confidence >= _MIN_CONFIDENCE[seen.firm]
     ):
@@ -113,7 +113,10 @@ def _find_clash(work: UnitOfWork, requirement: Note, candidate: ConflictCandidat
 def _is_lifted(work: UnitOfWork, requirement: Note, limit: Note, asked: Quantity) -> bool:
     """Return whether a note later than the limit states a capacity that meets the demand."""
     return any(
-        link.state == "accepted" and counts(other) and other.current and lifts(prose(other), asked)
+        link.state == "accepted"
+        and counts(other)
+        and other.current
+        and meets_demand(prose(other), asked)
         for end in (requirement, limit)
         for link, other in work.neighbours(end.id, *_LIFTING_KINDS)
         if other.at > limit.at and other.status != "proposed" and _in_production(other)

@@ -124,7 +124,7 @@ class Limits:
 
 
 @lru_cache(maxsize=512)
-def limits(text: str) -> Limits:
+def stated_limits(text: str) -> Limits:
     """Return the limits that a text states."""
     found, said = quantities(text), sentences(text[:20_000])
     return Limits(
@@ -143,9 +143,9 @@ def limits(text: str) -> Limits:
 
 
 @lru_cache(maxsize=2_048)
-def clash(requirement: str, evidence: str, *, incident: bool) -> Clash | None:
+def find_clash(requirement: str, evidence: str, *, incident: bool) -> Clash | None:
     """Return the first demand of a requirement that breaks a limit in the evidence, or None."""
-    known = limits(evidence)
+    known = stated_limits(evidence)
     for asked in quantities(requirement):
         if limit := _broken_limit(asked, known, incident):
             return Clash(
@@ -154,7 +154,7 @@ def clash(requirement: str, evidence: str, *, incident: bool) -> Clash | None:
     return next(_clashes_in_wording(requirement, known, incident), None)
 
 
-def lifts(text: str, asked: Quantity) -> bool:
+def meets_demand(text: str, asked: Quantity) -> bool:
     """Whether a text states a capacity that meets the demand."""
     deadline = _is_deadline(asked)
     return any(

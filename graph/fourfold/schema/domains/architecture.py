@@ -4,7 +4,7 @@ import re
 
 from fourfold.model.records import Version
 from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger
-from fourfold.schema.domains.qualities import qualities
+from fourfold.schema.domains.qualities import quality_tags
 from fourfold.text.pieces import clip, section, sentences, unlinked
 
 _DECISION = re.compile(r"decision(?: outcome)?|resolution|chosen option", re.IGNORECASE)
@@ -13,7 +13,7 @@ _DECISION = re.compile(r"decision(?: outcome)?|resolution|chosen option", re.IGN
 def _construct(kind: str, version: Version) -> Construction:
     chosen = sentences(section(version.content, _DECISION)[:2_000]) if kind == "decision" else []
     context = f"Decided: {clip(unlinked(chosen[0]), 240)}" if chosen else ""
-    return Construction(qualities(version), context)
+    return Construction(quality_tags(version), context)
 
 
 ARCHITECTURE = Domain(

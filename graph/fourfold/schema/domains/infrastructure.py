@@ -30,7 +30,7 @@ def environments(version: Version) -> frozenset[str]:
     return frozenset("production" if name in _PRODUCTION else name for name in names)
 
 
-def compatible(a: Version, b: Version) -> bool:
+def may_share_service(a: Version, b: Version) -> bool:
     """Return whether two notes may be about the same service and environment.
 
     `prod-eu` counts as compatible with `production`.

@@ -22,6 +22,6 @@ _QUALITIES = {
 _OPENING = 3_000
 
 
-def qualities(version: Version) -> tuple[str, ...]:
+def quality_tags(version: Version) -> tuple[str, ...]:
     text = f"{version.title}\n{version.content[:_OPENING]}"
     return tuple(name for name, words in _QUALITIES.items() if words.search(text))

@@ -2,14 +2,14 @@
 
 from fourfold.model.records import Version
 from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger
-from fourfold.schema.domains.qualities import qualities
+from fourfold.schema.domains.qualities import quality_tags
 
 
 def _construct(kind: str, version: Version) -> Construction:
     who, priority = (", ".join(version.strings(name)) for name in ("stakeholder", "priority"))
     context = kind.capitalize() + (f" from {who}" if who else "")
     context += f", priority {priority}." if priority else "."
-    return Construction(qualities(version), context if who or priority else "")
+    return Construction(quality_tags(version), context if who or priority else "")
 
 
 REQUIREMENTS = Domain(

@@ -9,13 +9,13 @@ from fourfold.linking.pair_features import Pair
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY, LinkState
-from fourfold.rules.findings.limits import limits
+from fourfold.rules.findings.limits import stated_limits
 from fourfold.schema import link_reasons
 from fourfold.schema.link_types import LINKS
 from fourfold.text import retiring
 from fourfold.text.pieces import clip
 
-Judged = list[tuple[Pair, float]]
+ScoredPairs = list[tuple[Pair, float]]
 
 #: A requirement's likeliest limits are proposed even on thin evidence, so that the agent sees them.
 _LIMITS_SHOWN = 2
@@ -37,13 +37,13 @@ _PLAUSIBLE, _CLEARLY_BEST = 0.2, 2
 _RETIRING_CONFIDENCE = 0.7
 
 
-def by_similarity(link: Link) -> bool:
+def is_similarity_link(link: Link) -> bool:
     """Return whether a link rests on similarity alone."""
     return link.origin == "local" and not LINKS[link.type].by_rule_only
 
 
 def decide(
-    work: UnitOfWork, neighbourhood: Neighbourhood, judged: Judged, thresholds: Thresholds
+    work: UnitOfWork, neighbourhood: Neighbourhood, judged: ScoredPairs, thresholds: Thresholds
 ) -> None:
     """Add, change or remove the similarity link of each judged pair."""
     private = any(note.private for note in work.view.notes(neighbourhood.batch).values())
@@ -59,7 +59,7 @@ def decide(
             _put_link(work, pair, probability, state, may_rise=False)
 
 
-def put_supersessions(work: UnitOfWork, neighbourhood: Neighbourhood, judged: Judged) -> None:
+def put_supersessions(work: UnitOfWork, neighbourhood: Neighbourhood, judged: ScoredPairs) -> None:
     """Link a decision that says it replaces something to the one clearly best earlier decision."""
     for new, old, probability in _clear_targets(judged, "decision", "decision"):
         sentence = (
@@ -79,14 +79,14 @@ def put_supersessions(work: UnitOfWork, neighbourhood: Neighbourhood, judged: Ju
             AUTHORITY[k.origin] > AUTHORITY["reference"] or k.state == "rejected" for k in known
         )
         if not named and not has_verdict:
-            for link in filter(by_similarity, known):
+            for link in filter(is_similarity_link, known):
                 work.drop_link(link)
             reason = f"the decision says “{clip(sentence, 140)}”"
             confidence = max(probability, _RETIRING_CONFIDENCE)
             work.put_link(link_reasons.link((new, old, "supersedes"), reason, "local", confidence))
 
 
-def _boost_dropping_feedback(work: UnitOfWork, judged: Judged) -> Judged:
+def _boost_dropping_feedback(work: UnitOfWork, judged: ScoredPairs) -> ScoredPairs:
     """Raise the probability of feedback that drops something but cites no requirement.
 
     Such feedback is taken to be about its likeliest requirement.
@@ -103,7 +103,7 @@ def _boost_dropping_feedback(work: UnitOfWork, judged: Judged) -> Judged:
     ]
 
 
-def _clear_targets(judged: Judged, later: str, earlier: str) -> list[tuple[Note, Note, float]]:
+def _clear_targets(judged: ScoredPairs, later: str, earlier: str) -> list[tuple[Note, Note, float]]:
     """For each note of kind `later`, return its clearly best earlier note of kind `earlier`."""
     options: dict[str, list[tuple[Note, Note, float]]] = defaultdict(list)
     for pair, probability in sorted(judged, key=lambda item: -item[1]):
@@ -119,7 +119,7 @@ def _clear_targets(judged: Judged, later: str, earlier: str) -> list[tuple[Note,
 
 
 def _choose_states(
-    judged: Judged, thresholds: Thresholds
+    judged: ScoredPairs, thresholds: Thresholds
 ) -> list[tuple[Pair, float, LinkState | None]]:
     """Choose each pair's link state, likeliest pair first, within the quotas of each note."""
     seen: Counter[tuple[str, str]] = Counter()
@@ -129,7 +129,9 @@ def _choose_states(
         state: LinkState | None = None
         limit = a.kind == "requirement" and KINDS[b.kind].can_be_limit and b.domain != a.domain
         # Notes that state a limit have their own quota, so that likelier notes do not hide them.
-        states_limit = limit and (b.kind == "incident" or limits(b.content).quote() is not None)
+        states_limit = limit and (
+            b.kind == "incident" or stated_limits(b.content).quote() is not None
+        )
         shown = (a.id, "stated limits" if states_limit else "limits")
         seen[shown] += limit
         quotas = [(a.id, pair.family), (b.id, pair.family)]
@@ -166,7 +168,7 @@ def _put_link(
     known = [
         k for k in work.between(a.id, b.id) if (k.type, k.origin) != ("conflicts_with", "local")
     ]
-    if not all(map(by_similarity, known)):
+    if not all(map(is_similarity_link, known)):
         return
     old = known[0] if known else None
     rises = old is None or probability > old.confidence

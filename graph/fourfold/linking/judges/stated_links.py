@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from fourfold.graph.unit_of_work import UnitOfWork
-from fourfold.linking.attribute_links import follow_ups
+from fourfold.linking.attribute_links import relink_late_commits
 from fourfold.linking.deploy_links import SHIPPED, deploy_links
 from fourfold.linking.incident_links import incident_links
-from fourfold.linking.judges.deciding import by_similarity
+from fourfold.linking.judges.similarity_links import is_similarity_link
 from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY
@@ -25,7 +25,7 @@ def put_stated(work: UnitOfWork, batch: list[Note], links: Iterable[Link]) -> No
     view, best = work.view, dict[frozenset[str], Link]()
     # A private note is judged in its author's view, which must not move the links of others.
     shared = view.scope.viewer is None
-    around, obsolete = follow_ups(view, batch) if shared else ([], {})
+    around, obsolete = relink_late_commits(view, batch) if shared else ([], {})
     for link in sorted([*links, *around], key=lambda k: (_weakness(k), k.key, k.reason)):
         best.setdefault(link.ends, link)
     stated = {link.key for link in best.values()}
@@ -94,7 +94,7 @@ def _put_suspicions(work: UnitOfWork, found: Mapping[str, list[Link]], shared: b
                 k.type == "caused_by" or k.origin not in _UNREAD_ORIGINS for k in known
             )
             if not has_verdict and (shared or incident.private or suspect.private):
-                for alike in filter(by_similarity, known if suspect.kind == "deploy" else ()):
+                for alike in filter(is_similarity_link, known if suspect.kind == "deploy" else ()):
                     work.drop_link(alike)
                 work.put_link(link)
 
