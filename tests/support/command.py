@@ -51,7 +51,8 @@ def anyio_backend() -> str:
 
 def attempt(*arguments: object, stdin: bytes | None = None) -> Result:
     """In this process, which saves a second a call. An unexpected exception fails the test."""
-    return CliRunner().invoke(build(), list(map(str, arguments)), stdin, catch_exceptions=False)
+    words = list(map(str, arguments))
+    return CliRunner().invoke(build(next(iter(words), None)), words, stdin, catch_exceptions=False)
 
 
 def run(*arguments: object) -> str:

@@ -77,9 +77,7 @@ def _text(root: Path, commit: str, path: str) -> str:
     if len(data) > _MOST_BYTES:
         raise InputError(f"is too large to show: `git show {commit[:12]}:PATH` has it")
     if _holds_tickets(PurePosixPath(path), text):
-        raise InputError(
-            "is an export that may hold restricted tickets, so it is not shown"
-        )
+        raise InputError("is an export that may hold restricted tickets, so it is not shown")
     if (masked := secret_files.shown(path, text)) is None:
         raise InputError("is a file of credentials, so it is not shown")
     return masked

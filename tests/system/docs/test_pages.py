@@ -57,3 +57,11 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
     named = re.findall(r"`((?:tests|benchmarks|examples|graph|services)/[\w./-]+)[` ]", prose)
     assert [path for path in named if not (CHECKOUT / path).exists()] == []
+
+
+@pytest.mark.slow
+def test_the_python_example_prints_what_the_page_says(capsys):
+    text = (CHECKOUT / "docs/architecture.md").read_text("utf-8")
+    code, printed = re.search(r"```python\n(.*?)```\n\nIt prints `(.*?)`", text, re.S).groups()
+    exec(code, {})
+    assert capsys.readouterr().out == f"{printed}\n"
