@@ -20,7 +20,8 @@ _FOCUSED_PATHS = 6
 _HISTORY = 400
 #: How far along a file's history to look for the previous and the next real change.
 _WINDOW = 3
-#: In real histories, a later change to the same file than this is seldom about the earlier one.
+#: In real histories, a change that comes more than this long after another to the same file is
+#: seldom about it.
 _FOLLOW_UP = timedelta(days=120)
 #: If a service has more config notes than this, only similarity links them.
 _FEW_CONFIGS = 3

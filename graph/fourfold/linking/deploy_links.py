@@ -27,7 +27,7 @@ _BRANCH_LIFE = timedelta(days=30)
 #: A build server's clock and a laptop's may disagree.
 _CLOCK_SKEW = timedelta(days=1)
 _CANDIDATES = 3_000
-#: A deploy of more commits links to its newest.
+#: A deploy that ships more commits than this is linked only to the newest.
 _MOST_SHIPPED = 250
 
 #: When a commit reached the default branch, and then when it was written.

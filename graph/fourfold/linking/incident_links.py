@@ -14,7 +14,7 @@ from fourfold.stores.interface import Filter
 from fourfold.text.pieces import clip, sentences
 from fourfold.text.words import terms
 
-#: Long enough to span a weekend.
+#: How long before an incident a change is suspected. It is long enough to span a weekend.
 _WINDOW = timedelta(days=3)
 #: If an incident names no service, another service's deploy is suspected only this soon before it.
 _UNNAMED_WINDOW = timedelta(hours=4)

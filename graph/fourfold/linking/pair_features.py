@@ -30,7 +30,7 @@ _EPISODE = timedelta(days=21)
 class Pair:
     a: Profile
     b: Profile
-    """The module, if there is one."""
+    """If one of the two is a module, it is this one."""
     signals: dict[str, float]
     decisive: bool
     """True if both notes' competing matches are known. Otherwise the features overrate the pair."""
@@ -217,7 +217,8 @@ def _decided_by_attributes(a: Profile, b: Profile) -> bool:
     if roles.keys() == {"commit", "deploy"}:
         return bool(roles["deploy"].strings("commits")) or roles["deploy"].at < roles["commit"].at
     if roles.keys() == {"commit", "decision"} and (record := roles["decision"].path):
-        # A commit that writes a record is linked to that one by its path, not to its neighbours.
+        # A commit that writes a decision record is linked to it by its path, and must not be linked
+        # to the other records in that folder.
         beside = {posixpath.dirname(path) for path in roles["commit"].strings("paths")}
         return changes_only_prose(roles["commit"]) and posixpath.dirname(record) in beside
     return roles.keys() == {"commit", "check"} and all(n.strings("paths") for n in roles.values())

@@ -22,7 +22,7 @@ from fourfold.stores.interface import Vectors
 from fourfold.text.quantities import Quantity, quantities
 from fourfold.text.words import terms
 
-#: The long tail of a long document's words adds time and no accuracy.
+#: The most terms in a profile. The rest of a long document's words add time and no accuracy.
 _KEPT_TERMS = 300
 _SEARCH_TERMS = 10
 #: A word in more notes than this, and in more than one in fifty, slows a search more than it helps.

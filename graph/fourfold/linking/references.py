@@ -15,7 +15,7 @@ from fourfold.schema.name_matching import FOCUSED_PATHS, resolve_name, share_ref
 from fourfold.schema.triggers import may_supersede
 from fourfold.text.mentions import Name
 
-#: More notes than this under one name, and the name identifies none of them.
+#: If more notes than this have one name, the name identifies none of them.
 _NAMESAKES = 40
 #: A ticket that more notes cite is an epic: it says little about any one of them.
 _SAME_TICKET = 40
@@ -171,7 +171,7 @@ def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
             held = view.notes(filed.get(keys.is_key(f"file:/{path}"), [])).values()
             held_here = [n for n in held if n.kind in _DOCUMENTS and n.repo == commit.repo]
             for note in held_here:
-                # Of the many notes of one file, a commit is about those that it wrote.
+                # If a file holds several notes, a commit is linked only to those that it wrote.
                 if note.attributes.get("tracker") or (
                     len(held_here) > 1 and commit.at not in (note.at, note.changed)
                 ):

@@ -24,9 +24,9 @@ class Atom(BaseModel):
 
     content: str = Field(max_length=MAX_CONTENT)
     kind: Line | None = None
-    """By default a fact; with `corrects`, a correction."""
+    """The default is `fact`, or `correction` if `corrects` is given."""
     domain: DomainName | None = None
-    """By default that of its kind, or of the note that it corrects; else code."""
+    """The default is the domain of its kind, or of the note that it corrects, or else `code`."""
     title: Line | None = None
     paths: tuple[Line, ...] = ()
     subjects: tuple[Line, ...] = Field(default=(), max_length=20)

@@ -58,7 +58,7 @@ class Draft(BaseModel):
     path: Line | None = None
     """The file that it was read from, relative to the repository."""
     first_path: Line | None = None
-    """The name under which that file began, so that a renamed file keeps its note."""
+    """The path that the file first had, so that a renamed file keeps its note."""
     part: Line | None = None
     """A local id or a heading that tells this note from the others in its file or `thread`."""
     changed: Moment | None = None

@@ -145,7 +145,8 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
         fields["status"] = "retired"
     fields["context"] = "\n".join(filter(None, [version.context, *(r.context for r in applied)]))
     oldest = not entry.editions or entry.editions[0].version == version.version
-    # A file's earlier versions come after the one that was linked, and do not postpone its links.
+    # A file's earlier versions are read after the one that was linked. They must not make the note,
+    # and so its links, take effect later.
     oldest = oldest or (version.version == 1 and version.source == "file")
     fields.update(
         id=entry.id,

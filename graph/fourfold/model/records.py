@@ -39,7 +39,7 @@ class Record(BaseModel):
 
 
 class Version(Record):
-    """What a source said at one time. It never changes."""
+    """What a source said at one time. A version never changes."""
 
     version: int
     """Numbers the versions in their order of arrival. `changed` gives their order in time."""

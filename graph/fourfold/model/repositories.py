@@ -28,7 +28,8 @@ class Repository(Record):
     folder: Line = ""
     """A hash of its path, which is all that an earlier release kept of a plain folder."""
     inferred: bool = False
-    """It was worked out from an earlier release's notes, and may be another's former name."""
+    """True if it was inferred from an earlier release's notes. It may be another repository's
+    old name."""
     places: dict[str, Line] = Field(default_factory=dict)
     """The name that each of its checkouts last gave. An export leaves these out."""
 

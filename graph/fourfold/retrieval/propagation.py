@@ -21,7 +21,7 @@ class ScorePropagation:
         top = max(*starts.values(), 1e-9)
         self._scores: dict[str, dict[str, float]] = defaultdict(dict)
         for id, weight in starts.items():
-            # A start passes on less the further it trails the best one.
+            # The further a start's score is below the best one, the less it passes on.
             self._scores[id][id] = weight * (max(weight, 0) / top)
         self._walked: set[str] = set()
         self._gained: set[str] = set()
@@ -47,7 +47,7 @@ class ScorePropagation:
         """Pass scores one hop further. A start may inherit from other starts, but not from
         itself."""
         before = {id: dict(scores) for id, scores in self._scores.items()}
-        # What has crossed a link once would gain nothing by crossing it again.
+        # A link is crossed again only from a note whose score has risen since.
         gained, self._gained = self._gained, set()
         for link in links:
             fresh = before.keys() if link.key not in self._crossed else gained

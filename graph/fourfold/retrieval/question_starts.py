@@ -21,7 +21,8 @@ from fourfold.stores.interface import Filter
 from fourfold.text.words import terms
 
 _CANDIDATES = 24
-#: The best of many notes matches well by luck. Its score is cut by this much for each tenfold.
+#: The best of many notes matches well by luck, so its score is cut by this share for each tenfold
+#: increase in their number above `_UNCROWDED`.
 _CROWDING = 0.09
 _UNCROWDED = 100
 #: These replace the kind's `match_weight` for a fact that is a whole file, and for a test file.

@@ -27,7 +27,7 @@ _WHOLE = 0.4
 _LUCK = 0.04
 #: BM25's saturation and length normalisation, and the length in terms that counts as usual.
 _K1, _B, _USUAL_LENGTH = 0.9, 0.5, 40
-#: With none of the query's words, a smaller cosine than this is what unrelated texts have.
+#: A note with none of the query's words and a smaller cosine than this is unrelated to it.
 _UNRELATED = 0.27
 #: A term in more than this share of a large domain is left out of the search for candidates: it is
 #: slow, and selects too much to help.
@@ -131,7 +131,7 @@ def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
     if text.startswith(note.title):
         text = text.removeprefix(note.title).lstrip(" .\n")
     shown = excerpt(text, term_weights(query) if query else {}, PASSAGE_CHARACTERS)
-    # The newest few: `get` has them all.
+    # Only the newest few caveats are shown. `get` has them all.
     return Brief(**_fields(note) | {"passage": shown, "caveats": note.caveats[-3:]})
 
 

@@ -42,7 +42,8 @@ _STARTS = 5
 _FANOUT = 8
 
 # These were chosen on the tuning questions.
-#: A note that both matches and is reached scores its better part, and this much of the other.
+#: A note that both matches and is reached by a link gets the higher of the two scores, plus this
+#: share of the lower.
 _BOTH = 0.4
 #: Multiplies the score of a note of a kind that the question asks for.
 _WANTED = 1.15
@@ -159,7 +160,8 @@ def follow_links(
     ranked = sorted(starts.hits.values(), key=lambda hit: (-hit.score, hit.note.id))
     if not ranked:
         return Answer(notes=())
-    # Around a note, or along one layer, everything reached is wanted; else only what answers.
+    # With no question, or one about impact, everything reached is wanted. Otherwise only the best
+    # is.
     everything = query is None or asks_for_impact(query.text)
     floor = _REACHED if everything else _SHARE_OF_BEST
     propagation = ScorePropagation({hit.note.id: hit.score for hit in ranked[:_STARTS]})
@@ -168,7 +170,7 @@ def follow_links(
         frontier = propagation.frontier(floor * ranked[0].score, max(_STARTS, 2 * options.limit))
         fanout = max(_FANOUT, options.limit if everything else 0)
         walked = view.hops(frontier, options.types, fanout)
-        # A list of all that a change would touch must not be made of guesses.
+        # An answer about impact follows only accepted links.
         sure = [k for k in walked if k.state == "accepted" or not (query and everything)]
         links |= {link.key: link for link in view.visible(sure)}
         propagation.spread(view, links.values())
@@ -273,7 +275,7 @@ def _build_answer(
     groups = {id: {id} for id in ids}
     links = []
     for link in between:
-        # A doubtful link is shown only where it alone holds the path together, or names a suspect.
+        # A proposed link is shown only if it alone connects two notes, or is a suspected cause.
         if (
             link.state == "accepted"
             or link.type == "caused_by"

@@ -1,1 +1,1 @@
-"""What follows from links: revisions, findings and supersessions."""
+"""The rules that derive revisions, findings and supersessions from links."""

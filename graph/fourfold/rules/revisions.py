@@ -34,7 +34,7 @@ def revise_pair(work: UnitOfWork, a: str, b: str) -> None:
         links = [link for link in work.between(a, b) if link.state == "accepted"]
         new = _derive_revision(work, note, evidence, links) if links and counts(evidence) else None
         if old and old.judge != "local" and links:
-            # Another judge's words stand; only a change of status is added to them.
+            # Another judge's revision is kept as written, and only a change of status is added.
             new = old.but(status=new.status) if new and new.status else old
         elif old and new and (old.status, old.trigger) == (new.status, new.trigger):
             new = old.but(until=new.until)  # Editing the evidence does not rewrite the past.

@@ -9,7 +9,7 @@ from fourfold.schema import keys
 from fourfold.text.mentions import Name
 from fourfold.text.words import composed
 
-#: A commit that changes more files is not about the one document among them.
+#: A commit that changes more files than this is not about any one document among them.
 FOCUSED_PATHS = 12
 
 

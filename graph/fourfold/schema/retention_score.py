@@ -28,7 +28,7 @@ def retention_score(entry: Entry, policy: Forgetting, now: datetime) -> float:
 
 
 def decay_score(entry: Entry, policy: Forgetting, now: datetime) -> float | None:
-    """uses^β · exp(-λ · idle time) · strength, or None for a note that does not fade."""
+    """Return uses^β · exp(-λ · idle time) · strength, or None for a note that does not fade."""
     life, curve = entry.life or _NEVER_USED, policy.curve(entry.domain, entry.kind)
     if not curve.working or entry.latest.source not in curve.sources or entry.pinned:
         return None

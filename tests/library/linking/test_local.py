@@ -14,7 +14,7 @@ def ferry(open_file):
     return Ferry(open_file(model="auto"))
 
 
-def test_likeness_alone_gives_typed_links_across_the_domains(on_each_store):
+def test_similarity_alone_gives_typed_links_across_the_domains(on_each_store):
     links = Ferry(on_each_store(model="auto")).links()
     assert links.keys() >= {
         ("board", "decided_by", "gates"),

@@ -65,7 +65,7 @@ def test_an_incident_teaches_by_a_standing_revision_or_a_later_decision(memory):
     assert memory.coverage().unlearned == ()
 
 
-def test_what_is_put_away_is_not_surveyed(memory):
+def test_what_is_archived_is_not_surveyed(memory):
     fill(memory)
     propose(memory, "LIB-7", "ADR-9")
     memory.suppress(["ADR-9", "INC-2"])

@@ -89,7 +89,7 @@ def test_an_edit_does_not_make_a_superseded_note_current(memory):
         "We might replace ADR-1 one day.",
     ],
 )
-def test_likeness_denial_and_doubt_retire_nothing(memory, words):
+def test_similarity_denial_and_doubt_retire_nothing(memory, words):
     add(memory, CHOICE, decision(words, "ADR-2", "2025-05-01"))
     assert get(memory, "ADR-1").current
 

@@ -172,7 +172,7 @@ def _put_link(
         return
     old = known[0] if known else None
     rises = old is None or probability > old.confidence
-    # An edit takes no link away.
+    # Editing a note never removes or weakens one of its links.
     edited = old and any(note.version > 1 and note.changed >= old.since for note in (a, b))
     if (rises and not may_rise) or (edited and not rises):
         return

@@ -14,11 +14,11 @@ from fourfold.text.words import terms
 
 Linear = dict[str, float]
 
-# These were set by reading samples of the links in real repositories.
+# The constants below were set by reading samples of the links in real repositories.
 _STRONG_SIMILARITY, _WEAK_SIMILARITY_PENALTY = 0.55, 5.0
 #: A file that is much older than a decision record was not written for it.
 _LONG_BEFORE, _OLD_FILE_PENALTY = timedelta(days=365), 1.0
-#: Two records of one project look alike for their template, whatever they are about.
+#: Two documents of one project are similar because they share a template, whatever their subjects.
 _SAME_TEMPLATE_PENALTY = 1.3
 #: In a repository many documents and files share a subject, and few belong together. This
 #: multiplies the probability of such a pair when the document does not name the file.

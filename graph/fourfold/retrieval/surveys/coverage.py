@@ -12,7 +12,7 @@ class Trace(Record):
     """One row of the traceability matrix. Its notes are ids in `Coverage.notes`."""
 
     requirement: str | None
-    """None in the row of a decision that has no living requirement."""
+    """None in the row of a decision that has no current requirement."""
     decisions: tuple[str, ...]
     code: tuple[str, ...]
     """What implements the requirement, or one of its decisions."""
@@ -30,7 +30,7 @@ class Coverage(Record):
     unbuilt: tuple[str, ...]
     """Requirements with no code."""
     unfounded: tuple[str, ...]
-    """Decisions with no living requirement."""
+    """Decisions with no current requirement."""
     unlearned: tuple[str, ...]
     """Incidents that revised no decision, and led to none."""
     totals: dict[str, int]
@@ -98,7 +98,7 @@ def _trace(
     reasons = [*filter(None, [requirement]), *decisions]
     code = (n for reason in reasons for n in around.of(reason, "implements") if n.domain == "code")
     incidents = (note for reason in reasons for note in around.of(reason, "affects"))
-    # Work on another branch has built nothing yet.
+    # Code on an unmerged branch does not count.
     built = [note for note in _current(code) if not note.strings("branch")]
     return Trace(
         requirement=requirement.id if requirement else None,

@@ -1,4 +1,4 @@
-"""One note with the names of all that it mentions, and how each revision changed it."""
+"""A report on one note: the notes that it mentions, and how each revision changed it."""
 
 from datetime import timedelta
 
@@ -24,7 +24,7 @@ class RevisionEffect(Record):
     revision: Revision
     before: NoteState
     after: NoteState
-    """For an undone revision, what it had made of the note."""
+    """For an undone revision, this is the state before it was undone."""
 
 
 class NoteReport(Record):

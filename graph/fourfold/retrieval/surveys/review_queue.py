@@ -36,7 +36,7 @@ class ReviewItem(Record):
 class ReviewQueue(Record):
     matters: tuple[ReviewItem, ...]
     counts: dict[Topic, int]
-    """Of all that waits, whatever the topic and limit asked for."""
+    """The number of waiting items by topic, regardless of the topic and limit asked for."""
 
 
 _WeightedItem = tuple[float, Topic, list[Note], Finding | Link | None]

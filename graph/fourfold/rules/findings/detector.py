@@ -54,7 +54,8 @@ class Detector:
     review_weight: float = 2
     """Its importance in the review queue. No proposed link has more than 1.5."""
     is_urgent: bool = False
-    """It is shown when a session starts, and with an answer that begins at its evidence."""
+    """If True, it is shown when a session starts, and with an answer that begins at its
+    evidence."""
     links_to_evidence: bool = False
     """The note gets a `conflicts_with` link to its evidence, so that a traversal reaches that."""
     against_successors: bool = False

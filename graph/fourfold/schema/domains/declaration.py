@@ -61,8 +61,11 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Domain:
+    """One domain: its attributes, how it annotates and revises notes, and how it ranks them."""
+
     name: DomainName
     holds: str
+    """What it stores, in the words of its tools' descriptions."""
     default_kind: str
     attributes: Mapping[str, Attribute]
     construct: Callable[[str, Version], Construction]

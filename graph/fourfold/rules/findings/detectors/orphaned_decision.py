@@ -20,7 +20,7 @@ def _find_cause(work: UnitOfWork, decision: Note) -> Cause | None:
     ]
     surest = max((confidence for confidence, _ in linked), default=0)
     requirements = [note for confidence, note in linked if confidence >= surest - _MERELY_ALIKE]
-    # A superseded requirement lives on in its successor.
+    # A superseded requirement does not count as dropped, since its successor replaces it.
     if not requirements or any(
         note.current or note.status == "superseded" for note in requirements
     ):
