@@ -11,7 +11,6 @@ import argparse
 import random
 import re
 import string
-import subprocess
 import time
 import warnings
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from fourfold.text.secrets import MASK, mask
+from fourfold_services.git import commands
 from fourfold_services.sources.code.comments import separate
 from fourfold_services.sources.code.languages import language_of
 
@@ -91,8 +91,7 @@ def texts(clone: Path) -> Iterator[tuple[str, str]]:
     """Commit messages, documents and the comments of source files, as ingest would store them."""
 
     def git(*arguments: str) -> str:
-        done = subprocess.run(["git", "-C", clone, *arguments], capture_output=True, check=False)
-        return done.stdout.decode(errors="replace")
+        return commands.run(clone, *arguments).stdout.decode(errors="replace")
 
     yield from (("commits", text) for text in git("log", "-z", "--format=%B").split("\0"))
     for name in git("ls-tree", "-rz", "--name-only", "HEAD").split("\0"):

@@ -1,4 +1,4 @@
-"""How Fourfold answers with a million notes in one Neo4j. `docs/scaling.md` has the figures.
+"""How Fourfold answers with a million notes in one Neo4j. `docs/speed.md` has the figures.
 
     python -m benchmarks.million generate FOLDER --notes 1000000
     python -m benchmarks.million check FOLDER
@@ -7,6 +7,10 @@
 
 It starts its own Neo4j, which needs Java 21 and Maven. `serve` takes any multiple of 20,000 notes
 up to what was generated.
+
+The notes are seeded, and go through Fourfold's intake. A passage's vector is the sum of its words'
+vectors, and links are made up rather than judged. `check` confirms that Neo4j's importer leaves the
+same graph as ordinary commits.
 """
 
 import argparse

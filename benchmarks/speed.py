@@ -2,6 +2,12 @@
 
 The floor is a call that does nothing, plus one embedding of the same text on one thread. The
 servers take turns, a few calls each, so that whatever else the machine does falls on all alike.
+
+To install the other memory servers that it compares with:
+
+    micromamba create -p peers -c conda-forge python=3.12
+    uv pip install -p peers/bin/python mem0ai==2.2.1 mcp-memory-service==12.4.0 \\
+        onnxruntime "tokenizers<1"
 """
 
 import argparse

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fourfold.graph.indexing import revision_passage
 from fourfold.graph.view import View
 from fourfold.model.entries import Entry, fold
+from fourfold.model.kinds import KINDS
 from fourfold.model.lifecycle import Lifecycle
 from fourfold.model.records import Finding, Link, LinkKey, Note, Revision
 from fourfold.model.replies import Records
@@ -182,7 +183,7 @@ class UnitOfWork:
             if link.state != "proposed" or link.key in self._stored:
                 # Findings follow from a note's links: two writers must not each see half of them.
                 ends = self.view.notes(link.ends).values()
-                change.touched |= {n.id for n in ends if n.kind in ("requirement", "decision")}
+                change.touched |= {n.id for n in ends if KINDS[n.kind].is_reason}
         change.notes = [self._write(entry) for entry in self._entries.values()]
         change.stamps = {id: self.view.stamped[id].stamp for id in self.view.notes(rests_on)}
         return change

@@ -59,7 +59,6 @@ class View:
 
     def __init__(self, store: Store, scope: Scope) -> None:
         self._store, self.scope = store, scope
-        self.store = store
         self.stamped: dict[str, Stamped] = {}
         self._notes: dict[str, Note | None] = {}
         self._withheld: set[str] = set()

@@ -118,7 +118,7 @@ class Memory:
             embedder=Embedder(opened, project, model),
             llm=llm,
             forgetting=forgetting or Forgetting(),
-            personal_store=PersonalStore(personal, clock) if personal else None,
+            personal_store=PersonalStore(personal, clock, store) if personal else None,
             clock=clock,
         )
 

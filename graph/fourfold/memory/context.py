@@ -112,7 +112,7 @@ class MemoryContext:
             for author in own.authors(self.viewer):
                 contexts.append(self.for_project(PERSONAL + author, own.open()))
                 contexts[-1].viewer = author
-        if self.store.ids(PERSONAL + self.viewer, "", 1):
+        if not (own and own.is_main_store) and self.store.ids(PERSONAL + self.viewer, "", 1):
             contexts.append(self.for_project(PERSONAL + self.viewer))
         return contexts
 

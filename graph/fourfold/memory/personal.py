@@ -27,8 +27,10 @@ class PersonalNotes:
 class PersonalStore:
     """Opened when it is first needed, and made only when a note is written to it."""
 
-    def __init__(self, notes: PersonalNotes, clock: Clock) -> None:
+    def __init__(self, notes: PersonalNotes, clock: Clock, main_store: str | Path) -> None:
         self._notes, self._clock = notes, clock
+        self.is_main_store = notes.file.resolve() == Path(main_store).resolve()
+        """Whether the memory was opened on this same file."""
         self._lock = threading.Lock()
         self._store: Store | None = None
 

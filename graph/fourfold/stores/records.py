@@ -15,6 +15,9 @@ from fourfold.model.vocabulary import DomainName
 
 Vectors = NDArray[np.float32]
 
+#: Lucene's constants for BM25. Every search by words uses them, so that all rank alike.
+BM25_K1, BM25_B = 1.2, 0.75
+
 #: As the limit of a read, this is none.
 ALL = 10**9
 

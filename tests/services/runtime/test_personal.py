@@ -80,7 +80,7 @@ def test_they_are_read_beside_a_service_and_never_sent_to_it(tmp_path, monkeypat
         run("capture", "Commit subjects name the ticket.", "--kind", "convention")
         id = note_it()
         for command in (["context"], ["search", "commit subjects"], ["list"]):
-            assert LIKING in (said := run(*command))
+            assert (said := run(*command)).count(LIKING) == 1
             assert "name the ticket" in said
         run("tend", "pin", id)
         assert LIKING not in run("export", "--store", team, "--project", "~ines", "--all-private")

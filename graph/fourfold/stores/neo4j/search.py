@@ -14,7 +14,7 @@ from fourfold.stores.neo4j.clauses import (
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.indexes import Index, Indexes, SearchStats, vector_index, word_index
 from fourfold.stores.neo4j.names import shelf_label, tokens, vector_property
-from fourfold.stores.records import Filter, Vectors
+from fourfold.stores.records import BM25_B, BM25_K1, Filter, Vectors
 
 #: A scope of fewer passages than this is scanned, exactly: in about the 3 to 10 ms that one query
 #: of the vector index takes, most of it spent loading them.
@@ -81,7 +81,7 @@ _SCAN_WORDS = f"""
     WHERE size(passages) < $most
     WITH size(passages) AS total, [token IN $tokens | [p IN passages WHERE p.tokens CONTAINS token |
         {{note: p.note, node: p.node, times: size(split(p.tokens, token)) - 1,
-            damping: 1.2 * (0.25 + 0.75 * p.length / usual)}}]] AS holders
+            damping: {BM25_K1} * ({1 - BM25_B} + {BM25_B} * p.length / usual)}}]] AS holders
     UNWIND $queries AS query
     CALL (total, holders, query) {{
         UNWIND query AS token

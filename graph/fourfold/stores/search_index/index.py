@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fourfold.stores.records import Vectors
+from fourfold.stores.records import BM25_B, BM25_K1, Vectors
 from fourfold.stores.search_index.postings import Postings
 from fourfold.stores.search_index.vectors import Places, VectorBlock, grown
 
@@ -16,8 +16,6 @@ from fourfold.stores.search_index.vectors import Places, VectorBlock, grown
 OPEN = np.iinfo(np.int64).max
 _COLUMNS = {"key": "i8", "note": "i8", "since": "i8", "until": "i8", "length": "f4"}
 _COLUMNS |= {"kind": "i4", "owner": "i4", "slot": "i8", "wording": "i8"}
-#: Lucene's constants for BM25, so that Neo4j's index nominates alike.
-_K1, _B = 1.2, 0.75
 #: Scores that are worked out at once. It bounds the memory of a batch to some tens of megabytes.
 _MOST_SCORES, _MOST_ENTRIES = 4_000_000, 200_000
 
@@ -125,7 +123,10 @@ class SearchIndex:
             return [[] for _ in queries]
         term = np.repeat(np.arange(len(counts)), counts)[kept]
         places, times = places[kept], times[kept]
-        damping = _K1 * (1 - _B) + _K1 * _B * size / self._terms * self._rows["length"][places]
+        damping = (
+            BM25_K1 * (1 - BM25_B)
+            + BM25_K1 * BM25_B * size / self._terms * self._rows["length"][places]
+        )
         parts = np.log((size + 1) / (counts + 0.5))[term] * times / (times + damping)
         # Each term's places are in order already, and a stable sort only merges them.
         cells = numbers[term] * size + places

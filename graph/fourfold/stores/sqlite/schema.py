@@ -1,6 +1,7 @@
 """The tables, and the steps that bring an older file up to date."""
 
 import sqlite3
+from collections.abc import Iterator
 
 from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING
 
@@ -73,9 +74,17 @@ STEPS = (
     CREATE VIRTUAL TABLE word_places USING fts5vocab (words, instance)
     """,
     # A release that reads only format 3 would store secrets and stems as it did before.
+    # One that is still running is known by its versions, which lack the field `original`. The
+    # trigger then sets the mark again, so that the next process to open the file upgrades them.
     f"""
     INSERT OR REPLACE INTO state SELECT '{STORE_PROJECT}', '{UPGRADE_PENDING}', 'yes'
-    WHERE EXISTS (SELECT 1 FROM notes) OR EXISTS (SELECT 1 FROM state)
+    WHERE EXISTS (SELECT 1 FROM notes) OR EXISTS (SELECT 1 FROM state);
+    CREATE TRIGGER IF NOT EXISTS written_by_format_3 AFTER INSERT ON versions
+    WHEN instr(new.body, '"original":') = 0
+    BEGIN
+        INSERT OR REPLACE INTO state
+        VALUES ('{STORE_PROJECT}', '{UPGRADE_PENDING}', hex(randomblob(8)));
+    END
     """,
 )
 FORMAT = len(STEPS)
@@ -97,7 +106,17 @@ def found_format(db: sqlite3.Connection) -> int | None:
 def migrate(db: sqlite3.Connection) -> None:
     """Run inside a write transaction: another process may have got here first."""
     for number, step in list(enumerate(STEPS, 1))[found_format(db) :]:
-        for statement in step.split(";"):
+        for statement in _statements(step):
             db.execute(statement)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {number}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """Split a script at its semicolons, except for those inside a trigger."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

@@ -1,6 +1,7 @@
 """What the model is told. Instructions and stored text never share a message."""
 
 import json
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -8,8 +9,12 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from fourfold.errors import InputError
 from fourfold.inference.llm.faults import Fault
 from fourfold.model.vocabulary import DOMAIN_NAMES
+from fourfold.text.encodings import decode_text
+
+log = logging.getLogger(__name__)
 
 _NAMES = ("link.md", *(f"{d}/{step}.md" for d in DOMAIN_NAMES for step in ("note", "evolve")))
 
@@ -66,11 +71,14 @@ def _overrides(folder: Path) -> dict[str, str]:
     found = {}
     for name in _NAMES:
         try:
-            found[name] = (folder / name).read_text("utf-8-sig")
+            decoded = decode_text((folder / name).read_bytes())
         except FileNotFoundError:
             continue
-        except (OSError, UnicodeDecodeError) as error:
+        except (OSError, InputError) as error:
             raise Fault("setup", f"{folder / name}: {error}") from None
+        if decoded.notice:
+            log.warning("%s: %s", folder / name, decoded.notice)
+        found[name] = decoded.text.replace("\r\n", "\n")
     if not found:
         raise Fault("setup", f"{folder} holds no link.md, <domain>/note.md or <domain>/evolve.md")
     return found

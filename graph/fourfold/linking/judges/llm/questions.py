@@ -3,18 +3,16 @@
 from dataclasses import dataclass
 
 from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY, LinkType
-from fourfold.rules.findings.conflicts import LIMITING_KINDS
 from fourfold.rules.revisions import revision_id
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.link_reasons import typed
+from fourfold.schema.link_types import LINKS
 from fourfold.schema.triggers import counts, trigger_for
 
 Ends = tuple[Note, Note]
-
-_CAUSES = ("deploy", "commit", "config")
-_EVIDENCE = ("feedback", "test_result", "review")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +60,11 @@ def _types(a: Note, b: Note, known: list[Link]) -> dict[LinkType, Ends]:
     source, target, usual = typed(a, b)
     types: dict[LinkType, Ends] = {usual: (source, target)}
     for one, other in ((a, b), (b, a)):
-        if one.kind == "incident" and other.kind in _CAUSES and other.at <= one.at:
+        if LINKS["caused_by"].joins(one.kind, other.kind) and other.at <= one.at:
             types["caused_by"] = one, other
-        if one.kind in _EVIDENCE and other.kind in ("requirement", "decision"):
+        if LINKS["supports"].joins(one.kind, other.kind):
             types["supports"] = one, other
-    if a.kind == b.kind == "decision" and earlier.at < later.at:
+    if LINKS["supersedes"].joins(later.kind, earlier.kind) and earlier.at < later.at:
         types["supersedes"] = later, earlier
     types.setdefault("relates_to", (later, earlier))
     return types | {
@@ -77,7 +75,7 @@ def _types(a: Note, b: Note, known: list[Link]) -> dict[LinkType, Ends]:
 
 
 def _may_conflict(space: UnitOfWork, requirement: Note, limit: Note) -> bool:
-    if requirement.kind != "requirement" or limit.kind not in LIMITING_KINDS:
+    if requirement.kind != "requirement" or not KINDS[limit.kind].can_be_limit:
         return False
     if "minor" in limit.tags or not all(n.current and counts(n) for n in (requirement, limit)):
         return False
