@@ -1,1 +1,1 @@
-"""Joining the notes that one repository has under two names."""
+"""Merges the notes that are stored under two names of one repository."""

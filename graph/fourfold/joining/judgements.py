@@ -1,4 +1,4 @@
-"""Links, revisions and findings, for notes that have other ids."""
+"""Moves links, revisions and findings to the new ids of their notes."""
 
 from collections.abc import Iterable, Mapping
 
@@ -13,10 +13,13 @@ Ids = Mapping[str, str]
 
 
 def moved_revisions(revisions: Iterable[Revision], ids: Ids) -> tuple[Revision, ...]:
-    """Of two that say the same, an undone one stands, and then the higher authority's."""
+    """Rewrite revisions with the new ids.
+
+    Where two then have the same id, an undone one wins, and after that the one with more authority.
+    """
     found: dict[str, Revision] = {}
     for old in revisions:
-        note, evidence = ids.get(old.note, old.note), _moved(old.evidence, ids)
+        note, evidence = ids.get(old.note, old.note), _new_ids(old.evidence, ids)
         if old.evidence and evidence == (note,):
             continue  # One copy of a note had revised the other.
         id = old.id
@@ -30,7 +33,10 @@ def moved_revisions(revisions: Iterable[Revision], ids: Ids) -> tuple[Revision, 
 
 
 def move_links(store: Store, project: str, ids: Ids, change: Change) -> None:
-    """A pair keeps the links that it has, unless those that arrive have higher authority."""
+    """Add the moved links to a change.
+
+    A pair keeps its existing links unless the moved ones have more authority.
+    """
     pairs: dict[frozenset[str], list[Link]] = {}
     stored = store.links(project, set(ids.values()))
     for link in stored:
@@ -44,27 +50,30 @@ def move_links(store: Store, project: str, ids: Ids, change: Change) -> None:
         if len(link.ends) == 1 or marks_a_finding or not change.erased.keys().isdisjoint(link.ends):
             continue
         own = pairs.setdefault(link.ends, [])
-        rivals = Precedence((), own, ()).rivals(link)
+        competing = Precedence((), own, ()).rivals(link)
         if link.state == "rejected":  # Each type of link that was rejected has a record.
-            rivals = [k for k in rivals if k.state != "rejected" or k.key == link.key]
-        if all(AUTHORITY[link.origin] > AUTHORITY[rival.origin] for rival in rivals):
-            own[:] = [*(k for k in own if k not in rivals), link]
+            competing = [k for k in competing if k.state != "rejected" or k.key == link.key]
+        if all(AUTHORITY[link.origin] > AUTHORITY[existing.origin] for existing in competing):
+            own[:] = [*(k for k in own if k not in competing), link]
     kept, had = {link for own in pairs.values() for link in own}, set(stored)
     change.dropped_links += [link for link in stored if link not in kept]
     change.links += sorted(kept - had, key=lambda link: link.key)
 
 
 def move_findings(store: Store, project: str, ids: Ids, change: Change) -> set[str]:
-    """Those that were ruled on. The others follow from the links again, at the notes returned."""
+    """Add the moved findings that were ruled on or closed to a change.
+
+    Returns the notes whose other findings must be derived from the links again.
+    """
     kept = {finding.id: finding for finding in store.findings(project, set(ids.values()))}
     concerned = set()
     for old in store.findings(project, ids.keys()):
         new = _moved_finding(old, ids)
         concerned.add(new.note)
-        stands = old.origin != "local" or old.state != "open"
-        if stands and new.against and change.erased.keys().isdisjoint((new.note, *new.against)):
-            rival = kept.get(new.id) if new.id != old.id else None
-            if not rival or AUTHORITY[new.origin] > AUTHORITY[rival.origin]:
+        is_kept = old.origin != "local" or old.state != "open"
+        if is_kept and new.against and change.erased.keys().isdisjoint((new.note, *new.against)):
+            existing = kept.get(new.id) if new.id != old.id else None
+            if not existing or AUTHORITY[new.origin] > AUTHORITY[existing.origin]:
                 change.findings.append(new)
     return concerned
 
@@ -74,9 +83,9 @@ def _moved_finding(old: Finding, ids: Ids) -> Finding:
     if note != old.note:
         first = id == digest("finding", old.note, [])
         id = digest("finding", note, [] if first else id)
-    against = tuple(other for other in _moved(old.against, ids) if other != note)
+    against = tuple(other for other in _new_ids(old.against, ids) if other != note)
     return old.but(id=id, note=note, against=against)
 
 
-def _moved(notes: Iterable[str], ids: Ids) -> tuple[str, ...]:
+def _new_ids(notes: Iterable[str], ids: Ids) -> tuple[str, ...]:
     return tuple(dict.fromkeys(ids.get(id, id) for id in notes))

@@ -1,4 +1,4 @@
-"""Moving the notes of one name of a repository to another. Doing it twice is doing it once."""
+"""Moves notes from one name of a repository to another. It is safe to repeat."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -20,30 +20,39 @@ from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.stores.retrying import retry_on_conflict
-from fourfold.writing.intake import BATCH, Intake, extended
+from fourfold.writing.intake import BATCH, Intake, with_version
 
 
 def move(
     store: Store, project: str, old: str, new: str, now: datetime, folder: str | None = None
 ) -> None:
-    """With `folder`, only the files of that one of several plain folders that shared a name."""
+    """Move the notes of repository `old` to `new`.
+
+    If several folders outside git shared the old name, `folder` limits the move to the files of one
+    of them.
+    """
     staying, concerned = retry_on_conflict(
         partial(_change_ids, store, project, old, new, now, folder)
     )
     for start in range(0, len(staying), BATCH):
         retry_on_conflict(
-            partial(_rename, store, project, staying[start : start + BATCH], old, new)
+            partial(_rename_repository, store, project, staying[start : start + BATCH], old, new)
         )
     if concerned:
-        retry_on_conflict(partial(_follow, store, project, concerned, now))
+        retry_on_conflict(partial(_update_consequences, store, project, concerned, now))
 
 
 def _change_ids(
     store: Store, project: str, old: str, new: str, now: datetime, folder: str | None
 ) -> tuple[list[str], set[str]]:
-    """In one commit. Returns the notes that keep their ids, and those to be looked at again."""
-    every = bookmarks.read(store, project)
-    marks = {k: m for k, m in every.get(old, {}).items() if folder in (None, m.get("folder"))}
+    """Move the notes whose ids change, in one commit.
+
+    Returns the notes that keep their ids, and the notes whose findings must be worked out again.
+    """
+    by_repository = bookmarks.read(store, project)
+    marks = {
+        k: m for k, m in by_repository.get(old, {}).items() if folder in (None, m.get("folder"))
+    }
     ids = bookmarks.moved_ids(marks, old, new)
     found: dict[str, Stamped] = {}
     revised: list[Entry] = []
@@ -66,7 +75,7 @@ def _change_ids(
     for id, stamped in leaving.items():
         if moved[id] not in purged:
             history = [renamed_version(v, stamped.entry.kind, old, new) for v in versions[id]]
-            _join(store, project, intake, stamped.entry.but(id=moved[id]), history)
+            _merge_note(store, project, intake, stamped.entry.but(id=moved[id]), history)
     for entry in list(intake.entries.values()):
         revisions = judgements.moved_revisions(entry.revisions, moved)
         kept = tuple(r for r in revisions if purged.keys().isdisjoint(r.evidence))
@@ -76,34 +85,38 @@ def _change_ids(
     change.notes = [_without_old_revisions(w, before.get(w.entry.id)) for w in change.notes]
     change.queued = [Job(id, stage) for id in intake.entries for stage in ("embed", "link")]
     _remove(change, leaving.values(), now)
-    # What was purged under one name is not read again under the other.
-    buried = {other: purged[id] for id, other in ids.items() if id in purged}
-    here = store.entries(project, buried).keys()
-    change.erased |= {id: at for id, at in buried.items() if id not in here}
+    # A note that was purged under one name must not be ingested again under the other.
+    tombstones = {other: purged[id] for id, other in ids.items() if id in purged}
+    here = store.entries(project, tombstones).keys()
+    change.erased |= {id: at for id, at in tombstones.items() if id not in here}
     change.erased |= {id: purged[id] for id in moved.values() if id in purged}
     judgements.move_links(store, project, moved, change)
     concerned = judgements.move_findings(store, project, moved, change)
-    change.state |= bookmarks.moved_state(marks, every.get(new, {}), ids, old, new)
-    change.state |= _forwarding(store, project, moved)
+    change.state |= bookmarks.moved_state(marks, by_repository.get(new, {}), ids, old, new)
+    change.state |= _redirects(store, project, moved)
     if change.notes or change.erased or change.state:
         store.commit(project, change)
     return [id for id in found if id not in moved], concerned | intake.entries.keys()
 
 
-def _join(
+def _merge_note(
     store: Store, project: str, intake: Intake, arriving: Entry, history: Sequence[Version]
 ) -> None:
-    """The note that has the id already gains the versions that it lacks."""
-    twin = intake.entries.get(arriving.id)
-    entry = twin or Entry.begun(
+    """Add a moved note. If a note already has its new id, that one gains the versions it lacks."""
+    existing = intake.entries.get(arriving.id)
+    entry = existing or Entry.begun(
         arriving.id, arriving.domain, arriving.kind, arriving.owner, history[0]
     )
-    own = versions_of(store, project, [twin])[twin.id] if twin and twin.editions else []
+    own = (
+        versions_of(store, project, [existing])[existing.id]
+        if existing and existing.editions
+        else []
+    )
     added: list[Version] = []
     for edition, version in zip(arriving.editions, history, strict=True):
         if not any(v.changed == version.changed for v in own):
             added.append(version.but(version=len(entry.editions) + 1))
-            entry = extended(entry, added[-1], edition.fingerprint)
+            entry = with_version(entry, added[-1], edition.fingerprint)
     revisions = (*entry.revisions, *arriving.revisions)
     intake.put(
         entry.but(revisions=revisions, life=merge_lifecycles(entry.life, arriving.life)), added
@@ -118,7 +131,10 @@ def _without_old_revisions(write: NoteWrite, before: Entry | None) -> NoteWrite:
 
 
 def _remove(change: Change, leaving: Collection[Stamped], now: datetime) -> None:
-    """With no tombstone, which would erase the note in clones that still know it by this id."""
+    """Erase the notes under their old ids.
+
+    No tombstone is left, because that would erase the note in clones that still use the old id.
+    """
     counted = Change()
     for stamped in leaving:
         entry = stamped.entry
@@ -129,14 +145,15 @@ def _remove(change: Change, leaving: Collection[Stamped], now: datetime) -> None
     change.may_return = frozenset(change.erased)
 
 
-def _forwarding(store: Store, project: str, moved: Mapping[str, str]) -> dict[str, str | None]:
+def _redirects(store: Store, project: str, moved: Mapping[str, str]) -> dict[str, str | None]:
+    """Return the state that redirects each old id, and any earlier one, to the note's new id."""
     earlier = repositories.moved(store, project)
     onward = {id: moved[other] for id, other in earlier.items() if other in moved} | dict(moved)
     back = dict.fromkeys(earlier.keys() & set(moved.values()))
     return {repositories.MOVED + id: other for id, other in (onward | back).items()}
 
 
-def _rename(store: Store, project: str, ids: Sequence[str], old: str, new: str) -> None:
+def _rename_repository(store: Store, project: str, ids: Sequence[str], old: str, new: str) -> None:
     found, change = store.entries(project, ids), Change()
     versions = versions_of(store, project, (stamped.entry for stamped in found.values()))
     for id, stamped in found.items():
@@ -145,13 +162,13 @@ def _rename(store: Store, project: str, ids: Sequence[str], old: str, new: str) 
         history = [renamed_version(version, kind, old, new) for version in versions[id]]
         change.notes.append(NoteWrite(entry, keys_of(entry), history))
         change.stamps[id] = stamped.stamp
-    # What they cite may only now be in their repository.
+    # Link them again, since what they cite may only now be in the same repository.
     change.queued = [Job(id, "link") for id in found]
     store.commit(project, change)
 
 
-def _follow(store: Store, project: str, ids: Collection[str], now: datetime) -> None:
-    space = UnitOfWork(View(store, Scope(project)))
-    concerned = space.view.notes(ids).keys()
-    consequences.follow(space, concerned, now)
-    store.commit(project, space.change(concerned))
+def _update_consequences(store: Store, project: str, ids: Collection[str], now: datetime) -> None:
+    work = UnitOfWork(View(store, Scope(project)))
+    concerned = work.view.notes(ids).keys()
+    consequences.follow(work, concerned, now)
+    store.commit(project, work.change(concerned))

@@ -1,4 +1,4 @@
-"""Recording what was seen of a repository, and bringing its notes under one name."""
+"""Records what a checkout shows of a repository, and brings its notes under one name."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -12,67 +12,69 @@ from fourfold.retention.withdrawing import withdraw
 from fourfold.schema.keys import attribute_key
 from fourfold.stores.interface import Change, Store
 from fourfold.stores.retrying import retry_on_conflict
-from fourfold.writing.restrictions import restrictions
+from fourfold.writing.restrictions import read_restrictions
 
 
 def register(store: Store, project: str, seen: Repository, now: datetime) -> Repository:
-    """A repository whose own name is among the aliases becomes part of this one."""
+    """Record a repository. Any known repository whose name is among its aliases is merged in."""
 
     def attempt() -> Repository:
         known = {one.name: one for one in repositories.read(store, project)}
         owners = [one.name for one in known.values() if seen.name in one.names]
         if owners and set(owners).isdisjoint(seen.names):
             raise InputError(f"{seen.name} is already a name of the repository {owners[0]}")
-        whole = _joined([*(known[name] for name in seen.names if name in known), seen])
-        others = [one for one in known.values() if one.name not in whole.names]
+        merged = _merge_records([*(known[name] for name in seen.names if name in known), seen])
+        others = [one for one in known.values() if one.name not in merged.names]
         taken = {name for one in others for name in one.names}
-        whole = whole.but(aliases=tuple(name for name in whole.aliases if name not in taken))
+        merged = merged.but(aliases=tuple(name for name in merged.aliases if name not in taken))
         had = known[seen.name].aliases if seen.name in known else ()
-        # The notes come first, so that an interrupted move is still due.
-        for alias in whole.aliases:
+        # Move the notes before recording the aliases, so that an interrupted move is tried again.
+        for alias in merged.aliases:
             if due := alias in known or _has_notes(store, project, alias):
-                move(store, project, alias, whole.name, now)
+                move(store, project, alias, merged.name, now)
             if due or alias not in had:
-                _restrict(store, project, alias, whole.name)
+                _copy_restrictions(store, project, alias, merged.name)
         left = [
             one.but(places={p: name for p, name in one.places.items() if p not in seen.places})
             for one in others
         ]
-        before, after = (repositories.as_state(each) for each in (known.values(), [whole, *left]))
+        before, after = (repositories.as_state(each) for each in (known.values(), [merged, *left]))
         changed = [key for key in {*before, *after} if before.get(key) != after.get(key)]
         if changed:
             expected = {key: before.get(key) for key in changed}
             state = {key: after.get(key) for key in changed}
             store.commit(project, Change(expected_state=expected, state=state))
             repositories.forget_names(store)
-        return whole
+        return merged
 
     return retry_on_conflict(attempt)
 
 
-def _restrict(store: Store, project: str, old: str, new: str) -> None:
-    """A ticket that was restricted under either name is restricted under both."""
+def _copy_restrictions(store: Store, project: str, old: str, new: str) -> None:
+    """Copy ticket restrictions from the old repository name to the new one, and apply them."""
     before, after = (f"ticket:{name}#".casefold() for name in (old, new))
-    known = restrictions(store, project).values()
+    known = read_restrictions(store, project).values()
     renamed = [one.but(key=one.key.replace(before, after, 1)) for one in known]
     withdraw(store, project, [one for one in renamed if one.key.startswith(after)])
 
 
-def _joined(sightings: Sequence[Repository]) -> Repository:
-    """The last is the newest."""
-    newest = sightings[-1]
-    places = {place: name for one in sightings for place, name in one.places.items()}
+def _merge_records(records: Sequence[Repository]) -> Repository:
+    """Merge records of one repository, which are given from oldest to newest."""
+    newest = records[-1]
+    places = {place: name for one in records for place, name in one.places.items()}
     return Repository(
         name=newest.name,
-        aliases=_newest(name for one in sightings for name in one.names if name != newest.name),
-        roots=_newest(sha for one in sightings for sha in one.roots),
-        tips=next((one.tips for one in reversed(sightings) if one.tips), ()),
-        files=next((one.files for one in reversed(sightings) if one.files or one.tips), {}),
-        places={place: places[place] for place in _newest(places)},
+        aliases=_newest_distinct(
+            name for one in records for name in one.names if name != newest.name
+        ),
+        roots=_newest_distinct(sha for one in records for sha in one.roots),
+        tips=next((one.tips for one in reversed(records) if one.tips), ()),
+        files=next((one.files for one in reversed(records) if one.files or one.tips), {}),
+        places={place: places[place] for place in _newest_distinct(places)},
     )
 
 
-def _newest(values: Iterable[str]) -> tuple[str, ...]:
+def _newest_distinct(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(values))[-MOST_KEPT:]
 
 

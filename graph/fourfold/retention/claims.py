@@ -1,7 +1,7 @@
-"""Which short notes contradict each other for sure, and which only may.
+"""Finds the short notes that certainly contradict each other, and those that only may.
 
-Likeness cannot tell "the limit is 5" from "the limit is 50", so nothing here measures it. Notes
-meet under keys, which keeps a dream linear in their number.
+Similarity cannot tell "the limit is 5" from "the limit is 50", so it is not used. Statements are
+grouped by key instead of compared in pairs, which keeps a dream linear in their number.
 """
 
 import re
@@ -10,25 +10,25 @@ from collections.abc import Hashable, Iterator, Mapping
 from itertools import combinations
 from typing import Literal
 
-from fourfold.text.statements import FEWEST_SHARED, Statement, Words, without_negation
+from fourfold.text.statements import MIN_SHARED_WORDS, Statement, Words, without_negation
 from fourfold.text.words import STOP_WORDS, terms
 
 Relation = Literal["contradicts", "may contradict", "may repeat"]
-#: Two statements with the same key and different sides stand in that relation.
-_Frame = tuple[Relation, Hashable, Hashable]
+#: A relation, a key and a side. Two statements with the same key and different sides have that
+#: relation.
+_MatchKey = tuple[Relation, Hashable, Hashable]
 
-#: A longer text makes several claims, and is only ever found to repeat another.
-_LONGEST_CLAIM = 60
-#: More notes than this that differ in one word are a list, not a doubt.
-_LONGEST_DOUBT = 4
+#: A text with more words makes several claims, and can only be found to repeat another.
+_MAX_CLAIM_WORDS = 60
+#: More notes than this that differ in one word are the items of a list, not a possible conflict.
+_MAX_UNCERTAIN_GROUP = 4
 #: Nouns in a row that still read as one name, as in "nightly export batch size".
-_LONGEST_NAME = 4
+_MAX_NAME_WORDS = 4
 
 _FILLER = frozenset("a an the our we is are be get gets do does currently also".split())  # noqa: SIM905
 _COPULAS = frozenset({"is", "are", "=", "equals"})
 _NEGATIONS = frozenset({"not", "never", "no"})
-#: English has a closed set of words that open a clause or pick one of many. These are those that
-#: are no stop words.
+#: The stop words, and the other English words that open a clause or pick one of many.
 _FUNCTION_WORDS = STOP_WORDS | frozenset(
     "although another every iff lest many one several since though till unless whenever wherever "  # noqa: SIM905
     "whereas whilst".split()
@@ -39,7 +39,8 @@ _ASSIGNMENT = re.compile(
     r"(?P<subject>.+?) (?P<verb>is|are|=|equals)(?: now| currently)?(?: set to)? "
     r"(?P<value>\S+)(?P<rest>.*)"
 )
-#: A subject that has one value at a time: its first name ends in a word for an amount or a setting.
+#: Matches a subject that has one value at a time, because its first noun phrase ends in a word for
+#: an amount or a setting.
 _AMOUNT = re.compile(
     r"(?:^|[ _.-])(?:limit|max(?:imum)?|min(?:imum)?|cap|quota|threshold|size|length|depth|count"
     r"|total|time-?out|delay|interval|duration|ttl|rate|budget|capacity|factor|price|default"
@@ -47,29 +48,32 @@ _AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _NEGATED = re.compile(r"(?P<subject>.+?) (?:is|are|does|do) not ")
-#: After one of these comes a second claim, which would be lost with the note.
+#: A second claim follows one of these, and would be lost if the note were superseded.
 _CLAUSE_END = re.compile(r"[.;!?] |\?$")
 
 
-def relations(claims: Mapping[str, Statement]) -> dict[tuple[str, str], Relation]:
-    """The pairs that nearly say the same, by their ids in order."""
+def find_relations(claims: Mapping[str, Statement]) -> dict[tuple[str, str], Relation]:
+    """Return the relation of each pair of nearly equal statements, keyed by their sorted ids."""
     groups: dict[tuple[Relation, Hashable], dict[str, Hashable]] = defaultdict(dict)
     for id, one in sorted(claims.items()):
-        if FEWEST_SHARED <= len(one.words) <= _LONGEST_CLAIM:
-            for relation, key, side in (*_contradictions(one), *_doubts(one.words)):
+        if MIN_SHARED_WORDS <= len(one.words) <= _MAX_CLAIM_WORDS:
+            for relation, key, side in (*_certain_keys(one), *_uncertain_keys(one.words)):
                 groups[relation, key][id] = side
     found: dict[tuple[str, str], Relation] = {}
     for (relation, _), sides in sorted(groups.items(), key=lambda group: group[0][0]):
-        if relation == "contradicts" or len(sides) <= _LONGEST_DOUBT:
+        if relation == "contradicts" or len(sides) <= _MAX_UNCERTAIN_GROUP:
             for a, b in combinations(sides, 2):
                 if sides[a] != sides[b]:
                     found.setdefault((a, b), relation)
     return found
 
 
-def _contradictions(one: Statement) -> Iterator[_Frame]:
-    """One named thing has another number, or is said not to be or do what it was. Every other word
-    agrees to the letter. A number or a "not" inside a condition is no such case."""
+def _certain_keys(one: Statement) -> Iterator[_MatchKey]:
+    """Yield the keys under which another statement would certainly contradict this one.
+
+    That is when one named thing has a different number, or the same claim about it is negated, and
+    every other word is identical. A number or a "not" inside a condition does not count.
+    """
     text = " ".join(one.words)
     if _CLAUSE_END.search(" ".join(one.words + one.reason)):
         return
@@ -86,18 +90,20 @@ def _contradictions(one: Statement) -> Iterator[_Frame]:
 
 
 def _has_one_value(stated: re.Match[str], value: re.Match[str]) -> bool:
-    """Whether the number is an amount or a setting. Any other, such as a status or an error code,
-    may be one of several that are all true."""
+    """Whether the number is an amount or a setting.
+
+    Any other number, such as a status or an error code, may be one of several that are all true.
+    """
     after = stated["rest"].split()
     has_unit = value["sign"] or value["unit"] or (after and after[0].lower() not in _FUNCTION_WORDS)
     return bool(has_unit or stated["verb"] == "=" or _AMOUNT.search(stated["subject"]))
 
 
 def _is_one_thing(subject: str) -> bool:
-    """Names joined by prepositions, with nothing in them that could be a verb or open a clause."""
+    """Whether the subject is only noun phrases and prepositions, with no verb or clause in it."""
     names = [name.split() for name in _BETWEEN_NAMES.split(subject)]
     return all(
-        len(name) <= _LONGEST_NAME
+        len(name) <= _MAX_NAME_WORDS
         and _FUNCTION_WORDS.isdisjoint(word.lower() for word in name)
         and not any(re.search(r"[a-rt-z]s$|ed$|ing$", word) for word in name[1:-1])
         and not any(word.endswith((",", ":")) for word in name)
@@ -105,32 +111,38 @@ def _is_one_thing(subject: str) -> bool:
     )
 
 
-def _doubts(exact: Words) -> Iterator[_Frame]:
-    """Loosely, by stems: these are only ever put to a person."""
-    words, leads = _stems(exact)
-    if len(words) < FEWEST_SHARED:
+def _uncertain_keys(exact: Words) -> Iterator[_MatchKey]:
+    """Yield the keys under which another statement may contradict or repeat this one.
+
+    These match loosely, by stems, because such pairs are only queued for a person.
+    """
+    words, preceding = _stems(exact)
+    if len(words) < MIN_SHARED_WORDS:
         return
     affirmed = tuple(word for word in words if word not in _NEGATIONS)
     if len(words) - len(affirmed) <= 1:
         yield "may contradict", affirmed, len(words) - len(affirmed)
     yield "may repeat", tuple(sorted(words)), exact
-    subject = next((n for n, lead in enumerate(leads) if lead in _COPULAS), 0)
+    subject = next((n for n, previous in enumerate(preceding) if previous in _COPULAS), 0)
     # "Not 5" and "not 50" are both true.
-    for place in range(max(1, subject), len(words)) if affirmed == words else ():
-        before, word, after = words[:place], words[place], words[place + 1 :]
+    for index in range(max(1, subject), len(words)) if affirmed == words else ():
+        before, word, after = words[:index], words[index], words[index + 1 :]
         value = _VALUE.fullmatch(word)
-        late = len(words) > FEWEST_SHARED and 2 * place >= len(words)
-        if value or late or leads[place] in _COPULAS:
+        late = len(words) > MIN_SHARED_WORDS and 2 * index >= len(words)
+        if value or late or preceding[index] in _COPULAS:
             yield "may contradict", (before, after), word
         if value and after:  # Its unit may differ too.
             yield "may contradict", (before, None, after[1:]), (word, after[0])
 
 
 def _stems(exact: Words) -> tuple[Words, Words]:
-    """Without filler; and for each, the word that stood before it. Names in code are kept."""
+    """Return the stems without filler words, and the word before each.
+
+    Identifiers are kept whole.
+    """
     words: list[str] = []
-    leads: list[str] = []
-    lead = ""
+    preceding: list[str] = []
+    previous = ""
     for token in exact:
         word = token.strip().lstrip("(\"'`*“").rstrip(".,;:!)\"'`*”")
         prose = word.isalpha() and word[1:] == word[1:].lower()
@@ -138,7 +150,7 @@ def _stems(exact: Words) -> tuple[Words, Words]:
         if word and (word.lower() not in _FILLER or word == "A"):
             stems = terms(word) if prose and word.isascii() else []
             words.append(stems[0] if stems else word.lower() if word.isalpha() else word)
-            leads.append(lead)
+            preceding.append(previous)
         if word.lower() not in ("a", "an", "the", "currently"):
-            lead = word.lower()
-    return tuple(words), tuple(leads)
+            previous = word.lower()
+    return tuple(words), tuple(preceding)

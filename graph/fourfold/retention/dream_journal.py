@@ -1,4 +1,4 @@
-"""What each dream did, kept so that it can be undone. It holds ids, and none of a note's text."""
+"""Records what each dream did, so that it can be undone. It holds ids, and no text of any note."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -26,9 +26,9 @@ class DreamUndoEntry(Record):
     note: str
     kept: str | None = None
     linked: bool = False
-    """The dream made the link between the two, rather than carry out a verdict."""
+    """True if the dream made the link between the two notes, False if it carried out a verdict."""
     uses: tuple[Use, ...] = ()
-    """Those that `kept` inherited."""
+    """The uses that `kept` took over from the merged note."""
     was: Phase = "active"
 
 
@@ -37,82 +37,104 @@ class DreamRecord(Record):
     by: str | None
     deeds: tuple[DreamUndoEntry, ...]
     number: int
-    """Orders one viewer's dreams, whatever their clocks said."""
+    """Orders one viewer's dreams without relying on clocks."""
 
 
 def last(views: Iterable[View]) -> tuple[int, str | None]:
-    """The number and id of the viewer's last dream in any of these projects."""
-    known = ((page.number, id) for view in views for id, page in _pages(view).items())
+    """Return the number and id of the viewer's last dream in any of these projects."""
+    known = ((record.number, id) for view in views for id, record in _own_records(view).items())
     return max(known, default=(0, None))
 
 
-def with_record(view: View, id: str, page: DreamRecord) -> dict[str, str | None]:
-    """The state to commit: this page added, and the oldest let go."""
-    old = dict.fromkeys(_PREFIX + name for name in list(_pages(view))[KEPT_DREAMS - 1 :])
-    return old | {_PREFIX + id: page.model_dump_json()}
+def with_record(view: View, id: str, record: DreamRecord) -> dict[str, str | None]:
+    """Return the state changes that add this record and drop the oldest ones."""
+    old = dict.fromkeys(_PREFIX + name for name in list(_own_records(view))[KEPT_DREAMS - 1 :])
+    return old | {_PREFIX + id: record.model_dump_json()}
 
 
-def commit(space: UnitOfWork, lives: Mapping[str, Lifecycle], page: DreamRecord) -> None:
-    view = space.view
-    paired = view.notes(id for deed in page.deeds if deed.kept for id in (deed.note, deed.kept))
-    consequences.follow(space, paired, page.at)
-    change = space.change([*paired, *lives])
+def commit(work: UnitOfWork, lifecycles: Mapping[str, Lifecycle], record: DreamRecord) -> None:
+    view = work.view
+    paired = view.notes(
+        id
+        for undo_entry in record.deeds
+        if undo_entry.kept
+        for id in (undo_entry.note, undo_entry.kept)
+    )
+    consequences.follow(work, paired, record.at)
+    change = work.change([*paired, *lifecycles])
     writes = {write.entry.id: write for write in change.notes}
-    for id, life in lives.items():
+    for id, lifecycle in lifecycles.items():
         entry = view.stamped[id].entry
         write = writes.get(id) or NoteWrite(entry, keys_of(entry))
-        writes[id] = replace(write, entry=write.entry.but(life=life))
+        writes[id] = replace(write, entry=write.entry.but(life=lifecycle))
     change.notes = list(writes.values())
     view.commit(change)
 
 
 def undo(view: View, id: str, now: datetime) -> list[DreamStep] | None:
-    """None if there is no such dream. What has happened to a note since the dream stands."""
-    page, space = _pages(view).get(id), UnitOfWork(view)
-    if page is None:
+    """Undo a dream and return its steps, or None if there is no such dream.
+
+    Whatever has happened to a note since the dream is kept.
+    """
+    record, work = _own_records(view).get(id), UnitOfWork(view)
+    if record is None:
         return None
-    notes = view.notes(id for deed in page.deeds for id in (deed.note, deed.kept) if id)
-    lives: dict[str, Lifecycle] = {}
+    notes = view.notes(
+        id for undo_entry in record.deeds for id in (undo_entry.note, undo_entry.kept) if id
+    )
+    lifecycles: dict[str, Lifecycle] = {}
     steps = []
-    for deed in reversed(page.deeds):
-        changed = deed.kept or deed.note
-        if not notes.keys() >= {deed.note, changed}:
-            continue  # Purged since.
-        life = lives.get(changed) or view.stamped[changed].entry.life or Lifecycle()
-        if deed.kept:
-            _part(space, deed.note, deed.kept, deed.linked)
-            lives[changed] = life.with_uses(Counter(life.uses) - Counter(deed.uses))
-        elif life.phase == deed.action:
-            lives[changed] = life.but(phase=deed.was, entered=max(now, life.entered or now))
+    for undo_entry in reversed(record.deeds):
+        changed = undo_entry.kept or undo_entry.note
+        if not notes.keys() >= {undo_entry.note, changed}:
+            continue  # One of the notes has been purged since.
+        lifecycle = lifecycles.get(changed) or view.stamped[changed].entry.life or Lifecycle()
+        if undo_entry.kept:
+            _separate(work, undo_entry.note, undo_entry.kept, undo_entry.linked)
+            lifecycles[changed] = lifecycle.with_uses(
+                Counter(lifecycle.uses) - Counter(undo_entry.uses)
+            )
+        elif lifecycle.phase == undo_entry.action:
+            lifecycles[changed] = lifecycle.but(
+                phase=undo_entry.was, entered=max(now, lifecycle.entered or now)
+            )
         else:
             continue
-        title = notes[deed.note].title
+        title = notes[undo_entry.note].title
         steps.append(
             DreamStep(
-                action=deed.action, note=deed.note, title=title, reason="undone", kept=deed.kept
+                action=undo_entry.action,
+                note=undo_entry.note,
+                title=title,
+                reason="undone",
+                kept=undo_entry.kept,
             )
         )
-    space.state[_PREFIX + id] = None
-    commit(space, lives, page.but(at=now))
+    work.state[_PREFIX + id] = None
+    commit(work, lifecycles, record.but(at=now))
     return steps[::-1]
 
 
-def _part(space: UnitOfWork, note: str, kept: str, linked: bool) -> None:
-    """The revisions stay, undone, so that no later dream and no import joins the two again."""
+def _separate(work: UnitOfWork, note: str, kept: str, linked: bool) -> None:
+    """Separate two notes that a dream merged or superseded.
+
+    The revisions are kept and marked as undone, so that no later dream or import joins the two
+    again.
+    """
     for one, other in ((note, kept), (kept, note)):
-        for revision in space.revisions(one):
+        for revision in work.revisions(one):
             if revision.id == revision_id(one, other) and revision.judge == "agent":
-                space.put_revision(revision.but(undone=True))
-    for link in space.between(note, kept) if linked else ():
+                work.put_revision(revision.but(undone=True))
+    for link in work.between(note, kept) if linked else ():
         if (link.origin, link.state) == ("agent", "accepted") and link.source == kept:
-            space.drop_link(link)
+            work.drop_link(link)
 
 
-def _pages(view: View) -> dict[str, DreamRecord]:
-    """The viewer's own, newest first: another's may name private notes."""
+def _own_records(view: View) -> dict[str, DreamRecord]:
+    """Return the viewer's own dreams, newest first. Those of others may name private notes."""
     stored = view.state(_PREFIX)
-    pages = {
+    records = {
         key.removeprefix(_PREFIX): DreamRecord.model_validate_json(v) for key, v in stored.items()
     }
-    newest = sorted(pages.items(), key=lambda item: (item[1].number, item[0]), reverse=True)
-    return {name: page for name, page in newest if page.by == view.scope.viewer}
+    newest = sorted(records.items(), key=lambda item: (item[1].number, item[0]), reverse=True)
+    return {name: record for name, record in newest if record.by == view.scope.viewer}

@@ -1,4 +1,4 @@
-"""Using, pinning, suppressing and restoring notes, and saying how they stand."""
+"""Updates a note's lifecycle when it is used, pinned, suppressed or restored, and reports it."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -19,30 +19,36 @@ from fourfold.stores.interface import ALL, Change, Filter, NoteWrite, Store
 from fourfold.text.secrets import mask
 from fourfold.text.words import encodable, terms
 
-#: A context is unfamiliar if the note has met less than this share of its words. Two tasks on one
-#: subject usually share a third of theirs.
-_FAMILIAR = 0.3
-#: Being of use elsewhere shows that a note is general. Two such uses count as three.
+#: A context is unfamiliar if less than this share of its words occur in the note or its earlier
+#: uses. Two tasks on one subject usually share a third of their words.
+_FAMILIAR_SHARE = 0.3
+#: A use in an unfamiliar context shows that a note is general, so two of them count as three.
 _UNFAMILIAR_WEIGHT = 1.5
-_MARKS, _MARK_DIGITS = 24, 4
+_MAX_HASHES, _HASH_DIGITS = 24, 4
 
 
 def used(entry: Entry, context: str, policy: Forgetting, now: datetime) -> Lifecycle:
-    life = entry.life or Lifecycle()
-    marks = _marks(mask(encodable(context)))[:_MARKS]
-    met = {mark for use in life.uses for mark in use.marks}
-    met.update(_marks(f"{entry.latest.title} {entry.latest.content}")[: 10 * _MARKS])
-    unfamiliar = len(met.intersection(marks)) < _FAMILIAR * len(marks)
-    use = Use(at=now, weight=_UNFAMILIAR_WEIGHT if unfamiliar else 1, marks=tuple(sorted(marks)))
-    life = life.with_uses(Counter([*life.uses, use]))
-    due = phase_due(entry.but(life=life), policy, now)
-    return life if due == life.phase else life.but(phase=due, entered=now)
+    lifecycle = entry.life or Lifecycle()
+    hashes = _term_hashes(mask(encodable(context)))[:_MAX_HASHES]
+    familiar = {mark for use in lifecycle.uses for mark in use.marks}
+    familiar.update(
+        _term_hashes(f"{entry.latest.title} {entry.latest.content}")[: 10 * _MAX_HASHES]
+    )
+    unfamiliar = len(familiar.intersection(hashes)) < _FAMILIAR_SHARE * len(hashes)
+    use = Use(at=now, weight=_UNFAMILIAR_WEIGHT if unfamiliar else 1, marks=tuple(sorted(hashes)))
+    lifecycle = lifecycle.with_uses(Counter([*lifecycle.uses, use]))
+    due = phase_due(entry.but(life=lifecycle), policy, now)
+    return lifecycle if due == lifecycle.phase else lifecycle.but(phase=due, entered=now)
 
 
 def pinned(entry: Entry, on: bool, now: datetime) -> Lifecycle:
-    """An unpinned note starts to fade from now, not from long ago."""
-    life = entry.life or Lifecycle()
-    return life if entry.pinned == on else _woken(life, now).but(pinned=TimedFlag(on=on, at=now))
+    """Return the lifecycle after pinning or unpinning. An unpinned note starts to fade from now."""
+    lifecycle = entry.life or Lifecycle()
+    return (
+        lifecycle
+        if entry.pinned == on
+        else _reactivate(lifecycle, now).but(pinned=TimedFlag(on=on, at=now))
+    )
 
 
 def suppressed(entry: Entry, now: datetime) -> Lifecycle:
@@ -50,14 +56,19 @@ def suppressed(entry: Entry, now: datetime) -> Lifecycle:
 
 
 def restored(entry: Entry, now: datetime) -> Lifecycle:
-    life = _woken(entry.life or Lifecycle(), now)
-    return life.but(suppressed=TimedFlag(on=False, at=now)) if life.suppressed else life
+    lifecycle = _reactivate(entry.life or Lifecycle(), now)
+    return (
+        lifecycle.but(suppressed=TimedFlag(on=False, at=now)) if lifecycle.suppressed else lifecycle
+    )
 
 
 def write_lifecycles(
     store: Store, project: str, ids: Collection[str], edit: Callable[[Entry], Lifecycle]
 ) -> None:
-    """From the store's own entries: a view may have left revisions out of its copies."""
+    """Apply `edit` to each note's lifecycle, and commit.
+
+    It reads the store directly, because a view may have left revisions out of its entries.
+    """
     change = Change()
     for id, stamped in store.entries(project, ids).items():
         entry = stamped.entry.but(life=edit(stamped.entry))
@@ -67,7 +78,7 @@ def write_lifecycles(
 
 
 def retention_status(entry: Entry, policy: Forgetting, now: datetime) -> RetentionStatus:
-    life, note = entry.life or Lifecycle(), fold(entry, entry.latest)
+    lifecycle, note = entry.life or Lifecycle(), fold(entry, entry.latest)
     held = note.stage in ("suppressed", "merged", "pinned", "archived")
     stage: NoteStage = note.stage if held else phase_due(entry, policy, now)
     found = decay_score(entry, policy, now)
@@ -77,16 +88,16 @@ def retention_status(entry: Entry, policy: Forgetting, now: datetime) -> Retenti
         kind=entry.kind,
         title=note.title,
         private=note.private,
-        # Only a dream archives: until then the note is still in review.
+        # Only a dream archives a note. Until one runs, the note stays in review.
         stage="review" if stage == "archived" and not held else stage,
         score=None if found is None else round(found, 4),
-        uses=len(life.uses),
-        idle_since=life.touched(entry.latest.recorded),
+        uses=len(lifecycle.uses),
+        idle_since=lifecycle.touched(entry.latest.recorded),
     )
 
 
 def entries_of(view: View, wanted: Callable[[DomainName, str], bool]) -> Iterator[Entry]:
-    """Every note in view whose domain and kind are wanted."""
+    """Yield the entry of every note in the view whose domain and kind are wanted."""
     for domain in view.scope.domains:
         if kinds := tuple(kind for kind in DOMAINS[domain].kinds if wanted(domain, kind)):
             ids = view.newest(Filter(domain, kinds), ALL)
@@ -94,18 +105,23 @@ def entries_of(view: View, wanted: Callable[[DomainName, str], bool]) -> Iterato
 
 
 def merged_into(view: View, note: Note) -> Note:
-    """The note that this one has been merged into, or else itself."""
+    """Return the note that this one was finally merged into, or else the note itself."""
     seen = {note.id}
-    while note.stage == "merged" and (heirs := view.notes(set(note.superseded_by) - seen)):
-        note = heirs[min(heirs)]
+    while note.stage == "merged" and (successors := view.notes(set(note.superseded_by) - seen)):
+        note = successors[min(successors)]
         seen.add(note.id)
     return note
 
 
-def _woken(life: Lifecycle, now: datetime) -> Lifecycle:
-    fading = life.phase not in ("active", "promoted")
-    return life.but(woken=now, phase="active", entered=now) if fading else life.but(woken=now)
+def _reactivate(lifecycle: Lifecycle, now: datetime) -> Lifecycle:
+    fading = lifecycle.phase not in ("active", "promoted")
+    return (
+        lifecycle.but(woken=now, phase="active", entered=now)
+        if fading
+        else lifecycle.but(woken=now)
+    )
 
 
-def _marks(text: str) -> list[str]:
-    return [digest(term)[:_MARK_DIGITS] for term in dict.fromkeys(terms(text[:20_000]))]
+def _term_hashes(text: str) -> list[str]:
+    """Return a short hash of each distinct stem, so that a use stores none of its context's text."""
+    return [digest(term)[:_HASH_DIGITS] for term in dict.fromkeys(terms(text[:20_000]))]

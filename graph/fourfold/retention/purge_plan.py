@@ -1,4 +1,4 @@
-"""One pass over a project, for all that must go with some notes."""
+"""Scans a project for everything that must be erased or redacted when some notes are purged."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -11,29 +11,35 @@ from fourfold.model.entries import Entry, fold
 from fourfold.model.identity import digest
 from fourfold.model.records import Version
 from fourfold.model.vocabulary import ASIDE_KINDS
-from fourfold.retention.quotes import STRUCK, Quotes, strings
+from fourfold.retention.quotes import REDACTED, QuoteMatcher, strings_in
 from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
-from fourfold.writing import undoing
-from fourfold.writing.inbox.queue import DELIVERY
+from fourfold.writing import undo_log
+from fourfold.writing.inbox.queue import DELIVERY_PREFIX
 
-#: Raw text that is kept only for the sake of other notes.
+#: These kinds hold raw text that is kept only for the sake of other notes.
 _RAW_KINDS = ("trace", "suggestion")
 
 
 @dataclass(slots=True)
 class PurgePlan:
-    """Plans a change. A quote can be anywhere, so no index will do."""
+    """Builds the `Change` for a purge.
+
+    A quote can be anywhere, so it scans instead of using an index.
+    """
 
     store: Store
     project: str
     admits: Callable[[str | None], bool] | None
-    """Whose private notes a guest may reach. None for whoever opened the store."""
+    """Whether the caller may reach an owner's private notes.
+
+    None if the caller opened the store, and so may reach them all.
+    """
     change: Change
     erased: dict[str, Entry] = field(default_factory=dict)
     versions: list[Version] = field(default_factory=list)
-    """Those of the notes that were named."""
+    """All versions of the notes that are purged."""
     owners: set[str | None] = field(default_factory=set)
     removed: Counter[str] = field(default_factory=Counter)
     still_in: list[str] = field(default_factory=list)
@@ -41,7 +47,7 @@ class PurgePlan:
 
     def plan(self, earlier: "PurgePlan | None") -> None:
         named = self.store.entries(self.project, self.change.erased)
-        for stamped in [*named.values(), *self._duplicates(set(named))]:
+        for stamped in [*named.values(), *self._merged_duplicates(set(named))]:
             self._erase(stamped)
         found = versions_of(self.store, self.project, self.erased.values())
         self.versions = [version for own in found.values() for version in own]
@@ -51,13 +57,13 @@ class PurgePlan:
             self.versions += earlier.versions
             self.change.erased |= earlier.change.erased
         if self.versions:
-            quotes = Quotes(self.versions, self._text_of)
-            self._notes(quotes)
-            self._judgements(quotes)
-            self._state(quotes)
+            quotes = QuoteMatcher(self.versions, self._text_of)
+            self._scan_notes(quotes)
+            self._scan_links_and_findings(quotes)
+            self._scan_state(quotes)
 
-    def _duplicates(self, ids: set[str]) -> Iterator[Stamped]:
-        """Those that a dream has made one with these notes."""
+    def _merged_duplicates(self, ids: set[str]) -> Iterator[Stamped]:
+        """Yield the notes that a dream has merged into these."""
         seen = set(ids)
         while ids:
             links = self.store.links(self.project, ids)
@@ -81,7 +87,7 @@ class PurgePlan:
             change.word_counts[key] = change.word_counts.get(key, 0) - count
         self.removed.update(versions=len(entry.editions), revisions=len(entry.revisions))
 
-    def _notes(self, quotes: Quotes) -> None:
+    def _scan_notes(self, quotes: QuoteMatcher) -> None:
         traces = {id for version in self.versions for id in version.strings("trace")}
         authors = {None, *(version.author for version in self.versions)}
         revised = []
@@ -90,25 +96,27 @@ class PurgePlan:
             for stamped in (one for one in page if one.entry.id not in self.erased):
                 entry = stamped.entry
                 said = ([v.title, v.content, v.context, v.attributes] for v in versions[entry.id])
-                holds = any(quotes.held_by("\n".join(strings(parts))) for parts in said)
-                # Purging a private note reaches into nobody else's.
+                has_copy = any(quotes.is_copied_in("\n".join(strings_in(parts))) for parts in said)
+                # Purging a private note does not affect anybody else's private notes.
                 near = None in self.owners or entry.owner in {None, *self.owners}
                 reached = near and (self.admits is None or self.admits(entry.owner))
                 its_trace = entry.id in traces and entry.kind == "trace" and entry.owner in authors
-                if its_trace or (holds and reached and self._is_a_copy(entry)):
+                if its_trace or (has_copy and reached and self._is_a_copy(entry)):
                     self._erase(stamped)
                     continue
-                if holds and reached:
+                if has_copy and reached:
                     self.still_in.append(entry.id)
                 if entry.revisions:
                     revised.append(stamped)
         for stamped in revised:
-            self._revisions(stamped, quotes)
+            self._redact_revisions(stamped, quotes)
         if self.admits:
             self.beyond_reach.append("other people's private notes, if they say the same")
 
     def _is_a_copy(self, entry: Entry) -> bool:
-        """Raw text, or the private note that was left behind when its author shared it."""
+        """Whether this is raw text, or the private copy that remained when its author shared a
+        note.
+        """
         latest = entry.latest
         left_behind = latest.status == "retired" and any(
             (version.author, version.content) == (entry.owner, latest.content)
@@ -117,23 +125,25 @@ class PurgePlan:
         )
         return left_behind or entry.kind in _RAW_KINDS
 
-    def _revisions(self, stamped: Stamped, quotes: Quotes) -> None:
+    def _redact_revisions(self, stamped: Stamped, quotes: QuoteMatcher) -> None:
         entry, gone = stamped.entry, self.change.erased.keys()
-        kept = tuple(quotes.revision(r) for r in entry.revisions if gone.isdisjoint(r.evidence))
+        kept = tuple(
+            quotes.redact_revision(r) for r in entry.revisions if gone.isdisjoint(r.evidence)
+        )
         if kept == entry.revisions:
             return
-        struck = [revision for revision in kept if revision not in entry.revisions]
+        redacted = [revision for revision in kept if revision not in entry.revisions]
         dropped = [r for r in entry.revisions if not gone.isdisjoint(r.evidence)]
-        passages = [revision_passage(r) for r in struck]
+        passages = [revision_passage(r) for r in redacted]
         passages += [revision_passage(r, withdrawn=True) for r in dropped]
         entry = entry.but(revisions=kept)
         self.change.notes.append(NoteWrite(entry, keys_of(entry), (), passages))
         self.change.stamps[entry.id] = stamped.stamp
-        self.removed.update(revisions=len(dropped), quotes=len(struck))
+        self.removed.update(revisions=len(dropped), quotes=len(redacted))
         if entry.kind not in ASIDE_KINDS:
             self._judge_again(entry.id)
 
-    def _judgements(self, quotes: Quotes) -> None:
+    def _scan_links_and_findings(self, quotes: QuoteMatcher) -> None:
         change, gone = self.change, self.change.erased.keys()
         sentences = set()
         for finding in self.store.findings(self.project, None):
@@ -141,42 +151,46 @@ class PurgePlan:
                 sentences.add(finding.sentence)
                 self.removed["findings"] += 1
                 self._judge_again(finding.note)
-            elif (struck := quotes.finding(finding)) != finding:
+            elif (redacted := quotes.redact_finding(finding)) != finding:
                 sentences.add(finding.sentence)
-                change.findings.append(struck)
+                change.findings.append(redacted)
         for link in self.store.all_links(self.project):
             if not gone.isdisjoint(link.ends):
                 change.state[tuning.VERDICT + digest(sorted(link.ends))] = None
                 self.removed["links"] += 1
-            elif link.reason in sentences - {STRUCK} or quotes.link(link) != link:
-                change.links.append(link.but(reason=STRUCK))
+            elif link.reason in sentences - {REDACTED} or quotes.redact_link(link) != link:
+                change.links.append(link.but(reason=REDACTED))
         self.removed["quotes"] += len(change.findings) + len(change.links)
 
     def _judge_again(self, id: str) -> None:
-        """Its findings may have rested on what is gone."""
+        """Queue a note for linking, because its findings may have depended on what is erased."""
         if id not in self.change.erased:
             self.change.queued = [*self.change.queued, Job(id, "link")]
 
-    def _state(self, quotes: Quotes) -> None:
+    def _scan_state(self, quotes: QuoteMatcher) -> None:
         change, gone = self.change, self.change.erased.keys()
         for key, value in self.store.state(self.project, "").items():
             if key.startswith(answers.PREFIX):
                 kept = answers.without(key, value, gone)
-                if kept and quotes.quoted_in("\n".join(strings(kept))):
+                if kept and quotes.is_quoted_in("\n".join(strings_in(kept))):
                     kept = None
                 if kept != value:
                     change.state[key] = kept
                     self.removed["cached replies"] += 1
-            elif key.startswith(DELIVERY):
-                if quotes.held_by("\n".join(strings(value))) or any(id in value for id in gone):
+            elif key.startswith(DELIVERY_PREFIX):
+                if quotes.is_copied_in("\n".join(strings_in(value))) or any(
+                    id in value for id in gone
+                ):
                     change.state[key] = None
-                    job = Job(key.removeprefix(DELIVERY), "deliver")
+                    job = Job(key.removeprefix(DELIVERY_PREFIX), "deliver")
                     change.finished = [*change.finished, job]
                     self.removed["deliveries"] += 1
-            elif key.startswith(undoing.PREFIX):
-                if any(id in value for id in gone) or quotes.quoted_in("\n".join(strings(value))):
+            elif key.startswith(undo_log.PREFIX):
+                if any(id in value for id in gone) or quotes.is_quoted_in(
+                    "\n".join(strings_in(value))
+                ):
                     change.state[key] = None
             elif key.rpartition(" ")[2] in gone:
                 change.state[key] = None
-            elif quotes.held_by("\n".join(strings(value))):
+            elif quotes.is_copied_in("\n".join(strings_in(value))):
                 self.beyond_reach.append(f"a stored {key.partition(' ')[0]} that has its words")

@@ -1,4 +1,4 @@
-"""Erasing notes for good, with whatever holds their words."""
+"""Erases notes permanently, together with everything that contains their text."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -10,10 +10,10 @@ from fourfold.retention.reports import Purge
 from fourfold.stores.interface import Change, Store
 from fourfold.stores.retrying import retry_on_conflict
 
-#: Whether a note of this owner is within reach.
-Admits = Callable[[str | None], bool]
+#: Whether the caller may reach the notes of an owner. The owner of a shared note is None.
+OwnerFilter = Callable[[str | None], bool]
 
-_ELSEWHERE = (
+_ALWAYS_BEYOND_REACH = (
     "other projects, and the exports, vaults and backups that were made before now",
     "git history that was pushed, synced notes included, and other clones until they sync",
     "transcripts, and whatever an agent or an LLM provider has already been sent",
@@ -24,39 +24,50 @@ def purge(
     store: Store,
     project: str,
     wanted: Mapping[str, datetime],
-    admits: Admits | None,
+    can_access: OwnerFilter | None,
     *,
     apply: bool,
     beside: Sequence[tuple[Store, str]] = (),
 ) -> Purge:
-    """`wanted` has the time of each tombstone. The projects `beside` are swept for copies."""
+    """Purge notes, and report what was erased and what could not be reached.
 
-    def attempt(within: Store, home: str, earlier: PurgePlan | None) -> PurgePlan:
-        sweep = PurgePlan(within, home, admits, Change(erased=dict(wanted)))
-        sweep.plan(earlier)
-        if apply and (home == project or sweep.erased):
-            within.commit(home, sweep.change)
-        return sweep
+    Args:
+        wanted: The ids to purge, each with the time for its tombstone.
+        can_access: Limits whose private notes are reached. None reaches all.
+        apply: If False, only report what would happen.
+        beside: Other stores and projects to scan for copies.
+    """
 
-    # Asking again finishes a purge that was cut short.
+    def attempt(target: Store, project_name: str, earlier: PurgePlan | None) -> PurgePlan:
+        plan = PurgePlan(target, project_name, can_access, Change(erased=dict(wanted)))
+        plan.plan(earlier)
+        if apply and (project_name == project or plan.erased):
+            target.commit(project_name, plan.change)
+        return plan
+
+    # Purging an id again finishes a purge that was interrupted.
     again = not wanted.keys().isdisjoint(store.tombstones(project))
     first = retry_on_conflict(partial(attempt, store, project, None))
-    # A judge may have quoted a note while it was looked for. Once it is gone, none can.
-    homes = [*([(store, project)] if apply else []), *beside] if first.erased else []
-    sweeps = [first, *(retry_on_conflict(partial(attempt, *home, first)) for home in homes)]
+    # Scan a second time, because a judge may have quoted a note during the first scan. Once the
+    # note is erased, none can.
+    projects = [*([(store, project)] if apply else []), *beside] if first.erased else []
+    plans = [
+        first,
+        *(retry_on_conflict(partial(attempt, *project_name, first)) for project_name in projects),
+    ]
     stores = [store, *(other for other, _ in beside if other is not store)]
     left = [x for one in stores for x in one.scrub()] if apply and (first.erased or again) else []
-    erased = {id: entry for sweep in sweeps for id, entry in sweep.erased.items()}
+    erased = {id: entry for plan in plans for id, entry in plan.erased.items()}
     places = (entry.latest.path or entry.latest.url for entry in erased.values())
     sources = [f"its source, {place}" for place in places if place]
-    missed = [place for sweep in sweeps for place in sweep.beyond_reach]
+    missed = [place for plan in plans for place in plan.beyond_reach]
     return Purge(
         applied=apply,
         erased=tuple(erased),
         absent=tuple(id for id in wanted if id not in erased),
-        removed=dict(sum((sweep.removed for sweep in sweeps), Counter[str]())),
+        removed=dict(sum((plan.removed for plan in plans), Counter[str]())),
         still_in=tuple(first.still_in),
-        beyond_reach=tuple(dict.fromkeys([*sources, *missed, *left, *_ELSEWHERE])),
+        beyond_reach=tuple(dict.fromkeys([*sources, *missed, *left, *_ALWAYS_BEYOND_REACH])),
     )
 
 

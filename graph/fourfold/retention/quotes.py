@@ -1,4 +1,4 @@
-"""Knowing a purged note's words again, and striking them from what quotes it."""
+"""Recognises quotes of a purged note, and redacts them from other records."""
 
 import json
 import re
@@ -7,39 +7,42 @@ from contextlib import suppress
 
 from fourfold.model.records import Finding, Link, Revision, Version
 
-#: Stands where a quote stood.
-STRUCK = "[purged]"
+#: The text that replaces a quote.
+REDACTED = "[purged]"
 #: This many words in a row are a quote. Fewer are a common phrase.
-_RUN = 5
+_QUOTE_WORDS = 5
 _WORD = re.compile(r"[^\W_]+")
 
 
-class Quotes:
-    """Case, spacing, punctuation and markup do not hide a quote."""
+class QuoteMatcher:
+    """Matches the text of purged notes, ignoring case, spacing, punctuation and markup."""
 
     def __init__(
         self, versions: Iterable[Version], text_of: Callable[[Iterable[str]], str]
     ) -> None:
-        """`text_of` gives the words of notes that stay, which a record is free to quote."""
+        """`text_of` returns the text of notes that are not purged, which a record may still quote."""
         self._text_of = text_of
         self._texts: list[set[str]] = []
         self._short: set[str] = set()
         self._titles: set[str] = set()
         for version in versions:
-            self._titles.add(_plain(version.title))
-            if runs := _runs(content := _plain(version.content)):
+            self._titles.add(_normalise(version.title))
+            if runs := _runs(content := _normalise(version.content)):
                 self._texts.append(runs)
             else:
                 self._short.add(content)
-            if runs := _runs(_plain(version.title)):
+            if runs := _runs(_normalise(version.title)):
                 self._texts.append(runs)
-        self._short.discard(_plain(""))
-        self._phrases = (self._titles | self._short) - {_plain("")}
+        self._short.discard(_normalise(""))
+        self._phrases = (self._titles | self._short) - {_normalise("")}
         self._runs = set[str]().union(*self._texts)
 
-    def held_by(self, text: str) -> bool:
-        """Half of the shorter text is in the longer. A line of a shared template is not enough."""
-        plain = _plain(text)
+    def is_copied_in(self, text: str) -> bool:
+        """Whether the text is largely a copy of a purged note, or the note of it.
+
+        Half of the shorter one must be in the longer, so a line of a shared template is not enough.
+        """
+        plain = _normalise(text)
         if any(short in plain for short in self._short):
             return True
         runs = _runs(plain)
@@ -47,28 +50,29 @@ class Quotes:
             2 * len(runs & own) >= min(len(runs), len(own)) for own in self._texts
         )
 
-    def quoted_in(self, text: str, about: Iterable[str] = ()) -> bool:
-        plain = _plain(text)
+    def is_quoted_in(self, text: str, about: Iterable[str] = ()) -> bool:
+        """Whether the text quotes words of a purged note that the notes in `about` do not have."""
+        plain = _normalise(text)
         found = _runs(plain) & self._runs | {phrase for phrase in self._phrases if phrase in plain}
-        own = _plain(self._text_of(about)) if found and text != STRUCK else None
+        own = _normalise(self._text_of(about)) if found and text != REDACTED else None
         return own is not None and any(quote not in own for quote in found)
 
-    def link(self, link: Link) -> Link:
-        return link.but(reason=STRUCK) if self.quoted_in(link.reason, link.ends) else link
+    def redact_link(self, link: Link) -> Link:
+        return link.but(reason=REDACTED) if self.is_quoted_in(link.reason, link.ends) else link
 
-    def finding(self, finding: Finding) -> Finding:
-        quoted = self.quoted_in(finding.sentence, (finding.note, *finding.against))
-        return finding.but(sentence=STRUCK) if quoted else finding
+    def redact_finding(self, finding: Finding) -> Finding:
+        quoted = self.is_quoted_in(finding.sentence, (finding.note, *finding.against))
+        return finding.but(sentence=REDACTED) if quoted else finding
 
-    def revision(self, revision: Revision) -> Revision:
-        said = "\n".join(strings([revision.context, *revision.keywords, revision.attributes]))
-        if self.quoted_in(said, (revision.note, *revision.evidence)):
-            return revision.but(context=STRUCK, keywords=(), attributes={})
+    def redact_revision(self, revision: Revision) -> Revision:
+        said = "\n".join(strings_in([revision.context, *revision.keywords, revision.attributes]))
+        if self.is_quoted_in(said, (revision.note, *revision.evidence)):
+            return revision.but(context=REDACTED, keywords=(), attributes={})
         return revision
 
 
-def strings(value: object) -> Iterator[str]:
-    """Every text in a JSON value, also where one is itself JSON."""
+def strings_in(value: object) -> Iterator[str]:
+    """Yield every string in a JSON value, including those inside strings that are themselves JSON."""
     pending = [value]
     while pending:
         value = pending.pop()
@@ -81,10 +85,12 @@ def strings(value: object) -> Iterator[str]:
             yield value
 
 
-def _plain(text: str) -> str:
+def _normalise(text: str) -> str:
     return f" {' '.join(_WORD.findall(text.casefold()))} "
 
 
 def _runs(plain: str) -> set[str]:
     words = plain.split()
-    return {f" {' '.join(words[n : n + _RUN])} " for n in range(len(words) - _RUN + 1)}
+    return {
+        f" {' '.join(words[n : n + _QUOTE_WORDS])} " for n in range(len(words) - _QUOTE_WORDS + 1)
+    }

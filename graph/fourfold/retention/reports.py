@@ -1,4 +1,4 @@
-"""What `Memory` answers with when it uses, dreams or purges."""
+"""The results that `Memory` returns for using notes, dreaming and purging."""
 
 from typing import Literal
 
@@ -10,7 +10,7 @@ Action = Literal["merged", "superseded", "promoted", "active", "stale", "review"
 
 
 class RetentionStatus(Record):
-    """How far a note is from being forgotten, by the clock."""
+    """How close a note is to being forgotten, at the time of asking."""
 
     id: str
     domain: DomainName
@@ -21,7 +21,7 @@ class RetentionStatus(Record):
     score: float | None
     """None for a note that does not fade."""
     uses: int
-    """Those that were reported."""
+    """The number of uses that were reported."""
     idle_since: Moment
 
 
@@ -35,7 +35,7 @@ class DreamStep(Record):
 
 
 class Dispute(Record):
-    """Two notes that a dream leaves to a person."""
+    """Two notes that a dream could not decide between, and queued for a person."""
 
     notes: tuple[str, str]
     titles: tuple[str, str]
@@ -44,7 +44,7 @@ class Dispute(Record):
 
 class Dream(Record):
     id: str | None = None
-    """What undoes it. None if nothing was written."""
+    """The id with which to undo the dream. None if nothing was written."""
     steps: tuple[DreamStep, ...] = ()
     queued: tuple[Dispute, ...] = ()
 
@@ -56,7 +56,8 @@ class Purge(Record):
     absent: tuple[str, ...]
     """Ids that name no note here. They get a tombstone all the same."""
     removed: dict[str, int]
-    """How many versions, links, revisions, findings, quotes, deliveries and cached replies."""
+    """The numbers of versions, links, revisions, findings, quotes, deliveries and cached replies.
+    """
     still_in: tuple[str, ...]
-    """Other notes that say the same in their own right. Purge them too, if they must go."""
+    """Independent notes that contain the same text. Purge them too if it must go."""
     beyond_reach: tuple[str, ...]

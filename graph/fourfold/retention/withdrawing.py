@@ -22,43 +22,49 @@ from fourfold.stores.paging import versions_of
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.mentions import read_name
 from fourfold.writing import restrictions
-from fourfold.writing.inbox.queue import DELIVERY
-from fourfold.writing.intake import BATCH, Intake, extended
+from fourfold.writing.inbox.queue import DELIVERY_PREFIX
+from fourfold.writing.intake import BATCH, Intake, with_version
 from fourfold.writing.validation import ValidDraft
 
 _REPORTS = TypeAdapter(list[VisibilityReport])
 
 
 def without_restricted(
-    store: Store, project: str, drafts: Iterable[Draft], admit: Callable[[Draft], ValidDraft]
+    store: Store, project: str, drafts: Iterable[Draft], validate: Callable[[Draft], ValidDraft]
 ) -> Iterator[ValidDraft]:
-    """Admit drafts, and first act on what they report of who may see them."""
+    """Validate drafts in batches.
+
+    Before yielding a batch, apply the restrictions that it reports.
+    """
     remaining = iter(drafts)
     while batch := list(islice(remaining, BATCH)):
-        admitted = [admit(_without_reports(draft)) for draft in batch]
-        pairs = zip(batch, admitted, strict=True)
-        withdraw(store, project, [report for pair in pairs for report in _reports(*pair)])
-        yield from admitted
+        valid = [validate(_without_reports(draft)) for draft in batch]
+        pairs = zip(batch, valid, strict=True)
+        withdraw(
+            store, project, [report for pair in pairs for report in _visibility_reports(*pair)]
+        )
+        yield from valid
 
 
 def withdraw(store: Store, project: str, reports: Sequence[Visibility]) -> int:
-    """Store the reports, and erase what they restrict. Returns how many notes went.
+    """Store visibility reports and erase what they restrict. Returns the number of notes erased.
 
-    Asking again finishes what was cut short.
+    Calling it again finishes a call that was interrupted.
     """
-    known = restrictions.learn(store, project, reports)
-    covered = _covered(store, project, known) if known else []
-    if not covered:
+    known = restrictions.store_reports(store, project, reports)
+    restricted = _restricted_notes(store, project, known) if known else []
+    if not restricted:
         return 0
-    restrictions.learn(store, project, [*_consequences(known, covered)])
+    restrictions.store_reports(store, project, [*_withdrawal_reports(known, restricted)])
     first = retry_on_conflict(
-        partial(_erase, store, project, [entry for entry, _ in covered], None)
+        partial(_erase, store, project, [entry for entry, _ in restricted], None)
     )
-    # A judge may have quoted a note while it was looked for. Once it is gone, none can.
-    retry_on_conflict(partial(_erase, store, project, [entry for entry, _ in covered], first))
-    retry_on_conflict(partial(_keep_later_versions, store, project, known, covered))
+    # Scan a second time, because a judge may have quoted a note during the first scan. Once the
+    # note is erased, none can.
+    retry_on_conflict(partial(_erase, store, project, [entry for entry, _ in restricted], first))
+    retry_on_conflict(partial(_keep_later_versions, store, project, known, restricted))
     store.scrub()
-    return len(covered)
+    return len(restricted)
 
 
 def _without_reports(draft: Draft) -> Draft:
@@ -68,8 +74,8 @@ def _without_reports(draft: Draft) -> Draft:
     return draft.model_copy(update={"attributes": attributes})
 
 
-def _reports(given: Draft, admitted: ValidDraft) -> Iterator[Visibility]:
-    draft = admitted.draft
+def _visibility_reports(given: Draft, valid: ValidDraft) -> Iterator[Visibility]:
+    draft = valid.draft
     if REPORTS not in given.attributes or not restrictions.may_be_restricted(draft):
         return
     with validating():
@@ -77,7 +83,7 @@ def _reports(given: Draft, admitted: ValidDraft) -> Iterator[Visibility]:
     for report in reports:
         key = {
             "ticket": visibility.ticket_key(draft),
-            "note": visibility.note_key(admitted.id),
+            "note": visibility.note_key(valid.id),
             "wording": visibility.wording_key(draft, report.wording),
         }[report.about]
         clock = (ZONED if report.zoned else UNZONED) if report.at else f"file {draft.path}"
@@ -86,11 +92,13 @@ def _reports(given: Draft, admitted: ValidDraft) -> Iterator[Visibility]:
             yield Visibility.model_validate({"key": key} | times)
 
 
-Covered = Sequence[tuple[Entry, list[Version]]]
+RestrictedNotes = Sequence[tuple[Entry, list[Version]]]
 
 
-def _covered(store: Store, project: str, known: Mapping[str, Visibility]) -> Covered:
-    """The shared notes that have a version which is restricted."""
+def _restricted_notes(
+    store: Store, project: str, known: Mapping[str, Visibility]
+) -> RestrictedNotes:
+    """Return the shared notes that have a restricted version, each with all its versions."""
     names = [read_name(ref) for key in known if (ref := visibility.ticket_ref(key))]
     spellings = [spelling for name in names for spelling in keys.name_key(name)]
     sought = {key(spelling) for spelling in spellings for key in (keys.is_key, keys.cites_key)}
@@ -105,17 +113,22 @@ def _covered(store: Store, project: str, known: Mapping[str, Visibility]) -> Cov
     ]
 
 
-def _consequences(known: Mapping[str, Visibility], covered: Covered) -> Iterator[Visibility]:
-    """Which notes each restriction takes."""
+def _withdrawal_reports(
+    known: Mapping[str, Visibility], restricted: RestrictedNotes
+) -> Iterator[Visibility]:
+    """Yield reports that record which notes each restriction erases."""
     taken = defaultdict(set)
-    for entry, versions in covered:
+    for entry, versions in restricted:
         for version in versions:
             for key in visibility.hiding(known, entry.id, version):
                 taken[key].add(entry.id)
                 if key == visibility.note_key(entry.id) and visibility.is_comment(version):
-                    # An old CSV file has the comment's earlier words, and does not have its id.
-                    twin = visibility.wording_key(version, visibility.wording_of(version.content))
-                    yield known[key].but(key=twin, withdrawn=())
+                    # Restrict its wording too: an old CSV file has the comment's text but not its
+                    # id.
+                    wording_key = visibility.wording_key(
+                        version, visibility.wording_of(version.content)
+                    )
+                    yield known[key].but(key=wording_key, withdrawn=())
     yield from (Visibility(key=key, withdrawn=tuple(ids)) for key, ids in taken.items())
 
 
@@ -124,24 +137,27 @@ def _erase(
 ) -> PurgePlan:
     change = Change(erased={entry.id: entry.latest.recorded for entry in entries})
     change.may_return = frozenset(change.erased)
-    sweep = PurgePlan(store, project, None, change)
-    sweep.plan(earlier)
-    # A delivery that waits may be the one that lifts the restriction, or a push that names the
-    # ticket. It is checked like any other when it is read, and deleted then.
-    for key, value in store.state(project, DELIVERY).items():
+    plan = PurgePlan(store, project, None, change)
+    plan.plan(earlier)
+    # Keep the waiting deliveries. One may lift the restriction, or be a push that names the ticket.
+    # Each is checked like any other when it is read, and deleted then.
+    for key, value in store.state(project, DELIVERY_PREFIX).items():
         if Delivery.model_validate_json(value).error is None:
             change.state.pop(key, None)
-    change.finished = [job for job in change.finished if DELIVERY + job.note in change.state]
+    change.finished = [job for job in change.finished if DELIVERY_PREFIX + job.note in change.state]
     store.commit(project, change)
-    return sweep
+    return plan
 
 
 def _keep_later_versions(
-    store: Store, project: str, known: Mapping[str, Visibility], covered: Covered
+    store: Store, project: str, known: Mapping[str, Visibility], restricted: RestrictedNotes
 ) -> None:
-    """Where a restriction is heard of after it was lifted, what was written since then stays."""
-    intake = Intake(store, project, [entry.id for entry, _ in covered])
-    for old, versions in covered:
+    """Store again the versions that were written after a restriction was lifted.
+
+    This matters when the restriction's report arrives late.
+    """
+    intake = Intake(store, project, [entry.id for entry, _ in restricted])
+    for old, versions in restricted:
         later = [
             (version, edition.fingerprint)
             for edition, version in zip(old.editions, versions, strict=True)
@@ -151,5 +167,5 @@ def _keep_later_versions(
             entry = intake.entries.get(old.id)
             entry = entry or Entry.begun(old.id, old.domain, old.kind, None, version)
             version = version.but(version=len(entry.editions) + 1)
-            intake.put(extended(entry.but(life=old.life), version, fingerprint), [version])
+            intake.put(with_version(entry.but(life=old.life), version, fingerprint), [version])
     intake.commit()

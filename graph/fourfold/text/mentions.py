@@ -1,4 +1,4 @@
-"""The outside names that a text uses: ADR numbers, tickets, shas, files, people and teams."""
+"""Finds the names that a text mentions: ADR numbers, tickets, shas, files, people and teams."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ class Name:
 
 _ADR = r"ADR[-_ #]{0,2}0*(?P<adr>\d{1,9})"
 _TICKET = r"(?P<ref>[A-Z][A-Z0-9]{1,14}-\d{1,9})"
-_IN_TEXT = re.compile(
+_NAME_IN_TEXT = re.compile(
     r"https?://(?P<repo>[\w.-]{1,100}(?:/[\w.-]{1,100}){2,4}?)(?:/-)?"
     r"/(?:pull|issues|merge_requests)/(?P<linked>\d{1,9})\b"
     rf"|(?<![A-Za-z0-9])(?i:{_ADR})(?![\d.]?\d)"
@@ -28,22 +28,22 @@ _IN_TEXT = re.compile(
     r"|(?<![\w&/#])#(?P<number>[1-9]\d{0,6})\b"
     r"|(?<![\w#.-])(?P<sha>(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[0-9a-f]{7,64})(?![\w-])"
 )
-#: Digits that could be a number or a word are a sha where the words before them say so. After a
-#: mere preposition, they must mix figures and letters.
+#: A short run of hex digits could be a number or a word, so it is read as a sha only after a word
+#: such as "commit". After a preposition alone, it must also mix digits and letters.
 _INTRODUCED_SHA = re.compile(
     r"\b(?:(?:commits?|sha|revision|rev|changeset):?"
     r"|(?:by|in|from|since|reverts?|reverted|see)(?= `?\d*[a-f])(?= `?[a-f]*\d))"
     r" `?(?P<sha>[0-9a-f]{4,64})(?![\w-]|[.,:/]\d)",
     re.IGNORECASE,
 )
-#: With combining accents, as macOS spells the names of files.
-_IN_NAME = r"\w\u0300-\u036f.\-"
+#: The characters of a file name. They include combining accents, which macOS uses in file names.
+_FILE_NAME_CHARACTERS = r"\w\u0300-\u036f.\-"
 _FILE = re.compile(
-    rf"(?<![{_IN_NAME}/:@])(?:\.{{0,2}}/)*+"
-    rf"((?:[{_IN_NAME}]{{1,100}}+/){{0,20}}+[{_IN_NAME}]{{3,120}}+)(?![/(@])"
+    rf"(?<![{_FILE_NAME_CHARACTERS}/:@])(?:\.{{0,2}}/)*+"
+    rf"((?:[{_FILE_NAME_CHARACTERS}]{{1,100}}+/){{0,20}}+[{_FILE_NAME_CHARACTERS}]{{3,120}}+)(?![/(@])"
 )
 _EXTENSION = re.compile(r"\w\w\.[a-z][a-z0-9]{0,5}$")
-#: A name of one letter, or one that ends in an accent. "e.g" and "p.m" are none.
+#: A file name that is one letter long or ends in an accent. It does not match "e.g" or "p.m".
 _SHORT_FILE = re.compile(r"[\w\u0300-\u036f]\.[a-z][a-z0-9]{1,5}$|/\w\.[a-z]$")
 _GROUP = re.compile(r"\b([A-Za-z][\w-]{1,30}) (?:[Tt]eam|[Ss]quad|[Gg]uild|[Ss]ervice)\b")
 _PERSON = re.compile(
@@ -52,7 +52,7 @@ _PERSON = re.compile(
     r" (?:manages|owns|leads|maintains|runs|joined|works)\b"
     r"|\b(?:[Aa]sk|[Cc]ontact|(?:owned|led|managed|maintained|run) by) ([A-Z][a-z]{1,20})\b"
 )
-#: Spelled like ticket keys, but the whole world shares them.
+#: Prefixes of standards such as UTF-8 and RFC-2119, which look like ticket keys but are not.
 _STANDARDS = frozenset(
     "aes base bsd cp crc cwe ecma es gmt gpl hs http iec ieee ipv iso jdk jsr lgpl md pep rfc rs "  # noqa: SIM905
     "rsa sev sha ssl tls utc utf x86".split()
@@ -60,8 +60,8 @@ _STANDARDS = frozenset(
 
 
 def names_in(text: str) -> Iterator[tuple[Name, int]]:
-    """Each name, with its position."""
-    for match in _IN_TEXT.finditer(text):
+    """Yield each ADR number, ticket, sha and file that the text mentions, with its position."""
+    for match in _NAME_IN_TEXT.finditer(text):
         if match["linked"]:
             yield Name("number", match["linked"], match["repo"].lower()), match.start()
         elif match["ref"]:
@@ -71,7 +71,7 @@ def names_in(text: str) -> Iterator[tuple[Name, int]]:
             family: Family = "adr" if match["adr"] else "sha" if match["sha"] else "number"
             yield Name(family, match[family]), match.start()
     for match in _INTRODUCED_SHA.finditer(text):
-        if not _IN_TEXT.match(text, match.start("sha")):
+        if not _NAME_IN_TEXT.match(text, match.start("sha")):
             yield Name("sha", match["sha"].lower()), match.start("sha")
     for match in _FILE.finditer(text):
         if _EXTENSION.search(path := match[1].rstrip(".")) or _SHORT_FILE.search(path):
@@ -79,7 +79,10 @@ def names_in(text: str) -> Iterator[tuple[Name, int]]:
 
 
 def subjects_in(text: str) -> Iterator[tuple[Name, int]]:
-    """People, teams and services. A team and the service of the same name are one subject."""
+    """Yield each person, team and service that the text mentions, with its position.
+
+    A team and a service of the same name count as one subject.
+    """
     for pattern in (_GROUP, _PERSON):
         for match in pattern.finditer(text):
             word = next(filter(None, match.groups())).casefold()
@@ -88,7 +91,7 @@ def subjects_in(text: str) -> Iterator[tuple[Name, int]]:
 
 
 def read_name(text: str) -> Name:
-    """A string that is one name and nothing else, such as a note's `ref`."""
+    """Parse a string that consists of one name, such as a note's `ref`."""
     text = text.strip()
     if match := re.fullmatch(_ADR, text, re.IGNORECASE):
         return Name("adr", match["adr"])

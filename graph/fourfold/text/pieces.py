@@ -1,4 +1,4 @@
-"""Cutting text into passages, sentences and quotations. Every piece is the text's own words."""
+"""Cuts text into passages, sentences and excerpts, without rewording it."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,7 +20,11 @@ _LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
 
 
 def passages(text: str) -> Iterator[str]:
-    """Consecutive pieces, cut at the strongest boundary in the later part of each."""
+    """Split a text into passages of at most `PASSAGE_CHARACTERS`.
+
+    Each is cut at the strongest boundary in its last two thirds: a heading, then a paragraph, then
+    a sentence, then a word.
+    """
     start = 0
     while start < len(text):
         end = start + PASSAGE_CHARACTERS
@@ -34,13 +38,16 @@ def passages(text: str) -> Iterator[str]:
 
 
 def sentences(text: str) -> list[str]:
-    """Without headings, bullets and line breaks."""
+    """Split a text into sentences, leaving out headings, bullets and line breaks."""
     pieces = (" ".join(piece.split()) for piece in _SENTENCE_END.split(_HEADING.sub("", text)))
     return [_BULLET.sub("", piece) for piece in pieces if any(c.isalnum() for c in piece)]
 
 
 def clip(text: str, length: int, around: int = 0) -> str:
-    """One line of at most `length` characters that holds position `around`, cut between words."""
+    """Shorten a text to one line of at most `length` characters that includes position `around`.
+
+    It is cut between words.
+    """
     if len(text) > length:
         start = max(0, min(around - length // 3, len(text) - length + 2))
         piece = text[start : start + length - 2]
@@ -51,12 +58,15 @@ def clip(text: str, length: int, around: int = 0) -> str:
 
 
 def unlinked(text: str) -> str:
-    """Markdown links as their text alone."""
+    """Replace each Markdown link with its text."""
     return _LINK.sub(r"\1", text)
 
 
 def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
-    """The run of sentences, up to `length`, that begins where the weighted stems are densest."""
+    """Return the most relevant run of sentences, in at most `length` characters.
+
+    It begins at the sentence whose stems have the highest total in `weights`.
+    """
     pieces = sentences(_FENCE.sub("", unlinked(text)))
     if not pieces:
         return clip(text.strip(), length)
@@ -67,7 +77,7 @@ def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
     while first and len(" ".join(pieces[first - 1 :])) <= length:
         first -= 1
     if len(pieces[first]) <= length:
-        # The items of a list do not end in stops, and would run together.
+        # List items have no full stops, so they would run together without a separator.
         ended = [p if p[-1] in ".!?:;," else f"{p};" for p in pieces[first:-1]]
         return clip(" ".join([*ended, pieces[-1]]), length)
     words = re.finditer(r"\S+", pieces[first])
@@ -76,7 +86,7 @@ def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
 
 
 def section(text: str, heading: re.Pattern[str]) -> str:
-    """What stands under the first heading that matches, or after a label such as `Decision:`."""
+    """Return the text after the first matching heading, or after a label such as `Decision:`."""
     for line in _HEADING.finditer(text):
         if heading.fullmatch(line[0].strip("#= \t*:")):
             return text[line.end() :].strip()

@@ -1,4 +1,4 @@
-"""Amounts with their units, so that 4,000 a second can be compared with 60k an hour."""
+"""Finds amounts and their units, so that 4,000 a second can be compared with 60k an hour."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,9 @@ Dimension = Literal["size", "bandwidth", "duration", "rate", "count", "multiple"
 class Quantity:
     dimension: Dimension
     value: float
-    """In bytes, bytes a second, seconds, things a second, things, or times."""
+    """The amount in the dimension's base unit: bytes, bytes a second, seconds, items a second,
+    items, or a factor.
+    """
     things: frozenset[str]
     """The stems of what is counted."""
     sentence: str
@@ -33,7 +35,7 @@ class Quantity:
         return same and (self.dimension != "count" or bool(self.things & other.things))
 
 
-_SPELLED = {
+_NUMBER_WORDS = {
     word: number
     for number, word in enumerate(
         "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -57,7 +59,7 @@ _PREFIXES = {"k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "p": 1e15}
 _NUMBER = re.compile(
     r"(?<![\w.:#/$€£-])(?:\d+[-\u2013])?(?P<digits>\d{1,3}(?:,\d{3})+|\d{1,15}(?:\.\d+)?)(?![\d:%]|\.\d|-\d)"
     r"(?P<short>[kM](?![A-Za-z]))?(?: (?P<scale>hundred|thousand|million|billion)\b)?"
-    rf"|(?i:\b(?P<word>{'|'.join(_SPELLED)})\b(?: (?P<of>hundred|thousand|million|billion)\b)?"
+    rf"|(?i:\b(?P<word>{'|'.join(_NUMBER_WORDS)})\b(?: (?P<of>hundred|thousand|million|billion)\b)?"
     rf"|(?:(?<=within )|(?<=under )|(?<=than )|(?<=takes )|(?<=in )|(?<=to )|(?<=for ))"
     rf"(?P<one>an?)(?= (?:{_TIME})\b)"
     rf"|\b(?P<ordinal>{'|'.join(_ORDINALS)})(?= (?:working |business )?day\b))"
@@ -72,7 +74,7 @@ _RATE = re.compile(
     r"| ?([rqt]ps|[rqt]pm)\b",
     re.IGNORECASE,
 )
-_THINGS = re.compile(r"(?:[ -][A-Za-z]+){1,3}")
+_COUNTED_NOUNS = re.compile(r"(?:[ -][A-Za-z]+){1,3}")
 _AT_ONCE = re.compile(
     r"\b(?:at once|simultaneous|concurrent|in parallel|at (?:the same|a) (?:time|moment))"
 )
@@ -83,30 +85,30 @@ _WINDOW = re.compile(r"\b(?:between|from) (\d\d?):(\d\d) (?:and|to) (\d\d?):(\d\
 _GROWTH = re.compile(
     r"\b(?:doubl(?:e|ing)|twice|tripl(?:e|ing)|quadruple|order of magnitude)\b(?!-)", re.I
 )
-#: Past this, a document is listing figures rather than stating its limits.
-_SPAN = 20_000
-#: Likewise for a sentence, all of which is read again for each of its figures.
-_MOST_IN_A_SENTENCE = 50
+#: Only this many characters are read. A longer document lists figures rather than stating limits.
+_MAX_CHARACTERS = 20_000
+#: Only this many figures are read from a sentence, because it is scanned again for each of them.
+_MAX_PER_SENTENCE = 50
 
 
 def quantities(text: str) -> list[Quantity]:
-    return list(_quantities(text[:_SPAN]))
+    return list(_quantities(text[:_MAX_CHARACTERS]))
 
 
 @lru_cache(maxsize=1_024)
 def _quantities(text: str) -> list[Quantity]:
     found = []
     for sentence in sentences(text):
-        plain = list(islice(_stated(sentence), _MOST_IN_A_SENTENCE))
+        plain = list(islice(_stated_quantities(sentence), _MAX_PER_SENTENCE))
         found += [*plain, *_implied_rates(sentence, plain)]
         found += [
             Quantity("multiple", 2, frozenset(), sentence, *m.span())
-            for m in islice(_GROWTH.finditer(sentence), _MOST_IN_A_SENTENCE)
+            for m in islice(_GROWTH.finditer(sentence), _MAX_PER_SENTENCE)
         ]
     return found
 
 
-def _stated(sentence: str) -> Iterator[Quantity]:
+def _stated_quantities(sentence: str) -> Iterator[Quantity]:
     for match in _NUMBER.finditer(sentence):
         if unit := _unit(sentence, match.end()):
             dimension, factor, things, end = unit
@@ -122,11 +124,16 @@ def _value(match: re.Match[str]) -> float:
     if match["digits"]:
         number = float(match["digits"].replace(",", ""))
     else:
-        number = (_SPELLED | _ORDINALS).get(str(match["word"] or match["ordinal"]).lower(), 1)
+        number = (_NUMBER_WORDS | _ORDINALS).get(str(match["word"] or match["ordinal"]).lower(), 1)
     return number * _SCALES.get(match["short"] or match["scale"] or match["of"], 1)
 
 
 def _unit(text: str, at: int) -> tuple[Dimension, float, frozenset[str], int] | None:
+    """Parse the unit at position `at`.
+
+    Returns its dimension, its factor to the base unit, the stems of what is counted, and the
+    position where it ends.
+    """
     nothing: frozenset[str] = frozenset()
     if match := _SIZE.match(text, at):
         bits = match[2].lower() in ("bit", "bps")
@@ -140,7 +147,7 @@ def _unit(text: str, at: int) -> tuple[Dimension, float, frozenset[str], int] | 
     if match := _RATE.match(text, at):
         period = _seconds(match[2]) if match[2] else 60 if match[3].lower().endswith("m") else 1
         return "rate", 1 / period, frozenset(terms(match[1] or "")), match.end()
-    if match := _THINGS.match(text, at):
+    if match := _COUNTED_NOUNS.match(text, at):
         end = at
         for word in re.finditer(r"[A-Za-z]+", match[0]):
             if word[0] in STOP_WORDS:
@@ -156,7 +163,7 @@ def _seconds(unit: str) -> float:
 
 
 def _implied_rates(sentence: str, stated: list[Quantity]) -> Iterator[Quantity]:
-    """So many things within so much time."""
+    """Yield the rate that a count and a time window imply, as in "500 orders within an hour"."""
     windows = [
         (q.value, q.end)
         for q in stated

@@ -1,4 +1,4 @@
-"""Words by which a note says, explicitly, that something older no longer holds."""
+"""Detects wording by which a note says explicitly that something older no longer holds."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ _CONDITION = re.compile(
     r"(?P<words>.+?)(?=[,;:]|\.(?!\w)|$| (?:with|by|to|from|in|on|for|and|because|as|so|we) )",
     re.IGNORECASE,
 )
-#: These say only that the thing is the one that was there before.
+#: These words only say that a thing existed before. They do not distinguish it from another.
 _FORMER = ("old", "older", "current", "existing", "previous", "earlier", "former", "legacy")
 _REPLACED_BY = re.compile(rf"\b(?:{_SUPERSEDE}ed|replaced|obsoleted) by\b", re.IGNORECASE)
 _DROPS = re.compile(
@@ -50,7 +50,7 @@ _DROPS = re.compile(
     r"|^(?:please )?(?:drop|cancel|scrap|withdraw|descope|kill|dropping|cancell?ing)\b",
     re.IGNORECASE,
 )
-#: A denial, a condition or a part of the whole retires nothing.
+#: A sentence with a negation, a condition or a word such as "partly" supersedes nothing.
 _HEDGE = re.compile(
     r"\b(?:not|never|nor|neither|nothing|without|if|unless|whether|might|may|could|would|should"
     r"|maybe|perhaps|consider\w*|when(?:ever)?|partly|partially|in part|parts? of)\b|n['\u2019]t\b",
@@ -59,17 +59,18 @@ _HEDGE = re.compile(
 
 
 def replacing(text: str, old_title: str, old_text: str) -> str | None:
-    """The first sentence that says it replaces the thing that an older note is about."""
+    """Return the first sentence of `text` that says it replaces what an older note is about."""
     old = old_text if old_title.rstrip("…") in old_text else f"{old_title}\n\n{old_text}"
     named, described = (set(terms(_PREFERS.split(part)[0])) for part in (old_title, old_text))
-    for sentence, match in _affirmed(text, _REPLACES):
-        thing = _replaced(sentence, match)
+    for sentence, match in _unhedged_matches(text, _REPLACES):
+        thing = _replaced_stems(sentence, match)
         alike = thing & named or len(thing & described) >= 2 or (thing and thing <= described)
         if alike and not _is_about_another(sentence, match, text, old):
             return sentence
-    # These words also name an option that was never taken, so they must fit the title closely.
-    for sentence, match in _affirmed(text, _PREFERS):
-        thing = _replaced(sentence, match)
+    # "Instead of X" may also name an option that was never taken, so X must match the title
+    # closely.
+    for sentence, match in _unhedged_matches(text, _PREFERS):
+        thing = _replaced_stems(sentence, match)
         alike = thing and len(thing & named) >= min(2, len(thing))
         if alike and not _is_about_another(sentence, match, text, old):
             return sentence
@@ -77,27 +78,30 @@ def replacing(text: str, old_title: str, old_text: str) -> str | None:
 
 
 def _is_about_another(sentence: str, match: re.Match[str], text: str, old: str) -> bool:
-    """What it replaces is set apart from the older note's by a condition or by the word before it,
-    as one environment's cache is from another's."""
+    """Whether the sentence replaces something other than what the older note is about.
+
+    A condition or a qualifier can tell the two apart, as in "the staging cache" and "the production
+    cache".
+    """
     ours, theirs = set(terms(text)), set(terms(old))
 
-    def apart(new: str, earlier: str) -> bool:
-        """Each of the two says something there that the other note never does."""
+    def differ(new: str, earlier: str) -> bool:
+        """Whether each phrase has a word that the other note never uses."""
         return bool(set(terms(new)) - theirs) and bool(set(terms(earlier)) - ours)
 
     conditions = [c for c in _CONDITION.finditer(sentence) if not _is_known(c["words"], theirs)]
     if any(condition.start() == 0 for condition in conditions):
         return True
     if any(
-        _preposition(new) == _preposition(earlier) and apart(new["words"], earlier["words"])
+        _preposition(new) == _preposition(earlier) and differ(new["words"], earlier["words"])
         for new in conditions
         for earlier in _CONDITION.finditer(next(iter(sentences(old)), ""))
     ):
         return True
-    before = {noun: word for word, noun in _neighbours(old)}
+    before = {noun: word for word, noun in _word_pairs(old)}
     return any(
-        noun in before and apart(word, before[noun]) and word.lower() not in _FORMER
-        for word, noun in _neighbours(_object(sentence, match))
+        noun in before and differ(word, before[noun]) and word.lower() not in _FORMER
+        for word, noun in _word_pairs(_verb_object(sentence, match))
     )
 
 
@@ -109,30 +113,38 @@ def _preposition(condition: re.Match[str]) -> str:
     return condition["opener"].lower().replace("on", "in")
 
 
-def _neighbours(text: str) -> list[tuple[str, str]]:
-    """Each word, with the stems of the one after it."""
+def _word_pairs(text: str) -> list[tuple[str, str]]:
+    """Pair each word with the stems of the word after it."""
     return [(a, " ".join(terms(b))) for a, b in pairwise(text.split()) if terms(b)]
 
 
-def _replaced(sentence: str, match: re.Match[str]) -> set[str]:
-    return set(terms(_object(sentence, match)))
+def _replaced_stems(sentence: str, match: re.Match[str]) -> set[str]:
+    return set(terms(_verb_object(sentence, match)))
 
 
-def _object(sentence: str, match: re.Match[str]) -> str:
-    """The verb's object, or its subject if it is passive."""
+def _verb_object(sentence: str, match: re.Match[str]) -> str:
+    """Return the verb's object, or its subject if the verb is passive."""
     if re.fullmatch(_ENDED, match[0], re.IGNORECASE):
         return " ".join(re.split(r"[,;:]", sentence[: match.start()])[-1].split()[-6:])
     return " ".join(_PHRASE_END.split(sentence[match.end() :])[0].split()[:6])
 
 
 def dropping(text: str) -> str | None:
-    """The first sentence that gives something up."""
-    return next((sentence for sentence, _ in _affirmed(text, _DROPS)), None)
+    """Return the first sentence that drops or cancels something."""
+    return next((sentence for sentence, _ in _unhedged_matches(text, _DROPS)), None)
 
 
 def direction(lead: str, rest: str) -> bool | None:
-    """Given the text before a reference and the text from it on: True if the writer supersedes
-    what it names, False if that supersedes the writer, None if neither is said."""
+    """Tell which of two notes supersedes the other, from the words around a reference.
+
+    Args:
+        lead: The text before the reference.
+        rest: The text from the reference on.
+
+    Returns:
+        True if the citing note supersedes the cited one, False for the reverse, and None if the
+        text says neither.
+    """
     clause = re.split(r"[.;!?]\s|\n\n", lead)[-1]
     if (ended := _ENDED_NEXT.match(rest)) and not _HEDGE.search(clause + rest[: ended.end() + 12]):
         return True
@@ -144,7 +156,8 @@ def direction(lead: str, rest: str) -> bool | None:
     return None
 
 
-def _affirmed(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, re.Match[str]]]:
+def _unhedged_matches(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, re.Match[str]]]:
+    """Yield the sentences that match the pattern and are neither questions nor hedged."""
     for sentence in sentences(text):
         match = pattern.search(sentence)
         if match and not sentence.endswith("?"):

@@ -1,7 +1,7 @@
-"""When two short texts provably say the same, and when one provably corrects the other.
+"""Decides when two short texts provably say the same, and when one provably corrects the other.
 
-Words are compared to the letter: a symbol, a unit, a capital or an ending can be all that tells two
-statements apart.
+Words are compared exactly, because a symbol, a unit, a capital or an ending can be the only
+difference between two statements.
 """
 
 import re
@@ -16,13 +16,14 @@ _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "
 _CONTRACTED = re.compile("|".join(rf"{short}\b" for short in _CONTRACTIONS))
 _THOUSANDS = re.compile(r"(?<![\w,.])[1-9]\d{0,2}(?:,\d{3})+(?!\w|[,.]\d)")
 _REASON = re.compile(r",? because ")
-#: Indentation is a word: in code it has a meaning.
+#: Indentation counts as a word, because it has a meaning in code.
 _WORD = re.compile(r"\n[ \t]+(?=\S)|\S+")
 _FULL_STOP = re.compile(r"(?<=[^\s./\\])\.$")
-_FRONTED = re.compile(
+_OPENING_PHRASE = re.compile(
     r"(?P<phrase>(?:in|on|at|for|during|after|before|if|when|every) [^,.;:]+), (?P<rest>[^,;:]+)"
 )
-#: A phrase that is moved behind one of these may come to apply to a part of the sentence only.
+#: An opening phrase is not moved to the end of a sentence that has several clauses, where it might
+#: apply to the last one only.
 _SEVERAL_CLAUSES = re.compile(r"[.!?]\s|\b(?:and|or|but|not|that|which|if|when|unless|while)\b")
 _INTERJECTION = re.compile(r"^(?:no|nope|wrong|actually|correction)[,:] ", re.IGNORECASE)
 _DENIALS = (
@@ -30,22 +31,28 @@ _DENIALS = (
     re.compile(r"(?:, not|,? (?:and not|instead of|rather than)) (?P<wrong>[^,;]+),?"),
     re.compile(r" \((?:not|instead of|rather than) (?P<wrong>[^()]+)\)"),
 )
-#: With fewer words in common, two sentences share a form rather than a subject.
-FEWEST_SHARED = 2
+#: Two sentences with fewer words in common have the same form, but not the same subject.
+MIN_SHARED_WORDS = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
     words: Words
     reason: Words
-    """What follows "because"."""
+    """The words after "because"."""
 
 
-def statement(text: str) -> Statement:
-    """Only these make no difference: Unicode form, spacing, contractions, separators of thousands,
-    the opening capital and "the" or "our", the full stop, and the place of an opening phrase."""
-    said, *reason = _REASON.split(_respelled(text), maxsplit=1)
-    if (fronted := _FRONTED.fullmatch(said)) and not _SEVERAL_CLAUSES.search(fronted["rest"]):
+def parse_statement(text: str) -> Statement:
+    """Normalise a text for comparison.
+
+    Only these differences are removed: Unicode form, spacing, contractions, thousands separators,
+    the opening capital, an opening "the" or "our", the full stop, and the position of an opening
+    phrase.
+    """
+    said, *reason = _REASON.split(_normalise_spelling(text), maxsplit=1)
+    if (fronted := _OPENING_PHRASE.fullmatch(said)) and not _SEVERAL_CLAUSES.search(
+        fronted["rest"]
+    ):
         said = f"{fronted['rest']} {fronted['phrase']}"
     words = _WORD.findall(said)
     if len(words) > 1 and words[0] in ("the", "our"):
@@ -54,32 +61,41 @@ def statement(text: str) -> Statement:
 
 
 def repeats(kept: Statement, other: Statement) -> bool:
-    """Whether nothing is lost if only `kept` is read."""
+    """Whether `other` says nothing that `kept` does not."""
     return bool(kept.words) and kept.words == other.words and other.reason in ((), kept.reason)
 
 
 def corrects(correction: str, earlier: str) -> bool:
-    """The correction opens with the earlier statement, but for the one part that it denies."""
+    """Whether the correction's first sentence repeats `earlier`, except for one part it denies."""
     opening = _INTERJECTION.sub("", next(iter(sentences(correction)), ""))
-    said, old = statement(opening).words, statement(earlier).words
-    text = _REASON.split(_respelled(opening))[0]
+    said, old = parse_statement(opening).words, parse_statement(earlier).words
+    text = _REASON.split(_normalise_spelling(opening))[0]
     for ended in ("no longer", "not"):
         if without_negation(said, ended) == old:
             return True
     for denial in filter(None, (pattern.search(text) for pattern in _DENIALS)):
-        new = statement(f"{text[: denial.start()]} {text[denial.end() :].lstrip()}").words
+        new = parse_statement(f"{text[: denial.start()]} {text[denial.end() :].lstrip()}").words
         wrong = set(denial["wrong"].split()) - {"a", "an", "the"}
-        gone, come = _difference(old, new)
-        # A replacement with a function word in it may bring a condition of its own.
-        plain = len(come) == 1 or (len(come) <= len(gone) + 1 and STOP_WORDS.isdisjoint(come))
-        shared = len(old) - len(gone)
-        if gone and come and plain and shared >= FEWEST_SHARED and {*gone} <= wrong <= {*old}:
+        removed, added = _difference(old, new)
+        # A replacement that contains a function word may add a condition, so it does not count.
+        plain = len(added) == 1 or (len(added) <= len(removed) + 1 and STOP_WORDS.isdisjoint(added))
+        shared = len(old) - len(removed)
+        if (
+            removed
+            and added
+            and plain
+            and shared >= MIN_SHARED_WORDS
+            and {*removed} <= wrong <= {*old}
+        ):
             return True
     return False
 
 
 def without_negation(words: Words, negation: str = "not") -> Words | None:
-    """What a sentence with that one negation denies: "it does not run" gives "it runs"."""
+    """Remove a sentence's one negation: "it does not run" gives "it runs".
+
+    Returns None if the sentence has none, or several.
+    """
     before, found, after = f" {' '.join(words)} ".partition(f" {negation} ")
     head, tail = before.split(), after.split()
     if not (found and head and tail) or f" {negation} " in f" {after}":
@@ -98,7 +114,7 @@ def _third_person(verb: str) -> str:
 
 
 def _difference(one: Words, other: Words) -> tuple[Words, Words]:
-    """What is left of each, without the words that both begin and end with."""
+    """Strip the words that both begin and end with, and return what is left of each."""
     while one and other and one[0] == other[0]:
         one, other = one[1:], other[1:]
     while one and other and one[-1] == other[-1]:
@@ -106,14 +122,14 @@ def _difference(one: Words, other: Words) -> tuple[Words, Words]:
     return one, other
 
 
-def _respelled(text: str) -> str:
+def _normalise_spelling(text: str) -> str:
     text = composed(text).replace("\u2019", "'").strip()
-    text = _CONTRACTED.sub(lambda match: _CONTRACTIONS[match[0]], _uncapitalised(text))
+    text = _CONTRACTED.sub(lambda match: _CONTRACTIONS[match[0]], _lower_first_letter(text))
     return _THOUSANDS.sub(lambda match: match[0].replace(",", ""), _FULL_STOP.sub("", text))
 
 
-def _uncapitalised(text: str) -> str:
-    """A capital that only opens the sentence. Those of `MB`, `X` and `Config.py` are kept."""
+def _lower_first_letter(text: str) -> str:
+    """Lower the capital that opens a sentence. Those of `MB`, `X` and `Config.py` are kept."""
     first = re.match(r"[^\W\d_]+(?:'[a-z]+)?(?=,?\s)", text)
     ordinary = first and (first[0] == "A" or first[0][1:].islower())
     return text[0].lower() + text[1:] if ordinary else text

@@ -1,16 +1,17 @@
-"""How many tokens a text takes a model, estimated on the high side."""
+"""Estimates how many LLM tokens a text takes, erring on the high side."""
 
 import math
 import re
 
-#: Words of the usual shape are one token for every five letters or fewer. In anything else, such
-#: as a hash, a token seldom holds more than two characters, or one byte outside ASCII in two.
+#: An ordinary word takes one token for every five letters or fewer. In anything else, such as a
+#: hash, a token seldom holds more than two characters. A character outside ASCII takes about one
+#: token for each byte after its first.
 _PIECES = re.compile(
     r"(?P<word> ?(?<![A-Za-z0-9])[A-Za-z][a-z]*(?![A-Za-z0-9]))"
     r"| ?(?P<code>[A-Za-z0-9]+)| ?(?P<other>.)",
     re.DOTALL,
 )
-_UNSPEAKABLE = re.compile(r"[^aeiouy\W]{4}", re.IGNORECASE)
+_CONSONANT_RUN = re.compile(r"[^aeiouy\W]{4}", re.IGNORECASE)
 
 
 def tokens(text: str) -> int:
@@ -18,7 +19,7 @@ def tokens(text: str) -> int:
     for word, code, other in _PIECES.findall(text):
         if word:
             letters = word.strip()
-            total += math.ceil(len(letters) / (1.6 if _UNSPEAKABLE.search(letters) else 5))
+            total += math.ceil(len(letters) / (1.6 if _CONSONANT_RUN.search(letters) else 5))
         elif code:
             total += math.ceil(len(code) * 0.8)
         else:
@@ -27,7 +28,7 @@ def tokens(text: str) -> int:
 
 
 def within(text: str, budget: int) -> str:
-    """The text, or as many of its first words as fit with an ellipsis."""
+    """Return the text, or as many of its first words as fit in `budget` tokens with an ellipsis."""
     if tokens(text[: 8 * budget]) <= budget and len(text) <= 8 * budget:
         return text
     text = text[: 8 * budget]

@@ -1,4 +1,7 @@
-"""Text as stems. Indexing and querying both go through here, so no query is ever syntax."""
+"""Turns text into word stems for search.
+
+Indexing and querying both use it, so nothing in a query is ever treated as search syntax.
+"""
 
 import re
 import threading
@@ -7,7 +10,7 @@ from functools import lru_cache
 
 import Stemmer
 
-#: English function words, and the scaffolding of web addresses.
+#: English function words, and the common parts of URLs.
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any anyone anything are aren as at be
     because been before being below between both but by can cannot could couldn did didn do does
@@ -21,18 +24,22 @@ STOP_WORDS = frozenset(
     http https www com org html md""".split()  # noqa: SIM905
 )
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
+_UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 #: The scripts of India, whose vowel signs `\w` does not count as part of a word.
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
-_LETTERS = rf"[^\W_{_UNSPACED}]+"
-#: Names that only a symbol tells from another word: C++17, F#, g++, .NET, and that of ASP.NET.
+_LETTERS = rf"[^\W_{_UNSPACED_SCRIPTS}]+"
+#: Names that only a symbol distinguishes from another word: C++17, F#, g++, .NET and ASP.NET.
 _SYMBOLIC = (
     r"[A-Za-z](?:\+\+|#)(?![A-Za-z+#])|[A-Za-z]{2,20}+\+\+(?![\w+])"
     r"|(?:\.NET|(?<![\w.)\]*}>])\.[Nn]et)(?![A-Za-z])"
 )
-_TOKEN = re.compile(rf"{_SYMBOLIC}|[{_UNSPACED}]+|{_LETTERS}(?:[{_INDIC}]+(?:{_LETTERS})?)*+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_TOKEN = re.compile(
+    rf"{_SYMBOLIC}|[{_UNSPACED_SCRIPTS}]+|{_LETTERS}(?:[{_INDIC}]+(?:{_LETTERS})?)*+"
+)
+_IS_UNSPACED = re.compile(f"[{_UNSPACED_SCRIPTS}]")
+_CAMEL_CASE_BOUNDARY = re.compile(
+    r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+)
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,500}\)")
 _URL = re.compile(r"\bhttps?://\S+")
 #: Longer runs are hashes and encoded data.
@@ -42,12 +49,12 @@ _local = threading.local()
 
 
 def terms(text: str) -> list[str]:
-    """`retryQueue` gives the stems of `retry`, `queue` and `retryqueue`."""
+    """Return the stems of a text. `retryQueue` gives those of `retry`, `queue` and `retryqueue`."""
     return [stem for token in _tokens(text) for stem, _ in _analyse(token)]
 
 
 def spellings(text: str) -> dict[str, str]:
-    """Each stem, with the word that first spelled it."""
+    """Map each stem of a text to the first word that has it."""
     found: dict[str, str] = {}
     for token in _tokens(text):
         for stem, word in _analyse(token):
@@ -60,18 +67,21 @@ def has_symbolic_name(text: str) -> bool:
 
 
 def as_prose(text: str) -> str:
-    """For an embedding model: without addresses, and with identifiers as words."""
+    """Prepare a text for an embedding model: remove URLs, and split identifiers into words."""
     text = _URL.sub("", _LINK_TARGET.sub("]", text))
-    return " ".join(_HUMP.sub(" ", text).replace("_", " ").split())
+    return " ".join(_CAMEL_CASE_BOUNDARY.sub(" ", text).replace("_", " ").split())
 
 
 def composed(text: str) -> str:
-    """One spelling for a name that can be typed with a combining accent, or without."""
+    """Normalise to NFC, so that an accented name has one spelling however it was typed."""
     return unicodedata.normalize("NFC", text)
 
 
 def encodable(text: str) -> str:
-    """JSON and command lines can carry half a surrogate pair, which no store or model takes."""
+    """Replace unpaired surrogates.
+
+    JSON and command lines can carry them, but no store or model accepts them.
+    """
     return text.encode(errors="replace").decode()
 
 
@@ -84,14 +94,15 @@ def _analyse(token: str) -> tuple[tuple[str, str], ...]:
     if _IS_UNSPACED.match(token):
         return tuple((token[i : i + 2],) * 2 for i in range(max(1, len(token) - 1)))
     if token[0] == "." or token[-1] in "+#":
-        # The `count` of `count++` is still that word. The C of C++ is another language.
+        # `count++` is also indexed as `count`, but C++ is not indexed as C, which is another
+        # language.
         word = token.removesuffix("++")
         return ((token.lower(), token), *(_analyse(word) if 1 < len(word) < len(token) else ()))
     if len(token) > _LONGEST_WORD:
         return ()
     if len(token) > 2 and token[-1] == "s" and token[:-1].isupper():
-        token = token[:-1]  # The stemmer leaves a plural without vowels, such as DTDs, alone.
-    parts = _HUMP.split(token)
+        token = token[:-1]  # The stemmer does not reduce a plural without vowels, such as DTDs.
+    parts = _CAMEL_CASE_BOUNDARY.split(token)
     words = parts if len(parts) == 1 else [*parts, token]
     return tuple(
         (_stem(word), word)

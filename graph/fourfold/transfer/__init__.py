@@ -1,1 +1,1 @@
-"""Moving notes between stores and clones."""
+"""Moves notes between stores and between clones."""

@@ -1,4 +1,4 @@
-"""Files of JSON Lines, and errors that name the line."""
+"""Reads JSON Lines files, with errors that name the line."""
 
 import io
 import json
@@ -14,22 +14,24 @@ from fourfold.errors import InputError, explain
 
 #: Twice the largest note, with every character escaped.
 MAX_RECORD = 32_000_000
-#: The export of over a million notes. All of a file is held in memory while it is checked.
+#: Enough for the export of over a million notes. A whole file is held in memory while it is
+#: checked.
 MAX_FILE = 8_000_000_000
 
 
 @contextmanager
-def at_line(place: str | Path, number: int) -> Iterator[None]:
+def at_line(source: str | Path, number: int) -> Iterator[None]:
+    """Turn a validation error in the block into an InputError that names the file and line."""
     try:
         yield
     except (ValidationError, InputError) as error:
         cause = explain(error) if isinstance(error, ValidationError) else error
-        raise InputError(f"{place}, line {number}: {cause}") from None
+        raise InputError(f"{source}, line {number}: {cause}") from None
 
 
 def json_lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     begun = False
-    for number, line in _texts(file):
+    for number, line in _numbered_lines(file):
         if not begun and line.lstrip().startswith("["):
             raise InputError(f"{file}: a JSON array; give one object a line, as `jq -c '.[]'` does")
         if len(line) > MAX_RECORD:
@@ -53,8 +55,8 @@ def json_lines(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, fields
 
 
-def _texts(file: Path) -> Iterator[tuple[int, str]]:
-    """A line at a time, so that a file which is no JSON Lines is refused before it is all read."""
+def _numbered_lines(file: Path) -> Iterator[tuple[int, str]]:
+    """Yield a file's numbered lines, so that a file of another format is refused early."""
     number = size = 0
     too_large = InputError(f"{file}: over {MAX_FILE:,} bytes; split it, or restore a backup")
     try:
@@ -66,7 +68,7 @@ def _texts(file: Path) -> Iterator[tuple[int, str]]:
             text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]))
             while line := text.readline(MAX_RECORD + 1):
                 number, size = number + 1, size + len(line)
-                if size > MAX_FILE:  # A pipe does not tell its size beforehand.
+                if size > MAX_FILE:  # A pipe's size is not known beforehand.
                     raise too_large
                 yield number, line.removesuffix("\n")
     except OSError as error:

@@ -1,8 +1,8 @@
-"""Running the upgrade steps on a store or an export that an earlier release wrote.
+"""Runs the upgrade steps on a store or an export that an earlier release wrote.
 
 A step is a module named `step_<number>_<name>` with `apply(store, project, now)`. Steps run in the
-order of their names. Each must be safe to run twice, and beside other processes that run it too:
-an interrupted upgrade starts again from the first step.
+order of their names. Each must be safe to run twice, and while other processes run it too: an
+interrupted upgrade starts again from the first step.
 """
 
 import pkgutil
@@ -18,13 +18,13 @@ from fourfold.stores.retrying import retry_on_conflict
 
 
 def upgrade_store(store: Store, clock: Clock) -> None:
-    """Upgrade every project, if a schema migration has left the mark that asks for it."""
+    """Upgrade every project, if a schema migration has marked the store as needing it."""
     if not (mark := store.state(STORE_PROJECT, UPGRADE_PENDING)):
         return
     for project in store.projects():
         if project != STORE_PROJECT:
             upgrade_project(store, project, clock())
-    # A server of the earlier release renews the mark when it writes, and then it must stay.
+    # A server of the earlier release renews the mark when it writes. The mark must then stay.
     with suppress(StaleError):
         done = Change(expected_state=dict(mark), state={UPGRADE_PENDING: None})
         store.commit(STORE_PROJECT, done)

@@ -1,4 +1,4 @@
-"""Masks the secrets that an earlier release stored, and removes what the indexes hold of them."""
+"""Masks the secrets that an earlier release stored, and removes them from the indexes."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -18,16 +18,19 @@ from fourfold.stores.interface import Change, Job, Stamped, Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.text.secrets import MASK, mask
 from fourfold.text.secrets.records import RecordMasker
-from fourfold.writing.inbox.queue import DELIVERY, masked_body
+from fourfold.writing.inbox.queue import DELIVERY_PREFIX, masked_body
 
-#: Erasing any id also removes withdrawn passages, word counts of zero and the journal's old lines.
+#: A dummy id. Erasing any id also clears withdrawn passages, zero word counts and the journal's old
+#: lines.
 _NO_NOTE = "no note"
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
 def apply(store: Store, project: str, now: datetime) -> None:
-    """In one transaction: once a note is masked, the quotes of its secret cannot be recognised."""
+    """Mask a project in one transaction, since quotes of a secret cannot be recognised once its
+    note is masked.
+    """
     masker = RecordMasker()
     change = Change(erased={_NO_NOTE: now}, may_return=frozenset({_NO_NOTE}))
     # Revisions quote other notes, so they wait until every note has been seen.
@@ -36,37 +39,39 @@ def apply(store: Store, project: str, now: datetime) -> None:
         stored = versions_of(store, project, (stamped.entry for stamped in page))
         for stamped in page:
             entry = stamped.entry
-            versions = [_as(v, masker.note(entry.id, _plain(v))) for v in stored[entry.id]]
+            versions = [
+                _with_fields(v, masker.mask_note(entry.id, _fields_of(v))) for v in stored[entry.id]
+            ]
             change.state |= {MOVED + id: entry.id for id in _ids_once_masked(entry, versions)}
             if (differs := versions != stored[entry.id]) or entry.revisions:
                 candidates.append((stamped, versions, differs))
     for stamped, versions, differs in candidates:
-        revisions = tuple(_masked(masker, revision) for revision in stamped.entry.revisions)
+        revisions = tuple(_mask_record(masker, revision) for revision in stamped.entry.revisions)
         if differs or revisions != stamped.entry.revisions:
             entry = stamped.entry.but(latest=versions[-1], revisions=revisions)
             change.stamps[entry.id] = stamped.stamp
-            _rewrite(change, entry, versions, store.passages(project, [entry.id], None))
+            _reindex(change, entry, versions, store.passages(project, [entry.id], None))
     for link in store.all_links(project):
-        change.links += [new] if (new := _masked(masker, link)) != link else []
+        change.links += [new] if (new := _mask_record(masker, link)) != link else []
     for finding in store.findings(project, None):
-        change.findings += [masked] if (masked := _masked(masker, finding)) != finding else []
+        change.findings += [masked] if (masked := _mask_record(masker, finding)) != finding else []
     for key, value in store.state(project, "").items():
-        if (kept := _masked_state(masker, key, value)) != value:
+        if (kept := _mask_state(masker, key, value)) != value:
             change.expected_state[key], change.state[key] = value, kept
     change.queued = [Job(write.entry.id, "index") for write in change.notes]
     store.commit(project, change)
-    # Also when nothing changed: deliveries that were read and deleted lie in the file's free pages.
+    # Scrub even if nothing changed: deleted deliveries remain in the file's free pages.
     store.scrub()
 
 
-def _plain(record: Record) -> dict[str, JsonValue]:
+def _fields_of(record: Record) -> dict[str, JsonValue]:
     return record.model_dump(mode="json", exclude_defaults=True)
 
 
-def _as(record: AnyRecord, fields: JsonValue) -> AnyRecord:
-    if fields == _plain(record):
+def _with_fields(record: AnyRecord, fields: JsonValue) -> AnyRecord:
+    if fields == _fields_of(record):
         return record
-    # A mask may be longer than its secret, and a citation has a limit.
+    # A mask may be longer than its secret, and a citation's length is limited.
     citations = fields.get("citations") if isinstance(fields, dict) else None
     for citation in citations if isinstance(citations, list) else ():
         if isinstance(citation, dict):
@@ -74,12 +79,12 @@ def _as(record: AnyRecord, fields: JsonValue) -> AnyRecord:
     return record.model_validate(fields)
 
 
-def _masked(masker: RecordMasker, record: AnyRecord) -> AnyRecord:
-    return _as(record, masker.record(_plain(record)))
+def _mask_record(masker: RecordMasker, record: AnyRecord) -> AnyRecord:
+    return _with_fields(record, masker.mask_record(_fields_of(record)))
 
 
-def _rewrite(change: Change, entry: Entry, versions: list[Version], old: list[Passage]) -> None:
-    """Passages whose text stays keep their ids, and so their vectors."""
+def _reindex(change: Change, entry: Entry, versions: list[Version], old: list[Passage]) -> None:
+    """Index a masked note again. Unchanged passages keep their ids, and so their vectors."""
     afresh = Change()
     write_versions(afresh, None, entry, versions, [])
     (write,) = afresh.notes
@@ -104,7 +109,10 @@ def _counted_terms(entry: Entry, passages: Sequence[Passage]) -> set[str]:
 
 
 def _ids_once_masked(entry: Entry, versions: list[Version]) -> set[str]:
-    """A note with no ref or path is known by its words, so writing it again gives another id."""
+    """Return the ids that a note would get if it were written again with its secrets masked.
+
+    A note with no ref or path is identified by its text, so these differ from its own.
+    """
     ids = {
         note_id(draft, entry.kind)
         for version in versions
@@ -115,7 +123,10 @@ def _ids_once_masked(entry: Entry, versions: list[Version]) -> set[str]:
 
 
 def _likely_drafts(entry: Entry, version: Version) -> Iterator[Draft]:
-    """A version does not say whether its title was given, or taken from its first line."""
+    """Yield the drafts that may have produced a version.
+
+    It does not record whether its title was given or taken from its first line.
+    """
     opening = version.title.partition(MASK)[0].rstrip("… ")
     is_first_line = " ".join(version.content[:400].lstrip("# \n").split()).startswith(opening)
     for title in (version.title, None)[: 1 + is_first_line]:
@@ -130,27 +141,31 @@ def _likely_drafts(entry: Entry, version: Version) -> Iterator[Draft]:
         )
 
 
-def _masked_state(masker: RecordMasker, key: str, stored: str) -> str:
+def _mask_state(masker: RecordMasker, key: str, stored: str) -> str:
     try:
         value = json.loads(stored)
     except ValueError:
         return mask(stored)
-    if key.startswith(DELIVERY) and isinstance(value, dict) and value.get("body"):
+    if key.startswith(DELIVERY_PREFIX) and isinstance(value, dict) and value.get("body"):
         masked: JsonValue = value | {
             "body": masked_body(value["body"]),
-            "error": _masked_strings(value.get("error")),
+            "error": _mask_strings(value.get("error")),
         }
     else:
-        # With its key, which may be all that names the note.
-        named = masker.without_pieces({key: _masked_strings(value)})
+        # Include the key, which may be the only place that has the note's id.
+        named = masker.mask_fragments({key: _mask_strings(value)})
         masked = named[key] if isinstance(named, dict) else value
     return stored if masked == value else json.dumps(masked)
 
 
-def _masked_strings(value: JsonValue) -> JsonValue:
-    """Names in these values are paths and services, which say nothing of what follows them."""
+def _mask_strings(value: JsonValue) -> JsonValue:
+    """Mask each string on its own.
+
+    Keys here are paths and service names, so a key that looks like "password" says nothing about
+    its value.
+    """
     if isinstance(value, dict):
-        return {mask(key): _masked_strings(item) for key, item in value.items()}
+        return {mask(key): _mask_strings(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_masked_strings(item) for item in value]
+        return [_mask_strings(item) for item in value]
     return mask(value) if isinstance(value, str) else value

@@ -1,4 +1,4 @@
-"""Index names such as C++, C# and .NET as themselves. No text changes, so every vector stays."""
+"""Indexes names such as C++, C# and .NET as terms of their own. No text or vector changes."""
 
 from collections import Counter
 from dataclasses import replace
@@ -13,7 +13,7 @@ from fourfold.stores.interface import Change, NoteWrite, Store
 from fourfold.stores.paging import pages
 from fourfold.text.words import has_symbolic_name, terms
 
-#: Counts the corrections of the word counts, so that two processes do not both make one.
+#: Counts the corrections of the word counts, so that two processes do not both apply one.
 _RECOUNTS = "recounts"
 
 
@@ -41,21 +41,25 @@ def _stems(entry: Entry, passage: Passage) -> str:
 
 
 def _recount(store: Store, project: str) -> None:
-    """From all the passages: an earlier step may have written notes with today's stems."""
+    """Correct the word counts.
+
+    They are recounted from all passages, because an earlier step may have written notes with the
+    new stems.
+    """
     counts: Counter[tuple[DomainName, str]] = Counter()
-    with store.snapshot(project) as still:
-        done = still.state(project, _RECOUNTS).get(_RECOUNTS)
-        for page in pages(still, project, still.ids(project)):
+    with store.snapshot(project) as snapshot:
+        done = snapshot.state(project, _RECOUNTS).get(_RECOUNTS)
+        for page in pages(snapshot, project, snapshot.ids(project)):
             shared = {s.entry.id: s.entry for s in page if s.entry.owner is None}
             held = {
                 (passage.note, term)
-                for passage in still.passages(project, shared, None)
+                for passage in snapshot.passages(project, shared, None)
                 if passage.until is None and not _is_revision(shared[passage.note], passage)
                 for term in passage.terms.split()
             }
             counts.update((shared[id].domain, term) for id, term in held)
-        counts.subtract(still.vocabulary(project))
-    # The counts of notes and of kinds are no words of any passage.
+        counts.subtract(snapshot.vocabulary(project))
+    # The vocabulary also counts notes and kinds. Those are not words, so leave them alone.
     wrong = {key: n for key, n in counts.items() if n and key[1][:1] not in (EVERY_NOTE, "#")}
     if wrong:
         state: dict[str, str | None] = {_RECOUNTS: str(int(done or 0) + 1)}

@@ -1,4 +1,4 @@
-"""File notes under today's keys: names in one Unicode form, short shas, and one-letter files."""
+"""Updates notes' lookup keys for names in NFC, short shas and one-letter file names."""
 
 from datetime import datetime
 
@@ -7,7 +7,7 @@ from fourfold.schema.keys import keys_of, mentions_of
 from fourfold.stores.interface import Change, Job, NoteWrite, Store
 from fourfold.stores.paging import pages
 
-#: The lengths of a sha that earlier releases knew in a text.
+#: The lengths of sha that earlier releases recognised in a text.
 _KNOWN_DIGITS = range(7, 41)
 
 

@@ -1,4 +1,4 @@
-"""Merge a subject whose name has combining accents into the one with the composed name."""
+"""Merges each subject whose name has combining accents into the one whose name is in NFC."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Give a finding that was reopened back to the judge, and so its links, if its cause stands."""
+"""Returns reopened findings to the local judge, which restores their links if the cause remains."""
 
 from datetime import datetime
 
@@ -13,8 +13,8 @@ from fourfold.writing.retracting import is_verdict
 def apply(store: Store, project: str, now: datetime) -> None:
     for finding in store.findings(project, None):
         if finding.state == "open" and is_verdict(finding.origin):
-            space = UnitOfWork(View(store, Scope(project)))
-            space.release_finding(finding.note, finding.id)
-            consequences.follow(space, [finding.note], now)
-            if any((f.id, f.state) == (finding.id, "open") for f in space.findings([finding.note])):
-                store.commit(project, space.change([finding.note]))
+            work = UnitOfWork(View(store, Scope(project)))
+            work.release_finding(finding.note, finding.id)
+            consequences.follow(work, [finding.note], now)
+            if any((f.id, f.state) == (finding.id, "open") for f in work.findings([finding.note])):
+                store.commit(project, work.change([finding.note]))

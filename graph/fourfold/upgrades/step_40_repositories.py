@@ -1,6 +1,6 @@
-"""Work out which repositories a project has, from its notes and ingest's bookmarks.
+"""Infers which repositories a project has, from its notes and ingest's bookmarks.
 
-Whether two of them are one is decided later, in a checkout, where git can be asked.
+Whether two of them are the same is decided later, in a checkout, where git can be asked.
 """
 
 from collections import Counter, defaultdict
@@ -16,15 +16,16 @@ from fourfold.model.repositories import SAMPLED_FILES, Repository
 from fourfold.stores.interface import Change, Store
 from fourfold.stores.paging import pages
 
-#: Of the commits at which notes were captured. Some will have been rebased away.
-_CAPTURED_AT = 20
+#: This many of the commits at which notes were captured are kept, as some will have been rebased
+#: away.
+_MAX_CAPTURE_COMMITS = 20
 
 
 def apply(store: Store, project: str, now: datetime) -> None:
     known = {name for one in repositories.read(store, project) for name in one.names}
     _separate_folders(store, project, known, now)
     marks = bookmarks.read(store, project)
-    # "" and "*" hold what belongs to no one repository.
+    # The bookmarks under "" and "*" belong to no single repository.
     names, oldest = marks.keys() - {"", "*"}, dict[str, Version]()
     captured_at: dict[str, list[str]] = defaultdict(list)
     for page in pages(store, project, store.ids(project)):
@@ -38,7 +39,7 @@ def apply(store: Store, project: str, now: datetime) -> None:
             if entry.kind == "hold" or captured_at[repo] or "/" not in repo:
                 names.add(repo)
     found = [
-        _inferred(name, marks.get(name, {}), oldest.get(name), captured_at[name])
+        _infer_repository(name, marks.get(name, {}), oldest.get(name), captured_at[name])
         for name in sorted(names - known)
     ]
     if found:
@@ -46,15 +47,15 @@ def apply(store: Store, project: str, now: datetime) -> None:
         store.commit(project, Change(expected_state=dict.fromkeys(state), state=state))
 
 
-def _inferred(
+def _infer_repository(
     name: str,
-    marks: Mapping[tuple[str, str], bookmarks.Mark],
+    marks: Mapping[tuple[str, str], bookmarks.Bookmark],
     oldest: Version | None,
     captured_at: list[str],
 ) -> Repository:
     read = [mark for (what, _), mark in marks.items() if what == "history"]
     tips = [sha for mark in read for sha in mark.get("merged") or [mark.get("head")] if sha]
-    captured = list(dict.fromkeys(captured_at))[:_CAPTURED_AT]
+    captured = list(dict.fromkeys(captured_at))[:_MAX_CAPTURE_COMMITS]
     files = [m for (what, _), m in marks.items() if what == "file"]
     files.sort(key=lambda mark: not mark.get("stamp"))
     return Repository(
@@ -68,7 +69,7 @@ def _inferred(
 
 
 def _separate_folders(store: Store, project: str, known: set[str], now: datetime) -> None:
-    """Plain folders of one name shared it. The largest keeps it."""
+    """Give separate names to folders outside git that shared one. The largest keeps the name."""
     every = bookmarks.read(store, project)
     for name in every.keys() - known:
         sizes = Counter(m.get("folder", "") for m in every[name].values() if m.get("stamp"))

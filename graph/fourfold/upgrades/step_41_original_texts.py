@@ -1,6 +1,7 @@
-"""Mark the notes of files that had one commit when they were read.
+"""Marks a note as `original` if its file had only one commit when it was read.
 
-Their text holds from the date that they state. Any other first version may have been edited.
+Such a note's text is valid from the date that it states. The first stored version of any other note
+may already have been edited.
 """
 
 from datetime import datetime
@@ -14,7 +15,7 @@ from fourfold.writing.intake import BATCH
 
 
 def apply(store: Store, project: str, now: datetime) -> None:
-    # A shallow clone's oldest commit only seems to add its files.
+    # Skip shallow clones, whose oldest commit only appears to add its files.
     whole = [
         marks
         for marks in bookmarks.read(store, project).values()

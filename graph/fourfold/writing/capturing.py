@@ -1,4 +1,4 @@
-"""From a raw text and its split into atoms, to drafts."""
+"""Turns a captured text, already split into atoms, into drafts, and finds those already known."""
 
 import re
 from collections.abc import Sequence
@@ -20,15 +20,15 @@ from fourfold.rules.closing import CLOSING
 from fourfold.schema.domains import DOMAINS
 from fourfold.stores.interface import Filter
 from fourfold.text.pieces import unlinked
-from fourfold.text.statements import repeats, statement
+from fourfold.text.statements import parse_statement, repeats
 from fourfold.text.words import composed, terms
 
-#: More than this is a document, which `ingest` reads.
+#: A text with more atoms than this is a document, and should be read with `ingest`.
 MAX_ATOMS = 50
-#: How a line of a pack begins.
-_RECALLED = re.compile(r"(?:- )?(?:\w+ )?\[([0-9a-f]{16})\] \(\d{4}-\d\d-\d\d(?:, \w+)?\) ")
-#: A shorter statement can open a longer note by chance, and mean something else there.
-_TELLING_WORDS = 8
+#: The start of a line in a context pack. An agent may capture such lines again.
+_PACK_LINE = re.compile(r"(?:- )?(?:\w+ )?\[([0-9a-f]{16})\] \(\d{4}-\d\d-\d\d(?:, \w+)?\) ")
+#: A shorter statement can match the opening of a longer note by chance, and mean something else.
+_MIN_OPENING_WORDS = 8
 _OPENING_SENTENCES = 5
 _SENTENCE_END = re.compile(r"(?<=\.)\s+(?=[A-Z])|\n\s*\n")
 _CANDIDATES = 5
@@ -36,7 +36,7 @@ _CANDIDATES = 5
 
 @dataclass(frozen=True, slots=True)
 class CaptureContext:
-    """What all the notes of one capture share."""
+    """The fields that all the notes of one capture share."""
 
     scope: CaptureScope
     thread: str | None
@@ -65,9 +65,9 @@ class CaptureContext:
         return {} if self.llm else {"llm": False}
 
 
-def atom_draft(view: View, atom: Atom, occasion: CaptureContext) -> Draft:
-    corrected = resolve(view, atom.corrects, occasion.repo) if atom.corrects else None
-    resolved = resolve(view, atom.resolves, occasion.repo) if atom.resolves else None
+def atom_draft(view: View, atom: Atom, context: CaptureContext) -> Draft:
+    corrected = resolve(view, atom.corrects, context.repo) if atom.corrects else None
+    resolved = resolve(view, atom.resolves, context.repo) if atom.resolves else None
     if resolved and resolved.kind != "blocker":
         raise InputError(f"resolves: {resolved.name} is a {resolved.kind}, not a blocker")
     kind = (atom.kind or ("correction" if corrected else "fact")).lower()
@@ -83,9 +83,9 @@ def atom_draft(view: View, atom: Atom, occasion: CaptureContext) -> Draft:
         "strength": atom.strength,
         "suggests": kind if atom.suggested else None,
     }
-    return occasion.draft(
+    return context.draft(
         attributes,
-        domain=corrected.domain if corrected else atom.domain or _home(view, kind),
+        domain=corrected.domain if corrected else atom.domain or _default_domain(view, kind),
         kind="suggestion" if atom.suggested else kind,
         content=atom.content,
         title=atom.title,
@@ -93,36 +93,40 @@ def atom_draft(view: View, atom: Atom, occasion: CaptureContext) -> Draft:
     )
 
 
-def trace_draft(text: str, drafts: Sequence[Draft], occasion: CaptureContext) -> Draft:
+def trace_draft(text: str, drafts: Sequence[Draft], context: CaptureContext) -> Draft:
     domains: list[JsonValue] = [*sorted({draft.domain for draft in drafts})]
-    return occasion.draft({"domains": domains}, domain=domains[0], kind="trace", content=text)
+    return context.draft({"domains": domains}, domain=domains[0], kind="trace", content=text)
 
 
 def already_known(view: View, drafts: Sequence[Draft]) -> list[list[Note]]:
-    """For each draft, the current notes that say all that its words do."""
+    """For each draft, return the current notes that already say everything that it says."""
     queries = [list(dict.fromkeys(terms(draft.content[:2_000])))[:32] for draft in drafts]
     found = [view.matching(Filter(domain), queries, _CANDIDATES) for domain in view.scope.domains]
-    view.notes(id for shelf in found for ids in shelf for id in ids)
+    view.notes(id for per_draft in found for ids in per_draft for id in ids)
     known = []
-    for place, draft in enumerate(drafts):
-        alike = view.notes(id for shelf in found for id in shelf[place]).values()
-        repeated = [*_quoted(view, draft.content), *(n for n in alike if _repeats(draft, n))]
+    for index, draft in enumerate(drafts):
+        alike = view.notes(id for per_draft in found for id in per_draft[index]).values()
+        repeated = [*_quoted_notes(view, draft.content), *(n for n in alike if _repeats(draft, n))]
         known.append([] if draft.attributes.keys() & CLOSING else repeated)
     return known
 
 
 def with_wording_of(draft: Draft, note: Note) -> list[Draft]:
-    """The draft as a capture of that note, with a title of its own or without: one has its id."""
+    """Reword a draft as an earlier capture of the same statement, so that it gets that note's id.
+
+    The id depends on whether a title was given, so both variants are returned. The list is empty if
+    the note is not such a capture.
+    """
     same = draft.kind == note.kind and draft.private == note.private and note.source == CAPTURE
-    if not (same and repeats(statement(note.content), statement(draft.content))):
+    if not (same and repeats(parse_statement(note.content), parse_statement(draft.content))):
         return []
     words = {"content": note.content, "domain": note.domain}
     return [draft.model_copy(update=words | {"title": title}) for title in (None, note.title)]
 
 
 def adds_nothing(draft: Draft, note: Note) -> bool:
-    """The note holds wherever the draft would, and for as long."""
-    if _RECALLED.match(draft.content.strip()):
+    """Whether the note already applies everywhere that the draft would, and for as long."""
+    if _PACK_LINE.match(draft.content.strip()):
         return True
     said = note.but(source=CAPTURE, repo=draft.repo, attributes=draft.attributes)
     (place,), held, known = places_of(said), places_of(note), topics_of(note)
@@ -139,9 +143,9 @@ def adds_nothing(draft: Draft, note: Note) -> bool:
     )
 
 
-def _quoted(view: View, text: str) -> list[Note]:
-    """The notes of a text that is lines of a pack, with no word of its own."""
-    before, *parts = _RECALLED.split(composed(text))
+def _quoted_notes(view: View, text: str) -> list[Note]:
+    """If the text is only lines copied from a context pack, return the notes that they quote."""
+    before, *parts = _PACK_LINE.split(composed(text))
     notes = view.notes(parts[::2])
     if before.strip() or not parts:
         return []
@@ -158,20 +162,23 @@ def _quoted(view: View, text: str) -> list[Note]:
 
 
 def _repeats(draft: Draft, note: Note) -> bool:
-    """It is the note, or the sentences that open it. A later one may hang on those before it."""
+    """Whether the draft repeats the whole note or its opening sentences.
+
+    A later sentence does not count, because its meaning may depend on those before it.
+    """
     if not note.current or (note.private and not draft.private):
         return False
     if draft.title not in (None, note.title) or note.text != note.content:
         return False
-    said = statement(draft.content)
+    said = parse_statement(draft.content)
     openings = [note.content]
-    if len(said.words) >= _TELLING_WORDS:
+    if len(said.words) >= _MIN_OPENING_WORDS:
         ends = (end.start() for end in _SENTENCE_END.finditer(note.content))
         openings += [note.content[:end] for end in islice(ends, _OPENING_SENTENCES)]
-    return any(repeats(statement(opening), said) for opening in openings)
+    return any(repeats(parse_statement(opening), said) for opening in openings)
 
 
-def _home(view: View, kind: str) -> DomainName:
+def _default_domain(view: View, kind: str) -> DomainName:
     for domain in DOMAINS.values():
         if kind in domain.own_kinds:
             return domain.name

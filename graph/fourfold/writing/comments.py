@@ -1,4 +1,7 @@
-"""One comment that came twice: with its id, from JSON or an event, and without, from a CSV file."""
+"""Finds Jira comments that arrived twice.
+
+A copy from JSON or a webhook has the comment's id, and a copy from a CSV file does not.
+"""
 
 from collections.abc import Sequence
 
@@ -12,8 +15,11 @@ from fourfold.stores.paging import versions_of
 from fourfold.writing.validation import ValidDraft
 
 
-def duplicates(store: Store, project: str, batch: Sequence[ValidDraft]) -> set[str]:
-    """The ids of the copies without an id, in this batch or on its tickets in the store."""
+def duplicate_ids(store: Store, project: str, batch: Sequence[ValidDraft]) -> set[str]:
+    """Return the note ids of the copies that lack a comment id.
+
+    It looks in the batch, and among the stored comments of the batch's tickets.
+    """
     comments: list[tuple[str, Draft | Version]] = [
         (one.id, one.draft)
         for one in batch

@@ -1,4 +1,4 @@
-"""Keeping a lease alive for as long as its work takes."""
+"""Renews a lease for as long as its work takes."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,11 @@ _BEATS_PER_LEASE = 3
 
 @contextmanager
 def heartbeat(store: Store, project: str, lease: Lease, jobs: Sequence[Job]) -> Iterator[None]:
-    """Without it, two processes on a slow machine would take one long batch from each other for
-    ever. A renewal that fails is left for the work's own commit to find out."""
+    """Renew the lease on some jobs from a background thread, until the block ends.
+
+    Without this, two processes on a slow machine would take one long batch from each other for
+    ever. A failed renewal is ignored here, because the work's own commit will detect it.
+    """
     finished = threading.Event()
 
     def beat() -> None:

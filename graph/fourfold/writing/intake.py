@@ -1,4 +1,7 @@
-"""Storing notes. A note and its jobs commit together, before anything else is tried."""
+"""Stores drafts as notes and versions.
+
+A note is committed together with its embedding and linking jobs, before any of them is tried.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -15,21 +18,23 @@ from fourfold.model.replies import Outcome, Recorded
 from fourfold.model.times import Clock, moment
 from fourfold.stores.interface import Change, Job, Lease, Store
 from fourfold.stores.retrying import retry_on_conflict
-from fourfold.writing import comments, reports, restrictions
-from fourfold.writing.validation import ValidDraft, construct, validate_draft
+from fourfold.writing import comments, event_reports, restrictions
+from fourfold.writing.validation import ValidDraft, build_version, validate_draft
 
 #: Notes in one transaction: enough to spread its cost, few enough not to hold up other writers.
 BATCH = 500
-_RETIRED = digest("retired")
-#: The last time at which an event found a note as it is, or absent, and so wrote no version.
-_CONFIRMED = "confirmed "
+_RETIRED_FINGERPRINT = digest("retired")
+#: The state key prefix for the last time that an event confirmed a note as unchanged, or as absent,
+#: and so wrote no version.
+_CONFIRMED_PREFIX = "confirmed "
 
 Embed = Callable[[Change], Collection[str]]
-"""Puts vectors into a change, and names the notes that then need no more."""
+"""A function that adds vectors to a change, and returns the notes that need no further embedding.
+"""
 
 
 class Intake:
-    """The entries of one transaction, as they were read and as they will be."""
+    """Collects the new versions for one transaction, and turns them into a `Change`."""
 
     def __init__(self, store: Store, project: str, ids: Collection[str]) -> None:
         self._store, self._project = store, project
@@ -40,16 +45,16 @@ class Intake:
         self.expected_state: dict[str, str | None] = {}
 
     def confirm(self, id: str, when: datetime) -> None:
-        self._confirmed[id] = max(when, self.confirmed(id) or when)
+        self._confirmed[id] = max(when, self.confirmed_at(id) or when)
 
-    def confirmed(self, id: str) -> datetime | None:
-        stored = self._store.state(self._project, _CONFIRMED + id).values()
+    def confirmed_at(self, id: str) -> datetime | None:
+        stored = self._store.state(self._project, _CONFIRMED_PREFIX + id).values()
         return self._confirmed.get(id) or next(map(moment, stored), None)
 
-    def repeat(self, entry: Entry, fingerprint: str, **changes: object) -> None:
-        """A new version with the words of the latest."""
+    def copy_latest(self, entry: Entry, fingerprint: str, **changes: object) -> None:
+        """Add a version that copies the latest one, apart from `changes`."""
         version = entry.latest.but(version=len(entry.editions) + 1, **changes)
-        self.put(extended(entry, version, fingerprint), [version])
+        self.put(with_version(entry, version, fingerprint), [version])
 
     def put(self, entry: Entry, versions: Sequence[Version]) -> None:
         self.entries[entry.id] = entry
@@ -58,7 +63,7 @@ class Intake:
     def change(self) -> Change:
         change = Change(expected_state=dict(self.expected_state))
         for id, when in self._confirmed.items():
-            change.state[_CONFIRMED + id] = when.isoformat()
+            change.state[_CONFIRMED_PREFIX + id] = when.isoformat()
             change.stamps[id] = self._before[id].stamp if id in self._before else 0
             change.touched |= {id} & self._before.keys()
         known: dict[str, list[Passage]] = defaultdict(list)
@@ -93,38 +98,44 @@ def store_notes(
     now: datetime,
     lease: Lease | None = None,
     embed: Embed | None = None,
-    amend: Callable[[ValidDraft, Entry | None], ValidDraft] = lambda admitted, _: admitted,
+    amend: Callable[[ValidDraft, Entry | None], ValidDraft] = lambda valid, _: valid,
 ) -> list[Outcome]:
-    """`amend` sees each draft beside the note as the transaction has it."""
+    """Store a batch in one transaction, and return the outcome for each draft.
+
+    Args:
+        lease: Given by an inline add, which claims the notes' jobs instead of queueing them.
+        embed: Adds vectors to the same transaction.
+        amend: May alter each draft, given its note as this transaction has it.
+    """
 
     def attempt() -> list[Outcome]:
-        barred, expected = restrictions.barred(store, project, batch)
+        barred, expected = restrictions.find_restricted_drafts(store, project, batch)
         if barred and lease:
             raise InputError("the tracker restricts who may see this ticket, so it is not stored")
-        allowed = [admitted for place, admitted in enumerate(batch) if place not in barred]
-        doubled = set() if lease else comments.duplicates(store, project, allowed)
-        intake = Intake(store, project, {*doubled, *(admitted.id for admitted in allowed)})
+        allowed = [valid for index, valid in enumerate(batch) if index not in barred]
+        duplicates = set() if lease else comments.duplicate_ids(store, project, allowed)
+        intake = Intake(store, project, {*duplicates, *(valid.id for valid in allowed)})
         intake.expected_state = expected
-        # A batch passes over a purged note. Whoever adds one inline gets the store's refusal.
-        passed_over = doubled | (set() if lease else store.tombstones(project).keys())
+        # A batch skips a purged note silently. An inline add gets an error from the store.
+        skipped = duplicates | (set() if lease else store.tombstones(project).keys())
         outcomes: list[Outcome] = [
             "unchanged"
-            if place in barred or one.id in passed_over
-            else _take(intake, amend(one, intake.entries.get(one.id)), now)
-            for place, one in enumerate(batch)
+            if index in barred or one.id in skipped
+            else _apply_draft(intake, amend(one, intake.entries.get(one.id)), now)
+            for index, one in enumerate(batch)
         ]
-        for id in doubled & intake.entries.keys():
-            _withdraw(intake, id, max(now, intake.entries[id].latest.changed), now)
+        for id in duplicates & intake.entries.keys():
+            _retire_by_event(intake, id, max(now, intake.entries[id].latest.changed), now)
         intake.commit(lease, embed)
         return outcomes
 
     return retry_on_conflict(attempt)
 
 
-def record(store: Store, project: str, admitted: Iterable[ValidDraft], clock: Clock) -> Recorded:
+def record(store: Store, project: str, valid: Iterable[ValidDraft], clock: Clock) -> Recorded:
     ids: list[str] = []
     outcomes: list[Outcome] = []
-    remaining = iter(admitted)
+    remaining = iter(valid)
     while batch := list(islice(remaining, BATCH)):
         outcomes += store_notes(store, project, batch, clock())
         ids += [one.id for one in batch]
@@ -132,21 +143,27 @@ def record(store: Store, project: str, admitted: Iterable[ValidDraft], clock: Cl
 
 
 def retire(store: Store, project: str, ids: Collection[str], at: datetime, now: datetime) -> int:
-    """A source that is gone gets a last version, so that `as_of` still finds it alive."""
+    """Mark notes whose source is gone as retired, and return how many changed.
+
+    Each gets a new version, so that `as_of` still finds it current at earlier times.
+    """
 
     def attempt() -> int:
         intake = Intake(store, project, ids)
-        living = [entry for entry in intake.entries.values() if entry.latest.status != "retired"]
-        for entry in living:
+        current = [entry for entry in intake.entries.values() if entry.latest.status != "retired"]
+        for entry in current:
             changed = max(at, entry.latest.changed)
-            intake.repeat(entry, _RETIRED, status="retired", changed=changed, recorded=now)
+            intake.copy_latest(
+                entry, _RETIRED_FINGERPRINT, status="retired", changed=changed, recorded=now
+            )
         intake.commit()
-        return len(living)
+        return len(current)
 
     return retry_on_conflict(attempt)
 
 
-def extended(entry: Entry, version: Version, fingerprint: str) -> Entry:
+def with_version(entry: Entry, version: Version, fingerprint: str) -> Entry:
+    """Return the entry with a version inserted into its history, in order of time."""
     edition = VersionMark(version=version.version, changed=version.changed, fingerprint=fingerprint)
     editions = sorted([*entry.editions, edition], key=lambda e: (e.changed, e.version))
     return entry.but(
@@ -156,83 +173,93 @@ def extended(entry: Entry, version: Version, fingerprint: str) -> Entry:
     )
 
 
-def _take(intake: Intake, admitted: ValidDraft, now: datetime) -> Outcome:
-    entry = intake.entries.get(admitted.id)
-    whole = reports.merged(admitted, entry.latest if entry else None)
-    admitted = validate_draft(whole) if whole else admitted
-    draft = admitted.draft
-    heard = draft.changed if is_reported(draft) and not whole else None
-    if heard and draft.status == "retired":
-        return _withdraw(intake, admitted.id, heard, now)
+def _apply_draft(intake: Intake, valid: ValidDraft, now: datetime) -> Outcome:
+    """Apply one draft to its note: create the note, add a version, or change nothing."""
+    entry = intake.entries.get(valid.id)
+    merged = event_reports.merge(valid, entry.latest if entry else None)
+    valid = validate_draft(merged) if merged else valid
+    draft = valid.draft
+    reported_at = draft.changed if is_reported(draft) and not merged else None
+    if reported_at and draft.status == "retired":
+        return _retire_by_event(intake, valid.id, reported_at, now)
     if entry is None:
         at = draft.at or draft.changed or now
-        version = construct(admitted, 1, at, draft.changed or at, now)
+        version = build_version(valid, 1, at, draft.changed or at, now)
         owner = draft.author if draft.private else None
-        empty = Entry.begun(admitted.id, draft.domain, admitted.kind, owner, version)
-        intake.put(extended(empty, version, admitted.fingerprint), [version])
-        if heard and reports.can_be_withdrawn(admitted) and (gone := intake.confirmed(admitted.id)):
-            when = max(gone, heard) if reports.stays_withdrawn(admitted, gone) else gone
-            _withdraw(intake, admitted.id, when, now)
+        empty = Entry.begun(valid.id, draft.domain, valid.kind, owner, version)
+        intake.put(with_version(empty, version, valid.fingerprint), [version])
+        if (
+            reported_at
+            and event_reports.can_be_withdrawn(valid)
+            and (gone := intake.confirmed_at(valid.id))
+        ):
+            when = max(gone, reported_at) if event_reports.stays_withdrawn(valid, gone) else gone
+            _retire_by_event(intake, valid.id, when, now)
         return "new"
-    if whole:
-        changed = reports.when_merged(entry, admitted)
-    elif heard and entry.latest.status == "retired" and admitted.kind == "deploy":
-        stays = reports.stays_withdrawn(admitted, entry.latest.at)
-        changed = None if stays else max(heard, entry.latest.changed)
-    elif heard:
-        changed = _when_heard(intake, entry, admitted, heard, now)
+    if merged:
+        changed = event_reports.merged_version_time(entry, valid)
+    elif reported_at and entry.latest.status == "retired" and valid.kind == "deploy":
+        stays = event_reports.stays_withdrawn(valid, entry.latest.at)
+        changed = None if stays else max(reported_at, entry.latest.changed)
+    elif reported_at:
+        changed = _event_time(intake, entry, valid, reported_at, now)
     else:
-        changed = _when_changed(entry, admitted, now)
+        changed = _change_time(entry, valid, now)
     if changed is None:
         return "unchanged"
     entry = intake.entries[entry.id]
-    version = construct(
-        admitted, len(entry.editions) + 1, draft.at or entry.latest.at, changed, now
+    version = build_version(
+        valid, len(entry.editions) + 1, draft.at or entry.latest.at, changed, now
     )
-    intake.put(extended(entry, version, admitted.fingerprint), [version])
+    intake.put(with_version(entry, version, valid.fingerprint), [version])
     return "changed"
 
 
-def _withdraw(intake: Intake, id: str, when: datetime, now: datetime) -> Outcome:
-    """An event says that a source is gone. If it has not come yet, it will be retired then."""
+def _retire_by_event(intake: Intake, id: str, when: datetime, now: datetime) -> Outcome:
+    """Retire a note because an event says that its source is gone.
+
+    If the note has not arrived yet, remember the time, so that it is retired when it does.
+    """
     entry = intake.entries.get(id)
     if entry is None or entry.latest.status == "retired":
         intake.confirm(id, when)
     elif when >= entry.latest.changed:
-        confirmed = intake.confirmed(id)
+        confirmed = intake.confirmed_at(id)
         if not confirmed or when >= confirmed:
-            intake.repeat(entry, _RETIRED, status="retired", changed=when, recorded=now)
+            intake.copy_latest(
+                entry, _RETIRED_FINGERPRINT, status="retired", changed=when, recorded=now
+            )
             return "changed"
     return "unchanged"
 
 
-def _when_heard(
-    intake: Intake, entry: Entry, admitted: ValidDraft, heard: datetime, now: datetime
+def _event_time(
+    intake: Intake, entry: Entry, valid: ValidDraft, reported_at: datetime, now: datetime
 ) -> datetime | None:
-    """As `_when_changed`, for events, whose order of arrival must leave no trace."""
-    latest, last, at = entry.latest, entry.editions[-1].fingerprint, admitted.draft.at
-    if admitted.fingerprint == last and at and at < latest.at:
-        return latest.changed  # Of two reports of one thing, the first dates it.
-    if heard < latest.changed:
-        return None if entry.read_as(admitted.fingerprint, heard) else heard
-    if admitted.fingerprint == last:
-        if heard > latest.changed:
-            intake.confirm(entry.id, heard)
+    """Like `_change_time`, for events. Their order of arrival must not affect the result."""
+    latest, last, at = entry.latest, entry.editions[-1].fingerprint, valid.draft.at
+    if valid.fingerprint == last and at and at < latest.at:
+        return latest.changed  # Of two reports of the same thing, the earlier gives the date.
+    if reported_at < latest.changed:
+        return None if entry.read_as(valid.fingerprint, reported_at) else reported_at
+    if valid.fingerprint == last:
+        if reported_at > latest.changed:
+            intake.confirm(entry.id, reported_at)
         return None
-    confirmed = max(intake.confirmed(entry.id) or latest.changed, latest.changed)
-    if heard == confirmed:
-        return heard if reports.wins_tie(admitted, entry) else None
-    if heard < confirmed:  # An edit that had been taken back by the time that it got here.
-        intake.repeat(entry, last, changed=confirmed, recorded=now)
-    return heard
+    confirmed = max(intake.confirmed_at(entry.id) or latest.changed, latest.changed)
+    if reported_at == confirmed:
+        return reported_at if event_reports.wins_tie(valid, entry) else None
+    if reported_at < confirmed:  # This edit had already been reverted when it arrived.
+        intake.copy_latest(entry, last, changed=confirmed, recorded=now)
+    return reported_at
 
 
-def _when_changed(entry: Entry, admitted: ValidDraft, now: datetime) -> datetime | None:
-    """Where the draft belongs in the note's history; None if it is there already."""
-    draft, latest = admitted.draft, entry.latest
-    as_latest = entry.editions[-1].fingerprint == admitted.fingerprint
+def _change_time(entry: Entry, valid: ValidDraft, now: datetime) -> datetime | None:
+    """Return the draft's time in the note's history, or None if the history already has it."""
+    draft, latest = valid.draft, entry.latest
+    as_latest = entry.editions[-1].fingerprint == valid.fingerprint
     if draft.changed and draft.changed < latest.changed:
-        if entry.read_as(admitted.fingerprint, draft.changed):
+        if entry.read_as(valid.fingerprint, draft.changed):
             return None  # An old write, delivered again.
         if latest.status != "retired":
             return draft.changed
@@ -244,9 +271,9 @@ def _when_changed(entry: Entry, admitted: ValidDraft, now: datetime) -> datetime
     if stated is None:
         return max(now, latest.changed)
     if any(
-        e.changed == stated < latest.changed and e.fingerprint == admitted.fingerprint
+        e.changed == stated < latest.changed and e.fingerprint == valid.fingerprint
         for e in entry.editions
     ):
-        return None  # Likewise, from a source that has only `at` to order its versions.
-    # The same words with another date correct the date.
+        return None  # Also an old write, from a source that orders its versions by `at` alone.
+    # The same text with another date is a correction of the date.
     return max(now, latest.changed) if as_latest else stated

@@ -1,4 +1,4 @@
-"""A note that is known by its words keeps its id when an upgrade masks some of those words."""
+"""Keeps the id of a note that is identified by its text, after an upgrade has masked that text."""
 
 from dataclasses import replace
 
@@ -8,12 +8,12 @@ from fourfold.text.secrets import MASK
 from fourfold.writing.validation import ValidDraft
 
 
-def has_masks(admitted: ValidDraft) -> bool:
-    return MASK in admitted.draft.content or MASK in (admitted.draft.title or "")
+def has_masks(valid: ValidDraft) -> bool:
+    return MASK in valid.draft.content or MASK in (valid.draft.title or "")
 
 
-def under_stored_id(store: Store, project: str, admitted: ValidDraft) -> ValidDraft:
-    if not has_masks(admitted):
-        return admitted
-    stored = repositories.moved(store, project, admitted.id).get(admitted.id)
-    return replace(admitted, id=stored) if stored else admitted
+def under_stored_id(store: Store, project: str, valid: ValidDraft) -> ValidDraft:
+    if not has_masks(valid):
+        return valid
+    stored = repositories.moved(store, project, valid.id).get(valid.id)
+    return replace(valid, id=stored) if stored else valid

@@ -1,4 +1,4 @@
-"""Working off the jobs that follow a write: embed, then judge and commit."""
+"""Runs the jobs that follow a write: embedding a note, then linking it."""
 
 import logging
 import time
@@ -31,14 +31,14 @@ from fourfold.writing.validation import ValidDraft
 
 log = logging.getLogger(__name__)
 
-#: Renewed while the work goes on. After a crash, its jobs wait this long.
+#: The lease is renewed while the work goes on. After a crash, its jobs wait this long.
 LEASE_SECONDS = 45
-_BATCH: dict[Stage, int] = {"embed": 256, "index": 256, "link": 400}
+_BATCH_SIZES: dict[Stage, int] = {"embed": 256, "index": 256, "link": 400}
 _LABELS: dict[Stage, str] = {"embed": "embedding", "index": "embedding", "link": "linking"}
 #: Passages embedded and committed at a time.
-_PASSAGES = 512
-#: Up to so many are embedded before they are stored.
-_SHORT = 8
+_PASSAGES_PER_COMMIT = 512
+#: New notes with at most this many passages in all are embedded in the commit that stores them.
+_MAX_INLINE_PASSAGES = 8
 _POLL_SECONDS = 0.25
 
 
@@ -52,18 +52,21 @@ class Pipeline:
         *,
         refining: bool = False,
     ) -> None:
-        """With `refining`, a note that has been linked is queued for the LLM judge."""
+        """With `refining`, each note is queued for the LLM judge once it has been linked."""
         self._refining = refining
         self._store, self._project, self._embedder, self._clock = store, project, embedder, clock
 
     def add(self, batch: Sequence[ValidDraft]) -> tuple[list[Outcome], list[str]]:
-        """Whatever fails after the notes are stored is a notice, and their jobs stay queued."""
-        lease, ids = _lease(), list(dict.fromkeys(admitted.id for admitted in batch))
+        """Store, embed and link a batch now. Returns each draft's outcome, and notices.
+
+        A failure after the notes are stored becomes a notice, and their jobs stay queued.
+        """
+        lease, ids = _new_lease(), list(dict.fromkeys(valid.id for valid in batch))
         embedded: set[str] = set()
 
         def embed(change: Change) -> set[str]:
             embedded.clear()
-            embedded.update(self._embed_within(change))
+            embedded.update(self._embed_in_change(change))
             return embedded
 
         now = self._clock()
@@ -73,7 +76,7 @@ class Pipeline:
         try:
             stage: Stage
             for stage in ("embed", "link"):
-                # A retry finishes what its first attempt left undone.
+                # An unchanged note may be a retry, whose first attempt left its jobs undone.
                 held = [id for id in ids if stage == "link" or id not in embedded]
                 if "unchanged" in outcomes:
                     held = self._store.take(self._project, stage, lease, len(ids), ids)
@@ -84,39 +87,43 @@ class Pipeline:
         return outcomes, notices
 
     def link(self, ids: Collection[str]) -> None:
-        """Do the queued linking of these notes, and of no others."""
-        lease = _lease()
+        """Run the queued linking jobs of these notes only."""
+        lease = _new_lease()
         if ids and (held := self._store.take(self._project, "link", lease, len(ids), ids)):
             self._run("link", held, lease, LocalJudge(settled=True), inline=True)
 
     def drain(self, progress: Callable[[str, int, int], None] | None, wait: bool) -> list[str]:
+        """Run all queued jobs, and return notices.
+
+        With `wait`, also wait for those that other processes hold.
+        """
         notices: list[str] = []
-        lease, judge = _lease(), LocalJudge()
+        lease, judge = _new_lease(), LocalJudge()
         stage: Stage
         for stage in ("index", "embed", "link"):
-            done, total = 0, self._waiting(stage)
-            if total and stage != "link" and (cause := self._model_trouble()):
+            done, total = 0, self._count_waiting(stage)
+            if total and stage != "link" and (cause := self._model_error()):
                 notices.append(words_only(cause))
                 continue
-            bulk = stage == "link" and total > _BATCH[stage]
+            bulk = stage == "link" and total > _BATCH_SIZES[stage]
             with cache_of(self._store, self._project).roomy() if bulk else nullcontext():
                 while total:
                     if progress:
                         progress(_LABELS[stage], done, max(done, total))
-                    if ids := self._store.take(self._project, stage, lease, _BATCH[stage]):
+                    if ids := self._store.take(self._project, stage, lease, _BATCH_SIZES[stage]):
                         notices += self._run(stage, ids, lease, judge)
                         done += len(ids)
-                    elif wait and self._waiting(stage, failed=False):
+                    elif wait and self._count_waiting(stage, failed=False):
                         time.sleep(_POLL_SECONDS)
                     else:
                         break
         return list(dict.fromkeys(notices))
 
-    def _waiting(self, stage: Stage, *, failed: bool = True) -> int:
+    def _count_waiting(self, stage: Stage, *, failed: bool = True) -> int:
         rows = (row for row in self._store.backlog(self._project) if row.stage == stage)
         return sum(row.waiting - (0 if failed else row.failed) for row in rows)
 
-    def _model_trouble(self) -> str | None:
+    def _model_error(self) -> str | None:
         try:
             self._embedder.embed([])
         except ModelError as error:
@@ -126,7 +133,10 @@ class Pipeline:
     def _run(
         self, stage: Stage, ids: list[str], lease: Lease, judge: Judge, *, inline: bool = False
     ) -> list[str]:
-        """Do these jobs, or leave them queued with the reason why not."""
+        """Run one stage's jobs.
+
+        If they fail, leave them queued with the cause, and return notices.
+        """
         jobs = [Job(id, stage) for id in ids]
         try:
             self._attempt(stage, ids, lease, judge, inline)
@@ -138,7 +148,7 @@ class Pipeline:
         except StoreError:
             raise
         except Exception as error:
-            if len(ids) > 1:  # Find the one note at fault, so that it holds up no other.
+            if len(ids) > 1:  # Bisect to find the note at fault, so that it holds up no other.
                 halves = ids[: len(ids) // 2], ids[len(ids) // 2 :]
                 return [n for half in halves for n in self._run(stage, half, lease, judge)]
             log.debug("%s failed for note %s", stage, ids[0], exc_info=True)
@@ -159,7 +169,8 @@ class Pipeline:
             nonlocal first
             held = ids if first else self._store.take(self._project, stage, lease, len(ids), ids)
             first = False
-            # One lease is time enough for one add, and a thread would cost it a millisecond.
+            # An inline add needs no heartbeat: one lease is long enough, and a thread would cost it
+            # a millisecond.
             jobs = [Job(id, stage) for id in held]
             with nullcontext() if inline else heartbeat(self._store, self._project, lease, jobs):
                 if held and stage == "link":
@@ -169,12 +180,14 @@ class Pipeline:
 
         retry_on_conflict(attempt)
 
-    def _embed_within(self, change: Change) -> list[str]:
-        """Short new notes take their vectors with them, which spares a commit. Storing them never
-        waits for a model to load, and a failure is left for their jobs to meet."""
+    def _embed_in_change(self, change: Change) -> list[str]:
+        """Add the vectors of short new notes to the change that stores them, which saves a commit.
+
+        This never waits for a model to load. After a failure, the notes' jobs embed them instead.
+        """
         new = [write for write in change.notes if len(write.entry.editions) == 1]
         pieces = [(w.entry.latest, p) for w in new for p in w.passages if p.position >= 0]
-        if not (self._embedder.is_loaded and 0 < len(pieces) <= _SHORT):
+        if not (self._embedder.is_loaded and 0 < len(pieces) <= _MAX_INLINE_PASSAGES):
             return []
         try:
             self._put_vectors(change, pieces)
@@ -192,22 +205,24 @@ class Pipeline:
 
     def _embed(self, ids: list[str], stage: Stage, lease: Lease, inline: bool) -> None:
         store, project = self._store, self._project
-        bare = [p for p in store.passages(project, ids, None) if p.position >= 0 and not p.vector]
-        versions = versions_of(store, project, bare)
+        unembedded = [
+            p for p in store.passages(project, ids, None) if p.position >= 0 and not p.vector
+        ]
+        versions = versions_of(store, project, unembedded)
         jobs = [Job(id, stage) for id in ids]
-        for start in range(0, max(1, len(bare)), _PASSAGES):
+        for start in range(0, max(1, len(unembedded)), _PASSAGES_PER_COMMIT):
             change = Change(lease=lease, held=jobs, repeatable=True)
-            if passages := bare[start : start + _PASSAGES]:
+            if passages := unembedded[start : start + _PASSAGES_PER_COMMIT]:
                 self._put_vectors(change, [(versions[p.note, p.id], p) for p in passages])
-            if start + _PASSAGES >= len(bare):
+            if start + _PASSAGES_PER_COMMIT >= len(unembedded):
                 change.finished = jobs
-                # The note may have been linked by its words alone meanwhile.
+                # Link the note again: it may have been linked without its vectors meanwhile.
                 linking = [Job(id, "link") for id in ids if stage == "embed"]
                 change.claimed, change.queued = (linking, ()) if inline else ((), linking)
             store.commit(project, change)
 
     def _link(self, ids: Sequence[str], lease: Lease, judge: Judge) -> None:
-        """A shared note is judged among shared notes only; a private one as its author sees it."""
+        """Link notes: a shared one among shared notes only, a private one as its author sees it."""
         shared = View(self._store, Scope(self._project))
         by_owner: dict[str | None, list[str]] = defaultdict(list)
         by_owner[None] = list(shared.notes(ids))
@@ -217,14 +232,14 @@ class Pipeline:
         for owner, own in by_owner.items():
             if not own:
                 continue
-            space = UnitOfWork(View(self._store, Scope(self._project, owner)) if owner else shared)
-            notes = [n for n in space.view.notes(own).values() if n.kind not in ASIDE_KINDS]
+            work = UnitOfWork(View(self._store, Scope(self._project, owner)) if owner else shared)
+            notes = [n for n in work.view.notes(own).values() if n.kind not in ASIDE_KINDS]
             if notes:
-                judge.rule(space, [note.id for note in notes])
-                closing.end_named_notes(space, notes)
-            subjects.link_mentions(space, own, renamed=True)
-            consequences.follow(space, [note.id for note in notes], self._clock())
-            change = space.change(own)
+                judge.rule(work, [note.id for note in notes])
+                closing.end_named_notes(work, notes)
+            subjects.link_mentions(work, own, renamed=True)
+            consequences.follow(work, [note.id for note in notes], self._clock())
+            change = work.change(own)
             change.lease, change.repeatable = lease, True
             change.held = change.finished = [Job(id, "link") for id in own]
             if self._refining:
@@ -232,5 +247,5 @@ class Pipeline:
             self._store.commit(self._project, change)
 
 
-def _lease() -> Lease:
+def _new_lease() -> Lease:
     return Lease(uuid.uuid4().hex, LEASE_SECONDS)

@@ -1,4 +1,7 @@
-"""A statement that is made again: it is current, it holds in both places, and its date is new."""
+"""Handles a statement that is written again.
+
+Its note becomes current again, applies in both the old and the new places, and gets a new date.
+"""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
@@ -21,118 +24,133 @@ from fourfold.rules import closing, consequences
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.stores.interface import Filter, Store
 from fourfold.stores.retrying import retry_on_conflict
-from fourfold.text.statements import statement
+from fourfold.text.statements import parse_statement
 from fourfold.text.words import composed, terms
-from fourfold.writing.validation import ValidDraft, construct, validate_draft
+from fourfold.writing.validation import ValidDraft, build_version, validate_draft
 
-#: The same words sooner than this are a retry, which changes nothing.
-_RETRY = timedelta(minutes=10)
-#: Orders two events that one clock reading would not.
+#: The same text again within this time is a retry, which changes nothing.
+_RETRY_WINDOW = timedelta(minutes=10)
+#: Added to a time to order two events that have the same clock reading.
 _TICK = timedelta(microseconds=1)
-_MOST_TAGS = 100
-_TERMS, _RIVALS = 32, 10
-#: Enough for "runs" against "does not run", or a value and its unit against another.
+_MAX_TAGS = 100
+_MAX_TERMS, _MAX_CANDIDATES = 32, 10
+#: Two statements that differ in at most this many words may dispute each other. It is enough for
+#: "runs" against "does not run", or for one value and unit against another.
 _DIFFERING_WORDS = 4
-_LISTS = ("paths", "subjects", "service", "environment", "stakeholder")
+_LIST_ATTRIBUTES = ("paths", "subjects", "service", "environment", "stakeholder")
 
 
 def amender(
     store: Store, project: str, batch: Sequence[ValidDraft], now: datetime
 ) -> Callable[[ValidDraft, Entry | None], ValidDraft]:
-    """Make current again the notes that these drafts state again, and return what
-    `intake.store_notes` then needs in order to date the drafts and join them with those notes."""
+    """Make the notes that these drafts restate current again.
+
+    Returns:
+        The `amend` function for `intake.store_notes`, which dates each draft and merges its
+        attributes with those of its note.
+    """
     dates = {
-        admitted.id: date
-        for admitted in batch
-        if admitted.kind not in ASIDE_KINDS and admitted.draft.status not in PAST
-        if (date := retry_on_conflict(partial(_revive, store, project, admitted, now)))
+        valid.id: date
+        for valid in batch
+        if valid.kind not in ASIDE_KINDS and valid.draft.status not in PAST
+        if (date := retry_on_conflict(partial(_revive, store, project, valid, now)))
     }
 
-    def amend(admitted: ValidDraft, entry: Entry | None) -> ValidDraft:
-        if entry is None or not _states_again(admitted, entry):
-            return admitted
-        old, new = entry.latest, construct(admitted, 1, now, now, now)
-        changes: dict[str, object] = {"at": dates.get(admitted.id, admitted.draft.at)}
+    def amend(valid: ValidDraft, entry: Entry | None) -> ValidDraft:
+        if entry is None or not _is_restatement(valid, entry):
+            return valid
+        old, new = entry.latest, build_version(valid, 1, now, now, now)
+        changes: dict[str, object] = {"at": dates.get(valid.id, valid.draft.at)}
         if old.status != "retired" and not old.ref:
-            changes["attributes"] = _joined_attributes(old, new)
+            changes["attributes"] = _merge_attributes(old, new)
             if new.source == CAPTURE and not set(old.tags) <= set(new.tags):
-                changes["tags"] = tuple(dict.fromkeys([*old.tags, *new.tags]))[:_MOST_TAGS]
-        return validate_draft(admitted.draft.model_copy(update=changes))
+                changes["tags"] = tuple(dict.fromkeys([*old.tags, *new.tags]))[:_MAX_TAGS]
+        return validate_draft(valid.draft.model_copy(update=changes))
 
     return amend
 
 
-def _states_again(admitted: ValidDraft, entry: Entry) -> bool:
-    """Somebody wrote it down, and no file holds it. Under a ref, any difference is an edit."""
-    draft, kind = admitted.draft, admitted.kind
+def _is_restatement(valid: ValidDraft, entry: Entry) -> bool:
+    """Whether the draft restates a note that somebody wrote down and that comes from no file.
+
+    If the draft has a `ref`, any difference makes it an edit instead.
+    """
+    draft, kind = valid.draft, valid.kind
     written = kind in GENERAL_KINDS or (draft.source == CAPTURE and kind not in ASIDE_KINDS)
-    edits = draft.ref and admitted.fingerprint != entry.editions[-1].fingerprint
+    edits = draft.ref and valid.fingerprint != entry.editions[-1].fingerprint
     return written and not (edits or draft.path or draft.part) and draft.status not in PAST
 
 
-def _revive(store: Store, project: str, admitted: ValidDraft, now: datetime) -> datetime | None:
-    """Returns the note's new date, if it needs one."""
-    draft = admitted.draft
-    space = UnitOfWork(View(store, Scope(project, draft.author if draft.private else None)))
-    if (note := space.note(admitted.id)) is None:
+def _revive(store: Store, project: str, valid: ValidDraft, now: datetime) -> datetime | None:
+    """Make an archived or superseded note current again. Returns its new date, if it needs one."""
+    draft = valid.draft
+    work = UnitOfWork(View(store, Scope(project, draft.author if draft.private else None)))
+    if (note := work.note(valid.id)) is None:
         return None
-    entry = space.view.stamped[note.id].entry
-    again = _states_again(admitted, entry)
-    if (life := entry.life) and note.stage == "archived":
-        entered = max(now, (life.entered or now) + _TICK)
-        space.put_life(note.id, life.but(woken=now, phase="active", entered=entered))
-    endings = closing.supersessions_of(space, note.id) if again else []
-    # A draft that is dated before the note ended is an old one, delivered again.
-    if endings and not any(draft.at and draft.at <= _decided(space, r) for r in endings):
-        at = max(draft.at or now, *(ending.at + _TICK for ending in endings))
-        _end_all(space, note, admitted, endings, at)
-        consequences.follow(space, [note.id], now)
-    if space.revised():
-        store.commit(project, space.change([note.id]))
-    if not again or closing.supersessions_of(space, note.id):
+    entry = work.view.stamped[note.id].entry
+    again = _is_restatement(valid, entry)
+    if (lifecycle := entry.life) and note.stage == "archived":
+        entered = max(now, (lifecycle.entered or now) + _TICK)
+        work.put_life(note.id, lifecycle.but(woken=now, phase="active", entered=entered))
+    supersessions = closing.supersessions_of(work, note.id) if again else []
+    # A draft that is dated before the note was superseded is an old one, delivered again.
+    if supersessions and not any(
+        draft.at and draft.at <= _evidence_time(work, r) for r in supersessions
+    ):
+        at = max(draft.at or now, *(supersession.at + _TICK for supersession in supersessions))
+        _end_supersessions(work, note, valid, supersessions, at)
+        consequences.follow(work, [note.id], now)
+    if work.revised():
+        store.commit(project, work.change([note.id]))
+    if not again or closing.supersessions_of(work, note.id):
         return None
-    later = [r.until for r in space.revisions(note.id) if r.status and r.until]
+    later = [r.until for r in work.revisions(note.id) if r.status and r.until]
     said = note.but(attributes=draft.attributes)
     names = (name for attribute in closing.CLOSING for name in said.strings(attribute))
-    later += [n.at for name in names for n in named(space.view, name, draft.repo) if n.current]
+    later += [n.at for name in names for n in named(work.view, name, draft.repo) if n.current]
     if later := [at for at in later if at > note.at]:
         return max(draft.at or now, *later)
-    is_retry = draft.at is not None or now - note.recorded < _RETRY
-    return now if not is_retry and (draft.source == CAPTURE or _is_disputed(space, note)) else None
+    is_retry = draft.at is not None or now - note.recorded < _RETRY_WINDOW
+    return now if not is_retry and (draft.source == CAPTURE or _is_disputed(work, note)) else None
 
 
-def _is_disputed(space: UnitOfWork, note: Note) -> bool:
-    """Whether a later note says it with a small difference, so that the order of the two counts."""
-    own, view = statement(note.content).words, space.view
+def _is_disputed(work: UnitOfWork, note: Note) -> bool:
+    """Whether a later note says nearly the same, so that it matters which of them is newer."""
+    own, view = parse_statement(note.content).words, work.view
     where = Filter(note.domain, (note.kind,), after=note.at + _TICK)
-    (alike,) = view.matching(where, [list(dict.fromkeys(terms(note.content)))[:_TERMS]], _RIVALS)
-    rivals = (statement(other.content).words for other in view.notes(alike).values())
+    (alike,) = view.matching(
+        where, [list(dict.fromkeys(terms(note.content)))[:_MAX_TERMS]], _MAX_CANDIDATES
+    )
+    rivals = (parse_statement(other.content).words for other in view.notes(alike).values())
     return any(len(set(own) ^ set(words)) <= _DIFFERING_WORDS for words in rivals)
 
 
-def _end_all(
-    space: UnitOfWork, note: Note, admitted: ValidDraft, endings: list[Revision], at: datetime
+def _end_supersessions(
+    work: UnitOfWork, note: Note, valid: ValidDraft, supersessions: list[Revision], at: datetime
 ) -> None:
-    """Its corrections give way in turn, but a person's not to an agent."""
-    draft = admitted.draft
+    """End a note's supersessions, and supersede its corrections in turn.
+
+    An agent cannot supersede a person's correction.
+    """
+    draft = valid.draft
     by_person = draft.attributes.get("by") == "person" or draft.source == "cli"
-    corrections = _corrections(space, note)
-    for ending in endings:
-        _end(space, ending, at)
+    corrections = _corrections(work, note)
+    for supersession in supersessions:
+        _end_supersession(work, supersession, at)
     for correction in corrections:
         outranks = by_person or correction.attributes.get("by") != "person"
         if outranks and closing.may_end(note, correction):
-            closing.end_note(space, correction, note, "person" if by_person else "agent", at)
+            closing.end_note(work, correction, note, "person" if by_person else "agent", at)
 
 
-def _joined_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
+def _merge_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
     attributes = dict(new.attributes)
-    for name in _LISTS:
+    for name in _LIST_ATTRIBUTES:
         values = {composed(value): value for value in (*old.strings(name), *new.strings(name))}
         if len(values) > len(new.strings(name)):
             attributes[name] = [*values.values()]
     both = applicability.joined([*applicability.places_of(old), *applicability.places_of(new)])
-    # Without files, a statement for the whole project is the same from every repository.
+    # A project-wide statement that names no files is the same from every repository.
     if len(both) > 1 and any(place.paths or place.scope != "project" for place in both):
         attributes[applicability.PLACES] = applicability.stored(both)
         if new.source == CAPTURE:
@@ -149,31 +167,36 @@ def _joined_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
     return attributes
 
 
-def _decided(space: UnitOfWork, ending: Revision) -> datetime:
-    """A dream may find a change long after it was stated."""
-    evidence = space.view.notes(ending.evidence if ending.trigger != "resolution" else ())
-    return max((note.at for note in evidence.values()), default=ending.at)
+def _evidence_time(work: UnitOfWork, supersession: Revision) -> datetime:
+    """Return when a supersession's evidence was stated. A dream may act on it much later."""
+    evidence = work.view.notes(
+        supersession.evidence if supersession.trigger != "resolution" else ()
+    )
+    return max((note.at for note in evidence.values()), default=supersession.at)
 
 
-def _corrections(space: UnitOfWork, note: Note) -> list[Note]:
-    """The current corrections of it, and of its corrections."""
+def _corrections(work: UnitOfWork, note: Note) -> list[Note]:
+    """Return the current corrections of a note, and of its corrections."""
     found, seen, pending = [], {note.id}, [note]
     while pending:
-        endings = closing.supersessions_of(space, pending.pop().id)
-        later = {id for r in endings if r.trigger == "correction" for id in r.evidence} - seen
+        supersessions = closing.supersessions_of(work, pending.pop().id)
+        later = {id for r in supersessions if r.trigger == "correction" for id in r.evidence} - seen
         seen |= later
-        for other in space.view.notes(sorted(later)).values():
+        for other in work.view.notes(sorted(later)).values():
             if other.current and other.kind in GENERAL_KINDS and other.path is None:
                 found.append(other)
             pending.append(other)
     return found
 
 
-def _end(space: UnitOfWork, ending: Revision, at: datetime) -> None:
-    """It stays for `as_of`, under an id of its own, so that the same evidence can count again."""
-    space.drop_revision(ending)
-    space.put_revision(ending.but(id=digest("ended", ending.id, at), until=at))
-    for evidence in ending.evidence:
-        for link in space.between(ending.note, evidence):
+def _end_supersession(work: UnitOfWork, supersession: Revision, at: datetime) -> None:
+    """End a supersession at a given time.
+
+    It is kept for `as_of` under a new id, so that the same evidence can supersede the note again.
+    """
+    work.drop_revision(supersession)
+    work.put_revision(supersession.but(id=digest("ended", supersession.id, at), until=at))
+    for evidence in supersession.evidence:
+        for link in work.between(supersession.note, evidence):
             if link.source == evidence and link.state == "accepted":
-                space.drop_link(link)
+                work.drop_link(link)

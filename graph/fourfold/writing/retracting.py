@@ -1,4 +1,4 @@
-"""Taking a verdict back: by the undo log, or else by letting the judges have their say again."""
+"""Takes back a verdict, from the undo log if possible, or else by having the notes judged again."""
 
 import json
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from fourfold.rules import subjects
 from fourfold.rules.revisions import revision_id
 from fourfold.schema import link_reasons
 from fourfold.text.words import terms
-from fourfold.writing import undoing
+from fourfold.writing import undo_log
 
 
 def is_verdict(origin: Origin) -> bool:
@@ -22,60 +22,67 @@ def is_verdict(origin: Origin) -> bool:
 
 @dataclass(slots=True)
 class Retraction:
-    """Each method says whether there was a verdict to take back."""
+    """Takes back verdicts within one unit of work.
 
-    space: UnitOfWork
+    Each method returns whether there was a verdict to take back.
+    """
+
+    work: UnitOfWork
     rejudged: set[str] = field(default_factory=set)
     """The notes that the local judge must read again."""
 
-    def pair(self, a: Note, b: Note) -> bool:
-        space = self.space
-        ruled = tuple(link for link in space.between(a.id, b.id) if is_verdict(link.origin))
+    def retract_links(self, a: Note, b: Note) -> bool:
+        work = self.work
+        ruled = tuple(link for link in work.between(a.id, b.id) if is_verdict(link.origin))
         if not ruled:
             return False
-        if entry := undoing.take_back(space, undoing.pair_key((a.id, b.id)), Records(links=ruled)):
-            # The verdict kept the judge from acting on an edit.
+        if entry := undo_log.take_back(work, undo_log.pair_key((a.id, b.id)), Records(links=ruled)):
+            # A note that was edited after the verdict was never judged in its new form.
             self.rejudged |= {note.id for note in (a, b) if note.recorded > entry.at}
             return True
         for link in ruled:
-            space.drop_link(link)
-        # So that the dream or the correction that made the link does not make it again.
+            work.drop_link(link)
+        # Mark the revisions as undone, so that the dream or correction that made the link does not
+        # make it again.
         for note, other in ((a, b), (b, a)):
-            for revision in space.revisions(note.id):
+            for revision in work.revisions(note.id):
                 if revision.id == revision_id(note.id, other.id) and is_verdict(revision.judge):
-                    space.put_revision(revision.but(undone=True))
-        if judged := self._as_judged(a, b, ruled[0]):
-            space.put_link(judged)
+                    work.put_revision(revision.but(undone=True))
+        if judged := self._local_judge_link(a, b, ruled[0]):
+            work.put_link(judged)
         else:
             self.rejudged |= {a.id, b.id}
-        subjects.link_mentions(space, [a.id, b.id])
+        subjects.link_mentions(work, [a.id, b.id])
         return True
 
-    def finding(self, finding: Finding) -> bool:
+    def retract_finding(self, finding: Finding) -> bool:
         if not is_verdict(finding.origin):
             return False
-        key, ruled = undoing.record_key(finding.id), Records(findings=(finding,))
-        if not undoing.take_back(self.space, key, ruled):
-            self.space.release_finding(finding.note, finding.id)
+        key, ruled = undo_log.record_key(finding.id), Records(findings=(finding,))
+        if not undo_log.take_back(self.work, key, ruled):
+            self.work.release_finding(finding.note, finding.id)
         return True
 
-    def revision(self, revision: Revision) -> bool:
-        """The verdict that made it, or the one that undid it."""
-        key, ruled = undoing.record_key(revision.id), Records(revisions=(revision,))
-        if undoing.take_back(self.space, key, ruled):
+    def retract_revision(self, revision: Revision) -> bool:
+        """Take back the verdict that made a revision, or the one that undid it."""
+        key, ruled = undo_log.record_key(revision.id), Records(revisions=(revision,))
+        if undo_log.take_back(self.work, key, ruled):
             return True
         if revision.undone:
-            self.space.put_revision(revision.but(undone=False))
+            self.work.put_revision(revision.but(undone=False))
         return revision.undone
 
-    def _as_judged(self, a: Note, b: Note, ruled: Link) -> Link | None:
-        """What is kept for tuning travels in an export, and has the local judge's confidence."""
+    def _local_judge_link(self, a: Note, b: Note, ruled: Link) -> Link | None:
+        """Rebuild the local judge's link from the confidence that was saved for tuning.
+
+        Unlike the undo log, that value is included in exports.
+        """
         key = tuning.VERDICT + digest(sorted(ruled.ends))
-        if (kept := self.space.stored_state(key)) is None:
+        if (kept := self.work.stored_state(key)) is None:
             return None
-        self.space.state[key] = None
+        self.work.state[key] = None
         confidence, _ = json.loads(kept)
-        sure = confidence >= thresholds.of_project(self.space.view).accept
+        sure = confidence >= thresholds.of_project(self.work.view).accept
         ends = link_reasons.typed(a, b)
         shared = dict.fromkeys(set(terms(a.text)) & set(terms(b.text)), 1.0)
         reason = link_reasons.quoting(ends[0], ends[1], shared)

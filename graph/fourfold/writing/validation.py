@@ -1,4 +1,4 @@
-"""From a draft to a version: checked, masked and constructed."""
+"""Validates and masks a draft, and builds a note's version from it."""
 
 import json
 from collections import Counter
@@ -22,7 +22,7 @@ _TITLE_CHARACTERS = 100
 _KEYWORDS = 8
 #: Keywords come from the opening of a long document, which says what it is about.
 _KEYWORD_SPAN = 6_000
-_NESTS = (dict, list)
+_CONTAINERS = (dict, list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,46 +31,52 @@ class ValidDraft:
     kind: str
     draft: Draft
     fingerprint: str
-    """Of what the source says, apart from when and by which way it came."""
+    """A digest of what the source says. It ignores when and by which route the draft arrived."""
 
 
 def validate_draft(draft: Draft) -> ValidDraft:
-    kind = _kind(draft)
+    """Check a draft, mask its secrets, and compute its id. Raises InputError if it is invalid."""
+    kind = _validated_kind(draft)
     _check_attributes(draft)
-    draft = _masked(draft)
-    said = draft.model_dump(
+    draft = _mask_draft(draft)
+    fields = draft.model_dump(
         exclude={"at", "changed", "source", "first_path", "kind", "url", "original"}
     )
-    if said.get("part") is None:
-        said.pop("part", None)  # So that fingerprints from before there were parts still hold.
-    said["content"] = wording(draft.content)
+    if fields.get("part") is None:
+        fields.pop("part", None)  # This keeps fingerprints that were stored without a part valid.
+    fields["content"] = wording(draft.content)
     if not draft.path:
-        del said["repo"], said["author"]  # A retry by a colleague is not an edit.
-    return ValidDraft(note_id(draft, kind), kind, draft, digest(said))
+        del fields["repo"], fields["author"]  # A retry by a colleague is not an edit.
+    return ValidDraft(note_id(draft, kind), kind, draft, digest(fields))
 
 
-def construct(
-    admitted: ValidDraft, number: int, at: datetime, changed: datetime, now: datetime
+def build_version(
+    valid: ValidDraft, number: int, at: datetime, changed: datetime, now: datetime
 ) -> Version:
-    """The caller's keywords, tags and context come first; the domain adds its own."""
-    draft = admitted.draft
+    """Build a version from a draft.
+
+    The draft's own keywords, tags and context come first, and its domain adds more.
+    """
+    draft = valid.draft
     shared = {name: getattr(draft, name) for name in Version.model_fields if hasattr(draft, name)}
-    title = draft.title or _title(draft.content)
+    title = draft.title or _default_title(draft.content)
     timing = {"version": number, "at": at, "changed": changed, "recorded": now}
     version = Version.model_validate(shared | timing | {"title": title})
-    built = DOMAINS[draft.domain].construct(admitted.kind, version)
+    built = DOMAINS[draft.domain].construct(valid.kind, version)
     return version.but(
-        keywords=draft.keywords or _keywords(title, draft.content),
+        keywords=draft.keywords or _default_keywords(title, draft.content),
         tags=tuple(dict.fromkeys([*draft.tags, *built.tags])),
         context=draft.context or built.context,
     )
 
 
 def stored_size(name: str, value: JsonValue, depth: int = MAX_DEPTH) -> int:
-    """The bytes that a JSON value takes. One that a store could not read back is refused."""
+    """Return a JSON value's size in bytes. Raises InputError if a store could not read it back."""
     level = [value]
     for _ in range(depth + 1):
-        lists = [v.values() if isinstance(v, dict) else v for v in level if isinstance(v, _NESTS)]
+        lists = [
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, _CONTAINERS)
+        ]
         level = [item for items in lists for item in items]
     if level:
         raise InputError(f"{name}: nested more than {depth} deep")
@@ -82,14 +88,14 @@ def stored_size(name: str, value: JsonValue, depth: int = MAX_DEPTH) -> int:
         raise InputError(f"{name}: a number is not finite") from None
 
 
-def _title(content: str) -> str:
-    """The first line that says something, which a rule or a fence does not."""
+def _default_title(content: str) -> str:
+    """Make a title from the first line that has a letter or digit, unlike a rule or a code fence."""
     lines = content.strip().splitlines()
     first = next((line for line in lines if any(map(str.isalnum, line))), None)
     return clip(first.lstrip("# \ufeff") if first else lines[0], _TITLE_CHARACTERS)
 
 
-def _kind(draft: Draft) -> str:
+def _validated_kind(draft: Draft) -> str:
     domain = DOMAINS[draft.domain]
     if draft.kind is None:
         has_sha = draft.domain == "code" and draft.ref and read_name(draft.ref).family == "sha"
@@ -112,14 +118,14 @@ def _check_attributes(draft: Draft) -> None:
         raise InputError(f"attributes: more than {MAX_CONTENT:,} bytes")
 
 
-def _masked(draft: Draft) -> Draft:
+def _mask_draft(draft: Draft) -> Draft:
     plain = draft.model_dump(mode="json", exclude_defaults=True)
-    masked = RecordMasker().note("", plain)
+    masked = RecordMasker().mask_note("", plain)
     with validating():
         return draft if masked == plain else Draft.model_validate(masked)
 
 
-def _keywords(title: str, content: str) -> tuple[str, ...]:
+def _default_keywords(title: str, content: str) -> tuple[str, ...]:
     text = as_prose(f"{title}\n{title}\n{content[:_KEYWORD_SPAN]}")
     words = spellings(text)
     counts = Counter(term for term in terms(text) if len(term) > 2 and not term.isdigit())

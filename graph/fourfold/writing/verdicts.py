@@ -1,4 +1,7 @@
-"""What an agent or a person rules. It outranks both other judges, and they never undo it."""
+"""Applies the verdicts of agents and people.
+
+A verdict outranks the local and LLM judges, which never undo it.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +28,7 @@ from fourfold.stores.interface import Job
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.secrets import mask
 from fourfold.text.words import encodable
-from fourfold.writing import undoing
+from fourfold.writing import undo_log
 from fourfold.writing.retracting import Retraction, is_verdict
 
 T = TypeVar("T")
@@ -33,15 +36,17 @@ Identified = TypeVar("Identified", Finding, Revision)
 
 
 @dataclass(frozen=True, slots=True)
-class _Ruled(Generic[T]):
+class _VerdictResult(Generic[T]):
     result: T
     concerned: list[str]
     key: str | None = None
-    """Where the undo log files it. None for a verdict that is being taken back."""
+    """Its key in the undo log. None for a verdict that is being taken back."""
     rejudged: set[str] = field(default_factory=set)
 
 
 class Verdicts:
+    """Applies one reviewer's verdicts, each in its own transaction."""
+
     def __init__(
         self,
         view: Callable[[], View],
@@ -58,47 +63,47 @@ class Verdicts:
     ) -> Link:
         if type is not None and type not in LINK_TYPES:
             raise InputError(f"type: use one of {', '.join(LINK_TYPES)}")
-        reason = _line("reason", reason)
+        reason = _clean_line("reason", reason)
 
-        def rule(space: UnitOfWork, view: View) -> _Ruled[Link]:
+        def rule(work: UnitOfWork, view: View) -> _VerdictResult[Link]:
             a, b = (resolve(view, name, self._repo) for name in (source, target))
             if a.id == b.id:
                 raise InputError("source and target are the same note")
-            stored = space.between(a.id, b.id)
+            stored = work.between(a.id, b.id)
             known = view.visible(stored) if view.scope.partial else stored
-            ends = _ends(a, b, type, known)
+            ends = _link_ends(a, b, type, known)
             same = next((k for k in known if k.key == (ends[0].id, ends[1].id, ends[2])), None)
             said = reason or (same.reason if same else f"stated by the {self._by}")
             ruled = link_reasons.link(
                 ends, said, self._by, float(accept), "accepted" if accept else "rejected"
             )
-            if same:  # Its ends may have been edited since, but it held all along.
+            if same:  # Keep the link's start date, even if its notes have been edited since.
                 ruled = ruled.but(since=same.since)
             for old in known:
                 if not (a.private or b.private):
-                    tuning.remember(space, old, accept, type)
+                    tuning.remember(work, old, accept, type)
                 if not accept and type is None:
-                    space.put_link(old.but(state="rejected", confidence=0.0, origin=self._by))
+                    work.put_link(old.but(state="rejected", confidence=0.0, origin=self._by))
                 elif accept and (old.type == "conflicts_with") == (ruled.type == "conflicts_with"):
-                    space.drop_link(old)
-            space.put_link(ruled)
+                    work.drop_link(old)
+            work.put_link(ruled)
             if "subject" in (a.kind, b.kind):
-                subjects.link_mentions(space, [a.id, b.id])
-            return _Ruled(ruled, [a.id, b.id], undoing.pair_key(ruled.ends))
+                subjects.link_mentions(work, [a.id, b.id])
+            return _VerdictResult(ruled, [a.id, b.id], undo_log.pair_key(ruled.ends))
 
         return self._commit(rule)
 
     def revise(self, name: str, context: str, evidence: Sequence[str]) -> Revision:
-        context = _line("context", context)
+        context = _clean_line("context", context)
         if not context:
             raise InputError("context: must not be blank")
 
-        def rule(space: UnitOfWork, view: View) -> _Ruled[Revision]:
+        def rule(work: UnitOfWork, view: View) -> _VerdictResult[Revision]:
             note, *cited = (resolve(view, n, self._repo) for n in (name, *evidence))
             if not all(map(counts, cited)):
                 raise InputError("evidence: a private note, or work on a branch, revises nothing")
             id = digest("revision", note.id, context)
-            known = next((r for r in space.revisions(note.id) if r.id == id and not r.undone), None)
+            known = next((r for r in work.revisions(note.id) if r.id == id and not r.undone), None)
             revision = known or Revision(
                 id=id,
                 note=note.id,
@@ -108,14 +113,14 @@ class Verdicts:
                 at=max(self._now, *(other.at for other in (note, *cited))),
                 context=context,
             )
-            space.put_revision(revision)
+            work.put_revision(revision)
             shown = revision.but(evidence=tuple(view.notes(revision.evidence)))
-            return _Ruled(shown, [], undoing.record_key(id))
+            return _VerdictResult(shown, [], undo_log.record_key(id))
 
         return self._commit(rule)
 
     def resolve(self, name: str, evidence: str | None) -> Revision:
-        def rule(space: UnitOfWork, view: View) -> _Ruled[Revision]:
+        def rule(work: UnitOfWork, view: View) -> _VerdictResult[Revision]:
             blocker = resolve(view, name, self._repo)
             cause = resolve(view, evidence, self._repo) if evidence else None
             if blocker.kind != "blocker":
@@ -124,16 +129,18 @@ class Verdicts:
                 raise InputError("evidence: a private note, or work on a branch, revises nothing")
             id = revision_id(blocker.id, cause.id if cause else "")
             known = next(
-                (r for r in closing.supersessions_of(space, blocker.id) if r.id == id), None
+                (r for r in closing.supersessions_of(work, blocker.id) if r.id == id), None
             )
-            revision = known or closing.end_note(space, blocker, cause, self._by, self._now)
-            return _Ruled(revision, [], undoing.record_key(id))
+            revision = known or closing.end_note(work, blocker, cause, self._by, self._now)
+            return _VerdictResult(revision, [], undo_log.record_key(id))
 
         return self._commit(rule)
 
     def undo(self, id: str) -> Revision:
-        def rule(space: UnitOfWork, view: View) -> _Ruled[Revision]:
-            return self._undone(space, view, _one("revision", id, _revisions(view)))
+        def rule(work: UnitOfWork, view: View) -> _VerdictResult[Revision]:
+            return self._undo_revision(
+                work, view, _only_match("revision", id, _visible_revisions(view))
+            )
 
         return self._commit(rule)
 
@@ -141,17 +148,18 @@ class Verdicts:
         if state not in get_args(FindingState):
             raise InputError(f"state: use one of {', '.join(get_args(FindingState))}")
 
-        def rule(space: UnitOfWork, view: View) -> _Ruled[Finding]:
-            found = _one("finding", id, view.findings(None))
-            key: str | None = undoing.record_key(found.id)
-            # To reopen is to take back what settled it, so that it can still resolve itself.
-            while state == "open" != found.state and Retraction(space).finding(found):
-                found, key = next(f for f in space.findings([found.note]) if f.id == found.id), None
+        def rule(work: UnitOfWork, view: View) -> _VerdictResult[Finding]:
+            found = _only_match("finding", id, view.findings(None))
+            key: str | None = undo_log.record_key(found.id)
+            # Reopening takes back the verdicts that settled the finding, so that it can still be
+            # resolved automatically.
+            while state == "open" != found.state and Retraction(work).retract_finding(found):
+                found, key = next(f for f in work.findings([found.note]) if f.id == found.id), None
             if found.state != state or (state != "open" and found.origin != self._by):
                 until = None if state == "open" else max(self._now, found.since)
                 found = found.but(state=state, origin=self._by, until=until)
-                space.put_finding(found)
-            return _Ruled(found, [found.note], key)
+                work.put_finding(found)
+            return _VerdictResult(found, [found.note], key)
 
         settled = self._commit(rule)
         return next(
@@ -159,27 +167,27 @@ class Verdicts:
         )
 
     def take_back(self, name: str, other: str | None) -> Records:
-        """Returns what has been put back, as far as the reviewer can see it."""
+        """Take back a verdict. Returns the restored records that the reviewer can see."""
 
-        def rule(space: UnitOfWork, view: View) -> _Ruled[UnitOfWork]:
-            retraction = Retraction(space)
+        def rule(work: UnitOfWork, view: View) -> _VerdictResult[UnitOfWork]:
+            retraction = Retraction(work)
             if other is not None:
                 a, b = (resolve(view, one, self._repo) for one in (name, other))
-                if not retraction.pair(a, b):
+                if not retraction.retract_links(a, b):
                     raise InputError(f"there is no verdict on {a.name} and {b.name} to take back")
-                return _Ruled(space, [a.id, b.id], None, retraction.rejudged)
-            if _beginning(name, view.findings(None)):
-                finding = _one("finding", name, view.findings(None))
-                if not retraction.finding(finding):
+                return _VerdictResult(work, [a.id, b.id], None, retraction.rejudged)
+            if _with_id_prefix(name, view.findings(None)):
+                finding = _only_match("finding", name, view.findings(None))
+                if not retraction.retract_finding(finding):
                     raise InputError(f"there is no verdict on finding {finding.id} to take back")
-                return _Ruled(space, [finding.note])
+                return _VerdictResult(work, [finding.note])
             revision = self._revision_named(view, name)
             if revision.undone:
-                _must_see_evidence(space, view, revision)
-                retraction.revision(revision)
-                return _Ruled(space, [revision.note])
-            undone = self._undone(space, view, revision)
-            return _Ruled(space, undone.concerned, undone.key)
+                _require_visible_evidence(work, view, revision)
+                retraction.retract_revision(revision)
+                return _VerdictResult(work, [revision.note])
+            undone = self._undo_revision(work, view, revision)
+            return _VerdictResult(work, undone.concerned, undone.key)
 
         _, restored = self._commit(rule).difference()
         view = self._view()
@@ -193,9 +201,9 @@ class Verdicts:
         )
 
     def _revision_named(self, view: View, name: str) -> Revision:
-        """By its id, or as the one that ended a blocker."""
-        if _beginning(name, revisions := _revisions(view)):
-            return _one("revision", name, revisions)
+        """Find a revision by its id, or by the name of the blocker that it resolved."""
+        if _with_id_prefix(name, revisions := _visible_revisions(view)):
+            return _only_match("revision", name, revisions)
         if not named(view, name, self._repo):
             raise NotFoundError(f"no finding, revision or blocker has the id {name!r:.60}")
         note = resolve(view, name, self._repo)
@@ -206,52 +214,65 @@ class Verdicts:
             raise InputError(f"{note.name} is no resolved blocker; for a link, name both its notes")
         return resolutions[-1]
 
-    def _undone(self, space: UnitOfWork, view: View, revision: Revision) -> _Ruled[Revision]:
-        """One that a verdict made is removed. A judge's stays, undone, and is not made again."""
-        _must_see_evidence(space, view, revision)
-        undone = revision.but(undone=True)
-        if revision.undone or (is_verdict(revision.judge) and Retraction(space).revision(revision)):
-            return _Ruled(undone, [revision.note])
-        space.put_revision(undone)
-        if revision.trigger in ("resolution", "correction"):
-            for link in (k for id in revision.evidence for k in space.between(revision.note, id)):
-                if is_verdict(link.origin) and link.state == "accepted":
-                    space.drop_link(link)
-        return _Ruled(undone, [revision.note], undoing.record_key(revision.id))
+    def _undo_revision(
+        self, work: UnitOfWork, view: View, revision: Revision
+    ) -> _VerdictResult[Revision]:
+        """Undo a revision.
 
-    def _commit(self, rule: Callable[[UnitOfWork, View], _Ruled[T]]) -> T:
+        One that a verdict made is removed. One that a judge made is kept and marked as undone, so
+        that it is not made again.
+        """
+        _require_visible_evidence(work, view, revision)
+        undone = revision.but(undone=True)
+        if revision.undone or (
+            is_verdict(revision.judge) and Retraction(work).retract_revision(revision)
+        ):
+            return _VerdictResult(undone, [revision.note])
+        work.put_revision(undone)
+        if revision.trigger in ("resolution", "correction"):
+            for link in (k for id in revision.evidence for k in work.between(revision.note, id)):
+                if is_verdict(link.origin) and link.state == "accepted":
+                    work.drop_link(link)
+        return _VerdictResult(undone, [revision.note], undo_log.record_key(revision.id))
+
+    def _commit(self, rule: Callable[[UnitOfWork, View], _VerdictResult[T]]) -> T:
         def attempt() -> T:
-            # The reviewer names only what they can see, but what follows rests on all of it.
+            # The reviewer can name only notes that they see, but the consequences are worked out
+            # from all the notes.
             view = self._view()
             whole = view.with_scope(Scope(view.scope.project, view.scope.viewer))
-            space = UnitOfWork(whole if view.scope.partial else view)
-            ruled = rule(space, view)
-            consequences.follow(space, ruled.concerned, self._now)
+            work = UnitOfWork(whole if view.scope.partial else view)
+            ruled = rule(work, view)
+            consequences.follow(work, ruled.concerned, self._now)
             if ruled.key:
                 link = ruled.result if isinstance(ruled.result, Link) else None
-                undoing.log(space, ruled.key, self._now, link)
-            change = space.change(ruled.concerned)
+                undo_log.log_verdict(work, ruled.key, self._now, link)
+            change = work.change(ruled.concerned)
             change.queued = [Job(id, "link") for id in sorted(ruled.rejudged)]
-            space.view.commit(change)
+            work.view.commit(change)
             self.queued |= ruled.rejudged
             return ruled.result
 
         return retry_on_conflict(attempt)
 
 
-def _revisions(view: View) -> list[Revision]:
+def _visible_revisions(view: View) -> list[Revision]:
     return [r for note in view.notes(revised_notes(view)) for r in view.revisions(note)]
 
 
-def _must_see_evidence(space: UnitOfWork, view: View, revision: Revision) -> None:
-    if view.scope.partial and revision not in space.revisions(revision.note):
+def _require_visible_evidence(work: UnitOfWork, view: View, revision: Revision) -> None:
+    if view.scope.partial and revision not in work.revisions(revision.note):
         raise AccessError("that revision rests on a note which this token cannot read")
 
 
-def _ends(
+def _link_ends(
     a: Note, b: Note, type: LinkType | None, known: list[Link]
 ) -> tuple[Note, Note, LinkType]:
-    """The two may be named in either order, except where only the order says who replaces whom."""
+    """Return the source, target and type of a link between two notes.
+
+    They may be given in either order, except for types where only the order says which replaces
+    which.
+    """
     if (a.kind == "subject") != (b.kind == "subject"):
         return (b, a, "relates_to") if a.kind == "subject" else (a, b, "relates_to")
     if type == "supersedes" and not may_supersede(a, b):
@@ -267,18 +288,18 @@ def _ends(
     return usual if type in (None, usual[2]) else (a, b, type or usual[2])
 
 
-def _line(name: str, text: str) -> str:
+def _clean_line(name: str, text: str) -> str:
     if len(text) > MAX_LINE:
         raise InputError(f"{name}: at most {MAX_LINE:,} characters")
     return " ".join(mask(encodable(text)).split())
 
 
-def _beginning(prefix: str, records: list[Identified]) -> list[Identified]:
+def _with_id_prefix(prefix: str, records: list[Identified]) -> list[Identified]:
     return [record for record in records if prefix and record.id.startswith(prefix)]
 
 
-def _one(what: str, prefix: str, records: list[Identified]) -> Identified:
-    found = _beginning(prefix, records)
+def _only_match(what: str, prefix: str, records: list[Identified]) -> Identified:
+    found = _with_id_prefix(prefix, records)
     if len(found) > 1:
         raise InputError(f"{len(found)} {what}s begin with {prefix!r}; give more of the id")
     if not found:

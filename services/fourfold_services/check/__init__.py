@@ -1,1 +1,1 @@
-"""What a pull request should know: its diff, the verdict on it, and the forms of the report."""
+"""`fourfold check`: reads a diff, finds the notes and findings that bear on it, and reports."""

@@ -1,4 +1,4 @@
-"""What a range of git history changes."""
+"""Reads the files and hunks that a range of git history changes."""
 
 import re
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from fourfold.model.changes import ChangedFile
 from fourfold_services.git.commands import ask, fields, lines
 from fourfold_services.git.position import USUAL_DEFAULTS, is_shallow
 
-_DEFAULTS = (
+_DEFAULT_BRANCHES = (
     "origin/HEAD",
     *(f"{remote}{name}" for remote in ("origin/", "") for name in USUAL_DEFAULTS),
 )
 _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)", re.DOTALL)
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "-M")
-_DEEPEN = (
+_SHALLOW_ADVICE = (
     "this clone is shallow, so run `git fetch --unshallow` "
     "(on GitHub, set `fetch-depth: 0`; on GitLab, `GIT_DEPTH: 0`)"
 )
@@ -40,13 +40,17 @@ class Diff:
 
     @classmethod
     def of(cls, root: Path, range: str | None) -> Self:
-        """`A..B` and `A...B` are git's. `A` alone is all that was done here since leaving it."""
-        range = (range or "").strip() or _default(root)
+        """Parse a range.
+
+        `A..B` and `A...B` mean what they do in git. `A` alone means every change since the merge
+        base with A, including those in the working tree.
+        """
+        range = (range or "").strip() or _default_branch(root)
         if not (parts := _RANGE.fullmatch(range)):
-            return cls(root, range, (_fork(root, range, "HEAD"),))
+            return cls(root, range, (_merge_base(root, range, "HEAD"),))
         base, head = parts[1] or "HEAD", parts[3] or "HEAD"
-        first = _fork(root, base, head) if parts[2] == "..." else _commit(root, base)
-        return cls(root, range, (first, _commit(root, head)))
+        first = _merge_base(root, base, head) if parts[2] == "..." else _require_commit(root, base)
+        return cls(root, range, (first, _require_commit(root, head)))
 
     def files(self) -> list[ChangedFile]:
         listed = fields(self.root, *_DIFF, "--name-status", "-z", *self.ends, "--")
@@ -58,39 +62,49 @@ class Diff:
         return files
 
     def hunks(self, file: ChangedFile) -> list[Hunk]:
+        """Return a file's hunks.
+
+        They are parsed here because `unidiff` fails on paths with " b/".
+        """
         names = filter(None, (file.former, file.path))
         hunks: list[Hunk] = []
+        in_hunk = False
         bare = ("-U0", "--inter-hunk-context=0")
         for line in lines(self.root, *_DIFF, *bare, *self.ends, "--", *names):
             if start := _HUNK.match(line):
                 hunks.append(Hunk(max(1, int(start[1])), []))
-            elif hunks and line.startswith(("+", "-")):
+                in_hunk = True
+            elif line.startswith("diff "):  # A file that became a link has a second header.
+                in_hunk = False
+            elif in_hunk and line.startswith(("+", "-")):
                 hunks[-1].changed.append(line[1:])
         return hunks
 
 
-def _default(root: Path) -> str:
-    if name := next((name for name in _DEFAULTS if _find(root, name)), None):
+def _default_branch(root: Path) -> str:
+    if name := next((name for name in _DEFAULT_BRANCHES if _find_commit(root, name)), None):
         return name
-    advice = _DEEPEN if is_shallow(root) else "give a range, such as develop...HEAD"
+    advice = _SHALLOW_ADVICE if is_shallow(root) else "give a range, such as develop...HEAD"
     raise InputError(f"{root}: there is no default branch to compare with: {advice}")
 
 
-def _fork(root: Path, base: str, head: str) -> str:
-    if fork := ask(root, "merge-base", _commit(root, base), _commit(root, head)):
+def _merge_base(root: Path, base: str, head: str) -> str:
+    if fork := ask(root, "merge-base", _require_commit(root, base), _require_commit(root, head)):
         return fork
-    advice = _DEEPEN if is_shallow(root) else f"write {base}..{head} to compare them as they are"
+    advice = (
+        _SHALLOW_ADVICE if is_shallow(root) else f"write {base}..{head} to compare them as they are"
+    )
     raise InputError(f"{base} and {head} have no commit in common here: {advice}")
 
 
-def _commit(root: Path, name: str) -> str:
-    if sha := _find(root, name):
+def _require_commit(root: Path, name: str) -> str:
+    if sha := _find_commit(root, name):
         return sha
-    advice = _DEEPEN if is_shallow(root) else "check its spelling, or fetch it"
+    advice = _SHALLOW_ADVICE if is_shallow(root) else "check its spelling, or fetch it"
     raise InputError(f"{name!r:.100} is not a commit in {root}: {advice}")
 
 
-def _find(root: Path, name: str) -> str | None:
+def _find_commit(root: Path, name: str) -> str | None:
     if "\0" in name or name.startswith(("-", "^")):
         return None
     return ask(root, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")

@@ -1,4 +1,4 @@
-"""A report for people: in a terminal or a log, or as a comment on the pull request."""
+"""Renders a report for people: as text for a terminal or log, or as a pull request's comment."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,10 +10,10 @@ from fourfold_services.check.report import CheckReport, ReportedFinding, Reporte
 from fourfold_services.format.markup import escaped, silenced
 from fourfold_services.format.wording import count, short
 
-#: By this a CI job finds its earlier comment.
+#: A CI job finds its earlier comment by this marker.
 MARKER = "<!-- fourfold:check -->"
 #: GitHub refuses a comment of more than 65,536 characters.
-_MOST_BYTES = 60_000
+_MAX_BYTES = 60_000
 _LINE_CHARACTERS = 400
 _NAMED_FILES = 3
 
@@ -21,19 +21,19 @@ _NAMED_FILES = 3
 @dataclass(frozen=True, slots=True)
 class _Item:
     label: str
-    """Our own words, so that stored text never begins a line."""
+    """Fourfold's own words, so that stored text never begins a line."""
     text: str
     details: Sequence[tuple[str, str]]
 
 
 def text(report: CheckReport) -> str:
-    rows = [f"Checked {_since(report)}{_flat(report.range)}: {_summary(report)}"]
+    rows = [f"Checked {_range_prefix(report)}{_log_safe(report.range)}: {_summary(report)}"]
     for heading, items in _sections(report):
         rows += ["", heading]
         for item in items:
-            rows.append(f"  {item.label}: {_flat(item.text)}")
-            rows += [f"    {label}: {_flat(said)}" for label, said in item.details]
-    return "\n".join([*rows, *_rest(report), ""])
+            rows.append(f"  {item.label}: {_log_safe(item.text)}")
+            rows += [f"    {label}: {_log_safe(content)}" for label, content in item.details]
+    return "\n".join([*rows, *_more_rows(report), ""])
 
 
 def markdown(report: CheckReport) -> str:
@@ -41,24 +41,24 @@ def markdown(report: CheckReport) -> str:
         MARKER,
         "## Fourfold",
         "",
-        f"Checked {_since(report)}{_inert(report.range)}: {_summary(report)}",
+        f"Checked {_range_prefix(report)}{_markdown_safe(report.range)}: {_summary(report)}",
     ]
     for notice in report.notices:
-        rows += ["", f"Note: {_inert(notice)}"]
+        rows += ["", f"Note: {_markdown_safe(notice)}"]
     for heading, items in _sections(report):
         rows += ["", f"### {heading}", ""]
         for item in items:
-            rows.append(f"- **{item.label}**: {_inert(item.text)}")
-            rows += [f"  - {label}: {_inert(said)}" for label, said in item.details]
+            rows.append(f"- **{item.label}**: {_markdown_safe(item.text)}")
+            rows += [f"  - {label}: {_markdown_safe(content)}" for label, content in item.details]
     sizes = accumulate(len(row.encode(errors="replace")) + 1 for row in rows)
-    kept = [row for row, size in zip(rows, sizes, strict=True) if size <= _MOST_BYTES]
+    kept = [row for row, size in zip(rows, sizes, strict=True) if size <= _MAX_BYTES]
     cut = ["", "The rest is too long for a comment: run `fourfold check`."]
-    return "\n".join([*kept, *(cut if len(kept) < len(rows) else _rest(report)), ""])
+    return "\n".join([*kept, *(cut if len(kept) < len(rows) else _more_rows(report)), ""])
 
 
-def name(note: ReportedNote) -> str:
-    said = f"{note.ref} {note.title}" if note.ref and note.ref not in note.title else note.title
-    return f"{said} ({note.status})" if note.status in (*PAST, "proposed") else said
+def note_label(note: ReportedNote) -> str:
+    content = f"{note.ref} {note.title}" if note.ref and note.ref not in note.title else note.title
+    return f"{content} ({note.status})" if note.status in (*PAST, "proposed") else content
 
 
 def _summary(report: CheckReport) -> str:
@@ -73,47 +73,47 @@ def _summary(report: CheckReport) -> str:
 def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
     findings, notes = report.findings, report.notes
     sections = {
-        "Findings that the change touches": [_finding(f) for f in findings if f.touched],
-        "Findings nearby": [_finding(f) for f in findings if not f.touched],
-        "Decisions": [_note(n) for n in notes if n.kind == "decision"],
-        "Requirements": [_note(n) for n in notes if n.kind == "requirement"],
+        "Findings that the change touches": [_finding_item(f) for f in findings if f.touched],
+        "Findings nearby": [_finding_item(f) for f in findings if not f.touched],
+        "Decisions": [_note_item(n) for n in notes if n.kind == "decision"],
+        "Requirements": [_note_item(n) for n in notes if n.kind == "requirement"],
         "Rules and other caveats": [
-            _note(n) for n in notes if n.kind not in ("decision", "requirement")
+            _note_item(n) for n in notes if n.kind not in ("decision", "requirement")
         ],
     }
     return ((heading, items) for heading, items in sections.items() if items)
 
 
-def _finding(finding: ReportedFinding) -> _Item:
+def _finding_item(finding: ReportedFinding) -> _Item:
     label = f"{finding.type.replace('_', ' ')} {short(finding.id)}{' (fails)' * finding.fails}"
-    return _Item(label, finding.sentence, [_files([finding.place.path, *finding.files])])
+    return _Item(label, finding.sentence, [_files_detail([finding.place.path, *finding.files])])
 
 
-def _note(note: ReportedNote) -> _Item:
+def _note_item(note: ReportedNote) -> _Item:
     details = [("says", note.passage)] if note.passage and note.status not in PAST else []
     details += [("caveat", caveat) for caveat in note.caveats]
-    details += [("why", note.reason), _files(note.files)]
-    return _Item(f"{note.kind} {short(note.id)}", name(note), details)
+    details += [("why", note.reason), _files_detail(note.files)]
+    return _Item(f"{note.kind} {short(note.id)}", note_label(note), details)
 
 
-def _files(paths: Sequence[str]) -> tuple[str, str]:
+def _files_detail(paths: Sequence[str]) -> tuple[str, str]:
     paths = list(dict.fromkeys(paths))
     more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
     return "files", ", ".join(paths[:_NAMED_FILES]) + more
 
 
-def _rest(report: CheckReport) -> list[str]:
+def _more_rows(report: CheckReport) -> list[str]:
     return ["", f"And {report.more:,} more: raise --limit to see them."] if report.more else []
 
 
-def _flat(said: str) -> str:
-    """Runners obey `##[command]` anywhere in a line of their log."""
-    return clip(said, _LINE_CHARACTERS).replace("##", "# #")
+def _log_safe(content: str) -> str:
+    """Clip a text to one line and break up `##`, since CI runners obey `##[command]` in a log."""
+    return clip(content, _LINE_CHARACTERS).replace("##", "# #")
 
 
-def _inert(said: str) -> str:
-    return escaped(silenced(clip(said, _LINE_CHARACTERS)))
+def _markdown_safe(content: str) -> str:
+    return escaped(silenced(clip(content, _LINE_CHARACTERS)))
 
 
-def _since(report: CheckReport) -> str:
+def _range_prefix(report: CheckReport) -> str:
     return "" if ".." in report.range else "the changes since "

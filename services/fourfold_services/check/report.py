@@ -1,4 +1,4 @@
-"""The verdict on a change, before it is given a form."""
+"""Builds the result of a check, independent of its output format."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -13,7 +13,7 @@ from fourfold.text.mentions import names_in, read_name
 from fourfold_services.check.diff import Diff, Hunk
 
 #: A changed line with fewer words, such as a heading or a rule, could belong to any note.
-_TELLING_WORDS = 3
+_MIN_WORDS = 3
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -25,7 +25,7 @@ class Location(Record):
 class ReportedFinding(Finding):
     files: tuple[str, ...]
     touched: bool
-    """The diff itself changes one of its notes."""
+    """Whether the diff changes one of its notes."""
     fails: bool
     place: Location
 
@@ -55,7 +55,7 @@ def failing_types(given: Iterable[str]) -> frozenset[str]:
 def report(
     memory: Memory, diff: Diff, files: list[ChangedFile], fail_on: Collection[str], limit: int
 ) -> CheckReport:
-    """It makes one call to the memory."""
+    """Check the changed files with one call to the memory, and locate each result in the diff."""
     checked = memory.check(files, limit=limit)
     by_path = {file.path: file for file in files}
 
@@ -71,15 +71,15 @@ def report(
         touched = [
             Location(path=touch.path, line=line)
             for touch in concern.touches
-            if (line := _line(hunks(touch.path), touch.part))
+            if (line := _changed_line(hunks(touch.path), touch.part))
         ]
         changed = [line for place in touched for hunk in hunks(place.path) for line in hunk.changed]
         named = {name for line in changed for name, _ in names_in(line)}
-        mends = not named.isdisjoint(map(read_name, concern.successors))
+        cites_successor = not named.isdisjoint(map(read_name, concern.successors))
         return ReportedFinding(
             **concern.model_dump(exclude={"touches", "successors"}),
             touched=bool(touched),
-            fails=bool(touched) and concern.type in fail_on and not mends,
+            fails=bool(touched) and concern.type in fail_on and not cites_successor,
             place=touched[0] if touched else place(concern.files),
         )
 
@@ -95,21 +95,24 @@ def report(
     )
 
 
-def _line(hunks: list[Hunk], part: str | None) -> int | None:
-    """Where the change meets a whole file, or the one note of it that has these words."""
+def _changed_line(hunks: list[Hunk], part: str | None) -> int | None:
+    """Return the line at which the diff changes a note, or None if it does not.
+
+    `part` is the note's text, or None if the note is the whole file.
+    """
     if part is None:
         return hunks[0].line if hunks else 1
     whole, own = _words(part), list(map(_words, part.splitlines()))
     for hunk in hunks:
         for line in map(_words, hunk.changed):
-            # A reader may keep only some of a line, as of a row in a table.
+            # A note may hold only part of a line, such as some cells of a table's row.
             if _within(line, whole) or any(_within(piece, line) for piece in own):
                 return hunk.line
     return None
 
 
 def _within(piece: str, text: str) -> bool:
-    return len(piece.split()) >= _TELLING_WORDS and piece in text
+    return len(piece.split()) >= _MIN_WORDS and piece in text
 
 
 def _words(text: str) -> str:

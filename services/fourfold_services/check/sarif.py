@@ -1,17 +1,14 @@
-"""A report as SARIF 2.1.0, for code scanning."""
+"""Renders a report as SARIF 2.1.0, for code scanning."""
 
 import re
 from importlib.metadata import version
 from urllib.parse import quote
 
-from fourfold_services.check.prose import name
+from fourfold_services.check.prose import note_label
 from fourfold_services.check.report import CheckReport, Location
 from fourfold_services.format.markup import silenced
 
-_RULES = {
-    "conflict": "A requirement asks for what an incident, a limit or a decision rules out",
-    "orphaned_decision": "Every requirement behind a decision has been dropped",
-    "stale_code": "Code implements a decision that has been superseded",
+_NOTE_RULES = {
     "caveat": "Later evidence warns of a limit",
     "decision": "A decision bears on this file",
     "requirement": "A requirement bears on this file",
@@ -20,18 +17,25 @@ _RULES = {
 
 
 def sarif(report: CheckReport) -> dict[str, object]:
+    from fourfold.rules.findings.detectors import DETECTORS
+
+    rules = {type: detector.description for type, detector in DETECTORS.items()} | _NOTE_RULES
     results = []
     for finding in report.findings:
         level = "error" if finding.fails else "warning" if finding.touched else "note"
-        results.append(_result(finding.type, level, finding.id, finding.sentence, finding.place))
+        results.append(
+            _result(rules, finding.type, level, finding.id, finding.sentence, finding.place)
+        )
     for note in report.notes:
         rule = note.kind if note.kind in ("decision", "requirement") else "rule"
-        said = " ".join([f"{name(note)}:", *(note.caveats or [note.passage]), f"({note.reason})"])
-        results.append(
-            _result("caveat" if note.caveats else rule, "note", note.id, said, note.place)
+        text = " ".join(
+            [f"{note_label(note)}:", *(note.caveats or [note.passage]), f"({note.reason})"]
         )
-    rules = [{"id": id, "shortDescription": {"text": said}} for id, said in _RULES.items()]
-    driver = {"name": "Fourfold", "version": version("fourfold"), "rules": rules}
+        results.append(
+            _result(rules, "caveat" if note.caveats else rule, "note", note.id, text, note.place)
+        )
+    descriptors = [{"id": id, "shortDescription": {"text": text}} for id, text in rules.items()]
+    driver = {"name": "Fourfold", "version": version("fourfold"), "rules": descriptors}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -39,22 +43,27 @@ def sarif(report: CheckReport) -> dict[str, object]:
     }
 
 
-def _result(rule: str, level: str, id: str, said: str, place: Location) -> dict[str, object]:
+def _result(
+    rules: dict[str, str], rule: str, level: str, id: str, text: str, where: Location
+) -> dict[str, object]:
     location = {
-        "artifactLocation": {"uri": quote(place.path), "uriBaseId": "%SRCROOT%"},
-        "region": {"startLine": place.line},
+        "artifactLocation": {"uri": quote(where.path), "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": where.line},
     }
     return {
         "ruleId": rule,
-        "ruleIndex": list(_RULES).index(rule),
+        "ruleIndex": list(rules).index(rule),
         "level": level,
-        "message": {"text": _literal(said)},
+        "message": {"text": _escape_message(text)},
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"fourfoldId/v1": id},
     }
 
 
-def _literal(said: str) -> str:
-    """Even in plain text, SARIF reads brackets as a link and braces as a placeholder."""
-    unlinked = re.sub(r"[\\\[\]]", r"\\\g<0>", silenced(" ".join(said.split())))
+def _escape_message(text: str) -> str:
+    """Escape a message.
+
+    Even in plain text, SARIF reads brackets as links and braces as placeholders.
+    """
+    unlinked = re.sub(r"[\\\[\]]", r"\\\g<0>", silenced(" ".join(text.split())))
     return unlinked.replace("{", "{{").replace("}", "}}")

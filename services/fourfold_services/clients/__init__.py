@@ -1,1 +1,1 @@
-"""Registering the servers with the programs that agents run in."""
+"""Registers Fourfold's servers and hooks with agent clients, such as Claude Code and Cursor."""

@@ -1,4 +1,4 @@
-"""A block of ours in a text file that belongs to someone else."""
+"""Maintains a marked block of Fourfold's in one of the user's text files."""
 
 import re
 from pathlib import Path
@@ -14,11 +14,15 @@ class TextFile(EditedFile):
         self._script = script
 
     def put_block(self, begin: str, body: str, end: str) -> None:
-        """In place of the old one. A new one goes last; in a script first, before any `exit`."""
+        """Replace the block between two marker lines, or add it.
+
+        A new block goes at the end, except in a script, where it goes first so that it runs before
+        any `exit`.
+        """
         text = self._text or "#!/bin/sh\n" * self._script
         newline = "\r\n" if "\r\n" in text else "\n"
         block = f"{begin}\n{body}\n{end}".replace("\n", newline)
-        # A fenced example of the block is the user's text.
+        # An example of the block inside a code fence is the user's own text, so ignore it.
         outside = text if self._script else _FENCED.sub(lambda m: " " * len(m[0]), text)
         openings, closings = (
             list(re.finditer(rf"^{re.escape(line)}(?=[ \t\r]*$)", outside, re.M))
@@ -27,7 +31,7 @@ class TextFile(EditedFile):
         if len(openings) == len(closings) == 1 and openings[0].start() < closings[0].start():
             self._text = text[: openings[0].start()] + block + text[closings[0].end() :]
         elif openings or closings:
-            raise self._refusal(f"{begin} and {end} do not enclose one block")
+            raise self._edit_error(f"{begin} and {end} do not enclose one block")
         elif self._script:
             first, _, rest = text.partition(newline) if text.startswith("#!") else ("", "", text)
             self._text = f"{first}{newline * bool(first)}{block}{newline}{rest}"

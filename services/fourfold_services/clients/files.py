@@ -1,4 +1,4 @@
-"""Changing a configuration file that belongs to someone else."""
+"""Edits the user's configuration files without disturbing the rest of their content."""
 
 import shutil
 import tempfile
@@ -13,7 +13,7 @@ _BOM = "\ufeff"
 
 
 class EditedFile:
-    """Edits gather in memory, so that nothing is written until every file has been understood."""
+    """A file whose edits are kept in memory, so that none is saved until all have succeeded."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -21,35 +21,36 @@ class EditedFile:
         try:
             self._saved = path.read_bytes().decode() if path.exists() else ""
         except OSError as error:
-            raise self._refusal(error.strerror) from None
+            raise self._edit_error(error.strerror) from None
         except ValueError:
-            raise self._refusal("it is not UTF-8") from None
+            raise self._edit_error("it is not UTF-8") from None
         self._text = self._saved.removeprefix(_BOM)
 
     def save(self) -> bool:
-        """Whether it changed. A client that reads it meanwhile sees all of the old or the new."""
+        """Write the file atomically if it has changed. Returns whether it has."""
         text = _BOM * self._saved.startswith(_BOM) + self._text
         if text == self._saved:
             return False
-        target = self.path.resolve()  # A link into someone's dotfiles stays a link.
+        # Write through a symbolic link, such as one into the user's dotfiles.
+        target = self.path.resolve()
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-                draft = Path(folder, target.name)
-                draft.write_bytes(text.encode())
+                temporary = Path(folder, target.name)
+                temporary.write_bytes(text.encode())
                 if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
+                    shutil.copymode(target, temporary)
+                temporary.replace(target)
         except OSError as error:
             raise InputError(f"{self.path}: cannot be written: {error.strerror}") from None
         return True
 
-    def _refusal(self, cause: object) -> InputError:
-        return InputError(f"{self.path}: {cause}. Nothing was changed; mend it and try again.")
+    def _edit_error(self, cause: object) -> InputError:
+        return InputError(f"{self.path}: {cause}. Nothing was changed; fix it and try again.")
 
 
 class ConfigFile(EditedFile):
-    """JSON or TOML, edited a key at a time."""
+    """A JSON or TOML file that is edited one key at a time."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
@@ -59,14 +60,14 @@ class ConfigFile(EditedFile):
         try:
             self._format.read(self._text)
         except ValueError as error:
-            raise self._refusal(error) from None
+            raise self._edit_error(error) from None
 
     def table(self, *path: str) -> dict[str, Any] | None:
-        """The object or table at that place, if there is one."""
+        """Return the object or table at a path of keys, or None."""
         found = self._format.read(self._text)
         for depth in range(len(path) + 1):
             if not isinstance(found, dict):
-                raise self._refusal(f"{'.'.join(path[:depth]) or 'it'} is not a table of keys")
+                raise self._edit_error(f"{'.'.join(path[:depth]) or 'it'} is not a table of keys")
             if depth == len(path):
                 return found
             if path[depth] not in found:
@@ -75,19 +76,19 @@ class ConfigFile(EditedFile):
         return None
 
     def put(self, path: Sequence[str], value: object) -> None:
-        holder = self.table(*path[:-1])
-        if holder is None:
+        parent = self.table(*path[:-1])
+        if parent is None:
             self.put(path[:-1], {path[-1]: value})
-        elif holder.get(path[-1]) != value:
-            self._become(self._format.put(self._text, path, value))
+        elif parent.get(path[-1]) != value:
+            self._set_text(self._format.put(self._text, path, value))
 
     def remove(self, path: Sequence[str]) -> None:
         if path[-1] in (self.table(*path[:-1]) or {}):
-            self._become(self._format.remove(self._text, path))
+            self._set_text(self._format.remove(self._text, path))
 
-    def _become(self, text: str) -> None:
+    def _set_text(self, text: str) -> None:
         try:
             self._format.read(text)
         except ValueError:
-            raise self._refusal("its layout cannot be edited safely") from None
+            raise self._edit_error("its layout cannot be edited safely") from None
         self._text = text

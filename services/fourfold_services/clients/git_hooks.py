@@ -1,4 +1,4 @@
-"""The git hooks that ingest whatever moves the checked-out branch."""
+"""Installs the git hooks that run an ingest whenever the checked-out branch moves."""
 
 import os
 import re
@@ -15,17 +15,17 @@ NAMES = ("post-commit", "post-merge", "post-rewrite", "post-applypatch")
 _SHELL = re.compile(rb"#!.*\b(?:ba|da|z|k|a)?sh\b")
 
 
-def folder_of(checkout: Checkout) -> Path | None:
+def hooks_folder(checkout: Checkout) -> Path | None:
     # Git's answer honours core.hooksPath.
     if not (folder := ask(checkout.root, "rev-parse", "--git-path", "hooks")):
         return None
     hooks = Path(os.path.normpath(checkout.root / folder))
-    # Husky writes its own folder anew, and calls the hooks above it.
+    # Husky regenerates its `_` folder, whose scripts call the hooks in the folder above.
     return hooks.parent if hooks.parts[-2:] == (".husky", "_") else hooks
 
 
 def install(checkout: Checkout, folder: Path, line: str) -> tuple[list[TextFile], list[str]]:
-    """The hooks with `line` in them, not yet saved, and a notice for each that is left alone."""
+    """Return the hook files with `line` added, not yet saved, and a notice for each one skipped."""
     if cause := _folder_obstacle(checkout, folder):
         return [], [f"{cause}. To ingest new commits, have {', '.join(NAMES)} run: {line}"]
     files, notices = [], []
@@ -64,4 +64,4 @@ def _file_obstacle(hook: Path) -> str | None:
     with hook.open("rb") as stream:
         first = stream.readline(200)
     is_other = b"\0" in first or (first.startswith(b"#!") and not _SHELL.match(first))
-    return "is no shell script" if is_other else None
+    return "is not a shell script" if is_other else None

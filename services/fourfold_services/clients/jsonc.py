@@ -1,4 +1,4 @@
-"""Editing one member of a JSON file, leaving its comments and layout as they are."""
+"""Edits one member of a JSON file, leaving its comments and layout as they are."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-#: One that is never closed matches too, or it would be tried again from each quote within it.
+#: This also matches an unclosed string, which would otherwise be tried again from each quote in it.
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENT = re.compile(rf"{_STRING}|(?P<blank>//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(?P<blank>,)(?=\s*[}}\]])")
@@ -22,9 +22,9 @@ class _Member:
 
 
 def read(text: str) -> Any:
-    """Raises ValueError, with the line and column."""
+    """Parse JSON with comments and trailing commas. Raises ValueError, with the line and column."""
     try:
-        return json.loads(_blanked(_TRAILING_COMMA, _blanked(_COMMENT, text)))
+        return json.loads(_blank_out(_TRAILING_COMMA, _blank_out(_COMMENT, text)))
     except RecursionError:
         raise ValueError("it is nested too deep") from None
 
@@ -37,9 +37,9 @@ def put(text: str, path: Sequence[str], value: object) -> str:
     margin = newline + step * len(path)
     listed = json.dumps(value, indent=None if isinstance(value, list) else step, ensure_ascii=False)
     spelt = listed.replace("\n", margin)
-    if old := _named(members, path[-1]):
+    if old := _find_member(members, path[-1]):
         return text[: old.value] + spelt + text[old.end :]
-    bare = _blanked(_COMMENT, text)
+    bare = _blank_out(_COMMENT, text)
     after = members[-1].end if members else opening + 1
     closing = bare.index("}", after)
     comma = "," if members and "," not in bare[after:closing] else ""
@@ -49,34 +49,35 @@ def put(text: str, path: Sequence[str], value: object) -> str:
 
 
 def remove(text: str, path: Sequence[str]) -> str:
-    """Take out a member that exists, with one comma."""
+    """Remove an existing member, and one comma beside it."""
     _, members = _siblings(text, path)
-    if (old := _named(members, path[-1])) is None:
+    if (old := _find_member(members, path[-1])) is None:
         raise KeyError(path[-1])
-    bare = _blanked(_COMMENT, text)
+    bare = _blank_out(_COMMENT, text)
     if bare[old.end :].lstrip().startswith(","):
         comma = bare.index(",", old.end)
     else:
         comma = bare.rfind(",", members[0].end, old.start)
     if comma >= 0:
-        text = f"{text[:comma]}\0{text[comma + 1 :]}"  # A mark, so that no position moves yet.
+        # Mark the comma, so that no position moves yet.
+        text = f"{text[:comma]}\0{text[comma + 1 :]}"
     before, rest = text[: old.start], text[old.end :].removeprefix("\0")
     if rest.lstrip(" \t").startswith(("\n", "\r")):
         before = before.rstrip()
     return (before + rest).replace("\0", "")
 
 
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """Every other character keeps its position."""
+def _blank_out(pattern: re.Pattern[str], text: str) -> str:
+    """Replace the pattern's `blank` group with spaces, so that all other positions stay the same."""
     return pattern.sub(lambda m: re.sub(r"[^\n]", " ", m[0]) if m["blank"] else m[0], text)
 
 
 def _siblings(text: str, path: Sequence[str]) -> tuple[int, list[_Member]]:
-    """Where the object that holds `path` opens, and its members."""
-    strict = _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text))
+    """Return the position of the `{` of the object that holds `path`, and that object's members."""
+    strict = _blank_out(_TRAILING_COMMA, _blank_out(_COMMENT, text))
     opening = strict.index("{")
     for name in path[:-1]:
-        if (member := _named(list(_members(strict, opening)), name)) is None:
+        if (member := _find_member(list(_members(strict, opening)), name)) is None:
             raise KeyError(name)
         opening = member.value
     return opening, list(_members(strict, opening))
@@ -95,6 +96,6 @@ def _skip(strict: str, position: int) -> int:
     return between.end() if between else position
 
 
-def _named(members: Sequence[_Member], name: str) -> _Member | None:
-    """Of two with one name, parsers keep the last."""
+def _find_member(members: Sequence[_Member], name: str) -> _Member | None:
+    """Return the last member with a name, which is the one that parsers keep."""
     return next((member for member in reversed(members) if member.name == name), None)

@@ -1,4 +1,4 @@
-"""Where each client looks for a project's servers, and what it needs to start ours."""
+"""Registers Fourfold's MCP servers in each client's project configuration."""
 
 import re
 import shutil
@@ -32,15 +32,15 @@ class AgentClient:
     file: str
     table: str
     signs: tuple[str, ...]
-    """Files or folders which show that a repository is used with it."""
+    """Files or folders that show that a repository is used with this client."""
     next_step: str
     arguments: tuple[str, ...] = ()
     keys: Mapping[str, object] = field(default_factory=dict)
-    """What a new entry holds beside its command."""
+    """The keys of a new entry, besides its command."""
     remote: Mapping[str, object] = field(default_factory=dict)
-    """What an entry for the team's service holds beside its URL. It names no secret."""
+    """The keys of an entry for the team service, besides its URL. They contain no secret."""
     lists_variables: bool = False
-    """It hands a server only the variables that the entry's `env_vars` names."""
+    """Whether the client passes a server only the variables that the entry's `env_vars` names."""
 
 
 #: An editor may start a server in any folder. Claude Code names the project's in a variable.
@@ -55,7 +55,7 @@ _PROMPT = {
 }
 
 
-def _bearer(token: str) -> dict[str, str]:
+def _bearer_header(token: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {token}"}
 
 
@@ -66,7 +66,7 @@ CLIENTS = {
         (".mcp.json", ".claude", "CLAUDE.md"),
         "start Claude Code here and approve the project's servers",
         keys={"type": "stdio"},
-        remote={"type": "http", "headers": _bearer(f"${{{_TOKEN}}}")},
+        remote={"type": "http", "headers": _bearer_header(f"${{{_TOKEN}}}")},
     ),
     "cursor": AgentClient(
         ".cursor/mcp.json",
@@ -75,7 +75,7 @@ CLIENTS = {
         "switch the server on in Cursor's MCP settings",
         _IN_WORKSPACE,
         {"type": "stdio"},
-        {"headers": _bearer(f"${{env:{_TOKEN}}}")},
+        {"headers": _bearer_header(f"${{env:{_TOKEN}}}")},
     ),
     "vscode": AgentClient(
         ".vscode/mcp.json",
@@ -84,7 +84,7 @@ CLIENTS = {
         "run 'MCP: List Servers' in VS Code and start it",
         _IN_WORKSPACE,
         {"type": "stdio"},
-        {"type": "http", "headers": _bearer(f"${{input:{_PROMPT['id']}}}")},
+        {"type": "http", "headers": _bearer_header(f"${{input:{_PROMPT['id']}}}")},
     ),
     "codex": AgentClient(
         ".codex/config.toml",
@@ -96,11 +96,12 @@ CLIENTS = {
     ),
 }
 
-_TOGETHER = {"fourfold": ["serve", "all"]}
-#: The first keeps the cross-domain tools, so that the agent sees each of them once.
-_APART = {
-    f"fourfold-{domain}": ["serve", domain, *["--no-cross-domain"] * bool(place)]
-    for place, domain in enumerate(DOMAIN_NAMES)
+_SINGLE_SERVER = {"fourfold": ["serve", "all"]}
+#: One server for each domain. Only the first has the cross-domain tools, so that the agent sees
+#: each of them once.
+_SERVER_PER_DOMAIN = {
+    f"fourfold-{domain}": ["serve", domain, *["--no-cross-domain"] * bool(index)]
+    for index, domain in enumerate(DOMAIN_NAMES)
 }
 
 
@@ -109,7 +110,7 @@ def in_use(root: Path) -> list[str]:
 
 
 def installed_at(program: str) -> Path | None:
-    """Its whole path: an editor's PATH is seldom the shell's."""
+    """Return a program's absolute path, since an editor's PATH is seldom the shell's."""
     found = shutil.which(program, path=sysconfig.get_path("scripts")) or shutil.which(program)
     return Path(found).absolute() if found else None
 
@@ -123,52 +124,60 @@ def _own_command() -> list[str]:
 def register(
     root: Path, client: AgentClient, command: Sequence[str], *, apart: bool, llm: str | None = None
 ) -> ConfigFile:
-    """The client's file with our entries, not yet saved.
+    """Return the client's file with entries for local servers, not yet saved.
 
-    With no `command`, an entry whose program exists is left as its owner wrote it.
+    Without a `command`, an existing entry whose program exists is left as it is.
     """
     file = ConfigFile(root / client.file)
     for name, arguments, entry in _entries(file, client, apart):
         if "url" in entry and command:
             entry = _without(entry, _REMOTE_KEYS)
-        if command or not (entry and starts(entry)):
+        if command or not (entry and can_start(entry)):
             program, *before = command or _own_command()
-            flags = _split(entry)[1] or client.arguments
+            flags = _split_arguments(entry)[1] or client.arguments
             launch = {"command": program, "args": [*before, *arguments, *flags]}
             entry = entry | launch if "command" in entry else {**launch, **client.keys, **entry}
         if client.lists_variables and "url" not in entry:
-            listed = _list(file, entry, "env_vars")
-            entry["env_vars"] = listed + [v for v in variables.needed(llm) if v not in listed]
-        _put(file, (client.table, name), entry)
+            listed = _list_at(file, entry, "env_vars")
+            entry["env_vars"] = listed + [
+                v for v in variables.needed_variables(llm) if v not in listed
+            ]
+        _put_entry(file, (client.table, name), entry)
     return file
 
 
 def register_service(root: Path, client: AgentClient, url: str, *, apart: bool) -> ConfigFile:
-    """The same, for a client that calls the team's service and so needs nothing installed."""
+    """Like `register`, for a client that calls the team service and so needs nothing installed."""
     file = ConfigFile(root / client.file)
     for name, (_, domain, *_), entry in _entries(file, client, apart):
         if dropped := [key for key in ("env", "envFile") if entry.get(key)]:
             file.notices.append(
                 f"{file.path}: {dropped[0]} is for a local server, and was removed."
             )
-        # Headers may hold a secret that is for the old address alone.
+        # If the URL changes, drop the headers, which may hold a secret meant for the old one.
         same = str(entry.get("url", "")).startswith(f"{url}/")
         kept = entry if same else _without(entry, _LOCAL_KEYS + _REMOTE_KEYS)
-        _put(file, (client.table, name), {**client.remote, **kept, "url": f"{url}/mcp/{domain}"})
+        _put_entry(
+            file, (client.table, name), {**client.remote, **kept, "url": f"{url}/mcp/{domain}"}
+        )
     if client is CLIENTS["vscode"]:
-        inputs = _list(file, file.table() or {}, "inputs")
+        inputs = _list_at(file, file.table() or {}, "inputs")
         if not any(isinstance(one, dict) and one.get("id") == _PROMPT["id"] for one in inputs):
             file.put(("inputs",), [*inputs, _PROMPT])
     return file
 
 
-def registered(root: Path, client: AgentClient) -> list[Entry]:
-    """Our entries in the client's file."""
+def registered_entries(root: Path, client: AgentClient) -> list[Entry]:
+    """Return Fourfold's entries in the client's file."""
     file = ConfigFile(root / client.file)
-    return [entry for name in (*_TOGETHER, *_APART) if (entry := file.table(client.table, name))]
+    return [
+        entry
+        for name in (*_SINGLE_SERVER, *_SERVER_PER_DOMAIN)
+        if (entry := file.table(client.table, name))
+    ]
 
 
-def starts(entry: Mapping[str, object]) -> bool:
+def can_start(entry: Mapping[str, object]) -> bool:
     program = str(entry.get("command", ""))
     return "url" in entry or "${" in program or shutil.which(program) is not None
 
@@ -176,20 +185,23 @@ def starts(entry: Mapping[str, object]) -> bool:
 def _entries(
     file: ConfigFile, client: AgentClient, apart: bool
 ) -> list[tuple[str, list[str], Entry]]:
-    """The name, arguments and present entry of each server that is wanted.
+    """Return the name, arguments and existing entry of each server to register.
 
-    The entries of the other layout are removed, and new ones inherit what they held.
+    When switching between one server and four, the old entries are removed, and the new ones
+    inherit their settings.
     """
-    wanted, unwanted = (_APART, _TOGETHER) if apart else (_TOGETHER, _APART)
+    wanted, unwanted = (
+        (_SERVER_PER_DOMAIN, _SINGLE_SERVER) if apart else (_SINGLE_SERVER, _SERVER_PER_DOMAIN)
+    )
     old = [entry for name in unwanted if (entry := file.table(client.table, name))]
     entries = []
     for name, arguments in wanted.items():
         own = file.table(client.table, name)
-        inherited = [_serving(entry, arguments) for entry in old]
-        if differing := _differing([*inherited, *([own] if own and old else [])]):
+        inherited = [_for_domain(entry, arguments) for entry in old]
+        if differing := _first_differing_key([*inherited, *([own] if own and old else [])]):
             raise InputError(
-                f"{file.path}: Fourfold's entries differ in {differing}, so one cannot stand for "
-                "them. Nothing was changed; make them agree and try again."
+                f"{file.path}: Fourfold's entries differ in {differing}, so they cannot be "
+                "merged. Nothing was changed; make them agree and try again."
             )
         merged = {key: value for entry in (*inherited, own or {}) for key, value in entry.items()}
         entries.append((name, arguments, merged))
@@ -198,26 +210,26 @@ def _entries(
     return entries
 
 
-def _serving(entry: Entry, arguments: list[str]) -> Entry:
-    """The same entry, for another domain."""
+def _for_domain(entry: Entry, arguments: list[str]) -> Entry:
+    """Return a copy of an entry that serves another domain."""
     if "url" in entry:
         return entry | {"url": re.sub(r"(?<=/mcp/)\w+", arguments[1], str(entry["url"]))}
-    launcher, flags = _split(entry)
+    launcher, flags = _split_arguments(entry)
     return entry | {"args": [*launcher, *arguments, *flags]}
 
 
-def _split(entry: Entry) -> tuple[list[str], list[str]]:
-    """An entry's arguments before `serve`, and the flags that its owner gave after it."""
+def _split_arguments(entry: Entry) -> tuple[list[str], list[str]]:
+    """Return an entry's arguments before `serve`, and the flags that the user added after it."""
     words = [str(word) for word in entry["args"]] if isinstance(entry.get("args"), list) else []
     if "serve" not in words:
         return words, []
-    place = words.index("serve")
-    after = words[place + 1 :]
+    index = words.index("serve")
+    after = words[index + 1 :]
     named = after[:1] and after[0] in (*DOMAIN_NAMES, "all")
-    return words[:place], [word for word in after[bool(named) :] if word != "--no-cross-domain"]
+    return words[:index], [word for word in after[bool(named) :] if word != "--no-cross-domain"]
 
 
-def _differing(entries: Sequence[Entry]) -> str | None:
+def _first_differing_key(entries: Sequence[Entry]) -> str | None:
     pairs = [pair for entry in entries for pair in entry.items()]
     last = dict(pairs)
     return next((key for key, value in pairs if last[key] != value), None)
@@ -227,14 +239,14 @@ def _without(entry: Entry, keys: Sequence[str]) -> Entry:
     return {key: value for key, value in entry.items() if key not in keys}
 
 
-def _list(file: ConfigFile, entry: Entry, key: str) -> list[Any]:
+def _list_at(file: ConfigFile, entry: Entry, key: str) -> list[Any]:
     if not isinstance(found := entry.get(key, []), list):
         raise InputError(f"{file.path}: {key} is not a list. Nothing was changed.")
     return found
 
 
-def _put(file: ConfigFile, path: tuple[str, str], entry: Entry) -> None:
-    """Key by key, so that comments within the entry stay."""
+def _put_entry(file: ConfigFile, path: tuple[str, str], entry: Entry) -> None:
+    """Write an entry key by key, so that the comments within it are kept."""
     for key in (file.table(*path) or {}).keys() - entry.keys():
         file.remove((*path, key))
     for key, value in entry.items():

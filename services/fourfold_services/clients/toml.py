@@ -1,4 +1,4 @@
-"""Editing one key of a TOML file, leaving its comments and layout as they are."""
+"""Edits one key of a TOML file, leaving its comments and layout as they are."""
 
 import tomllib
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from tomlkit.items import InlineTable
 
 
 def read(text: str) -> Any:
-    """Raises ValueError, with the line and column."""
+    """Parse TOML. Raises ValueError, with the line and column."""
     return tomllib.loads(text)
 
 
 def put(text: str, path: Sequence[str], value: object) -> str:
     document = tomlkit.parse(text)
-    table = _holder(document, path)
+    table = _parent_table(document, path)
     if isinstance(value, dict) and isinstance(table, InlineTable):
         inline = tomlkit.inline_table()
         inline.update(value)
@@ -26,11 +26,11 @@ def put(text: str, path: Sequence[str], value: object) -> str:
 
 def remove(text: str, path: Sequence[str]) -> str:
     document = tomlkit.parse(text)
-    del _holder(document, path)[path[-1]]
+    del _parent_table(document, path)[path[-1]]
     return tomlkit.dumps(document)
 
 
-def _holder(table: Any, path: Sequence[str]) -> Any:
+def _parent_table(table: Any, path: Sequence[str]) -> Any:
     for name in path[:-1]:
         table = table[name]
     return table

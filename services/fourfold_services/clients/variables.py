@@ -1,12 +1,12 @@
-"""The variables that a server needs, for a client that passes on only those that it is told to."""
+"""Lists the environment variables that a server needs, for clients that pass on only named ones."""
 
 import re
 
 from fourfold_services.config import trust
 from fourfold_services.config.settings import NO_MODEL, PREFIX, Settings
 
-#: Where the user's files are, and how the model's download and an LLM's provider are reached.
-_SURROUNDINGS = (
+#: These locate the user's files, and configure the connections for model downloads and LLMs.
+_SYSTEM_VARIABLES = (
     "XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME GIT_CONFIG_GLOBAL "
     "HF_HOME HF_HUB_CACHE HF_HUB_OFFLINE HF_ENDPOINT HF_TOKEN "
     "HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy "
@@ -25,15 +25,15 @@ _PROVIDERS = {
     "vertex_ai": "GOOGLE_APPLICATION_CREDENTIALS VERTEXAI_PROJECT VERTEXAI_LOCATION",
 }
 #: Listed even before an LLM is chosen, so that choosing one of these needs no second `init`.
-_USUAL = ("anthropic", "gemini", "ollama", "openai")
+_COMMON_PROVIDERS = ("anthropic", "gemini", "ollama", "openai")
 
 
-def needed(llm: str | None) -> list[str]:
-    """`llm` is litellm's name of the model that the settings choose, if any."""
+def needed_variables(llm: str | None) -> list[str]:
+    """Return the variables' names. `llm` is litellm's name of the configured model, if any."""
     names = [*(PREFIX + name.upper() for name in Settings.model_fields), trust.VARIABLE]
-    names += _SURROUNDINGS.split()
+    names += _SYSTEM_VARIABLES.split()
     chosen = re.match(r"(\w+)/", llm or NO_MODEL)
-    for provider in (*_USUAL, *([chosen[1].lower()] if chosen else [])):
+    for provider in (*_COMMON_PROVIDERS, *([chosen[1].lower()] if chosen else [])):
         names += [f"{provider.upper()}_API_KEY", f"{provider.upper()}_API_BASE"]
         names += _PROVIDERS.get(provider, "").split()
     return list(dict.fromkeys(names))

@@ -1,1 +1,1 @@
-"""Settings, the user's trust in them, and where files are kept."""
+"""Settings, which of them the user trusts, and where Fourfold keeps its files."""

@@ -1,23 +1,27 @@
-"""The hooks' settings. They are variables only: a file comes with a clone, and is slow to read."""
+"""The hooks' settings.
+
+They come from environment variables only, because a settings file comes with a clone and is slow to
+read.
+"""
 
 import os
 
 #: The worker's first answer takes about a second, most of it to load the library.
 _TIMEOUT = 3.0
-#: A prompt starts the worker again well before the edit that follows it.
+#: A prompt restarts the worker well before the edit that follows it, so this can be short.
 _LINGER = 300.0
-_MOST_SECONDS = 86_400
+_MAX_SECONDS = 86_400
 
 NOW = "FOURFOLD_NOW"
 
 
 def timeout() -> float:
-    """The seconds after which a hook gives up."""
+    """Return the seconds after which a hook gives up."""
     return _seconds("FOURFOLD_HOOK_TIMEOUT", _TIMEOUT) or _TIMEOUT
 
 
 def linger() -> float:
-    """The seconds for which an idle worker stays."""
+    """Return the seconds after which an idle worker exits."""
     return _seconds("FOURFOLD_HOOK_LINGER", _LINGER)
 
 
@@ -30,4 +34,4 @@ def _seconds(name: str, default: float) -> float:
         seconds = float(os.environ.get(name, ""))
     except ValueError:
         return default
-    return seconds if 0 <= seconds <= _MOST_SECONDS else default
+    return seconds if 0 <= seconds <= _MAX_SECONDS else default

@@ -20,7 +20,7 @@ FILE_NAME = "fourfold.toml"
 PREFIX = "FOURFOLD_"
 NO_MODEL = "none"
 
-_PATHS = ("store", "model", "neo4j_ca_file", "llm_prompts", "vault")
+_PATH_SETTINGS = ("store", "model", "neo4j_ca_file", "llm_prompts", "vault")
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+]+://)(?P<credentials>.*@)?(?P<place>[^?]*)", re.DOTALL)
 
 
@@ -65,15 +65,15 @@ class Settings(BaseSettings, SourceSettings, WebhookSettings):
 
 
 def overrides(flags: Mapping[str, object]) -> dict[str, Any]:
-    """The settings that the user gave, which beat the file's."""
+    """Return the settings from flags and variables, which override the file's."""
     return EnvSettingsSource(Settings)() | dict(flags)
 
 
 def load(file: Path, values: Mapping[str, object], flags: Mapping[str, object]) -> Settings:
-    """`values` are those of the file that take effect."""
+    """Build the settings from flags, variables, and those `values` of the file that take effect."""
     given = overrides(flags)
-    places = {name: place(name, value, file.parent) for name, value in values.items()}
-    anchored = {name: str(path) for name, path in places.items() if path}
+    paths = {name: path_of_setting(name, value, file.parent) for name, value in values.items()}
+    anchored = {name: str(path) for name, path in paths.items() if path}
     try:
         return Settings(**{**values, **anchored, **given})
     except ValidationError as error:
@@ -83,9 +83,14 @@ def load(file: Path, values: Mapping[str, object], flags: Mapping[str, object]) 
         raise InputError(f"{f'--{name}' if name in flags else where}: {cause}") from None
 
 
-def place(name: str, value: object, folder: Path) -> Path | None:
-    """The file or folder that a setting names, if it names one. `folder` holds the settings."""
-    if name not in _PATHS or not isinstance(value, str) or not value.strip() or is_url(value):
+def path_of_setting(name: str, value: object, folder: Path) -> Path | None:
+    """Return the path that a setting names, relative to `folder`, or None if it names no path."""
+    if (
+        name not in _PATH_SETTINGS
+        or not isinstance(value, str)
+        or not value.strip()
+        or is_url(value)
+    ):
         return None
     if "\0" in value:
         raise InputError(f"{folder / FILE_NAME}: {name}: a path cannot hold a null character")
@@ -100,7 +105,7 @@ def printable(name: str, value: object) -> str:
 
 
 def expanded(path: str | Path) -> Path:
-    """Like a shell, it leaves the `~name` of an unknown user as it is."""
+    """Expand `~` in a path. Like a shell, it leaves the `~name` of an unknown user as it is."""
     try:
         return Path(path).expanduser()
     except RuntimeError:
@@ -121,7 +126,7 @@ def without_credentials(store: str) -> str:
 
 
 def read(file: Path) -> dict[str, Any]:
-    """The values as they are written. The file need not exist."""
+    """Return the values in a settings file, or none if it does not exist."""
     try:
         values = tomllib.loads(file.read_text("utf-8-sig"))
     except FileNotFoundError:

@@ -11,11 +11,11 @@ IssueTypes = Mapping[str, IssueKind]
 
 class SourceSettings(BaseModel):
     issue_types: dict[str, IssueKind] = Field(default_factory=dict)
-    """What a tracker's issue type or label becomes, where the defaults do not suit."""
+    """The kind of note for a tracker's issue type or label, where the default does not suit."""
 
     @field_validator("issue_types", mode="before")
     @classmethod
-    def _any_case(cls, value: object) -> object:
+    def _lower_kinds(cls, value: object) -> object:
         if not isinstance(value, dict):
             return value
         return {

@@ -1,4 +1,4 @@
-"""Where a repository's store lies, and keeping a store's files out of git."""
+"""Locates a repository's store, and keeps a store's files out of git."""
 
 import os
 import re
@@ -17,12 +17,18 @@ SUFFIXES = ("", "-wal", "-shm", "-journal")
 
 
 def default_store(root: Path, checkout: Checkout | None) -> Path:
-    """In git's common directory it survives `git clean` and the removal of any worktree."""
+    """Return the default store's path.
+
+    In git's common directory, it survives `git clean` and the removal of any worktree.
+    """
     return (checkout.common_dir / "fourfold" if checkout else root / PLAIN_FOLDER) / FILE_NAME
 
 
 def prepare_folder(folder: Path) -> None:
-    """Make the default store's folder. Its `.gitignore` is for a later `git init` around it."""
+    """Create the default store's folder.
+
+    Outside git it gets a `.gitignore`, in case of a later `git init`.
+    """
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
         if folder.name == PLAIN_FOLDER and not (folder / ".gitignore").exists():
@@ -32,7 +38,7 @@ def prepare_folder(folder: Path) -> None:
 
 
 def keep_out_of_git(file: Path) -> bool:
-    """If the file lies in a working tree, have git ignore it there. Returns whether it does."""
+    """Make git ignore the file if it is in a working tree. Returns whether it is in one."""
     file = Path(os.path.realpath(file))
     in_tree = ".git" not in file.parts and any((f / ".git").exists() for f in file.parents)
     checkout = locate(next(f for f in file.parents if f.is_dir())) if in_tree else None
@@ -44,10 +50,10 @@ def keep_out_of_git(file: Path) -> bool:
 
 
 def exclude(checkout: Checkout, paths: list[str]) -> None:
-    """Add paths to `info/exclude`, which is this clone's own and changes no tracked file."""
+    """Add paths to `info/exclude`, which applies to this clone only and is not tracked."""
     file = checkout.common_dir / "info" / "exclude"
     patterns = [os.fsencode("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)) for path in paths]
-    # Whoever cannot write to git's directory cannot commit either.
+    # A user who cannot write to git's directory cannot commit the store either.
     with suppress(OSError):
         known = file.read_bytes() if file.exists() else b""
         if new := [pattern for pattern in patterns if pattern not in known.splitlines()]:
@@ -57,7 +63,7 @@ def exclude(checkout: Checkout, paths: list[str]) -> None:
 
 
 def is_tracked(root: Path, path: Path) -> bool:
-    """Whether git tracks that file, or one below that folder. Some disks ignore case."""
+    """Whether git tracks a file, or any file in a folder. It ignores case, as some disks do."""
     name = path.relative_to(root).as_posix().casefold()
     tracked = (ask(root, "ls-files", "-z") or "").casefold()
     return f"\0{name}\0" in f"\0{tracked}" or f"\0{name}/" in f"\0{tracked}"

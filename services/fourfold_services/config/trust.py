@@ -16,10 +16,11 @@ from fourfold.errors import InputError
 from fourfold_services.config import settings, store_files, user_files
 from fourfold_services.git.checkout import Checkout, locate
 
-#: Set to 1, it allows whatever the file says. It is for CI, on a branch that the team controls.
+#: Set to 1, this trusts every setting in the file. It is for CI, on a branch that the team
+#: controls.
 VARIABLE = f"{settings.PREFIX}TRUST"
 
-#: These say how notes are read and kept, or only set a limit.
+#: These settings only say how notes are read and kept, or set a limit.
 _HARMLESS = frozenset(
     {
         "forgetting",
@@ -33,10 +34,11 @@ _HARMLESS = frozenset(
         "webhook_max_bytes",
     }
 )
-#: These switch something off, or name the default.
+#: These values switch something off, or name the default.
 _HARMLESS_VALUES = {"llm": ("none",), "model": ("none", "auto")}
-#: Settings that only make sense together. If one that was allowed changes or goes, all are ignored:
-#: without its `llm_base_url`, a local model's name would send text to a provider.
+#: Settings with the same prefix form a group, and this table joins some prefixes. If one allowed
+#: setting changes or is removed, its whole group is ignored: without its `llm_base_url`, a local
+#: model's name would send text to a provider.
 _GROUPS = {"neo4j": "store", "project": "store"}
 
 
@@ -50,9 +52,9 @@ class SettingsFile:
     def split(
         self, values: Mapping[str, object], overrides: Mapping[str, object]
     ) -> tuple[dict[str, object], tuple[str, ...]]:
-        """The values that take effect, and the names of those that are ignored.
+        """Return the values that take effect, and the names of those that are ignored.
 
-        `overrides` are the flags and variables. A value that one of them beats is in neither.
+        `overrides` are the flags and variables. A value that one of them overrides is in neither.
         """
         wanted = {name: value for name, value in values.items() if name not in overrides}
         if os.environ.get(VARIABLE, "").strip().lower() in ("1", "true", "yes", "on"):
@@ -69,16 +71,16 @@ class SettingsFile:
         return {name: wanted[name] for name in wanted if name not in ignored}, tuple(ignored)
 
     def allow(self, names: Collection[str] | None = None) -> dict[str, object]:
-        """Allow these settings besides those already allowed, or else all. Returns all allowed."""
+        """Trust these settings too, or all if none is named. Returns all that are now trusted."""
         values = settings.read(self.path)
         chosen = values.keys() - _HARMLESS if names is None else {*self._allowed(values), *names}
         record = {name: self._fingerprint(name, values[name]) for name in sorted(chosen)}
         try:
             self.record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.record.parent) as folder:
-                draft = Path(folder, "record")
-                draft.write_text(json.dumps(record))
-                draft.replace(self.record)
+                temporary = Path(folder, "record")
+                temporary.write_text(json.dumps(record))
+                temporary.replace(self.record)
         except OSError as error:
             raise InputError(
                 f"{self.record.parent}: cannot record your trust: {error.strerror}; "
@@ -106,10 +108,13 @@ class SettingsFile:
         return {name for name in record if _group(name) not in changed}
 
     def _fingerprint(self, name: str, value: object) -> str:
-        """A path counts with where it leads, since a pull can change a symbolic link."""
+        """Hash a setting's value.
+
+        For a path this includes its target, since a pull can change a symbolic link.
+        """
         leads_to = None
-        if place := settings.place(name, value, self.path.parent):
-            real = Path(os.path.realpath(place))
+        if path := settings.path_of_setting(name, value, self.path.parent):
+            real = Path(os.path.realpath(path))
             inside = real.is_relative_to(self.path.parent)
             leads_to = real.relative_to(self.path.parent) if inside else real
         return hashlib.sha256(json.dumps([value, leads_to], default=str).encode()).hexdigest()
@@ -120,7 +125,10 @@ class SettingsFile:
         return name in _HARMLESS or str(value).lower() in _HARMLESS_VALUES.get(name, ())
 
     def _is_own_project(self, project: object, store: object) -> bool:
-        """In a store that repositories share, a project's name chooses whose notes are written."""
+        """Whether a `project` setting is safe without trust.
+
+        It is not in a store that repositories share, where it decides whose notes are written.
+        """
         personal = str(project).strip().startswith("~")
         # A token is bound to one project, and the service refuses any other.
         return not personal and (
@@ -128,11 +136,13 @@ class SettingsFile:
         )
 
     def _is_own_file(self, store: object) -> bool:
-        """It lies in this repository and not in one nested in it, and did not come with a clone."""
+        """Whether the store is a file in this repository, not in a nested one, that git does not
+        track.
+        """
         root = self.path.parent
-        if not (place := settings.place("store", store, root)):
+        if not (path := settings.path_of_setting("store", store, root)):
             return False
-        real = Path(os.path.realpath(place))
+        real = Path(os.path.realpath(path))
         if root not in real.parents or ".git" in map(str.lower, real.relative_to(root).parts):
             return False
         holder = locate(next(folder for folder in real.parents if folder.is_dir()))
@@ -142,7 +152,10 @@ class SettingsFile:
 
 
 def record_of(repository: Path) -> Path:
-    """`repository` is git's common directory, or else the folder that holds the settings."""
+    """Return the path of a repository's trust record.
+
+    `repository` is git's common directory, or else the folder that holds the settings.
+    """
     return user_files.trust_folder() / f"{hashlib.sha256(os.fsencode(repository)).hexdigest()}.json"
 
 

@@ -1,4 +1,4 @@
-"""The files that belong to the user, whatever the repository."""
+"""The paths of the files that belong to the user rather than to a repository."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ _APPLICATION = "fourfold"
 
 
 def trust_folder() -> Path:
-    """Holds one record for each repository whose settings the user has allowed."""
+    """Return the folder that has one record for each repository whose settings the user trusts."""
     return platformdirs.user_config_path(_APPLICATION, appauthor=False) / "trusted"
 
 

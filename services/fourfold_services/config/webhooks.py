@@ -22,8 +22,12 @@ class WebhookSettings(BaseModel):
 
     @field_validator(*_SECRETS)
     @classmethod
-    def _from_a_variable(cls, value: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
-        """fourfold.toml comes with a clone: it would publish a secret, or send findings away."""
+    def _require_variable(cls, value: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        """Refuse these settings in fourfold.toml.
+
+        That file is committed and cloned, so it would publish a secret, or let its author send
+        findings elsewhere.
+        """
         variable = f"FOURFOLD_{info.field_name}".upper()
         if value is None:
             return None
@@ -38,14 +42,16 @@ class WebhookSettings(BaseModel):
 
     @field_validator("services", mode="before")
     @classmethod
-    def _one_or_many(cls, value: object) -> object:
+    def _wrap_single_names(cls, value: object) -> object:
         if not isinstance(value, dict):
             return value
         return {name: [names] if isinstance(names, str) else names for name, names in value.items()}
 
     @field_validator("services")
     @classmethod
-    def _one_meaning(cls, services: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    def _reject_shared_names(
+        cls, services: dict[str, tuple[str, ...]]
+    ) -> dict[str, tuple[str, ...]]:
         meanings: dict[str, str] = {}
         for service, names in services.items():
             for name in (service, *names):
@@ -54,7 +60,7 @@ class WebhookSettings(BaseModel):
         return services
 
     def service_called(self, name: str) -> str | None:
-        """None where nothing maps the name."""
+        """Return the service that has this name or alias, or None."""
         for service, names in self.services.items():
             if name.casefold() in map(str.casefold, (service, *names)):
                 return service

@@ -1,1 +1,1 @@
-"""What `fourfold doctor` looks at: the store, and the set-up around it."""
+"""The checks that `fourfold doctor` runs on the store and on the set-up around it."""

@@ -1,4 +1,4 @@
-"""What a check comes to."""
+"""The result of one of the doctor's checks."""
 
 from typing import Literal
 
@@ -10,6 +10,6 @@ State = Literal["ok", "repaired", "warning", "problem"]
 class Check(Record):
     name: str
     state: State
-    """A warning is of something that works, or that one can do without."""
+    """A warning is about something that still works, or that is optional."""
     says: str
     where: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""The checks of the memory: a store and its model, or the service that stands in for them."""
+"""Checks the memory: the store and its model, or the team service that replaces them."""
 
 import shutil
 from collections.abc import Iterator
@@ -16,67 +16,67 @@ from fourfold_services.config.settings import NO_MODEL, is_url
 from fourfold_services.doctor.report import Check, State
 from fourfold_services.runtime.project import NoStoreError, ProjectContext
 
-#: Enough to look some up. The count tells the rest.
-_MOST_NAMED = 20
+#: Only this many affected records are named. The count covers the rest.
+_MAX_NAMED = 20
 #: Machines that share a store differ by seconds; a wrong zone or date, by an hour or more.
-_CLOCKS_DIFFER = timedelta(minutes=30)
-_LITTLE_ROOM = 100 * 2**20
+_MAX_CLOCK_SKEW = timedelta(minutes=30)
+_MIN_FREE_BYTES = 100 * 2**20
 
 
-def checks(workspace: ProjectContext, repair: bool, progress: Progress) -> Iterator[Check]:
-    name = "service" if workspace.service else "store"
+def checks(project: ProjectContext, repair: bool, progress: Progress) -> Iterator[Check]:
+    name = "service" if project.service else "store"
     try:
-        with workspace.open() as memory:
-            if workspace.service:
-                yield from _service(workspace, memory)
+        with project.open() as memory:
+            if project.service:
+                yield from _check_service(project, memory)
             else:
-                yield from _contents(workspace, memory, repair, progress)
+                yield from _check_store(project, memory, repair, progress)
     except NoStoreError as error:
         yield Check(name=name, state="warning", says=str(error))
     except DamagedError as error:
-        yield _told(Flaw(kind="damaged", where=(str(error.__cause__),)), "problem")
+        yield _check_from_flaw(Flaw(kind="damaged", where=(str(error.__cause__),)), "problem")
     except FourfoldError as error:
         yield Check(name=name, state="problem", says=str(error))
 
 
-def _service(workspace: ProjectContext, memory: Memory) -> Iterator[Check]:
-    project = memory.status().project
-    token = "takes the token" if workspace.settings.token else "asks for no token"
-    says = f"{workspace.store_name} {token}, for the project {project}"
+def _check_service(project: ProjectContext, memory: Memory) -> Iterator[Check]:
+    project_name = memory.status().project
+    token = "takes the token" if project.settings.token else "asks for no token"
+    says = f"{project.store_name} {token}, for the project {project_name}"
     yield Check(name="service", state="ok", says=says)
     says = "not looked at: run `fourfold doctor` where the service runs"
     yield Check(name="store", state="warning", says=says)
-    yield from _jobs(memory)
+    yield from _check_jobs(memory)
 
 
-def _contents(
-    workspace: ProjectContext, memory: Memory, repair: bool, progress: Progress
+def _check_store(
+    project: ProjectContext, memory: Memory, repair: bool, progress: Progress
 ) -> Iterator[Check]:
     doctor = Doctor(memory)
     flaws = left = doctor.examine()
     if any(flaw.kind == "damaged" for flaw in flaws):
-        yield from (_told(flaw, "problem") for flaw in flaws)
+        yield from (_check_from_flaw(flaw, "problem") for flaw in flaws)
         return
     if repair and flaws:
         left = doctor.repair()
         memory.catch_up(progress, wait=False)
     remaining = {flaw.kind for flaw in left}
-    yield from (_told(flaw, "repaired") for flaw in flaws if flaw.kind not in remaining)
-    yield from (_told(flaw, "problem") for flaw in left)
+    yield from (_check_from_flaw(flaw, "repaired") for flaw in flaws if flaw.kind not in remaining)
+    yield from (_check_from_flaw(flaw, "problem") for flaw in left)
     doctor.check_writing()
-    says = f"{workspace.store_name} can be read and written" + ", and is whole" * (not left)
+    says = f"{project.store_name} can be read and written" + ", and is whole" * (not left)
     yield Check(name="store", state="ok", says=says)
-    if not is_url(workspace.store_name):
-        free = shutil.disk_usage(Path(workspace.store_name).parent).free
-        if free < _LITTLE_ROOM:
+    if not is_url(project.store_name):
+        free = shutil.disk_usage(Path(project.store_name).parent).free
+        if free < _MIN_FREE_BYTES:
             yield Check(name="disk", state="warning", says=f"only {free >> 20} MB are free")
     for what in doctor.unfinished():
         says = f"{what} is running, or was interrupted: if so, run it again"
         yield Check(name="unfinished", state="warning", says=says)
-    yield from _jobs(memory)
-    yield _model(workspace, doctor)
-    now, last = workspace.settings.now or times.now(), doctor.last_recorded
-    if last and last - now > _CLOCKS_DIFFER:
+    yield from _check_jobs(memory)
+    yield _check_model(project, doctor)
+    now, last = project.settings.now or times.now(), doctor.last_recorded
+    if last and last - now > _MAX_CLOCK_SKEW:
         says = (
             f"a note was recorded at {last:%Y-%m-%d %H:%M} UTC, and it is now "
             f"{now:%Y-%m-%d %H:%M}: this clock is behind, or its writer's was ahead"
@@ -88,12 +88,12 @@ def _contents(
         yield Check(name="tokens", state="ok" if valid else "warning", says=says)
 
 
-def _told(flaw: Flaw, state: State) -> Check:
+def _check_from_flaw(flaw: Flaw, state: State) -> Check:
     says = f"{MEANINGS[flaw.kind]}: {len(flaw.where):,}"
-    return Check(name=flaw.kind, state=state, says=says, where=flaw.where[:_MOST_NAMED])
+    return Check(name=flaw.kind, state=state, says=says, where=flaw.where[:_MAX_NAMED])
 
 
-def _jobs(memory: Memory) -> Iterator[Check]:
+def _check_jobs(memory: Memory) -> Iterator[Check]:
     for queue in memory.status().jobs:
         if queue.failed:
             says = f"{queue.failed:,} of {queue.stage} have failed so far: {queue.error}"
@@ -103,8 +103,8 @@ def _jobs(memory: Memory) -> Iterator[Check]:
             yield Check(name="jobs", state="warning", says=says)
 
 
-def _model(workspace: ProjectContext, doctor: Doctor) -> Check:
-    if workspace.settings.model.lower() == NO_MODEL:
+def _check_model(project: ProjectContext, doctor: Doctor) -> Check:
+    if project.settings.model.lower() == NO_MODEL:
         return Check(name="model", state="ok", says="switched off: search goes by words alone")
     try:
         name, here = doctor.check_model()

@@ -1,60 +1,69 @@
-"""The start pack of a SQLite store, kept on disk for the morning, when no worker runs."""
+"""Caches a SQLite store's session-start pack on disk, so that a start needs no running worker."""
 
 import os
 import time
 
 from fourfold_services.config.hook_files import (
     HookFiles,
-    load,
-    mark,
+    file_stamps,
+    load_json,
     remove,
-    save,
-    stamps,
+    save_json,
+    short_hash,
     worker_name,
 )
 from fourfold_services.hooks import spool
 
-#: A file that changed more lately could change again within one tick of a coarse file system's
-#: clock, or hold a commit that readers do not see yet.
+#: Nothing is cached from a file that changed more recently. It could change again within one tick
+#: of a coarse file system's clock, or hold a commit that readers do not see yet.
 SETTLED_SECONDS = 2
-#: Of these, only offsets and paths: without them, a transcript would be read again.
+#: These files hold no text, only offsets and paths. Without them, a transcript would be read again.
 _TEXTLESS = (".lock", ".sock", ".offset", ".held", ".due", spool.TRANSCRIPT, spool.AGAIN)
 
 
-def recall(place: HookFiles, thread: str | None) -> dict[str, object] | None:
-    """The answer that was kept, if no file that it came from has changed since."""
-    return _if_current(_file(place, thread))
+def recall(hook_paths: HookFiles, thread: str | None) -> dict[str, object] | None:
+    """Return the cached answer, if none of the files that it came from has changed since."""
+    return _load_if_current(_cache_file(hook_paths, thread))
 
 
-def sweep(place: HookFiles) -> None:
-    """Remove the answers of every branch that are out of date."""
-    for name in os.listdir(place.folder):
+def remove_outdated(hook_paths: HookFiles) -> None:
+    """Remove the outdated answers of every branch."""
+    for name in os.listdir(hook_paths.folder):
         if name.endswith(".start"):
-            _if_current(place.file(name))
+            _load_if_current(hook_paths.file(name))
 
 
-def settled(files: list[str]) -> list[list[int]] | None:
-    """Their stamps, to be taken before they are read. None if a stamp cannot vouch for its file."""
+def stable_stamps(files: list[str]) -> list[list[int]] | None:
+    """Return the files' stamps, or None if one changed too recently.
+
+    Call it before reading them.
+    """
     latest = time.time_ns() - SETTLED_SECONDS * 10**9
-    found = stamps(files)
+    found = file_stamps(files)
     return None if any(stamp and stamp[0] > latest for stamp in found) else found
 
 
-def keep(
-    place: HookFiles, thread: str | None, answer: object, files: list[str], before: list[list[int]]
+def save_answer(
+    hook_paths: HookFiles,
+    thread: str | None,
+    answer: object,
+    files: list[str],
+    before: list[list[int]],
 ) -> None:
-    save(_file(place, thread), {"answer": answer, "files": files, "stamps": before})
-    sweep(place)  # A purge that ran meanwhile has cleared the folder already.
+    save_json(_cache_file(hook_paths, thread), {"answer": answer, "files": files, "stamps": before})
+    remove_outdated(
+        hook_paths
+    )  # If a purge ran meanwhile, the answer that was just saved is outdated.
 
 
 def clear(root: str | os.PathLike[str]) -> None:
-    """Remove every text that hooks keep for this repository. It is for after a purge.
+    """Remove all the text that hooks keep for this repository, after a purge.
 
-    A prompt that was waiting is still captured, from its transcript.
+    A prompt that was waiting is still captured later, from its transcript.
     """
-    home, stem = os.path.split(HookFiles(os.fspath(root)).stem)
-    for name in os.listdir(home) if os.path.isdir(home) else ():
-        folder = os.path.join(home, name)
+    parent, stem = os.path.split(HookFiles(os.fspath(root)).stem)
+    for name in os.listdir(parent) if os.path.isdir(parent) else ():
+        folder = os.path.join(parent, name)
         ours = name.startswith(stem) and os.path.isdir(folder) and not os.path.islink(folder)
         if ours and os.access(folder, os.R_OK | os.W_OK):
             for file in os.listdir(folder):
@@ -62,13 +71,13 @@ def clear(root: str | os.PathLike[str]) -> None:
                     remove(os.path.join(folder, file))
 
 
-def _if_current(file: str) -> dict[str, object] | None:
-    kept = load(file)
-    if "answer" in kept and stamps(kept.get("files", [])) == kept.get("stamps"):
+def _load_if_current(file: str) -> dict[str, object] | None:
+    kept = load_json(file)
+    if "answer" in kept and file_stamps(kept.get("files", [])) == kept.get("stamps"):
         return dict(kept["answer"])
     remove(file)
     return None
 
 
-def _file(place: HookFiles, thread: str | None) -> str:
-    return place.file(f"{mark(worker_name(), place.root, thread)}.start")
+def _cache_file(hook_paths: HookFiles, thread: str | None) -> str:
+    return hook_paths.file(f"{short_hash(worker_name(), hook_paths.root, thread)}.start")

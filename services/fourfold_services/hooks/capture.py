@@ -1,4 +1,4 @@
-"""One task of the spool, from what was said to notes in the store."""
+"""Runs one task from the spool: it stores the statements of a prompt or transcript as notes."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
@@ -14,56 +14,62 @@ from fourfold.model.times import moment
 from fourfold.text.secrets import mask
 from fourfold_services.config import hook_files
 from fourfold_services.config.hook_files import HookFiles
-from fourfold_services.hooks.extract import HeardStatement, named_paths, statements
+from fourfold_services.hooks.extract import ExtractedStatement, named_paths, statements
 from fourfold_services.hooks.transcripts import Transcript, TranscriptMessage
 from fourfold_services.runtime.project import ProjectContext
 
-#: The tag of what a hook captured.
-OVERHEARD = "overheard"
-#: While this many await review, nothing more is suggested: a long queue is never read.
-MOST_SUGGESTIONS = 10
-#: Of one prompt, or one stretch of a transcript.
+#: The tag of every note that a hook captured.
+OVERHEARD_TAG = "overheard"
+#: While this many suggestions await review, no more are made, because nobody reads a long queue.
+MAX_SUGGESTIONS = 10
+#: The limit for one prompt, or for one reading of a transcript.
 _SUGGESTED_AT_ONCE = 3
-#: With paths, these would come only with their files, though "run x.sh first" is for every task.
+#: Notes of these kinds get no paths. With paths they would be shown only for those files, although
+#: "run x.sh first" applies to every task.
 _ALWAYS_SHOWN = ("convention", "preference", "procedure")
 _HOLDS_REMEMBERED = 100
 
 
 class CaptureTask(ExitStack):
-    """It opens the store only when there is something to put in it."""
+    """Captures one prompt or transcript. It opens the store only if there is something to store."""
 
     def __init__(
-        self, place: HookFiles, task: Mapping[str, Any], workspace: Callable[[], ProjectContext]
+        self,
+        hook_paths: HookFiles,
+        task: Mapping[str, Any],
+        find_project: Callable[[], ProjectContext],
     ) -> None:
         super().__init__()
-        self._place, self._task, self._find = place, task, workspace
+        self._hook_paths, self._task, self._find_project = hook_paths, task, find_project
 
     def run(self) -> None:
         if "prompt" in self._task:
-            self._keep([TranscriptMessage("person", self._task["prompt"], self._heard)])
+            self._store_statements(
+                [TranscriptMessage("person", self._task["prompt"], self._received_at)]
+            )
             return
         path = self._task["transcript"]
-        bookmark = self._place.file(f"{hook_files.mark(path)}.offset")
-        transcript = Transcript(Path(path), **hook_files.load(bookmark))
-        self._keep(transcript.messages())
-        hook_files.save(bookmark, {"offset": transcript.offset, "tail": transcript.tail})
+        bookmark = self._hook_paths.file(f"{hook_files.short_hash(path)}.offset")
+        transcript = Transcript(Path(path), **hook_files.load_json(bookmark))
+        self._store_statements(transcript.messages())
+        hook_files.save_json(bookmark, {"offset": transcript.offset, "tail": transcript.tail})
 
     @property
-    def _heard(self) -> datetime:
+    def _received_at(self) -> datetime:
         task = self._task
         return moment(task["now"]) if task["now"] else datetime.fromtimestamp(task["heard"], UTC)
 
     @cached_property
-    def _workspace(self) -> ProjectContext:
-        return self._find()
+    def _project(self) -> ProjectContext:
+        return self._find_project()
 
     @cached_property
     def _memory(self) -> Memory:
-        return self.enter_context(self._workspace.open(create=True))
+        return self.enter_context(self._project.open(create=True))
 
-    def _keep(self, messages: Iterable[TranscriptMessage]) -> None:
-        held: tuple[HeardStatement, TranscriptMessage] | None = None
-        likely: dict[str, list[HeardStatement]] = {"person": [], "agent": []}
+    def _store_statements(self, messages: Iterable[TranscriptMessage]) -> None:
+        held: tuple[ExtractedStatement, TranscriptMessage] | None = None
+        likely: dict[str, list[ExtractedStatement]] = {"person": [], "agent": []}
         for message in messages:
             for statement in statements(mask(message.text), message.by):
                 if statement.kind == "hold":
@@ -71,28 +77,30 @@ class CaptureTask(ExitStack):
                 elif statement.marked:
                     self._capture(statement, message.at)
                 elif statement not in (own := likely[message.by]):
-                    own[:] = [*own, statement][-_SUGGESTED_AT_ONCE:]  # The later word counts.
+                    own[:] = [*own, statement][-_SUGGESTED_AT_ONCE:]  # Keep the latest ones.
         if held:
-            self._hold(held[0].text[:MAX_HOLD], held[1].at)
+            self._store_hold(held[0].text[:MAX_HOLD], held[1].at)
         if guesses := [*likely["person"], *likely["agent"]][:_SUGGESTED_AT_ONCE]:
-            waiting = self._memory.notes(kinds=["suggestion"], limit=MOST_SUGGESTIONS)
-            for statement in guesses[: MOST_SUGGESTIONS - len(waiting)]:
+            waiting = self._memory.notes(kinds=["suggestion"], limit=MAX_SUGGESTIONS)
+            for statement in guesses[: MAX_SUGGESTIONS - len(waiting)]:
                 self._capture(statement)
 
-    def _capture(self, statement: HeardStatement, at: datetime | None = None) -> None:
-        """One call each, with its own line as the trace: the rest of a prompt is nobody's note."""
-        memory, root = self._memory, self._workspace.root
+    def _capture(self, statement: ExtractedStatement, at: datetime | None = None) -> None:
+        """Store one statement, with only its own line as the trace, so that the rest of the prompt
+        is not stored.
+        """
+        memory, root = self._memory, self._project.root
         named = [] if statement.kind in _ALWAYS_SHOWN else named_paths(statement.text, root)
         atom = Atom(
             content=statement.text,
             kind=statement.kind,
             paths=tuple(named),
-            tags=(OVERHEARD,),
+            tags=(OVERHEARD_TAG,),
             suggested=not statement.marked,
         )
-        _unless_refused(
+        _ignoring_refusal(
             lambda: memory.capture(
-                statement.said,
+                statement.raw_text,
                 [atom],
                 by=statement.by,
                 overheard=True,
@@ -101,33 +109,41 @@ class CaptureTask(ExitStack):
             )
         )
 
-    def _hold(self, text: str, at: datetime | None) -> None:
-        """A transcript is read late, and repeats the prompts: it must not undo a newer hold."""
+    def _store_hold(self, text: str, at: datetime | None) -> None:
+        """Store a hold, unless a newer one exists.
+
+        A transcript is read late and repeats the prompts, so it could otherwise overwrite one.
+        """
         memory, task = self._memory, self._task
-        thread = task["thread"] or self._workspace.thread
-        said, mark = at or self._heard, hook_files.mark(task["session"], text)
-        last = hook_files.load(file := self._place.file(f"{hook_files.mark(thread)}.held"))
-        if "transcript" in task and mark in last.get("marks", ()):
+        thread = task["thread"] or self._project.thread
+        said_at, checksum = at or self._received_at, hook_files.short_hash(task["session"], text)
+        last = hook_files.load_json(
+            file := self._hook_paths.file(f"{hook_files.short_hash(thread)}.held")
+        )
+        if "transcript" in task and checksum in last.get("marks", ()):
             return
         ids = [hold.id for hold in memory.notes(kinds=["hold"]) if hold.title == (thread or "main")]
         for hold in memory.get(ids) if ids else ():
             ours = hold.at.isoformat() == last.get("stored")
-            if hold.repo == self._workspace.repo and said < (
+            if hold.repo == self._project.repo and said_at < (
                 moment(last["said"]) if ours else hold.at
             ):
                 return
 
         def replace() -> None:
             if stored := memory.hold(text, thread):
-                marks = [*last.get("marks", ()), mark][-_HOLDS_REMEMBERED:]
-                times = {"said": said.isoformat(), "stored": stored.at.isoformat()}
-                hook_files.save(file, times | {"marks": marks})
+                marks = [*last.get("marks", ()), checksum][-_HOLDS_REMEMBERED:]
+                times = {"said": said_at.isoformat(), "stored": stored.at.isoformat()}
+                hook_files.save_json(file, times | {"marks": marks})
 
-        _unless_refused(replace)
+        _ignoring_refusal(replace)
 
 
-def _unless_refused(write: Callable[[], object]) -> None:
-    """What a store refuses, such as a purged note, it always will. Another token may be let in."""
+def _ignoring_refusal(write: Callable[[], object]) -> None:
+    """Run a write, and ignore a refusal that would always recur, as for a purged note.
+
+    An AccessError is raised, since another token may be allowed.
+    """
     try:
         write()
     except AccessError:

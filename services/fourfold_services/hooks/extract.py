@@ -1,4 +1,4 @@
-"""The statements in a message: those that its writer marked, and those that sound worth keeping."""
+"""Extracts statements from a message: those with a marker, and those that sound worth keeping."""
 
 import os
 import re
@@ -9,13 +9,14 @@ from pathlib import Path
 
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.text.words import encodable
-from fourfold_services.hooks.prose import LONGEST, own_lines
+from fourfold_services.hooks.prose import MAX_LINE_CHARACTERS, own_lines
 from fourfold_services.hooks.transcripts import Speaker
 
 MARKERS = ("decision", *GENERAL_KINDS, "hold")
 
 _BULLET = r"(?:[-*+•]|\d{1,3}[.)])\s+"
-#: It opens a line, an item or a sentence. Anywhere else it is being talked about.
+#: A marker counts only at the start of a line, a list item or a sentence. Anywhere else it is being
+#: talked about.
 _MARKER = re.compile(
     rf"(?:^(?: {{0,3}}(?:#{{1,6}} )?|\s*{_BULLET})|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+)"
     rf"[*_]{{0,2}}\[(?P<kind>{'|'.join(MARKERS)})\](?![(\[,/.]|:\s*<?(?:https?:|\.{{0,2}}/))"
@@ -23,16 +24,17 @@ _MARKER = re.compile(
     re.I,
 )
 _QUOTATION = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]{0,500}”")
-#: All that follows a marker in an instruction on markers.
+#: The text after a marker that is only an example, as in instructions on how to use markers.
 _PLACEHOLDER = re.compile(r"\W*|<[^>]*>\W*|(?:and|or)\W*")
 _ITEM = re.compile(rf"\s*{_BULLET}")
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)")
 _PATH = re.compile(r"(?<![\w./-])[\w.-]+(?:/[\w.-]+)*/?")
-_MOST_PATHS = 10
+_MAX_PATHS = 10
 
-_SETTLED = r"\bwe(?:'ve| have)? (?:decided|agreed|settled on)\b"
-_FOUND = r"\broot cause (?:is|was)\b|\bit turn(?:s|ed) out\b"
-#: The first that fits gives the kind. An agent's "never" and "prefer" are seldom a project's rule.
+_DECISION_CUE = r"\bwe(?:'ve| have)? (?:decided|agreed|settled on)\b"
+_FACT_CUE = r"\broot cause (?:is|was)\b|\bit turn(?:s|ed) out\b"
+#: Phrases that suggest each kind. The first match gives the kind. An agent has fewer, because its
+#: "never" and "prefer" are seldom a project's rule.
 _CUES: dict[Speaker, dict[str, str]] = {
     "person": {
         "correction": r"^(?:no|nope|wrong)[,:] (?!thank|that's (?:fine|ok|all))"
@@ -40,91 +42,96 @@ _CUES: dict[Speaker, dict[str, str]] = {
         r"|\bthat(?:'s| is) (?:wrong|incorrect|not (?:right|correct|true|how))\b",
         "convention": r"\b(?:from now on|going forward)\b|^(?:please )?(?:always|never(?! mind))\b"
         r"|\b(?:we|you)(?: should| must)? (?:always|never)\b|\bour convention\b",
-        "decision": rf"{_SETTLED}|\b(?:let's go|we're going|we'll go) with\b",
+        "decision": rf"{_DECISION_CUE}|\b(?:let's go|we're going|we'll go) with\b",
         "preference": r"\bI(?: prefer|(?:'d| would) (?:rather|prefer))\b",
         "blocker": r"\b(?:blocked (?:by|on|until)|can(?:not|'t) (?:proceed|continue) until)\b",
-        "fact": rf"\b(?:remember|keep in mind|bear in mind) that\b|{_FOUND}",
+        "fact": rf"\b(?:remember|keep in mind|bear in mind) that\b|{_FACT_CUE}",
     },
-    "agent": {"decision": _SETTLED, "fact": _FOUND},
+    "agent": {"decision": _DECISION_CUE, "fact": _FACT_CUE},
 }
-#: A shorter sentence leans on its neighbours, and a longer one is no single statement.
+#: A shorter sentence depends on its neighbours, and a longer one is not a single statement.
 _LIKELY_WORDS = range(5, 61)
-#: A prompt that is longer than this was pasted, and its cues are somebody else's.
-_LONGEST_TYPED = 4_000
+#: A longer prompt was pasted, so its cues are probably somebody else's words.
+_MAX_TYPED_CHARACTERS = 4_000
 
 
 @dataclass(frozen=True, slots=True)
-class HeardStatement:
+class ExtractedStatement:
     kind: str
     text: str
-    said: str
-    """The same, with its marker."""
+    raw_text: str
+    """The text with its marker."""
     by: Speaker
     marked: bool
 
 
-def statements(text: str, by: Speaker) -> Iterator[HeardStatement]:
-    guessing = by == "agent" or len(text) <= _LONGEST_TYPED
-    for statement in _spoken(text, by, guessing):
+def statements(text: str, by: Speaker) -> Iterator[ExtractedStatement]:
+    guessing = by == "agent" or len(text) <= _MAX_TYPED_CHARACTERS
+    for statement in _scan_lines(text, by, guessing):
         if not _PLACEHOLDER.fullmatch(statement.text):
             clean = (
-                encodable(t.replace("\0", "").strip()) for t in (statement.text, statement.said)
+                encodable(t.replace("\0", "").strip()) for t in (statement.text, statement.raw_text)
             )
-            yield replace(statement, text=next(clean), said=next(clean))
+            yield replace(statement, text=next(clean), raw_text=next(clean))
 
 
 def named_paths(text: str, root: Path) -> list[str]:
-    """The files and folders of the repository that a statement names."""
+    """Return the files and folders of the repository that a statement names."""
     words = dict.fromkeys(word.removeprefix("./").rstrip(".") for word in _PATH.findall(text))
     likely = (w for w in words if ("/" in w or "." in w) and ".." not in w and len(w) < 200)
     found = (word.rstrip("/") for word in likely if os.path.exists(root / word))  # noqa: PTH110
-    return list(islice(found, _MOST_PATHS))
+    return list(islice(found, _MAX_PATHS))
 
 
-def _spoken(text: str, by: Speaker, guessing: bool) -> Iterator[HeardStatement]:
-    last: HeardStatement | None = None
+def _scan_lines(text: str, by: Speaker, guessing: bool) -> Iterator[ExtractedStatement]:
+    last: ExtractedStatement | None = None
     for line in own_lines(text):
-        marked = _marked(line, by) if "[" in line else []
+        marked = _marked_statements(line, by) if "[" in line else []
         if last and not marked and _continues(last, line):
-            last = replace(last, text=f"{last.text}\n{line}", said=f"{last.said}\n{line}")
+            last = replace(last, text=f"{last.text}\n{line}", raw_text=f"{last.raw_text}\n{line}")
             continue
         *whole, last = [last, *marked] if marked else [last, None]
         yield from filter(None, whole)
         if guessing and line and not marked and not line.startswith(("    ", "\t")):
-            yield from _likely(line, by)
+            yield from _likely_statements(line, by)
     if last:
         yield last
 
 
-def _marked(line: str, by: Speaker) -> list[HeardStatement]:
-    found = list(_MARKER.finditer(_unquoted(line)))
+def _marked_statements(line: str, by: Speaker) -> list[ExtractedStatement]:
+    found = list(_MARKER.finditer(_blank_quotations(line)))
     ends = [*(marker.start() for marker in found[1:]), len(line)]
     return [
-        HeardStatement(m["kind"].casefold(), line[m.end() : end], line[m.start() : end], by, True)
+        ExtractedStatement(
+            m["kind"].casefold(), line[m.end() : end], line[m.start() : end], by, True
+        )
         for m, end in zip(found, ends, strict=False)
     ]
 
 
-def _continues(statement: HeardStatement, line: str) -> bool:
-    """A new line is most often a new thought, such as the request that follows a marker."""
-    if not line or len(statement.text) > LONGEST:
+def _continues(statement: ExtractedStatement, line: str) -> bool:
+    """Whether a line continues a marked statement.
+
+    Usually it does not: a new line is a new thought, such as the request that follows a marker.
+    """
+    if not line or len(statement.text) > MAX_LINE_CHARACTERS:
         return False
     listing = statement.text.partition("\n")[0].endswith(":")
     return not statement.text or bool(listing if _ITEM.match(line) else line[0].isspace())
 
 
-def _likely(line: str, by: Speaker) -> Iterator[HeardStatement]:
+def _likely_statements(line: str, by: Speaker) -> Iterator[ExtractedStatement]:
     start = item.end() if (item := _ITEM.match(line)) else 0
-    bare = _unquoted(line).replace("\u2019", "'")
+    bare = _blank_quotations(line).replace("\u2019", "'")
     for found in _SENTENCE.finditer(bare, start):
         sentence = line[found.start() : found.end()]
         if sentence.endswith(("?", ":")) or len(sentence.split()) not in _LIKELY_WORDS:
             continue
         kinds = (kind for kind, cue in _CUES[by].items() if re.search(cue, found[0], re.I))
         if kind := next(kinds, None):
-            yield HeardStatement(kind, sentence, sentence, by, False)
+            yield ExtractedStatement(kind, sentence, sentence, by, False)
 
 
-def _unquoted(line: str) -> str:
-    """Every other character keeps its position."""
+def _blank_quotations(line: str) -> str:
+    """Blank out quotations, leaving every other character in its position."""
     return _QUOTATION.sub(lambda quoted: "x" * len(quoted[0]), line)

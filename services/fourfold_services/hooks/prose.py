@@ -1,19 +1,19 @@
-"""The lines of a message that its writer says in their own voice."""
+"""Picks the lines of a message that are its writer's own words, not code, quotes or examples."""
 
 import re
 from collections.abc import Iterator
 
-#: A longer line is a log or a file that was pasted, and is read no further.
-LONGEST = 4_000
+#: A longer line is a pasted log or file, and only this much of it is read.
+MAX_LINE_CHARACTERS = 4_000
 
 _FENCE = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,}|\"\"\"(?=\s*$))")
 #: Claude Code wraps what it adds to a message in tags, as people do with what they paste.
 _TAG = re.compile(r"(?:^\s*|(?=<system-reminder|<!--))<(?P<name>!--|[A-Za-z][\w-]*(?=[\s>]))")
-#: Tags that are never closed would otherwise each cost a search to the end.
-_MOST_UNCLOSED = 20
+#: After this many unclosed tags, tags are ignored, because each costs a search to the end.
+_MAX_UNCLOSED_TAGS = 20
 #: A quotation, a table, a diff's header, or a line of a pack.
 _QUOTED = re.compile(r"\s*[>|]|.*\[[0-9a-f]{16}\](?: \(\d{4}-\d\d-\d\d|:)")
-#: What follows such a line is shown, not said.
+#: A line that introduces an example or a quotation, which is then skipped.
 _INTRODUCES = re.compile(
     r"\b(?:for (?:example|instance)|examples?|e\.g\.|such as|like (?:this|so|these)|format|syntax"
     r"|template|says|said|reads|wrote)\W{0,3}:\W{0,3}$",
@@ -22,8 +22,8 @@ _INTRODUCES = re.compile(
 
 
 def own_lines(text: str) -> Iterator[str]:
-    """In place of any other line, an empty one."""
-    fence, showing, shown = "", False, False
+    """Yield each line that is the writer's own, and an empty line in place of any other."""
+    fence, in_example, example_began = "", False, False
     for line in _outside_tags(text):
         opening = _FENCE.match(line)
         if fence:
@@ -31,13 +31,13 @@ def own_lines(text: str) -> Iterator[str]:
                 "" if line.strip().startswith(fence) and not line.strip(f"{fence} \t") else fence
             )
         elif opening:
-            fence, showing = opening[1], False
+            fence, in_example = opening[1], False
         elif not line.strip():
-            showing = showing and not shown
-        elif showing:
-            shown = True
+            in_example = in_example and not example_began
+        elif in_example:
+            example_began = True
         elif not _QUOTED.match(line):
-            showing, shown = bool(_INTRODUCES.search(line[-60:])), False
+            in_example, example_began = bool(_INTRODUCES.search(line[-60:])), False
             yield line
             continue
         yield ""
@@ -48,8 +48,11 @@ def _outside_tags(text: str) -> Iterator[str]:
     while position < len(text):
         if end < position:
             end = found if (found := text.find("\n", position)) >= 0 else len(text)
-        line, position_after = text[position : min(end, position + LONGEST)].rstrip(), end + 1
-        if unclosed < _MOST_UNCLOSED and (tag := _TAG.search(line)):
+        line, position_after = (
+            text[position : min(end, position + MAX_LINE_CHARACTERS)].rstrip(),
+            end + 1,
+        )
+        if unclosed < _MAX_UNCLOSED_TAGS and (tag := _TAG.search(line)):
             closer = "-->" if tag["name"] == "!--" else f"</{tag['name']}>"
             closed = text.find(closer, position + tag.end())
             unclosed += closed < 0

@@ -1,6 +1,6 @@
-"""What of an answer a conversation has not been told yet."""
+"""Tracks which lines each conversation has been shown, so that none is shown twice."""
 
-from fourfold_services.config.hook_files import HookFiles, mark, read, remove
+from fourfold_services.config.hook_files import HookFiles, read_text, remove, short_hash
 
 #: Above 10,000 characters Claude Code gives the model a file's path in place of the text.
 AT_START = 9_000
@@ -9,32 +9,35 @@ BEFORE_EDIT = 2_000
 
 
 class Conversation:
-    """It remembers marks of lines, never their text."""
+    """The lines that one conversation has seen. It stores their checksums, never their text."""
 
-    def __init__(self, place: HookFiles, session: object, agent: object) -> None:
-        # A subagent has heard nothing of what its parent was told.
-        self._file = place.file(f"{mark(session, agent)}.shown")
-        self._told: list[str] = []
+    def __init__(self, hook_paths: HookFiles, session: object, agent: object) -> None:
+        # A subagent has not seen what its parent was shown, so it has its own file.
+        self._file = hook_paths.file(f"{short_hash(session, agent)}.shown")
+        self._new_hashes: list[str] = []
 
     def forget(self) -> None:
         remove(self._file)
 
-    def news(self, answer: dict[str, object], room: int) -> str:
-        """Whole lines only. What has no room is not held over for the next edit of that file."""
-        heading, shown = str(answer.get("heading")), set(read(self._file).split())
+    def unseen_text(self, answer: dict[str, object], max_characters: int) -> str:
+        """Return the answer's unseen lines, as many whole ones as fit in `max_characters`.
+
+        A line that does not fit is not offered again for the same file.
+        """
+        heading, shown = str(answer.get("heading")), set(read_text(self._file).split())
         lines, text = answer.get("lines"), ""
         for line in lines if isinstance(lines, list) else ():
-            anywhere, here = mark(line), mark(heading, line)
+            anywhere, here = short_hash(line), short_hash(heading, line)
             if anywhere in shown or here in shown:
                 continue
-            # Claude Code counts as JavaScript does.
+            # Claude Code counts UTF-16 code units, as JavaScript does.
             longer = f"{text or heading}\n{line}"
-            fits = len(longer.encode("utf-16-le", "replace")) <= 2 * room
+            fits = len(longer.encode("utf-16-le", "replace")) <= 2 * max_characters
             text = longer if fits else text
-            self._told.append(anywhere if fits else here)
+            self._new_hashes.append(anywhere if fits else here)
         return text
 
     def remember(self) -> None:
-        if self._told:
+        if self._new_hashes:
             with open(self._file, "a") as stream:
-                stream.write("".join(f"{told}\n" for told in self._told))
+                stream.write("".join(f"{checksum}\n" for checksum in self._new_hashes))

@@ -1,29 +1,34 @@
-"""What is still to be captured: a file for each prompt or transcript, until the store has it."""
+"""The queue of prompts and transcripts to capture. Each is a file until it has been stored."""
 
 import os
 import time
 
-from fourfold_services.config.hook_files import HookFiles, mark, save
+from fourfold_services.config.hook_files import HookFiles, save_json, short_hash
 
-#: Holds the prompt's text.
+#: The suffix of a task that holds a prompt's text.
 PROMPT = ".prompt"
-#: Holds only the transcript's path.
+#: The suffix of a task that holds a transcript's path.
 TRANSCRIPT = ".transcript"
-#: A transcript that has been read, and will be read once more: it can lag behind its hook.
+#: The suffix of a transcript that is to be read a second time, since it can lag behind its hook.
 AGAIN = ".again"
 
 
-def put(place: HookFiles, ending: str, task: dict[str, object]) -> None:
-    save(place.file(f"{_prefix()}{time.time_ns():020}-{os.getpid()}{ending}"), task)
+def put(hook_paths: HookFiles, suffix: str, task: dict[str, object]) -> None:
+    save_json(hook_paths.file(f"{_prefix()}{time.time_ns():020}-{os.getpid()}{suffix}"), task)
 
 
-def waiting(place: HookFiles, endings: tuple[str, ...] = (PROMPT, TRANSCRIPT)) -> list[str]:
-    """Oldest first."""
-    prefix, names = _prefix(), sorted(os.listdir(place.folder))
-    return [place.file(n) for n in names if n.startswith(prefix) and n.endswith(endings)]
+def waiting_tasks(
+    hook_paths: HookFiles, suffixes: tuple[str, ...] = (PROMPT, TRANSCRIPT)
+) -> list[str]:
+    """Return the files of the waiting tasks, oldest first."""
+    prefix, names = _prefix(), sorted(os.listdir(hook_paths.folder))
+    return [hook_paths.file(n) for n in names if n.startswith(prefix) and n.endswith(suffixes)]
 
 
 def _prefix() -> str:
-    """What was said for one memory waits for that one, with whatever token or password."""
+    """Return a file prefix for the current store, project and author.
+
+    A task waits for that same memory, even if the token or password changes.
+    """
     chosen = [os.environ.get(f"FOURFOLD_{name}") or "" for name in ("STORE", "PROJECT", "AUTHOR")]
-    return f"task-{mark(chosen)}-"
+    return f"task-{short_hash(chosen)}-"

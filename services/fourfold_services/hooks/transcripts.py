@@ -1,4 +1,4 @@
-"""What the person and the agent said in a Claude Code transcript, a line at a time."""
+"""Reads what the person and the agent said from a Claude Code transcript, a line at a time."""
 
 import zlib
 from collections.abc import Iterator
@@ -10,25 +10,25 @@ from typing import Any, BinaryIO, Literal
 from pydantic_core import from_json
 
 from fourfold.model.times import moment
-from fourfold_services.config.hook_files import parsed
+from fourfold_services.config.hook_files import parse_object
 
 Speaker = Literal["person", "agent"]
 
-#: Twice what 2 million tokens of English take. A longer line holds images, and is passed over.
+#: Twice the size of 2 million tokens of English. A longer line holds images, and is skipped.
 MAX_LINE = 16 * 2**20
-_PIECE = 2**20
-#: The bytes before an offset that tell whether the file is still the same one.
+_CHUNK_BYTES = 2**20
+#: A checksum of this many bytes before the offset shows whether the file is still the same one.
 _TAIL = 512
 _SPEAKERS: dict[str, Speaker] = {"user": "person", "assistant": "agent"}
-#: Nobody in this conversation said these lines.
-_UNSAID = (
+#: An entry with one of these flags was not said by anybody in this conversation.
+_SKIP_FLAGS = (
     "isSidechain",
     "isMeta",
     "isCompactSummary",
     "isVisibleInTranscriptOnly",
     "isApiErrorMessage",
 )
-#: Earlier releases flag a summary in no other way.
+#: Earlier releases of Claude Code mark a summary only by this opening.
 _SUMMARY = "This session is being continued from a previous conversation"
 
 
@@ -46,53 +46,58 @@ class Transcript:
     tail: int = 0
 
     def messages(self) -> Iterator[TranscriptMessage]:
-        """Those after `offset`, which moves on. A line that is half written is left for later."""
+        """Yield the messages after `offset`, and advance it.
+
+        A half-written line is left for later.
+        """
         if not self.path.is_file():
             return
         with self.path.open("rb") as stream:
-            if _tail(stream, self.offset) != self.tail:
+            if _tail_checksum(stream, self.offset) != self.tail:
                 self.offset = 0
             stream.seek(self.offset)
             while (entry := _next_entry(stream)) is not None:
                 self.offset = stream.tell()
-                yield from _said(entry)
-                del entry  # Or two long lines would be in memory at once.
-            self.tail = _tail(stream, self.offset)
+                yield from _messages_in(entry)
+                del entry  # Otherwise two long lines would be in memory at once.
+            self.tail = _tail_checksum(stream, self.offset)
 
 
-def _tail(stream: BinaryIO, offset: int) -> int:
+def _tail_checksum(stream: BinaryIO, offset: int) -> int:
     start = stream.seek(max(0, offset - _TAIL))
     return zlib.crc32(stream.read(offset - start))
 
 
 def _next_entry(stream: BinaryIO) -> dict[str, Any] | None:
-    """Empty for a line of no use; None at the end."""
+    """Read one entry. Returns an empty one for a line to skip, and None at the end."""
     line = stream.readline(MAX_LINE)
     if len(line) == MAX_LINE and not line.endswith(b"\n"):
         while line and not line.endswith(b"\n"):
-            line = stream.readline(_PIECE)
+            line = stream.readline(_CHUNK_BYTES)
         return {} if line else None
-    # Tool results are most of a transcript. Within a text, these quotes would be escaped.
-    entry = {} if b'"tool_use_id"' in line else _parsed(line)
+    # Skip tool results, which are most of a transcript. In a message these quotes would be escaped.
+    entry = {} if b'"tool_use_id"' in line else _parse_entry(line)
     return entry if entry or line.endswith(b"\n") else None
 
 
-def _parsed(line: bytes) -> dict[str, Any]:
+def _parse_entry(line: bytes) -> dict[str, Any]:
     try:
-        found = from_json(line, cache_strings=False)  # It needs no decoded copy of the line.
+        # Unlike `json`, this needs no decoded copy of the line.
+        found = from_json(line, cache_strings=False)
     except ValueError:
-        # Half an emoji, where Claude Code cut a text; a byte order mark; or a bad byte.
-        return parsed(line.decode("utf-8-sig", "replace"))
+        # The line may have half an emoji where Claude Code cut a text, a byte order mark, or a bad
+        # byte.
+        return parse_object(line.decode("utf-8-sig", "replace"))
     return found if isinstance(found, dict) else {}
 
 
-def _said(entry: dict[str, Any]) -> Iterator[TranscriptMessage]:
+def _messages_in(entry: dict[str, Any]) -> Iterator[TranscriptMessage]:
     kind, message, origin = entry.get("type"), entry.get("message"), entry.get("origin")
     by = _SPEAKERS.get(kind) if isinstance(kind, str) else None
     automatic = (
         by == "person" and isinstance(origin, dict) and origin.get("kind", "human") != "human"
     )
-    if not by or not isinstance(message, dict) or automatic or any(map(entry.get, _UNSAID)):
+    if not by or not isinstance(message, dict) or automatic or any(map(entry.get, _SKIP_FLAGS)):
         return
     content = message.get("content")
     for block in content if isinstance(content, list) else [content]:
@@ -100,10 +105,10 @@ def _said(entry: dict[str, Any]) -> Iterator[TranscriptMessage]:
             block.get("text") if isinstance(block, dict) and block.get("type") == "text" else block
         )
         if isinstance(text, str) and not text.startswith(_SUMMARY):
-            yield TranscriptMessage(by, text, _when(entry.get("timestamp")))
+            yield TranscriptMessage(by, text, _parse_time(entry.get("timestamp")))
 
 
-def _when(timestamp: object) -> datetime | None:
+def _parse_time(timestamp: object) -> datetime | None:
     try:
         return moment(timestamp) if isinstance(timestamp, str) else None
     except ValueError:

@@ -1,6 +1,6 @@
-"""The process behind the hooks: it keeps the library loaded, answers them, and stores for them.
+"""The process behind the hooks. It keeps the library loaded, answers them, and stores for them.
 
-There is one for each repository, user and set of variables. It leaves when it has been idle for a
+There is one for each repository, user and set of variables. It exits when it has been idle for a
 while, or when its socket is removed.
 """
 
@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 
 from fourfold_services.config import hook_settings
-from fourfold_services.config.hook_files import HookFiles, parsed, worker_name
+from fourfold_services.config.hook_files import HookFiles, parse_object, worker_name
 from fourfold_services.hooks import spool
 
 if TYPE_CHECKING:
@@ -29,51 +29,55 @@ _TICK_SECONDS = 0.25
 _AFTER_END_SECONDS = 15
 #: A store that is down is tried again this often, and at every hook.
 _RETRY_SECONDS = 5
-#: A start waits this long for what the last session left, such as its hold.
+#: A start waits this long for the last session's tasks, such as its hold, to be stored.
 _CATCHING_UP_SECONDS = 1
 
 
 class Worker:
-    def __init__(self, place: HookFiles) -> None:
-        self._place = place
+    def __init__(self, hook_paths: HookFiles) -> None:
+        self._hook_paths = hook_paths
         self._opening, self._opened = threading.Lock(), list["HookHandler"]()
         self._due, self._drained = threading.Event(), threading.Condition()
         self._busy: dict[int, float] = {}
-        """When each thread that is answering began."""
+        """The start time of each thread that is answering."""
         self._last: dict[str, Any] = {}
         self._until = 0.0
 
     def run(self, first: bytes) -> None:
         name = worker_name()
-        lock = FileLock(self._place.file(f"{name}.lock"), blocking=False)
+        lock = FileLock(self._hook_paths.file(f"{name}.lock"), blocking=False)
         try:
             lock.acquire()
         except Timeout:
-            # The other one looks at the spool as it runs, and again after it lets go of the lock.
-            if parsed(first).get("wait"):
+            # Another worker is running. It drains the spool, and again after releasing the lock.
+            if parse_object(first).get("wait"):
                 self._answer(first, _print)
             return
-        listener = _listen(self._place, f"{name}.sock") if hook_settings.linger() else None
+        listener = _listen(self._hook_paths, f"{name}.sock") if hook_settings.linger() else None
         threading.Thread(target=self._keep_draining, daemon=True).start()
         self._until = time.monotonic() + hook_settings.linger()
         answering = threading.Thread(target=self._answer, args=(first, _print), daemon=True)
         answering.start()
         if listener:
-            self._serve(listener, Path(self._place.file(f"{name}.sock")))
+            self._serve(listener, Path(self._hook_paths.file(f"{name}.sock")))
         answering.join(hook_settings.timeout())
         lock.release()
         self._drain()
         if self._last:
-            self._desk.prepare_start(self._last)
+            self._handler.prepare_start(self._last)
 
     @property
-    def _desk(self) -> "HookHandler":
-        """Loaded only once the socket is there, so that no second worker starts meanwhile."""
+    def _handler(self) -> "HookHandler":
+        """The handler.
+
+        It is imported only once the socket exists, so that no second worker starts during the
+        import.
+        """
         with self._opening:
             from fourfold_services.hooks.handler import HookHandler
 
             if not self._opened:
-                self._opened.append(HookHandler(self._place))
+                self._opened.append(HookHandler(self._hook_paths))
             return self._opened[0]
 
     def _serve(self, listener: socket.socket, address: Path) -> None:
@@ -81,16 +85,18 @@ class Worker:
             while time.monotonic() < self._until and address.exists():
                 with suppress(TimeoutError):
                     connection, _ = listener.accept()
-                    threading.Thread(target=self._attend, args=(connection,), daemon=True).start()
+                    threading.Thread(
+                        target=self._serve_connection, args=(connection,), daemon=True
+                    ).start()
             address.unlink(missing_ok=True)
 
-    def _attend(self, connection: socket.socket) -> None:
+    def _serve_connection(self, connection: socket.socket) -> None:
         with suppress(OSError), connection, connection.makefile("rb") as stream:
             connection.settimeout(hook_settings.timeout())
             self._answer(stream.readline(), connection.sendall)
 
     def _answer(self, line: bytes, send: Callable[[bytes], object]) -> None:
-        if not (request := parsed(line)):
+        if not (request := parse_object(line)):
             return
         ending = request["event"] == "SessionEnd"
         stay = min(hook_settings.linger(), _AFTER_END_SECONDS) if ending else hook_settings.linger()
@@ -98,13 +104,13 @@ class Worker:
         if "file" not in request:
             self._due.set()
         elif not request["wait"] and hook_settings.linger():
-            self._looked_up(request)
+            self._look_up(request)
         if request["wait"]:
             with suppress(OSError):  # The hook has given up.
-                send(json.dumps(self._looked_up(request)).encode() + b"\n")
+                send(json.dumps(self._look_up(request)).encode() + b"\n")
 
-    def _looked_up(self, request: dict[str, Any]) -> dict[str, object]:
-        desk, me = self._desk, threading.get_ident()
+    def _look_up(self, request: dict[str, Any]) -> dict[str, object]:
+        handler, me = self._handler, threading.get_ident()
         # A store that hangs should cost one edit its time-out, not every edit.
         if (
             time.monotonic() - min(self._busy.copy().values(), default=1e99)
@@ -113,12 +119,12 @@ class Worker:
             return {"fault": "the store has not answered an earlier hook yet"}
         if request["event"] == "SessionStart":
             with self._drained:
-                if spool.waiting(self._place):
+                if spool.waiting_tasks(self._hook_paths):
                     self._due.set()
                     self._drained.wait(_CATCHING_UP_SECONDS)
         self._busy[me] = time.monotonic()
         try:
-            return desk.answer(request)
+            return handler.answer(request)
         finally:
             del self._busy[me]
 
@@ -131,19 +137,20 @@ class Worker:
             self._due.wait(_RETRY_SECONDS)
 
     def _drain(self) -> None:
-        desk = self._desk
-        if Path(self._place.folder).is_dir():  # A lock would make a deleted repository again.
-            with suppress(OSError), FileLock(self._place.file("spool.lock")):
-                desk.drain()
+        handler = self._handler
+        # Taking the lock would recreate a deleted repository's folder.
+        if Path(self._hook_paths.folder).is_dir():
+            with suppress(OSError), FileLock(self._hook_paths.file("spool.lock")):
+                handler.drain()
 
 
-def _listen(place: HookFiles, name: str) -> socket.socket | None:
-    """None on a system or a file system without such sockets."""
+def _listen(hook_paths: HookFiles, name: str) -> socket.socket | None:
+    """Open the worker's socket. None if the system or file system has no Unix sockets."""
     if not hasattr(socket, "AF_UNIX"):
         return None
     listener = socket.socket(socket.AF_UNIX)
     try:
-        with chdir(place.folder):
+        with chdir(hook_paths.folder):
             Path(name).unlink(missing_ok=True)
             listener.bind(name)
             Path(name).chmod(0o600)

@@ -1,1 +1,1 @@
-"""What every way in needs: the project, its memory and its checkout."""
+"""What the command line, the servers and the hooks all need: the project and its memory."""

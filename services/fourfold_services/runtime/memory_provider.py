@@ -1,4 +1,7 @@
-"""The memory of a server, which must start and keep running whether or not its store is there."""
+"""Opens a server's memory on demand and runs its background tasks.
+
+A server must start and keep running whether or not its store is available.
+"""
 
 from __future__ import annotations
 
@@ -19,24 +22,24 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 
-#: Late enough to leave the processor to the handshake.
+#: The first round waits this long, to leave the processor to the client's handshake.
 FIRST_ROUND_SECONDS = 2.0
 ROUND_SECONDS = 30.0
-#: A look at an empty queue is one read, and notes that arrive together come to share a call.
+#: Checking an empty queue costs one read, and notes that arrive within this time share an LLM call.
 REFINING_SECONDS = 3.0
-#: A round that is cut short leaves its jobs to the next process, so exit hardly waits for it.
+#: An interrupted round leaves its jobs to the next process, so exit waits only briefly.
 _EXIT_SECONDS = 0.5
 
 
 @dataclass
 class PeriodicTask:
-    """Work that a server does again and again, in a thread of its own."""
+    """Work that a server repeats at an interval, in a thread of its own."""
 
     name: str
     do: Callable[[Memory], list[str]]
     every: float
     at_exit: bool = False
-    """It gets one more round when the server stops."""
+    """Whether it runs once more when the server stops."""
     due: threading.Event = field(default_factory=threading.Event)
     """Set this to begin the next round now."""
     said: list[str] = field(default_factory=list)
@@ -44,18 +47,21 @@ class PeriodicTask:
 
 
 class MemoryProvider:
-    #: Held while the library is imported and its schemas are made. Two threads that import from
-    #: different ends can deadlock, and Python 3.11 cannot parse source in two at once.
+    #: Held while the library is imported and its schemas are built. Two threads that import it in
+    #: different orders can deadlock, and Python 3.11 cannot parse source in two threads at once.
     loading = threading.Lock()
 
-    def __init__(self, workspace: ProjectContext) -> None:
-        self.workspace = workspace
+    def __init__(self, project: ProjectContext) -> None:
+        self.workspace = project
         self.catching_up = PeriodicTask("catch-up", lambda m: m.catch_up(wait=False), ROUND_SECONDS)
         self._opening = threading.Lock()
         self._memory: Memory | None = None
 
     def memory(self, *, create: bool = False) -> Memory:
-        """Opens the store on first use, and tries again on the next if that fails. It blocks."""
+        """Return the memory, opening the store on first use.
+
+        This blocks. If opening fails, the next call tries again.
+        """
         with self._opening:
             if self._memory is None:
                 with self.loading:
@@ -70,15 +76,25 @@ class MemoryProvider:
         projects: Callable[[Memory], list[Memory]] = lambda memory: [memory],
         finishing: float = _EXIT_SECONDS,
     ) -> Iterator[None]:
-        """Meanwhile finish the jobs that a crash, a missing model or another process has left,
-        and let the LLM judge what has been linked. At the end, wait `finishing` seconds at most."""
-        chores = [] if self.workspace.service else [self.catching_up, *more]
+        """Run the background tasks until the block ends.
+
+        They finish the jobs that a crash, a missing model or another process has left, and let the
+        LLM judge the notes that have been linked.
+
+        Args:
+            more: Further tasks to run.
+            projects: Returns the memories on which each task runs.
+            finishing: The longest time to wait for the tasks at the end, in seconds.
+        """
+        tasks = [] if self.workspace.service else [self.catching_up, *more]
         if self.workspace.llm:
-            chores.append(PeriodicTask("refine", lambda m: m.refine(wait=False), REFINING_SECONDS))
+            tasks.append(PeriodicTask("refine", lambda m: m.refine(wait=False), REFINING_SECONDS))
         stop = threading.Event()
         workers = [
-            threading.Thread(target=self._work, args=(c, projects, stop), name=c.name, daemon=True)
-            for c in chores
+            threading.Thread(
+                target=self._run_task, args=(c, projects, stop), name=c.name, daemon=True
+            )
+            for c in tasks
         ]
         for worker in workers:
             worker.start()
@@ -86,37 +102,39 @@ class MemoryProvider:
             yield
         finally:
             stop.set()
-            for chore in chores:
-                chore.due.set()
+            for task in tasks:
+                task.due.set()
             deadline = time.monotonic() + finishing
             for worker in workers:
                 worker.join(max(0, deadline - time.monotonic()))
             if self._memory and not any(worker.is_alive() for worker in workers):
                 self._memory.close()
 
-    def _work(
-        self, chore: PeriodicTask, projects: Callable[[Memory], list[Memory]], stop: threading.Event
+    def _run_task(
+        self, task: PeriodicTask, projects: Callable[[Memory], list[Memory]], stop: threading.Event
     ) -> None:
-        pause, last = min(FIRST_ROUND_SECONDS, chore.every), False
+        pause, last = min(FIRST_ROUND_SECONDS, task.every), False
         while not last:
-            chore.due.wait(pause)
-            chore.due.clear()
+            task.due.wait(pause)
+            task.due.clear()
             last = stop.is_set()
-            if last and not chore.at_exit:
+            if last and not task.at_exit:
                 return
-            notices = self._round(chore, projects)
+            notices = self._run_once(task, projects)
             for notice in notices:
-                if notice not in chore.said:
+                if notice not in task.said:
                     _log.warning("%s", notice)
-            pause, chore.said = chore.every, notices
+            pause, task.said = task.every, notices
 
-    def _round(self, chore: PeriodicTask, projects: Callable[[Memory], list[Memory]]) -> list[str]:
+    def _run_once(
+        self, task: PeriodicTask, projects: Callable[[Memory], list[Memory]]
+    ) -> list[str]:
         try:
-            return [notice for memory in projects(self.memory()) for notice in chore.do(memory)]
+            return [notice for memory in projects(self.memory()) for notice in task.do(memory)]
         except NoStoreError:
             return []
         except FourfoldError as error:
             return [str(error)]
         except Exception:
-            _log.exception("The %s round failed, and will be tried again", chore.name)
+            _log.exception("The %s round failed, and will be tried again", task.name)
             return []

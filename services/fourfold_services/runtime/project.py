@@ -1,4 +1,4 @@
-"""Where a command runs: its repository, its settings, and the memory that they name."""
+"""The context in which a command runs: its repository, its settings, and their memory."""
 
 import getpass
 import os
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class NoStoreError(FourfoldError):
-    """Something was to be read before anything was written."""
+    """A command tried to read a store that does not exist yet."""
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,15 @@ class ProjectContext:
     flags: Mapping[str, object] = field(repr=False)
     """The settings that came from the command line."""
     local: bool = True
-    """Whoever is asking works in this checkout. The holder of a token works elsewhere."""
+    """Whether the caller works in this checkout. A caller with a token works elsewhere."""
     ignored: tuple[str, ...] = ()
     """The settings of `fourfold.toml` that have no effect until the user trusts them."""
     _names: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
-    """Under "repo", the store's name for the checkout once it is known. Copies share it."""
+    """Caches the store's name for the checkout under "repo". Copies of the context share it."""
 
     @classmethod
     def find(cls, folder: Path | None = None, **flags: object) -> Self:
-        # Claude Code does not promise the folder in which it starts a server, but does name it.
+        # Claude Code may start a server in any folder, but names the project's in this variable.
         folder = settings.expanded(folder or os.environ.get("CLAUDE_PROJECT_DIR") or ".")
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
@@ -72,7 +72,7 @@ class ProjectContext:
 
     @property
     def thread(self) -> str | None:
-        """The branch, which names a thread of work unless the caller does."""
+        """The current branch, which is the default name for a thread of work."""
         return self._git("symbolic-ref", "--quiet", "--short", "HEAD")
 
     @property
@@ -81,12 +81,12 @@ class ProjectContext:
 
     @property
     def store_name(self) -> str:
-        """Safe to print."""
+        """The store's path or URL, without credentials."""
         return settings.without_credentials(self._store)
 
     @property
     def service(self) -> str | None:
-        """The team service's URL, if that stands in for a store."""
+        """The URL of the team service, if that is used in place of a store."""
         return self._store if settings.is_service(self._store) else None
 
     @cached_property
@@ -97,7 +97,7 @@ class ProjectContext:
     def llm(self) -> LLM | None:
         chosen, key = self.settings, self.settings.llm_api_key
         if self.service or not chosen.llm or chosen.llm.lower() == settings.NO_MODEL:
-            return None  # A service has its own.
+            return None  # A team service uses its own LLM.
         given: dict[str, Any] = {
             "base_url": chosen.llm_base_url,
             "api_key": key.get_secret_value() if key else None,
@@ -110,7 +110,11 @@ class ProjectContext:
         return LLM(chosen.llm, **{name: one for name, one in given.items() if one is not None})
 
     def open(self, *, create: bool = False) -> "Memory":
-        """Only a caller that is about to write should `create`: a question leaves no file."""
+        """Open the memory.
+
+        Only a caller that is about to write should set `create`, so that a question leaves no file
+        behind.
+        """
         from fourfold_services.runtime.identify import look_up
         from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 
@@ -119,10 +123,10 @@ class ProjectContext:
             if self.settings.store is None:
                 memory._move_personal_notes()
             if self.checkout and self.local and not self._is_personal:
-                seen = RepositoryEvidence(
-                    self.root, self.checkout, home=self.settings.store is None
+                evidence = RepositoryEvidence(
+                    self.root, self.checkout, owns_store=self.settings.store is None
                 )
-                self._names["repo"] = look_up(memory, seen)
+                self._names["repo"] = look_up(memory, evidence)
                 memory.work_in(self._names["repo"])
         except BaseException:
             memory.close()
@@ -147,7 +151,8 @@ class ProjectContext:
             from fourfold_services.remote.client import connect
             from fourfold_services.remote.personal import with_personal_notes
 
-            # Words alone find a few personal notes, and a client of the service loads no model.
+            # A client of the service loads no model. Keyword search is enough for a few personal
+            # notes.
             own = partial(Memory, personal.file, model=None, **options)
             return with_personal_notes(connect(self.service, chosen, repo), personal.file, own)
         return Memory(
@@ -165,7 +170,7 @@ class ProjectContext:
         )
 
     def draft(self, source: str, fields: Mapping[str, Any]) -> "Draft":
-        """A note that was written here, by way of `source`."""
+        """Build a draft with this repository and author, and with paths relative to the root."""
         from fourfold import Draft
 
         origin = {"repo": self.repo, "author": self.author, "source": source}
@@ -177,11 +182,14 @@ class ProjectContext:
             return Draft.model_validate(given | origin)
 
     def from_root(self, path: str) -> str:
-        """An absolute path in this repository, as notes spell it. Anything else is kept."""
+        """Make an absolute path in this repository relative to its root.
+
+        Any other path is unchanged.
+        """
         if "\0" in path or not Path(path).is_absolute():
             return path
-        place = Path(os.path.realpath(Path(path).parent), Path(path).name)
-        return place.relative_to(self.root).as_posix() if self.root in place.parents else path
+        resolved = Path(os.path.realpath(Path(path).parent), Path(path).name)
+        return resolved.relative_to(self.root).as_posix() if self.root in resolved.parents else path
 
     def _git(self, *arguments: str) -> str | None:
         return ask(self.root, *arguments) if self.checkout and self.local else None
@@ -197,7 +205,7 @@ class ProjectContext:
 
     @property
     def _is_personal(self) -> bool:
-        """The project is one of those in the user's own store."""
+        """Whether the project is one of those in the user's personal store."""
         return self.settings.store is None and self.settings.project.startswith("~")
 
     @property
@@ -210,10 +218,10 @@ class ProjectContext:
         by_default = self.settings.store is None and not self._is_personal
         if by_default and self.checkout:
             from fourfold.transfer.exports.merging import merge_files
-            from fourfold_services.runtime.store_moving import move_home
+            from fourfold_services.runtime.store_moving import move_to_default_location
 
-            file = move_home(self.checkout, merge_files)
-        # Where nothing is stored yet, the user's personal notes can still answer.
+            file = move_to_default_location(self.checkout, merge_files)
+        # Create an empty store, so that a question can still be answered from personal notes.
         if by_default and not file.exists() and user_files.personal_store().exists():
             create = True
         if not create and not file.exists():
@@ -234,7 +242,7 @@ class ProjectContext:
 
 
 def _settings_file(root: Path, checkout: Checkout | None) -> trust.SettingsFile:
-    """A worktree without the file uses its main checkout's."""
+    """Return the repository's settings file. A worktree without one uses its main checkout's."""
     file = root / settings.FILE_NAME
     if checkout and not file.exists():
         file = checkout.main_root / settings.FILE_NAME

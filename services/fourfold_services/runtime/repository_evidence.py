@@ -1,4 +1,4 @@
-"""What a checkout or a plain folder shows of which repository it is. Git is asked only on need."""
+"""The evidence of which repository a checkout or folder is. Git is run only when needed."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ from fourfold_services.git.remotes import normalise_remote
 from fourfold_services.sources.listing import list_folder
 
 _SAME_TIME = timedelta(milliseconds=1)
-#: How the reflog tells of a commit that was made, as opposed to fetched.
+#: Matches the reflog entry of a commit that was made here, as opposed to fetched.
 _COMMITTING = re.compile(r"commit|cherry-pick|revert|am:|rebase.* \(pick\)|.*: Merge made by")
 
 
@@ -27,10 +27,10 @@ _COMMITTING = re.compile(r"commit|cherry-pick|revert|am:|rebase.* \(pick\)|.*: M
 class RepositoryEvidence:
     root: Path
     checkout: Checkout | None
-    home: bool = False
-    """The store is this checkout's own, and has moved with it."""
+    owns_store: bool = False
+    """Whether the store is this checkout's default one, and so moves with it."""
     part: Path | None = None
-    """What is read of a plain folder, if not all of it."""
+    """The part of a folder outside git that is being read, if not all of it."""
 
     @cached_property
     def name(self) -> str:
@@ -44,14 +44,17 @@ class RepositoryEvidence:
 
     @cached_property
     def place(self) -> str:
-        """The same for all worktrees, and for a folder before and after `git init`."""
-        return _place(self.checkout.common_dir if self.checkout else self.root)
+        """The machine and folder.
+
+        It is the same for all worktrees, and before and after `git init`.
+        """
+        return _place_of(self.checkout.common_dir if self.checkout else self.root)
 
     @cached_property
-    def source(self) -> str | None:
-        """The place that it was cloned from, which its sibling clones have too."""
+    def clone_source(self) -> str | None:
+        """The location of the local repository that this was cloned from, if any."""
         path = self.checkout and self.checkout.local_remote
-        return _place(Path(os.path.realpath(path))) if path else None
+        return _place_of(Path(os.path.realpath(path))) if path else None
 
     @cached_property
     def position(self) -> Position | None:
@@ -62,28 +65,31 @@ class RepositoryEvidence:
         return (self.position.merged_tips or (self.position.head,)) if self.position else ()
 
     def record(self, name: str, *, with_roots: bool) -> Repository:
-        """Finding the roots walks the whole default branch."""
+        """Build the repository's record.
+
+        `with_roots` is slow: it walks the whole default branch.
+        """
         options = ("rev-list", "--max-parents=0", "--first-parent", *self.tips, "--")
         roots = ask(self.root, *options) if self.tips and with_roots else None
         return Repository(
             name=name,
             roots=tuple((roots or "").split()),
             tips=self.tips,
-            files={} if self.checkout else self._sample(),
+            files={} if self.checkout else self._oldest_files(),
         )
 
     def shares_history(self, known: Repository) -> bool:
         return bool(self.position and present(self.root, [*known.roots, *known.tips]))
 
     def continues(self, known: Repository) -> bool:
-        """Whether all that was seen of its default branch is in the history here."""
+        """Whether this checkout's history includes all that is known of that default branch."""
         if not (self.position and known.tips and present(self.root, known.tips) == [*known.tips]):
             return False
         return ask(self.root, "rev-list", "-1", *known.tips, "--not", "HEAD", "--") == ""
 
-    def committed(self, known: Repository) -> bool:
-        """Whether its last commits were made in this very clone."""
-        # The reflog is newest first, so each commit is left with how it first came here.
+    def made_last_commits_of(self, known: Repository) -> bool:
+        """Whether the known repository's last commits were made in this clone."""
+        # The reflog is newest first, so the dict keeps each commit's earliest entry.
         came = dict(self._reflog)
         made = {sha for sha, action in came.items() if _COMMITTING.match(action)}
         return bool(known.tips) and made.issuperset(known.tips)
@@ -94,16 +100,16 @@ class RepositoryEvidence:
         return any(normalise_remote(url) in known.names for url in urls)
 
     def has_files_of(self, known: Repository) -> bool:
-        """A folder that is moved keeps the times of its files."""
+        """Whether this is the known folder, or that folder moved. Moving keeps the files' times."""
         if known.folder == hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]:
             return True
-        times = ((_edited(self.root / path), at) for path, at in known.files.items())
+        times = ((_modified_at(self.root / path), at) for path, at in known.files.items())
         same = sum(bool(now and abs(now - at) <= _SAME_TIME) for now, at in times)
         return 0 < len(known.files) <= 2 * same
 
     def other_checkouts(self, known: Repository) -> list[str]:
-        """The names that its other checkouts on this machine gave, if those are still there."""
-        here = _place(Path("/")).removesuffix(str(Path("/")))
+        """Return the repository's names in its other checkouts that still exist on this machine."""
+        here = _place_of(Path("/")).removesuffix(str(Path("/")))
         return [
             name
             for place, name in known.places.items()
@@ -112,8 +118,10 @@ class RepositoryEvidence:
         ]
 
     def has_neighbour(self, known: Repository) -> bool:
-        """Whether the folder beside this one is a checkout of it. An earlier release did not keep
-        where its checkouts were."""
+        """Whether a sibling folder is a checkout of the known repository.
+
+        An earlier release did not record where its checkouts were.
+        """
         own = self.checkout.main_root if self.checkout else self.root
         found = locate(own.parent / known.name.rpartition("/")[2])
         beside = found and found.main_root != own and found.main_root.parent == own.parent
@@ -124,19 +132,19 @@ class RepositoryEvidence:
         listed = self.position and ask(self.root, "log", "-g", "--format=%H %gs", "HEAD", "--")
         return [line.partition(" ")[::2] for line in (listed or "").splitlines()]
 
-    def _sample(self) -> dict[str, datetime]:
-        """The files that have gone longest without an edit."""
+    def _oldest_files(self) -> dict[str, datetime]:
+        """Return the modification times of the files that have gone longest without an edit."""
         files = list_folder(self.root, self.part or self.root).files
         oldest = sorted(files, key=lambda path: (files[path].edited, path))[:SAMPLED_FILES]
         return {path: datetime.fromtimestamp(files[path].edited, UTC) for path in oldest}
 
 
-def _place(folder: Path) -> str:
+def _place_of(folder: Path) -> str:
     folder = folder.parent if folder.name == ".git" else folder
     return f"{digest(platform.node())[:8]}:{printable(os.fsencode(folder))}"
 
 
-def _edited(path: Path) -> datetime | None:
+def _modified_at(path: Path) -> datetime | None:
     try:
         return datetime.fromtimestamp(path.stat().st_mtime, UTC)
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Verdicts, which an agent gives through a tool and a person through a command."""
+"""Applies a verdict, which an agent gives through a tool and a person through a command."""
 
 from typing import Literal, Self
 
@@ -13,13 +13,13 @@ from fourfold_services.runtime.arguments import Arguments
 
 Action = Literal["accept", "reject", "revise", "undo", "resolve", "dismiss", "reopen"]
 
-_SETTLES: dict[Action, FindingState] = {
+_FINDING_STATES: dict[Action, FindingState] = {
     "resolve": "resolved",
     "dismiss": "dismissed",
     "reopen": "open",
 }
-#: What an action needs, and what else it takes. The others need only an id.
-_TAKES: dict[Action, tuple[tuple[str, ...], tuple[str, ...]]] = {
+#: The required and the optional arguments of each action. Any other action takes only an id.
+_ARGUMENTS: dict[Action, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "accept": (("source", "target"), ("type", "reason")),
     "reject": (("source", "target"), ("type", "reason")),
     "revise": (("id", "context"), ("evidence",)),
@@ -39,7 +39,7 @@ class Verdict(Arguments):
 
     @model_validator(mode="after")
     def _fits_the_action(self) -> Self:
-        needed, optional = _TAKES.get(self.action, (("id",), ()))
+        needed, optional = _ARGUMENTS.get(self.action, (("id",), ()))
         if self.action == "undo" and (self.source or self.target):
             needed = ("source", "target")
         given = {name for name, value in self if value} - {"action"}
@@ -63,12 +63,14 @@ def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
         return Reviewed(revisions=(memory.resolve(verdict.id, *verdict.evidence, by=by),))
     if verdict.action == "undo":
         return _undo(memory, verdict)
-    if verdict.action == "reopen" and _is_closed(memory, verdict.id):
+    if verdict.action == "reopen" and _is_note_or_undone_revision(memory, verdict.id):
         return Reviewed(**dict(memory.take_back(verdict.id)))
-    if verdict.action in _SETTLES:
+    if verdict.action in _FINDING_STATES:
         if verdict.evidence:
             raise InputError("evidence: a finding is settled without any")
-        return Reviewed(findings=(memory.settle(verdict.id, _SETTLES[verdict.action], by=by),))
+        return Reviewed(
+            findings=(memory.settle(verdict.id, _FINDING_STATES[verdict.action], by=by),)
+        )
     if verdict.action == "revise":
         revision = memory.revise(verdict.id, verdict.context, evidence=verdict.evidence, by=by)
         return Reviewed(revisions=(revision,))
@@ -95,8 +97,8 @@ def _undo(memory: Memory, verdict: Verdict) -> Reviewed:
         return Reviewed(**dict(memory.take_back(verdict.id)))
 
 
-def _is_closed(memory: Memory, name: str) -> bool:
-    """Whether it names a blocker or an undone revision, rather than a finding."""
+def _is_note_or_undone_revision(memory: Memory, name: str) -> bool:
+    """Whether the name is that of a note or an undone revision, rather than a finding."""
     if _is_finding(memory, name):
         return False
     undone = (revision for revision in memory.revisions(limit=ALL) if revision.undone)
@@ -108,7 +110,7 @@ def _is_finding(memory: Memory, name: str) -> bool:
 
 
 def _is_note(memory: Memory, name: str) -> bool:
-    """A finding comes first, where the same first digits begin both."""
+    """Whether the name is a note's. An id prefix that also matches a finding means the finding."""
     if _is_finding(memory, name):
         return False
     try:

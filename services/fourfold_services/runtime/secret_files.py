@@ -1,18 +1,18 @@
-"""Files that exist to hold secrets, and what of them may be shown."""
+"""Recognises files that exist to hold secrets, and decides how much of them may be shown."""
 
 import re
 from pathlib import PurePosixPath
 
 from fourfold.text.secrets import MASK, mask
 
-#: Every value in these may be a secret, under any name.
+#: Settings files in which any value may be a secret, whatever its name.
 _SETTINGS = re.compile(
     r"(?:^|/)(?:\.env(?:[._-][^/]*)?|[^/]*\.env|\.envrc|\.flaskenv|\.dev\.vars|[^/]*\.tfvars"
     r"|\.npmrc|\.yarnrc(?:\.yml)?|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|\.?pg_service\.conf"
     r"|\.aws/config)$",
     re.I,
 )
-#: These have nothing else in them, or nothing by which to tell the rest.
+#: Files that hold only secrets, or in which secrets cannot be told from the rest.
 _CREDENTIALS = re.compile(
     r"(?:^|/)(?:[._]netrc|\.pgpass|pgpass\.conf|\.?htpasswd|\.git-credentials|\.vault-token"
     r"|\.dockercfg|\.dockerconfigjson|\.docker/config\.json|auth\.json|\.kube/config|kubeconfig"
@@ -23,8 +23,8 @@ _CREDENTIALS = re.compile(
     r"|(?:^|/)\.?secrets/[^/.]+(?:\.txt)?$",
     re.I,
 )
-#: Named for its secrets, in a format that has names and values.
-_NAMED = re.compile(
+#: Files of names and values whose own name says that they hold secrets.
+_NAMED_FOR_SECRETS = re.compile(
     r"(?:^|[/._-])(?:secrets?|credentials?)(?:[./][^/]*)?\.(?:ya?ml|json|toml|ini|properties|conf)$",
     re.I,
 )
@@ -33,24 +33,25 @@ _LINE = re.compile(
     r"(?P<value>.*)"
 )
 _NO_VALUE = re.compile(r"[\s\[\]{},|>-]*|\s*\[[\w .-]+\]\s*")
-#: No setting has so long a name without a separator. It is the last line of something in Base64.
+#: The last line of a Base64 value, which looks like `name=`. No setting has so long a name without
+#: a separator.
 _ENCODED = re.compile(r"\s*[A-Za-z\d+/]{12,}=+[\"']?\s*")
 
 
-def shown(path: str, text: str) -> str | None:
-    """The text with its secrets masked, or None if none of it may be shown."""
+def masked_file_text(path: str, text: str) -> str | None:
+    """Return a file's text with its secrets masked, or None if none of it may be shown."""
     is_script = text.startswith("#!") and not PurePosixPath(path).suffix
     if _CREDENTIALS.search(path) and not is_script:
         return None
     text = mask(text)
-    # A manifest says itself which of its values are secrets.
+    # A Kubernetes manifest says which of its values are secrets, and `mask` has handled those.
     is_manifest = re.search(r"^\W*apiVersion\W", text, re.M)
-    if _SETTINGS.search(path) or (_NAMED.search(path) and not is_manifest):
-        return "\n".join(map(_name_only, text.split("\n")))
+    if _SETTINGS.search(path) or (_NAMED_FOR_SECRETS.search(path) and not is_manifest):
+        return "\n".join(map(_mask_line, text.split("\n")))
     return text
 
 
-def _name_only(line: str) -> str:
+def _mask_line(line: str) -> str:
     if _ENCODED.fullmatch(line):
         return MASK
     if setting := _LINE.fullmatch(line):

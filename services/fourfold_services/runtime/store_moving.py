@@ -1,7 +1,7 @@
-"""Moving a store from `.fourfold/` in a working tree to git's common directory.
+"""Moves a store from `.fourfold/` in a working tree to git's common directory.
 
 A server may have the store open meanwhile. So the folder is renamed whole, with SQLite's log and
-lock files, and a link takes its place: the server's connections, old and new, share the same files.
+lock files, and a link takes its place: the server's old and new connections share the same files.
 """
 
 import os
@@ -16,63 +16,76 @@ from fourfold_services.config.store_files import FILE_NAME, PLAIN_FOLDER, SUFFIX
 from fourfold_services.git.checkout import Checkout
 
 
-def move_home(checkout: Checkout, merge: Callable[[Path, Path], None]) -> Path:
-    """Bring the stores of the repository's working trees into its own. Returns the file to open.
+def move_to_default_location(checkout: Checkout, merge: Callable[[Path, Path], None]) -> Path:
+    """Move any stores in the working trees to the default location. Returns the file to open.
 
     `merge(source, target)` copies one store's contents into another.
     """
-    home = store_files.default_store(checkout.root, checkout)
-    if not any(_old_folders(checkout, home)):
-        return home
-    if not os.access(checkout.common_dir, os.W_OK):  # A read-only checkout is read where it is.
-        return home if home.exists() else next(_old_folders(checkout, home)) / FILE_NAME
+    destination = store_files.default_store(checkout.root, checkout)
+    if not any(_old_folders(checkout, destination)):
+        return destination
+    # In a read-only checkout, the store is read where it is.
+    if not os.access(checkout.common_dir, os.W_OK):
+        return (
+            destination
+            if destination.exists()
+            else next(_old_folders(checkout, destination)) / FILE_NAME
+        )
     from filelock import FileLock
 
     with FileLock(checkout.common_dir / "fourfold.lock"):
-        for folder in list(_old_folders(checkout, home)):
+        for folder in list(_old_folders(checkout, destination)):
             try:
                 _move_hook_files(folder, HookFiles(str(folder.parent)))
-                _move(checkout, folder, home, merge)
+                _move(checkout, folder, destination, merge)
             except OSError as error:
                 raise StoreError(
-                    f"{folder}: cannot be moved to {home.parent}: {error.strerror}"
+                    f"{folder}: cannot be moved to {destination.parent}: {error.strerror}"
                 ) from None
-    return home
+    return destination
 
 
-def _old_folders(checkout: Checkout, home: Path) -> Iterator[Path]:
-    """A tracked one came with the clone: its notes are a stranger's, or it links elsewhere."""
+def _old_folders(checkout: Checkout, destination: Path) -> Iterator[Path]:
+    """Yield the old store folders.
+
+    One that git tracks is skipped: it came with the clone, so it may hold a stranger's notes or
+    link elsewhere.
+    """
     for root in dict.fromkeys([checkout.main_root, checkout.root, *_worktrees(checkout)]):
         file = root / PLAIN_FOLDER / FILE_NAME
         with suppress(OSError):
-            moved = home.exists() and file.samefile(home)
+            moved = destination.exists() and file.samefile(destination)
             if file.is_file() and not moved and not store_files.is_tracked(root, file.parent):
                 yield file.parent
 
 
 def _worktrees(checkout: Checkout) -> Iterator[Path]:
-    """Each worktree of a bare repository had a store of its own."""
+    """Yield the worktrees' roots. In a bare repository, each had a store of its own."""
     for pointer in sorted(checkout.common_dir.glob("worktrees/*/gitdir")):
         with suppress(OSError):
             yield (pointer.parent / os.fsdecode(pointer.read_bytes()).strip()).resolve().parent
 
 
 def _move(
-    checkout: Checkout, folder: Path, home: Path, merge: Callable[[Path, Path], None]
+    checkout: Checkout, folder: Path, destination: Path, merge: Callable[[Path, Path], None]
 ) -> None:
     file = folder / FILE_NAME
     linked = file.resolve() != file
-    if linked and not home.exists():  # The user keeps it elsewhere, and there it stays.
-        store_files.prepare_folder(home.parent)
-        home.symlink_to(file.resolve())
+    if (
+        linked and not destination.exists()
+    ):  # The user keeps the store elsewhere, so link to it there.
+        store_files.prepare_folder(destination.parent)
+        destination.symlink_to(file.resolve())
         return
-    if not linked and _renamed(folder, home.parent):
+    if not linked and _try_rename(folder, destination.parent):
         store_files.exclude(checkout, [PLAIN_FOLDER])
         with suppress(OSError):
-            folder.symlink_to(os.path.relpath(home.parent, folder.parent), target_is_directory=True)
+            folder.symlink_to(
+                os.path.relpath(destination.parent, folder.parent), target_is_directory=True
+            )
         return
-    store_files.prepare_folder(home.parent)
-    merge(file, home)
+    store_files.prepare_folder(destination.parent)
+    merge(file, destination)
     if linked:
         (folder if folder.is_symlink() else file).unlink()
     # SQLite removes the log with the last connection. While it is there, a server may write more,
@@ -82,23 +95,24 @@ def _move(
             Path(f"{file}{suffix}").unlink(missing_ok=True)
 
 
-def _renamed(folder: Path, home: Path) -> bool:
-    """It fails if there is a store already, or if git's directory is on another disk."""
+def _try_rename(folder: Path, destination: Path) -> bool:
+    """Try to rename the folder. It fails if the target has a store, or is on another disk."""
     try:
-        folder.rename(home)
+        folder.rename(destination)
     except OSError:
         return False
-    home.chmod(0o700)
+    destination.chmod(0o700)
     return True
 
 
-def _move_hook_files(folder: Path, place: HookFiles) -> None:
-    """Prompts that wait to be stored, and how far each transcript was read."""
+def _move_hook_files(folder: Path, hook_paths: HookFiles) -> None:
+    """Move the prompts that wait to be stored, and the offsets to which transcripts were read."""
     import shutil
 
-    for old in folder.glob(f"hooks-{place.user}/*"):
+    for old in folder.glob(f"hooks-{hook_paths.user}/*"):
         if old.suffix in (".prompt", ".transcript", ".again", ".offset", ".held"):
-            place.prepare()
-            shutil.move(old, place.file(old.name))
-        elif old.suffix in (".start", ".sock"):  # Cached text. Without its socket, a worker leaves.
+            hook_paths.prepare()
+            shutil.move(old, hook_paths.file(old.name))
+        # Drop cached text, and the socket, without which the old worker exits.
+        elif old.suffix in (".start", ".sock"):
             old.unlink(missing_ok=True)

@@ -1,1 +1,1 @@
-"""Sharing a memory through the git notes of a remote."""
+"""Shares a memory between clones through git notes on a remote."""

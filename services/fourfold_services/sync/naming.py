@@ -1,6 +1,6 @@
-"""Agreeing with other clones on the repository's name, which is part of its notes' ids.
+"""Agrees with other clones on the repository's name, which is part of its notes' ids.
 
-The name that was shared first stands, and a clone that has another moves its notes to it.
+The name that was shared first wins, and a clone that has another moves its notes to it.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,10 @@ _SHARED = TypeAdapter(list[Repository])
 
 
 def read(text: str) -> list[Repository]:
-    """A damaged list is written anew, by the first clone that syncs."""
+    """Parse the shared list of repositories.
+
+    A damaged one reads as empty, and is then rewritten.
+    """
     try:
         return _SHARED.validate_json(text or "[]")
     except ValidationError:
@@ -27,18 +30,18 @@ def write(shared: Sequence[Repository]) -> str:
     return _SHARED.dump_json(list(shared), exclude_defaults=True).decode()
 
 
-def agree(
-    memory: Memory, seen: RepositoryEvidence, shared: Sequence[Repository], *, has_pages: bool
+def agree_on_name(
+    memory: Memory, evidence: RepositoryEvidence, shared: Sequence[Repository], *, has_pages: bool
 ) -> tuple[Repository, list[Repository]]:
-    """This repository under the agreed name, and the list to share."""
-    own = identify(memory, seen)
+    """Return this repository under the agreed name, and the list of repositories to share."""
+    own = identify(memory, evidence)
     taken = {name for one in memory.repositories() if one.name != own.name for name in one.names}
     free = [one for one in shared if one.name not in taken]
-    named = [one for one in free if not set(one.names).isdisjoint(seen.remote_names)]
-    theirs = next(iter(named or [one for one in free if seen.shares_history(one)]), None)
-    # An earlier release shared no list, and every clone went by its remote's name.
-    unlisted = has_pages and not shared and seen.remote_names and seen.name not in taken
-    name = theirs.name if theirs else seen.name if unlisted else own.name
+    named = [one for one in free if not set(one.names).isdisjoint(evidence.remote_names)]
+    theirs = next(iter(named or [one for one in free if evidence.shares_history(one)]), None)
+    # An earlier release shared no list, and every clone used its remote's name.
+    unlisted = has_pages and not shared and evidence.remote_names and evidence.name not in taken
+    name = theirs.name if theirs else evidence.name if unlisted else own.name
     names = dict.fromkeys((*own.names, *(theirs.names if theirs else ())))
     aliases = tuple(alias for alias in names if alias != name and alias not in taken)
     own = memory.register(own.but(name=name, aliases=aliases))

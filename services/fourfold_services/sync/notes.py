@@ -1,7 +1,8 @@
-"""Pages of text as git notes on a remote.
+"""Stores pages of text as git notes on a remote.
 
-A note must hang on an object. Each page hangs on a blob of its own, never on a commit, so no rebase
-or squash can strand it. The tree keeps those blobs too, so that `git notes prune` finds them.
+A git note must be attached to an object. Each page is attached to a blob of its own, its anchor,
+and never to a commit, so no rebase or squash can orphan it. The tree keeps the anchors too, so that
+`git notes prune` finds them.
 """
 
 import hashlib
@@ -18,7 +19,7 @@ from fourfold_services.git.commands import ask, run
 #: About 200,000 short notes. All of it is held in memory.
 MAX_BYTES = 200 * 2**20
 _ANCHORS = "anchors/"
-#: What the clones call their repositories. In that folder, no release takes it for a page.
+#: The list of the repositories' names. It is in this folder so that no release reads it as a page.
 _NAMES = f"{_ANCHORS}repositories"
 #: `ls-remote --exit-code` ends with this when the remote lacks the ref.
 _NO_SUCH_REF = 2
@@ -29,14 +30,14 @@ class RemoteNotes:
         self.root, self.ref = root, f"refs/notes/{name.removeprefix('refs/notes/')}"
         if "\0" in name or ask(root, "check-ref-format", self.ref) is None:
             raise InputError(f"--ref: {name!r:.60} cannot be the name of a git ref")
-        self.remote = _chosen(root, remote)
+        self.remote = _choose_remote(root, remote)
 
     def fetch(self) -> str | None:
-        """The remote's commit, if it has one yet."""
+        """Fetch the notes ref. Returns its commit, or None if the remote has none yet."""
         listed = self._run("ls-remote", "--exit-code", "--", self.remote, self.ref)
         if listed.returncode == _NO_SUCH_REF:
             return None
-        self._checked("ls-remote", listed)
+        self._output_or_raise("ls-remote", listed)
         quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
         self._git(
             "fetch", *quiet, "--no-prune", "--refmap=", "--", self.remote, f"+{self.ref}:{self.ref}"
@@ -44,7 +45,10 @@ class RemoteNotes:
         return self._git("rev-parse", "--verify", self.ref).decode().strip()
 
     def read(self, commit: str | None) -> dict[str, str]:
-        """By the object that each hangs on, which `git notes edit` takes."""
+        """Return the pages of a commit.
+
+        Each one's name has its anchor, which `git notes edit` takes.
+        """
         rows = self._git("ls-tree", "-r", "-l", "-z", commit) if commit else b""
         listed = (row.decode(errors="replace").split(None, 4) for row in rows.split(b"\0") if row)
         blobs = [
@@ -68,30 +72,36 @@ class RemoteNotes:
         return (commit and ask(self.root, "cat-file", "blob", f"{commit}:{_NAMES}")) or ""
 
     def push(self, pages: Mapping[str, str], names: str, parent: str | None) -> str | None:
-        """Why the remote refused, if it did. It is never forced, so nobody's work is replaced."""
+        """Push the pages, and return the remote's reason if it refuses.
+
+        The push is never forced, so nobody's work is replaced.
+        """
         outgoing = f"refs/fourfold/{self.ref}"
-        author = ask(self.root, "var", "GIT_COMMITTER_IDENT") or _anonymous()
+        author = ask(self.root, "var", "GIT_COMMITTER_IDENT") or _anonymous_committer()
         script = [f"reset {outgoing}\ncommit {outgoing}\ncommitter {author}\n".encode()]
-        script += [_data("Sync Fourfold's notes\n"), f"from {parent}\n".encode() * bool(parent)]
-        script += [f"deleteall\nM 100644 inline {_NAMES}\n".encode(), _data(names)]
+        script += [
+            _fast_import_data("Sync Fourfold's notes\n"),
+            f"from {parent}\n".encode() * bool(parent),
+        ]
+        script += [f"deleteall\nM 100644 inline {_NAMES}\n".encode(), _fast_import_data(names)]
         hashing = ask(self.root, "rev-parse", "--show-object-format") or "sha1"
         for name, page in pages.items():
             anchor = f"fourfold page {name}\n"
             sha = hashlib.new(hashing, f"blob {len(anchor)}\0{anchor}".encode()).hexdigest()
             for path, text in ((sha, page), (f"{_ANCHORS}page-{name}", anchor)):
-                script += [f"M 100644 inline {path}\n".encode(), _data(text)]
+                script += [f"M 100644 inline {path}\n".encode(), _fast_import_data(text)]
         self._git("fast-import", "--quiet", "--force", feed=b"".join(script))
         commit = self._git("rev-parse", "--verify", outgoing).decode().strip()
         self._git("update-ref", "-d", outgoing)
         alone = ("--quiet", "--no-follow-tags", "--recurse-submodules=no", "--no-signed")
         done = self._run("push", *alone, "--", self.remote, f"{commit}:{self.ref}")
         if done.returncode:
-            return _cause(done)
+            return _error_message(done)
         self._git("update-ref", self.ref, commit)
         return None
 
     def claim(self, project: str) -> None:
-        """Two projects that shared a ref would pour their notes into each other."""
+        """Bind this ref to one project. Two projects that shared a ref would mix their notes."""
         key = f"fourfold.{self.ref}.project"
         if (owner := ask(self.root, "config", "--local", key)) is None:
             self._git("config", "--local", "--", key, project)
@@ -102,11 +112,11 @@ class RemoteNotes:
             )
 
     def _git(self, *arguments: str, feed: bytes = b"") -> bytes:
-        return self._checked(arguments[0], self._run(*arguments, feed=feed))
+        return self._output_or_raise(arguments[0], self._run(*arguments, feed=feed))
 
-    def _checked(self, verb: str, done: "subprocess.CompletedProcess[bytes]") -> bytes:
+    def _output_or_raise(self, verb: str, done: "subprocess.CompletedProcess[bytes]") -> bytes:
         if done.returncode:
-            raise StoreError(f"syncing with {self.remote}: git {verb}: {_cause(done)}")
+            raise StoreError(f"syncing with {self.remote}: git {verb}: {_error_message(done)}")
         return done.stdout
 
     def _run(self, *arguments: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
@@ -115,7 +125,7 @@ class RemoteNotes:
         return run(self.root, *arguments, feed=feed, variables=prompting)
 
 
-def _chosen(root: Path, remote: str | None) -> str:
+def _choose_remote(root: Path, remote: str | None) -> str:
     known = (ask(root, "remote") or "").splitlines()
     if not known:
         raise InputError(f"{root} has no remote to sync with: add one with `git remote add`")
@@ -125,15 +135,15 @@ def _chosen(root: Path, remote: str | None) -> str:
     return remote
 
 
-def _data(text: str) -> bytes:
+def _fast_import_data(text: str) -> bytes:
     encoded = text.encode()
     return b"data %d\n%b\n" % (len(encoded), encoded)
 
 
-def _anonymous() -> str:
+def _anonymous_committer() -> str:
     return f"Fourfold <> {int(time.time())} +0000"
 
 
-def _cause(done: "subprocess.CompletedProcess[bytes]") -> str:
+def _error_message(done: "subprocess.CompletedProcess[bytes]") -> str:
     said = done.stderr.decode(errors="replace").splitlines()
     return " ".join(" ".join(line for line in said if not line.startswith("hint:")).split())

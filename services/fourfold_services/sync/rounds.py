@@ -1,4 +1,4 @@
-"""Fetch, join and push, until no other clone has come between."""
+"""Syncs with a remote: fetches, merges and pushes, and repeats if another clone pushed first."""
 
 from collections import Counter
 
@@ -11,16 +11,16 @@ from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 from fourfold_services.sync import naming
 from fourfold_services.sync.notes import RemoteNotes
 
-#: Each round that is lost is another clone's win, so this many can sync at the same moment.
-_ROUNDS = 10
+#: A round is lost only when another clone's push succeeds, so this many can sync at once.
+_MAX_ROUNDS = 10
 
 
-class Synced(Record):
+class SyncResult(Record):
     remote: str
     ref: str
     received: dict[str, int]
     sent: dict[str, int]
-    """What would be sent, if nothing was pushed."""
+    """If nothing was pushed, this is what would have been sent."""
     pushed: bool
     waiting: int
     notices: list[str]
@@ -28,22 +28,22 @@ class Synced(Record):
 
 def sync(
     memory: Memory, notes: RemoteNotes, *, push: bool = True, progress: Progress | None = None
-) -> Synced:
+) -> SyncResult:
     received, tip = Counter[str](), notes.fetch()
-    seen = RepositoryEvidence(notes.root, locate(notes.root))
-    for _ in range(_ROUNDS):
+    evidence = RepositoryEvidence(notes.root, locate(notes.root))
+    for _ in range(_MAX_ROUNDS):
         theirs, listed = notes.read(tip), naming.read(notes.names(tip))
-        own, shared = naming.agree(memory, seen, listed, has_pages=bool(theirs))
+        own, shared = naming.agree_on_name(memory, evidence, listed, has_pages=bool(theirs))
         try:
             done = memory.exchange(theirs)
         except AccessError:
             raise
         except InputError as error:
-            advice = "Nothing was stored. Mend it with `git notes edit`, and push that ref."
+            advice = "Nothing was stored. Fix it with `git notes edit`, and push that ref."
             damaged = str(error).startswith(notes.ref) and "newer Fourfold" not in str(error)
             raise InputError(f"{error}. {advice}" if damaged else str(error)) from None
         received.update(done.received)
-        memory.register(own)  # Some of what came may have been written under an alias.
+        memory.register(own)  # Some of the received notes may have been written under an alias.
         changed = sorted(done.pages.values()) != sorted(theirs.values())
         due = push and (changed or (bool(theirs) and len(shared) > len(listed)))
         refusal = notes.push(done.pages, naming.write(shared), tip) if due else None
@@ -55,7 +55,7 @@ def sync(
             f"{notes.remote} refused the push, so nothing was sent; what it had is stored here. "
             f"Try again, or use --no-push. Git said: {refusal}"
         )
-    return Synced(
+    return SyncResult(
         remote=notes.remote,
         ref=notes.ref,
         received=dict(received),

@@ -1,4 +1,4 @@
-"""A memory as an Obsidian vault."""
+"""Writes a memory's notes as an Obsidian vault."""
 
 from fourfold_services.vault.writing import export, follow, remove_withdrawn, write_promoted
 

@@ -1,4 +1,4 @@
-"""The pages that Fourfold has written in a folder, among whatever else is there."""
+"""Manages the pages that Fourfold has written in a folder that may also hold other files."""
 
 import tempfile
 from collections import defaultdict
@@ -9,6 +9,7 @@ from pathlib import Path
 from fourfold.errors import InputError
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import DOMAIN_NAMES
+from fourfold.text.encodings import decode_text
 from fourfold_services.format.wording import short
 from fourfold_services.vault.pages import VaultPage, stem
 
@@ -22,7 +23,11 @@ class VaultChanges:
 
 
 class VaultFolder:
-    """A page is ours if it lies where we put it, ends its name with an id, and has our seal."""
+    """A vault on disk.
+
+    A file is Fourfold's page if it is in a domain's folder, its name ends in an id, and it has the
+    `fourfold:seal` comment.
+    """
 
     def __init__(self, root: Path) -> None:
         if root.exists() and not root.is_dir():
@@ -42,7 +47,7 @@ class VaultFolder:
             self.outcome.removed += 1
 
     def withdraw(self, id: str) -> None:
-        """As `remove`, for a note that still exists. What a person wrote is not ours to delete."""
+        """Remove the page of a note that is now hidden, unless a person has edited it."""
         if edited := [file for file, page in self._pages(id) if page.edited]:
             self.outcome.notices.append(f"{edited[0]} was edited, so it stays: its note is hidden.")
         else:
@@ -60,32 +65,41 @@ class VaultFolder:
 
     def _put(self, file: Path, page: VaultPage, old: tuple[Path, VaultPage] | None) -> None:
         if old and old[1].edited:
-            if old[1].seal != page.seal:
+            if old[1].checksum != page.checksum:
                 self.outcome.notices.append(f"{file} was edited, so it lacks its note's new text.")
             page = replace(old[1], tail=page.tail)
         if old == (file, page):
             self.outcome.unchanged += 1
             return
         if old and old[0] != file:
-            self._unlink(old[0])  # First, since the two names may differ only in case.
+            self._unlink(old[0])  # Remove it first, since the two names may differ only in case.
         taken = (file.exists() or file.is_symlink()) and not (old and old[0] == file)
         if taken or file.parent.is_symlink():
             self.outcome.notices.append(f"{file} is not Fourfold's own, so it was left as it is.")
             return
         file.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=file.parent, prefix=".") as scratch:
-            draft = Path(scratch, "page")
-            draft.write_bytes(page.text.encode())
-            draft.replace(file)
+            temporary = Path(scratch, "page")
+            temporary.write_bytes(page.text.encode())
+            temporary.replace(file)
         self.outcome.written += 1
 
     def _pages(self, id: str) -> Iterator[tuple[Path, VaultPage]]:
         for file in self._files.get(short(id), ()):
             if file.is_file() and not file.is_symlink():
-                page = VaultPage.parse(file.read_bytes().decode("utf-8-sig", errors="replace"))
+                page = VaultPage.parse(_read_page(file))
                 if page and page.id == id:
                     yield file, page
 
     def _unlink(self, file: Path) -> None:
         file.unlink(missing_ok=True)
         self._files[file.stem.rpartition(" ")[2]].remove(file)
+
+
+def _read_page(file: Path) -> str:
+    """Read a page in whatever encoding an editor saved it, even if some bytes are damaged."""
+    data = file.read_bytes()
+    try:
+        return decode_text(data).text
+    except InputError:
+        return data.decode("utf-8-sig", errors="replace")

@@ -1,4 +1,4 @@
-"""A note as a page of an Obsidian vault."""
+"""Renders a note as a page of an Obsidian vault, and parses such a page."""
 
 import hashlib
 import re
@@ -17,7 +17,7 @@ from fourfold_services.format.wording import relation, short
 MARKER = "<!-- fourfold:generated -->"
 #: Leaves room for the id and the folders under the 260 characters of a path on Windows.
 _NAME_BYTES = 100
-#: What some file system refuses, or would end a wikilink.
+#: Characters that some file system refuses, or that would end a wikilink.
 _UNSAFE = re.compile(r'[<>:"/\\|?*#^\[\]%`$]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\w|lpt\w) *\.", re.IGNORECASE)
 _SEAL = re.compile(r"^<!-- fourfold:seal ([0-9a-f]{16}) ([0-9a-f]{16}) -->$", re.MULTILINE)
@@ -29,12 +29,15 @@ class VaultPage:
     head: str
     """The front matter and the content."""
     tail: str
-    seal: str
-    """Of the head as it was written, so that a person's edit shows."""
+    checksum: str
+    """The checksum of `head` when it was written, which reveals a person's later edit."""
 
     @classmethod
     def of(cls, note: Detail, stems: Mapping[str, str]) -> Self:
-        """`stems` names the pages there are, by short id. No other note is linked to."""
+        """Render a note.
+
+        `stems` has the file stem of each page by short id, and only those notes are linked to.
+        """
         head = f"---\n{_front_matter(note)}---\n\n{note.content.strip()}".replace("\r\n", "\n")
         sections = {
             "Context": note.context.splitlines(),
@@ -45,7 +48,7 @@ class VaultPage:
                 and all(short(id) in stems for id in (finding.note, *finding.against))
             ],
         }
-        rows = {heading: list(map(escaped, said)) for heading, said in sections.items()}
+        rows = {heading: list(map(escaped, text)) for heading, text in sections.items()}
         rows |= {"Links": sorted(_links(note, note.links, stems)), "History": _history(note, stems)}
         tail = "".join(
             f"\n## {heading}\n\n" + "".join(f"- {row}\n" for row in own)
@@ -56,7 +59,7 @@ class VaultPage:
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
-        """None for a file that Fourfold did not write."""
+        """Parse a page. Returns None for a file that Fourfold did not write."""
         head, marker, rest = text.replace("\r\n", "\n").rpartition(f"\n{MARKER}\n")
         if not (marker and (seal := _SEAL.search(rest))):
             return None
@@ -64,17 +67,18 @@ class VaultPage:
 
     @property
     def edited(self) -> bool:
-        return self.seal != _digest(self.head)
+        return self.checksum != _digest(self.head)
 
     @property
     def text(self) -> str:
-        return (
-            f"{self.head}\n\n{MARKER}\n{self.tail}\n<!-- fourfold:seal {self.id} {self.seal} -->\n"
-        )
+        return f"{self.head}\n\n{MARKER}\n{self.tail}\n<!-- fourfold:seal {self.id} {self.checksum} -->\n"
 
 
 def stem(note: Note) -> str:
-    """The id keeps two titles apart, even where a file system ignores case."""
+    """Return a note's file name without its suffix.
+
+    It ends in the id, which keeps similar titles apart even where a file system ignores case.
+    """
     title = unicodedata.normalize("NFC", note.title)
     plain = _UNSAFE.sub(" ", "".join(c if c.isprintable() else " " for c in title))
     name = " ".join(plain.split()).encode()[:_NAME_BYTES].decode(errors="ignore").strip(" .")
@@ -105,14 +109,14 @@ def _links(note: Note, links: Iterable[Link], stems: Mapping[str, str]) -> Itera
 
 def _history(note: Detail, stems: Mapping[str, str]) -> list[str]:
     events = [
-        (version.changed, f"{'edited' if place else 'written'}, as {version.status}")
-        for place, version in enumerate([*note.history, note])
+        (version.changed, f"{'edited' if index else 'written'}, as {version.status}")
+        for index, version in enumerate([*note.history, note])
     ]
     for revision in (revision for revision in note.revisions if not revision.undone):
         evidence = [f"[[{stems[id]}]]" for id in map(short, revision.evidence) if id in stems]
-        said = escaped(revision.trigger) + (f", now {revision.status}" if revision.status else "")
-        events.append((revision.at, " ".join([f"revised ({said})", *evidence])))
-    return [f"{at:%Y-%m-%d}: {said}" for at, said in sorted(events, key=lambda event: event[0])]
+        text = escaped(revision.trigger) + (f", now {revision.status}" if revision.status else "")
+        events.append((revision.at, " ".join([f"revised ({text})", *evidence])))
+    return [f"{at:%Y-%m-%d}: {text}" for at, text in sorted(events, key=lambda event: event[0])]
 
 
 def _digest(head: str) -> str:

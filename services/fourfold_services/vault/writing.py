@@ -1,4 +1,4 @@
-"""Which notes get a page."""
+"""Decides which notes get a page in the vault, and keeps the pages up to date."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -24,17 +24,17 @@ def export(memory: Memory, folder: str | Path) -> VaultChanges:
 
 
 def write_promoted(memory: Memory, folder: str | Path) -> list[str]:
-    """As `export`, for the promoted notes alone. It returns notices, and a full disk is one.
+    """Like `export`, but add pages only for promoted notes. Errors are returned as notices.
 
-    A token that sees only part of the project writes nothing: its pages would lack the rest.
+    A token that sees only part of the project writes nothing, as its pages would lack the rest.
     """
     try:
         purged, vault = [*memory.purged(), *memory.withdrawn()], VaultFolder(expanded(folder))
-        standings = memory.standings(["promoted", "suppressed"])
-        hidden = [*purged, *(s.id for s in standings if s.stage == "suppressed")]
+        statuses = memory.standings(["promoted", "suppressed"])
+        hidden = [*purged, *(s.id for s in statuses if s.stage == "suppressed")]
         if any(map(vault.has, hidden)):
-            _refresh(memory, vault, add=False)  # Other pages name and quote them.
-        promoted = [standing.id for standing in standings if standing.stage == "promoted"]
+            _refresh(memory, vault, add=False)  # Other pages may name or quote the hidden notes.
+        promoted = [status.id for status in statuses if status.stage == "promoted"]
         vault.write([note for note in memory.get(promoted) if _is_public(note)])
     except AccessError:
         return []
@@ -51,7 +51,7 @@ def _refresh(memory: Memory, vault: VaultFolder, *, add: bool) -> None:
         vault.remove(id)
     notes, wanted = {note.id: note for note in _details(records)}, []
     for note in notes.values():
-        # A page that was ingested must not come back as a second page.
+        # A note that was ingested from a page must not be written back as a second page.
         copy = any(id in notes or vault.has(id) for id in note.strings(ORIGINAL))
         if copy or not _is_public(note):
             vault.withdraw(note.id)
@@ -66,7 +66,7 @@ def _is_public(note: Note) -> bool:
 
 
 def _details(records: Mapping[str, list[Any]]) -> Iterable[Detail]:
-    """As `get` gives them, from one export rather than a read for each note."""
+    """Yield each note as `Memory.get` would, from one export instead of a read for each note."""
     parts: dict[str, dict[str, list[object]]] = defaultdict(
         lambda: {"history": [], "revisions": [], "links": [], "findings": []}
     )
@@ -84,13 +84,16 @@ def _details(records: Mapping[str, list[Any]]) -> Iterable[Detail]:
         yield Detail.model_validate(line | own | {"history": own["history"][:-1]})
 
 
-def remove_withdrawn(memory: Memory, workspace: ProjectContext) -> list[str]:
-    """As `follow`, but it adds no page, and costs little where no ticket has become restricted."""
-    if not (workspace.settings.vault and workspace.local):
+def remove_withdrawn(memory: Memory, project: ProjectContext) -> list[str]:
+    """Remove the pages of restricted tickets from the configured vault.
+
+    It is cheap if there are none.
+    """
+    if not (project.settings.vault and project.local):
         return []
     try:
         if withdrawn := memory.withdrawn():
-            vault = VaultFolder(expanded(workspace.settings.vault))
+            vault = VaultFolder(expanded(project.settings.vault))
             if any(map(vault.has, withdrawn)):
                 _refresh(memory, vault, add=False)
     except AccessError:
@@ -100,8 +103,11 @@ def remove_withdrawn(memory: Memory, workspace: ProjectContext) -> list[str]:
     return []
 
 
-def follow(memory: Memory, workspace: ProjectContext) -> list[str]:
-    """Call it after anything that can promote, hide or erase a note."""
-    folder = workspace.settings.vault
-    # The holder of a token may be of another project, and so writes to no folder of the server's.
-    return write_promoted(memory, folder) if folder and workspace.local else []
+def follow(memory: Memory, project: ProjectContext) -> list[str]:
+    """Update the configured vault.
+
+    Call it after anything that can promote, hide or erase a note.
+    """
+    folder = project.settings.vault
+    # A caller with a token may belong to another project, and so must not write the server's vault.
+    return write_promoted(memory, folder) if folder and project.local else []

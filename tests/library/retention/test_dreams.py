@@ -5,8 +5,8 @@ import random
 import pytest
 
 from fourfold import NotFoundError
-from fourfold.retention.claims import relations
-from fourfold.text.statements import repeats, statement
+from fourfold.retention.claims import find_relations
+from fourfold.text.statements import parse_statement, repeats
 from tests.library.notes import add, between, edited, get, ids
 from tests.library.retention.days import captured, standing
 
@@ -14,8 +14,8 @@ FIVE, FIFTY = "The retry limit is 5.", "The retry limit is 50."
 
 
 def relation(a, b):
-    a, b = statement(a), statement(b)
-    return "repeats" if repeats(a, b) else relations({"a": a, "b": b}).get(("a", "b"))
+    a, b = parse_statement(a), parse_statement(b)
+    return "repeats" if repeats(a, b) else find_relations({"a": a, "b": b}).get(("a", "b"))
 
 
 def done(dream):

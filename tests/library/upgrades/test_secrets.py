@@ -27,7 +27,7 @@ WRITTEN = [
 def without_masking():
     """An earlier release knew none of these forms."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(validation, "_masked", lambda draft: draft)
+        patch.setattr(validation, "_mask_draft", lambda draft: draft)
         patch.setattr(deliveries, "masked_body", lambda body: body)
         yield
 

@@ -111,7 +111,7 @@ def until(condition):
 def settle(root):
     """Wait until all that hooks have heard is in the store."""
     place = HookFiles(str(root))
-    until(lambda: not spool.waiting(place))
+    until(lambda: not spool.waiting_tasks(place))
 
 
 def ingested(root):

@@ -9,7 +9,7 @@ import pytest
 
 from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.hooks import cache, handler, spool
-from fourfold_services.hooks.capture import MOST_SUGGESTIONS
+from fourfold_services.hooks.capture import MAX_SUGGESTIONS
 from fourfold_services.runtime.project import ProjectContext
 from tests.services.hooks.claude import entry
 from tests.services.server.service import in_thread, token
@@ -92,9 +92,9 @@ def test_suggestions_are_few_and_a_discarded_one_stays_away(hooks):
     run("review", "discard", first["id"])
     hooks.prompt(first["title"])
     assert len(titles("--kind", "suggestion")) == 2
-    for n in range(MOST_SUGGESTIONS):
+    for n in range(MAX_SUGGESTIONS):
         hooks.prompt(f"We never drop column {n} in place.")
-    assert len(titles("--kind", "suggestion")) == MOST_SUGGESTIONS
+    assert len(titles("--kind", "suggestion")) == MAX_SUGGESTIONS
     assert titles() == []
 
 
@@ -121,7 +121,7 @@ def test_a_transcript_that_lagged_is_read_again(hooks, monkeypatch):
     monkeypatch.setattr(handler, "_LAG_SECONDS", 0)
     hooks.desk.drain()
     assert titles() == ["It came late."]
-    assert not spool.waiting(hooks.place, (spool.TRANSCRIPT, spool.AGAIN))
+    assert not spool.waiting_tasks(hooks.place, (spool.TRANSCRIPT, spool.AGAIN))
 
 
 def test_a_purge_leaves_no_text_and_is_not_undone_by_the_transcript(hooks, folder, monkeypatch):
@@ -216,7 +216,7 @@ def test_hooks_work_through_the_service(hooks, folder, monkeypatch):
         remembers(hooks, folder)
     hooks.prompt("[fact] The service has stopped.")
     hooks.prompt("Nothing to keep.")
-    assert len(spool.waiting(hooks.place)) == 1
+    assert len(spool.waiting_tasks(hooks.place)) == 1
     assert "cannot be reached" in hooks.desk.answer(hooks.request(event="SessionStart"))["fault"]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from fourfold_services.runtime.secret_files import shown
-from fourfold_services.runtime.snapshots import MOST_CHARACTERS
+from fourfold_services.runtime.secret_files import masked_file_text
+from fourfold_services.runtime.snapshots import MAX_CHARACTERS
 from tests.support.command import run, run_json
 
 VALUE = "dHVsaXBz"
@@ -21,7 +21,7 @@ VALUE = "dHVsaXBz"
     ],
 )
 def test_a_file_of_secrets_shows_its_names_and_no_value(path, text, kept):
-    masked = shown(path, text.format(VALUE))
+    masked = masked_file_text(path, text.format(VALUE))
     assert kept in masked
     assert VALUE not in masked
 
@@ -30,16 +30,16 @@ def test_a_file_of_secrets_shows_its_names_and_no_value(path, text, kept):
     "path", [".netrc", "ops/.pgpass", ".docker/config.json", "tls/site.key", "secrets/broker"]
 )
 def test_a_file_of_nothing_but_credentials_is_not_shown(path):
-    assert shown(path, VALUE) is None
+    assert masked_file_text(path, VALUE) is None
 
 
 @pytest.mark.parametrize("path", ["secrets.py", "docs/secrets.md", "env.ts", "compose.yml"])
 def test_a_file_about_secrets_is_shown(path):
-    assert shown(path, "zone = west\n") == "zone = west\n"
+    assert masked_file_text(path, "zone = west\n") == "zone = west\n"
 
 
 def test_a_file_is_masked_before_it_is_cut(repository):
-    long = f"data:\n  url: {VALUE}\n" + "# A remark.\n" * MOST_CHARACTERS + "kind: Secret\n"
+    long = f"data:\n  url: {VALUE}\n" + "# A remark.\n" * MAX_CHARACTERS + "kind: Secret\n"
     sha = repository.commit("Add the broker", {"long.yaml": long, ".pgpass": f"*:*:*:a:{VALUE}"})
     run("ingest", ".")
     reply = str(run_json("show", sha, "--files"))
@@ -52,6 +52,6 @@ def test_a_commits_files_show_no_restricted_ticket(repository):
     files = {"jira.csv": f"{header}SH-1,Close the depot,Story,Board\n", "rates.csv": "a,b\n1,2\n"}
     sha = repository.commit("Add the dump", files)
     run("ingest")
-    shown = run("show", sha, "--files")
-    assert "Close the depot" not in shown
-    assert "1,2" in shown
+    masked_file_text = run("show", sha, "--files")
+    assert "Close the depot" not in masked_file_text
+    assert "1,2" in masked_file_text

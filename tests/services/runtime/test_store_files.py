@@ -108,7 +108,7 @@ def test_what_the_hooks_had_not_stored_moves_too(repository):
     spool.put(place, spool.PROMPT, {"prompt": "[fact] Heard."})
     shutil.move(place.folder, repository.root / f".fourfold/hooks-{place.user}")
     run("status")
-    assert len(spool.waiting(place)) == 1
+    assert len(spool.waiting_tasks(place)) == 1
 
 
 def modes(store):

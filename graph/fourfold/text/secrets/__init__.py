@@ -1,4 +1,4 @@
-"""Masking credentials before anything is stored. `docs/secrets.md` lists the forms."""
+"""Masks credentials before anything is stored. `docs/secrets.md` lists the recognised forms."""
 
 from pydantic import JsonValue
 
@@ -8,36 +8,42 @@ from fourfold.text.secrets.values import MASK, Span, is_secret_field
 
 __all__ = ["MASK", "mask", "mask_value", "secrets_in"]
 
-#: A mask can bring a label and its value close enough to be seen, so masking is repeated.
-_ROUNDS = 4
-#: `pw=abcd` is about as short as a text with a secret gets.
-_SHORTEST = 7
+#: Masking one secret can bring another label close enough to its value to be recognised, so masking
+#: is repeated up to this many times.
+_MAX_ROUNDS = 4
+#: A shorter text is not scanned: `pw=abcd` is about the shortest that can hold a secret.
+_MIN_CHARACTERS = 7
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 _NAME_FIELDS = ("name", "key", "parameterkey")
 _VALUE_FIELDS = ("value", "default", "parametervalue")
 
 
 def mask(text: str) -> str:
-    for _ in range(_ROUNDS):
+    """Replace each secret in a text with `MASK`."""
+    for _ in range(_MAX_ROUNDS):
         pieces, done = [], 0
-        for start, end in _spans(text):
+        for start, end in _secret_spans(text):
             pieces += [text[done:start], MASK]
             done = end
         if not pieces:
             return text
         text = "".join(pieces) + text[done:]
-    # Each mask bares another secret, which only text made for the purpose does.
-    left = _spans(text)
+    # Every round has revealed another secret, which happens only in text crafted for it. Drop the
+    # rest of the text.
+    left = _secret_spans(text)
     return text[: left[0][0]] + MASK if left else text
 
 
 def secrets_in(text: str) -> list[str]:
-    """What `mask` takes out."""
-    return [text[start:end] for start, end in _spans(text)]
+    """Return the parts of a text that `mask` would replace."""
+    return [text[start:end] for start, end in _secret_spans(text)]
 
 
 def mask_value(value: JsonValue, name: str = "") -> JsonValue:
-    """Mask every string in a JSON value, and all of a value that is named as a secret."""
+    """Mask every string in a JSON value.
+
+    A value whose `name` marks it as secret is masked whole.
+    """
     if isinstance(value, str):
         return MASK if is_secret_field(value, strength_of(name)) else mask(value)
     if isinstance(value, list):
@@ -61,9 +67,9 @@ def _mask_field(fields: dict[str, JsonValue], key: str, outer_name: str) -> Json
     return mask_value(item, key)
 
 
-def _spans(text: str) -> list[Span]:
-    """In order, and with those that overlap joined."""
-    if len(text) < _SHORTEST:
+def _secret_spans(text: str) -> list[Span]:
+    """Return the spans of all secrets in order, with overlapping spans merged."""
+    if len(text) < _MIN_CHARACTERS:
         return []
     lowered = text.lower()
     if len(lowered) != len(text):
@@ -74,10 +80,10 @@ def _spans(text: str) -> list[Span]:
         *labels.find(text, lowered),
         *manifests.find(text),
     ]
-    joined: list[Span] = []
+    merged: list[Span] = []
     for start, end in sorted(found):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
-            joined.append((start, end))
-    return [(start, end) for start, end in joined if text[start:end] != MASK]
+            merged.append((start, end))
+    return [(start, end) for start, end in merged if text[start:end] != MASK]

@@ -1,10 +1,10 @@
-"""Secrets that are known by their place in an address, a request, a command or a statement."""
+"""Finds secrets by their position in a URL, an HTTP request, a shell command or SQL."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
-from fourfold.text.secrets.patterns import pattern
+from fourfold.text.secrets.patterns import lazy_pattern
 from fourfold.text.secrets.values import Span, Value, value_at
 
 #: The rest of one command, which a backslash may carry over to the next line.
@@ -12,9 +12,9 @@ _ARGUMENTS = r"(?:[^\n|;&]|\\\r?\n){0,300}?(?<=\s)"
 _QUOTE = r"[\"']?"
 _NO_FLAG = r"(?![\s-])"
 
-#: Each rule is tried only on a text that holds one of its words. In these, the group `secret` is
-#: the secret. Repeats are bounded or never give back, so time stays linear.
-_ENCLOSED = {
+#: Patterns whose group `secret` is the secret. Each is tried only on a text that contains one of
+#: the words in its key. Repeats are bounded or possessive, so the time stays linear.
+_CAPTURING_RULES = {
     ("://",): (
         r"://[^\s:/?#\"'<>]{0,200}+:(?!\d{1,5}[?#/])(?P<secret>[^\s/]{1,2000}"
         r"|(?![/\d])[^\s@\"'<>]{1,100}+)@(?=[\w\[$<{/])",
@@ -56,8 +56,8 @@ _ENCLOSED = {
         r"(?:--password-stdin|chpasswd|sudo -S|--with-token)",
     ),
 }
-#: In these, the secret is the value that follows the match.
-_LEADING = {
+#: Patterns for which the secret is the value that follows the match.
+_PREFIX_RULES = {
     ("mysql", "mariadb", "7z"): (
         rf"\b(?:mysql(?:dump|admin|import|check|sh)?|mariadb(?:-\w{{1,9}})?|7za?) {_ARGUMENTS}"
         rf"-p{_NO_FLAG}",
@@ -99,37 +99,41 @@ _LEADING = {
         r"(?=[\"'])",
     ),
 }
-#: After `login`, a flag may belong to a sentence about it.
-_WORDS = pattern(r"flag|option|argument|and|or|is|to|for|with|the|pass(?:word)?", re.I)
+#: Words that follow a flag in a sentence about a command, as in "docker login -p option".
+_PROSE_WORDS = lazy_pattern(r"flag|option|argument|and|or|is|to|for|with|the|pass(?:word)?", re.I)
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    for word, enclosed, rule in _rules():
+    for word, captures, rule in _rules():
         if word in lowered:
-            yield from (_enclosed if enclosed else _following)(rule, text)
+            yield from (_captured_spans if captures else _following_spans)(rule, text)
 
 
-def _enclosed(rule: re.Pattern[str], text: str) -> Iterator[Span]:
+def _captured_spans(rule: re.Pattern[str], text: str) -> Iterator[Span]:
     for match in rule.finditer(text):
         group = "secret" if match["secret"] else "bare"
-        if not Value(*match.span(group), match[group], quoted=True).stands_in:
+        if not Value(*match.span(group), match[group], quoted=True).is_placeholder:
             yield match.span(group)
 
 
-def _following(rule: re.Pattern[str], text: str) -> Iterator[Span]:
+def _following_spans(rule: re.Pattern[str], text: str) -> Iterator[Span]:
     done = 0
     for match in rule.finditer(text):
-        glance = value_at(text, match.end()) if match.end() >= done else None
-        if glance and not glance.stands_in and (glance.quoted or not _WORDS.fullmatch(glance.text)):
-            start, done = (value_at(text, match.end(), whole=True) or glance).span
+        value = value_at(text, match.end()) if match.end() >= done else None
+        if (
+            value
+            and not value.is_placeholder
+            and (value.quoted or not _PROSE_WORDS.fullmatch(value.text))
+        ):
+            start, done = (value_at(text, match.end(), whole=True) or value).span
             yield start, done
 
 
 @cache
 def _rules() -> list[tuple[str, bool, re.Pattern[str]]]:
     return [
-        (word, table is _ENCLOSED, pattern(source))
-        for table in (_ENCLOSED, _LEADING)
+        (word, table is _CAPTURING_RULES, lazy_pattern(source))
+        for table in (_CAPTURING_RULES, _PREFIX_RULES)
         for words, sources in table.items()
         for word in words
         for source in sources

@@ -1,32 +1,32 @@
-"""The values of a Kubernetes Secret, whatever their names, in YAML and in JSON."""
+"""Finds every value of a Kubernetes Secret, whatever its name, in YAML and in JSON."""
 
 import re
 from collections.abc import Iterator
 
-from fourfold.text.secrets.patterns import pattern
+from fourfold.text.secrets.patterns import lazy_pattern
 from fourfold.text.secrets.values import Span, is_template
 
 SECRET_FIELDS = ("data", "stringData")
 
-_DOCUMENT = pattern(r"(?:^(?!---|```|~~~).*+\n?)++", re.M)
-_KIND = pattern(r"\bkind\\?[\"']?: {0,9}\\?[\"']?Secret(?:List)?\b")
+_DOCUMENT = lazy_pattern(r"(?:^(?!---|```|~~~).*+\n?)++", re.M)
+_KIND = lazy_pattern(r"\bkind\\?[\"']?: {0,9}\\?[\"']?Secret(?:List)?\b")
 _FIELD = "|".join(SECRET_FIELDS)
 #: The field, and the lines below it that are indented further.
-_BLOCK = pattern(
+_BLOCK = lazy_pattern(
     rf"^(?P<margin>[ +#-]*+)(?:{_FIELD}):[ \t\r]*+(?:#.*+)?\n"
     r"(?P<body>(?:(?:(?P=margin) .*+|[ \t\r]*+)\n|(?P=margin) .*+\Z)++)",
     re.M,
 )
 #: A name, and its value with the lines that continue it.
-_ENTRY = pattern(
+_ENTRY = lazy_pattern(
     r"^(?P<margin>[ +#-]*+)[^\s:]++:[ \t]*+(?:[|>][+\d-]{0,2}(?=\s*\n))?"
     r"(?P<value>.*+(?:\n++(?P=margin) .*+)*+)",
     re.M,
 )
-_BRACES = pattern(
+_BRACES = lazy_pattern(
     rf"\b(?:{_FIELD})\"?: ?\{{(?P<body>(?:\"(?:[^\"\\]|\\.)*+\"|[^{{}}\"])*+)(?:\}}|\Z)"
 )
-_PAIR = pattern(r":\s*+(?:\"(?P<quoted>(?:[^\"\\]|\\.)*+)\"|(?P<bare>[^\s,\"][^,\n]*+))")
+_PAIR = lazy_pattern(r":\s*+(?:\"(?P<quoted>(?:[^\"\\]|\\.)*+)\"|(?P<bare>[^\s,\"][^,\n]*+))")
 
 
 def find(text: str) -> Iterator[Span]:

@@ -1,21 +1,22 @@
-"""How strongly a name says that its value is a secret."""
+"""Rates how strongly the name of a variable, flag or field suggests that its value is a secret."""
 
 from functools import lru_cache
 from typing import Literal
 
-from fourfold.text.secrets.patterns import pattern
+from fourfold.text.secrets.patterns import lazy_pattern
 
-#: A `password` may be any word. A `secret`, such as a token or an API key, is seldom a plain word.
-#: A `likely` name, with a suffix that is not known, needs a value that looks like no word. A
-#: `possible` one, such as `key`, needs a long random value.
+#: The weaker the name, the more its value must look like a secret. A `password` may be any word. A
+#: `secret`, such as a token or an API key, is seldom a plain word. A `likely` name, which has an
+#: unknown suffix, needs a value that does not look like a word. A `possible` one, such as `key`,
+#: needs a long random value.
 Strength = Literal["password", "secret", "likely", "possible"]
 
-#: Every name of any strength holds one of these, in lower case.
+#: Every name that has a strength contains one of these, once it is in lower case.
 STEMS = ("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "salt", "_pat")
 
-_LONGEST = 120
-_WORD = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_PASSWORD = pattern(
+_MAX_NAME_LENGTH = 120
+_WORD = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_PASSWORD = lazy_pattern(
     r".*(?:password|passwd|passphrase|passcode|passwort)|pwd|psk|masterauth"
     r"|(?:db|pg|ssh|key|store|require|root|admin|user|bind|smtp|mysql)(?:pass|pwd?)"
 )
@@ -23,43 +24,45 @@ _KEY_KINDS = (
     "api|access|private|priv|secret|account|signing|encryption|encrypt|master|license|licence"
     "|auth|app|application|subscription|shared|consumer|admin|service|hmac|jwt|aes|unseal|client"
 )
-_SECRET = pattern(rf".*(?:secret|token)|credentials?|authorization|(?:{_KEY_KINDS})key|.+apikey")
-_KEY_KIND = pattern(_KEY_KINDS)
-_LIKELY = pattern(r"passwords|secrets|creds|apikeys")
-_POSSIBLE = pattern(r".*keys?|tokens|auth|salt|pat")
-#: Before `key`, `token` or `pass`, these make it something that is not kept secret.
-_OTHER_SENSE = pattern(
+_SECRET = lazy_pattern(
+    rf".*(?:secret|token)|credentials?|authorization|(?:{_KEY_KINDS})key|.+apikey"
+)
+_KEY_KIND = lazy_pattern(_KEY_KINDS)
+_LIKELY = lazy_pattern(r"passwords|secrets|creds|apikeys")
+_POSSIBLE = lazy_pattern(r".*keys?|tokens|auth|salt|pat")
+#: Before `key`, `token` or `pass`, these words mean that it is no secret, as in `cache_key`.
+_NON_SECRET_PREFIX = lazy_pattern(
     r"public|pub|publishable|site|cache|primary|foreign|sort|partition|idempotency|issue|project"
     r"|host|gpg|pgp|object|row|routing|page|next|continuation|cancellation|eos|bos|pad|unk"
     r"|first|second|third|last|single|multi|render|one|two|proxy|fastcgi|uwsgi|grpc|existing"
 )
-#: After the word for a secret, these name something else about it.
-_ABOUT = pattern(
+#: After a word such as `password`, these name something other than its value: `password_file`.
+_METADATA_SUFFIX = lazy_pattern(
     r"(?:file|path|dir|name|id|ref|url|uri|endpoint|host|port|username|type|kind|length|len"
     r"|size|count|limit|ttl|timeout|lifetime|age|expiry|expiration|expire|format|pattern|regex"
     r"|policy|header|field|param|prefix|label|prompt|algorithm|alg|method|version|arn|env|var"
     r"|command|cmd|provider|class|fingerprint|sha|commit|checksum|error|message|at|in)s?"
 )
-#: After the word for a secret, these only say which one it is.
-_WHICH = pattern(
+#: After a word such as `password`, these only say which secret it is: `password_prod`.
+_QUALIFIER_SUFFIX = lazy_pattern(
     r"\d+|v|prod|production|staging|stage|dev|development|test|qa|uat|live|local|old|new|value"
     r"|base|b|plain|plaintext|text|string|confirmation|primary|secondary|admin|root|ro|rw"
 )
 
 
 def strength_of(name: str) -> Strength | None:
-    """Of a variable, a flag or a field, in any of the ways to join words."""
-    return _strength(name[-_LONGEST:]) if name else None
+    """Return the strength of a name in any case style, or None if it does not suggest a secret."""
+    return _strength(name[-_MAX_NAME_LENGTH:]) if name else None
 
 
 @lru_cache(maxsize=4_096)
 def _strength(name: str) -> Strength | None:
     words = [word.lower() for word in _WORD.findall(name)]
-    for place in reversed(range(len(words))):
-        if _ABOUT.fullmatch(words[place]):
+    for index in reversed(range(len(words))):
+        if _METADATA_SUFFIX.fullmatch(words[index]):
             return None
-        if strength := _word_strength(words[place], words[place - 1] if place else ""):
-            known = all(map(_WHICH.fullmatch, words[place + 1 :]))
+        if strength := _word_strength(words[index], words[index - 1] if index else ""):
+            known = all(map(_QUALIFIER_SUFFIX.fullmatch, words[index + 1 :]))
             return strength if known or strength == "possible" else "likely"
     return None
 
@@ -67,7 +70,7 @@ def _strength(name: str) -> Strength | None:
 def _word_strength(word: str, before: str) -> Strength | None:
     if _PASSWORD.fullmatch(word):
         return "password"
-    if _OTHER_SENSE.fullmatch(before) and word != "secret":
+    if _NON_SECRET_PREFIX.fullmatch(before) and word != "secret":
         return "possible" if word == "token" and before == "project" else None
     if word in ("pass", "pw"):
         return "password" if before else "likely"

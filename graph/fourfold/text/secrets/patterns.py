@@ -1,10 +1,13 @@
-"""Patterns that are compiled on first use: most texts need few, and all would slow each start."""
+"""Regular expressions that are compiled on first use.
+
+Most texts need few of them, and compiling them all would slow every start.
+"""
 
 import re
 from typing import cast
 
 
-class _Deferred:
+class _LazyPattern:
     def __init__(self, source: str, flags: int) -> None:
         self._source, self._flags = source, flags
 
@@ -14,5 +17,5 @@ class _Deferred:
         return method
 
 
-def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
-    return cast(re.Pattern[str], _Deferred(source, flags))
+def lazy_pattern(source: str, flags: int = 0) -> re.Pattern[str]:
+    return cast(re.Pattern[str], _LazyPattern(source, flags))

@@ -1,12 +1,12 @@
-"""Keys that are known by their own shape, wherever they stand."""
+"""Finds keys by their own format, wherever they appear."""
 
 import re
 from collections.abc import Iterator
 
-from fourfold.text.secrets.patterns import pattern
+from fourfold.text.secrets.patterns import lazy_pattern
 from fourfold.text.secrets.values import Span, is_key, is_random, is_unlike_words
 
-#: How providers begin their keys. Twenty or more characters that are no words must follow.
+#: The prefixes of providers' keys. At least twenty characters that are not words must follow.
 _PREFIXES = """
     sk- sk_ csk- gsk_ xai- pplx- nvapi- r8_ hf_ api_org_ tgp_v1_ pcsk_ lsv2_ wandb_v1_ rpa_ ABSK
     bedrock-api-key- AIza GOCSPX- ya29. AQ.Ab
@@ -24,13 +24,13 @@ _PREFIXES = """
     CCIPAT_ bkua_ bkaa_ bkar_ bkct_ pnu_ PMAK- lin_api_ ntn_ CFPAT- figd_ rdme_ apify_api_ waka_
     SG. xkeysib- mlsn. os_v2_ p8e- fio-u- EAAA EAAC EAAM pina_ zpka_ ff_
 """.split()  # noqa: SIM905
-_PREFIXED = pattern(
+_PREFIXED = lazy_pattern(
     rf"(?<![A-Za-z\d])(?:{'|'.join(map(re.escape, _PREFIXES))})"
     r"(?![a-z]{3,12}_[a-z]{3,12}[/_])"
     r"(?P<body>[\w+/-]{20}[\w+/-]*+(?:\.[\w-]{2,}+)*+=*+|[\w-]{2,19}+\.[\w.-]{20,}+)",
     re.A,
 )
-_EXACT = pattern(
+_EXACT = lazy_pattern(
     r"(?<![A-Za-z\d])(?:(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Z\d])"
     r"|xox[abeprs]-[\w-]{10,}+|[sr]k_(?:live|test|prod)_[A-Za-z\d]{16,}+"
     r"|(?<![_-])eyJ[\w-]{8,}+(?:\.[\w-]*+){2,4}(?<=[\w-]{8})"  # A JSON Web Token.
@@ -46,35 +46,38 @@ _EXACT = pattern(
     r"|\$(?:2[abxy]\$\d\d|[15689y]|apr1|argon2id?)\$[\w./+=,$-]{20,}+",  # A password's hash.
     re.A,
 )
-#: The form that most providers have taken up, so that scanners can find their keys.
-_ANY_PREFIX = pattern(
+#: A short prefix and a long random body. Most providers use this form so that scanners can find
+#: their keys.
+_ANY_PREFIX = lazy_pattern(
     r"(?<![\w/+.#-])(?!sha\d)(?:[A-Za-z\d]{2,12}_|[a-z]{2,8}-){1,3}"
     r"(?P<body>(?=[a-z\d]{0,32}[A-Z])(?=[A-Z\d]{0,32}[a-z])[A-Za-z\d]{30})[\w-]*+(?![+/])",
     re.A,
 )
-#: A key that is joined to the word for it.
-_AFTER_WORD = pattern(r"(?i:secret|token|api_?key)[-_.](?P<body>[A-Za-z\d]{24,}+)")
-#: Only so long a stretch without a space can hold a key.
-_STRETCH = pattern(r"[\w.~+/=:$!,-]{20,}+", re.A)
-#: Most such stretches are paths and names, which have none of these.
-_MAY_BE_KEY = pattern(r"\d|[A-Z][a-z]?[A-Z]|[a-z]{17}")
-_PRIVATE_KEY = pattern(
+#: A key that is attached to a word such as "token".
+_AFTER_WORD = lazy_pattern(r"(?i:secret|token|api_?key)[-_.](?P<body>[A-Za-z\d]{24,}+)")
+#: Only a run of at least twenty characters without a space can contain a key.
+_LONG_RUN = lazy_pattern(r"[\w.~+/=:$!,-]{20,}+", re.A)
+#: Most such runs are paths and identifiers, which this quick test rules out.
+_MAY_BE_KEY = lazy_pattern(r"\d|[A-Z][a-z]?[A-Z]|[a-z]{17}")
+_PRIVATE_KEY = lazy_pattern(
     r"-----? ?BEGIN [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----?"
     r"(?:(?:[^-]|-(?!---)){0,20000}+-----? ?END [A-Z\d ]{0,50}-----?"
-    # Without its end, it reaches as far as it looks like a key.
+    # If the END line is missing, match for as long as the text looks like a key.
     r"|(?:(?:\s|\\[nr]|[\"'+,>#]){0,40}+(?:[A-Za-z\d+/=]{16,}+|(?:Proc-Type|DEK-Info): \S+))++)"
     r"|Private-Lines: \d+(?:\s+[A-Za-z\d+/=]{16,}+)++"
 )
 #: `-----BEGIN` in Base64, and then `PRIVATE KEY` at any of its three offsets.
-_ENCODED_KEY = pattern(r"LS0tLS1CRUdJT[\w+/]{0,20}?(?:UFJJVkFURS|BSSVZBVEUg|QUklWQVRF)[\w+/=]++")
+_ENCODED_KEY = lazy_pattern(
+    r"LS0tLS1CRUdJT[\w+/]{0,20}?(?:UFJJVkFURS|BSSVZBVEUg|QUklWQVRF)[\w+/=]++"
+)
 
 
 def find(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text or "Private-Lines" in text:
         yield from (key.span() for key in _PRIVATE_KEY.finditer(text))
-    for stretch in _STRETCH.finditer(text):
-        if _MAY_BE_KEY.search(stretch[0]):
-            yield from _keys(text, *stretch.span())
+    for run in _LONG_RUN.finditer(text):
+        if _MAY_BE_KEY.search(run[0]):
+            yield from _keys(text, *run.span())
 
 
 def _keys(text: str, start: int, end: int) -> Iterator[Span]:

@@ -1,1 +1,1 @@
-"""Export and import. In a tie, the importing project's verdict wins."""
+"""Export and import. If two verdicts tie, that of the importing project wins."""

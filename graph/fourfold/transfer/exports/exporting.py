@@ -1,4 +1,4 @@
-"""A project as records."""
+"""Writes a project out as a stream of export records."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from fourfold.model.scope import Scope
 from fourfold.schema.keys import attribute_key
 from fourfold.stores.interface import ALL, Store
 from fourfold.stores.paging import pages, versions_of
-from fourfold.transfer.exports.format import FORMAT, TRAVELLING_STATE, TombstoneLine
+from fourfold.transfer.exports.format import EXPORTED_STATE, FORMAT, TombstoneLine
 
 Line = dict[str, JsonValue]
 
@@ -18,11 +18,13 @@ Line = dict[str, JsonValue]
 def export(
     store: Store, project: str, scope: Scope | None = None, *, counted: bool = False
 ) -> Iterator[Line]:
-    """Writers may carry on meanwhile: nothing in the export points to a note that it lacks.
+    """Yield a project's records. Others may write meanwhile, but no record refers to a note that
+    the export lacks.
 
-    With a scope, others' private notes are left out. If `counted`, the header says how many.
+    With a `scope`, other people's private notes are left out. If `counted` is set, the header says
+    how many.
     """
-    state = {k: v for prefix in TRAVELLING_STATE for k, v in store.state(project, prefix).items()}
+    state = {k: v for prefix in EXPORTED_STATE for k, v in store.state(project, prefix).items()}
     ids = every_id = store.ids(project)
     if scope:
         every = (stamped.entry for page in pages(store, project, ids) for stamped in page)
@@ -38,11 +40,11 @@ def export(
         versions = versions_of(store, project, (stamped.entry for stamped in page))
         for entry in (stamped.entry for stamped in page):
             known.add(entry.id)
-            yield _note(entry, _arrival(store, project, entry, threads))
+            yield _note_line(entry, _position_in_thread(store, project, entry, threads))
             for version in versions[entry.id]:
                 yield {"record": "version", "note": entry.id, **version.model_dump(mode="json")}
             revisions += sorted(entry.revisions, key=lambda r: (r.at, r.id))
-    yield from _judgements(store, project, revisions, known)
+    yield from _judgement_lines(store, project, revisions, known)
     for key, value in sorted(state.items()):
         yield {"record": "state", "key": key, "value": value}
     for id, at in sorted(store.tombstones(project).items()):
@@ -50,7 +52,7 @@ def export(
     yield {"record": "end"}
 
 
-def _judgements(
+def _judgement_lines(
     store: Store, project: str, revisions: list[Revision], known: set[str]
 ) -> Iterator[Line]:
     for revision in revisions:
@@ -64,19 +66,20 @@ def _judgements(
             yield {"record": "finding", **finding.model_dump(mode="json")}
 
 
-def _note(entry: Entry, arrival: int) -> Line:
+def _note_line(entry: Entry, arrival: int) -> Line:
     note = fold(entry, entry.latest).model_dump(mode="json", exclude={"citations"})
     kept = entry.model_dump(mode="json", include={"editions", "life"})
     return {"record": "note", **note, "arrival": arrival, **kept}
 
 
-def _arrival(
+def _position_in_thread(
     store: Store, project: str, entry: Entry, threads: dict[tuple[str | None, str], dict[str, int]]
 ) -> int:
+    """Return a note's position in its thread, which orders notes that have the same time."""
     for thread in entry.latest.strings("thread")[:1]:
         key = attribute_key("thread", thread)
         if (entry.owner, key) not in threads:
             ids = store.lookup(Scope(project, entry.owner), [key], ALL).get(key, [])
-            threads[entry.owner, key] = {id: place for place, id in enumerate(reversed(ids))}
+            threads[entry.owner, key] = {id: index for index, id in enumerate(reversed(ids))}
         return threads[entry.owner, key].get(entry.id, 0)
     return 0

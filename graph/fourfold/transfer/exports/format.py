@@ -13,11 +13,12 @@ from fourfold.model.times import Moment
 from fourfold.model.vocabulary import DomainName
 from fourfold.text.secrets.records import RecordMasker
 
-#: An older export is put through `upgrades` when it is imported.
+#: The current format. The steps in `upgrades` are run on an older export when it is imported.
 FORMAT = 3
 
-#: The project's named values that travel. The embedding model's does not: vectors are made anew.
-TRAVELLING_STATE = (
+#: The prefixes of the state keys that an export includes. The embedding model's name is not among
+#: them, because an import computes its own vectors.
+EXPORTED_STATE = (
     "bookmark ",
     "verdict ",
     "thresholds",
@@ -33,7 +34,7 @@ class Header(Record):
     unlinked: bool = False
     """Some notes were still waiting to be linked."""
 
-    def readable(self, newest: int) -> Self:
+    def check_format(self, newest: int) -> Self:
         if self.format > newest:
             raise InputError(
                 f"format {self.format} comes from a newer Fourfold; upgrade to read it"
@@ -42,7 +43,7 @@ class Header(Record):
 
 
 class NoteLine(Record):
-    """What import needs of a `note` record. Its other fields show the note as it now reads."""
+    """The fields of a `note` record that import needs. The others show the note's current text."""
 
     id: str
     domain: DomainName
@@ -81,4 +82,7 @@ class Export:
     tombstones: list[TombstoneLine] = field(default_factory=list)
     masker: RecordMasker = field(default_factory=RecordMasker)
     ended: bool = False
-    """Its `end` record was read. A file that is cut between two lines is valid JSON Lines."""
+    """Whether the `end` record was read.
+
+    A file that is cut between two lines is still valid JSON.
+    """

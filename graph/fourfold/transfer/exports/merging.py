@@ -1,4 +1,4 @@
-"""Merging the projects of one store into another, as an export and an import would."""
+"""Merges the projects of one store into another, as an export and an import would."""
 
 from collections.abc import Collection
 from contextlib import closing
@@ -12,7 +12,10 @@ from fourfold.upgrades.running import upgrade_store
 
 
 def merge_files(source: Path, target: Path) -> None:
-    """Every project, with its tokens and waiting deliveries. The target's own values stand."""
+    """Merge every project, with its tokens and waiting deliveries.
+
+    Where both stores have a state key, the target's value is kept.
+    """
     with closing(open_store(source)) as old, closing(open_store(target)) as new:
         upgrade_store(old, times.now)
         upgrade_store(new, times.now)
@@ -27,14 +30,17 @@ def merge_files(source: Path, target: Path) -> None:
 
 
 def merge_project(source: Store, target: Store, project: str, moved: Collection[str] = ()) -> None:
-    """The tombstones of `moved` notes are left behind: they say that it moved, not that it went."""
+    """Merge one project.
+
+    The tombstones of `moved` notes are left out, because an earlier move left them, not a purge.
+    """
     export = reading.export_of(exporting.export(source, project))
     export.tombstones = [line for line in export.tombstones if line.id not in moved]
     restoring.restore(target, project, export)
 
 
 def move_project(source: Store, target: Store, project: str, clock: times.Clock) -> None:
-    """Merge it, and then erase it from the source. An interrupted move can be run again."""
+    """Merge a project, then erase it from the source. An interrupted move can be run again."""
     ids = source.ids(project)
     merge_project(source, target, project, moved=target.ids(project))
     source.commit(project, Change(erased=dict.fromkeys(ids, clock())))

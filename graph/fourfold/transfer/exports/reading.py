@@ -1,4 +1,4 @@
-"""Reading an export or a file of drafts, all of it, before anything is stored."""
+"""Reads and validates a whole export or file of drafts, before anything is stored."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,16 +49,16 @@ def read(file: Path) -> list[ValidDraft] | Export:
                     )
                 )
             elif fields["record"] == "header" and not drafts:
-                export = Export(Header.model_validate(fields).readable(FORMAT))
+                export = Export(Header.model_validate(fields).check_format(FORMAT))
             else:
                 raise InputError("an export must begin with its header record")
-    if export and (gap := _incomplete(export)):
+    if export and (gap := _find_gap(export)):
         raise InputError(f"{file}: {gap}; the export is damaged or cut short")
     return export or drafts
 
 
 def export_of(records: Iterator[dict[str, Any]]) -> Export:
-    """From the records that `exporting.export` yields."""
+    """Build an `Export` from the records that `exporting.export` yields."""
     export = Export(Header.model_validate(next(records)))
     for fields in records:
         _add_record(export, fields)
@@ -77,7 +77,11 @@ def _add_record(export: Export, fields: dict[str, Any]) -> None:
     parsed = model.model_validate(fields)
     if record not in ("note", "state", "tombstone"):
         plain, masker = parsed.model_dump(mode="json"), export.masker
-        masked = masker.note(plain["note"], plain) if record == "version" else masker.record(plain)
+        masked = (
+            masker.mask_note(plain["note"], plain)
+            if record == "version"
+            else masker.mask_record(plain)
+        )
         parsed = model.model_validate(masked)
     if (
         isinstance(parsed, NoteLine)
@@ -89,7 +93,7 @@ def _add_record(export: Export, fields: dict[str, Any]) -> None:
     getattr(export, collection).append(parsed)
 
 
-def _incomplete(export: Export) -> str | None:
+def _find_gap(export: Export) -> str | None:
     if not export.ended:
         return "there is no end record"
     versions = {(line.note, line.version) for line in export.versions}

@@ -1,4 +1,4 @@
-"""Merging an export into a project. Doing it twice is doing it once."""
+"""Merges an export into a project. It is safe to repeat."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,11 +16,12 @@ from fourfold.rules import consequences
 from fourfold.rules.precedence import Precedence
 from fourfold.stores.interface import Change, Job, Stage, Store
 from fourfold.stores.retrying import retry_on_conflict
-from fourfold.transfer.exports.format import TRAVELLING_STATE, Export, NoteLine
+from fourfold.transfer.exports.format import EXPORTED_STATE, Export, NoteLine
 from fourfold.transfer.exports.tombstones import apply_tombstones
-from fourfold.writing.intake import BATCH, Intake, extended
+from fourfold.writing.intake import BATCH, Intake, with_version
 
-#: Set while an import runs. After an interruption, only some of its notes may be here.
+#: This state key is set while an import runs. If it is set at the start, an interrupted import may
+#: have stored some of the notes.
 UNFINISHED = "unfinished import"
 
 
@@ -33,12 +34,12 @@ class _Batch:
 
 def restore(store: Store, project: str, export: Export, clock: times.Clock = times.now) -> Recorded:
     export = apply_tombstones(store, project, export)
-    kept, here = store.state(project, ""), set(store.ids(project))
-    familiar = here - {note.id for note in export.notes} if UNFINISHED in kept else here
-    precedence = Precedence(familiar, store.all_links(project), store.findings(project, None))
+    stored_state, here = store.state(project, ""), set(store.ids(project))
+    existing = here - {note.id for note in export.notes} if UNFINISHED in stored_state else here
+    precedence = Precedence(existing, store.all_links(project), store.findings(project, None))
     store.commit(project, Change(state={UNFINISHED: "yes"}))
-    # Notes that meet others here for the first time must be judged; an export alone has been.
-    stage: Stage = "embed" if familiar or export.header.unlinked else "index"
+    # Imported notes must be linked to those already here. Among themselves they have been already.
+    stage: Stage = "embed" if existing or export.header.unlinked else "index"
     links = list(filter(precedence.takes_link, export.links))
     fresh = [link for link in links if not precedence.knows(link.ends)]
     revisions = filter(precedence.takes_revision, export.revisions)
@@ -48,12 +49,12 @@ def restore(store: Store, project: str, export: Export, clock: times.Clock = tim
     store.commit(project, Change(findings=findings))
     ruled = [link for link in links if precedence.knows(link.ends)]
     settled = [finding for finding in findings if precedence.knows([finding.note])]
-    retry_on_conflict(partial(_overrule, store, project, precedence, ruled, settled, clock))
+    retry_on_conflict(partial(_apply_verdicts, store, project, precedence, ruled, settled, clock))
 
     state: dict[str, str | None] = {
         line.key: line.value
         for line in export.state
-        if line.key.startswith(TRAVELLING_STATE) and line.key not in kept
+        if line.key.startswith(EXPORTED_STATE) and line.key not in stored_state
     }
     store.commit(project, Change(state=state | {UNFINISHED: None}))
     return recorded
@@ -67,36 +68,39 @@ def _restore_notes(
     revisions: Iterable[Revision],
     stage: Stage,
 ) -> Recorded:
-    """A link or a revision commits with the last of its notes, so none is ever there by half."""
+    """Store the notes in batches.
+
+    A link or revision is committed with the last of its notes, so it never refers to a missing one.
+    """
     versions = {
         (line.note, line.version): Version.model_validate(line.model_dump())
         for line in export.versions
     }
     notes = sorted(export.notes, key=lambda note: note.arrival)
     batches = [_Batch(notes[start : start + BATCH]) for start in range(0, len(notes), BATCH)]
-    places = {note.id: place for place, note in enumerate(notes)}
+    indexes = {note.id: index for index, note in enumerate(notes)}
 
     def last_of(*ids: str) -> _Batch:
-        return batches[max(places.get(id, 0) for id in ids) // BATCH]
+        return batches[max(indexes.get(id, 0) for id in ids) // BATCH]
 
     for link in links:
         last_of(*link.ends).links.append(link)
     for revision in revisions:
-        if revision.note in places:
+        if revision.note in indexes:
             batch = last_of(revision.note, *revision.evidence)
             if batch is not last_of(revision.note) and revision.note not in batch.revisions:
-                batch.notes.append(notes[places[revision.note]])
+                batch.notes.append(notes[indexes[revision.note]])
             batch.revisions.setdefault(revision.note, []).append(revision)
     outcomes: dict[str, Outcome] = {}
     for batch in batches:
-        merged = retry_on_conflict(partial(_merge, store, project, batch, versions, stage))
+        merged = retry_on_conflict(partial(_merge_batch, store, project, batch, versions, stage))
         for line, outcome in zip(batch.notes, merged, strict=True):
             if outcomes.get(line.id, "unchanged") == "unchanged":
                 outcomes[line.id] = outcome
     return Recorded.of(list(outcomes), list(outcomes.values()))
 
 
-def _overrule(
+def _apply_verdicts(
     store: Store,
     project: str,
     precedence: Precedence,
@@ -104,21 +108,21 @@ def _overrule(
     findings: Sequence[Finding],
     clock: times.Clock,
 ) -> None:
-    """A ruling on notes that were here has the consequences that it would have had here."""
+    """Apply imported verdicts on existing notes, with the same consequences as a local verdict."""
     concerned = {*(end for link in links for end in link.ends), *(f.note for f in findings)}
     if not concerned:
         return
-    space = UnitOfWork(View(store, Scope(project)))
-    space.load_links(concerned)
-    for rival in (rival for link in links for rival in precedence.rivals(link)):
-        space.drop_link(rival)
+    work = UnitOfWork(View(store, Scope(project)))
+    work.load_links(concerned)
+    for competing in (competing for link in links for competing in precedence.rivals(link)):
+        work.drop_link(competing)
     for link in links:
-        space.put_link(link)
-    consequences.follow(space, concerned, clock())
-    store.commit(project, space.change(concerned))
+        work.put_link(link)
+    consequences.follow(work, concerned, clock())
+    store.commit(project, work.change(concerned))
 
 
-def _merge(
+def _merge_batch(
     store: Store,
     project: str,
     batch: _Batch,
@@ -138,7 +142,7 @@ def _merge(
                 added.append(
                     versions[line.id, edition.version].but(version=len(entry.editions) + 1)
                 )
-                entry = extended(entry, added[-1], edition.fingerprint)
+                entry = with_version(entry, added[-1], edition.fingerprint)
         own = {revision.id: revision for revision in entry.revisions}
         own |= {r.id: r for r in batch.revisions.get(line.id, ()) if r.id not in own or r.undone}
         entry = entry.but(

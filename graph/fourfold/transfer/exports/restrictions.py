@@ -1,4 +1,4 @@
-"""Restrictions in an import: the export's withdraw notes here, and ours keep its text out."""
+"""Applies restrictions in an import: the export's erase notes here, and ours keep its text out."""
 
 from dataclasses import replace
 
@@ -7,19 +7,19 @@ from fourfold.model.visibility import Visibility, hiding
 from fourfold.retention.withdrawing import withdraw
 from fourfold.stores.interface import Store
 from fourfold.transfer.exports.format import Export
-from fourfold.writing.restrictions import RESTRICTED, restrictions
+from fourfold.writing.restrictions import RESTRICTED_PREFIX, read_restrictions
 
 
 def apply_restrictions(store: Store, project: str, export: Export) -> tuple[Export, set[str]]:
-    """The export without its restricted editions, and the notes of it that must be left out."""
+    """Return the export without its restricted versions, and the ids of the notes to leave out."""
     with validating():
         theirs = [
             Visibility.model_validate_json(line.value)
             for line in export.state
-            if line.key.startswith(RESTRICTED)
+            if line.key.startswith(RESTRICTED_PREFIX)
         ]
     withdraw(store, project, theirs)
-    known = restrictions(store, project)
+    known = read_restrictions(store, project)
     hidden = {(v.note, v.version) for v in export.versions if known and hiding(known, v.note, v)}
     left = {
         note.id: tuple(e for e in note.editions if (note.id, e.version) not in hidden)

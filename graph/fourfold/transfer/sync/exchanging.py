@@ -1,7 +1,7 @@
-"""Joining a store with what other clones have shared.
+"""Merges a store with the records that other clones have shared.
 
-An import lets a store's own word stand against an equal one. Two clones that did so would each
-keep theirs, so here the pool decides.
+In an import, the local verdict wins a tie. Two clones that did so would never agree, so here the
+pool of shared records decides.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,93 +14,127 @@ from fourfold.model.lifecycle import merge_lifecycles
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.times import Clock
-from fourfold.retention.purging import Admits, purge
+from fourfold.retention.purging import OwnerFilter, purge
 from fourfold.retention.withdrawing import withdraw
 from fourfold.rules import consequences, subjects
 from fourfold.rules.precedence import Precedence
 from fourfold.stores.interface import Job, Store
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.transfer.sync import pages
-from fourfold.transfer.sync.format import INGESTED, RULERS, Exchanged, VerdictRecord, VersionRecord
-from fourfold.transfer.sync.offering import AGREED, TIED, LocalRecords, agreement, tie
+from fourfold.transfer.sync.format import (
+    INGESTED_SOURCES,
+    VERDICT_ORIGINS,
+    Exchanged,
+    VerdictRecord,
+    VersionRecord,
+)
+from fourfold.transfer.sync.local_records import (
+    SYNCED_PREFIX,
+    TIED_PREFIX,
+    LocalRecords,
+    synced_state,
+    tie_state,
+)
 from fourfold.transfer.sync.pool import SharedRecords
-from fourfold.writing.intake import BATCH, Intake, extended
+from fourfold.writing.intake import BATCH, Intake, with_version
 
 
 def exchange(
-    store: Store, project: str, theirs: Mapping[str, str], admits: Admits | None, clock: Clock
+    store: Store,
+    project: str,
+    theirs: Mapping[str, str],
+    can_access: OwnerFilter | None,
+    clock: Clock,
 ) -> Exchanged:
     pool = pages.read(theirs)
-    before = pool.census()
-    buried = _bury(store, project, pool, admits)
-    offer = LocalRecords(store, project)
-    offer.add_to(pool)
-    buried += _bury(store, project, pool, admits)  # The traces that only now proved to hold them.
+    before = pool.summary()
+    erased = _apply_tombstones(store, project, pool, can_access)
+    local = LocalRecords(store, project)
+    local.add_to(pool)
+    # Again, for the traces that were only now found to contain purged text.
+    erased += _apply_tombstones(store, project, pool, can_access)
 
-    ids = sorted({*pool.versions, *pool.lives} - offer.withheld, key=partial(_arrival, pool))
-    notes = lives = 0
+    ids = sorted(
+        {*pool.versions, *pool.lifecycles} - local.withheld, key=partial(_arrival_order, pool)
+    )
+    notes = lifecycles = 0
     for start in range(0, len(ids), BATCH):
-        taken = retry_on_conflict(partial(_take, store, project, pool, ids[start : start + BATCH]))
-        notes, lives = notes + taken[0], lives + taken[1]
+        taken = retry_on_conflict(
+            partial(_store_notes, store, project, pool, ids[start : start + BATCH])
+        )
+        notes, lifecycles = notes + taken[0], lifecycles + taken[1]
 
-    here = offer.entries.keys() | (pool.versions.keys() - offer.withheld)
-    due = {key: ruling for key, ruling in pool.rulings.items() if here >= set(ruling.notes)}
-    own = {key: ruling.gist for key, ruling in offer.rulings.items()}
-    new = [ruling for key, ruling in due.items() if own.get(key) != ruling.gist]
-    state = dict.fromkeys(AGREED + key for key in offer.agreed.keys() - pool.rulings.keys())
-    state |= agreement(due).items() - store.state(project, AGREED).items()
+    here = local.entries.keys() | (pool.versions.keys() - local.withheld)
+    due = {key: verdict for key, verdict in pool.verdicts.items() if here >= set(verdict.notes)}
+    own = {key: verdict.content_hash for key, verdict in local.verdicts.items()}
+    new = [verdict for key, verdict in due.items() if own.get(key) != verdict.content_hash]
+    state = dict.fromkeys(SYNCED_PREFIX + key for key in local.agreed.keys() - pool.verdicts.keys())
+    state |= synced_state(due).items() - store.state(project, SYNCED_PREFIX).items()
     if new or state:
-        retry_on_conflict(partial(_rule, store, project, new, state, clock))
+        retry_on_conflict(partial(_apply_verdicts, store, project, new, state, clock))
     return Exchanged(
         pages=pages.write(pool),
-        received={"notes": notes, "verdicts": len(new), "standings": lives, "tombstones": buried},
-        sent={name: len(now - before[name]) for name, now in pool.census().items()},
-        waiting=len(pool.rulings) - len(due),
+        received={
+            "notes": notes,
+            "verdicts": len(new),
+            "standings": lifecycles,
+            "tombstones": erased,
+        },
+        sent={name: len(now - before[name]) for name, now in pool.summary().items()},
+        waiting=len(pool.verdicts) - len(due),
     )
 
 
-def _bury(store: Store, project: str, pool: SharedRecords, admits: Admits | None) -> int:
-    """Nobody else can have had a private note, so no tombstone of theirs erases one."""
+def _apply_tombstones(
+    store: Store, project: str, pool: SharedRecords, can_access: OwnerFilter | None
+) -> int:
+    """Apply the pool's tombstones and restrictions to the store, and return how many took effect.
+
+    Another clone cannot have had a private note, so its tombstones never erase one.
+    """
     new = pool.tombstones.keys() - store.tombstones(project).keys()
     new -= {id for id, found in store.entries(project, new).items() if found.entry.owner}
     if new:
-        purge(store, project, {id: pool.tombstones[id] for id in new}, admits, apply=True)
+        purge(store, project, {id: pool.tombstones[id] for id in new}, can_access, apply=True)
     return len(new) + withdraw(store, project, list(pool.restrictions.values()))
 
 
-def _arrival(pool: SharedRecords, id: str) -> tuple[object, ...]:
+def _arrival_order(pool: SharedRecords, id: str) -> tuple[object, ...]:
     return [version.recorded for version in pool.history(id)[:1]], id
 
 
-def _take(store: Store, project: str, pool: SharedRecords, ids: Sequence[str]) -> tuple[int, int]:
-    """How many notes gained a version, and how many another standing."""
-    intake, edited, lives = Intake(store, project, ids), [], 0
+def _store_notes(
+    store: Store, project: str, pool: SharedRecords, ids: Sequence[str]
+) -> tuple[int, int]:
+    """Store shared notes. Returns how many gained a version, and how many a new lifecycle."""
+    intake, edited, lifecycles = Intake(store, project, ids), [], 0
     for id in ids:
         before = intake.entries.get(id)
-        entry, added = _caught_up(before, pool.history(id))
+        entry, added = _with_missing_versions(before, pool.history(id))
         if entry is None:
             continue
-        life = merge_lifecycles(entry.life, pool.lives.get(id))
-        lives += life != entry.life
+        lifecycle = merge_lifecycles(entry.life, pool.lifecycles.get(id))
+        lifecycles += lifecycle != entry.life
         edited += [id] if added else []
-        if added or life != entry.life:
-            intake.put(entry.but(life=life), added)
+        if added or lifecycle != entry.life:
+            intake.put(entry.but(life=lifecycle), added)
     change = intake.change()
-    ties = {pair for entry in intake.entries.values() for pair in tie(entry).items()}
-    change.state |= ties - store.state(project, TIED).items()
+    ties = {pair for entry in intake.entries.values() for pair in tie_state(entry).items()}
+    change.state |= ties - store.state(project, TIED_PREFIX).items()
     change.queued = [Job(id, stage) for id in edited for stage in ("embed", "link")]
     if change.notes or change.state:
         store.commit(project, change)
-    return len(edited), lives
+    return len(edited), lifecycles
 
 
-def _caught_up(
+def _with_missing_versions(
     entry: Entry | None, history: list[VersionRecord]
 ) -> tuple[Entry | None, list[Version]]:
     if entry:
-        # A commit that came along with a verdict only stands in for one that git no longer has.
+        # A commit that was shared with a verdict is used only if git no longer has it. If the note
+        # is here, ignore the shared copy.
         same = (v for v in history if (v.domain, v.kind) == (entry.domain, entry.kind))
-        history = [version for version in same if version.source not in INGESTED]
+        history = [version for version in same if version.source not in INGESTED_SOURCES]
     if not history:
         return entry, []
     first, last = history[0], history[-1]
@@ -108,19 +142,22 @@ def _caught_up(
     known = {(edition.changed, edition.fingerprint) for edition in entry.editions}
     added = []
     for written in history:
-        again = written is last and _displaces(last, entry)
+        again = written is last and _must_store_again(last, entry)
         if again or (written.changed, written.fingerprint) not in known:
             added.append(_version(written, len(entry.editions) + 1))
-            entry = extended(entry, added[-1], written.fingerprint)
+            entry = with_version(entry, added[-1], written.fingerprint)
     return entry, added
 
 
-def _displaces(last: VersionRecord, entry: Entry) -> bool:
-    """Among versions of one instant the last to arrive is current, so the winner comes again."""
+def _must_store_again(last: VersionRecord, entry: Entry) -> bool:
+    """Whether the pool's last version must be stored again to become current.
+
+    Among versions with the same time, the last one stored is current.
+    """
     own = entry.latest
-    if not entry.editions or own.changed != last.changed or own.source in INGESTED:
+    if not entry.editions or own.changed != last.changed or own.source in INGESTED_SOURCES:
         return False
-    # Every retirement has the same fingerprint, whatever its words.
+    # Compare the text too, because every retirement has the same fingerprint.
     return (entry.editions[-1].fingerprint, own.content) != (last.fingerprint, last.content)
 
 
@@ -128,45 +165,45 @@ def _version(written: VersionRecord, number: int) -> Version:
     return Version.model_validate(dict(written) | {"version": number})
 
 
-def _rule(
+def _apply_verdicts(
     store: Store,
     project: str,
-    rulings: Sequence[VerdictRecord],
+    verdicts: Sequence[VerdictRecord],
     state: Mapping[str, str | None],
     clock: Clock,
 ) -> None:
-    """A verdict from elsewhere has the consequences that it would have had here."""
-    space = UnitOfWork(View(store, Scope(project)))
-    concerned = space.view.notes(id for ruling in rulings for id in ruling.notes).keys()
-    space.load_links(concerned)
-    for ruling in (ruling for ruling in rulings if concerned >= set(ruling.notes)):
-        if ruling.on == "pair":
-            _relink(space, ruling)
-        elif ruling.finding:
-            space.put_finding(ruling.finding)
-        elif ruling.revision:
-            space.put_revision(ruling.revision)
-        elif ruling.on == "finding":
-            space.release_finding(ruling.notes[0], ruling.id)
+    """Apply other clones' verdicts, with the same consequences as a local verdict."""
+    work = UnitOfWork(View(store, Scope(project)))
+    concerned = work.view.notes(id for verdict in verdicts for id in verdict.notes).keys()
+    work.load_links(concerned)
+    for verdict in (verdict for verdict in verdicts if concerned >= set(verdict.notes)):
+        if verdict.on == "pair":
+            _replace_links(work, verdict)
+        elif verdict.finding:
+            work.put_finding(verdict.finding)
+        elif verdict.revision:
+            work.put_revision(verdict.revision)
+        elif verdict.on == "finding":
+            work.release_finding(verdict.notes[0], verdict.id)
         else:
-            for revision in (r for r in space.revisions(ruling.notes[0]) if r.id == ruling.id):
-                space.drop_revision(revision)
-    subjects.link_mentions(space, concerned)
-    consequences.follow(space, concerned, clock())
-    space.state |= state
-    change = space.change(concerned)
-    # Where a verdict was taken back, the judge has its say again.
-    freed = {id for r in rulings if r.on == "pair" and not r.links for id in r.notes}
+            for revision in (r for r in work.revisions(verdict.notes[0]) if r.id == verdict.id):
+                work.drop_revision(revision)
+    subjects.link_mentions(work, concerned)
+    consequences.follow(work, concerned, clock())
+    work.state |= state
+    change = work.change(concerned)
+    # Where a verdict was taken back, have the notes judged again.
+    freed = {id for r in verdicts if r.on == "pair" and not r.links for id in r.notes}
     change.queued = [Job(id, "link") for id in sorted(freed & concerned)]
     store.commit(project, change)
 
 
-def _relink(space: UnitOfWork, ruling: VerdictRecord) -> None:
-    own = space.between(*ruling.notes)
+def _replace_links(work: UnitOfWork, verdict: VerdictRecord) -> None:
+    own = work.between(*verdict.notes)
     precedence = Precedence((), own, ())
-    rivals = [rival for link in ruling.links for rival in precedence.rivals(link)]
+    competing = [other for link in verdict.links for other in precedence.rivals(link)]
     for link in own:
-        if link.origin in RULERS or link in rivals:
-            space.drop_link(link)
-    for link in ruling.links:
-        space.put_link(link)
+        if link.origin in VERDICT_ORIGINS or link in competing:
+            work.drop_link(link)
+    for link in verdict.links:
+        work.put_link(link)

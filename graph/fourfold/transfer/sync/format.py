@@ -12,11 +12,12 @@ from fourfold.model.vocabulary import DomainName, Origin
 from fourfold.schema.domains import DOMAINS
 from fourfold.transfer.exports.format import VersionLine
 
-#: Every clone makes these for itself, with `ingest`.
-INGESTED = ("git", "file")
-#: A hold and a suggestion are one person's, even in a store that knows no authors.
-SHARED_ASIDE = ("subject", "trace")
-RULERS: tuple[Origin, ...] = ("agent", "person")
+#: Notes from these sources are not shared: every clone creates them for itself with `ingest`.
+INGESTED_SOURCES = ("git", "file")
+#: The auxiliary kinds that are shared. A hold or a suggestion belongs to one person, even in a
+#: store that records no authors.
+SHARED_ASIDE_KINDS = ("subject", "trace")
+VERDICT_ORIGINS: tuple[Origin, ...] = ("agent", "person")
 
 Id = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 
@@ -25,14 +26,17 @@ class VersionRecord(VersionLine):
     note: Id
     content: str = Field(max_length=MAX_CONTENT)
     version: int = Field(ge=1, le=10**9)
-    """Its place among the versions of the same instant: clones count arrivals differently."""
+    """Its position among the versions that have the same time.
+
+    The store's own numbers are not shared, because they differ between clones.
+    """
     domain: DomainName
     kind: str
     fingerprint: Id
 
     @model_validator(mode="after")
     def _has_a_kind(self) -> Self:
-        if self.kind not in (*DOMAINS[self.domain].kinds, *SHARED_ASIDE):
+        if self.kind not in (*DOMAINS[self.domain].kinds, *SHARED_ASIDE_KINDS):
             raise ValueError(f"kind: {self.kind!r:.60} is not a shared kind of {self.domain}")
         return self
 
@@ -43,14 +47,20 @@ class LifecycleRecord(Record):
 
 
 class VerdictRecord(Record):
-    """The last word on a pair of notes, a revision or a finding. An empty one was taken back."""
+    """The latest verdict on a pair of notes, a revision or a finding.
+
+    It is empty if the verdict was taken back.
+    """
 
     on: Literal["pair", "revision", "finding"]
     id: Id
     notes: tuple[Id, ...] = Field(min_length=1)
-    """It waits until all of them are here. A revision's own note is the first."""
+    """The verdict is applied once all these notes exist here. A revision's own note is first."""
     round: int = Field(default=0, ge=0, le=10**9)
-    """One more than the ruling that its author knew of. Clocks cannot be trusted with that."""
+    """One more than that of the verdict that its author knew of.
+
+    It orders verdicts without relying on clocks.
+    """
     links: tuple[Link, ...] = ()
     revision: Revision | None = None
     finding: Finding | None = None
@@ -60,12 +70,12 @@ class VerdictRecord(Record):
         return f"{self.on} {self.id}"
 
     @property
-    def gist(self) -> str:
+    def content_hash(self) -> str:
         return digest(self.model_dump(mode="json", include={"links", "revision", "finding"}))
 
     @property
     def rank(self) -> tuple[int, bool, bool, str]:
-        """Of two that were made at once, a person's stands, and then the one that says no."""
+        """The higher rank wins. Within one round, a person's verdict wins, and then a rejection."""
         revision, finding = self.revision, self.finding
         by = [
             *(k.origin for k in self.links),
@@ -75,53 +85,56 @@ class VerdictRecord(Record):
         undone = bool(revision and revision.undone)
         states = {*(k.state for k in self.links), finding and finding.state}
         refuses = undone or not states.isdisjoint(("rejected", "dismissed"))
-        return self.round, undone or "person" in by, refuses, self.gist
+        return self.round, undone or "person" in by, refuses, self.content_hash
 
     @model_validator(mode="after")
     def _is_about_its_notes(self) -> Self:
         revision, finding = self.revision, self.finding
         if self.on == "pair":
-            own = [of_pair([link]) for link in self.links]
+            own = [pair_verdict([link]) for link in self.links]
             fits = len(set(self.notes)) == len(self.notes) == 2 and not (revision or finding)
         elif self.on == "revision":
-            own, fits = [of_revision(revision)] if revision else [], not (self.links or finding)
+            own, fits = (
+                [revision_verdict(revision)] if revision else [],
+                not (self.links or finding),
+            )
         else:
-            own, fits = [of_finding(finding)] if finding else [], not (self.links or revision)
+            own, fits = [finding_verdict(finding)] if finding else [], not (self.links or revision)
         if not fits or any((one.id, one.notes) != (self.id, self.notes) for one in own):
             raise ValueError("its id and notes are not those of what it holds")
-        judged = (revision and not is_ruled(revision)) or (finding and not is_ruled(finding))
-        if judged or any(link.origin not in RULERS for link in self.links):
+        judged = (revision and not has_verdict(revision)) or (finding and not has_verdict(finding))
+        if judged or any(link.origin not in VERDICT_ORIGINS for link in self.links):
             raise ValueError("a verdict comes from an agent or a person")
         return self
 
 
 class Exchanged(Record):
     pages: dict[str, str]
-    """All that is shared now, as JSON Lines by the name of the page."""
+    """All the shared records, as JSON Lines by page name."""
     received: dict[str, int]
     sent: dict[str, int]
     waiting: int
-    """Verdicts on notes that are not here yet."""
+    """The number of verdicts on notes that are not here yet."""
 
 
-def is_ruled(record: Revision | Finding) -> bool:
+def has_verdict(record: Revision | Finding) -> bool:
     if isinstance(record, Revision):
-        return record.undone or record.judge in RULERS
-    return record.origin in RULERS
+        return record.undone or record.judge in VERDICT_ORIGINS
+    return record.origin in VERDICT_ORIGINS
 
 
-def of_pair(links: list[Link]) -> VerdictRecord:
+def pair_verdict(links: list[Link]) -> VerdictRecord:
     ends, ordered = tuple(sorted(links[0].ends)), tuple(sorted(links, key=lambda k: k.key))
     return VerdictRecord.model_construct(on="pair", id=digest(ends), notes=ends, links=ordered)
 
 
-def of_revision(revision: Revision) -> VerdictRecord:
+def revision_verdict(revision: Revision) -> VerdictRecord:
     notes = revision.note, *revision.evidence
     return VerdictRecord.model_construct(
         on="revision", id=revision.id, notes=notes, revision=revision
     )
 
 
-def of_finding(finding: Finding) -> VerdictRecord:
+def finding_verdict(finding: Finding) -> VerdictRecord:
     notes = finding.note, *finding.against
     return VerdictRecord.model_construct(on="finding", id=finding.id, notes=notes, finding=finding)

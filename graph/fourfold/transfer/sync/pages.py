@@ -1,4 +1,7 @@
-"""A pool as pages of JSON Lines. Each line stands alone, so git may join pages line by line."""
+"""Reads and writes shared records as pages of JSON Lines.
+
+Each line is independent, so git may merge pages line by line.
+"""
 
 import json
 from collections import defaultdict
@@ -11,14 +14,16 @@ from fourfold.text.secrets import mask_value
 from fourfold.transfer.exports.format import Header, TombstoneLine
 from fourfold.transfer.lines import at_line
 from fourfold.transfer.sync.format import LifecycleRecord, VerdictRecord, VersionRecord
-from fourfold.transfer.sync.pool import Shared, SharedRecords
+from fourfold.transfer.sync.pool import SharedRecord, SharedRecords
 from fourfold.writing.validation import stored_size
 
-#: A page says 2 only if it holds a restriction, which a release that reads 1 would not honour.
+#: A page has format 2 only if it holds a restriction, which a release that reads format 1 would not
+#: honour.
 FORMAT = 2
-#: 256 pages: a small change rewrites little, and a large project is still few objects.
+#: Two hex digits give 256 pages: a small change rewrites little, and a large project still has few
+#: git objects.
 _PAGE_DIGITS = 2
-_RECORDS: dict[str, type[Shared]] = {
+_RECORDS: dict[str, type[SharedRecord]] = {
     "version": VersionRecord,
     "life": LifecycleRecord,
     "verdict": VerdictRecord,
@@ -29,12 +34,12 @@ _NAMES = {model: name for name, model in _RECORDS.items()}
 
 
 def read(pages: Mapping[str, str]) -> SharedRecords:
-    """All of it is checked, and its secrets masked, before anything is stored."""
+    """Validate and mask all the pages, before anything is stored."""
     pool = SharedRecords()
     for name, page in sorted(pages.items()):
         for number, line in enumerate(page.split("\n"), 1):
             with at_line(name, number):
-                if line.strip() and (record := _record(line)):
+                if line.strip() and (record := _parse_record(line)):
                     pool.add(record)
     return pool
 
@@ -51,14 +56,14 @@ def write(pool: SharedRecords) -> dict[str, str]:
     return {name: "\n".join([headers[name], *sorted(lines[name]), ""]) for name in sorted(lines)}
 
 
-def _record(line: str) -> Shared | None:
+def _parse_record(line: str) -> SharedRecord | None:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError):
         raise InputError("not JSON") from None
     name = fields.get("record") if isinstance(fields, dict) else None
     if name == "header":
-        Header.model_validate(fields).readable(FORMAT)
+        Header.model_validate(fields).check_format(FORMAT)
         return None
     if not isinstance(name, str) or name not in _RECORDS:
         raise InputError(f"record: use one of header, {', '.join(_RECORDS)}")
@@ -67,6 +72,6 @@ def _record(line: str) -> Shared | None:
         raise InputError("a private note cannot be shared")
     record = _RECORDS[name].model_validate(fields)
     if isinstance(record, Visibility):
-        return record  # It holds no text, and its `key` is no secret.
+        return record  # It holds no text, and masking would mistake its `key` for a secret.
     plain = record.model_dump(mode="json")
     return record if (masked := mask_value(plain)) == plain else record.model_validate(masked)

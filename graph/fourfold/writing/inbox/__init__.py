@@ -1,1 +1,1 @@
-"""What outside systems send, kept until it has been read; and what they are told in return."""
+"""The queue of webhook deliveries, and the record of which findings have been announced."""
