@@ -123,5 +123,5 @@ def _reactivate(lifecycle: Lifecycle, now: datetime) -> Lifecycle:
 
 
 def _term_hashes(text: str) -> list[str]:
-    """Return a short hash of each distinct stem, so that a use stores none of its context's text."""
+    """Return a short hash of each distinct stem, so that a use stores no text."""
     return [digest(term)[:_HASH_DIGITS] for term in dict.fromkeys(terms(text[:20_000]))]

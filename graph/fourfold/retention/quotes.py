@@ -20,7 +20,7 @@ class QuoteMatcher:
     def __init__(
         self, versions: Iterable[Version], text_of: Callable[[Iterable[str]], str]
     ) -> None:
-        """`text_of` returns the text of notes that are not purged, which a record may still quote."""
+        """`text_of` returns the text of remaining notes, which a record may still quote."""
         self._text_of = text_of
         self._texts: list[set[str]] = []
         self._short: set[str] = set()
@@ -72,7 +72,7 @@ class QuoteMatcher:
 
 
 def strings_in(value: object) -> Iterator[str]:
-    """Yield every string in a JSON value, including those inside strings that are themselves JSON."""
+    """Yield every string in a JSON value, including those in JSON that is nested in a string."""
     pending = [value]
     while pending:
         value = pending.pop()

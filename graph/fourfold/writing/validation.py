@@ -89,7 +89,7 @@ def stored_size(name: str, value: JsonValue, depth: int = MAX_DEPTH) -> int:
 
 
 def _default_title(content: str) -> str:
-    """Make a title from the first line that has a letter or digit, unlike a rule or a code fence."""
+    """Make a title from the first line that has a letter or a digit."""
     lines = content.strip().splitlines()
     first = next((line for line in lines if any(map(str.isalnum, line))), None)
     return clip(first.lstrip("# \ufeff") if first else lines[0], _TITLE_CHARACTERS)

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import cache
-from typing import get_args
 
 from fourfold import InputError, Memory
 from fourfold.model.changes import ChangedFile, RelevantFinding, RelevantNote
 from fourfold.model.records import Finding, Record
-from fourfold.model.vocabulary import FindingType
+from fourfold.model.vocabulary import FINDING_TYPES
 from fourfold.text.mentions import names_in, read_name
 from fourfold_services.check.diff import Diff, Hunk
 
@@ -45,7 +44,7 @@ class CheckReport(Record):
 
 
 def failing_types(given: Iterable[str]) -> frozenset[str]:
-    types = get_args(FindingType)
+    types = FINDING_TYPES
     names = {n for one in given for n in one.lower().replace("-", "_").replace(",", " ").split()}
     if unknown := names - {*types, "any", "none"}:
         raise InputError(f"--fail-on: {min(unknown)!r} is not one of {', '.join(types)}, any, none")

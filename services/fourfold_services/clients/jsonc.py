@@ -68,7 +68,7 @@ def remove(text: str, path: Sequence[str]) -> str:
 
 
 def _blank_out(pattern: re.Pattern[str], text: str) -> str:
-    """Replace the pattern's `blank` group with spaces, so that all other positions stay the same."""
+    """Replace the pattern's `blank` group with spaces, so that no other character moves."""
     return pattern.sub(lambda m: re.sub(r"[^\n]", " ", m[0]) if m["blank"] else m[0], text)
 
 

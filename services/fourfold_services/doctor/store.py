@@ -14,7 +14,8 @@ from fourfold.model import times
 from fourfold.stores.damage import DamagedError
 from fourfold_services.config.settings import NO_MODEL, is_url
 from fourfold_services.doctor.report import Check, State
-from fourfold_services.runtime.project import NoStoreError, ProjectContext
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.runtime.store_location import NoStoreError
 
 #: Only this many affected records are named. The count covers the rest.
 _MAX_NAMED = 20

@@ -19,7 +19,8 @@ from fourfold_services.config.settings import NO_MODEL, is_url
 from fourfold_services.hooks import cache, packs, spool
 from fourfold_services.hooks.capture import CaptureTask
 from fourfold_services.hooks.packs import Answer
-from fourfold_services.runtime.project import NoStoreError, ProjectContext
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.runtime.store_location import NoStoreError
 
 Request = Mapping[str, Any]
 
@@ -87,7 +88,8 @@ class HookHandler:
                 else:
                     file.unlink()
         if fault:
-            message = f"prompts and transcripts wait to be stored in {self._hook_paths.folder}: {_describe_error(fault)}"
+            folder, cause = self._hook_paths.folder, _describe_error(fault)
+            message = f"prompts and transcripts in {folder} are not stored yet: {cause}"
             hook_files.save_json(self._hook_paths.file("capture.fault"), {"fault": message})
         else:
             hook_files.remove(self._hook_paths.file("capture.fault"))

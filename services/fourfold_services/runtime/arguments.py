@@ -38,7 +38,7 @@ class Arguments(BaseModel):
 
     @classmethod
     def _coerce_container(cls, name: str, value: object) -> object:
-        """Accept a list or object that a model sent as a JSON string, and one item sent for a list."""
+        """Accept a list or object that was sent as a JSON string, and one item sent for a list."""
         container = get_origin(cls.model_fields[name].annotation)
         if container not in (list, dict) or not isinstance(value, str):
             return value

@@ -15,7 +15,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fourfold import FourfoldError
-from fourfold_services.runtime.project import NoStoreError, ProjectContext
+from fourfold_services.runtime.project import ProjectContext
+from fourfold_services.runtime.store_location import NoStoreError
 
 if TYPE_CHECKING:
     from fourfold import Memory

@@ -5,23 +5,21 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from fourfold import LLM, FourfoldError, InputError
 from fourfold.errors import validating
-from fourfold.model import times
-from fourfold_services.config import settings, store_files, trust, user_files
+from fourfold_services.config import settings, trust
 from fourfold_services.git.checkout import Checkout, locate
 from fourfold_services.git.commands import ask
+from fourfold_services.runtime.opening import configured_llm, open_memory
+from fourfold_services.runtime.store_location import NoStoreError as NoStoreError
+from fourfold_services.runtime.store_location import StoreLocation
 
 if TYPE_CHECKING:
     from fourfold import Draft, Memory
-
-
-class NoStoreError(FourfoldError):
-    """A command tried to read a store that does not exist yet."""
 
 
 @dataclass(frozen=True)
@@ -82,12 +80,12 @@ class ProjectContext:
     @property
     def store_name(self) -> str:
         """The store's path or URL, without credentials."""
-        return settings.without_credentials(self._store)
+        return settings.without_credentials(self._location.address)
 
     @property
     def service(self) -> str | None:
         """The URL of the team service, if that is used in place of a store."""
-        return self._store if settings.is_service(self._store) else None
+        return self._location.service
 
     @cached_property
     def author(self) -> str | None:
@@ -95,19 +93,7 @@ class ProjectContext:
 
     @property
     def llm(self) -> LLM | None:
-        chosen, key = self.settings, self.settings.llm_api_key
-        if self.service or not chosen.llm or chosen.llm.lower() == settings.NO_MODEL:
-            return None  # A team service uses its own LLM.
-        given: dict[str, Any] = {
-            "base_url": chosen.llm_base_url,
-            "api_key": key.get_secret_value() if key else None,
-            "timeout": chosen.llm_timeout,
-            "budget": chosen.llm_budget,
-            "token_budget": chosen.llm_token_budget,
-            "batch": chosen.llm_batch,
-            "prompts": settings.expanded(chosen.llm_prompts) if chosen.llm_prompts else None,
-        }
-        return LLM(chosen.llm, **{name: one for name, one in given.items() if one is not None})
+        return configured_llm(self._location)
 
     def open(self, *, create: bool = False) -> "Memory":
         """Open the memory.
@@ -118,11 +104,11 @@ class ProjectContext:
         from fourfold_services.runtime.identify import look_up
         from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 
-        memory = self._connect(create)
+        memory = open_memory(self._location, self._viewer, create)
         try:
             if self.settings.store is None:
                 memory._move_personal_notes()
-            if self.checkout and self.local and not self._is_personal:
+            if self.checkout and self.local and not self._location.is_personal:
                 evidence = RepositoryEvidence(
                     self.root, self.checkout, owns_store=self.settings.store is None
                 )
@@ -132,42 +118,6 @@ class ProjectContext:
             memory.close()
             raise
         return memory
-
-    def _connect(self, create: bool) -> "Memory":
-        from fourfold import Memory, Neo4jAccess
-        from fourfold.memory.personal import PersonalNotes
-
-        chosen, password = self.settings, self.settings.neo4j_password
-        repo = self.checkout.repo if self.checkout else None
-        personal = PersonalNotes(user_files.personal_store(), any_author=not chosen.author)
-        options: dict[str, Any] = {
-            "viewer": self._viewer,
-            "repo": repo,
-            "personal": personal,
-            "forgetting": chosen.forgetting,
-            "clock": lambda: chosen.now or times.now(),
-        }
-        if self.service:
-            from fourfold_services.remote.client import connect
-            from fourfold_services.remote.personal import with_personal_notes
-
-            # A client of the service loads no model. Keyword search is enough for a few personal
-            # notes.
-            own = partial(Memory, personal.file, model=None, **options)
-            return with_personal_notes(connect(self.service, chosen, repo), personal.file, own)
-        return Memory(
-            self._store if settings.is_url(self._store) else self._store_file(create),
-            chosen.project,
-            model=None if chosen.model.lower() == settings.NO_MODEL else chosen.model,
-            neo4j=Neo4jAccess(
-                user=chosen.neo4j_user,
-                password=password.get_secret_value() if password else None,
-                database=chosen.neo4j_database,
-                ca_file=chosen.neo4j_ca_file,
-            ),
-            llm=self.llm,
-            **options,
-        )
 
     def draft(self, source: str, fields: Mapping[str, Any]) -> "Draft":
         """Build a draft with this repository and author, and with paths relative to the root."""
@@ -195,50 +145,13 @@ class ProjectContext:
         return ask(self.root, *arguments) if self.checkout and self.local else None
 
     @property
-    def _store(self) -> str:
-        if self.settings.store is None:
-            own = store_files.default_store(self.root, self.checkout)
-            return str(user_files.personal_store() if self._is_personal else own)
-        if settings.is_url(self.settings.store):
-            return self.settings.store
-        return str(settings.expanded(self.settings.store).absolute())
-
-    @property
-    def _is_personal(self) -> bool:
-        """Whether the project is one of those in the user's personal store."""
-        return self.settings.store is None and self.settings.project.startswith("~")
+    def _location(self) -> StoreLocation:
+        return StoreLocation(self.root, self.checkout, self.settings)
 
     @property
     def _viewer(self) -> str | None:
-        own = self._is_personal and not self.settings.author
+        own = self._location.is_personal and not self.settings.author
         return self.settings.project[1:] if own else self.author
-
-    def _store_file(self, create: bool) -> Path:
-        file = Path(self._store)
-        by_default = self.settings.store is None and not self._is_personal
-        if by_default and self.checkout:
-            from fourfold.transfer.exports.merging import merge_files
-            from fourfold_services.runtime.store_moving import move_to_default_location
-
-            file = move_to_default_location(self.checkout, merge_files)
-        # Create an empty store, so that a question can still be answered from personal notes.
-        if by_default and not file.exists() and user_files.personal_store().exists():
-            create = True
-        if not create and not file.exists():
-            raise NoStoreError(
-                f"Nothing is stored yet ({file} does not exist): "
-                "run `fourfold ingest .` in a repository, or add a note."
-            )
-        if not create and not file.stat().st_size:
-            raise NoStoreError(
-                f"{file} is an empty file. If it held notes, restore a backup; "
-                "otherwise run `fourfold ingest .` in a repository, or add a note."
-            )
-        if create and by_default:
-            store_files.prepare_folder(file.parent)
-        elif not by_default:
-            store_files.keep_out_of_git(file)
-        return file
 
 
 def _settings_file(root: Path, checkout: Checkout | None) -> trust.SettingsFile:

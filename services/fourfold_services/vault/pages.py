@@ -71,7 +71,8 @@ class VaultPage:
 
     @property
     def text(self) -> str:
-        return f"{self.head}\n\n{MARKER}\n{self.tail}\n<!-- fourfold:seal {self.id} {self.checksum} -->\n"
+        seal = f"<!-- fourfold:seal {self.id} {self.checksum} -->"
+        return f"{self.head}\n\n{MARKER}\n{self.tail}\n{seal}\n"
 
 
 def stem(note: Note) -> str:

@@ -24,7 +24,7 @@ from tests.library.notes import (
 CRASH = """
 import os, sys
 from fourfold import Draft, Memory
-from fourfold.judges.local import LocalJudge
+from fourfold.linking.judges.local import LocalJudge
 from fourfold.writing import pipeline
 
 pipeline.LEASE_SECONDS = 0.5

@@ -118,3 +118,12 @@ def test_promoted_notes_are_written_and_purged_ones_leave():
         assert not re.search("flowerpot|zebra|trivia", everything().lower())
         assert "not brought up to date" in vault.write_promoted(memory, page(kept))[0]
     assert len(exported("tombstone")) == 2
+
+
+def test_a_page_that_was_saved_as_utf_16_is_still_removed_with_its_note():
+    id = add("code", "Zebra keys are rotated on Mondays.")
+    export()
+    page(id).write_text(page(id).read_text("utf-8"), "utf-16")
+    run("purge", id, "--yes")
+    export()
+    assert not list(VAULT.rglob("*.md"))
