@@ -54,7 +54,7 @@ def questions_for(
 def _nearest(view: View, profile: Profile, domain: DomainName) -> list[str]:
     """By meaning and by words, in turn."""
     where = Filter(domain)
-    ranked = view.matching(where, [profile.sought], _FETCHED)
+    ranked = view.matching(where, [profile.search_terms], _FETCHED)
     if profile.vector is not None:
         ranked = view.nearest(where, np.stack([profile.vector]), _FETCHED) + ranked
     return list(dict.fromkeys(id for rank in zip_longest(*ranked) for id in rank if id))
