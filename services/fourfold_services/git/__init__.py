@@ -1,1 +1,1 @@
-"""Reading a repository through git."""
+"""Reads a repository by running git."""

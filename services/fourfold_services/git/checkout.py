@@ -1,4 +1,7 @@
-"""Which repository a folder belongs to. Every command asks, so this imports nothing heavy."""
+"""Finds the repository that a folder belongs to.
+
+Every command does this as it starts, so this module imports nothing heavy.
+"""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,41 +15,43 @@ class Checkout:
     root: Path
     """The top of the working tree."""
     main_root: Path
-    """The same, but for a worktree it is the checkout that the worktree belongs to."""
+    """The same as `root`, but for a worktree it is the checkout that the worktree belongs to."""
     repo: str
-    """What its remote or else its folder calls it, such as `github.com/acme/shop`. A store may
-    know it by an earlier name: see `repositories.identify`."""
+    """The name that its remote gives, such as `github.com/acme/shop`, or else its folder's name. A
+    store may know it by an earlier name: see `runtime.identify`.
+    """
     common_dir: Path
     """Git's common directory, which all worktrees of the repository share."""
     spellings: tuple[str, ...] = field(default=(), compare=False)
-    """Every name that its remote gives."""
+    """Every name that can be derived from its remote."""
     other_remotes: tuple[str, ...] = field(default=(), compare=False)
+    """The names that its further remotes give."""
     local_remote: Path | None = field(default=None, compare=False)
     """Where it was cloned from, if all its remotes are on this machine."""
 
 
 def locate(folder: Path) -> Checkout | None:
-    """The checkout that holds `folder`, if there is one and git is installed."""
+    """Return the checkout that holds `folder`, or None if there is none or git is not installed."""
     found = ask(folder, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
     if found is None or len(lines := found.split("\n")) != 3:
         return None
     root, own, shared = ((folder / line).resolve() for line in lines)
     main_root = shared.parent if own != shared and shared.name == ".git" else root
     urls, rewrites = _remotes(root)
-    for place, url in enumerate(urls):
+    for index, url in enumerate(urls):
         if names := remotes.names_of(url, rewrites):
             others = (
-                remotes.normalise_remote(remotes.expanded(u, rewrites)) for u in urls[place + 1 :]
+                remotes.normalise_remote(remotes.expand_url(u, rewrites)) for u in urls[index + 1 :]
             )
             return Checkout(root, main_root, names[0], shared, (*names,), (*filter(None, others),))
     # The worktrees of a bare repository have no main checkout, but still need one name.
     name = main_root.name if own == shared or main_root != root else _bare_name(shared)
-    paths = [main_root / remotes.expanded(url, rewrites).removeprefix("file://") for url in urls]
+    paths = [main_root / remotes.expand_url(url, rewrites).removeprefix("file://") for url in urls]
     return Checkout(root, main_root, name, shared, local_remote=next(iter(paths), None))
 
 
 def _remotes(root: Path) -> tuple[list[str], dict[str, str]]:
-    """The addresses, origin's first, and the base of each `insteadOf` by its value."""
+    """Return the remotes' URLs, origin's first, and the base of each `insteadOf` by its value."""
     listed = ask(root, "config", "-z", "--get-regexp", r"^(remote\..*\.url|url\..*\.insteadof)$")
     settings = [entry.partition("\n")[::2] for entry in (listed or "").split("\0") if entry]
     settings.sort(key=lambda setting: setting[0] != "remote.origin.url")

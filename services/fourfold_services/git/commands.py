@@ -1,4 +1,7 @@
-"""The one way to run git. Every command starts here, so this imports nothing heavy."""
+"""Runs git. No other module starts a git process.
+
+Every Fourfold command imports this as it starts, so it imports nothing heavy.
+"""
 
 import os
 import subprocess
@@ -48,7 +51,7 @@ _UNSET = (
     *("GIT_CONFIG", "GIT_DIFF_OPTS"),
     *("GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_LITERAL_PATHSPECS"),
 )
-#: Git never locks, prompts or translates, and reads history as every clone has it.
+#: With these, git never locks, prompts or translates, and reads history as every clone has it.
 _VARIABLES = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
@@ -60,7 +63,17 @@ _VARIABLES = {
 def run(
     folder: Path, *arguments: str, feed: bytes = b"", variables: Mapping[str, str] | None = None
 ) -> "subprocess.CompletedProcess[bytes]":
-    """The finished command, whatever its exit status."""
+    """Run git in a folder, and return the finished process whatever its exit status.
+
+    Args:
+        folder: Where to run it.
+        arguments: The git command and its arguments.
+        feed: What to write to its stdin.
+        variables: Environment variables to add or override.
+
+    Raises:
+        OSError: Git is not installed.
+    """
     return subprocess.run(
         _command(folder, arguments),
         input=feed,
@@ -71,7 +84,7 @@ def run(
 
 
 def ask(folder: Path, *arguments: str) -> str | None:
-    """Git's answer to a short question, or None where it has none."""
+    """Return the output of a short git command, or None if it fails or git is not installed."""
     try:
         done = run(folder, *arguments)
     except OSError:
@@ -80,19 +93,23 @@ def ask(folder: Path, *arguments: str) -> str | None:
 
 
 def chunks(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, None, None]:
-    """Output that may be long. Closing the generator stops git; a failure is an InputError."""
+    """Yield the output of a git command in pieces. Closing the generator stops git.
+
+    Raises:
+        InputError: Git fails, or is not installed.
+    """
     from fourfold.errors import InputError  # It loads pydantic.
 
     # Files rather than pipes, so that git never waits on one stream while we wait on another.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
-        given.write(feed)
-        given.seek(0)
+    with tempfile.TemporaryFile() as stdin_file, tempfile.TemporaryFile() as stderr_file:
+        stdin_file.write(feed)
+        stdin_file.seek(0)
         try:
             process = subprocess.Popen(
                 _command(root, arguments),
-                stdin=given,
+                stdin=stdin_file,
                 stdout=subprocess.PIPE,
-                stderr=complaints,
+                stderr=stderr_file,
                 env=_environment(),
             )
         except OSError as error:
@@ -106,15 +123,15 @@ def chunks(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, N
                 process.kill()
                 raise
         if process.returncode:
-            complaints.seek(0)
-            cause = " ".join(complaints.read().decode(errors="replace").split())
+            stderr_file.seek(0)
+            cause = " ".join(stderr_file.read().decode(errors="replace").split())
             raise InputError(f"{root}: git {arguments[0]} failed: {cause}")
 
 
 def fields(
     root: Path, *arguments: str, feed: bytes = b"", end: bytes = b"\0"
 ) -> Generator[bytes, None, None]:
-    """The command's output, one `end`-terminated field at a time."""
+    """Yield the output of a git command, split at each `end`. Raises InputError if git fails."""
     rest = b""
     for chunk in chunks(root, *arguments, feed=feed):
         *whole, rest = (rest + chunk).split(end)
@@ -122,6 +139,7 @@ def fields(
 
 
 def lines(root: Path, *arguments: str) -> list[str]:
+    """Return the lines that a git command prints. Raises InputError if git fails."""
     return [line.decode(errors="replace") for line in fields(root, *arguments, end=b"\n")]
 
 

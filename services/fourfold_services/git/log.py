@@ -1,4 +1,4 @@
-"""Commits as git stores them."""
+"""Reads commits and the files that they change."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ class FileChange:
     path: str
     old_path: str = ""
     blob: str = ""
-    """Its content afterwards, if the change is committed."""
+    """The id of its content after the change, if the change is committed."""
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class Commit:
     email: str
     message: str
     changes: list[FileChange] = field(default_factory=list)
-    """Against its first parent."""
+    """How it differs from its first parent."""
 
 
 def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commit]:
-    """The commits that `selection` names and that touch `scope`, parents first."""
+    """Yield the commits that `selection` names and that touch the folder `scope`, parents first."""
     output = fields(
         root,
         *("log", "-z", _FORMAT, "--encoding=UTF-8", "--no-notes", "--no-color"),
@@ -51,7 +51,7 @@ def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commi
         if token.startswith(_START):
             if commit:
                 yield commit
-            commit = _commit(token[1:], *(next(output) for _ in range(_FIELDS_AFTER_SHA)))
+            commit = _parse_commit(token[1:], *(next(output) for _ in range(_FIELDS_AFTER_SHA)))
         elif token and commit:
             *_, blob, score = token.decode().split()
             old_path = printable(next(output)) if score[0] in "RC" else ""
@@ -72,16 +72,18 @@ def count_commits(root: Path, revisions: Sequence[str], scope: str) -> int:
     return int(lines(root, "rev-list", "--count", *revisions, "--", *filter(None, [scope]))[0])
 
 
-def _commit(*raw: bytes) -> Commit:
+def _parse_commit(*raw: bytes) -> Commit:
     # Undeclared Latin-1 survives `--encoding=UTF-8`.
     sha, parents, authored, committed, *text = (part.decode(errors="replace") for part in raw)
     author, email, message = text
-    times = _time(authored), _time(committed)
+    times = _parse_time(authored), _parse_time(committed)
     return Commit(sha, tuple(parents.split()), *times, author, email, message)
 
 
-def _time(seconds: str) -> datetime:
-    """Histories converted from other systems hold missing and impossible dates."""
+def _parse_time(seconds: str) -> datetime:
+    """Parse a commit's time. Histories converted from other systems have missing and impossible
+    ones.
+    """
     try:
         return datetime.fromtimestamp(int(seconds), UTC)
     except (ValueError, OverflowError, OSError):

@@ -1,6 +1,6 @@
-"""File names as text."""
+"""Turns the bytes of a path into text."""
 
 
 def printable(path: bytes) -> str:
-    """A name that is not UTF-8 keeps its odd bytes as escapes, so two such names stay two."""
+    """Decode a path. Bytes that are not UTF-8 become escapes, so different paths stay different."""
     return path.decode("utf-8", "backslashreplace")

@@ -1,4 +1,4 @@
-"""Where a checkout stands: its commit, its branch, and how much history it has."""
+"""Finds a checkout's commit and branch, and how they relate to the default branch."""
 
 import re
 from collections.abc import Iterable
@@ -22,11 +22,11 @@ class Position:
     merged_tips: tuple[str, ...]
     """The newest commits that the checkout shares with the default branch."""
     cut: tuple[str, ...]
-    """The commits whose parents a shallow clone lacks."""
+    """The commits whose parents this clone lacks. Empty unless the clone is shallow."""
 
 
 def head_of(root: Path) -> str | None:
-    """None in a repository without commits."""
+    """Return the commit that is checked out, or None in a repository without commits."""
     return ask(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
 
 
@@ -39,11 +39,14 @@ def position_of(root: Path) -> Position | None:
     walked = lines(root, "rev-list", "--boundary", head, "--not", *defaults, "--")
     unmerged = frozenset(sha for sha in walked if not sha.startswith("-"))
     tips = sorted(sha[1:] for sha in walked if sha.startswith("-")) if unmerged else [head]
-    return Position(head, branch, unmerged, tuple(tips), _cut(root))
+    return Position(head, branch, unmerged, tuple(tips), _shallow_boundary(root))
 
 
 def present(root: Path, shas: Iterable[str]) -> list[str]:
-    """Those that this clone has. A bookmark may come from another clone, or outlive a rebase."""
+    """Return those of the commits that this clone has.
+
+    A bookmark may come from another clone, or name a commit that a rebase has removed.
+    """
     wanted = [sha for sha in shas if _SHA.fullmatch(sha)]
     if not wanted:
         return []
@@ -59,11 +62,12 @@ def is_shallow(root: Path) -> bool:
 
 
 def is_partial(root: Path) -> bool:
-    """Whether old versions of files would have to be downloaded."""
+    """Whether this is a partial clone, which would have to download old versions of files."""
     return bool(ask(root, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$"))
 
 
 def changed_on_branch(root: Path, position: Position) -> set[bytes]:
+    """Return the paths that this branch's unmerged commits add or edit."""
     if not (position.unmerged and position.merged_tips):
         return set()
     options = ("diff-tree", "-r", "-z", "-M", "--name-only", "--diff-filter=AM")
@@ -86,7 +90,7 @@ def edited_since_default_branch(root: Path, position: Position) -> set[str]:
 
 
 def default_refs(root: Path) -> list[str]:
-    """The default branch, here and on the remotes: unpushed work on it counts as on it."""
+    """Return the default branch's refs, local and remote: unpushed work on it counts as merged."""
     listed = lines(
         root, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"
     )
@@ -102,6 +106,6 @@ def _branch_name(ref: str) -> str:
     return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
 
 
-def _cut(root: Path) -> tuple[str, ...]:
+def _shallow_boundary(root: Path) -> tuple[str, ...]:
     shallow = root / (ask(root, "rev-parse", "--git-path", "shallow") or ".git/shallow")
     return tuple(sorted(shallow.read_text().split())) if shallow.is_file() else ()

@@ -1,4 +1,4 @@
-"""Which commits a clone's branches still lead to."""
+"""Finds which commits a clone's branches still lead to, and which are published."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 from fourfold_services.git.commands import ask, fields, lines
 from fourfold_services.git.position import Position, default_refs, present
 
-#: More commits than this, on no remote's default branch, are a history of their own.
-_MOST_UNPUBLISHED = 2_000
+#: A clone with more unpublished commits than this has a history of its own. Only so many are
+#: tracked.
+_MAX_UNPUBLISHED = 2_000
 
 
 def has_remote(root: Path) -> bool:
@@ -20,7 +21,9 @@ def fetches_every_branch(root: Path) -> bool:
 
 
 def published_tip(root: Path, position: Position) -> str | None:
-    """The default branch as the remote has it, or as this clone does if it has no remote."""
+    """Return the last commit of the remote's default branch, or of the local one if there is no
+    remote.
+    """
     refs = sorted(default_refs(root), key=lambda ref: not ref.startswith("refs/remotes/origin/"))
     if has_remote(root):
         refs = [ref for ref in refs if ref.startswith("refs/remotes/")]
@@ -29,43 +32,46 @@ def published_tip(root: Path, position: Position) -> str | None:
     return ask(root, "rev-parse", "--quiet", "--verify", refs[0]) if refs else None
 
 
-def committed(root: Path, sha: str) -> int:
-    """In seconds since 1970."""
+def commit_time(root: Path, sha: str) -> int:
+    """Return a commit's time, in seconds since 1970."""
     return int(ask(root, "show", "--no-patch", "--format=%ct", sha, "--") or 0)
 
 
 def contains(root: Path, tip: str, shas: Sequence[str]) -> bool:
-    return present(root, shas) == list(shas) and not _listed(root, shas, f"^{tip}", "-1")
+    """Whether each of `shas` is `tip` or one of its ancestors."""
+    return present(root, shas) == list(shas) and not _rev_list(root, shas, f"^{tip}", "-1")
 
 
-def reachable(root: Path) -> set[str]:
+def reachable_commits(root: Path) -> set[str]:
     return set(lines(root, "rev-list", "--all", "--"))
 
 
-def abandoned(root: Path, tips: Collection[str]) -> set[str]:
-    """These commits and their ancestors, as far as no branch, tag or worktree leads to them."""
-    return set(_listed(root, tips, "--not", "--all"))
+def abandoned_commits(root: Path, tips: Collection[str]) -> set[str]:
+    """Return those of these commits and their ancestors that no branch, tag or worktree
+    leads to.
+    """
+    return set(_rev_list(root, tips, "--not", "--all"))
 
 
-def abandoned_above_cut(root: Path, tips: Collection[str], position: Position) -> set[str]:
-    """In a shallow clone, only those that descend from its oldest commits."""
-    return {sha for sha in abandoned(root, tips) if contains(root, sha, position.cut)} - {
+def abandoned_in_shallow_clone(root: Path, tips: Collection[str], position: Position) -> set[str]:
+    """Return the abandoned commits of a shallow clone that descend from its oldest commits."""
+    return {sha for sha in abandoned_commits(root, tips) if contains(root, sha, position.cut)} - {
         *position.cut
     }
 
 
-def unpublished(
+def unpublished_commits(
     root: Path, position: Position, published: str | None, earlier: Collection[str]
 ) -> tuple[str, ...]:
-    """The commits of the checkout, and of `earlier` ones that remain, which `published` lacks."""
-    own = _listed(
+    """Return the commits that `published` lacks: the checkout's, and `earlier` ones that remain."""
+    own = _rev_list(
         root, [position.head, *present(root, earlier)], *[f"^{published}"] * bool(published)
     )
-    gone = abandoned(root, present(root, earlier))
-    return tuple(sha for sha in own if sha not in gone)[:_MOST_UNPUBLISHED]
+    gone = abandoned_commits(root, present(root, earlier))
+    return tuple(sha for sha in own if sha not in gone)[:_MAX_UNPUBLISHED]
 
 
-def _listed(root: Path, tips: Collection[str], *options: str) -> list[str]:
+def _rev_list(root: Path, tips: Collection[str], *options: str) -> list[str]:
     if not tips:
         return []
     feed = "".join(f"{sha}\n" for sha in tips).encode()

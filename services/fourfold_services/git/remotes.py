@@ -1,4 +1,4 @@
-"""The name of a repository, from the address of its remote."""
+"""Derives a repository's name from the URL of its remote."""
 
 import re
 import subprocess
@@ -14,8 +14,8 @@ _HOST = re.compile(r"\w[\w.-]*")
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com", "codeberg.org")
 _SSH_SECONDS = 2
 
-#: How each forge's other addresses become the one that its web pages have. Applied in order.
-_FORMS = (
+#: Rewrites each forge's other addresses into the one that its web pages have. Applied in order.
+_CANONICAL_FORMS = (
     (r"^(?:www|ssh|altssh)\.(github\.com|gitlab\.com|bitbucket\.org)/", r"\1/"),
     # Azure DevOps: ssh, the older host, and the short form for a project's first repository.
     (
@@ -34,41 +34,42 @@ _FORMS = (
 
 
 def normalise_remote(url: str) -> str | None:
-    """`host/owner/name`, however the remote is spelt; None for a path on this machine."""
+    """Return `host/owner/name`, however the URL is spelt, or None for a local path."""
     if helper := _CODECOMMIT.fullmatch(url.strip()):
         host = f"git-codecommit.{helper[1]}.amazonaws.com/v1/repos" if helper[1] else "codecommit"
         return f"{host}/{helper[2]}".lower()
-    name = as_written(url)
+    name = host_and_path(url)
     return name and usual_form(name)
 
 
-def as_written(url: str) -> str | None:
-    """The host and path of an address, without its credentials."""
+def host_and_path(url: str) -> str | None:
+    """Return the host and path of a URL, without its credentials."""
     match = _URL.match(url.strip()) or _SCP.fullmatch(url.strip())
     return match and f"{match[1]}/{match[2].strip('/').removesuffix('.git')}".lower()
 
 
 def usual_form(name: str) -> str:
-    for pattern, usual in _FORMS:
+    for pattern, usual in _CANONICAL_FORMS:
         name = re.sub(pattern, usual, name)
     return name
 
 
-def expanded(url: str, rewrites: Mapping[str, str]) -> str:
-    """As git reads it. `rewrites` has the base of each `url.BASE.insteadOf`, by its value."""
+def expand_url(url: str, rewrites: Mapping[str, str]) -> str:
+    """Apply git's `url.BASE.insteadOf` settings to a URL. `rewrites` has each base by its value."""
     start = max((start for start in rewrites if url.startswith(start)), key=len, default=None)
     return url if start is None else rewrites[start] + url.removeprefix(start)
 
 
 def names_of(url: str, rewrites: Mapping[str, str]) -> list[str]:
-    """Every name that this remote gives, first the one that other clones are likeliest to have.
+    """Return every name that a remote gives, starting with the one that other clones likeliest
+    have.
 
-    A user's shorthand or ssh alias stands for the real address. But a real address stays the name,
-    even where the user reaches it through a mirror or a jump host.
+    A user's shorthand or ssh alias is resolved to the real address. But a real address stays the
+    first name, even if the user reaches it through a mirror or a jump host.
     """
-    fetched = expanded(url, rewrites)
+    fetched = expand_url(url, rewrites)
     names = [name for name in map(normalise_remote, (url, fetched)) if name]
-    if (written := as_written(fetched)) and _uses_ssh(fetched):
+    if (written := host_and_path(fetched)) and _uses_ssh(fetched):
         host, _, path = written.partition("/")
         if usual_form(written).partition("/")[0] not in _FORGES and (real := _ssh_host(fetched)):
             names += [usual_form(f"{real}/{path}")] if real != host else []
@@ -77,7 +78,7 @@ def names_of(url: str, rewrites: Mapping[str, str]) -> list[str]:
         alias, host = (one.partition("/")[0] for one in (best or "", name))
         if "." not in alias or host in alias or (host in _FORGES and alias not in _FORGES):
             best = name
-    return list(dict.fromkeys(filter(None, (best, *names, as_written(url)))))
+    return list(dict.fromkeys(filter(None, (best, *names, host_and_path(url)))))
 
 
 def same_path(one: str, other: str) -> bool:
@@ -91,7 +92,7 @@ def _uses_ssh(url: str) -> bool:
 
 
 def _ssh_host(url: str) -> str | None:
-    """The HostName that the user's ssh settings give. `ssh -G` only prints them."""
+    """Return the HostName that the user's ssh settings give. `ssh -G` connects to nothing."""
     match = _URL.match(url.strip()) or _SCP.fullmatch(url.strip())
     config = Path("~/.ssh/config").expanduser()
     try:

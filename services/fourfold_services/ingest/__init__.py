@@ -1,4 +1,4 @@
-"""Keeping a memory up to date with repositories, folders and files."""
+"""Keeps a memory up to date with repositories, folders, files and other services."""
 
 from fourfold_services.ingest.freshness import behind
 from fourfold_services.ingest.report import IngestReport, Progress, Skipped

@@ -1,4 +1,8 @@
-"""What earlier runs have read. Each bookmark is written after the notes that it vouches for."""
+"""The bookmarks in which ingest records what it has read.
+
+Each is saved after the notes that it describes, so an interrupted run never skips anything. They
+are stored as JSON, so their field names must not change.
+"""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -12,42 +16,46 @@ from fourfold_services.sources.measures import Coverage, Ownership
 
 
 class FileMark(BaseModel):
-    """One file, kept under the name that it began with."""
+    """What was last read of one file. It is stored under the file's first path."""
 
     path: str
     stamp: str = ""
-    """Of the content that was read; empty once the file has gone."""
+    """A hash of the content that was read. Empty once the file has been deleted."""
     notes: dict[str, str] = {}
-    """The kind of each, by id."""
+    """The kind of each of the file's notes, by note id."""
     parts: dict[str, str] = {}
-    """What each of several notes is known by within the file, by id."""
+    """The `part` of each note, by note id, if the file holds several notes."""
     aliases: dict[str, str] = {}
-    """The part that a reworded requirement began as, by the part that it now reads as."""
+    """Maps the `part` that a reworded requirement would have now to the one that it first had."""
     copies: dict[str, str] = {}
-    """The notes that live in a tracker, with the ref of each that has one."""
+    """The notes that are copies of a tracker's items: the ref of each (or ""), by note id."""
     declined: tuple[str, ...] = ()
+    """The refs of the file's tickets that were skipped because of their type."""
     measured: dict[str, JsonValue] = {}
-    """What its module took from reports and CODEOWNERS."""
+    """The coverage and owners that the file's module note was given."""
     owns: bool = False
-    """It gives modules their owners."""
+    """The file is a CODEOWNERS file."""
     on_request: bool = False
-    """It was read only because it was named."""
+    """The file is normally left out, and was read only because the user named it."""
     passed_over: str = ""
+    """Why the file gave no notes, if it gave none."""
     created: datetime
     changed: datetime
     former_paths: tuple[str, ...] = ()
     traced: bool = False
-    """Its names and dates are those of committed history, so a later run can build on them."""
+    """Its paths and dates come from committed history, so a later run can build on them."""
     original: bool = False
-    """What was read is the content that the file began with."""
+    """The file still had its first content when it was read."""
     versioned: bool = False
     """Its earlier versions were read, as far as git has them."""
     shallow: bool = False
-    """It got the name that it is kept under in a shallow clone, which cannot see where it began."""
+    """Its first path was taken from a shallow clone, which may not see the true first path."""
 
 
 class MeasureMark(BaseModel):
-    """What one report or CODEOWNERS said, for the modules that are read later."""
+    """The content of one coverage report or CODEOWNERS file, kept for modules that are
+    read later.
+    """
 
     path: str
     at: datetime
@@ -56,17 +64,20 @@ class MeasureMark(BaseModel):
 
 
 class SettledMark(BaseModel):
-    """The measures and the modules that were last brought into agreement."""
+    """A hash of the reports and modules for which coverage and owners were last brought
+    up to date.
+    """
 
     stamp: str
 
 
 class TreeMark(BaseModel):
-    """Every file mark within `scope` is true of this commit."""
+    """Says that every `FileMark` within the folder `scope` is up to date with the commit `head`."""
 
     head: str
     scope: str = ""
     cut: tuple[str, ...] = ()
+    """The commits whose parents the clone lacked, if it was shallow."""
 
 
 class HistoryMark(BaseModel):
@@ -75,44 +86,46 @@ class HistoryMark(BaseModel):
     merged: tuple[str, ...] = ()
     """These commits of the default branch are recorded, with all their ancestors."""
     head: str = ""
-    """Where the checkout stood when a run last finished."""
+    """The commit that was checked out when a run last finished."""
     branch: str = ""
     cut: tuple[str, ...] = ()
 
 
 class PublishedMark(BaseModel):
-    """The latest state of the remote's default branch that a clone has had."""
+    """The latest state of the remote's default branch that any clone has seen."""
 
     tips: tuple[str, ...] = ()
     committed: int = 0
-    """In seconds since 1970."""
+    """The commit time of `tips`, in seconds since 1970."""
     place: str = ""
-    """That clone."""
+    """The id of the clone that saw it."""
 
 
 class CloneMark(BaseModel):
-    """What only one clone can tell the fate of."""
+    """The commits that exist only in one clone, so that only it can tell when they are dropped."""
 
     unpublished: tuple[str, ...] = ()
-    """The commits that it had checked out, and the remote's default branch lacked."""
+    """The commits that the clone had checked out and the remote's default branch lacked."""
 
 
 class NewestMark(BaseModel):
     """The latest state of the default branch that anyone has brought to the team's service."""
 
     committed: int
-    """In seconds since 1970."""
+    """Its commit time, in seconds since 1970."""
 
 
 Mark = TypeVar("Mark", bound=BaseModel)
 
 
-def repositories(memory: Memory) -> set[str]:
-    """Those of which a file has been read."""
+def ingested_repositories(memory: Memory) -> set[str]:
+    """Return the names of the repositories from which a file has been read."""
     return {name.split("|")[2] for name in memory.bookmarks("ingest|file|")}
 
 
 class Bookmarks:
+    """Loads and saves the bookmarks of one repository."""
+
     def __init__(self, memory: Memory, repo: str) -> None:
         self._memory = memory
         self._repo = repo
@@ -124,7 +137,7 @@ class Bookmarks:
         return self._load("tree", TreeMark).get("")
 
     def histories(self) -> dict[str, HistoryMark]:
-        """By scope."""
+        """Return how far commits have been read, by folder. The key "" is the whole repository."""
         return self._load("history", HistoryMark)
 
     def measures(self) -> dict[str, MeasureMark]:
@@ -161,11 +174,11 @@ class Bookmarks:
         self._save("published", [("", mark)])
 
     def clones(self) -> dict[str, CloneMark]:
-        """By a hash of their place."""
+        """Return each clone's mark, by the clone's id."""
         return self._load("clone", CloneMark)
 
-    def save_clone(self, place: str, mark: CloneMark) -> None:
-        self._save("clone", [(place, mark if mark.unpublished else None)])
+    def save_clone(self, clone_id: str, mark: CloneMark) -> None:
+        self._save("clone", [(clone_id, mark if mark.unpublished else None)])
 
     def save_tree(self, mark: TreeMark | None) -> None:
         self._save("tree", [("", mark)])
@@ -173,21 +186,22 @@ class Bookmarks:
     def save_history(self, scope: str, mark: HistoryMark) -> None:
         self._save("history", [(scope, mark)])
 
-    def _prefix(self, what: str) -> str:
-        return f"ingest|{what}|{self._repo}|"
+    def _prefix(self, category: str) -> str:
+        return f"ingest|{category}|{self._repo}|"
 
-    def _load(self, what: str, model: type[Mark]) -> dict[str, Mark]:
-        prefix, marks = self._prefix(what), {}
+    def _load(self, category: str, model: type[Mark]) -> dict[str, Mark]:
+        prefix, marks = self._prefix(category), {}
         for name, value in self._memory.bookmarks(prefix).items():
             try:
                 marks[name.removeprefix(prefix)] = model.model_validate_json(value)
             except ValidationError:
-                # From another version, or an edited export. Reading again is always safe.
+                # It is from another version, or from an edited export. Reading again is always
+                # safe.
                 continue
         return marks
 
-    def _save(self, what: str, marks: Iterable[tuple[str, BaseModel | None]]) -> None:
-        prefix = self._prefix(what)
+    def _save(self, category: str, marks: Iterable[tuple[str, BaseModel | None]]) -> None:
+        prefix = self._prefix(category)
         values = {
             prefix + name: mark.model_dump_json(exclude_defaults=True) if mark else None
             for name, mark in marks

@@ -6,7 +6,7 @@ from pathlib import Path
 from fourfold_services.git import working_tree
 from fourfold_services.git.log import FileChange
 from fourfold_services.sources import exclusions
-from fourfold_services.sources.listing import Listed, Listing
+from fourfold_services.sources.listing import ListedFile, Listing
 
 _LEFT_OUT_MODES = {
     working_tree.SYMLINK_MODE: exclusions.SYMLINK,
@@ -23,9 +23,9 @@ def list_checkout(root: Path) -> tuple[Listing, list[FileChange]]:
         if file.mode in _LEFT_OUT_MODES:
             listing.left_out[file.path] = _LEFT_OUT_MODES[file.mode]
         elif file.skip_worktree and not file.location.exists():
-            listing.out_of_reach[file.path] = "outside the sparse checkout"
+            listing.unavailable[file.path] = "outside the sparse checkout"
         else:
-            listing.files[file.path] = Listed(file.location, file.blob, committed=True)
+            listing.files[file.path] = ListedFile(file.location, file.blob, committed=True)
     pending = _add_uncommitted(root, listing)
     _add_attributes(root, listing)
     return listing, pending

@@ -1,4 +1,4 @@
-"""Whether a store has kept up with a checkout."""
+"""Tells whether a store is up to date with a checkout."""
 
 from pathlib import Path
 
@@ -16,9 +16,9 @@ _ADVICE = "run `fourfold ingest .` at its root"
 
 
 def behind(memory: Memory, folder: Path) -> str | None:
-    """A sentence for the user if `folder` is in a checkout whose last commit has not been read.
+    """Return a notice for the user if `folder` is in a checkout whose last commit is not ingested.
 
-    Edits that are not committed do not count: finding them takes too long for every question.
+    Uncommitted edits do not count, because finding them would slow down every question.
     """
     checkout = locate(folder)
     if checkout is None or (head := head_of(checkout.root)) is None:
@@ -27,12 +27,13 @@ def behind(memory: Memory, folder: Path) -> str | None:
     try:
         histories = Bookmarks(memory, repo).histories()
     except AccessError:
-        return None  # Whoever holds so narrow a token could not ingest anyway.
+        # A token that may not read bookmarks may not ingest either.
+        return None
     if not histories:
         return f"The repository {repo} has not been ingested: {_ADVICE}."
     if any(mark.head == head for mark in histories.values()):
         return None
-    # Someone who ingests one part only is told about that part only.
+    # Someone who ingests only some folders is told only about those.
     scopes = [""] if "" in histories else list(histories)
     marks = [histories[scope] for scope in scopes]
     if not all(mark.head for mark in marks):

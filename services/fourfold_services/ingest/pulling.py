@@ -55,7 +55,7 @@ def pull(
         report.doubts += [f"{name}: {doubt}" for doubt in batch.doubts]
         memory.set_bookmarks({bookmark: batch.cursor})
     report.notices += memory.catch_up(progress)
-    return report.report()
+    return report.build()
 
 
 def _fetch(name: str, settings: Settings, cursor: str | None) -> Iterator[Batch]:
@@ -91,7 +91,7 @@ def _record(memory: Memory, name: str, drafts: Sequence[Draft], report: ReportBu
         if restricted.is_placeholder(draft):
             report.skip(draft.ref or "a comment", restricted.REASON)
         else:
-            report.hold([draft.kind or "note"])
+            report.count_notes([draft.kind or "note"])
 
 
 def _retire(memory: Memory, retirements: Sequence[Retirement]) -> int:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from fourfold.model.identity import digest
 from fourfold_services.config.sources import IssueTypes
-from fourfold_services.sources import yamls
+from fourfold_services.sources import yaml_loading
 from fourfold_services.sources.files import Reader
 from fourfold_services.sources.plugins import Plugins
 from fourfold_services.sources.readers import builtin_readers, first_reader
@@ -46,7 +46,7 @@ class ReaderRegistry:
 
     def is_data_file(self, path: str) -> bool:
         """Whether the file is of a type that tests keep as input, such as YAML, JSON or CSV."""
-        return yamls.accepts(PurePosixPath(path)) or bool(self._export_readers(path))
+        return yaml_loading.accepts(PurePosixPath(path)) or bool(self._export_readers(path))
 
     def edition_of(self, path: str) -> str:
         """Return a hash that changes whenever the same file at this path may give other notes."""

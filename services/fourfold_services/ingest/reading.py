@@ -1,4 +1,4 @@
-"""Opening one file and making its drafts. Whatever is wrong with it stays its own problem."""
+"""Opens one file and makes its drafts. A failure affects only that file."""
 
 import logging
 from dataclasses import replace
@@ -23,16 +23,21 @@ def read(
     file: FoundFile,
     repo: str,
     changed: datetime,
-    equipment: ReaderRegistry,
+    registry: ReaderRegistry,
     data: bytes | None = None,
 ) -> Reading:
-    """Raises InputError, with the cause, where the file should have made notes and could not.
+    """Return the drafts of a file, with their repository, path and time filled in.
 
-    `data` stands in for what is on disk.
+    If `data` is given, it is read in place of what is on disk.
+
+    Raises:
+        InputError: The file should have made notes and could not. The message gives the cause.
     """
     try:
-        reading = _read(file, repo, equipment, data)
-        return replace(reading, drafts=[_placed(d, file, repo, changed) for d in reading.drafts])
+        reading = _read(file, repo, registry, data)
+        return replace(
+            reading, drafts=[_with_origin(d, file, repo, changed) for d in reading.drafts]
+        )
     except InputError:
         raise
     except OSError as error:
@@ -40,12 +45,12 @@ def read(
     except ValidationError as error:
         raise InputError(explain(error)) from None
     except Exception as error:
-        # Parsers meet files that their authors never imagined, and thousands of others are waiting.
+        # A parser can fail in any way on an odd file, and the other files must still be read.
         _log.debug("Reading %s failed", file.path, exc_info=True)
         raise InputError(f"its reader failed with {error!r:.200}") from error
 
 
-def _read(file: FoundFile, repo: str, equipment: ReaderRegistry, data: bytes | None) -> Reading:
+def _read(file: FoundFile, repo: str, registry: ReaderRegistry, data: bytes | None) -> Reading:
     exported = file.reader.exported
     limit = exclusions.MAX_EXPORT_BYTES if exported else exclusions.MAX_BYTES
     if data is None and file.listed.location.stat().st_size > limit:
@@ -56,30 +61,30 @@ def _read(file: FoundFile, repo: str, equipment: ReaderRegistry, data: bytes | N
     text = "" if exported and data.startswith(_ZIP) else decode(data)
     if exported:
         text = "" if "\0" in text[:1_000] else text.replace("\0", "")
-    elif reason := exclusions.by_content(text, file.listed.attributes):
+    elif reason := exclusions.reason_by_content(text, file.listed.attributes):
         return Reading(passed_over=reason)
     source = SourceFile(
         PurePosixPath(file.path),
         text,
-        file.line.created,
-        file.line.former_paths,
+        file.history.created,
+        file.history.former_paths,
         data=data,
         repo=repo,
-        issue_types=equipment.issue_types,
+        issue_types=registry.issue_types,
         vault=file.vault,
     )
-    return readers.read(source, equipment.readers)
+    return readers.read(source, registry.readers)
 
 
-def _placed(draft: Draft, file: FoundFile, repo: str, changed: datetime) -> Draft:
-    place: dict[str, object] = {"path": file.path, "source": "file"}
+def _with_origin(draft: Draft, file: FoundFile, repo: str, changed: datetime) -> Draft:
+    origin: dict[str, object] = {"path": file.path, "source": "file"}
     if draft.kind == "test_result":
-        place["at"] = draft.at or file.line.touched  # Each version is a run of its own.
+        origin["at"] = draft.at or file.history.touched  # Each version is a run of its own.
     if draft.tracked:
-        # The file is a copy. Its repository and its branch say nothing about the ticket.
-        place["changed"] = draft.changed or changed
+        # The file only holds a copy of the ticket, so its repository and branch do not apply.
+        origin["changed"] = draft.changed or changed
     else:
-        place |= {"repo": repo, "first_path": file.line.first_path, "changed": changed}
-        place["original"] = file.line.original
-        place["attributes"] = draft.attributes | ({"branch": file.branch} if file.branch else {})
-    return Draft.model_validate(dict(draft) | place)
+        origin |= {"repo": repo, "first_path": file.history.first_path, "changed": changed}
+        origin["original"] = file.history.original
+        origin["attributes"] = draft.attributes | ({"branch": file.branch} if file.branch else {})
+    return Draft.model_validate(dict(draft) | origin)

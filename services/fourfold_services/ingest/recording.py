@@ -1,4 +1,4 @@
-"""Writing the notes of files that have changed, and ending those that they no longer hold."""
+"""Writes the notes of changed files, and ends the notes that those files no longer hold."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from fourfold import Draft, Memory
 from fourfold.model.visibility import PLACEHOLDER
-from fourfold_services.ingest import earlier, measuring, parts
+from fourfold_services.ingest import module_measures, parts, past_versions
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, MeasureMark
 from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.report import ReportBuilder
@@ -18,13 +18,16 @@ from fourfold_services.sources.files import Reading
 from fourfold_services.sources.measures import Coverage, Ownership
 from fourfold_services.sources.notes.vault import ORIGINAL
 
-ECHO = "exported from a note that the store has, or has purged"
+REDUNDANT_EXPORT = "exported from a note that the store has, or has purged"
 
 
 @dataclass
 class ReadFile:
+    """A file that has been read and is ready to be recorded."""
+
     file: FoundFile
     before: FileMark | None
+    """Its mark from the last run, if it was read then."""
     changed: datetime
     reading: Reading
     aliases: dict[str, str] = field(default_factory=dict)
@@ -36,48 +39,56 @@ class Recorder:
         self,
         memory: Memory,
         target: Target,
-        tally: ReportBuilder,
+        report: ReportBuilder,
         modules: Collection[str],
-        equipment: ReaderRegistry,
+        registry: ReaderRegistry,
     ) -> None:
-        self._equipment = equipment
+        self._registry = registry
         self._memory = memory
         self._target = target
-        self._tally = tally
+        self._report = report
         self._modules = modules
         self._issues: dict[str, Draft] = {}
-        self._measures: measuring.Measures | None = None
+        self._measures: module_measures.Measures | None = None
 
     def record(self, reads: Sequence[ReadFile]) -> dict[str, FileMark]:
-        """The marks that now hold, by each file's first name."""
-        echoes = parts.echoes(self._memory, [d for read in reads for d in read.reading.drafts])
+        """Store the files' notes, and return each file's new mark by its first path."""
+        redundant = parts.redundant_exports(
+            self._memory, [d for read in reads for d in read.reading.drafts]
+        )
         for read in reads:
-            self._prepare(read, echoes)
+            self._prepare(read, redundant)
         recorded = self._memory.record([d for read in reads for d in read.reading.drafts])
-        self._tally.new += recorded.new
-        self._tally.changed += recorded.changed
-        ids, marks, held = iter(recorded.ids), {}, []
+        self._report.new += recorded.new
+        self._report.changed += recorded.changed
+        ids, marks, histories = iter(recorded.ids), {}, []
         for read in reads:
             notes = {next(ids): draft for draft in read.reading.drafts}
             notes = {id: d for id, d in notes.items() if PLACEHOLDER not in d.attributes}
-            self._tally.doubts += [f"{read.file.path}: {doubt}" for doubt in read.reading.doubts]
-            self._check_namesakes(notes)
-            held.append((read.file, earlier.missed(read.file, read.before, read.changed), notes))
+            self._report.doubts += [f"{read.file.path}: {doubt}" for doubt in read.reading.doubts]
+            self._check_issue_numbers(notes)
+            histories.append(
+                (read.file, past_versions.unread_edits(read.file, read.before, read.changed), notes)
+            )
             if read.before:
-                self._end(read, read.before, notes)
-            self._keep_measure(read)
-            marks[read.file.line.first_path] = _mark(read, notes)
-        earlier.record(self._memory, self._target.root, held, self._equipment)
+                self._end_missing_notes(read, read.before, notes)
+            self._save_measure(read)
+            marks[read.file.history.first_path] = _file_mark(read, notes)
+        past_versions.record(self._memory, self._target.root, histories, self._registry)
         return marks
 
-    def _prepare(self, read: ReadFile, echoes: Collection[str]) -> None:
-        drafts = [d for d in read.reading.drafts if str(d.attributes.get(ORIGINAL)) not in echoes]
-        reason = ECHO if len(drafts) < len(read.reading.drafts) else read.reading.passed_over
-        drafts, read.aliases = parts.carried_on(self._memory, drafts, read.before)
+    def _prepare(self, read: ReadFile, redundant: Collection[str]) -> None:
+        drafts = [
+            d for d in read.reading.drafts if str(d.attributes.get(ORIGINAL)) not in redundant
+        ]
+        reason = (
+            REDUNDANT_EXPORT if len(drafts) < len(read.reading.drafts) else read.reading.passed_over
+        )
+        drafts, read.aliases = parts.match_previous_parts(self._memory, drafts, read.before)
         for index, draft in enumerate(drafts):
             if draft.kind == "module":
                 repo = self._target.repo
-                self._measures = self._measures or measuring.Measures(
+                self._measures = self._measures or module_measures.Measures(
                     self._memory, repo, self._modules
                 )
                 read.measured = self._measures.of(read.file.path)
@@ -86,59 +97,71 @@ class Recorder:
                 )
         read.reading = replace(read.reading, drafts=drafts, passed_over=reason)
 
-    def _check_namesakes(self, notes: Mapping[str, Draft]) -> None:
-        """An issue with no address is taken for one of this repository, which it may not be."""
+    def _check_issue_numbers(self, notes: Mapping[str, Draft]) -> None:
+        """Warn if two exports give one issue number different titles.
+
+        An issue without a URL is assumed to be of this repository, which may be wrong.
+        """
         issues = {id: d for id, d in notes.items() if d.tracked and d.ref and d.repo and not d.url}
         for id, issue in issues.items():
             if (other := self._issues.setdefault(id, issue)).title != issue.title:
-                self._tally.doubts.append(
+                self._report.doubts.append(
                     f"{issue.path}: {issue.ref} has another title in {other.path}, and is kept as "
                     "one issue; if they are of two repositories, export them with `url`"
                 )
                 return
 
-    def _end(self, read: ReadFile, before: FileMark, notes: Mapping[str, Draft]) -> None:
-        """A note's id depends on its kind, so a draft that grew into a record is a new note too."""
-        # A dump holds whichever tickets were asked for. One that is there as another kind is over.
+    def _end_missing_notes(
+        self, read: ReadFile, before: FileMark, notes: Mapping[str, Draft]
+    ) -> None:
+        """End the notes that the file held before and no longer holds.
+
+        A removed requirement is marked as dropped, and any other note is retired. A note's id
+        depends on its kind, so this includes a note whose file now reads as another kind.
+        """
+        # An export holds only the tickets that were asked for, so a missing ticket is kept. Its
+        # note ends only if the ticket is still there, as another kind.
         seen = {*read.reading.declined, *(draft.ref for draft in notes.values())}
         ended = [
             id
             for id in before.notes
             if id not in notes and (id not in before.copies or before.copies[id] in seen - {""})
         ]
-        struck = [id for id in ended if before.notes[id] == "requirement" and id in before.parts]
+        removed = [id for id in ended if before.notes[id] == "requirement" and id in before.parts]
         if any(draft.tracked for draft in notes.values()) and not before.copies:
-            struck = []  # The file is now read as a tracker's export: its rows go on as tickets.
-        first_path = read.file.line.first_path
+            removed = []  # The file is now read as a tracker's export: its rows go on as tickets.
+        first_path = read.file.history.first_path
         dropped = [
             parts.redraft(
                 note, first_path, read.changed, status="dropped", part=before.parts[note.id]
             )
-            for note in parts.stored(self._memory, struck)
+            for note in parts.existing_notes(self._memory, removed)
         ]
-        self._tally.retired += self._memory.record(dropped).changed if dropped else 0
-        if others := [id for id in ended if id not in struck]:
-            self._tally.retired += self._memory.retire(others, read.changed)
+        self._report.retired += self._memory.record(dropped).changed if dropped else 0
+        if others := [id for id in ended if id not in removed]:
+            self._report.retired += self._memory.retire(others, read.changed)
 
-    def _keep_measure(self, read: ReadFile) -> None:
-        measure, first_path = read.reading.measure, read.file.line.first_path
+    def _save_measure(self, read: ReadFile) -> None:
+        measure, first_path = read.reading.measure, read.file.history.first_path
         coverage = measure if isinstance(measure, Coverage) else None
         if measure:
             mark = MeasureMark(
                 path=read.file.path,
-                at=(coverage and coverage.at) or read.file.line.touched,
+                at=(coverage and coverage.at) or read.file.history.touched,
                 coverage=coverage,
                 ownership=measure if isinstance(measure, Ownership) else None,
             )
-            loose = not self._target.in_git and not self._modules
-            measuring.keep(self._memory, self._target.repo, first_path, mark, loose=loose)
+            standalone = not self._target.in_git and not self._modules
+            module_measures.save_measure(
+                self._memory, self._target.repo, first_path, mark, standalone=standalone
+            )
             self._measures = None
         elif read.before and read.before.owns:
             Bookmarks(self._memory, self._target.repo).save_measure(first_path, None)
             self._measures = None
 
 
-def _mark(read: ReadFile, notes: Mapping[str, Draft]) -> FileMark:
+def _file_mark(read: ReadFile, notes: Mapping[str, Draft]) -> FileMark:
     file = read.file
     return FileMark(
         path=file.path,
@@ -151,12 +174,12 @@ def _mark(read: ReadFile, notes: Mapping[str, Draft]) -> FileMark:
         measured=read.measured,
         owns=isinstance(read.reading.measure, Ownership),
         passed_over="" if notes else read.reading.passed_over,
-        created=file.line.created,
+        created=file.history.created,
         changed=read.changed,
-        former_paths=file.line.former_paths,
+        former_paths=file.history.former_paths,
         traced=file.traced,
         on_request=file.on_request,
-        original=file.line.original,
+        original=file.history.original,
         versioned=file.versioned,
         shallow=file.shallow,
     )

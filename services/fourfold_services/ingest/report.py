@@ -1,12 +1,12 @@
-"""What an ingest did."""
+"""The report of what an ingest or a pull did."""
 
 from collections.abc import Callable, Iterable
 
 from pydantic import BaseModel, Field
 
-#: Enough to recognise what a reason means, and few enough for one line.
+#: Examples for each reason: enough to show what it means, and few enough for one line.
 EXAMPLES = 3
-#: A folder of records written alike would repeat one doubt for each of them.
+#: How many doubts become notices. A folder of similar records would repeat one for each file.
 MAX_DOUBTS = 5
 
 Progress = Callable[[str, int, int], None]
@@ -16,7 +16,7 @@ Progress = Callable[[str, int, int], None]
 class Skipped(BaseModel):
     reason: str
     count: int = 0
-    """Of files or tickets; a folder that was left out whole counts as one."""
+    """How many files or tickets. A folder that was left out whole counts as one."""
     examples: list[str] = Field(default_factory=list)
 
 
@@ -30,13 +30,15 @@ class IngestReport(BaseModel):
     skipped: list[Skipped] = Field(default_factory=list)
     """The commonest reason first."""
     notices: list[str] = Field(default_factory=list)
-    """With the first few doubts."""
+    """Messages for the user, ending with the first few `doubts`."""
     doubts: list[str] = Field(default_factory=list)
-    """All that could not be read or had to be guessed, each after its file's path."""
+    """Everything that could not be read or had to be guessed, each prefixed with its
+    file's path.
+    """
 
 
 class ReportBuilder:
-    """A report in the making."""
+    """Collects the counts and messages of a run, and passes on its progress."""
 
     def __init__(self, progress: Progress | None) -> None:
         self.progress: Progress = progress or (lambda stage, done, total: None)
@@ -46,7 +48,8 @@ class ReportBuilder:
         self._kinds: dict[str, int] = {}
         self._skipped: dict[str, Skipped] = {}
 
-    def hold(self, kinds: Iterable[str]) -> None:
+    def count_notes(self, kinds: Iterable[str]) -> None:
+        """Count notes of these kinds as present, whether or not this run wrote them."""
         for kind in kinds:
             self._kinds[kind] = self._kinds.get(kind, 0) + 1
 
@@ -58,7 +61,7 @@ class ReportBuilder:
         if len(skipped.examples) < EXAMPLES:
             skipped.examples.append(path)
 
-    def report(self) -> IngestReport:
+    def build(self) -> IngestReport:
         every = list(dict.fromkeys(self.doubts))
         doubts = every[:MAX_DOUBTS]
         if more := len(every) - len(doubts):

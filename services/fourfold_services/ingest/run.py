@@ -1,4 +1,4 @@
-"""One ingest, from paths to a report."""
+"""Runs one ingest, from the paths that were named to its report."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from fourfold_services.git.position import Position, is_partial
 from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.ingest.commits import sync_commits
 from fourfold_services.ingest.report import IngestReport, Progress, ReportBuilder
-from fourfold_services.ingest.targets import Target, identified, targets_of
+from fourfold_services.ingest.targets import Target, identify_target, targets_of
 
 
 def ingest(
@@ -21,29 +21,44 @@ def ingest(
 ) -> IngestReport:
     """Read what has changed in repositories, folders or files, then embed and link it.
 
-    It can be interrupted at any point, and the next call carries on from there.
+    It can be interrupted at any point, and the next call continues from there.
+
+    Args:
+        memory: The memory to write to, local or the team's service.
+        paths: Repositories, folders or files.
+        progress: Called with each stage's name, how much of it is done, and its total.
+        settings: The issue types to use. By default, those of the last run.
+
+    Returns:
+        What was read and skipped, and notices for the user.
+
+    Raises:
+        InputError: A path does not exist, or git cannot read its repository.
     """
-    # The parsers take a tenth of a second to load, which `behind` should not cost every question.
+    # The parsers take a tenth of a second to load, and every question imports this package.
     from fourfold_services.ingest.files import FileSync
     from fourfold_services.ingest.reader_registry import ReaderRegistry
     from fourfold_services.sources import plugins
 
-    equipment = ReaderRegistry(plugins.load(), _issue_types(memory, settings))
-    tally = ReportBuilder(progress)
+    registry = ReaderRegistry(plugins.load(), _issue_types(memory, settings))
+    report = ReportBuilder(progress)
     shared = not isinstance(memory, Memory)  # It stands in for the team's service.
     for named in targets_of(paths):
-        target, position = identified(memory, named)
-        tally.notices += _caveats(target, position)
-        FileSync(memory, target, tally, now(), equipment).run(position, shared=shared)
+        target, position = identify_target(memory, named)
+        report.notices += _caveats(target, position)
+        FileSync(memory, target, report, now(), registry).run(position, shared=shared)
         if position:
-            sync_commits(memory, target, position, tally)
-    tally.notices += equipment.plugins.faults.values()
-    tally.notices += memory.catch_up(progress)
-    return tally.report()
+            sync_commits(memory, target, position, report)
+    report.notices += registry.plugins.faults.values()
+    report.notices += memory.catch_up(progress)
+    return report.build()
 
 
 def _issue_types(memory: Memory, settings: SourceSettings | None) -> IssueTypes:
-    """With no settings, those of the last run hold: other types would retire tickets."""
+    """Return the issue types to use, and remember them.
+
+    Without settings, those of the last run apply, since other types would retire tickets.
+    """
     bookmarks = Bookmarks(memory, "")
     last = bookmarks.settings()
     if settings and settings.issue_types != last.issue_types:
@@ -52,6 +67,7 @@ def _issue_types(memory: Memory, settings: SourceSettings | None) -> IssueTypes:
 
 
 def _caveats(target: Target, position: Position | None) -> list[str]:
+    """Return notices about what cannot be read from this target, such as a shallow clone's past."""
     if position is None:
         why = "has no commits yet" if target.in_git else "is not in a git repository"
         return [f"{target.repo} {why}, so only files were read."]

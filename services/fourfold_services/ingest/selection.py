@@ -1,4 +1,4 @@
-"""Which of the listed files are read, and by what."""
+"""Chooses which of the listed files are read, and by which reader."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -10,52 +10,58 @@ from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.files import Reader
-from fourfold_services.sources.listing import Listing, list_folder, within
+from fourfold_services.sources.listing import Listing, is_within, list_folder
 
 
-def add_ignored(target: Target, listing: Listing, equipment: ReaderRegistry) -> set[str]:
-    """Git ignores most reports. Add each named file, and the reports in each named folder."""
+def add_ignored(target: Target, listing: Listing, registry: ReaderRegistry) -> set[str]:
+    """Add the git-ignored files that the user asked for to the listing, and return their paths.
+
+    Those are each named file, and the test reports in each named folder: git usually ignores
+    reports.
+    """
     ignored = [path for path, reason in listing.left_out.items() if reason == exclusions.IGNORED]
     added = set()
     for location in target.named:
-        name = _path(target, location)
-        if any(within(name, path) for path in ignored):
+        name = _relative_path(target, location)
+        if any(is_within(name, path) for path in ignored):
             for path, listed in list_folder(target.root, location).files.items():
-                if path == name or equipment.is_report(path):
+                if path == name or registry.is_report(path):
                     listing.files[path] = listed
                     added.add(path)
     for path in ignored:
-        if any(within(file, path) for file in added):
+        if any(is_within(file, path) for file in added):
             del listing.left_out[path]
     return added
 
 
-def readable(
-    target: Target, listing: Listing, equipment: ReaderRegistry
+def choose_readers(
+    target: Target, listing: Listing, registry: ReaderRegistry
 ) -> tuple[dict[str, Reader], set[str]]:
-    """The paths to read, in the order of their readers, and those that count only for being named.
+    """Choose the files to read, and record in the listing why each other one is left out.
 
-    The others are noted as left out.
+    Returns:
+        The reader of each path, in the order of the readers; and the paths that are read only
+        because the user named them.
     """
-    named = {_path(target, location) for location in target.named}
+    named = {_relative_path(target, location) for location in target.named}
     ranked, on_request = [], set()
     for path, listed in listing.files.items():
-        reason = exclusions.by_name(path, listed.attributes)
-        if exclusions.is_test_data(path) and equipment.is_data_file(path):
+        reason = exclusions.reason_by_path(path, listed.attributes)
+        if exclusions.is_test_data(path) and registry.is_data_file(path):
             reason = reason or exclusions.TEST_DATA
         if reason and path in named and reason != exclusions.ENCRYPTED:
             on_request.add(path)
         if reason and path not in on_request:
             listing.left_out[path] = reason
-        elif reader := equipment.reader_of(path):
-            ranked.append((equipment.readers.index(reader), path))
+        elif reader := registry.reader_of(path):
+            ranked.append((registry.readers.index(reader), path))
         else:
             listing.left_out[path] = exclusions.UNKNOWN_TYPE
-    return {path: equipment.readers[rank] for rank, path in sorted(ranked)}, on_request
+    return {path: registry.readers[rank] for rank, path in sorted(ranked)}, on_request
 
 
-def vaults(target: Target, paths: Collection[str]) -> dict[str, dict[str, str]]:
-    """For each page of an Obsidian vault, the pages of that vault by the names that links use."""
+def vault_pages(target: Target, paths: Collection[str]) -> dict[str, dict[str, str]]:
+    """Return, for each page of an Obsidian vault, the paths of that vault's pages by link name."""
 
     @cache
     def vault_of(folder: Path) -> Path | None:
@@ -68,11 +74,19 @@ def vaults(target: Target, paths: Collection[str]) -> dict[str, dict[str, str]]:
     for path in paths:
         if path.lower().endswith(".md") and (vault := vault_of((target.root / path).parent)):
             pages.setdefault(vault, []).append(path)
-    return {path: names for held in pages.values() for names in [_names(held)] for path in held}
+    return {
+        path: names
+        for held in pages.values()
+        for names in [_pages_by_link_name(held)]
+        for path in held
+    }
 
 
-def _names(pages: Iterable[str]) -> dict[str, str]:
-    """A link gives any ending of a page's path. Of namesakes, it means the one nearest the top."""
+def _pages_by_link_name(pages: Iterable[str]) -> dict[str, str]:
+    """Return the page that each link name stands for.
+
+    A link may give any ending of a page's path. If several fit, it means the one nearest the top.
+    """
     names: dict[str, str] = {}
     for page in sorted(pages, key=lambda page: (page.count("/"), page)):
         steps = page[: -len(".md")].casefold().split("/")
@@ -81,5 +95,5 @@ def _names(pages: Iterable[str]) -> dict[str, str]:
     return names
 
 
-def _path(target: Target, location: Path) -> str:
+def _relative_path(target: Target, location: Path) -> str:
     return printable(os.fsencode(location.relative_to(target.root).as_posix()))

@@ -1,4 +1,4 @@
-"""What the paths on a command line stand for."""
+"""Turns the paths on a command line into the repositories and folders to ingest."""
 
 import os
 from collections.abc import Sequence
@@ -13,22 +13,27 @@ from fourfold_services.git.paths import printable
 from fourfold_services.git.position import Position
 from fourfold_services.runtime.identify import identify
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
-from fourfold_services.sources.listing import within
+from fourfold_services.sources.listing import is_within
 
 
 @dataclass(frozen=True)
 class Target:
+    """One repository, folder or file to ingest."""
+
     root: Path
-    """What the paths of notes start from: a checkout, or else the folder that was named."""
+    """The folder that the paths of notes are relative to: a checkout, or the folder that
+    was named.
+    """
     location: Path
+    """The folder or file to read, at or below `root`."""
     checkout: Checkout | None
     named: tuple[Path, ...] = ()
-    """The location, and those within it that were named too."""
+    """The location, and the paths within it that the user also named."""
     repo: str = ""
-    """What its notes call it. This and the rest are set by `identified`."""
+    """The repository's name in the store. `identify_target` sets this and the fields below."""
     aliases: tuple[str, ...] = ()
-    place: str = ""
-    """Tells this clone from the others."""
+    clone_id: str = ""
+    """A hash that tells this clone from other clones of the repository."""
 
     @property
     def in_git(self) -> bool:
@@ -41,38 +46,45 @@ class Target:
 
     @property
     def scope(self) -> str:
-        """The same, as notes spell their paths."""
+        """The same as `git_scope`, spelt as the paths of notes are."""
         return printable(os.fsencode(self.git_scope))
 
 
 def targets_of(paths: Sequence[Path]) -> list[Target]:
-    """Checks every path before any is read, and drops those that lie within another."""
-    targets = list(dict.fromkeys(map(_target, paths)))
+    """Return a target for each path that does not lie within another.
+
+    Raises:
+        InputError: A path cannot be read. Every path is checked before any is ingested.
+    """
+    targets = list(dict.fromkeys(map(_target_of, paths)))
     return [
-        replace(target, named=tuple(other.location for other in targets if _holds(target, other)))
+        replace(
+            target, named=tuple(other.location for other in targets if _contains(target, other))
+        )
         for target in targets
-        if not any(other != target and _holds(other, target) for other in targets)
+        if not any(other != target and _contains(other, target) for other in targets)
     ]
 
 
-def identified(memory: Memory, target: Target) -> tuple[Target, Position | None]:
+def identify_target(memory: Memory, target: Target) -> tuple[Target, Position | None]:
+    """Return the target with its repository's name in the store, and its checkout's position."""
     seen = RepositoryEvidence(target.root, target.checkout, part=target.location)
     known = identify(memory, seen)
-    named = replace(target, repo=known.name, aliases=known.aliases, place=digest(seen.place))
+    named = replace(target, repo=known.name, aliases=known.aliases, clone_id=digest(seen.place))
     return named, seen.position
 
 
-def _holds(outer: Target, inner: Target) -> bool:
-    return outer.root == inner.root and within(inner.scope, outer.scope)
+def _contains(outer: Target, inner: Target) -> bool:
+    return outer.root == inner.root and is_within(inner.scope, outer.scope)
 
 
-def _target(path: Path) -> Target:
+def _target_of(path: Path) -> Target:
     try:
         location = path.resolve(strict=True)
         folder = location if location.is_dir() else location.parent
         looks_like_git = (folder / ".git").exists()
     except (OSError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or "its links form a loop"
+        cause = getattr(error, "strerror", None) or "its symbolic links form a loop"
         raise InputError(f"{path}: {cause}") from None
     if (checkout := locate(folder)) and location.is_relative_to(checkout.root):
         return Target(checkout.root, location, checkout)

@@ -1,4 +1,4 @@
-"""What one person's checkout may not change in the memory that a whole team reads."""
+"""Limits what one person's checkout may change in a memory that a whole team reads."""
 
 import time
 
@@ -12,7 +12,10 @@ UNMERGED = "differs from the default branch, so it is read once merged"
 
 
 def is_outdated(bookmarks: Bookmarks, target: Target, position: Position) -> bool:
-    """Whether someone has ingested a later state of the default branch. If not, this is it now."""
+    """Whether someone has ingested a later state of the default branch than this checkout has.
+
+    If not, this checkout's state is saved as the latest.
+    """
     dates = ask(target.root, "show", "--no-patch", "--format=%ct", *position.merged_tips, "--")
     ours, newest = max(map(int, (dates or "0").split())), bookmarks.newest()
     if position.merged_tips and newest and ours < newest.committed:
@@ -22,8 +25,8 @@ def is_outdated(bookmarks: Bookmarks, target: Target, position: Position) -> boo
     return False
 
 
-def hold_back(survey: Survey, target: Target, position: Position) -> None:
-    """Leave alone each file of the default branch that is edited, moved or deleted here."""
+def skip_unmerged_edits(survey: Survey, target: Target, position: Position) -> None:
+    """Take the default branch's files that are edited, moved or deleted here out of the survey."""
     differing = edited_since_default_branch(target.root, position)
-    survey.listing.out_of_reach |= dict.fromkeys(differing, UNMERGED)
+    survey.listing.unavailable |= dict.fromkeys(differing, UNMERGED)
     survey.found = [file for file in survey.found if file.path not in differing]

@@ -1,1 +1,1 @@
-"""Readers that turn repositories and documents into drafts of notes."""
+"""Turns files, commits, events and other services' items into drafts of notes."""

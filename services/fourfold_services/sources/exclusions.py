@@ -1,9 +1,9 @@
-"""Files that are not the project's own writing."""
+"""The reasons for leaving a file out of an ingest, and the rules that find them."""
 
 import re
 from collections.abc import Mapping
 
-from fourfold_services.sources.banners import has_banner
+from fourfold_services.sources.generated_banners import has_banner
 
 VENDORED = "vendored"
 GENERATED = "generated"
@@ -19,9 +19,10 @@ OVERSIZED_EXPORT = "larger than 50 MB"
 
 #: People do not write files this long, and a note's content could not hold one.
 MAX_BYTES = 1_000_000
-#: Some 25,000 tickets, or the coverage of a million lines.
+#: The limit for files that programs export: some 25,000 tickets, or the coverage of a million
+#: lines.
 MAX_EXPORT_BYTES = 50_000_000
-#: No formatter allows a tenth of this; minifiers exceed it at once.
+#: An average line length that only minified code has. No formatter allows a tenth of it.
 _MINIFIED_LINE = 1_500
 
 _VENDORED = re.compile(
@@ -42,10 +43,12 @@ _TEST_DATA = re.compile(
 )
 
 
-def by_name(path: str, attributes: Mapping[str, str]) -> str | None:
-    """The reason to leave a path out. The repository's `.gitattributes` has the last word."""
+def reason_by_path(path: str, attributes: Mapping[str, str]) -> str | None:
+    """Return the reason to leave a path out, if any. `.gitattributes` overrides the usual
+    patterns.
+    """
     for reason, pattern in ((VENDORED, _VENDORED), (GENERATED, _GENERATED)):
-        marked = _marked(attributes, reason)
+        marked = _linguist_attribute(attributes, reason)
         if marked or (marked is None and pattern.search(path)):
             return reason
     if "crypt" in attributes.get("filter", ""):
@@ -53,10 +56,11 @@ def by_name(path: str, attributes: Mapping[str, str]) -> str | None:
     return None
 
 
-def by_content(text: str, attributes: Mapping[str, str]) -> str | None:
+def reason_by_content(text: str, attributes: Mapping[str, str]) -> str | None:
+    """Return the reason to leave a file out that only its text shows, if any."""
     if "\0" in text:
         return BINARY
-    if _marked(attributes, GENERATED) is None and has_banner(text):
+    if _linguist_attribute(attributes, GENERATED) is None and has_banner(text):
         return GENERATED
     return None
 
@@ -69,6 +73,7 @@ def is_minified(code: str) -> bool:
     return len(code) > _MINIFIED_LINE * (code.count("\n") + 1)
 
 
-def _marked(attributes: Mapping[str, str], reason: str) -> bool | None:
+def _linguist_attribute(attributes: Mapping[str, str], reason: str) -> bool | None:
+    """Whether `.gitattributes` marks the file as vendored or generated. None if it does not say."""
     value = attributes.get(f"linguist-{reason}")
     return None if value is None else value not in ("unset", "false")

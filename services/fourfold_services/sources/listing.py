@@ -1,4 +1,4 @@
-"""The files under a folder, before any of them is opened."""
+"""Lists the files under a folder without opening them."""
 
 import os
 import stat
@@ -9,31 +9,35 @@ from pathlib import Path
 from fourfold_services.git.paths import printable
 from fourfold_services.sources import exclusions
 
-#: Tools keep specifications, workflows, owners and conventions in these.
+#: Hidden folders that are read: tools keep specifications, workflows, owners and conventions there.
 _READ_THOUGH_HIDDEN = (".kiro", ".github", ".gitlab", ".circleci", ".claude")
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedFile:
     location: Path
     stamp: str
-    """Differs whenever the content may."""
+    """Changes whenever the content may have: the blob's id, or the size and modification time."""
     committed: bool = False
-    """It reads as it does in the last commit."""
+    """Its content is the same as in the last commit."""
     edited: float = 0
-    """Otherwise, when it was written to disk, in seconds since 1970."""
+    """For an uncommitted file, its modification time in seconds since 1970."""
     attributes: Mapping[str, str] = field(default_factory=dict)
+    """Its values from `.gitattributes`."""
 
 
 @dataclass
 class Listing:
-    """Keys are paths from the root; that of a folder left out whole ends in a slash."""
+    """The files that were found and left out, by their path from the root.
 
-    files: dict[str, Listed] = field(default_factory=dict)
+    The path of a folder that is left out whole ends in a slash.
+    """
+
+    files: dict[str, ListedFile] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
-    """The reason for each."""
-    out_of_reach: dict[str, str] = field(default_factory=dict)
-    """Also left out, but perhaps still there: their notes are not retired."""
+    """The reason why each of these paths is not read."""
+    unavailable: dict[str, str] = field(default_factory=dict)
+    """The same for paths that cannot be read now but may still exist, so their notes are kept."""
 
     def add_from_disk(self, path: str, location: Path) -> None:
         try:
@@ -41,29 +45,29 @@ class Listing:
         except (FileNotFoundError, NotADirectoryError):
             return
         except OSError as error:
-            self.out_of_reach[path] = unreadable(error)
+            self.unavailable[path] = _unreadable_reason(error)
             return
         if stat.S_ISREG(status.st_mode):
             stamp = f"{status.st_size}@{status.st_mtime_ns}"
-            self.files[path] = Listed(location, stamp, edited=status.st_mtime)
+            self.files[path] = ListedFile(location, stamp, edited=status.st_mtime)
         elif stat.S_ISLNK(status.st_mode):
             self.left_out[path] = exclusions.SYMLINK
         elif not stat.S_ISDIR(status.st_mode):
             self.left_out[path] = "not a regular file"
 
 
-def within(path: str, scope: str) -> bool:
-    """Whether `path` is the file or lies in the folder `scope`. The empty scope holds all."""
+def is_within(path: str, scope: str) -> bool:
+    """Whether `path` is `scope` or lies in that folder. The empty scope holds every path."""
     scope = scope.rstrip("/")
     return not scope or path == scope or path.startswith(f"{scope}/")
 
 
-def unreadable(error: OSError) -> str:
+def _unreadable_reason(error: OSError) -> str:
     return f"unreadable ({error.strerror or type(error).__name__})"
 
 
 def list_folder(root: Path, start: Path) -> Listing:
-    """The files at or below `start`, outside git."""
+    """List the files at or below `start`, without asking git."""
     listing = Listing()
 
     def name(location: Path) -> str:
@@ -76,17 +80,17 @@ def list_folder(root: Path, start: Path) -> Listing:
         try:
             if location.is_symlink() or not location.is_dir():
                 listing.add_from_disk(path, location)
-            elif location != start and (reason := _leave_folder(location)):
+            elif location != start and (reason := _reason_to_skip(location)):
                 listing.left_out[f"{path}/"] = reason
             else:
                 pending += sorted(location.iterdir(), reverse=True)
         except OSError as error:
-            listing.out_of_reach["" if location == root else f"{path}/"] = unreadable(error)
+            listing.unavailable["" if location == root else f"{path}/"] = _unreadable_reason(error)
     return listing
 
 
-def _leave_folder(folder: Path) -> str | None:
+def _reason_to_skip(folder: Path) -> str | None:
     if (folder / ".git").exists():
         return exclusions.OTHER_REPOSITORY
     hidden = folder.name.startswith(".") and folder.name not in _READ_THOUGH_HIDDEN
-    return exclusions.by_name(f"{folder.name}/", {}) or ("hidden folder" if hidden else None)
+    return exclusions.reason_by_path(f"{folder.name}/", {}) or ("hidden folder" if hidden else None)

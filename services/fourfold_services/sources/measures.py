@@ -1,4 +1,4 @@
-"""What some files say about the source files beside them: how well tested, and whose."""
+"""What coverage reports and CODEOWNERS files say about source files."""
 
 from datetime import datetime
 
@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 class Coverage(BaseModel):
     shares: dict[str, float]
-    """Of the lines that tests ran, by the path that the report gives."""
+    """The share of each file's lines that tests ran, by the path that the report gives."""
     roots: tuple[str, ...] = ()
-    """Where those paths started, on the machine that ran the tests."""
+    """The folders that those paths are relative to, on the machine that ran the tests."""
     at: datetime | None = None
 
 

@@ -1,4 +1,4 @@
-"""Telling apart the notes of one file."""
+"""Gives each of the notes of one file a `part`, which identifies it within the file."""
 
 import unicodedata
 from collections import Counter
@@ -6,16 +6,16 @@ from collections.abc import Iterable
 
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
-from fourfold_services.sources.documents.outline import plain
+from fourfold_services.sources.documents.outline import plain_text
 
 
-def by_words(text: str) -> str:
-    """For a part with no id. Its place, wrapping, case and emphasis may all change."""
-    return digest(unicodedata.normalize("NFC", plain(text)).casefold().rstrip("."))
+def part_from_text(text: str) -> str:
+    """Return a `part` for a text that has no id. Its wrapping, case and emphasis do not matter."""
+    return digest(unicodedata.normalize("NFC", plain_text(text)).casefold().rstrip("."))
 
 
-def distinct(drafts: Iterable[Draft]) -> list[Draft]:
-    """A part that is written twice is one note; two that only share a name are two."""
+def deduplicate(drafts: Iterable[Draft]) -> list[Draft]:
+    """Drop exact repeats, and add a number to the `part` of different drafts that share one."""
     unique = {
         (draft.part, draft.ref, draft.content, str(draft.attributes.get("thread"))): draft
         for draft in drafts

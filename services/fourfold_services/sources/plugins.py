@@ -1,4 +1,4 @@
-"""Other people's readers, from the entry point group `fourfold.readers`."""
+"""Loads the readers of other packages, from the entry point group `fourfold.readers`."""
 
 from dataclasses import dataclass, field, replace
 from importlib.metadata import EntryPoint, entry_points
@@ -12,16 +12,16 @@ GROUP = "fourfold.readers"
 
 
 class BrokenReaderError(InputError):
-    """The fault is the reader's, not the file's, and its notice is in `Plugins.faults`."""
+    """A plugin failed through no fault of the file. Its notice is in `Plugins.faults`."""
 
 
 @dataclass
 class Plugins:
     readers: list[Reader] = field(default_factory=list)
     installed: list[str] = field(default_factory=list)
-    """Each with its version, whether or not it works."""
+    """The name and version of each plugin, whether or not it works."""
     faults: dict[str, str] = field(default_factory=dict)
-    """One notice for each that failed, however often it did."""
+    """One notice for each plugin that failed, by its name."""
 
     def add(self, point: EntryPoint) -> None:
         self.installed.append(f"{point.name} {point.dist.version if point.dist else ''}")
@@ -30,16 +30,18 @@ class Plugins:
             if not isinstance(reader, Reader):
                 raise TypeError(f"{point.value} is not a Reader")
         except (Exception, SystemExit) as error:
-            self._blame(point.name, "could not be loaded", error)
+            self._record_fault(point.name, "could not be loaded", error)
         else:
-            self.readers.append(self._guarded(point.name, reader))
+            self.readers.append(self._catch_failures(point.name, reader))
 
-    def _guarded(self, name: str, reader: Reader) -> Reader:
+    def _catch_failures(self, name: str, reader: Reader) -> Reader:
+        """Wrap a reader so that its failures become a notice, and do not stop the ingest."""
+
         def accepts(path: PurePosixPath) -> bool:
             try:
                 return reader.accepts(path)
             except Exception as error:
-                self._blame(name, f"failed on {path}", error)
+                self._record_fault(name, f"failed on {path}", error)
                 return False
 
         def read(file: SourceFile) -> Reading:
@@ -49,12 +51,12 @@ class Plugins:
             except InputError:
                 raise
             except Exception as error:
-                self._blame(name, f"failed on {file.path}", error)
+                self._record_fault(name, f"failed on {file.path}", error)
                 raise BrokenReaderError(name) from error
 
         return replace(reader, accepts=accepts, read=read)
 
-    def _blame(self, name: str, what: str, error: BaseException) -> None:
+    def _record_fault(self, name: str, what: str, error: BaseException) -> None:
         self.faults.setdefault(
             name, f"The reader {name} {what} ({error!r:.200}). Its notes stay as they were."
         )

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from fourfold.text.encodings import decode_text
 from fourfold_services.sources.files import Reader, Reading, SourceFile
-from fourfold_services.sources.reports.elements import OTHER_XML
+from fourfold_services.sources.reports.xml_reports import OTHER_XML
 
 #: Modules of this package. A file goes to the first reader that makes notes from it. Files are also
 #: recorded in this order, so that the few documents can answer questions before the many source
@@ -75,4 +75,4 @@ def _first_reading(file: SourceFile, readers: Iterable[Reader]) -> Reading:
             refusals += [reading] if reading.passed_over else []
     # Each XML reader gives this reason for the others' files, so any other reason says more.
     refusals.sort(key=lambda refusal: refusal.passed_over == OTHER_XML)
-    return refusals[0] if refusals else Reading(passed_over="nothing that its reader knows")
+    return refusals[0] if refusals else Reading(passed_over="nothing that a reader recognises")

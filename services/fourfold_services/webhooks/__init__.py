@@ -1,1 +1,1 @@
-"""Storing deliveries, working them off, and announcing findings."""
+"""Stores webhook deliveries, turns them into notes, and posts new findings to a chat."""

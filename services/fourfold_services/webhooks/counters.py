@@ -1,4 +1,4 @@
-"""What `/metrics` says of webhooks. No label's value comes from a sender."""
+"""The webhook counters of `/metrics`. No label's value comes from a sender."""
 
 from prometheus_client import Counter
 

@@ -1,4 +1,4 @@
-"""Storing an event whose sender is known."""
+"""Stores an event from an authenticated sender, for the worker to read later."""
 
 import json
 import os
@@ -30,10 +30,11 @@ def signing_secret(provider: EventProvider, settings: Settings) -> str | None:
 
 
 def parsed(raw: bytes) -> Body:
+    """Parse a request's body. Raises InputError unless it is a JSON object, plain or in a form."""
     if raw.startswith(_FORM):
         raw = unquote_to_bytes(raw.removeprefix(_FORM).replace(b"+", b" "))
     try:
-        body = json.loads(raw, parse_constant=_no_number)
+        body = json.loads(raw, parse_constant=_refuse_constant)
     except ValueError as error:
         raise InputError(f"the body is not JSON: {error}") from None
     except RecursionError:
@@ -46,7 +47,14 @@ def parsed(raw: bytes) -> Body:
 def receive(
     memory: Memory, settings: Settings, provider: EventProvider, headers: Headers, body: Body
 ) -> tuple[Receipt, bool]:
-    """Also says whether the event is of a known kind."""
+    """Store an event as a delivery.
+
+    Returns:
+        The receipt, and whether the provider has a handler for the event.
+
+    Raises:
+        InputError: The provider checks its events at once, and this one is invalid.
+    """
     body = provider.unwrap(body)
     name = provider.event_of(headers, body)
     handler = provider.handlers.get(name)
@@ -58,7 +66,7 @@ def receive(
     receipt = memory.deliver(
         provider.name,
         encodable(name),
-        # Of an unknown event only the name is needed, and which one it was.
+        # An unknown event is only counted, so a hash that detects its redelivery is enough.
         json.dumps(body if handler else {"digest": digest(body)}),
         key=provider.key_of(headers, body),
         domains=[handler.domain] if handler and handler.domain else [],
@@ -66,5 +74,5 @@ def receive(
     return receipt, handler is not None
 
 
-def _no_number(name: str) -> NoReturn:
+def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a number")

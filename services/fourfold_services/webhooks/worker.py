@@ -1,4 +1,4 @@
-"""Working off the deliveries that have been stored."""
+"""Turns the stored deliveries into notes."""
 
 from collections.abc import Collection
 
@@ -6,48 +6,53 @@ from fourfold import Memory
 from fourfold.model.deliveries import ParsedDelivery
 from fourfold_services.config.settings import Settings
 
-#: Few enough to be read and stored well within their lease.
+#: Deliveries per batch: few enough to be read and stored well before their lease expires.
 _BATCH = 100
-#: Under a flood, linking gets its turn after so many.
+#: During a flood of deliveries, notes are linked after this many batches.
 _BATCHES = 10
 
 
 def work(memory: Memory, settings: Settings) -> list[str]:
-    """One round. Returns what the operator should be told."""
-    fared: list[ParsedDelivery] = []
+    """Process the waiting deliveries, link their notes, and post new findings.
+
+    Returns notices for the operator.
+    """
+    outcomes: list[ParsedDelivery] = []
     for _ in range(_BATCHES):
-        fared += (batch := file(memory, settings))
+        outcomes += (batch := file(memory, settings))
         if len(batch) < _BATCH:
             break
-    notices = [f"Delivery {r.delivery} failed: {r.reason}" for r in fared if r.fate == "failed"]
-    if fared:
+    notices = [f"Delivery {r.delivery} failed: {r.reason}" for r in outcomes if r.fate == "failed"]
+    if outcomes:
         notices += memory.catch_up(wait=False)
     return notices + _notify(memory, settings)
 
 
 def file(memory: Memory, settings: Settings, ids: Collection[str] = ()) -> list[ParsedDelivery]:
-    """Store the notes of these deliveries, or of a batch of the oldest, and say how each fared."""
+    """Store the notes of these deliveries, or of a batch of the oldest, and return each outcome."""
     if not (deliveries := memory.take_deliveries(len(ids) or _BATCH, ids)):
         return []
     from fourfold_services.sources.events.providers import PROVIDERS
     from fourfold_services.webhooks.counters import READ
-    from fourfold_services.webhooks.reading import read
+    from fourfold_services.webhooks.parsing import parse_delivery
 
-    fared = memory.file_deliveries([read(delivery, settings) for delivery in deliveries])
-    for delivery, reading in zip(deliveries, fared, strict=True):
+    outcomes = memory.file_deliveries(
+        [parse_delivery(delivery, settings) for delivery in deliveries]
+    )
+    for delivery, outcome in zip(deliveries, outcomes, strict=True):
         provider = delivery.provider if delivery.provider in PROVIDERS else "other"
-        READ.labels(provider, reading.fate).inc()
-    return fared
+        READ.labels(provider, outcome.fate).inc()
+    return outcomes
 
 
 def status_rows(memory: Memory, settings: Settings) -> dict[str, object]:
-    """Nothing until there has been a delivery."""
-    bag = memory.deliveries()
-    counts = bag.tally.fates | {"waiting": bag.waiting, "failed": len(bag.failed)}
+    """Return the rows that `fourfold status` shows about deliveries, if there have been any."""
+    inbox = memory.deliveries()
+    counts = inbox.tally.fates | {"waiting": inbox.waiting, "failed": len(inbox.failed)}
     rows = {
         "deliveries": {name: count for name, count in counts.items() if count},
         "unmapped_services": sorted(
-            n for n in bag.tally.services if not settings.service_called(n)
+            n for n in inbox.tally.services if not settings.service_called(n)
         ),
     }
     return {name: row for name, row in rows.items() if row}
@@ -56,6 +61,6 @@ def status_rows(memory: Memory, settings: Settings) -> dict[str, object]:
 def _notify(memory: Memory, settings: Settings) -> list[str]:
     if settings.notify_url is None:
         return []
-    from fourfold_services.webhooks.notifying import notify
+    from fourfold_services.webhooks.notifications import notify
 
     return notify(memory, settings.project, settings.notify_url.get_secret_value())

@@ -6,7 +6,7 @@ import pytest
 
 from fourfold import Memory
 from fourfold_services.check.diff import Diff
-from fourfold_services.git.reachability import committed
+from fourfold_services.git.reachability import commit_time
 from fourfold_services.ingest import ingest
 from tests.services.sources.reading import record
 from tests.support.repositories import Repository
@@ -48,7 +48,7 @@ def test_settings_variables_and_replaced_commits_change_nothing(
             ingest(memory, [shop.root])
             versions = [r | {"recorded": 0} for r in memory.export() if r["record"] == "version"]
         diff = Diff.of(shop.root, f"{first}..{last}")
-        return versions, [(f, diff.hunks(f)) for f in diff.files()], committed(shop.root, last)
+        return versions, [(f, diff.hunks(f)) for f in diff.files()], commit_time(shop.root, last)
 
     plain = read("plain.db")
     shop.git("notes", "add", "-m", "A note")

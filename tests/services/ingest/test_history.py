@@ -7,7 +7,7 @@ import pytest
 
 from fourfold import Draft, Memory
 from fourfold.model.entries import UNKNOWN_TEXT
-from fourfold_services.ingest import earlier, ingest
+from fourfold_services.ingest import ingest, past_versions
 from tests.services.ingest.exports import commits, files
 from tests.services.sources.reading import record
 from tests.support.repositories import FIRST_DAY, Repository
@@ -128,7 +128,7 @@ def test_an_edit_that_was_undone_between_runs_is_not_the_current_text(
 def test_what_was_not_read_is_said_to_be_unknown(
     memory: Memory, shop: Repository, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.setattr(earlier, "MOST_VERSIONS", 1)
+    monkeypatch.setattr(past_versions, "MAX_VERSIONS", 1)
     ingest(memory, [shop.root])
     for word in ("Walrus", "Yak", "Zebra"):
         shop.commit("Edit", {RECORD: record(title=word), "orders/queue.py": f"# {word} orders.\n"})

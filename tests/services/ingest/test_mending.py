@@ -27,7 +27,7 @@ NAME = "example.org/retail/store"
 def as_released(memory: Memory, name: str) -> Iterator[None]:
     """A release went by the name alone, and kept no list of repositories."""
     memory.work_in(name)
-    with mock.patch.object(run, "identified") as identified:
+    with mock.patch.object(run, "identify_target") as identified:
         identified.side_effect = lambda _, t: (replace(t, repo=name), position_of(t.root))
         yield
 

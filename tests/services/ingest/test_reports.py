@@ -3,7 +3,7 @@ import pytest
 from fourfold import InputError
 from fourfold_services.ingest import ingest
 from fourfold_services.sources.measures import Coverage
-from fourfold_services.sources.reports import codeowners, matching
+from fourfold_services.sources.reports import codeowners, path_matching
 from tests.services.ingest.exports import records
 from tests.services.sources.reading import draft, reading
 
@@ -61,8 +61,10 @@ def test_a_report_names_only_the_module_that_it_must_mean():
     report = Coverage(
         shares={"dist/index.js": 0.1, "/ci/node_modules/m/index.js": 0.2, "src/x.js": 1}
     )
-    assert matching.covered(report, "lcov.info", modules) == {}
-    assert matching.covered(report, "b/coverage/lcov.info", modules) == {"b/src/x.js": 1}
+    assert path_matching.coverage_by_module(report, "lcov.info", modules) == {}
+    assert path_matching.coverage_by_module(report, "b/coverage/lcov.info", modules) == {
+        "b/src/x.js": 1
+    }
 
 
 def test_the_last_matching_line_of_each_section_owns_a_file():

@@ -25,7 +25,9 @@ def test_text_is_masked_before_it_is_cut():
 
 
 def test_a_long_event_and_a_long_ticket_title_keep_no_part_of_a_secret():
-    assert SECRET[:10] not in operations.paragraphs(cut_through_the_secret(operations.TEXT))
+    assert SECRET[:10] not in operations.join_paragraphs(
+        cut_through_the_secret(operations.MAX_TEXT)
+    )
     issue = {"key": "SHOP-1", "fields": {"summary": cut_through_the_secret(2_000)}}
     assert SECRET[:10] not in draft(json.dumps(issue), "issues.json").title
 

@@ -23,7 +23,7 @@ BEGIN, END = "<!-- fourfold:begin -->", "<!-- fourfold:end -->"
     ],
 )
 def test_a_generators_banner_makes_a_file_generated(text: str) -> None:
-    assert exclusions.by_content(text, {}) == exclusions.GENERATED
+    assert exclusions.reason_by_content(text, {}) == exclusions.GENERATED
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_a_generators_banner_makes_a_file_generated(text: str) -> None:
     ],
 )
 def test_a_comment_about_something_generated_does_not(text: str) -> None:
-    assert exclusions.by_content(text, {}) is None
+    assert exclusions.reason_by_content(text, {}) is None
 
 
 @pytest.mark.parametrize(

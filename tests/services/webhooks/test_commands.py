@@ -51,7 +51,7 @@ def test_a_failed_delivery_is_listed_and_can_be_replayed_or_discarded(monkeypatc
 
     with ProjectContext.find().open(create=True) as memory, monkeypatch.context() as broken:
         hooks = Hooks(memory)
-        broken.setattr(forges, "_commit", None)
+        broken.setattr(forges, "_commit_draft", None)
         good, bad = p.push(p.commit("a", 1)), p.github("release", action="published")
         ids = [hooks.store(event)[0].id for event in (good, bad, p.alert(1))]
         assert len([n for n in worker.work(memory, hooks.settings) if "failed" in n]) == 2

@@ -28,10 +28,10 @@ def test_a_push_gives_commits_with_their_files_and_reverts(hooks):
         (p.deploy(1, "x", 1, state="in_progress"), "not finished"),
         (p.run(1, "x", 1, "cancelled"), "neither passed nor failed"),
         (p.review(4, 1, None), "neither words nor a verdict"),
-        (p.issue(3, 1, labels=["bug"]), "no requirement"),
-        (p.comment(3, 1, "Same here", labels=["bug"]), "no requirement"),
+        (p.issue(3, 1, labels=["bug"]), "not a requirement"),
+        (p.comment(3, 1, "Same here", labels=["bug"]), "not a requirement"),
         (p.gitlab("issue", {"iid": 1, "confidential": True}), "confidential"),
-        (p.jira("jira:issue_created", 1, "Sub-task"), "no requirement"),
+        (p.jira("jira:issue_created", 1, "Sub-task"), "not a requirement"),
         (p.jira("comment_created", 1, comment={"visibility": {"type": "role"}}), "restricted"),
     ],
 )

@@ -7,7 +7,7 @@ from starlette.routing import Route
 
 from fourfold import Memory
 from fourfold_services.config.settings import Settings
-from fourfold_services.webhooks import notifying
+from fourfold_services.webhooks import notifications
 from fourfold_services.webhooks.worker import work
 from tests.library.notes import commit, decision, sha
 from tests.services.server.service import in_thread
@@ -59,7 +59,7 @@ def test_a_refused_post_is_tried_again_later(hooks, chat, monkeypatch):
     stale_code(hooks.memory, 1)
     statuses += [500, 500]
     with monkeypatch.context() as soon:
-        soon.setattr(notifying, "RETRY_SECONDS", 0)
+        soon.setattr(notifications, "RETRY_SECONDS", 0)
         (notice,) = work(hooks.memory, settings)
     assert "status 500" in notice
     for _ in range(3):

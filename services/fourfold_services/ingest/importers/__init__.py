@@ -1,4 +1,4 @@
-"""The files of other memory products, as drafts."""
+"""Imports the files of other memory products."""
 
 from pathlib import Path
 
@@ -8,7 +8,9 @@ from fourfold_services.ingest.importers import memory_server
 
 
 def load(memory: Memory, file: Path, author: str | None) -> Recorded:
-    """As `Memory.load`, for every format that `import` reads."""
+    """Import a file in any format that `fourfold import` reads: ours, or the MCP memory
+    server's.
+    """
     if not memory_server.accepts(file):
         return memory.load(file)
     graph = memory_server.read(file)

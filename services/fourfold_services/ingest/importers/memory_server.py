@@ -1,4 +1,4 @@
-"""The file of the MCP reference memory server, `@modelcontextprotocol/server-memory`."""
+"""Reads the file of the MCP reference memory server, `@modelcontextprotocol/server-memory`."""
 
 import json
 import re
@@ -20,11 +20,11 @@ from fourfold_services.sources.clipping import clip, first_characters
 
 SOURCE = "memory-server"
 
-#: Enough of a file's start to tell it by.
-_OPENING = 65_536
-_OURS = re.compile(r'"(?:record|domain)"\s*:')
-_THEIRS = re.compile(r'"(?:entityType|relationType|observations)"\s*:|"type"\s*:\s*"entity"')
-_NAME = 500
+#: How many bytes are read to recognise the format.
+_SNIFFED_BYTES = 65_536
+_FOURFOLD_FIELD = re.compile(r'"(?:record|domain)"\s*:')
+_SERVER_FIELD = re.compile(r'"(?:entityType|relationType|observations)"\s*:|"type"\s*:\s*"entity"')
+_MAX_NAME = 500
 _SUBJECT_TYPES: dict[str, SubjectType] = {
     **dict.fromkeys(("person", "people", "user"), "person"),
     **dict.fromkeys(("team", "group", "organization", "organisation", "company"), "team"),
@@ -33,19 +33,19 @@ _SUBJECT_TYPES: dict[str, SubjectType] = {
 
 
 class _Line(BaseModel):
-    model_config = ConfigDict(str_strip_whitespace=True, str_max_length=MAX_CONTENT - 2 * _NAME)
+    model_config = ConfigDict(str_strip_whitespace=True, str_max_length=MAX_CONTENT - 2 * _MAX_NAME)
 
 
 class Entity(_Line):
-    name: str = Field(min_length=1, max_length=_NAME)
-    type: str = Field(default="", alias="entityType", max_length=_NAME)
+    name: str = Field(min_length=1, max_length=_MAX_NAME)
+    type: str = Field(default="", alias="entityType", max_length=_MAX_NAME)
     observations: list[str] = []
 
 
 class Relation(_Line):
-    source: str = Field(alias="from", min_length=1, max_length=_NAME)
-    target: str = Field(alias="to", min_length=1, max_length=_NAME)
-    type: str = Field(alias="relationType", max_length=_NAME)
+    source: str = Field(alias="from", min_length=1, max_length=_MAX_NAME)
+    target: str = Field(alias="to", min_length=1, max_length=_MAX_NAME)
+    type: str = Field(alias="relationType", max_length=_MAX_NAME)
 
     @property
     def sentence(self) -> str:
@@ -59,19 +59,20 @@ class Graph:
 
 
 def accepts(file: Path) -> bool:
+    """Whether the file's first line has the memory server's fields."""
     if not file.is_file():
         return False  # A pipe can be read only once.
     with file.open("rb") as stream:
-        data = stream.read(_OPENING)
+        data = stream.read(_SNIFFED_BYTES)
     first = data.decode(json.detect_encoding(data), errors="replace").lstrip().partition("\n")[0]
-    return bool(_THEIRS.search(first)) and not _OURS.search(first)
+    return bool(_SERVER_FIELD.search(first)) and not _FOURFOLD_FIELD.search(first)
 
 
 def read(file: Path) -> Graph:
     graph = Graph()
     for number, fields in json_lines(file):
         with at_line(file, number):
-            _take(graph, fields)
+            _add_line(graph, fields)
     for relation in graph.relations:  # The server does not check that both ends exist.
         for name in (relation.source, relation.target):
             graph.entities.setdefault(name, Entity(name=name))
@@ -79,7 +80,11 @@ def read(file: Path) -> Graph:
 
 
 def drafts(graph: Graph, known: Collection[Subject], author: str | None) -> Iterator[Draft]:
-    """Each entity is a note, which its observations and relations cite. Some are subjects too."""
+    """Yield a note for each entity, and one for each of its observations.
+
+    Relations become citations. People, teams and services also become subjects, unless they are
+    among the `known` ones.
+    """
     named = {name.casefold() for subject in known for name in (subject.name, *subject.aliases)}
     outgoing = defaultdict(list)
     for relation in graph.relations:
@@ -112,7 +117,7 @@ def drafts(graph: Graph, known: Collection[Subject], author: str | None) -> Iter
             yield Draft(**origin, content=f"{name}: {said}", attributes=about, citations=(cited,))
 
 
-def _take(graph: Graph, fields: dict[str, Any]) -> None:
+def _add_line(graph: Graph, fields: dict[str, Any]) -> None:
     if fields.get("type") == "relation":
         graph.relations.append(Relation.model_validate(fields))
     elif fields.get("type") == "entity":
@@ -124,7 +129,10 @@ def _take(graph: Graph, fields: dict[str, Any]) -> None:
 
 
 def _citations(relations: list[Relation]) -> tuple[Citation, ...]:
-    """Two notes have one link, so its reason has all that is said from one of the other."""
+    """Return one citation for each target.
+
+    Two notes share one link, so its quote holds all the relations from one to the other.
+    """
     said = defaultdict(set)
     for relation in (r for r in relations if r.source != r.target):
         said[relation.target].add(relation.sentence)

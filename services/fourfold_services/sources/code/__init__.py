@@ -1,1 +1,1 @@
-"""Source files, as what their comments say and what they declare."""
+"""Reads source files: their comments and the names that they declare."""

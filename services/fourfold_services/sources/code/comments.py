@@ -1,16 +1,16 @@
-"""The comments of a source file that were written for people."""
+"""Extracts the comments of a source file, without licences and directives for tools."""
 
 import re
 
 from fourfold_services.sources.code.languages import Syntax, scanner
 
-_FENCES = re.compile(
+_DELIMITERS = re.compile(
     r"""\A\s*(?:[rRuU]?(?:\"\"\"|''')|/\*+!?|<!--|<\#|\(\*+|\{-|--\[\[|=begin|")"""
     r"""|(?:\"\"\"|'''|(?<!\*)\*+[/)]|-->|\#>|-\}|^=end|^=cut)\Z""",
     re.M,
 )
 _MARGIN = re.compile(r"^[ \t]*(?://+!?|#+:?|\*+|--+|;+|%+)?[ \t]?", re.M)
-_RULE = re.compile(r"(?<![-=*#/~_+])[-=*#/~_+]{4,}")
+_DIVIDER = re.compile(r"(?<![-=*#/~_+])[-=*#/~_+]{4,}")
 _LEGAL = re.compile(
     r"copyright\s+(?:\(c\)|©|\d{4})|^\W*copyright\b|©|spdx-|all rights reserved"
     r"|licen[cs]ed (?:under|to)\b"
@@ -21,7 +21,7 @@ _LEGAL = re.compile(
     r"|\bwarrant(?:y|ies)\b|endorse or promote|@licen[cs]e",
     re.I,
 )
-_FOR_TOOLS = re.compile(
+_TOOL_DIRECTIVE = re.compile(
     r"^(?:!/|! /|-\*-|vim?:|(?:type|pyright|mypy|pylint|ruff|fmt|isort|pragma|rubocop|go|lint"
     r"|nolint"
     r"|coding|frozen_string_literal):|noqa\b|nolint\b|nosec\b|eslint-|prettier-|@ts-|shellcheck\b"
@@ -29,15 +29,16 @@ _FOR_TOOLS = re.compile(
     r"|version)\b).*$",
     re.M,
 )
-#: A reason that follows a directive is for people again.
+#: A directive may be followed by its reason, which is written for people and so is kept.
 _REASON = re.compile(r"\s(?:--|-|#|//)\s(.+)")
 _WORD = re.compile(r"[^\W\d_]{2}|#\d")
-#: Licences stand at the top. Further down, those words are the subject of the code.
+#: Only this many comments at the top are checked for a licence. Further down, legal words are the
+#: subject of the code.
 _HEADER_COMMENTS = 6
 
 
 def separate(text: str, syntax: Syntax) -> tuple[list[str], str]:
-    """The paragraphs of the comments, and the code without comments or strings."""
+    """Return the paragraphs of the comments, and the code without its comments and strings."""
     comments: list[list[str]] = []
     code: list[str] = []
     end, follows_comment = 0, False
@@ -63,8 +64,10 @@ def separate(text: str, syntax: Syntax) -> tuple[list[str], str]:
 
 
 def _paragraphs(comment: list[str]) -> list[str]:
-    text = _MARGIN.sub("", "\n".join(_FENCES.sub("", piece) for piece in comment))
-    text = _FOR_TOOLS.sub(lambda line: "".join(_REASON.findall(line[0])), _RULE.sub("", text))
+    text = _MARGIN.sub("", "\n".join(_DELIMITERS.sub("", piece) for piece in comment))
+    text = _TOOL_DIRECTIVE.sub(
+        lambda line: "".join(_REASON.findall(line[0])), _DIVIDER.sub("", text)
+    )
     # Boxed comments close each line with a star.
     lines = "\n".join(line.rstrip(" \t*").strip() for line in text.split("\n"))
     return [" ".join(part.split()) for part in lines.split("\n\n") if _WORD.search(part)]

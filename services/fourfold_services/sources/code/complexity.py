@@ -1,4 +1,4 @@
-"""How many ways there are through a file.
+"""Estimates the cyclomatic complexity of a file.
 
 Parsing each function, as lizard does, took 7 ms a file. Counting branches takes 0.5 ms, and over
 200 Python files its figures had a correlation of 0.99 with lizard's.
@@ -13,5 +13,5 @@ _BRANCH = re.compile(
 
 
 def complexity(code: str) -> int:
-    """One more than the branches of code that has lost its comments and strings."""
+    """Return the number of branches plus one, for code without its comments and strings."""
     return 1 + len(_BRANCH.findall(code))

@@ -11,7 +11,8 @@ from pathlib import PurePosixPath
 
 _DOUBLE = r'"(?:[^"\\\n]|\\.)*+"'
 _SINGLE = r"'(?:[^'\\\n]|\\.)*+'"
-#: Where a lone apostrophe also marks a lifetime, a symbol or a prime.
+#: A character literal, for languages in which a lone apostrophe also marks a lifetime, a symbol or
+#: a prime.
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 _TRIPLE = r'"""(?:[^\\]|\\.)*?"""'
 _TRIPLE_SINGLE = r"'''(?:[^\\]|\\.)*?'''"
@@ -23,7 +24,7 @@ _HEREDOC = r"<<<?[-~]?['\"]?(?P<until>[A-Z]{2,})['\"]?\n.*?(?:^[ \t]*(?P=until)\
 
 _SLASHES = (r"//[^\n]*", r"/\*.*?(?:\*/|\Z)")
 _HASH = r"#[^\n]*"
-#: Not the `#` of `$#` or `${name#prefix}`.
+#: A `#` comment, but not the `#` of `$#` or `${name#prefix}`.
 _SPACED_HASH = r"(?<![^\s;])#[^\n]*"
 _DASHES = r"--[^\n]*"
 #: A string that opens a line is documentation; one after `=` is data.
@@ -106,24 +107,27 @@ _LANGUAGES = (
     ("clojure", _LISP, ".clj .cljs .cljc"),
     ("lisp", _LISP, ".el .lisp .scm .rkt"),
 )
-_BY_SIGN = {
-    sign: Language(name, syntax) for name, syntax, signs in _LANGUAGES for sign in signs.split()
+_BY_FILE_HINT = {
+    hint: Language(name, syntax) for name, syntax, hints in _LANGUAGES for hint in hints.split()
 }
 _SHEBANG = re.compile(r"#![ \t]*\S*/(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)")
 
 
 def language_of(path: PurePosixPath, text: str = "") -> Language | None:
     name = path.name.lower()
-    signs = [name, path.suffix.lower()]
+    hints = [name, path.suffix.lower()]
     if name.startswith("dockerfile."):
-        signs.append("dockerfile")
+        hints.append("dockerfile")
     if shebang := _SHEBANG.match(text):
-        signs.append(f"!{shebang[1]}")
-    return next((_BY_SIGN[sign] for sign in signs if sign in _BY_SIGN), None)
+        hints.append(f"!{shebang[1]}")
+    return next((_BY_FILE_HINT[hint] for hint in hints if hint in _BY_FILE_HINT), None)
 
 
 @cache
 def scanner(syntax: Syntax) -> re.Pattern[str]:
-    """Matches each comment, in the group `comment`, and each string, which may hide a false one."""
+    """Return a pattern that matches each comment, in the group `comment`, and each string.
+
+    Strings are matched so that a comment marker inside one is not taken for a comment.
+    """
     comments, strings = "|".join(syntax.comments), "|".join(syntax.strings)
     return re.compile(f"(?P<comment>{comments})|{strings}", re.S | re.M)

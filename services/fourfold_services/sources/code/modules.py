@@ -1,4 +1,4 @@
-"""A source file as a note: why it is so, in its comments, and what it is, in its names."""
+"""Makes the note of a source file from its comments and the names that it declares."""
 
 import re
 from pathlib import PurePosixPath
@@ -13,11 +13,12 @@ from fourfold_services.sources.code.complexity import complexity
 from fourfold_services.sources.code.languages import Syntax, language_of
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
-#: About six passages. Embedding time grows with it, and most files have less to say.
+#: The most characters of comments kept: about six passages. Embedding time grows with it, and most
+#: files have less.
 MAX_COMMENTS = 6_000
 #: Enough to say what a file is about without burying its comments.
 MAX_NAMES = 60
-_PARAGRAPH = 1_500
+_MAX_PARAGRAPH = 1_500
 
 _REFERENCE = re.compile(
     r"(?i:\bADR|\bdecision)[-_ #:]{0,2}\d|\b[A-Z][A-Z0-9]+-\d+\b|#\d+\b|/(?:issues|pull"
@@ -67,8 +68,8 @@ _KEYWORDS = frozenset(
 )
 
 
-def may_be_source(path: PurePosixPath) -> bool:
-    """A script without a suffix is known only by its first line."""
+def accepts(path: PurePosixPath) -> bool:
+    """Whether the file may be source code. One without a suffix may be a script with a shebang."""
     return language_of(path) is not None or "." not in path.name
 
 
@@ -78,8 +79,8 @@ def read(file: SourceFile) -> Reading:
     if exclusions.is_minified(file.text):
         return Reading(passed_over=exclusions.GENERATED)
     comments, code = separate(file.text, language.syntax)
-    parts = _within_budget(comments)
-    if names := _declared(code, language.syntax):
+    parts = _choose_comments(comments)
+    if names := _declared_names(code, language.syntax):
         parts.append(f"Declares: {', '.join(names)}")
     path = str(file.path)
     attributes: dict[str, JsonValue] = {"paths": [path], "language": language.name}
@@ -97,23 +98,27 @@ def read(file: SourceFile) -> Reading:
     return Reading([draft])
 
 
-def _within_budget(comments: list[str]) -> list[str]:
-    """All that cite something; then the opening, reasons and the rest, while there is room."""
+def _choose_comments(comments: list[str]) -> list[str]:
+    """Choose the comments to keep.
+
+    All that cite something are kept. Then, while there is room: the first comment, those that give
+    a reason, and the rest.
+    """
     kept = {index: text for index, text in enumerate(comments) if _REFERENCE.search(text)}
     room = MAX_COMMENTS
     others = [index for index in range(len(comments)) if index not in kept]
     for index in sorted(others, key=lambda i: (i > 0, not _REASONING.search(comments[i]))):
-        if len(text := clip(comments[index], _PARAGRAPH)) <= room:
+        if len(text := clip(comments[index], _MAX_PARAGRAPH)) <= room:
             kept[index] = text
             room -= len(text)
     return [kept[index] for index in sorted(kept)]
 
 
-def _declared(code: str, syntax: Syntax) -> list[str]:
+def _declared_names(code: str, syntax: Syntax) -> list[str]:
     patterns = (_DECLARED, _TYPED_FUNCTION) if syntax.typed_functions else (_DECLARED,)
     found = (match[match.lastindex or 0] for p in patterns for match in p.finditer(code))
     names = dict.fromkeys(n for n in found if n not in _KEYWORDS and not n.startswith("__"))
     return sorted(names, key=lambda name: name.startswith("_"))[:MAX_NAMES]
 
 
-READER = Reader("source files", may_be_source, read)
+READER = Reader("source files", accepts, read)

@@ -1,1 +1,1 @@
-"""What runs: Compose, Kubernetes, Terraform and CI files."""
+"""Reads infrastructure configuration: Compose, Kubernetes, Terraform and CI files."""

@@ -1,9 +1,9 @@
-"""Compose files: one note a service."""
+"""Reads Compose files, as one note for each service."""
 
 import re
 
-from fourfold_services.sources import loose, yamls
-from fourfold_services.sources.config.describing import config
+from fourfold_services.sources import json_fields, yaml_loading
+from fourfold_services.sources.config.config_drafts import config_draft
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 
@@ -15,19 +15,19 @@ def read(file: SourceFile) -> Reading:
         return Reading()
     services = {
         name: settings
-        for document in yamls.documents(file.text)
-        for name, settings in loose.table(document, "services").items()
-        if is_named or loose.text(settings, "image") or loose.at(settings, "build")
+        for document in yaml_loading.load_documents(file.text)
+        for name, settings in json_fields.mapping(document, "services").items()
+        if is_named or json_fields.text(settings, "image") or json_fields.get(settings, "build")
     }
     return Reading(
         [
-            config(
+            config_draft(
                 file,
-                _title(name, loose.text(settings, "image")),
-                loose.table(settings),
+                _title(name, json_fields.text(settings, "image")),
+                json_fields.mapping(settings),
                 part=name,
                 service=name,
-                written=_stretch(file.text, name),
+                source_text=_service_text(file.text, name),
             )
             for name, settings in services.items()
         ]
@@ -38,8 +38,8 @@ def _title(name: str, image: str) -> str:
     return f"Compose service {name}" + (f" ({image})" if image else "")
 
 
-def _stretch(text: str, name: str) -> str:
-    """The service's lines, and the comments right above them."""
+def _service_text(text: str, name: str) -> str:
+    """Return the service's lines, and the comments right above them."""
     keys = re.finditer(rf"^( +){re.escape(name)}:.*\n?(?:\1 .*\n?|\n)*", text, re.M)
     if not (own := min(keys, key=lambda key: len(key[1]), default=None)):
         return ""
@@ -50,4 +50,4 @@ def _stretch(text: str, name: str) -> str:
     return "\n".join([*comments, own[0]])
 
 
-READER = Reader("configuration", yamls.accepts, read)
+READER = Reader("configuration", yaml_loading.accepts, read)

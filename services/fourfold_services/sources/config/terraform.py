@@ -1,16 +1,18 @@
-"""Terraform: one note a resource or module call, beside the note of the file as source."""
+"""Reads Terraform files: one note for each resource or module call, and one for the file as source
+code.
+"""
 
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from fourfold.errors import InputError
-from fourfold_services.sources import loose, parts
+from fourfold_services.sources import json_fields, parts
 from fourfold_services.sources.code import modules
-from fourfold_services.sources.config.describing import config
+from fourfold_services.sources.config.config_drafts import config_draft
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
-VALUES = "Terraform's values or state, which may hold secrets"
+_VALUES_OR_STATE = "Terraform's values or state, which may hold secrets"
 
 
 def accepts(path: PurePosixPath) -> bool:
@@ -19,7 +21,7 @@ def accepts(path: PurePosixPath) -> bool:
 
 def read(file: SourceFile) -> Reading:
     if file.path.suffix.lower() != ".tf":
-        return Reading(passed_over=VALUES)
+        return Reading(passed_over=_VALUES_OR_STATE)
     source = modules.read(file)
     if not re.search(r"^\s*(?:resource|module)\s", file.text, re.M):
         return source
@@ -29,34 +31,40 @@ def read(file: SourceFile) -> Reading:
         # The parser lags behind the language, and the file is still source.
         return Reading(source.drafts, doubts=[f"{error}, so its resources were not read"])
     drafts = [
-        config(file, f"Terraform {what} {address}", settings, part=f"{what} {address}")
+        config_draft(file, f"Terraform {what} {address}", settings, part=f"{what} {address}")
         for what, address, settings in blocks
     ]
-    return Reading([*source.drafts, *parts.distinct(drafts)])
+    return Reading([*source.drafts, *parts.deduplicate(drafts)])
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str, object]]:
     import hcl2
 
     try:
-        parsed = _plain(hcl2.loads(text + "\n"))
+        parsed = _clean_parsed(hcl2.loads(text + "\n"))
     except Exception as error:
         # Its errors share no base, and quote the line, which may hold a secret.
         line = getattr(error, "line", 0)
         raise InputError(f"line {line}: not valid HCL" if line > 0 else "not valid HCL") from None
-    for block in loose.items(parsed, "resource"):
-        for type, named in loose.table(block).items():
-            yield from (("resource", f"{type}.{n}", body) for n, body in loose.table(named).items())
-    for block in loose.items(parsed, "module"):
-        yield from (("module", name, body) for name, body in loose.table(block).items())
+    for block in json_fields.items(parsed, "resource"):
+        for type, named in json_fields.mapping(block).items():
+            yield from (
+                ("resource", f"{type}.{n}", body) for n, body in json_fields.mapping(named).items()
+            )
+    for block in json_fields.items(parsed, "module"):
+        yield from (("module", name, body) for name, body in json_fields.mapping(block).items())
 
 
-def _plain(value: object) -> object:
-    """Without the quotes and the bookkeeping that the parser leaves in."""
+def _clean_parsed(value: object) -> object:
+    """Remove the quotes and the metadata keys that the parser leaves in."""
     if isinstance(value, dict):
-        return {_plain(k): _plain(v) for k, v in value.items() if not str(k).startswith("__")}
+        return {
+            _clean_parsed(k): _clean_parsed(v)
+            for k, v in value.items()
+            if not str(k).startswith("__")
+        }
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [_clean_parsed(item) for item in value]
     return value.removeprefix('"').removesuffix('"') if isinstance(value, str) else value
 
 

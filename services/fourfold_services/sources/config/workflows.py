@@ -1,10 +1,10 @@
-"""CI workflows: one note a file, since its jobs run as one."""
+"""Reads CI workflows, as one note for each file, since a file's jobs run together."""
 
 import re
 from pathlib import PurePosixPath
 
-from fourfold_services.sources import loose, yamls
-from fourfold_services.sources.config.describing import config
+from fourfold_services.sources import json_fields, yaml_loading
+from fourfold_services.sources.config.config_drafts import config_draft
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 _SYSTEMS = {
@@ -20,25 +20,35 @@ def read(file: SourceFile) -> Reading:
     if not (system := _system(file.path, file.text)):
         return Reading()
     # GitLab puts a header in a document of its own.
-    if not (workflow := loose.table(next(reversed(yamls.documents(file.text)), None))):
+    if not (
+        workflow := json_fields.mapping(
+            next(reversed(yaml_loading.load_documents(file.text)), None)
+        )
+    ):
         return Reading(passed_over="empty")
-    name = loose.text(workflow, "name") or file.path.stem.lstrip(".")
-    # Jobs are named by their authors, and one called `test` is no private setting.
-    jobs = {f"{job} job": each for job, each in loose.table(workflow.pop("jobs", None)).items()}
+    name = json_fields.text(workflow, "name") or file.path.stem.lstrip(".")
+    # The suffix keeps a job called `test` from being taken for a setting that may hold secrets.
+    jobs = {
+        f"{job} job": each for job, each in json_fields.mapping(workflow.pop("jobs", None)).items()
+    }
     for key, value in list(workflow.items()):
-        if system == "GitLab CI" and loose.table(value).keys() & {"script", "stage", "extends"}:
+        if system == "GitLab CI" and json_fields.mapping(value).keys() & {
+            "script",
+            "stage",
+            "extends",
+        }:
             jobs[f"{key} job"] = workflow.pop(key)
     workflow.pop("name", None)
     title = f"{system} workflow {name}"
-    return Reading([config(file, title, workflow | jobs, written=file.text)])
+    return Reading([config_draft(file, title, workflow | jobs, source_text=file.text)])
 
 
 def _system(path: PurePosixPath, text: str) -> str | None:
     if system := next((s for s, place in _SYSTEMS.items() if re.search(place, str(path))), None):
         return system
-    # Read on its own, a workflow has lost the folder that tells what it is.
+    # A workflow that is ingested on its own lacks the folder that identifies it.
     is_action = re.search(r"^jobs:", text, re.M) and re.search(r"^ +runs-on:", text, re.M)
     return "GitHub Actions" if is_action else None
 
 
-READER = Reader("configuration", yamls.accepts, read)
+READER = Reader("configuration", yaml_loading.accepts, read)

@@ -1,1 +1,1 @@
-"""Decision records, post-mortems, READMEs and design documents."""
+"""Reads decision records, post-mortems, READMEs and design documents."""

@@ -1,4 +1,4 @@
-"""Markdown as a flat run of headings, list items, paragraphs, tables and code."""
+"""Splits Markdown into a flat sequence of headings, list items, paragraphs, tables and code."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from textwrap import dedent
 from typing import Literal
 
-from fourfold_services.sources.documents.outline import parser
+from fourfold_services.sources.documents.outline import markdown_parser
 
 Shape = Literal["heading", "item", "paragraph", "table", "code"]
 
@@ -17,7 +17,8 @@ _SHAPES: dict[str, Shape] = {
     "fence": "code",
     "code_block": "code",
 }
-#: A longer paragraph says something of its own, and would bury each item.
+#: The most words of a paragraph that introduces a list. A longer one says something of its own, and
+#: would bury each item.
 _OPENING_WORDS = 15
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
 _TABLE_RULE = re.compile(r"^(?=.*\|)[ \t|:]*+-[ \t|:-]*+$", re.M)
@@ -27,16 +28,18 @@ _TABLE_RULE = re.compile(r"^(?=.*\|)[ \t|:]*+-[ \t|:-]*+$", re.M)
 class Block:
     shape: Shape
     text: str
-    """An item has no marker, and keeps what is nested in it."""
+    """A list item's text has no bullet, and includes what is nested in it."""
     start: int
-    """Its first line."""
+    """The index of its first line."""
     end: int
     level: int = 0
-    """Of a heading."""
+    """The level of a heading, and 0 for any other block."""
 
     @property
-    def opens_items(self) -> bool:
-        """It is the start of each sentence below it, as "The shop must:" and "Never:" are."""
+    def introduces_list(self) -> bool:
+        """Whether it begins the sentence of each item below it, as "The shop must:" and "Never:"
+        do.
+        """
         is_short = len(self.text.split()) <= _OPENING_WORDS
         return self.shape == "paragraph" and is_short and self.text.rstrip("*_").endswith(":")
 
@@ -49,7 +52,7 @@ class Block:
 
 
 def blocks_of(text: str) -> Iterator[Block]:
-    lines, tokens = text.split("\n"), parser().parse(text)
+    lines, tokens = text.split("\n"), markdown_parser().parse(text)
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         if token.type == "list_item_open" and token.level == 1:

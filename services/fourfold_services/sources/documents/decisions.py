@@ -1,4 +1,4 @@
-"""Architecture decision records, in any of the layouts in use."""
+"""Recognises and reads architecture decision records, in any of the common layouts."""
 
 import re
 from collections.abc import Iterator
@@ -11,14 +11,14 @@ from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents import links, status
 from fourfold_services.sources.documents.dates import Date, dates_in, doubts_about, first_date
 from fourfold_services.sources.documents.names import is_front_page, name_of, number_of, title_of
-from fourfold_services.sources.documents.outline import Document, plain
+from fourfold_services.sources.documents.outline import Document, plain_text
 from fourfold_services.sources.documents.sections import points, summary
 from fourfold_services.sources.documents.supersession import relations
 from fourfold_services.sources.files import Reading
 
-#: A decision and its status are enough; so are a decision, its context and its consequences.
-#: One heading, or the folder's name, is not.
-ENOUGH_SIGNS = 4
+#: The score at which a document is a decision record. A decision and its status reach it; so do a
+#: decision, its context and its consequences. One heading, or the folder's name, does not.
+_MIN_SCORE = 4
 
 _DECISION = r"(?:the |our |proposed |final )?decisions?(?: outcome| statement| made| and \w+)?"
 _CONTEXT = r"context(?: and .*)?|problem(?: statement| description)?|background|motivation"
@@ -43,7 +43,7 @@ _Y_STATEMENT = re.compile(
 )
 
 
-def recognises(document: Document) -> bool:
+def is_decision_record(document: Document) -> bool:
     if is_front_page(document):
         return False
 
@@ -52,30 +52,37 @@ def recognises(document: Document) -> bool:
 
     name, folder = name_of(document), str(document.file.path.parent)
     numbered = bool(number_of(document) is not None or first_date(name, document.file.created))
-    filed = bool(_FOLDER.search(folder))
+    in_records_folder = bool(_FOLDER.search(folder))
     named = bool(_CALLS_ITSELF.search(document.title) or _CALLS_ITSELF.search(name))
     decides, has_status = has(_DECISION), status.status_of(document) is not None
     y_statement = bool(_Y_STATEMENT.search(document.prose))
-    self_aware = numbered and bool(
+    mentions_itself = numbered and bool(
         re.search(r"\bthis (?:adr|decision record)\b", document.prose, re.I)
     )
-    signs = (
-        2 * (decides + has_status + filed + self_aware)
+    score = (
+        2 * (decides + has_status + in_records_folder + mentions_itself)
         + 3 * (named + y_statement)
         + has(_CONTEXT)
         + has(_CONSEQUENCES)
         + has(_OPTIONS)
-        + numbered * (1 + filed)
+        + numbered * (1 + in_records_folder)
     )
     # Proposals and specifications also have a number, a status and alternatives.
-    is_record = decides or named or filed or y_statement or self_aware or has(_CONSEQUENCES)
-    return is_record and signs >= ENOUGH_SIGNS
+    is_record = (
+        decides
+        or named
+        or in_records_folder
+        or y_statement
+        or mentions_itself
+        or has(_CONSEQUENCES)
+    )
+    return is_record and score >= _MIN_SCORE
 
 
-def transform(document: Document) -> Reading:
+def read_decision_record(document: Document) -> Reading:
     number, date = number_of(document), stated_date(document)
     ref = None if number is None else f"ADR-{number}"
-    stated, citations = standing(document)
+    stated, citations = status_and_relations(document)
     draft = Draft(
         domain="architecture",
         kind="decision",
@@ -85,19 +92,22 @@ def transform(document: Document) -> Reading:
         at=date.day if date else document.file.created,
         status=stated,
         attributes={name: value for name, value in _attributes(document) if value},
-        citations=links.with_links(document, (c for c in citations if c.target != ref)),
+        citations=links.citations_of(document, (c for c in citations if c.target != ref)),
     )
     doubts = doubts_about(date, _date_statements(document, date), document.file.created)
     return Reading([draft], doubts=doubts + status.doubts_about(document, stated))
 
 
-def standing(document: Document) -> tuple[Status, list[Citation]]:
-    """The status, in the light of what the document says has replaced it."""
+def status_and_relations(document: Document) -> tuple[Status, list[Citation]]:
+    """Return the document's status, and its citations of what it replaces or is replaced by.
+
+    A record that names its replacement is superseded, unless it is rejected or deprecated.
+    """
     stated = status.status_of(document) or "active"
     citations = relations(document)
     replaced = any(c.inbound and c.type == "supersedes" for c in citations)
     if stated == "rejected":
-        # What was turned down replaced nothing, and was never in force to be replaced.
+        # A rejected record replaced nothing, and was never in force to be replaced.
         citations = [c.model_copy(update={"type": "relates_to"}) for c in citations]
     elif replaced and stated != "deprecated":
         stated = "superseded"
@@ -105,27 +115,27 @@ def standing(document: Document) -> tuple[Status, list[Citation]]:
 
 
 def stated_date(document: Document) -> Date | None:
-    """Its date; else the first in the history of its status; else the one in its name."""
+    """Return the record's date field, or else the first date in its status history or its name."""
     committed = document.file.created
-    for text in document.stated(_DATE):
+    for text in document.values_of(_DATE):
         if date := first_date(text, committed):
             return date
     history = [
         date
-        for text in document.stated(rf"{status.LABEL}|change ?log")
+        for text in document.values_of(rf"{status.LABEL}|change ?log")
         for line in text.split("\n")
         if not re.search(rf"{status.SUPERSEDED}|super[sc]edes|deprecated|amend", line, re.I)
-        for date in dates_in(plain(line), committed)
+        for date in dates_in(plain_text(line), committed)
     ]
     earliest = min(history, key=lambda date: date.day, default=None)
     return earliest or first_date(name_of(document), committed)
 
 
 def _date_statements(document: Document, date: Date | None) -> Iterator[str]:
-    """Where it says when it was written, whether or not that can be read."""
-    yield from document.stated(_DATE_LABEL)
+    """Yield the texts that seem to state the record's date, whether or not they can be read."""
+    yield from document.values_of(_DATE_LABEL)
     if date is None:
-        yield from (text for text in document.stated(_DATE) if re.match(r".*\d", text))
+        yield from (text for text in document.values_of(_DATE) if re.match(r".*\d", text))
         remarks = [status.stated_wording(document), name_of(document)]
         yield from (text for text in remarks if _LIKE_A_DATE.search(text))
 
@@ -136,15 +146,15 @@ def _attributes(document: Document) -> Iterator[tuple[str, JsonValue]]:
     )
     yield (
         "rationale",
-        summary(document, _RATIONALE) or (chosen and clip(plain(chosen[1]), links.QUOTE)),
+        summary(document, _RATIONALE) or (chosen and clip(plain_text(chosen[1]), links.MAX_QUOTE)),
     )
     yield "alternatives", [*points(document, _OPTIONS)]
     yield "trade_offs", [*(points(document, _DRAWBACKS) or _bad_points(document))]
     yield "quality_attributes", [*points(document, _DRIVERS)]
     if status.status_of(document) is None:
-        yield "stated_status", clip(status.stated_wording(document), links.QUOTE)
+        yield "stated_status", clip(status.stated_wording(document), links.MAX_QUOTE)
 
 
 def _bad_points(document: Document) -> list[str]:
-    """MADR lists consequences of both kinds together, each marked good or bad."""
+    """Return the consequences that are marked as bad. MADR lists the good and the bad together."""
     return [p for p in points(document, _CONSEQUENCES) if re.match(r"(?:bad|cons?)\b", p, re.I)]

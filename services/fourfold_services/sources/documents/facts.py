@@ -1,4 +1,4 @@
-"""READMEs and design documents."""
+"""Recognises READMEs and design documents, and reads each as one fact."""
 
 import re
 
@@ -10,8 +10,9 @@ from fourfold_services.sources.documents.outline import Document
 from fourfold_services.sources.documents.status import doubts_about
 from fourfold_services.sources.files import Reading
 
-#: A manual gives a reason now and then. A design document gives several, and one every page.
-_REASONS = 3
+#: A manual gives a reason now and then. A design document gives at least this many, and about one
+#: on every page.
+_MIN_REASONS = 3
 _WORDS_PER_REASON = 400
 
 _SUBJECT = re.compile(
@@ -20,7 +21,7 @@ _SUBJECT = re.compile(
     r"|threat[-_ ]model|how[-_ ].{1,30}[-_ ]works)(?![a-z])",
     re.I,
 )
-_ARGUES = re.compile(
+_DESIGN_HEADING = re.compile(
     r"motivation|rationale|non ?goals|trade ?offs|drawbacks|why .*|alternatives(?: considered)?"
     r"|(?:\w+ )?(?:design|architecture)(?: overview| goals| decisions| notes| principles)?"
 )
@@ -31,23 +32,23 @@ _REASON = re.compile(
 )
 
 
-def recognises(document: Document) -> bool:
+def is_design_document(document: Document) -> bool:
     if _is_readme(document) or _SUBJECT.search(f"{document.file.path} {document.title}"):
         return True
-    if any(_ARGUES.fullmatch(section.label) for section in document.body):
+    if any(_DESIGN_HEADING.fullmatch(section.label) for section in document.body):
         return True
     reasons = len(_REASON.findall(document.prose))
-    return reasons >= max(_REASONS, len(document.prose.split()) / _WORDS_PER_REASON)
+    return reasons >= max(_MIN_REASONS, len(document.prose.split()) / _WORDS_PER_REASON)
 
 
-def transform(document: Document) -> Reading:
-    # A proposal that was turned down must not be served as a fact. A README's status is that of
-    # the software, not of the text.
+def read_design_document(document: Document) -> Reading:
+    # A rejected proposal must not be served as a fact. But a README's status is that of the
+    # software, not of the text.
     status: Status = "active"
     citations: list[Citation] = []
     doubts: list[str] = []
     if not is_front_page(document):
-        status, citations = decisions.standing(document)
+        status, citations = decisions.status_and_relations(document)
         doubts = doubts_about(document, status)
     draft = Draft(
         domain="architecture",
@@ -56,7 +57,7 @@ def transform(document: Document) -> Reading:
         content=document.text,
         at=document.file.created,
         status=status,
-        citations=links.with_links(document, citations),
+        citations=links.citations_of(document, citations),
     )
     return Reading([draft], doubts=doubts)
 

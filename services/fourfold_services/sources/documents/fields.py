@@ -1,9 +1,9 @@
-"""Labelled values, however they are laid out: `Status: accepted`, in bold, or in a table."""
+"""Finds labelled values such as `Status: accepted`, whether plain, in bold or in a table."""
 
 import re
 from dataclasses import dataclass
 
-#: The lines that can make up a value that starts below its label.
+#: The most lines of a value that starts below its label.
 _VALUE_LINES = 12
 
 _LABEL = r"[^\W\d_][\w '\u2019/()-]{1,40}?"
@@ -20,14 +20,14 @@ _METADATA = frozenset({"status", "date"})
 @dataclass(frozen=True)
 class Field:
     label: str
-    """As `key` spells it."""
+    """As `normalise_label` spells it."""
     value: str
     prominent: bool = False
-    """The label is bold or stands alone, and so does the work of a heading."""
+    """The label is bold or stands alone on its line, so it serves as a heading."""
 
 
-def key(label: str) -> str:
-    """Lower-case words, without numbering, markup or punctuation."""
+def normalise_label(label: str) -> str:
+    """Return a label as lower-case words, without numbering, markup or punctuation."""
     return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"['\u2019]|\([^()\n]*\)", "", label.lower())))
 
 
@@ -36,25 +36,27 @@ def fields_in(text: str) -> list[Field]:
     found = [Field("status", badge) for badge in _BADGE.findall(text)]
     for index, line in enumerate(lines):
         below = lines[index + 1 : index + 1 + _VALUE_LINES]
-        if match := _labelled(line):
+        if match := _match_label(line):
             value = match["value"].strip()
             prominent = match.re is _BOLD or not value
             first, *others = re.split(r"\s(?:[|·•]\s+)?(?=\*\*[\w ]+(?::\*\*|\*\*:))", value)
-            found.append(Field(key(match["label"]), first or _continuation(below), prominent))
+            found.append(
+                Field(normalise_label(match["label"]), first or _continuation(below), prominent)
+            )
             found += fields_in("\n".join(others)) if others else []
         elif "|" in line and not _TABLE_RULE.fullmatch(line):
-            found += _row(_cells(line), below)
+            found += _table_fields(_cells(line), below)
     return found
 
 
-def _labelled(line: str) -> re.Match[str] | None:
+def _match_label(line: str) -> re.Match[str] | None:
     return _BOLD.fullmatch(line) or _PLAIN.fullmatch(line)
 
 
 def _continuation(below: list[str]) -> str:
     value: list[str] = []
     for line in below:
-        if (value and not line.strip()) or (_labelled(line) and not line.startswith("  ")):
+        if (value and not line.strip()) or (_match_label(line) and not line.startswith("  ")):
             break
         if line.strip():
             value.append(line)
@@ -65,11 +67,11 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
 
 
-def _row(cells: list[str], below: list[str]) -> list[Field]:
-    """A label beside its value, or a header of labels above one row of values."""
+def _table_fields(cells: list[str], below: list[str]) -> list[Field]:
+    """Read a table row: a label beside its value, or a header of labels above one row of values."""
     is_header = len(below) > 1 and _TABLE_RULE.fullmatch(below[0]) and "|" in below[1]
     one_row = len(below) < 3 or "|" not in below[2]
-    if is_header and one_row and (len(cells) > 2 or key(cells[-1]) in _METADATA):
+    if is_header and one_row and (len(cells) > 2 or normalise_label(cells[-1]) in _METADATA):
         pairs = zip(cells, _cells(below[1]), strict=False)
-        return [Field(key(label), value) for label, value in pairs]
-    return [Field(key(cells[0]), cells[1])] if len(cells) == 2 else []
+        return [Field(normalise_label(label), value) for label, value in pairs]
+    return [Field(normalise_label(cells[0]), cells[1])] if len(cells) == 2 else []

@@ -1,4 +1,6 @@
-"""Which kind of document a file is, told by what it says."""
+"""The reader for documents. It tells from a document's content which type it is, and reads it as
+that.
+"""
 
 import re
 from pathlib import PurePosixPath
@@ -6,7 +8,7 @@ from pathlib import PurePosixPath
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.documents import decisions, facts, links, markup, postmortems, status
 from fourfold_services.sources.documents.dates import without_dates
-from fourfold_services.sources.documents.fields import key
+from fourfold_services.sources.documents.fields import normalise_label
 from fourfold_services.sources.documents.names import name_of, number_of, title_of
 from fourfold_services.sources.documents.outline import Document, parse
 from fourfold_services.sources.files import Reader, Reading, SourceFile
@@ -15,30 +17,31 @@ from fourfold_services.sources.requirements import doorstop, specifications
 
 INDEX = "index of links"
 OTHER = "not a decision record, post-mortem, specification, README or design document"
-#: In a vault, such a page is a note all the same.
-ORDINARY = (INDEX, OTHER)
+#: A document that is skipped for one of these reasons still becomes a note if it is in a vault.
+KEPT_IN_VAULT = (INDEX, OTHER)
 
 #: A list of links with no more than a sentence or two of introduction is an index.
 _INDEX_WORDS = 60
 _INDEX_LINKS = 3
-#: A form has this many headings at least, and text under none.
+#: A document with this many headings and no text under any of them is a blank template.
 _FORM_HEADINGS = 4
 
-_FORMALITY = re.compile(
+_BOILERPLATE_NAME = re.compile(
     r"(?:licen[cs]es?|copying|notice|patents|authors|contributors|maintainers|codeowners|credits"
     r"|change[-_ ]?log|changes|history|news|releases?|release[-_ ]?notes|code[-_ ]of[-_ ]conduct)"
     r"(?:[-_.](?:v?\d.*|mit|apache|bsd|[a-z]{2}))?",
     re.I,
 )
-_FORMAL_FOLDER = re.compile(
+_BOILERPLATE_FOLDER = re.compile(
     r"(?:^|/)(?:licen[cs]es|\.?changesets?|changelogs?(?:\.d)?|release[-_]?notes)/", re.I
 )
-#: Projects that implement a protocol keep its standards at hand. They are long, and not their own.
+#: Projects that implement a protocol keep copies of its standards, which are long and not their
+#: own.
 _IETF_HEADER = re.compile(
     r"^(?:Network Working Group|Request for Comments: \d|Internet[- ]Draft {3})", re.I | re.M
 )
-_HEADER = 1_000
-_GENRE_WORDS = re.compile(
+_HEADER_CHARACTERS = 1_000
+_GENERIC_WORDS = re.compile(
     r"\b(?:m?adr|architect\w+|decision|record|post|mortem|postmortem|incident|report|rfc|design"
     r"|doc|proposal|the|an?|my|x+|n+|y+|mm|dd)\b"
 )
@@ -59,37 +62,41 @@ def read(file: SourceFile) -> Reading:
         return Reading(passed_over=exclusions.TEST_DATA)
     if item := doorstop.read_markdown(file):
         return item
-    is_formal = _FORMALITY.fullmatch(file.path.stem) or _FORMAL_FOLDER.search(str(file.path))
-    if is_formal:
+    is_boilerplate = _BOILERPLATE_NAME.fullmatch(file.path.stem) or _BOILERPLATE_FOLDER.search(
+        str(file.path)
+    )
+    if is_boilerplate:
         return Reading(passed_over="licence, changelog or the like")
-    if _IETF_HEADER.search(file.text[:_HEADER]):
+    if _IETF_HEADER.search(file.text[:_HEADER_CHARACTERS]):
         return Reading(passed_over=exclusions.VENDORED)
     document = parse(file)
     if not re.search(r"\w", document.text):
         return Reading(passed_over="empty")
     if _is_template(document):
         return Reading(passed_over="template")
-    # A post-mortem may record the decisions that came of it, but has no number among the records.
-    is_decision = decisions.recognises(document)
-    if not (is_decision and number_of(document) is not None) and postmortems.recognises(document):
-        return postmortems.transform(document)
+    # A post-mortem may list decisions too, but only a real decision record has a number.
+    is_decision = decisions.is_decision_record(document)
+    if not (is_decision and number_of(document) is not None) and postmortems.is_postmortem(
+        document
+    ):
+        return postmortems.read_postmortem(document)
     if is_decision:
-        return decisions.transform(document)
+        return decisions.read_decision_record(document)
     if requirements := specifications.read(document):
         return requirements
     if _is_index(document):
         return Reading(passed_over=INDEX)
-    if facts.recognises(document):
-        return facts.transform(document)
+    if facts.is_design_document(document):
+        return facts.read_design_document(document)
     return Reading(passed_over=OTHER)
 
 
 def _is_template(document: Document) -> bool:
-    """A record about templates is no template: its name also says what was decided."""
+    """Whether the document is a template. A decision about templates is not: its name says more."""
     name = name_of(document)
     is_entry = number_of(document) or without_dates(name) != name
-    subjects = (key(re.sub(r"^.*?\d+", "", name)), key(title_of(document)))
-    if any(_GENRE_WORDS.sub("", subject).split() == ["template"] for subject in subjects):
+    subjects = (normalise_label(re.sub(r"^.*?\d+", "", name)), normalise_label(title_of(document)))
+    if any(_GENERIC_WORDS.sub("", subject).split() == ["template"] for subject in subjects):
         return True
     in_name = re.search(
         r"(?:^|[-_. ])template$|^_?template[-_.]|(?:adr|mortem)[-_]template", name, re.I
@@ -99,8 +106,8 @@ def _is_template(document: Document) -> bool:
         return True
     if _PLACEHOLDER_TITLE.fullmatch(title_of(document)):
         return True
-    undated = any("yyyy" in text.lower() for text in document.stated("date"))
-    undecided = any(map(status.is_a_menu, document.stated(status.LABEL)))
+    undated = any("yyyy" in text.lower() for text in document.values_of("date"))
+    undecided = any(map(status.lists_choices, document.values_of(status.LABEL)))
     written = sum(bool(section.text.strip()) for section in document.body)
     blank = len(document.body) >= _FORM_HEADINGS and not written and "```" not in document.text
     return blank or (undated and (undecided or not is_entry))

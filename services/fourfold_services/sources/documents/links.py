@@ -1,4 +1,6 @@
-"""Links between files, as paths from the root of the repository."""
+"""Turns a document's links to other files into citations, by their path from the
+repository's root.
+"""
 
 import posixpath
 import re
@@ -9,10 +11,10 @@ from urllib.parse import unquote
 from fourfold.model.drafts import MAX_LINE, Citation
 from fourfold_services.sources.clipping import clip, first_characters, last_characters
 from fourfold_services.sources.documents.markup import suffix_of
-from fourfold_services.sources.documents.outline import Document, plain
+from fourfold_services.sources.documents.outline import Document, plain_text
 
-#: A sentence or so: it is shown as the evidence of a hop.
-QUOTE = 240
+#: The length of a citation's quote: about a sentence, which is shown as the evidence for the link.
+MAX_QUOTE = 240
 #: A page with more links is a directory, and relates to none of them in particular.
 MAX_LINKS = 50
 #: This many characters on each side of a quote are searched for a secret that reaches into it.
@@ -32,7 +34,9 @@ def address_of(link: re.Match[str], document: Document) -> str:
 
 
 def resolve(address: str, source: PurePosixPath) -> str | None:
-    """None for a link that leaves the repository, stays on the page, or shows a picture."""
+    """Return the path that a link leads to. None if it is external, within the page, or
+    to media.
+    """
     target = unquote(re.split(r"[#?]", address)[0])
     if not target or _EXTERNAL.match(target) or _MEDIA.search(target):
         return None
@@ -50,20 +54,20 @@ def resolve(address: str, source: PurePosixPath) -> str | None:
 
 
 def quote_around(text: str, start: int, end: int) -> str:
-    """The sentence that holds a span."""
+    """Return the sentence that contains `text[start:end]`."""
     boundary = (
         r"(?<=[a-z)][.!?])\s+(?=[A-Z\[])|\n\s*\n|\n(?=\s*(?:[-*+|]|\d+\.)\s)|\n(?=[A-Z][\w ]+:)"
     )
-    before = last_characters(text[max(0, start - _MASKED_CONTEXT) : start], QUOTE // 2)
-    after = first_characters(text[end : end + _MASKED_CONTEXT], 2 * QUOTE)
+    before = last_characters(text[max(0, start - _MASKED_CONTEXT) : start], MAX_QUOTE // 2)
+    after = first_characters(text[end : end + _MASKED_CONTEXT], 2 * MAX_QUOTE)
     # A boundary is recognised by the characters on both sides of it, so each side gets one more.
     before = re.split(boundary, before + text[start])[-1][:-1]
     after = re.split(boundary, text[end - 1] + after)[0][1:]
-    return clip(plain(before + text[start:end] + after).lstrip("-*+>| "), QUOTE)
+    return clip(plain_text(before + text[start:end] + after).lstrip("-*+>| "), MAX_QUOTE)
 
 
-def with_links(document: Document, stated: Iterable[Citation] = ()) -> tuple[Citation, ...]:
-    """The `stated` citations, and one for each other file that the document links to."""
+def citations_of(document: Document, stated: Iterable[Citation] = ()) -> tuple[Citation, ...]:
+    """Return the `stated` citations, and one for each other file that the document links to."""
     citations = list(stated)
     cited = {citation.target for citation in citations}
     for link in LINK.finditer(document.prose):

@@ -1,4 +1,6 @@
-"""Each markup language, rewritten as just enough Markdown for one parser to read them all."""
+"""Converts reStructuredText, AsciiDoc and plain text to just enough Markdown for one parser to
+read.
+"""
 
 import re
 from collections.abc import Callable
@@ -11,7 +13,7 @@ _LISTS_OF_PACKAGES = re.compile(r"cmakelists|(?:.*[-_])?(?:requirements|constrai
 
 
 def _from_rst(text: str) -> str:
-    text = _headings(text)
+    text = _convert_headings(text)
     indented = r"(?:\n(?:[ \t]*\n)*[ \t]+\S.*)*"
     # A comment is a `..` that opens no directive, target, footnote or substitution.
     text = re.sub(rf"^\.\.(?: (?![\w:-]+::|[_\[|]).*)?${indented}", "", text, flags=re.M)
@@ -38,8 +40,8 @@ def _from_rst(text: str) -> str:
     return re.sub(r"^ {0,3}:([\w -]+):(?=\s)", r"\1:", text, flags=re.M)
 
 
-def _headings(text: str) -> str:
-    """Underlined titles, whose level is the order in which each style first appears."""
+def _convert_headings(text: str) -> str:
+    """Convert underlined titles. A style's level is the order in which it first appears."""
     styles: list[tuple[str, bool]] = []
     out: list[str] = []
     for line in text.split("\n"):
@@ -102,7 +104,9 @@ _CONVERTERS: dict[str, Callable[[str], str]] = {
 
 
 def suffix_of(path: PurePosixPath) -> str:
-    """The whole ending that marks a document, such as `.html.md.erb`; else nothing."""
+    """Return the whole suffix that marks a document, such as `.html.md.erb`, or "" if it
+    has none.
+    """
     name = path.name.lower()
     return next((suffix for suffix in _CONVERTERS if name.endswith(suffix)), "")
 

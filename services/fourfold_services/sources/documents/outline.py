@@ -1,4 +1,4 @@
-"""A document's structure: its title, sections and labelled values."""
+"""Parses a document into its title, sections and labelled values."""
 
 import re
 from collections.abc import Iterator
@@ -8,19 +8,22 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from fourfold_services.sources import yamls
-from fourfold_services.sources.documents.fields import Field, fields_in, key
+from fourfold_services.sources import yaml_loading
+from fourfold_services.sources.documents.fields import Field, fields_in, normalise_label
 from fourfold_services.sources.documents.markup import suffix_of, to_markdown
 from fourfold_services.sources.files import SourceFile
 
 FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 _CODE_OR_COMMENT = re.compile(r"(`{1,20}+)[^`\n]++\1|(?P<comment><!--(?:(?!<!--).)*?-->)", re.S)
 #: Headings that open a part of a document, and so are never its title.
-_PART = re.compile(
+_SECTION_HEADING = re.compile(
     r"status(?: \w+ed| draft)?|date|context(?: and problem statement)?|summary|decision|background"
     r"|table of contents"
 )
-_ABOUT = re.compile(r"meta ?data|meta|(?:\w+ )?(?:details|information|info)|header|status|summary")
+#: Headings of sections that hold the document's own metadata.
+_METADATA_HEADING = re.compile(
+    r"meta ?data|meta|(?:\w+ )?(?:details|information|info)|header|status|summary"
+)
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,11 @@ class Section:
     level: int
     """The text above the first heading has level 0."""
     text: str
-    """Up to the next heading, without code blocks."""
+    """The text up to the next heading, without code blocks."""
 
     @cached_property
     def label(self) -> str:
-        return key(self.heading)
+        return normalise_label(self.heading)
 
     @cached_property
     def fields(self) -> list[Field]:
@@ -45,10 +48,10 @@ class Document:
     file: SourceFile
     title: str
     text: str
-    """As Markdown, without front matter or comments."""
+    """The whole text as Markdown, without front matter or comments."""
     front_matter: list[Field]
     head: list[Section]
-    """What stands above the first heading, and right below the title."""
+    """The text above the first heading, and the text right below the title."""
     body: list[Section]
     link_targets: dict[str, str]
     """The definitions of `[label]` links, by upper-case label."""
@@ -64,25 +67,27 @@ class Document:
 
     @cached_property
     def labels(self) -> list[str]:
-        """Of the headings, and of the bold labels that some authors use in their place."""
+        """The labels of the headings, and the bold labels that some authors use as headings."""
         fields = (field for part in (*self.head, *self.body) for field in part.fields)
         return [s.label for s in self.body] + [field.label for field in fields if field.prominent]
 
-    def stated(self, label: str) -> Iterator[str]:
-        """What the document says of itself under a label that matches, most official first."""
+    def values_of(self, label: str) -> Iterator[str]:
+        """Yield the document's own values under a label that matches this pattern, most official
+        first.
+        """
         fields = self.front_matter + [field for part in self.head for field in part.fields]
         yield from (f.value for f in fields if re.fullmatch(label, f.label) and f.value)
         for index, section in enumerate(self.body):
             name, _, value = section.heading.partition(":")
             # Deeper down, a status is that of an option or a task.
             is_top = index < 2 or section.level <= max(2, min(s.level for s in self.body[:3]))
-            if is_top and re.fullmatch(label, key(name)):
+            if is_top and re.fullmatch(label, normalise_label(name)):
                 yield f"{value}\n{section.text}".strip()
-            elif is_top and _ABOUT.fullmatch(section.label):
+            elif is_top and _METADATA_HEADING.fullmatch(section.label):
                 yield from (f.value for f in section.fields if re.fullmatch(label, f.label))
 
-    def parts(self, label: str) -> Iterator[list[Section]]:
-        """Each section whose label matches, followed by its subsections."""
+    def sections_under(self, label: str) -> Iterator[list[Section]]:
+        """Yield each section whose label matches this pattern, together with its subsections."""
         for index, section in enumerate(self.body):
             if re.fullmatch(label, section.label):
                 later = range(index + 1, len(self.body))
@@ -102,11 +107,11 @@ def parse(file: SourceFile) -> Document:
         title, split = sections[1].heading, 2
     title = title or next((f.value for f in sections[0].fields if f.label == "title"), "")
     head, body = sections[:split], sections[split:]
-    return Document(file, plain(title), text, front_matter, head, body, link_targets)
+    return Document(file, plain_text(title), text, front_matter, head, body, link_targets)
 
 
-def plain(text: str) -> str:
-    """The words of a piece of Markdown, on one line."""
+def plain_text(text: str) -> str:
+    """Return the words of a piece of Markdown on one line, without markup."""
     text = re.sub(
         r"!\[[^\[\]]*\]\([^()]*\)|</?(?:a|b|i|p|br|img|em|strong|span|div)\b[^<>]*>", "", text
     )
@@ -115,34 +120,37 @@ def plain(text: str) -> str:
 
 
 def _is_title(first: Section, stated_title: str) -> bool:
-    return (first.level == 1 or not stated_title) and not _PART.fullmatch(first.label)
+    return (first.level == 1 or not stated_title) and not _SECTION_HEADING.fullmatch(first.label)
 
 
 @cache
-def parser() -> MarkdownIt:
+def markdown_parser() -> MarkdownIt:
     # Only blocks matter here, and parsing what is inside them would take most of the time.
     return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
 def _front_matter(source: str) -> list[Field]:
-    values = yamls.strings(source)  # As it was written: YAML would make `0012` an octal number.
+    values = yaml_loading.load_untyped(
+        source
+        # Untyped, because YAML would read `0012` as an octal number.
+    )
     if not isinstance(values, dict):
         # TOML, or YAML with a slip such as an unquoted colon.
         values = dict(re.findall(r"^([\w-]+) *[:=] *[\"']?(.*?)[\"']?$", source, re.M))
     fields = []
     for name, value in values.items():
         items = value if isinstance(value, list) else [value]
-        label = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+        label = normalise_label(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
         fields.append(Field(label, ", ".join(item for item in items if isinstance(item, str))))
     return fields
 
 
 def _without_comments(text: str) -> str:
-    """A comment inside a code sample is part of the sample, and stays."""
+    """Remove HTML comments, except those inside a code sample."""
     if "<!--" not in text:
         return text
     lines = text.split("\n")
-    for token in parser().parse(text):
+    for token in markdown_parser().parse(text):
         if token.type == "fence" and token.map:
             lines[slice(*token.map)] = [" " * len(line) for line in lines[slice(*token.map)]]
     comments = [m for m in _CODE_OR_COMMENT.finditer("\n".join(lines)) if m["comment"]]
@@ -152,7 +160,7 @@ def _without_comments(text: str) -> str:
 
 def _sections(text: str) -> tuple[list[Section], dict[str, str]]:
     found: dict[str, Any] = {}
-    tokens = parser().parse(text, found)
+    tokens = markdown_parser().parse(text, found)
     lines = text.split("\n")
     headings = [("", 0, 0, 0)]
     for index, token in enumerate(tokens):

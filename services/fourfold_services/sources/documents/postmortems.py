@@ -1,4 +1,4 @@
-"""Post-mortems and incident reports."""
+"""Recognises post-mortems and incident reports, and reads each as one incident."""
 
 import re
 
@@ -9,10 +9,10 @@ from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents import links
 from fourfold_services.sources.documents.dates import Date, dates_in, doubts_about, first_date
 from fourfold_services.sources.documents.names import is_front_page, name_of, title_of
-from fourfold_services.sources.documents.outline import Document, plain
+from fourfold_services.sources.documents.outline import Document, plain_text
 from fourfold_services.sources.files import Reading
 
-_VALUE = 80
+_MAX_VALUE = 80
 
 _CALLS_ITSELF = re.compile(
     r"(?<![a-z])(?:post[-_ ]?mortems?|incidents?|outages?|rcas?"
@@ -21,7 +21,7 @@ _CALLS_ITSELF = re.compile(
 )
 _CAUSE = r"\broot causes?\b|^causes?$|contributing factors|what happened|five whys|^trigger$"
 _TIMELINE = r"\btime ?line\b|chronology|\bevents$"
-_PARTS = (
+_USUAL_SECTIONS = (
     _CAUSE,
     _TIMELINE,
     r"\bimpact\b",
@@ -30,7 +30,7 @@ _PARTS = (
     r"\blessons\b|\blearnings\b|what went|got lucky",
     r"action items|follow ?up|corrective|prevent",
 )
-#: The minutes of a meeting also have a date, clock times and action items.
+#: The minutes of a meeting also have a date, clock times and action items, but none of these words.
 _TROUBLE = re.compile(r"\b(?:outage|incident|downtime|unavailable|restored|alert(?:ed|s)?)\b", re.I)
 _DATE = r"(?:incident |start )?date(?: of incident| and time| time)?|start(?:ed| time)?|when"
 _YEAR = re.compile(r"\A.*\b(?:19|20)\d\d\b")
@@ -41,30 +41,36 @@ _ATTRIBUTES = {
 }
 
 
-def recognises(document: Document) -> bool:
-    """A guide to handling incidents has the same headings, but tells of no particular day."""
+def is_postmortem(document: Document) -> bool:
+    """Whether it is a post-mortem. A guide to handling incidents has the same headings, but no
+    date.
+    """
     if is_front_page(document):
         return False
-    parts = {p for p in _PARTS if any(re.search(p, label) for label in document.labels)}
+    parts = {p for p in _USUAL_SECTIONS if any(re.search(p, label) for label in document.labels)}
     named = _CALLS_ITSELF.search(f"{document.title} {name_of(document)}")
-    filed = _CALLS_ITSELF.search(str(document.file.path.parent))
-    dated = _own_date(document) is not None or any(map(_YEAR.search, document.stated(_DATE)))
-    narrated = _TIMELINE in parts and re.search(r"\b\d\d?:\d\d\b", document.text) is not None
-    if named or filed:
-        tells_a_day = narrated or (_CAUSE in parts and _first_mentioned(document) is not None)
-        return (dated and bool(parts or filed)) or (tells_a_day and len(parts) > 1)
+    in_incidents_folder = _CALLS_ITSELF.search(str(document.file.path.parent))
+    dated = _stated_date(document) is not None or any(map(_YEAR.search, document.values_of(_DATE)))
+    has_timeline = _TIMELINE in parts and re.search(r"\b\d\d?:\d\d\b", document.text) is not None
+    if named or in_incidents_folder:
+        describes_a_day = has_timeline or (
+            _CAUSE in parts and _first_date_mentioned(document) is not None
+        )
+        return (dated and bool(parts or in_incidents_folder)) or (
+            describes_a_day and len(parts) > 1
+        )
     if _CAUSE in parts:
-        return (dated or narrated) and len(parts) > 2
-    return dated and narrated and len(parts) > 1 and bool(_TROUBLE.search(document.text))
+        return (dated or has_timeline) and len(parts) > 2
+    return dated and has_timeline and len(parts) > 1 and bool(_TROUBLE.search(document.text))
 
 
-def transform(document: Document) -> Reading:
-    date = _own_date(document) or _first_mentioned(document)
+def read_postmortem(document: Document) -> Reading:
+    date = _stated_date(document) or _first_date_mentioned(document)
     attributes: dict[str, JsonValue] = {}
     for name, label in _ATTRIBUTES.items():
-        first_line = next(document.stated(label), "").partition("\n")[0]
-        if value := plain(first_line).strip("-*| "):
-            attributes[name] = clip(value, _VALUE)
+        first_line = next(document.values_of(label), "").partition("\n")[0]
+        if value := plain_text(first_line).strip("-*| "):
+            attributes[name] = clip(value, _MAX_VALUE)
     if level := re.search(r"\bsev[- ]?\d\b", document.title, re.I):
         attributes.setdefault("severity", level[0])
     draft = Draft(
@@ -74,12 +80,12 @@ def transform(document: Document) -> Reading:
         content=document.text,
         at=date.day if date else document.file.created,
         attributes=attributes,
-        citations=links.with_links(document),
+        citations=links.citations_of(document),
     )
     # `Started: 14:05` gives no day, and is not meant to.
     stated = [
-        *document.stated("(?:incident )?date.*"),
-        *filter(_YEAR.search, document.stated(_DATE)),
+        *document.values_of("(?:incident )?date.*"),
+        *filter(_YEAR.search, document.values_of(_DATE)),
     ]
     doubts = doubts_about(date, stated, document.file.created)
     if not (date or doubts):
@@ -89,19 +95,23 @@ def transform(document: Document) -> Reading:
     return Reading([draft], doubts=doubts)
 
 
-def _own_date(document: Document) -> Date | None:
-    """Name, title and date line can disagree, as each is copied: the story settles it."""
+def _stated_date(document: Document) -> Date | None:
+    """Return the date that the name, the title or a date field gives.
+
+    Each may be copied from an earlier report. If they disagree, the one that the body mentions
+    wins.
+    """
     committed = document.file.created
-    places = (name_of(document), document.title, *document.stated(_DATE))
+    places = (name_of(document), document.title, *document.values_of(_DATE))
     claimed = [date for place in places if (date := first_date(place, committed))]
     if len({date.day for date in claimed}) > 1:
-        story = "\n".join(f"{section.heading}\n{section.text}" for section in document.body)
-        told = {date.day for date in dates_in(story, committed)}
-        claimed.sort(key=lambda date: date.day not in told)
+        body = "\n".join(f"{section.heading}\n{section.text}" for section in document.body)
+        mentioned = {date.day for date in dates_in(body, committed)}
+        claimed.sort(key=lambda date: date.day not in mentioned)
     return claimed[0] if claimed else None
 
 
-def _first_mentioned(document: Document) -> Date | None:
-    timeline = [s for part in document.parts(rf".*(?:{_TIMELINE}).*") for s in part]
+def _first_date_mentioned(document: Document) -> Date | None:
+    timeline = [s for part in document.sections_under(rf".*(?:{_TIMELINE}).*") for s in part]
     texts = [*(f"{section.heading}\n{section.text}" for section in timeline), document.prose]
-    return first_date(plain("\n".join(texts)), document.file.created)
+    return first_date(plain_text("\n".join(texts)), document.file.created)

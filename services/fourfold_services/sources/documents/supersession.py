@@ -1,4 +1,4 @@
-"""What a record says that it replaces, or is replaced by."""
+"""Finds the records that a decision record says it replaces, or is replaced by."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,8 @@ _PHRASE = re.compile(
     re.I,
 )
 _ADVERBS = rf"(?:(?:{status.IN_PART}|now|also|since|hereby|\w+ly|is|was|are|has|have|been)\W+)*"
-#: In the body the subject has to be this record, or else left out, as in a list of links.
+#: In the body, a phrase counts only if its subject is this record or is left out, as in a list of
+#: links.
 _ABOUT_ITSELF = re.compile(
     rf"(?:\b(?:this(?: \w+){{0,2}}?|it)\W+|(?P<bare>\A\W*(?:(?:note|update"
     rf"|warning)\W+)?)){_ADVERBS}\Z",
@@ -49,13 +50,19 @@ _NUMBERED = re.compile(
 )
 #: What may stand before the first target (a few words), and between two (none but "and").
 _LEAD_IN = re.compile(r"[^\w.]*|[^\w.\n]*(?:[a-z'-]+[^\w.\n]+){0,6}(?:[a-z]*\n[ \t>]*)?", re.I)
-_JOINT = re.compile(r"[*`]*(?: ?\([^()]*\))?(?:(?:,? and|,| &)\s+|[ \t]*\n[ \t]*[-*+] )[*`]*", re.I)
+_SEPARATOR = re.compile(
+    r"[*`]*(?: ?\([^()]*\))?(?:(?:,? and|,| &)\s+|[ \t]*\n[ \t]*[-*+] )[*`]*", re.I
+)
 _QUOTED_WORDS = re.compile(r"`[^`\n ]*+ [^`\n]*+`(?![^\[\n]{0,500}\])|~~.*?~~")
 
 
 def relations(document: Document) -> list[Citation]:
-    """Whole supersessions as `supersedes`; partial ones and amendments as `relates_to`."""
-    official = list(document.stated(status.LABEL))
+    """Return a citation for each record that the document replaces, amends, or is replaced or
+    amended by.
+
+    A whole supersession has the type `supersedes`. A partial one or an amendment has `relates_to`.
+    """
+    official = list(document.values_of(status.LABEL))
     labelled = [f"{field.label.capitalize()}: {field.value}" for field in document.front_matter]
     headed = [f"{s.heading}: {s.text.strip()}" for s in document.body if _PHRASE.match(s.label)]
     found: dict[str, Citation] = {}
@@ -67,14 +74,16 @@ def relations(document: Document) -> list[Citation]:
 
 def _statements(text: str, is_status: bool, document: Document) -> Iterator[Citation]:
     for phrase in _PHRASE.finditer(text):
-        before = text[max(0, phrase.start() - links.QUOTE) : phrase.start()].rpartition("\n")[2]
+        before = text[max(0, phrase.start() - links.MAX_QUOTE) : phrase.start()].rpartition("\n")[2]
         if _HYPOTHETICAL.search(before) or not (is_status or _is_about_itself(before, phrase[0])):
             continue
         targets = list(_targets(text, phrase.end(), document))
         if not targets:
             continue
         end = targets[-1][1]
-        whole = _is_whole(phrase, before, text[phrase.end() : end], text[end : end + links.QUOTE])
+        whole = _is_whole(
+            phrase, before, text[phrase.end() : end], text[end : end + links.MAX_QUOTE]
+        )
         for target, _ in targets:
             yield Citation(
                 target=target,
@@ -85,7 +94,9 @@ def _statements(text: str, is_status: bool, document: Document) -> Iterator[Cita
 
 
 def _is_whole(phrase: re.Match[str], before: str, mentions: str, after: str) -> bool:
-    """Only a plain statement retires a record. To replace "the cron job of ADR-2" is not one."""
+    """Whether the whole record is replaced. Replacing "the cron job of ADR-2" does not replace
+    ADR-2.
+    """
     subject = re.split(r"[.;]\s", before)[-1]
     next_words = re.split(r"[.;\n]", after)[0].split()[:3]
     others = _TARGET.sub(" ", mentions)
@@ -103,11 +114,13 @@ def _is_about_itself(before: str, phrase: str) -> bool:
 
 
 def _targets(text: str, start: int, document: Document) -> Iterator[tuple[str, int]]:
-    """The records named right after a phrase, each with the place where its mention ends."""
+    """Yield the records that are named right after a phrase, each with the position where its
+    mention ends.
+    """
     allowed = _LEAD_IN
-    for mention in _TARGET.finditer(text, start, start + 4 * links.QUOTE):
+    for mention in _TARGET.finditer(text, start, start + 4 * links.MAX_QUOTE):
         gap = text[start : mention.start()]
-        # A bare number is a record's only where nothing else could be meant.
+        # A bare number names a record only where nothing else could be meant.
         is_quantity = mention["bare"] and (
             (allowed is _LEAD_IN and re.search(r"\w", gap))
             or (mention["bare"][0] != "0" and re.match(r" (?!and\b)[a-z]", text[mention.end() :]))
@@ -116,7 +129,7 @@ def _targets(text: str, start: int, document: Document) -> Iterator[tuple[str, i
             return
         if target := _target(mention, document):
             yield target, mention.end()
-        allowed, start = _JOINT, mention.end()
+        allowed, start = _SEPARATOR, mention.end()
 
 
 def _target(mention: re.Match[str], document: Document) -> str | None:

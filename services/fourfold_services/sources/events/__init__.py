@@ -1,1 +1,1 @@
-"""Events from forges, trackers and monitoring, as drafts."""
+"""Turns the events of forges, trackers and monitoring tools into drafts."""

@@ -1,4 +1,4 @@
-"""Pushes, merges and reviews as notes: what GitHub's and GitLab's events have in common."""
+"""Makes drafts from pushes, merges and reviews. The GitHub and GitLab providers share this."""
 
 import re
 from collections.abc import Sequence
@@ -9,15 +9,20 @@ from typing import Self
 from fourfold import Citation, Draft, InputError
 from fourfold.writing.commit_reports import LANDED, REQUEST_TEXT
 from fourfold_services.git.remotes import normalise_remote
-from fourfold_services.sources import loose
+from fourfold_services.sources import json_fields
 from fourfold_services.sources.clipping import clip, first_characters
-from fourfold_services.sources.events.operations import TITLE, checked_sha, paragraphs, stated
-from fourfold_services.sources.events.provider import Event, Skip, needed, needed_time
+from fourfold_services.sources.events.operations import (
+    MAX_TITLE,
+    checked_sha,
+    join_paragraphs,
+    without_empty,
+)
+from fourfold_services.sources.events.provider import Event, Skip, required_text, required_time
 from fourfold_services.sources.git import messages
 from fourfold_services.sources.git.commits import MAX_MESSAGE, MAX_PATHS
 
 _BRANCH = "refs/heads/"
-#: Where a payload does not say.
+#: The default branches that are assumed if a payload names none.
 _USUAL_DEFAULTS = ("main", "master")
 _NO_COMMIT = re.compile("0+")
 
@@ -25,63 +30,75 @@ _NO_COMMIT = re.compile("0+")
 @dataclass(frozen=True)
 class ForgeRepository:
     name: str
-    """As `ingest` names a clone of it."""
+    """The same name that `ingest` gives a clone of it."""
     default_branch: str
 
     @classmethod
     def of(cls, body: object, key: str, *addresses: str) -> Self:
-        names = (normalise_remote(loose.text(body, key, address)) for address in addresses)
+        """Read the repository under `key`, named by the first of the `addresses` fields that is
+        valid.
+        """
+        names = (normalise_remote(json_fields.text(body, key, address)) for address in addresses)
         if not (name := next(filter(None, names), None)):
             raise InputError(f"{key}.{addresses[0]}: missing, or not a repository's address")
-        return cls(name, loose.text(body, key, "default_branch"))
+        return cls(name, json_fields.text(body, key, "default_branch"))
 
     def is_default(self, branch: str) -> bool:
         return branch in ((self.default_branch,) if self.default_branch else _USUAL_DEFAULTS)
 
     def other_branch(self, branch: str) -> str:
+        """Return the branch's name, or "" if it is the default branch."""
         return "" if self.is_default(branch) else branch
 
     def service(self, event: Event, stated: str = "") -> str:
-        """The settings can map it by its own name, by `owner/name`, or with its host."""
+        """Return the `without_empty` service, or else the repository's.
+
+        The settings can map a repository to a service by `name`, `owner/name` or `host/owner/name`.
+        """
         if stated:
             return event.service(stated)
         return event.service(self.name.rpartition("/")[2], self.name.partition("/")[2], self.name)
 
 
-def pushed(body: object, repository: ForgeRepository, at: datetime | None = None) -> list[Draft]:
-    ref = needed(body, "ref")
+def push_drafts(
+    body: object, repository: ForgeRepository, at: datetime | None = None
+) -> list[Draft]:
+    """Return a draft for each commit of a push. Raises Skip unless it is to the default branch."""
+    ref = required_text(body, "ref")
     if not ref.startswith(_BRANCH):
         raise Skip("a tag holds no new commits")
-    if _NO_COMMIT.fullmatch(loose.text(body, "after")):
+    if _NO_COMMIT.fullmatch(json_fields.text(body, "after")):
         raise Skip("a branch was deleted")
     if not repository.is_default(ref.removeprefix(_BRANCH)):
-        raise Skip("only the default branch is current")
-    commits = loose.items(body, "commits") or loose.items(body, "head_commit")
+        raise Skip("only the default branch is recorded")
+    commits = json_fields.items(body, "commits") or json_fields.items(body, "head_commit")
     if not commits:
         raise Skip("the push lists no commits")
-    landed = max([needed_time(commit, "timestamp") for commit in commits] + ([at] if at else []))
-    return [_commit(commit, repository.name, landed) for commit in commits]
+    landed = max([required_time(commit, "timestamp") for commit in commits] + ([at] if at else []))
+    return [_commit_draft(commit, repository.name, landed) for commit in commits]
 
 
-def _commit(commit: object, repo: str, landed: datetime) -> Draft:
-    sha = checked_sha("commits.id", needed(commit, "id"))
-    raw = first_characters(loose.text(commit, "message"), MAX_MESSAGE)
+def _commit_draft(commit: object, repo: str, landed: datetime) -> Draft:
+    sha = checked_sha("commits.id", required_text(commit, "id"))
+    raw = first_characters(json_fields.text(commit, "message"), MAX_MESSAGE)
     message, untitled = messages.parse(raw), f"Commit {sha[:12]}"
     changes = ("added", "modified", "removed")
-    paths = {loose.text(path) for change in changes for path in loose.items(commit, change)}
+    paths = {
+        json_fields.text(path) for change in changes for path in json_fields.items(commit, change)
+    }
     return Draft(
         domain="code",
         kind="commit",
         ref=sha,
-        title=clip(message.title, TITLE) or untitled,
+        title=clip(message.title, MAX_TITLE) or untitled,
         content=message.text or untitled,
-        at=needed_time(commit, "timestamp"),
-        author=clip(loose.text(commit, "author", "name"), TITLE),
+        at=required_time(commit, "timestamp"),
+        author=clip(json_fields.text(commit, "author", "name"), MAX_TITLE),
         repo=repo,
-        url=loose.text(commit, "url") or None,
+        url=json_fields.text(commit, "url") or None,
         citations=tuple(messages.reverted(message, repo)),
         attributes={"paths": [*sorted(filter(None, paths))[:MAX_PATHS]]}
-        | stated(
+        | without_empty(
             {
                 # A push does not give parents, so this is all that shows a merge.
                 "merge": raw.startswith("Merge ") or None,
@@ -113,15 +130,18 @@ class PullRequest:
     number: str
     title: str
     sign: str = "#"
+    """What the forge writes before the number: `#`, or `!` on GitLab."""
 
-    def merged(
+    def merge_drafts(
         self, shas: Sequence[str], base: str, body: str, at: datetime, author: str
     ) -> list[Draft]:
-        """The commits that took it in: the first is known by its number. Until their push comes,
-        its words stand in for their messages."""
+        """Return a draft for each commit that merged the request. The first one carries its number.
+
+        The request's text stands in for their messages until the push with the real ones arrives.
+        """
         if not self.repository.is_default(base):
-            raise Skip("only the default branch is current")
-        message = messages.parse(paragraphs(self.title or f"Pull request {self.number}", body))
+            raise Skip("only the default branch is recorded")
+        message = messages.parse(join_paragraphs(self.title or f"Pull request {self.number}", body))
         if not (commits := [checked_sha("merge commit", sha) for sha in shas if sha]):
             raise InputError("merge_commit_sha: missing")
         if not re.fullmatch("[0-9]{1,18}", self.number):
@@ -131,7 +151,7 @@ class PullRequest:
                 domain="code",
                 kind="commit",
                 ref=sha,
-                title=clip(message.title, TITLE),
+                title=clip(message.title, MAX_TITLE),
                 content=message.text,
                 at=at,
                 author=author,
@@ -143,31 +163,33 @@ class PullRequest:
             for sha in dict.fromkeys(commits)
         ]
 
-    def review(self, remark: ReviewComment) -> Draft:
-        """It is of work on a branch, and so revises nothing."""
-        if not (remark.text or remark.verdict or remark.withdrawn):
+    def review_draft(self, comment: ReviewComment) -> Draft:
+        """Return the draft of a review. It is marked as being on a branch, so it revises no other
+        note.
+        """
+        if not (comment.text or comment.verdict or comment.withdrawn):
             raise Skip("the review has neither words nor a verdict")
         name = f"{self.sign}{self.number}"
-        title = clip(f"{remark.verdict.capitalize() or 'Review'}: {self.title or name}", TITLE)
+        title = clip(f"{comment.verdict.capitalize() or 'Review'}: {self.title or name}", MAX_TITLE)
         return Draft(
             domain="code",
             kind="review",
-            part=remark.id,
+            part=comment.id,
             title=title,
-            content=paragraphs(remark.text) or title,
-            status="retired" if remark.withdrawn else "active",
-            at=remark.created,
-            changed=remark.updated or remark.created,
-            author=remark.author,
+            content=join_paragraphs(comment.text) or title,
+            status="retired" if comment.withdrawn else "active",
+            at=comment.created,
+            changed=comment.updated or comment.created,
+            author=comment.author,
             repo=self.repository.name,
-            url=remark.url or None,
+            url=comment.url or None,
             citations=(Citation(target=f"#{self.number}", quote=f"Review of {name}"),),
-            attributes=stated(
+            attributes=without_empty(
                 {
                     "thread": f"{self.repository.name}{name}",
                     "branch": name,
-                    "verdict": remark.verdict,
-                    "paths": [remark.path] if remark.path else [],
+                    "verdict": comment.verdict,
+                    "paths": [comment.path] if comment.path else [],
                 }
             ),
         )

@@ -1,4 +1,4 @@
-"""Whether the raw bytes of a delivery come from whoever holds the secret."""
+"""Checks that a webhook's raw body was sent by someone who has the shared secret."""
 
 import base64
 import binascii
@@ -7,29 +7,34 @@ import time
 
 from fourfold_services.sources.events.provider import Headers
 
-#: What Standard Webhooks suggests. An older delivery may be somebody's recording of one.
+#: The greatest age of a signature, as Standard Webhooks suggests. An older delivery may be a
+#: replay.
 _TOLERANCE_SECONDS = 300
 
 
 def github(headers: Headers, raw: bytes, secret: str) -> bool:
-    return _same(headers.get("x-hub-signature-256", "").lower(), f"sha256={_hex(raw, secret)}")
+    return _matches(
+        headers.get("x-hub-signature-256", "").lower(), f"sha256={_hmac_hex(raw, secret)}"
+    )
 
 
 def jira(headers: Headers, raw: bytes, secret: str) -> bool:
-    return _same(headers.get("x-hub-signature", "").lower(), f"sha256={_hex(raw, secret)}")
+    return _matches(headers.get("x-hub-signature", "").lower(), f"sha256={_hmac_hex(raw, secret)}")
 
 
 def pagerduty(headers: Headers, raw: bytes, secret: str) -> bool:
     """While a secret is being rotated, there is a signature for each."""
-    expected = f"v1={_hex(raw, secret)}"
+    expected = f"v1={_hmac_hex(raw, secret)}"
     given = headers.get("x-pagerduty-signature", "").lower().split(",")
-    return any(_same(signature.strip(), expected) for signature in given)
+    return any(_matches(signature.strip(), expected) for signature in given)
 
 
 def gitlab(headers: Headers, raw: bytes, secret: str) -> bool:
-    """A signing token, or the plain secret token. A hook can send both."""
+    """Check the signature of a signing token, or else the plain secret token. A hook can
+    send both.
+    """
     if "webhook-signature" not in headers or not secret.startswith("whsec_"):
-        return _same(headers.get("x-gitlab-token", ""), secret)
+        return _matches(headers.get("x-gitlab-token", ""), secret)
     stamp = headers.get("webhook-timestamp", "")
     try:
         key = base64.b64decode(secret.removeprefix("whsec_") + "==")
@@ -38,13 +43,13 @@ def gitlab(headers: Headers, raw: bytes, secret: str) -> bool:
         return False
     signed = f"{headers.get('webhook-id', '')}.{stamp}.".encode("latin-1") + raw
     expected = f"v1,{base64.b64encode(hmac.digest(key, signed, 'sha256')).decode()}"
-    return fresh and any(_same(one, expected) for one in headers["webhook-signature"].split())
+    return fresh and any(_matches(one, expected) for one in headers["webhook-signature"].split())
 
 
-def _hex(raw: bytes, secret: str) -> str:
+def _hmac_hex(raw: bytes, secret: str) -> str:
     return hmac.digest(secret.encode(), raw, "sha256").hex()
 
 
-def _same(header: str, expected: str) -> bool:
-    """A header's bytes reach us as Latin-1."""
+def _matches(header: str, expected: str) -> bool:
+    """Compare in constant time. The server has decoded the header's bytes as Latin-1."""
     return hmac.compare_digest(header.encode("latin-1"), expected.encode())

@@ -1,4 +1,4 @@
-"""Tickets and their comments as notes: what the trackers' events have in common."""
+"""Makes drafts from events about tickets and comments. Every tracker's provider shares this."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,29 +13,35 @@ from fourfold_services.sources.requirements.tickets import NOT_REQUIREMENTS, Com
 def ticket_notes(
     event: Event, ticket: Ticket, comments: Sequence[Comment] = (), *, deleted: bool = False
 ) -> list[Draft]:
+    """Return the drafts of a ticket and its comments. Raises Skip if it is restricted or of a
+    skipped type.
+    """
     if ticket.restricted:
-        raise restriction(event, ticket)
+        raise skip_restricted(event, ticket)
     drafts = tickets.drafts_of(ticket, comments, event.settings.issue_types)
     if tickets.kind_of(ticket, event.settings.issue_types) != "skip":
-        _note_doubts(event, ticket, *comments)
-        return [_gone(event, drafts[0], "dropped")] if deleted else drafts
+        _add_doubts(event, ticket, *comments)
+        return [_as_deleted(event, drafts[0], "dropped")] if deleted else drafts
     # It may have been a requirement until it was given this type.
     was = tickets.drafts_of(replace(ticket, type="", labels=(), is_subtask=False), (), {})[0]
     retired = {"status": "retired", "changed": was.changed or event.received}
     raise Skip(NOT_REQUIREMENTS, was.model_copy(update=retired), *drafts)
 
 
-def restriction(event: Event, *restricted_tickets: Ticket) -> Skip:
-    """It withdraws whatever earlier events said of these."""
+def skip_restricted(event: Event, *restricted_tickets: Ticket) -> Skip:
+    """Return a Skip that withdraws whatever earlier events said about these tickets."""
     dated = (replace(one, updated=one.updated or event.received) for one in restricted_tickets)
     return Skip(restricted.REASON, *(d for one in dated for d in tickets.drafts_of(one, (), {})))
 
 
 def comment_note(event: Event, ticket: Ticket, comment: Comment, *, deleted: bool = False) -> Draft:
+    """Return the draft of a comment. Raises Skip if it is empty or restricted, or its ticket is
+    skipped.
+    """
     if ticket.restricted:
         # The comment may be later than the time that its event gives for the ticket.
         times = filter(None, [ticket.updated, comment.updated, comment.created])
-        raise restriction(event, replace(ticket, updated=max(times, default=None)))
+        raise skip_restricted(event, replace(ticket, updated=max(times, default=None)))
     if comment.restricted:
         dated = replace(comment, updated=comment.updated or comment.created or event.received)
         raise Skip(restricted.REASON, *filter(None, [tickets.comment_draft(ticket, dated, {})]))
@@ -43,11 +49,11 @@ def comment_note(event: Event, ticket: Ticket, comment: Comment, *, deleted: boo
         raise Skip("the comment is empty")
     if not (draft := tickets.comment_draft(ticket, comment, event.settings.issue_types)):
         raise Skip(f"comments on {NOT_REQUIREMENTS}")
-    _note_doubts(event, comment)
-    return _gone(event, draft, "retired") if deleted else draft
+    _add_doubts(event, comment)
+    return _as_deleted(event, draft, "retired") if deleted else draft
 
 
-def _note_doubts(event: Event, *read: Ticket | Comment) -> None:
+def _add_doubts(event: Event, *read: Ticket | Comment) -> None:
     if any(one.bad_dates for one in read):
         event.doubts.append("a date that cannot be read; the rest was recorded")
     event.doubts += [
@@ -58,7 +64,9 @@ def _note_doubts(event: Event, *read: Ticket | Comment) -> None:
     ]
 
 
-def _gone(event: Event, draft: Draft, status: Status) -> Draft:
-    """Nothing can follow a deletion, so it is dated when it was heard of."""
+def _as_deleted(event: Event, draft: Draft, status: Status) -> Draft:
+    """Mark a draft as deleted. It is dated when the event arrived, since no edit can follow a
+    deletion.
+    """
     changed = max(event.received, draft.changed or event.received)
     return draft.model_copy(update={"status": status, "changed": changed})

@@ -1,1 +1,1 @@
-"""What git knows: commits, branches, the files of a checkout and where they came from."""
+"""Turns git commits into drafts."""

@@ -1,4 +1,4 @@
-"""Commits as notes."""
+"""Makes the draft of a commit."""
 
 import re
 from collections.abc import Sequence
@@ -12,22 +12,24 @@ from fourfold_services.git.position import Position
 from fourfold_services.sources.clipping import clip, first_characters
 from fourfold_services.sources.git import messages
 
-#: A commit that touches more is a mass move or a reformatting, and says little of any one file.
+#: The most paths kept. A commit that touches more is a mass move or a reformatting, and says little
+#: about any one file.
 MAX_PATHS = 1_000
 #: A merge of more commits is a release or a sync, and its title does not explain them.
 MAX_MERGED = 20
-#: Longer messages are pasted logs and changelogs.
+#: The most characters kept of a message. Longer ones are pasted logs and changelogs.
 MAX_MESSAGE = 50_000
-_TITLE = 300
+_MAX_TITLE = 300
 
 _BOT = re.compile(
     r"\[bot\]|[-_ ](?:ro)?bot$|^(?:bot|dependabot|renovate|github[- ]actions?)$", re.I
 )
 
 
-def transform(
+def commit_draft(
     commit: Commit, repo: str, position: Position, ancestry: Ancestry, aliases: Sequence[str] = ()
 ) -> Draft:
+    """Return the commit's draft. `aliases` are the other names of the repository."""
     message = messages.parse(first_characters(commit.message, MAX_MESSAGE))
     is_merge = len(commit.parents) > 1
     # The oldest commit of a shallow clone only seems to add every file.
@@ -40,7 +42,7 @@ def transform(
     }
     citations = messages.reverted(message, repo, *aliases)
     if is_merge and message.pull_request:
-        quote = clip(f"Merged in pull request #{message.pull_request}: {message.title}", _TITLE)
+        quote = clip(f"Merged in pull request #{message.pull_request}: {message.title}", _MAX_TITLE)
         citations += [
             Citation(target=sha, type="relates_to", quote=quote)
             for sha in ancestry.brought_in(commit.sha, MAX_MERGED)
@@ -50,10 +52,10 @@ def transform(
         domain="code",
         kind="commit",
         ref=commit.sha,
-        title=clip(message.title, _TITLE) or untitled,
+        title=clip(message.title, _MAX_TITLE) or untitled,
         content=message.text or untitled,
         at=commit.authored,
-        author=clip(commit.author, _TITLE),
+        author=clip(commit.author, _MAX_TITLE),
         repo=repo,
         source="git",
         attributes={"paths": [change.path for change in changes]}

@@ -1,4 +1,4 @@
-"""What a commit message says, apart from what git and the forges wrote into it."""
+"""Parses a commit message, leaving out the boilerplate that git and the forges add."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fourfold.model.drafts import Citation
 from fourfold_services.sources.clipping import clip
 
-_QUOTE = 300
+_MAX_QUOTE = 300
 
 #: Trailers that name people or review tools. `Fixes:` and `Refs:` carry references, and stay.
 _SIGN_OFF = re.compile(
@@ -56,10 +56,12 @@ def parse(raw: str) -> CommitMessage:
     subject = subject.strip()
     body = re.sub(r"\n{3,}", "\n\n", _SIGN_OFF.sub("", _COMMENT.sub("", body))).strip()
     if merge := next(filter(None, (p.fullmatch(subject) for p in _MERGE_SUBJECTS)), None):
-        return _pull_request(subject, body, merge, int(merge["number"]))
+        return _pull_request_message(subject, body, merge, int(merge["number"]))
     footer = _GITLAB_FOOTER.search(body)
     if footer and (merge := _GITLAB_SUBJECT.fullmatch(subject)):
-        return _pull_request(subject, _GITLAB_FOOTER.sub("", body).strip(), merge, int(footer[1]))
+        return _pull_request_message(
+            subject, _GITLAB_FOOTER.sub("", body).strip(), merge, int(footer[1])
+        )
     number = _SQUASHED.search(subject) or footer
     return CommitMessage(
         subject, f"{subject}\n\n{body}".strip(), int(number[1]) if number else None
@@ -67,9 +69,10 @@ def parse(raw: str) -> CommitMessage:
 
 
 def reverted(message: CommitMessage, *repo: str) -> list[Citation]:
-    """A whole revert supersedes its target; a partial one leaves it in force.
+    """Return a citation for each commit or pull request that the message says it reverts.
 
-    `repo` is each name that the repository has.
+    A whole revert supersedes its target, and a partial one only relates to it. `repo` is every name
+    that the repository has.
     """
     citations = []
     for match in _REVERTS.finditer(message.text):
@@ -80,7 +83,7 @@ def reverted(message: CommitMessage, *repo: str) -> list[Citation]:
             # A clone without a remote knows only the last part of the project's name.
             if not project or project.split("/")[-1] in (n.lower().split("/")[-1] for n in repo):
                 targets = [f"#{number}"]
-        quote = clip(match[0].lstrip(" \t*"), _QUOTE)
+        quote = clip(match[0].lstrip(" \t*"), _MAX_QUOTE)
         citations += [
             Citation(target=target, type="relates_to" if in_part else "supersedes", quote=quote)
             for target in targets
@@ -88,7 +91,9 @@ def reverted(message: CommitMessage, *repo: str) -> list[Citation]:
     return citations
 
 
-def _pull_request(subject: str, body: str, merge: re.Match[str], number: int) -> CommitMessage:
+def _pull_request_message(
+    subject: str, body: str, merge: re.Match[str], number: int
+) -> CommitMessage:
     parts = merge.groupdict()
     text = f"{parts.get('title') or ''}\n\n{body}".strip()
     if not text:

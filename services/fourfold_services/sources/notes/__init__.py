@@ -1,1 +1,1 @@
-"""What people and agents keep for themselves: conventions, and Obsidian vaults."""
+"""Reads the notes that people and agents keep: conventions files and Obsidian vaults."""

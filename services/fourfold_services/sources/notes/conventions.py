@@ -1,4 +1,4 @@
-"""CLAUDE.md and AGENTS.md: each list item or paragraph is one convention."""
+"""Reads CLAUDE.md and AGENTS.md. Each list item or paragraph is one convention."""
 
 import re
 from collections.abc import Iterator
@@ -11,15 +11,15 @@ from fourfold.model.drafts import Draft
 from fourfold_services.sources import parts
 from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents.blocks import blocks_of
-from fourfold_services.sources.documents.outline import parse, plain
+from fourfold_services.sources.documents.outline import parse, plain_text
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
-_TITLE = 120
+_MAX_TITLE = 120
 _BEGIN, _END = (rf"^[ \t]*<!--[ \t]*fourfold:{word}[ \t]*-->[ \t]*$" for word in ("begin", "end"))
-#: Fourfold writes this block, with each marker on a line of its own. Read back, recalled text
-#: would multiply.
+#: The block that Fourfold itself writes into these files. Reading it would store recalled notes a
+#: second time.
 _OWN_BLOCK = re.compile(rf"{_BEGIN}(?:(?!{_BEGIN}).)*?{_END}", re.S | re.M)
-#: An import of another file, or what the file says of itself.
+#: Text that is not a convention: an import of another file, or the file's description of itself.
 _NO_RULE = re.compile(
     r"(?:(?:see |read )?@\S+\s*)+|this (?:file|document) (?:provides|gives|contains) .{0,200}",
     re.I | re.S,
@@ -38,15 +38,17 @@ def accepts(path: PurePosixPath) -> bool:
 
 def read(file: SourceFile) -> Reading:
     text = parse(replace(file, text=_OWN_BLOCK.sub("\n", file.text))).text
-    # One in a folder holds for that folder.
+    # A file in a folder applies to that folder only.
     folder = str(file.path.parent).removesuffix(".claude").strip("/")
     attributes: dict[str, JsonValue] = {} if folder in ("", ".") else {"paths": [folder]}
     drafts = [
         Draft(
             domain="code",
             kind="convention",
-            part=parts.by_words(rule.text),
-            title=clip(": ".join(filter(None, (rule.heading, _words(rule.text)))), _TITLE),
+            part=parts.part_from_text(rule.text),
+            title=clip(
+                ": ".join(filter(None, (rule.heading, _plain_words(rule.text)))), _MAX_TITLE
+            ),
             content=rule.text,
             at=file.created,
             attributes=attributes,
@@ -54,7 +56,7 @@ def read(file: SourceFile) -> Reading:
         for rule in _rules(text)
         if any(map(str.isalpha, rule.text)) and not _NO_RULE.fullmatch(rule.text)
     ]
-    return Reading(parts.distinct(drafts), "no conventions of its own")
+    return Reading(parts.deduplicate(drafts), "no conventions of its own")
 
 
 def _rules(text: str) -> Iterator[_Rule]:
@@ -64,9 +66,12 @@ def _rules(text: str) -> Iterator[_Rule]:
         coming = following.shape if following else None
         if block.shape == "heading":
             # The title names the file or the project, and says nothing about a rule.
-            heading, lead = "" if block.level == 1 and block is blocks[0] else plain(block.text), ""
+            heading, lead = (
+                "" if block.level == 1 and block is blocks[0] else plain_text(block.text),
+                "",
+            )
         elif block.shape == "paragraph":
-            introduces = coming in ("item", "table") and block.opens_items
+            introduces = coming in ("item", "table") and block.introduces_list
             lead = block.text if introduces or coming == "code" else ""
             if not lead:
                 yield _Rule(heading, block.text)
@@ -77,8 +82,8 @@ def _rules(text: str) -> Iterator[_Rule]:
             lead = lead if block.shape == coming == "item" else ""
 
 
-def _words(text: str) -> str:
-    return plain(re.sub(r"^(?:```|~~~).*", "", text, flags=re.M))
+def _plain_words(text: str) -> str:
+    return plain_text(re.sub(r"^(?:```|~~~).*", "", text, flags=re.M))
 
 
 READER = Reader("documents", accepts, read)

@@ -1,1 +1,1 @@
-"""What test runs and CODEOWNERS say about the code."""
+"""Reads test reports, coverage reports and CODEOWNERS files."""

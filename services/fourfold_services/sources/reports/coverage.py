@@ -1,4 +1,4 @@
-"""Cobertura and LCOV reports: one note for the run, and a figure for each module."""
+"""Reads Cobertura and LCOV reports, as one note for the run and a coverage figure for each file."""
 
 import re
 from collections import defaultdict
@@ -11,17 +11,17 @@ from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.measures import Coverage
-from fourfold_services.sources.reports import elements
+from fourfold_services.sources.reports import xml_reports
 
 Lines = dict[str, bool]
-"""Whether each was run, by its number."""
+"""Whether each line of a file was run, by its number."""
 
 _DIGITS = 4
 _LCOV_RECORD = re.compile(r"^[ \t]*(SF|DA):(.*)", re.M)
 
 
 def accepts(path: PurePosixPath) -> bool:
-    return elements.accepts(path) or _is_lcov(path)
+    return xml_reports.accepts(path) or _is_lcov(path)
 
 
 def read(file: SourceFile) -> Reading:
@@ -42,14 +42,18 @@ def _read_lcov(file: SourceFile) -> Reading:
         else:
             number, hits = f"{record[2]},".split(",")[:2]
             lines[number] = _number(hits, f"DA:{record[2]}") > 0 or lines.get(number, False)
-    return _reading(files, {}, (), None) if files else Reading(passed_over="not an LCOV report")
+    return (
+        _coverage_reading(files, {}, (), None)
+        if files
+        else Reading(passed_over="not an LCOV report")
+    )
 
 
 def _read_cobertura(file: SourceFile) -> Reading:
-    root = elements.root_of(file, "coverage")
+    root = xml_reports.root_of(file, "coverage")
     # Clover's reports have the same root.
     if root is None or root.find("project") is not None:
-        return Reading(passed_over=elements.OTHER_XML)
+        return Reading(passed_over=xml_reports.OTHER_XML)
     files: dict[str, Lines] = defaultdict(dict)
     rates = {}
     for element in root.iterfind(".//class[@filename]"):
@@ -61,8 +65,8 @@ def _read_cobertura(file: SourceFile) -> Reading:
         if element.find("lines") is None and (rate := element.get("line-rate")):
             rates[name] = min(1.0, max(0.0, _number(rate, name)))
     roots = tuple(source.text.strip() for source in root.iter("source") if source.text)
-    at, doubts = elements.earliest([root.get("timestamp", "")])
-    return replace(_reading(files, rates, roots, at), doubts=doubts)
+    at, doubts = xml_reports.earliest_time([root.get("timestamp", "")])
+    return replace(_coverage_reading(files, rates, roots, at), doubts=doubts)
 
 
 def _number(text: str, place: str) -> float:
@@ -73,7 +77,7 @@ def _number(text: str, place: str) -> float:
         raise InputError(f"{place!r:.80}: {text!r:.20} is not a number") from None
 
 
-def _reading(
+def _coverage_reading(
     files: Mapping[str, Lines],
     rates: Mapping[str, float],
     roots: tuple[str, ...],

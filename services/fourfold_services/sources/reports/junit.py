@@ -1,4 +1,4 @@
-"""A JUnit report as one note: how the run went, and what failed."""
+"""Reads a JUnit report as one note: how the run went, and what failed."""
 
 from collections import Counter
 from xml.etree.ElementTree import Element
@@ -8,11 +8,11 @@ from pydantic import JsonValue
 from fourfold.model.drafts import Draft
 from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.files import Reader, Reading, SourceFile
-from fourfold_services.sources.reports import elements
+from fourfold_services.sources.reports import xml_reports
 
-#: When more fail, they fail for one reason, which these show.
-_LISTED = 30
-_MESSAGE = 300
+#: How many failures are listed. When more tests fail they share a cause, which these show.
+_MAX_FAILURES = 30
+_MAX_MESSAGE = 300
 #: The values of `status` that test runners write.
 _PASSED = {"", "run", "passed", "pass", "success", "ok"}
 _FAILED = {"fail", "failed", "failure", "error"}
@@ -20,8 +20,8 @@ _NOT_RUN = {"notrun", "skipped", "disabled", "pending", "ignored"}
 
 
 def read(file: SourceFile) -> Reading:
-    if (root := elements.root_of(file, "testsuites", "testsuite")) is None:
-        return Reading(passed_over=elements.OTHER_XML)
+    if (root := xml_reports.root_of(file, "testsuites", "testsuite")) is None:
+        return Reading(passed_over=xml_reports.OTHER_XML)
     # The totals that a report declares often differ from the cases that it holds.
     if not (cases := list(root.iter("testcase"))):
         return Reading(passed_over="a test report with no test cases")
@@ -31,16 +31,16 @@ def read(file: SourceFile) -> Reading:
     name = clip(next(filter(None, (suite.get("name") for suite in suites)), file.path.name), 120)
     counts = {outcome: outcomes[outcome] for outcome in ("failed", "passed", "skipped")}
     title = f"{name}: " + ", ".join(f"{n} {outcome}" for outcome, n in counts.items() if n)
-    lines = [_failure(case) for case in failed[:_LISTED]]
+    lines = [_failure_line(case) for case in failed[:_MAX_FAILURES]]
     if more := len(failed) - len(lines):
         lines.append(f"And {more} more.")
     attributes: dict[str, JsonValue] = {"result": "failed" if failed else "passed"}
     attributes |= {"tests": len(cases), **counts}
-    files = {case.get("file", "").replace("\\", "/") for case in failed[:_LISTED]}
+    files = {case.get("file", "").replace("\\", "/") for case in failed[:_MAX_FAILURES]}
     # An absolute path is that of the machine which ran the tests.
     if paths := sorted(path for path in files if path and path[0] != "/" and ":" not in path):
         attributes["paths"] = list(paths)
-    at, doubts = elements.earliest(suite.get("timestamp", "") for suite in suites)
+    at, doubts = xml_reports.earliest_time(suite.get("timestamp", "") for suite in suites)
     draft = Draft(
         domain="code",
         kind="test_result",
@@ -69,12 +69,14 @@ def _outcome(case: Element) -> str:
     return "skipped" if not_run else "passed"
 
 
-def _failure(case: Element) -> str:
+def _failure_line(case: Element) -> str:
     problem = _problem(case)
-    said = "" if problem is None else problem.get("message") or problem.text or problem.get("type")
+    message = (
+        "" if problem is None else problem.get("message") or problem.text or problem.get("type")
+    )
     name = " ".join(dict.fromkeys(filter(None, (case.get("classname"), case.get("name")))))
-    opening = (said or "failed").strip().partition("\n")[0]
-    return f"- {clip(name, _MESSAGE)}: {clip(opening, _MESSAGE)}"
+    opening = (message or "failed").strip().partition("\n")[0]
+    return f"- {clip(name, _MAX_MESSAGE)}: {clip(opening, _MAX_MESSAGE)}"
 
 
-READER = Reader("reports", elements.accepts, read, exported=True)
+READER = Reader("reports", xml_reports.accepts, read, exported=True)

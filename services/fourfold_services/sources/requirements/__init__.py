@@ -1,1 +1,1 @@
-"""Requirements, from trackers, spreadsheets and specifications."""
+"""Reads requirements from trackers, spreadsheets and specifications."""

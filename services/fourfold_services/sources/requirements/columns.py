@@ -1,16 +1,16 @@
-"""The header of a table of requirements, and its rows by what their columns mean."""
+"""Finds the header of a table of requirements, and works out what each column means."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fourfold_services.sources.requirements.items import LABEL
+from fourfold_services.sources.requirements.items import REQUIREMENT_ID
 
-#: A title, a date and a legend may stand above the header.
+#: How many rows are searched for the header. A title, a date and a legend may stand above it.
 HEADER_ROWS = 25
 
-#: Within a meaning, the better name comes first.
-_NAMES = {
+#: The column names that have each meaning, the preferred one first.
+_COLUMN_NAMES = {
     "key": "issue key|work item key|work key|jira key|jira issue key|ticket key",
     "id": "requirement id|req id|requirement no|req no|requirement number|story id|user story id"
     "|key|id|uid|identifier|ref|reference|no|nr|number|#|work item id",
@@ -46,27 +46,30 @@ KEY = re.compile(r"[A-Za-z]\w*-\d+")
 _MINOR = {"category", "security", "confidential", "url", "updated in utc"}
 
 Row = dict[str, list[str]]
-"""The cells that are not empty, by meaning. A column's name may be repeated."""
+"""A row's cells that are not empty, by their column's meaning. Several columns may share
+a meaning.
+"""
 
 
 @dataclass(frozen=True)
 class Table:
     meanings: frozenset[str]
     rows: list[Row]
-    self_evident: bool
+    names_requirements: bool
     """Its header says that these are requirements."""
     width: int
     """How many of its columns have a name, known or not."""
     doubts: Sequence[str] = ()
 
 
-def table_in(grid: Sequence[Sequence[str]], *, by_one_column: bool = False) -> Table | None:
-    """Of the first rows, the header is the one that names the most columns.
+def find_table(grid: Sequence[Sequence[str]], *, by_one_column: bool = False) -> Table | None:
+    """Find the table in a grid of cells. Its header is the early row with the most known column
+    names.
 
-    With `by_one_column`, one such as "Requirement" will do among others that are not known. A
-    title can read the same, so it has to stand in the first of the fullest rows.
+    With `by_one_column`, one column such as "Requirement" among unknown ones is enough. A title can
+    have the same text, so that column must be in the first of the rows with the most cells.
     """
-    headers = [_columns(row) for row in grid[:HEADER_ROWS]]
+    headers = [_known_columns(row) for row in grid[:HEADER_ROWS]]
     fit = [
         index
         for index, columns in enumerate(headers)
@@ -75,15 +78,15 @@ def table_in(grid: Sequence[Sequence[str]], *, by_one_column: bool = False) -> T
     ]
     if by_one_column and headers:
         fullest = max(range(len(headers)), key=lambda index: sum(map(bool, grid[index])))
-        names = (_spelled(grid[fullest][i]) for i in headers[fullest].get("text", ()))
+        names = (_normalise_heading(grid[fullest][i]) for i in headers[fullest].get("text", ()))
         fit = [fullest, *fit] if any(map(_ABOUT_REQUIREMENTS.search, names)) else fit
     if not fit:
         return None
     start = max(fit, key=lambda index: len(headers[index]))
     header, columns = grid[start], headers[start]
     body = [row for row in grid[start + 1 :] if row != header]
-    named = " | ".join(_spelled(header[i]) for places in columns.values() for i in places)
-    guessed, doubts = _unnamed_keys(header, columns, body)
+    named = " | ".join(_normalise_heading(header[i]) for places in columns.values() for i in places)
+    guessed, doubts = _guess_key_column(header, columns, body)
     rows = [
         {
             meaning: [cell for i in places if i < len(row) and (cell := row[i].strip())]
@@ -91,14 +94,19 @@ def table_in(grid: Sequence[Sequence[str]], *, by_one_column: bool = False) -> T
         }
         for row in body
     ]
-    self_evident = bool(_ABOUT_REQUIREMENTS.search(named))
-    return Table(frozenset(columns | guessed), rows, self_evident, sum(map(bool, header)), doubts)
+    names_requirements = bool(_ABOUT_REQUIREMENTS.search(named))
+    return Table(
+        frozenset(columns | guessed), rows, names_requirements, sum(map(bool, header)), doubts
+    )
 
 
-def _unnamed_keys(
+def _guess_key_column(
     header: Sequence[str], columns: dict[str, list[int]], body: Sequence[Sequence[str]]
 ) -> tuple[dict[str, list[int]], list[str]]:
-    """A column under an unknown heading in which each row has a key of its own, and what to say."""
+    """Look for a column with an unknown heading in which each row has a unique key, such as SHOP-7.
+
+    Returns that column by the meaning that it was given, and doubts that tell the user so.
+    """
 
     def cells(index: int, rows: Sequence[Sequence[str]]) -> list[str]:
         return [row[index].strip() if index < len(row) else "" for row in rows]
@@ -115,12 +123,12 @@ def _unnamed_keys(
     if not (found := [i for i in range(len(header)) if i not in known and has_keys(i)]):
         return {}, []
     names = " and ".join(f"{header[index].strip()!r:.40}" for index in found[:3])
-    is_jira = _spelled(header[columns.get("title", found)[0]]) == "summary"
-    is_own = found == [0] or all(map(LABEL.fullmatch, cells(found[0], full)))
+    is_jira = _normalise_heading(header[columns.get("title", found)[0]]) == "summary"
+    is_own = found == [0] or all(map(REQUIREMENT_ID.fullmatch, cells(found[0], full)))
     if len(found) == 1 and (is_own or is_jira):
         meaning = "key" if is_jira and columns.keys() & {"type", "status", "security"} else "ref"
         return {meaning: found}, [f"took the column {names} for each row's own key"]
-    return {}, [f"the keys in {names} were not used; head the rows' own `ID` or `Issue key`"]
+    return {}, [f"the keys in {names} were not used; name the key column `ID` or `Issue key`"]
 
 
 def _has_letters(text: str) -> bool:
@@ -128,16 +136,17 @@ def _has_letters(text: str) -> bool:
 
 
 def cell(row: Row, meaning: str) -> str:
+    """Return the row's first value with this meaning, or "" if it has none."""
     return next(iter(row.get(meaning, ())), "")
 
 
-def _columns(header: Sequence[str]) -> dict[str, list[int]]:
+def _known_columns(header: Sequence[str]) -> dict[str, list[int]]:
     places: dict[str, list[int]] = {}
     for index, name in enumerate(header):
-        places.setdefault(_spelled(name), []).append(index)
+        places.setdefault(_normalise_heading(name), []).append(index)
     found = {
         meaning: [index for name in names.split("|") for index in places.get(name, ())]
-        for meaning, names in _NAMES.items()
+        for meaning, names in _COLUMN_NAMES.items()
     }
     if (
         places.keys() & {"issue type", "work type", "work item type", "security level"}
@@ -147,7 +156,7 @@ def _columns(header: Sequence[str]) -> dict[str, list[int]]:
     return {meaning: indexes for meaning, indexes in found.items() if indexes}
 
 
-def _spelled(name: str) -> str:
+def _normalise_heading(name: str) -> str:
     name = re.sub(r"(?i)^\s*custom field \((.*)\)\s*$", r"\1", name[:100])
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", name).lower())
     return " ".join(words) or name.strip()

@@ -1,4 +1,4 @@
-"""The acceptance criteria that people write into a requirement's text."""
+"""Finds the acceptance criteria that people write into a requirement's text."""
 
 import re
 
@@ -12,7 +12,7 @@ _SECTION = re.compile(r"^\s*+(?:#{1,6}\s|(\*\*?)[^*]++\1:?\s*+$|[^\s:][^:]{0,40}
 
 
 def criteria_in(text: str) -> list[str]:
-    """The items, or else the lines, under a label such as "Acceptance criteria"."""
+    """Return the list items, or else the lines, under a label such as "Acceptance criteria"."""
     lines = text.splitlines()
     for index, line in enumerate(lines):
         if label := _LABEL.match(line):

@@ -1,11 +1,11 @@
-"""Doorstop keeps one item in each YAML or Markdown file, and names the file for it."""
+"""Reads Doorstop items. Each is one YAML or Markdown file, whose name is the item's id."""
 
 import re
 
-from fourfold_services.sources import loose, yamls
-from fourfold_services.sources.documents.outline import FRONT_MATTER, plain
+from fourfold_services.sources import json_fields, yaml_loading
+from fourfold_services.sources.documents.outline import FRONT_MATTER, plain_text
 from fourfold_services.sources.files import Reader, Reading, SourceFile
-from fourfold_services.sources.requirements.items import Item, draft_of, parent
+from fourfold_services.sources.requirements.items import RequirementItem, draft_of, parent_citation
 
 _NO = ("false", "no", "off", "n", "0")
 _YES = ("true", "yes", "on", "y", "1", "")
@@ -19,11 +19,14 @@ def read(file: SourceFile) -> Reading:
     keys = _keys(file.text)
     if "text" not in keys or not keys & _OWN_FIELDS:
         return Reading()
-    return _item(yamls.documents(file.text)[0], file)
+    return _read_item(yaml_loading.load_documents(file.text)[0], file)
 
 
 def read_markdown(file: SourceFile) -> Reading | None:
-    """None for any other document. The text follows the front matter, and its title is `header`."""
+    """Read a Markdown item, or return None for any other document.
+
+    The item's text follows the front matter, and its first heading is Doorstop's `header`.
+    """
     if not (front := FRONT_MATTER.match(file.text)):
         return None
     keys = _keys(front[2])
@@ -32,34 +35,39 @@ def read_markdown(file: SourceFile) -> Reading | None:
         return None
     body = file.text[front.end() :]
     header = _HEADER.match(body)
-    said = {"header": header[1], "text": body[header.end() :]} if header else {"text": body}
-    return _item(loose.table(yamls.documents(front[2])[0]) | said, file)
+    text_fields = {"header": header[1], "text": body[header.end() :]} if header else {"text": body}
+    return _read_item(
+        json_fields.mapping(yaml_loading.load_documents(front[2])[0]) | text_fields, file
+    )
 
 
 def _keys(text: str) -> set[str]:
     return set(re.findall(r"^(\w+):", text, re.M))
 
 
-def _item(fields: object, file: SourceFile) -> Reading:
-    text = loose.text(fields, "text")
-    if loose.text(fields, "normative").lower() in _NO or not text:
+def _read_item(fields: object, file: SourceFile) -> Reading:
+    text = json_fields.text(fields, "text")
+    if json_fields.text(fields, "normative").lower() in _NO or not text:
         return Reading(passed_over="a Doorstop item that is empty or not normative")
-    links = loose.items(fields, "links")
-    item = Item(
-        title=loose.text(fields, "header") or plain(text.partition("\n\n")[0]),
+    links = json_fields.items(fields, "links")
+    item = RequirementItem(
+        title=json_fields.text(fields, "header") or plain_text(text.partition("\n\n")[0]),
         text=text,
         ref=file.path.stem,
-        dropped=loose.text(fields, "active").lower() in _NO,
+        dropped=json_fields.text(fields, "active").lower() in _NO,
         citations=[
-            parent(ref) for link in links for ref in loose.table(link) or [loose.text(link)] if ref
+            parent_citation(ref)
+            for link in links
+            for ref in json_fields.mapping(link) or [json_fields.text(link)]
+            if ref
         ],
     )
     doubts = [
         f"took `{name}: {value:.40}` as true; write true or false"
         for name in ("active", "normative")
-        if (value := loose.text(fields, name)).lower() not in _NO + _YES
+        if (value := json_fields.text(fields, name)).lower() not in _NO + _YES
     ]
     return Reading([draft_of(item, file).model_copy(update={"part": "item"})], doubts=doubts)
 
 
-READER = Reader("configuration", yamls.accepts, read)
+READER = Reader("configuration", yaml_loading.accepts, read)

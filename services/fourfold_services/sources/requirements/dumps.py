@@ -1,4 +1,6 @@
-"""Files of tickets as JSON: from the REST APIs of Jira, GitHub and GitLab, and `gh issue list`."""
+"""Reads JSON exports of tickets: from the REST APIs of Jira, GitHub and GitLab, and from `gh issue
+list`.
+"""
 
 import json
 import re
@@ -7,7 +9,7 @@ from pathlib import PurePosixPath
 
 from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
-from fourfold_services.sources import loose
+from fourfold_services.sources import json_fields
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.requirements import github, gitlab, jira, restricted, tickets
 from fourfold_services.sources.requirements.tickets import Comment, Ticket
@@ -28,7 +30,9 @@ def read(file: SourceFile) -> Reading:
     listed = [
         item
         for page in pages
-        for item in loose.items(page, "issues") or loose.items(page, "items") or loose.items(page)
+        for item in json_fields.items(page, "issues")
+        or json_fields.items(page, "items")
+        or json_fields.items(page)
     ]
     is_github = "issue" in file.path.name.lower() or any(map(github.is_surely_an_issue, listed))
     issues = [
@@ -49,9 +53,11 @@ def read(file: SourceFile) -> Reading:
         declined += [] if made else [ticket.ref]
         kept += [ticket, *comments] if made and not ticket.restricted else []
     doubts = restricted.doubts(drafts) + tickets.doubts(kept)
-    if nameless := len(listed) - len(issues):
-        doubts.append(f"left out {nameless} of its entries, for want of a key, a number or a title")
-    if isinstance(total := loose.at(pages[0], "total"), int) and len(listed) < total:
+    if unidentified := len(listed) - len(issues):
+        doubts.append(
+            f"left out {unidentified} of its entries, which lack a key, a number or a title"
+        )
+    if isinstance(total := json_fields.get(pages[0], "total"), int) and len(listed) < total:
         doubts.append(f"it holds {len(listed)} of {total} issues; the rest are on other pages")
     reason = tickets.NOT_REQUIREMENTS if declined else "pull requests, not issues"
     return Reading(drafts, restricted.REASON if drafts else reason, doubts, declined)
@@ -66,19 +72,23 @@ def _ticket_of(issue: object, file: SourceFile) -> tuple[Ticket, list[Comment]]:
 
 
 def _pages(file: SourceFile) -> Iterator[object]:
-    """Paged output is several values one after another, or a list of them."""
-    text, decoder, place = file.text, json.JSONDecoder(strict=False), 0
-    while (blank := _BLANK.match(text, place)) and blank.end() < len(text):
+    """Yield the pages of an export. They are JSON values one after another, or the items of one
+    list.
+    """
+    text, decoder, position = file.text, json.JSONDecoder(strict=False), 0
+    while (blank := _BLANK.match(text, position)) and blank.end() < len(text):
         try:
-            value, place = decoder.raw_decode(text, blank.end())
+            value, position = decoder.raw_decode(text, blank.end())
         except json.JSONDecodeError as error:
             if not re.search(r'"(?:number|iid)"\s*:\s*\d|"key"\s*:\s*"\w+-\d', text):
                 return
             raise InputError(f"line {error.lineno}: not valid JSON ({error.msg})") from None
         except (ValueError, RecursionError):
-            raise InputError("its JSON is nested too deep, or has an endless number") from None
+            raise InputError(
+                "its JSON is nested too deep, or has a number that is too long"
+            ) from None
         first = value[0] if isinstance(value, list) and value else None
-        yield from value if isinstance(first, list) or loose.at(first, "issues") else [value]
+        yield from value if isinstance(first, list) or json_fields.get(first, "issues") else [value]
 
 
 READER = Reader("tickets", accepts, read, exported=True)

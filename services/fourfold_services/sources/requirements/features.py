@@ -1,4 +1,6 @@
-"""Gherkin: a feature, or each of its rules, is a requirement, and scenarios are its criteria."""
+"""Reads Gherkin files. A feature or each of its rules is a requirement, whose criteria are its
+scenarios.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,12 +13,13 @@ from fourfold.model.drafts import Citation
 from fourfold_services.sources import parts
 from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.files import Reader, Reading, SourceFile
-from fourfold_services.sources.requirements.items import Item, draft_of
+from fourfold_services.sources.requirements.items import RequirementItem, draft_of
 
 Node = dict[str, Any]
 
-#: A step's data shows what is meant. More than this of it is a fixture.
-_DATA = 400
+#: The most characters kept of a step's data. That much shows what is meant, and more is a test
+#: fixture.
+_MAX_STEP_DATA = 400
 _TICKET = re.compile(r"[A-Z][A-Z0-9]+-\d+")
 
 
@@ -40,24 +43,24 @@ def read(file: SourceFile) -> Reading:
     rules = _children(feature, "rule")
     drafts = [draft_of(_item(r, r["name"] or title, feature), file, title) for r in rules]
     if not rules or feature["description"].strip() or _children(feature, "scenario"):
-        # The file has one feature, whatever it comes to be called.
+        # A file has one feature, so a fixed part keeps its note when it is renamed.
         whole = draft_of(_item(feature, title, feature), file)
         drafts.insert(0, whole.model_copy(update={"part": "feature"}))
-    return Reading(parts.distinct(drafts))
+    return Reading(parts.deduplicate(drafts))
 
 
 def _children(node: Node, kind: str) -> list[Node]:
     return [child[kind] for child in node["children"] if kind in child]
 
 
-def _item(node: Node, title: str, feature: Node) -> Item:
+def _item(node: Node, title: str, feature: Node) -> RequirementItem:
     scenarios = _children(node, "scenario")
     examples = [example for scenario in scenarios for example in scenario["examples"]]
     tagged = (feature, node, *scenarios, *examples)
     tags = [tag["name"].removeprefix("@") for each in tagged for tag in each["tags"]]
     written = ["\n".join(_lines(each)) for each in (*_children(node, "background"), *scenarios)]
     keys = dict.fromkeys(key for tag in tags for key in _TICKET.findall(tag))
-    return Item(
+    return RequirementItem(
         title=title,
         text="\n\n".join(filter(None, [dedent(node["description"]).strip(), *written])),
         criteria=[_criterion(scenario) for scenario in scenarios],
@@ -72,7 +75,7 @@ def _lines(scenario: Node) -> Iterator[str]:
     for step in scenario["steps"]:
         yield f"  {step['keyword']}{step['text']}"
         if "docString" in step:
-            yield f"    {clip(step['docString']['content'], _DATA)}"
+            yield f"    {clip(step['docString']['content'], _MAX_STEP_DATA)}"
         yield from _table(step.get("dataTable", {}).get("rows", []))
     for example in scenario.get("examples", []):
         yield f"  {example['keyword']}: {example['name']}".rstrip()

@@ -1,4 +1,4 @@
-"""One requirement of a specification, whatever the format that it was written in."""
+"""One requirement of a specification, in any format, and its draft."""
 
 import re
 from collections.abc import Sequence
@@ -12,14 +12,15 @@ from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.files import SourceFile
 from fourfold_services.sources.requirements.criteria import criteria_in
 
-#: Most requirements are one sentence, which then fits whole.
-TITLE = 160
+#: The length of a title. Most requirements are one sentence, which then fits whole.
+MAX_TITLE = 160
 
-#: `FR-001`, `REQ-AUTH-2.1`, `R7`.
-LABEL = re.compile(
+#: A requirement's id, such as `FR-001`, `REQ-AUTH-2.1` or `R7`.
+REQUIREMENT_ID = re.compile(
     r"(?:REQ|N?FR|[BSUT]RS?|SC|US|UC|RQ|R)(?:[-_][A-Z]{2,12})?[-_ .]?\d+(?:\.\d+)*[a-z]?"
 )
-DEMAND = re.compile(
+#: Wording that states a requirement, such as "shall", or a user story.
+REQUIREMENT_WORDING = re.compile(
     r"(?<!you )\b(?:shall|must|should|needs? to|(?:has|have) to|be able to)\b"
     r"|^\W*as an? .{1,100}\bI (?:want|need|can|would)\b|^\W*(?:\w+ )?(?:users?|customers?) can\b",
     re.I,
@@ -27,12 +28,12 @@ DEMAND = re.compile(
 
 
 @dataclass(frozen=True)
-class Item:
+class RequirementItem:
     title: str
     text: str
     ref: str = ""
     name: str = ""
-    """What it is known by, if it has no ref and its title may not last."""
+    """What identifies it if it has no ref and its title may change."""
     criteria: Sequence[str] = ()
     priority: str = ""
     tags: Sequence[str] = ()
@@ -42,8 +43,10 @@ class Item:
     citations: Sequence[Citation] = ()
 
 
-def draft_of(item: Item, file: SourceFile, subject: str = "") -> Draft:
-    """`subject` is the specification's title, without which "the command shall…" says little."""
+def draft_of(item: RequirementItem, file: SourceFile, subject: str = "") -> Draft:
+    """Return the item's draft. `subject` is the specification's title, which gives the item its
+    context.
+    """
     attributes: dict[str, JsonValue] = {
         "priority": item.priority,
         "acceptance_criteria": list(item.criteria or criteria_in(item.text)),
@@ -51,18 +54,18 @@ def draft_of(item: Item, file: SourceFile, subject: str = "") -> Draft:
     return Draft(
         domain="requirements",
         kind="requirement",
-        part=item.ref.upper() or parts.by_words(item.name or item.title or item.text),
+        part=item.ref.upper() or parts.part_from_text(item.name or item.title or item.text),
         ref=item.ref,
-        title=clip(item.title or item.text, TITLE),
+        title=clip(item.title or item.text, MAX_TITLE),
         content=item.text.strip() or item.title,
         at=file.created,
         status="dropped" if item.dropped else "active",
         attributes={name: value for name, value in attributes.items() if value},
         tags=tuple(dict.fromkeys(item.tags))[:100],
-        context=f"Requirement of {clip(subject, TITLE).rstrip('.')}." if subject else "",
+        context=f"Requirement of {clip(subject, MAX_TITLE).rstrip('.')}." if subject else "",
         citations=tuple(item.citations),
     )
 
 
-def parent(ref: str) -> Citation:
+def parent_citation(ref: str) -> Citation:
     return Citation(target=ref, type="relates_to", quote=f"Parent: {ref}")

@@ -1,8 +1,8 @@
-"""Jira's two ways to write a text, wiki markup and its document format, as the same Markdown."""
+"""Converts Jira's two text formats, wiki markup and the Atlassian Document Format, to Markdown."""
 
 import re
 
-from fourfold_services.sources import loose
+from fourfold_services.sources import json_fields
 
 _CODE = re.compile(r"\{(?:code|noformat)(?::[^}\n]{0,200})?\}")
 _REWRITES = [
@@ -20,37 +20,37 @@ _REWRITES = [
 ]
 _MARKS = {"strong": "**", "code": "`"}
 #: Far deeper than lists are nested by hand.
-_DEEPEST = 40
+_MAX_DEPTH = 40
 
 
-def markdown(value: object) -> str:
+def to_markdown(value: object) -> str:
     if not isinstance(value, str):
-        return _node(value, 0).strip()
+        return _convert_node(value, 0).strip()
     pieces = _CODE.split(value.replace("\r\n", "\n"))
     return "".join(
-        f"```\n{piece.strip()}\n```" if index % 2 else _prose(piece)
+        f"```\n{piece.strip()}\n```" if index % 2 else _convert_wiki_markup(piece)
         for index, piece in enumerate(pieces)
     )
 
 
-def _prose(text: str) -> str:
+def _convert_wiki_markup(text: str) -> str:
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text
 
 
-def _node(node: object, depth: int) -> str:
-    children = loose.items(node, "content") if depth < _DEEPEST else []
-    inner = "".join(_node(child, depth + 1) for child in children)
-    match loose.text(node, "type"):
+def _convert_node(node: object, depth: int) -> str:
+    children = json_fields.items(node, "content") if depth < _MAX_DEPTH else []
+    inner = "".join(_convert_node(child, depth + 1) for child in children)
+    match json_fields.text(node, "type"):
         case "text":
-            return _marked(node)
+            return _text_with_marks(node)
         case "hardBreak":
             return "\n"
         case "mention":
             return "(someone)"
         case "inlineCard" | "blockCard":
-            return loose.text(node, "attrs", "url")
+            return json_fields.text(node, "attrs", "url")
         case "heading":
             return f"## {inner}\n\n"
         case "codeBlock":
@@ -63,13 +63,13 @@ def _node(node: object, depth: int) -> str:
             return f"{inner}|\n"
         case "paragraph" | "bulletList" | "orderedList" | "taskList" | "table":
             return f"{inner.rstrip()}\n\n"
-    return inner or loose.text(node, "attrs", "text")
+    return inner or json_fields.text(node, "attrs", "text")
 
 
-def _marked(node: object) -> str:
-    text = str(loose.at(node, "text") or "")
-    for mark in loose.items(node, "marks"):
-        sign = _MARKS.get(loose.text(mark, "type"), "")
-        address = loose.text(mark, "attrs", "href")
+def _text_with_marks(node: object) -> str:
+    text = str(json_fields.get(node, "text") or "")
+    for mark in json_fields.items(node, "marks"):
+        sign = _MARKS.get(json_fields.text(mark, "type"), "")
+        address = json_fields.text(mark, "attrs", "href")
         text = f"[{text}]({address})" if address else f"{sign}{text}{sign}"
     return text

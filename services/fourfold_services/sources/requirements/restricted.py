@@ -1,4 +1,6 @@
-"""What a draft tells the library of who may see it. Restricted words never get into a draft."""
+"""Marks drafts with whether their ticket or comment is restricted, and keeps restricted text out of
+them.
+"""
 
 from collections.abc import Sequence
 
@@ -9,21 +11,26 @@ from fourfold.model.visibility import PLACEHOLDER, REPORTS, VisibilityReport
 REASON = "confidential or restricted in its tracker, and notes are shared"
 
 
-def reporting(draft: Draft, reports: Sequence[VisibilityReport]) -> Draft:
-    """The draft with these reports. If one says restricted, only what identifies it is left."""
-    said = {REPORTS: [report.model_dump(mode="json") for report in reports]}
+def with_visibility(draft: Draft, reports: Sequence[VisibilityReport]) -> Draft:
+    """Return the draft with these visibility reports attached.
+
+    If one says that it is restricted, the result is a placeholder that only identifies the note.
+    """
+    reported = {REPORTS: [report.model_dump(mode="json") for report in reports]}
     if not any(report.restricted for report in reports):
         return (
-            draft.model_copy(update={"attributes": draft.attributes | said}) if reports else draft
+            draft.model_copy(update={"attributes": draft.attributes | reported})
+            if reports
+            else draft
         )
     names = {n: draft.attributes[n] for n in ("tracker", "thread") if draft.attributes.get(n)}
     return Draft.model_validate(
         draft.model_dump(include={"domain", "kind", "ref", "repo", "part", "changed"})
         | {
-            # Two rows of one title stay two.
+            # The hash keeps two rows with the same title apart.
             "content": f"Restricted: {digest(draft.content)}",
             "citations": () if draft.ref or not draft.tracked else draft.citations,
-            "attributes": names | said | {PLACEHOLDER: True},
+            "attributes": names | reported | {PLACEHOLDER: True},
         }
     )
 

@@ -1,4 +1,4 @@
-"""What a ticket's status or resolution says: given up, in force, or neither that is known."""
+"""Classifies a ticket's status or resolution as given up, in force, or unknown."""
 
 import re
 import unicodedata
@@ -20,39 +20,46 @@ _IN_FORCE = re.compile(
     r"|deploy(?:ed|ment)?|released?|delivered|shipped|live|done|fixed|(?:un)?resolved|closed"
     r"|completed?|final|blocked|onhold|deferred|support|customer|ready|pending|waiting))"
 )
-#: As in "Closed - Won't Do" and "Closed (duplicate)".
+#: Separates a status from its reason, as in "Closed - Won't Do" and "Closed (duplicate)".
 _PARTS = re.compile(r"\s[-\u2013\u2014]\s|[:/(),;]")
-_NAMED = 5
+_MAX_NAMED = 5
 
 
-def folded(name: str) -> str:
+def fold_name(name: str) -> str:
+    """Return only the letters and digits of a name, in lower case."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 def is_given_up(*states: str) -> bool:
     """Whether a status or a resolution says that the thing will not be done."""
-    return any(_GIVEN_UP.fullmatch(folded(state)) for state in states)
+    return any(_GIVEN_UP.fullmatch(fold_name(state)) for state in states)
 
 
-def says_given_up(*states: str) -> bool:
-    """The same for a field that may give its reason too. A label's heading is no such reason."""
+def mentions_given_up(*states: str) -> bool:
+    """The same as `is_given_up`, but also for a status with a reason, such as "Closed (duplicate)".
+
+    Labels are not split in this way, because their prefix is only a category.
+    """
     return is_given_up(*states, *(part for state in states for part in _PARTS.split(state)))
 
 
-def unknown(status: str, resolution: str = "", category: str = "") -> tuple[str, ...]:
-    """Those of the two that may mean anything. Jira's `category` tells of work that is not over."""
-    if says_given_up(status, resolution):
+def unknown_states(status: str, resolution: str = "", category: str = "") -> tuple[str, ...]:
+    """Return the status and the resolution if their meaning is not known.
+
+    A status whose Jira `category` says that the work is not over counts as known.
+    """
+    if mentions_given_up(status, resolution):
         return ()
-    is_open = folded(category) in ("todo", "new", "inprogress", "indeterminate")
-    stated = filter(folded, [resolution] if is_open else [status, resolution])
-    return tuple(state for state in stated if not _IN_FORCE.fullmatch(folded(state)))
+    is_open = fold_name(category) in ("todo", "new", "inprogress", "indeterminate")
+    stated = filter(fold_name, [resolution] if is_open else [status, resolution])
+    return tuple(state for state in stated if not _IN_FORCE.fullmatch(fold_name(state)))
 
 
 def doubts(states: Iterable[str]) -> list[str]:
     if not (distinct := list(dict.fromkeys(states))):
         return []
-    named = ", ".join(f"{state!r:.40}" for state in distinct[:_NAMED])
-    more = f" and {len(distinct) - _NAMED} more" if distinct[_NAMED:] else ""
+    named = ", ".join(f"{state!r:.40}" for state in distinct[:_MAX_NAMED])
+    more = f" and {len(distinct) - _MAX_NAMED} more" if distinct[_MAX_NAMED:] else ""
     return [
         f"the status {named}{more} is not known, so it is taken as in force; "
         "write Dropped or Won't Do for what is given up"

@@ -1,4 +1,4 @@
-"""StrictDoc's `.sdoc` files."""
+"""Reads StrictDoc's `.sdoc` files."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from fourfold_services.sources import parts
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.requirements import states
-from fourfold_services.sources.requirements.items import Item, draft_of, parent
+from fourfold_services.sources.requirements.items import RequirementItem, draft_of, parent_citation
 
 _TOKEN = re.compile(
     r"^\[\[?(?P<tag>/?[A-Z_]+)\]\]?[ \t]*$"
@@ -28,20 +28,20 @@ def read(file: SourceFile) -> Reading:
             subject = fields.get("TITLE", "")
         elif tag.endswith("REQUIREMENT") and (fields.get("STATEMENT") or fields.get("TITLE")):
             reason = f"\n\nRationale: {fields['RATIONALE']}" if fields.get("RATIONALE") else ""
-            item = Item(
+            item = RequirementItem(
                 title=fields.get("TITLE") or fields["STATEMENT"],
                 text=fields.get("STATEMENT", "") + reason,
                 ref=fields.get("UID", ""),
                 name=fields.get("MID", ""),
                 priority=fields.get("PRIORITY", ""),
                 tags=fields.get("TAGS", "").split(","),
-                dropped=states.says_given_up(fields.get("STATUS", "")),
-                citations=[parent(ref) for ref in related],
+                dropped=states.mentions_given_up(fields.get("STATUS", "")),
+                citations=[parent_citation(ref) for ref in related],
             )
             drafts.append(draft_of(item, file, subject))
-            unknown += states.unknown(fields.get("STATUS", ""))
+            unknown += states.unknown_states(fields.get("STATUS", ""))
     reason = "a StrictDoc document with no requirements"
-    return Reading(parts.distinct(drafts), reason, states.doubts(unknown))
+    return Reading(parts.deduplicate(drafts), reason, states.doubts(unknown))
 
 
 def _nodes(text: str) -> Iterator[tuple[str, dict[str, str], list[str]]]:

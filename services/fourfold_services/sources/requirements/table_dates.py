@@ -1,4 +1,4 @@
-"""The dates in the cells of a table."""
+"""Parses the dates in the cells of a table."""
 
 import re
 from collections.abc import Iterable
@@ -8,14 +8,16 @@ from dateutil import parser, tz
 
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d{2,4}\b")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
-#: A part that the text leaves out comes from the default, and so differs between these two.
+#: A text is parsed with both defaults. If the results differ, it left out a part of the date.
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
 #: Outside these years, the digits are something else, or a program's stand-in for no date.
 _YEARS = range(1950, 2200)
 
 
 class TableDates:
-    """One table writes all its dates one way round, and any day past the 12th shows which."""
+    """Parses all of a table's dates in one order, day or month first. Any day past the 12th shows
+    which.
+    """
 
     def __init__(self, cells: Iterable[str]) -> None:
         dates = [match for text in cells if (match := _NUMERIC_DATE.match(text))]
@@ -32,7 +34,7 @@ class TableDates:
             self.doubts["order"] = f"read {unsure[0]} {first} first; write YYYY-MM-DD to be sure"
 
     def read(self, text: str) -> datetime | None:
-        """With no time zone where the text has none."""
+        """Parse a cell. The result has no time zone if the text has none."""
         if not text:
             return None
         if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text):
@@ -52,7 +54,9 @@ class TableDates:
         return None
 
     def _zone(self, name: str | None, offset: int | None) -> tz.tzoffset | None:
-        """A name such as IST or CST stands for several zones."""
+        """Accept only a numeric offset, because a name such as IST or CST stands for
+        several zones.
+        """
         if name and offset is None:
             self.doubts.setdefault("zone", f"read times in {name} as UTC; write an offset instead")
         return None if offset is None else tz.tzoffset(name, offset)

@@ -1,4 +1,6 @@
-"""A tracker's ticket as a note: the same one, whether a file or a webhook brought it."""
+"""Makes the drafts of a ticket and its comments, the same whether they came from a file or a
+webhook.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,20 +13,21 @@ from fourfold.model.drafts import MAX_LINE, Citation, Draft
 from fourfold.model.visibility import VisibilityReport, wording_of
 from fourfold.model.vocabulary import DomainName
 from fourfold_services.config.sources import IssueKind, IssueTypes
-from fourfold_services.sources import loose
+from fourfold_services.sources import json_fields
 from fourfold_services.sources.clipping import first_characters
 from fourfold_services.sources.requirements import states
 from fourfold_services.sources.requirements.criteria import criteria_in
-from fourfold_services.sources.requirements.restricted import reporting
-from fourfold_services.sources.requirements.states import folded
+from fourfold_services.sources.requirements.restricted import with_visibility
+from fourfold_services.sources.requirements.states import fold_name
 
-#: Work on what is already required. Any other type is a requirement.
+#: These types are work on what is already required, and are skipped. Any other type is a
+#: requirement.
 DEFAULT_TYPES: IssueTypes = {"bug": "skip", "defect": "skip", "subtask": "skip"}
-NOT_REQUIREMENTS = "tickets of a type that is no requirement (see issue_types)"
+NOT_REQUIREMENTS = "tickets of a type that is not a requirement (see issue_types)"
 
 _DOMAINS: dict[str, DomainName] = {"decision": "architecture", "incident": "infrastructure"}
-#: As many as a draft takes.
-_MOST_LABELS = 100
+#: The most tags that a draft accepts.
+_MAX_LABELS = 100
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Ticket:
     zoned: bool = True
     """Whether its source gives times with their zone."""
     restricted: bool | None = None
-    """None where its source does not say."""
+    """Whether its tracker hides it from some users. None if its source does not say."""
     bad_dates: Sequence[str] = ()
     unknown_states: Sequence[str] = ()
 
@@ -63,38 +66,42 @@ class Ticket:
 class Comment:
     body: str
     id: str = ""
-    """Without one, the comment is known by its words."""
+    """Without an id, the comment is identified by its text."""
     author: str = ""
     url: str = ""
     created: datetime | None = None
     updated: datetime | None = None
     restricted: bool | None = None
     wording: str = ""
-    """Stands in for a restricted `body` that was not kept."""
+    """A hash of the text, if the comment is restricted and its `body` was not kept."""
     bad_dates: Sequence[str] = ()
 
 
 def kind_of(ticket: Ticket, types: IssueTypes) -> IssueKind:
-    """The settings come before the defaults, and in each the type comes before the labels."""
+    """Return the kind of note that a ticket becomes, or "skip".
+
+    The settings come before the defaults, and in each the ticket's type comes before its labels.
+    """
     names = [ticket.type, "subtask" if ticket.is_subtask else "", *sorted(ticket.labels)]
     # Labels are often filed under a heading, as in `kind/bug` and `type: bug`.
-    spellings = [folded(s) for name in names for s in (name, re.split("[:/]", name)[-1])]
-    for table in ({folded(name): kind for name, kind in types.items()}, DEFAULT_TYPES):
+    spellings = [fold_name(s) for name in names for s in (name, re.split("[:/]", name)[-1])]
+    for table in ({fold_name(name): kind for name, kind in types.items()}, DEFAULT_TYPES):
         if kind := next((table[s] for s in spellings if s and s in table), None):
             return kind
     return "requirement"
 
 
 def ticket_draft(ticket: Ticket, types: IssueTypes) -> Draft | None:
-    """None where its type is skipped; a placeholder where it is restricted.
+    """Return the ticket's draft: None if its type is skipped, and a placeholder if it is
+    restricted.
 
-    The caller sets `source`.
+    The caller sets the draft's `source`.
     """
     kind = kind_of(ticket, types)
     if kind == "skip" and not ticket.restricted:
         return None
     # Whatever its type is now, it may have been stored under another.
-    draft = _note(ticket, "requirement" if kind == "skip" else kind)
+    draft = _base_draft(ticket, "requirement" if kind == "skip" else kind)
     if ticket.restricted is None:
         return draft
     report = VisibilityReport(
@@ -103,12 +110,12 @@ def ticket_draft(ticket: Ticket, types: IssueTypes) -> Draft | None:
         at=ticket.updated if ticket.tracker else None,
         zoned=ticket.zoned,
     )
-    return reporting(draft, [report])
+    return with_visibility(draft, [report])
 
 
-def _note(ticket: Ticket, kind: str) -> Draft:
+def _base_draft(ticket: Ticket, kind: str) -> Draft:
     title = first_characters(" ".join(ticket.title.split()), MAX_LINE) or ticket.ref
-    body = _tidy(ticket.body)
+    body = _normalise_whitespace(ticket.body)
     attributes: dict[str, JsonValue] = {
         "tracker": ticket.tracker,
         "type": ticket.type,
@@ -128,7 +135,7 @@ def _note(ticket: Ticket, kind: str) -> Draft:
         at=ticket.created,
         changed=ticket.updated,
         attributes={name: value for name, value in attributes.items() if value},
-        tags=tuple(sorted(set(ticket.labels))[:_MOST_LABELS]),
+        tags=tuple(sorted(set(ticket.labels))[:_MAX_LABELS]),
         citations=(parent,) if ticket.parent else (),
         author=ticket.author,
         url=ticket.url or None,
@@ -136,8 +143,8 @@ def _note(ticket: Ticket, kind: str) -> Draft:
 
 
 def comment_draft(ticket: Ticket, comment: Comment, types: IssueTypes) -> Draft | None:
-    """None where the comment is empty, or its ticket is skipped or restricted."""
-    body = _tidy(comment.body)
+    """Return the comment's draft, or None if it is empty or its ticket is skipped or restricted."""
+    body = _normalise_whitespace(comment.body)
     if not comment.restricted and (not body or kind_of(ticket, types) == "skip"):
         return None
     if ticket.restricted:
@@ -160,25 +167,28 @@ def comment_draft(ticket: Ticket, comment: Comment, types: IssueTypes) -> Draft 
     )
     if comment.restricted:
         words = report.but(about="wording", wording=comment.wording or wording_of(body))
-        return reporting(draft, [report, words] if comment.id else [words])
+        return with_visibility(draft, [report, words] if comment.id else [words])
     # Only a comment that was changed can have had a restriction lifted.
     lifted = comment.restricted is False and comment.id and comment.updated != comment.created
-    return reporting(draft, [report] if lifted else [])
+    return with_visibility(draft, [report] if lifted else [])
 
 
 def drafts_of(ticket: Ticket, comments: Sequence[Comment], types: IssueTypes) -> list[Draft]:
+    """Return the drafts of a ticket and of its comments."""
     drafts = [ticket_draft(ticket, types), *(comment_draft(ticket, c, types) for c in comments)]
     return [draft for draft in drafts if draft]
 
 
 def bad_dates(value: object, *names: str) -> tuple[str, ...]:
-    """Those of these fields that hold something, and no time."""
-    given = {name: loose.at(value, name) for name in names}
-    return tuple(str(v) for n, v in given.items() if v and loose.time(value, n) is None)
+    """Return the values of those of these fields that are set but are not a time."""
+    given = {name: json_fields.get(value, name) for name in names}
+    return tuple(str(v) for n, v in given.items() if v and json_fields.time(value, n) is None)
 
 
 def doubts(read: Sequence[Ticket | Comment], dates: Sequence[str] = ()) -> list[str]:
-    """What could not be read of these, with more `dates` that could not."""
+    """Return warnings about unknown statuses and invalid dates. `dates` are further
+    invalid ones.
+    """
     shared = [one for one in read if not one.restricted]
     unknown = (s for one in shared if isinstance(one, Ticket) for s in one.unknown_states)
     found = states.doubts(unknown)
@@ -188,6 +198,6 @@ def doubts(read: Sequence[Ticket | Comment], dates: Sequence[str] = ()) -> list[
     return found
 
 
-def _tidy(text: str) -> str:
-    """Exports differ in line ends and trailing blanks, which are no edit."""
+def _normalise_whitespace(text: str) -> str:
+    """Normalise line ends and blank space, in which exports differ without any edit."""
     return re.sub(r"\n{3,}", "\n\n", "\n".join(map(str.rstrip, text.splitlines()))).strip()

@@ -144,3 +144,24 @@ def test_a_file_that_is_not_unicode_is_read_and_reported(text: str) -> None:
 def test_bytes_of_no_known_encoding_are_refused() -> None:
     with pytest.raises(InputError, match="encoding"):
         reading("# 注文、そして請求。".encode("shift-jis"), "a.py")
+
+
+def test_a_date_without_its_day_is_reported() -> None:
+    read = reading(record("Status: Accepted\n\nDate: March 2025"))
+    assert f"{read.drafts[0].at:%Y-%m-%d}" == "2025-03-01"
+    assert read.doubts == ["March 2025 has no day, so it was read as 2025-03-01; write YYYY-MM-DD"]
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "Accepted (pending security review)",
+        "Approved, provided that QA agrees",
+        "Agreed provisionally",
+    ],
+)
+def test_an_acceptance_with_a_condition_is_reported(wording: str) -> None:
+    read = reading(record(f"Status: {wording}"))
+    (doubt,) = read.doubts
+    assert read.drafts[0].status == "accepted"
+    assert f"{wording!r} as accepted, although it has a condition" in doubt

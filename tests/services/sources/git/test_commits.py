@@ -20,7 +20,9 @@ def drafts(repository: Repository) -> dict[str, Draft]:
     assert position is not None
     ancestry = Ancestry(repository.root, position.head)
     read = list_commits(repository.root, [position.head], "")
-    return {c.sha: commits.transform(c, "example.com/acme/shop", position, ancestry) for c in read}
+    return {
+        c.sha: commits.commit_draft(c, "example.com/acme/shop", position, ancestry) for c in read
+    }
 
 
 def test_a_commit_keeps_its_words_its_author_and_its_odd_paths(shop: Repository) -> None:
@@ -107,7 +109,7 @@ def test_a_pull_request_cites_only_the_commits_that_it_brought_in(shop: Reposito
     assert [citation.target for citation in merge.citations] == [first, second]
     assert merge.attributes == {"paths": ["queue.py"], "merge": True, "pull_request": 12}
     assert "SHOP-4" in merge.content
-    assert Ancestry(shop.root, sha).brought_in(sha, most=1) == []
+    assert Ancestry(shop.root, sha).brought_in(sha, limit=1) == []
 
 
 def test_the_oldest_commit_of_a_shallow_clone_claims_no_paths(

@@ -1,4 +1,4 @@
-"""CDEvents, as binary or structured CloudEvents."""
+"""Reads CDEvents, sent as binary or structured CloudEvents."""
 
 import re
 from collections.abc import Sequence
@@ -8,8 +8,14 @@ from fourfold import Draft
 from fourfold.model.identity import digest
 from fourfold.model.timeline import IncidentStep, StepKind
 from fourfold_services.git.remotes import normalise_remote
-from fourfold_services.sources import loose
-from fourfold_services.sources.events.operations import CiRun, Deploy, incident_draft, is_sha, label
+from fourfold_services.sources import json_fields
+from fourfold_services.sources.events.operations import (
+    CiRun,
+    Deploy,
+    incident_draft,
+    is_sha,
+    make_ref,
+)
 from fourfold_services.sources.events.provider import (
     Body,
     Event,
@@ -17,8 +23,8 @@ from fourfold_services.sources.events.provider import (
     Handler,
     Headers,
     Skip,
-    needed,
-    needed_time,
+    required_text,
+    required_time,
 )
 
 _TYPE = re.compile(r"dev\.cdevents\.(\w+\.\w+)\.\d")
@@ -43,68 +49,71 @@ _DIGEST_CHARACTERS = len("sha256:") + 12
 
 def _deploy(event: Event) -> Sequence[Draft]:
     body = event.body
-    artifact = _ARTIFACT.match(loose.text(body, "subject", "content", "artifactId"))
+    artifact = _ARTIFACT.match(json_fields.text(body, "subject", "content", "artifactId"))
     version = unquote(artifact["version"]) if artifact else ""
-    shas = (loose.text(body, "customData", "sha"), version)
-    at = needed_time(body, "context", "timestamp")
-    names = needed(body, "subject", "id"), artifact["name"] if artifact else ""
-    source, id = loose.text(body, "context", "source"), needed(body, "context", "id")
+    shas = (json_fields.text(body, "customData", "sha"), version)
+    at = required_time(body, "context", "timestamp")
+    names = required_text(body, "subject", "id"), artifact["name"] if artifact else ""
+    source, id = json_fields.text(body, "context", "source"), required_text(body, "context", "id")
     return [
         Deploy(
-            ref=label("deploy", digest(source, id, event.name)[:10]),
+            ref=make_ref("deploy", digest(source, id, event.name)[:10]),
             at=at,
             service=event.service(*names),
-            environment=loose.text(body, "subject", "content", "environment", "id"),
+            environment=json_fields.text(body, "subject", "content", "environment", "id"),
             verb=_VERBS[event.name],
             version=version[:_DIGEST_CHARACTERS] if ":" in version or is_sha(version) else version,
-            # A build number is not a sha, although it could be.
+            # A build number has only digits. It could be a sha, but is not taken for one.
             head=next((sha for sha in shas if is_sha(sha) and not sha.isdecimal()), ""),
             text=f"Artifact: {unquote(artifact[0])}" if artifact else "",
-            repo=normalise_remote(loose.text(body, "customData", "repository")),
+            repo=normalise_remote(json_fields.text(body, "customData", "repository")),
         ).draft()
     ]
 
 
 def _incident(event: Event) -> Sequence[Draft]:
-    content = loose.table(event.body, "subject", "content")
-    description = loose.text(content, "description")
+    content = json_fields.mapping(event.body, "subject", "content")
+    description = json_fields.text(content, "description")
     step = IncidentStep(
-        at=needed_time(event.body, "context", "timestamp"),
+        at=required_time(event.body, "context", "timestamp"),
         event=_STEPS[event.name],
         title=description.partition("\n")[0],
         text=description,
-        service=event.service(loose.text(content, "service", "id")),
-        environment=loose.text(content, "environment", "id"),
-        severity=loose.text(event.body, "customData", "severity"),
+        service=event.service(json_fields.text(content, "service", "id")),
+        environment=json_fields.text(content, "environment", "id"),
+        severity=json_fields.text(event.body, "customData", "severity"),
     )
-    ref = needed(event.body, "subject", "id")
-    return [incident_draft(ref, step, url=loose.text(content, "ticketURI"))]
+    ref = required_text(event.body, "subject", "id")
+    return [incident_draft(ref, step, url=json_fields.text(content, "ticketURI"))]
 
 
 def _run(event: Event) -> Sequence[Draft]:
-    content, id = loose.table(event.body, "subject", "content"), needed(event.body, "subject", "id")
-    if not (outcome := _OUTCOMES.get(loose.text(content, "outcome"))):
+    content, id = (
+        json_fields.mapping(event.body, "subject", "content"),
+        required_text(event.body, "subject", "id"),
+    )
+    if not (outcome := _OUTCOMES.get(json_fields.text(content, "outcome"))):
         raise Skip("the run neither passed nor failed")
-    names = [loose.text(content, part, "name") for part in ("testCase", "testSuite")]
+    names = [json_fields.text(content, part, "name") for part in ("testCase", "testSuite")]
     return [
         CiRun(
-            ref=label(event.name.partition(".")[0], id),
-            at=needed_time(event.body, "context", "timestamp"),
-            name=next(filter(None, [*names, loose.text(content, "pipelineName")]), id),
+            ref=make_ref(event.name.partition(".")[0], id),
+            at=required_time(event.body, "context", "timestamp"),
+            name=next(filter(None, [*names, json_fields.text(content, "pipelineName")]), id),
             outcome=outcome,
-            sha=loose.text(event.body, "customData", "sha"),
-            text=loose.text(content, "reason") or loose.text(content, "errors"),
-            url=loose.text(content, "uri") or loose.text(content, "url"),
+            sha=json_fields.text(event.body, "customData", "sha"),
+            text=json_fields.text(content, "reason") or json_fields.text(content, "errors"),
+            url=json_fields.text(content, "uri") or json_fields.text(content, "url"),
         ).draft()
     ]
 
 
 def _unwrap(body: Body) -> Body:
-    return body if "context" in body else loose.table(body, "data") or body
+    return body if "context" in body else json_fields.mapping(body, "data") or body
 
 
 def _event_of(headers: Headers, body: Body) -> str:
-    type = loose.text(body, "context", "type")
+    type = json_fields.text(body, "context", "type")
     return found[1] if (found := _TYPE.match(type)) else type
 
 

@@ -1,4 +1,4 @@
-"""Fourfold's own small form, for any script or tool."""
+"""Reads Fourfold's own event format, which any script or tool can send."""
 
 import uuid
 from collections.abc import Sequence
@@ -12,16 +12,16 @@ from fourfold.model.drafts import MAX_CONTENT, Line
 from fourfold.model.identity import digest
 from fourfold.model.timeline import IncidentStep, StepKind
 from fourfold_services.git.remotes import normalise_remote
-from fourfold_services.sources import loose
+from fourfold_services.sources import json_fields
 from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.events import operations
 from fourfold_services.sources.events.operations import (
-    TITLE,
+    MAX_TITLE,
     CiRun,
     Deploy,
-    label,
-    paragraphs,
-    stated,
+    join_paragraphs,
+    make_ref,
+    without_empty,
 )
 from fourfold_services.sources.events.provider import Body, Event, EventProvider, Handler, Headers
 
@@ -37,7 +37,9 @@ def _sha(text: str) -> str:
 Sha = Annotated[str, AfterValidator(_sha)]
 
 
-class Form(BaseModel):
+class GenericEvent(BaseModel):
+    """The fields of a generic event."""
+
     model_config = ConfigDict(
         extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
@@ -64,9 +66,9 @@ class Form(BaseModel):
 
     @field_validator("at", mode="before")
     @classmethod
-    def _any_spelling(cls, value: object) -> datetime | None:
+    def _parse_time(cls, value: object) -> datetime | None:
         digits = isinstance(value, str) and value.isdecimal() and len(value) > len("20260331")
-        if (at := loose.time(int(str(value)) if digits else value)) is None:
+        if (at := json_fields.time(int(str(value)) if digits else value)) is None:
             raise ValueError(f"{value!r:.60} is not a time: write 2026-03-31T14:00:00Z")
         return at
 
@@ -74,133 +76,151 @@ class Form(BaseModel):
     def repository(self) -> str | None:
         return normalise_remote(self.repo) or self.repo or None
 
-    def need(self, *names: str) -> None:
+    def require_one_of(self, *names: str) -> None:
+        """Raise InputError unless at least one of these fields is given."""
         if not any(getattr(self, name) for name in names):
             raise InputError(f"{' or '.join(names)}: needed where the type is {self.type}")
 
-    def state(self, *known: str) -> str:
-        """The first is the default."""
+    def checked_status(self, *known: str) -> str:
+        """Return the status, which must be one of `known`. The first of them is the default."""
         if (status := self.status.lower() or known[0]) not in known:
             raise InputError(f"status: for the type {self.type}, give one of {', '.join(known)}")
         return status
 
 
-def _read(event: Event) -> tuple[Form, datetime, str]:
-    """With its time, and the id that it has or is given."""
+def _parse(event: Event) -> tuple[GenericEvent, datetime, str]:
+    """Return the event's fields, its time, and its id, which is derived from them if it
+    has none.
+    """
     given = {name: value for name, value in event.body.items() if value not in (None, "")}
-    form = Form.model_validate(given | {"type": event.name})
-    at = form.at or event.received
-    return form, at, form.id or digest(form.model_dump(exclude={"at"}), at)[:10]
+    fields = GenericEvent.model_validate(given | {"type": event.name})
+    at = fields.at or event.received
+    return fields, at, fields.id or digest(fields.model_dump(exclude={"at"}), at)[:10]
 
 
 def _deploy(event: Event) -> Sequence[Draft]:
-    form, at, id = _read(event)
-    form.need("service")
-    service, status = event.service(form.service), form.state("succeeded", "failed", "rollback")
-    environment = form.environment or "production"
+    fields, at, id = _parse(event)
+    fields.require_one_of("service")
+    service, status = (
+        event.service(fields.service),
+        fields.checked_status("succeeded", "failed", "rollback"),
+    )
+    environment = fields.environment or "production"
     return [
         Deploy(
-            ref=label("deploy", service, environment, id) if form.id else label("deploy", id),
+            ref=make_ref("deploy", service, environment, id)
+            if fields.id
+            else make_ref("deploy", id),
             at=at,
             service=service,
             environment=environment,
             verb="Rolled back" if status == "rollback" else "Deployed",
-            version=form.version,
-            head=form.sha,
-            commits=form.commits,
+            version=fields.version,
+            head=fields.sha,
+            commits=fields.commits,
             failed=status == "failed",
-            title=form.title,
-            text=form.text,
-            repo=form.repository,
-            url=form.url,
+            title=fields.title,
+            text=fields.text,
+            repo=fields.repository,
+            url=fields.url,
         ).draft()
     ]
 
 
 def _incident(event: Event) -> Sequence[Draft]:
-    form, at, id = _read(event)
-    kind = _STEPS[form.state(*_STEPS)]
-    form.need(*(("title", "text") if kind == "triggered" else ("id",)))
+    fields, at, id = _parse(event)
+    kind = _STEPS[fields.checked_status(*_STEPS)]
+    fields.require_one_of(*(("title", "text") if kind == "triggered" else ("id",)))
     step = IncidentStep(
         at=at,
         event=kind,
-        title=form.title or form.text.partition("\n")[0],
-        text=form.text or (form.title if kind != "triggered" else ""),
-        service=event.service(form.service),
-        environment=form.environment,
-        severity=form.severity,
+        title=fields.title or fields.text.partition("\n")[0],
+        text=fields.text or (fields.title if kind != "triggered" else ""),
+        service=event.service(fields.service),
+        environment=fields.environment,
+        severity=fields.severity,
     )
-    ref = form.id or label("incident", id)
-    return [operations.incident_draft(ref, step, url=form.url, repo=form.repository)]
+    ref = fields.id or make_ref("incident", id)
+    return [operations.incident_draft(ref, step, url=fields.url, repo=fields.repository)]
 
 
 def _test(event: Event) -> Sequence[Draft]:
-    form, at, id = _read(event)
-    form.need("status")
+    fields, at, id = _parse(event)
+    fields.require_one_of("status")
     return [
         CiRun(
-            ref=label("test", id, digest(form.repository, form.title)[:6] if form.id else ""),
+            ref=make_ref(
+                "test", id, digest(fields.repository, fields.title)[:6] if fields.id else ""
+            ),
             at=at,
-            name=form.title or "Tests",
-            outcome=form.state("passed", "failed"),
-            sha=form.sha,
-            branch=form.branch,
-            paths=form.paths,
-            text=form.text,
-            repo=form.repository,
-            url=form.url,
+            name=fields.title or "Tests",
+            outcome=fields.checked_status("passed", "failed"),
+            sha=fields.sha,
+            branch=fields.branch,
+            paths=fields.paths,
+            text=fields.text,
+            repo=fields.repository,
+            url=fields.url,
         ).draft()
     ]
 
 
 def _feedback(event: Event) -> Sequence[Draft]:
-    form, at, id = _read(event)
-    if form.metric or form.value:
-        form.need("metric")
-        form.need("value")
-    form.need("metric", "text", "title")
-    figure = form.metric and f"{form.metric}: {form.value}"
-    about = Citation(target=form.requirement, quote=f"{event.name} of {form.requirement}")
+    fields, at, id = _parse(event)
+    if fields.metric or fields.value:
+        fields.require_one_of("metric")
+        fields.require_one_of("value")
+    fields.require_one_of("metric", "text", "title")
+    figure = fields.metric and f"{fields.metric}: {fields.value}"
+    about = Citation(target=fields.requirement, quote=f"{event.name} of {fields.requirement}")
     attributes = {
-        "metric": form.metric,
-        "value": form.value,
-        "service": event.service(form.service),
+        "metric": fields.metric,
+        "value": fields.value,
+        "service": event.service(fields.service),
     }
-    draft = _note(form, at, label(event.name, id), paragraphs(form.title, figure, form.text))
+    draft = _common_fields(
+        fields, at, make_ref(event.name, id), join_paragraphs(fields.title, figure, fields.text)
+    )
     return [
         Draft(
             **draft,
             domain="requirements",
             kind="feedback",
-            citations=(about,) if form.requirement else (),
-            attributes=stated(attributes),
+            citations=(about,) if fields.requirement else (),
+            attributes=without_empty(attributes),
         )
     ]
 
 
 def _config(event: Event) -> Sequence[Draft]:
-    form, at, id = _read(event)
-    form.need("title", "text")
-    where = stated({"service": event.service(form.service), "environment": form.environment})
-    draft = _note(form, at, label("config", id), paragraphs(form.title, form.text))
+    fields, at, id = _parse(event)
+    fields.require_one_of("title", "text")
+    where = without_empty(
+        {"service": event.service(fields.service), "environment": fields.environment}
+    )
+    draft = _common_fields(
+        fields, at, make_ref("config", id), join_paragraphs(fields.title, fields.text)
+    )
     return [Draft(**draft, domain="infrastructure", kind="config", attributes=where)]
 
 
-def _note(form: Form, at: datetime, ref: str, content: str) -> Body:
-    title = clip(content.partition("\n")[0], TITLE)
-    place = {"repo": form.repository, "url": form.url or None}
+def _common_fields(fields: GenericEvent, at: datetime, ref: str, content: str) -> Body:
+    title = clip(content.partition("\n")[0], MAX_TITLE)
+    place = {"repo": fields.repository, "url": fields.url or None}
     return {"ref": ref, "title": title, "content": content, "at": at, "changed": at} | place
 
 
 def _key_of(headers: Headers, body: Body) -> str:
-    """With nothing to tell it by, "deployed again" is another deploy."""
+    """Return the key that detects a redelivery. An event with no id and no time is always a new
+    one.
+    """
     known = body.get("id") or body.get("at")
     return headers.get("idempotency-key") or ("" if known else uuid.uuid4().hex)
 
 
 PROVIDER = EventProvider(
     name="generic",
-    event_of=lambda headers, body: loose.text(body, "type").lower(),
+    event_of=lambda headers, body: json_fields.text(body, "type").lower(),
     key_of=_key_of,
     checked_at_once=True,
     handlers={

@@ -1,10 +1,10 @@
-"""PagerDuty's events, in version 3."""
+"""Reads PagerDuty's webhook events (version 3)."""
 
 from collections.abc import Sequence
 
 from fourfold import Draft
 from fourfold.model.timeline import IncidentStep, StepKind
-from fourfold_services.sources import loose
+from fourfold_services.sources import json_fields
 from fourfold_services.sources.events import signatures
 from fourfold_services.sources.events.operations import incident_draft
 from fourfold_services.sources.events.provider import (
@@ -12,8 +12,8 @@ from fourfold_services.sources.events.provider import (
     EventProvider,
     Handler,
     Skip,
-    needed,
-    needed_time,
+    required_text,
+    required_time,
 )
 
 _STEPS: dict[str, StepKind] = {
@@ -29,18 +29,25 @@ _STEPS: dict[str, StepKind] = {
 
 
 def _step(event: Event) -> Sequence[Draft]:
-    data, kind = loose.table(event.body, "event", "data"), _STEPS[event.name]
-    incident = loose.table(data, "incident") if kind == "note" else data
+    data, kind = json_fields.mapping(event.body, "event", "data"), _STEPS[event.name]
+    incident = json_fields.mapping(data, "incident") if kind == "note" else data
     step = IncidentStep(
-        at=needed_time(event.body, "event", "occurred_at"),
+        at=required_time(event.body, "event", "occurred_at"),
         event=kind,
-        since=loose.time(incident, "created_at"),
-        title=loose.text(incident, "title") or loose.text(incident, "summary"),
-        text=loose.text(data, "content") or loose.text(data, "message"),
-        service=event.service(*(loose.text(incident, "service", k) for k in ("summary", "id"))),
-        severity=loose.text(incident, "priority", "summary") or loose.text(incident, "urgency"),
+        since=json_fields.time(incident, "created_at"),
+        title=json_fields.text(incident, "title") or json_fields.text(incident, "summary"),
+        text=json_fields.text(data, "content") or json_fields.text(data, "message"),
+        service=event.service(
+            *(json_fields.text(incident, "service", k) for k in ("summary", "id"))
+        ),
+        severity=json_fields.text(incident, "priority", "summary")
+        or json_fields.text(incident, "urgency"),
     )
-    return [incident_draft(needed(incident, "id"), step, url=loose.text(incident, "html_url"))]
+    return [
+        incident_draft(
+            required_text(incident, "id"), step, url=json_fields.text(incident, "html_url")
+        )
+    ]
 
 
 def _ping(event: Event) -> Sequence[Draft]:
@@ -49,7 +56,7 @@ def _ping(event: Event) -> Sequence[Draft]:
 
 PROVIDER = EventProvider(
     name="pagerduty",
-    event_of=lambda headers, body: loose.text(body, "event", "event_type"),
+    event_of=lambda headers, body: json_fields.text(body, "event", "event_type"),
     key_of=lambda headers, body: headers.get("x-webhook-id", ""),
     verify=signatures.pagerduty,
     handlers=dict.fromkeys(_STEPS, Handler(_step, "infrastructure"))

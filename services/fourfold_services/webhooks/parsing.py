@@ -1,4 +1,4 @@
-"""From a stored delivery to drafts, or to the reason why there are none."""
+"""Turns a stored delivery into drafts, or into the reason why there are none."""
 
 import json
 import logging
@@ -13,7 +13,7 @@ from fourfold_services.sources.events.providers import PROVIDERS
 _log = logging.getLogger(__name__)
 
 
-def read(delivery: Delivery, settings: Settings) -> ParsedDelivery:
+def parse_delivery(delivery: Delivery, settings: Settings) -> ParsedDelivery:
     provider, id = PROVIDERS.get(delivery.provider), delivery.id
     if not provider or delivery.event not in provider.handlers:
         reason = f"{delivery.provider}: unknown event {delivery.event or 'with no name'}"
@@ -26,8 +26,8 @@ def read(delivery: Delivery, settings: Settings) -> ParsedDelivery:
     except Exception as error:  # One odd payload must not hold up those behind it.
         _log.exception("Delivery %s could not be read", id)
         return ParsedDelivery(delivery=id, fate="failed", reason=f"{error!r:.200}")
-    if barred := {draft.domain for draft in mapped.drafts} - set(delivery.domains):
-        reason = f"its token may not write {', '.join(sorted(barred))}"
+    if forbidden := {draft.domain for draft in mapped.drafts} - set(delivery.domains):
+        reason = f"its token may not write {', '.join(sorted(forbidden))}"
         return ParsedDelivery(delivery=id, fate="failed", reason=reason)
     # The sender of a signed webhook is a service, not the author.
     author = {} if provider.verify else {"author": delivery.sender}

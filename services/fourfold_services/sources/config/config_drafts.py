@@ -1,7 +1,7 @@
-"""A service or a resource as a note.
+"""Makes the draft of a configured service or resource.
 
-Any setting may hold a secret, under any name. So a value is written down only if its setting is
-known to hold none, or if it is a number or a switch outside the places where secrets are kept.
+Any setting may hold a secret, under any name. So a value is kept only if its setting is known to
+hold none, or if it is a number or a boolean outside the settings in which secrets are kept.
 """
 
 import re
@@ -12,22 +12,24 @@ from pydantic import JsonValue
 
 from fourfold.model.drafts import Citation, Draft
 from fourfold.text.mentions import names_in
-from fourfold_services.sources import loose
+from fourfold_services.sources import json_fields
 from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.files import SourceFile
 
-#: Enough for any workload. It also bounds what YAML's aliases can multiply.
-_MOST_SETTINGS = 150
-_DEEPEST = 12
-_VALUE = 200
+#: The most settings listed: enough for any workload. It also limits what YAML's aliases can
+#: multiply.
+_MAX_SETTINGS = 150
+_MAX_DEPTH = 12
+_MAX_VALUE = 200
 
-#: Of these, only the names inside are kept.
+#: Settings that may hold secrets. Only the names inside them are kept.
 _PRIVATE = re.compile(
     r"(?:^|_)(?:env|environment|variables|vars|(?:string_|binary_)?data|args|command|entrypoint|script"
     r"|run|test|with|headers|annotations|labels|options|parameters?|values?|set|default|inputs"
     r"|app_settings|auth|pin|keys?|pass|pwd)$|pass(?:word|wd|phrase|code)|secret|token|credential"
     r"|sensitive"
 )
+#: Settings whose values are known to be safe to keep.
 _PUBLIC = re.compile(
     r"(?:^|_)(?:image|build|context|dockerfile|name|namespace|kind|type|class|engine|version|runtime"
     r"|regions?|zones?|location|size|tier|sku|family|source|cpus?|memory|storage|mem_limit|ports?"
@@ -43,7 +45,7 @@ _ENVIRONMENT = re.compile(
 )
 
 
-def config(
+def config_draft(
     file: SourceFile,
     title: str,
     settings: object,
@@ -51,11 +53,14 @@ def config(
     part: str | None = None,
     service: str = "",
     namespace: str = "",
-    written: str = "",
+    source_text: str = "",
 ) -> Draft:
-    """`written` is its own stretch of the file, whose comments may cite records and tickets."""
-    lines = list(islice(_settings(settings, ()), _MOST_SETTINGS + 1))
-    lines[_MOST_SETTINGS:] = ["…"] * (len(lines) > _MOST_SETTINGS)
+    """Return the draft of one service, resource or workflow.
+
+    `source_text` is its part of the file, whose comments may cite records and tickets.
+    """
+    lines = list(islice(_setting_lines(settings, ()), _MAX_SETTINGS + 1))
+    lines[_MAX_SETTINGS:] = ["…"] * (len(lines) > _MAX_SETTINGS)
     attributes: dict[str, JsonValue] = {"service": service} if service else {}
     if place := _ENVIRONMENT.search(f"{namespace} {file.path}".lower()):
         spelled = {"prod": "production", "dev": "development"}
@@ -63,60 +68,66 @@ def config(
     return Draft(
         domain="infrastructure",
         kind="config",
-        part=part and clip(part, 2 * _VALUE),
-        title=clip(title, _VALUE),
+        part=part and clip(part, 2 * _MAX_VALUE),
+        title=clip(title, _MAX_VALUE),
         content="\n".join([title, *dict.fromkeys(filter(None, lines))]),
         at=file.created,
         attributes=attributes,
-        citations=_cited(written),
+        citations=_comment_citations(source_text),
     )
 
 
-def _settings(value: object, trail: tuple[str, ...]) -> Iterator[str]:
-    """One line a setting. A setting with nothing to say still counts towards the limit."""
-    name = ".".join(step for step in trail if step not in ("spec", "template"))
-    last = re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", "_", trail[-1]).lower() if trail else ""
-    if len(trail) > _DEEPEST or value in ({}, []):
+def _setting_lines(value: object, keys: tuple[str, ...]) -> Iterator[str]:
+    """Yield one line for each setting. An empty setting yields "", so it still counts towards the
+    limit.
+    """
+    name = ".".join(step for step in keys if step not in ("spec", "template"))
+    last = re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", "_", keys[-1]).lower() if keys else ""
+    if len(keys) > _MAX_DEPTH or value in ({}, []):
         yield ""
     elif _PRIVATE.search(last) and not (last == "environment" and _is_environment(value)):
-        names = ", ".join(islice(filter(None, _names(value)), _MOST_SETTINGS))
+        names = ", ".join(islice(filter(None, _names(value)), _MAX_SETTINGS))
         yield f"{name}: sets {names}" if names else f"{name} is set"
     elif isinstance(value, Mapping):
         for key, inner in value.items():
-            yield from _settings(inner, (*trail, clip(str(key), _VALUE)))
+            yield from _setting_lines(inner, (*keys, clip(str(key), _MAX_VALUE)))
     elif isinstance(value, list):
         for inner in value:
-            yield from _settings(inner, (*trail, "")[: len(trail) + isinstance(inner, list)])
-    elif shown := _shown(last, value):
+            yield from _setting_lines(inner, (*keys, "")[: len(keys) + isinstance(inner, list)])
+    elif shown := _safe_value(last, value):
         yield f"{name}: {shown}"
     else:
         yield name if value is None else f"{name} is set"
 
 
 def _is_environment(value: object) -> bool:
-    """In a CI job, `environment` names where it deploys."""
+    """Whether the value names an environment. In a CI job, `environment` says where it deploys."""
     return isinstance(value, str) and bool(_ENVIRONMENT.fullmatch(value))
 
 
 def _names(value: object) -> Iterator[str]:
     if isinstance(value, Mapping):
-        yield from (clip(str(key), _VALUE) for key in value)
+        yield from (clip(str(key), _MAX_VALUE) for key in value)
     for item in value if isinstance(value, list) else ():
-        assigned = re.match(r"([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)=(?!=|$)", loose.text(item))
-        yield assigned[1] if assigned else loose.text(item, "name")
+        assigned = re.match(r"([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)=(?!=|$)", json_fields.text(item))
+        yield assigned[1] if assigned else json_fields.text(item, "name")
 
 
-def _shown(key: str, value: object) -> str:
-    text = str(value).lower() if isinstance(value, bool) else loose.text(value)
+def _safe_value(key: str, value: object) -> str:
+    """Return the value as text if it is safe to keep, and "" if not."""
+    text = str(value).lower() if isinstance(value, bool) else json_fields.text(value)
     if reference := _REFERENCE.fullmatch(text):
         return reference[1]
     is_public = _PUBLIC.search(key) and "\n" not in text
-    return clip(text, _VALUE) if is_public or _HARMLESS.fullmatch(text) else ""
+    return clip(text, _MAX_VALUE) if is_public or _HARMLESS.fullmatch(text) else ""
 
 
-def _cited(written: str) -> tuple[Citation, ...]:
-    """Only the names: a comment may also be a password that was commented out."""
-    comments = "\n".join(re.findall(r"(?:^|\s)# ([^=\n]*)$", written, re.M))
+def _comment_citations(source_text: str) -> tuple[Citation, ...]:
+    """Return citations of the records and tickets that the comments name.
+
+    The comments' own words are not quoted, because one may be a password that was commented out.
+    """
+    comments = "\n".join(re.findall(r"(?:^|\s)# ([^=\n]*)$", source_text, re.M))
     names = (
         f"ADR-{name.value}" if name.family == "adr" else name.value.upper()
         for name, _ in names_in(comments)

@@ -1,4 +1,4 @@
-"""A report's XML, told by its root. A DTD is accepted, and never loaded."""
+"""Parses the XML of test and coverage reports. A DTD is accepted, but never loaded."""
 
 import re
 from collections.abc import Iterable
@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from fourfold.errors import InputError
-from fourfold_services.sources import loose
+from fourfold_services.sources import json_fields
 from fourfold_services.sources.files import SourceFile
 
-OTHER_XML = "XML that is no JUnit or Cobertura report"
+OTHER_XML = "XML that is not a JUnit or Cobertura report"
 
 _OPENING = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?(\w[\w.-]*)", re.S)
 #: Test output is full of these, and XML allows none.
@@ -24,7 +24,9 @@ def accepts(path: PurePosixPath) -> bool:
 
 
 def root_of(file: SourceFile, *names: str) -> Element | None:
-    """None, without parsing, where the root has another name."""
+    """Parse the file if its root element has one of these names. Otherwise return None without
+    parsing.
+    """
     if next((tag[1] for tag in _OPENING.finditer(file.text) if tag[1]), None) not in names:
         return None
     try:
@@ -38,10 +40,12 @@ def root_of(file: SourceFile, *names: str) -> Element | None:
     return root
 
 
-def earliest(stamps: Iterable[str]) -> tuple[datetime | None, list[str]]:
-    """The first of a report's timestamps, and a doubt if one cannot be read. Zero means none."""
+def earliest_time(stamps: Iterable[str]) -> tuple[datetime | None, list[str]]:
+    """Return the earliest of a report's timestamps, and a doubt if one is invalid. Zeros are
+    ignored.
+    """
     times = {
-        stamp: loose.time(float(stamp) if re.fullmatch(r"\d{9,}(?:\.\d+)?", stamp) else stamp)
+        stamp: json_fields.time(float(stamp) if re.fullmatch(r"\d{9,}(?:\.\d+)?", stamp) else stamp)
         for stamp in map(str.strip, stamps)
         if stamp.strip("0")
     }

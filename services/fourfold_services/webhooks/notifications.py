@@ -1,4 +1,4 @@
-"""Posting new findings to a chat, in the form of Slack's incoming webhooks."""
+"""Posts new findings to a chat, in the format of Slack's incoming webhooks."""
 
 import html
 import logging
@@ -15,8 +15,8 @@ from fourfold_services.webhooks.counters import NOTIFICATIONS
 _TIMEOUT_SECONDS = 4
 RETRY_SECONDS = 60
 #: Findings that come together share a message, which stays under Slack's 4,000 characters.
-_LISTED, _SENTENCE = 6, 500
-#: The request never left, so sending it again cannot post it twice.
+_MAX_FINDINGS, _MAX_SENTENCE = 6, 500
+#: After these errors the request was never sent, so a retry cannot post it twice.
 _NOT_SENT = (
     httpx2.ConnectError,
     httpx2.ConnectTimeout,
@@ -27,18 +27,21 @@ _NOT_SENT = (
 
 
 def notify(memory: Memory, project: str, url: str) -> list[str]:
-    """Returns what the operator should be told, which never holds the address."""
+    """Post the findings that have not been posted yet.
+
+    Returns notices for the operator. They never include the URL, which is a secret.
+    """
     if not (findings := memory.claim_findings(project)):
         return []
     logging.getLogger("httpx2").setLevel(logging.WARNING)  # It logs each request's address.
     try:
-        reply = httpx2.post(url, json=message(project, findings), timeout=_TIMEOUT_SECONDS)
+        reply = httpx2.post(url, json=slack_message(project, findings), timeout=_TIMEOUT_SECONDS)
         cause = "" if reply.is_success else f"status {reply.status_code}"
     except _NOT_SENT as error:
         cause = type(error).__name__
     except httpx2.HTTPError as error:
         NOTIFICATIONS.labels("unanswered").inc()
-        return [f"notify_url did not answer ({type(error).__name__}); it is not asked twice."]
+        return [f"notify_url did not answer ({type(error).__name__}); the post is not repeated."]
     NOTIFICATIONS.labels("refused" if cause else "posted").inc()
     if not cause:
         return []
@@ -46,13 +49,13 @@ def notify(memory: Memory, project: str, url: str) -> list[str]:
     return [f"Findings could not be posted to notify_url ({cause}), and will be tried again."]
 
 
-def message(project: str, findings: Sequence[Finding]) -> dict[str, object]:
+def slack_message(project: str, findings: Sequence[Finding]) -> dict[str, object]:
     lines = [f"Fourfold, project {project}:"]
-    for finding in findings[:_LISTED]:
+    for finding in findings[:_MAX_FINDINGS]:
         kind = finding.type.replace("_", " ").capitalize()
-        lines.append(f"• {kind}: {clip(finding.sentence, _SENTENCE)} ({short(finding.id)})")
-    if more := len(findings[_LISTED:]):
+        lines.append(f"• {kind}: {clip(finding.sentence, _MAX_SENTENCE)} ({short(finding.id)})")
+    if more := len(findings[_MAX_FINDINGS:]):
         lines.append(f"And {more} more: see fourfold findings.")
-    # Escaped, a note's words can neither call the channel nor pose as a link.
+    # Escaping keeps a note's words from pinging the channel or posing as a link.
     text = html.escape("\n".join(lines), quote=False)
     return {"text": text, "mrkdwn": False, "unfurl_links": False}

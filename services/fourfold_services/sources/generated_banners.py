@@ -1,8 +1,8 @@
-"""The comment by which a generator marks a file as its own."""
+"""Recognises the comment with which a generator marks a file as generated."""
 
 import re
 
-#: A generator signs at the top, at worst below a licence.
+#: How many characters are searched. Such a comment is at the top, at worst below a licence.
 _HEAD = 2_000
 
 #: A comment, or a line that may stand above a banner. Anything else ends the file's header.
@@ -20,7 +20,7 @@ _MARKS = " \t#*/;%!<>-=+\"'.()[]{}"
 _AUTOMATICALLY = r"(?:auto[- ]?|automatically |machine[- ])"
 _GENERATED = rf"(?:{_AUTOMATICALLY}|@)?generated\b"
 _FILE = r"(?:source )?(?:file|code|source|module|class|header|script|document|page)"
-#: These are enough. Their subject is the file, not a value that the file deals with.
+#: Any of these proves that the file is generated. They speak of the file, not of a value in it.
 _STATEMENT = re.compile(
     r"@generated\b|auto-generated */?$"
     rf"|(?:\w+ ){{0,3}}this {_FILE} (?:is|was|has been) {_GENERATED}"
@@ -28,7 +28,7 @@ _STATEMENT = re.compile(
     rf"|{_AUTOMATICALLY}generated (?:{_FILE}\b|by (?!(?:the|an?|our) )|from \S+[./]\w)",
     re.I,
 )
-#: These count together with a warning against edits.
+#: These prove it only together with a warning against edits.
 _HINT = re.compile(
     rf"(?:(?:the )?{_FILE} |it )?(?:is |was )?{_GENERATED}"
     rf"(?:$| (?:automatically|by|from|with|using|on|at|via|do|{_FILE})\b)",
@@ -42,13 +42,13 @@ _NO_EDITS = re.compile(
 
 
 def has_banner(text: str) -> bool:
-    """Only the comments above the first line of code count, and only if they speak of the file."""
-    head, place, comments = text[:_HEAD], 0, []
+    """Whether a comment above the first line of code says that the file is generated."""
+    head, position, comments = text[:_HEAD], 0, []
     if "generated" not in head.lower():
         return False
-    while part := _HEADER_PART.match(head, place):
+    while part := _HEADER_PART.match(head, position):
         comments.append(part["comment"] or "")
-        place = part.end()
+        position = part.end()
     clauses = [clause.strip(_MARKS) for clause in _SENTENCE_END.split("\n".join(comments))]
     return any(map(_STATEMENT.match, clauses)) or (
         any(map(_HINT.match, clauses)) and any(map(_NO_EDITS.search, clauses))
