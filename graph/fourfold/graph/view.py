@@ -280,7 +280,7 @@ class View:
         if not (plain and (store := self._distant)):
             return nullcontext()
         notes = self.word_counts([]).of(EVERY_NOTE, where.domain)
-        reread = partial(self.cache.shelved, self.store)
+        reread = partial(self.cache.shelved, self._store)
         return self.cache.followers[where.domain].fresh(store, reread, notes, searches)
 
     @cached_property
