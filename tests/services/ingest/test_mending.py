@@ -104,7 +104,7 @@ def test_only_a_file_that_had_one_commit_reads_as_it_does_before_that_commit(
     shop.commit("Add", {"0002-a.md": record(dated, "Kept"), "0003-b.md": record(dated, "Old")})
     shop.commit("Edit", {"0003-b.md": record(dated, "New")})
     unversioned = mock.patch.object(
-        survey, "_dated", lambda line, *_: replace(line, original=False, edits=())
+        survey, "_with_dates", lambda line, *_: replace(line, original=False, edits=())
     )
     with as_released(memory, "shop"), unversioned:
         ingest(memory, [shop.root])
