@@ -51,8 +51,8 @@ def wins_tie(valid: ValidDraft, entry: Entry) -> bool:
     version is taken to be the later, and a copy from a file wins over one from an event.
     """
     latest = entry.latest
-    rival = build_version(valid, 0, latest.at, latest.changed, latest.recorded)
-    ours = *_fullness(rival), valid.fingerprint
+    candidate = build_version(valid, 0, latest.at, latest.changed, latest.recorded)
+    ours = *_fullness(candidate), valid.fingerprint
     return is_reported(latest) and ours > (*_fullness(latest), entry.editions[-1].fingerprint)
 
 

@@ -43,7 +43,7 @@ class PeriodicTask:
     """Whether it runs once more when the server stops."""
     due: threading.Event = field(default_factory=threading.Event)
     """Set this to begin the next round now."""
-    said: list[str] = field(default_factory=list)
+    last_notices: list[str] = field(default_factory=list)
     """The notices of its last round."""
 
 
@@ -123,9 +123,9 @@ class MemoryProvider:
                 return
             notices = self._run_once(task, projects)
             for notice in notices:
-                if notice not in task.said:
+                if notice not in task.last_notices:
                     _log.warning("%s", notice)
-            pause, task.said = task.every, notices
+            pause, task.last_notices = task.every, notices
 
     def _run_once(
         self, task: PeriodicTask, projects: Callable[[Memory], list[Memory]]

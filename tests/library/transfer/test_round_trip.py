@@ -74,7 +74,7 @@ def test_an_import_restores_everything_and_twice_is_once(open_file, on_each_stor
 
 def test_a_private_note_stays_private(memory, open_file, save):
     id = add(memory, fact("My locker", private=True, author="ines"))
-    load(open_file("copy"), save(memory))
+    load(open_file("copy"), save(open_file(viewer="ines")))
     assert ids(open_file("copy", viewer="omar").search("locker")) == []
     assert ids(open_file("copy", viewer="ines").search("locker")) == [id]
 
