@@ -1,4 +1,4 @@
-"""Stores that meet through pages, with no git between them."""
+"""Stores that sync by exchanging pages directly, without git."""
 
 import json
 import random
@@ -56,7 +56,7 @@ def add(memory, content, domain="architecture", **fields):
 
 
 def knowledge(memory):
-    """All that clones must agree on."""
+    """Return everything that clones must agree on."""
     known = set()
     for row in memory.export():
         if row["record"] == "note" and not row["private"]:

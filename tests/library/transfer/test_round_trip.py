@@ -36,7 +36,7 @@ def load(memory, file):
 
 
 def fill(memory):
-    """Something of everything that a project can hold."""
+    """Add an example of everything that a project can hold."""
     story(memory)
     add(memory, SUCCESSOR, CEILING, DEMAND, edited(NEED, content="Renew twice.\u2028図書\x00"))
     add(memory, fact("My car is in bay 4", private=True, author="ines"))

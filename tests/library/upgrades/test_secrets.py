@@ -25,7 +25,7 @@ WRITTEN = [
 
 @contextmanager
 def without_masking():
-    """An earlier release knew none of these forms."""
+    """The upgrade masks secrets in forms that an earlier release did not recognise."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(validation, "_mask_draft", lambda draft: draft)
         patch.setattr(deliveries, "masked_body", lambda body: body)

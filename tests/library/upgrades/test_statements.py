@@ -1,4 +1,4 @@
-"""What an earlier release stored of names, subjects, dreams and findings is put right."""
+"""The upgrade corrects the names, subjects, dreams and findings that an earlier release stored."""
 
 import re
 from pathlib import Path

@@ -102,4 +102,4 @@ def test_any_text_gives_only_storable_statements():
         for found in statements("".join(draw.choices(pieces, k=25)), "person"):
             assert found.kind in MARKERS
             assert found.text.encode().strip()
-            assert found.text in found.said
+            assert found.text in found.raw_text

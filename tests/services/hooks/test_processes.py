@@ -147,13 +147,17 @@ def test_the_entry_point_imports_only_the_standard_library():
     assert loaded - sys.stdlib_module_names == {"fourfold_services"}
 
 
-def test_what_is_shown_stays_within_its_room(folder):
+def test_what_is_shown_stays_within_its_limit(folder):
     (place := HookFiles(str(folder))).prepare()
     answer = {"heading": "On a.py", "lines": [f"- {n} {'😀' * 200}" for n in range(100)]}
     conversation = showing.Conversation(place, "session", None)
-    assert 8_000 < len(conversation.news(answer, showing.AT_START).encode("utf-16")) / 2 < 10_000
+    assert (
+        8_000
+        < len(conversation.unseen_text(answer, showing.AT_START).encode("utf-16")) / 2
+        < 10_000
+    )
     conversation.remember()
-    assert conversation.news(answer, showing.AT_START) == ""
-    other = conversation.news(answer | {"heading": "On b.py"}, showing.BEFORE_EDIT)
+    assert conversation.unseen_text(answer, showing.AT_START) == ""
+    other = conversation.unseen_text(answer | {"heading": "On b.py"}, showing.BEFORE_EDIT)
     assert "- 30 " not in other
     assert "- 22 " in other

@@ -21,7 +21,7 @@ def contents():
 
 
 def old_store(root, *texts):
-    """Open, and where earlier releases kept it."""
+    """Open a store at the location that earlier releases used."""
     (root / ".fourfold").mkdir(exist_ok=True)
     (root / ".fourfold/.gitignore").write_text("*\n")
     memory = Memory(root / ".fourfold/memory.db", model=None)

@@ -1,4 +1,4 @@
-"""Clones of a bare remote."""
+"""Sync between clones of a bare remote."""
 
 import json
 

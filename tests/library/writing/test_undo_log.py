@@ -42,7 +42,7 @@ def links(memory):
 
 
 def some_verdict(memory, notes, pick):
-    """Gives one, and returns what names it."""
+    """Give a verdict, and return the names by which it can be taken back."""
     revisions = [r for r in memory.revisions() if not r.undone and r.judge == "local"]
     kind = pick(["link", "link", "pair", "finding", "revise", "revision", "blocker"])
     if kind == "finding":
