@@ -98,7 +98,8 @@ def chunks(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, N
     Raises:
         InputError: Git fails, or is not installed.
     """
-    from fourfold.errors import InputError  # It loads pydantic.
+    # Imported late, because importing `fourfold` loads pydantic.
+    from fourfold.errors import InputError
 
     # Files rather than pipes, so that git never waits on one stream while we wait on another.
     with tempfile.TemporaryFile() as stdin_file, tempfile.TemporaryFile() as stderr_file:

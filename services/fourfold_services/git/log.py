@@ -73,7 +73,7 @@ def count_commits(root: Path, revisions: Sequence[str], scope: str) -> int:
 
 
 def _parse_commit(*raw: bytes) -> Commit:
-    # Undeclared Latin-1 survives `--encoding=UTF-8`.
+    # Git does not convert a message in Latin-1 that declares no encoding.
     sha, parents, authored, committed, *text = (part.decode(errors="replace") for part in raw)
     author, email, message = text
     times = _parse_time(authored), _parse_time(committed)

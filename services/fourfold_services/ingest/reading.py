@@ -79,7 +79,8 @@ def _read(file: FoundFile, repo: str, registry: ReaderRegistry, data: bytes | No
 def _with_origin(draft: Draft, file: FoundFile, repo: str, changed: datetime) -> Draft:
     origin: dict[str, object] = {"path": file.path, "source": "file"}
     if draft.kind == "test_result":
-        origin["at"] = draft.at or file.history.touched  # Each version is a run of its own.
+        # Each version of a report is a separate test run.
+        origin["at"] = draft.at or file.history.touched
     if draft.tracked:
         # The file only holds a copy of the ticket, so its repository and branch do not apply.
         origin["changed"] = draft.changed or changed

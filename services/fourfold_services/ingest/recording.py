@@ -129,7 +129,8 @@ class Recorder:
         ]
         removed = [id for id in ended if before.notes[id] == "requirement" and id in before.parts]
         if any(draft.tracked for draft in notes.values()) and not before.copies:
-            removed = []  # The file is now read as a tracker's export: its rows go on as tickets.
+            # The file is now read as a tracker's export, so its rows become tickets.
+            removed = []
         first_path = read.file.history.first_path
         dropped = [
             parts.redraft(

@@ -42,7 +42,8 @@ def ingest(
 
     registry = ReaderRegistry(plugins.load(), _issue_types(memory, settings))
     report = ReportBuilder(progress)
-    shared = not isinstance(memory, Memory)  # It stands in for the team's service.
+    # Anything but a `Memory` is a client of the team's service.
+    shared = not isinstance(memory, Memory)
     for named in targets_of(paths):
         target, position = identify_target(memory, named)
         report.notices += _caveats(target, position)

@@ -33,7 +33,8 @@ def notify(memory: Memory, project: str, url: str) -> list[str]:
     """
     if not (findings := memory.claim_findings(project)):
         return []
-    logging.getLogger("httpx2").setLevel(logging.WARNING)  # It logs each request's address.
+    # httpx2 logs the URL of each request, and this one is a secret.
+    logging.getLogger("httpx2").setLevel(logging.WARNING)
     try:
         reply = httpx2.post(url, json=slack_message(project, findings), timeout=_TIMEOUT_SECONDS)
         cause = "" if reply.is_success else f"status {reply.status_code}"

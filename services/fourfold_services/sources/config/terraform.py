@@ -28,7 +28,7 @@ def read(file: SourceFile) -> Reading:
     try:
         blocks = list(_blocks(file.text))
     except InputError as error:
-        # The parser lags behind the language, and the file is still source.
+        # The parser may not know newer syntax. The file's note as source code is still valid.
         return Reading(source.drafts, doubts=[f"{error}, so its resources were not read"])
     drafts = [
         config_draft(file, f"Terraform {what} {address}", settings, part=f"{what} {address}")
@@ -43,7 +43,8 @@ def _blocks(text: str) -> Iterator[tuple[str, str, object]]:
     try:
         parsed = _clean_parsed(hcl2.loads(text + "\n"))
     except Exception as error:
-        # Its errors share no base, and quote the line, which may hold a secret.
+        # The parser's errors have no common base class, and quote the line, which may hold a
+        # secret.
         line = getattr(error, "line", 0)
         raise InputError(f"line {line}: not valid HCL" if line > 0 else "not valid HCL") from None
     for block in json_fields.items(parsed, "resource"):

@@ -79,7 +79,7 @@ class Document:
         yield from (f.value for f in fields if re.fullmatch(label, f.label) and f.value)
         for index, section in enumerate(self.body):
             name, _, value = section.heading.partition(":")
-            # Deeper down, a status is that of an option or a task.
+            # In a deeper section, a status belongs to an option or a task.
             is_top = index < 2 or section.level <= max(2, min(s.level for s in self.body[:3]))
             if is_top and re.fullmatch(label, normalise_label(name)):
                 yield f"{value}\n{section.text}".strip()
@@ -167,7 +167,8 @@ def _sections(text: str) -> tuple[list[Section], dict[str, str]]:
         start, end = token.map or (0, 0)
         if token.type in ("fence", "code_block"):
             lines[start:end] = [""] * (end - start)
-        # A rule right under `Status: accepted` makes a heading that its author never meant.
+        # A line of dashes right under `Status: accepted` makes a heading that its author never
+        # meant.
         elif token.type == "heading_open" and token.level == 0:
             heading = tokens[index + 1].content
             if token.markup != "-" or not fields_in(heading):

@@ -30,7 +30,7 @@ def read_markdown(file: SourceFile) -> Reading | None:
     if not (front := FRONT_MATTER.match(file.text)):
         return None
     keys = _keys(front[2])
-    # Any page may say that it was reviewed, and a standard that it is normative.
+    # One such field proves nothing: any page may say that it was reviewed, or is normative.
     if not keys & _OWN_FIELDS or len(keys & {*_OWN_FIELDS, "active", "level", "links"}) < 3:
         return None
     body = file.text[front.end() :]

@@ -141,7 +141,8 @@ def _run(event: Event) -> Sequence[Draft]:
     elif json_fields.text(run, "event").startswith("pull_request") and repository.is_default(
         branch
     ):
-        branch = f"pull request:{branch}"  # Such as one from a fork that has since been deleted.
+        # This happens for a pull request from a fork that has since been deleted.
+        branch = f"pull request:{branch}"
     is_check = event.name == "check_run"
     return [
         CiRun(

@@ -76,7 +76,8 @@ def _merge_request(event: Event) -> Sequence[Draft]:
     return request.merge_drafts(
         made
         if any(made)
-        else [json_fields.text(attributes, "last_commit", "id")],  # A fast-forward.
+        # A fast-forward merge makes no commit of its own.
+        else [json_fields.text(attributes, "last_commit", "id")],
         required_text(attributes, "target_branch"),
         json_fields.text(attributes, "description"),
         json_fields.time(attributes, "merged_at") or at,
