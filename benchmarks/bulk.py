@@ -36,7 +36,7 @@ _BYTES = np.array([f"{n};" for n in np.arange(256, dtype=np.uint8).view(np.int8)
 
 
 class Tables(ExitStack):
-    """A file for each set of columns."""
+    """Writes CSV files, one for each set of columns."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -77,7 +77,7 @@ def _listed(spellings: np.ndarray, numbers: np.ndarray) -> str:
 
 
 class Writer:
-    """Writes a history in parts. Its first so many are a whole project, given `finish`."""
+    """Writes a history in parts. After `finish`, its first N parts are a whole project."""
 
     def __init__(self) -> None:
         self._numbers, self._notes, self._turns = count(), {}, 0

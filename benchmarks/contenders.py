@@ -59,7 +59,9 @@ def fourfold(store: str, project: str, folder: Path) -> Contender:
 
 
 def peers(python: Path, folder: Path) -> list[Contender]:
-    """Each has a home of its own, the same model files, and nothing to reach the network for."""
+    """Set up the other servers. Each gets its own folder and the same model files, and runs
+    offline.
+    """
     network, tokenizer = locate(FULL_MODEL)
     model = folder / "service/.cache/mcp_memory/onnx_models/all-MiniLM-L6-v2/onnx"
     model.mkdir(parents=True)

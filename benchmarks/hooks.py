@@ -53,8 +53,8 @@ def fill(memory, draw):
     memory.catch_up()
 
 
-def timed(work, *, children=True):
-    """Milliseconds: on the clock, and of CPU."""
+def time_call(work, *, children=True):
+    """Return the wall-clock and CPU milliseconds that a call takes."""
     who = resource.RUSAGE_CHILDREN if children else resource.RUSAGE_SELF
     before, began = resource.getrusage(who), time.perf_counter()
     work()
@@ -64,7 +64,7 @@ def timed(work, *, children=True):
 
 def process(command, event=None):
     stdin = json.dumps(event).encode()
-    return timed(lambda: subprocess.run(command, input=stdin, capture_output=True, check=True))
+    return time_call(lambda: subprocess.run(command, input=stdin, capture_output=True, check=True))
 
 
 def report(name, samples, bare=None):
@@ -116,13 +116,13 @@ def lookups(root, files, rounds):
     request = {"root": str(root), "thread": "main", "now": None}
 
     def lookup(**fields):
-        return timed(lambda: desk.answer(request | fields), children=False)
+        return time_call(lambda: desk.answer(request | fields), children=False)
 
     edited = [str(root / next(files)) for _ in range(rounds)]
     for name in ("lookup for a file not read", "lookup for a file that was read"):
         report(name, [lookup(event="PreToolUse", file=file) for file in edited])
     report("lookup for a start", [lookup(event="SessionStart") for _ in range(rounds)])
-    kept = [timed(lambda: cache.recall(place, "main"), children=False) for _ in range(rounds)]
+    kept = [time_call(lambda: cache.recall(place, "main"), children=False) for _ in range(rounds)]
     report("lookup for a start, kept", kept)
 
 

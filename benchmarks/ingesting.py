@@ -1,4 +1,4 @@
-"""Times `ingest` of a repository against embedding its texts alone, at the floor's rate."""
+"""Times `ingest` of a repository, and compares that with only embedding its texts."""
 
 import argparse
 import random
@@ -37,7 +37,7 @@ def floor_seconds(every: list[str]) -> float:
 
 
 def first_answer(file: Path, question: str, ingest: subprocess.Popen) -> float | None:
-    """When a decision record first heads the answer."""
+    """Measure how soon a decision record first comes top of an answer."""
     with Memory(file) as memory:
         while ingest.poll() is None:
             if [note for note in memory.traverse(question).notes[:1] if note.kind == "decision"]:

@@ -25,7 +25,7 @@ _RECALLED, _NEAREST = 10, 30
 
 
 class Samples:
-    """As a `History` that has come so far. Nothing is asked or added twice."""
+    """Replays saved notes and questions through the methods of `History`, each of them once."""
 
     def __init__(self, questions: list[str], drafts: list[dict]) -> None:
         self.question, self._drafts = iter(questions).__next__, iter(drafts)
@@ -37,7 +37,7 @@ class Samples:
 def report(
     home: Path, calls: int, url: str, pid: int, questions: list[str], drafts: list[dict]
 ) -> None:
-    """As many untimed calls come first, while Neo4j plans its queries and compiles itself."""
+    """Time the calls, after as many untimed ones in which Neo4j plans its queries and warms up."""
     with Memory(url, PROJECT) as memory:
         store = memory._store
         added = int(store.state(PROJECT, "added").get("added", "0"))
@@ -58,7 +58,7 @@ def _milliseconds(call, argument) -> float:
 
 
 def _hub(store) -> None:
-    """One hop in the store, which is all of a traversal that a note's links could slow."""
+    """Time one hop from a hub, which is the only part of a traversal that its links could slow."""
     scope = Scope(PROJECT)
     spokes = store.ids(PROJECT, "", HUB_LINKS)
     hub, modest = store.ids(PROJECT, "f", 2)

@@ -60,7 +60,7 @@ def generate(folder: Path, notes: int) -> None:
 
 
 def check(folder: Path) -> None:
-    """The importer leaves the graph that the same commits leave."""
+    """Check that the importer leaves the same graph as the same commits do."""
     project, part = Project(folder / "words.npy"), folder / "checked"
     changes = [project.change(100) for _ in range(2)]
     shutil.rmtree(part, ignore_errors=True)

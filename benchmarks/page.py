@@ -39,8 +39,8 @@ def cpu_of(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def timed(page, tools, server, act):
-    """Seconds until it is drawn, of the server's CPU, and of the page's."""
+def time_view(page, tools, server, act):
+    """Return the seconds until a view is drawn, and the server's and the page's CPU seconds."""
 
     def used():
         metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
@@ -89,7 +89,9 @@ def measure(server, views, runs, shots):
         tools = page.context.new_cdp_session(page)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})
         acts = {name: partial(page.evaluate, GO, view) for name, view in views.items()}
-        rounds = [[timed(page, tools, server, act) for act in acts.values()] for _ in range(runs)]
+        rounds = [
+            [time_view(page, tools, server, act) for act in acts.values()] for _ in range(runs)
+        ]
         print("| view | median | slowest | server CPU | page CPU |\n|---|---|---|---|---|")
         for name, visits in zip(acts, zip(*rounds, strict=True), strict=True):
             wall, served, drawn = map(statistics.median, zip(*visits, strict=True))

@@ -41,7 +41,7 @@ Times = dict[tuple[str, str], list[float]]
 
 
 def fill(store: str, project: str, notes: list[dict], folder: Path) -> None:
-    """Through the command, unless the project has its notes from an earlier run."""
+    """Import the notes with the command line, unless the project has them from an earlier run."""
     with Memory(store, project, model=None) as memory:
         held = sum(sum(kinds.values()) for kinds in memory.status().notes.values())
     if held < 0.9 * len(notes):

@@ -43,8 +43,10 @@ _LINKS = {
 }
 
 
-class _Blank:
-    """As much of an empty store as the intake asks for. It keeps the last commit."""
+class _EmptyStore:
+    """A stand-in for an empty store, with the methods that the intake calls. It keeps the last
+    commit.
+    """
 
     def entries(self, *_):
         return {}
@@ -59,7 +61,7 @@ class Project(History):
     def __init__(self, meanings: Path) -> None:
         """`meanings` keeps the vectors of the single words, for the next run."""
         super().__init__()
-        self._store, self._seen, self._judge = _Blank(), set(), random.Random(1)
+        self._store, self._seen, self._judge = _EmptyStore(), set(), random.Random(1)
         self._latest = defaultdict(dict)
         words = _vocabulary()
         self._rows = {word: row for row, word in enumerate(words)}
@@ -76,7 +78,7 @@ class Project(History):
         return [self._dated(note)[0] for note in self.notes(count)]
 
     def change(self, count: int) -> Change:
-        """So many new notes, with their vectors and links, and no job left to do."""
+        """Make a change that adds this many notes, with vectors and links and no queued jobs."""
         batch, works = [], []
         while len(batch) < count:
             note, work = self._dated(next(self.notes(1)))

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from fourfold.model.drafts import Citation, Draft
     from fourfold.stores.opening import Neo4jAccess
 else:
-    #: These load on first use, so that a server answers its handshake before it pays for them.
-    _HOMES = {
+    #: These are imported on first use, so that a server can answer its handshake without them.
+    _LAZY_MODULES = {
         "Atom": "model.captures",
         "Citation": "model.drafts",
         "Draft": "model.drafts",
@@ -22,12 +22,12 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _LAZY_MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return getattr(import_module(f"{__name__}.{_LAZY_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
-        return [*globals(), *_HOMES]
+        return [*globals(), *_LAZY_MODULES]
 
 
 __all__ = [

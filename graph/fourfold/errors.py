@@ -15,7 +15,7 @@ class InputError(FourfoldError):
 
 
 class NotFoundError(InputError):
-    """No note, link, revision or finding goes by that name."""
+    """No note, link, revision or finding has that name."""
 
 
 class AccessError(InputError):
@@ -32,7 +32,7 @@ class ModelError(FourfoldError):
 
 @contextmanager
 def validating() -> Iterator[None]:
-    """What a model refuses in here is the caller's input."""
+    """Turn a pydantic ValidationError that is raised inside the block into an InputError."""
     try:
         yield
     except ValidationError as error:
@@ -40,7 +40,7 @@ def validating() -> Iterator[None]:
 
 
 def explain(error: ValidationError) -> str:
-    """One line that names each bad field and the cause, and never echoes a whole input."""
+    """Describe a validation error in one line, naming each bad field but not the whole input."""
     causes = []
     for problem in error.errors():
         field = ".".join(map(str, problem["loc"]))

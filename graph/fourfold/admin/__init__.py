@@ -1,1 +1,1 @@
-"""For whoever holds the store itself: checks, repairs, backups and tokens."""
+"""Administration that needs the store itself: checks, repairs, backups and tokens."""

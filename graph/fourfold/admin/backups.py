@@ -1,4 +1,4 @@
-"""A backup is a SQLite store, whichever kind of store it was taken from."""
+"""Takes and restores backups. A backup is a SQLite store, whichever kind it was taken from."""
 
 import os
 import shutil
@@ -31,7 +31,7 @@ Contents = dict[str, int]
 
 
 def back_up(memory: MemoryAPI, file: Path, *, only: bool = False) -> Contents:
-    """Of the whole store and the viewer's personal notes, or `only` of the memory's project.
+    """Copy the whole store and the viewer's personal notes, or `only` the memory's project.
 
     The file appears whole or not at all.
     """
@@ -43,22 +43,22 @@ def back_up(memory: MemoryAPI, file: Path, *, only: bool = False) -> Contents:
         raise InputError(f"the store has no project named {ctx.project}")
     try:
         with tempfile.TemporaryDirectory(prefix=".backup-", dir=file.parent) as folder:
-            draft = Path(folder, file.name)
+            temporary = Path(folder, file.name)
             if isinstance(store, SqliteStore) and not only:
-                store.copy_to(draft)
-            with closing(SqliteStore(draft)) as backup:
+                store.copy_to(temporary)
+            with closing(SqliteStore(temporary)) as backup:
                 if only or not isinstance(store, SqliteStore):
                     for project in [ctx.project] if only else store.projects():
-                        with store.snapshot(project) as still:
-                            _copy(still, backup, project)
+                        with store.snapshot(project) as snapshot:
+                            _copy_project(snapshot, backup, project)
                 for personal in [] if only else ctx.personal_contexts():
                     if personal.store is not store:
                         merge_project(personal.store, backup, personal.project)
-                contents = _checked(backup, "the store")
-            with draft.open("r+b") as stream:
+                contents = _check_and_count(backup, "the store")
+            with temporary.open("r+b") as stream:
                 os.fsync(stream.fileno())
-            draft.replace(file)
-    except DamagedError as error:  # Its own message would name the draft, which is gone.
+            temporary.replace(file)
+    except DamagedError as error:  # Its message would name the temporary file, which is gone.
         raise DamagedError(f"the store is damaged, so nothing was copied; {ADVICE}") from error
     except OSError as error:
         raise InputError(f"{file}: cannot be written: {error.strerror}") from None
@@ -66,11 +66,11 @@ def back_up(memory: MemoryAPI, file: Path, *, only: bool = False) -> Contents:
 
 
 def restore(memory: MemoryAPI, file: Path, *, only: bool = False) -> Contents:
-    """Each project goes under its own name, where there must be no notes yet."""
+    """Copy a backup's projects, or `only` the memory's, into projects that have no notes yet."""
     ctx = context_of(memory)
     store = ctx.store
-    with _opened(file) as backup:
-        contents = _checked(backup, str(file))
+    with _open_copy(file) as backup:
+        contents = _check_and_count(backup, str(file))
         if only and ctx.project not in contents:
             raise InputError(f"{file} has no project named {ctx.project}")
         contents = {ctx.project: contents[ctx.project]} if only else contents
@@ -85,15 +85,15 @@ def restore(memory: MemoryAPI, file: Path, *, only: bool = False) -> Contents:
         for project in contents:
             store.commit(project, Change(state={RESTORING: "yes"}))
         for project in contents:
-            _copy(backup, store, project)
+            _copy_project(backup, store, project)
         for project in contents:
             store.commit(project, Change(state={RESTORING: None}))
     return contents
 
 
 @contextmanager
-def _opened(file: Path) -> Iterator[SqliteStore]:
-    """A copy, since opening a store writes beside it, and upgrades one that is older."""
+def _open_copy(file: Path) -> Iterator[SqliteStore]:
+    """Open a copy of a backup, since opening a store writes files beside it and may upgrade it."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "backup")
         try:
@@ -111,16 +111,19 @@ def _opened(file: Path) -> Iterator[SqliteStore]:
             raise StoreError(str(error).replace(str(copy), str(file))) from error
 
 
-def _checked(backup: Store, name: str) -> Contents:
+def _check_and_count(backup: Store, name: str) -> Contents:
     if damage := backup.check_integrity("").damaged:
         raise StoreError(f"{name} is damaged, so nothing was copied: {damage[0]}")
     return {project: len(backup.ids(project)) for project in backup.projects()}
 
 
-def _copy(source: Store, target: Store, project: str) -> None:
-    """Doing it again finishes it. The target's own values stand: a token may since be revoked."""
+def _copy_project(source: Store, target: Store, project: str) -> None:
+    """Copy one project. Running this again finishes an interrupted copy.
+
+    State that the target already has is kept, since a token may have been revoked after the backup.
+    """
     for page in pages(source, project, source.arrivals(project)):
-        target.commit(project, _notes(source, project, page))
+        target.commit(project, _change_for_notes(source, project, page))
     here = set(target.ids(project))
     links = (link for link in source.all_links(project) if here >= link.ends)
     while batch := list(islice(links, _LINKS)):
@@ -138,7 +141,7 @@ def _copy(source: Store, target: Store, project: str) -> None:
     target.commit(project, rest)
 
 
-def _notes(source: Store, project: str, page: Sequence[Stamped]) -> Change:
+def _change_for_notes(source: Store, project: str, page: Sequence[Stamped]) -> Change:
     entries = [stamped.entry for stamped in page]
     versions, change = versions_of(source, project, entries), Change()
     passages: dict[str, list[Passage]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Holding a project's indexes and judgements against its notes."""
+"""Checks a project's indexes, links, revisions and jobs against its notes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,23 +18,28 @@ from fourfold.stores.damage import DamagedError
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Change, Job, Stamped
 
-#: Twice the longest pause that anything asks for: the LLM judge's, of a quarter of an hour.
+#: A job that is held for longer is stuck. This is twice the LLM judge's longest pause, which is the
+#: longest that anything asks for.
 LONGEST_HOLD_SECONDS = 1_800
 _PAGE = 500
 _REPAIRS = "repairs"
 
 
 class Examination:
-    """It only reads, and the store must be still. What would put things right is left beside."""
+    """Finds a project's flaws and prepares their repairs. It only reads.
+
+    A write during the examination can look like a flaw, so confirm flaws on a snapshot.
+    """
 
     def __init__(self, store: Store, project: str) -> None:
         self._store, self._project = store, project
         self._found: dict[Kind, list[str]] = defaultdict(list)
-        self.charts: list[NoteDiagnosis] = []
-        """Of the notes that must be written again."""
-        self.findings: list[str] = []
-        """Those that must go."""
-        self.rest = Change()
+        self.diagnoses: list[NoteDiagnosis] = []
+        """The diagnoses of the notes that must be written again."""
+        self.dangling_findings: list[str] = []
+        """The ids of findings on notes that are gone."""
+        self.project_repairs = Change()
+        """The change that repairs word counts, vectors and jobs."""
         self.recorded: list[datetime] = []
         """The latest time of recording on each page of notes."""
         try:
@@ -52,41 +57,42 @@ class Examination:
 
     def _examine(self) -> None:
         store, project, found = self._store, self._project, self._found
-        decay = store.check_integrity(project)
-        if decay.damaged:
-            found["damaged"] += decay.damaged
+        integrity = store.check_integrity(project)
+        if integrity.damaged:
+            found["damaged"] += integrity.damaged
             return
-        found["dangling_link"] += decay.dangling
-        found["stale_word_index"] += decay.misindexed
-        found["leftovers"] += [f"{decay.leftovers:,} parts"] * bool(decay.leftovers)
+        found["dangling_link"] += integrity.dangling
+        found["stale_word_index"] += integrity.misindexed
+        found["leftovers"] += [f"{integrity.leftovers:,} parts"] * bool(integrity.leftovers)
         ids = store.ids(project)
         self._ids, self._jobs = set(ids), store.queued(project)
         model = store.state(project, "model").get("model")
         self._vector_bytes = 4 * len(Signature.model_validate_json(model).probe) if model else 0
         self._words: Counter[tuple[DomainName, str]] = Counter()
         for start in range(0, len(ids), _PAGE):
-            self._notes(dict(self._readable(ids[start : start + _PAGE])))
+            self._check_notes(dict(self._read_entries(ids[start : start + _PAGE])))
         if not found["damaged"]:
-            self._word_counts()
+            self._check_word_counts()
         for finding in store.findings(project, None):
             if not self._ids >= {finding.note, *finding.against}:
-                self.findings.append(finding.id)
-        found["dangling_finding"] += self.findings
-        self._queue()
+                self.dangling_findings.append(finding.id)
+        found["dangling_finding"] += self.dangling_findings
+        self._check_jobs()
 
-    def _readable(self, ids: Sequence[str]) -> Iterator[tuple[str, Stamped]]:
+    def _read_entries(self, ids: Sequence[str]) -> Iterator[tuple[str, Stamped]]:
+        """Read entries, halving the list to single out any that are damaged."""
         try:
             found = self._store.entries(self._project, ids)
         except DamagedError:
             if len(ids) > 1:
-                yield from self._readable(ids[: len(ids) // 2])
-                yield from self._readable(ids[len(ids) // 2 :])
+                yield from self._read_entries(ids[: len(ids) // 2])
+                yield from self._read_entries(ids[len(ids) // 2 :])
                 return
             found = {}
         self._found["damaged"] += [f"note {id}" for id in ids if id not in found]
         yield from found.items()
 
-    def _notes(self, page: dict[str, Stamped]) -> None:
+    def _check_notes(self, page: dict[str, Stamped]) -> None:
         store, project = self._store, self._project
         passages: dict[str, list[Passage]] = defaultdict(list)
         for passage in store.passages(project, page, None):
@@ -98,57 +104,59 @@ class Examination:
         accepted = [link for link in store.links(project, page) if link.state == "accepted"]
         self.recorded += sorted(s.entry.latest.recorded for s in page.values())[-1:]
         pairs = {link.ends for link in accepted}
-        charts = {
+        diagnoses = {
             id: diagnose(stamped, passages[id], lacking[id], self._ids, pairs)
             for id, stamped in page.items()
         }
-        for id in store.misfiled(project, {id: c.write.keys for id, c in charts.items()}):
-            charts[id].flaws.add("stale_keys")
-        for id in self._unrevised([k for k in accepted if k.target in page]):
-            charts[id].flaws.add("half_made_revision")
-        for id, one in charts.items():
-            self._vectors(one, passages[id])
+        for id in store.misfiled(project, {id: c.write.keys for id, c in diagnoses.items()}):
+            diagnoses[id].flaws.add("stale_keys")
+        for id in self._missing_supersessions([k for k in accepted if k.target in page]):
+            diagnoses[id].flaws.add("half_made_revision")
+        for id, one in diagnoses.items():
+            self._check_vectors(one, passages[id])
             self._words.update(one.words)
-            self.charts += [one] * bool(one.flaws)
+            self.diagnoses += [one] * bool(one.flaws)
             for kind in one.flaws:
                 self._found[kind].append(id)
 
-    def _unrevised(self, links: list[Link]) -> set[str]:
-        """The notes that are superseded by a link, and do not know it."""
+    def _missing_supersessions(self, links: list[Link]) -> set[str]:
+        """Find notes that a link supersedes, but that lack the revision which says so."""
         waiting = {job.note for job in self._jobs if job.stage == "link"} if links else set()
         due = [k for k in links if k.type == "supersedes" and waiting.isdisjoint(k.ends)]
         if not due or self._found["damaged"]:
             return set()
-        space, behind = UnitOfWork(View(self._store, Scope(self._project))), set()
+        work, behind = UnitOfWork(View(self._store, Scope(self._project))), set()
         for link in due:
-            if (before := space.note(link.target)) and before.current:
-                revise_pair(space, link.source, link.target)
-                if (after := space.note(link.target)) and not after.current:
+            if (before := work.note(link.target)) and before.current:
+                revise_pair(work, link.source, link.target)
+                if (after := work.note(link.target)) and not after.current:
                     behind.add(link.target)
         return behind
 
-    def _vectors(self, one: NoteDiagnosis, passages: list[Passage]) -> None:
+    def _check_vectors(self, one: NoteDiagnosis, passages: list[Passage]) -> None:
         vectors = [passage.vector for passage in passages if passage.position >= 0]
         id = one.write.entry.id
         if not (all(vectors) or Job(id, "embed") in self._jobs or Job(id, "index") in self._jobs):
             one.flaws.add("missing_vectors")
         if any(vector and len(vector) != self._vector_bytes for vector in vectors):
             one.flaws.add("misshapen_vectors")
-            self.rest.clear_vectors = True
+            self.project_repairs.clear_vectors = True
 
-    def _word_counts(self) -> None:
+    def _check_word_counts(self) -> None:
         self._words.subtract(self._store.vocabulary(self._project))
-        self.rest.word_counts = {key: lack for key, lack in self._words.items() if lack}
-        # They are off by as much whatever is written meanwhile, unless that is another repair.
+        self.project_repairs.word_counts = {key: lack for key, lack in self._words.items() if lack}
+        # Ordinary writes do not alter the correction. Another repair does, so it makes this stale.
         done = self._store.state(self._project, _REPAIRS).get(_REPAIRS)
-        self.rest.expected_state[_REPAIRS] = done
-        self.rest.state[_REPAIRS] = str(int(done or 0) + 1)
-        self._found["stale_word_counts"] += sorted(term for _, term in self.rest.word_counts)
+        self.project_repairs.expected_state[_REPAIRS] = done
+        self.project_repairs.state[_REPAIRS] = str(int(done or 0) + 1)
+        self._found["stale_word_counts"] += sorted(
+            term for _, term in self.project_repairs.word_counts
+        )
 
-    def _queue(self) -> None:
+    def _check_jobs(self) -> None:
         jobs = self._jobs
         gone = [job for job in jobs if job.stage != "deliver" and job.note not in self._ids]
         stuck = [job for job in jobs if jobs[job] > LONGEST_HOLD_SECONDS and job not in gone]
-        self.rest.finished, self.rest.queued = gone, stuck
+        self.project_repairs.finished, self.project_repairs.queued = gone, stuck
         self._found["leftovers"] += [f"{job.stage} {job.note}" for job in gone]
         self._found["stuck_job"] += [f"{job.stage} {job.note}" for job in stuck]

@@ -1,4 +1,4 @@
-"""What can be wrong in a store. `docs/faults.md` lists the same."""
+"""The kinds of flaw that `fourfold doctor` can find in a store."""
 
 from typing import Literal
 
@@ -40,4 +40,4 @@ MEANINGS: dict[Kind, str] = {
 class Flaw(Record):
     kind: Kind
     where: tuple[str, ...]
-    """Notes, links or words."""
+    """The notes, links or words that have the flaw."""

@@ -1,4 +1,4 @@
-"""What a service needs of a store: its tokens, and a memory for the holder of each."""
+"""What a service needs of a store: its tokens, and a memory for each caller."""
 
 import hashlib
 import hmac
@@ -22,11 +22,11 @@ _TOKEN = re.compile(r"ff_([0-9a-f]{12})_[0-9a-f]{64}")
 
 
 class Grant(Record):
-    """What one token stands for."""
+    """What one token allows. The token itself is not stored."""
 
     id: str
     name: str
-    """The author of its notes, and the owner of its private ones."""
+    """The author of the notes that the token writes, and the owner of its private ones."""
     project: str
     access: Access = Field(default_factory=Access)
     created: Moment
@@ -34,7 +34,7 @@ class Grant(Record):
     revoked: Moment | None = None
 
 
-class _Stored(Grant):
+class _StoredGrant(Grant):
     hash: str
     """A plain SHA-256: 256 random bits need no slow hash."""
 
@@ -44,38 +44,45 @@ class _Stored(Grant):
 
 
 class Host:
-    """Only for whoever opened the store. It is never handed to a guest."""
+    """Manages a store's tokens. It has full access, so it is never handed to a caller."""
 
     def __init__(self, memory: MemoryAPI) -> None:
         self._context = context_of(memory)
         self._store = self._context.store
 
     def projects(self) -> list[Memory]:
-        """The host's own, and the others that a token is bound to."""
+        """Return a memory for the server's own project, and for each other that a token is bound
+        to.
+        """
         others = {grant.project for grant in self.grants()} - {self._context.project}
         return [*map(memory_of, [self._context, *map(self._context.for_project, sorted(others))])]
 
     def own(self, repo: str | None) -> Memory:
-        """For the user who runs the server. It sees their private notes, and nobody else's."""
+        """Return a memory for the user who runs the server, which sees only their own private
+        notes.
+        """
         context = self._context.for_caller(self._context.viewer, Access(), repo)
         context.personal_store = self._context.personal_store
         return memory_of(context)
 
     def anonymous(self, repo: str | None) -> Memory:
-        """For a caller of a server that asks for no token: shared notes only."""
+        """Return a memory for a caller of a server that asks for no token. It sees shared notes
+        only.
+        """
         return memory_of(self._context.for_caller(None, Access(), repo))
 
     def guest(self, grant: Grant, repo: str | None) -> Memory:
+        """Return a memory that can do what a token's grant allows."""
         context = self._context.for_project(grant.project)
         return memory_of(context.for_caller(grant.name, grant.access, repo))
 
     def create(self, name: str, access: Access, expires: datetime | None) -> tuple[Grant, str]:
-        """The grant, and the token itself, which cannot be had again."""
+        """Create a token. Return its grant and the token itself, which cannot be read later."""
         if not name.strip():
             raise InputError("a token's name must not be blank")
         id = secrets.token_hex(6)
         token = f"ff_{id}_{secrets.token_hex(32)}"
-        stored = _Stored(
+        stored = _StoredGrant(
             id=id,
             name=name.strip(),
             project=self._context.project,
@@ -88,11 +95,14 @@ class Host:
         return stored.grant, token
 
     def grants(self) -> list[Grant]:
-        """Of every project, oldest first. Revoked ones stay, so that a service stays shut."""
+        """List the grants of every project, oldest first.
+
+        Revoked ones are kept, so that a service that has ever had a token goes on requiring one.
+        """
         return sorted((stored.grant for stored in self._read("")), key=lambda g: (g.created, g.id))
 
     def revoke(self, id_or_name: str) -> list[Grant]:
-        """One token by its id, or all of a name in this project."""
+        """Revoke one token by its id, or all of this project's tokens that have a name."""
         found = [
             stored.but(revoked=stored.revoked or self._context.clock())
             for stored in self._read("")
@@ -105,6 +115,7 @@ class Host:
         return [stored.grant for stored in found]
 
     def verify(self, token: str) -> Grant | None:
+        """Return a token's grant, or None if it is unknown, expired or revoked."""
         shape = _TOKEN.fullmatch(token)
         for stored in self._read(shape[1]) if shape else ():
             expired = stored.expires is not None and stored.expires < self._context.clock()
@@ -112,18 +123,21 @@ class Host:
                 return stored.grant
         return None
 
-    def _read(self, id: str) -> list[_Stored]:
+    def _read(self, id: str) -> list[_StoredGrant]:
         return [
-            *map(_Stored.model_validate_json, self._store.state(STORE_PROJECT, _KEY + id).values())
+            *map(
+                _StoredGrant.model_validate_json,
+                self._store.state(STORE_PROJECT, _KEY + id).values(),
+            )
         ]
 
-    def _save(self, *tokens: _Stored) -> None:
+    def _save(self, *tokens: _StoredGrant) -> None:
         state: dict[str, str | None] = {_KEY + one.id: one.model_dump_json() for one in tokens}
         self._store.commit(STORE_PROJECT, Change(state=state))
 
 
 def queues(memory: MemoryAPI) -> tuple[Queue, ...]:
-    """The jobs of `status`, without its counting of every note and link."""
+    """Count the queued jobs as `status` does, without also counting every note and link."""
     return details.queues(context_of(memory).view())
 
 

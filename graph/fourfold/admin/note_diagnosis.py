@@ -1,4 +1,4 @@
-"""One note as it is stored, beside what writing it afresh would store."""
+"""Compares a stored note with what writing it again from scratch would store."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
@@ -16,10 +16,10 @@ from fourfold.stores.records import Change, NoteWrite, Stamped
 class NoteDiagnosis:
     flaws: set[Kind]
     write: NoteWrite
-    """It puts the note right, while its stamp holds."""
+    """The write that repairs the note, provided that its stamp is still `stamp`."""
     stamp: int
     words: dict[tuple[DomainName, str], int]
-    """What it adds to the project's word counts."""
+    """What the note adds to the project's word counts."""
 
 
 def diagnose(
@@ -29,10 +29,14 @@ def diagnose(
     ids: Container[str],
     linked: Container[frozenset[str]],
 ) -> NoteDiagnosis:
-    """`lacking` numbers the versions that are not stored; `linked` has the accepted pairs."""
+    """Find one note's flaws.
+
+    `lacking` has the numbers of its versions that are not stored, `ids` the project's notes, and
+    `linked` the pairs of notes that have an accepted link.
+    """
     entry = stamped.entry
-    unfounded = [r for r in entry.revisions if not _is_founded(r, ids, linked)]
-    entry = entry.but(revisions=tuple(r for r in entry.revisions if r not in unfounded))
+    unsupported = [r for r in entry.revisions if not _has_evidence(r, ids, linked)]
+    entry = entry.but(revisions=tuple(r for r in entry.revisions if r not in unsupported))
     afresh = Change()
     write_versions(afresh, None, entry, [], [])
     (write,) = afresh.notes
@@ -40,17 +44,17 @@ def diagnose(
     wrong = [
         replace(right, since=min(right.since, (old or right).since))
         for right in write.passages
-        if _gist(old := stored.pop(right.id, None)) != _gist(right)
+        if _comparable(old := stored.pop(right.id, None)) != _comparable(right)
     ]
-    withdrawn = [revision_passage(r, withdrawn=True) for r in unfounded]
+    withdrawn = [revision_passage(r, withdrawn=True) for r in unsupported]
     surplus = [
         replace(passage, until=passage.since)
         for passage in stored.values()
-        if passage.until is None and all(passage.id != r.id for r in unfounded)
+        if passage.until is None and all(passage.id != r.id for r in unsupported)
     ]
     revisions = {revision.id for revision in entry.revisions}
     signs: dict[Kind, object] = {
-        "half_made_revision": unfounded or any(p.id in revisions for p in wrong),
+        "half_made_revision": unsupported or any(p.id in revisions for p in wrong),
         "stale_passages": surplus or any(p.id not in revisions for p in wrong),
         "missing_version": lacking,
     }
@@ -63,14 +67,19 @@ def diagnose(
     )
 
 
-def _gist(passage: Passage | None) -> object:
-    """A passage that is closed is found only by `as_of`, and may be missing or in older words."""
+def _comparable(passage: Passage | None) -> object:
+    """Return what to compare of a passage.
+
+    One that has ended is not compared: only `as_of` finds it, and it may be missing or have been
+    stemmed differently.
+    """
     if passage is None or passage.until is not None:
         return None
     return passage.text, passage.terms
 
 
-def _is_founded(revision: Revision, ids: Container[str], linked: Container[object]) -> bool:
+def _has_evidence(revision: Revision, ids: Container[str], linked: Container[object]) -> bool:
+    """Say whether a revision's evidence exists, and is linked if the local judge needs that."""
     if not all(id in ids for id in revision.evidence):
         return False
     if revision.undone or revision.judge != "local":

@@ -1,1 +1,1 @@
-"""The store as one scope reads it, and a unit of work on it."""
+"""Reading a project through a `View`, and collecting changes to it in a `UnitOfWork`."""

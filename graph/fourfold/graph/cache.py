@@ -1,5 +1,7 @@
-"""This process's copies of what it has read of a project. They hold for every scope: only a view
-reads them, and it decides what of them is seen."""
+"""This process's cache of what it has read of a project.
+
+The cache is shared by all viewers. Only a `View` reads it, and the view decides what is visible.
+"""
 
 import threading
 from collections import defaultdict
@@ -20,9 +22,9 @@ from fourfold.stores.interface import Store
 from fourfold.stores.records import Stamped
 from fourfold.stores.search_index.replica import IndexReplica, Shelved
 
-#: While a backlog is linked: the notes and profiles of a project of 100,000.
+#: Extra room while a backlog is linked: enough for the notes and profiles of 100,000 notes.
 _BULK_BYTES = 1_000_000_000
-#: A walk that wants more links of each type than this goes to the store.
+#: How many links of each type and direction are cached for a note. A wider walk reads the store.
 FANOUT = 32
 _MOST_PROJECTS = 16
 
@@ -31,7 +33,7 @@ _MOST_PROJECTS = 16
 class CachedNote:
     stamped: Stamped
     note: Note
-    """As it reads now, to whoever may see all its revisions."""
+    """The note with all its revisions applied, for a viewer who may see them all."""
     recalled: bool
 
     @classmethod
@@ -41,7 +43,7 @@ class CachedNote:
 
 
 Hop = tuple[int, LinkKey, Link]
-"""A link, after its place among a note's links of that type and direction."""
+"""A link's rank among a note's links of that type and direction, its key, and the link."""
 
 
 class Cache:
@@ -55,27 +57,27 @@ class Cache:
         self._words: BoundedCache[tuple[int, ...]] = BoundedCache(lambda _: 200, MOST_BYTES // 4)
         self._hops: BoundedCache[dict[object, list[Hop]]] = BoundedCache(lambda _: 12_000)
         self.derived: BoundedCache[Any] = BoundedCache(lambda value: value.size)
-        """Whatever is worked out from a note's passages, for as long as they hold."""
+        """Values that are computed from a note's passages. They are dropped when those change."""
         self.lists: BoundedCache[list[str]] = BoundedCache(
             lambda ids: 200 + 70 * len(ids), MOST_BYTES // 20
         )
-        """Of ids, for as long as no note is erased."""
+        """Lists of note ids. They are dropped when a note is erased."""
         self.followers = {domain: IndexReplica(project, domain) for domain in DOMAIN_NAMES}
 
     @contextmanager
     def roomy(self) -> Iterator[None]:
-        """For a bulk run, which would otherwise read each note again for every batch."""
+        """Raise the size limits for a bulk run, which would else reread notes for each batch."""
         parts = self._entries, self.derived
-        for copies in parts:
-            copies.widen(_BULK_BYTES)
+        for part_cache in parts:
+            part_cache.widen(_BULK_BYTES)
         try:
             yield
         finally:
-            for copies in parts:
-                copies.widen(-_BULK_BYTES)
+            for part_cache in parts:
+                part_cache.widen(-_BULK_BYTES)
 
     def refresh(self, store: Store) -> None:
-        """Drop what has changed. After this, nothing is older than the call."""
+        """Drop everything that the store's journal says has changed since the last refresh."""
         parts: dict[str, tuple[BoundedCache[Any] | IndexReplica, ...]] = {
             "entries": (self._entries, self.lists),
             "passages": (self._passages, self.derived, *self.followers.values()),
@@ -90,8 +92,8 @@ class Cache:
                 changes = [dict.fromkeys(parts)]
             for change in changes:
                 for part, keys in change.items():
-                    for copies in parts[part]:
-                        copies.drop(keys)
+                    for part_cache in parts[part]:
+                        part_cache.drop(keys)
             self._last = lines[-1] if lines else None
 
     def entries(self, store: Store, ids: Iterable[str]) -> dict[str, CachedNote]:
@@ -102,7 +104,7 @@ class Cache:
         return self._entries.get(ids, fetch)
 
     def passages(self, store: Store, ids: Iterable[str]) -> dict[str, list[Passage]]:
-        """Those that hold now."""
+        """Return each note's current passages."""
 
         def fetch(missing: list[str]) -> dict[str, list[Passage]]:
             found: dict[str, list[Passage]] = {id: [] for id in missing}
@@ -113,7 +115,10 @@ class Cache:
         return self._passages.get(ids, fetch)
 
     def shelved(self, store: Store, domain: DomainName, ids: Collection[str]) -> list[Shelved]:
-        entries = {id: held.stamped.entry for id, held in self.entries(store, ids).items()}
+        """Return the current passages of these notes in one domain, as an `IndexReplica` takes
+        them.
+        """
+        entries = {id: cached.stamped.entry for id, cached in self.entries(store, ids).items()}
         own = self.passages(store, [id for id, entry in entries.items() if entry.domain == domain])
         return [
             (id, p.id, entries[id].kind, entries[id].owner, p.terms, p.vector)
@@ -128,21 +133,23 @@ class Cache:
         return _distinct(self._links.get(ids, fetch).values())
 
     def hops(self, store: Store, scope: Scope, ids: Collection[str]) -> dict[str, list[Hop]]:
-        """Each note's first FANOUT links of each type and direction, in the order of a walk."""
-        sight = scope.viewer, scope.domains
-        # A drop leaves a note's dictionary behind, so what is put into it later is never read.
-        held = self._hops.get(ids, lambda missing: {id: {} for id in missing})
-        if missing := [id for id in ids if sight not in held[id]]:
+        """Return each note's best FANOUT links of each type and direction, as `walk` would."""
+        visibility = scope.viewer, scope.domains
+        # Dropping a note discards its dictionary, so stale links added below are never read.
+        cached = self._hops.get(ids, lambda missing: {id: {} for id in missing})
+        if missing := [id for id in ids if visibility not in cached[id]]:
             walked = store.walk(scope, missing, LINK_TYPES, FANOUT)
             for id, links in _by_end(missing, walked).items():
                 links.sort(key=lambda link: link.other(id))
                 links.sort(key=lambda link: (link.confidence, link.since), reverse=True)
-                places: dict[tuple[str, bool], Iterator[int]] = defaultdict(count)
-                held[id][sight] = [(next(places[k.type, k.source == id]), k.key, k) for k in links]
-        return {id: held[id][sight] for id in ids}
+                ranks: dict[tuple[str, bool], Iterator[int]] = defaultdict(count)
+                cached[id][visibility] = [
+                    (next(ranks[k.type, k.source == id]), k.key, k) for k in links
+                ]
+        return {id: cached[id][visibility] for id in ids}
 
     def word_counts(self, store: Store, terms: Iterable[str]) -> dict[str, tuple[int, ...]]:
-        """In the order of DOMAIN_NAMES."""
+        """Return each term's count in every domain, in the order of DOMAIN_NAMES."""
 
         def fetch(missing: list[str]) -> dict[str, tuple[int, ...]]:
             found = store.word_counts(self._project, missing)
@@ -156,6 +163,7 @@ _LOCK = threading.Lock()
 
 
 def cache_of(store: Store, project: str) -> Cache:
+    """Return the cache for a project. Only the most recently used projects keep theirs."""
     with _LOCK:
         caches = _CACHES.setdefault(store, {})
         caches[project] = cache = caches.pop(project, None) or Cache(project)
@@ -177,8 +185,8 @@ def _distinct(lists: Iterable[list[Link]]) -> list[Link]:
     return [by_key[key] for key in sorted(by_key)]
 
 
-def _note_size(held: CachedNote) -> int:
-    entry = held.stamped.entry
+def _note_size(cached: CachedNote) -> int:
+    entry = cached.stamped.entry
     paths = entry.latest.attributes.get("paths")
     parts = len(entry.revisions) * 12 + (len(paths) if isinstance(paths, list) else 0)
     return 4_500 + len(entry.latest.content) + 130 * parts

@@ -1,4 +1,4 @@
-"""What the store needs in order to find a note: its passages, words and keys."""
+"""Works out what the store needs in order to find a note: its passages, words and keys."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,8 +16,9 @@ from fourfold.stores.records import Change, NoteWrite
 from fourfold.text.pieces import passages
 from fourfold.text.words import as_prose, terms
 
+#: The position of a passage that describes a note (its title, tags or a revision), not its content.
 ABOUT = -1
-#: The names of a sweeping commit's files would make it match everything.
+#: A commit with more files than this is not indexed by their names, or it would match everything.
 _NAMED_PATHS = 8
 
 
@@ -36,34 +37,37 @@ def write_versions(
     current = dict(stored)
     order = [edition.version for edition in after.editions]
     if before and order[0] != before.editions[0].version:
-        # The version that was first no longer stands in for the time before it.
-        _postpone(current, before.editions[0].changed)
+        # An earlier version has arrived, so the old first one starts at its own date.
+        _start_no_earlier_than(current, before.editions[0].changed)
     latest_terms: set[str] = set()
     for version in {v.version: v for v in [*versions, after.latest]}.values():
-        place = order.index(version.version)
-        since = version.changed if place else after.since
-        until = after.editions[place + 1].changed if place + 1 < len(order) else None
+        index = order.index(version.version)
+        since = version.changed if index else after.since
+        until = after.editions[index + 1].changed if index + 1 < len(order) else None
         pieces = _passages(after, version, since, until)
         if until is None:
             latest_terms = _terms(pieces)
-            _close(current, {p.id for p in pieces} | {r.id for r in after.revisions}, since)
+            _end_passages(current, {p.id for p in pieces} | {r.id for r in after.revisions}, since)
         for piece in pieces:
-            current[piece.id] = _widened(piece, current.get(piece.id))
+            current[piece.id] = _merge_periods(piece, current.get(piece.id))
     for revision in after.revisions:
         current[revision.id] = revision_passage(revision)
     changed = [p for p in current.values() if p != stored.get(p.id)]
     change.notes.append(NoteWrite(after, keys_of(after), versions, changed))
     if after.owner is None:
         old = _terms(_passages(before, before.latest, before.since, None)) if before else set()
-        born = set() if before else {EVERY_NOTE, kind_term(after.kind)}
-        for sign, group in ((1, latest_terms - old | born), (-1, old - latest_terms)):
+        count_terms = set() if before else {EVERY_NOTE, kind_term(after.kind)}
+        for sign, group in ((1, latest_terms - old | count_terms), (-1, old - latest_terms)):
             for term in group:
                 key = after.domain, term
                 change.word_counts[key] = change.word_counts.get(key, 0) + sign
 
 
 def revision_passage(revision: Revision, *, withdrawn: bool = False) -> Passage:
-    """A revision is found by its words. Its evidence has vectors, and a link to the note."""
+    """Make the passage by which a revision's words are found.
+
+    It needs no vector, since its evidence has vectors and is linked to the note.
+    """
     text = " ".join([revision.context, *revision.keywords, *revision.tags])
     until = revision.at if withdrawn or revision.undone else revision.until
     return Passage(
@@ -74,7 +78,7 @@ def revision_passage(revision: Revision, *, withdrawn: bool = False) -> Passage:
 def versions_of(
     store: Store, project: str, pieces: list[Passage]
 ) -> dict[tuple[str, str], Version]:
-    """The version that each passage stands in, by note and passage id."""
+    """Return the version that each passage belongs to, by note and passage id."""
     entries = {
         id: found.entry for id, found in store.entries(project, {p.note for p in pieces}).items()
     }
@@ -88,7 +92,7 @@ def versions_of(
 
 
 def embedding_text(version: Version, passage: Passage) -> str:
-    """A passage is read under its title, and a commit's first beside its files' names."""
+    """Return the text to embed: the passage after its note's title, and a commit's file names."""
     title = version.title
     if " " not in title:
         title = " ".join(title.rsplit(".", 1)[0].split("/")[-3:])
@@ -148,19 +152,22 @@ def _terms(pieces: Iterable[Passage]) -> set[str]:
     return {term for piece in pieces for term in piece.terms.split()}
 
 
-def _postpone(current: dict[str, Passage], since: datetime) -> None:
+def _start_no_earlier_than(current: dict[str, Passage], since: datetime) -> None:
     for id, passage in current.items():
         current[id] = replace(passage, since=max(passage.since, since))
 
 
-def _close(current: dict[str, Passage], kept: set[str], until: datetime) -> None:
+def _end_passages(current: dict[str, Passage], kept: set[str], until: datetime) -> None:
     for id, passage in current.items():
         if passage.until is None and id not in kept:
             current[id] = replace(passage, until=until)
 
 
-def _widened(new: Passage, old: Passage | None) -> Passage:
-    """A passage that comes back covers the gap too; readers check it against the version."""
+def _merge_periods(new: Passage, old: Passage | None) -> Passage:
+    """Merge a passage with its stored copy, so that it covers both periods and any gap between.
+
+    Readers check a passage against the version, so covering the gap does no harm.
+    """
     if old is None:
         return new
     until = max(new.until, old.until) if new.until and old.until else None

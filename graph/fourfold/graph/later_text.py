@@ -1,7 +1,7 @@
-"""Keeping later words out of what is read as of an earlier date.
+"""Keeps words that were written later out of what is read as of an earlier date.
 
-A link's reason, a revision and a finding quote notes as those were when they were judged, which
-may be long after the date from which they hold.
+A link's reason, a revision and a finding quote notes as those were when they were judged, which may
+be long after the date from which they hold.
 """
 
 from collections.abc import Collection
@@ -15,20 +15,23 @@ WITHHELD = "(withheld: it quotes text from after that date)"
 
 
 def later_terms(notes: Collection[tuple[Entry, Version]]) -> set[str]:
-    """The words that these notes have now, and none of them had in the version beside it."""
+    """Return the terms that these notes have now, but none had in the version given with it."""
     later = {t for entry, then in notes if then is not entry.latest for t in _terms(entry.latest)}
     return later.difference(*(_terms(then) for _, then in notes)) if later else later
 
 
 def link(link: Link, later: Collection[str]) -> Link:
+    """Withhold a link's reason if it uses one of the later terms."""
     return link.but(reason=WITHHELD) if _quotes(link.reason, later) else link
 
 
 def finding(finding: Finding, later: Collection[str]) -> Finding:
+    """Withhold a finding's sentence if it uses one of the later terms."""
     return finding.but(sentence=WITHHELD) if _quotes(finding.sentence, later) else finding
 
 
 def revision(revision: Revision, later: Collection[str]) -> Revision:
+    """Withhold each part of a revision that uses one of the later terms."""
     if not later:
         return revision
     # A judge's context begins with a label and a date, as in "Superseded by (2024-01-31): ".
@@ -50,7 +53,7 @@ def _terms(version: Version) -> frozenset[str]:
 
 @lru_cache(maxsize=256)
 def _terms_in(text: str) -> frozenset[str]:
-    """One note is at the end of many links."""
+    """Return a text's terms. They are cached because one note is at the end of many links."""
     return frozenset(terms(text))
 
 

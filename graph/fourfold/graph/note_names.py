@@ -1,4 +1,4 @@
-"""From what a caller calls a note to the note."""
+"""Finds a note by what a caller calls it: an id, a prefix of one, a ref or a path."""
 
 import re
 from dataclasses import replace
@@ -18,7 +18,7 @@ _ALTERNATIVES = 40
 
 
 def named(view: View, text: str, repo: str | None) -> list[Note]:
-    """Every note in scope that answers to an id, a prefix of one, a ref or a path."""
+    """Find every visible note that has this id, prefix of an id, ref or path."""
     text = encodable(text.strip())
     if not text or len(text) > MAX_LINE:
         return []
@@ -26,7 +26,7 @@ def named(view: View, text: str, repo: str | None) -> list[Note]:
     if found := called(view, name, repo):
         return found
     if name.family != "file":
-        # Only at the root can a word without a dot be told from a question.
+        # A word without a dot may be a question, so it must equal a file's whole path.
         path = composed(text)
         files = called(view, Name("file", path), repo)
         if found := [note for note in files if "." in path or composed(note.path or "") == path]:
@@ -39,25 +39,27 @@ def named(view: View, text: str, repo: str | None) -> list[Note]:
 
 
 def called(view: View, name: Name, repo: str | None) -> list[Note]:
+    """Find the visible notes that have a parsed name, preferring those of `repo`."""
     name = replace(name, repo=view.repository(name.repo))
     spellings = [keys.is_key(spelling) for spelling in keys.lookup_key(name)]
-    filed = view.lookup(spellings, _ALTERNATIVES)
-    notes = list(view.notes(id for key in spellings for id in filed.get(key, [])).values())
+    ids_by_key = view.lookup(spellings, _ALTERNATIVES)
+    notes = list(view.notes(id for key in spellings for id in ids_by_key.get(key, [])).values())
     if name.family != "file":
         return resolve_name(name, notes, repo) or resolve_name(name, notes, None)
     # A path means one file in each repository, and says nothing about which repository.
     files = {
-        home: resolve_name(name, [note for note in notes if note.repo == home], home)
-        for home in dict.fromkeys(note.repo for note in notes)
+        each_repo: resolve_name(name, [note for note in notes if note.repo == each_repo], each_repo)
+        for each_repo in dict.fromkeys(note.repo for note in notes)
     }
     return files.get(repo) or files.get(None) or [n for found in files.values() for n in found]
 
 
 def resolve(view: View, text: str, repo: str | None) -> Note:
+    """Find the one note with this name. Raise NotFoundError for none, InputError for several."""
     found = named(view, text, repo)
-    if not found and len(_filed(view, f"file:/{text}")) > 1:
+    if not found and len(_look_up_spelling(view, f"file:/{text}")) > 1:
         raise InputError(f"{text!r:.100} holds several notes: `why` lists them, with their ids")
-    found = found or _ending_in(view, text)
+    found = found or _files_ending_in(view, text)
     if not found:
         when = " at that date" if view.scope.as_of else ""
         raise NotFoundError(f"no note has the id, ref or path {text!r:.100}{when}")
@@ -73,17 +75,17 @@ def ambiguity(text: str, found: list[Note]) -> str:
 
 
 def is_digits(text: str) -> bool:
-    """Whether it may be a sha or an id, or their first digits."""
+    """Say whether the text could be a sha or a note id, or the start of one."""
     return bool(_DIGITS.fullmatch(text.strip()))
 
 
-def _ending_in(view: View, path: str) -> list[Note]:
-    """The files of this name, in whatever folder."""
-    notes = _filed(view, keys.lookup_key(Name("file", path))[-1]).values()
+def _files_ending_in(view: View, path: str) -> list[Note]:
+    """Find the files whose path ends in this one, in whatever folder."""
+    notes = _look_up_spelling(view, keys.lookup_key(Name("file", path))[-1]).values()
     found = [note for note in notes if composed(f"/{note.path}").endswith(composed(f"/{path}"))]
     return [note for note in found if note.current] or found
 
 
-def _filed(view: View, spelling: str) -> dict[str, Note]:
+def _look_up_spelling(view: View, spelling: str) -> dict[str, Note]:
     key = keys.is_key(encodable(spelling[:MAX_LINE]))
     return view.notes(view.lookup([key], _ALTERNATIVES).get(key, []))

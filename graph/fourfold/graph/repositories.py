@@ -1,4 +1,4 @@
-"""The repositories of a project, as its store keeps them."""
+"""Reads and writes a project's repositories, which are kept in the project's state."""
 
 import json
 import time
@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 from fourfold.model.repositories import Repository
 from fourfold.stores.interface import Store
 
-#: Keys of the project's state, each followed by a name or an id.
+#: Prefixes of keys in the project's state. Each is followed by a name or an id.
 REPOSITORY = "repository "
 PLACES = "checkouts of "
-#: The id that a note has had since its repository was joined with another.
+#: Maps a note's former id to the one that it got when its repository was joined with another.
 MOVED = "moved "
-#: Every draft asks for the names, and a bulk write must not pay a query for each. A note that
-#: is stored under an alias meanwhile is moved by the next ingest.
+#: The names are cached for this long, so that a bulk write does not run a query for each draft. A
+#: note that is stored under an alias meanwhile is moved by the next ingest.
 _FRESH_SECONDS = 0.25
 
 _NAMES: WeakKeyDictionary[Store, dict[str, tuple[float, dict[str, str]]]] = WeakKeyDictionary()
@@ -37,7 +37,7 @@ def as_state(repositories: Iterable[Repository]) -> dict[str, str | None]:
 
 
 def names(store: Store, project: str) -> Mapping[str, str]:
-    """The name of each repository, by its aliases."""
+    """Map each alias to the name of its repository."""
     kept = _NAMES.setdefault(store, {})
     read_at, found = kept.get(project, (-_FRESH_SECONDS, {}))
     if (now := time.monotonic()) - read_at >= _FRESH_SECONDS:
@@ -49,12 +49,12 @@ def names(store: Store, project: str) -> Mapping[str, str]:
 
 
 def forget_names(store: Store) -> None:
-    """For after a change to them."""
+    """Drop the cached names. Call this after changing a repository."""
     _NAMES.pop(store, None)
 
 
 def own_name(store: Store, project: str, name: str | None) -> str | None:
-    """What the notes call the repository that has this name."""
+    """Translate an alias to the name under which that repository's notes are stored."""
     if not name:
         return None
     found = names(store, project)
@@ -62,7 +62,7 @@ def own_name(store: Store, project: str, name: str | None) -> str | None:
 
 
 def moved(store: Store, project: str, prefix: str = "") -> dict[str, str]:
-    """The ids that notes have now, by those that they had."""
+    """Map the former ids that start with `prefix` to the ids that those notes have now."""
     found = store.state(project, MOVED + prefix)
     return {key.removeprefix(MOVED): id for key, id in found.items()}
 

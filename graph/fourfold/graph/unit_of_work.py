@@ -1,4 +1,4 @@
-"""The graph as it will be once a ruling is committed."""
+"""Collects changes to links, revisions and findings, so that they are committed together."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from fourfold.stores.records import Change, NoteWrite
 
 
 class UnitOfWork:
-    """Reads fall through to the view; writes wait for `change`."""
+    """Reads show the view with the pending changes applied. `change` returns those for a commit."""
 
     def __init__(self, view: View) -> None:
         self.view = view
@@ -27,8 +27,8 @@ class UnitOfWork:
         self._decided: dict[LinkKey, Link | None] = {}
         self._entries: dict[str, Entry] = {}
         self._findings: dict[str, Finding] = {}
-        self._found: dict[str, Finding] = {}
-        self._asked: set[str] = set()
+        self._stored_findings: dict[str, Finding] = {}
+        self._findings_loaded: set[str] = set()
         self._dropped_findings: set[str] = set()
         self._expected_state: dict[str, str | None] = {}
 
@@ -44,10 +44,10 @@ class UnitOfWork:
                 if link.key not in self._stored:
                     self._stored[link.key] = link
                     if link.key not in self._decided:
-                        self._place(link)
+                        self._attach(link)
 
     def links_at(self, id: str) -> list[Link]:
-        """In any state, and whether or not their other ends are in scope."""
+        """Return a note's links, in any state, and whether or not their other ends are visible."""
         self.load_links([id])
         return list(self._links[id].values())
 
@@ -58,7 +58,7 @@ class UnitOfWork:
         return [link for link in self._links[fewer].values() if link.other(fewer) == other]
 
     def neighbours(self, id: str, *kinds: str) -> list[tuple[Link, Note]]:
-        """Notes of these kinds at the other ends of links that are not rejected."""
+        """Return the notes of these kinds that a note is linked to, except by rejected links."""
         links = [(k, k.other(id)) for k in self.links_at(id) if k.state != "rejected"]
         notes = self.view.notes([other for _, other in links])
         wanted = [(k, other) for k, other in links if other in notes and notes[other].kind in kinds]
@@ -66,11 +66,12 @@ class UnitOfWork:
         return [(link, self.note(other) or notes[other]) for link, other in wanted]
 
     def put_link(self, link: Link) -> None:
+        """Add or replace a link, unless the present one has higher authority."""
         self.between(link.source, link.target)
         old = self._links[link.source].get(link.key)
         if old is None or AUTHORITY[link.origin] >= AUTHORITY[old.origin]:
             self._decided[link.key] = link
-            self._place(link)
+            self._attach(link)
 
     def drop_link(self, link: Link) -> None:
         self.between(link.source, link.target)
@@ -79,7 +80,7 @@ class UnitOfWork:
             self._links[end].pop(link.key, None)
 
     def changed_links(self) -> list[Link]:
-        """What was added or altered, and what was dropped."""
+        """Return the links that were added, altered or dropped."""
         return [
             link or self._stored[key]
             for key, link in self._decided.items()
@@ -87,7 +88,9 @@ class UnitOfWork:
         ]
 
     def new_links(self) -> list[Link]:
-        """What was put, and does not merely weigh a stored link anew."""
+        """Return the links that were added or given a new reason, not those that were only
+        rescored.
+        """
         return [
             link
             for key, link in self._decided.items()
@@ -114,13 +117,17 @@ class UnitOfWork:
         return set(self._entries)
 
     def findings(self, ids: Iterable[str]) -> list[Finding]:
-        """Those about or against these notes."""
+        """Return the findings about or against these notes."""
         ids = set(ids)
-        if missing := ids - self._asked:
-            self._asked |= missing
-            self._found |= {finding.id: finding for finding in self.view.findings(missing)}
+        if missing := ids - self._findings_loaded:
+            self._findings_loaded |= missing
+            self._stored_findings |= {
+                finding.id: finding for finding in self.view.findings(missing)
+            }
         stored = {
-            id: f for id, f in sorted(self._found.items()) if id not in self._dropped_findings
+            id: f
+            for id, f in sorted(self._stored_findings.items())
+            if id not in self._dropped_findings
         }
         found = stored | self._findings
         return [f for f in found.values() if not ids.isdisjoint((f.note, *f.against))]
@@ -131,7 +138,7 @@ class UnitOfWork:
             self._findings[finding.id] = finding
 
     def drop_finding(self, finding: Finding) -> None:
-        """Whoever settled it. One that is put in its place need not outrank it."""
+        """Remove a finding, whoever settled it. Its replacement may then have lower authority."""
         self._findings.pop(finding.id, None)
         self._dropped_findings.add(finding.id)
 
@@ -143,23 +150,23 @@ class UnitOfWork:
                 self.put_finding(finding.but(state="open", origin="local", until=None))
 
     def stored_state(self, key: str) -> str | None:
-        """The change then holds only while this value does."""
+        """Read a value of the project's state, and make the commit depend on its not changing."""
         if key not in self._expected_state:
             self._expected_state[key] = self.view.state(key).get(key)
         return self._expected_state[key]
 
     def difference(self) -> tuple[Records, Records]:
-        """The records that `change` would touch: as they are stored, and as they will be."""
+        """Return the records that `change` would touch: as they are stored, and as they will be."""
         keys = [link.key for link in self.changed_links()]
         had = [r for id in self._entries for r in self.view.stamped[id].entry.revisions]
         has = [r for entry in self._entries.values() for r in entry.revisions]
         self.findings(finding.note for finding in self._findings.values())
         ids = sorted({*self._findings, *self._dropped_findings})
-        ids = [id for id in ids if self._findings.get(id) != self._found.get(id)]
+        ids = [id for id in ids if self._findings.get(id) != self._stored_findings.get(id)]
         before = Records(
             links=tuple(filter(None, map(self._stored.get, keys))),
             revisions=tuple(revision for revision in had if revision not in has),
-            findings=tuple(filter(None, map(self._found.get, ids))),
+            findings=tuple(filter(None, map(self._stored_findings.get, ids))),
         )
         after = Records(
             links=tuple(filter(None, map(self._decided.get, keys))),
@@ -169,7 +176,7 @@ class UnitOfWork:
         return before, after
 
     def change(self, judged: Iterable[str]) -> Change:
-        """It holds only while the notes that it rests on are as they were read."""
+        """Build the change to commit. It is stale if a judged or affected note has changed."""
         change = Change(findings=list(self._findings.values()), state=self.state)
         change.dropped_findings = sorted(self._dropped_findings)
         change.expected_state = dict(self._expected_state)
@@ -178,7 +185,8 @@ class UnitOfWork:
             kept = self._decided[link.key] is not None
             (change.links if kept else change.dropped_links).append(link)
             if kept and (stored := self._stored.get(link.key)) and stored.origin != link.origin:
-                change.dropped_links.append(stored)  # It was withdrawn, and may outrank its heir.
+                # The stored link was withdrawn, and may have more authority than its replacement.
+                change.dropped_links.append(stored)
             rests_on |= link.ends
             if link.state != "proposed" or link.key in self._stored:
                 # Findings follow from a note's links: two writers must not each see half of them.
@@ -201,5 +209,5 @@ class UnitOfWork:
         self.view.note(id)
         return self._entries.get(id) or self.view.stamped[id].entry
 
-    def _place(self, link: Link) -> None:
+    def _attach(self, link: Link) -> None:
         self._links[link.source][link.key] = self._links[link.target][link.key] = link

@@ -1,4 +1,4 @@
-"""The store as one scope sees it. Every read goes through here, so access is decided once."""
+"""Reads a store as one scope sees it. Every read goes through here, so access is decided once."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -18,22 +18,22 @@ from fourfold.stores.records import Backlog, Change, Filter, Stamped, Vectors
 from fourfold.stores.search_index.index import SearchIndex, SearchRequest
 from fourfold.stores.search_index.replica import RemoteStore
 
-#: The pseudo-term that every shared note holds, so that its count is the number of notes.
+#: A pseudo-term that is counted once for every shared note, so its count is the number of notes.
 EVERY_NOTE = ""
 _UNKNOWN = "The text of some notes at that date is not known, so it was not searched."
 
 
 def kind_term(kind: str) -> str:
-    """The pseudo-term that every shared note of a kind holds."""
+    """Return the pseudo-term that is counted once for every shared note of a kind."""
     return f"#{kind}"
 
 
 @dataclass(frozen=True, slots=True)
 class WordCounts:
-    """In how many of the project's shared notes each term stands."""
+    """How many of the project's shared notes contain each term."""
 
     counts: dict[str, tuple[int, ...]]
-    """In the order of DOMAIN_NAMES."""
+    """Each term's count in every domain, in the order of DOMAIN_NAMES."""
 
     def of(self, term: str, domain: DomainName | None = None) -> int:
         if (counts := self.counts.get(term)) is None:
@@ -49,26 +49,29 @@ def rarity_of(holding: int, notes: int) -> float:
     return math.log(1 + (max(notes, holding) - holding + 1) / (holding + 0.5))
 
 
-def _raiser(finding: Finding) -> Origin:
-    """Agents and people only settle findings; a judge raised it."""
+def _raised_by(finding: Finding) -> Origin:
+    """Return the judge that raised a finding. Agents and people only settle findings."""
     return "local" if finding.origin in ("agent", "person") else finding.origin
 
 
 class View:
-    """Each note is read once, so one call sees one version of it."""
+    """A project as one viewer sees it at one time.
+
+    Each note is read once, so a call that uses one view sees one version of it.
+    """
 
     def __init__(self, store: Store, scope: Scope) -> None:
         self._store, self.scope = store, scope
         self.stamped: dict[str, Stamped] = {}
         self._notes: dict[str, Note | None] = {}
         self._withheld: set[str] = set()
-        """Revisions that rest on a note which is out of sight."""
+        """The ids of revisions whose evidence the viewer cannot see, or that quote later text."""
         self._then: dict[str, tuple[Entry, Version]] = {}
         self.notices: list[str] = []
-        """What a reader should be told of the notes that were read."""
+        """Messages for the user about the notes that were read."""
 
     def notes(self, ids: Iterable[str]) -> dict[str, Note]:
-        """Those in scope, in the order asked."""
+        """Return those of the notes that are visible, in the order asked."""
         ids, known = list(ids), self._notes
         if missing := set(ids).difference(known):
             self._load(missing)
@@ -81,16 +84,17 @@ class View:
 
     @cached_property
     def cache(self) -> Cache:
-        """No older than this view's first read."""
+        """The project's cache, refreshed when this view first reads."""
         cache = cache_of(self._store, self.scope.project)
         cache.refresh(self._store)
         return cache
 
     def links(self, ids: Collection[str]) -> list[Link]:
+        """Return the visible links at these notes."""
         return self.visible(self.cached_links(ids))
 
     def hops(self, ids: Collection[str], types: Collection[LinkType], fanout: int) -> list[Link]:
-        """One hop of `Store.walk`. What it returns has yet to pass `visible`."""
+        """Return the links that `Store.walk` would, from the cache. Pass them to `visible`."""
         if self.scope.as_of or fanout > FANOUT:
             return self._store.walk(self.scope, ids, types, fanout) if ids else []
         found = {
@@ -102,21 +106,24 @@ class View:
         return [found[key] for key in sorted(found)]
 
     def visible(self, links: Iterable[Link]) -> list[Link]:
+        """Keep the links that hold at the scope's time and have both ends visible."""
         links = [link for link in links if self.scope.covers(link.since)]
         seen = self.notes(end for link in links for end in (link.source, link.target))
         links = [link for link in links if link.source in seen and link.target in seen]
         if self.scope.as_of:
-            self._as_then(seen)  # In one read.
+            self._versions_then(seen)  # Load them all in one read.
             links = [later_text.link(link, self._later_terms(link.ends)) for link in links]
         return self._without_hidden_conflicts(links) if self.scope.partial else links
 
     def revisions(self, id: str) -> list[Revision]:
-        """Undone ones too. Their evidence is never private."""
+        """Return a note's revisions, including undone ones. Their evidence is never private."""
         revisions = self.stamped[id].entry.revisions if self.note(id) else ()
         return sorted((r for r in revisions if self.scope.covers(r.at)), key=lambda r: (r.at, r.id))
 
     def findings(self, ids: Collection[str] | None) -> list[Finding]:
-        """In the state that they had at the scope's time."""
+        """Return the visible findings on these notes, or on all, in their state at the scope's
+        time.
+        """
         stored = self._store.findings(self.scope.project, ids)
         seen = self.notes(id for f in stored for id in (f.note, *f.against)).keys()
         if self.scope.as_of:
@@ -124,7 +131,7 @@ class View:
                 later_text.finding(f, self._later_terms([f.note, *f.against])) for f in stored
             ]
         return [
-            f.but(state="open", until=None, origin=_raiser(f))
+            f.but(state="open", until=None, origin=_raised_by(f))
             if f.until and self.scope.covers(f.since, f.until)
             else f
             for f in stored
@@ -132,7 +139,7 @@ class View:
         ]
 
     def passages(self, ids: Collection[str]) -> dict[str, list[Passage]]:
-        """By note, in order."""
+        """Return each visible note's passages, in order."""
         notes = self.notes(ids)
         if self.scope.as_of is None:
             found = self.cache.passages(self._store, notes)
@@ -164,21 +171,21 @@ class View:
         return found or [*repositories.moved(self._store, project, prefix).values()]
 
     def nearest(self, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
-        """As `Store.nearest`. What it returns has yet to pass `notes`."""
-        with self._mirror(where, len(vectors)) as mirror:
-            if mirror is not None:
-                return mirror.nearest(vectors, SearchRequest(k, where.kinds, self.scope.viewer))
+        """Find note ids by vector, as `Store.nearest` does. Pass them to `notes`."""
+        with self._replica_index(where, len(vectors)) as index:
+            if index is not None:
+                return index.nearest(vectors, SearchRequest(k, where.kinds, self.scope.viewer))
         return self._store.nearest(self.scope, where, vectors, k)
 
     def matching(self, where: Filter, queries: Sequence[Sequence[str]], k: int) -> list[list[str]]:
-        """As `Store.matching`. What it returns has yet to pass `notes`."""
-        with self._mirror(where, len(queries)) as mirror:
-            if mirror is not None:
-                return mirror.matching(queries, SearchRequest(k, where.kinds, self.scope.viewer))
+        """Find note ids by words, as `Store.matching` does. Pass them to `notes`."""
+        with self._replica_index(where, len(queries)) as index:
+            if index is not None:
+                return index.matching(queries, SearchRequest(k, where.kinds, self.scope.viewer))
         return self._store.matching(self.scope, where, queries, k)
 
     def narrowed(self, where: Filter) -> Filter:
-        """So that notes which are out of sight do not take the places of candidates."""
+        """Limit a filter to the scope, so that hidden notes do not crowd out visible candidates."""
         if where.domain not in self.scope.domains:
             return replace(where, ids=frozenset())
         if self.about_subjects is None:
@@ -188,7 +195,10 @@ class View:
 
     @cached_property
     def about_subjects(self) -> frozenset[str] | None:
-        """The scope's subjects and the notes that are surely about them; None for no limit."""
+        """The ids of the scope's subjects and of the notes with an accepted link to them.
+
+        None if the scope is not limited to subjects.
+        """
         if not self.scope.subjects:
             return None
         subjects, later = set[str](), set(self.scope.subjects)
@@ -201,11 +211,11 @@ class View:
         return frozenset((*subjects, *sure))
 
     def repository(self, name: str | None) -> str | None:
-        """What notes call the repository that has this name, which may be one of its aliases."""
+        """Translate an alias to the name under which that repository's notes are stored."""
         return repositories.own_name(self._store, self.scope.project, name)
 
     def mentions(self, note: Note) -> list[Mention]:
-        """What it cites, with each repository under the name that its notes have."""
+        """Return what a note cites, with repository aliases translated as in `repository`."""
         return [
             replace(m, name=replace(m.name, repo=self.repository(m.name.repo)))
             if m.name.repo
@@ -275,36 +285,41 @@ class View:
         """
         self._store.commit(self.scope.project, change)
 
-    def _mirror(self, where: Filter, searches: int) -> AbstractContextManager[SearchIndex | None]:
+    def _replica_index(
+        self, where: Filter, searches: int
+    ) -> AbstractContextManager[SearchIndex | None]:
+        """Give the in-memory copy of a remote store's index, if it can answer this search."""
         plain = self.scope.as_of is None and where == Filter(where.domain, where.kinds)
-        if not (plain and (store := self._distant)):
+        if not (plain and (store := self._remote_store)):
             return nullcontext()
         notes = self.word_counts([]).of(EVERY_NOTE, where.domain)
         reread = partial(self.cache.shelved, self._store)
         return self.cache.followers[where.domain].fresh(store, reread, notes, searches)
 
     @cached_property
-    def _distant(self) -> RemoteStore | None:
+    def _remote_store(self) -> RemoteStore | None:
         return self._store if isinstance(self._store, RemoteStore) else None
 
     def _load(self, ids: set[str]) -> None:
-        scope, held = self.scope, self._admitted(ids)
-        found = {id: one.stamped for id, one in held.items()}
+        scope, cached = self.scope, self._load_visible(ids)
+        found = {id: one.stamped for id, one in cached.items()}
         if scope.partial:
-            found = self._redacted(found)
+            found = self._redact(found)
         if scope.as_of:
             found = self._without_later_words(found)
         if scope.partial or scope.as_of:
             notes = {
-                id: n for id, n in self._folded(found).items() if n.recalled or not scope.recall
+                id: n
+                for id, n in self._apply_revisions(found).items()
+                if n.recalled or not scope.recall
             }
         else:
-            notes = {id: one.note for id, one in held.items() if one.recalled or not scope.recall}
+            notes = {id: one.note for id, one in cached.items() if one.recalled or not scope.recall}
         self.stamped |= found
         self._notes |= dict.fromkeys(ids)
         self._notes |= notes
 
-    def _folded(self, found: dict[str, Stamped]) -> dict[str, Note]:
+    def _apply_revisions(self, found: dict[str, Stamped]) -> dict[str, Note]:
         versions = self._versions({id: stamped.entry for id, stamped in found.items()})
         unknown = any(version.content == UNKNOWN_TEXT for version in versions.values())
         if unknown and _UNKNOWN not in self.notices:
@@ -312,7 +327,7 @@ class View:
         return {id: fold(found[id].entry, versions[id], self.scope.as_of) for id in found}
 
     def _versions(self, entries: dict[str, Entry]) -> dict[str, Version]:
-        """As they read at the scope's time."""
+        """Return the version that each note had at the scope's time."""
         if (as_of := self.scope.as_of) is None:
             return {id: entry.latest for id, entry in entries.items()}
         numbers = {id: entry.version_at(as_of) for id, entry in entries.items()}
@@ -324,19 +339,19 @@ class View:
         }
 
     def _later_terms(self, ids: Collection[str]) -> set[str]:
-        return later_text.later_terms(self._as_then(ids))
+        return later_text.later_terms(self._versions_then(ids))
 
-    def _as_then(self, ids: Collection[str]) -> list[tuple[Entry, Version]]:
+    def _versions_then(self, ids: Collection[str]) -> list[tuple[Entry, Version]]:
         if missing := set(ids) - self._then.keys():
-            held = self.cache.entries(self._store, missing)
-            entries = {id: one.stamped.entry for id, one in held.items()}
+            cached = self.cache.entries(self._store, missing)
+            entries = {id: one.stamped.entry for id, one in cached.items()}
             self._then |= {id: (entries[id], v) for id, v in self._versions(entries).items()}
         return [self._then[id] for id in ids if id in self._then]
 
     def _without_later_words(self, found: dict[str, Stamped]) -> dict[str, Stamped]:
-        """Nothing may be written back from these entries."""
+        """Withhold revisions' words from after the scope's time. Never store the result."""
         revised = {id: stamped for id, stamped in found.items() if stamped.entry.revisions}
-        self._as_then(
+        self._versions_then(
             {
                 id
                 for s in revised.values()
@@ -353,32 +368,32 @@ class View:
             revised[id] = replace(stamped, entry=stamped.entry.but(revisions=after))
         return found | revised
 
-    def _admitted(self, ids: Collection[str]) -> dict[str, CachedNote]:
+    def _load_visible(self, ids: Collection[str]) -> dict[str, CachedNote]:
         scope, about, limited = self.scope, self.about_subjects, self.scope.partial
         found = self.cache.entries(self._store, ids)
-        if not (limited or scope.as_of or any(held.note.private for held in found.values())):
+        if not (limited or scope.as_of or any(cached.note.private for cached in found.values())):
             return found
         return {
-            id: held
-            for id, held in found.items()
-            if scope.admits((entry := held.stamped.entry).owner)
+            id: cached
+            for id, cached in found.items()
+            if scope.admits((entry := cached.stamped.entry).owner)
             and scope.covers(entry.since)
             and not (limited and not _in_domains(entry, scope))
             and (about is None or id in about)
         }
 
-    def _redacted(self, found: dict[str, Stamped]) -> dict[str, Stamped]:
-        """Without what hidden notes have added. A status stays: history must not pass as current.
+    def _redact(self, found: dict[str, Stamped]) -> dict[str, Stamped]:
+        """Remove what hidden notes have added to these notes. Never store the result.
 
-        Nothing may be written back from these entries.
+        A change of status is kept, so that a superseded note does not look current.
         """
         revisions = [r for stamped in found.values() for r in stamped.entry.revisions]
-        seen = self._admitted({id for r in revisions for id in r.evidence}).keys()
+        seen = self._load_visible({id for r in revisions for id in r.evidence}).keys()
         self._withheld |= {r.id for r in revisions if not seen >= set(r.evidence)}
 
         def shown(entry: Entry) -> Entry:
             kept = (
-                _bare(r) if r.id in self._withheld else r
+                _status_only(r) if r.id in self._withheld else r
                 for r in entry.revisions
                 if r.status or r.id not in self._withheld
             )
@@ -387,7 +402,7 @@ class View:
         return {id: replace(stamped, entry=shown(stamped.entry)) for id, stamped in found.items()}
 
     def _without_hidden_conflicts(self, links: list[Link]) -> list[Link]:
-        """The link that marks a finding quotes that finding, which may speak of a third note."""
+        """Drop conflict links whose finding is hidden, since their reason quotes that finding."""
         marks = {k for k in links if k.type == "conflicts_with" and k.origin in ("local", "llm")}
         if not marks:
             return links
@@ -397,12 +412,15 @@ class View:
 
 
 def _in_domains(entry: Entry, scope: Scope) -> bool:
-    """A subject is of every domain. A trace says all that its notes do, and more."""
+    """Say whether a scope's domains allow a note.
+
+    A subject belongs to every domain. A trace repeats its notes, so it needs all their domains.
+    """
     if entry.kind == "trace":
         return set(scope.domains) >= {entry.domain, *entry.latest.strings("domains")}
     return entry.domain in scope.domains or entry.kind == "subject"
 
 
-def _bare(revision: Revision) -> Revision:
+def _status_only(revision: Revision) -> Revision:
     kept = ("id", "note", "trigger", "judge", "at", "status", "until", "undone")
     return Revision(evidence=(), **{name: getattr(revision, name) for name in kept})

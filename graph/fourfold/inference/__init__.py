@@ -1,1 +1,1 @@
-"""Every model that is run or called."""
+"""The embedding and language models, each behind a protocol that its back ends implement."""

@@ -23,7 +23,7 @@ from fourfold.writing import capturing, intake, restating
 from fourfold.writing.validation import ValidDraft
 from fourfold.writing.verdicts import Verdicts
 
-#: A hold is read at every start.
+#: A hold is read at the start of every session, so it is kept short.
 MAX_HOLD = 4_000
 _MAIN_THREAD = "main"
 
@@ -149,8 +149,12 @@ def _store_capture(
 def _split_new_from_known(
     ctx: MemoryContext, drafts: Sequence[Draft]
 ) -> tuple[list[Draft], list[Draft], list[str]]:
-    """Those to store; those that state a captured note again in another spelling, now in its
-    words; and a notice for each that is no new note."""
+    """Sort drafts by whether the project already has their note.
+
+    Returns:
+        The new drafts; the drafts that restate a captured note, reworded as that note; and a notice
+        for each draft that is not new.
+    """
     view, fresh, again, notices = ctx.view(recall=True), [], [], []
     for draft, known in zip(drafts, capturing.already_known(view, drafts), strict=True):
         if ctx.validate(draft).id in (note.id for note in known):
@@ -174,7 +178,10 @@ def _split_new_from_known(
 def _without_repeats(
     ctx: MemoryContext, drafts: Sequence[Draft], at: datetime | None
 ) -> list[Draft]:
-    """A transcript repeats the prompts, and a settled suggestion never returns."""
+    """Drop overheard drafts that are stored already, unless they were said again later.
+
+    A transcript repeats the prompts, and a suggestion that was settled must not come back.
+    """
     view, found = ctx.view(), []
     for draft in drafts:
         if (note := view.note(ctx.validate(draft).id)) is None:
@@ -185,7 +192,10 @@ def _without_repeats(
 
 
 def _new_subjects(ctx: MemoryContext, drafts: Sequence[Draft]) -> list[ValidDraft]:
-    """Everyone sees a subject, so a private note makes none."""
+    """Draft the subjects that these notes name for the first time.
+
+    Everyone can see a subject, so a private note creates none.
+    """
     lists = [draft.attributes.get("subjects") for draft in drafts if not draft.private]
     given = sorted(str(name) for found in lists if isinstance(found, list) for name in found)
     names = {subjects.normalised_name(name): composed(name).strip() for name in given}.values()
@@ -205,6 +215,7 @@ def _find_suggestion(ctx: MemoryContext, name: str) -> Note:
 def _replace_note(
     ctx: MemoryContext, note: Note, *, private: bool, target: MemoryContext | None = None
 ) -> Brief:
+    """Store a copy of a suggestion or private note, and retire the original in `target`."""
     attributes = {k: v for k, v in note.attributes.items() if k != "suggests"}
     if attributes.get("scope") == "personal":
         attributes["scope"] = "project"

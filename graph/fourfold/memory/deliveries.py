@@ -93,8 +93,8 @@ def _record_deliveries(
     try:
         drafts = (draft for reading in readings for draft in reading.drafts)
         valid = list(without_restricted(ctx.store, ctx.project, drafts, ctx.validate))
-        joined = incidents.joined(ctx.view(), valid)
-        intake.record(ctx.store, ctx.project, joined, ctx.clock)
+        with_incidents = incidents.joined(ctx.view(), valid)
+        intake.record(ctx.store, ctx.project, with_incidents, ctx.clock)
     except (InputError, ValueError) as error:
         if len(readings) > 1:  # Find the one at fault, so that it holds up no other.
             return [one for reading in readings for one in _record_deliveries(ctx, [reading])]

@@ -88,7 +88,7 @@ def _require_llm(ctx: MemoryContext) -> LLM:
 
 
 def _context_with_revision(ctx: MemoryContext, name: str) -> MemoryContext:
-    """The project that has a revision with this id, or a note of this name."""
+    """Return the context that has a revision with this id, or else a note of this name."""
     for other in ctx.personal_contexts():
         if any(r.id.startswith(name) for r in details.revisions(other.view(), None, ALL)):
             return other

@@ -1,4 +1,4 @@
-"""The store of a person's own notes, which is read beside the store of any repository."""
+"""The store of a person's own notes, which is read together with any repository's store."""
 
 import threading
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from fourfold.stores.interface import Store
 from fourfold.stores.opening import open_store
 from fourfold.upgrades.running import upgrade_store
 
-#: With an author, the name of their personal project.
+#: A personal project is named by this prefix followed by its author.
 PERSONAL = "~"
-#: One place in this many may go to a personal note, when the project could fill them all.
+#: When the project could fill every result, at most one in this many is a personal note.
 _SHARE = 5
 
 
@@ -25,7 +25,7 @@ class PersonalNotes:
 
 
 class PersonalStore:
-    """Opened when it is first needed, and made only when a note is written to it."""
+    """Opens the personal store on first use, and creates its file only when a note is written."""
 
     def __init__(self, notes: PersonalNotes, clock: Clock, main_store: str | Path) -> None:
         self._notes, self._clock = notes, clock
@@ -42,7 +42,7 @@ class PersonalStore:
             return self._store
 
     def authors(self, viewer: str) -> list[str]:
-        """The names under which it holds notes of this viewer."""
+        """List the author names under which the store holds notes of this viewer."""
         if self._store is None and not self._notes.file.exists():
             return []
         store = self.open()
@@ -59,6 +59,6 @@ class PersonalStore:
 
 
 def with_personal(answer: Answer, personal: Answer, limit: int) -> Answer:
-    """Two projects' scores do not compare, so the personal one gets the last places."""
+    """Append personal results last, since the scores of two projects cannot be compared."""
     own = personal.notes[: max(limit - len(answer.notes), limit // _SHARE)]
     return answer.but(notes=answer.notes[: limit - len(own)] + own)

@@ -39,8 +39,8 @@ def name_subject(
     same = [
         s for s in list_subjects(ctx) if normalised_name(name) in (normalised_name(s.name), s.id)
     ]
-    old = same[0] if same else _new(name)
-    (id,) = _store_subjects(ctx, _with(old, aliases).but(type=type or old.type))
+    old = same[0] if same else _new_subject(name)
+    (id,) = _store_subjects(ctx, _with_aliases(old, aliases).but(type=type or old.type))
     return find_subject(ctx, id)
 
 
@@ -52,10 +52,10 @@ def merge_subjects(ctx: MemoryContext, name: str, into: str) -> Subject:
         raise InputError(f"{name!r:.100} and {into!r:.100} are one subject already")
     # A verdict on the old one holds for both, including one on someone's private note.
     links = ctx.store.links(ctx.project, [old.id])
-    ruled = [k for k in links if k.target == old.id and k.origin != "reference"]
-    moved = [link.but(target=kept.id) for link in ruled if link.state == "accepted"]
+    verdict_links = [k for k in links if k.target == old.id and k.origin != "reference"]
+    moved = [link.but(target=kept.id) for link in verdict_links if link.state == "accepted"]
     ctx.store.commit(ctx.project, Change(links=moved))
-    _store_subjects(ctx, _with(kept, [old.name, *old.aliases]), merged=old)
+    _store_subjects(ctx, _with_aliases(kept, [old.name, *old.aliases]), merged=old)
     return find_subject(ctx, kept.id)
 
 
@@ -69,7 +69,7 @@ def split_subject(
         raise InputError(f"there is a subject called {new!r:.100} already")
     leaving = {normalised_name(alias) for alias in (new, *aliases)}
     left = old.but(aliases=tuple(a for a in old.aliases if normalised_name(a) not in leaving))
-    _, id = _store_subjects(ctx, left, _with(_new(new), aliases).but(type=old.type))
+    _, id = _store_subjects(ctx, left, _with_aliases(_new_subject(new), aliases).but(type=old.type))
     verdicts = Verdicts(ctx.view, "person", ctx.clock(), ctx.repo)
     for note in taken:
         verdicts.link(note, id, True, "relates_to", f"split from {old.name}")
@@ -90,11 +90,11 @@ def _store_subjects(
     return [one.id for one in valid]
 
 
-def _new(name: str) -> Subject:
+def _new_subject(name: str) -> Subject:
     return Subject(id="", name=" ".join(composed(name).split()))
 
 
-def _with(subject: Subject, aliases: Sequence[str]) -> Subject:
+def _with_aliases(subject: Subject, aliases: Sequence[str]) -> Subject:
     spelled = (" ".join(alias.split()) for alias in (*subject.aliases, *aliases))
     distinct = {normalised_name(alias): alias for alias in spelled if alias}
     distinct.pop(normalised_name(subject.name), None)

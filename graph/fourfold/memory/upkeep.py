@@ -146,7 +146,7 @@ def _edit_lifecycles(
     *,
     follow_merges: bool = False,
 ) -> list[RetentionStatus]:
-    """Every name is found before anything is written."""
+    """Apply an edit to each note's lifecycle. Every name is resolved before anything is written."""
     ctx.require_write()
     wanted = []
     for target, own in _group_by_context(ctx, names):

@@ -106,7 +106,7 @@ def set_bookmarks(ctx: MemoryContext, values: Mapping[str, str | None]) -> None:
 
 
 def _require_own_notes(ctx: MemoryContext, export: Export) -> None:
-    """A guest neither makes nor edits a private note of someone else's."""
+    """Raise AccessError if an export would create or edit someone else's private note."""
     ctx.require_full_access("restoring an export")
     named = [note.id for note in export.notes] + [line.id for line in export.tombstones]
     stored = ctx.store.entries(ctx.project, named)

@@ -1,1 +1,1 @@
-"""One interface that speaks notes and links, and the databases behind it."""
+"""The protocol for storing notes and links, and its SQLite and Neo4j implementations."""

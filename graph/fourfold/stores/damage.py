@@ -1,4 +1,4 @@
-"""A record that can no longer be read is the store's failure, whichever method meets it."""
+"""Reports a stored record that cannot be parsed as a `DamagedError`, whichever method reads it."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -18,28 +18,29 @@ StoreClass = TypeVar("StoreClass", bound=type)
 
 
 class DamagedError(StoreError):
-    """The store answers, but not with what was written."""
+    """The store can be read, but what it holds is corrupt."""
 
 
 def reporting_damage(store: StoreClass) -> StoreClass:
+    """Make a store's reads raise DamagedError in place of ValidationError."""
     for name in _READS:
-        setattr(store, name, _reporting(getattr(store, name)))
+        setattr(store, name, _wrap_read(getattr(store, name)))
     return store
 
 
-def _reporting(read: Callable[..., Any]) -> Callable[..., Any]:
+def _wrap_read(read: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(read)
     def reported(*arguments: object, **named: object) -> Any:
         try:
             found = read(*arguments, **named)
         except ValidationError as error:
             raise DamagedError(_UNREADABLE) from error
-        return _each(found) if inspect.isgenerator(found) else found
+        return _wrap_iterator(found) if inspect.isgenerator(found) else found
 
     return reported
 
 
-def _each(records: Iterator[object]) -> Iterator[object]:
+def _wrap_iterator(records: Iterator[object]) -> Iterator[object]:
     try:
         yield from records
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""What each commit changed, so that any process can tell which of its copies still hold."""
+"""Records what each commit changed, so that every process can tell what to drop from its cache."""
 
 import json
 import secrets
@@ -6,18 +6,18 @@ from collections.abc import Collection
 
 from fourfold.stores.records import Change
 
-#: A process that has missed more commits than this forgets all that it has read.
+#: How many lines are kept. A process that has missed more commits drops its whole cache.
 KEPT = 256
-#: A commit that changes more of one part says "all of it", which keeps the journal small.
+#: A commit that changes more keys of one part is recorded as changing all, to keep lines short.
 _MOST_NAMED = 600
 PARTS = ("entries", "passages", "links", "words")
 
 Footprint = dict[str, list[str] | None]
-"""By part, the notes or terms that changed; None for any."""
+"""The note ids or terms that changed, for each of PARTS. None means that any may have."""
 
 
 def journal_line(change: Change) -> str | None:
-    """None if the change alters nothing that is copied."""
+    """Describe a change for the journal, or return None if it alters nothing that is cached."""
     parts: dict[str, Collection[str] | None] = {
         "entries": {*change.touched, *(write.entry.id for write in change.notes)},
         "passages": {
@@ -34,7 +34,7 @@ def journal_line(change: Change) -> str | None:
         for part, keys in parts.items()
         if keys is None or keys
     }
-    # The mark tells this commit from the one of the same number in a store that was restored.
+    # The random token tells this commit from one with the same number in a restored store.
     return json.dumps([secrets.token_hex(4), named]) if named else None
 
 

@@ -20,6 +20,7 @@ class Neo4jAccess:
 
 
 def open_store(location: str | Path, access: Neo4jAccess | None = None) -> Store:
+    """Open a SQLite file by its path, or Neo4j by its URL. Only the driver needed is imported."""
     scheme = _SCHEME.match(str(location))
     if scheme is None:
         from fourfold.stores.sqlite import SqliteStore

@@ -11,7 +11,7 @@ _PAGE = 500
 
 
 def pages(store: Store, project: str, ids: Sequence[str]) -> Iterator[list[Stamped]]:
-    """In the order given, without any that were purged meanwhile."""
+    """Read notes in pages, in the order given, skipping any that were purged meanwhile."""
     for start in range(0, len(ids), _PAGE):
         page = ids[start : start + _PAGE]
         found = store.entries(project, page)

@@ -18,11 +18,11 @@ Vectors = NDArray[np.float32]
 #: Lucene's constants for BM25. Every search by words uses them, so that all rank alike.
 BM25_K1, BM25_B = 1.2, 0.75
 
-#: As the limit of a read, this is none.
+#: Pass this as a limit to read everything.
 ALL = 10**9
 
-#: Holds what belongs to the store as a whole. No setting can name a project that begins with a
-#: space, so no token reaches this one.
+#: The project that holds the state of the store as a whole. No setting can name a project that
+#: begins with a space, so no token reaches this one.
 STORE_PROJECT = " service"
 #: A key of that project's state. A migration sets it when the stored data needs `upgrades`.
 UPGRADE_PENDING = "upgrade pending"
@@ -34,7 +34,7 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 class StaleError(Exception):
-    """A change rested on something that has since changed. Nothing was written: read again."""
+    """Something that a change depends on has changed. Nothing was written: read again and retry."""
 
 
 class PurgedError(InputError):
@@ -46,18 +46,24 @@ class PurgedError(InputError):
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """One stage of background work on one note."""
+
     note: str
     stage: Stage
 
 
 @dataclass(frozen=True, slots=True)
 class Lease:
+    """A claim on jobs, which expires after some seconds."""
+
     holder: str
     seconds: float
 
 
 @dataclass(frozen=True, slots=True)
 class Stamped:
+    """A stored note, with the counter that detects concurrent changes to it."""
+
     entry: Entry
     stamp: int
     """Grows by one with each commit that writes or touches the note. An absent note's is 0."""
@@ -69,7 +75,7 @@ class NoteWrite:
     keys: frozenset[str]
     """Replaces the keys under which `lookup` finds the note."""
     versions: Sequence[Version] = ()
-    """New ones."""
+    """The versions to add."""
     passages: Sequence[Passage] = ()
     """Added, or replaced by id. A replaced one keeps its vector; `vector` here is not read."""
 
@@ -86,7 +92,7 @@ class Change:
     """Jobs whose last holder must be `lease.holder`. Their leases are renewed."""
 
     repeatable: bool = False
-    """It only does queued jobs, so if a power cut took it back they would be done again."""
+    """The change only finishes queued jobs, which would be redone if a power cut undid it."""
 
     notes: list[NoteWrite] = field(default_factory=list)
     touched: set[str] = field(default_factory=set)
@@ -116,11 +122,13 @@ class Change:
     """The same, but already under `lease`."""
 
     erased: dict[str, datetime] = field(default_factory=dict)
-    """Last of all, these notes go with all their parts, links, findings and jobs, and each id gets
-    a tombstone of that time unless it has one. The project's counts of zero and its withdrawn
-    passages, which no read returns, go too: they may hold the same words."""
+    """Notes to erase last of all, with their parts, links, findings and jobs.
+
+    Each id gets a tombstone of that time unless it has one. The project's zero word counts and
+    withdrawn passages are erased too, since they may contain the same words.
+    """
     may_return: frozenset[str] = frozenset()
-    """Those of `erased` that get no tombstone."""
+    """The ids in `erased` that get no tombstone."""
 
     @property
     def tombstones(self) -> dict[str, datetime]:
@@ -129,11 +137,11 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """Narrows candidates before the nearest are chosen, so that nothing is starved."""
+    """Limits a search before its best results are chosen, so that other notes cannot crowd it."""
 
     domain: DomainName
     kinds: tuple[str, ...] = ()
-    """Empty is any."""
+    """If this is empty, every kind passes."""
     after: datetime | None = None
     before: datetime | None = None
     """Inclusive bounds on the `at` of the latest version."""
@@ -147,15 +155,15 @@ class Backlog:
     """All jobs of the stage, the leased and failed ones included."""
     failed: int
     error: str | None
-    """That of the oldest failed job."""
+    """The error of the oldest failed job."""
 
 
 @dataclass(frozen=True, slots=True)
 class IntegrityReport:
-    """What is wrong beneath the records, where only the store can see."""
+    """The faults in a store's tables and indexes, which only the store itself can see."""
 
     damaged: Sequence[str] = ()
-    """What the database says of itself. If there is any, nothing else was looked at."""
+    """Corruption that the database reports. If there is any, nothing else was checked."""
     dangling: Sequence[str] = ()
     """Links with an end that is no note of the project."""
     misindexed: Sequence[str] = ()

@@ -1,1 +1,1 @@
-"""A memory that is reached through the team's service, and the routes that serve it."""
+"""The client of a team's service, which has the same methods as a local `Memory`."""

@@ -1,4 +1,4 @@
-"""A stand-in for `Memory` that calls the team's service."""
+"""A client with the methods of `Memory`, which sends each call to the team's service over HTTP."""
 
 import json
 import time
@@ -20,18 +20,20 @@ from fourfold.model.replies import Queue, Recorded
 from fourfold_services.config.settings import PREFIX, Settings, without_credentials
 from fourfold_services.remote import calls
 
-#: A batch of notes or a dream can take minutes. A service that is not there is known at once.
+#: A batch of notes or a dream can take minutes, but an unreachable service is reported quickly.
 _TIMEOUT = httpx2.Timeout(600, connect=5)
-#: At the largest note, this many stay under the service's limit.
+#: This many drafts stay under the service's limit on a request, even at the largest size.
 _DRAFTS_AT_ONCE = 100
-#: Base64 makes it a third longer, and its name must fit too.
+#: Base64 makes a file a third longer, and its name must fit in the request too.
 _LARGEST_FILE = calls.MAX_BODY * 3 // 4 - 2**20
 _POLL_SECONDS = 0.25
-#: With a service that says "too often". Its allowance is whole again after one minute.
+#: How long to keep retrying after a 429. The service's rate limit refills in one minute.
 _PATIENCE_SECONDS = 120
-_LAZY = abc.Iterator, abc.KeysView, abc.ValuesView, abc.ItemsView
+_LAZY_COLLECTIONS = abc.Iterator, abc.KeysView, abc.ValuesView, abc.ItemsView
 _QUEUES = TypeAdapter(list[Queue])
-_KINDS = {kind.__name__: kind for kind in (errors.NotFoundError, errors.AccessError, InputError)}
+_ERROR_CLASSES = {
+    kind.__name__: kind for kind in (errors.NotFoundError, errors.AccessError, InputError)
+}
 
 _ADVICE: dict[int, str] = {
     httpx2.codes.MISDIRECTED_REQUEST: "add its name to the service's allowed_hosts",
@@ -80,20 +82,22 @@ class RemoteMemory(calls.RemoteCalls):
                 "import this on the server"
             )
         arguments = {"name": str(file), "base64": b64encode(data).decode()}
-        recorded: Recorded = self._ask("load", arguments, TypeAdapter(Recorded))
+        recorded: Recorded = self._request("load", arguments, TypeAdapter(Recorded))
         return recorded
 
     def export(self, *, all_private: bool = False) -> Iterator[dict[str, JsonValue]]:
         if all_private:
             raise InputError("--all-private needs the store itself: run it where the service runs")
-        with self._posting("export", {}) as reply:
+        with self._post("export", {}) as reply:
             yield from map(json.loads, reply.iter_lines())
 
     def catch_up(self, progress: Progress | None = None, *, wait: bool = True) -> list[str]:
-        """Linking comes last, and goes on without a model, so it alone is waited for."""
+        """Poll until the service has linked every note. Linking is the last stage, and needs no
+        model.
+        """
         total = 0
         while True:
-            queues: list[Queue] = self._ask("catch_up", {}, _QUEUES)
+            queues: list[Queue] = self._request("catch_up", {}, _QUEUES)
             left = sum(q.waiting - q.failed for q in queues if q.stage == "link")
             total = max(total, left)
             if progress and total:
@@ -106,21 +110,21 @@ class RemoteMemory(calls.RemoteCalls):
         call = calls.describe(name)
         given = call.signature.bind(*positional, **named).arguments
         arguments = {
-            key: list(value) if isinstance(value, _LAZY) else value
+            key: list(value) if isinstance(value, _LAZY_COLLECTIONS) else value
             for key, value in given.items()
             if key != "progress"
         }
-        return self._ask(name, arguments, call.result)
+        return self._request(name, arguments, call.result)
 
-    def _ask(self, name: str, arguments: object, result: TypeAdapter[Any]) -> Any:
-        with self._posting(name, arguments) as reply:
+    def _request(self, name: str, arguments: object, result: TypeAdapter[Any]) -> Any:
+        with self._post(name, arguments) as reply:
             try:
                 return result.validate_json(reply.read())
             except ValidationError:
                 raise StoreError(f"{self._url} answered as no Fourfold service would") from None
 
     @contextmanager
-    def _posting(self, name: str, arguments: object) -> Iterator[httpx2.Response]:
+    def _post(self, name: str, arguments: object) -> Iterator[httpx2.Response]:
         body = self._envelope | {"arguments": to_jsonable_python(arguments)}
         url, deadline = f"{self._url}{calls.PREFIX}/{name}", time.monotonic() + _PATIENCE_SECONDS
         try:
@@ -129,15 +133,15 @@ class RemoteMemory(calls.RemoteCalls):
                     if reply.status_code == httpx2.codes.OK:
                         yield reply
                         return
-                    pause = _pause(reply)
+                    pause = _retry_after(reply)
                     if pause is None or time.monotonic() + pause > deadline:
-                        raise self._refusal(reply)
+                        raise self._error_from(reply)
                 time.sleep(pause)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             cause = str(error) or type(error).__name__
             raise StoreError(f"the service at {self._url} cannot be reached: {cause}") from None
 
-    def _refusal(self, reply: httpx2.Response) -> errors.FourfoldError:
+    def _error_from(self, reply: httpx2.Response) -> errors.FourfoldError:
         status = reply.status_code
         if status == httpx2.codes.UNAUTHORIZED:
             fault = (
@@ -147,8 +151,8 @@ class RemoteMemory(calls.RemoteCalls):
                 f"the service at {self._url} {fault}: set {PREFIX}TOKEN to a valid one"
             )
         try:
-            said = json.loads(reply.read())
-            return _KINDS.get(said["type"], StoreError)(said["error"])
+            body = json.loads(reply.read())
+            return _ERROR_CLASSES.get(body["type"], StoreError)(body["error"])
         except (ValueError, KeyError, TypeError):
             advice = _ADVICE.get(
                 status, "give the address of `fourfold serve --http`, with no /mcp"
@@ -156,8 +160,8 @@ class RemoteMemory(calls.RemoteCalls):
             return StoreError(f"{self._url} answered {status} {reply.reason_phrase}: {advice}")
 
 
-def _pause(reply: httpx2.Response) -> float | None:
-    """How long to wait before asking again, if nothing was done because we ask too often."""
+def _retry_after(reply: httpx2.Response) -> float | None:
+    """Return the seconds to wait before retrying a rate-limited request, or None for any other."""
     if reply.status_code != httpx2.codes.TOO_MANY_REQUESTS:
         return None
     seconds = reply.headers.get("retry-after", "")

@@ -25,20 +25,20 @@ _PACK_SHARE = 4
 _PER_NOTE_METHODS = ("get", "use", "pin", "suppress", "restore")
 
 
-def with_personal_notes(remote: MemoryAPI, file: Path, open_own: Callable[[], Memory]) -> Memory:
+def with_personal_notes(remote: MemoryAPI, file: Path, open_local: Callable[[], Memory]) -> Memory:
     """Combine a client of the service with the personal notes in `file`.
 
-    `open_own` opens a local memory whose project is empty and whose personal notes are `file`.
+    `open_local` opens a local memory whose project is empty and whose personal notes are `file`.
     """
-    combined: MemoryAPI = RemoteWithPersonalNotes(remote, file, open_own)
+    combined: MemoryAPI = RemoteWithPersonalNotes(remote, file, open_local)
     return cast(Memory, combined)
 
 
 class RemoteWithPersonalNotes(RemoteCalls):
     """Sends each call to the service, except for the part that concerns personal notes."""
 
-    def __init__(self, remote: MemoryAPI, file: Path, open_own: Callable[[], Memory]) -> None:
-        self._remote, self._file, self._open_own = remote, file, open_own
+    def __init__(self, remote: MemoryAPI, file: Path, open_local: Callable[[], Memory]) -> None:
+        self._remote, self._file, self._open_local = remote, file, open_local
         self._opened = ExitStack()
 
     def close(self) -> None:
@@ -58,18 +58,18 @@ class RemoteWithPersonalNotes(RemoteCalls):
         return self._remote.catch_up(progress, wait=wait)
 
     def capture(self, text: str, notes: Sequence[Atom], **options: Any) -> Captured:
-        memory = self._own if options.get("scope") == "personal" else self._remote
+        memory = self._local if options.get("scope") == "personal" else self._remote
         return memory.capture(text, notes, **options)
 
     def search(self, *arguments: Any, limit: int = 10, **options: Any) -> Answer:
         answer = self._remote.search(*arguments, limit=limit, **options)
         if not self._file.exists():
             return answer
-        return with_personal(answer, self._own.search(*arguments, limit=limit, **options), limit)
+        return with_personal(answer, self._local.search(*arguments, limit=limit, **options), limit)
 
     def context(self, task: str, *, budget: int = 1500, **options: Any) -> Pack:
         share = budget // _PACK_SHARE if self._file.exists() else 0
-        own = self._own.context(task, budget=share, **options) if share > 0 else None
+        own = self._local.context(task, budget=share, **options) if share > 0 else None
         if not (own and own.notes):
             return self._remote.context(task, budget=budget, **options)
         pack = self._remote.context(task, budget=budget - tokens(f"\n{own.text}"), **options)
@@ -79,7 +79,7 @@ class RemoteWithPersonalNotes(RemoteCalls):
     def notes(self, *arguments: Any, limit: int = 100, **options: Any) -> list[Brief]:
         found = self._remote.notes(*arguments, limit=limit, **options)
         if self._file.exists() and not options.get("subject"):
-            found += self._own.notes(*arguments, limit=limit, **options)
+            found += self._local.notes(*arguments, limit=limit, **options)
         return sorted(found, key=lambda note: note.at, reverse=True)[:limit]
 
     def resolve(self, blocker: str, *arguments: Any, **options: Any) -> Revision:
@@ -88,7 +88,7 @@ class RemoteWithPersonalNotes(RemoteCalls):
     def share(self, note: str) -> Brief:
         if self._memory_with(note) is self._remote:
             return self._remote.share(note)
-        (found,) = self._own.get([note])
+        (found,) = self._local.get([note])
         if found.kind == "trace":
             raise InputError(f"{found.name} is not a private note that can be shared")
         same = found.model_dump(include={"content", "kind", "domain", "title", "tags"})
@@ -96,7 +96,7 @@ class RemoteWithPersonalNotes(RemoteCalls):
         shared = self._remote.capture(found.content, [atom], by="person")
         if not shared.notes:
             raise InputError(" ".join(shared.notices))
-        memory_of(context_of(self._own).holding(found.id)).retire([found.id])
+        memory_of(context_of(self._local).holding(found.id)).retire([found.id])
         return shared.notes[0]
 
     def purge(self, ids: Sequence[str], *, apply: bool = True) -> Purge:
@@ -105,8 +105,8 @@ class RemoteWithPersonalNotes(RemoteCalls):
         return purging.combined_report(reports, applied=apply)
 
     @cached_property
-    def _own(self) -> Memory:
-        return self._opened.enter_context(self._open_own())
+    def _local(self) -> Memory:
+        return self._opened.enter_context(self._open_local())
 
     def _call(self, name: str, /, *positional: Any, **named: Any) -> Any:
         if name in _PER_NOTE_METHODS:
@@ -129,9 +129,9 @@ class RemoteWithPersonalNotes(RemoteCalls):
         return groups
 
     def _memory_with(self, name: str) -> MemoryAPI:
-        """A personal note has no ref or path, so only its id names it."""
+        """Return the memory that has this note. A personal note has no ref or path, only an id."""
         try:
-            found = self._own.get([name]) if self._file.exists() else []
+            found = self._local.get([name]) if self._file.exists() else []
         except NotFoundError:
             return self._remote
-        return self._own if found and found[0].id.startswith(name) else self._remote
+        return self._local if found and found[0].id.startswith(name) else self._remote

@@ -1,4 +1,4 @@
-"""The service's end of a remote memory. What a token may do is `Memory`'s to decide."""
+"""The routes that answer a remote client's calls. `Memory` itself decides what a token may do."""
 
 import json
 import tempfile
@@ -20,7 +20,7 @@ from fourfold_services.remote import calls
 from fourfold_services.server.bodies import body_within, is_json
 from fourfold_services.server.callers import Caller, caller
 
-Answering = Callable[[Caller, Memory, calls.Envelope], Response]
+Handler = Callable[[Caller, Memory, calls.Envelope], Response]
 
 _JSON = "application/json"
 _LINES_AT_ONCE = 200
@@ -31,31 +31,31 @@ def remote_routes() -> list[BaseRoute]:
 
 
 async def _endpoint(request: Request) -> Response:
-    asking, method = caller(request), request.path_params["method"]
-    apart: dict[str, Answering] = {"load": _load, "export": _export, "catch_up": _catch_up}
-    if method not in apart and method not in calls.served():
+    client, method = caller(request), request.path_params["method"]
+    special: dict[str, Handler] = {"load": _load, "export": _export, "catch_up": _catch_up}
+    if method not in special and method not in calls.served():
         raise NotFoundError(f"the service has no call named {method!r:.60}: is it older?")
     if not is_json(request):
         raise InputError(f"send {_JSON}")
     if (body := await body_within(request, calls.MAX_BODY)) is None:
         return _too_large()
-    answer = apart.get(method) or partial(_forward, method)
-    return await anyio.to_thread.run_sync(_answer, asking, body, answer)
+    answer = special.get(method) or partial(_forward, method)
+    return await anyio.to_thread.run_sync(_answer, client, body, answer)
 
 
 def _too_large() -> Response:
-    said = f"the service takes {calls.MAX_BODY >> 20} MB at a time: import this on the server"
-    return JSONResponse({"error": said, "type": InputError.__name__}, 413)
+    message = f"the service takes {calls.MAX_BODY >> 20} MB at a time: import this on the server"
+    return JSONResponse({"error": message, "type": InputError.__name__}, 413)
 
 
-def _answer(asking: Caller, body: bytearray, answer: Answering) -> Response:
+def _answer(client: Caller, body: bytearray, answer: Handler) -> Response:
     with validating():
         envelope = calls.Envelope.model_validate_json(body)
-    own = asking.workspace.settings.project
+    own = client.workspace.settings.project
     if envelope.project not in (None, own):
-        holder = "the token is" if asking.grant else "the service is"
+        holder = "the token is" if client.grant else "the service is"
         raise AccessError(f"{holder} for the project {own}, not {envelope.project}")
-    return answer(asking, asking.memory(create=True, repo=envelope.repo), envelope)
+    return answer(client, client.memory(create=True, repo=envelope.repo), envelope)
 
 
 def _forward(method: str, _: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
@@ -89,9 +89,9 @@ def _export(_: Caller, memory: Memory, __: calls.Envelope) -> Response:
     return StreamingResponse(chain([next(pieces)], pieces), media_type="application/jsonl")
 
 
-def _catch_up(asking: Caller, memory: Memory, _: calls.Envelope) -> Response:
-    """The service's own thread does the work, so that a client may hang up."""
+def _catch_up(client: Caller, memory: Memory, _: calls.Envelope) -> Response:
+    """Report the queues and wake the service's own worker, so that a client may disconnect."""
     waiting = [queue.model_dump() for queue in queues(memory)]
     if waiting:
-        asking.catching_up.due.set()
+        client.catching_up.due.set()
     return JSONResponse(waiting)

@@ -1,6 +1,6 @@
-"""Local embedding through ONNX Runtime."""
+"""Turns text into vectors, by default on this machine with ONNX Runtime."""
 
 import os
 
-# It reports on the machine to Microsoft as it is imported, sooner than any call could stop it.
+# ONNX Runtime sends telemetry to Microsoft as it is imported, before any call could turn that off.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -20,20 +20,21 @@ from fourfold.stores.interface import Store
 from fourfold.stores.records import Change, Vectors
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-#: The model that the project already uses, else the default.
+#: As a model's name: the model that the project already uses, or else the default.
 AUTO = "auto"
 
 SWITCHED_OFF = "the embedding model is switched off"
 
 _STATE = "model"
-#: A network and its quantised copy agree better than this; different networks stay far below it.
+#: The cosine above which two models count as the same. A network and its quantised copy agree
+#: better than this, and different networks stay far below it.
 _SAME_MODEL = 0.995
 #: A model that failed to load is tried again after this long, not on every call.
 RETRY_SECONDS = 60
 
 
 class Signature(BaseModel):
-    """A model is known by what it makes of one sentence: its name and its folder may change."""
+    """Identifies a model by its vector for a fixed sentence, as its name and folder may change."""
 
     name: str
     probe: list[float]
@@ -47,6 +48,7 @@ class Signature(BaseModel):
 class Embedded:
     vectors: Vectors
     stored: str | None
+    """The project's stored signature when the vectors were made, as JSON."""
     signature: str
 
     def guard(self, change: Change) -> None:
@@ -57,6 +59,8 @@ class Embedded:
 
 
 class Embedder:
+    """Embeds text for one project. It loads the model on first use, and refuses a different one."""
+
     def __init__(self, store: Store, project: str, model: str | None) -> None:
         self._store, self._project, self._model = store, project, model
         self._lock = threading.Lock()
@@ -64,8 +68,9 @@ class Embedder:
         self._failed: dict[str, tuple[float, str]] = {}
 
     def embed(self, texts: Sequence[str]) -> Embedded:
-        stored = self._stored()
-        known = _signature(stored)
+        """Embed texts, or raise ModelError. Given none, it only loads and checks the model."""
+        stored = self._stored_signature()
+        known = _parse_signature(stored)
         encoder, signature = self._load(self._name(known))
         if known and not known.matches(signature):
             raise ModelError(
@@ -80,7 +85,7 @@ class Embedder:
         return bool(self._loaded)
 
     def for_project(self, store: Store, project: str) -> "Embedder":
-        """That of another project, with the models that this one has loaded."""
+        """Return an embedder for another project, which shares this one's loaded models."""
         other = copy.copy(self)
         other._store, other._project = store, project
         return other
@@ -91,32 +96,32 @@ class Embedder:
         Raises:
             ModelError: It is on this machine, but fails or did not make the project's vectors.
         """
-        name = _named(self._model or AUTO, _signature(self._stored()))
+        name = _resolve_auto(self._model or AUTO, _parse_signature(self._stored_signature()))
         if here := not needs_download(name):
             self.embed([])
         return name, here
 
     def stored_model(self) -> str | None:
-        known = _signature(self._stored())
+        known = _parse_signature(self._stored_signature())
         return known.name if known else None
 
     def switch(self, model: str | None) -> None:
-        """Forget the project's vectors, once the new model is known to work."""
-        stored = self._stored()
+        """Change to another model and drop the project's vectors, once that model has loaded."""
+        stored = self._stored_signature()
         self._failed.clear()
-        known = _signature(stored)
-        name = _named(model, known) if model else self._name(known)
+        known = _parse_signature(stored)
+        name = _resolve_auto(model, known) if model else self._name(known)
         state: dict[str, str | None] = {_STATE: self._load(name)[1].model_dump_json()}
         self._store.commit(self._project, Change(clear_vectors=True, state=state))
         self._model = AUTO if self._model == AUTO else name
 
-    def _stored(self) -> str | None:
+    def _stored_signature(self) -> str | None:
         return self._store.state(self._project, _STATE).get(_STATE)
 
     def _name(self, known: Signature | None) -> str:
         if self._model is None:
             raise ModelError(SWITCHED_OFF)
-        return _named(self._model, known)
+        return _resolve_auto(self._model, known)
 
     def _load(self, name: str) -> tuple[interface.Embedder, Signature]:
         with self._lock:
@@ -136,15 +141,16 @@ class Embedder:
 
 
 @lru_cache(maxsize=16)
-def _signature(stored: str | None) -> Signature | None:
+def _parse_signature(stored: str | None) -> Signature | None:
     return Signature.model_validate_json(stored) if stored else None
 
 
-def _named(model: str, known: Signature | None) -> str:
+def _resolve_auto(model: str, known: Signature | None) -> str:
     if model == AUTO:
         return known.name if known else DEFAULT_MODEL
     return model
 
 
 def words_only(cause: str) -> str:
+    """Word the notice that there is no embedding model for now."""
     return f"Working by words alone: {cause}. Vectors will be made once a model is available."

@@ -1,4 +1,4 @@
-"""A sentence model: texts in, unit vectors out."""
+"""The default embedding back end, which runs a sentence model with ONNX Runtime."""
 
 import os
 from collections.abc import Sequence
@@ -33,12 +33,15 @@ class Encoder:
             raise ModelError(f"cannot load {reading}: {str(error)[:200]}") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        # One question is asked of a project, and again of the asker's personal notes.
+        # The same query is embedded for the project, and again for the viewer's personal notes.
         self._run_once = lru_cache(maxsize=1)(self._run)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """One text a run. That pads nothing, and a quantised network scales a run as a whole, so
-        in a batch a text's vector would depend on the others."""
+        """Run the network once for each text.
+
+        That needs no padding. It also keeps a text's vector independent of the others, which it
+        would not be in a batch, since a quantised network scales its whole input together.
+        """
         if len(texts) == 1:
             return self._run_once(texts[0])[None].copy()
         with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
@@ -54,5 +57,5 @@ class Encoder:
 
 @lru_cache(maxsize=2)
 def load(model: str) -> Encoder:
-    """One copy a process, however many projects it serves."""
+    """Load a model once for each process, however many projects it serves."""
     return Encoder(model)

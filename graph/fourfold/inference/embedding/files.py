@@ -12,13 +12,13 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 
 
 def canonical_name(model: str) -> str:
-    """A name that means the same model to a process that runs in another folder."""
+    """Make a folder's name absolute, so that it means the same model in any working directory."""
     folder = Path(model).expanduser()
     return str(folder.absolute()) if folder.is_dir() else model
 
 
 def locate(model: str) -> tuple[Path, Path]:
-    """The ONNX file and the tokenizer."""
+    """Return the paths of a model's ONNX file and tokenizer, downloading them if need be."""
     folder = Path(model).expanduser()
     if not folder.is_dir():
         if not _HUB_NAME.fullmatch(model):

@@ -1,4 +1,4 @@
-"""What goes into a network for one text, and the vector that is made of what comes out."""
+"""Builds a network's input for one text, and pools its output into one unit vector."""
 
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from fourfold.stores.records import Vectors
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-#: A model is known by what it makes of this.
+#: The fixed sentence whose vector identifies a model.
 PROBE = "The payment service retries a failed request three times."
 
 

@@ -1,4 +1,4 @@
-"""A copy of a network that multiplies bytes instead of floats, if it then says the same.
+"""Writes a copy of a network with 8-bit weights, if that gives nearly the same vectors.
 
     python -m fourfold.inference.embedding.quantising NETWORK TOKENIZER COPY
 
@@ -21,7 +21,7 @@ from tokenizers import Tokenizer
 from fourfold.inference.embedding.pooling import PROBE, feed, pooled
 from fourfold.stores.records import Vectors
 
-#: Any few sentences show which channels are large.
+#: These sentences are run to find the channels with large values. Any few would do.
 _SAMPLES = (
     PROBE,
     "Why did we move the cache from Redis 6.2 to PostgreSQL (see ADR-14)?",
@@ -29,7 +29,8 @@ _SAMPLES = (
     "Yes",
 )
 _UNSEEN = "Invoices must be kept for ten years, and an auditor may ask for any of them."
-#: The least cosines with the original. The probe's keeps a project's signature for both.
+#: The lowest cosine with the original that the copy may have for each sentence. The probe's is high
+#: enough for a project to treat the two as the same model.
 _AGREEMENT = {PROBE: 0.996, _UNSEEN: 0.993}
 #: Seven bits. With eight, sums overflow on processors without VNNI.
 _STEPS = 63
@@ -40,7 +41,7 @@ def write_copy(network: Path, tokenizer: Path, copy: Path) -> None:
     words = Tokenizer.from_file(str(tokenizer))
     words.no_padding()
     original = onnx.load(network)
-    model = _quantised(original, words)
+    model = _quantise(original, words)
     cosines = (_vectors(original, words) * _vectors(model, words)).sum(axis=1)
     if not (cosines >= list(_AGREEMENT.values())).all():
         model = original
@@ -53,7 +54,7 @@ def _vectors(model: onnx.ModelProto, words: Tokenizer) -> Vectors:
     return np.stack([pooled(session.run(None, one)[0]) for one in inputs])
 
 
-def _quantised(original: onnx.ModelProto, words: Tokenizer) -> onnx.ModelProto:
+def _quantise(original: onnx.ModelProto, words: Tokenizer) -> onnx.ModelProto:
     graph = original.graph
     tensors = {tensor.name: tensor for tensor in graph.initializer}
     products = {
@@ -100,7 +101,7 @@ def _quantised(original: onnx.ModelProto, words: Tokenizer) -> onnx.ModelProto:
 def _channel_sizes(
     original: onnx.ModelProto, names: list[str], words: Tokenizer
 ) -> dict[str, Vectors]:
-    """For each of these tensors, by how much to shrink each channel."""
+    """Return the factor by which to shrink each channel of each of these tensors."""
     watched = onnx.ModelProto()
     watched.CopyFrom(original)
     watched.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)

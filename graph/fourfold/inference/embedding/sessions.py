@@ -21,10 +21,10 @@ import onnxruntime
 from platformdirs import user_cache_path
 
 _NETWORK, _CHECKSUM = "model.onnx", "checksum"
-#: Raise it when `quantising` changes.
-_RECIPE = 3
-#: Copies of other models, or made by other releases.
-_KEPT = 4
+#: Part of the cache key. Raise it when `quantising` changes.
+_COPY_VERSION = 3
+#: How many copies the cache keeps, counting those of other models and releases.
+_MOST_COPIES = 4
 #: In bytes. A smaller network is not worth a copy.
 _SMALL = 20_000_000
 
@@ -33,7 +33,7 @@ def open_session(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession
     onnxruntime.disable_telemetry_events()
     try:
         large = network.stat().st_size > _SMALL
-        session = _mapped(network, tokenizer) if large else _session(network)
+        session = _open_cached_copy(network, tokenizer) if large else _session(network)
     except Exception:  # No cache can be written, or the model is bad, which opening it will say.
         session = _session(network)
     with suppress(OSError, AttributeError, TypeError):
@@ -41,12 +41,13 @@ def open_session(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession
     return session
 
 
-def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
+def _open_cached_copy(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
+    """Open the cached quantised copy of a network, making it first if need be."""
     stat = network.stat()
-    made_of = f"{network.resolve()} {stat.st_size} {stat.st_mtime_ns} {_RECIPE}"
+    made_of = f"{network.resolve()} {stat.st_size} {stat.st_mtime_ns} {_COPY_VERSION}"
     cache = user_cache_path("fourfold", appauthor=False) / "models"
     folder = cache / hashlib.sha256(os.fsencode(made_of)).hexdigest()[:16]
-    if folder.exists() and not _is_whole(folder):
+    if folder.exists() and not _is_intact(folder):
         shutil.rmtree(folder, ignore_errors=True)
     if not folder.exists():
         cache.mkdir(parents=True, exist_ok=True)
@@ -65,7 +66,7 @@ def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
                     os.fsync(file.fileno())
             with suppress(OSError):  # Another process was quicker.
                 copy.rename(folder)
-        for old in sorted(cache.iterdir(), key=lambda one: one.stat().st_mtime)[:-_KEPT]:
+        for old in sorted(cache.iterdir(), key=lambda one: one.stat().st_mtime)[:-_MOST_COPIES]:
             shutil.rmtree(old, ignore_errors=True)
     try:
         return _session(folder / _NETWORK)
@@ -74,8 +75,8 @@ def _mapped(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession:
         raise
 
 
-def _is_whole(folder: Path) -> bool:
-    """Damaged weights would still load, and make vectors that mean nothing."""
+def _is_intact(folder: Path) -> bool:
+    """Verify a copy's checksum. Damaged weights would still load, and give meaningless vectors."""
     try:
         return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
     except OSError:

@@ -1,4 +1,4 @@
-"""The ways in which asking a model fails. None of them changes what the local judge found."""
+"""The ways in which a call to a chat model can fail. None of them undoes the local judge's work."""
 
 from typing import Literal
 
@@ -18,20 +18,22 @@ Kind = Literal[
     "internal",
 ]
 
-_OF_ONE_CALL: tuple[Kind, ...] = ("too long", "filtered", "cut off", "malformed")
+_SPECIFIC_TO_ONE_CALL: tuple[Kind, ...] = ("too long", "filtered", "cut off", "malformed")
 
 
 class Fault(Exception):
+    """A failed call. `retry_after` is how many seconds the provider asked us to wait."""
+
     def __init__(self, kind: Kind, detail: str, retry_after: float | None = None) -> None:
         super().__init__(f"{kind}: {detail}")
         self.kind, self.retry_after = kind, retry_after
 
     @property
     def halts(self) -> bool:
-        """A call about other notes would probably fail too."""
-        return self.kind not in _OF_ONE_CALL and self.kind != "no structured output"
+        """Whether to stop calling, since a call about other notes would probably fail too."""
+        return self.kind not in _SPECIFIC_TO_ONE_CALL and self.kind != "no structured output"
 
     @property
     def blames_notes(self) -> bool:
-        """It may be due to what was asked, so each note is next asked about alone."""
-        return self.kind in (*_OF_ONE_CALL, "time-out", "bad request")
+        """Whether the notes may have caused it, so that each should next be sent alone."""
+        return self.kind in (*_SPECIFIC_TO_ONE_CALL, "time-out", "bad request")

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 BYTES_PER_TOKEN = {"likely": 4, "at most": 2}
 #: A model that reasons first spends its output on that, before the reply begins.
 _REASONING_TOKENS = 8_000
-#: Room for a reply that is this many times as long as expected, before it is cut off.
+#: A reply may be this many times as long as expected before it is cut off.
 _VERBOSITY = 3
 
 

@@ -27,22 +27,24 @@ _ABOUT_SCHEMAS = re.compile(
 class LiteLLMChat(Chat):
     def __init__(self, options: LLM) -> None:
         self._options = options
-        self._litellm = _load()
+        self._litellm = _import_litellm()
         table, name = self._litellm.model_cost, options.model
         # Not `get_model_info`, which asks some providers over the network.
-        self._facts: dict[str, Any] = table.get(name) or table.get(name.partition("/")[2]) or {}
+        self._model_info: dict[str, Any] = (
+            table.get(name) or table.get(name.partition("/")[2]) or {}
+        )
 
     def cost(self, tokens: TokenCount) -> float | None:
-        """At the list price in litellm's table, if the model is there."""
-        prices = [self._facts.get(f"{side}_cost_per_token") for side in ("input", "output")]
+        """Return the list price from litellm's table, or None if the model is not in it."""
+        prices = [self._model_info.get(f"{side}_cost_per_token") for side in ("input", "output")]
         if prices[0] is None or prices[1] is None:
             return None
         return float(tokens.input * prices[0] + tokens.output * prices[1])
 
     def ceiling(self, request: ChatRequest) -> TokenCount:
-        reasons = request.reasoning or bool(self._facts.get("supports_reasoning"))
+        reasons = request.reasoning or bool(self._model_info.get("supports_reasoning"))
         most = super().ceiling(replace(request, reasoning=reasons))
-        allowed = self._facts.get("max_output_tokens") or most.output
+        allowed = self._model_info.get("max_output_tokens") or most.output
         return TokenCount(most.input, min(most.output, allowed))
 
     def complete(self, request: ChatRequest, *, structured: bool) -> ChatReply:
@@ -58,13 +60,13 @@ class LiteLLMChat(Chat):
                     {"role": "user", "content": request.data},
                 ],
                 api_base=options.base_url,
-                # The OpenAI client insists on a key, which a local server neither needs nor is due.
+                # The OpenAI client insists on a key, but a local server must not get a real one.
                 api_key=options.api_key or ("none" if local else None),
                 timeout=options.timeout,
                 max_tokens=self.ceiling(request).output,
                 temperature=0,
                 drop_params=True,
-                # A retry down there would be neither counted nor covered by the lease.
+                # A retry inside litellm would not be counted, and could outlast the job's lease.
                 max_retries=0,
                 **(shape if structured else {}),
                 **_least_thinking(options.model),
@@ -109,7 +111,7 @@ class LiteLLMChat(Chat):
 
 
 def _least_thinking(model: str) -> dict[str, str]:
-    """Ollama lets a model think unless told not to, which on one's own machine takes minutes."""
+    """Return the option that turns Ollama's reasoning off. On a local machine it takes minutes."""
     provider, _, name = model.partition("/")
     if provider not in ("ollama", "ollama_chat"):
         return {}
@@ -123,7 +125,7 @@ def _retry_after(error: Exception) -> float | None:
     return float(seconds) if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]+)?", seconds) else None
 
 
-def _load() -> Any:
+def _import_litellm() -> Any:
     # Left alone, importing litellm downloads a price table and reads any `.env` that it finds.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")

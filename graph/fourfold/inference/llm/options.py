@@ -11,7 +11,8 @@ from fourfold.errors import InputError
 @dataclass(frozen=True, slots=True)
 class LLM:
     model: str
-    """A litellm model name, such as `ollama_chat/qwen3`."""
+    """A model's name as litellm has it, such as `ollama_chat/qwen3`, or with a back end's prefix.
+    """
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     """By default litellm reads the provider's own variable."""

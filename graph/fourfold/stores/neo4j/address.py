@@ -1,4 +1,4 @@
-"""Where a Neo4j is, kept apart from the password that may have come in the same URL."""
+"""Parses a Neo4j URL, keeping its password out of anything that is printed."""
 
 import re
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Address:
 
 
 def parse(url: str, user: str | None = None, password: str | None = None) -> Address:
-    """A user or a password that is given apart overrides the URL's."""
+    """Parse a URL. The `user` and `password` arguments override those in it."""
     parts = _URL.fullmatch(url.strip())
     if not parts or int(parts["port"] or 0) > _LAST_PORT:
         raise StoreError(

@@ -1,4 +1,4 @@
-"""Looking a project's graph over as a whole, and mending what no `Change` can reach."""
+"""The Neo4j store's `AdminStore` methods: inspecting and repairing a project as a whole."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,20 +16,20 @@ from fourfold.stores.records import Change, IntegrityReport, Job
 _PAGE = 2_000
 
 
-def _own(name: str, label: str) -> str:
+def _match_own(name: str, label: str) -> str:
     return (
         f"MATCH ({name}:{label}) USING INDEX {name}:{label}(uid)"
         f" WHERE {name}.uid STARTS WITH $project"
     )
 
 
-# A relationship without a record is somebody's own, made in Neo4j Browser.
-_DANGLING = f"""{_own("n", "Note")}
+# A relationship without a record was made by a user, as in Neo4j Browser, and is left alone.
+_DANGLING = f"""{_match_own("n", "Note")}
     MATCH (n)-[r:{ANY_LINK}]-(other)
     WHERE r.record IS NOT NULL AND NOT (other:Note AND other.uid STARTS WITH $project)"""
 
 _LEFTOVERS = f"""CALL () {{
-        {_own("part", "Passage")} RETURN part
+        {_match_own("part", "Passage")} RETURN part
         UNION ALL
         MATCH (part:Key) WHERE part.name STARTS WITH $project
             AND part.at IS NOT NULL AND part.arrival IS NOT NULL RETURN part
@@ -59,23 +59,23 @@ class Neo4jAdmin:
 
     @contextmanager
     def snapshot(self, project: str) -> Iterator[Self]:
-        """Neo4j has no snapshots, so this takes the project's turn, and its writers wait."""
+        """Neo4j has no snapshots, so this holds the project's write lock, and its writers wait."""
         with self._database._session() as session, session.begin_transaction() as tx:
             WriteLock(lambda query, /, **parameters: list(tx.run(query, parameters)), project)
             yield self
-            tx.run("RETURN 1").consume()  # It fails if the turn was lost meanwhile.
+            tx.run("RETURN 1").consume()  # It fails if the lock was lost meanwhile.
             tx.rollback()
 
     def arrivals(self, project: str) -> list[str]:
         [[ids]] = self._database.read(
-            f"{_own('n', 'Note')} WITH n ORDER BY n.arrival RETURN collect(n.id)",
+            f"{_match_own('n', 'Note')} WITH n ORDER BY n.arrival RETURN collect(n.id)",
             project=uid(project),
         )
         return list(ids)
 
     def queued(self, project: str) -> dict[Job, float]:
         [[rows]] = self._database.read(
-            f"""{_own("j", "Job")} WITH j ORDER BY j.arrival
+            f"""{_match_own("j", "Job")} WITH j ORDER BY j.arrival
             RETURN collect([j.note, j.stage, j.until - {NOW}])""",
             project=uid(project),
         )
@@ -83,7 +83,7 @@ class Neo4jAdmin:
 
     def vocabulary(self, project: str) -> dict[tuple[DomainName, str], int]:
         [[rows]] = self._database.read(
-            f"{_own('w', 'Word')} RETURN collect([w.uid, [domain IN $domains | w[domain]]])",
+            f"{_match_own('w', 'Word')} RETURN collect([w.uid, [domain IN $domains | w[domain]]])",
             project=uid(project),
             domains=list(DOMAIN_NAMES),
         )
@@ -105,7 +105,7 @@ class Neo4jAdmin:
     def check_integrity(self, project: str) -> IntegrityReport:
         read, own = self._database.read, uid(project)
         links = read(f"{_DANGLING} RETURN startNode(r).id, type(r), endNode(r).id", project=own)
-        wrong = {row["note"]: None for row in _misindexed(read, project)}
+        wrong = {row["note"]: None for row in _find_misindexed(read, project)}
         return IntegrityReport(
             dangling=[f"{source} {type.lower()} {target}" for source, type, target in links],
             misindexed=list(map(str, wrong)),
@@ -114,23 +114,23 @@ class Neo4jAdmin:
 
     def mend(self, project: str, findings: Collection[str]) -> None:
         def work(run: Run) -> None:
-            turn = WriteLock(run, project)
+            lock = WriteLock(run, project)
             run(f"{_DANGLING} DELETE r", project=uid(project))
             run(f"{_LEFTOVERS} DETACH DELETE part", project=uid(project))
             run("MATCH (f:Finding) WHERE f.uid IN $of DETACH DELETE f", of=uids(project, findings))
-            run(_REINDEX, rows=list(_misindexed(run, project)))
+            run(_REINDEX, rows=list(_find_misindexed(run, project)))
             run(
                 "CREATE (:Journal {uid: $uid, tick: $tick, line: $line})",
-                uid=journal_uid(project, turn.number),
-                tick=turn.number,
+                uid=journal_uid(project, lock.number),
+                tick=lock.number,
                 line=journal.journal_line(Change(clear_vectors=True)),
             )
 
         self._database.writing(work)
 
 
-def _misindexed(run: Run, project: str) -> Iterator[Parameters]:
-    """The passages that Neo4j's indexes do not see as they are, each as it should be."""
+def _find_misindexed(run: Run, project: str) -> Iterator[Parameters]:
+    """Find the passages that Neo4j's indexes have wrong, and yield their correct properties."""
     after, end = uid(project), uid(project, "\U0010ffff")
     while after:
         [[after, rows]] = run(_PASSAGES, after=after, end=end, page=_PAGE)

@@ -1,4 +1,7 @@
-"""How scopes and filters are spelled in Cypher. Every value travels as a parameter."""
+"""Cypher fragments for scopes and filters. Every value is passed as a parameter.
+
+The `shelf` property of a note identifies its project and domain together.
+"""
 
 from datetime import UTC, datetime
 from typing import get_args
@@ -14,13 +17,13 @@ ANY_LINK = "|".join(name.upper() for name in get_args(LinkType))
 #: Neo4j's clock, in seconds. `timestamp()` would stand still while a statement waits for a lock.
 NOW = "(datetime.realtime().epochMillis / 1000.0)"
 
-#: For a passage `p` and its note `n`, with the parameters of `filtered`.
+#: For a passage `p` and its note `n`, with the parameters of `filter_parameters`.
 PASSAGE_COVERED = """CASE WHEN $as_of IS NULL THEN p.until IS NULL
     ELSE p.since <= $as_of AND (p.until IS NULL OR $as_of < p.until) END"""
 
 
 def in_scope(note: str) -> str:
-    """The condition on the note in that variable, with the parameters of `scoped`."""
+    """Return the condition on the note in that variable. It needs `scope_parameters`."""
     return (
         f"({note}.owner IS NULL OR {note}.owner = $viewer)"
         f" AND ($as_of IS NULL OR {note}.since <= $as_of)"
@@ -32,7 +35,7 @@ def in_domains(note: str) -> str:
     return f"{in_scope(note)} AND {note}.domain IN $domains"
 
 
-#: For a link `r` to the note `other`, with the parameters of `scoped`.
+#: For a link `r` to the note `other`, with the parameters of `scope_parameters`.
 LINK_COUNTS = """r.state <> 'rejected' AND ($as_of IS NULL OR r.since <= $as_of)
     AND (other.owner IS NULL OR other.owner = $viewer) AND other.domain IN $domains"""
 
@@ -57,7 +60,7 @@ def selection(where: Filter) -> str:
 
 
 def newest_first(where: Filter) -> str:
-    """The newest `$limit` of `selection`. An index is in order of time only within one kind."""
+    """Match the newest `$limit` notes that pass. An index is in time order only within one kind."""
     if not where.kinds or where.ids is not None:
         return f"{selection(where)} WITH n ORDER BY n.shelf DESC, n.at DESC, n.id LIMIT $limit"
     return f"""UNWIND $kinds AS kind
@@ -70,7 +73,7 @@ def newest_first(where: Filter) -> str:
 
 
 def utc(when: datetime | None) -> datetime | None:
-    """Neo4j holds one instant in two zones to be two values."""
+    """Convert a time to UTC, since Neo4j treats one instant in two zones as two values."""
     return when and when.astimezone(UTC)
 
 

@@ -42,33 +42,35 @@ class Database:
         self.address = address
         self._name = name
         self._clustered = False
-        with self._explained():
+        with self._translate_errors():
             self._driver = _driver(address, ca_file)
         try:
-            self._greet()
+            self._check_server()
         except BaseException:
             self.close()
             raise
 
     def read(self, query: str, /, **parameters: object) -> Rows:
-        """A transaction of one statement, which would cost a leader no more than its bookmark."""
+        """Run one statement. In a cluster it goes to the leader, as fetching a bookmark would have
+        to.
+        """
         return self._query(query, parameters, on_leader=self._clustered)
 
     def search(self, query: str, /, **parameters: object) -> Rows:
-        """A statement that is worth handing to any member of a cluster."""
+        """Run one expensive statement, which any member of a cluster may answer."""
         if self._clustered:
             self.read("RETURN 1")
         return self._query(query, parameters, on_leader=False)
 
     def collect(self, query: str, each: Sequence[object], /, **parameters: object) -> list[Any]:
-        """The one list that a query returns about `$each`. Asking about nothing costs nothing.
+        """Run a query over `$each` that returns one list. If `each` is empty, nothing is sent.
 
-        The driver spends more on a row than Neo4j spends on finding it, hence the list.
+        The driver spends more on a row than Neo4j spends on finding it, hence the single list.
         """
         return self.read(query, each=each, **parameters)[0][0] if each else []
 
     def writing(self, work: Callable[[Run], T]) -> T:
-        """`work` may be run again, so it has no effects outside the transaction."""
+        """Run `work` in a write transaction. It may be retried, so it must do nothing else."""
 
         @neo4j.unit_of_work(timeout=WRITE_SECONDS)
         def attempt(tx: neo4j.ManagedTransaction) -> T:
@@ -90,22 +92,26 @@ class Database:
         self._driver.close()
 
     def _query(self, query: str, parameters: dict[str, object], *, on_leader: bool) -> Rows:
-        """Alone it takes one round trip. A managed transaction takes two, but is retried."""
+        """Run a statement in one round trip. If that fails, use a managed transaction, which
+        retries.
+        """
         mode = neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS
         try:
             with self._session(mode) as session:
-                return list(session.run(_dialect(query), parameters))
+                return list(session.run(_as_cypher_5(query), parameters))
         except StoreError as error:
             cause = error.__cause__
             if not (isinstance(cause, DriverError | Neo4jError) and cause.is_retryable()):
                 raise
         route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
-        with self._explained():
-            found = self._driver.execute_query(_dialect(query), parameters, route, self._name)
+        with self._translate_errors():
+            found = self._driver.execute_query(_as_cypher_5(query), parameters, route, self._name)
         return found.records
 
-    def _greet(self) -> None:
-        """Without retries, so that a wrong setting is reported at once."""
+    def _check_server(self) -> None:
+        """Check the server's release and edition, without retries, so a wrong setting shows at
+        once.
+        """
         with self._session() as session:
             # Naming the user's home database saves each later transaction from asking for it.
             summary = session.run("RETURN 1").consume()
@@ -122,7 +128,7 @@ class Database:
     def _session(self, mode: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
         bookmarks = self._driver.execute_query_bookmark_manager
         with (
-            self._explained(),
+            self._translate_errors(),
             self._driver.session(
                 database=self._name, bookmark_manager=bookmarks, default_access_mode=mode
             ) as session,
@@ -130,7 +136,7 @@ class Database:
             yield session
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except (DriverError, Neo4jError) as error:
@@ -162,9 +168,9 @@ def _driver(address: Address, ca_file: str | None) -> neo4j.Driver:
 
 
 def _runner(tx: neo4j.ManagedTransaction) -> Run:
-    return lambda query, /, **parameters: list(tx.run(_dialect(query), parameters))
+    return lambda query, /, **parameters: list(tx.run(_as_cypher_5(query), parameters))
 
 
-def _dialect(query: str) -> str:
-    """Calendar releases may default to Cypher 25, which 5.26 does not speak."""
+def _as_cypher_5(query: str) -> str:
+    """Ask for Cypher 5. Later releases may default to Cypher 25, which 5.26 does not have."""
     return f"CYPHER 5 {query}"

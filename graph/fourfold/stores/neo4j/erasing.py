@@ -1,4 +1,4 @@
-"""Removing notes from the graph, and keeping them out."""
+"""Erases notes from the graph, and leaves tombstones that keep them from being stored again."""
 
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j import jobs
@@ -31,12 +31,14 @@ BURIED = """
     RETURN min(t.id) AS buried"""
 
 
-def erase(turn: WriteLock, change: Change) -> None:
-    run, project, erased = turn.run, turn.project, change.erased
+def erase(lock: WriteLock, change: Change) -> None:
+    run, project, erased = lock.run, lock.project, change.erased
     run(_NOTES, uids=uids(project, erased))
     run(_WITHDRAWN_PASSAGES, project=uid(project))
     run(_UNUSED_WORDS, project=uid(project), domains=list(DOMAIN_NAMES))
-    jobs.finish(turn, [Job(id, stage) for id in erased for stage in STAGES if stage != "deliver"])
-    buried = change.tombstones
-    rows = [{"uid": uid(project, id), "id": id, "at": at.isoformat()} for id, at in buried.items()]
+    jobs.finish(lock, [Job(id, stage) for id in erased for stage in STAGES if stage != "deliver"])
+    tombstones = change.tombstones
+    rows = [
+        {"uid": uid(project, id), "id": id, "at": at.isoformat()} for id, at in tombstones.items()
+    ]
     run(_TOMBSTONES, rows=rows)

@@ -1,4 +1,4 @@
-"""What to tell somebody when the driver fails."""
+"""Turns the driver's errors into messages that say what to do."""
 
 import ssl
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ def _advice(error: Exception) -> str:
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    """The driver wraps what went wrong, once for each address and once for each router."""
+    """Yield an error's causes, which the driver wraps once for each address and each router."""
     while error:
         yield error
         if isinstance(error, BaseExceptionGroup):

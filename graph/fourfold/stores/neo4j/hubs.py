@@ -1,7 +1,7 @@
-"""The first links of a note that has thousands, from an index that holds them in order.
+"""Reads the best links of a hub, which is a note with thousands, from an index in their order.
 
 A relationship index covers one type, and here one direction. Each is created when a walk first
-needs it, so a database without such notes pays for none.
+needs it, so a database without hubs pays for none.
 """
 
 from collections.abc import Collection
@@ -14,12 +14,14 @@ from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.indexes import Index, Indexes
 from fourfold.stores.neo4j.names import uid
 
-#: Sorting this many links takes Neo4j about as long as the round trips that would spare it.
+#: A note with more links than this is a hub. Sorting this many takes Neo4j about as long as the
+#: extra round trips for an index.
 MOST_SORTED = 500
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-#: As `ranks`, for links that an earlier release wrote. It returns a row while it finds any.
+#: Sets the sort properties on links that an earlier release wrote. It returns a row while it finds
+#: any.
 RANK_OLDER_LINKS = f"""
     MATCH (a)-[r:{ANY_LINK}]->(b) WHERE r.doubt IS NULL
     WITH a, r, b LIMIT 50000
@@ -27,11 +29,13 @@ RANK_OLDER_LINKS = f"""
         r.age = -(r.since.epochSeconds * 1000000 + r.since.microsecond)
     WITH count(r) AS ranked WHERE ranked > 0 RETURN ranked"""
 
-_WAYS = [(type.upper(), outward) for type in LINK_TYPES for outward in (True, False)]
+_TYPES_AND_DIRECTIONS = [
+    (type.upper(), outward) for type in LINK_TYPES for outward in (True, False)
+]
 
 
 def ranks(project: str, link: Link) -> Parameters:
-    """An index is read in one direction, so what a walk wants highest first is negated."""
+    """Return a link's sort properties. An index only ascends, so two of them are negated."""
     return {
         "source_uid": uid(project, link.source),
         "target_uid": uid(project, link.target),
@@ -43,17 +47,19 @@ def ranks(project: str, link: Link) -> Parameters:
 def first_links(
     database: Database, indexes: Indexes, hub: str, types: Collection[str], parameters: Parameters
 ) -> list[str]:
-    """The records of one hop of a walk from the note of that uid."""
-    degrees = ", ".join(f"COUNT {{ {_pattern('n', '', *way, '')} }}" for way in _WAYS)
+    """Return the JSON records of the links that `walk` finds at the note with this uid."""
+    degrees = ", ".join(
+        f"COUNT {{ {_pattern('n', '', *way, '')} }}" for way in _TYPES_AND_DIRECTIONS
+    )
     rows = database.read(f"{seek('n', '$hub')} RETURN [{degrees}]", hub=hub)
     records: list[str] = []
-    for way, degree in zip(_WAYS, rows[0][0] if rows else (), strict=False):
+    for way, degree in zip(_TYPES_AND_DIRECTIONS, rows[0][0] if rows else (), strict=False):
         if not degree or way[0] not in types:
             continue
         index = _index(*way)
         indexed = degree > MOST_SORTED and indexes.ready(index)
         with indexes.using(index):
-            records += database.read(_first(*way, indexed), **parameters, hub=hub)[0][0]
+            records += database.read(_best_links_query(*way, indexed), **parameters, hub=hub)[0][0]
     return records
 
 
@@ -75,7 +81,7 @@ def _index(type: str, outward: bool) -> Index:
     )
 
 
-def _first(type: str, outward: bool, indexed: bool) -> str:
+def _best_links_query(type: str, outward: bool, indexed: bool) -> str:
     own, *others = columns = _columns(outward)
     if indexed:
         match = f"""MATCH {_pattern("", "r", type, outward, "other")}

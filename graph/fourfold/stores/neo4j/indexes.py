@@ -1,8 +1,8 @@
-"""The vector and full-text indexes of a shelf: one domain of one project.
+"""Creates the vector and full-text indexes, of which each domain of each project has its own.
 
-An index picks its best before any filter, and weighs a word by all that it holds. With one index
-for each shelf, no other project or domain can crowd a search or change its order. A shelf gets its
-indexes when it is first too large to scan, so small projects cost the server nothing.
+An index picks its best results before any filter, and weighs a word by everything that it holds.
+With separate indexes, no other project or domain can crowd a search or change its order. A domain
+gets its indexes when it first becomes too large to scan, so small projects cost the server nothing.
 """
 
 import time
@@ -15,12 +15,13 @@ from fourfold.errors import StoreError
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.names import vector_property
 
-#: An index over a shelf that has just outgrown scanning fills in under a second. One that takes
-#: longer is being built over a whole import, and searches scan until it is done.
+#: How long to wait for a new index. One for a domain that has just outgrown scanning fills in under
+#: a second. One that takes longer is being built over a whole import, and searches scan until it is
+#: done.
 FILL_SECONDS = 5
 _POLL_SECONDS = 0.05
-#: What searches have learnt of a kind is forgotten this often, as its share of a shelf changes.
-_LESSON_SECONDS = 300
+#: Search statistics are reset this often, since a kind's share of its domain changes.
+_STATS_SECONDS = 300
 _RECENT = 5
 
 
@@ -28,20 +29,22 @@ _RECENT = 5
 class Index:
     name: str
     definition: str
-    """Cypher takes no parameter for an index's label or property. Ours are a hash and a number."""
+    """The statement that creates it. Cypher takes no parameter for an index's label or property, so
+    they are written into it. They are a hash and a number, never user input.
+    """
 
 
 @dataclass(slots=True)
 class SearchStats:
-    """What searching some kinds of one shelf has shown. It only spares attempts that would fail."""
+    """What earlier searches for some kinds in one domain showed, to skip futile attempts."""
 
     passages: int = 0
-    """They have at least so many."""
+    """A lower bound on how many passages those kinds have."""
     widenings: deque[int] = field(default_factory=lambda: deque(maxlen=_RECENT))
-    """How many times the usual width it lately took for the vector index to yield enough."""
+    """By what factor recent searches of the vector index had to widen to find enough notes."""
 
     def widening(self) -> int:
-        """The least of them, so that one far question does not widen the rest."""
+        """Return the smallest recent factor, so that one unusual query does not widen the rest."""
         recent = self.widenings.copy()
         return min(recent) if len(recent) == _RECENT else 1
 
@@ -70,18 +73,18 @@ def word_index(label: str) -> Index:
 
 
 class Indexes:
-    """Remembers which indexes this process has seen online, and what its searches have learnt."""
+    """Remembers which indexes this process has seen online, and the statistics of its searches."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._online: set[Index] = set()
-        self._lessons: dict[tuple[str, tuple[str, ...]], SearchStats] = {}
+        self._stats: dict[tuple[str, tuple[str, ...]], SearchStats] = {}
         self._forget_at = 0.0
 
-    def lesson(self, label: str, kinds: tuple[str, ...]) -> SearchStats:
+    def search_stats(self, label: str, kinds: tuple[str, ...]) -> SearchStats:
         if time.monotonic() > self._forget_at:
-            self._lessons, self._forget_at = {}, time.monotonic() + _LESSON_SECONDS
-        return self._lessons.setdefault((label, kinds), SearchStats())
+            self._stats, self._forget_at = {}, time.monotonic() + _STATS_SECONDS
+        return self._stats.setdefault((label, kinds), SearchStats())
 
     def ready(self, index: Index) -> bool:
         """Create the index if nobody has, and say whether it can be searched."""
@@ -104,7 +107,7 @@ class Indexes:
 
     @contextmanager
     def using(self, index: Index) -> Iterator[None]:
-        """After a failure the index may be gone, as when the database was restored: look again."""
+        """After a failure in the block, check the index again. A restore may have removed it."""
         try:
             yield
         except StoreError:

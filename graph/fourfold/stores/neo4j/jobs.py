@@ -1,4 +1,4 @@
-"""The queue of work that follows a write."""
+"""The Neo4j store's `JobStore` methods, and the writing of jobs in a commit."""
 
 from collections.abc import Collection, Iterable, Sequence
 
@@ -92,19 +92,19 @@ class JobQueue:
         return [Backlog(*row) for row in rows]
 
 
-def finish(turn: WriteLock, jobs: Sequence[Job]) -> None:
-    turn.run(f"{_NAMED} DELETE j", uids=job_uids(turn.project, jobs))
+def finish(lock: WriteLock, jobs: Sequence[Job]) -> None:
+    lock.run(f"{_NAMED} DELETE j", uids=job_uids(lock.project, jobs))
 
 
-def queue(turn: WriteLock, jobs: Sequence[Job], lease: Lease | None = None) -> None:
-    arrivals = dict(zip(jobs, turn.arrivals(len(jobs)), strict=True))
-    turn.run(
+def queue(lock: WriteLock, jobs: Sequence[Job], lease: Lease | None = None) -> None:
+    arrivals = dict(zip(jobs, lock.arrivals(len(jobs)), strict=True))
+    lock.run(
         f"""UNWIND $rows AS row MERGE (j:Job {{uid: row.uid}})
         SET j = row, j.holder = $holder, j.until = coalesce({NOW} + $seconds, 0.0)""",
         rows=[
             {
-                "uid": uid(turn.project, _name(job)),
-                "queue": uid(turn.project, job.stage),
+                "uid": uid(lock.project, _name(job)),
+                "queue": uid(lock.project, job.stage),
                 "stage": job.stage,
                 "note": job.note,
                 "arrival": arrival,

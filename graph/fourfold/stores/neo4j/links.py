@@ -1,4 +1,4 @@
-"""Links as relationships, and findings as nodes that point at their notes."""
+"""Reads and writes links as relationships, and findings as nodes that point at their notes."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
@@ -87,13 +87,13 @@ class LinkReads:
             MATCH (n)-[r:{ANY_LINK}]-() WITH DISTINCT r RETURN collect(r.record)""",
             uids(project, ids),
         )
-        return _by_key(map(read_link, records))
+        return _sort_by_key(map(read_link, records))
 
     def all_links(self, project: str) -> Iterator[Link]:
         after, end = uid(project), uid(project, "\U0010ffff")
         while after:
             [[after, records]] = self._database.read(_PAGE, after=after, end=end, page=PAGE)
-            yield from _by_key(map(Link.model_validate_json, records))
+            yield from _sort_by_key(map(Link.model_validate_json, records))
 
     def walk(
         self, scope: Scope, starts: Collection[str], types: Collection[LinkType], fanout: int
@@ -107,7 +107,7 @@ class LinkReads:
         )
         for hub in hub_uids:
             records += hubs.first_links(self._database, self._indexes, hub, names, parameters)
-        return _by_key({link.key: link for link in map(read_link, records)}.values())
+        return _sort_by_key({link.key: link for link in map(read_link, records)}.values())
 
     def link_census(self, scope: Scope) -> Mapping[str, int]:
         rows = self._database.read(
@@ -169,7 +169,7 @@ def write_findings(run: Run, project: str, findings: Iterable[Finding]) -> None:
                 *({"uid": note, "type": "AGAINST"} for note in uids(project, finding.against)),
             ],
         }
-        for finding in _prevailing(findings, lambda finding: finding.id)
+        for finding in _winners(findings, lambda finding: finding.id)
     ]
     run(_WRITE_FINDINGS, rows=rows)
 
@@ -182,7 +182,7 @@ def _link_rows(project: str, links: Iterable[Link]) -> list[Parameters]:
             "type": link.type.upper(),
             "properties": _properties(link, "confidence", "reason") | hubs.ranks(project, link),
         }
-        for link in _prevailing(links, lambda link: link.key)
+        for link in _winners(links, lambda link: link.key)
     ]
 
 
@@ -193,11 +193,11 @@ def _properties(record: Link | Finding, *own: str) -> Parameters:
     }
 
 
-def _prevailing(records: Iterable[Judged], key: Callable[[Judged], Hashable]) -> Iterable[Judged]:
-    """Of those with one key, what writing them in turn would leave. Cypher reads all rows first."""
+def _winners(records: Iterable[Judged], key: Callable[[Judged], Hashable]) -> Iterable[Judged]:
+    """Keep the record that would win for each key. Cypher reads all rows before it writes any."""
     ranked = sorted(records, key=lambda record: AUTHORITY[record.origin])
     return {key(record): record for record in ranked}.values()
 
 
-def _by_key(links: Iterable[Link]) -> list[Link]:
+def _sort_by_key(links: Iterable[Link]) -> list[Link]:
     return sorted(links, key=lambda link: link.key)

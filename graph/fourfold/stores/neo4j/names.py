@@ -17,13 +17,15 @@ def _digest(text: str, size: int) -> str:
 
 
 def uid(project: str, name: str = "") -> str:
-    """What a node is found by. It begins with the project, so that no read can leave it."""
+    """Return a node's unique key. It begins with the project's hash, so no read can leave a
+    project.
+    """
     overflow = name[_INDEXED_CHARACTERS:]
     return uid_prefix(project, name) + (_digest(overflow, 16) if overflow else "")
 
 
 def uid_prefix(project: str, prefix: str) -> str:
-    """What the uid begins with, of every name that begins with `prefix`."""
+    """Return the common start of the uids of all names that begin with `prefix`."""
     return f"{_digest(project, 8)}:{prefix[:_INDEXED_CHARACTERS]}"
 
 
@@ -40,17 +42,17 @@ def journal_uid(project: str, tick: int) -> str:
 
 
 def shelf_label(project: str, domain: DomainName) -> str:
-    """The label of one domain's passages in one project. An index covers exactly one shelf."""
+    """Return the label of one domain's passages in one project. An index covers one label."""
     return f"Shelf_{_digest(f'{domain} {project}', 8)}"
 
 
 def vector_property(dimensions: int) -> str:
-    """An index has one length of vector, so each length has its own property."""
+    """Name the property for vectors of this length, since an index takes only one length."""
     return f"embedding_{dimensions:d}"
 
 
 def tokens(terms: Iterable[str]) -> list[str]:
-    """Terms as Lucene sees them: never an operator, and never split or changed."""
+    """Encode terms for Lucene, so that none is an operator, and none is split or changed."""
     return [
         term if _PLAIN_TERM.fullmatch(term) else f"_{_digest(term, 8)}" for term in terms if term
     ]

@@ -60,12 +60,12 @@ _CLEAR_VECTORS = """
 
 
 def write_notes(run: Run, project: str, writes: Sequence[NoteWrite], arrivals: range) -> None:
-    """A note that comes twice is written once: its last entry and keys, and all that it added."""
+    """Write notes. One that comes twice gets its last entry and keys, and the parts of both."""
     by_id: dict[str, list[NoteWrite]] = {}
     for write in writes:
         by_id.setdefault(write.entry.id, []).append(write)
     groups = zip(by_id.values(), arrivals, strict=False)
-    run(_NOTES, rows=[_note(project, group, arrival) for group, arrival in groups])
+    run(_NOTES, rows=[_note_row(project, group, arrival) for group, arrival in groups])
     run(
         _KEYS,
         rows=[
@@ -74,7 +74,7 @@ def write_notes(run: Run, project: str, writes: Sequence[NoteWrite], arrivals: r
         ],
     )
     passages = {
-        (write.entry.id, passage.id): _passage(project, write.entry, passage)
+        (write.entry.id, passage.id): _passage_row(project, write.entry, passage)
         for write in writes
         for passage in write.passages
     }
@@ -97,11 +97,11 @@ def write_vectors(run: Run, project: str, vectors: Mapping[tuple[str, str], byte
 
 
 def clear_vectors(run: Run, project: str) -> list[str]:
-    """Returns the project's notes, in order of arrival."""
+    """Remove the project's vectors, and return its notes' ids in the order first stored."""
     return [id for (id,) in run(_CLEAR_VECTORS, project=uid(project))]
 
 
-def _note(project: str, writes: Sequence[NoteWrite], arrival: int) -> Parameters:
+def _note_row(project: str, writes: Sequence[NoteWrite], arrival: int) -> Parameters:
     entry = writes[-1].entry
     versions = {version.version: version for write in writes for version in write.versions}
     note = fold(entry, entry.latest)
@@ -144,7 +144,7 @@ def _note(project: str, writes: Sequence[NoteWrite], arrival: int) -> Parameters
     }
 
 
-def _passage(project: str, entry: Entry, passage: Passage) -> Parameters:
+def _passage_row(project: str, entry: Entry, passage: Passage) -> Parameters:
     words = tokens(passage.terms.split(" "))
     return {
         "uid": passage_uid(project, entry.id, passage.id),

@@ -58,7 +58,7 @@ def prepare(database: Database) -> None:
 
 
 def _migrate(run: Run, database: Database) -> int:
-    """Processes take turns on one node, since constraints that are created at once deadlock."""
+    """Apply the missing steps under a lock. Constraints created concurrently deadlock."""
     [[found]] = run(
         "MERGE (s:Fourfold {uid: 'schema'}) SET s.version = coalesce(s.version, 0) RETURN s.version"
     )

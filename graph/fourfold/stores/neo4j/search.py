@@ -1,4 +1,4 @@
-"""Candidates by vector and by words: a scan of a small scope, and otherwise the shelf's index."""
+"""Searches by vector and by words. A small scope is scanned, and a larger one uses an index."""
 
 import sys
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ MOST_SHARING = 8
 #: what the widest search finds, twelve times 0.983, and 24 times 0.993.
 LEAST_WIDTH, WIDTH_PER_NOTE = 160, 16
 WIDENING = 4
-#: Beyond this, the scope is so small a part of its shelf that a scan is quicker.
+#: Beyond this, the scope is so small a part of its domain that a scan is quicker.
 MOST_WIDTH = 8192
 #: A scan holds up to this many vectors, about 100 MB. More are read again for each query.
 MOST_HELD = 30_000
@@ -74,7 +74,7 @@ _QUERY_VECTORS = f"""
     }}
     RETURN collect(ids)"""
 
-# BM25 with Lucene's constants, so that the order holds when the shelf gets its index.
+# BM25 with Lucene's constants, so that the order holds when the domain gets its index.
 _SCAN_WORDS = f"""
     WITH collect({{note: n.id, node: p, tokens: p.tokens, length: p.length}}) AS passages,
         avg(p.length) AS usual
@@ -113,7 +113,7 @@ class Search:
         self._database, self._indexes, self._k = database, indexes, k
         self._label = shelf_label(scope.project, where.domain)
         usual = scope.as_of is None and where == Filter(where.domain, where.kinds)
-        self._lesson = indexes.lesson(self._label, where.kinds) if usual else SearchStats()
+        self._stats = indexes.search_stats(self._label, where.kinds) if usual else SearchStats()
         self._passages = f"{selection(where)} {_PASSAGES}"
         self._parameters = filtered(scope, where) | {"k": k}
 
@@ -124,30 +124,34 @@ class Search:
         ranked: dict[int, list[str]] = {}
         short = list(range(len(vectors)))
         usual_width = max(LEAST_WIDTH, WIDTH_PER_NOTE * self._k)
-        widening = self._lesson.widening()
+        widening = self._stats.widening()
         while short:
             # Four times the width takes the index about twice as long.
             width, effort = usual_width * widening, isqrt(widening)
-            asking = {"vectors": vectors[short].tolist(), "property": vector_property(dimensions)}
+            parameters = {
+                "vectors": vectors[short].tolist(),
+                "property": vector_property(dimensions),
+            }
             most = SMALL_SCOPE * min(len(short), MOST_SHARING) * effort
-            found = self._scan(_SCAN_VECTORS, most, **asking)
+            found = self._scan(_SCAN_VECTORS, most, **parameters)
             if not found and (width > MOST_WIDTH or not self._indexes.ready(index)):
                 found = self.exactly(vectors[short])
             exact = bool(found)
-            found = found or self._query(index, _QUERY_VECTORS, **asking, width=width)
+            found = found or self._query(index, _QUERY_VECTORS, **parameters, width=width)
             ranked.update(zip(short, found, strict=True))
             short = [] if exact else [row for row in short if len(ranked[row]) < self._k]
             if not exact and len(short) < len(found):
-                self._lesson.widenings.append(widening)
+                self._stats.widenings.append(widening)
             widening *= WIDENING
         return [ranked[row] for row in range(len(vectors))]
 
     def exactly(self, vectors: Vectors) -> Ranked:
-        asking = {"vectors": vectors.tolist(), "property": vector_property(vectors.shape[1])}
-        if found := self._scan(_SCAN_VECTORS, MOST_HELD, **asking):
+        """Compare the queries with every vector in the scope, however many there are."""
+        parameters = {"vectors": vectors.tolist(), "property": vector_property(vectors.shape[1])}
+        if found := self._scan(_SCAN_VECTORS, MOST_HELD, **parameters):
             return found
         query = _STREAM_VECTORS.replace("PASSAGES", self._passages)
-        rows = self._database.search(query, **self._parameters, **asking, most=_UNLIMITED)
+        rows = self._database.search(query, **self._parameters, **parameters, most=_UNLIMITED)
         return list(rows[0][0])
 
     def matching(self, queries: Sequence[Sequence[str]]) -> Ranked:
@@ -165,13 +169,13 @@ class Search:
         return self._scan(_SCAN_WORDS, most, tokens=[f" {t} " for t in numbers], queries=numbered)
 
     def _scan(self, scoring: str, most: int, **parameters: object) -> Ranked:
-        """Empty when the scope holds `most` passages or more."""
-        if most <= self._lesson.passages:
+        """Score every passage in the scope, or return an empty list if it has `most` or more."""
+        if most <= self._stats.passages:
             return []
         query = self._passages + scoring
         rows = self._database.search(query, **self._parameters, **parameters, most=most)
         if not rows[0][0]:
-            self._lesson.passages = most
+            self._stats.passages = most
         return list(rows[0][0])
 
     def _query(self, index: Index, query: str, **parameters: object) -> Ranked:

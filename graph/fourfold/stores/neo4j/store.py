@@ -32,7 +32,7 @@ from fourfold.stores.search_index.replica import Shelved
 
 _EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"
 
-_SHELF = """
+_CURRENT_PASSAGES = """
     MATCH (p:Passage) USING INDEX p:Passage(uid)
     WHERE $after < p.uid < $end AND $label IN labels(p) AND p.until IS NULL
     WITH p ORDER BY p.uid LIMIT 2000
@@ -174,7 +174,9 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
     def shelved(self, project: str, domain: DomainName) -> Iterator[Sequence[Shelved]]:
         after, end, label = uid(project), uid(project, "\U0010ffff"), shelf_label(project, domain)
         while after:
-            [[after, page]] = self._database.read(_SHELF, after=after, end=end, label=label)
+            [[after, page]] = self._database.read(
+                _CURRENT_PASSAGES, after=after, end=end, label=label
+            )
             if page:
                 yield page
 

@@ -1,4 +1,4 @@
-"""A `Change`, applied inside one transaction."""
+"""Applies a `Change` inside one Neo4j transaction."""
 
 from collections.abc import Mapping
 
@@ -48,52 +48,52 @@ _JOURNAL = """
     DELETE old"""
 
 
-def apply(turn: WriteLock, change: Change) -> None:
-    _check(turn, change)
+def apply(lock: WriteLock, change: Change) -> None:
+    _check_conditions(lock, change)
     if change.clear_vectors:
-        stored = notes.clear_vectors(turn.run, turn.project)
+        stored = notes.clear_vectors(lock.run, lock.project)
         ids = dict.fromkeys([*stored, *(write.entry.id for write in change.notes)])
-        jobs.queue(turn, [Job(id, "index") for id in ids])
+        jobs.queue(lock, [Job(id, "index") for id in ids])
     if change.notes or change.word_counts or change.vectors:
-        with turn.together():
-            _write_notes(turn, change)
-            notes.write_vectors(turn.run, turn.project, change.vectors)
+        with lock.together():
+            _write_notes(lock, change)
+            notes.write_vectors(lock.run, lock.project, change.vectors)
     touched = change.touched - {write.entry.id for write in change.notes}
     if touched or change.dropped_links or change.links:
-        with turn.together():
-            turn.run(_TOUCH, uids=uids(turn.project, touched))
-            links.drop_links(turn.run, turn.project, change.dropped_links)
-            links.write_links(turn.run, turn.project, change.links)
+        with lock.together():
+            lock.run(_TOUCH, uids=uids(lock.project, touched))
+            links.drop_links(lock.run, lock.project, change.dropped_links)
+            links.write_links(lock.run, lock.project, change.links)
     if change.dropped_findings:
-        links.drop_findings(turn.run, turn.project, change.dropped_findings)
+        links.drop_findings(lock.run, lock.project, change.dropped_findings)
     if change.findings:
-        links.write_findings(turn.run, turn.project, change.findings)
+        links.write_findings(lock.run, lock.project, change.findings)
     if change.state:
-        turn.run(_SET_STATE, rows=_state_rows(turn.project, change.state))
-    with turn.together():
-        jobs.finish(turn, change.finished)
-        jobs.queue(turn, change.queued)
-        jobs.queue(turn, change.claimed, change.lease)
-        _write_journal(turn, change)
+        lock.run(_SET_STATE, rows=_state_rows(lock.project, change.state))
+    with lock.together():
+        jobs.finish(lock, change.finished)
+        jobs.queue(lock, change.queued)
+        jobs.queue(lock, change.claimed, change.lease)
+        _write_journal(lock, change)
     if change.erased:
-        erasing.erase(turn, change)
+        erasing.erase(lock, change)
 
 
-def _check(turn: WriteLock, change: Change) -> None:
+def _check_conditions(lock: WriteLock, change: Change) -> None:
     if not (change.stamps or change.expected_state or change.held or change.notes):
         return
-    held, lease = jobs.job_uids(turn.project, change.held), change.lease
-    [[changed, renewed, buried]] = turn.run(
+    held, lease = jobs.job_uids(lock.project, change.held), change.lease
+    [[changed, renewed, buried]] = lock.run(
         _CHECK,
         stamps=[
-            {"uid": uid(turn.project, id), "id": id, "stamp": stamp}
+            {"uid": uid(lock.project, id), "id": id, "stamp": stamp}
             for id, stamp in change.stamps.items()
         ],
-        state=_state_rows(turn.project, change.expected_state),
+        state=_state_rows(lock.project, change.expected_state),
         uids=held,
         holder=lease and lease.holder,
         seconds=lease and lease.seconds,
-        written=uids(turn.project, (write.entry.id for write in change.notes)),
+        written=uids(lock.project, (write.entry.id for write in change.notes)),
     )
     if changed:
         raise StaleError(f"{changed[0]} has changed")
@@ -103,25 +103,25 @@ def _check(turn: WriteLock, change: Change) -> None:
         raise PurgedError(buried)
 
 
-def _write_notes(turn: WriteLock, change: Change) -> None:
-    project = turn.project
-    notes.write_notes(turn.run, project, change.notes, turn.arrivals(len(change.notes)))
+def _write_notes(lock: WriteLock, change: Change) -> None:
+    project = lock.project
+    notes.write_notes(lock.run, project, change.notes, lock.arrivals(len(change.notes)))
     by_term: dict[str, dict[DomainName, int]] = {}
     for (domain, term), count in change.word_counts.items():
         by_term.setdefault(term, {})[domain] = count
-    turn.run(_COUNT_WORDS, rows=[[uid(project, term), counts] for term, counts in by_term.items()])
+    lock.run(_COUNT_WORDS, rows=[[uid(project, term), counts] for term, counts in by_term.items()])
 
 
-def _write_journal(turn: WriteLock, change: Change) -> None:
+def _write_journal(lock: WriteLock, change: Change) -> None:
     line = journal.journal_line(change)
     kept = 1 if change.erased else journal.KEPT  # Older lines name the erased words.
-    turn.run(
+    lock.run(
         _JOURNAL,
         lines=[line] if line else [],
-        uid=journal_uid(turn.project, turn.number),
-        tick=turn.number,
-        first=uid(turn.project),
-        oldest=journal_uid(turn.project, max(0, turn.number - kept)),
+        uid=journal_uid(lock.project, lock.number),
+        tick=lock.number,
+        first=uid(lock.project),
+        oldest=journal_uid(lock.project, max(0, lock.number - kept)),
     )
 
 

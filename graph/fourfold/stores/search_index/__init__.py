@@ -1,1 +1,1 @@
-"""One domain's passages in memory, where searching them takes no round trip."""
+"""An in-memory index of one domain's passages, so that a search takes no round trip."""

@@ -1,4 +1,4 @@
-"""Candidates by vector and by words, from passages that a store has handed over."""
+"""Searches passages in memory, by vector and by words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,8 @@ _MOST_SCORES, _MOST_ENTRIES = 4_000_000, 200_000
 Row = tuple[int, int, int, int, str, str, str | None, str, bytes | None]
 """A number for the passage and one for its note; since and until; the note's id, kind and owner;
 the passage's terms and vector."""
-Passing = Callable[[Places], NDArray[np.bool_]]
+#: Takes the positions of passages, and says for each whether the search may return it.
+PassageFilter = Callable[[Places], NDArray[np.bool_]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +33,11 @@ class SearchRequest:
     viewer: str | None
     as_of: int | None = None
     notes: Sequence[int] | None = None
-    """By their numbers. None is any."""
+    """Only these notes, by their numbers. None allows any."""
 
 
 class SearchIndex:
-    """Not thread-safe. A passage keeps its place for good."""
+    """Holds passages in columns, where each keeps its position for good. It is not thread-safe."""
 
     def __init__(self, postings: Postings) -> None:
         self.postings = postings
@@ -53,59 +54,61 @@ class SearchIndex:
         return self._rows[name][: len(self._ids)]
 
     def put(self, known: Places, page: Sequence[Row]) -> None:
-        """The first rows are those of these places, and the rest are new."""
+        """Store rows. The first ones replace the passages at the `known` positions. The rest are
+        new.
+        """
         keys, notes, since, until, ids, kinds, owners, terms, blobs = zip(*page, strict=True)
         size, old = len(self._ids), len(known)
         self._ids += ids[old:]
-        places = np.concatenate([known, np.arange(size, len(self._ids))])
+        positions = np.concatenate([known, np.arange(size, len(self._ids))])
         if len(self._ids) > len(self._rows["key"]):
             self._rows = {n: grown(column, 2 * len(self._ids)) for n, column in self._rows.items()}
         rows, codes = self._rows, self._codes
         rows["slot"][size : len(self._ids)] = -1
-        rows["key"][places], rows["note"][places] = keys, notes
-        rows["since"][places], rows["until"][places] = since, until
+        rows["key"][positions], rows["note"][positions] = keys, notes
+        rows["since"][positions], rows["until"][positions] = since, until
         wordings = [*map(hash, terms)]
         if old and (rows["wording"][known] != wordings[:old]).any():
             self.postings = Postings(complete=False)
-        rows["wording"][places] = wordings
+        rows["wording"][positions] = wordings
         lengths = [text.count(" ") + 1 for text in terms]
         self._terms += sum(lengths) - float(rows["length"][known].sum())
-        rows["length"][places] = lengths
+        rows["length"][positions] = lengths
         for name, values in (("kind", kinds), ("owner", owners)):
-            rows[name][places] = [codes.setdefault(value, len(codes)) for value in values]
+            rows[name][positions] = [codes.setdefault(value, len(codes)) for value in values]
         for kind in set(kinds):
             if own := [n for n, blob in enumerate(blobs) if blob and kinds[n] == kind]:
                 flat = np.frombuffer(b"".join([blobs[n] for n in own]), "<f4")
-                vectors, at = flat.reshape(len(own), -1), places[own]
+                vectors, at = flat.reshape(len(own), -1), positions[own]
                 if kind not in self._blocks:
                     self._blocks[kind] = VectorBlock(vectors.shape[1])
                 rows["slot"][at] = self._blocks[kind].put(rows["slot"][at], at, vectors)
         self.postings.add(range(size, len(self._ids)), terms[old:])
 
-    def nearest(self, vectors: Vectors, sought: SearchRequest) -> list[list[str]]:
-        passing, k = self._passing(sought), sought.k
+    def nearest(self, vectors: Vectors, request: SearchRequest) -> list[list[str]]:
+        is_allowed, k = self._make_filter(request), request.k
         blocks = [
             block
             for kind, block in self._blocks.items()
-            if block.width == vectors.shape[1] and (not sought.kinds or kind in sought.kinds)
+            if block.width == vectors.shape[1] and (not request.kinds or kind in request.kinds)
         ]
         if not blocks:
             return [[] for _ in vectors]
-        if sought.notes is None and not all(b.scans(len(vectors)) for b in blocks):
-            return [self._closest(blocks, query, passing, k) for query in vectors]
-        groups = [(block, np.flatnonzero(passing(block.places))) for block in blocks]
-        places = np.concatenate([block.places[slots] for block, slots in groups])
-        step, found = max(1, _MOST_SCORES // max(1, len(places))), []
+        if request.notes is None and not all(b.scans(len(vectors)) for b in blocks):
+            return [self._closest(blocks, query, is_allowed, k) for query in vectors]
+        groups = [(block, np.flatnonzero(is_allowed(block.positions))) for block in blocks]
+        positions = np.concatenate([block.positions[slots] for block, slots in groups])
+        step, found = max(1, _MOST_SCORES // max(1, len(positions))), []
         for start in range(0, len(vectors), step):
             parts = [block.scores(vectors[start : start + step], slots) for block, slots in groups]
             scores = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
-            found += [self._best(places, row, k) for row in scores]
+            found += [self._best(positions, row, k) for row in scores]
         return found
 
-    def matching(self, queries: Sequence[Sequence[str]], sought: SearchRequest) -> list[list[str]]:
-        passing = self._passing(sought)
+    def matching(self, queries: Sequence[Sequence[str]], request: SearchRequest) -> list[list[str]]:
+        is_allowed = self._make_filter(request)
         return [
-            ids for some in self._groups(queries) for ids in self._bm25(some, passing, sought.k)
+            ids for some in self._groups(queries) for ids in self._bm25(some, is_allowed, request.k)
         ]
 
     def _groups(self, queries: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
@@ -116,72 +119,74 @@ class SearchIndex:
                 start, entries = end, 0
         yield queries[start:]
 
-    def _bm25(self, queries: Sequence[Sequence[str]], passing: Passing, k: int) -> list[list[str]]:
-        numbers, counts, places, times = self.postings.read(queries)
-        size, kept = len(self._ids), np.flatnonzero(passing(places))
+    def _bm25(
+        self, queries: Sequence[Sequence[str]], is_allowed: PassageFilter, k: int
+    ) -> list[list[str]]:
+        numbers, counts, positions, times = self.postings.read(queries)
+        size, kept = len(self._ids), np.flatnonzero(is_allowed(positions))
         if not len(kept):
             return [[] for _ in queries]
         term = np.repeat(np.arange(len(counts)), counts)[kept]
-        places, times = places[kept], times[kept]
+        positions, times = positions[kept], times[kept]
         damping = (
             BM25_K1 * (1 - BM25_B)
-            + BM25_K1 * BM25_B * size / self._terms * self._rows["length"][places]
+            + BM25_K1 * BM25_B * size / self._terms * self._rows["length"][positions]
         )
         parts = np.log((size + 1) / (counts + 0.5))[term] * times / (times + damping)
         # Each term's places are in order already, and a stable sort only merges them.
-        cells = numbers[term] * size + places
+        cells = numbers[term] * size + positions
         order = cells.argsort(kind="stable")
         cells = cells[order]
         firsts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
         scores = np.add.reduceat(parts[order], firsts).astype(np.float32)
         bounds = cells[firsts].searchsorted(np.arange(len(queries) + 1) * size).tolist()
-        places = places[order[firsts]]
-        return [self._best(places[a:b], scores[a:b], k) for a, b in pairwise(bounds)]
+        positions = positions[order[firsts]]
+        return [self._best(positions[a:b], scores[a:b], k) for a, b in pairwise(bounds)]
 
-    def _passing(self, sought: SearchRequest) -> Passing:
-        """Which of some passages may be found."""
-        rows, as_of, viewer = self._rows, sought.as_of, self._codes.get(sought.viewer, 0)
+    def _make_filter(self, request: SearchRequest) -> PassageFilter:
+        """Build the function that filters passages by a request's kinds, viewer, time and notes."""
+        rows, as_of, viewer = self._rows, request.as_of, self._codes.get(request.viewer, 0)
         kinds = np.zeros(len(self._codes) + 1, np.bool_)
-        for kind in sought.kinds or self._codes:
+        for kind in request.kinds or self._codes:
             kinds[self._codes.get(kind, -1)] = True
 
-        def passing(places: Places) -> NDArray[np.bool_]:
-            owners, until = rows["owner"][places], rows["until"][places]
-            mask: NDArray[np.bool_] = kinds[rows["kind"][places]]
+        def is_allowed(positions: Places) -> NDArray[np.bool_]:
+            owners, until = rows["owner"][positions], rows["until"][positions]
+            mask: NDArray[np.bool_] = kinds[rows["kind"][positions]]
             mask &= (owners == 0) | (owners == viewer) if viewer else owners == 0
             if as_of is None:
                 mask &= until == OPEN
             else:
-                mask &= (rows["since"][places] <= as_of) & (as_of < until)
-            if sought.notes is not None:
-                mask &= np.isin(rows["note"][places], sought.notes)
+                mask &= (rows["since"][positions] <= as_of) & (as_of < until)
+            if request.notes is not None:
+                mask &= np.isin(rows["note"][positions], request.notes)
             return mask
 
-        return passing
+        return is_allowed
 
     def _closest(
-        self, blocks: list[VectorBlock], query: Vectors, passing: Passing, k: int
+        self, blocks: list[VectorBlock], query: Vectors, is_allowed: PassageFilter, k: int
     ) -> list[str]:
         count = 4 * k
         while True:
             parts = zip(*(block.closest(query, count) for block in blocks), strict=True)
-            places, scores = map(np.concatenate, parts)
-            mask = passing(places)
-            found = self._best(places[mask], scores[mask], k)
-            if len(found) >= k or len(places) == sum(block.size for block in blocks):
+            positions, scores = map(np.concatenate, parts)
+            mask = is_allowed(positions)
+            found = self._best(positions[mask], scores[mask], k)
+            if len(found) >= k or len(positions) == sum(block.size for block in blocks):
                 return found
             count *= 16
 
-    def _best(self, places: Places, scores: Vectors, k: int) -> list[str]:
-        """One long note may hold many of the best passages, so widen until there are k."""
+    def _best(self, positions: Places, scores: Vectors, k: int) -> list[str]:
+        """Return the k best notes. One note may have many of the best passages, so look until k."""
         width, every = 2 * k + 1, self._ids
         while True:
-            near, high = places, scores
+            near, high = positions, scores
             if not (whole := width >= len(scores)):
                 top = scores >= np.partition(scores, -width)[-width]
-                near, high = places[top], scores[top]
+                near, high = positions[top], scores[top]
             ranked = near[np.lexsort((near, -high))].tolist()
-            ids = dict.fromkeys([every[place] for place in ranked])
+            ids = dict.fromkeys([every[position] for position in ranked])
             if whole or len(ids) >= k:
                 return list(ids)[:k]
             width *= 4

@@ -1,4 +1,4 @@
-"""Which passages hold each term, and how often."""
+"""An inverted index: which passages contain each term, and how often."""
 
 from array import array
 from collections import Counter
@@ -8,23 +8,24 @@ import numpy as np
 
 from fourfold.stores.search_index.vectors import Places
 
-#: An entry is a passage's place, and below it this many bits of its count. BM25 saturates sooner.
+#: An entry packs a passage's position with the term's count, which gets this many low bits. BM25
+#: saturates at lower counts than those can hold.
 _BITS = 5
 _MOST_TIMES = 2**_BITS - 1
-#: What a term costs beside its entries, in entries.
+#: The memory that a term takes apart from its entries, measured in entries.
 _OVERHEAD = 50
 
 
 class Postings:
     def __init__(self, *, complete: bool) -> None:
-        """Unless `complete`, it follows only the terms that it has been taught."""
+        """A `complete` index covers every term. Others cover only those given to `load_term`."""
         self.complete, self.size = complete, 0
         self._entries: dict[str, array[int]] = {}
 
-    def add(self, places: Iterable[int], texts: Iterable[str]) -> None:
+    def add(self, positions: Iterable[int], texts: Iterable[str]) -> None:
         entries, complete = self._entries, self.complete
-        for place, text in zip(places, texts, strict=True) if complete or entries else ():
-            stems, entry = text.split(" "), place << _BITS
+        for position, text in zip(positions, texts, strict=True) if complete or entries else ():
+            stems, entry = text.split(" "), position << _BITS
             distinct = dict.fromkeys(stems, 1)
             for term, times in (
                 distinct if len(distinct) == len(stems) else Counter(stems)
@@ -40,17 +41,21 @@ class Postings:
     def unknown(self, terms: Iterable[str]) -> set[str]:
         return set() if self.complete else {t for t in terms if t and t not in self._entries}
 
-    def teach(self, term: str, places: Places, times: Places) -> None:
-        entries = (places << _BITS) + np.minimum(times, _MOST_TIMES)
+    def teach(self, term: str, positions: Places, times: Places) -> None:
+        entries = (positions << _BITS) + np.minimum(times, _MOST_TIMES)
         self._entries[term] = array("I", entries.astype(np.uintc).tobytes())
-        self.size += len(places) + _OVERHEAD
+        self.size += len(positions) + _OVERHEAD
 
     def count(self, terms: Iterable[str]) -> int:
         return sum([len(self._entries.get(term, ())) for term in terms])
 
     def read(self, queries: Sequence[Sequence[str]]) -> tuple[Places, Places, Places, Places]:
-        """For each term of each query, the query's number and how many passages hold the term.
-        Then, for all those passages in turn, the place and the count."""
+        """Read the entries for the terms of some queries, as four arrays.
+
+        The first two have an item for each term of each query: the query's number, and how many
+        passages contain the term. The last two have an item for each of those passages: its
+        position, and the count.
+        """
         lists = [
             (number, held)
             for number, terms in enumerate(queries)

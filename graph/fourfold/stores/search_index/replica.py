@@ -1,8 +1,8 @@
-"""A mirror of a shelf that lies on another machine, kept fresh by the project's journal.
+"""An in-memory copy of one domain's index in a remote store, kept fresh by the project's journal.
 
 Linking one note searches some thirty times. A server's indexes answer each in a few milliseconds,
-a mirror in a tenth of one. The indexes remain for what is too large or not yet loaded, and for
-searches that are narrowed by date or label.
+and the copy in a tenth of one. The server's are still used for a domain that is too large or not
+yet loaded, and for searches that are narrowed by date or label.
 """
 
 import threading
@@ -17,10 +17,10 @@ from fourfold.model.vocabulary import DomainName
 from fourfold.stores.search_index.index import OPEN, Row, SearchIndex
 from fourfold.stores.search_index.postings import Postings
 
-#: A shelf of up to this many notes is loaded by its first search.
+#: A domain of up to this many notes is loaded by its first search.
 SMALL = 2_000
 #: A larger one is loaded in the background after this many searches, which one command never makes.
-PATIENCE = 24
+SEARCHES_BEFORE_LOADING = 24
 #: About 250 MB.
 MOST_NOTES, MOST_PASSAGES = 150_000, 400_000
 #: More changed notes than this are not worth keeping a list of.
@@ -36,27 +36,29 @@ class RemoteStore(Protocol):
     """A store for which every search is a round trip."""
 
     def shelved(self, project: str, domain: DomainName) -> Iterator[Sequence[Shelved]]:
-        """Pages of the domain's passages that hold now."""
+        """Read the current passages of one domain, in pages."""
 
 
 Reread = Callable[[DomainName, Collection[str]], Iterable[Shelved]]
-"""The same, of some notes."""
+"""Reads the current passages of some notes of a domain."""
 
 
 class IndexReplica:
     def __init__(self, project: str, domain: DomainName) -> None:
         self._project, self._domain = project, domain
-        self._lock, self._noting = threading.Lock(), threading.Lock()
-        self._mirror: SearchIndex | None = None
+        self._lock, self._changes_lock = threading.Lock(), threading.Lock()
+        self._index: SearchIndex | None = None
         self._loading: threading.Thread | None = None
         self._searches, self._too_large = 0, False
         self._changed: set[str] | None = None
-        """The notes that have changed since the mirror began to load; None for any."""
+        """The notes that have changed since the index began to load. None means that any may have.
+        """
 
     def drop(self, notes: Collection[str] | None) -> None:
-        with self._noting:
+        """Mark notes as changed, or discard the whole index if given None."""
+        with self._changes_lock:
             if notes is None or self._changed is None or len(self._changed) > _MOST_CHANGED:
-                self._changed = self._mirror = None
+                self._changed = self._index = None
             else:
                 self._changed.update(notes)
 
@@ -64,20 +66,23 @@ class IndexReplica:
     def fresh(
         self, store: RemoteStore, reread: Reread, notes: int, searches: int
     ) -> Iterator[SearchIndex | None]:
-        """The mirror of a shelf of so many notes, if there is one by now."""
+        """Give the up-to-date index under a lock, or None if it is too large or not loaded yet.
+
+        `notes` is the size of the domain, and `searches` how many queries the caller has.
+        """
         with self._lock:
-            mirror = None if self._loading else self._followed(reread)
-            if mirror is None and not (self._loading or self._too_large or notes > MOST_NOTES):
+            index = None if self._loading else self._apply_changes(reread)
+            if index is None and not (self._loading or self._too_large or notes > MOST_NOTES):
                 self._searches += searches
                 if notes <= SMALL:
                     self._load(store)
-                    mirror = self._followed(reread)
-                elif self._searches > PATIENCE:
+                    index = self._apply_changes(reread)
+                elif self._searches > SEARCHES_BEFORE_LOADING:
                     self._loading = threading.Thread(target=self._prefetch, args=[store])
                     self._loading.daemon = True
                     self._loading.start()
-            if mirror is not None:
-                yield mirror
+            if index is not None:
+                yield index
                 return
         yield None
 
@@ -89,43 +94,44 @@ class IndexReplica:
             self._loading = None
 
     def _load(self, store: RemoteStore) -> None:
-        with self._noting:
-            self._mirror, self._changed, self._searches = None, set(), 0
-        mirror = SearchIndex(Postings(complete=True))
+        with self._changes_lock:
+            self._index, self._changed, self._searches = None, set(), 0
+        index = SearchIndex(Postings(complete=True))
         for page in store.shelved(self._project, self._domain):
-            mirror.put(_NONE, [*map(_row, page)])
-            if len(mirror) > MOST_PASSAGES:
+            index.put(_NONE, [*map(_row, page)])
+            if len(index) > MOST_PASSAGES:
                 self._too_large = True
                 return
-        with self._noting:
-            self._mirror = None if self._changed is None else mirror
+        with self._changes_lock:
+            self._index = None if self._changed is None else index
 
-    def _followed(self, reread: Reread) -> SearchIndex | None:
-        with self._noting:
-            mirror, changed = self._mirror, self._changed
-            if mirror is None or not changed:
-                return mirror
+    def _apply_changes(self, reread: Reread) -> SearchIndex | None:
+        """Reread the notes that have changed, and return the index."""
+        with self._changes_lock:
+            index, changed = self._index, self._changed
+            if index is None or not changed:
+                return index
             self._changed = set()
         try:
-            _replace(mirror, changed, [*map(_row, reread(self._domain, changed))])
+            _replace(index, changed, [*map(_row, reread(self._domain, changed))])
         except BaseException:
             self.drop(None)
             raise
-        if len(mirror) > MOST_PASSAGES:  # Perhaps of old wordings, which loading leaves out.
+        if len(index) > MOST_PASSAGES:  # Many may be outdated, and a reload leaves those out.
             self.drop(None)
-        return mirror
+        return index
 
 
 def _row(shelved: Shelved) -> Row:
-    """Other words make another passage, so that no term has to be taken out again."""
+    """Make an index row. New terms give it a new key, so no term ever has to be removed."""
     note, id, kind, owner, terms, vector = shelved
     return hash((note, id, terms)), hash(note), 0, OPEN, note, kind, owner, terms, vector
 
 
-def _replace(mirror: SearchIndex, notes: Collection[str], rows: list[Row]) -> None:
-    places = np.flatnonzero(np.isin(mirror.column("note"), [*map(hash, notes)]))
-    mirror.column("until")[places] = 0
-    known = dict(zip(mirror.column("key")[places].tolist(), places.tolist(), strict=True))
+def _replace(index: SearchIndex, notes: Collection[str], rows: list[Row]) -> None:
+    positions = np.flatnonzero(np.isin(index.column("note"), [*map(hash, notes)]))
+    index.column("until")[positions] = 0
+    known = dict(zip(index.column("key")[positions].tolist(), positions.tolist(), strict=True))
     if rows:
         rows.sort(key=lambda row: row[0] not in known)
-        mirror.put(np.array([known[row[0]] for row in rows if row[0] in known], np.int64), rows)
+        index.put(np.array([known[row[0]] for row in rows if row[0] in known], np.int64), rows)

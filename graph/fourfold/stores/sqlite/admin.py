@@ -1,4 +1,4 @@
-"""Looking the file over as a whole, and mending what no `Change` can reach."""
+"""The SQLite store's `AdminStore` methods: inspecting and repairing the file as a whole."""
 
 import copy
 import sqlite3
@@ -15,19 +15,20 @@ from fourfold.stores.sqlite.clauses import AMONG_IDS, NOW, listed, tokens
 from fourfold.stores.sqlite.database import Database
 from fourfold.stores.sqlite.domain_index import DomainIndex
 
-_HERE = "(SELECT id FROM notes WHERE project = :project)"
-_DANGLING = f"links WHERE project = :project AND (source NOT IN {_HERE} OR target NOT IN {_HERE})"
-#: Such rows no longer say whose they were, so they count for every project.
+_NOTES = "(SELECT id FROM notes WHERE project = :project)"
+_DANGLING = f"links WHERE project = :project AND (source NOT IN {_NOTES} OR target NOT IN {_NOTES})"
+#: Rows of notes that are gone. They no longer say which project they were in, so they count for
+#: all.
 _LEFTOVERS = [
     f"{table} WHERE note NOT IN (SELECT pk FROM notes)"
     for table in ("entries", "versions", "keys", "passages")
 ]
-_MOST_COMPLAINTS = 20
+_MOST_MESSAGES = 20
 
 
 class SqliteAdmin:
     _database: Database
-    _shelves: dict[tuple[str, DomainName], DomainIndex]
+    _domain_indexes: dict[tuple[str, DomainName], DomainIndex]
 
     def projects(self) -> list[str]:
         each = (f"SELECT project FROM {t}" for t in ("shelves", "state", "tombstones", "jobs"))
@@ -38,7 +39,7 @@ class SqliteAdmin:
     def snapshot(self, project: str) -> Iterator[Self]:
         with self._database.snapshot() as database:
             store = copy.copy(self)
-            store._database, store._shelves = database, {}
+            store._database, store._domain_indexes = database, {}
             yield store
 
     def copy_to(self, file: Path) -> None:
@@ -79,16 +80,17 @@ class SqliteAdmin:
 
     def check_integrity(self, project: str) -> IntegrityReport:
         with self._database.reading() as db:
-            said = [row for (row,) in db.execute(f"PRAGMA integrity_check({_MOST_COMPLAINTS})")]
-            # What it says of the word index does not need a backup: that can be made again.
-            if damaged := [row for row in said if row != "ok" and "FTS5" not in row]:
+            messages = [row for (row,) in db.execute(f"PRAGMA integrity_check({_MOST_MESSAGES})")]
+            # Errors in the word index do not count as damage, since that can be rebuilt.
+            if damaged := [row for row in messages if row != "ok" and "FTS5" not in row]:
                 return IntegrityReport(damaged=damaged)
             links = db.execute(
                 f"SELECT source, type, target FROM {_DANGLING}", {"project": project}
             )
             return IntegrityReport(
                 dangling=[" ".join(link) for link in links],
-                misindexed=_misindexed(db, project) or [row for row in said if row != "ok"],
+                misindexed=_find_misindexed(db, project)
+                or [row for row in messages if row != "ok"],
                 leftovers=sum(
                     db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0] for rows in _LEFTOVERS
                 ),
@@ -104,13 +106,13 @@ class SqliteAdmin:
                 f"finding_notes WHERE project = :project AND finding IN {AMONG_IDS}",
             ):
                 db.execute(f"DELETE FROM {rows}", parameters)
-            # An entry can be deleted only by the words that it holds, which are what is in doubt.
+            # Deleting an index row needs its exact words, which may be wrong, so rebuild it.
             db.execute("INSERT INTO words (words) VALUES ('delete-all')")
             db.executemany(
                 "INSERT INTO words (rowid, terms) VALUES (?, ?)",
                 (
-                    (pk, " ".join(tokens(shelf, terms.split(" "))))
-                    for pk, shelf, terms in db.execute("SELECT pk, shelf, terms FROM passages")
+                    (pk, " ".join(tokens(domain_pk, terms.split(" "))))
+                    for pk, domain_pk, terms in db.execute("SELECT pk, shelf, terms FROM passages")
                 ),
             )
             db.execute("UPDATE shelves SET cleared = cleared + 1")
@@ -121,22 +123,24 @@ class SqliteAdmin:
             )
 
 
-def _misindexed(db: sqlite3.Connection, project: str) -> list[str]:
-    """A passage and its entry are compared by the sum of their words' hashes."""
+def _find_misindexed(db: sqlite3.Connection, project: str) -> list[str]:
+    """Find notes that the word index has wrong, by comparing sums of the hashes of their words."""
     wrong = []
-    for (shelf,) in db.execute("SELECT pk FROM shelves WHERE project = ?", (project,)).fetchall():
+    for (domain_pk,) in db.execute(
+        "SELECT pk FROM shelves WHERE project = ?", (project,)
+    ).fetchall():
         sums: dict[int, int] = defaultdict(int)
         for passage, token in db.execute(
             "SELECT doc, term FROM word_places WHERE term >= ? AND term < ?",
-            (f"{shelf}x", f"{shelf}z"),
+            (f"{domain_pk}x", f"{domain_pk}z"),
         ):
             sums[passage] += hash(token.lower())
         for passage, id, terms in db.execute(
             "SELECT p.pk, n.id, p.terms FROM passages p LEFT JOIN notes n ON n.pk = p.note"
             " WHERE p.shelf = ?",
-            (shelf,),
+            (domain_pk,),
         ):
-            own = sum(hash(token.lower()) for token in tokens(shelf, terms.split(" ")))
+            own = sum(hash(token.lower()) for token in tokens(domain_pk, terms.split(" ")))
             if sums.pop(passage, 0) != own and id:
                 wrong.append(id)
         wrong += ["a passage that is gone"] * bool(sums)

@@ -1,4 +1,4 @@
-"""How the model's values are spelled in SQL."""
+"""SQL fragments and parameters for scopes, filters, times and terms."""
 
 import json
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ Parameters = dict[str, object]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
-#: For `notes n`, and for `passages p`, with the parameters of `scoped`.
+#: These are conditions on `notes n` and `passages p`. `scope_parameters` supplies their parameters.
 NOTE_IN_SCOPE = "(n.owner IS NULL OR n.owner = :viewer) AND (:as_of IS NULL OR n.since <= :as_of)"
 PASSAGE_COVERED = (
     "CASE WHEN :as_of IS NULL THEN p.until IS NULL"
@@ -50,11 +50,11 @@ def scoped(scope: Scope) -> Parameters:
 
 
 def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
-    """The condition on `notes n`."""
-    # The plus keeps SQLite from reading a whole shelf in search of a few ids.
-    shelf = "n.shelf" if where.ids is None else "+n.shelf"
+    """Return the condition on `notes n` for a scope and a filter, and its parameters."""
+    # The plus keeps SQLite from reading a whole domain in search of a few ids.
+    column = "n.shelf" if where.ids is None else "+n.shelf"
     conditions = [
-        f"{shelf} = (SELECT pk FROM shelves WHERE project = :project AND domain = :domain)",
+        f"{column} = (SELECT pk FROM shelves WHERE project = :project AND domain = :domain)",
         NOTE_IN_SCOPE,
     ]
     # One parameter each: a kind is free text, and json_each cuts a string at a NUL.
@@ -76,10 +76,10 @@ def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
     }
 
 
-def tokens(shelf: int, terms: Iterable[str]) -> list[str]:
-    """Terms as FTS5 sees them: never an operator, and apart from every other shelf's."""
+def tokens(domain_pk: int, terms: Iterable[str]) -> list[str]:
+    """Encode terms for FTS5, so that none is an operator and each domain's are its own."""
     return [
-        f"{shelf}x{term}" if term.isalnum() else f"{shelf}y{term.encode().hex()}"
+        f"{domain_pk}x{term}" if term.isalnum() else f"{domain_pk}y{term.encode().hex()}"
         for term in terms
         if term
     ]

@@ -51,7 +51,7 @@ class Database:
         return self._transaction("BEGIN")
 
     def rows(self, sql: str, parameters: Sequence[object] | Mapping[str, object]) -> list[Any]:
-        """One statement is of one moment by itself, and takes half as long with no transaction."""
+        """Run one query. It needs no transaction, and takes half as long without one."""
         try:
             db = self._pinned or self._borrow()
             try:
@@ -60,11 +60,15 @@ class Database:
                 if db is not self._pinned:
                     self._idle.append(db)
         except sqlite3.Error as error:
-            raise _failure(self._path, error) from error
+            raise _as_store_error(self._path, error) from error
 
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
-        """What is not `durable` outlives the process, but a power cut may take it back, whole."""
+        """Open a write transaction.
+
+        One that is not `durable` survives a crash of the process, but a power cut may undo all of
+        it.
+        """
         syncing = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
         # A plain BEGIN that reads and then writes fails at once when another process wrote between.
         with self._writer, self._transaction(syncing, "BEGIN IMMEDIATE") as db:
@@ -72,20 +76,20 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[Self]:
-        """For one thread, whose reads all see the same moment. No writer waits for it."""
+        """Give a copy for one thread, whose reads all see the same moment. It blocks no writer."""
         with self.reading() as db:
             other = copy.copy(self)
             other._pinned = db
             yield other
 
     def copy_to(self, file: Path) -> None:
-        """All pages in one step, and so of one moment."""
+        """Back the file up in a single step, so that the copy is consistent."""
         with self._connection() as db:
             try:
                 with closing(sqlite3.connect(file)) as target:
                     db.backup(target)
             except sqlite3.OperationalError as error:
-                raise _failure(Path(file.name), error) from error
+                raise _as_store_error(Path(file.name), error) from error
 
     def scrub(self) -> list[str]:
         try:
@@ -112,7 +116,7 @@ class Database:
                 f"this one reads up to {schema.FORMAT}): upgrade Fourfold"
             )
         permissions.restrict(self._path)
-        writable = os.access(self._path, os.W_OK) and not self._is_sealed()
+        writable = os.access(self._path, os.W_OK) and not self._is_immutable()
         if found < (schema.FORMAT if writable else schema.OLDEST_READABLE):
             self._use_write_ahead_log()
             with self.writing() as db:
@@ -133,7 +137,7 @@ class Database:
             try:
                 yield self._pinned
             except (ValidationError, sqlite3.Error) as error:
-                raise _failure(self._path, error) from error
+                raise _as_store_error(self._path, error) from error
             return
         with self._connection() as db:
             try:
@@ -153,7 +157,7 @@ class Database:
             finally:
                 self._idle.append(db)
         except (ValidationError, sqlite3.Error) as error:
-            raise _failure(self._path, error) from error
+            raise _as_store_error(self._path, error) from error
 
     def _borrow(self) -> sqlite3.Connection:
         try:
@@ -161,19 +165,22 @@ class Database:
         except IndexError:
             return self._connect()
 
-    def _is_sealed(self) -> bool:
-        """Even a reader makes files beside the store, unless it is told that nobody writes."""
+    def _is_immutable(self) -> bool:
+        """Say whether the folder is read-only, so that the file must be opened as immutable.
+
+        Otherwise even a reader would have to create files beside it.
+        """
         path = self._path.resolve()
         return not (os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists())
 
     def _connect(self) -> sqlite3.Connection:
-        sealed = self._is_sealed()
+        immutable = self._is_immutable()
         db = sqlite3.connect(
-            f"{self._path.absolute().as_uri()}?immutable=1" if sealed else self._path,
+            f"{self._path.absolute().as_uri()}?immutable=1" if immutable else self._path,
             timeout=BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=False,
-            uri=sealed,
+            uri=immutable,
         )
         db.execute("PRAGMA synchronous = FULL")
         return db
@@ -183,7 +190,7 @@ def _is_busy(error: BaseException) -> bool:
     return isinstance(error, sqlite3.OperationalError) and "BUSY" in error.sqlite_errorname
 
 
-def _failure(path: Path, error: Exception) -> StoreError:
+def _as_store_error(path: Path, error: Exception) -> StoreError:
     family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
     if isinstance(error, ValidationError) or "decode to UTF-8" in str(error):
         family = "SQLITE_CORRUPT"

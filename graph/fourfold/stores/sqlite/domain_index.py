@@ -1,8 +1,8 @@
-"""A mirror of one domain's passages that follows the file.
+"""An in-memory search index of one domain of one project, kept up to date with the file.
 
-The file is the only truth. Each process loads a shelf on first use, and then only the passages
-written since it last looked. In a large shelf, a term's passages are read from the word index when
-it is first asked.
+Each process loads a domain on first use, and after that only the passages written since it last
+looked. In a large domain, the passages that contain a term are read from the file's word index when
+the term is first searched for.
 """
 
 import sqlite3
@@ -20,9 +20,9 @@ from fourfold.stores.sqlite.database import Database
 
 _TICKS = "SELECT tick, cleared FROM shelves WHERE pk = ?"
 _ROWS_AT_ONCE = 2_048
-#: Of all the terms that are kept, at four bytes each.
+#: The most entries to keep for all terms together, at four bytes each.
 _MOST_POSTINGS = 4_000_000
-#: With more new passages than this, reading terms when they are asked is quicker than filing them.
+#: With more new passages than this, it is quicker to read terms on demand than to index them all.
 _FOLLOWED = 5_000
 
 
@@ -30,14 +30,14 @@ class DomainIndex:
     def __init__(self, pk: int) -> None:
         self._pk = pk
         self._lock = threading.Lock()
-        self._forget(0)
+        self._reset(0)
 
     def nearest(
         self, database: Database, scope: Scope, where: Filter, vectors: Vectors, k: int
     ) -> list[list[str]]:
         with self._lock:
             self._prepare(database, ())
-            return self._mirror.nearest(vectors, _sought(database, scope, where, k))
+            return self._index.nearest(vectors, _search_request(database, scope, where, k))
 
     def matching(
         self,
@@ -48,43 +48,47 @@ class DomainIndex:
         k: int,
     ) -> list[list[str]]:
         with self._lock:
-            if self._mirror.postings.size > _MOST_POSTINGS:
-                self._mirror.postings = Postings(complete=False)
+            if self._index.postings.size > _MOST_POSTINGS:
+                self._index.postings = Postings(complete=False)
             lasting = self._prepare(database, [term for terms in queries for term in terms])
             try:
-                return self._mirror.matching(queries, _sought(database, scope, where, k))
+                return self._index.matching(queries, _search_request(database, scope, where, k))
             finally:
                 if not lasting:
-                    self._mirror.postings = Postings(complete=False)
+                    self._index.postings = Postings(complete=False)
 
     def _prepare(self, database: Database, terms: Sequence[str]) -> bool:
-        """False if it read these terms in a snapshot that is older than the mirror."""
+        """Refresh the index and load these terms.
+
+        Returns:
+            False if the terms came from a snapshot older than the index, and so must not be kept.
+        """
         unchanged = database.rows(_TICKS, (self._pk,)) == [(self._tick, self._cleared)]
-        if unchanged and not self._mirror.postings.unknown(terms):
+        if unchanged and not self._index.postings.unknown(terms):
             return True
         with database.reading() as db:
             current = self._refresh(db)
-            unknown = self._mirror.postings.unknown(terms) if len(self._mirror) else ()
+            unknown = self._index.postings.unknown(terms) if len(self._index) else ()
             for term in unknown:
-                self._learn(db, term)
+                self._load_term(db, term)
         return current or not unknown
 
-    def _forget(self, cleared: int) -> None:
+    def _reset(self, cleared: int) -> None:
         self._cleared, self._tick = cleared, 0
-        self._mirror = SearchIndex(Postings(complete=True))
+        self._index = SearchIndex(Postings(complete=True))
 
     def _refresh(self, db: sqlite3.Connection) -> bool:
-        """False if another thread has seen a later commit than this transaction does."""
+        """Load what has changed. Return False if the index is newer than this transaction."""
         tick, cleared = db.execute(_TICKS, (self._pk,)).fetchone()
         if cleared > self._cleared:
-            self._forget(cleared)
+            self._reset(cleared)
         if tick < self._tick or cleared < self._cleared:
             return False
         if tick > self._tick:
             try:
                 self._load(db)
             except BaseException:
-                self._forget(cleared)
+                self._reset(cleared)
                 raise
             self._tick = tick
         return True
@@ -93,7 +97,7 @@ class DomainIndex:
         changed = "SELECT pk FROM passages WHERE shelf = :shelf AND tick > :tick"
         parameters = {"shelf": self._pk, "tick": self._tick, "open": OPEN}
         if db.execute(f"{changed} LIMIT 1 OFFSET {_FOLLOWED}", parameters).fetchone():
-            self._mirror.postings = Postings(complete=False)
+            self._index.postings = Postings(complete=False)
         rows = db.execute(
             "SELECT p.pk, n.pk, p.since, coalesce(p.until, :open), n.id, n.kind, n.owner, p.terms,"
             " p.vector FROM passages p CROSS JOIN notes n ON n.pk = p.note"
@@ -102,22 +106,22 @@ class DomainIndex:
         )
         while page := rows.fetchmany(_ROWS_AT_ONCE):
             # A passage's pk is above all earlier ones, so the new ones come last, and in order.
-            places = self._mirror.column("key").searchsorted([row[0] for row in page])
-            self._mirror.put(places[places < len(self._mirror)], page)
+            positions = self._index.column("key").searchsorted([row[0] for row in page])
+            self._index.put(positions[positions < len(self._index)], page)
 
-    def _learn(self, db: sqlite3.Connection, term: str) -> None:
+    def _load_term(self, db: sqlite3.Connection, term: str) -> None:
         (listed,) = db.execute(
             "SELECT group_concat(doc) FROM word_places WHERE term = lower(?)",
             tokens(self._pk, [term]),
         ).fetchone()
         pks, times = np.unique(np.fromstring(listed or "", np.int64, sep=","), return_counts=True)
-        known = self._mirror.column("key")
-        places = np.minimum(known.searchsorted(pks), len(known) - 1)
-        here = known[places] == pks
-        self._mirror.postings.teach(term, places[here], times[here])
+        known = self._index.column("key")
+        positions = np.minimum(known.searchsorted(pks), len(known) - 1)
+        here = known[positions] == pks
+        self._index.postings.teach(term, positions[here], times[here])
 
 
-def _sought(database: Database, scope: Scope, where: Filter, k: int) -> SearchRequest:
+def _search_request(database: Database, scope: Scope, where: Filter, k: int) -> SearchRequest:
     notes = None
     if scope.as_of or where.after or where.before or where.ids is not None:
         condition, parameters = filtered(scope, where)

@@ -13,7 +13,7 @@ _PASSAGES = (
 _FINDINGS = f"(SELECT finding FROM finding_notes WHERE project = :project AND note IN {AMONG_IDS})"
 
 _STATEMENTS = (
-    # Every process drops its copy of these shelves' vectors when it next looks.
+    # Every process drops its in-memory index of these domains when it next looks.
     "UPDATE shelves SET cleared = cleared + 1"
     f" WHERE pk IN (SELECT shelf FROM notes WHERE pk IN {_NOTES})",
     f"DELETE FROM {_PASSAGES}",
@@ -33,8 +33,8 @@ _STATEMENTS = (
 def erase(db: sqlite3.Connection, project: str, change: Change) -> None:
     parameters = {"project": project, "ids": listed(change.erased)}
     passages = db.execute(f"SELECT pk, shelf, terms FROM {_PASSAGES}", parameters).fetchall()
-    for pk, shelf, terms in passages:
-        unindex(db, pk, shelf, terms)
+    for pk, domain_pk, terms in passages:
+        unindex(db, pk, domain_pk, terms)
     for statement in _STATEMENTS:
         db.execute(statement, parameters)
     db.executemany(
@@ -43,15 +43,19 @@ def erase(db: sqlite3.Connection, project: str, change: Change) -> None:
     )
 
 
-def unindex(db: sqlite3.Connection, passage: int, shelf: int, terms: str) -> None:
+def unindex(db: sqlite3.Connection, passage: int, domain_pk: int, terms: str) -> None:
     db.execute(
         "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)",
-        (passage, " ".join(tokens(shelf, terms.split(" ")))),
+        (passage, " ".join(tokens(domain_pk, terms.split(" ")))),
     )
 
 
 def scrub(db: sqlite3.Connection) -> bool:
-    """Run outside a transaction. False if a reader kept the log from being emptied."""
+    """Rewrite the file without its deleted bytes. Run this outside a transaction.
+
+    Returns:
+        False if a reader kept the write-ahead log from being emptied.
+    """
     # A deletion from the word index is itself an entry, until its segments are merged.
     db.execute("INSERT INTO words (words) VALUES ('optimize')")
     # `secure_delete` would not reach the pages that earlier edits have freed.

@@ -1,4 +1,4 @@
-"""The queue of work that follows a write."""
+"""The SQLite store's `JobStore` methods."""
 
 from collections.abc import Collection
 

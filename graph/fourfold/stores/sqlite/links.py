@@ -1,4 +1,4 @@
-"""Reading links and findings."""
+"""The SQLite store's `LinkStore` methods."""
 
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
@@ -80,7 +80,7 @@ class LinkReads:
 def _hops(
     db: sqlite3.Connection, id: str, types: Collection[LinkType], parameters: Parameters
 ) -> Iterator[tuple[str]]:
-    """Each query reads an index in order and stops, however many links the note has."""
+    """Read a note's best links. Each query stops early in an index, however many the note has."""
     for here, there in _SIDES:
         kind = ""
         while kind := db.execute(

@@ -1,4 +1,4 @@
-"""A store holds private notes, so its files are for their owner alone."""
+"""Keeps a store's files from other users, since they hold private notes."""
 
 import os
 import stat

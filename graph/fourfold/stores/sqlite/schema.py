@@ -1,4 +1,7 @@
-"""The tables, and the steps that bring an older file up to date."""
+"""The tables, and the steps that bring an older file up to date.
+
+A row of `shelves` stands for one domain of one project, and a `shelf` column holds its pk.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -93,7 +96,7 @@ OLDEST_READABLE = 3
 
 
 def found_format(db: sqlite3.Connection) -> int | None:
-    """0 for an empty file; None for a database that is not a Fourfold store."""
+    """Return the file's format: 0 if it is empty, and None if it is not a Fourfold store."""
     owner, version, tables = db.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"
@@ -104,7 +107,7 @@ def found_format(db: sqlite3.Connection) -> int | None:
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """Run inside a write transaction: another process may have got here first."""
+    """Apply the steps that the file lacks. Run this inside a write transaction."""
     for number, step in list(enumerate(STEPS, 1))[found_format(db) :]:
         for statement in _statements(step):
             db.execute(statement)

@@ -35,7 +35,7 @@ _TERMS_AT_ONCE = 32
 class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
     def __init__(self, path: str | Path) -> None:
         self._database = Database(Path(path))
-        self._shelves: dict[tuple[str, DomainName], DomainIndex] = {}
+        self._domain_indexes: dict[tuple[str, DomainName], DomainIndex] = {}
 
     def commit(self, project: str, change: Change) -> None:
         with self._database.writing(durable=not change.repeatable) as db:
@@ -47,7 +47,7 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
             return {id: from_micros(at) for id, at in rows}
 
     def scrub(self) -> list[str]:
-        self._shelves.clear()
+        self._domain_indexes.clear()
         return self._database.scrub()
 
     def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
@@ -127,20 +127,20 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
         return found
 
     def nearest(self, scope: Scope, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
-        shelf = self._shelf(scope.project, where.domain)
+        index = self._domain_index(scope.project, where.domain)
         return (
-            shelf.nearest(self._database, scope, where, vectors, k)
-            if shelf
+            index.nearest(self._database, scope, where, vectors, k)
+            if index
             else [[] for _ in vectors]
         )
 
     def matching(
         self, scope: Scope, where: Filter, queries: Sequence[Sequence[str]], k: int
     ) -> list[list[str]]:
-        shelf = self._shelf(scope.project, where.domain)
+        index = self._domain_index(scope.project, where.domain)
         return (
-            shelf.matching(self._database, scope, where, queries, k)
-            if shelf
+            index.matching(self._database, scope, where, queries, k)
+            if index
             else [[] for _ in queries]
         )
 
@@ -190,12 +190,14 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
     def close(self) -> None:
         self._database.close()
 
-    def _shelf(self, project: str, domain: DomainName) -> DomainIndex | None:
-        if shelf := self._shelves.get((project, domain)):
-            return shelf
+    def _domain_index(self, project: str, domain: DomainName) -> DomainIndex | None:
+        if index := self._domain_indexes.get((project, domain)):
+            return index
         rows = self._database.rows(
             "SELECT pk FROM shelves WHERE project = ? AND domain = ?", (project, domain)
         )
         return (
-            self._shelves.setdefault((project, domain), DomainIndex(rows[0][0])) if rows else None
+            self._domain_indexes.setdefault((project, domain), DomainIndex(rows[0][0]))
+            if rows
+            else None
         )

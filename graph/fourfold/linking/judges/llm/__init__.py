@@ -1,1 +1,1 @@
-"""The judge that asks a language model, after the reply and within a budget."""
+"""The judge that asks a language model. It runs after a write has returned, within a budget."""

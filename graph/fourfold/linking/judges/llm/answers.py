@@ -1,6 +1,6 @@
-"""The model's answers, kept in the store by note, so that no batch or retry pays for one twice.
+"""Caches the model's answers in the store, by note, so that no batch or retry pays for one twice.
 
-They are not among the values that travel in an export.
+They are not exported.
 """
 
 from collections.abc import Collection, Mapping
@@ -23,14 +23,16 @@ PREFIX = "llm answer "
 
 class CachedAnswer(Record):
     basis: str
-    """A digest of the model, the prompts and the note's version. Another makes it void."""
+    """A digest of the model, the prompts and the note's version. If it differs, the answer is void.
+    """
     given: bool = False
+    """Whether the model has answered."""
     failures: int = 0
     compared: dict[str, int] = Field(default_factory=dict)
     """The other notes that the model was shown, with their versions."""
     revision: Revision | None = None
     rulings: tuple[PairJudgement, ...] = ()
-    """These two are emptied by the commit that puts them into the graph."""
+    """This and `revision` are emptied by the commit that puts them into the graph."""
 
 
 class AnswerCache:
@@ -45,21 +47,21 @@ class AnswerCache:
     def get(self, note: Note, step: Step) -> CachedAnswer:
         asked = self._comparing if step == "comparison" else self._constructing[note.domain]
         blank = CachedAnswer(basis=digest(asked, note.version))
-        stored = self._of(note).get(_key(note, step))
+        stored = self._stored_for(note).get(_key(note, step))
         answer = CachedAnswer.model_validate_json(stored) if stored else blank
         return answer if answer.basis == blank.basis else blank
 
     def edit(self, note: Note, step: Step, **changes: object) -> dict[str, str]:
-        """Returns the state to commit."""
+        """Change a cached answer, and return the state to commit."""
         state = {_key(note, step): self.get(note, step).but(**changes).model_dump_json()}
-        self._of(note).update(state)
+        self._stored_for(note).update(state)
         return state
 
     def covers(self, note: Note, other: Note) -> bool:
-        """Whether the pair, as it now reads, was judged from its other end."""
+        """Say whether the present version of `note` was judged as a candidate of `other`."""
         return self.get(other, "comparison").compared.get(note.id) == note.version
 
-    def _of(self, note: Note) -> dict[str, str]:
+    def _stored_for(self, note: Note) -> dict[str, str]:
         if note.id not in self._stored:
             view = self._view
             self._stored[note.id] = view.state(f"{PREFIX}{note.id} ")
@@ -67,7 +69,7 @@ class AnswerCache:
 
 
 def without(key: str, value: str, purged: Collection[str]) -> str | None:
-    """What may be kept of a stored answer once these notes are purged."""
+    """Remove purged notes from a stored answer. Return None if it belongs to one of them."""
     if key.removeprefix(PREFIX).partition(" ")[0] in purged:
         return None
     if not any(id in value for id in purged):

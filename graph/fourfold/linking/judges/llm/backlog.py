@@ -1,4 +1,4 @@
-"""The notes that await the model, and what they are likely to cost."""
+"""Queues notes for the LLM judge, and estimates what they will cost."""
 
 import math
 import uuid
@@ -27,16 +27,16 @@ _MOST_LISTED = 20_000
 
 
 def queue_everything(store: Store, project: str) -> None:
-    for ids in _sendable(store, project):
+    for ids in _sendable_pages(store, project):
         store.commit(project, Change(queued=[Job(id, "refine") for id in ids]))
 
 
 def estimate(store: Store, project: str, options: LLM, everything: bool) -> Estimate:
     if everything:
-        ids = [id for page in _sendable(store, project) for id in page]
+        ids = [id for page in _sendable_pages(store, project) for id in page]
         total = len(ids)
     else:
-        # A lease of no length lists the jobs and keeps them from nobody.
+        # A lease of zero seconds lists the jobs without keeping anyone from taking them.
         ids = store.take(project, "refine", Lease(uuid.uuid4().hex, 0), _MOST_LISTED)
         waiting = sum(row.waiting for row in store.backlog(project) if row.stage == "refine")
         total = waiting if len(ids) == _MOST_LISTED else len(ids)
@@ -48,12 +48,12 @@ def estimate(store: Store, project: str, options: LLM, everything: bool) -> Esti
         raise ModelError(f"The LLM judge cannot run ({fault}).") from None
     batches = [ids[start : start + options.batch] for start in range(0, len(ids), options.batch)]
     sample = batches[:: math.ceil(len(ids) / _SAMPLED_NOTES)]
-    space = UnitOfWork(View(store, Scope(project)))
-    answers = AnswerCache(space.view, options.model, texts)
+    work = UnitOfWork(View(store, Scope(project)))
+    answers = AnswerCache(work.view, options.model, texts)
     likely: list[TokenCount] = []
     for batch in sample:
-        notes = [note for note in space.view.notes(batch).values() if may_be_sent(note)]
-        for call in plan(space, notes, answers, texts):
+        notes = [note for note in work.view.notes(batch).values() if may_be_sent(note)]
+        for call in plan(work, notes, answers, texts):
             likely.append(call.request.likely)
             for note in call.notes:  # Never committed: it keeps a pair from being costed twice.
                 answers.edit(note, call.step, compared=call.compared(note.id))
@@ -72,7 +72,7 @@ def estimate(store: Store, project: str, options: LLM, everything: bool) -> Esti
     )
 
 
-def _sendable(store: Store, project: str) -> Iterator[list[str]]:
+def _sendable_pages(store: Store, project: str) -> Iterator[list[str]]:
     ids = store.ids(project)
     for start in range(0, len(ids), _PAGE):
         notes = View(store, Scope(project)).notes(ids[start : start + _PAGE]).values()

@@ -1,4 +1,4 @@
-"""The notes that a model is asked to hold against a note."""
+"""Chooses the notes that the model is asked to compare with a note."""
 
 from collections.abc import Callable, Iterable
 from itertools import islice, zip_longest
@@ -20,17 +20,20 @@ _FETCHED = 8
 
 
 def questions_for(
-    space: UnitOfWork, note: Note, covered: Callable[[Note, Note], bool]
+    work: UnitOfWork, note: Note, covered: Callable[[Note, Note], bool]
 ) -> list[PairQuestion]:
-    """Its links, the doubtful ones first, and then its nearest strangers in each other domain."""
-    view = space.view
+    """Pair a note with its linked notes, the doubtful first, then its nearest in each other domain.
+
+    `covered` says whether a pair has been asked about already.
+    """
+    view = work.view
 
     def first_open(ids: Iterable[str], most: int) -> list[PairQuestion]:
         others = (other for other in view.notes(ids).values() if not covered(note, other))
-        return list(islice(filter(None, (question(space, note, other) for other in others)), most))
+        return list(islice(filter(None, (question(work, note, other) for other in others)), most))
 
     links = sorted(
-        space.links_at(note.id),
+        work.links_at(note.id),
         key=lambda k: (
             k.type != "conflicts_with",
             k.state != "proposed",
@@ -44,15 +47,15 @@ def questions_for(
     for profile in profiles_of(view, [note.id]).values():
         for domain in DOMAIN_NAMES:
             if domain != note.domain:
-                strangers = [id for id in _nearest(view, profile, domain) if id not in known]
-                # A pair that was judged from its other end is not made up for with a worse one.
-                sendable = [n.id for n in view.notes(strangers).values() if may_be_sent(n)]
+                unlinked = [id for id in _nearest(view, profile, domain) if id not in known]
+                # A pair that was judged already is not replaced with a more distant one.
+                sendable = [n.id for n in view.notes(unlinked).values() if may_be_sent(n)]
                 found += first_open(sendable[:_NEAREST_IN_DOMAIN], _NEAREST_IN_DOMAIN)
     return found
 
 
 def _nearest(view: View, profile: Profile, domain: DomainName) -> list[str]:
-    """By meaning and by words, in turn."""
+    """Find a domain's nearest notes, alternating between those by meaning and those by words."""
     where = Filter(domain)
     ranked = view.matching(where, [profile.search_terms], _FETCHED)
     if profile.vector is not None:

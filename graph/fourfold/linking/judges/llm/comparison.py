@@ -1,4 +1,4 @@
-"""The second call: links, conflicts and revisions, pair by pair."""
+"""The judge's second call, which decides links, conflicts and revisions for pairs of notes."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, get_args
@@ -22,7 +22,7 @@ _SEARCHED_CHARACTERS = 50_000
 _REPLY_TOKENS = 100
 #: A shorter quote could be found in almost any note.
 _SHORTEST_QUOTE = 8
-_SAID_CHARACTERS, _SHOWN_QUOTE = 160, 90
+_REASON_CHARACTERS, _SHOWN_QUOTE = 160, 90
 
 _FORMAT = """Under each pair's label (p1, p2, …) it has an object with:
 - "first_quote", "second_quote": the few words of each note that your answer rests on, copied \
@@ -35,7 +35,7 @@ tell its readers, given the other note; "" if there is nothing, or no "may_revis
 - "sure": true only if the notes' own words settle your answer."""
 
 
-class _Entry(BaseModel):
+class _ReplyEntry(BaseModel):
     first_quote: str
     second_quote: str
     reason: str = ""
@@ -46,11 +46,11 @@ class _Entry(BaseModel):
 
 
 class PairJudgement(Record):
-    """What a model said of a pair, less whatever it had no right or no ground to say."""
+    """What the model said of a pair, without anything that was not allowed or not in the notes."""
 
     other: str
     version: int
-    """That of the other note, when the model read it."""
+    """The other note's version when the model read it."""
     type: LinkType | Literal["unrelated"]
     sure: bool
     reason: str
@@ -68,17 +68,21 @@ def request(texts: Mapping[str, str], questions: Sequence[PairQuestion]) -> Chat
     notes = {note.id: note for q in questions for note in (q.first, q.second)}
     labels = {id: f"n{number}" for number, id in enumerate(notes, 1)}
     shown: dict[str, JsonValue] = {
-        labels[id]: _shown(note, [notes[i] for q in questions if id in q.ids for i in q.ids - {id}])
+        labels[id]: _describe_note(
+            note, [notes[i] for q in questions if id in q.ids for i in q.ids - {id}]
+        )
         for id, note in notes.items()
     }
-    pairs: dict[str, JsonValue] = {k: _posed(q, labels) for k, q in _labelled(questions).items()}
-    text = prompts.string(_SAID_CHARACTERS)
+    pairs: dict[str, JsonValue] = {
+        k: _describe_pair(q, labels) for k, q in _by_label(questions).items()
+    }
+    text = prompts.string(_REASON_CHARACTERS)
     entry = prompts.closed_object(
         {
             "first_quote": text,
             "second_quote": text,
             "reason": text,
-            "type": {"type": "string", "enum": [*_offered(questions), "unrelated"]},
+            "type": {"type": "string", "enum": [*_all_choices(questions), "unrelated"]},
             "conflict": {"type": "boolean"},
             "revision": prompts.string(LINE_CHARACTERS),
             "sure": {"type": "boolean"},
@@ -95,24 +99,27 @@ def request(texts: Mapping[str, str], questions: Sequence[PairQuestion]) -> Chat
 def read(
     reply: Mapping[str, JsonValue], questions: Sequence[PairQuestion], dropped: Dropped
 ) -> dict[str, list[PairJudgement]]:
-    """By first note. One none of whose pairs has a well-formed entry is missing."""
-    labelled = _labelled(questions)
+    """Parse a reply into judgements, by the id of each pair's first note.
+
+    A note is left out if none of its pairs has a well-formed entry.
+    """
+    labelled = _by_label(questions)
     found: dict[str, list[PairJudgement]] = {}
     dropped["unknown id"] += len(reply.keys() - labelled.keys())
     for label, question in labelled.items():
         try:
-            entry = _Entry.model_validate(reply.get(label))
+            entry = _ReplyEntry.model_validate(reply.get(label))
         except ValidationError:
             dropped["missing or malformed entry"] += 1
             continue
         rulings = found.setdefault(question.first.id, [])
-        rulings += filter(None, [_ruling(entry, question, dropped)])
+        rulings += filter(None, [_check_entry(entry, question, dropped)])
     if not found:
         raise Fault("malformed", "the reply judges none of the pairs")
     return found
 
 
-def _labelled(questions: Sequence[PairQuestion]) -> dict[str, PairQuestion]:
+def _by_label(questions: Sequence[PairQuestion]) -> dict[str, PairQuestion]:
     return {f"p{number}": question for number, question in enumerate(questions, 1)}
 
 
@@ -120,11 +127,12 @@ def _choices(question: PairQuestion) -> list[LinkType]:
     return list(question.types) or ["relates_to"]
 
 
-def _offered(questions: Sequence[PairQuestion]) -> list[str]:
+def _all_choices(questions: Sequence[PairQuestion]) -> list[str]:
     return [type for type in get_args(LinkType) if any(type in _choices(q) for q in questions)]
 
 
-def _shown(note: Note, partners: list[Note]) -> JsonValue:
+def _describe_note(note: Note, partners: list[Note]) -> JsonValue:
+    """Describe a note for the model, shortening a long one to what concerns its partners."""
     text = note.text
     if len(text) > _OPENING_CHARACTERS + _PASSAGE_CHARACTERS:
         theirs = dict.fromkeys(terms(" ".join(n.text[:_OPENING_CHARACTERS] for n in partners)), 1.0)
@@ -141,7 +149,7 @@ def _shown(note: Note, partners: list[Note]) -> JsonValue:
     return {"kind": note.kind, "at": when, "status": note.status, **facts, "text": text}
 
 
-def _posed(question: PairQuestion, labels: Mapping[str, str]) -> JsonValue:
+def _describe_pair(question: PairQuestion, labels: Mapping[str, str]) -> JsonValue:
     posed: dict[str, JsonValue] = {
         "first": labels[question.first.id],
         "second": labels[question.second.id],
@@ -154,7 +162,9 @@ def _posed(question: PairQuestion, labels: Mapping[str, str]) -> JsonValue:
     return posed
 
 
-def _ruling(entry: _Entry, question: PairQuestion, dropped: Dropped) -> PairJudgement | None:
+def _check_entry(
+    entry: _ReplyEntry, question: PairQuestion, dropped: Dropped
+) -> PairJudgement | None:
     notes = [question.first, question.second]
     quotes = [
         quoted(words, note) or ""
@@ -176,7 +186,7 @@ def _ruling(entry: _Entry, question: PairQuestion, dropped: Dropped) -> PairJudg
     if revision and not question.revision:
         dropped["revision outside the trigger table"] += 1
     evidence = " ↔ ".join(f"“{clip(quote, _SHOWN_QUOTE)}”" for quote in quotes)
-    why = clip(sentence(entry.reason, notes, dropped), _SAID_CHARACTERS)
+    why = clip(sentence(entry.reason, notes, dropped), _REASON_CHARACTERS)
     return PairJudgement(
         other=question.second.id,
         version=question.second.version,

@@ -1,4 +1,4 @@
-"""The first call: a note's keywords, tags, context and attributes."""
+"""The judge's first call, which writes a note's keywords, tags, context and attributes."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,12 +23,12 @@ _REPLY_TOKENS = 150
 _KEYWORDS, _TAGS, _VALUES = 8, 4, 3
 _WORD_CHARACTERS, _VALUE_CHARACTERS = 40, 200
 #: Rules read these tags, so a model that set them could steer the trigger table.
-_RULING_TAGS = MUTED_TAGS | {"minor", "significant", "non-production", "revert", "fix", "feature"}
+_RESERVED_TAGS = MUTED_TAGS | {"minor", "significant", "non-production", "revert", "fix", "feature"}
 #: These attributes link notes as references do, so only a source may state them.
 _REFERENCES = ("paths", "commits")
 
 
-class _Entry(BaseModel):
+class _ReplyEntry(BaseModel):
     keywords: list[str]
     tags: list[str]
     context: str
@@ -36,7 +36,9 @@ class _Entry(BaseModel):
 
 
 def instructions(texts: Mapping[str, str], domain: DomainName) -> str:
-    attributes = "; ".join(f"{name} ({one.meaning})" for name, one in _declared(domain).items())
+    attributes = "; ".join(
+        f"{name} ({one.meaning})" for name, one in _askable_attributes(domain).items()
+    )
     return (
         f"{texts[f'{domain}/note.md']}\n\n{prompts.DATA_RULE} Under each note's label (n1, n2, …) "
         "it has an object with:\n"
@@ -49,15 +51,15 @@ def instructions(texts: Mapping[str, str], domain: DomainName) -> str:
 
 
 def request(texts: Mapping[str, str], notes: Sequence[Note]) -> ChatRequest:
-    """The notes are of one domain."""
-    domain, labelled = notes[0].domain, _labelled(notes)
+    """Build the request for some notes, which must all be of one domain."""
+    domain, labelled = notes[0].domain, _by_label(notes)
     values = prompts.strings(_VALUES, _VALUE_CHARACTERS)
     entry = prompts.closed_object(
         {
             "keywords": prompts.strings(_KEYWORDS, _WORD_CHARACTERS),
             "tags": prompts.strings(_TAGS, _WORD_CHARACTERS),
             "context": prompts.string(LINE_CHARACTERS),
-            "attributes": prompts.closed_object(dict.fromkeys(_declared(domain), values)),
+            "attributes": prompts.closed_object(dict.fromkeys(_askable_attributes(domain), values)),
         }
     )
     shown: dict[str, JsonValue] = {
@@ -75,12 +77,12 @@ def request(texts: Mapping[str, str], notes: Sequence[Note]) -> ChatRequest:
 def read(
     reply: Mapping[str, JsonValue], notes: Sequence[Note], dropped: Dropped
 ) -> dict[str, Revision]:
-    """By note. One that the reply leaves out, or garbles, is missing."""
-    labelled, found = _labelled(notes), {}
+    """Parse a reply into a revision for each note, except those that it omits or garbles."""
+    labelled, found = _by_label(notes), {}
     dropped["unknown id"] += len(reply.keys() - labelled.keys())
     for label, note in labelled.items():
         try:
-            found[note.id] = _revision(_Entry.model_validate(reply.get(label)), note, dropped)
+            found[note.id] = _revision(_ReplyEntry.model_validate(reply.get(label)), note, dropped)
         except ValidationError:
             dropped["missing or malformed entry"] += 1
     if not found:
@@ -88,25 +90,25 @@ def read(
     return found
 
 
-def apply(space: UnitOfWork, revision: Revision) -> None:
-    old = next((r for r in space.revisions(revision.note) if r.id == revision.id), None)
+def apply(work: UnitOfWork, revision: Revision) -> None:
+    old = next((r for r in work.revisions(revision.note) if r.id == revision.id), None)
     if old and old.undone:
         return
     if revision.keywords or revision.tags or revision.context or revision.attributes:
-        space.put_revision(revision)
+        work.put_revision(revision)
     elif old:
-        space.drop_revision(old)
+        work.drop_revision(old)
 
 
-def _labelled(notes: Sequence[Note]) -> dict[str, Note]:
+def _by_label(notes: Sequence[Note]) -> dict[str, Note]:
     return {f"n{number}": note for number, note in enumerate(notes, 1)}
 
 
-def _declared(domain: DomainName) -> dict[str, Attribute]:
+def _askable_attributes(domain: DomainName) -> dict[str, Attribute]:
     return {n: one for n, one in DOMAINS[domain].attributes.items() if n not in _REFERENCES}
 
 
-def _revision(entry: _Entry, note: Note, dropped: Dropped) -> Revision:
+def _revision(entry: _ReplyEntry, note: Note, dropped: Dropped) -> Revision:
     tags = _words([re.sub(r"[\s_]+", "-", tag.strip()) for tag in entry.tags])
     return Revision(
         id=revision_id(note.id, _TRIGGER),
@@ -117,7 +119,7 @@ def _revision(entry: _Entry, note: Note, dropped: Dropped) -> Revision:
         at=note.since,
         context=sentence(entry.context, [note], dropped),
         keywords=tuple(_words(entry.keywords)[:_KEYWORDS]),
-        tags=tuple(tag for tag in tags if tag not in _RULING_TAGS)[:_TAGS],
+        tags=tuple(tag for tag in tags if tag not in _RESERVED_TAGS)[:_TAGS],
         attributes=_attributes(entry, note, dropped),
     )
 
@@ -127,8 +129,8 @@ def _words(given: list[str]) -> list[str]:
     return list(dict.fromkeys(word for word in words if 0 < len(word) <= _WORD_CHARACTERS))
 
 
-def _attributes(entry: _Entry, note: Note, dropped: Dropped) -> dict[str, JsonValue]:
-    declared = _declared(note.domain)
+def _attributes(entry: _ReplyEntry, note: Note, dropped: Dropped) -> dict[str, JsonValue]:
+    declared = _askable_attributes(note.domain)
     found: dict[str, JsonValue] = {}
     for name, given in entry.attributes.items():
         values = list(filter(None, given if isinstance(given, list) else [given]))[:_VALUES]

@@ -1,4 +1,4 @@
-"""Holding a model's words against the notes that they claim to come from."""
+"""Checks a model's quotes and figures against the notes that they are said to come from."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ _QUOTED_WORDS = 60
 
 
 def quoted(words: str, note: Note) -> str | None:
-    """The note's own spelling of these words. Case, spacing and punctuation may differ."""
+    """Return the note's own spelling of these words, ignoring case, spacing and punctuation."""
     sought = _WORD.findall(words)[:_QUOTED_WORDS]
     if not sought:
         return None
@@ -30,13 +30,16 @@ def quoted(words: str, note: Note) -> str | None:
 
 
 def tidied(text: str, length: int = LINE_CHARACTERS) -> str:
-    """One printable line, masked like everything else that is stored."""
+    """Reduce a model's text to one printable line, with secrets masked as in all that is stored."""
     printable = "".join(c if c.isprintable() else " " for c in text[: 10 * length])
     return clip(mask(" ".join(printable.split())), length)
 
 
 def sentence(text: str, sources: list[Note], dropped: Dropped) -> str:
-    """Free words cannot be checked, but an invented figure would be read as a known limit."""
+    """Clean a model's sentence, or return "" if it has a figure that the notes do not.
+
+    Free text cannot be checked, but an invented figure would be taken for a known limit.
+    """
     line = tidied(text)
     known = " ".join(f"{n.ref} {n.at:%Y %m %d} {n.at.day} {n.title} {n.content}" for n in sources)
     if line and not _figures(line) <= _figures(known):

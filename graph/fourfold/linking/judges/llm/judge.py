@@ -23,11 +23,11 @@ from fourfold.stores.records import Change, StaleError
 class JudgingFailure:
     fault: Fault
     failures: int = 0
-    """Of calls about this note alone, or 0 if this one was not."""
+    """How often the note has failed, if this call was about it alone. Otherwise 0."""
 
 
 class LLMJudge:
-    """Judges one batch. A fault is not raised but kept, so that what was paid for still counts."""
+    """Judges one batch. Faults are recorded, not raised, so paid answers are still applied."""
 
     def __init__(
         self,
@@ -41,26 +41,26 @@ class LLMJudge:
         """`renew` extends the lease on these notes' jobs before each call, or raises."""
         self._options, self._client, self._texts = options, client, texts
         self._ledger, self._clock, self._renew = ledger, clock, renew
-        self.setbacks: dict[str, JudgingFailure] = {}
-        """The notes that are not done."""
+        self.failures: dict[str, JudgingFailure] = {}
+        """Why each unfinished note failed, by id."""
         self.halt: Fault | None = None
         """Why no more calls should be made for now."""
 
-    def rule(self, space: UnitOfWork, ids: list[str]) -> None:
-        notes = [note for note in space.view.notes(ids).values() if may_be_sent(note)]
-        answers = AnswerCache(space.view, self._options.model, self._texts)
-        untried = [note for note in notes if note.id not in self.setbacks]
-        for call in plan(space, untried, answers, self._texts):
+    def rule(self, work: UnitOfWork, ids: list[str]) -> None:
+        notes = [note for note in work.view.notes(ids).values() if may_be_sent(note)]
+        answers = AnswerCache(work.view, self._options.model, self._texts)
+        untried = [note for note in notes if note.id not in self.failures]
+        for call in plan(work, untried, answers, self._texts):
             if self.halt:
-                self.setbacks = {
+                self.failures = {
                     n.id: JudgingFailure(self.halt) for n in call.notes
-                } | self.setbacks
+                } | self.failures
             else:
                 self._renew(ids)
-                self._make(call, space, answers)
-        self._apply(space, notes, answers)
+                self._make_call(call, work, answers)
+        self._apply(work, notes, answers)
 
-    def _make(self, call: PlannedCall, space: UnitOfWork, answers: AnswerCache) -> None:
+    def _make_call(self, call: PlannedCall, work: UnitOfWork, answers: AnswerCache) -> None:
         dropped = Dropped()
         try:
             reply = ask(self._client, self._ledger, self._options, call.request)
@@ -76,11 +76,11 @@ class LLMJudge:
                 }
         except Fault as fault:
             self.halt = fault if self._ledger.failed(fault) else None
-            self._set_back(call, call.notes, fault, space, answers)
+            self._record_failure(call, call.notes, fault, work, answers)
             return
-        # What was erased while the model read it must not come back in a kept answer.
+        # A note that was erased during the call must not survive in a cached answer.
         shown = {n.id for n in call.notes} | {id for n in call.notes for id in call.compared(n.id)}
-        if shown - space.view.stored_ids(shown):
+        if shown - work.view.stored_ids(shown):
             raise StaleError("a note was erased")
         state: dict[str, str] = {}
         for note in call.notes:
@@ -89,14 +89,14 @@ class LLMJudge:
         self._ledger.succeeded(dropped, state)
         if passed_over := [note for note in call.notes if note.id not in given]:
             omission = Fault("malformed", "the reply left the note out")
-            self._set_back(call, passed_over, omission, space, answers)
+            self._record_failure(call, passed_over, omission, work, answers)
 
-    def _set_back(
+    def _record_failure(
         self,
         call: PlannedCall,
         notes: Sequence[Note],
         fault: Fault,
-        space: UnitOfWork,
+        work: UnitOfWork,
         answers: AnswerCache,
     ) -> None:
         change = Change()
@@ -105,19 +105,19 @@ class LLMJudge:
             if fault.blames_notes:
                 failures = answers.get(note, call.step).failures + 1
                 change.state |= answers.edit(note, call.step, failures=failures)
-            setback = JudgingFailure(fault, failures if len(call.notes) == 1 else 0)
-            earlier = self.setbacks.get(note.id, setback)
-            self.setbacks[note.id] = max(setback, earlier, key=lambda one: one.failures)
+            failure = JudgingFailure(fault, failures if len(call.notes) == 1 else 0)
+            earlier = self.failures.get(note.id, failure)
+            self.failures[note.id] = max(failure, earlier, key=lambda one: one.failures)
         if change.state:
-            space.view.commit(change)
+            work.view.commit(change)
 
-    def _apply(self, space: UnitOfWork, notes: list[Note], answers: AnswerCache) -> None:
+    def _apply(self, work: UnitOfWork, notes: list[Note], answers: AnswerCache) -> None:
         ruled = [(n, ruling) for n in notes for ruling in answers.get(n, "comparison").rulings]
-        rulings.apply(space, ruled, self._clock())
+        rulings.apply(work, ruled, self._clock())
         for note in notes:
             if revision := answers.get(note, "construction").revision:
-                construction.apply(space, revision)
+                construction.apply(work, revision)
             for step in STEPS:
                 # A note with nothing to be compared with is done as well.
-                if answers.get(note, step).given or note.id not in self.setbacks:
-                    space.state |= answers.edit(note, step, given=True, revision=None, rulings=())
+                if answers.get(note, step).given or note.id not in self.failures:
+                    work.state |= answers.edit(note, step, given=True, revision=None, rulings=())

@@ -1,4 +1,4 @@
-"""The calls that a batch of notes still needs. Each note is the subject of two at most."""
+"""Plans the calls that a batch of notes still needs. Each note is the subject of two at most."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,14 +23,14 @@ class PlannedCall:
     questions: Sequence[PairQuestion] = ()
 
     def compared(self, id: str) -> dict[str, int]:
-        """The notes that it holds against this one, with their versions."""
+        """Return the notes that the call compares with this one, with their versions."""
         return {q.second.id: q.second.version for q in self.questions if q.first.id == id}
 
 
 def plan(
-    space: UnitOfWork, notes: Sequence[Note], answers: AnswerCache, texts: Mapping[str, str]
+    work: UnitOfWork, notes: Sequence[Note], answers: AnswerCache, texts: Mapping[str, str]
 ) -> list[PlannedCall]:
-    """A note whose call failed goes alone, so that it cannot spoil another's again."""
+    """Group notes into calls. One whose call failed goes alone, so it cannot spoil another's."""
     groups: dict[str, list[Note]] = {}
     for note in notes:
         if not (answer := answers.get(note, "construction")).given:
@@ -39,7 +39,7 @@ def plan(
         PlannedCall("construction", own, construction.request(texts, own))
         for own in groups.values()
     ]
-    for questions in _packed(space, notes, answers):
+    for questions in _group_questions(work, notes, answers):
         subjects = list({q.first.id: q.first for q in questions}.values())
         calls.append(
             PlannedCall("comparison", subjects, comparison.request(texts, questions), questions)
@@ -47,8 +47,8 @@ def plan(
     return calls
 
 
-def _packed(
-    space: UnitOfWork, notes: Sequence[Note], answers: AnswerCache
+def _group_questions(
+    work: UnitOfWork, notes: Sequence[Note], answers: AnswerCache
 ) -> Iterator[list[PairQuestion]]:
     posed: set[frozenset[str]] = set()
 
@@ -58,7 +58,7 @@ def _packed(
     shared: list[PairQuestion] = []
     for note in notes:
         answer = answers.get(note, "comparison")
-        own = [] if answer.given else questions_for(space, note, covered)
+        own = [] if answer.given else questions_for(work, note, covered)
         posed.update(question.ids for question in own)
         if own and answer.failures:
             yield own

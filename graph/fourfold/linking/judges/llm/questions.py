@@ -1,4 +1,4 @@
-"""What a model may decide about two notes. Code settles that, before the call and again after."""
+"""Works out what the model may decide about two notes, before the call and again after it."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,8 @@ class PairQuestion:
     first: Note
     second: Note
     types: dict[LinkType, Ends]
-    """Each possible type, with its source and target. Empty if the link is not the model's."""
+    """Each possible type, with its source and target. Empty if the model may not change the link.
+    """
     conflict: Ends | None
     """The requirement and its possible limit."""
     revision: Ends | None
@@ -32,24 +33,27 @@ class PairQuestion:
 
 
 def may_be_sent(note: Note) -> bool:
-    """What is private or opted out stays here. Trivial, deleted or shelved things earn no call."""
+    """Say whether a note may go to the model.
+
+    Private and opted-out notes never do. Trivial, retired and archived ones are not worth a call.
+    """
     wanted = note.recalled and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
     return wanted and not note.private and note.attributes.get("llm") is not False
 
 
-def question(space: UnitOfWork, first: Note, second: Note) -> PairQuestion | None:
-    """None if there is nothing for a model to decide."""
+def question(work: UnitOfWork, first: Note, second: Note) -> PairQuestion | None:
+    """Return what the model may decide about two notes, or None if there is nothing."""
     if first.id == second.id or not (may_be_sent(first) and may_be_sent(second)):
         return None
-    known = space.between(first.id, second.id)
+    known = work.between(first.id, second.id)
     firm = [link for link in known if AUTHORITY[link.origin] > AUTHORITY["llm"]]
     if any(link.state == "rejected" for link in firm):
         return None
     either_way = (first, second), (second, first)
     types = {} if firm else _types(first, second, known)
     opposed = any(link.type == "conflicts_with" for link in firm)
-    conflict = next((e for e in either_way if not opposed and _may_conflict(space, *e)), None)
-    revision = next((e for e in either_way if _may_revise(space, *e)), None)
+    conflict = next((e for e in either_way if not opposed and _may_conflict(work, *e)), None)
+    revision = next((e for e in either_way if _may_revise(work, *e)), None)
     if types or conflict or revision:
         return PairQuestion(first, second, types, conflict, revision)
     return None
@@ -74,21 +78,21 @@ def _types(a: Note, b: Note, known: list[Link]) -> dict[LinkType, Ends]:
     }
 
 
-def _may_conflict(space: UnitOfWork, requirement: Note, limit: Note) -> bool:
+def _may_conflict(work: UnitOfWork, requirement: Note, limit: Note) -> bool:
     if requirement.kind != "requirement" or not KINDS[limit.kind].can_be_limit:
         return False
     if "minor" in limit.tags or not all(n.current and counts(n) for n in (requirement, limit)):
         return False
     return not any(
         finding.note == requirement.id and limit.id in finding.against and finding.origin != "local"
-        for finding in space.findings([requirement.id])
+        for finding in work.findings([requirement.id])
     )
 
 
-def _may_revise(space: UnitOfWork, note: Note, evidence: Note) -> bool:
+def _may_revise(work: UnitOfWork, note: Note, evidence: Note) -> bool:
     simultaneous = note.at == evidence.at and note.kind == evidence.kind
     if simultaneous or not trigger_for(note, evidence):
         return False
     # A line that says why a note was retired is not for rewording.
     id = revision_id(note.id, evidence.id)
-    return not any(r.id == id and (r.undone or r.status) for r in space.revisions(note.id))
+    return not any(r.id == id and (r.undone or r.status) for r in work.revisions(note.id))

@@ -1,4 +1,4 @@
-"""Working off the `refine` jobs."""
+"""Runs the LLM judge on the queued `refine` jobs."""
 
 import logging
 import time
@@ -30,10 +30,10 @@ _LEASE_MARGIN = 45
 #: A note that fails alone will probably fail again: it waits a minute, then eight times as long
 #: each time, so that it costs a handful of calls in its first month and one a month after that.
 _FIRST_DELAY, _DELAY_GROWTH, _LONGEST_DELAY = 60.0, 8, 30 * 86_400.0
-#: A fault of our own counts as this many failures, which is an hour's wait.
-_AS_FOR_A_BUG = 3
+#: An internal error counts as this many failures, which makes the note wait an hour.
+_FAILURES_FOR_A_BUG = 3
 #: Rate limits are mostly by the minute. A longer one is not worth keeping a person waiting for.
-_PATIENCE_SECONDS = 60.0
+_LONGEST_WAIT_SECONDS = 60.0
 
 
 class Refiner:
@@ -47,6 +47,9 @@ class Refiner:
         backlog.queue_everything(self._store, self._project)
 
     def drain(self, progress: Callable[[str, int, int], None] | None, wait: bool) -> list[str]:
+        """Judge batches until the queue is empty or a fault stops it, and return notices for the
+        user.
+        """
         total = self._waiting()
         if not total or (not wait and self._ledger.pause_left()):
             return []
@@ -64,8 +67,8 @@ class Refiner:
             if not ids:
                 return self._notices(last) if last else []
             judge = self._run(ids, lease, client, texts)
-            last = next((setback.fault for setback in judge.setbacks.values()), last)
-            if judge.halt and not (wait and self._sat_out(judge.halt)):
+            last = next((failure.fault for failure in judge.failures.values()), last)
+            if judge.halt and not (wait and self._wait_out_rate_limit(judge.halt)):
                 return self._notices(judge.halt)
 
     def _waiting(self) -> int:
@@ -77,9 +80,10 @@ class Refiner:
         said = f"The LLM judge has left {notes} for later, as the local judge had it ({fault})."
         return [said] if left else []
 
-    def _sat_out(self, halt: Fault) -> bool:
+    def _wait_out_rate_limit(self, halt: Fault) -> bool:
+        """Sleep through a short rate limit, and return whether it did."""
         pause = self._ledger.pause_left()
-        if halt.kind != "rate limit" or pause > _PATIENCE_SECONDS:
+        if halt.kind != "rate limit" or pause > _LONGEST_WAIT_SECONDS:
             return False
         time.sleep(pause)
         return True
@@ -104,32 +108,32 @@ class Refiner:
             if len(ids) > 1:  # Find the one note at fault, so that it holds up no other.
                 return [self._run([id], lease, client, texts) for id in ids][-1]
             fault = Fault("internal", f"note {ids[0]}: {error!r:.200}")
-            judge.setbacks = {ids[0]: JudgingFailure(fault, failures=_AS_FOR_A_BUG)}
+            judge.failures = {ids[0]: JudgingFailure(fault, failures=_FAILURES_FOR_A_BUG)}
         except BaseException:
             self._store.release(self._project, lease.holder, _jobs(ids))
             raise
-        for id, setback in judge.setbacks.items():
-            self._put_back(id, setback, lease)
+        for id, failure in judge.failures.items():
+            self._requeue(id, failure, lease)
         return judge
 
     def _attempt(self, judge: LLMJudge, ids: list[str], lease: Lease) -> None:
         if not ids:
             return
-        space = UnitOfWork(View(self._store, Scope(self._project)))
-        judge.rule(space, ids)
-        consequences.follow(space, (), self._clock())  # Only from what the judge has changed.
-        change = space.change(ids)
+        work = UnitOfWork(View(self._store, Scope(self._project)))
+        judge.rule(work, ids)
+        consequences.follow(work, (), self._clock())  # Only from what the judge has changed.
+        change = work.change(ids)
         change.lease, change.held = lease, _jobs(ids)
-        change.finished = _jobs([id for id in ids if id not in judge.setbacks])
+        change.finished = _jobs([id for id in ids if id not in judge.failures])
         self._store.commit(self._project, change)
 
-    def _put_back(self, id: str, setback: JudgingFailure, lease: Lease) -> None:
-        """At the end of the queue, where it holds up no other note."""
+    def _requeue(self, id: str, failure: JudgingFailure, lease: Lease) -> None:
+        """Move a failed job to the end of the queue, where it holds up no other note."""
         jobs, delay = _jobs([id]), 0.0
-        if setback.failures:
-            growth = _DELAY_GROWTH ** min(setback.failures - 1, 20)
+        if failure.failures:
+            growth = _DELAY_GROWTH ** min(failure.failures - 1, 20)
             delay = min(_LONGEST_DELAY, _FIRST_DELAY * growth)
-        error = None if setback.fault.kind == "budget" else str(setback.fault)
+        error = None if failure.fault.kind == "budget" else str(failure.fault)
         with suppress(StaleError):  # Another process has the job now.
             self._store.commit(self._project, Change(lease=lease, held=jobs, claimed=jobs))
             self._store.release(self._project, lease.holder, jobs, error, delay)
