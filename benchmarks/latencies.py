@@ -78,7 +78,7 @@ def _recall(memory: Memory, questions: list[str]) -> None:
     store, vectors = memory._store, memory._embedder.embed(questions).vectors
     scope, where = Scope(PROJECT), Filter("code")
     found = [store.nearest(scope, where, vector[None], _NEAREST)[0] for vector in vectors]
-    exact = Search(store._database, store._indexes, scope, where, _NEAREST).exactly(vectors)
+    exact = Search(store._database, store._indexes, scope, where, _NEAREST).nearest_exact(vectors)
     shared = [len({*some} & {*all}) / _NEAREST for some, all in zip(found, exact, strict=True)]
     print(f"recall of the {_NEAREST} nearest code notes: {statistics.mean(shared):.3f}")
 

@@ -78,7 +78,7 @@ def _repair(store: Store, project: str) -> list[Flaw]:
         if not kinds or "damaged" in kinds:
             break
         if kinds & _STORE_LEVEL_FLAWS and not store_repaired:
-            store.mend(project, found.dangling_findings)
+            store.repair_integrity(project, found.dangling_findings)
             store_repaired = True
         else:
             _rewrite(store, project, found)

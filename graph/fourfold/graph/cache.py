@@ -20,7 +20,7 @@ from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES, DomainName
 from fourfold.stores import journal
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Stamped
-from fourfold.stores.search_index.replica import IndexReplica, Shelved
+from fourfold.stores.search_index.replica import IndexReplica, PassageRow
 
 #: Extra room while a backlog is linked: enough for the notes and profiles of 100,000 notes.
 _BULK_BYTES = 1_000_000_000
@@ -62,7 +62,7 @@ class Cache:
             lambda ids: 200 + 70 * len(ids), MOST_BYTES // 20
         )
         """Lists of note ids. They are dropped when a note is erased."""
-        self.followers = {domain: IndexReplica(project, domain) for domain in DOMAIN_NAMES}
+        self.replicas = {domain: IndexReplica(project, domain) for domain in DOMAIN_NAMES}
 
     @contextmanager
     def roomy(self) -> Iterator[None]:
@@ -80,14 +80,14 @@ class Cache:
         """Drop everything that the store's journal says has changed since the last refresh."""
         parts: dict[str, tuple[BoundedCache[Any] | IndexReplica, ...]] = {
             "entries": (self._entries, self.lists),
-            "passages": (self._passages, self.derived, *self.followers.values()),
+            "passages": (self._passages, self.derived, *self.replicas.values()),
             "links": (self._links, self._hops),
             "words": (self._words,),
         }
         with self._refreshing:
             lines = store.journal(self._project, self._last[0] if self._last else None)
             if (lines[0] if lines else None) == self._last:
-                changes = [journal.read(line) for _, line in lines[1:]]
+                changes = [journal.parse_line(line) for _, line in lines[1:]]
             else:
                 changes = [dict.fromkeys(parts)]
             for change in changes:
@@ -114,7 +114,9 @@ class Cache:
 
         return self._passages.get(ids, fetch)
 
-    def shelved(self, store: Store, domain: DomainName, ids: Collection[str]) -> list[Shelved]:
+    def current_passages(
+        self, store: Store, domain: DomainName, ids: Collection[str]
+    ) -> list[PassageRow]:
         """Return the current passages of these notes in one domain, as an `IndexReplica` takes
         them.
         """

@@ -20,17 +20,17 @@ def later_terms(notes: Collection[tuple[Entry, Version]]) -> set[str]:
     return later.difference(*(_terms(then) for _, then in notes)) if later else later
 
 
-def link(link: Link, later: Collection[str]) -> Link:
+def redact_link(link: Link, later: Collection[str]) -> Link:
     """Withhold a link's reason if it uses one of the later terms."""
     return link.but(reason=WITHHELD) if _quotes(link.reason, later) else link
 
 
-def finding(finding: Finding, later: Collection[str]) -> Finding:
+def redact_finding(finding: Finding, later: Collection[str]) -> Finding:
     """Withhold a finding's sentence if it uses one of the later terms."""
     return finding.but(sentence=WITHHELD) if _quotes(finding.sentence, later) else finding
 
 
-def revision(revision: Revision, later: Collection[str]) -> Revision:
+def redact_revision(revision: Revision, later: Collection[str]) -> Revision:
     """Withhold each part of a revision that uses one of the later terms."""
     if not later:
         return revision

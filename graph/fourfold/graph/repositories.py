@@ -36,7 +36,7 @@ def as_state(repositories: Iterable[Repository]) -> dict[str, str | None]:
     return state
 
 
-def names(store: Store, project: str) -> Mapping[str, str]:
+def names_by_alias(store: Store, project: str) -> Mapping[str, str]:
     """Map each alias to the name of its repository."""
     kept = _NAMES.setdefault(store, {})
     read_at, found = kept.get(project, (-_FRESH_SECONDS, {}))
@@ -53,11 +53,11 @@ def forget_names(store: Store) -> None:
     _NAMES.pop(store, None)
 
 
-def own_name(store: Store, project: str, name: str | None) -> str | None:
+def resolve_alias(store: Store, project: str, name: str | None) -> str | None:
     """Translate an alias to the name under which that repository's notes are stored."""
     if not name:
         return None
-    found = names(store, project)
+    found = names_by_alias(store, project)
     return found.get(name.lower() if "/" in name else name, name)
 
 

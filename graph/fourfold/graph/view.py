@@ -112,7 +112,7 @@ class View:
         links = [link for link in links if link.source in seen and link.target in seen]
         if self.scope.as_of:
             self._versions_then(seen)  # Load them all in one read.
-            links = [later_text.link(link, self._later_terms(link.ends)) for link in links]
+            links = [later_text.redact_link(link, self._later_terms(link.ends)) for link in links]
         return self._without_hidden_conflicts(links) if self.scope.partial else links
 
     def revisions(self, id: str) -> list[Revision]:
@@ -128,7 +128,8 @@ class View:
         seen = self.notes(id for f in stored for id in (f.note, *f.against)).keys()
         if self.scope.as_of:
             stored = [
-                later_text.finding(f, self._later_terms([f.note, *f.against])) for f in stored
+                later_text.redact_finding(f, self._later_terms([f.note, *f.against]))
+                for f in stored
             ]
         return [
             f.but(state="open", until=None, origin=_raised_by(f))
@@ -212,7 +213,7 @@ class View:
 
     def repository(self, name: str | None) -> str | None:
         """Translate an alias to the name under which that repository's notes are stored."""
-        return repositories.own_name(self._store, self.scope.project, name)
+        return repositories.resolve_alias(self._store, self.scope.project, name)
 
     def mentions(self, note: Note) -> list[Mention]:
         """Return what a note cites, with repository aliases translated as in `repository`."""
@@ -228,11 +229,11 @@ class View:
 
     def note_counts(self) -> Mapping[tuple[DomainName, str], int]:
         """Count the notes of each (domain, kind), ignoring any limit to subjects."""
-        return self._store.census(self.scope)
+        return self._store.count_notes(self.scope)
 
     def link_counts(self) -> Mapping[str, int]:
         """Count the links in each state, ignoring any limit to subjects."""
-        return self._store.link_census(self.scope)
+        return self._store.count_links(self.scope)
 
     def backlog(self) -> list[Backlog]:
         """Count the queued jobs of each stage, ignoring any limit to subjects."""
@@ -293,8 +294,8 @@ class View:
         if not (plain and (store := self._remote_store)):
             return nullcontext()
         notes = self.word_counts([]).of(EVERY_NOTE, where.domain)
-        reread = partial(self.cache.shelved, self._store)
-        return self.cache.followers[where.domain].fresh(store, reread, notes, searches)
+        reread = partial(self.cache.current_passages, self._store)
+        return self.cache.replicas[where.domain].fresh(store, reread, notes, searches)
 
     @cached_property
     def _remote_store(self) -> RemoteStore | None:
@@ -362,7 +363,7 @@ class View:
         for id, stamped in revised.items():
             before = stamped.entry.revisions
             after = tuple(
-                later_text.revision(r, self._later_terms([id, *r.evidence])) for r in before
+                later_text.redact_revision(r, self._later_terms([id, *r.evidence])) for r in before
             )
             self._withheld |= {r.id for r in after if r not in before}
             revised[id] = replace(stamped, entry=stamped.entry.but(revisions=after))

@@ -58,7 +58,7 @@ class MemoryContext:
     @property
     def repo(self) -> str | None:
         """The name under which notes of the caller's repository are stored."""
-        return repositories.own_name(self.store, self.project, self.given_repo)
+        return repositories.resolve_alias(self.store, self.project, self.given_repo)
 
     @property
     def pipeline(self) -> Pipeline:
@@ -142,7 +142,7 @@ class MemoryContext:
         """Check that a draft is valid and that the caller may write it, and give it its id."""
         self.require_write(*[] if draft.kind == "subject" else [draft.domain])
         if draft.repo:
-            draft = under_own_name(draft, repositories.names(self.store, self.project))
+            draft = under_own_name(draft, repositories.names_by_alias(self.store, self.project))
         if self.access and draft.private:
             if not self.viewer:
                 raise self.no_author_error("a private note")

@@ -58,7 +58,7 @@ class PersonalStore:
             self._store.close()
 
 
-def with_personal(answer: Answer, personal: Answer, limit: int) -> Answer:
+def append_personal(answer: Answer, personal: Answer, limit: int) -> Answer:
     """Append personal results last, since the scores of two projects cannot be compared."""
     own = personal.notes[: max(limit - len(answer.notes), limit // _SHARE)]
     return answer.but(notes=answer.notes[: limit - len(own)] + own)

@@ -7,7 +7,7 @@ from typing import get_args
 from fourfold.graph.note_names import named, resolve
 from fourfold.inference.llm.ledger import Ledger
 from fourfold.memory.context import MemoryContext, When
-from fourfold.memory.personal import with_personal
+from fourfold.memory.personal import append_personal
 from fourfold.model.captures import CaptureScope
 from fourfold.model.records import Finding, Revision
 from fourfold.model.replies import (
@@ -45,7 +45,7 @@ def search_notes(
     answer = search.search(ctx.query_context(as_of), query, filters, limit)
     for other in ctx.personal_contexts():
         own = search.search(other.query_context(as_of), query, filters, limit)
-        answer = with_personal(answer, own, limit)
+        answer = append_personal(answer, own, limit)
     return answer
 
 

@@ -21,7 +21,7 @@ class DamagedError(StoreError):
     """The store can be read, but what it holds is corrupt."""
 
 
-def reporting_damage(store: StoreClass) -> StoreClass:
+def report_damage(store: StoreClass) -> StoreClass:
     """Make a store's reads raise DamagedError in place of ValidationError."""
     for name in _READS:
         setattr(store, name, _wrap_read(getattr(store, name)))

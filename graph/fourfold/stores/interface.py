@@ -116,7 +116,7 @@ class NoteStore(Protocol):
             When each was erased, by id.
         """
 
-    def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
+    def count_notes(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
         """Count the notes that are in a scope and in its domains.
 
         Args:
@@ -170,7 +170,7 @@ class LinkStore(Protocol):
             The links, ordered by key.
         """
 
-    def link_census(self, scope: Scope) -> Mapping[str, int]:
+    def count_links(self, scope: Scope) -> Mapping[str, int]:
         """Count the links whose two ends are in a scope and in its domains.
 
         Args:
@@ -434,7 +434,7 @@ class AdminStore(Protocol):
             What is wrong.
         """
 
-    def mend(self, project: str, findings: Collection[str]) -> None:
+    def repair_integrity(self, project: str, findings: Collection[str]) -> None:
         """Repair everything that `check_integrity` reports, except a damaged database.
 
         Args:

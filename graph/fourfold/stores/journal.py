@@ -12,7 +12,7 @@ KEPT = 256
 _MOST_NAMED = 600
 PARTS = ("entries", "passages", "links", "words")
 
-Footprint = dict[str, list[str] | None]
+ChangedKeys = dict[str, list[str] | None]
 """The note ids or terms that changed, for each of PARTS. None means that any may have."""
 
 
@@ -38,6 +38,6 @@ def journal_line(change: Change) -> str | None:
     return json.dumps([secrets.token_hex(4), named]) if named else None
 
 
-def read(line: str) -> Footprint:
-    named: Footprint = json.loads(line)[1]
+def parse_line(line: str) -> ChangedKeys:
+    named: ChangedKeys = json.loads(line)[1]
     return named

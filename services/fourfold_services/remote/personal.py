@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from fourfold import Atom, InputError, Memory, NotFoundError
 from fourfold.memory import MemoryAPI, Progress, context_of, memory_of
-from fourfold.memory.personal import with_personal
+from fourfold.memory.personal import append_personal
 from fourfold.model.captures import Captured
 from fourfold.model.records import Revision
 from fourfold.model.replies import Answer, Brief, Pack, Recorded
@@ -65,7 +65,9 @@ class RemoteWithPersonalNotes(RemoteCalls):
         answer = self._remote.search(*arguments, limit=limit, **options)
         if not self._file.exists():
             return answer
-        return with_personal(answer, self._local.search(*arguments, limit=limit, **options), limit)
+        return append_personal(
+            answer, self._local.search(*arguments, limit=limit, **options), limit
+        )
 
     def context(self, task: str, *, budget: int = 1500, **options: Any) -> Pack:
         share = budget // _PACK_SHARE if self._file.exists() else 0

@@ -26,7 +26,7 @@ def original(monkeypatch):
     """The default model as it is published."""
     with monkeypatch.context() as patch:
         patch.setattr(sessions, "_SMALL", 10**12)
-        return encoder.Encoder(DEFAULT_MODEL)
+        return encoder.OnnxEmbedder(DEFAULT_MODEL)
 
 
 def test_the_copy_is_quantised_and_close_to_the_original(original):
@@ -65,7 +65,7 @@ def test_a_damaged_copy_is_made_again(tmp_path, monkeypatch):
             file.seek(-(2**20), os.SEEK_END)
             file.write(bytes(2**20))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert np.array_equal(encoder.Encoder(DEFAULT_MODEL).encode(TEXTS), expected)
+    assert np.array_equal(encoder.OnnxEmbedder(DEFAULT_MODEL).encode(TEXTS), expected)
 
 
 def test_the_runtime_keeps_no_telemetry(tmp_path):

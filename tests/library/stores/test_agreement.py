@@ -166,7 +166,7 @@ class Agreement(RuleBasedStateMachine):
         self.agree(lambda store: store.passages(project, some, scope))
         self.agree(lambda store: store.walk(scope, some, types, limit))
         self.agree(lambda store: (store.links(project, some), store.findings(project, some)))
-        self.agree(lambda store: (store.census(scope), store.link_census(scope)))
+        self.agree(lambda store: (store.count_notes(scope), store.count_links(scope)))
 
     def teardown(self):
         project = self.project

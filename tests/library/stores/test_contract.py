@@ -94,8 +94,8 @@ class TestNotes:
 
     def test_census_counts_what_is_in_scope(self, store, project, commit):
         commit(notes=[note("a"), note("b", owner="ann"), note("c", kind="module", since=5)])
-        assert store.census(Scope(project)) == {("code", "commit"): 1, ("code", "module"): 1}
-        assert store.census(Scope(project, "ann", day(4))) == {("code", "commit"): 2}
+        assert store.count_notes(Scope(project)) == {("code", "commit"): 1, ("code", "module"): 1}
+        assert store.count_notes(Scope(project, "ann", day(4))) == {("code", "commit"): 2}
 
     def test_times_keep_their_microseconds_across_the_calendar(self, store, project, commit):
         first, last = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
@@ -376,8 +376,8 @@ class TestLinks:
 
     def test_the_census_needs_both_ends_in_scope(self, store, project, commit):
         commit(links=[link("a", "b", state="rejected"), link("p", "a"), link("a", "late", since=9)])
-        assert store.link_census(Scope(project, "ann")) == {"rejected": 1, "accepted": 2}
-        assert store.link_census(Scope(project, "bob", day(5))) == {"rejected": 1}
+        assert store.count_links(Scope(project, "ann")) == {"rejected": 1, "accepted": 2}
+        assert store.count_links(Scope(project, "bob", day(5))) == {"rejected": 1}
 
     def test_findings_are_found_from_either_side_in_any_state(self, store, project, commit):
         first = finding("1", "a", "bc", state="dismissed", until=day(3))
@@ -499,8 +499,8 @@ def everything(store, project):
         list(store.all_links(project)),
         store.state(project, ""),
         store.backlog(project),
-        store.census(scope),
-        store.link_census(scope),
+        store.count_notes(scope),
+        store.count_links(scope),
     ]
 
 

@@ -123,4 +123,4 @@ def test_a_scope_too_large_to_hold_is_scanned_all_the_same(neo4j_store, project,
     held = neo4j_store.nearest(Scope(project), CODE, queries, 3)
     monkeypatch.setattr("fourfold.stores.neo4j.search.MOST_HELD", 10)
     searching = Search(neo4j_store._database, neo4j_store._indexes, Scope(project), CODE, 3)
-    assert searching.exactly(queries) == held
+    assert searching.nearest_exact(queries) == held

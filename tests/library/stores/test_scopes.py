@@ -17,9 +17,9 @@ def filled(store, project):
 
 def test_counts_keep_to_the_domains(store, project):
     code = Scope(project, domains=("code",))
-    assert store.census(code) == {("code", "commit"): 2}
-    assert store.link_census(code) == {"accepted": 1}
-    assert store.link_census(Scope(project, domains=("architecture",))) == {}
+    assert store.count_notes(code) == {("code", "commit"): 2}
+    assert store.count_links(code) == {"accepted": 1}
+    assert store.count_links(Scope(project, domains=("architecture",))) == {}
 
 
 def test_a_link_to_another_domain_takes_no_place_in_a_walk(store, project):

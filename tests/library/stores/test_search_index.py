@@ -39,15 +39,15 @@ def holding(memory, word):
     return set(memory._view().matching(Filter(DOMAIN), [[word]], 100)[0])
 
 
-def follower(memory):
-    return memory._view().cache.followers[DOMAIN]
+def replica_of(memory):
+    return memory._view().cache.replicas[DOMAIN]
 
 
 def refuse(*_):
     raise AssertionError("the server was searched")
 
 
-def test_a_mirror_of_neo4j_follows_another_writer(open_team, monkeypatch):
+def test_a_replica_of_neo4j_follows_another_writer(open_team, monkeypatch):
     writer, reader, dice, ids = open_team("ann"), open_team(), random.Random(8), {}
     for name in ("matching", "nearest"):
         monkeypatch.setattr(reader._store, name, refuse)
@@ -73,18 +73,18 @@ def test_a_large_shelf_is_searched_on_the_server_until_it_has_loaded(open_team, 
     monkeypatch.setattr(replica, "SMALL", 0)
     writer, reader = open_team(), open_team()
     first = writer.add(fact("A kiosk at the door")).note.id
-    read, written, shelved = threading.Event(), threading.Event(), reader._store.shelved
+    read, written, passages = threading.Event(), threading.Event(), reader._store.current_passages
 
     def slowly(*arguments):
-        yield from shelved(*arguments)
+        yield from passages(*arguments)
         read.set()
         assert written.wait(30)
 
-    monkeypatch.setattr(reader._store, "shelved", slowly)
-    for _ in range(replica.PATIENCE + 1):
-        assert follower(reader)._loading is None
+    monkeypatch.setattr(reader._store, "current_passages", slowly)
+    for _ in range(replica.SEARCHES_BEFORE_LOADING + 1):
+        assert replica_of(reader)._loading is None
         assert holding(reader, "kiosk") == {first}
-    loading = follower(reader)._loading
+    loading = replica_of(reader)._loading
     assert read.wait(30)
     second = writer.add(fact("Another kiosk upstairs")).note.id
     assert holding(reader, "kiosk") == {first, second}
@@ -113,7 +113,7 @@ def test_a_shelf_that_is_too_large_stays_on_the_server(open_team, monkeypatch):
     added = open_team().add(fact("A kiosk at the door")).note.id
     reader = open_team()
     assert holding(reader, "kiosk") == {added}
-    assert follower(reader)._mirror is None
+    assert replica_of(reader)._index is None
 
 
 def test_terms_from_the_files_index_rank_as_those_filed_in_memory(tmp_path, monkeypatch):

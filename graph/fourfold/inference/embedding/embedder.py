@@ -45,7 +45,7 @@ class Signature(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Embedded:
+class Embeddings:
     vectors: Vectors
     stored: str | None
     """The project's stored signature when the vectors were made, as JSON."""
@@ -67,7 +67,7 @@ class Embedder:
         self._loaded: dict[str, tuple[interface.Embedder, Signature]] = {}
         self._failed: dict[str, tuple[float, str]] = {}
 
-    def embed(self, texts: Sequence[str]) -> Embedded:
+    def embed(self, texts: Sequence[str]) -> Embeddings:
         """Embed texts, or raise ModelError. Given none, it only loads and checks the model."""
         stored = self._stored_signature()
         known = _parse_signature(stored)
@@ -78,7 +78,7 @@ class Embedder:
                 "run `fourfold reindex` to change over"
             )
         vectors = encoder.encode(texts) if texts else np.zeros((0, 0), np.float32)
-        return Embedded(vectors, stored, stored or signature.model_dump_json())
+        return Embeddings(vectors, stored, stored or signature.model_dump_json())
 
     @property
     def is_loaded(self) -> bool:

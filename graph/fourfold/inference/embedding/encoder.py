@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.errors import ModelError
 from fourfold.inference.embedding.files import locate
-from fourfold.inference.embedding.pooling import feed, pooled
+from fourfold.inference.embedding.pooling import network_input, pool_to_unit_vector
 from fourfold.stores.records import Vectors
 
 #: BERT-family models have no positions beyond this.
@@ -17,7 +17,7 @@ _MAX_TOKENS = 512
 _MAX_THREADS = 8
 
 
-class Encoder:
+class OnnxEmbedder:
     def __init__(self, model: str) -> None:
         network, tokenizer = locate(model)
         reading = network
@@ -50,12 +50,14 @@ class Encoder:
     def _run(self, text: str) -> Vectors:
         tokens = self._tokenizer.encode(text).ids
         try:
-            return pooled(self._session.run(None, feed(self._session, tokens))[0])
+            return pool_to_unit_vector(
+                self._session.run(None, network_input(self._session, tokens))[0]
+            )
         except Exception as error:
             raise ModelError(f"the embedding model failed: {str(error)[:200]}") from error
 
 
 @lru_cache(maxsize=2)
-def load(model: str) -> Encoder:
+def load(model: str) -> OnnxEmbedder:
     """Load a model once for each process, however many projects it serves."""
-    return Encoder(model)
+    return OnnxEmbedder(model)

@@ -18,7 +18,7 @@ from onnx import helper, numpy_helper
 from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
-from fourfold.inference.embedding.pooling import PROBE, feed, pooled
+from fourfold.inference.embedding.pooling import PROBE, network_input, pool_to_unit_vector
 from fourfold.stores.records import Vectors
 
 #: These sentences are run to find the channels with large values. Any few would do.
@@ -50,8 +50,8 @@ def write_copy(network: Path, tokenizer: Path, copy: Path) -> None:
 
 def _vectors(model: onnx.ModelProto, words: Tokenizer) -> Vectors:
     session = InferenceSession(model.SerializeToString())
-    inputs = (feed(session, words.encode(text).ids) for text in _AGREEMENT)
-    return np.stack([pooled(session.run(None, one)[0]) for one in inputs])
+    inputs = (network_input(session, words.encode(text).ids) for text in _AGREEMENT)
+    return np.stack([pool_to_unit_vector(session.run(None, one)[0]) for one in inputs])
 
 
 def _quantise(original: onnx.ModelProto, words: Tokenizer) -> onnx.ModelProto:
@@ -106,7 +106,7 @@ def _channel_sizes(
     watched.CopyFrom(original)
     watched.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     session = InferenceSession(watched.SerializeToString())
-    runs = [session.run(names, feed(session, words.encode(text).ids)) for text in _SAMPLES]
+    runs = [session.run(names, network_input(session, words.encode(text).ids)) for text in _SAMPLES]
     sizes = {}
     for name, values in zip(names, zip(*runs, strict=True), strict=True):
         peaks = np.abs(np.concatenate([v.reshape(-1, v.shape[-1]) for v in values])).max(axis=0)

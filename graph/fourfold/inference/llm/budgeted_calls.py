@@ -29,7 +29,7 @@ def ask(client: Chat, ledger: Ledger, options: LLM, request: ChatRequest) -> dic
         if fault.kind != "no structured output":
             raise
         # The instructions describe the reply too, and many models keep to that unaided.
-        ledger.do_without_schema(options.model, fault)
+        ledger.mark_no_schema(options.model, fault)
         reply = _call_and_charge(client, ledger, options, request, structured := False)
     with_reasoning = replace(request, reasoning=True)
     if (

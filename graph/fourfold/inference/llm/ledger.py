@@ -86,7 +86,7 @@ class Ledger:
 
         return self._update(edit).paused_until is not None
 
-    def do_without_schema(self, model: str, fault: Fault) -> None:
+    def mark_no_schema(self, model: str, fault: Fault) -> None:
         """Remember that this model cannot be held to a JSON schema."""
 
         def edit(usage: Usage) -> Usage:
@@ -103,7 +103,7 @@ class Ledger:
     def allow_for_reasoning(self, model: str) -> None:
         self._store.commit(self._project, Change(state={_REASONING + model: "yes"}))
 
-    def offer_schemas_again(self) -> None:
+    def clear_no_schema(self) -> None:
         self._update(lambda usage: usage.but(unstructured=()))
 
     def _stored(self) -> str | None:

@@ -112,7 +112,7 @@ class Neo4jAdmin:
             leftovers=read(f"{_LEFTOVERS} RETURN count(part)", project=own)[0][0],
         )
 
-    def mend(self, project: str, findings: Collection[str]) -> None:
+    def repair_integrity(self, project: str, findings: Collection[str]) -> None:
         def work(run: Run) -> None:
             lock = WriteLock(run, project)
             run(f"{_DANGLING} DELETE r", project=uid(project))

@@ -36,7 +36,7 @@ def in_domains(note: str) -> str:
 
 
 #: For a link `r` to the note `other`, with the parameters of `scope_parameters`.
-LINK_COUNTS = """r.state <> 'rejected' AND ($as_of IS NULL OR r.since <= $as_of)
+LINK_PASSES = """r.state <> 'rejected' AND ($as_of IS NULL OR r.since <= $as_of)
     AND (other.owner IS NULL OR other.owner = $viewer) AND other.domain IN $domains"""
 
 NOTE_PASSES = f"""{in_scope("n")} AND $after <= n.at <= $before
@@ -77,12 +77,12 @@ def utc(when: datetime | None) -> datetime | None:
     return when and when.astimezone(UTC)
 
 
-def scoped(scope: Scope) -> Parameters:
+def scope_parameters(scope: Scope) -> Parameters:
     return {"viewer": scope.viewer, "as_of": utc(scope.as_of), "domains": list(scope.domains)}
 
 
-def filtered(scope: Scope, where: Filter) -> Parameters:
-    return scoped(scope) | {
+def filter_parameters(scope: Scope, where: Filter) -> Parameters:
+    return scope_parameters(scope) | {
         "shelf": uid(scope.project, where.domain),
         "kinds": list(dict.fromkeys(where.kinds)),
         "after": utc(where.after) or datetime.min.replace(tzinfo=UTC),

@@ -26,7 +26,7 @@ _TOMBSTONES = """
     UNWIND $rows AS row
     MERGE (t:Tombstone {uid: row.uid}) ON CREATE SET t = row"""
 
-BURIED = """
+FIND_TOMBSTONE = """
     MATCH (t:Tombstone) USING INDEX SEEK t:Tombstone(uid) WHERE t.uid IN $written
     RETURN min(t.id) AS buried"""
 

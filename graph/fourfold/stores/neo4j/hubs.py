@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from fourfold.model.records import Link
 from fourfold.model.vocabulary import LINK_TYPES
-from fourfold.stores.neo4j.clauses import ANY_LINK, LINK_COUNTS, Parameters, seek
+from fourfold.stores.neo4j.clauses import ANY_LINK, LINK_PASSES, Parameters, seek
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.indexes import Index, Indexes
 from fourfold.stores.neo4j.names import uid
@@ -34,7 +34,7 @@ _TYPES_AND_DIRECTIONS = [
 ]
 
 
-def ranks(project: str, link: Link) -> Parameters:
+def sort_properties(project: str, link: Link) -> Parameters:
     """Return a link's sort properties. An index only ascends, so two of them are negated."""
     return {
         "source_uid": uid(project, link.source),
@@ -44,7 +44,7 @@ def ranks(project: str, link: Link) -> Parameters:
     }
 
 
-def first_links(
+def best_links(
     database: Database, indexes: Indexes, hub: str, types: Collection[str], parameters: Parameters
 ) -> list[str]:
     """Return the JSON records of the links that `walk` finds at the note with this uid."""
@@ -91,5 +91,5 @@ def _best_links_query(type: str, outward: bool, indexed: bool) -> str:
         match = f"{seek('n', '$hub')} MATCH {_pattern('n', 'r', type, outward, 'other')}"
     return f"""{match}
         WITH r, other ORDER BY {", ".join(f"r.{column}" for column in columns)}
-        WHERE {LINK_COUNTS}
+        WHERE {LINK_PASSES}
         WITH r LIMIT $fanout RETURN collect(r.record)"""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold.stores.neo4j.clauses import NOW, in_domains, scoped
+from fourfold.stores.neo4j.clauses import NOW, in_domains, scope_parameters
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import uid, uids
@@ -85,7 +85,7 @@ class JobQueue:
             WITH j ORDER BY j.arrival
             RETURN j.stage AS stage, count(*), count(j.error), collect(j.error)[0]
             ORDER BY stage""",
-            **scoped(scope or Scope(project)),
+            **scope_parameters(scope or Scope(project)),
             every_domain=not scope or set(scope.domains) == set(DOMAIN_NAMES),
             project=uid(project),
         )

@@ -9,10 +9,10 @@ from fourfold.model.vocabulary import AUTHORITY, FindingType, LinkType
 from fourfold.stores.neo4j import hubs
 from fourfold.stores.neo4j.clauses import (
     ANY_LINK,
-    LINK_COUNTS,
+    LINK_PASSES,
     Parameters,
     in_domains,
-    scoped,
+    scope_parameters,
     seek,
 )
 from fourfold.stores.neo4j.database import Database, Run
@@ -47,7 +47,7 @@ _WRITE_FINDINGS = f"""
     CREATE (f)-[:$(end.type)]->(n)"""
 
 _FIRST_OF_EACH_TYPE = f"""
-    WHERE type(r) IN $types AND {LINK_COUNTS}
+    WHERE type(r) IN $types AND {LINK_PASSES}
     WITH r, other ORDER BY r.confidence DESC, r.since DESC, other.id
     RETURN type(r) AS type, collect(r)[..$fanout] AS first"""
 
@@ -101,21 +101,25 @@ class LinkReads:
         if not starts:
             return []
         names = [name.upper() for name in types]
-        parameters = scoped(scope) | {"types": names, "fanout": fanout, "most": hubs.MOST_SORTED}
+        parameters = scope_parameters(scope) | {
+            "types": names,
+            "fanout": fanout,
+            "most": hubs.MOST_SORTED,
+        }
         [[hub_uids, records]] = self._database.read(
             _HOP, **parameters, starts=uids(scope.project, starts)
         )
         for hub in hub_uids:
-            records += hubs.first_links(self._database, self._indexes, hub, names, parameters)
+            records += hubs.best_links(self._database, self._indexes, hub, names, parameters)
         return _sort_by_key({link.key: link for link in map(read_link, records)}.values())
 
-    def link_census(self, scope: Scope) -> Mapping[str, int]:
+    def count_links(self, scope: Scope) -> Mapping[str, int]:
         rows = self._database.read(
             f"""MATCH (a:Note) USING INDEX a:Note(uid)
             WHERE a.uid STARTS WITH $project AND {in_domains("a")}
             MATCH (a)-[r:{ANY_LINK}]->(b) WHERE {in_domains("b")}
             RETURN r.state AS state, count(*) AS count""",
-            **scoped(scope),
+            **scope_parameters(scope),
             project=uid(scope.project),
         )
         return {row["state"]: row["count"] for row in rows}
@@ -180,7 +184,8 @@ def _link_rows(project: str, links: Iterable[Link]) -> list[Parameters]:
             "source": uid(project, link.source),
             "target": uid(project, link.target),
             "type": link.type.upper(),
-            "properties": _properties(link, "confidence", "reason") | hubs.ranks(project, link),
+            "properties": _properties(link, "confidence", "reason")
+            | hubs.sort_properties(project, link),
         }
         for link in _winners(links, lambda link: link.key)
     ]

@@ -37,7 +37,7 @@ class WriteLock:
         return range(self._next - count, self._next)
 
     @contextmanager
-    def together(self) -> Iterator[None]:
+    def batch(self) -> Iterator[None]:
         """Send the block's statements as one, since a round trip costs more than most of them.
 
         They must return nothing. Neo4j plans each combination anew, so run the same ones every

@@ -8,7 +8,7 @@ from fourfold.model.scope import Scope
 from fourfold.stores.neo4j.clauses import (
     NOTE_PASSES,
     PASSAGE_COVERED,
-    filtered,
+    filter_parameters,
     selection,
 )
 from fourfold.stores.neo4j.database import Database
@@ -115,7 +115,7 @@ class Search:
         usual = scope.as_of is None and where == Filter(where.domain, where.kinds)
         self._stats = indexes.search_stats(self._label, where.kinds) if usual else SearchStats()
         self._passages = f"{selection(where)} {_PASSAGES}"
-        self._parameters = filtered(scope, where) | {"k": k}
+        self._parameters = filter_parameters(scope, where) | {"k": k}
 
     def nearest(self, vectors: Vectors) -> Ranked:
         """Widen the search for the rows that fall short, until scanning the scope is cheaper."""
@@ -135,7 +135,7 @@ class Search:
             most = SMALL_SCOPE * min(len(short), MOST_SHARING) * effort
             found = self._scan(_SCAN_VECTORS, most, **parameters)
             if not found and (width > MOST_WIDTH or not self._indexes.ready(index)):
-                found = self.exactly(vectors[short])
+                found = self.nearest_exact(vectors[short])
             exact = bool(found)
             found = found or self._query(index, _QUERY_VECTORS, **parameters, width=width)
             ranked.update(zip(short, found, strict=True))
@@ -145,7 +145,7 @@ class Search:
             widening *= WIDENING
         return [ranked[row] for row in range(len(vectors))]
 
-    def exactly(self, vectors: Vectors) -> Ranked:
+    def nearest_exact(self, vectors: Vectors) -> Ranked:
         """Compare the queries with every vector in the scope, however many there are."""
         parameters = {"vectors": vectors.tolist(), "property": vector_property(vectors.shape[1])}
         if found := self._scan(_SCAN_VECTORS, MOST_HELD, **parameters):

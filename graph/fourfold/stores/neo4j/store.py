@@ -8,16 +8,16 @@ from fourfold.model.entries import Entry, Passage
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
-from fourfold.stores.damage import reporting_damage
+from fourfold.stores.damage import report_damage
 from fourfold.stores.neo4j import address, schema, writes
 from fourfold.stores.neo4j.admin import Neo4jAdmin
 from fourfold.stores.neo4j.clauses import (
     PASSAGE_COVERED,
-    filtered,
+    filter_parameters,
     in_domains,
     in_scope,
     newest_first,
-    scoped,
+    scope_parameters,
     seek,
 )
 from fourfold.stores.neo4j.database import Database
@@ -28,7 +28,7 @@ from fourfold.stores.neo4j.locking import WriteLock
 from fourfold.stores.neo4j.names import journal_uid, shelf_label, uid, uid_prefix, uids
 from fourfold.stores.neo4j.search import Search
 from fourfold.stores.records import Change, Filter, Stamped, Vectors
-from fourfold.stores.search_index.replica import Shelved
+from fourfold.stores.search_index.replica import PassageRow
 
 _EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"
 
@@ -49,7 +49,7 @@ _LOOKUP = f"""
     }}]"""
 
 
-@reporting_damage
+@report_damage
 class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
     def __init__(
         self,
@@ -125,7 +125,7 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
             RETURN collect([n.id, p.id, p.position, p.text, p.terms,
                 toString(p.since), toString(p.until), p.vector])""",
             uids(project, ids),
-            **scoped(scope or Scope(project)),
+            **scope_parameters(scope or Scope(project)),
             all=scope is None,
         )
         read = datetime.fromisoformat
@@ -147,7 +147,7 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
     def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
         [[ids]] = self._database.read(
             f"{newest_first(where)} RETURN collect(n.id)",
-            **filtered(scope, where),
+            **filter_parameters(scope, where),
             limit=limit,
         )
         return list(ids)
@@ -155,7 +155,7 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
     def lookup(self, scope: Scope, keys: Collection[str], limit: int) -> dict[str, list[str]]:
         asked = list(dict.fromkeys(keys))
         found = self._database.collect(
-            _LOOKUP, uids(scope.project, asked), **scoped(scope), limit=limit
+            _LOOKUP, uids(scope.project, asked), **scope_parameters(scope), limit=limit
         )
         return {key: ids for key, ids in zip(asked, found, strict=True) if ids}
 
@@ -171,7 +171,7 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
             return [[] for _ in queries]
         return Search(self._database, self._indexes, scope, where, k).matching(queries)
 
-    def shelved(self, project: str, domain: DomainName) -> Iterator[Sequence[Shelved]]:
+    def current_passages(self, project: str, domain: DomainName) -> Iterator[Sequence[PassageRow]]:
         after, end, label = uid(project), uid(project, "\U0010ffff"), shelf_label(project, domain)
         while after:
             [[after, page]] = self._database.read(
@@ -208,12 +208,12 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
         # A key that is being removed can be found, and then read as nothing.
         return {key: value for key, value in pairs if None not in (key, value)}
 
-    def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
+    def count_notes(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
         rows = self._database.read(
             f"""MATCH (n:Note) USING INDEX n:Note(uid)
             WHERE n.uid STARTS WITH $project AND {in_domains("n")}
             RETURN n.domain, n.kind, count(*)""",
-            **scoped(scope),
+            **scope_parameters(scope),
             project=uid(scope.project),
         )
         return {(domain, kind): count for domain, kind, count in rows}

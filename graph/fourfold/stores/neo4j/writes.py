@@ -12,7 +12,7 @@ from fourfold.stores.records import Change, Job, PurgedError, StaleError
 
 _CHECK = f"""
     CALL () {{ {jobs.RENEW} }}
-    CALL () {{ {erasing.BURIED} }}
+    CALL () {{ {erasing.FIND_TOMBSTONE} }}
     RETURN COLLECT {{
         UNWIND $stamps AS row
         OPTIONAL {seek("n", "row.uid")}
@@ -55,12 +55,12 @@ def apply(lock: WriteLock, change: Change) -> None:
         ids = dict.fromkeys([*stored, *(write.entry.id for write in change.notes)])
         jobs.queue(lock, [Job(id, "index") for id in ids])
     if change.notes or change.word_counts or change.vectors:
-        with lock.together():
+        with lock.batch():
             _write_notes(lock, change)
             notes.write_vectors(lock.run, lock.project, change.vectors)
     touched = change.touched - {write.entry.id for write in change.notes}
     if touched or change.dropped_links or change.links:
-        with lock.together():
+        with lock.batch():
             lock.run(_TOUCH, uids=uids(lock.project, touched))
             links.drop_links(lock.run, lock.project, change.dropped_links)
             links.write_links(lock.run, lock.project, change.links)
@@ -70,7 +70,7 @@ def apply(lock: WriteLock, change: Change) -> None:
         links.write_findings(lock.run, lock.project, change.findings)
     if change.state:
         lock.run(_SET_STATE, rows=_state_rows(lock.project, change.state))
-    with lock.together():
+    with lock.batch():
         jobs.finish(lock, change.finished)
         jobs.queue(lock, change.queued)
         jobs.queue(lock, change.claimed, change.lease)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fourfold.stores.records import BM25_B, BM25_K1, Vectors
 from fourfold.stores.search_index.postings import Postings
-from fourfold.stores.search_index.vectors import Places, VectorBlock, grown
+from fourfold.stores.search_index.vectors import Positions, VectorBlock, grow_array
 
 #: The `until` of a passage that still holds.
 OPEN = np.iinfo(np.int64).max
@@ -23,7 +23,7 @@ Row = tuple[int, int, int, int, str, str, str | None, str, bytes | None]
 """A number for the passage and one for its note; since and until; the note's id, kind and owner;
 the passage's terms and vector."""
 #: Takes the positions of passages, and says for each whether the search may return it.
-PassageFilter = Callable[[Places], NDArray[np.bool_]]
+PassageFilter = Callable[[Positions], NDArray[np.bool_]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class SearchIndex:
     def column(self, name: str) -> NDArray[Any]:
         return self._rows[name][: len(self._ids)]
 
-    def put(self, known: Places, page: Sequence[Row]) -> None:
+    def put(self, known: Positions, page: Sequence[Row]) -> None:
         """Store rows. The first ones replace the passages at the `known` positions. The rest are
         new.
         """
@@ -62,7 +62,9 @@ class SearchIndex:
         self._ids += ids[old:]
         positions = np.concatenate([known, np.arange(size, len(self._ids))])
         if len(self._ids) > len(self._rows["key"]):
-            self._rows = {n: grown(column, 2 * len(self._ids)) for n, column in self._rows.items()}
+            self._rows = {
+                n: grow_array(column, 2 * len(self._ids)) for n, column in self._rows.items()
+            }
         rows, codes = self._rows, self._codes
         rows["slot"][size : len(self._ids)] = -1
         rows["key"][positions], rows["note"][positions] = keys, notes
@@ -150,7 +152,7 @@ class SearchIndex:
         for kind in request.kinds or self._codes:
             kinds[self._codes.get(kind, -1)] = True
 
-        def is_allowed(positions: Places) -> NDArray[np.bool_]:
+        def is_allowed(positions: Positions) -> NDArray[np.bool_]:
             owners, until = rows["owner"][positions], rows["until"][positions]
             mask: NDArray[np.bool_] = kinds[rows["kind"][positions]]
             mask &= (owners == 0) | (owners == viewer) if viewer else owners == 0
@@ -177,7 +179,7 @@ class SearchIndex:
                 return found
             count *= 16
 
-    def _best(self, positions: Places, scores: Vectors, k: int) -> list[str]:
+    def _best(self, positions: Positions, scores: Vectors, k: int) -> list[str]:
         """Return the k best notes. One note may have many of the best passages, so look until k."""
         width, every = 2 * k + 1, self._ids
         while True:

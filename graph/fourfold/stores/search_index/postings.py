@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fourfold.stores.search_index.vectors import Places
+from fourfold.stores.search_index.vectors import Positions
 
 #: An entry packs a passage's position with the term's count, which gets this many low bits. BM25
 #: saturates at lower counts than those can hold.
@@ -41,7 +41,7 @@ class Postings:
     def unknown(self, terms: Iterable[str]) -> set[str]:
         return set() if self.complete else {t for t in terms if t and t not in self._entries}
 
-    def teach(self, term: str, positions: Places, times: Places) -> None:
+    def load_term(self, term: str, positions: Positions, times: Positions) -> None:
         entries = (positions << _BITS) + np.minimum(times, _MOST_TIMES)
         self._entries[term] = array("I", entries.astype(np.uintc).tobytes())
         self.size += len(positions) + _OVERHEAD
@@ -49,7 +49,9 @@ class Postings:
     def count(self, terms: Iterable[str]) -> int:
         return sum([len(self._entries.get(term, ())) for term in terms])
 
-    def read(self, queries: Sequence[Sequence[str]]) -> tuple[Places, Places, Places, Places]:
+    def read(
+        self, queries: Sequence[Sequence[str]]
+    ) -> tuple[Positions, Positions, Positions, Positions]:
         """Read the entries for the terms of some queries, as four arrays.
 
         The first two have an item for each term of each query: the query's number, and how many

@@ -27,7 +27,7 @@ MOST_NOTES, MOST_PASSAGES = 150_000, 400_000
 _MOST_CHANGED = 20_000
 _NONE = np.zeros(0, np.int64)
 
-Shelved = tuple[str, str, str, str | None, str, bytes | None]
+PassageRow = tuple[str, str, str, str | None, str, bytes | None]
 """A note's id, a passage's id, the note's kind and owner, the passage's terms and vector."""
 
 
@@ -35,11 +35,11 @@ Shelved = tuple[str, str, str, str | None, str, bytes | None]
 class RemoteStore(Protocol):
     """A store for which every search is a round trip."""
 
-    def shelved(self, project: str, domain: DomainName) -> Iterator[Sequence[Shelved]]:
+    def current_passages(self, project: str, domain: DomainName) -> Iterator[Sequence[PassageRow]]:
         """Read the current passages of one domain, in pages."""
 
 
-Reread = Callable[[DomainName, Collection[str]], Iterable[Shelved]]
+Reread = Callable[[DomainName, Collection[str]], Iterable[PassageRow]]
 """Reads the current passages of some notes of a domain."""
 
 
@@ -97,7 +97,7 @@ class IndexReplica:
         with self._changes_lock:
             self._index, self._changed, self._searches = None, set(), 0
         index = SearchIndex(Postings(complete=True))
-        for page in store.shelved(self._project, self._domain):
+        for page in store.current_passages(self._project, self._domain):
             index.put(_NONE, [*map(_row, page)])
             if len(index) > MOST_PASSAGES:
                 self._too_large = True
@@ -122,7 +122,7 @@ class IndexReplica:
         return index
 
 
-def _row(shelved: Shelved) -> Row:
+def _row(shelved: PassageRow) -> Row:
     """Make an index row. New terms give it a new key, so no term ever has to be removed."""
     note, id, kind, owner, terms, vector = shelved
     return hash((note, id, terms)), hash(note), 0, OPEN, note, kind, owner, terms, vector

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fourfold.stores.records import Vectors
 
 #: Positions of passages in a `SearchIndex`, or of vectors in a `VectorBlock`.
-Places = NDArray[np.int64]
+Positions = NDArray[np.int64]
 
 #: Up to this many vectors are kept as floats, and scanned exactly in under a millisecond.
 EXACT = 4_096
@@ -24,7 +24,7 @@ _CHUNK = 256
 class VectorBlock:
     def __init__(self, width: int) -> None:
         self.width, self.size = width, 0
-        self._positions: Places = np.zeros(0, np.int64)
+        self._positions: Positions = np.zeros(0, np.int64)
         self._matrix: NDArray[np.float32 | np.int8] = np.zeros((0, width), np.float32)
         self._scales: Vectors = np.zeros(0, np.float32)
         self._signs: NDArray[np.uint64] = np.zeros((-(-width // 64), 0), np.uint64)
@@ -32,7 +32,7 @@ class VectorBlock:
         """The mean vector, from which signs are taken. None while the vectors are kept as floats.
         """
 
-    def put(self, slots: Places, positions: Places, vectors: Vectors) -> Places:
+    def put(self, slots: Positions, positions: Positions, vectors: Vectors) -> Positions:
         """Write each vector to its slot, or to a new one where that is -1. Returns the slots."""
         slots, new = slots.copy(), slots < 0
         slots[new] = np.arange(self.size, self.size + new.sum())
@@ -47,14 +47,14 @@ class VectorBlock:
         return slots
 
     @property
-    def positions(self) -> Places:
+    def positions(self) -> Positions:
         return self._positions[: self.size]
 
     def scans(self, queries: int) -> bool:
         """Whether comparing so many queries with every vector is quicker than `closest`."""
         return self._centre is None or queries >= _QUERIES_FOR_A_SCAN
 
-    def scores(self, queries: Vectors, slots: Places) -> Vectors:
+    def scores(self, queries: Vectors, slots: Positions) -> Vectors:
         """Score the vectors in these slots, with one row for each query."""
         if self._centre is None and 2 * len(slots) > self.size:
             whole: Vectors = queries @ self._matrix[: self.size].T
@@ -66,7 +66,7 @@ class VectorBlock:
         scores *= self._scales[slots]
         return scores
 
-    def closest(self, query: Vectors, count: int) -> tuple[Places, Vectors]:
+    def closest(self, query: Vectors, count: int) -> tuple[Positions, Vectors]:
         """Return the positions and scores of at least `count` of the closest, in no order."""
         if self._centre is None:
             return self.positions, self._matrix[: self.size] @ query
@@ -80,7 +80,7 @@ class VectorBlock:
         slots = np.flatnonzero(differing <= most)
         return self._positions[slots], self.scores(query[None], slots)[0]
 
-    def _write(self, slots: Places, vectors: Vectors) -> None:
+    def _write(self, slots: Positions, vectors: Vectors) -> None:
         if self._centre is None:
             self._matrix[slots], self._scales[slots] = vectors, 1
             return
@@ -101,13 +101,13 @@ class VectorBlock:
         if size > len(self._positions):
             room = size + size // 2
             self._positions, self._matrix, self._scales = (
-                grown(array, room) for array in (self._positions, self._matrix, self._scales)
+                grow_array(array, room) for array in (self._positions, self._matrix, self._scales)
             )
-            self._signs = np.ascontiguousarray(grown(self._signs.T, room).T)
+            self._signs = np.ascontiguousarray(grow_array(self._signs.T, room).T)
         self.size = size
 
 
-def grown(array: NDArray[Any], room: int) -> NDArray[Any]:
+def grow_array(array: NDArray[Any], room: int) -> NDArray[Any]:
     """Copy an array into a longer one. The new rows take no memory until they are written."""
     larger = np.zeros((room, *array.shape[1:]), array.dtype)
     larger[: len(array)] = array

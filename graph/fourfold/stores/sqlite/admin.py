@@ -11,7 +11,7 @@ from typing import Self
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores import journal
 from fourfold.stores.records import Change, IntegrityReport, Job
-from fourfold.stores.sqlite.clauses import AMONG_IDS, NOW, listed, tokens
+from fourfold.stores.sqlite.clauses import AMONG_IDS, NOW, json_list, tokens
 from fourfold.stores.sqlite.database import Database
 from fourfold.stores.sqlite.domain_index import DomainIndex
 
@@ -73,7 +73,7 @@ class SqliteAdmin:
             for id, key in db.execute(
                 "SELECT n.id, k.key FROM notes n CROSS JOIN keys k ON k.note = n.pk"
                 f" WHERE n.project = :project AND n.id IN {AMONG_IDS}",
-                {"project": project, "ids": listed(keys)},
+                {"project": project, "ids": json_list(keys)},
             ):
                 filed[id].add(key)
         return [id for id, own in keys.items() if own != filed[id]]
@@ -96,8 +96,8 @@ class SqliteAdmin:
                 ),
             )
 
-    def mend(self, project: str, findings: Collection[str]) -> None:
-        parameters = {"project": project, "ids": listed(findings)}
+    def repair_integrity(self, project: str, findings: Collection[str]) -> None:
+        parameters = {"project": project, "ids": json_list(findings)}
         with self._database.writing() as db:
             for rows in (
                 _DANGLING,

@@ -36,20 +36,20 @@ def from_micros(value: int) -> datetime:
     return _EPOCH + value * _MICROSECOND
 
 
-def listed(values: Iterable[str]) -> str:
+def json_list(values: Iterable[str]) -> str:
     return json.dumps(list(values))
 
 
-def scoped(scope: Scope) -> Parameters:
+def scope_parameters(scope: Scope) -> Parameters:
     return {
         "project": scope.project,
         "viewer": scope.viewer,
         "as_of": micros(scope.as_of),
-        "domains": None if set(scope.domains) == set(DOMAIN_NAMES) else listed(scope.domains),
+        "domains": None if set(scope.domains) == set(DOMAIN_NAMES) else json_list(scope.domains),
     }
 
 
-def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
+def filter_clause(scope: Scope, where: Filter) -> tuple[str, Parameters]:
     """Return the condition on `notes n` for a scope and a filter, and its parameters."""
     # The plus keeps SQLite from reading a whole domain in search of a few ids.
     column = "n.shelf" if where.ids is None else "+n.shelf"
@@ -67,12 +67,12 @@ def filtered(scope: Scope, where: Filter) -> tuple[str, Parameters]:
         conditions.append("n.at <= :before")
     if where.ids is not None:
         conditions.append(f"n.project = :project AND n.id IN {AMONG_IDS}")
-    return " AND ".join(conditions), scoped(scope) | {
+    return " AND ".join(conditions), scope_parameters(scope) | {
         "domain": where.domain,
         **kinds,
         "after": micros(where.after),
         "before": micros(where.before),
-        "ids": listed(where.ids or ()),
+        "ids": json_list(where.ids or ()),
     }
 
 

@@ -15,7 +15,7 @@ from fourfold.model.scope import Scope
 from fourfold.stores.records import Filter, Vectors
 from fourfold.stores.search_index.index import OPEN, SearchIndex, SearchRequest
 from fourfold.stores.search_index.postings import Postings
-from fourfold.stores.sqlite.clauses import filtered, micros, tokens
+from fourfold.stores.sqlite.clauses import filter_clause, micros, tokens
 from fourfold.stores.sqlite.database import Database
 
 _TICKS = "SELECT tick, cleared FROM shelves WHERE pk = ?"
@@ -118,13 +118,13 @@ class DomainIndex:
         known = self._index.column("key")
         positions = np.minimum(known.searchsorted(pks), len(known) - 1)
         here = known[positions] == pks
-        self._index.postings.teach(term, positions[here], times[here])
+        self._index.postings.load_term(term, positions[here], times[here])
 
 
 def _search_request(database: Database, scope: Scope, where: Filter, k: int) -> SearchRequest:
     notes = None
     if scope.as_of or where.after or where.before or where.ids is not None:
-        condition, parameters = filtered(scope, where)
+        condition, parameters = filter_clause(scope, where)
         rows = database.rows(f"SELECT n.pk FROM notes n WHERE {condition}", parameters)
         notes = [pk for (pk,) in rows]
     return SearchRequest(k, where.kinds, scope.viewer, micros(scope.as_of), notes)

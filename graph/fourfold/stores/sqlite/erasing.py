@@ -3,7 +3,7 @@
 import sqlite3
 
 from fourfold.stores.records import Change
-from fourfold.stores.sqlite.clauses import AMONG_IDS, listed, micros, tokens
+from fourfold.stores.sqlite.clauses import AMONG_IDS, json_list, micros, tokens
 
 _NOTES = f"(SELECT pk FROM notes WHERE project = :project AND id IN {AMONG_IDS})"
 _PASSAGES = (
@@ -31,7 +31,7 @@ _STATEMENTS = (
 
 
 def erase(db: sqlite3.Connection, project: str, change: Change) -> None:
-    parameters = {"project": project, "ids": listed(change.erased)}
+    parameters = {"project": project, "ids": json_list(change.erased)}
     passages = db.execute(f"SELECT pk, shelf, terms FROM {_PASSAGES}", parameters).fetchall()
     for pk, domain_pk, terms in passages:
         unindex(db, pk, domain_pk, terms)

@@ -4,7 +4,14 @@ from collections.abc import Collection
 
 from fourfold.model.scope import Scope
 from fourfold.stores.records import Backlog, Job, Lease, Stage
-from fourfold.stores.sqlite.clauses import AMONG_IDS, IN_DOMAINS, NOTE_IN_SCOPE, NOW, listed, scoped
+from fourfold.stores.sqlite.clauses import (
+    AMONG_IDS,
+    IN_DOMAINS,
+    NOTE_IN_SCOPE,
+    NOW,
+    json_list,
+    scope_parameters,
+)
 from fourfold.stores.sqlite.database import Database
 
 _JOB_IN_SCOPE = (
@@ -37,7 +44,7 @@ class JobQueue:
             "holder": lease.holder,
             "seconds": lease.seconds,
             "limit": limit,
-            "ids": listed(notes or ()),
+            "ids": json_list(notes or ()),
         }
         with self._database.reading() as db:
             if not db.execute(available, parameters).fetchall():
@@ -72,6 +79,6 @@ class JobQueue:
                 "SELECT stage, count(*), count(error), (SELECT error FROM jobs f"
                 f" WHERE f.stage = j.stage AND error IS NOT NULL AND {counted} ORDER BY pk LIMIT 1)"
                 f" FROM jobs j WHERE {counted} GROUP BY stage ORDER BY stage",
-                scoped(scope or Scope(project)) | {"project": project},
+                scope_parameters(scope or Scope(project)) | {"project": project},
             )
             return [Backlog(*row) for row in rows]

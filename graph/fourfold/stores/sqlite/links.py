@@ -6,7 +6,13 @@ from collections.abc import Collection, Iterator, Mapping
 from fourfold.model.records import Finding, Link, read_link
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import FindingType, LinkType
-from fourfold.stores.sqlite.clauses import AMONG_IDS, IN_DOMAINS, Parameters, listed, scoped
+from fourfold.stores.sqlite.clauses import (
+    AMONG_IDS,
+    IN_DOMAINS,
+    Parameters,
+    json_list,
+    scope_parameters,
+)
 from fourfold.stores.sqlite.database import Database
 
 _SIDES = (("source", "target"), ("target", "source"))
@@ -21,7 +27,7 @@ class LinkReads:
             rows = db.execute(
                 f"SELECT body FROM links WHERE rowid IN ({at.format('source')}"
                 f" UNION {at.format('target')}) ORDER BY source, target, type",
-                {"project": project, "ids": listed(ids)},
+                {"project": project, "ids": json_list(ids)},
             )
             return [read_link(body) for (body,) in rows]
 
@@ -35,12 +41,12 @@ class LinkReads:
     def walk(
         self, scope: Scope, starts: Collection[str], types: Collection[LinkType], fanout: int
     ) -> list[Link]:
-        parameters = scoped(scope) | {"fanout": fanout}
+        parameters = scope_parameters(scope) | {"fanout": fanout}
         with self._database.reading() as db:
             bodies = {body for id in set(starts) for (body,) in _hops(db, id, types, parameters)}
         return sorted(map(read_link, bodies), key=lambda link: link.key)
 
-    def link_census(self, scope: Scope) -> Mapping[str, int]:
+    def count_links(self, scope: Scope) -> Mapping[str, int]:
         hidden = (
             "(SELECT id FROM notes n WHERE project = :project AND (owner IS NOT NULL"
             f" AND owner IS NOT :viewer OR since > :as_of OR NOT {IN_DOMAINS}))"
@@ -50,7 +56,7 @@ class LinkReads:
                 db.execute(
                     "SELECT state, count(*) FROM links WHERE project = :project"
                     f" AND source NOT IN {hidden} AND target NOT IN {hidden} GROUP BY state",
-                    scoped(scope),
+                    scope_parameters(scope),
                 )
             )
 
@@ -63,7 +69,7 @@ class LinkReads:
             rows = db.execute(
                 "SELECT body FROM findings WHERE project = :project"
                 f" {'' if ids is None else about} ORDER BY id",
-                {"project": project, "ids": listed(ids or ())},
+                {"project": project, "ids": json_list(ids or ())},
             )
             return [Finding.model_validate_json(body) for (body,) in rows]
 

@@ -8,7 +8,7 @@ from fourfold.model.entries import Entry, Passage
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
-from fourfold.stores.damage import reporting_damage
+from fourfold.stores.damage import report_damage
 from fourfold.stores.records import Change, Filter, Stamped, Vectors
 from fourfold.stores.sqlite.admin import SqliteAdmin
 from fourfold.stores.sqlite.clauses import (
@@ -16,10 +16,10 @@ from fourfold.stores.sqlite.clauses import (
     IN_DOMAINS,
     NOTE_IN_SCOPE,
     PASSAGE_COVERED,
-    filtered,
+    filter_clause,
     from_micros,
-    listed,
-    scoped,
+    json_list,
+    scope_parameters,
 )
 from fourfold.stores.sqlite.database import Database
 from fourfold.stores.sqlite.domain_index import DomainIndex
@@ -31,7 +31,7 @@ _LAST_CHARACTER = "\U0010ffff"
 _TERMS_AT_ONCE = 32
 
 
-@reporting_damage
+@report_damage
 class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
     def __init__(self, path: str | Path) -> None:
         self._database = Database(Path(path))
@@ -55,7 +55,7 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
             rows = db.execute(
                 "SELECT n.id, e.body, n.stamp FROM notes n CROSS JOIN entries e ON e.note = n.pk"
                 f" WHERE n.project = :project AND n.id IN {AMONG_IDS}",
-                {"project": project, "ids": listed(ids)},
+                {"project": project, "ids": json_list(ids)},
             )
             return {id: Stamped(Entry.model_validate_json(body), stamp) for id, body, stamp in rows}
 
@@ -80,7 +80,8 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
                 " FROM notes n CROSS JOIN passages p ON p.note = n.pk"
                 f" WHERE n.project = :project AND n.id IN {AMONG_IDS}"
                 f" AND {PASSAGE_COVERED if scope else 'TRUE'} ORDER BY n.id, p.position, p.id",
-                scoped(scope or Scope(project)) | {"project": project, "ids": listed(ids)},
+                scope_parameters(scope or Scope(project))
+                | {"project": project, "ids": json_list(ids)},
             ).fetchall()
         return [
             Passage(
@@ -104,7 +105,7 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
         return [id for (id,) in rows]
 
     def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
-        condition, parameters = filtered(scope, where)
+        condition, parameters = filter_clause(scope, where)
         with self._database.reading() as db:
             rows = db.execute(
                 f"SELECT n.id FROM notes n WHERE {condition} ORDER BY n.at DESC, n.id LIMIT :limit",
@@ -113,7 +114,7 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
             return [id for (id,) in rows]
 
     def lookup(self, scope: Scope, keys: Collection[str], limit: int) -> dict[str, list[str]]:
-        parameters = scoped(scope) | {"limit": limit}
+        parameters = scope_parameters(scope) | {"limit": limit}
         found: dict[str, list[str]] = {}
         with self._database.reading() as db:
             for key in set(keys):
@@ -177,13 +178,13 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
             )
         )
 
-    def census(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
+    def count_notes(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
         with self._database.reading() as db:
             rows = db.execute(
                 "SELECT s.domain, n.kind, count(*) FROM shelves s CROSS JOIN notes n"
                 f" ON n.shelf = s.pk WHERE s.project = :project AND {NOTE_IN_SCOPE}"
                 f" AND {IN_DOMAINS} GROUP BY 1, 2",
-                scoped(scope),
+                scope_parameters(scope),
             )
             return {(domain, kind): count for domain, kind, count in rows}
 

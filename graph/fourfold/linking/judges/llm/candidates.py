@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
-from fourfold.linking.judges.llm.questions import PairQuestion, may_be_sent, question
+from fourfold.linking.judges.llm.questions import PairQuestion, may_be_sent, question_about
 from fourfold.linking.profiles import Profile, profiles_of
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
@@ -30,7 +30,9 @@ def questions_for(
 
     def first_open(ids: Iterable[str], most: int) -> list[PairQuestion]:
         others = (other for other in view.notes(ids).values() if not covered(note, other))
-        return list(islice(filter(None, (question(work, note, other) for other in others)), most))
+        return list(
+            islice(filter(None, (question_about(work, note, other) for other in others)), most)
+        )
 
     links = sorted(
         work.links_at(note.id),

@@ -8,7 +8,12 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from fourfold.inference.llm.faults import Fault
 from fourfold.inference.llm.interface import ChatRequest
 from fourfold.linking.judges.llm import prompts
-from fourfold.linking.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence
+from fourfold.linking.judges.llm.grounding import (
+    LINE_CHARACTERS,
+    DroppedCounts,
+    check_sentence,
+    find_quote,
+)
 from fourfold.linking.judges.llm.questions import PairQuestion
 from fourfold.model.records import Note, Record
 from fourfold.model.vocabulary import DomainName, LinkType
@@ -64,7 +69,7 @@ def instructions(texts: Mapping[str, str], revisable: Collection[DomainName]) ->
     return "\n\n".join([texts["link.md"], *evolving, f"{prompts.DATA_RULE} {_FORMAT}"])
 
 
-def request(texts: Mapping[str, str], questions: Sequence[PairQuestion]) -> ChatRequest:
+def build_request(texts: Mapping[str, str], questions: Sequence[PairQuestion]) -> ChatRequest:
     notes = {note.id: note for q in questions for note in (q.first, q.second)}
     labels = {id: f"n{number}" for number, id in enumerate(notes, 1)}
     shown: dict[str, JsonValue] = {
@@ -76,28 +81,28 @@ def request(texts: Mapping[str, str], questions: Sequence[PairQuestion]) -> Chat
     pairs: dict[str, JsonValue] = {
         k: _describe_pair(q, labels) for k, q in _by_label(questions).items()
     }
-    text = prompts.string(_REASON_CHARACTERS)
-    entry = prompts.closed_object(
+    text = prompts.string_schema(_REASON_CHARACTERS)
+    entry = prompts.object_schema(
         {
             "first_quote": text,
             "second_quote": text,
             "reason": text,
             "type": {"type": "string", "enum": [*_all_choices(questions), "unrelated"]},
             "conflict": {"type": "boolean"},
-            "revision": prompts.string(LINE_CHARACTERS),
+            "revision": prompts.string_schema(LINE_CHARACTERS),
             "sure": {"type": "boolean"},
         }
     )
     return ChatRequest(
         instructions(texts, {q.revision[0].domain for q in questions if q.revision}),
-        prompts.framed({"notes": shown, "pairs": pairs}),
-        prompts.one_for_each(list(pairs), entry),
+        prompts.encode_data({"notes": shown, "pairs": pairs}),
+        prompts.reply_schema(list(pairs), entry),
         _REPLY_TOKENS * len(questions),
     )
 
 
-def read(
-    reply: Mapping[str, JsonValue], questions: Sequence[PairQuestion], dropped: Dropped
+def parse_reply(
+    reply: Mapping[str, JsonValue], questions: Sequence[PairQuestion], dropped: DroppedCounts
 ) -> dict[str, list[PairJudgement]]:
     """Parse a reply into judgements, by the id of each pair's first note.
 
@@ -163,11 +168,11 @@ def _describe_pair(question: PairQuestion, labels: Mapping[str, str]) -> JsonVal
 
 
 def _check_entry(
-    entry: _ReplyEntry, question: PairQuestion, dropped: Dropped
+    entry: _ReplyEntry, question: PairQuestion, dropped: DroppedCounts
 ) -> PairJudgement | None:
     notes = [question.first, question.second]
     quotes = [
-        quoted(words, note) or ""
+        find_quote(words, note) or ""
         for words, note in zip((entry.first_quote, entry.second_quote), notes, strict=True)
     ]
     if any(len(q) < min(_SHORTEST_QUOTE, len(n.text)) for q, n in zip(quotes, notes, strict=True)):
@@ -186,7 +191,7 @@ def _check_entry(
     if revision and not question.revision:
         dropped["revision outside the trigger table"] += 1
     evidence = " ↔ ".join(f"“{clip(quote, _SHOWN_QUOTE)}”" for quote in quotes)
-    why = clip(sentence(entry.reason, notes, dropped), _REASON_CHARACTERS)
+    why = clip(check_sentence(entry.reason, notes, dropped), _REASON_CHARACTERS)
     return PairJudgement(
         other=question.second.id,
         version=question.second.version,
@@ -194,7 +199,7 @@ def _check_entry(
         sure=entry.sure,
         reason=f"{evidence}; {why}" if why else evidence,
         conflict=entry.conflict if question.conflict else None,
-        revision=sentence(revision, notes, dropped) if question.revision else "",
+        revision=check_sentence(revision, notes, dropped) if question.revision else "",
     )
 
 

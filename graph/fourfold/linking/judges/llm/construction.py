@@ -9,7 +9,13 @@ from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.inference.llm.faults import Fault
 from fourfold.inference.llm.interface import ChatRequest
 from fourfold.linking.judges.llm import prompts
-from fourfold.linking.judges.llm.grounding import LINE_CHARACTERS, Dropped, quoted, sentence, tidied
+from fourfold.linking.judges.llm.grounding import (
+    LINE_CHARACTERS,
+    DroppedCounts,
+    check_sentence,
+    clean_line,
+    find_quote,
+)
 from fourfold.model.records import Note, Revision
 from fourfold.model.vocabulary import DomainName
 from fourfold.rules.revisions import revision_id
@@ -50,16 +56,16 @@ def instructions(texts: Mapping[str, str], domain: DomainName) -> str:
     )
 
 
-def request(texts: Mapping[str, str], notes: Sequence[Note]) -> ChatRequest:
+def build_request(texts: Mapping[str, str], notes: Sequence[Note]) -> ChatRequest:
     """Build the request for some notes, which must all be of one domain."""
     domain, labelled = notes[0].domain, _by_label(notes)
-    values = prompts.strings(_VALUES, _VALUE_CHARACTERS)
-    entry = prompts.closed_object(
+    values = prompts.string_list_schema(_VALUES, _VALUE_CHARACTERS)
+    entry = prompts.object_schema(
         {
-            "keywords": prompts.strings(_KEYWORDS, _WORD_CHARACTERS),
-            "tags": prompts.strings(_TAGS, _WORD_CHARACTERS),
-            "context": prompts.string(LINE_CHARACTERS),
-            "attributes": prompts.closed_object(dict.fromkeys(_askable_attributes(domain), values)),
+            "keywords": prompts.string_list_schema(_KEYWORDS, _WORD_CHARACTERS),
+            "tags": prompts.string_list_schema(_TAGS, _WORD_CHARACTERS),
+            "context": prompts.string_schema(LINE_CHARACTERS),
+            "attributes": prompts.object_schema(dict.fromkeys(_askable_attributes(domain), values)),
         }
     )
     shown: dict[str, JsonValue] = {
@@ -68,14 +74,14 @@ def request(texts: Mapping[str, str], notes: Sequence[Note]) -> ChatRequest:
     }
     return ChatRequest(
         instructions(texts, domain),
-        prompts.framed({"notes": shown}),
-        prompts.one_for_each(list(labelled), entry),
+        prompts.encode_data({"notes": shown}),
+        prompts.reply_schema(list(labelled), entry),
         _REPLY_TOKENS * len(notes),
     )
 
 
-def read(
-    reply: Mapping[str, JsonValue], notes: Sequence[Note], dropped: Dropped
+def parse_reply(
+    reply: Mapping[str, JsonValue], notes: Sequence[Note], dropped: DroppedCounts
 ) -> dict[str, Revision]:
     """Parse a reply into a revision for each note, except those that it omits or garbles."""
     labelled, found = _by_label(notes), {}
@@ -108,7 +114,7 @@ def _askable_attributes(domain: DomainName) -> dict[str, Attribute]:
     return {n: one for n, one in DOMAINS[domain].attributes.items() if n not in _REFERENCES}
 
 
-def _revision(entry: _ReplyEntry, note: Note, dropped: Dropped) -> Revision:
+def _revision(entry: _ReplyEntry, note: Note, dropped: DroppedCounts) -> Revision:
     tags = _words([re.sub(r"[\s_]+", "-", tag.strip()) for tag in entry.tags])
     return Revision(
         id=revision_id(note.id, _TRIGGER),
@@ -117,7 +123,7 @@ def _revision(entry: _ReplyEntry, note: Note, dropped: Dropped) -> Revision:
         trigger=_TRIGGER,
         judge="llm",
         at=note.since,
-        context=sentence(entry.context, [note], dropped),
+        context=check_sentence(entry.context, [note], dropped),
         keywords=tuple(_words(entry.keywords)[:_KEYWORDS]),
         tags=tuple(tag for tag in tags if tag not in _RESERVED_TAGS)[:_TAGS],
         attributes=_attributes(entry, note, dropped),
@@ -125,11 +131,11 @@ def _revision(entry: _ReplyEntry, note: Note, dropped: Dropped) -> Revision:
 
 
 def _words(given: list[str]) -> list[str]:
-    words = (tidied(word).lower() for word in given)
+    words = (clean_line(word).lower() for word in given)
     return list(dict.fromkeys(word for word in words if 0 < len(word) <= _WORD_CHARACTERS))
 
 
-def _attributes(entry: _ReplyEntry, note: Note, dropped: Dropped) -> dict[str, JsonValue]:
+def _attributes(entry: _ReplyEntry, note: Note, dropped: DroppedCounts) -> dict[str, JsonValue]:
     declared = _askable_attributes(note.domain)
     found: dict[str, JsonValue] = {}
     for name, given in entry.attributes.items():
@@ -137,7 +143,7 @@ def _attributes(entry: _ReplyEntry, note: Note, dropped: Dropped) -> dict[str, J
         if name not in declared:
             dropped["undeclared attribute"] += 1
             continue
-        stated = [quoted(value, note) for value in values]
+        stated = [find_quote(value, note) for value in values]
         dropped["quote not in the note"] += stated.count(None)
         if kept := list(dict.fromkeys(filter(None, stated))):
             found[name] = list(kept) if declared[name].holds == "texts" else "; ".join(kept)

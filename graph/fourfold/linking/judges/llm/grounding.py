@@ -8,7 +8,7 @@ from fourfold.text.pieces import clip, unlinked
 from fourfold.text.secrets import mask
 
 #: What was left out of a reply, counted by cause.
-Dropped = Counter[str]
+DroppedCounts = Counter[str]
 
 _WORD = re.compile(r"[^\W_]+")
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
@@ -19,7 +19,7 @@ LINE_CHARACTERS = 300
 _QUOTED_WORDS = 60
 
 
-def quoted(words: str, note: Note) -> str | None:
+def find_quote(words: str, note: Note) -> str | None:
     """Return the note's own spelling of these words, ignoring case, spacing and punctuation."""
     sought = _WORD.findall(words)[:_QUOTED_WORDS]
     if not sought:
@@ -29,18 +29,18 @@ def quoted(words: str, note: Note) -> str | None:
     return " ".join(found[0].split()) if found else None
 
 
-def tidied(text: str, length: int = LINE_CHARACTERS) -> str:
+def clean_line(text: str, length: int = LINE_CHARACTERS) -> str:
     """Reduce a model's text to one printable line, with secrets masked as in all that is stored."""
     printable = "".join(c if c.isprintable() else " " for c in text[: 10 * length])
     return clip(mask(" ".join(printable.split())), length)
 
 
-def sentence(text: str, sources: list[Note], dropped: Dropped) -> str:
+def check_sentence(text: str, sources: list[Note], dropped: DroppedCounts) -> str:
     """Clean a model's sentence, or return "" if it has a figure that the notes do not.
 
     Free text cannot be checked, but an invented figure would be taken for a known limit.
     """
-    line = tidied(text)
+    line = clean_line(text)
     known = " ".join(f"{n.ref} {n.at:%Y %m %d} {n.at.day} {n.title} {n.content}" for n in sources)
     if line and not _figures(line) <= _figures(known):
         dropped["figure not in the note"] += 1

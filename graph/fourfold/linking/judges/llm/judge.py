@@ -11,7 +11,7 @@ from fourfold.inference.llm.ledger import Ledger
 from fourfold.inference.llm.options import LLM
 from fourfold.linking.judges.llm import comparison, construction, rulings
 from fourfold.linking.judges.llm.answers import STEPS, AnswerCache
-from fourfold.linking.judges.llm.grounding import Dropped
+from fourfold.linking.judges.llm.grounding import DroppedCounts
 from fourfold.linking.judges.llm.planning import PlannedCall, plan
 from fourfold.linking.judges.llm.questions import may_be_sent
 from fourfold.model.records import Note
@@ -61,18 +61,18 @@ class LLMJudge:
         self._apply(work, notes, answers)
 
     def _make_call(self, call: PlannedCall, work: UnitOfWork, answers: AnswerCache) -> None:
-        dropped = Dropped()
+        dropped = DroppedCounts()
         try:
             reply = ask(self._client, self._ledger, self._options, call.request)
             if call.step == "construction":
-                revisions = construction.read(reply, call.notes, dropped)
+                revisions = construction.parse_reply(reply, call.notes, dropped)
                 given: dict[str, dict[str, object]] = {
                     id: {"revision": revision} for id, revision in revisions.items()
                 }
             else:
                 given = {
                     id: {"rulings": tuple(found), "compared": call.compared(id)}
-                    for id, found in comparison.read(reply, call.questions, dropped).items()
+                    for id, found in comparison.parse_reply(reply, call.questions, dropped).items()
                 }
         except Fault as fault:
             self.halt = fault if self._ledger.failed(fault) else None

@@ -36,13 +36,15 @@ def plan(
         if not (answer := answers.get(note, "construction")).given:
             groups.setdefault(note.id if answer.failures else note.domain, []).append(note)
     calls = [
-        PlannedCall("construction", own, construction.request(texts, own))
+        PlannedCall("construction", own, construction.build_request(texts, own))
         for own in groups.values()
     ]
     for questions in _group_questions(work, notes, answers):
         subjects = list({q.first.id: q.first for q in questions}.values())
         calls.append(
-            PlannedCall("comparison", subjects, comparison.request(texts, questions), questions)
+            PlannedCall(
+                "comparison", subjects, comparison.build_request(texts, questions), questions
+            )
         )
     return calls
 

@@ -36,22 +36,22 @@ def load(folder: str | Path | None) -> dict[str, str]:
     return {name: text.strip() for name, text in prompts.items()}
 
 
-def framed(data: Mapping[str, JsonValue]) -> str:
+def encode_data(data: Mapping[str, JsonValue]) -> str:
     """Encode data as JSON, escaping the marks with which a note's text could end the message."""
     text = json.dumps(data, ensure_ascii=False)
     return _TURN_MARKS.sub(lambda mark: f"\\u{ord(mark[0]):04x}", text)
 
 
-def string(length: int) -> JsonValue:
+def string_schema(length: int) -> JsonValue:
     """Make the schema of a string. It has a limit, since a small model may never stop."""
     return {"type": "string", "maxLength": length}
 
 
-def strings(count: int, length: int) -> JsonValue:
-    return {"type": "array", "items": string(length), "maxItems": count}
+def string_list_schema(count: int, length: int) -> JsonValue:
+    return {"type": "array", "items": string_schema(length), "maxItems": count}
 
 
-def closed_object(fields: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+def object_schema(fields: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
     """Make the schema of an object as strict modes want it: every field required, and no other."""
     return {
         "type": "object",
@@ -61,10 +61,10 @@ def closed_object(fields: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
     }
 
 
-def one_for_each(labels: Sequence[str], entry: JsonValue) -> dict[str, JsonValue]:
+def reply_schema(labels: Sequence[str], entry: JsonValue) -> dict[str, JsonValue]:
     """Make the schema of a reply. It has keys, not a list, so no entry is skipped or repeated."""
     entries: dict[str, JsonValue] = {label: {"$ref": "#/$defs/entry"} for label in labels}
-    return closed_object(entries) | {"$defs": {"entry": entry}}
+    return object_schema(entries) | {"$defs": {"entry": entry}}
 
 
 def _overrides(folder: Path) -> dict[str, str]:

@@ -41,7 +41,7 @@ def may_be_sent(note: Note) -> bool:
     return wanted and not note.private and note.attributes.get("llm") is not False
 
 
-def question(work: UnitOfWork, first: Note, second: Note) -> PairQuestion | None:
+def question_about(work: UnitOfWork, first: Note, second: Note) -> PairQuestion | None:
     """Return what the model may decide about two notes, or None if there is nothing."""
     if first.id == second.id or not (may_be_sent(first) and may_be_sent(second)):
         return None

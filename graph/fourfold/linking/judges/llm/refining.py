@@ -43,7 +43,7 @@ class Refiner:
 
     def start_over(self) -> None:
         """Queue every note, and forget what the model's server could not do."""
-        self._ledger.offer_schemas_again()
+        self._ledger.clear_no_schema()
         backlog.queue_everything(self._store, self._project)
 
     def drain(self, progress: Callable[[str, int, int], None] | None, wait: bool) -> list[str]:

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.linking.judges.llm.comparison import PairJudgement
-from fourfold.linking.judges.llm.questions import PairQuestion, question
+from fourfold.linking.judges.llm.questions import PairQuestion, question_about
 from fourfold.model.records import Link, Note, Revision
 from fourfold.rules.findings.conflicts import conflict
 from fourfold.rules.revisions import revise_pair, revision_id
@@ -25,7 +25,9 @@ def apply(work: UnitOfWork, rulings: Iterable[tuple[Note, PairJudgement]], now: 
     for note, ruling in rulings:
         other = work.note(ruling.other)
         # While the model wrote, the other note may have been edited, or a person may have ruled.
-        asked = question(work, note, other) if other and other.version == ruling.version else None
+        asked = (
+            question_about(work, note, other) if other and other.version == ruling.version else None
+        )
         if asked is None:
             continue
         if asked.conflict and ruling.sure:
