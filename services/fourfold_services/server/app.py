@@ -1,4 +1,7 @@
-"""The routes. A process keeps no sessions, so any number can serve one store."""
+"""Builds the HTTP application from its routes, middleware and background tasks.
+
+A process keeps no sessions, so any number of them can serve one store.
+"""
 
 import logging
 from collections.abc import AsyncIterator, Sequence
@@ -8,11 +11,12 @@ from urllib.parse import urlsplit
 
 import anyio
 import anyio.to_thread
+from fastapi import FastAPI
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
-from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -35,78 +39,97 @@ from fourfold_services.webhooks.worker import work
 
 _log = logging.getLogger(__name__)
 
-#: A probe should hear "no" before it gives up, and the database's driver retries for longer.
+#: `/healthz` must answer before a probe gives up, although the database driver retries for longer.
 _HEALTH_SECONDS = 4
 #: The largest note, with every character escaped. The SDK's own limit would refuse that.
 MAX_MCP_BODY = 16 * 2**20
 _DELIVERY_SECONDS = 0.5
 _VAULT_SECONDS = 5
-#: For what was stored and is not yet linked. Whatever is left then waits in the store.
+#: At shutdown, how long to go on linking stored notes. The rest wait for the next process.
 _FINISHING_SECONDS = 5
 _STATUSES = ((UnknownCallerError, 401), (AccessError, 403), (NotFoundError, 404), (InputError, 400))
 
 
 def build_app(
-    keeper: MemoryProvider,
+    provider: MemoryProvider,
     names: Sequence[ServerName],
     *,
     cross_domain: bool = True,
     host: str = "",
-    gate: Authenticator | None = None,
-) -> Starlette:
-    """`host` is one more name by which the server may be called."""
-    settings, gate = keeper.workspace.settings, gate or Authenticator(keeper)
+    authenticator: Authenticator | None = None,
+) -> FastAPI:
+    """Build the application.
+
+    Args:
+        provider: Opens the store that is served.
+        names: The MCP servers to mount. With "all" among them, the webhooks, the remote calls and
+            the web page are served too.
+        cross_domain: Whether the MCP servers have the `cross_domain_*` tools.
+        host: One more host name by which the server may be called.
+        authenticator: By default, one that takes the store's tokens and those of OIDC.
+    """
+    settings, authenticator = provider.workspace.settings, authenticator or Authenticator(provider)
     transports = {
         name: StreamableHTTPSessionManager(
-            build_server(keeper, name, cross_domain=cross_domain, caller=caller),
+            build_server(provider, name, cross_domain=cross_domain, caller=caller),
             stateless=True,
             json_response=True,
             max_request_body_size=MAX_MCP_BODY,
         )
         for name in names
     }
-    whole = "all" in names
+    serves_everything = "all" in names
     deliveries = PeriodicTask(
         "deliveries", partial(work, settings=settings), _DELIVERY_SECONDS, True
     )
-    withdrawals = PeriodicTask("vault", partial(_clear_vault, keeper), _VAULT_SECONDS, True)
-    keeper.catching_up.at_exit = True
+    vault_cleanup = PeriodicTask("vault", partial(_clean_vault, provider), _VAULT_SECONDS, True)
+    provider.catching_up.at_exit = True
 
     @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
-            chores = [deliveries, withdrawals] if whole else []
-            stack.enter_context(keeper.running(chores, _projects, _FINISHING_SECONDS))
+            tasks = [deliveries, vault_cleanup] if serves_everything else []
+            stack.enter_context(provider.running(tasks, _projects, _FINISHING_SECONDS))
             for transport in transports.values():
                 await stack.enter_async_context(transport.run())
             yield
 
     routes: list[BaseRoute] = [
-        *(Route(f"/mcp/{n}", _ForCallers(StreamableHTTPASGIApp(t))) for n, t in transports.items()),
-        Route("/healthz", partial(_health, keeper)),
+        *(
+            Route(f"/mcp/{n}", _RequireCaller(StreamableHTTPASGIApp(t)))
+            for n, t in transports.items()
+        ),
+        Route("/healthz", partial(_health, provider)),
         Route("/metrics", metrics),
-        *(_metadata_routes(gate.provider, names) if gate.provider else ()),
+        *(_metadata_routes(authenticator.oidc, names) if authenticator.oidc else ()),
     ]
-    if whole:
-        routes += [*remote_routes(), *webhook_routes(keeper), *web_routes()]
+    if serves_everything:
+        routes += [*remote_routes(), *webhook_routes(provider), *web_routes()]
     public = urlsplit(settings.public_url or "").hostname
-    return Starlette(
+    return FastAPI(
+        # `web_routes` serves the description. FastAPI's own pages would load scripts from a CDN.
+        openapi_url=None,
+        # Its traces and logs could hold queries and the text of notes.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         routes=routes,
         middleware=[
             Middleware(MonitoringMiddleware),
             Middleware(
                 HostCheckMiddleware, extra=[*settings.allowed_hosts, *filter(None, [host, public])]
             ),
-            Middleware(AuthenticationMiddleware, gate=gate),
+            Middleware(AuthenticationMiddleware, authenticator=authenticator),
             Middleware(RateLimitMiddleware, each_minute=settings.rate_limit),
         ],
-        exception_handlers={FourfoldError: partial(_refusal, gate.provider)},
+        exception_handlers={
+            FourfoldError: partial(_error_response, authenticator.oidc),
+            HTTPException: _plain_error,
+        },
         lifespan=lifespan,
     )
 
 
-class _ForCallers:
-    """MCP wants its 401 on the handshake, before any tool is called."""
+class _RequireCaller:
+    """Refuses an unknown caller at once: an MCP client expects its 401 on the handshake."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -117,50 +140,54 @@ class _ForCallers:
 
 
 def _projects(memory: Memory) -> list[Memory]:
-    """The server's own, and those that its tokens are bound to."""
+    """The server's own project, and those that its tokens are bound to."""
     return Host(memory).projects()
 
 
-def _clear_vault(keeper: MemoryProvider, _: Memory) -> list[str]:
-    """The vault shows the server's own project only."""
-    return vault.remove_withdrawn(keeper.memory(), keeper.workspace)
+def _clean_vault(provider: MemoryProvider, _: Memory) -> list[str]:
+    """Remove withdrawn notes from the vault, which holds only the server's own project."""
+    return vault.remove_withdrawn(provider.memory(), provider.workspace)
 
 
-def _metadata_routes(provider: OidcProvider, names: Sequence[ServerName]) -> list[Route]:
+def _metadata_routes(oidc: OidcProvider, names: Sequence[ServerName]) -> list[Route]:
     paths = ["", *(f"/mcp/{name}" for name in names)]
     return [
-        Route(METADATA + path, JSONResponse(provider.metadata(path)), methods=["GET"])
-        for path in paths
+        Route(METADATA + path, JSONResponse(oidc.metadata(path)), methods=["GET"]) for path in paths
     ]
 
 
-def _refusal(provider: OidcProvider | None, request: Request, error: Exception) -> JSONResponse:
+async def _error_response(
+    oidc: OidcProvider | None, request: Request, error: Exception
+) -> JSONResponse:
     status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
     message, headers = str(error), {}
     if status == 401:
-        where = (
-            f', resource_metadata="{provider.metadata_url(request.url.path)}"' if provider else ""
-        )
+        where = f', resource_metadata="{oidc.metadata_url(request.url.path)}"' if oidc else ""
         invalid = ', error="invalid_token"' if "authorization" in request.headers else ""
         headers["WWW-Authenticate"] = f'Bearer realm="fourfold"{invalid}{where}'
     elif status == 503 and error is request.scope.get(STATE):
-        # It names the store, and nobody knows yet who is asking.
+        # The message names the store, and the caller is not authenticated, so only log it.
         _log.warning("%s", error)
         message = "the server cannot check tokens now; its log says why"
     text = message.encode(errors="replace").decode()
     return JSONResponse({"error": text, "type": type(error).__name__}, status, headers)
 
 
-async def _health(keeper: MemoryProvider, _: Request) -> JSONResponse:
+async def _plain_error(_: Request, error: HTTPException) -> PlainTextResponse:
+    """The answer to an unknown path or method."""
+    return PlainTextResponse(error.detail, error.status_code, error.headers)
+
+
+async def _health(provider: MemoryProvider, _: Request) -> JSONResponse:
     with anyio.move_on_after(_HEALTH_SECONDS):
-        if await anyio.to_thread.run_sync(_store_answers, keeper, abandon_on_cancel=True):
+        if await anyio.to_thread.run_sync(_is_store_reachable, provider, abandon_on_cancel=True):
             return JSONResponse({"status": "ok"})
     return JSONResponse({"status": "store unavailable"}, status_code=503)
 
 
-def _store_answers(keeper: MemoryProvider) -> bool:
+def _is_store_reachable(provider: MemoryProvider) -> bool:
     try:
-        keeper.memory(create=True).bookmarks("healthz")  # The cheapest read that there is.
+        provider.memory(create=True).bookmarks("healthz")  # The cheapest read that there is.
     except FourfoldError as error:
         _log.warning("%s", error)
         return False

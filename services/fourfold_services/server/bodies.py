@@ -1,4 +1,4 @@
-"""A request's body: its type, and reading it up to a limit."""
+"""Checks the type of a request's body, and reads the body up to a limit."""
 
 from starlette.requests import ClientDisconnect, Request
 
@@ -6,13 +6,17 @@ from fourfold import InputError
 
 
 def is_json(request: Request) -> bool:
-    """A form cannot send this type, and a script of another origin must ask first."""
+    """Whether the body is declared as JSON.
+
+    Requiring that stops cross-site writes: a form cannot send this type, and a script of another
+    origin needs a CORS preflight.
+    """
     stated = request.headers.get("content-type", "")
     return stated.partition(";")[0].strip().lower() == "application/json"
 
 
 async def body_within(request: Request, limit: int) -> bytearray | None:
-    """None as soon as it is known to be too long."""
+    """Read the body. Returns None as soon as it is known to be longer than `limit` bytes."""
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         return None

@@ -9,6 +9,7 @@ from fourfold.admin.hosting import Grant, Host
 from fourfold.model.scope import Scope
 from fourfold_services.runtime.memory_provider import MemoryProvider
 
+#: The key in a request's scope under which `AuthenticationMiddleware` leaves its result.
 STATE = "fourfold.caller"
 
 
@@ -17,34 +18,39 @@ class UnknownCallerError(FourfoldError):
 
 
 class Caller(MemoryProvider):
-    """The holder of a grant, or the server's own user. Anyone else is anonymous."""
+    """The sender of a request: a token's holder, the user of `fourfold ui`, or an anonymous one.
 
-    def __init__(self, keeper: MemoryProvider, grant: Grant | None, *, owner: bool = False) -> None:
-        workspace = keeper.workspace
+    Its `memory` is limited to what that sender may read and write.
+    """
+
+    def __init__(
+        self, provider: MemoryProvider, grant: Grant | None, *, owner: bool = False
+    ) -> None:
+        project = provider.workspace
         if grant:
-            own = {"author": grant.name, "project": grant.project}
-            at_home = grant.project == workspace.settings.project
-            workspace = replace(
-                workspace,
-                settings=workspace.settings.model_copy(update=own),
-                checkout=workspace.checkout if at_home else None,
+            overrides = {"author": grant.name, "project": grant.project}
+            same_project = grant.project == project.settings.project
+            project = replace(
+                project,
+                settings=project.settings.model_copy(update=overrides),
+                checkout=project.checkout if same_project else None,
                 local=False,
             )
-        super().__init__(workspace)
-        self.catching_up = keeper.catching_up
-        self.grant, self._keeper, self._owner = grant, keeper, owner
+        super().__init__(project)
+        self.catching_up = provider.catching_up
+        self.grant, self._provider, self._owner = grant, provider, owner
 
     @property
-    def partial(self) -> bool:
-        """Its token sees only a part of the project."""
+    def is_limited(self) -> bool:
+        """Whether its token is limited to some domains or subjects."""
         if not (grant := self.grant):
             return False
         access = grant.access
         return Scope(grant.project, domains=access.domains, subjects=access.subjects).partial
 
     def memory(self, *, create: bool = False, repo: str | None = None) -> Memory:
-        """`repo` is the repository that the caller works in, if not the server's."""
-        host = Host(self._keeper.memory(create=create))
+        """The caller's memory. `repo` is the repository that they work in, if not the server's."""
+        host = Host(self._provider.memory(create=create))
         repo = repo or self.workspace.repo
         if self.grant:
             return host.guest(self.grant, repo)
@@ -52,6 +58,7 @@ class Caller(MemoryProvider):
 
 
 def caller(request: HTTPConnection) -> Caller:
+    """The sender of the request. If authentication failed, this raises its error."""
     found = request.scope[STATE]
     if isinstance(found, FourfoldError):
         raise found

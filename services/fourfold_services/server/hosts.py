@@ -1,4 +1,4 @@
-"""Refusing requests that a web page has aimed at this server through the user's browser."""
+"""Refuses requests for a foreign host name, which is the defence against DNS rebinding."""
 
 from collections.abc import Sequence
 
@@ -10,10 +10,10 @@ _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 class HostCheckMiddleware:
-    """Checks Host and Origin on every route; the SDK would check only its own."""
+    """Checks Host and Origin on every route; the MCP SDK would check only its own routes."""
 
     def __init__(self, app: ASGIApp, extra: Sequence[str]) -> None:
-        # Any port, because a container's is published under another.
+        # Any port is allowed, because a container's port may be published under another number.
         hosts = [host + port for host in (*_LOOPBACK, *extra) for port in ("", ":*")]
         origins = [f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts]
         self._app = app

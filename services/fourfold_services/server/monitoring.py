@@ -25,11 +25,11 @@ _log = logging.getLogger("fourfold.requests")
 
 _REQUESTS = Counter("fourfold_requests", "Requests answered.", ["route", "status"])
 _SECONDS = Histogram("fourfold_request_seconds", "Time to answer a request.", ["route"])
-#: A probe or a scraper calls these every few seconds, and only a failure is news.
+#: A probe or a scraper calls these every few seconds, so only their failures are logged.
 _ROUTINE = ("/healthz", "/metrics")
 
 
-class _JsonLines(logging.Formatter):
+class _JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         fields = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -45,12 +45,14 @@ class _JsonLines(logging.Formatter):
 
 def log_as_json() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_JsonLines())
+    handler.setFormatter(_JsonFormatter())
     logging.basicConfig(handlers=[handler])
     _log.setLevel(logging.INFO)
 
 
 class MonitoringMiddleware:
+    """Counts, times and logs every request."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -60,32 +62,35 @@ class MonitoringMiddleware:
             return
         began, status = time.perf_counter(), 500
 
-        async def noting(message: Message) -> None:
+        async def send_and_keep_status(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
             await send(message)
 
         try:
-            await self._app(scope, receive, noting)
+            await self._app(scope, receive, send_and_keep_status)
         finally:
-            _note(scope, status, time.perf_counter() - began)
+            _record_request(scope, status, time.perf_counter() - began)
 
 
 def metrics(request: Request) -> Response:
-    asking = caller(request)
-    if asking.partial:
+    sender = caller(request)
+    if sender.is_limited:
         raise AccessError("metrics need a token that is limited to no domains or subjects")
-    own = CollectorRegistry()
-    jobs = Gauge("fourfold_jobs", "Jobs in the caller's project.", ["stage", "state"], registry=own)
-    for queue in queues(asking.memory(create=True)):
+    registry = CollectorRegistry()
+    jobs = Gauge(
+        "fourfold_jobs", "Jobs in the caller's project.", ["stage", "state"], registry=registry
+    )
+    for queue in queues(sender.memory(create=True)):
         jobs.labels(queue.stage, "waiting").set(queue.waiting - queue.failed)
         jobs.labels(queue.stage, "failed").set(queue.failed)
-    return Response(generate_latest() + generate_latest(own), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest() + generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
 
-def _note(scope: Scope, status: int, seconds: float) -> None:
-    # The route's pattern, since a stranger chooses the path and could make labels without end.
-    route = getattr(scope.get("route"), "path", "other")
+def _record_request(scope: Scope, status: int, seconds: float) -> None:
+    # Label by the route's pattern. With the path, anybody could create labels without limit.
+    matched = (one.path for one in scope["app"].routes if one.endpoint is scope.get("endpoint"))
+    route = next(matched, "other")
     _REQUESTS.labels(route, status).inc()
     _SECONDS.labels(route).observe(seconds)
     if route not in _ROUTINE or status >= 400:

@@ -1,4 +1,4 @@
-"""Access tokens from the team's OpenID provider, and the metadata that leads a client to it."""
+"""Verifies access tokens from the team's OpenID provider, and tells clients where to log in."""
 
 import threading
 import time
@@ -16,34 +16,89 @@ from fourfold_services.mcp.server import SERVER_NAMES
 from fourfold_services.server.callers import UnknownCallerError
 
 METADATA = "/.well-known/oauth-protected-resource"
-#: Never a shared secret: the provider's public key would then sign.
+#: No HMAC algorithms: with one, anybody could sign a token with the provider's public key.
 _ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)]
 _ALGORITHMS += ["EdDSA"]
 #: A key that the provider has withdrawn is trusted for this long at most.
 _KEYS_SECONDS = 600
-#: An unknown key means a rotation, or a stranger who would have us flood the provider.
+#: The least time between two fetches. An unknown key may mean that the provider has rotated its
+#: keys, but fetching for each one would let anybody make this server flood the provider.
 _REFETCH_SECONDS = 10
 _TIMEOUT_SECONDS = 5
 _CLOCK_SKEW_SECONDS = 30
 
 
+class _SigningKeys(jwt.PyJWKClient):
+    """The provider's public keys, found through its discovery document and cached by PyJWT."""
+
+    def __init__(self, issuer: str) -> None:
+        super().__init__(
+            issuer,  # A placeholder until `fetch_data` has discovered the address of the keys.
+            lifespan=_KEYS_SECONDS,
+            cooldown_duration=_REFETCH_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
+            # Some firewalls refuse urllib's own name, and it may know no certificates on macOS.
+            headers={"User-Agent": "fourfold"},
+            ssl_context=httpx2.create_ssl_context(),
+        )
+        self._issuer = issuer
+        self._lock = threading.Lock()
+        self._failed_at = -float("inf")
+
+    def find(self, id: str | None) -> jwt.PyJWK:
+        """The key with this id. A token may leave the id out if the provider has only one key."""
+        with self._lock:
+            if id is not None:
+                return self.get_signing_key(id)
+            keys = self.get_jwk_set().keys
+        if len(keys) != 1:
+            raise jwt.InvalidTokenError("it does not say which of the provider's keys signed it")
+        return keys[0]
+
+    def fetch_data(self) -> Any:
+        # PyJWT's cooldown follows only a fetch that succeeded.
+        if time.monotonic() - self._failed_at < _REFETCH_SECONDS:
+            raise StoreError(f"the keys of {self._issuer} cannot be read; try again")
+        try:
+            self.uri = self._discover()
+            return super().fetch_data()
+        except (
+            httpx2.HTTPError,
+            jwt.PyJWTError,
+            OSError,
+            KeyError,
+            TypeError,
+            ValueError,
+        ) as error:
+            self._failed_at = time.monotonic()
+            raise StoreError(f"the keys of {self._issuer} cannot be read: {error}") from None
+
+    def _discover(self) -> str:
+        url = f"{self._issuer.rstrip('/')}/.well-known/openid-configuration"
+        uri = str(httpx2.get(url, timeout=_TIMEOUT_SECONDS).raise_for_status().json()["jwks_uri"])
+        if not uri.startswith(("https://", "http://")):
+            raise ValueError("jwks_uri is not an HTTP address")
+        return uri
+
+
 class OidcProvider:
     def __init__(self, issuer: str, public_url: str, settings: Settings) -> None:
         self._issuer, self._url, self._settings = issuer, public_url.rstrip("/"), settings
-        self._lock = threading.Lock()
-        self._keys: dict[str | None, jwt.PyJWK] = {}
-        self._fetched = self._tried = -float("inf")
+        self._keys = _SigningKeys(issuer)
 
     @classmethod
-    def of(cls, settings: Settings) -> Self | None:
+    def from_settings(cls, settings: Settings) -> Self | None:
+        """The provider that the settings name, if any."""
         if not settings.oidc_issuer:
             return None
         if not settings.public_url:
             raise InputError("oidc_issuer needs public_url, the address at which clients call")
+        if not settings.oidc_issuer.lower().startswith(("https://", "http://")):
+            raise InputError("oidc_issuer must be the provider's https:// address")
         return cls(settings.oidc_issuer, settings.public_url, settings)
 
     def metadata(self, path: str) -> dict[str, object]:
-        """Of the resource at that path, as RFC 9728 has it."""
+        """The RFC 9728 metadata of the resource at this path."""
         scope = self._settings.oidc_write_scope
         return {
             "resource": self._url + path,
@@ -53,15 +108,21 @@ class OidcProvider:
         } | ({"scopes_supported": [scope]} if scope else {})
 
     def metadata_url(self, path: str) -> str:
-        return self._url + METADATA + (path if path in self._paths() else "")
+        return self._url + METADATA + (path if path in self._mcp_paths() else "")
 
     def verify(self, token: str) -> Grant:
+        """The access that a JWT grants.
+
+        Raises:
+            UnknownCallerError: The token is not valid.
+            StoreError: The provider's keys cannot be fetched.
+        """
         settings = self._settings
-        resources = [self._url + path for path in ("", "/", *self._paths())]
+        resources = [self._url + path for path in ("", "/", *self._mcp_paths())]
         try:
             claims = jwt.decode(
                 token,
-                self._key(jwt.get_unverified_header(token).get("kid")).key,
+                self._keys.find(jwt.get_unverified_header(token).get("kid")).key,
                 algorithms=_ALGORITHMS,
                 issuer=self._issuer,
                 audience=settings.oidc_audience or resources,
@@ -70,46 +131,22 @@ class OidcProvider:
             )
         except (jwt.PyJWTError, TypeError, ValueError) as error:
             raise UnknownCallerError(f"the token is not valid: {error}") from None
-        held = claims.get("scope") or claims.get("scp") or ""
-        scopes = held if isinstance(held, list) else str(held).split()
+        claimed = claims.get("scope") or claims.get("scp") or ""
+        scopes = claimed if isinstance(claimed, list) else str(claimed).split()
         writes = not settings.oidc_write_scope or settings.oidc_write_scope in scopes
         return Grant(
             id="oidc",
-            name=_name(claims),
+            name=_author_name(claims),
             project=settings.project,
             access=Access(read_only=not writes),
             created=now(),
         )
 
-    def _paths(self) -> list[str]:
+    def _mcp_paths(self) -> list[str]:
         return [f"/mcp/{name}" for name in SERVER_NAMES]
 
-    def _key(self, id: str | None) -> jwt.PyJWK:
-        with self._lock:
-            wanted = id not in self._keys or time.monotonic() - self._fetched > _KEYS_SECONDS
-            if wanted and time.monotonic() - self._tried > _REFETCH_SECONDS:
-                self._tried = time.monotonic()
-                self._keys, self._fetched = self._fetch(), time.monotonic()
-            if time.monotonic() - self._fetched > _KEYS_SECONDS:
-                raise StoreError(f"the keys of {self._issuer} cannot be read; try again")
-            if id not in self._keys:
-                raise UnknownCallerError("the token is not signed by a key of the provider")
-            return self._keys[id]
 
-    def _fetch(self) -> dict[str | None, jwt.PyJWK]:
-        def get(url: str) -> Any:
-            return httpx2.get(url, timeout=_TIMEOUT_SECONDS).raise_for_status().json()
-
-        try:
-            described = get(f"{self._issuer.rstrip('/')}/.well-known/openid-configuration")
-            keys = jwt.PyJWKSet.from_dict(get(described["jwks_uri"])).keys
-        except (httpx2.HTTPError, jwt.PyJWTError, KeyError, TypeError, ValueError) as error:
-            raise StoreError(f"the keys of {self._issuer} cannot be read: {error}") from None
-        found = {key.key_id: key for key in keys}
-        return found | {None: keys[0]} if len(keys) == 1 else found
-
-
-def _name(claims: dict[str, Any]) -> str:
-    """An address that nobody has checked could be anyone's, and it would open their notes."""
-    checked = claims.get("email_verified") in (True, "true") and claims.get("email")
-    return str(checked or f"oidc:{claims['sub']}")
+def _author_name(claims: dict[str, Any]) -> str:
+    """The email address if it is verified. An unverified one could open someone else's notes."""
+    email = claims.get("email_verified") in (True, "true") and claims.get("email")
+    return str(email or f"oidc:{claims['sub']}")

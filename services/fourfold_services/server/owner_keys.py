@@ -6,25 +6,26 @@ import threading
 
 
 class OwnerKeys:
-    """A page sends `KEY_SUFFIX` as its token, where the suffix is a random one of its own."""
+    """Two random keys. A tab sends `KEY_SUFFIX` as its token, with its own random suffix."""
 
     def __init__(self) -> None:
         self.printed = secrets.token_hex(24)
-        """For the terminal. It works in any number of tabs."""
+        """The key that is printed in the terminal. It works in any number of tabs."""
         self.launched = secrets.token_hex(24)
-        """For the browser's command line, which other users can read. It works for one tab."""
+        """The key on the browser's command line. Other users can read that, so it works only for
+        the first tab that sends it."""
         self._tab: str | None = None
         self._lock = threading.Lock()
 
-    def admits(self, token: str) -> bool:
+    def accepts(self, token: str) -> bool:
         key, _, suffix = token.partition("_")
-        if _same(key, self.printed):
+        if _equal_in_constant_time(key, self.printed):
             return True
         with self._lock:
-            if self._tab is None and suffix and _same(key, self.launched):
+            if self._tab is None and suffix and _equal_in_constant_time(key, self.launched):
                 self._tab = token
-            return self._tab is not None and _same(token, self._tab)
+            return self._tab is not None and _equal_in_constant_time(token, self._tab)
 
 
-def _same(given: str, known: str) -> bool:
+def _equal_in_constant_time(given: str, known: str) -> bool:
     return hmac.compare_digest(given.encode(), known.encode())

@@ -1,4 +1,7 @@
-"""The routes that take deliveries: verify the raw bytes, store, answer. Reading comes later."""
+"""The webhook routes, which verify a delivery's raw bytes, store it and answer at once.
+
+A background task turns stored deliveries into notes later.
+"""
 
 from functools import partial
 
@@ -15,9 +18,9 @@ from fourfold_services.server.callers import UnknownCallerError, caller
 from fourfold_services.sources.events.provider import EventProvider
 from fourfold_services.sources.events.providers import PROVIDERS
 from fourfold_services.webhooks.counters import RECEIVED
-from fourfold_services.webhooks.receiving import parsed, receive
+from fourfold_services.webhooks.receiving import parsed, receive, signing_secret
 
-_REFUSALS = (
+_ERROR_OUTCOMES = (
     (UnknownCallerError, "unauthenticated"),
     (AccessError, "forbidden"),
     (InputError, "malformed"),
@@ -25,39 +28,42 @@ _REFUSALS = (
 )
 
 
-def webhook_routes(keeper: MemoryProvider) -> list[BaseRoute]:
+def webhook_routes(memories: MemoryProvider) -> list[BaseRoute]:
     return [
-        Route(f"/webhooks/{name}", partial(_counted, keeper, provider), methods=["POST"])
+        Route(
+            f"/webhooks/{name}", partial(_receive_and_count, memories, provider), methods=["POST"]
+        )
         for name, provider in PROVIDERS.items()
     ]
 
 
-async def _counted(
-    keeper: MemoryProvider, provider: EventProvider, request: Request
+async def _receive_and_count(
+    memories: MemoryProvider, provider: EventProvider, request: Request
 ) -> JSONResponse:
     try:
-        outcome, reply = await _take(keeper, provider, request)
+        outcome, reply = await _receive(memories, provider, request)
     except FourfoldError as error:
-        outcome = next(name for kind, name in _REFUSALS if isinstance(error, kind))
+        outcome = next(name for kind, name in _ERROR_OUTCOMES if isinstance(error, kind))
         RECEIVED.labels(provider.name, outcome).inc()
         raise
     RECEIVED.labels(provider.name, outcome).inc()
     return reply
 
 
-async def _take(
-    keeper: MemoryProvider, provider: EventProvider, request: Request
+async def _receive(
+    memories: MemoryProvider, provider: EventProvider, request: Request
 ) -> tuple[str, JSONResponse]:
-    settings = keeper.workspace.settings
-    secret = getattr(settings, f"{provider.name}_secret") if provider.verify else None
-    sender = keeper if secret else _token_holder(provider, request)
+    """Verify and store one delivery. Returns the outcome for the metric, and the response."""
+    settings = memories.workspace.settings
+    secret = signing_secret(provider, settings)
+    sender = memories if secret else _token_holder(provider, request)
     if (sent := await body_within(request, settings.webhook_max_bytes)) is None:
         cause = f"the body is longer than {settings.webhook_max_bytes:,} bytes"
         return "oversized", JSONResponse({"error": cause}, 413, {"Connection": "close"})
 
     def store() -> tuple[str, JSONResponse]:
         raw, headers, verify = bytes(sent), request.headers, provider.verify
-        if secret and verify and not verify(headers, raw, secret.get_secret_value()):
+        if secret and verify and not verify(headers, raw, secret):
             raise UnknownCallerError("the signature is missing, or does not fit the body")
         body = parsed(raw)
         receipt, known = receive(sender.memory(create=True), settings, provider, headers, body)

@@ -40,8 +40,10 @@ def test_what_it_means_to_keep_private_is_refused_and_not_shared():
 
 
 def test_the_pages_key_shows_its_owner_their_own(private):
-    keeper, keys = MemoryProvider(ProjectContext.find()), OwnerKeys()
-    with in_thread(build_app(keeper, SERVER_NAMES, gate=Authenticator(keeper, keys))) as url:
+    provider, keys = MemoryProvider(ProjectContext.find()), OwnerKeys()
+    with in_thread(
+        build_app(provider, SERVER_NAMES, authenticator=Authenticator(provider, keys))
+    ) as url:
 
         def sees(token):
             body = {"arguments": {"query": "walrus"}}

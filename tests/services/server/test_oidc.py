@@ -1,3 +1,4 @@
+import json
 import time
 from types import SimpleNamespace
 
@@ -11,7 +12,7 @@ from starlette.routing import Route
 
 from fourfold_services.server import oidc
 from tests.services.server.service import bearer, in_thread, token
-from tests.support.command import exported
+from tests.support.command import run
 
 PUBLIC = "https://memory.invalid"
 
@@ -50,7 +51,7 @@ def team():
             }
             claims = {k: v for k, v in (claims | {"scope": "write"} | changes).items() if v}
             key = None if algorithm == "none" else key or keys[kid]
-            return jwt.encode(claims, key, algorithm, {"kid": kid})
+            return jwt.encode(claims, key, algorithm, kid and {"kid": kid})
 
         def add(token, content="Carts expire"):
             body = {
@@ -97,8 +98,12 @@ def test_only_a_token_of_the_provider_for_this_service_is_taken(team):
     assert len(team.fetches) == 1
 
 
-def test_a_rotated_key_is_fetched(team, monkeypatch):
+@pytest.fixture
+def no_cooldown(monkeypatch):
     monkeypatch.setattr(oidc, "_REFETCH_SECONDS", 0)
+
+
+def test_a_rotated_key_is_fetched(no_cooldown, team):
     assert team.add(team.signed()) == 200
     team.keys["two"] = new_key()
     assert team.add(team.signed(kid="two")) == 200
@@ -107,4 +112,20 @@ def test_a_rotated_key_is_fetched(team, monkeypatch):
 def test_an_address_names_the_author_only_if_the_provider_has_checked_it(team):
     team.add(team.signed(email="ines@example.invalid", email_verified=True))
     team.add(team.signed(email="ines@example.invalid"))
-    assert {note["author"] for note in exported("note")} == {"ines@example.invalid", "oidc:7"}
+    rows = map(json.loads, run("export", "--all-private").splitlines())
+    assert {row["author"] for row in rows if row["record"] == "note"} == {
+        "ines@example.invalid",
+        "oidc:7",
+    }
+
+
+def test_a_token_may_name_no_key_if_the_provider_has_one(team):
+    assert team.add(team.signed(kid=None, key=team.keys["one"])) == 200
+    assert team.add(team.signed(kid=None, key=new_key())) == 401
+
+
+def test_a_provider_that_fails_is_not_asked_again_for_each_token(team):
+    signed = team.signed()
+    team.keys.clear()
+    assert [team.add(signed) for _ in range(3)] == [503] * 3
+    assert len(team.fetches) == 1

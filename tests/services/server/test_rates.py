@@ -4,6 +4,8 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from limits.storage import memory as limit_storage
+from starlette.responses import Response
 from starlette.testclient import TestClient
 
 from fourfold_services.config.settings import Settings
@@ -13,7 +15,7 @@ from fourfold_services.runtime.memory_provider import MemoryProvider
 from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.server import rate_limits
 from fourfold_services.server.app import build_app
-from fourfold_services.server.web.endpoints import ENDPOINTS
+from fourfold_services.server.web.api import router
 from tests.services.server.service import bearer, in_thread, token
 from tests.services.webhooks import payloads, sending
 from tests.support.command import add, refusal, run
@@ -26,26 +28,17 @@ def served(**settings):
     return TestClient(app, base_url="http://127.0.0.1")
 
 
-def test_an_allowance_comes_back_evenly_and_few_callers_are_remembered(monkeypatch):
-    monkeypatch.setattr(rate_limits, "_MOST_CALLERS", 2)
-    now = [0.0]
-    allowances = rate_limits.Allowances(30, lambda: now[0])
-    for _ in range(30):
-        assert allowances.wait("ada") == 0
-        allowances.spend("ada")
-    assert (allowances.wait("ada"), allowances.wait("bob")) == (2, 0)
-    now[0] += 2
-    assert allowances.wait("ada") == 0
-    for caller in range(9):
-        allowances.spend(caller)
-    assert len(allowances._left) == 2
+@pytest.mark.anyio
+async def test_the_default_lets_a_burst_of_thousands_through():
+    limited = rate_limits.RateLimitMiddleware(Response(), Settings().rate_limit)
+    statuses = []
 
+    async def send(message):
+        statuses.extend(filter(None, [message.get("status")]))
 
-def test_the_default_lets_a_burst_of_thousands_through():
-    allowances = rate_limits.Allowances(Settings().rate_limit, lambda: 0)
-    for _ in range(10_000):
-        allowances.spend("ada")
-    assert allowances.wait("ada") == 0
+    for _ in range(12_001):
+        await limited({"type": "http", "path": "/", "client": ("192.0.2.1", 1)}, None, send)
+    assert statuses == [200] * 12_000 + [429]
 
 
 def test_each_token_has_its_own_and_strangers_share_their_address():
@@ -56,7 +49,7 @@ def test_each_token_has_its_own_and_strangers_share_their_address():
 
     replies = thrice(ada, ada, ada)
     assert [reply.status_code for reply in replies] == [200, 200, 429]
-    assert 1 <= int(replies[2].headers["retry-after"]) <= 30
+    assert 1 <= int(replies[2].headers["retry-after"]) <= 60
     assert "rate_limit" in replies[2].json()["error"]
     assert [reply.status_code for reply in thrice("x", "y", "z", bob)] == [401, 401, 429, 200]
     assert http.get("/healthz").status_code == 200
@@ -76,17 +69,18 @@ def test_signed_deliveries_are_never_counted_and_forged_ones_are(monkeypatch):
     assert [deliver(1, secret="guess") for _ in range(3)] == [401, 401, 429]
 
 
-def test_a_client_waits_its_turn_and_at_last_gives_up(monkeypatch):
+def test_a_client_waits_for_the_next_minute_and_at_last_gives_up(monkeypatch):
     add("code", "Tabs, not spaces.")
-    ahead, allowances = [0.0], rate_limits.Allowances
+    ahead = [0.0]
 
     def clock():
-        return time.monotonic() + ahead[0]
+        return time.time() + ahead[0]
 
     def sleep(seconds):
         ahead[0] += seconds
 
-    monkeypatch.setattr(rate_limits, "Allowances", lambda most: allowances(most, clock))
+    for module in (rate_limits, limit_storage):
+        monkeypatch.setattr(module, "time", SimpleNamespace(time=clock))
     monkeypatch.setattr(client, "time", SimpleNamespace(monotonic=clock, sleep=sleep))
     with in_thread(rate_limit=1) as url:
         assert "Tabs" in run("search", "tabs", "--store", url)
@@ -101,7 +95,7 @@ async def test_every_route_stops_reading_an_endless_body(monkeypatch):
     app, piece = served().app, b" " * 2**20
     paths = ["/mcp/all", "/rpc/v1/search", "/webhooks/generic"]
     async with app.router.lifespan_context(app):
-        for path in paths + [one.path for one in ENDPOINTS if one.method == "POST"]:
+        for path in paths + [one.path for one in router.routes if "POST" in one.methods]:
             sent, statuses = [], []
 
             async def receive(sent=sent):

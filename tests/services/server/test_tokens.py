@@ -53,7 +53,7 @@ def test_a_token_ends_with_its_last_day():
 
 def test_with_a_token_the_server_may_listen_beyond_loopback():
     token("ines")
-    Authenticator(MemoryProvider(ProjectContext.find())).insist("0.0.0.0")
+    Authenticator(MemoryProvider(ProjectContext.find())).check_safe_to_expose("0.0.0.0")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from fourfold.model.records import Record, Revision, Version
 from fourfold.model.times import Moment
 from fourfold.retrieval.surveys.note_report import NoteReport, NoteState
 
-#: The newest are shown. A file that was edited a thousand times has its history in git.
+#: Only the newest changes are shown. A much-edited file has its full history in git.
 MOST_CHANGES = 30
 #: Comparing is quadratic at worst. Past this many lines, only the beginnings are compared.
 _MOST_COMPARED = 1_500
@@ -18,15 +18,15 @@ _MOST_SHOWN = 4_000
 _WORDS = re.compile(r"(?:\w+|\S)\s*|\s+")
 
 
-class Piece(Record):
+class TextSpan(Record):
     text: str
     changed: bool
 
 
 class Difference(Record):
     field: str
-    before: tuple[Piece, ...]
-    after: tuple[Piece, ...]
+    before: tuple[TextSpan, ...]
+    after: tuple[TextSpan, ...]
 
 
 class HistoryChange(Record):
@@ -37,16 +37,18 @@ class HistoryChange(Record):
     revision: Revision | None = None
 
 
-def changes(dossier: NoteReport) -> list[HistoryChange]:
-    """Newest first."""
-    note = dossier.note
-    # The note has its revisions folded in, so of its last edit only the source's words compare.
+def changes(report: NoteReport) -> list[HistoryChange]:
+    """The note's latest edits and revisions, newest first."""
+    note = report.note
+    # The current note includes its revisions, so its last edit leaves out the fields that they set.
     edits = [
         HistoryChange(
             kind="edit",
             at=new.changed,
             author=new.author,
-            differences=_between(_source(old), _source(new), _revised(dossier, new is note)),
+            differences=_differences(
+                _version_fields(old), _version_fields(new), _revised_fields(report, new is note)
+            ),
         )
         for old, new in list(pairwise([*note.history, note]))[-MOST_CHANGES:]
     ]
@@ -55,37 +57,39 @@ def changes(dossier: NoteReport) -> list[HistoryChange]:
             kind="revision",
             at=step.revision.at,
             revision=step.revision,
-            differences=_between(
-                _reading(step.before),
-                _reading(step.after) | {k: _text(v) for k, v in step.revision.attributes.items()},
+            differences=_differences(
+                _state_fields(step.before),
+                _state_fields(step.after)
+                | {k: _as_text(v) for k, v in step.revision.attributes.items()},
             ),
         )
-        for step in dossier.steps[-MOST_CHANGES:]
+        for step in report.steps[-MOST_CHANGES:]
     ]
     return sorted([*edits, *revised], key=lambda change: change.at)[::-1][:MOST_CHANGES]
 
 
-def _revised(dossier: NoteReport, folded: bool) -> set[str]:
-    revisions = dossier.note.revisions if folded else ()
+def _revised_fields(report: NoteReport, is_current: bool) -> set[str]:
+    """The fields that revisions have set. Earlier versions hold none."""
+    revisions = report.note.revisions if is_current else ()
     names = {name for revision in revisions for name in revision.attributes}
     return names | ({"status"} if any(revision.status for revision in revisions) else set())
 
 
-def _source(version: Version) -> dict[str, str]:
+def _version_fields(version: Version) -> dict[str, str]:
     own = {"title": version.title, "status": version.status, "path": version.path or ""}
-    attributes = {name: _text(value) for name, value in version.attributes.items()}
+    attributes = {name: _as_text(value) for name, value in version.attributes.items()}
     return attributes | own | {"text": version.content}
 
 
-def _reading(reading: NoteState) -> dict[str, str]:
-    return {name: v if isinstance(v, str) else ", ".join(v) for name, v in reading}
+def _state_fields(state: NoteState) -> dict[str, str]:
+    return {name: v if isinstance(v, str) else ", ".join(v) for name, v in state}
 
 
-def _text(value: object) -> str:
+def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _between(
+def _differences(
     old: dict[str, str], new: dict[str, str], ignored: set[str] | None = None
 ) -> tuple[Difference, ...]:
     return tuple(
@@ -104,28 +108,28 @@ def difference(field: str, old: str, new: str) -> Difference:
             ("\n".join(a[hunk[0][1] : hunk[-1][2]]), "\n".join(b[hunk[0][3] : hunk[-1][4]]))
             for hunk in SequenceMatcher(None, a, b).get_grouped_opcodes(1)
         ]
-    before: list[Piece] = []
-    after: list[Piece] = []
+    before: list[TextSpan] = []
+    after: list[TextSpan] = []
     shown = 0
-    for place, (was, now) in enumerate(hunks):
-        if place:
+    for position, (was, now) in enumerate(hunks):
+        if position:
             for side in (before, after):
-                side.append(Piece(text="\n…\n", changed=False))
+                side.append(TextSpan(text="\n…\n", changed=False))
         if shown > _MOST_SHOWN:
             break
         shown += max(len(was), len(now))
-        _mark(_clipped(was), _clipped(now), before, after)
+        _mark_changed_words(_clip(was), _clip(now), before, after)
     return Difference(field=field, before=tuple(before), after=tuple(after))
 
 
-def _clipped(text: str) -> str:
+def _clip(text: str) -> str:
     return text if len(text) <= _MOST_SHOWN else text[:_MOST_SHOWN] + "…"
 
 
-def _mark(was: str, now: str, before: list[Piece], after: list[Piece]) -> None:
+def _mark_changed_words(was: str, now: str, before: list[TextSpan], after: list[TextSpan]) -> None:
     a, b = _WORDS.findall(was), _WORDS.findall(now)
     matcher = SequenceMatcher(None, [*map(str.strip, a)], [*map(str.strip, b)])
     for tag, i, j, k, m in matcher.get_opcodes():
         for side, words in ((before, a[i:j]), (after, b[k:m])):
             if words:
-                side.append(Piece(text="".join(words), changed=tag != "equal"))
+                side.append(TextSpan(text="".join(words), changed=tag != "equal"))

@@ -1,4 +1,4 @@
-"""A note's text as HTML. Whatever the text says, the HTML only formats it."""
+"""Renders a note's text as HTML that can only format: it runs no script and loads nothing."""
 
 import html
 import posixpath
@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 
 #: Past this, Markdown takes a noticeable part of a second to parse, and the text is shown plain.
 _MOST_RENDERED = 100_000
-#: Their line breaks and underscores mean what they say.
+#: These are not Markdown, so their line breaks and underscores are shown as they are.
 _PLAIN_KINDS = ("commit", "module", "test_result", "trace")
 _PROSE_FILES = ("", ".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".html", ".csv", ".xlsx")
-_OUTSIDE = ("http", "https", "mailto")
-#: The page has the note's title and its sections above any heading of the text.
+_SAFE_SCHEMES = ("http", "https", "mailto")
+#: The page uses h1 for the note's title and h2 for its sections, so the text's headings start here.
 _TOP_HEADING = 3
 
 
-def rendered(note: Note) -> str:
+def render_html(note: Note) -> str:
     text = _without_title(note)
     if not text:
         return ""
@@ -33,14 +33,14 @@ def rendered(note: Note) -> str:
     parser = _parser()
     tokens = parser.parse(text)
     top = min((int(t.tag[1]) for t in tokens if t.type == "heading_open"), default=1)
-    _tame(tokens, note.path, _TOP_HEADING - top)
+    _sanitise(tokens, note.path, _TOP_HEADING - top)
     return str(parser.renderer.render(tokens, parser.options, {}))
 
 
-def outside(url: str | None) -> str | None:
+def safe_url(url: str | None) -> str | None:
     """The address, if following it can only open a page or write a mail."""
     try:
-        return url if url and urlsplit(url).scheme in _OUTSIDE else None
+        return url if url and urlsplit(url).scheme in _SAFE_SCHEMES else None
     except ValueError:
         return None
 
@@ -56,27 +56,29 @@ def _without_title(note: Note) -> str:
     first, _, rest = note.content.strip().partition("\n")
     line, title = first.rstrip(" .\r"), note.title.rstrip(".")
     # A record's heading often has its number before the title.
-    said_twice = line == title or (line.startswith("# ") and line.endswith(title))
-    return (rest if said_twice else note.content).strip("\r\n")
+    repeats_title = line == title or (line.startswith("# ") and line.endswith(title))
+    return (rest if repeats_title else note.content).strip("\r\n")
 
 
-def _tame(tokens: Sequence["Token"], path: str | None, demotion: int) -> None:
+def _sanitise(tokens: Sequence["Token"], path: str | None, demotion: int) -> None:
+    """Change the tokens in place: lower the headings, check the links and replace the images."""
     for token in tokens:
         token.attrs.pop("style", None)  # A table's alignment, which the page's policy refuses.
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(6, int(token.tag[1]) + demotion)}"
         elif token.type == "link_open":
-            token.attrs = _anchor(str(token.attrs["href"]), path)
+            token.attrs = _link_attributes(str(token.attrs["href"]), path)
         elif token.type == "image":
             # Loading it would tell its host who reads the note, so it is only named.
-            address = outside(str(token.attrs["src"]))
+            address = safe_url(str(token.attrs["src"]))
             token.content = f"[image: {token.content or address or token.attrs['src']}]"
             token.type, token.children = "text", None
-        _tame(token.children or (), path, demotion)
+        _sanitise(token.children or (), path, demotion)
 
 
-def _anchor(href: str, path: str | None) -> dict[str, str | int | float]:
-    if outside(href):
+def _link_attributes(href: str, path: str | None) -> dict[str, str | int | float]:
+    """A link's attributes. A relative link opens that file's note; an unsafe one leads nowhere."""
+    if safe_url(href):
         return {"href": href, "rel": "noopener noreferrer", "target": "_blank"}
     file = unquote(href.partition("#")[0])
     if not path or not file or ":" in file or file.startswith("//"):

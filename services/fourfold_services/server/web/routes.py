@@ -1,19 +1,20 @@
-"""The routes of the page and its API."""
+"""The routes of the web page: its files, its API, and the API's OpenAPI description."""
 
-from collections.abc import Mapping
-from functools import partial
+import json
+from functools import cache, partial
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-import anyio.to_thread
+import anyio
+from fastapi.openapi.utils import get_openapi
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from fourfold_services.runtime.project import NoStoreError
-from fourfold_services.server.callers import caller
-from fourfold_services.server.web.endpoints import ENDPOINTS, ApiCall, Endpoint
-from fourfold_services.server.web.openapi import description
-from fourfold_services.server.web.security import HEADERS, RefusedError, body_of_write
+from fourfold.schema.link_types import LINKS
+from fourfold_services.server.web.api import router
+from fourfold_services.server.web.security import HEADERS, UNCACHED
 
 _STATIC = Path(__file__).with_name("static")
 #: Not left to `mimetypes`, which on Windows may call a script plain text.
@@ -23,8 +24,6 @@ _TYPES = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
 }
-_PRIVATE = HEADERS | {"Cache-Control": "no-store"}
-_DOWNLOAD = {"Content-Disposition": 'attachment; filename="traceability.csv"'}
 
 
 def web_routes() -> list[BaseRoute]:
@@ -32,38 +31,27 @@ def web_routes() -> list[BaseRoute]:
     return [
         Route("/", partial(_asset, _STATIC / "index.html")),
         *(Route(f"/static/{f.relative_to(_STATIC).as_posix()}", partial(_asset, f)) for f in files),
-        Route("/api/openapi.json", _describe),
-        *(Route(one.path, partial(_serve, one), methods=[one.method]) for one in ENDPOINTS),
+        Route("/static/js/link_labels.js", _link_labels),
+        Route("/api/openapi.json", lambda _: JSONResponse(_openapi(), headers=HEADERS)),
+        *router.routes,
     ]
 
 
 async def _asset(file: Path, _: Request) -> Response:
-    # Small and never cached, so that no page mixes the files of two releases.
-    return Response(await anyio.Path(file).read_bytes(), 200, _PRIVATE, _TYPES[file.suffix])
+    # The files are small and never cached, so that no page mixes the files of two releases.
+    return Response(await anyio.Path(file).read_bytes(), 200, UNCACHED, _TYPES[file.suffix])
 
 
-def _describe(_: Request) -> Response:
-    return JSONResponse(description(), headers=HEADERS)
+async def _link_labels(_: Request) -> Response:
+    """A script with each link type's two labels, so that the page needs no list of its own."""
+    labels = {name: [spec.label, spec.inverse_label] for name, spec in LINKS.items()}
+    script = f"export const LINK_LABELS = {json.dumps(labels)};"
+    return Response(script, 200, UNCACHED, _TYPES[".js"])
 
 
-async def _serve(endpoint: Endpoint, request: Request) -> Response:
-    asking = caller(request)
-
-    def answer(given: Mapping[str, object]) -> Response:
-        arguments = endpoint.takes.checked(given)
-        call = ApiCall(asking.memory(), asking.workspace.settings)
-        reply = endpoint.answer(call, arguments)
-        if isinstance(reply, str):
-            return Response(reply, 200, _PRIVATE | _DOWNLOAD, "text/csv")
-        return Response(reply.model_dump_json(), 200, _PRIVATE, "application/json")
-
-    try:
-        if endpoint.method == "POST":
-            return await anyio.to_thread.run_sync(answer, await body_of_write(request))
-        return await anyio.to_thread.run_sync(
-            answer, {name: value for name, value in request.query_params.items() if value}
-        )
-    except RefusedError as error:
-        return JSONResponse({"error": str(error)}, error.status, _PRIVATE)
-    except NoStoreError as error:
-        return JSONResponse({"error": str(error), "empty": True}, 404, _PRIVATE)
+@cache
+def _openapi() -> dict[str, Any]:
+    description = get_openapi(title="Fourfold", version=version("fourfold"), routes=router.routes)
+    description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    # A server on loopback needs no token until one has been made.
+    return description | {"security": [{"token": []}, {}]}

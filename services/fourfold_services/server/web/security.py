@@ -1,4 +1,4 @@
-"""What keeps stored text from running in the page, and other sites from writing through it."""
+"""Headers that keep stored text from running as script, and checks against cross-site writes."""
 
 import json
 from typing import Any
@@ -30,16 +30,20 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+UNCACHED = HEADERS | {"Cache-Control": "no-store"}
 
 
 class RefusedError(Exception):
+    """A request is refused with this HTTP status."""
+
     def __init__(self, status: int, cause: str) -> None:
         super().__init__(cause)
         self.status = status
 
 
 async def body_of_write(request: Request) -> dict[str, Any]:
-    if not _same_origin(request):
+    """The JSON object in a POST. A cross-site, oversized or malformed one raises `RefusedError`."""
+    if not _is_same_origin(request):
         raise RefusedError(403, "a write must come from this server's own page, not another site")
     if not is_json(request):
         raise RefusedError(415, "send the body as Content-Type: application/json")
@@ -54,8 +58,11 @@ async def body_of_write(request: Request) -> dict[str, Any]:
     return given
 
 
-def _same_origin(request: Request) -> bool:
-    """A program sends neither header; a browser always sends `Origin` with a write."""
+def _is_same_origin(request: Request) -> bool:
+    """Whether a write comes from this server's own page, or from a program that is no browser.
+
+    Such a program sends neither `Origin` nor `Sec-Fetch-Site`. A browser always sends `Origin`.
+    """
     host = request.headers.get("host", "").lower()
     # Behind a proxy that ends TLS, the browser's scheme is https and ours is not.
     own = (None, f"{request.url.scheme}://{host}", f"https://{host}")

@@ -35,14 +35,14 @@ FLOOD = incident("Water leaked onto rack B.", "INC-2", "2025-05-02", attributes=
 
 @dataclass
 class Served:
-    keeper: MemoryProvider
+    provider: MemoryProvider
     app: Starlette
     key: str
     """That of the address which `fourfold ui` prints."""
 
     @property
     def memory(self):
-        return self.keeper.memory(create=True)
+        return self.provider.memory(create=True)
 
     def token(self, name="ann", **access):
         return Host(self.memory).create(name, Access(**access), None)[1]
@@ -54,11 +54,15 @@ class Served:
 
 @contextmanager
 def serving(store):
-    keeper = MemoryProvider(ProjectContext.find(store=str(store), author="ann"))
+    provider = MemoryProvider(ProjectContext.find(store=str(store), author="ann"))
     keys = OwnerKeys()
-    yield Served(keeper, build_app(keeper, ["all"], gate=Authenticator(keeper, keys)), keys.printed)
+    yield Served(
+        provider,
+        build_app(provider, ["all"], authenticator=Authenticator(provider, keys)),
+        keys.printed,
+    )
     if store.exists():
-        keeper.memory().close()
+        provider.memory().close()
 
 
 def fill(memory):

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
-from fourfold_services.server.web.endpoints import ENDPOINTS
+from fourfold_services.server.web.api import router
 from tests.library import notes
 from tests.library.notes import add, between, decision, get, incident, requirement
 from tests.services.server.web import site
@@ -48,7 +48,7 @@ def writes(served):
 
 def test_these_tests_reach_every_route(served):
     tried = {read.partition("?")[0] for read in READS} | {path for path, _ in writes(served)}
-    assert {f"/api/{path}" for path in tried} == {endpoint.path for endpoint in ENDPOINTS}
+    assert {f"/api/{path}" for path in tried} == {endpoint.path for endpoint in router.routes}
 
 
 def test_the_description_is_valid_and_replies_keep_to_it(served):
@@ -69,8 +69,8 @@ def test_the_description_is_valid_and_replies_keep_to_it(served):
 def test_once_a_token_exists_every_route_needs_one(served):
     served.token()
     for client in (served.client(), served.client("ff_wrong")):
-        for endpoint in ENDPOINTS:
-            assert client.request(endpoint.method, endpoint.path, json={}).status_code == 401
+        for endpoint in router.routes:
+            assert client.request(*endpoint.methods, endpoint.path, json={}).status_code == 401
         assert client.get("/").status_code == 200
 
 
@@ -160,6 +160,7 @@ def test_bad_input_gets_one_sentence(served):
         "why?q=x&as_of=yesterday": "as_of: 'yesterday' is not a date",
         "why?q=x&limit=0": "limit",
         "review?topic=gossip": "topic: 'gossip' is not one of",
+        "health?x=1": "x: no such argument",
         "timeline?servce=x": "did you mean service?",
     }.items():
         reply = client.get(f"/api/{address}")
@@ -203,3 +204,16 @@ def test_a_suggestion_is_kept_shared_or_discarded(served):
     assert "suggestion" not in client.get("/api/review").json()["counts"]
     kept = {n.title: get(served.memory, n.id).private for n in served.memory.notes(kinds=["fact"])}
     assert kept == {texts["keep"]: True, texts["share"]: False}
+
+
+def test_blank_and_null_arguments_count_as_left_out(served):
+    client = served.client()
+    assert client.get("/api/review?topic=&limit=").json() == client.get("/api/review").json()
+    reply = client.post("/api/verdict", json=REJECTION | {"reason": None})
+    assert (reply.status_code, reply.headers["cache-control"]) == (200, "no-store")
+
+
+def test_no_documentation_page_is_served(served):
+    for path in ("/docs", "/redoc", "/openapi.json"):
+        reply = served.client().get(path)
+        assert (reply.status_code, reply.text) == (404, "Not Found")

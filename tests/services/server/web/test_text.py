@@ -12,7 +12,7 @@ from fourfold.model.replies import Answer
 from fourfold.retrieval.surveys.by_kind import heading
 from fourfold_services.cli.views.mermaid import mermaid
 from fourfold_services.server.web.history import difference
-from fourfold_services.server.web.rendering import rendered
+from fourfold_services.server.web.rendering import render_html
 from tests.library import notes
 
 quickly = settings(max_examples=80, deadline=None, derandomize=True, database=None)
@@ -34,7 +34,7 @@ def note(content, **fields):
 @quickly
 @given(markup, st.sampled_from(["decision", "commit"]))
 def test_rendered_text_only_formats(text, kind):
-    html = rendered(note(text, kind=kind, path="docs/a.md"))
+    html = render_html(note(text, kind=kind, path="docs/a.md"))
     for element in BeautifulSoup(html, "html.parser").find_all():
         assert re.fullmatch(
             "p|a|em|strong|s|code|pre|[uo]l|li|h[3-6r]|br|blockquote|t.*", element.name
@@ -45,11 +45,11 @@ def test_rendered_text_only_formats(text, kind):
 
 def test_markdown_is_rendered_under_the_pages_headings():
     text = "# 7. Ledger\n\n## Why\n\nSee [the last](../adr/6%20a.md#x). ![plan](http://x.example/p.png)"
-    assert rendered(note(text, path="docs/adr/7.md")) == (
+    assert render_html(note(text, path="docs/adr/7.md")) == (
         '<h3>Why</h3>\n<p>See <a href="#/note?id=docs%2Fadr%2F6%20a.md">the last</a>.'
         " [image: plan]</p>\n"
     )
-    assert rendered(note("Ledger\n\n__init__ <b>", kind="commit")) == (
+    assert render_html(note("Ledger\n\n__init__ <b>", kind="commit")) == (
         '<p class="plain">__init__ &lt;b&gt;</p>'
     )
 

@@ -1,24 +1,15 @@
-// How values read.
+// Formats dates, numbers, kinds and links as text.
+
+// The server generates this module from the declared link types.
+import { LINK_LABELS } from "./link_labels.js";
 
 export const LANES = ["requirements", "architecture", "code", "infrastructure"];
 
 const PAST = ["rejected", "deprecated", "superseded", "dropped", "retired"];
 export const isPast = (note) => PAST.includes(note.status);
 
-const FROM_TARGET = {
-  implements: "implemented by",
-  decided_by: "decided for",
-  requires: "required by",
-  deployed_in: "deployed",
-  caused_by: "caused",
-  affects: "affected by",
-  supports: "supported by",
-  supersedes: "superseded by",
-  consolidated_from: "consolidated into",
-};
-/** What one end of a link says of the other. */
-export const relation = (link, from = link.source) =>
-  (from !== link.source && FROM_TARGET[link.type]) || spaced(link.type);
+/** A link's label as read from the note `from`, such as "implements" or "implemented by". */
+export const relation = (link, from = link.source) => LINK_LABELS[link.type][from === link.source ? 0 : 1];
 
 export const ORIGINS = {
   reference: "a reference in the source",
