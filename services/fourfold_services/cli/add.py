@@ -95,11 +95,15 @@ def add(
 
 def _read_stdin() -> str:
     from fourfold import InputError
+    from fourfold.text.encodings import decode_text
+    from fourfold_services.cli import terminal
 
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"stdin: byte {error.start} is not UTF-8") from None
+        decoded = decode_text(sys.stdin.buffer.read())
+    except InputError as error:
+        raise InputError(f"stdin: {error}") from None
+    terminal.notify(decoded.notice and f"stdin: {decoded.notice}")
+    return decoded.text
 
 
 def _parse_attributes(domain: "Domain", pairs: Sequence[str]) -> dict[str, str | list[str]]:

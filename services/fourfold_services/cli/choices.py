@@ -49,9 +49,9 @@ def link_types() -> tuple[str, ...]:
 
 
 def finding_types() -> tuple[str, ...]:
-    from fourfold.model.vocabulary import FindingType
+    from fourfold.model.vocabulary import FINDING_TYPES
 
-    return get_args(FindingType)
+    return FINDING_TYPES
 
 
 def finding_states() -> tuple["FindingState", ...]:

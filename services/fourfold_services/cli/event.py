@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 
 def _event_types() -> list[str]:
-    from fourfold_services.sources.events.providers.generic import GENERIC
+    from fourfold_services.sources.events.providers import PROVIDERS
 
-    return list(GENERIC.handlers)
+    return list(PROVIDERS["generic"].handlers)
 
 
 def _flag(help: str, metavar: str = "TEXT") -> object:
@@ -74,10 +74,10 @@ def event(
     from fourfold import InputError
     from fourfold_services.cli import terminal
     from fourfold_services.git.commands import ask
-    from fourfold_services.sources.events.providers.generic import GENERIC
+    from fourfold_services.sources.events.providers import PROVIDERS
     from fourfold_services.webhooks.receiving import receive
 
-    type = one_of(GENERIC.handlers, "type", type.lower())
+    type = one_of(PROVIDERS["generic"].handlers, "type", type.lower())
     if type in ("deploy", "test") and project.checkout:
         revision = f"{sha or 'HEAD'}^{{commit}}"
         sha = ask(project.root, "rev-parse", "--verify", "--end-of-options", revision) or sha
@@ -93,7 +93,7 @@ def event(
     with project.open(create=True) as memory:
         later_step = type == "incident" and (status or "open").lower() != "open"
         warning = _unknown_note_notice(memory, id if later_step else requirement)
-        receipt, _ = receive(memory, project.settings, GENERIC, {}, body)
+        receipt, _ = receive(memory, project.settings, PROVIDERS["generic"], {}, body)
         processed, notices = process_locally(project, memory, [receipt.id])
     if failed := next((one for one in processed if one.fate == "failed"), None):
         raise InputError(f"delivery {receipt.id} is stored, but failed: {failed.reason}")

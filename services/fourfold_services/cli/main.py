@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 #: The commands under each heading of `fourfold --help`, in order.
 SECTIONS = {
     "Ask": ("why", "search", "show", "list", "context", "check", "ui"),
-    "Add notes": ("ingest", "capture", "hold", "add", "event", "import"),
+    "Add notes": ("ingest", "pull", "capture", "hold", "add", "event", "import"),
     "Review and correct": ("review", "findings", "revisions", "subject", "tune", "refine"),
     "Forget": ("tend", "dream", "purge"),
     "Set up": ("demo", "init", "trust"),

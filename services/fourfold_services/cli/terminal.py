@@ -1,4 +1,4 @@
-"""Writing to a terminal or a pipe. Stored text is shown, never obeyed."""
+"""Writes to a terminal or a pipe, so that stored text cannot act as markup or an escape code."""
 
 import json
 import re
@@ -9,22 +9,24 @@ from contextlib import contextmanager
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-#: Controls, which drive a terminal; the marks that reorder text; and what UTF-8 cannot encode.
+#: Control characters, the marks that reorder text, and surrogates, which UTF-8 cannot encode.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 #: Longer lines are hard to read, and a pipe has no width of its own.
 _WIDTH = 100
 
 
 def plain(text: str, style: str = "") -> Text:
-    """The only way from a string to the screen: it is not read as markup, and moves no cursor."""
+    """Text that is safe to print. Every stored string must pass through here or through `line`."""
     return Text(_UNSAFE.sub("\ufffd", text.replace("\r\n", "\n")), style)
 
 
 def line(text: str, style: str = "") -> Text:
+    """As `plain`, with line breaks and runs of spaces turned into single spaces."""
     return plain(" ".join(text.split()), style)
 
 
 def show(*blocks: RenderableType) -> None:
+    """Print to stdout, wrapped to the terminal's width."""
     console = Console(markup=False, emoji=False, highlight=False)
     console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
     with console.capture() as captured:
@@ -35,13 +37,13 @@ def show(*blocks: RenderableType) -> None:
 
 
 def show_text(text: str) -> None:
-    """As it is, with no wrapping: its lines are for a program or a prompt."""
+    """Print to stdout with no wrapping, for text that a program or a prompt will take."""
     sys.stdout.write(plain(text).plain)
     sys.stdout.flush()
 
 
 def show_json(values: Iterable[object]) -> None:
-    """A line for each, in UTF-8 whatever the locale."""
+    """Print each value as one line of JSON, in UTF-8 whatever the locale."""
     for value in values:
         text = json.dumps(value, ensure_ascii=False)
         escaped = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
@@ -50,6 +52,7 @@ def show_json(values: Iterable[object]) -> None:
 
 
 def notify(*notices: str | None) -> None:
+    """Print notices to stderr, skipping any that is None."""
     for notice in filter(None, notices):
         Console(stderr=True).print(plain(notice, "yellow"), soft_wrap=True)
 
@@ -62,9 +65,13 @@ def print_error(message: str) -> None:
 def progress(
     resume: str = "the same command resumes from there",
 ) -> Iterator[Callable[[str, int, int], None]]:
-    """Bars on a terminal, and a line for each tenth in a log. After Ctrl-C it says `resume`."""
+    """Yield a `report(stage, done, total)` function that shows progress on stderr.
+
+    A terminal gets bars, and a log gets a line for each tenth. After Ctrl-C, `resume` tells the
+    user how to go on.
+    """
     try:
-        with _bars() if sys.stderr.isatty() else _tenths() as report:
+        with _progress_bars() if sys.stderr.isatty() else _progress_lines() as report:
             yield report
     except KeyboardInterrupt:
         notify(f"Interrupted. What was done is kept, and {resume}.")
@@ -72,7 +79,7 @@ def progress(
 
 
 @contextmanager
-def _bars() -> Iterator[Callable[[str, int, int], None]]:
+def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     from rich import progress as bars
 
     display = bars.Progress(
@@ -96,7 +103,7 @@ def _bars() -> Iterator[Callable[[str, int, int], None]]:
 
 
 @contextmanager
-def _tenths() -> Iterator[Callable[[str, int, int], None]]:
+def _progress_lines() -> Iterator[Callable[[str, int, int], None]]:
     reached: dict[str, int] = {}
 
     def report(stage: str, done: int, total: int) -> None:

@@ -1,1 +1,1 @@
-"""A story, played through the servers."""
+"""The example story that `fourfold demo` plays through the MCP servers."""

@@ -1,4 +1,4 @@
-"""Calling the four servers as an agent would, one step of the story at a time."""
+"""Plays the demo's story by calling the four MCP servers as an agent would."""
 
 import tempfile
 import tomllib
@@ -32,11 +32,11 @@ class StoryStep(BaseModel):
 class PlayedStep(StoryStep):
     reply: Json
     notes: dict[str, Brief]
-    """Those that the story has added so far."""
+    """The notes that the story has added so far, by id."""
 
 
-def story() -> list[StoryStep]:
-    """A wheel carries the file beside this module; a checkout has it in `examples/`."""
+def load_story() -> list[StoryStep]:
+    """Read the story. A wheel has its file beside this module, and a checkout in `examples/`."""
     packaged = Path(__file__).with_name(_STORY)
     file = packaged if packaged.exists() else Path(__file__).parents[3] / "examples" / _STORY
     return [
@@ -44,40 +44,43 @@ def story() -> list[StoryStep]:
     ]
 
 
-async def play(model: str, tell: Callable[[PlayedStep], None]) -> list[str]:
-    """Returns the notices of the replies, each once."""
+async def play(model: str, on_step: Callable[[PlayedStep], None]) -> list[str]:
+    """Play the story in a temporary store, and call `on_step` after each step.
+
+    Returns the notices of the replies, each once.
+    """
     try:
-        return await _play(model, tell)
+        return await _play(model, on_step)
     except BaseExceptionGroup as group:
-        # Each client's task group wraps what passes through it, be it only a closed pipe.
+        # Each client's task group wraps any error in a group, even a closed pipe. Unwrap it.
         cause: BaseException = group
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
         raise cause from None
 
 
-async def _play(model: str, tell: Callable[[PlayedStep], None]) -> list[str]:
+async def _play(model: str, on_step: Callable[[PlayedStep], None]) -> list[str]:
     notes: dict[str, Brief] = {}
     notices: list[str] = []
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fourfold-demo-")))
         settings = Settings(store=str(folder / "demo.db"), model=model, author="demo")
-        keeper = MemoryProvider(ProjectContext(folder, None, settings, {}))
-        stack.enter_context(keeper.memory(create=True))
+        provider = MemoryProvider(ProjectContext(folder, None, settings, {}))
+        stack.enter_context(provider.memory(create=True))
         clients = {
-            name: await stack.enter_async_context(Client(build_server(keeper, name)))
+            name: await stack.enter_async_context(Client(build_server(provider, name)))
             for name in DOMAIN_NAMES
         }
-        for step in story():
+        for step in load_story():
             result = await clients[step.server].call_tool(step.tool, step.arguments)
             if result.is_error:
-                said = " ".join(
+                message = " ".join(
                     part.text for part in result.content if isinstance(part, TextContent)
                 )
-                raise FourfoldError(f"{step.tool}: {said}")
+                raise FourfoldError(f"{step.tool}: {message}")
             reply: Json = result.structured_content
             if note := reply.get("note"):
                 notes[note["id"]] = Brief.model_validate(note)
             notices += reply.get("notices", [])
-            tell(PlayedStep(**dict(step), reply=reply, notes=notes))
+            on_step(PlayedStep(**dict(step), reply=reply, notes=notes))
     return list(dict.fromkeys(notices))

@@ -1,18 +1,18 @@
-"""Stored text on one line of Markdown, where it must stay text."""
+"""Escapes stored text for one line of Markdown, so that it cannot become markup or a mention."""
 
 import re
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$%!@=^]")
-#: Forges find mentions, issue numbers, tags and addresses after escapes are undone.
-_SUMMONS = re.compile(r"[@#<](?=\S)|:(?=[:/])|\bwww(?=\.)|\bGH(?=-\d)", re.IGNORECASE)
+#: GitHub and GitLab find mentions, issue numbers, tags and addresses even if they are escaped.
+_AUTOLINKED = re.compile(r"[@#<](?=\S)|:(?=[:/])|\bwww(?=\.)|\bGH(?=-\d)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
 
 
 def escaped(text: str) -> str:
-    """Safe anywhere but at the start of a line."""
+    """The text on one line, with Markdown's characters escaped. Do not begin a line with it."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def silenced(text: str) -> str:
-    """It looks the same, but notifies nobody, links nowhere and commands no CI runner."""
-    return _SUMMONS.sub(rf"\g<0>{_WORD_JOINER}", text)
+    """Insert invisible characters so that the text makes no mention, link or CI command."""
+    return _AUTOLINKED.sub(rf"\g<0>{_WORD_JOINER}", text)

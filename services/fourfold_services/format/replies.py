@@ -1,4 +1,7 @@
-"""Replies as JSON, the same from a tool and from `--json`. An agent pays for every field."""
+"""Turns replies into the JSON that both the tools and `--json` give.
+
+Every field costs an agent tokens, so fields that say nothing are left out.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,31 +13,37 @@ from fourfold.model.replies import Answer, Detail
 
 Json = dict[str, Any]
 
-#: Programs count on these, so they are there even when empty.
-_OF_A_NOTE = {"ref", "repo", "path", "keywords", "tags", "context", "attributes"}
-_OF_A_VERSION = ("version", "changed")
+#: Programs rely on these fields, so they are included even when empty.
+_NOTE_FIELDS = {"ref", "repo", "path", "keywords", "tags", "context", "attributes"}
+_VERSION_FIELDS = ("version", "changed")
 
 
 def lean(reply: BaseModel) -> Json:
-    """Without the optional fields that say nothing."""
+    """The reply without the fields that have their default value."""
     return reply.model_dump(mode="json", exclude_defaults=True)
 
 
 def chain(answer: Answer) -> Json:
+    """An answer, which always has `notes`, `links` and `findings`."""
     fields = lean(answer)
     return {name: fields.pop(name, []) for name in ("notes", "links", "findings")} | fields
 
 
 def in_full(notes: Sequence[Detail]) -> Json:
-    return {"notes": [_note(note) for note in notes]}
+    """Whole notes. An earlier version has only the fields that differ from the next one."""
+    return {"notes": [_full_note(note) for note in notes]}
 
 
-def _note(note: Detail) -> Json:
-    fields = {"id": note.id} | lean(note) | note.model_dump(mode="json", include=_OF_A_NOTE)
+def _full_note(note: Detail) -> Json:
+    fields = {"id": note.id} | lean(note) | note.model_dump(mode="json", include=_NOTE_FIELDS)
     fields.pop("citations", None)  # Those that could be followed are among the links.
     versions = [version.model_dump(mode="json") for version in (*note.history, note)]
     fields["history"] = [
-        {name: value for name, value in old.items() if name in _OF_A_VERSION or value != new[name]}
+        {
+            name: value
+            for name, value in old.items()
+            if name in _VERSION_FIELDS or value != new[name]
+        }
         for old, new in pairwise(versions)
     ]
     return fields

@@ -6,26 +6,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fourfold.model.records import Link, Note
     from fourfold.model.replies import Brief
-    from fourfold.model.vocabulary import LinkType
 
-#: Commands take a prefix of an id, and eight digits stay unique among millions but for a few.
+#: Commands accept a prefix of an id. Even among millions of notes, few share eight digits.
 _ID_DIGITS = 8
 _SHA_DIGITS = 7
-
-#: What the note at one end says of the note at the other: from the source, and from the target.
-_RELATIONS: dict["LinkType", tuple[str, str]] = {
-    "implements": ("implements", "implemented by"),
-    "decided_by": ("decided by", "decided for"),
-    "requires": ("requires", "required by"),
-    "deployed_in": ("deployed in", "deployed"),
-    "caused_by": ("caused by", "caused"),
-    "affects": ("affects", "affected by"),
-    "conflicts_with": ("conflicts with", "conflicts with"),
-    "supports": ("supports", "supported by"),
-    "supersedes": ("supersedes", "superseded by"),
-    "consolidated_from": ("consolidated from", "consolidated into"),
-    "relates_to": ("relates to", "relates to"),
-}
 
 
 def short(id: str) -> str:
@@ -33,13 +17,17 @@ def short(id: str) -> str:
 
 
 def short_ref(note: "Brief | Note", digits: int = _SHA_DIGITS) -> str | None:
-    """Of a commit's sha, only the first digits."""
+    """The note's ref. A commit's sha is cut to its first digits."""
     return note.ref[:digits] if note.ref and note.kind == "commit" else note.ref
 
 
 def relation(link: "Link", seen_from: str) -> str:
+    """The link's label as read from the note `seen_from`, such as "perhaps caused by"."""
+    from fourfold.schema.link_types import LINKS  # `--help` imports this module.
+
     doubt = {"accepted": "", "proposed": "perhaps ", "rejected": "(rejected) "}[link.state]
-    return doubt + _RELATIONS[link.type][seen_from != link.source]
+    spec = LINKS[link.type]
+    return doubt + (spec.label if seen_from == link.source else spec.inverse_label)
 
 
 def count(number: int, noun: str) -> str:
@@ -47,4 +35,5 @@ def count(number: int, noun: str) -> str:
 
 
 def tally(numbers: Mapping[str, int]) -> str:
+    """The numbers that are not zero, such as "3 new, 1 changed"."""
     return ", ".join(f"{number:,} {name}" for name, number in numbers.items() if number) or "none"

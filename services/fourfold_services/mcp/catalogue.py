@@ -1,4 +1,4 @@
-"""Every tool, and what a call of one comes to.
+"""Collects every tool, and runs a call of one.
 
 `python -m fourfold_services.mcp.catalogue` writes `listing.json` again, after a change to a tool.
 """
@@ -32,47 +32,51 @@ def tools() -> dict[str, Tool[Any]]:
 
 
 def listing() -> Json:
-    listed = (tool.listed() for tool in tools().values())
+    """The content of `listing.json`, from which a server lists its tools without importing them."""
+    described = (tool.as_mcp_tool() for tool in tools().values())
     return {
         "holds": {name: domain.holds for name, domain in DOMAINS.items()},
         "tools": [
-            tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in listed
+            tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in described
         ],
     }
 
 
-def result(
-    keeper: MemoryProvider, offered: Collection[str], call: types.CallToolRequestParams
+def call_tool(
+    provider: MemoryProvider, offered: Collection[str], call: types.CallToolRequestParams
 ) -> types.CallToolResult:
+    """Run a call of one of the offered tools. An error becomes a result for the agent to read."""
     try:
         if call.name not in offered:
             raise InputError(f"no tool is named {call.name!r:.60}; use {', '.join(offered)}")
-        reply = _reply(keeper, tools()[call.name], call.arguments or {})
+        reply = _run(provider, tools()[call.name], call.arguments or {})
     except FourfoldError as error:
-        return _refusal(str(error))
+        return _error_result(str(error))
     except Exception as error:
         _log.exception("%s failed", call.name)
-        return _refusal(f"Fourfold failed with {type(error).__name__}; the server's log has more.")
+        return _error_result(
+            f"Fourfold failed with {type(error).__name__}; the server's log has more."
+        )
     # Clients that predate structured content show the model only the text.
     text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=reply)
 
 
-def _reply(keeper: MemoryProvider, tool: Tool[Any], given: Mapping[str, Any]) -> Json:
+def _run(provider: MemoryProvider, tool: Tool[Any], given: Mapping[str, Any]) -> Json:
     try:
-        return tool.run(keeper, tool.arguments.checked(given))
+        return tool.run(provider, tool.arguments.checked(given))
     except NoStoreError as error:
-        if tool.nothing is None:
+        if tool.empty_reply is None:
             raise
-        return tool.nothing | {"notices": [str(error)]}
+        return tool.empty_reply | {"notices": [str(error)]}
 
 
-def _refusal(message: str) -> types.CallToolResult:
+def _error_result(message: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
 
 
 if __name__ == "__main__":
-    made = listing()
-    lines = ",\n".join(map(json.dumps, made["tools"]))
-    text = f'{{"holds": {json.dumps(made["holds"])},\n"tools": [\n{lines}\n]}}\n'
+    content = listing()
+    lines = ",\n".join(map(json.dumps, content["tools"]))
+    text = f'{{"holds": {json.dumps(content["holds"])},\n"tools": [\n{lines}\n]}}\n'
     Path(__file__).with_name("listing.json").write_text(text, "utf-8")

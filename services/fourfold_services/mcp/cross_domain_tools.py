@@ -21,7 +21,7 @@ MAX_LINKS = 30
 _LONG_REPLY = 40_000
 
 
-class _Traverse(Arguments):
+class _TraverseArguments(Arguments):
     question: str | None = Field(default=None, description="Or just a file path or sha")
     start: str | None = Field(default=None, description="A note's id or ref, instead")
     limit: Limit = 8
@@ -31,26 +31,26 @@ class _Traverse(Arguments):
     as_of: str | None = Field(default=None, description="Answer as on this ISO date")
 
     @model_validator(mode="after")
-    def _begins_somewhere(self) -> Self:
+    def _has_question_or_start(self) -> Self:
         if not (self.question or self.start):
             raise ValueError("give question or start")
         return self
 
 
-class _Get(Arguments):
+class _GetArguments(Arguments):
     ids: list[str] = Field(min_length=1, max_length=20)
     as_of: str | None = None
-    files: bool = Field(default=False, description="Also their files, as at their commit")
+    files: bool = Field(default=False, description="Also return their files, as at their commit")
 
 
-class _Context(Arguments):
-    task: str = Field(default="", description="Without, where you left off")
+class _ContextArguments(Arguments):
+    task: str = Field(default="", description="Omit to get where you left off")
     paths: list[str] = Field(default_factory=list, description="Files that it will touch")
     budget: int = Field(default=1500, description="Tokens")
     thread: str | None = None
 
 
-class _Notes(BaseModel):
+class _GetReply(BaseModel):
     notes: list[Detail]
     files: list[Snapshot] = Field(default_factory=list)
     notices: list[str] = Field(default_factory=list)
@@ -63,7 +63,7 @@ def cross_domain_tools() -> list[Tool[Any]]:
             "Answer why, what broke, or what a change would touch: returns the chain of "
             "requirements, decisions, code and incidents, with the evidence for each link.",
             "reads",
-            _Traverse,
+            _TraverseArguments,
             Answer,
             _traverse,
             {"notes": [], "links": [], "findings": []},
@@ -72,15 +72,15 @@ def cross_domain_tools() -> list[Tool[Any]]:
             "cross_domain_get",
             "Read notes in full, with their history, by id, ref or path.",
             "reads",
-            _Get,
-            _Notes,
+            _GetArguments,
+            _GetReply,
             _get,
         ),
         Tool(
             "cross_domain_context",
             "Get the decisions, conventions and known limits that bear on a task, before starting.",
             "reads",
-            _Context,
+            _ContextArguments,
             Pack,
             _context,
             {"text": "", "notes": []},
@@ -99,46 +99,46 @@ def cross_domain_tools() -> list[Tool[Any]]:
     ]
 
 
-def _traverse(keeper: MemoryProvider, given: _Traverse) -> Json:
-    route = dict(given)
+def _traverse(provider: MemoryProvider, given: _TraverseArguments) -> Json:
+    options = dict(given)
     for name in ("question", "start"):
-        route[name] = keeper.workspace.from_root(route[name]) if route[name] else None
-    return chain(keeper.memory().traverse(**route))
+        options[name] = provider.workspace.from_root(options[name]) if options[name] else None
+    return chain(provider.memory().traverse(**options))
 
 
-def _get(keeper: MemoryProvider, given: _Get) -> Json:
-    names = map(keeper.workspace.from_root, given.ids)
-    notes = keeper.memory().get(names, as_of=given.as_of)
+def _get(provider: MemoryProvider, given: _GetArguments) -> Json:
+    names = map(provider.workspace.from_root, given.ids)
+    notes = provider.memory().get(names, as_of=given.as_of)
     notices = [
         f"{note.id} has {len(note.links)} links, and these are the surest {MAX_LINKS}: "
         "cross_domain_traverse follows them all."
         for note in notes
         if len(note.links) > MAX_LINKS
     ]
-    reply = in_full([_with_surest_links(note) for note in notes])
+    reply = in_full([_with_most_confident_links(note) for note in notes])
     edits = [old for note in reply["notes"] for old in note["history"] if "content" in old]
     if edits and len(json.dumps(reply, ensure_ascii=False)) > _LONG_REPLY:
         for version in edits:
             del version["content"]
         notices.append("Earlier versions come without their content: pass as_of to read one.")
     if given.files:
-        files, gaps = snapshots(keeper.workspace, notes)
+        files, gaps = snapshots(provider.workspace, notes)
         reply["files"], notices = [lean(file) for file in files], notices + gaps
     return reply | {"notices": notices} if notices else reply
 
 
-def _with_surest_links(note: Detail) -> Detail:
+def _with_most_confident_links(note: Detail) -> Detail:
     links = sorted(note.links, key=lambda link: (link.state != "accepted", -link.confidence))
     return note.but(links=tuple(links[:MAX_LINKS]))
 
 
-def _context(keeper: MemoryProvider, given: _Context) -> Json:
-    paths = [keeper.workspace.from_root(path) for path in given.paths]
-    thread = given.thread or keeper.workspace.thread
+def _context(provider: MemoryProvider, given: _ContextArguments) -> Json:
+    paths = [provider.workspace.from_root(path) for path in given.paths]
+    thread = given.thread or provider.workspace.thread
     return lean(
-        keeper.memory().context(given.task, paths=paths, budget=given.budget, thread=thread)
+        provider.memory().context(given.task, paths=paths, budget=given.budget, thread=thread)
     )
 
 
-def _review(keeper: MemoryProvider, given: Verdict) -> Json:
-    return lean(review(keeper.memory(), given, "agent"))
+def _review(provider: MemoryProvider, given: Verdict) -> Json:
+    return lean(review(provider.memory(), given, "agent"))

@@ -14,7 +14,7 @@ from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.memory_provider import MemoryProvider
 
 
-class _List(Arguments):
+class _ListArguments(Arguments):
     domain: DomainName | None = None
     kinds: list[str] = Field(default_factory=list)
     tags: list[str] = Field(default_factory=list)
@@ -25,7 +25,7 @@ class _List(Arguments):
     limit: int = Field(default=100, ge=1, le=200)
 
 
-class _Capture(Arguments):
+class _CaptureArguments(Arguments):
     text: str = Field(description="The raw text")
     notes: list[Atom] = Field(
         description="{content, kind?, domain?, paths?[], subjects?[], tags?[], corrects?: id, "
@@ -36,17 +36,17 @@ class _Capture(Arguments):
     private: bool = False
 
 
-class _Hold(Arguments):
+class _HoldArguments(Arguments):
     text: str = Field(description="Empty ends the hold")
     thread: str | None = Field(default=None, description="By default, the git branch")
 
 
-class _Use(Arguments):
+class _UseArguments(Arguments):
     ids: list[str] = Field(min_length=1, max_length=50)
     task: str = ""
 
 
-class _Text(BaseModel):
+class _TextReply(BaseModel):
     text: str
     notices: list[str] = Field(default_factory=list)
 
@@ -57,8 +57,8 @@ def day_tools() -> list[Tool[Any]]:
             "cross_domain_list",
             "List notes, newest first, a short line each.",
             "reads",
-            _List,
-            _Text,
+            _ListArguments,
+            _TextReply,
             _list,
             {"text": ""},
         ),
@@ -68,7 +68,7 @@ def day_tools() -> list[Tool[Any]]:
             "fact (fades unless used), correction, convention, decision, procedure, preference, "
             "blocker.",
             "writes",
-            _Capture,
+            _CaptureArguments,
             Captured,
             _capture,
         ),
@@ -76,53 +76,53 @@ def day_tools() -> list[Tool[Any]]:
             "cross_domain_hold",
             "Say where you left off. It replaces the thread's last hold, and is offered next time.",
             "writes",
-            _Hold,
-            _Text,
+            _HoldArguments,
+            _TextReply,
             _hold,
         ),
         Tool(
             "cross_domain_use",
             "Report the notes that helped with a task, so that they last.",
             "writes",
-            _Use,
-            _Text,
+            _UseArguments,
+            _TextReply,
             _use,
         ),
     ]
 
 
-def _list(keeper: MemoryProvider, given: _List) -> Json:
-    return {"text": summary(keeper.memory().notes(**dict(given)))}
+def _list(provider: MemoryProvider, given: _ListArguments) -> Json:
+    return {"text": summary(provider.memory().notes(**dict(given)))}
 
 
-def _capture(keeper: MemoryProvider, given: _Capture) -> Json:
-    workspace = keeper.workspace
+def _capture(provider: MemoryProvider, given: _CaptureArguments) -> Json:
+    project = provider.workspace
     atoms = [
-        atom.model_copy(update={"paths": tuple(map(workspace.from_root, atom.paths))})
+        atom.model_copy(update={"paths": tuple(map(project.from_root, atom.paths))})
         for atom in given.notes
     ]
-    captured = keeper.memory(create=True).capture(
+    captured = provider.memory(create=True).capture(
         given.text,
         atoms,
         scope=given.scope,
-        thread=given.thread or workspace.thread,
+        thread=given.thread or project.thread,
         private=given.private,
-        commit=workspace.head,
+        commit=project.head,
     )
     return {name: value for name, value in lean(captured).items() if value is not None}
 
 
-def _hold(keeper: MemoryProvider, given: _Hold) -> Json:
-    held = keeper.memory(create=True).hold(given.text, given.thread or keeper.workspace.thread)
+def _hold(provider: MemoryProvider, given: _HoldArguments) -> Json:
+    held = provider.memory(create=True).hold(given.text, given.thread or provider.workspace.thread)
     return {"text": f"Held for {held.title} as {held.id}." if held else "The hold has ended."}
 
 
-def _use(keeper: MemoryProvider, given: _Use) -> Json:
-    promoted = [s.id for s in keeper.memory().use(given.ids, given.task) if s.stage == "promoted"]
+def _use(provider: MemoryProvider, given: _UseArguments) -> Json:
+    promoted = [s.id for s in provider.memory().use(given.ids, given.task) if s.stage == "promoted"]
     if not promoted:
         return {"text": "Noted."}
     from fourfold_services.vault import follow
 
-    notices = follow(keeper.memory(), keeper.workspace)
-    said = {"text": f"Noted. These no longer fade: {', '.join(promoted)}."}
-    return said | {"notices": notices} if notices else said
+    notices = follow(provider.memory(), provider.workspace)
+    reply = {"text": f"Noted. These no longer fade: {', '.join(promoted)}."}
+    return reply | {"notices": notices} if notices else reply

@@ -16,7 +16,7 @@ from fourfold_services.runtime.memory_provider import MemoryProvider
 Limit = Annotated[int, Field(ge=1, le=50)]
 
 
-class _Add(Arguments):
+class _AddArguments(Arguments):
     content: str
     title: str | None = None
     kind: str | None = None
@@ -30,7 +30,7 @@ class _Add(Arguments):
     private: bool = False
 
 
-class _Search(Arguments):
+class _SearchArguments(Arguments):
     query: str
     limit: Limit = 10
     as_of: str | None = None
@@ -42,13 +42,13 @@ class _Search(Arguments):
 
 
 def domain_tools(domain: Domain) -> list[Tool[Any]]:
-    return [_add(domain), _search(domain)]
+    return [_add_tool(domain), _search_tool(domain)]
 
 
-def _add(domain: Domain) -> Tool[_Add]:
-    def run(keeper: MemoryProvider, given: _Add) -> Json:
-        draft = keeper.workspace.draft("mcp", dict(given) | {"domain": domain.name})
-        return lean(keeper.memory(create=True).add(draft))
+def _add_tool(domain: Domain) -> Tool[_AddArguments]:
+    def run(provider: MemoryProvider, given: _AddArguments) -> Json:
+        draft = provider.workspace.draft("mcp", dict(given) | {"domain": domain.name})
+        return lean(provider.memory(create=True).add(draft))
 
     kinds: Any = Literal[domain.kinds]
     declared = ", ".join(
@@ -57,7 +57,7 @@ def _add(domain: Domain) -> Tool[_Add]:
     )
     arguments = create_model(
         "Add",
-        __base__=_Add,
+        __base__=_AddArguments,
         kind=(kinds | None, None),
         attributes=(dict[str, JsonValue], Field(default_factory=dict, description=declared)),
     )
@@ -65,19 +65,19 @@ def _add(domain: Domain) -> Tool[_Add]:
     return Tool(f"{domain.name}_add", description, "writes", arguments, Added, run)
 
 
-def _search(domain: Domain) -> Tool[_Search]:
-    def run(keeper: MemoryProvider, given: _Search) -> Json:
+def _search_tool(domain: Domain) -> Tool[_SearchArguments]:
+    def run(provider: MemoryProvider, given: _SearchArguments) -> Json:
         filters = dict(given)
         if filters.get("path"):
-            filters["path"] = keeper.workspace.from_root(filters["path"])
-        return lean(keeper.memory().search(domain=domain.name, **filters))
+            filters["path"] = provider.workspace.from_root(filters["path"])
+        return lean(provider.memory().search(domain=domain.name, **filters))
 
-    own: dict[str, Any] = {
+    domain_filters: dict[str, Any] = {
         name: (str | None, None)
         for name, attribute in (("path", "paths"), ("service", "service"))
         if attribute in domain.attributes
     }
-    arguments = create_model("Search", __base__=_Search, **own)
+    arguments = create_model("Search", __base__=_SearchArguments, **domain_filters)
     description = f"Search {domain.holds}, by words and meaning."
     return Tool(
         f"{domain.name}_search", description, "reads", arguments, Answer, run, {"notes": []}

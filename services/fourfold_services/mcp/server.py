@@ -1,6 +1,6 @@
 """An MCP server over a memory.
 
-It stands on the SDK's low-level server, because the high-level one drops unknown arguments.
+It is built on the SDK's low-level server, because the high-level one drops unknown arguments.
 """
 
 import json
@@ -23,22 +23,25 @@ SERVER_NAMES: tuple[ServerName, ...] = (*DOMAIN_NAMES, "all")
 
 
 def build_server(
-    keeper: MemoryProvider,
+    provider: MemoryProvider,
     name: ServerName,
     *,
     cross_domain: bool = True,
     caller: Callable[[Any], MemoryProvider] | None = None,
 ) -> Server[Any]:
-    """Touches neither the store nor the model, so that the handshake waits for neither.
+    """Build one domain's server, or the one for all four.
+
+    This opens neither the store nor the model, so that the handshake waits for neither.
 
     Over HTTP, `caller` gives the memory that the sender of a request may use.
     """
-    # Loading the library and making the schemas would take half as long again as loading the SDK.
-    made = json.loads(Path(__file__).with_name("listing.json").read_bytes())
-    holds = {domain: what for domain, what in made["holds"].items() if name in (domain, "all")}
+    # The tools are listed from a file. Importing the library to make their schemas would add half
+    # again to the time that the SDK takes to load.
+    stored = json.loads(Path(__file__).with_name("listing.json").read_bytes())
+    holds = {domain: what for domain, what in stored["holds"].items() if name in (domain, "all")}
     prefixes = (*holds, *["cross_domain"] * cross_domain)
     listing = [
-        types.Tool.model_validate(t) for t in made["tools"] if t["name"].startswith(prefixes)
+        types.Tool.model_validate(t) for t in stored["tools"] if t["name"].startswith(prefixes)
     ]
     tools = [tool.name for tool in listing]
 
@@ -48,8 +51,10 @@ def build_server(
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        asking = caller(context.request) if caller else keeper
-        return await anyio.to_thread.run_sync(_result, asking, tools, call, abandon_on_cancel=True)
+        sender = caller(context.request) if caller else provider
+        return await anyio.to_thread.run_sync(
+            _load_and_call, sender, tools, call, abandon_on_cancel=True
+        )
 
     # Some clients ask for these whatever a server says that it has, and log the refusal as a fault.
     async def list_resources(_: object, __: object) -> types.ListResourcesResult:
@@ -61,7 +66,9 @@ def build_server(
     return Server(
         "fourfold" if name == "all" else f"fourfold-{name}",
         version=version("fourfold"),
-        instructions=instructions(holds, cross_domain, () if caller else keeper.workspace.ignored),
+        instructions=instructions(
+            holds, cross_domain, () if caller else provider.workspace.ignored
+        ),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,
@@ -70,16 +77,16 @@ def build_server(
 
 
 async def serve_stdio(server: Server[Any]) -> None:
-    """Until the client closes stdin. Meanwhile the SDK sends stray output to stderr."""
+    """Serve until the client closes stdin. Meanwhile the SDK sends stray output to stderr."""
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _result(
-    keeper: MemoryProvider, offered: Collection[str], call: types.CallToolRequestParams
+def _load_and_call(
+    provider: MemoryProvider, offered: Collection[str], call: types.CallToolRequestParams
 ) -> types.CallToolResult:
-    with keeper.loading:
+    with provider.loading:
         from fourfold_services.mcp import catalogue
 
         catalogue.tools()
-    return catalogue.result(keeper, offered, call)
+    return catalogue.call_tool(provider, offered, call)

@@ -99,3 +99,8 @@ def test_version_and_help_load_nothing_heavy():
     script = "import sys, fourfold_services.cli.main as m; m.build(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"mcp", "numpy", "pydantic", "fourfold"} & set(loaded)
+
+
+def test_add_says_when_stdin_is_not_unicode():
+    done = attempt("add", "code", "-", stdin="Größe der Körbe".encode("cp1252"))
+    assert "Größe der Körbe" in done.stdout and done.stderr.startswith("stdin: ")

@@ -32,7 +32,7 @@ def test_tend_lists_what_fades_or_is_disputed_and_acts_on_it(noted):
     noted("The default branch is main."), noted("The default branch is trunk.")
     assert stages() == ["review", "stale"]
     listed = run("tend")
-    assert all(words in listed for words in ("[red]sets", "Left to you", "may contradict"))
+    assert all(words in listed for words in ("[red]sets", "Disputes for you", "may contradict"))
     assert [stages(action, stale[:8]) for action in ("pin", "unpin", "suppress")] == [
         ["pinned"],
         ["active"],

@@ -72,9 +72,10 @@ def test_the_listing_is_that_of_the_tools():
 def test_a_server_lists_its_tools_before_it_loads_the_library():
     program = """
 import sys, fourfold_services.cli.main
-from fourfold_services import keeper, workspace
+from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.mcp.server import build_server
-build_server(keeper.Keeper(workspace.Workspace.find()), "all")
+build_server(MemoryProvider(ProjectContext.find()), "all")
 print(*{"numpy", "fourfold.memory", "fourfold.model.records"} & {*sys.modules})
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "\n"

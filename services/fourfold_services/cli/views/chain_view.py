@@ -1,4 +1,4 @@
-"""An answer as trees: each note hangs from the one through which it is best reached."""
+"""An answer as trees, in which each note is a child of the note with the best link to it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,28 +23,30 @@ class Branch:
 def spanning_trees(notes: Sequence[Brief], links: Sequence[Link]) -> list[Branch]:
     """One tree from the best note, then one from the best that it does not reach, and so on.
 
-    An accepted link goes before a proposed one, then a short way before a long, then the surer.
+    Of the links to a note, an accepted one is preferred, then the one nearest the root, then the
+    most confident.
     """
-    waiting = {note.id: note for note in notes}
-    rank = {id: place for place, id in enumerate(waiting)}
+    unplaced = {note.id: note for note in notes}
+    rank = {id: position for position, id in enumerate(unplaced)}
     placed: dict[str, Branch] = {}
     roots = []
-    while waiting:
-        ways = [
+    while unplaced:
+        candidates = [
             (link, placed[end])
             for link in links
             for end in (link.source, link.target)
-            if end in placed and link.other(end) in waiting and link.state != "rejected"
+            if end in placed and link.other(end) in unplaced and link.state != "rejected"
         ]
-        if ways:
+        if candidates:
             link, parent = min(
-                ways, key=lambda way: (way[0].state != "accepted", way[1].depth, -way[0].confidence)
+                candidates,
+                key=lambda pair: (pair[0].state != "accepted", pair[1].depth, -pair[0].confidence),
             )
-            branch = Branch(waiting.pop(link.other(parent.note.id)), link, parent.depth + 1)
+            branch = Branch(unplaced.pop(link.other(parent.note.id)), link, parent.depth + 1)
             parent.branches.append(branch)
             parent.branches.sort(key=lambda sibling: rank[sibling.note.id])
         else:
-            branch = Branch(waiting.pop(next(iter(waiting))))
+            branch = Branch(unplaced.pop(next(iter(unplaced))))
             roots.append(branch)
         placed[branch.note.id] = branch
     return roots

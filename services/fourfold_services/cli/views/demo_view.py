@@ -1,4 +1,4 @@
-"""A step of the demo: what is said, the call, and what came of it."""
+"""A step of the demo: its narration, the tool call and the result."""
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -11,8 +11,8 @@ from fourfold_services.demo.playing import PlayedStep
 
 
 def step(played: PlayedStep) -> list[RenderableType]:
-    said = played.arguments.get("content") or played.arguments["question"]
-    call = Text.assemble(line(f"> {played.tool}", "bold green"), " ", line(said))
+    request = played.arguments.get("content") or played.arguments["question"]
+    call = Text.assemble(line(f"> {played.tool}", "bold green"), " ", line(request))
     if "note" in played.reply:
         rows = _consequences(Added.model_validate(played.reply), played.notes)
     else:

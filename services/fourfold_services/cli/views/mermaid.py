@@ -12,7 +12,7 @@ _LANES: tuple[DomainName, ...] = ("requirements", "architecture", "code", "infra
 #: Mermaid reads quotes, HTML, Markdown, `$$`, `%%`, `fa:` and its own entities inside a label, and
 #: a backtick could end the fence around it. So all but plain prose is spelled as an entity.
 _NOT_PROSE = re.compile(r"[^\w ,./?!'()+·…“”’-]|(?<![^\W_])_|_(?![^\W_])")  # noqa: RUF001
-_TITLE, _SENTENCE = 90, 160
+_MAX_TITLE, _MAX_SENTENCE = 90, 160
 #: Strokes only, so that the text keeps the colours of a light or dark page.
 _CLASSES = {
     "past": "stroke-dasharray:4 3,opacity:0.6",
@@ -22,8 +22,8 @@ _CLASSES = {
 
 
 def mermaid(answer: Answer) -> str:
-    """The diagram's source, without a fence or a last newline."""
-    names = {note.id: f"n{place}" for place, note in enumerate(answer.notes)}
+    """The diagram's source, without a code fence or a final newline."""
+    names = {note.id: f"n{number}" for number, note in enumerate(answer.notes)}
     rows = [] if names else ['nothing["Nothing relevant is known."]']
     for lane in _LANES:
         if notes := [note for note in answer.notes if note.domain == lane]:
@@ -34,10 +34,10 @@ def mermaid(answer: Answer) -> str:
         for link in answer.links
         if link.state != "rejected" and link.ends <= names.keys()
     ]
-    for place, finding in enumerate(answer.findings):
-        said = f"{finding.type.replace('_', ' ').capitalize()}: {finding.sentence}"
-        rows.append(f'f{place}["{_text(said, _SENTENCE)}"]:::finding')
-        rows += [f"f{place} -.- {names[id]}" for id in (finding.note,) if id in names]
+    for number, finding in enumerate(answer.findings):
+        sentence = f"{finding.type.replace('_', ' ').capitalize()}: {finding.sentence}"
+        rows.append(f'f{number}["{_escape(sentence, _MAX_SENTENCE)}"]:::finding')
+        rows += [f"f{number} -.- {names[id]}" for id in (finding.note,) if id in names]
     used = [name for name in _CLASSES if any(row.endswith(f":::{name}") for row in rows)]
     rows += [f"classDef {name} {_CLASSES[name]}" for name in used]
     return "\n".join(["flowchart LR", *(f"  {row}" for row in rows)])
@@ -47,8 +47,8 @@ def _node(note: Brief) -> str:
     ref = short_ref(note)
     status = note.status if note.status in PAST or note.status == "proposed" else None
     facts = " · ".join(filter(None, [note.kind, ref, note.at.date().isoformat(), status]))
-    lines = [_text(note.title, _TITLE), _text(facts, _TITLE)]
-    lines += [_text(caveat, _SENTENCE) for caveat in note.caveats[-1:]]
+    lines = [_escape(note.title, _MAX_TITLE), _escape(facts, _MAX_TITLE)]
+    lines += [_escape(caveat, _MAX_SENTENCE) for caveat in note.caveats[-1:]]
     style = ":::past" if note.status in PAST else ":::caveat" if note.caveats else ""
     return f'["{"<br/>".join(lines)}"]{style}'
 
@@ -63,6 +63,6 @@ def _label(link: Link) -> str:
     return link.type.replace("_", " ") + ("?" if link.state == "proposed" else "")
 
 
-def _text(text: str, most: int) -> str:
+def _escape(text: str, most: int) -> str:
     shown = "".join(c if c.isprintable() else " " for c in clip(text, most))
     return _NOT_PROSE.sub(lambda found: f"#{ord(found[0])};", " ".join(shown.split()))

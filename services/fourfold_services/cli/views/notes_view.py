@@ -22,6 +22,7 @@ def indent(*rows: RenderableType) -> RenderableType:
 
 
 def section(heading: str, rows: Iterable[RenderableType]) -> list[RenderableType]:
+    """The rows under a heading, or nothing if there are no rows."""
     listed = list(rows)
     return [Text(), Text(heading, "bold underline"), *listed] if listed else []
 
@@ -31,6 +32,7 @@ def title(note: Named) -> Text:
 
 
 def facts(note: Named) -> Text:
+    """One line with the note's kind, ref, date, status, path and id."""
     ref = short_ref(note)
     status = note.status.upper() if note.status in PAST else note.status
     if note.superseded_by:
@@ -64,6 +66,7 @@ def evidence(link: Link) -> Text:
 
 
 def mention(id: str, names: Names) -> Text:
+    """A note's title, kind and short id; only the id if the note is not among `names`."""
     if (note := names.get(id)) is None:
         return Text(f"note {short(id)}")
     return Text.assemble(title(note), " ", line(f"({note.kind}, {short(id)})", "dim"))

@@ -20,7 +20,7 @@ _OUTCOMES = {"new": "Added", "changed": "Changed", "unchanged": "Already known"}
 
 
 def mentioned_notes(memory: Memory, records: Iterable[Link | Revision | Finding]) -> view.Names:
-    """The notes that these records speak of by id."""
+    """The notes that these records name by id."""
     ids: set[str] = set()
     for record in records:
         if isinstance(record, Link):

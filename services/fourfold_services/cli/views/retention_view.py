@@ -1,4 +1,4 @@
-"""How standings, dreams and purges read in a terminal."""
+"""How fading notes, disputes, dreams and purges read in a terminal."""
 
 from collections.abc import Iterable
 
@@ -25,17 +25,17 @@ def retention_status(note: RetentionStatus) -> RenderableType:
     facts = [note.stage, note.kind, count(note.uses, "use")]
     if note.score is not None:
         facts += [f"score {note.score:.2f}", f"idle since {note.idle_since.date()}"]
-    return Group(_named(note.title, note.id), indent(line(" · ".join(facts), "dim")))
+    return Group(_title_with_id(note.title, note.id), indent(line(" · ".join(facts), "dim")))
 
 
 def disputes(queued: Iterable[Dispute]) -> list[RenderableType]:
     rows: list[RenderableType] = [
-        Group(*map(_named, one.titles, one.notes), indent(line(one.reason, "yellow")))
+        Group(*map(_title_with_id, one.titles, one.notes), indent(line(one.reason, "yellow")))
         for one in queued
     ]
     advice = "Settle a pair with `fourfold review accept RIGHT WRONG --type supersedes`, "
     advice += "or keep both with `fourfold review reject A B`."
-    return section("Left to you", [*rows, line(advice, "dim")] if rows else [])
+    return section("Disputes for you to settle", [*rows, line(advice, "dim")] if rows else [])
 
 
 def dream(report: Dream, summary: str) -> list[RenderableType]:
@@ -55,14 +55,16 @@ def purge(report: Purge) -> list[RenderableType]:
         *([line(removed)] if removed else []),
         *section("Not here, but kept out from now on", map(line, report.absent)),
         *section("Other notes that say the same", map(line, report.still_in)),
-        *section("Beyond its reach", (line(f"- {place}") for place in report.beyond_reach)),
+        *section(
+            "What a purge cannot reach", (line(f"- {place}") for place in report.beyond_reach)
+        ),
     ]
 
 
 def _step(step: DreamStep) -> RenderableType:
     kept = f"; kept {short(step.kept)}" if step.kept else ""
-    return Group(_named(step.title, step.note), indent(line(step.reason + kept, "dim")))
+    return Group(_title_with_id(step.title, step.note), indent(line(step.reason + kept, "dim")))
 
 
-def _named(title: str, id: str) -> Text:
+def _title_with_id(title: str, id: str) -> Text:
     return Text.assemble(line(title, "bold"), " ", line(f"({short(id)})", "dim"))

@@ -21,11 +21,11 @@ def health(status: Health, store: str, events: Mapping[str, object]) -> list[Ren
         for job in status.jobs
         for last in [f"; last error: {job.error}" if job.error else ""]
     ]
-    rows += [(name.replace("_", " "), _spelled(value)) for name, value in events.items() if value]
+    rows += [(name.replace("_", " "), _as_text(value)) for name, value in events.items() if value]
     return table(rows + (spending(status.llm) if status.llm else []))
 
 
-def _spelled(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, dict):
         return tally(value)
     return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
@@ -35,13 +35,13 @@ def table(rows: list[tuple[str, str]]) -> list[RenderableType]:
     return [Text.assemble((f"{label:15} ", "bold"), line(value)) for label, value in rows]
 
 
-def estimate(likely: Estimate) -> str:
-    if not likely.calls:
+def estimate(guess: Estimate) -> str:
+    if not guess.calls:
         return "There is nothing to ask the LLM."
-    price = "its price is not known" if likely.cost is None else f"about ${likely.cost:,.4f}"
+    price = "its price is not known" if guess.cost is None else f"about ${guess.cost:,.4f}"
     return (
-        f"{count(likely.notes, 'note')} for {likely.model}: about {count(likely.calls, 'call')}, "
-        f"{likely.input_tokens:,} tokens in and {likely.output_tokens:,} out; {price}."
+        f"{count(guess.notes, 'note')} for {guess.model}: about {count(guess.calls, 'call')}, "
+        f"{guess.input_tokens:,} tokens in and {guess.output_tokens:,} out; {price}."
     )
 
 
