@@ -232,4 +232,3 @@ PROVIDER = EventProvider(
         "feedback": Handler(_feedback, "requirements"),
     },
 )
-GENERIC = PROVIDER
