@@ -124,6 +124,7 @@ def test_a_bad_range_or_a_shallow_clone_is_told_what_to_do(shop, tmp_path):
     assert "is not a commit" in refusal("check", "--", "--output=x")
     shop.commit("Subtract", EDITED)
     shallow = shop.clone(tmp_path / "ci" / "shop", "--depth=1", "--no-single-branch")
+    shallow.git("remote", "set-url", "origin", "https://git.example.com/other/store.git")
     there = "--root", shallow.root, "--store", shop.root / ".git" / "fourfold" / "memory.db"
     for range in ("origin/main...HEAD", "HEAD~1"):
         assert "fetch-depth: 0" in refusal("check", range, *there)

@@ -52,6 +52,6 @@ def test_a_commits_files_show_no_restricted_ticket(repository):
     files = {"jira.csv": f"{header}SH-1,Close the depot,Story,Board\n", "rates.csv": "a,b\n1,2\n"}
     sha = repository.commit("Add the dump", files)
     run("ingest")
-    masked_file_text = run("show", sha, "--files")
-    assert "Close the depot" not in masked_file_text
-    assert "1,2" in masked_file_text
+    output = run("show", sha, "--files")
+    assert "Close the depot" not in output
+    assert "1,2" in output
