@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.library import notes
 from tests.library.notes import add, between, commit, decision, edited, get, incident, sha
+from tests.library.retention.days import captured
 from tests.services.server.web import site
 from tests.services.server.web.chromium import DRAWN
 
@@ -174,7 +175,7 @@ def test_coverage_timeline_and_health(served, visit):
     expect(page.get_by_role("row", name="renew")).to_contain_text(
         re.compile("SQLite.*1 commit.*Kiosks")
     )
-    page.get_by_role("link", name="Incidents that taught no decision").click()
+    page.get_by_role("link", name="Incidents that led to no decision").click()
     expect(page.locator(".panel").first).to_contain_text(re.compile("^Incidents.*Water leaked"))
 
     page.get_by_role("link", name="Timeline").click()
@@ -242,3 +243,16 @@ def test_no_view_has_a_serious_axe_violation_or_scrolls_sideways(served, visit, 
         serious = [one for one in found if one["impact"] in ("serious", "critical")]
         assert [(one["id"], node["html"]) for one in serious for node in one["nodes"]] == [], view
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
+
+
+@pytest.mark.parametrize("choice", ["Keep first", "Keep second", "Keep both"])
+def test_a_dispute_is_settled_and_brought_back(empty, visit, choice):
+    for status in (429, 503):
+        empty.memory.add(captured(f"We wait when the status is {status}."))
+    page = visit("review?topic=dispute")
+    expect(page.locator(".matter")).to_contain_text("may contradict")
+    button(page, choice).click()
+    expect(page.get_by_role("link", name="Disputes 0")).to_be_visible()
+    assert empty.memory.dream(apply=False).queued == ()
+    button(page, "Undo").click()
+    expect(page.get_by_role("link", name="Disputes 1")).to_be_visible()

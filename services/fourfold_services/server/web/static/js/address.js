@@ -1,6 +1,6 @@
-// All that a view shows is in the address, as #/view?name=value.
+// Reads and changes the address, which holds a view's whole state as #/view?name=value.
 
-export function here() {
+export function currentRoute() {
   const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   return { view: view || "why", params: Object.fromEntries(new URLSearchParams(query)) };
 }
@@ -12,8 +12,8 @@ export function query(params) {
 
 export const href = (view, params = {}) => `#/${view}${query(params)}`;
 
-/** This view, with some of its parameters changed. */
-export const varied = (changes) => href(here().view, { ...here().params, ...changes });
+/** The address of this view, with some of its parameters changed. */
+export const hrefWith = (changes) => href(currentRoute().view, { ...currentRoute().params, ...changes });
 
 /** Draw this view again, with what the server says now. */
 export const refresh = () => dispatchEvent(new Event("hashchange"));
@@ -23,5 +23,5 @@ export function go(address) {
   else location.hash = address;
 }
 
-/** Put in the address what is on the screen already. */
-export const remember = (changes) => history.replaceState(null, "", varied(changes));
+/** Change the address without drawing again, for a change that is on the screen already. */
+export const replaceParams = (changes) => history.replaceState(null, "", hrefWith(changes));

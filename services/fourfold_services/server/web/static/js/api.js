@@ -1,4 +1,4 @@
-// Calling the server. The token travels in a header, so no other site can borrow it.
+// Calls the server's API. The token is sent in a header, not a cookie, so no other site can use it.
 
 import { query } from "./address.js";
 
@@ -23,9 +23,9 @@ async function call(path, options = {}) {
     throw new Error("The server does not answer. Check that it is still running.");
   });
   if (response.ok) return response;
-  const said = await response.json().catch(() => ({}));
-  const cause = said.error ?? `The server failed with status ${response.status}. Its log says why.`;
-  throw Object.assign(new Error(cause), { status: response.status, empty: said.empty });
+  const reply = await response.json().catch(() => ({}));
+  const cause = reply.error ?? `The server failed with status ${response.status}. Its log says why.`;
+  throw Object.assign(new Error(cause), { status: response.status, empty: reply.empty });
 }
 
 export const get = async (path, params = {}) => (await call(path + query(params))).json();
@@ -35,7 +35,7 @@ export async function post(path, body) {
   return (await call(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
-/** A plain link would not carry the token. */
+/** Save a reply as a file. A plain link would not send the token. */
 export async function download(path, params, name) {
   const address = URL.createObjectURL(await (await call(path + query(params))).blob());
   Object.assign(document.createElement("a"), { href: address, download: name }).click();

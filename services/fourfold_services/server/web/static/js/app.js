@@ -1,70 +1,72 @@
-// Drawing the view that the address names.
+// The entry point: draws the view that the address names.
 
-import { here, href, refresh, remember } from "./address.js";
+import { currentRoute, href, refresh, replaceParams } from "./address.js";
 import { token } from "./api.js";
-import { h, present } from "./dom.js";
-import { state } from "./parts.js";
+import { h, flattenChildren } from "./dom.js";
+import { state } from "./components.js";
 import * as coverage from "./views/coverage.js";
 import * as health from "./views/health.js";
 import * as note from "./views/note.js";
 import * as review from "./views/review.js";
 import * as timeline from "./views/timeline.js";
 import * as why from "./views/why.js";
-import { capital } from "./words.js";
+import { capitalise } from "./format.js";
 
 const VIEWS = new Map(Object.entries({ why, note, review, coverage, timeline, health }));
 const main = document.querySelector("main");
 const forget = document.getElementById("forget");
-let latest = 0;
-let subject;
+/** The number of the latest call of `draw`. An earlier call that is still waiting gives up. */
+let latestDrawId = 0;
+/** The question or note on the screen. While it stays the same, so does the scroll position. */
+let shownPage;
 
 async function draw() {
-  const turn = ++latest;
+  const drawId = ++latestDrawId;
   // `fourfold ui` opens an address with a key, which must not stay in the browser's history.
-  const { key } = here().params;
+  const { key } = currentRoute().params;
   if (key) {
     token.keep(`${key}_${crypto.randomUUID()}`);
-    remember({ key: "" });
+    replaceParams({ key: "" });
   }
-  const { view, params } = here();
+  const { view, params } = currentRoute();
   const module = VIEWS.get(view);
   main.setAttribute("aria-busy", "true");
-  // A view's frame holds its controls, so that a mistake in one can be put right where it was made.
+  // A view's frame holds its controls. It is drawn even if the body fails, so that bad input can be corrected.
   const frame = module?.frame?.(params);
-  const body = module ? await module.body(params).catch(failure) : missing();
-  if (turn !== latest) return;
+  const body = module ? await module.body(params).catch(errorView) : unknownView();
+  if (drawId !== latestDrawId) return;
 
   const field = main.contains(document.activeElement) && document.activeElement.name;
   const scrolled = scrollY;
-  main.replaceChildren(...present(frame, body));
-  if (!main.querySelector("h1")) main.prepend(h("h1.unseen", {}, capital(view)));
+  main.replaceChildren(...flattenChildren(frame, body));
+  if (!main.querySelector("h1")) main.prepend(h("h1.unseen", {}, capitalise(view)));
   document.title = `${params.q ?? main.querySelector("h1").textContent} · Fourfold`;
   for (const link of document.querySelectorAll(".bar nav a")) {
     link.ariaCurrent = link.hash === href(view) ? "page" : null;
   }
   forget.hidden = !token.get();
-  const same = subject === (subject = `${view} ${params.q ?? params.id}`);
+  const same = shownPage === (shownPage = `${view} ${params.q ?? params.id}`);
   const first = main.querySelector("[data-focus]") ?? main.querySelector(`[name="${field}"]`);
   (first ?? main).focus({ preventScroll: true });
   // A diagram takes its height in the next frame.
   requestAnimationFrame(() => setTimeout(() => {
-    if (turn !== latest) return;
+    if (drawId !== latestDrawId) return;
     scrollTo(0, same ? scrolled : 0);
     main.setAttribute("aria-busy", "false");
   }));
 }
 
-const missing = () =>
+const unknownView = () =>
   state("There is no such view", "Check the address.", h("a.button", { href: href("why") }, "Ask a question"));
 
-function failure(error) {
+function errorView(error) {
   if (error.status === 401) return askForToken();
   if (error.empty) {
     return state("Nothing is stored yet", "Run `fourfold ingest .` in a repository, or let an agent add a note. Then look again.");
   }
   const title = error.status === 404 ? "Not found" : "That did not work";
   const retry = h("button", { onclick: refresh }, "Try again");
-  return h(".state.failed", { role: "alert" }, h("h2", {}, title), h("p", {}, capital(error.message)), retry);
+  return h(".state.failed", { role: "alert" }, h("h2", {}, title), h("p", {}, capitalise(error.message)), retry);
 }
 
 function askForToken() {

@@ -1,5 +1,6 @@
-// Making elements. A string always becomes text, never markup.
+// Creates elements. A string always becomes text, never markup.
 
+/** An element, such as `h("a.button", { href }, "Ask")`. The tag is `div` if only classes are given. */
 export function h(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   return fill(document.createElement(name || "div"), classes, attributes, children);
@@ -12,24 +13,24 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /** Children as `h` takes them: nested lists are flattened, and what is absent is left out. */
-export const present = (...children) => children.flat(Infinity).filter(Boolean);
+export const flattenChildren = (...children) => children.flat(Infinity).filter(Boolean);
 
 function fill(element, classes, attributes, children) {
-  element.classList.add(...present(classes, attributes.class));
+  element.classList.add(...flattenChildren(classes, attributes.class));
   for (const [name, value] of Object.entries(attributes)) {
     if (name === "class" || value == null || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name === "style") Object.assign(element.style, value);
     else element.setAttribute(name, value === true ? "" : value);
   }
-  element.append(...present(children));
+  element.append(...flattenChildren(children));
   return element;
 }
 
 const rules = { createHTML: (html) => html };
 const rendered = window.trustedTypes?.createPolicy("rendered", rules) ?? rules;
 
-/** The one exception: what the server has rendered from a note's Markdown. */
+/** The only place where a string becomes HTML: what the server has rendered from a note's Markdown. */
 export function prose(html) {
   const element = h(".prose");
   element.innerHTML = rendered.createHTML(html);

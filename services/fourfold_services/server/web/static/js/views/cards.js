@@ -1,10 +1,10 @@
-// What the diagram is made of: a card for a note or a group, and the evidence for an edge.
+// The diagram's cards, for a note or a group of notes, and the panel with an edge's evidence.
 
-import { here, refresh, varied } from "../address.js";
+import { currentRoute, refresh, hrefWith } from "../address.js";
 import { post } from "../api.js";
 import { h } from "../dom.js";
-import { action, caveatText, entry, facts, grounds, titleLink, toast, undoOf, verdictOn } from "../parts.js";
-import { capital, count, day, isPast, kindOf, relation, titleOf } from "../words.js";
+import { action, caveatText, entry, facts, linkProvenance, titleLink, toast, undoOf, verdictOn } from "../components.js";
+import { capitalise, count, day, isPast, kindOf, relation, titleOf } from "../format.js";
 
 const NAMED_IN_GROUP = 3;
 
@@ -14,9 +14,9 @@ export const cardName = ({ notes }) =>
 export function card(one, best) {
   const [note] = one.notes;
   if (one.notes.length > 1) return group(one);
-  const looks = [one.lane, isPast(note) && "past", one.warned && "warned", note === best && "best"];
+  const classes = [one.lane, isPast(note) && "past", one.warned && "warned", note === best && "best"];
   const passage = note.kind === "module" ? note.path : note.passage;
-  return h("article.card", { class: looks },
+  return h("article.card", { class: classes },
     facts(note),
     titleLink(note),
     passage && h("p.passage", {}, passage),
@@ -25,12 +25,12 @@ export function card(one, best) {
 
 function group(one) {
   const days = one.notes.map((note) => note.at).sort();
-  const open = [here().params.open, one.id].filter(Boolean).join(",");
+  const open = [currentRoute().params.open, one.id].filter(Boolean).join(",");
   return h("article.card.group", { class: one.lane },
     h("span.facts", {}, [...new Set([day(days[0]), day(days.at(-1))])].join(" – ")),
     h("strong", {}, cardName(one)),
     h("ul", {}, one.notes.slice(0, NAMED_IN_GROUP).map((note) => h("li", {}, titleLink(note)))),
-    h("a.unfold", { href: varied({ open, link: "" }) }, `Show all ${one.notes.length}`));
+    h("a.unfold", { href: hrefWith({ open, link: "" }) }, `Show all ${one.notes.length}`));
 }
 
 export function evidence(edge, notes, close) {
@@ -40,9 +40,9 @@ export function evidence(edge, notes, close) {
     edge.links.map((link) =>
       h(".ground", {},
         pair(byId.get(link.source), link, byId.get(link.target)),
-        h("blockquote", {}, capital(link.reason)),
+        h("blockquote", {}, capitalise(link.reason)),
         h(".verdicts", {},
-          h("span.muted", {}, grounds(link)),
+          h("span.muted", {}, linkProvenance(link)),
           verdicts(link)))));
 }
 
@@ -52,21 +52,21 @@ export const pair = (source, link, target, more = () => null) =>
     h("span.relation", { class: link.type }, relation(link)),
     entry(target, more(target)));
 
-/** The buttons that rule on a link and draw the view again. The past cannot be ruled on. */
+/** The Accept and Reject buttons for a link. A view of a past date has none. */
 export function verdicts(link) {
   const undo = async () => {
     await post("verdict", undoOf(link));
     toast("Taken back.");
     refresh();
   };
-  const rule = (verdict) => async () => {
+  const giveVerdict = (verdict) => async () => {
     await post("verdict", verdictOn(link, verdict));
     toast(verdict === "accept" ? "Link accepted." : "Link rejected. No judge will make it again.",
       null, action("button.back", "Undo", undo));
     refresh();
   };
-  return !here().params.as_of && [
-    link.state !== "accepted" && action("button", "Accept", rule("accept")),
-    link.state !== "rejected" && action("button", "Reject", rule("reject")),
+  return !currentRoute().params.as_of && [
+    link.state !== "accepted" && action("button", "Accept", giveVerdict("accept")),
+    link.state !== "rejected" && action("button", "Reject", giveVerdict("reject")),
   ];
 }

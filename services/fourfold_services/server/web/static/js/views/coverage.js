@@ -1,18 +1,18 @@
 // Coverage: where the trace from requirement to code breaks, and the whole matrix.
 
-import { varied } from "../address.js";
+import { hrefWith } from "../address.js";
 import { download, get } from "../api.js";
 import { h } from "../dom.js";
 import {
-  action, badge, dateControl, entry, heading, list, paged, pastNotice, section, state, table, tile, titleLink,
-} from "../parts.js";
-import { count, kindOf, number } from "../words.js";
+  action, badge, dateControl, entry, heading, list, pagedList, pastNotice, section, state, table, tile, titleLink,
+} from "../components.js";
+import { count, kindOf, number } from "../format.js";
 
 const GAPS = {
   undecided: { kind: "requirement", lack: "with no decision", advice: "Record the decision that answers each, or accept a proposed link in Review." },
   unbuilt: { kind: "requirement", lack: "with no code", advice: "No commit or file implements these, or any of their decisions, unless it is stale." },
-  unfounded: { kind: "decision", lack: "with no living requirement", advice: "No requirement is linked to these, or every one that was has been dropped." },
-  unlearned: { kind: "incident", lack: "that taught no decision", advice: "These revised no decision, and no later decision is linked to them." },
+  unfounded: { kind: "decision", lack: "with no current requirement", advice: "No requirement is linked to these, or every one that was has been dropped." },
+  unlearned: { kind: "incident", lack: "that led to no decision", advice: "These revised no decision, and no later decision is linked to them." },
 };
 const ROWS = 25;
 const IN_A_CELL = 3;
@@ -30,7 +30,7 @@ export async function body({ as_of, gap }) {
   }
   const plural = (kind) => `${kind[0].toUpperCase()}${kind.slice(1)}s`;
   const tiles = Object.entries(GAPS).map(([name, { kind, lack }]) =>
-    h("a", { href: varied({ gap: name === gap ? "" : name }), "aria-current": name === gap && "true" },
+    h("a", { href: hrefWith({ gap: name === gap ? "" : name }), "aria-current": name === gap && "true" },
       tile(`${plural(kind)} ${lack}`, totals[kind] ? number(coverage[name].length) : "–",
         totals[kind] ? `of ${count(totals[kind], kind)}` : `no ${kind} is recorded`, coverage[name].length && "caution")));
   const chosen = Object.hasOwn(GAPS, gap ?? "") && GAPS[gap];
@@ -40,23 +40,23 @@ export async function body({ as_of, gap }) {
     chosen && section(`${plural(chosen.kind)} ${chosen.lack}`,
       h("p.muted", {}, coverage[gap].length ? chosen.advice : "There are none."),
       list(coverage[gap], 10, (id) => entry(notes[id]))),
-    matrix.length > 0 && section("Traceability matrix", paged(matrix, ROWS, (rows) =>
+    matrix.length > 0 && section("Traceability matrix", pagedList(matrix, ROWS, (rows) =>
       table("Traceability matrix", ["Requirement", "Decisions", "Code", "Incidents"], rows.map((trace) => row(trace, notes))))),
   ];
 }
 
 function row({ requirement, decisions, code, incidents, stale }, notes) {
-  const lacking = (what) => badge(`No ${what}`, "caution");
-  const entries = (ids) => paged(ids, IN_A_CELL, (some) => some.map((id) => entry(notes[id])));
+  const missingBadge = (what) => badge(`No ${what}`, "caution");
+  const entries = (ids) => pagedList(ids, IN_A_CELL, (some) => some.map((id) => entry(notes[id])));
   return [
-    requirement ? entry(notes[requirement]) : lacking("requirement"),
-    decisions.length ? entries(decisions) : lacking("decision"),
-    code.length ? built(code.map((id) => notes[id])) : stale.length ? badge("Only stale code", "caution") : lacking("code"),
+    requirement ? entry(notes[requirement]) : missingBadge("requirement"),
+    decisions.length ? entries(decisions) : missingBadge("decision"),
+    code.length ? codeCell(code.map((id) => notes[id])) : stale.length ? badge("Only stale code", "caution") : missingBadge("code"),
     incidents.length ? entries(incidents) : h("span.muted", {}, "None"),
   ];
 }
 
-function built(code) {
+function codeCell(code) {
   const kinds = [...new Set(code.map((note) => note.kind))].sort();
   const summary = kinds.map((kind) => count(code.filter((note) => note.kind === kind).length, kindOf(kind)));
   return h("details", {}, h("summary", {}, summary.join(", ")), list(code, 10, titleLink));

@@ -1,20 +1,21 @@
-// The four lanes. Cards and labels are ordinary elements, so a keyboard and a screen reader reach them.
+// The diagram of an answer, with one lane for each domain.
+// Cards and labels are ordinary elements, so a keyboard and a screen reader reach them.
 
-import { here, remember } from "../address.js";
+import { currentRoute, replaceParams } from "../address.js";
 import { h, svg } from "../dom.js";
-import { LANES, capital, spaced } from "../words.js";
+import { LANES, capitalise, withSpaces } from "../format.js";
 import { card, cardName, evidence } from "./cards.js";
-import { place, widths } from "./placing.js";
-import { strokes } from "./strokes.js";
+import { layOut, laneWidths } from "./layout.js";
+import { edgePaths } from "./edge_paths.js";
 
 /** In pixels. With narrower cards than this, the lanes are stacked instead. */
 const NARROWEST_CARD = 150;
-const HEAD = 46;
+const HEADER_HEIGHT = 46;
 const PADDING = 10;
 
 export function diagram(answer, { cards, edges }) {
   const canvas = h(".canvas");
-  const sheet = h("div");
+  const evidencePanel = h("div");
   const named = new Map(cards.map((one) => [one.id, cardName(one)]));
 
   function select(edge) {
@@ -27,64 +28,64 @@ export function diagram(answer, { cards, edges }) {
       choose(undefined);
       edge.element.focus();
     };
-    sheet.replaceChildren(...(edge ? [evidence(edge, answer.notes, close)] : []));
-    sheet.onkeydown = ({ key }) => key === "Escape" && close();
+    evidencePanel.replaceChildren(...(edge ? [evidence(edge, answer.notes, close)] : []));
+    evidencePanel.onkeydown = ({ key }) => key === "Escape" && close();
   }
   function choose(edge) {
-    remember({ link: edge?.id });
+    replaceParams({ link: edge?.id });
     select(edge);
-    sheet.firstChild?.focus({ preventScroll: true });
+    evidencePanel.firstChild?.focus({ preventScroll: true });
   }
 
   for (const one of cards) {
     one.element = card(one, answer.notes[0]);
-    const light = (on) => () => {
+    const highlight = (on) => () => {
       for (const edge of edges) edge.line?.classList.toggle("lit", on && touches(edge, one));
     };
-    for (const event of ["pointerenter", "focusin"]) one.element.addEventListener(event, light(true));
-    for (const event of ["pointerleave", "focusout"]) one.element.addEventListener(event, light(false));
+    for (const event of ["pointerenter", "focusin"]) one.element.addEventListener(event, highlight(true));
+    for (const event of ["pointerleave", "focusout"]) one.element.addEventListener(event, highlight(false));
   }
   for (const edge of edges) {
-    const label = spaced(edge.type) + (edge.links.length > 1 ? ` ×${edge.links.length}` : "");
-    edge.looks = [edge.type, edge.links.every((link) => link.state === "proposed") && "proposed"];
+    const label = withSpaces(edge.type) + (edge.links.length > 1 ? ` ×${edge.links.length}` : "");
+    edge.classes = [edge.type, edge.links.every((link) => link.state === "proposed") && "proposed"];
     edge.choose = () => choose(edge);
     edge.element = h("button.edge",
-      { class: edge.looks, onclick: edge.choose, "aria-label": `${named.get(edge.source)} ${label} ${named.get(edge.target)}` },
+      { class: edge.classes, onclick: edge.choose, "aria-label": `${named.get(edge.source)} ${label} ${named.get(edge.target)}` },
       h("span", {}, label), h("span.end", {}, named.get(edge.target)));
   }
 
-  // The gauge, unlike the canvas, keeps its size when the canvas is drawn.
-  const gauge = h("div");
+  // An empty element measures the available width. The canvas cannot, since drawing resizes it.
+  const widthProbe = h("div");
   const observer = new ResizeObserver(([{ contentRect }]) => {
-    if (!gauge.isConnected) return observer.disconnect();
-    const lanes = widths(cards, contentRect.width - 2 * PADDING);
+    if (!widthProbe.isConnected) return observer.disconnect();
+    const lanes = laneWidths(cards, contentRect.width - 2 * PADDING);
     const narrow = cards.some((one) => lanes[LANES.indexOf(one.lane)] < NARROWEST_CARD);
     if (narrow && canvas.classList.contains("stacked")) return;
     for (const { style } of [canvas, ...[...cards, ...edges].map((one) => one.element)]) style.cssText = "";
     canvas.className = narrow ? "canvas stacked" : "canvas drawn";
     canvas.replaceChildren(...LANES.map((name) => lane(name, cards, edges)));
     if (!narrow) draw(canvas, cards, edges, lanes);
-    select(edges.find((edge) => edge.id === here().params.link));
+    select(edges.find((edge) => edge.id === currentRoute().params.link));
   });
-  observer.observe(gauge);
-  return h(".diagram", {}, gauge, canvas, sheet);
+  observer.observe(widthProbe);
+  return h(".diagram", {}, widthProbe, canvas, evidencePanel);
 }
 
 const touches = (edge, one) => [edge?.source, edge?.target].includes(one.id);
 
-/** In reading order: each card is followed by the links that leave it. */
+/** One lane, in reading order: each card is followed by the links that leave it. */
 function lane(name, cards, edges) {
   const own = cards.filter((one) => one.lane === name);
   return h("section.lane", { class: name },
-    h(".band", {}, h("h2", {}, capital(name)), !own.length && h("p.muted", {}, "Nothing here")),
+    h(".band", {}, h("h2", {}, capitalise(name)), !own.length && h("p.muted", {}, "Nothing here")),
     own.map((one) => [one.element, edges.filter((edge) => edge.source === one.id).map((edge) => edge.element)]));
 }
 
 function draw(canvas, cards, edges, lanes) {
   for (const one of cards) one.element.style.width = `${lanes[LANES.indexOf(one.lane)]}px`;
-  const columns = place(cards, edges, lanes);
+  const columns = layOut(cards, edges, lanes);
   const stops = [...cards.map((one) => one.box), ...edges.flatMap((edge) => edge.stops)];
-  const top = Math.min(...stops.map(({ y, height = 0 }) => y - height / 2)) - HEAD;
+  const top = Math.min(...stops.map(({ y, height = 0 }) => y - height / 2)) - HEADER_HEIGHT;
   const height = Math.max(...stops.map(({ y, height = 0 }) => y + height / 2)) - top + PADDING;
   const width = columns.at(-1).x + columns.at(-1).width / 2 + 2 * PADDING;
 
@@ -96,9 +97,9 @@ function draw(canvas, cards, edges, lanes) {
     const { x, width } = columns[2 * index];
     Object.assign(style, { left: `${x - width / 2}px`, width: `${width + 2 * PADDING}px` });
   });
-  for (const [index, d] of strokes(edges, columns).entries()) {
+  for (const [index, d] of edgePaths(edges, columns).entries()) {
     const edge = edges[index];
-    edge.line = svg("g", { class: edge.looks, onclick: edge.choose },
+    edge.line = svg("g", { class: edge.classes, onclick: edge.choose },
       svg("path.reach", { d }), svg("path.line", { d, "marker-end": "url(#arrow)" }));
   }
   const arrow = svg("marker",

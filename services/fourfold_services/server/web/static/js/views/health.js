@@ -3,12 +3,12 @@
 import { href } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { heading, section, state, table, tile, warning } from "../parts.js";
-import { LANES, capital, count, day, kindOf, number, spaced } from "../words.js";
+import { heading, section, state, table, tile, warning } from "../components.js";
+import { LANES, capitalise, count, day, kindOf, number, withSpaces } from "../format.js";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const dollars = (cost) => `$${cost.toFixed(cost && cost < 0.1 ? 4 : 2)}`;
-const quiet = (...text) => h("p.muted", {}, text);
+const mutedText = (...text) => h("p.muted", {}, text);
 
 export const frame = () => heading("Health", "What is stored, what is waiting, and what it has cost.");
 
@@ -33,29 +33,29 @@ export async function body() {
       section("Backlog",
         jobs.length
           ? table("Backlog", ["Stage", "Waiting", "Failed"], jobs.map((job) => [job.stage, number(job.waiting), number(job.failed)]))
-          : quiet("Every note has been indexed and linked."),
-        values({ "embedding model": model ?? "none: search is by words alone" })),
-      !partial && section("LLM judge", llm ? spending(llm) : quiet("None is set, so no text leaves the machine. ", h("code", {}, "FOURFOLD_LLM"), " names one.")),
-      !partial && section("Webhooks", values(webhooks) || quiet("Nothing has been delivered."))),
+          : mutedText("Every note has been indexed and linked."),
+        definitionList({ "embedding model": model ?? "none: search is by words alone" })),
+      !partial && section("LLM judge", llm ? spending(llm) : mutedText("None is set, so no text leaves the machine. ", h("code", {}, "FOURFOLD_LLM"), " names one.")),
+      !partial && section("Webhooks", definitionList(webhooks) || mutedText("Nothing has been delivered."))),
   ];
 }
 
 function domain(lane, kinds) {
   const rows = Object.entries(kinds).sort((a, b) => b[1] - a[1]);
-  return h("div", { class: lane }, h("h3", {}, capital(lane)),
-    rows.length ? values(Object.fromEntries(rows.map(([kind, total]) => [kindOf(kind), total]))) : quiet("No notes"));
+  return h("div", { class: lane }, h("h3", {}, capitalise(lane)),
+    rows.length ? definitionList(Object.fromEntries(rows.map(([kind, total]) => [kindOf(kind), total]))) : mutedText("No notes"));
 }
 
 const spending = ({ model, calls, input_tokens, output_tokens, cost, unpriced_calls, faults, last_fault, paused_until }) =>
-  values({
+  definitionList({
     model, calls, input_tokens, output_tokens, cost: dollars(cost), unpriced_calls: unpriced_calls || null,
     faults, last_fault, paused_until: paused_until && `${day(paused_until)}, ${paused_until.slice(11, 16)} UTC`,
   });
 
 /** Any JSON, as names and values. What is empty is left out. */
-function values(given, depth = 0) {
+function definitionList(given, depth = 0) {
   if (given === null || typeof given !== "object") return typeof given === "number" ? number(given) : String(given ?? "");
-  if (Array.isArray(given)) return given.length > 0 && given.map((one) => h("div", {}, values(one, depth + 1)));
-  const rows = Object.entries(given).map(([name, one]) => [name, values(one, depth + 1)]).filter(([, said]) => said);
-  return rows.length > 0 && h("dl", {}, rows.map(([name, said]) => [h("dt", {}, depth ? name : capital(spaced(name))), h("dd", {}, said)]));
+  if (Array.isArray(given)) return given.length > 0 && given.map((one) => h("div", {}, definitionList(one, depth + 1)));
+  const rows = Object.entries(given).map(([name, one]) => [name, definitionList(one, depth + 1)]).filter(([, text]) => text);
+  return rows.length > 0 && h("dl", {}, rows.map(([name, text]) => [h("dt", {}, depth ? name : capitalise(withSpaces(name))), h("dd", {}, text)]));
 }

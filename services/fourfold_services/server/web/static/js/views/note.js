@@ -2,12 +2,12 @@
 
 import { href, refresh } from "../address.js";
 import { get, post } from "../api.js";
-import { h, present, prose } from "../dom.js";
+import { h, flattenChildren, prose } from "../dom.js";
 import {
-  action, badge, caveatText, entry, facts, findingWarning, grounds, list, pastNotice, section, state,
+  action, badge, caveatText, entry, facts, findingWarning, linkProvenance, list, pastNotice, section, state,
   titleLink, toast, warning,
-} from "../parts.js";
-import { ORIGINS, capital, day, isPast, number, relation, spaced, titleOf } from "../words.js";
+} from "../components.js";
+import { ORIGINS, capitalise, day, isPast, number, relation, withSpaces, titleOf } from "../format.js";
 import { verdicts } from "./cards.js";
 
 const LINKS_OF_A_TYPE = 5;
@@ -15,26 +15,26 @@ const ITEMS_OF_A_VALUE = 8;
 
 export async function body({ id, as_of }) {
   if (!id) return state("No note is named", "Open one from an answer, or put its id, ref or path in the address.");
-  const shown = await get("note", { id, as_of });
-  const { note, related } = shown;
-  const named = (ids) => ids.filter((other) => related[other]).map((other) => titleLink(related[other]));
+  const page = await get("note", { id, as_of });
+  const { note, related } = page;
+  const titleLinks = (ids) => ids.filter((other) => related[other]).map((other) => titleLink(related[other]));
   const context = note.context.split("\n").filter((line) => line && !note.caveats.includes(line));
   return [
     h(".heading.of-note", {},
       h("div", {}, facts(note), note.private && badge("private"), h("h1", {}, titleOf(note))),
       h("a.button", { href: href("why", { q: note.id, as_of }) }, "Show its path")),
     pastNotice(as_of),
-    isPast(note) && warning("history", capital(note.status), "This note is history.",
-      note.superseded_by.length > 0 && h("p", {}, "See ", named(note.superseded_by))),
+    isPast(note) && warning("history", capitalise(note.status), "This note is history.",
+      note.superseded_by.length > 0 && h("p", {}, "See ", titleLinks(note.superseded_by))),
     note.findings.filter((finding) => finding.state === "open").map((finding) =>
       findingWarning(finding, h("a", { href: href("review", { topic: "finding" }) }, "Review"))),
     note.caveats.map((caveat) => warning("caution", "Caveat", caveatText(caveat))),
     h(".columns", {},
       h("div", {},
-        (shown.html || context.length > 0) && section("Text", prose(shown.html),
+        (page.html || context.length > 0) && section("Text", prose(page.html),
           context.length > 0 && h(".context", {}, h("h3", {}, "Context"), context.map((line) => h("p", {}, line)))),
-        section("History", history(shown, named, as_of))),
-      h("div", {}, section("Source", source(shown)), section("Links", links(shown)))),
+        section("History", history(page, titleLinks, as_of))),
+      h("div", {}, section("Source", source(page)), section("Links", links(page)))),
   ];
 }
 
@@ -57,10 +57,10 @@ function source({ note, source_url }) {
     ["Recorded", day(note.recorded) + (note.source ? `, by way of ${note.source}` : "")],
     ["Tags", note.tags.join(", ")],
     ["Keywords", note.keywords.join(", ")],
-    ...Object.entries(note.attributes).map(([name, given]) => [capital(spaced(name)), given !== null && value(given)]),
+    ...Object.entries(note.attributes).map(([name, given]) => [capitalise(withSpaces(name)), given !== null && value(given)]),
     ["Id", h("code", {}, note.id)],
   ];
-  return h("dl", {}, rows.filter(([, said]) => present(said).length).map(([name, said]) => [h("dt", {}, name), h("dd", {}, said)]));
+  return h("dl", {}, rows.filter(([, content]) => flattenChildren(content).length).map(([name, content]) => [h("dt", {}, name), h("dd", {}, content)]));
 }
 
 function links({ note, related }) {
@@ -75,22 +75,22 @@ function links({ note, related }) {
     entry(related[link.source === note.id ? link.target : link.source],
       h("details", {},
         h("summary", {}, "Evidence", link.state === "proposed" && badge("proposed")),
-        h("blockquote", {}, capital(link.reason)),
-        h(".verdicts", {}, h("span.muted", {}, grounds(link)), verdicts(link))));
+        h("blockquote", {}, capitalise(link.reason)),
+        h(".verdicts", {}, h("span.muted", {}, linkProvenance(link)), verdicts(link))));
   return [...groups].map(([name, own]) =>
-    [h("h3", {}, capital(name), " ", h("span.total", {}, number(own.length))), list(own, LINKS_OF_A_TYPE, row)]);
+    [h("h3", {}, capitalise(name), " ", h("span.total", {}, number(own.length))), list(own, LINKS_OF_A_TYPE, row)]);
 }
 
-function history({ changes, change_count }, named, asOf) {
+function history({ changes, change_count }, titleLinks, asOf) {
   if (!changes.length) return h("p.muted", {}, "Unchanged since it was first recorded.");
   const left = change_count - changes.length;
   return [
-    h("ol.changes", {}, changes.map((one) => change(one, named, asOf))),
+    h("ol.changes", {}, changes.map((one) => change(one, titleLinks, asOf))),
     left > 0 && h("p.muted", {}, `${number(left)} earlier changes are not shown here. `, h("code", {}, "fourfold show --json"), " has them all."),
   ];
 }
 
-function change({ at, author, revision, differences }, named, asOf) {
+function change({ at, author, revision, differences }, titleLinks, asOf) {
   const undo = async () => {
     await post("verdict", { action: "undo", id: revision.id });
     toast("Revision undone. No judge will make it again.");
@@ -103,9 +103,9 @@ function change({ at, author, revision, differences }, named, asOf) {
         h("strong", {}, revision ? `Revised: ${revision.trigger}` : "Edited at its source"),
         h("span.muted", {}, ` · ${day(at)}`, by && ` · by ${by}`, revision?.until && ` · held until ${day(revision.until)}`)),
       revision?.undone ? badge("undone") : revision && !asOf && action("button", "Undo", undo)),
-    revision?.evidence.length > 0 && h("p.cited", {}, h("span.muted", {}, "Evidence"), named(revision.evidence)),
+    revision?.evidence.length > 0 && h("p.cited", {}, h("span.muted", {}, "Evidence"), titleLinks(revision.evidence)),
     differences.map(({ field, before, after }) =>
-      h(".difference", {}, side(`${capital(spaced(field))} before`, "del", before), side("After", "ins", after))));
+      h(".difference", {}, side(`${capitalise(withSpaces(field))} before`, "del", before), side("After", "ins", after))));
 }
 
 const side = (label, mark, pieces) =>

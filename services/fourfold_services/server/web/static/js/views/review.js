@@ -1,10 +1,10 @@
-// Review: what waits for a verdict, settled from the keyboard.
+// Review: the queue of items that need a verdict, with keys for settling them.
 
 import { href, refresh } from "../address.js";
 import { get, post } from "../api.js";
 import { h } from "../dom.js";
-import { action, badge, entry, grounds, heading, state, tabs, toast, undoOf, verdictOn } from "../parts.js";
-import { capital, number, spaced } from "../words.js";
+import { action, badge, entry, linkProvenance, heading, state, tabs, toast, undoOf, verdictOn } from "../components.js";
+import { capitalise, number, withSpaces } from "../format.js";
 import { pair } from "./cards.js";
 
 const SHOWN = 30;
@@ -17,7 +17,7 @@ const onPair = (action, first, more) => ({ notes }) =>
 const supersede = (winner) => onPair("accept", winner, { type: "supersedes" });
 const onSuggestion = (choice) => ({ notes }) => post("suggestion", { action: choice, id: notes[0].id });
 
-/** For each key: the button, what is said after, the call, and the call that takes it back. */
+/** For each key: the button's label, the message on success, the call, and the call that undoes it. */
 const LINK = {
   a: { label: "Accept", done: "Link accepted.", send: onLink("accept"), back: undoLink },
   r: { label: "Reject", done: "Link rejected.", send: onLink("reject"), back: undoLink },
@@ -65,45 +65,45 @@ export async function body({ topic }) {
     return [filter, state("Nothing waits for review", "Conflicts, doubtful links and suggestions appear here as notes arrive. Run `fourfold ingest .` to read what is new.")];
   }
 
-  async function settle(matter, item, { done, send, back }) {
-    const reply = await send(matter);
-    counts[matter.topic] -= 1;
+  async function settle(pending, item, { done, send, back }) {
+    const reply = await send(pending);
+    counts[pending.topic] -= 1;
     showCounts();
     const next = item.nextElementSibling ?? item.previousElementSibling;
     if (item.contains(document.activeElement)) next?.focus();
     item.remove();
     toast(done, null, back && action("button.back", "Undo", async () => {
-      await back(matter);
+      await back(pending);
       toast("Taken back.");
       refresh();
     }));
     // One verdict can raise a finding, or settle other subjects or disputes of the same note.
-    if (!next || ["subject", "dispute"].includes(matter.topic) || (matter.link && reply.findings.length)) refresh();
+    if (!next || ["subject", "dispute"].includes(pending.topic) || (pending.link && reply.findings.length)) refresh();
   }
 
-  const items = matters.map((matter, place) => {
-    const item = h("li.matter", { class: matter.topic, tabindex: 0, "data-focus": !place });
-    const buttons = VERDICT_KEYS.filter((letter) => TOPICS[matter.topic][letter]).map((letter) => {
-      const verdict = TOPICS[matter.topic][letter];
-      const button = action("button", verdict.label, () => settle(matter, item, verdict));
+  const items = matters.map((pending, index) => {
+    const item = h("li.matter", { class: pending.topic, tabindex: 0, "data-focus": !index });
+    const buttons = VERDICT_KEYS.filter((letter) => TOPICS[pending.topic][letter]).map((letter) => {
+      const verdict = TOPICS[pending.topic][letter];
+      const button = action("button", verdict.label, () => settle(pending, item, verdict));
       button.dataset.key = button.ariaKeyShortcuts = letter;
       return button;
     });
-    item.append(...described(matter, buttons));
+    item.append(...itemContent(pending, buttons));
     return item;
   });
   const more = waiting > items.length && h("p.legend", {}, `These are the first ${items.length} of ${number(waiting)}. The next come when they are settled.`);
   return [filter, h("ol.matters", {}, items), more];
 }
 
-function described({ topic, notes, finding, link, reason }, buttons) {
+function itemContent({ topic, notes, finding, link, reason }, buttons) {
   const passage = (note) => h("p.passage", {}, note.kind === "module" ? note.path : note.passage);
-  const label = finding ? badge(capital(spaced(finding.type)), "danger") : badge(TOPICS[topic].one);
-  const said = finding?.sentence ?? link?.reason ?? reason;
+  const label = finding ? badge(capitalise(withSpaces(finding.type)), "danger") : badge(TOPICS[topic].one);
+  const text = finding?.sentence ?? link?.reason ?? reason;
   return [
     h(".verdicts", {}, h("span", {}, label), buttons),
     link ? pair(notes[0], link, notes[1], passage) : h(".involved", {}, notes.map((note) => entry(note, passage(note)))),
-    ...(said ? [h("blockquote", {}, capital(said), link && h("footer.muted", {}, grounds(link)))] : []),
+    ...(text ? [h("blockquote", {}, capitalise(text), link && h("footer.muted", {}, linkProvenance(link)))] : []),
   ];
 }
 

@@ -1,16 +1,16 @@
 // Timeline: deploys, incidents and decisions, a row for each service.
 
-import { go, varied } from "../address.js";
+import { go, hrefWith } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { badge, dateControl, entry, heading, noteHref, paged, section, state } from "../parts.js";
-import { capital, count, dated, day, number } from "../words.js";
+import { badge, dateControl, entry, heading, noteHref, pagedList, section, state } from "../components.js";
+import { capitalise, count, dateFormatter, day, number } from "../format.js";
 
 const KINDS = ["decision", "deploy", "incident"];
 const DAY = 86_400_000;
 /** In pixels: events that would lie closer than this share one mark. */
 const MARK = 24;
-const month = dated({ month: "long", year: "numeric" });
+const month = dateFormatter({ month: "long", year: "numeric" });
 const iso = (time) => new Date(time).toISOString().slice(0, 10);
 
 export const frame = () =>
@@ -21,10 +21,10 @@ export async function body({ service, after, before }) {
   const everything = (service || after || before) && h("a.button", { href: "#/timeline" }, "Show everything");
   if (!events.length) {
     return everything
-      ? state("Nothing happened there and then", "Widen the period, or choose another service.", everything)
+      ? state("No events match", "Widen the period, or choose another service.", everything)
       : state("No decisions, deploys or incidents yet", "Run `fourfold ingest .` to read decision records and post-mortems. Deploys and incidents also arrive by webhook.");
   }
-  const choice = h("select", { name: "service", onchange: () => go(varied({ service: choice.value })) },
+  const choice = h("select", { name: "service", onchange: () => go(hrefWith({ service: choice.value })) },
     h("option", { value: "" }, "All"),
     services.map((name) => h("option", { value: name, selected: name === service }, name)));
   const key = KINDS.map((kind) =>
@@ -34,7 +34,7 @@ export async function body({ service, after, before }) {
       h(".verdicts", {}, h("span.legend", {}, key), everything, services.length > 0 && h("label.field", {}, "Service", choice)),
       chart(events, service ? [services.find((name) => name.toLowerCase() === service.toLowerCase()) ?? service] : services),
       total > events.length && h("p.muted", {}, `These are the newest ${number(events.length)} of ${number(total)}. Set “To” for earlier ones.`)),
-    section("Events", paged(events, 20, byMonth)),
+    section("Events", pagedList(events, 20, byMonth)),
   ];
 }
 
@@ -52,14 +52,14 @@ function chart(events, services) {
     const period = { service, after: iso(start(slot)), before: iso(start(slot + 1) - DAY) };
     const alone = notes.length === 1;
     const title = alone
-      ? `${capital(kind)}, ${day(notes[0].at)}: ${notes[0].title}`
+      ? `${capitalise(kind)}, ${day(notes[0].at)}: ${notes[0].title}`
       : `${count(notes.length, kind)}, ${day(period.after)} to ${day(period.before)}`;
-    // The list below has every event, so the keyboard is spared hundreds of stops.
-    return h("a.mark", { href: alone ? noteHref(notes[0].id) : varied(period), title, "aria-label": title, tabindex: -1, style: { left: left(slot) } },
+    // The list below has every event, so the marks are left out of the tab order.
+    return h("a.mark", { href: alone ? noteHref(notes[0].id) : hrefWith(period), title, "aria-label": title, tabindex: -1, style: { left: left(slot) } },
       h("i", {}, !alone && (notes.length > 99 ? "99+" : String(notes.length))));
   };
   const row = ([service, own]) => h(".service", {},
-    service ? h("a", { href: varied({ service }) }, service) : h("span.muted", {}, "No service named"),
+    service ? h("a", { href: hrefWith({ service }) }, service) : h("span.muted", {}, "No service named"),
     h(".tracks", {}, KINDS.map((kind) => {
       const notes = own.map(({ note }) => note).filter((note) => note.kind === kind);
       const slotted = Map.groupBy(notes, (note) => Math.floor((Date.parse(note.at) / DAY - first) / width));
@@ -70,11 +70,11 @@ function chart(events, services) {
     ...services.map((name) => [name, events.filter((event) => event.services.includes(name))]).sort((a, b) => b[1].length - a[1].length),
     ["", events.filter((event) => !event.services.length)],
   ].filter(([, own]) => own.length);
-  const label = dated(days > 400 ? { month: "short", year: "numeric" } : { day: "numeric", month: "short", year: "2-digit" });
+  const label = dateFormatter(days > 400 ? { month: "short", year: "numeric" } : { day: "numeric", month: "short", year: "2-digit" });
   const ticks = Math.min(slots, Math.floor(room / 130));
   const axis = Array.from({ length: ticks }, (_, tick) => Math.floor(((tick + 0.5) * slots) / ticks))
     .map((slot) => h("span", { style: { left: left(slot) } }, label(start(slot))));
-  return h(".chart", {}, h(".service.axis", {}, h("span"), h(".tracks", {}, axis)), paged(rows, 12, (some) => some.map(row)));
+  return h(".chart", {}, h(".service.axis", {}, h("span"), h(".tracks", {}, axis)), pagedList(rows, 12, (some) => some.map(row)));
 }
 
 const byMonth = (events) =>

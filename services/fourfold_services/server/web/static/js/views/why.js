@@ -1,16 +1,16 @@
 // Why: a question, and its answer as a path through the four domains.
 
-import { go, href, varied } from "../address.js";
+import { go, href, hrefWith } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { dateControl, facts, findingWarning, noteHref, pastNotice, section, state } from "../parts.js";
-import { count, titleOf } from "../words.js";
+import { dateControl, facts, findingWarning, noteHref, pastNotice, section, state } from "../components.js";
+import { count, titleOf } from "../format.js";
 import { diagram } from "./diagram.js";
-import { folded, mainEdges } from "./folding.js";
+import { groupIntoCards, mainEdges } from "./grouping.js";
 
 /** As many notes as `fourfold why` gives, and the most that the library gives. */
-const USUAL = 8;
-const MOST = 100;
+const DEFAULT_LIMIT = 8;
+const MAX_LIMIT = 100;
 
 export function frame({ q, as_of }) {
   const input = h("input", {
@@ -30,18 +30,18 @@ export function frame({ q, as_of }) {
   ];
 }
 
-export async function body({ q, as_of, limit = USUAL, open, links }) {
-  if (!q) return beginnings();
+export async function body({ q, as_of, limit = DEFAULT_LIMIT, open, links }) {
+  if (!q) return recentNotes();
   const answer = await get("why", { q, as_of, limit });
   const notices = [pastNotice(as_of), answer.notices.map((notice) => h("p.notice", {}, notice))];
   if (!answer.notes.length) {
     const advice = "Try other words, a file's path from the repository's root, or a commit's sha.";
     return [notices, state(`Nothing relevant ${as_of ? "was known by then" : "is known"}`, advice)];
   }
-  const { cards, edges } = folded(answer, open?.split(",") ?? []);
+  const { cards, edges } = groupIntoCards(answer, open?.split(",") ?? []);
   const main = mainEdges({ cards, edges });
-  const spare = edges.length - main.length;
-  const full = answer.notes.length >= limit && limit < MOST;
+  const hiddenLinks = edges.length - main.length;
+  const full = answer.notes.length >= limit && limit < MAX_LIMIT;
   return [
     notices,
     answer.findings.map((finding) =>
@@ -49,15 +49,15 @@ export async function body({ q, as_of, limit = USUAL, open, links }) {
     diagram(answer, { cards, edges: links === "all" ? edges : main }),
     h("p.legend", {},
       h("span", {}, edges.length ? "Select a link to see its evidence. A dashed one is only proposed." : "No link joins these notes."),
-      spare > 0 && (links === "all"
-        ? h("a", { href: varied({ links: "", link: "" }) }, "Show only the main links")
-        : h("a", { href: varied({ links: "all" }) }, `Show ${count(spare, "more link")}`)),
-      open && h("a", { href: varied({ open: "", link: "" }) }, "Fold the groups"),
-      full && h("a", { href: varied({ limit: Math.min(MOST, 2 * limit) }) }, "Show more notes")),
+      hiddenLinks > 0 && (links === "all"
+        ? h("a", { href: hrefWith({ links: "", link: "" }) }, "Show only the main links")
+        : h("a", { href: hrefWith({ links: "all" }) }, `Show ${count(hiddenLinks, "more link")}`)),
+      open && h("a", { href: hrefWith({ open: "", link: "" }) }, "Fold the groups"),
+      full && h("a", { href: hrefWith({ limit: Math.min(MAX_LIMIT, 2 * limit) }) }, "Show more notes")),
   ];
 }
 
-async function beginnings() {
+async function recentNotes() {
   const { events } = await get("timeline", { limit: 6 });
   const start = ({ note }) =>
     h("li.entry", {}, h("a.title", { href: href("why", { q: note.id }) }, titleOf(note)), facts(note));

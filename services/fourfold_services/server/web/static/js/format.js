@@ -19,21 +19,21 @@ export const ORIGINS = {
   person: "a person",
 };
 
-export const spaced = (name) => name.replaceAll("_", " ");
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const withSpaces = (name) => name.replaceAll("_", " ");
+export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const number = (value) => value.toLocaleString("en");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const kindOf = (kind) => (kind === "module" ? "file" : spaced(kind));
+export const kindOf = (kind) => (kind === "module" ? "file" : withSpaces(kind));
 export const refOf = (note) => (note.kind === "commit" ? note.ref?.slice(0, 7) : note.ref);
 
-/** A file is known by its name; its folders go elsewhere. */
+/** A note's title. For a source file that is the file's name, without its folders. */
 export const titleOf = (note) =>
   note.kind === "module" && note.title === note.path ? note.title.split("/").pop() : note.title;
 
 // In UTC, as the date control is: otherwise a note could be absent "as of" its own day.
-export const dated = (parts) => {
+export const dateFormatter = (parts) => {
   const format = new Intl.DateTimeFormat("en-GB", { ...parts, timeZone: "UTC" });
   return (moment) => (Number.isNaN(+new Date(moment)) ? moment : format.format(new Date(moment)));
 };
-export const day = dated({ day: "numeric", month: "short", year: "numeric" });
+export const day = dateFormatter({ day: "numeric", month: "short", year: "numeric" });

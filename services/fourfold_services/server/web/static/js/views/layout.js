@@ -1,7 +1,7 @@
-// Asking dagre where things go. Each lane is one of its ranks, and so is each gutter between two.
+// Positions the cards and edge labels with dagre. Each lane is one of its ranks, and so is each gutter between two.
 
 import { Graph, layout } from "../../vendor/dagre.esm.js";
-import { LANES } from "../words.js";
+import { LANES } from "../format.js";
 
 /** In pixels. A long label reaches into the gaps on either side of its gutter. */
 const GUTTER = 80;
@@ -9,8 +9,8 @@ const GAP = 30;
 const EMPTY_LANE = 116;
 const WIDEST_CARD = 560;
 
-/** How wide each lane's cards can be. An empty lane gives way. */
-export function widths(cards, room) {
+/** How wide each lane's cards can be. An empty lane stays narrow. */
+export function laneWidths(cards, room) {
   const filled = LANES.filter((lane) => cards.some((card) => card.lane === lane));
   const fixed = 3 * (GUTTER + 2 * GAP) + (LANES.length - filled.length) * EMPTY_LANE;
   const each = Math.min(WIDEST_CARD, Math.floor((room - fixed) / filled.length));
@@ -21,7 +21,7 @@ export function widths(cards, room) {
  * Gives each card and edge a `box` (centre and size), and each edge its `stops`. An edge's label is a
  * node in a gutter. Returns the boxes of the lanes and gutters.
  */
-export function place(cards, edges, lanes) {
+export function layOut(cards, edges, lanes) {
   const graph = new Graph({ multigraph: true });
   const columns = new Map();
   const add = (id, column, width, height) => {
@@ -45,22 +45,23 @@ export function place(cards, edges, lanes) {
     card.box = add(card.id, 2 * lane, lanes[lane], card.element.offsetHeight);
   }
   const order = new Map(cards.map((card, rank) => [card.id, rank]));
-  const lesser = ({ source, target }) => (order.get(source) > order.get(target) ? source : target);
+  const lowerRanked = ({ source, target }) => (order.get(source) > order.get(target) ? source : target);
   const routes = new Map();
-  const turn = (edge) => (columns.get(edge.source) === columns.get(edge.target) ? order.get(lesser(edge)) : -1);
-  for (const edge of edges.toSorted((a, b) => turn(a) - turn(b))) {
+  const drawingOrder = (edge) => (columns.get(edge.source) === columns.get(edge.target) ? order.get(lowerRanked(edge)) : -1);
+  for (const edge of edges.toSorted((a, b) => drawingOrder(a) - drawingOrder(b))) {
     const [from, to] = [columns.get(edge.source), columns.get(edge.target)];
     const gutter = from === to ? Math.abs(from - 1) : Math.min(from, to) + 1;
     edge.box = add(edge.id, gutter, GUTTER, edge.element.offsetHeight);
-    // Within a lane, the label stands beside the lesser note, which hangs from the better one.
-    edge.hangs = from === to && (lesser(edge) === edge.source ? "source" : "target");
-    for (const end of edge.hangs ? [lesser(edge)] : [edge.source, edge.target]) {
+    // Within a lane, the lower-ranked note is drawn as the other's child, with the label beside it.
+    // `childEnd` says which end of the edge that is.
+    edge.childEnd = from === to && (lowerRanked(edge) === edge.source ? "source" : "target");
+    for (const end of edge.childEnd ? [lowerRanked(edge)] : [edge.source, edge.target]) {
       const ends = columns.get(end) < gutter ? [end, edge.id] : [edge.id, end];
       graph.setEdge(...ends, {});
       routes.set(`${edge.id} ${end}`, graph.edge(...ends));
     }
   }
-  // Ask for a lane's best note above the others. dagre heeds that only for a note that a line holds.
+  // Ask for a lane's best note above the others. dagre obeys only if the note has an edge.
   const constraints = [];
   for (const [{ id }, ...rest] of Map.groupBy(cards, (card) => card.lane).values()) {
     constraints.push(...rest.map((card) => ({ left: id, right: card.id })));

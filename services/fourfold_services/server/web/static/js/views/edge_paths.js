@@ -1,6 +1,6 @@
-// The line of an edge, through the places that dagre has chosen.
+// The SVG path of each edge, through the points that dagre has chosen.
 
-/** How far from its corners a card takes a line, and how far a curve reaches into a gutter. */
+/** In pixels: how near to its corners a line may meet a card, and how far a curve reaches into a gutter. */
 const CORNER = 14;
 const REACH = 14;
 /** A bracket's stem runs this far beyond the labels' centre, and rounds its corners by this much. */
@@ -8,17 +8,17 @@ const STEM = 46;
 const ROUND = 8;
 
 /** `columns` are the boxes of the lanes and gutters. */
-export function strokes(edges, columns) {
+export function edgePaths(edges, columns) {
   const heads = [];
-  return edges.map(({ stops, box, hangs }) => {
-    if (!hangs) return curve(stops, box, columns);
-    const [head, , tail] = hangs === "target" ? stops : stops.toReversed();
+  return edges.map(({ stops, box, childEnd }) => {
+    if (!childEnd) return curve(stops, box, columns);
+    const [head, , tail] = childEnd === "target" ? stops : stops.toReversed();
     if (!heads.includes(head)) heads.push(head);
-    return bracket(head, box, tail, STEM + 5 * (heads.indexOf(head) % 3), hangs === "source");
+    return bracket(head, box, tail, STEM + 5 * (heads.indexOf(head) % 3), childEnd === "source");
   });
 }
 
-/** Within a lane. The notes that hang from one head share its stem, as in a tree. */
+/** An edge within one lane, from a parent (`head`) to a child (`tail`). Siblings share a stem, as in a tree. */
 function bracket(head, label, tail, reach, towardsHead) {
   const out = Math.sign(label.x - head.x);
   const stem = label.x + out * reach;
@@ -35,23 +35,24 @@ function bracket(head, label, tail, reach, towardsHead) {
 }
 
 function curve(stops, label, columns) {
-  const passes = stops.map((stop, place) => {
-    const [before, after] = [stops[place - 1], stops[place + 1]];
+  const passes = stops.map((stop, index) => {
+    const [before, after] = [stops[index - 1], stops[index + 1]];
     if (!before || !after) return port(stop, before ?? after);
-    // A line crosses a lane level, between its cards, and does its climbing in the gutters.
+    // A line crosses a lane horizontally, between its cards, and rises or falls only in the gutters.
     const column = columns.findIndex(({ x }) => Math.abs(x - stop.x) < 1);
     const half = column % 2 ? (stop === label ? REACH : 0) : columns[column].width / 2;
     const side = (other) => stop.x + Math.sign(other.x - stop.x) * half;
     return { enter: side(before), leave: side(after), y: stop.y };
   });
-  return passes.map(({ enter, leave, y }, place) => {
-    if (!place) return `M${leave},${y}`;
-    const last = passes[place - 1];
+  return passes.map(({ enter, leave, y }, index) => {
+    if (!index) return `M${leave},${y}`;
+    const last = passes[index - 1];
     const middle = (last.leave + enter) / 2;
     return `C${middle},${last.y} ${middle},${y} ${enter},${y} H${leave}`;
   }).join(" ").replace(/ H\S+$/, "");
 }
 
+/** The point on a card's side at which a line to `towards` begins. */
 function port(card, towards) {
   const x = card.x + (Math.sign(towards.x - card.x) * card.width) / 2;
   const room = Math.max(0, card.height / 2 - CORNER);
