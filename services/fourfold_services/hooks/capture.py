@@ -10,6 +10,7 @@ from typing import Any
 from fourfold import Atom, InputError, Memory
 from fourfold.errors import AccessError
 from fourfold.memory.day import MAX_HOLD
+from fourfold.model.kinds import KINDS
 from fourfold.model.times import moment
 from fourfold.text.secrets import mask
 from fourfold_services.config import hook_files
@@ -26,7 +27,7 @@ MAX_SUGGESTIONS = 10
 _SUGGESTED_AT_ONCE = 3
 #: Notes of these kinds get no paths. With paths they would be shown only for those files, although
 #: "run x.sh first" applies to every task.
-_ALWAYS_SHOWN = ("convention", "preference", "procedure")
+_PATHLESS_KINDS = KINDS.names(lambda kind: kind.is_guidance and not kind.always_at_start)
 _HOLDS_REMEMBERED = 100
 
 
@@ -90,7 +91,7 @@ class CaptureTask(ExitStack):
         is not stored.
         """
         memory, root = self._memory, self._project.root
-        named = [] if statement.kind in _ALWAYS_SHOWN else named_paths(statement.text, root)
+        named = [] if statement.kind in _PATHLESS_KINDS else named_paths(statement.text, root)
         atom = Atom(
             content=statement.text,
             kind=statement.kind,

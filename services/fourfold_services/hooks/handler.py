@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from fourfold import FourfoldError
+from fourfold.model.kinds import KINDS
 from fourfold.model.times import moment
 from fourfold.schema.domains import DOMAINS
-from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold_services.config import hook_files, trust, user_files
 from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.config.settings import NO_MODEL, is_url
@@ -174,8 +174,8 @@ def _is_cacheable(project: ProjectContext) -> bool:
     Only files are checked for changes, so the answer must not depend on a server or on the clock.
     """
     curve = project.settings.forgetting.curve
-    # The pack at a start shows no facts.
-    kinds = [kind for kind in GENERAL_KINDS if kind != "fact"]
+    # The kinds in the pack at a start.
+    kinds = KINDS.names(lambda kind: kind.is_guidance)
     fades = any(curve(domain, kind).working for domain in DOMAINS for kind in kinds)
     return not (fades or is_url(project.store_name))
 
