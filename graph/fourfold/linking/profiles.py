@@ -53,10 +53,6 @@ class Profile:
     """How many notes the project had when its words were weighed."""
 
     @property
-    def sought(self) -> tuple[str, ...]:
-        return self.search_terms
-
-    @property
     def size(self) -> int:
         return 4_000 + 120 * len(self.words)
 
