@@ -69,6 +69,7 @@ def test_the_file_sets_the_budget_and_the_prompts(provider, drafts, folder):
     (folder / "ours/requirements").mkdir(parents=True)
     (folder / "ours/requirements/note.md").write_text("Use the clinic's terms.")
     (folder / "fourfold.toml").write_text('llm_token_budget = 1500\nllm_prompts = "ours"')
+    run("trust")
     assert "budget" in run_json("import", drafts)["notices"][-1]
     assert [r["messages"][0]["content"][:23] for r in provider.requests] == [
         "Use the clinic's terms."
@@ -77,7 +78,7 @@ def test_the_file_sets_the_budget_and_the_prompts(provider, drafts, folder):
 
 def test_a_cloned_file_cannot_name_another_machine(folder):
     (folder / "fourfold.toml").write_text('llm_base_url = "https://llm.invalid/v1"')
-    assert "FOURFOLD_LLM_BASE_URL" in refusal("status")
+    assert "Ignored llm_base_url" in refusal("status")
 
 
 @pytest.mark.anyio
