@@ -13,6 +13,7 @@ from importlib import import_module
 
 from fourfold import upgrades
 from fourfold.model.times import Clock
+from fourfold.stores.damage import DamagedError
 from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change, StaleError, Store
 from fourfold.stores.retrying import retry_on_conflict
 
@@ -23,7 +24,9 @@ def upgrade_store(store: Store, clock: Clock) -> None:
         return
     for project in store.projects():
         if project != STORE_PROJECT:
-            upgrade_project(store, project, clock())
+            # A damaged project must not keep the others, or `doctor`, from opening the store.
+            with suppress(DamagedError):
+                upgrade_project(store, project, clock())
     # A server of the earlier release renews the mark when it writes. The mark must then stay.
     with suppress(StaleError):
         done = Change(expected_state=dict(mark), state={UPGRADE_PENDING: None})

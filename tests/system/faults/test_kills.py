@@ -13,7 +13,7 @@ from itertools import count
 import pytest
 
 from fourfold import Memory
-from fourfold.stores.neo4j import schema
+from fourfold.stores.neo4j import Neo4jStore, schema
 from fourfold.writing.pipeline import LEASE_SECONDS
 from fourfold_services.sync import rounds
 from fourfold_services.sync.notes import RemoteNotes
@@ -104,7 +104,7 @@ def older_store(location, folder):
 
 
 @pytest.mark.parametrize("work", WORK)
-def test_a_kill_loses_nothing_and_leaves_no_flaw(work, location, forker, tmp_path):
+def test_a_kill_loses_nothing_and_leaves_no_flaw(work, location, forker, tmp_path, monkeypatch):
     material(work, tmp_path / "material")
     numbers, migrating = count(), work == "migration"
 
@@ -121,6 +121,7 @@ def test_a_kill_loses_nothing_and_leaves_no_flaw(work, location, forker, tmp_pat
         return order | {"model": None, "marker": MARKER if migrating else "Fourfold"}
 
     def opened(order):
+        monkeypatch.setattr(Neo4jStore, "projects", lambda _: [order["project"]])
         return Memory(order["store"], order["project"], model=None)
 
     order = begin()

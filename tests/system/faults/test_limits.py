@@ -16,7 +16,7 @@ pytest.importorskip("resource")
 #: Runs each command with 300 MB more than it needs for nothing, and says how it ended.
 CAPPED = """
 import json, resource, sys, time
-from tests.command import attempt
+from tests.support.command import attempt
 attempt("add", "code", "Tabs."), attempt("ingest", "empty")
 pages = int(open("/proc/self/statm").read().split()[0])
 resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 300 * 2**20,) * 2)

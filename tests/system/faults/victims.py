@@ -90,6 +90,7 @@ def _live(work, store, project, folder, model, marker, fuse):
 
     fuse = Fuse(*fuse)
     _wire(fuse, marker)
+    Neo4jStore.projects = lambda _: [project]  # An upgrade must leave other tests' alone.
     with Memory(store, project, model=model) as memory:
         WORK[work](memory, Path(folder), lambda write: say(acknowledged=write))
         say(counts=fuse.counts)

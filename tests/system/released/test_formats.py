@@ -3,7 +3,9 @@
 import gzip
 import json
 import os
+import sqlite3
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -104,3 +106,11 @@ def test_a_read_only_store_of_the_last_release_answers(tmp_path, monkeypatch):
     with Memory(tmp_path / "old.db", PROJECT, model=None) as memory:
         assert notes.get(memory, "ADR-1").status == "superseded"
     assert (tmp_path / "old.db").read_bytes() == stored
+
+
+def test_a_damaged_project_does_not_keep_an_older_store_from_opening(tmp_path):
+    (file := tmp_path / "old.db").write_bytes(unpacked(RELEASES[-1] / "sqlite.db.gz"))
+    with closing(sqlite3.connect(file)) as db, db:
+        db.execute("UPDATE entries SET body = '{' WHERE note = 1")
+    with Memory(file, PROJECT, model=None) as memory:
+        assert "damaged" in [flaw.kind for flaw in Doctor(memory).examine()]
