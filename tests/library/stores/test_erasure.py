@@ -9,7 +9,15 @@ import pytest
 from fourfold.model.scope import Scope
 from fourfold.stores.neo4j import Neo4jStore, schema
 from fourfold.stores.neo4j.names import uid
-from fourfold.stores.records import Backlog, Change, Filter, Job, PurgedError
+from fourfold.stores.records import (
+    STORE_PROJECT,
+    UPGRADE_PENDING,
+    Backlog,
+    Change,
+    Filter,
+    Job,
+    PurgedError,
+)
 from fourfold.stores.sqlite import SqliteStore
 from tests.library.stores.records import day, finding, link, note, passage, searchable, towards
 
@@ -109,6 +117,9 @@ def test_a_neo4j_of_version_one_is_upgraded_and_keeps_no_node_of_the_note(
     database.writing(lambda run: run("MATCH (s:Fourfold) SET s.version = 1"))
     with closing(Neo4jStore(neo4j_url)) as store:
         store.commit(project, Change(erased={"a": day(0)}, word_counts={("code", "word"): -1}))
+    assert neo4j_store.state(STORE_PROJECT, UPGRADE_PENDING)
+    # Left in place, the mark would make the next Memory upgrade every other test's project.
+    neo4j_store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
     assert database.read("MATCH (s:Fourfold) RETURN s.version")[0][0] == schema.VERSION
     left = database.read(
         "MATCH (n) WHERE coalesce(n.uid, n.name) STARTS WITH $project RETURN labels(n)[0]",

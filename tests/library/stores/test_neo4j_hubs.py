@@ -52,7 +52,7 @@ def test_the_work_does_not_grow_with_the_links(neo4j_store, project, star):
         return max([plan["rows"], *map(rows_read, plan.get("children", ()))])
 
     for outward in (True, False):
-        query = f"PROFILE {hubs._first('SUPPORTS', outward, indexed=True)}"
+        query = f"PROFILE {hubs._best_links_query('SUPPORTS', outward, indexed=True)}"
         done = database._driver.execute_query(query, parameters, hub=hubs.uid(project, "hub"))
         assert 0 < rows_read(done.summary.profile) < SPOKES / 6
 

@@ -180,7 +180,7 @@ import sys
 from fourfold.model.scope import Scope
 from fourfold.stores.interface import Filter
 from fourfold.stores.neo4j import Neo4jStore
-from tests.stores.records import searchable, towards
+from tests.library.stores.records import searchable, towards
 
 print(flush=True)
 url, project = input().split()

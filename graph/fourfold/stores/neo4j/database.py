@@ -98,14 +98,14 @@ class Database:
         mode = neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS
         try:
             with self._session(mode) as session:
-                return list(session.run(_as_cypher_5(query), parameters))
+                return list(session.run(_dialect(query), parameters))
         except StoreError as error:
             cause = error.__cause__
             if not (isinstance(cause, DriverError | Neo4jError) and cause.is_retryable()):
                 raise
         route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
         with self._translate_errors():
-            found = self._driver.execute_query(_as_cypher_5(query), parameters, route, self._name)
+            found = self._driver.execute_query(_dialect(query), parameters, route, self._name)
         return found.records
 
     def _check_server(self) -> None:
@@ -168,9 +168,9 @@ def _driver(address: Address, ca_file: str | None) -> neo4j.Driver:
 
 
 def _runner(tx: neo4j.ManagedTransaction) -> Run:
-    return lambda query, /, **parameters: list(tx.run(_as_cypher_5(query), parameters))
+    return lambda query, /, **parameters: list(tx.run(_dialect(query), parameters))
 
 
-def _as_cypher_5(query: str) -> str:
+def _dialect(query: str) -> str:
     """Ask for Cypher 5. Later releases may default to Cypher 25, which 5.26 does not have."""
     return f"CYPHER 5 {query}"
