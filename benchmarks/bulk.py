@@ -15,11 +15,11 @@ import numpy as np
 
 from benchmarks.synthetic import DECIMALS, PROJECT
 from fourfold.model.vocabulary import DOMAIN_NAMES
-from fourfold.stores.interface import Change
 from fourfold.stores.neo4j.links import _link_rows
 from fourfold.stores.neo4j.locking import _ARRIVALS
 from fourfold.stores.neo4j.names import uid, uids, vector_property
 from fourfold.stores.neo4j.notes import _note, _passage
+from fourfold.stores.records import Change
 
 #: No note holds this character, so nothing needs escaping.
 _QUOTE = "\x02"

@@ -20,7 +20,7 @@ from fourfold.linking import judges
 from fourfold.linking.judges.local import JudgedBatch, LocalJudge
 from fourfold.linking.judges.weights import Linear, Weights, logistic_probability
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Change
+from fourfold.stores.records import Change
 from fourfold.stores.sqlite import SqliteStore
 
 #: A story is also seen after this many notes, so that a young project is judged as soundly.

@@ -11,8 +11,8 @@ from pathlib import Path
 from benchmarks.notes import History
 from fourfold import Draft, Memory
 from fourfold.schema.link_reasons import link, typed
-from fourfold.stores.interface import Change
 from fourfold.stores.opening import open_store
+from fourfold.stores.records import Change
 
 SIZES, CALLS = (100, 10_000), 40
 

@@ -17,8 +17,8 @@ from fourfold.model.records import Link
 from fourfold.model.scope import Scope
 from fourfold.model.times import now
 from fourfold.model.vocabulary import LINK_TYPES
-from fourfold.stores.interface import Change, Filter
 from fourfold.stores.neo4j.search import Search
+from fourfold.stores.records import Change, Filter
 
 HUB_LINKS = 10_000
 _RECALLED, _NEAREST = 10, 30

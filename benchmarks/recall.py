@@ -10,8 +10,8 @@ import numpy as np
 from fourfold.inference.embedding.embedder import DEFAULT_MODEL
 from fourfold.inference.embedding.encoder import load
 from fourfold.model.scope import Scope
-from fourfold.stores.interface import Filter
 from fourfold.stores.opening import open_store
+from fourfold.stores.records import Filter
 
 QUERIES = 200
 

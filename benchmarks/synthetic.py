@@ -17,7 +17,7 @@ from benchmarks.notes import History, _vocabulary
 from fourfold import Draft
 from fourfold.inference.embedding.embedder import AUTO, Embedder
 from fourfold.model.records import Link
-from fourfold.stores.interface import Change
+from fourfold.stores.records import Change
 from fourfold.writing import intake
 from fourfold.writing.validation import validate_draft
 

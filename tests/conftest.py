@@ -5,8 +5,8 @@ import pytest
 
 from fourfold import Memory, Neo4jAccess
 from fourfold.admin import hosting
-from fourfold.stores.interface import STORE_PROJECT, Change
 from fourfold.stores.opening import open_store
+from fourfold.stores.records import STORE_PROJECT, Change
 
 pytest_plugins = ["tests.support.neo4j_server"]
 

@@ -50,7 +50,7 @@ class Host:
         self._context = context_of(memory)
         self._store = self._context.store
 
-    def projects(self) -> list[Memory]:
+    def projects(self) -> list[MemoryAPI]:
         """Return a memory for the server's own project, and for each other that a token is bound
         to.
         """

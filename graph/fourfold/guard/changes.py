@@ -14,7 +14,7 @@ from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.keys import attribute_key, cites_key, is_key, touches_key
 from fourfold.schema.link_types import LINKS
-from fourfold.stores.interface import ALL, Filter
+from fourfold.stores.records import ALL, Filter
 
 #: A commit or a note that names more files than this says little of any one of them.
 _MOST_PATHS = 30

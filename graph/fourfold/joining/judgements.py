@@ -7,7 +7,8 @@ from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.vocabulary import AUTHORITY
 from fourfold.rules.precedence import Precedence
 from fourfold.rules.revisions import revision_id
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change
 
 Ids = Mapping[str, str]
 

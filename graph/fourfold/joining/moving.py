@@ -17,8 +17,9 @@ from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.rules import consequences
 from fourfold.schema.keys import keys_of
-from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
+from fourfold.stores.records import Change, Job, NoteWrite, Stamped
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing.intake import BATCH, Intake, with_version
 

@@ -10,7 +10,8 @@ from fourfold.model.repositories import MOST_KEPT, Repository
 from fourfold.model.scope import Scope
 from fourfold.retention.withdrawing import withdraw
 from fourfold.schema.keys import attribute_key
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing.restrictions import read_restrictions
 

@@ -13,7 +13,7 @@ from fourfold.schema.domains.infrastructure import environments
 from fourfold.schema.keys import attribute_key, is_key, lookup_key
 from fourfold.schema.link_reasons import link
 from fourfold.schema.name_matching import resolve_name
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.text.mentions import read_name
 
 #: The start of each such link's reason, by which the link is found when it must be withdrawn.

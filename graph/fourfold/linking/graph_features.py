@@ -9,7 +9,7 @@ from fourfold.linking.pair_features import Pair
 from fourfold.linking.profiles import Profile
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 
 #: Only this many of a note's strongest links are used.
 _STRONGEST = 6

@@ -10,7 +10,7 @@ from fourfold.model.records import Link, Note
 from fourfold.schema.domains.infrastructure import may_share_service
 from fourfold.schema.keys import attribute_key
 from fourfold.schema.link_reasons import link
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.text.pieces import clip, sentences
 from fourfold.text.words import terms
 

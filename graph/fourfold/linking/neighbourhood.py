@@ -9,7 +9,7 @@ from fourfold.linking.profiles import Profile
 from fourfold.model.kinds import KINDS
 from fourfold.model.kinds.spec import REMARK_ROLES
 from fourfold.schema.domains import DOMAINS
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 
 
 def _role_filters() -> dict[str, Filter]:

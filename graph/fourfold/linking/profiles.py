@@ -18,7 +18,7 @@ from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.link_reasons import prose
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 from fourfold.text.quantities import Quantity, quantities
 from fourfold.text.words import terms
 

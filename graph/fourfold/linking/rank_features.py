@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fourfold.linking.neighbourhood import CANDIDATES
 from fourfold.linking.profiles import Profile
 from fourfold.linking.similarity import Group, Similarity, compare
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 
 #: The similarity of two unrelated notes of one project, which pads a short list of candidates.
 _BACKGROUND = 0.2

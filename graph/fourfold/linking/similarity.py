@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fourfold.linking.profiles import Profile
-from fourfold.stores.interface import Vectors
+from fourfold.stores.records import Vectors
 
 #: A dense product does this many multiplications in the time that a join takes for one match.
 _DENSE_ADVANTAGE = 500

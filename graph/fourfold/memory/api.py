@@ -1206,9 +1206,6 @@ class Memory:
     def _for_guest(self, viewer: str | None, access: Access, repo: str | None) -> "Memory":
         return memory_of(self._context.for_caller(viewer, access, repo))
 
-    def _move_personal_notes(self) -> None:
-        self._context.move_personal_notes()
-
 
 def context_of(memory: MemoryAPI) -> MemoryContext:
     """Return the state behind a memory, for administration that needs the store itself.

@@ -14,7 +14,7 @@ from fourfold.retention.reports import Action, DreamStep
 from fourfold.rules import consequences
 from fourfold.rules.revisions import revision_id
 from fourfold.schema.keys import keys_of
-from fourfold.stores.interface import NoteWrite
+from fourfold.stores.records import NoteWrite
 
 _PREFIX = "dream "
 #: A month of nightly dreams, for each viewer.

@@ -15,7 +15,8 @@ from fourfold.schema.domains import DOMAINS
 from fourfold.schema.keys import keys_of
 from fourfold.schema.retention_policy import Forgetting
 from fourfold.schema.retention_score import decay_score, phase_due
-from fourfold.stores.interface import ALL, Change, Filter, NoteWrite, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import ALL, Change, Filter, NoteWrite
 from fourfold.text.secrets import mask
 from fourfold.text.words import encodable, terms
 

@@ -13,8 +13,9 @@ from fourfold.model.records import Version
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.retention.quotes import REDACTED, QuoteMatcher, strings_in
 from fourfold.schema.keys import keys_of
-from fourfold.stores.interface import Change, Job, NoteWrite, Stamped, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
+from fourfold.stores.records import Change, Job, NoteWrite, Stamped
 from fourfold.writing import undo_log
 from fourfold.writing.inbox.queue import DELIVERY_PREFIX
 

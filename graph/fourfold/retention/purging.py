@@ -7,7 +7,8 @@ from functools import partial
 
 from fourfold.retention.purge_plan import PurgePlan
 from fourfold.retention.reports import Purge
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change
 from fourfold.stores.retrying import retry_on_conflict
 
 #: Whether the caller may reach the notes of an owner. The owner of a shared note is None.

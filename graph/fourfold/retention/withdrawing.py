@@ -17,8 +17,9 @@ from fourfold.model.scope import Scope
 from fourfold.model.visibility import REPORTS, UNZONED, ZONED, Visibility, VisibilityReport
 from fourfold.retention.purge_plan import PurgePlan
 from fourfold.schema import keys
-from fourfold.stores.interface import ALL, Change, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import versions_of
+from fourfold.stores.records import ALL, Change
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.mentions import read_name
 from fourfold.writing import restrictions

@@ -14,7 +14,7 @@ from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief, brief_without_
 from fourfold.rules.findings.conflicts import conflict_candidates
 from fourfold.rules.findings.limits import stated_limits
 from fourfold.schema.keys import REVISED
-from fourfold.stores.interface import ALL
+from fourfold.stores.records import ALL
 from fourfold.text.pieces import clip
 
 #: The most items of each sort in a reply, since an agent pays for every token. `get` has the rest.

@@ -15,7 +15,7 @@ from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.keys import attribute_key, keys_of, touches_key
 from fourfold.schema.retention_policy import Forgetting
-from fourfold.stores.interface import ALL, Filter, Vectors
+from fourfold.stores.records import ALL, Filter, Vectors
 from fourfold.text.secrets import mask
 from fourfold.text.words import as_prose, encodable, terms
 

@@ -17,7 +17,7 @@ from fourfold.retrieval.starts import Starts, add_history
 from fourfold.retrieval.threads import boost_thread_neighbours
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.domains.declaration import MUTED_TAGS
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.text.words import terms
 
 _CANDIDATES = 24

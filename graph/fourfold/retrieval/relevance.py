@@ -17,7 +17,7 @@ from fourfold.retrieval.starts import Starts
 from fourfold.retrieval.traversal import TraversalOptions, follow_links
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.retention_score import FADED, retention_score
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.text.words import composed
 
 _MOST_NOTES = 20

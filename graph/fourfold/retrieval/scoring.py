@@ -16,7 +16,7 @@ from fourfold.model.records import Note
 from fourfold.model.replies import Brief
 from fourfold.retrieval.query import Query
 from fourfold.schema.domains.declaration import MUTED_TAGS
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.text.pieces import excerpt
 
 #: The share of words in a score; meaning has the rest. Chosen on the tuning questions.

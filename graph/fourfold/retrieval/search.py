@@ -14,7 +14,7 @@ from fourfold.retrieval.scoring import REASONS, Hit, brief, find_candidates, sco
 from fourfold.retrieval.threads import boost_thread_neighbours
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.link_types import types_in
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.text.mentions import Name, names_in
 from fourfold.text.words import composed
 

@@ -14,7 +14,7 @@ from fourfold.schema import link_reasons
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.schema.keys import is_remark
 from fourfold.schema.triggers import counts
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.text.statements import corrects
 from fourfold.text.words import terms
 

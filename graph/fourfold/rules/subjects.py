@@ -16,7 +16,7 @@ from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, LinkType
 from fourfold.schema import link_reasons
 from fourfold.schema.keys import aside_key, attribute_key
-from fourfold.stores.interface import ALL, Filter
+from fourfold.stores.records import ALL, Filter
 from fourfold.text.words import composed, terms
 
 #: The most older notes of each domain that are searched for a subject's new name.

@@ -16,43 +16,16 @@ from fourfold.model.records import Finding, Link, Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName, FindingType, LinkType
 from fourfold.stores.records import (
-    ALL,
-    STAGES,
-    STORE_PROJECT,
-    UPGRADE_PENDING,
     Backlog,
     Change,
     Filter,
     IntegrityReport,
     Job,
     Lease,
-    NoteWrite,
-    PurgedError,
     Stage,
-    StaleError,
     Stamped,
     Vectors,
 )
-
-__all__ = [
-    "ALL",
-    "STAGES",
-    "STORE_PROJECT",
-    "UPGRADE_PENDING",
-    "Backlog",
-    "Change",
-    "Filter",
-    "IntegrityReport",
-    "Job",
-    "Lease",
-    "NoteWrite",
-    "PurgedError",
-    "Stage",
-    "StaleError",
-    "Stamped",
-    "Store",
-    "Vectors",
-]
 
 
 class NoteStore(Protocol):

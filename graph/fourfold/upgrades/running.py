@@ -14,7 +14,8 @@ from importlib import import_module
 from fourfold import upgrades
 from fourfold.model.times import Clock
 from fourfold.stores.damage import DamagedError
-from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change, StaleError, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING, Change, StaleError
 from fourfold.stores.retrying import retry_on_conflict
 
 

@@ -14,8 +14,9 @@ from fourfold.model.drafts import MAX_LINE, Draft
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.identity import note_id
 from fourfold.model.records import Record, Version
-from fourfold.stores.interface import Change, Job, Stamped, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
+from fourfold.stores.records import Change, Job, Stamped
 from fourfold.text.secrets import MASK, mask
 from fourfold.text.secrets.records import RecordMasker
 from fourfold.writing.inbox.queue import DELIVERY_PREFIX, masked_body

@@ -9,8 +9,9 @@ from fourfold.graph.view import EVERY_NOTE
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.vocabulary import DomainName
 from fourfold.schema.keys import keys_of
-from fourfold.stores.interface import Change, NoteWrite, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages
+from fourfold.stores.records import Change, NoteWrite
 from fourfold.text.words import has_symbolic_name, terms
 
 #: Counts the corrections of the word counts, so that two processes do not both apply one.

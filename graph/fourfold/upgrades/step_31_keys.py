@@ -4,8 +4,9 @@ from datetime import datetime
 
 from fourfold.model.entries import Entry
 from fourfold.schema.keys import keys_of, mentions_of
-from fourfold.stores.interface import Change, Job, NoteWrite, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages
+from fourfold.stores.records import Change, Job, NoteWrite
 
 #: The lengths of sha that earlier releases recognised in a text.
 _KNOWN_DIGITS = range(7, 41)

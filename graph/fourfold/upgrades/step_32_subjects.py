@@ -6,7 +6,8 @@ from fourfold.graph.view import View
 from fourfold.model.records import Note
 from fourfold.model.scope import Scope
 from fourfold.rules import subjects
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change
 from fourfold.text.words import composed
 from fourfold.writing import intake
 from fourfold.writing.validation import validate_draft

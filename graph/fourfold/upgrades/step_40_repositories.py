@@ -13,8 +13,9 @@ from fourfold.joining import bookmarks
 from fourfold.joining.moving import move
 from fourfold.model.records import Version
 from fourfold.model.repositories import SAMPLED_FILES, Repository
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages
+from fourfold.stores.records import Change
 
 #: This many of the commits at which notes were captured are kept, as some will have been rebased
 #: away.

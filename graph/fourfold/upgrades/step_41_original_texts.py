@@ -10,7 +10,8 @@ from itertools import islice
 from fourfold.joining import bookmarks
 from fourfold.model.times import moment
 from fourfold.schema.keys import keys_of
-from fourfold.stores.interface import Change, NoteWrite, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, NoteWrite
 from fourfold.writing.intake import BATCH
 
 

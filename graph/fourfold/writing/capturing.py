@@ -18,7 +18,7 @@ from fourfold.model.records import Note
 from fourfold.model.vocabulary import DomainName
 from fourfold.rules.closing import CLOSING
 from fourfold.schema.domains import DOMAINS
-from fourfold.stores.interface import Filter
+from fourfold.stores.records import Filter
 from fourfold.text.pieces import unlinked
 from fourfold.text.statements import parse_statement, repeats
 from fourfold.text.words import composed, terms

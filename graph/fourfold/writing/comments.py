@@ -10,8 +10,9 @@ from fourfold.model.records import Version
 from fourfold.model.scope import Scope
 from fourfold.model.visibility import is_comment, lacks_comment_id, wording_key, wording_of
 from fourfold.schema.keys import attribute_key
-from fourfold.stores.interface import ALL, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import versions_of
+from fourfold.stores.records import ALL
 from fourfold.writing.validation import ValidDraft
 
 

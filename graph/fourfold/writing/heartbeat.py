@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from fourfold.errors import StoreError
-from fourfold.stores.interface import Change, Job, Lease, StaleError, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Lease, StaleError
 
 _BEATS_PER_LEASE = 3
 

@@ -16,7 +16,8 @@ from fourfold.model.identity import digest
 from fourfold.model.records import Version
 from fourfold.model.replies import Outcome, Recorded
 from fourfold.model.times import Clock, moment
-from fourfold.stores.interface import Change, Job, Lease, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Lease
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing import comments, event_reports, restrictions
 from fourfold.writing.validation import ValidDraft, build_version, validate_draft

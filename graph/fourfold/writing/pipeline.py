@@ -23,7 +23,8 @@ from fourfold.model.scope import Scope
 from fourfold.model.times import Clock
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.rules import closing, consequences, subjects
-from fourfold.stores.interface import Change, Job, Lease, Stage, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Lease, Stage
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing import intake, restating
 from fourfold.writing.heartbeat import heartbeat

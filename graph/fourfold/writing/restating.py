@@ -22,7 +22,8 @@ from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import ASIDE_KINDS, PAST
 from fourfold.rules import closing, consequences
 from fourfold.schema.domains.declaration import GENERAL_KINDS
-from fourfold.stores.interface import Filter, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Filter
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.statements import parse_statement
 from fourfold.text.words import composed, terms

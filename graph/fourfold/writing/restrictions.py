@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from fourfold.model import visibility
 from fourfold.model.drafts import Draft
 from fourfold.model.visibility import EXPORTED_FROM, PLACEHOLDER, Visibility
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing.validation import ValidDraft
 

@@ -24,7 +24,7 @@ from fourfold.rules import closing, consequences, subjects
 from fourfold.rules.revisions import revision_id
 from fourfold.schema import link_reasons
 from fourfold.schema.triggers import counts, may_supersede
-from fourfold.stores.interface import Job
+from fourfold.stores.records import Job
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.secrets import mask
 from fourfold.text.words import encodable

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from fourfold import InputError, Memory
+from fourfold import InputError
+from fourfold.memory import MemoryAPI
 from fourfold.model.changes import ChangedFile, RelevantFinding, RelevantNote
 from fourfold.model.records import Finding, Record
 from fourfold.model.vocabulary import FINDING_TYPES
@@ -52,7 +53,7 @@ def failing_types(given: Iterable[str]) -> frozenset[str]:
 
 
 def report(
-    memory: Memory, diff: Diff, files: list[ChangedFile], fail_on: Collection[str], limit: int
+    memory: MemoryAPI, diff: Diff, files: list[ChangedFile], fail_on: Collection[str], limit: int
 ) -> CheckReport:
     """Check the changed files with one call to the memory, and locate each result in the diff."""
     checked = memory.check(files, limit=limit)

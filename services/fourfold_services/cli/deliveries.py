@@ -7,7 +7,7 @@ from typer import Argument, Option
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
     from fourfold.model.deliveries import ParsedDelivery
     from fourfold_services.runtime.project import ProjectContext
 
@@ -62,7 +62,7 @@ def deliveries(
 
 
 def process_locally(
-    project: "ProjectContext", memory: "Memory", ids: list[str]
+    project: "ProjectContext", memory: "MemoryAPI", ids: list[str]
 ) -> tuple[list["ParsedDelivery"], list[str]]:
     """Turn stored deliveries into notes now, since a store may have no server to do it.
 

@@ -9,7 +9,7 @@ from fourfold_services.cli.deliveries import process_locally
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
     from fourfold_services.runtime.project import ProjectContext
 
 
@@ -106,7 +106,7 @@ def event(
     terminal.notify(warning, *notices)
 
 
-def _unknown_note_notice(memory: "Memory", name: str | None) -> str | None:
+def _unknown_note_notice(memory: "MemoryAPI", name: str | None) -> str | None:
     """A warning if no note has this name. It is no error, since the note may arrive later."""
     from fourfold import InputError, NotFoundError
 

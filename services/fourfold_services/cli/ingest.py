@@ -10,7 +10,7 @@ from fourfold_services.cli.options import AsJson
 from fourfold_services.cli.refine import refine_after_bulk_write
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
     from fourfold_services.config.sources import SourceSettings
     from fourfold_services.ingest import IngestReport
     from fourfold_services.runtime.project import ProjectContext
@@ -49,7 +49,7 @@ def ingest(
 
 
 def ingest_with_progress(
-    memory: "Memory", paths: Sequence[Path], settings: "SourceSettings"
+    memory: "MemoryAPI", paths: Sequence[Path], settings: "SourceSettings"
 ) -> "IngestReport":
     from fourfold_services.cli import terminal
     from fourfold_services.ingest import ingest
@@ -58,7 +58,7 @@ def ingest_with_progress(
         return ingest(memory, paths, progress, settings)
 
 
-def finish_bulk_write(project: "ProjectContext", memory: "Memory") -> list[str]:
+def finish_bulk_write(project: "ProjectContext", memory: "MemoryAPI") -> list[str]:
     """Remove withdrawn notes from the vault and run the LLM judge. Returns notices for the user."""
     from fourfold_services import vault
 

@@ -7,7 +7,7 @@ from typer import Option
 from fourfold_services.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
     from fourfold_services.runtime.project import ProjectContext
 
 
@@ -50,7 +50,7 @@ def refine(
     terminal.notify(*notices)
 
 
-def refine_after_bulk_write(project: "ProjectContext", memory: "Memory") -> list[str]:
+def refine_after_bulk_write(project: "ProjectContext", memory: "MemoryAPI") -> list[str]:
     """Run the LLM judge, if one is set, and return notices for the user.
 
     The notes are stored and linked by now, so an error of the LLM is only a notice.
@@ -67,7 +67,9 @@ def refine_after_bulk_write(project: "ProjectContext", memory: "Memory") -> list
     return _refine_with_progress(memory, status_view.estimate(estimate)) if estimate.notes else []
 
 
-def _refine_with_progress(memory: "Memory", estimate: str, everything: bool = False) -> list[str]:
+def _refine_with_progress(
+    memory: "MemoryAPI", estimate: str, everything: bool = False
+) -> list[str]:
     from fourfold_services.cli import terminal
 
     terminal.notify(estimate)

@@ -11,7 +11,7 @@ from fourfold_services.cli.options import AsJson
 from fourfold_services.format.wording import short
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
     from fourfold.model.captures import Subject
     from fourfold.model.records import Link
     from fourfold_services.runtime.project import ProjectContext
@@ -97,7 +97,7 @@ SUBCOMMANDS = (list_, add, merge, split)
 
 
 def _show(
-    memory: "Memory",
+    memory: "MemoryAPI",
     subjects: Sequence["Subject"],
     as_json: bool,
     unconfirmed: Sequence["Link"] = (),

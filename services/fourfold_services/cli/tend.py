@@ -10,7 +10,7 @@ from fourfold_services.cli.choices import one_of
 from fourfold_services.cli.options import NOTE, AsJson, repo_relative
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
     from fourfold.retention.reports import RetentionStatus
     from fourfold_services.runtime.project import ProjectContext
 
@@ -97,7 +97,7 @@ def _change(
     project: "ProjectContext",
     names: list[str],
     as_json: bool,
-    change: Callable[["Memory", list[str]], Sequence["RetentionStatus"]],
+    change: Callable[["MemoryAPI", list[str]], Sequence["RetentionStatus"]],
 ) -> None:
     """Apply `change` to the named notes, and print their new status."""
     from fourfold_services.cli import terminal
@@ -112,7 +112,7 @@ def _change(
         terminal.show(*map(retention_view.retention_status, notes))
 
 
-def update_vault(memory: "Memory", project: "ProjectContext") -> None:
+def update_vault(memory: "MemoryAPI", project: "ProjectContext") -> None:
     from fourfold_services.cli import terminal
     from fourfold_services.vault import follow
 

@@ -10,8 +10,8 @@ from fourfold_services.cli.choices import one_of
 from fourfold_services.cli.options import DOMAINS, AsJson
 
 if TYPE_CHECKING:
-    from fourfold import Memory
     from fourfold.admin.hosting import Grant
+    from fourfold.memory import MemoryAPI
     from fourfold_services.runtime.project import ProjectContext
 
 
@@ -108,7 +108,7 @@ def revoke(
 SUBCOMMANDS = (create, list_, revoke)
 
 
-def _open_store(project: "ProjectContext", create: bool = False) -> "Memory":
+def _open_store(project: "ProjectContext", create: bool = False) -> "MemoryAPI":
     from fourfold import InputError
 
     if project.service:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
-from fourfold import FourfoldError, Memory, ModelError
+from fourfold import FourfoldError, ModelError
 from fourfold.admin.doctor import Doctor
 from fourfold.admin.flaws import MEANINGS, Flaw
 from fourfold.admin.hosting import Host
-from fourfold.memory import Progress
+from fourfold.memory import MemoryAPI, Progress
 from fourfold.model import times
 from fourfold.stores.damage import DamagedError
 from fourfold_services.config.settings import NO_MODEL, is_url
@@ -40,7 +40,7 @@ def checks(project: ProjectContext, repair: bool, progress: Progress) -> Iterato
         yield Check(name=name, state="problem", says=str(error))
 
 
-def _check_service(project: ProjectContext, memory: Memory) -> Iterator[Check]:
+def _check_service(project: ProjectContext, memory: MemoryAPI) -> Iterator[Check]:
     project_name = memory.status().project
     token = "takes the token" if project.settings.token else "asks for no token"
     says = f"{project.store_name} {token}, for the project {project_name}"
@@ -51,7 +51,7 @@ def _check_service(project: ProjectContext, memory: Memory) -> Iterator[Check]:
 
 
 def _check_store(
-    project: ProjectContext, memory: Memory, repair: bool, progress: Progress
+    project: ProjectContext, memory: MemoryAPI, repair: bool, progress: Progress
 ) -> Iterator[Check]:
     doctor = Doctor(memory)
     flaws = left = doctor.examine()
@@ -94,7 +94,7 @@ def _check_from_flaw(flaw: Flaw, state: State) -> Check:
     return Check(name=flaw.kind, state=state, says=says, where=flaw.where[:_MAX_NAMED])
 
 
-def _check_jobs(memory: Memory) -> Iterator[Check]:
+def _check_jobs(memory: MemoryAPI) -> Iterator[Check]:
     for queue in memory.status().jobs:
         if queue.failed:
             says = f"{queue.failed:,} of {queue.stage} have failed so far: {queue.error}"

@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fourfold import Atom, InputError, Memory
+from fourfold import Atom, InputError
 from fourfold.errors import AccessError
+from fourfold.memory import MemoryAPI
 from fourfold.memory.day import MAX_HOLD
 from fourfold.model.kinds import KINDS
 from fourfold.model.times import moment
@@ -65,7 +66,7 @@ class CaptureTask(ExitStack):
         return self._find_project()
 
     @cached_property
-    def _memory(self) -> Memory:
+    def _memory(self) -> MemoryAPI:
         return self.enter_context(self._project.open(create=True))
 
     def _store_statements(self, messages: Iterable[TranscriptMessage]) -> None:

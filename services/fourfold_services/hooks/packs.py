@@ -5,7 +5,7 @@ It is worded as facts, because an instruction would look like a prompt injection
 
 import re
 
-from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold_services.hooks.capture import MAX_SUGGESTIONS, OVERHEARD_TAG
 
 Answer = dict[str, object]
@@ -18,14 +18,14 @@ _MAX_ITEM_CHARACTERS = 800
 _UNTRUSTED = "Part of fourfold.toml is ignored until the user has read it and run `fourfold trust`."
 
 
-def at_start(memory: Memory, thread: str | None, *, untrusted: bool = False) -> Answer:
+def at_start(memory: MemoryAPI, thread: str | None, *, untrusted: bool = False) -> Answer:
     pack = memory.context("", budget=_START_TOKENS, thread=thread)
     return _answer(
         "", [*_split_items(pack.text), *_review_reminder(memory), *[_UNTRUSTED] * untrusted]
     )
 
 
-def for_file(memory: Memory, path: str, thread: str | None) -> Answer:
+def for_file(memory: MemoryAPI, path: str, thread: str | None) -> Answer:
     pack = memory.context("", paths=[path], budget=_FILE_TOKENS, thread=thread)
     # Leave out the note for the file itself, which the agent can read, unless it has caveats.
     own = tuple(f"- module [{note.id}]" for note in pack.notes if note.path == path)
@@ -52,7 +52,7 @@ def _clip_item(line: str) -> str:
     return "\n".join(row if len(row) <= room else f"{row[:room].rstrip()}…" for row in rows)
 
 
-def _review_reminder(memory: Memory) -> list[str]:
+def _review_reminder(memory: MemoryAPI) -> list[str]:
     suggested = len(memory.notes(kinds=["suggestion"], limit=MAX_SUGGESTIONS))
     heard = memory.notes(tags=[OVERHEARD_TAG], limit=MAX_SUGGESTIONS)
     ids = [note.id for note in heard if note.status != "retired" and not note.superseded_by]

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
-from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold_services.config.sources import SourceSettings
 from fourfold_services.sources.measures import Coverage, Ownership
 
@@ -118,7 +118,7 @@ class NewestMark(BaseModel):
 Mark = TypeVar("Mark", bound=BaseModel)
 
 
-def ingested_repositories(memory: Memory) -> set[str]:
+def ingested_repositories(memory: MemoryAPI) -> set[str]:
     """Return the names of the repositories from which a file has been read."""
     return {name.split("|")[2] for name in memory.bookmarks("ingest|file|")}
 
@@ -126,7 +126,7 @@ def ingested_repositories(memory: Memory) -> set[str]:
 class Bookmarks:
     """Loads and saves the bookmarks of one repository."""
 
-    def __init__(self, memory: Memory, repo: str) -> None:
+    def __init__(self, memory: MemoryAPI, repo: str) -> None:
         self._memory = memory
         self._repo = repo
 

@@ -2,7 +2,7 @@
 
 from itertools import islice, repeat
 
-from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold_services.git.ancestry import Ancestry
 from fourfold_services.git.log import count_commits, list_commits
 from fourfold_services.git.position import Position, present
@@ -18,7 +18,9 @@ BATCH = 500
 STAGE = "Reading commits"
 
 
-def sync_commits(memory: Memory, target: Target, position: Position, report: ReportBuilder) -> None:
+def sync_commits(
+    memory: MemoryAPI, target: Target, position: Position, report: ReportBuilder
+) -> None:
     bookmarks = Bookmarks(memory, target.repo)
     mark = bookmarks.histories().get(target.scope, HistoryMark())
     reached = HistoryMark(
@@ -40,7 +42,7 @@ def sync_commits(memory: Memory, target: Target, position: Position, report: Rep
 
 
 def _record(
-    memory: Memory,
+    memory: MemoryAPI,
     target: Target,
     position: Position,
     merged: tuple[str, ...],

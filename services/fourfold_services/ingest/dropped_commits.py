@@ -7,7 +7,8 @@ there is evidence that it was dropped.
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from fourfold import InputError, Memory
+from fourfold import InputError
+from fourfold.memory import MemoryAPI
 from fourfold.model.replies import Detail
 from fourfold_services.git import reachability
 from fourfold_services.git.position import Position, present
@@ -15,7 +16,7 @@ from fourfold_services.ingest.bookmarks import Bookmarks, CloneMark, HistoryMark
 from fourfold_services.ingest.targets import Target
 
 
-def retire_dropped(memory: Memory, target: Target, position: Position, read: HistoryMark) -> int:
+def retire_dropped(memory: MemoryAPI, target: Target, position: Position, read: HistoryMark) -> int:
     """Retire the dropped commits, and return how many there were.
 
     Call this before new commits are recorded. `read` is how far the last run got.
@@ -57,7 +58,9 @@ def retire_dropped(memory: Memory, target: Target, position: Position, read: His
     return retired
 
 
-def _was_rewritten(memory: Memory, target: Target, now: PublishedMark, last: PublishedMark) -> bool:
+def _was_rewritten(
+    memory: MemoryAPI, target: Target, now: PublishedMark, last: PublishedMark
+) -> bool:
     """Whether the default branch was rewritten, as opposed to this clone being behind."""
     never_shared = not any("/" in name for name in (target.repo, *target.aliases))
     if now.place == last.place or (never_shared and not reachability.has_remote(target.root)):
@@ -71,7 +74,7 @@ def _was_rewritten(memory: Memory, target: Target, now: PublishedMark, last: Pub
     return "" in Bookmarks(memory, target.repo).histories() or 0 < last.committed < now.committed
 
 
-def _ids_not_in_history(memory: Memory, target: Target, bookmarks: Bookmarks) -> set[str]:
+def _ids_not_in_history(memory: MemoryAPI, target: Target, bookmarks: Bookmarks) -> set[str]:
     """Return the ids of the stored commits that this clone's branches no longer lead to.
 
     Commits that other clones have not pushed yet are left for those clones to retire.
@@ -83,7 +86,7 @@ def _ids_not_in_history(memory: Memory, target: Target, bookmarks: Bookmarks) ->
     return {id for sha, id in memory.merged_commits(target.repo).items() if sha not in kept}
 
 
-def _commit_notes(memory: Memory, shas: Collection[str]) -> Iterable[Detail]:
+def _commit_notes(memory: MemoryAPI, shas: Collection[str]) -> Iterable[Detail]:
     """Yield the notes of these commits. One that never touched the ingested folder has none."""
     for sha in shas:
         with suppress(InputError):

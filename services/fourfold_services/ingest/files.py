@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from fourfold import InputError, Memory
+from fourfold import InputError
+from fourfold.memory import MemoryAPI
 from fourfold_services.git.position import Position
 from fourfold_services.ingest import module_measures, past_versions, write_policy
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, TreeMark, ingested_repositories
@@ -36,7 +37,7 @@ class FileSync:
 
     def __init__(
         self,
-        memory: Memory,
+        memory: MemoryAPI,
         target: Target,
         report: ReportBuilder,
         now: datetime,

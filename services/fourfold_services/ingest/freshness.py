@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from fourfold import Memory
 from fourfold.errors import AccessError
+from fourfold.memory import MemoryAPI
 from fourfold_services.format.wording import count
 from fourfold_services.git.checkout import locate
 from fourfold_services.git.commands import ask
@@ -15,7 +15,7 @@ from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 _ADVICE = "run `fourfold ingest .` at its root"
 
 
-def behind(memory: Memory, folder: Path) -> str | None:
+def behind(memory: MemoryAPI, folder: Path) -> str | None:
     """Return a notice for the user if `folder` is in a checkout whose last commit is not ingested.
 
     Uncommitted edits do not count, because finding them would slow down every question.

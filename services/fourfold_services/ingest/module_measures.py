@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
-from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold.model.identity import digest
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, MeasureMark
 from fourfold_services.ingest.parts import existing_notes, redraft
@@ -21,7 +21,7 @@ _BATCH = 200
 class Measures:
     """The coverage and owners of one repository's modules, from the files that were read so far."""
 
-    def __init__(self, memory: Memory, repo: str, modules: Collection[str]) -> None:
+    def __init__(self, memory: MemoryAPI, repo: str, modules: Collection[str]) -> None:
         self._modules = modules
         self._own = Bookmarks(memory, repo).measures()
         self._standalone = Bookmarks(memory, ANY_REPOSITORY).measures()
@@ -65,7 +65,7 @@ class Measures:
 
 
 def save_measure(
-    memory: Memory, repo: str, first_path: str, mark: MeasureMark, *, standalone: bool
+    memory: MemoryAPI, repo: str, first_path: str, mark: MeasureMark, *, standalone: bool
 ) -> None:
     """Save a report's content. A `standalone` one may be about any repository."""
     Bookmarks(memory, repo).save_measure(first_path, mark)
@@ -77,7 +77,9 @@ def module_paths(marks: Mapping[str, FileMark]) -> set[str]:
     return {mark.path for mark in marks.values() if "module" in mark.notes.values()}
 
 
-def update_modules(memory: Memory, repo: str, marks: Mapping[str, FileMark], now: datetime) -> int:
+def update_modules(
+    memory: MemoryAPI, repo: str, marks: Mapping[str, FileMark], now: datetime
+) -> int:
     """Write a new version of each module whose coverage or owners changed, and return how many."""
     bookmarks, measures = Bookmarks(memory, repo), Measures(memory, repo, module_paths(marks))
     if (stamp := measures.stamp) == bookmarks.settled():

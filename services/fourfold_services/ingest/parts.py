@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from difflib import SequenceMatcher
 
-from fourfold import Draft, Memory
+from fourfold import Draft
 from fourfold.errors import NotFoundError
+from fourfold.memory import MemoryAPI
 from fourfold.model.identity import note_id
 from fourfold.model.records import Note
 from fourfold.model.replies import Detail
@@ -23,7 +24,7 @@ _MAX_PAIRS = 2_500
 _COMPARED_WORDS = 300
 
 
-def existing_notes(memory: Memory, ids: Sequence[str]) -> list[Detail]:
+def existing_notes(memory: MemoryAPI, ids: Sequence[str]) -> list[Detail]:
     """Return the notes with these ids, leaving out any that the store does not have."""
     try:
         return memory.get(ids) if ids else []
@@ -42,7 +43,7 @@ def redraft(note: Note, first_path: str, changed: datetime, **changes: object) -
 
 
 def match_previous_parts(
-    memory: Memory, drafts: Sequence[Draft], before: FileMark | None
+    memory: MemoryAPI, drafts: Sequence[Draft], before: FileMark | None
 ) -> tuple[list[Draft], dict[str, str]]:
     """Adjust the drafts so that each one updates the note that it continues.
 
@@ -65,7 +66,7 @@ def match_previous_parts(
 
 
 def _find_reworded(
-    memory: Memory, drafts: Sequence[Draft], before: FileMark, aliases: Mapping[str, str]
+    memory: MemoryAPI, drafts: Sequence[Draft], before: FileMark, aliases: Mapping[str, str]
 ) -> dict[str, str]:
     """Return the former `part` of each reworded requirement, by its new one.
 
@@ -100,7 +101,7 @@ def _similarity(a: str, b: str) -> float:
     return SequenceMatcher(None, one, other, autojunk=False).ratio()
 
 
-def redundant_exports(memory: Memory, drafts: Sequence[Draft]) -> set[str]:
+def redundant_exports(memory: MemoryAPI, drafts: Sequence[Draft]) -> set[str]:
     """Return the ids of the notes whose exported vault pages add nothing.
 
     Such a page repeats a version that the store has, or belongs to a note that was purged.

@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from fourfold import Draft, InputError, Memory
+from fourfold import Draft, InputError
+from fourfold.memory import MemoryAPI
 from fourfold.model.entries import UNKNOWN_TEXT
 from fourfold.model.identity import note_id
 from fourfold_services.git.blobs import read_blobs
@@ -45,7 +46,7 @@ def unread_edits(file: FoundFile, before: FileMark | None, changed: datetime) ->
 
 
 def record(
-    memory: Memory,
+    memory: MemoryAPI,
     root: Path,
     files: Sequence[tuple[FoundFile, Sequence[Edit], Mapping[str, Draft]]],
     registry: ReaderRegistry,

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from fourfold import Draft, FourfoldError, InputError, Memory
+from fourfold import Draft, FourfoldError, InputError
+from fourfold.memory import MemoryAPI
 from fourfold.text.secrets import mask
 from fourfold_services.config.settings import Settings
 from fourfold_services.ingest.report import IngestReport, Progress, ReportBuilder
@@ -20,7 +21,7 @@ _MAX_ERROR_CHARACTERS = 300
 
 
 def pull(
-    memory: Memory,
+    memory: MemoryAPI,
     name: str,
     settings: Settings,
     progress: Progress | None = None,
@@ -79,7 +80,7 @@ def _fetch(name: str, settings: Settings, cursor: str | None) -> Iterator[Batch]
         ) from error
 
 
-def _record(memory: Memory, name: str, drafts: Sequence[Draft], report: ReportBuilder) -> None:
+def _record(memory: MemoryAPI, name: str, drafts: Sequence[Draft], report: ReportBuilder) -> None:
     if not drafts:
         return
     recorded = memory.record(
@@ -94,7 +95,7 @@ def _record(memory: Memory, name: str, drafts: Sequence[Draft], report: ReportBu
             report.count_notes([draft.kind or "note"])
 
 
-def _retire(memory: Memory, retirements: Sequence[Retirement]) -> int:
+def _retire(memory: MemoryAPI, retirements: Sequence[Retirement]) -> int:
     ids_by_time: dict[datetime | None, list[str]] = defaultdict(list)
     for retirement in retirements:
         ids_by_time[retirement.at].append(retirement.note_id)

@@ -6,7 +6,8 @@ from datetime import datetime
 
 from pydantic import JsonValue
 
-from fourfold import Draft, Memory
+from fourfold import Draft
+from fourfold.memory import MemoryAPI
 from fourfold.model.visibility import PLACEHOLDER
 from fourfold_services.ingest import module_measures, parts, past_versions
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, MeasureMark
@@ -37,7 +38,7 @@ class ReadFile:
 class Recorder:
     def __init__(
         self,
-        memory: Memory,
+        memory: MemoryAPI,
         target: Target,
         report: ReportBuilder,
         modules: Collection[str],

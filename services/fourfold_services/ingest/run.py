@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold.model.times import now
 from fourfold_services.config.sources import IssueTypes, SourceSettings
 from fourfold_services.git.position import Position, is_partial
@@ -14,7 +15,7 @@ from fourfold_services.ingest.targets import Target, identify_target, targets_of
 
 
 def ingest(
-    memory: Memory,
+    memory: MemoryAPI,
     paths: Sequence[Path],
     progress: Progress | None = None,
     settings: SourceSettings | None = None,
@@ -55,7 +56,7 @@ def ingest(
     return report.build()
 
 
-def _issue_types(memory: Memory, settings: SourceSettings | None) -> IssueTypes:
+def _issue_types(memory: MemoryAPI, settings: SourceSettings | None) -> IssueTypes:
     """Return the issue types to use, and remember them.
 
     Without settings, those of the last run apply, since other types would retire tickets.

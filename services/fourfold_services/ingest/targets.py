@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fourfold import InputError, Memory
+from fourfold import InputError
+from fourfold.memory import MemoryAPI
 from fourfold.model.identity import digest
 from fourfold_services.git.checkout import Checkout, locate
 from fourfold_services.git.commands import ask, lines
@@ -66,7 +67,7 @@ def targets_of(paths: Sequence[Path]) -> list[Target]:
     ]
 
 
-def identify_target(memory: Memory, target: Target) -> tuple[Target, Position | None]:
+def identify_target(memory: MemoryAPI, target: Target) -> tuple[Target, Position | None]:
     """Return the target with its repository's name in the store, and its checkout's position."""
     seen = RepositoryEvidence(target.root, target.checkout, part=target.location)
     known = identify(memory, seen)

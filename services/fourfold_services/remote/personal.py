@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -25,13 +25,14 @@ _PACK_SHARE = 4
 _PER_NOTE_METHODS = ("get", "use", "pin", "suppress", "restore")
 
 
-def with_personal_notes(remote: MemoryAPI, file: Path, open_local: Callable[[], Memory]) -> Memory:
+def with_personal_notes(
+    remote: MemoryAPI, file: Path, open_local: Callable[[], Memory]
+) -> MemoryAPI:
     """Combine a client of the service with the personal notes in `file`.
 
     `open_local` opens a local memory whose project is empty and whose personal notes are `file`.
     """
-    combined: MemoryAPI = RemoteWithPersonalNotes(remote, file, open_local)
-    return cast(Memory, combined)
+    return RemoteWithPersonalNotes(remote, file, open_local)
 
 
 class RemoteWithPersonalNotes(RemoteCalls):

@@ -16,10 +16,10 @@ from fourfold_services.git.remotes import same_path, usual_form
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
 
 
-def look_up(memory: "Memory", evidence: RepositoryEvidence) -> str:
+def look_up(memory: "MemoryAPI", evidence: RepositoryEvidence) -> str:
     """Return the store's name for a checkout, at the start of a command.
 
     If the store already knows the checkout in its present state, this costs one read.
@@ -37,7 +37,7 @@ def look_up(memory: "Memory", evidence: RepositoryEvidence) -> str:
     return found.name
 
 
-def identify(memory: "Memory", evidence: RepositoryEvidence) -> Repository:
+def identify(memory: "MemoryAPI", evidence: RepositoryEvidence) -> Repository:
     """Record the checkout's present state, and merge any notes that it has under other names."""
     return memory.register(_recognise(memory.repositories(), evidence))
 

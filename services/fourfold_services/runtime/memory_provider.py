@@ -19,7 +19,7 @@ from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.runtime.store_location import NoStoreError
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class PeriodicTask:
     """Work that a server repeats at an interval, in a thread of its own."""
 
     name: str
-    do: Callable[[Memory], list[str]]
+    do: Callable[[MemoryAPI], list[str]]
     every: float
     at_exit: bool = False
     """Whether it runs once more when the server stops."""
@@ -56,9 +56,9 @@ class MemoryProvider:
         self.workspace = project
         self.catching_up = PeriodicTask("catch-up", lambda m: m.catch_up(wait=False), ROUND_SECONDS)
         self._opening = threading.Lock()
-        self._memory: Memory | None = None
+        self._memory: MemoryAPI | None = None
 
-    def memory(self, *, create: bool = False) -> Memory:
+    def memory(self, *, create: bool = False) -> MemoryAPI:
         """Return the memory, opening the store on first use.
 
         This blocks. If opening fails, the next call tries again.
@@ -74,7 +74,7 @@ class MemoryProvider:
     def running(
         self,
         more: Sequence[PeriodicTask] = (),
-        projects: Callable[[Memory], list[Memory]] = lambda memory: [memory],
+        projects: Callable[[MemoryAPI], list[MemoryAPI]] = lambda memory: [memory],
         finishing: float = _EXIT_SECONDS,
     ) -> Iterator[None]:
         """Run the background tasks until the block ends.
@@ -112,7 +112,10 @@ class MemoryProvider:
                 self._memory.close()
 
     def _run_task(
-        self, task: PeriodicTask, projects: Callable[[Memory], list[Memory]], stop: threading.Event
+        self,
+        task: PeriodicTask,
+        projects: Callable[[MemoryAPI], list[MemoryAPI]],
+        stop: threading.Event,
     ) -> None:
         pause, last = min(FIRST_ROUND_SECONDS, task.every), False
         while not last:
@@ -128,7 +131,7 @@ class MemoryProvider:
             pause, task.last_notices = task.every, notices
 
     def _run_once(
-        self, task: PeriodicTask, projects: Callable[[Memory], list[Memory]]
+        self, task: PeriodicTask, projects: Callable[[MemoryAPI], list[MemoryAPI]]
     ) -> list[str]:
         try:
             return [notice for memory in projects(self.memory()) for notice in task.do(memory)]

@@ -9,10 +9,10 @@ from fourfold_services.config import settings, user_files
 from fourfold_services.runtime.store_location import StoreLocation
 
 if TYPE_CHECKING:
-    from fourfold import Memory
+    from fourfold.memory import MemoryAPI
 
 
-def open_memory(location: StoreLocation, viewer: str | None, create: bool) -> "Memory":
+def open_memory(location: StoreLocation, viewer: str | None, create: bool) -> "MemoryAPI":
     """Open the store, or connect to the team service, with the user's personal notes beside it."""
     from fourfold import Memory, Neo4jAccess
     from fourfold.memory.personal import PersonalNotes

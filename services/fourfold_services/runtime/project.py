@@ -19,7 +19,8 @@ from fourfold_services.runtime.store_location import NoStoreError as NoStoreErro
 from fourfold_services.runtime.store_location import StoreLocation
 
 if TYPE_CHECKING:
-    from fourfold import Draft, Memory
+    from fourfold import Draft
+    from fourfold.memory import MemoryAPI
 
 
 @dataclass(frozen=True)
@@ -95,19 +96,20 @@ class ProjectContext:
     def llm(self) -> LLM | None:
         return configured_llm(self._location)
 
-    def open(self, *, create: bool = False) -> "Memory":
+    def open(self, *, create: bool = False) -> "MemoryAPI":
         """Open the memory.
 
         Only a caller that is about to write should set `create`, so that a question leaves no file
         behind.
         """
+        from fourfold.memory import context_of
         from fourfold_services.runtime.identify import look_up
         from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 
         memory = open_memory(self._location, self._viewer, create)
         try:
             if self.settings.store is None:
-                memory._move_personal_notes()
+                context_of(memory).move_personal_notes()
             if self.checkout and self.local and not self._location.is_personal:
                 evidence = RepositoryEvidence(
                     self.root, self.checkout, owns_store=self.settings.store is None

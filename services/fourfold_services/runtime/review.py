@@ -4,11 +4,11 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from fourfold import InputError, Memory, NotFoundError
-from fourfold.memory import Reviewer
+from fourfold import InputError, NotFoundError
+from fourfold.memory import MemoryAPI, Reviewer
 from fourfold.model.replies import Records
 from fourfold.model.vocabulary import FindingState, LinkType
-from fourfold.stores.interface import ALL
+from fourfold.stores.records import ALL
 from fourfold_services.runtime.arguments import Arguments
 
 Action = Literal["accept", "reject", "revise", "undo", "resolve", "dismiss", "reopen"]
@@ -56,7 +56,7 @@ class Reviewed(Records):
     pass
 
 
-def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
+def review(memory: MemoryAPI, verdict: Verdict, by: Reviewer) -> Reviewed:
     if verdict.action == "resolve" and _is_note(memory, verdict.id):
         if len(verdict.evidence) > 1:
             raise InputError("evidence: give the one note that resolved the blocker")
@@ -88,7 +88,7 @@ def review(memory: Memory, verdict: Verdict, by: Reviewer) -> Reviewed:
     return Reviewed(links=(link,), findings=touched)
 
 
-def _undo(memory: Memory, verdict: Verdict) -> Reviewed:
+def _undo(memory: MemoryAPI, verdict: Verdict) -> Reviewed:
     if verdict.source:
         return Reviewed(**dict(memory.take_back(verdict.source, verdict.target)))
     try:
@@ -97,7 +97,7 @@ def _undo(memory: Memory, verdict: Verdict) -> Reviewed:
         return Reviewed(**dict(memory.take_back(verdict.id)))
 
 
-def _is_note_or_undone_revision(memory: Memory, name: str) -> bool:
+def _is_note_or_undone_revision(memory: MemoryAPI, name: str) -> bool:
     """Whether the name is that of a note or an undone revision, rather than a finding."""
     if _is_finding(memory, name):
         return False
@@ -105,11 +105,11 @@ def _is_note_or_undone_revision(memory: Memory, name: str) -> bool:
     return _is_note(memory, name) or any(revision.id.startswith(name) for revision in undone)
 
 
-def _is_finding(memory: Memory, name: str) -> bool:
+def _is_finding(memory: MemoryAPI, name: str) -> bool:
     return any(finding.id.startswith(name) for finding in memory.findings(None))
 
 
-def _is_note(memory: Memory, name: str) -> bool:
+def _is_note(memory: MemoryAPI, name: str) -> bool:
     """Whether the name is a note's. An id prefix that also matches a finding means the finding."""
     if _is_finding(memory, name):
         return False

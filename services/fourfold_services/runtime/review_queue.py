@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from fourfold import Memory
 from fourfold.errors import AccessError
+from fourfold.memory import MemoryAPI
 from fourfold.model.records import Finding, Link, Record
 from fourfold.model.replies import Brief
 from fourfold.retention.reports import Dispute
@@ -31,7 +31,7 @@ class PendingReviews(Record):
 
 
 def pending_reviews(
-    memory: Memory, topic: QueueTopic | None = None, *, limit: int = 50
+    memory: MemoryAPI, topic: QueueTopic | None = None, *, limit: int = 50
 ) -> PendingReviews:
     """The library's ranked queue, with the disputes placed right after the findings.
 
@@ -56,7 +56,7 @@ def pending_reviews(
     return PendingReviews(matters=tuple(items[:limit]), counts=counts)
 
 
-def open_disputes(memory: Memory) -> tuple[Dispute, ...]:
+def open_disputes(memory: MemoryAPI) -> tuple[Dispute, ...]:
     """The pairs of notes that a dream would leave for a person to settle."""
     try:
         return memory.dream(apply=False).queued
@@ -64,6 +64,6 @@ def open_disputes(memory: Memory) -> tuple[Dispute, ...]:
         return ()
 
 
-def _as_item(memory: Memory, dispute: Dispute) -> PendingReview:
+def _as_item(memory: MemoryAPI, dispute: Dispute) -> PendingReview:
     notes = tuple(map(brief, memory.get(dispute.notes)))
     return PendingReview(topic="dispute", notes=notes, reason=dispute.reason)

@@ -20,9 +20,10 @@ from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fourfold import FourfoldError, InputError, Memory, NotFoundError
+from fourfold import FourfoldError, InputError, NotFoundError
 from fourfold.admin.hosting import Host
 from fourfold.errors import AccessError
+from fourfold.memory import MemoryAPI
 from fourfold_services import vault
 from fourfold_services.mcp.server import ServerName, build_server
 from fourfold_services.runtime.memory_provider import MemoryProvider, PeriodicTask
@@ -139,12 +140,12 @@ class _RequireCaller:
         await self._app(scope, receive, send)
 
 
-def _projects(memory: Memory) -> list[Memory]:
+def _projects(memory: MemoryAPI) -> list[MemoryAPI]:
     """The server's own project, and those that its tokens are bound to."""
     return Host(memory).projects()
 
 
-def _clean_vault(provider: MemoryProvider, _: Memory) -> list[str]:
+def _clean_vault(provider: MemoryProvider, _: MemoryAPI) -> list[str]:
     """Remove withdrawn notes from the vault, which holds only the server's own project."""
     return vault.remove_withdrawn(provider.memory(), provider.workspace)
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from starlette.requests import HTTPConnection
 
-from fourfold import FourfoldError, Memory
+from fourfold import FourfoldError
 from fourfold.admin.hosting import Grant, Host
+from fourfold.memory import MemoryAPI
 from fourfold.model.scope import Scope
 from fourfold_services.runtime.memory_provider import MemoryProvider
 
@@ -48,7 +49,7 @@ class Caller(MemoryProvider):
         access = grant.access
         return Scope(grant.project, domains=access.domains, subjects=access.subjects).partial
 
-    def memory(self, *, create: bool = False, repo: str | None = None) -> Memory:
+    def memory(self, *, create: bool = False, repo: str | None = None) -> MemoryAPI:
         """The caller's memory. `repo` is the repository that they work in, if not the server's."""
         host = Host(self._provider.memory(create=create))
         repo = repo or self.workspace.repo

@@ -13,14 +13,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
-from fourfold import InputError, Memory, NotFoundError
+from fourfold import InputError, NotFoundError
 from fourfold.admin.hosting import queues
 from fourfold.errors import AccessError, validating
+from fourfold.memory import MemoryAPI
 from fourfold_services.remote import calls
 from fourfold_services.server.bodies import body_within, is_json
 from fourfold_services.server.callers import Caller, caller
 
-Handler = Callable[[Caller, Memory, calls.Envelope], Response]
+Handler = Callable[[Caller, MemoryAPI, calls.Envelope], Response]
 
 _JSON = "application/json"
 _LINES_AT_ONCE = 200
@@ -58,7 +59,7 @@ def _answer(client: Caller, body: bytearray, answer: Handler) -> Response:
     return answer(client, client.memory(create=True, repo=envelope.repo), envelope)
 
 
-def _forward(method: str, _: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
+def _forward(method: str, _: Caller, memory: MemoryAPI, envelope: calls.Envelope) -> Response:
     with Caller.loading:
         call = calls.describe(method)
     with validating():
@@ -67,7 +68,7 @@ def _forward(method: str, _: Caller, memory: Memory, envelope: calls.Envelope) -
     return Response(call.result.dump_json(result), media_type=_JSON)
 
 
-def _load(_: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
+def _load(_: Caller, memory: MemoryAPI, envelope: calls.Envelope) -> Response:
     name, encoded = (str(envelope.arguments.get(part, "")) for part in ("name", "base64"))
     try:
         data = b64decode(encoded)
@@ -82,14 +83,14 @@ def _load(_: Caller, memory: Memory, envelope: calls.Envelope) -> Response:
             raise type(error)(str(error).replace(str(file), name)) from None
 
 
-def _export(_: Caller, memory: Memory, __: calls.Envelope) -> Response:
+def _export(_: Caller, memory: MemoryAPI, __: calls.Envelope) -> Response:
     lines = (json.dumps(record) + "\n" for record in memory.export())
     pieces = iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), "")
     # The first is read now, while a failure can still be a status.
     return StreamingResponse(chain([next(pieces)], pieces), media_type="application/jsonl")
 
 
-def _catch_up(client: Caller, memory: Memory, _: calls.Envelope) -> Response:
+def _catch_up(client: Caller, memory: MemoryAPI, _: calls.Envelope) -> Response:
     """Report the queues and wake the service's own worker, so that a client may disconnect."""
     waiting = [queue.model_dump() for queue in queues(memory)]
     if waiting:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter, ValidationError
 
-from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold.model.repositories import Repository
 from fourfold_services.runtime.identify import identify
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
@@ -31,7 +31,11 @@ def write(shared: Sequence[Repository]) -> str:
 
 
 def agree_on_name(
-    memory: Memory, evidence: RepositoryEvidence, shared: Sequence[Repository], *, has_pages: bool
+    memory: MemoryAPI,
+    evidence: RepositoryEvidence,
+    shared: Sequence[Repository],
+    *,
+    has_pages: bool,
 ) -> tuple[Repository, list[Repository]]:
     """Return this repository under the agreed name, and the list of repositories to share."""
     own = identify(memory, evidence)

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from fourfold import InputError, Memory, StoreError
+from fourfold import InputError, StoreError
 from fourfold.errors import AccessError
-from fourfold.memory import Progress
+from fourfold.memory import MemoryAPI, Progress
 from fourfold.model.records import Record
 from fourfold_services.git.checkout import locate
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
@@ -27,7 +27,7 @@ class SyncResult(Record):
 
 
 def sync(
-    memory: Memory, notes: RemoteNotes, *, push: bool = True, progress: Progress | None = None
+    memory: MemoryAPI, notes: RemoteNotes, *, push: bool = True, progress: Progress | None = None
 ) -> SyncResult:
     received, tip = Counter[str](), notes.fetch()
     evidence = RepositoryEvidence(notes.root, locate(notes.root))

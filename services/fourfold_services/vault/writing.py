@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from fourfold import InputError, Memory
+from fourfold import InputError
 from fourfold.errors import AccessError
+from fourfold.memory import MemoryAPI
 from fourfold.model.records import Finding, Link, Note
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import ASIDE_KINDS
@@ -16,14 +17,14 @@ from fourfold_services.sources.notes.vault import ORIGINAL
 from fourfold_services.vault.folder import VaultChanges, VaultFolder
 
 
-def export(memory: Memory, folder: str | Path) -> VaultChanges:
+def export(memory: MemoryAPI, folder: str | Path) -> VaultChanges:
     """Write every shared note, and remove the pages of those that are erased or suppressed."""
     vault = VaultFolder(expanded(folder))
     _refresh(memory, vault, add=True)
     return vault.outcome
 
 
-def write_promoted(memory: Memory, folder: str | Path) -> list[str]:
+def write_promoted(memory: MemoryAPI, folder: str | Path) -> list[str]:
     """Like `export`, but add pages only for promoted notes. Errors are returned as notices.
 
     A token that sees only part of the project writes nothing, as its pages would lack the rest.
@@ -43,7 +44,7 @@ def write_promoted(memory: Memory, folder: str | Path) -> list[str]:
     return list(dict.fromkeys(vault.outcome.notices))
 
 
-def _refresh(memory: Memory, vault: VaultFolder, *, add: bool) -> None:
+def _refresh(memory: MemoryAPI, vault: VaultFolder, *, add: bool) -> None:
     records = defaultdict(list)
     for line in memory.export():
         records[str(line["record"])].append(line)
@@ -84,7 +85,7 @@ def _details(records: Mapping[str, list[Any]]) -> Iterable[Detail]:
         yield Detail.model_validate(line | own | {"history": own["history"][:-1]})
 
 
-def remove_withdrawn(memory: Memory, project: ProjectContext) -> list[str]:
+def remove_withdrawn(memory: MemoryAPI, project: ProjectContext) -> list[str]:
     """Remove the pages of restricted tickets from the configured vault.
 
     It is cheap if there are none.
@@ -103,7 +104,7 @@ def remove_withdrawn(memory: Memory, project: ProjectContext) -> list[str]:
     return []
 
 
-def follow(memory: Memory, project: ProjectContext) -> list[str]:
+def follow(memory: MemoryAPI, project: ProjectContext) -> list[str]:
     """Update the configured vault.
 
     Call it after anything that can promote, hide or erase a note.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import httpx2
 
-from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold.model.records import Finding
 from fourfold_services.format.wording import short
 from fourfold_services.sources.clipping import clip
@@ -26,7 +26,7 @@ _NOT_SENT = (
 )
 
 
-def notify(memory: Memory, project: str, url: str) -> list[str]:
+def notify(memory: MemoryAPI, project: str, url: str) -> list[str]:
     """Post the findings that have not been posted yet.
 
     Returns notices for the operator. They never include the URL, which is a secret.

@@ -5,7 +5,8 @@ import os
 from typing import NoReturn
 from urllib.parse import unquote_to_bytes
 
-from fourfold import InputError, Memory
+from fourfold import InputError
+from fourfold.memory import MemoryAPI
 from fourfold.model import times
 from fourfold.model.deliveries import Receipt
 from fourfold.model.identity import digest
@@ -45,7 +46,7 @@ def parsed(raw: bytes) -> Body:
 
 
 def receive(
-    memory: Memory, settings: Settings, provider: EventProvider, headers: Headers, body: Body
+    memory: MemoryAPI, settings: Settings, provider: EventProvider, headers: Headers, body: Body
 ) -> tuple[Receipt, bool]:
     """Store an event as a delivery.
 

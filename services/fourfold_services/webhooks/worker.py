@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold.model.deliveries import ParsedDelivery
 from fourfold_services.config.settings import Settings
 
@@ -12,7 +12,7 @@ _BATCH = 100
 _BATCHES = 10
 
 
-def work(memory: Memory, settings: Settings) -> list[str]:
+def work(memory: MemoryAPI, settings: Settings) -> list[str]:
     """Process the waiting deliveries, link their notes, and post new findings.
 
     Returns notices for the operator.
@@ -28,7 +28,7 @@ def work(memory: Memory, settings: Settings) -> list[str]:
     return notices + _notify(memory, settings)
 
 
-def file(memory: Memory, settings: Settings, ids: Collection[str] = ()) -> list[ParsedDelivery]:
+def file(memory: MemoryAPI, settings: Settings, ids: Collection[str] = ()) -> list[ParsedDelivery]:
     """Store the notes of these deliveries, or of a batch of the oldest, and return each outcome."""
     if not (deliveries := memory.take_deliveries(len(ids) or _BATCH, ids)):
         return []
@@ -45,7 +45,7 @@ def file(memory: Memory, settings: Settings, ids: Collection[str] = ()) -> list[
     return outcomes
 
 
-def status_rows(memory: Memory, settings: Settings) -> dict[str, object]:
+def status_rows(memory: MemoryAPI, settings: Settings) -> dict[str, object]:
     """Return the rows that `fourfold status` shows about deliveries, if there have been any."""
     inbox = memory.deliveries()
     counts = inbox.tally.fates | {"waiting": inbox.waiting, "failed": len(inbox.failed)}
@@ -58,7 +58,7 @@ def status_rows(memory: Memory, settings: Settings) -> dict[str, object]:
     return {name: row for name, row in rows.items() if row}
 
 
-def _notify(memory: Memory, settings: Settings) -> list[str]:
+def _notify(memory: MemoryAPI, settings: Settings) -> list[str]:
     if settings.notify_url is None:
         return []
     from fourfold_services.webhooks.notifications import notify

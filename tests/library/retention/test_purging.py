@@ -7,7 +7,7 @@ import pytest
 
 from fourfold import LLM, InputError, Memory, NotFoundError
 from fourfold.model.captures import Atom
-from fourfold.stores.interface import Change
+from fourfold.stores.records import Change
 from fourfold.writing.validation import validate_draft
 from tests.library.linking.llm.provider import Provider, refuses
 from tests.library.notes import (

@@ -11,7 +11,7 @@ from fourfold import Draft, InputError, Memory
 from fourfold.errors import AccessError
 from fourfold.model.access import Access
 from fourfold.model.captures import Atom
-from fourfold.stores.interface import PurgedError
+from fourfold.stores.records import PurgedError
 
 START = datetime(2025, 3, 1, tzinfo=UTC)
 SECRET = "The vault combination is hidden behind the third portrait upstairs."

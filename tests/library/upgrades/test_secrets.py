@@ -6,7 +6,7 @@ import pytest
 from fourfold.admin.doctor import Doctor
 from fourfold.memory import deliveries
 from fourfold.model.drafts import MAX_LINE, Citation
-from fourfold.stores.interface import Change, Job
+from fourfold.stores.records import Change, Job
 from fourfold.upgrades import step_10_secrets
 from fourfold.writing import validation
 from tests.library.notes import CEILING, CHOICE, DEMAND, OUTAGE, commit, fact, sha

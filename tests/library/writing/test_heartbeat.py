@@ -1,6 +1,6 @@
 import time
 
-from fourfold.stores.interface import Change, Job, Lease
+from fourfold.stores.records import Change, Job, Lease
 from fourfold.stores.sqlite import SqliteStore
 from fourfold.writing.heartbeat import heartbeat
 

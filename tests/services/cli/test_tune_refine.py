@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from fourfold.linking.judges.tuning import VERDICT
-from fourfold.stores.interface import Change
 from fourfold.stores.opening import open_store
+from fourfold.stores.records import Change
 from fourfold_services.mcp.server import build_server
 from fourfold_services.runtime import memory_provider
 from fourfold_services.runtime.project import ProjectContext

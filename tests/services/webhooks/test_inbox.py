@@ -2,7 +2,7 @@ import json
 
 from fourfold import Draft
 from fourfold.model.deliveries import ParsedDelivery
-from fourfold.stores.interface import Change
+from fourfold.stores.records import Change
 from fourfold.writing.inbox import queue
 from fourfold_services.webhooks.worker import file
 from tests.services.webhooks import payloads as p

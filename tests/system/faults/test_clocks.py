@@ -3,7 +3,7 @@
 import pytest
 
 from fourfold.admin.doctor import Doctor
-from fourfold.stores.interface import Change, Job, Lease, StaleError
+from fourfold.stores.records import Change, Job, Lease, StaleError
 from tests.library import notes
 from tests.library.retention.days import Calendar, captured, standing
 from tests.system.faults.damage import flaws, pass_on_the_store

@@ -8,7 +8,7 @@ from fourfold import Memory, StoreError
 from fourfold.admin.doctor import Doctor
 from fourfold.admin.flaws import MEANINGS
 from fourfold.schema.keys import keys_of
-from fourfold.stores.interface import Change, Job, NoteWrite
+from fourfold.stores.records import Change, Job, NoteWrite
 from fourfold.stores.sqlite import SqliteStore
 from tests.library import notes
 from tests.library.models import write_model

@@ -13,7 +13,7 @@ import pytest
 from fourfold import Memory
 from fourfold.admin.doctor import Doctor
 from fourfold.model import times
-from fourfold.stores.interface import STORE_PROJECT, UPGRADE_PENDING, Change
+from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING, Change
 from fourfold.upgrades.running import upgrade_project
 from tests.library import notes
 from tests.system.released import graphs

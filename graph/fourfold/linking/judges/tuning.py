@@ -15,7 +15,7 @@ from fourfold.model.records import Link
 from fourfold.model.replies import Tuning
 from fourfold.model.vocabulary import LinkType
 from fourfold.schema.link_types import LINKS
-from fourfold.stores.interface import Change, Job
+from fourfold.stores.records import Change, Job
 
 VERDICT = "verdict "
 EARLIER = "earlier thresholds"

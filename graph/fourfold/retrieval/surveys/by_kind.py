@@ -7,7 +7,7 @@ from fourfold.graph.view import View
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DomainName
-from fourfold.stores.interface import ALL, Filter
+from fourfold.stores.records import ALL, Filter
 
 
 def of_kind(view: View, domain: DomainName, kind: str) -> list[Note]:

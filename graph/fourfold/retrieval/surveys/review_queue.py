@@ -12,7 +12,7 @@ from fourfold.retrieval.scoring import brief
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.link_reasons import gist
 from fourfold.schema.link_types import LINKS
-from fourfold.stores.interface import ALL, Filter
+from fourfold.stores.records import ALL, Filter
 
 Topic = Literal["finding", "link", "suggestion", "subject"]
 

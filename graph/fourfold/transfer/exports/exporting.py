@@ -8,8 +8,9 @@ from fourfold.model.entries import Entry, fold
 from fourfold.model.records import Revision
 from fourfold.model.scope import Scope
 from fourfold.schema.keys import attribute_key
-from fourfold.stores.interface import ALL, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
+from fourfold.stores.records import ALL
 from fourfold.transfer.exports.format import EXPORTED_STATE, FORMAT, TombstoneLine
 
 Line = dict[str, JsonValue]

@@ -5,8 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 from fourfold.model import times
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
 from fourfold.stores.opening import open_store
+from fourfold.stores.records import Change
 from fourfold.transfer.exports import exporting, reading, restoring
 from fourfold.upgrades.running import upgrade_store
 

@@ -14,7 +14,8 @@ from fourfold.model.replies import Outcome, Recorded
 from fourfold.model.scope import Scope
 from fourfold.rules import consequences
 from fourfold.rules.precedence import Precedence
-from fourfold.stores.interface import Change, Job, Stage, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Stage
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.transfer.exports.format import EXPORTED_STATE, Export, NoteLine
 from fourfold.transfer.exports.tombstones import apply_tombstones

@@ -18,7 +18,8 @@ from fourfold.retention.purging import OwnerFilter, purge
 from fourfold.retention.withdrawing import withdraw
 from fourfold.rules import consequences, subjects
 from fourfold.rules.precedence import Precedence
-from fourfold.stores.interface import Job, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Job
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.transfer.sync import pages
 from fourfold.transfer.sync.format import (

@@ -7,7 +7,8 @@ from fourfold.graph.view import View
 from fourfold.model.records import Finding, Record
 from fourfold.model.scope import Scope
 from fourfold.model.times import Moment
-from fourfold.stores.interface import Change, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change
 from fourfold.stores.retrying import retry_on_conflict
 
 _KEY = "announced findings"

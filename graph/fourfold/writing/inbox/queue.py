@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from fourfold.errors import InputError, NotFoundError
 from fourfold.model.deliveries import Delivery, DeliveryCounts, InboxStatus, ParsedDelivery
-from fourfold.stores.interface import Change, Job, Lease, Store
+from fourfold.stores.interface import Store
+from fourfold.stores.records import Change, Job, Lease
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.secrets import mask, mask_value
 from fourfold.text.words import encodable

@@ -7,8 +7,8 @@ from contextlib import suppress
 from rich.console import RenderableType
 from rich.text import Text
 
-from fourfold import Memory
 from fourfold.errors import NotFoundError
+from fourfold.memory import MemoryAPI
 from fourfold.model.records import Finding, Link, Revision
 from fourfold.model.replies import Added, Detail
 from fourfold_services.cli.terminal import line, plain
@@ -19,7 +19,7 @@ from fourfold_services.ingest import IngestReport
 _OUTCOMES = {"new": "Added", "changed": "Changed", "unchanged": "Already known"}
 
 
-def mentioned_notes(memory: Memory, records: Iterable[Link | Revision | Finding]) -> view.Names:
+def mentioned_notes(memory: MemoryAPI, records: Iterable[Link | Revision | Finding]) -> view.Names:
     """The notes that these records name by id."""
     ids: set[str] = set()
     for record in records:

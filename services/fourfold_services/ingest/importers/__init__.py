@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold.model.replies import Recorded
 from fourfold_services.ingest.importers import memory_server
 
 
-def load(memory: Memory, file: Path, author: str | None) -> Recorded:
+def load(memory: MemoryAPI, file: Path, author: str | None) -> Recorded:
     """Import a file in any format that `fourfold import` reads: ours, or the MCP memory
     server's.
     """

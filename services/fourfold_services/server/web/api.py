@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from fourfold import Memory
 from fourfold.errors import AccessError
+from fourfold.memory import MemoryAPI
 from fourfold.model.records import Record
 from fourfold.model.replies import Answer, Brief, Detail, Health
 from fourfold.retrieval.surveys.coverage import Coverage
@@ -34,7 +35,7 @@ router = APIRouter(
 )
 
 
-def _callers_memory(request: Request) -> Memory:
+def _callers_memory(request: Request) -> MemoryAPI:
     return caller(request).memory()
 
 

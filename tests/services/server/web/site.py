@@ -10,7 +10,7 @@ from fourfold.admin.hosting import Host
 from fourfold.model.access import Access
 from fourfold.model.captures import Atom
 from fourfold.schema import link_reasons
-from fourfold.stores.interface import Change, Job, Lease
+from fourfold.stores.records import Change, Job, Lease
 from fourfold_services.runtime.memory_provider import MemoryProvider
 from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.server.app import build_app
