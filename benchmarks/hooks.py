@@ -122,7 +122,9 @@ def lookups(root, files, rounds):
     for name in ("lookup for a file not read", "lookup for a file that was read"):
         report(name, [lookup(event="PreToolUse", file=file) for file in edited])
     report("lookup for a start", [lookup(event="SessionStart") for _ in range(rounds)])
-    kept = [time_call(lambda: cache.recall(place, "main"), children=False) for _ in range(rounds)]
+    kept = [
+        time_call(lambda: cache.load_answer(place, "main"), children=False) for _ in range(rounds)
+    ]
     report("lookup for a start, kept", kept)
 
 

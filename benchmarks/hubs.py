@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.notes import History
 from fourfold import Draft, Memory
-from fourfold.schema.link_reasons import link, typed
+from fourfold.schema.link_building import default_link_ends, make_link
 from fourfold.stores.opening import open_store
 from fourfold.stores.records import Change
 
@@ -33,7 +33,9 @@ def main() -> None:
                 hub = Draft(domain="architecture", content=f"Decided for {size}", at="2015-01-01")
                 ids = memory.record([hub, *(Draft(**next(commits)) for _ in range(size))]).ids
                 centre, *others = memory._view().notes(ids).values()
-                links[size] = [link(typed(n, centre), "cited", "reference") for n in others]
+                links[size] = [
+                    make_link(default_link_ends(n, centre), "cited", "reference") for n in others
+                ]
                 store.commit(project, Change(links=links[size]))
             times = {size: [] for size in SIZES}
             for call in range(CALLS):

@@ -20,7 +20,7 @@ import yaml
 
 from fourfold.text.secrets import MASK, mask
 from fourfold_services.git import commands
-from fourfold_services.sources.code.comments import separate
+from fourfold_services.sources.code.comments import split_comments
 from fourfold_services.sources.code.languages import language_of
 
 #: A secret is missed if this many of its characters in a row are left.
@@ -99,7 +99,7 @@ def texts(clone: Path) -> Iterator[tuple[str, str]]:
         if path.suffix in (".md", ".rst", ".adoc"):
             yield "documents", git("show", f"HEAD:{name}")
         elif (language := language_of(path)) and "vendor" not in path.parts:
-            comments, _ = separate(git("show", f"HEAD:{name}"), language.syntax)
+            comments, _ = split_comments(git("show", f"HEAD:{name}"), language.syntax)
             yield "comments", "\n\n".join(comments)
 
 

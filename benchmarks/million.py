@@ -32,8 +32,8 @@ from benchmarks.synthetic import PROJECT, Project
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j import Neo4jStore
 from fourfold.stores.neo4j.indexes import vector_index, word_index
-from fourfold.stores.neo4j.names import shelf_label
-from fourfold.writing.intake import BATCH
+from fourfold.stores.neo4j.names import domain_label
+from fourfold.writing.intake import BATCH_SIZE
 from tests.support.neo4j_process import Neo4jProcess
 
 NEO4J = "2026.08.1"
@@ -52,7 +52,7 @@ def generate(folder: Path, notes: int) -> None:
     project, writer = Project(folder / "words.npy"), bulk.Writer()
     for part in _parts(folder, notes):
         gc.freeze()
-        writer.part(part, (project.change(BATCH) for _ in range(PART // BATCH)))
+        writer.part(part, (project.change(BATCH_SIZE) for _ in range(PART // BATCH_SIZE)))
         questions = [project.question() for _ in range(SAMPLES)]
         samples = {"questions": questions, "drafts": project.drafts(SAMPLES)}
         (part / "samples.json").write_text(json.dumps(samples))
@@ -80,7 +80,7 @@ def serve(folder: Path, notes: int) -> None:
     home = folder / f"neo4j-{notes}"
     with _imported(home, _parts(folder, notes)) as (server, store):
         _await_indexes(store, server, "constraints and range indexes")
-        labels = [shelf_label(PROJECT, domain) for domain in DOMAIN_NAMES]
+        labels = [domain_label(PROJECT, domain) for domain in DOMAIN_NAMES]
         for what, indexes in {
             "full-text indexes": [word_index(label) for label in labels],
             "vector indexes": [vector_index(label, DIMENSIONS) for label in labels],

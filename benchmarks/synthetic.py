@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.notes import History, _vocabulary
 from fourfold import Draft
-from fourfold.inference.embedding.embedder import AUTO, Embedder
+from fourfold.inference.embedding.embedder import AUTO, ProjectEmbedder
 from fourfold.model.records import Link
 from fourfold.stores.records import Change
 from fourfold.writing import intake
@@ -65,7 +65,7 @@ class Project(History):
         self._latest = defaultdict(dict)
         words = _vocabulary()
         self._rows = {word: row for row, word in enumerate(words)}
-        embedder = Embedder(self._store, PROJECT, AUTO)
+        embedder = ProjectEmbedder(self._store, PROJECT, AUTO)
         self._signature = embedder.embed([]).signature
         if not meanings.exists():
             np.save(meanings, embedder.embed(words).vectors)

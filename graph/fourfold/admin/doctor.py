@@ -11,7 +11,7 @@ from fourfold.memory import MemoryAPI, context_of
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Change, Job, Stage, StaleError
 from fourfold.transfer.exports.restoring import UNFINISHED
-from fourfold.writing.intake import BATCH
+from fourfold.writing.intake import BATCH_SIZE
 
 #: The flaws that no `Change` can fix, so that the store has to repair them itself.
 _STORE_LEVEL_FLAWS = {"dangling_link", "dangling_finding", "stale_word_index", "leftovers"}
@@ -89,8 +89,8 @@ def _repair(store: Store, project: str) -> list[Flaw]:
 
 
 def _rewrite(store: Store, project: str, found: Examination) -> None:
-    for start in range(0, len(found.diagnoses), BATCH):
-        diagnoses = found.diagnoses[start : start + BATCH]
+    for start in range(0, len(found.diagnoses), BATCH_SIZE):
+        diagnoses = found.diagnoses[start : start + BATCH_SIZE]
         jobs = []
         for one in diagnoses:
             stages: list[Stage] = ["index"]

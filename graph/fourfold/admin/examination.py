@@ -108,7 +108,7 @@ class Examination:
             id: diagnose(stamped, passages[id], lacking[id], self._ids, pairs)
             for id, stamped in page.items()
         }
-        for id in store.misfiled(project, {id: c.write.keys for id, c in diagnoses.items()}):
+        for id in store.find_wrong_keys(project, {id: c.write.keys for id, c in diagnoses.items()}):
             diagnoses[id].flaws.add("stale_keys")
         for id in self._missing_supersessions([k for k in accepted if k.target in page]):
             diagnoses[id].flaws.add("half_made_revision")

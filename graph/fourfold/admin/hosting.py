@@ -71,7 +71,7 @@ class Host:
         """
         return memory_of(self._context.for_caller(None, Access(), repo))
 
-    def guest(self, grant: Grant, repo: str | None) -> Memory:
+    def for_token(self, grant: Grant, repo: str | None) -> Memory:
         """Return a memory that can do what a token's grant allows."""
         context = self._context.for_project(grant.project)
         return memory_of(context.for_caller(grant.name, grant.access, repo))

@@ -65,7 +65,7 @@ class Cache:
         self.replicas = {domain: IndexReplica(project, domain) for domain in DOMAIN_NAMES}
 
     @contextmanager
-    def roomy(self) -> Iterator[None]:
+    def enlarged(self) -> Iterator[None]:
         """Raise the size limits for a bulk run, which would else reread notes for each batch."""
         parts = self._entries, self.derived
         for part_cache in parts:

@@ -17,7 +17,7 @@ from fourfold.text.pieces import passages
 from fourfold.text.words import as_prose, terms
 
 #: The position of a passage that describes a note (its title, tags or a revision), not its content.
-ABOUT = -1
+DESCRIPTION_POSITION = -1
 #: A commit with more files than this is not indexed by their names, or it would match everything.
 _NAMED_PATHS = 8
 
@@ -71,7 +71,13 @@ def revision_passage(revision: Revision, *, withdrawn: bool = False) -> Passage:
     text = " ".join([revision.context, *revision.keywords, *revision.tags])
     until = revision.at if withdrawn or revision.undone else revision.until
     return Passage(
-        revision.note, revision.id, ABOUT, text, " ".join(terms(text)), revision.at, until
+        revision.note,
+        revision.id,
+        DESCRIPTION_POSITION,
+        text,
+        " ".join(terms(text)),
+        revision.at,
+        until,
     )
 
 
@@ -127,7 +133,7 @@ def _passages(
         ),
     ]
     described = "\n".join(filter(None, about))
-    pieces = [(ABOUT, described, dict.fromkeys(terms(described)).keys())]
+    pieces = [(DESCRIPTION_POSITION, described, dict.fromkeys(terms(described)).keys())]
     return [
         Passage(
             entry.id,

@@ -61,7 +61,7 @@ def resolve_alias(store: Store, project: str, name: str | None) -> str | None:
     return found.get(name.lower() if "/" in name else name, name)
 
 
-def moved(store: Store, project: str, prefix: str = "") -> dict[str, str]:
+def moved_ids(store: Store, project: str, prefix: str = "") -> dict[str, str]:
     """Map the former ids that start with `prefix` to the ids that those notes have now."""
     found = store.state(project, MOVED + prefix)
     return {key.removeprefix(MOVED): id for key, id in found.items()}

@@ -110,7 +110,7 @@ class UnitOfWork:
         kept = tuple(r for r in entry.revisions if r.id != revision.id)
         self._entries[entry.id] = entry.but(revisions=kept)
 
-    def put_life(self, id: str, life: Lifecycle) -> None:
+    def put_lifecycle(self, id: str, life: Lifecycle) -> None:
         self._entries[id] = self._entry(id).but(life=life)
 
     def revised(self) -> set[str]:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from fourfold.graph import later_text, repositories
 from fourfold.graph.cache import FANOUT, Cache, CachedNote, cache_of
-from fourfold.model.entries import UNKNOWN_TEXT, Entry, Passage, as_known, fold
+from fourfold.model.entries import UNKNOWN_TEXT, Entry, Passage, fold, version_known_at
 from fourfold.model.records import Finding, Link, Note, Revision, Version
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, FindingType, LinkType, Origin
@@ -169,7 +169,7 @@ class View:
         their repository was joined with another. Pass them to `notes`."""
         project = self.scope.project
         found = self._store.ids(project, prefix, limit)
-        return found or [*repositories.moved(self._store, project, prefix).values()]
+        return found or [*repositories.moved_ids(self._store, project, prefix).values()]
 
     def nearest(self, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
         """Find note ids by vector, as `Store.nearest` does. Pass them to `notes`."""
@@ -185,7 +185,7 @@ class View:
                 return index.matching(queries, SearchRequest(k, where.kinds, self.scope.viewer))
         return self._store.matching(self.scope, where, queries, k)
 
-    def narrowed(self, where: Filter) -> Filter:
+    def limit_to_scope(self, where: Filter) -> Filter:
         """Limit a filter to the scope, so that hidden notes do not crowd out visible candidates."""
         if where.domain not in self.scope.domains:
             return replace(where, ids=frozenset())
@@ -335,7 +335,7 @@ class View:
         older = [(id, n) for id, n in numbers.items() if n != entries[id].latest.version]
         versions = self._store.versions(self.scope.project, older) if older else {}
         return {
-            id: as_known(entry, versions.get((id, numbers[id]), entry.latest), as_of)
+            id: version_known_at(entry, versions.get((id, numbers[id]), entry.latest), as_of)
             for id, entry in entries.items()
         }
 

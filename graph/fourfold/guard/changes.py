@@ -12,7 +12,7 @@ from fourfold.model.records import Finding, Note
 from fourfold.retrieval.scoring import brief
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.domains.declaration import MUTED_TAGS
-from fourfold.schema.keys import attribute_key, cites_key, is_key, touches_key
+from fourfold.schema.keys import attribute_key, cites_key, named_key, touches_key
 from fourfold.schema.link_types import LINKS
 from fourfold.stores.records import ALL, Filter
 
@@ -69,7 +69,7 @@ class _RelatedNotes:
         view = self._view
         for name, file in self._files.items():
             exact, touching, citing = (
-                is_key(f"file:/{name}"),
+                named_key(f"file:/{name}"),
                 touches_key(name),
                 _cites_file_key(name),
             )
@@ -152,7 +152,7 @@ class _RelatedNotes:
             for parent in PurePosixPath(name).parents[:-1]:
                 below[str(parent)].append(file.path)
         for domain in view.scope.domains:
-            where = view.narrowed(Filter(domain, _REASONS + _RULES))
+            where = view.limit_to_scope(Filter(domain, _REASONS + _RULES))
             for note in self._in_repository(view.newest(where, _RULES_READ)):
                 for folder in (path.rstrip("/") for path in note.strings("paths")):
                     for path in below.get(folder, ()):

@@ -21,7 +21,7 @@ from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.stores.records import Change, Job, NoteWrite, Stamped
 from fourfold.stores.retrying import retry_on_conflict
-from fourfold.writing.intake import BATCH, Intake, with_version
+from fourfold.writing.intake import BATCH_SIZE, Intake, with_version
 
 
 def move(
@@ -35,9 +35,11 @@ def move(
     staying, concerned = retry_on_conflict(
         partial(_change_ids, store, project, old, new, now, folder)
     )
-    for start in range(0, len(staying), BATCH):
+    for start in range(0, len(staying), BATCH_SIZE):
         retry_on_conflict(
-            partial(_rename_repository, store, project, staying[start : start + BATCH], old, new)
+            partial(
+                _rename_repository, store, project, staying[start : start + BATCH_SIZE], old, new
+            )
         )
     if concerned:
         retry_on_conflict(partial(_update_consequences, store, project, concerned, now))
@@ -148,7 +150,7 @@ def _remove(change: Change, leaving: Collection[Stamped], now: datetime) -> None
 
 def _redirects(store: Store, project: str, moved: Mapping[str, str]) -> dict[str, str | None]:
     """Return the state that redirects each old id, and any earlier one, to the note's new id."""
-    earlier = repositories.moved(store, project)
+    earlier = repositories.moved_ids(store, project)
     onward = {id: moved[other] for id, other in earlier.items() if other in moved} | dict(moved)
     back = dict.fromkeys(earlier.keys() & set(moved.values()))
     return {repositories.MOVED + id: other for id, other in (onward | back).items()}
@@ -171,5 +173,5 @@ def _rename_repository(store: Store, project: str, ids: Sequence[str], old: str,
 def _update_consequences(store: Store, project: str, ids: Collection[str], now: datetime) -> None:
     work = UnitOfWork(View(store, Scope(project)))
     concerned = work.view.notes(ids).keys()
-    consequences.follow(work, concerned, now)
+    consequences.apply_consequences(work, concerned, now)
     store.commit(project, work.change(concerned))

@@ -12,7 +12,7 @@ from fourfold.schema.domains.code import changes_only_prose
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.domains.infrastructure import may_share_service
 from fourfold.schema.keys import attribute_key, touches_key
-from fourfold.schema.link_reasons import link
+from fourfold.schema.link_building import make_link
 
 #: A change to more files than this is not about one piece of code.
 _FOCUSED_PATHS = 6
@@ -91,14 +91,14 @@ def _same_code_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
             if earlier and note in (later, earlier):
                 first = from_the_start and earlier is commits[-1]
                 if _is_follow_up(later, earlier, first):
-                    yield link(
+                    yield make_link(
                         (later, earlier, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8
                     )
         if note.kind != "commit":
             checks = [n for n in near if KINDS[n.kind].role == "check"]
             pairs = [(c, m) for c in checks for m in near if m.kind == "module" and note in (c, m)]
             yield from (
-                link((*p, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8) for p in pairs
+                make_link((*p, "relates_to"), _BOTH_CONCERN + path, "reference", 0.8) for p in pairs
             )
 
 
@@ -132,7 +132,7 @@ def _same_service_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
                     and "config" in (peer.kind, note.kind)
                     and peer.kind in ("config", "incident")
                 ):
-                    yield link(
+                    yield make_link(
                         (later, earlier, "relates_to"),
                         f"both are about the service {service}",
                         "reference",

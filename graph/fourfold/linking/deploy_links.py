@@ -10,8 +10,8 @@ from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
 from fourfold.model.times import moment
 from fourfold.schema.domains.infrastructure import environments
-from fourfold.schema.keys import attribute_key, is_key, lookup_key
-from fourfold.schema.link_reasons import link
+from fourfold.schema.keys import attribute_key, lookup_spellings, named_key
+from fourfold.schema.link_building import make_link
 from fourfold.schema.name_matching import resolve_name
 from fourfold.stores.records import Filter
 from fourfold.text.mentions import read_name
@@ -102,7 +102,7 @@ class _CommitOrder:
         self._view = view
         self._positions: dict[str, Position] = {}
         names = {d.id: read_name(sha) for d in deploys for sha in d.strings("head")[:1]}
-        keys = {id: is_key(lookup_key(name)[0]) for id, name in names.items()}
+        keys = {id: named_key(lookup_spellings(name)[0]) for id, name in names.items()}
         filed = view.lookup(set(keys.values()), _HISTORY)
         view.notes(id for ids in filed.values() for id in ids)
         self._heads = {
@@ -154,9 +154,11 @@ class _CommitOrder:
         reason = f"{SHIPPED}it reached the default branch {since}"
         for commit in sorted(own, key=lambda n: (positions[n.id], n.id))[-_MOST_SHIPPED:]:
             if sure:
-                yield link((commit, deploy, "deployed_in"), reason, "reference", 0.9)
+                yield make_link((commit, deploy, "deployed_in"), reason, "reference", 0.9)
             else:
-                yield link((commit, deploy, "deployed_in"), reason, "reference", 0.4, "proposed")
+                yield make_link(
+                    (commit, deploy, "deployed_in"), reason, "reference", 0.4, "proposed"
+                )
 
     def _deployed_position(self, deploy: Note) -> Position:
         head = self.head(deploy)

@@ -9,7 +9,7 @@ from fourfold.linking.time_windows import shift_time
 from fourfold.model.records import Link, Note
 from fourfold.schema.domains.infrastructure import may_share_service
 from fourfold.schema.keys import attribute_key
-from fourfold.schema.link_reasons import link
+from fourfold.schema.link_building import make_link
 from fourfold.stores.records import Filter
 from fourfold.text.pieces import clip, sentences
 from fourfold.text.words import terms
@@ -95,7 +95,7 @@ def _suspect_links(incident: Note, changes: Sequence[Change], services: set[str]
     likely = [c for c in changes if _may_concern(incident, c, services, bool(blames[c[1].kind]))]
     for _, note in [change for change in likely if blames[change[1].kind]][:1]:
         reason = f"the incident says “{clip(blames[note.kind], 140)}”"
-        yield link((incident, note, "caused_by"), reason, "local", 0.8)
+        yield make_link((incident, note, "caused_by"), reason, "local", 0.8)
         return
     # A file is edited before it is rolled out, so the deploy before it is still a suspect.
     rolled_out = [change for change in likely if change[1].path is None]
@@ -104,7 +104,7 @@ def _suspect_links(incident: Note, changes: Sequence[Change], services: set[str]
         what = note.name if note.kind == "deploy" else f"a change to {note.name}"
         gap = f"{hours:.0f} h" if hours >= 1 else f"{60 * hours:.0f} min"
         reason = f"suspected: the incident began {gap} after {what}"
-        yield link((incident, note, "caused_by"), reason, "local", 0.45, "proposed")
+        yield make_link((incident, note, "caused_by"), reason, "local", 0.45, "proposed")
 
 
 def _may_concern(incident: Note, change: Change, services: set[str], blamed: bool) -> bool:

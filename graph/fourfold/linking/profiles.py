@@ -17,7 +17,7 @@ from fourfold.model.entries import Passage
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.schema.domains.declaration import MUTED_TAGS
-from fourfold.schema.link_reasons import prose
+from fourfold.schema.link_building import full_text
 from fourfold.stores.records import Vectors
 from fourfold.text.quantities import Quantity, quantities
 from fourfold.text.words import terms
@@ -58,7 +58,7 @@ class Profile:
 
     @property
     def figures(self) -> list[Quantity]:
-        return quantities(prose(self.note)) if self.measured else []
+        return quantities(full_text(self.note)) if self.measured else []
 
 
 def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:

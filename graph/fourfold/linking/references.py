@@ -9,7 +9,7 @@ from fourfold.model.records import Link, Note
 from fourfold.schema import keys
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.keys import Mention
-from fourfold.schema.link_reasons import link, typed
+from fourfold.schema.link_building import default_link_ends, make_link
 from fourfold.schema.link_types import LINKS
 from fourfold.schema.name_matching import FOCUSED_PATHS, resolve_name, share_ref_by_chance
 from fourfold.schema.triggers import may_supersede
@@ -32,11 +32,13 @@ _ID = re.compile(r"[0-9a-f]{16}")
 def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
     """Return every link that rests on a name and has an end in the batch."""
     ids = {note.id for note in batch}
-    names = {s for note in batch for name in keys.names_of(note) for s in keys.name_key(name)}
+    names = {
+        s for note in batch for name in keys.names_of(note) for s in keys.index_spellings(name)
+    }
     names |= {
         s
         for note in batch
-        for s in keys.lookup_key(Name("sha", note.id))
+        for s in keys.lookup_spellings(Name("sha", note.id))
         # In a text, a note's id looks like a sha.
     }
     citers = view.lookup([keys.cites_key(s) for s in names], _CITERS)
@@ -45,10 +47,10 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
     )
     mentions = {id: view.mentions(note) for id, note in citing.items()}
     wanted = {
-        keys.is_key(s)
+        keys.named_key(s)
         for found in mentions.values()
         for m in found
-        for s in keys.lookup_key(m.name)
+        for s in keys.lookup_spellings(m.name)
     }
     named = view.lookup(wanted, _NAMESAKES)
     stated_ids = [
@@ -59,7 +61,9 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
     for id, note in citing.items():
         for mention in mentions[id]:
             filed = [
-                i for s in keys.lookup_key(mention.name) for i in named.get(keys.is_key(s), [])
+                i
+                for s in keys.lookup_spellings(mention.name)
+                for i in named.get(keys.named_key(s), [])
             ]
             by_id = view.notes([mention.name.value] if mention.name.value in stated_ids else [])
             targets = list(by_id.values()) or resolve_name(
@@ -79,7 +83,7 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
 
 
 def _mention_link(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
-    ends = typed(note, target, stated=True)
+    ends = default_link_ends(note, target, stated=True)
     source, other = (target, note) if mention.inbound else (note, target)
     if mention.type and (mention.type != "supersedes" or may_supersede(source, other)):
         ends = source, other, mention.type
@@ -94,25 +98,25 @@ def _mention_link(note: Note, mention: Mention, target: Note, namesakes: int) ->
         ends = note, target, "relates_to"
     reason = f"the {note.kind.replace('_', ' ')} says “{mention.quote}”"
     if namesakes > 1:
-        return link(
+        return make_link(
             ends,
             f"{reason}, which {namesakes} notes answer to",
             "reference",
             1 / namesakes,
             "proposed",
         )
-    return link(ends, reason, "reference")
+    return make_link(ends, reason, "reference")
 
 
 def _co_citation_links(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:
     """Yield links between notes that cite one ticket, or name one team, that has no note itself."""
     mentions = [(n, m) for n, m in mentions if m.name.family in ("ref", "number", "subject")]
-    spelled = {keys.cites_key(keys.lookup_key(m.name)[0]) for _, m in mentions}
+    spelled = {keys.cites_key(keys.lookup_spellings(m.name)[0]) for _, m in mentions}
     citers = view.lookup(spelled, _SAME_TICKET + 1)
     view.notes(id for found in citers.values() if len(found) <= _SAME_TICKET for id in found)
     for note, mention in mentions:
         name = mention.name
-        found = citers.get(keys.cites_key(keys.lookup_key(name)[0]), [])
+        found = citers.get(keys.cites_key(keys.lookup_spellings(name)[0]), [])
         if len(found) > (_SAME_SUBJECT if name.family == "subject" else _SAME_TICKET):
             continue
         for other in view.notes(found).values():
@@ -126,7 +130,9 @@ def _co_citation_link(view: View, note: Note, other: Note, name: Name, citers: i
     if name.family == "subject":
         if not (keys.is_remark(note, note.kind) or keys.is_remark(other, other.kind)):
             return None
-        return link(typed(note, other), f"both name “{name.value}”", "reference", 0.7)
+        return make_link(
+            default_link_ends(note, other), f"both name “{name.value}”", "reference", 0.7
+        )
     if note.domain == other.domain:
         return None
     if name.family == "number":
@@ -140,8 +146,8 @@ def _co_citation_link(view: View, note: Note, other: Note, name: Name, citers: i
     spelling = f"#{name.value}" if name.family == "number" else name.value.upper()
     muted = not MUTED_TAGS.isdisjoint((*note.tags, *other.tags))
     confidence = 0.4 if muted else 0.9 - 0.25 * citers / _SAME_TICKET
-    return link(
-        typed(note, other),
+    return make_link(
+        default_link_ends(note, other),
         f"both cite {spelling}",
         "reference",
         confidence,
@@ -163,12 +169,14 @@ def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
         n for n in near.values() if n.kind == "commit" and len(n.strings("paths")) <= FOCUSED_PATHS
     ]
     commits = [n for n in commits if MUTED_TAGS.isdisjoint(n.tags)]
-    files = {keys.is_key(f"file:/{path}") for commit in commits for path in commit.strings("paths")}
+    files = {
+        keys.named_key(f"file:/{path}") for commit in commits for path in commit.strings("paths")
+    }
     filed = view.lookup(files, _NAMESAKES)
     view.notes(id for found in filed.values() for id in found)
     for commit in commits:
         for path in commit.strings("paths"):
-            held = view.notes(filed.get(keys.is_key(f"file:/{path}"), [])).values()
+            held = view.notes(filed.get(keys.named_key(f"file:/{path}"), [])).values()
             held_here = [n for n in held if n.kind in _DOCUMENTS and n.repo == commit.repo]
             for note in held_here:
                 # If a file holds several notes, a commit is linked only to those that it wrote.
@@ -176,6 +184,6 @@ def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
                     len(held_here) > 1 and commit.at not in (note.at, note.changed)
                 ):
                     continue
-                yield link(
+                yield make_link(
                     (commit, note, "relates_to"), f"the commit changes {path}", "reference", 0.6
                 )

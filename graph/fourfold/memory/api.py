@@ -13,10 +13,10 @@ from pydantic import JsonValue
 
 from fourfold.errors import InputError
 from fourfold.graph.view import View
-from fourfold.inference.embedding.embedder import AUTO, Embedder
+from fourfold.inference.embedding.embedder import AUTO, ProjectEmbedder
 from fourfold.inference.llm.options import LLM
 from fourfold.memory import (
-    day,
+    captures,
     deliveries,
     judging,
     reads,
@@ -115,7 +115,7 @@ class Memory:
             project=project,
             viewer=viewer,
             given_repo=repo,
-            embedder=Embedder(opened, project, model),
+            embedder=ProjectEmbedder(opened, project, model),
             llm=llm,
             forgetting=forgetting or Forgetting(),
             personal_store=PersonalStore(personal, clock, store) if personal else None,
@@ -596,7 +596,7 @@ class Memory:
         Raises:
             InputError: An argument is not valid, or a private note has no author.
         """
-        return day.capture(
+        return captures.capture(
             self._context,
             text,
             notes,
@@ -623,7 +623,7 @@ class Memory:
         Raises:
             InputError: The text is too long.
         """
-        return day.hold(self._context, text, thread)
+        return captures.hold(self._context, text, thread)
 
     def resolve(
         self, blocker: str, evidence: str | None = None, *, by: Reviewer = "person"
@@ -641,7 +641,7 @@ class Memory:
         Raises:
             NotFoundError: No note has that name.
         """
-        return day.resolve_blocker(self._context, blocker, evidence, by=by)
+        return captures.resolve_blocker(self._context, blocker, evidence, by=by)
 
     def keep(self, suggestion: str) -> Brief:
         """Turn a suggestion into a private note.
@@ -655,7 +655,7 @@ class Memory:
         Raises:
             InputError: The note is not a suggestion.
         """
-        return day.keep(self._context, suggestion)
+        return captures.keep(self._context, suggestion)
 
     def discard(self, suggestion: str) -> None:
         """Reject a suggestion, so that it is not suggested again.
@@ -666,7 +666,7 @@ class Memory:
         Raises:
             InputError: The note is not a suggestion.
         """
-        day.discard(self._context, suggestion)
+        captures.discard(self._context, suggestion)
 
     def share(self, note: str) -> Brief:
         """Replace a private note or a suggestion with a shared note. Its trace stays private.
@@ -680,7 +680,7 @@ class Memory:
         Raises:
             InputError: The note is not private, or is a trace or a hold.
         """
-        return day.share(self._context, note)
+        return captures.share(self._context, note)
 
     # Subjects
 
@@ -1191,7 +1191,7 @@ class Memory:
         return self._context.project
 
     @property
-    def _embedder(self) -> Embedder:
+    def _embedder(self) -> ProjectEmbedder:
         return self._context.embedder
 
     def _clock(self) -> datetime:
@@ -1200,10 +1200,10 @@ class Memory:
     def _view(self) -> View:
         return self._context.view()
 
-    def _beside(self, project: str) -> "Memory":
+    def _for_project(self, project: str) -> "Memory":
         return memory_of(self._context.for_project(project))
 
-    def _for_guest(self, viewer: str | None, access: Access, repo: str | None) -> "Memory":
+    def _for_caller(self, viewer: str | None, access: Access, repo: str | None) -> "Memory":
         return memory_of(self._context.for_caller(viewer, access, repo))
 
 

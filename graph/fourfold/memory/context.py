@@ -7,23 +7,23 @@ from typing import Literal, Self
 
 from fourfold.errors import AccessError, InputError
 from fourfold.graph import repositories
-from fourfold.graph.note_names import named, resolve
+from fourfold.graph.note_names import find_notes, resolve
 from fourfold.graph.view import View
-from fourfold.inference.embedding.embedder import Embedder
+from fourfold.inference.embedding.embedder import ProjectEmbedder
 from fourfold.inference.llm.options import LLM
 from fourfold.memory.personal import PERSONAL, PersonalStore
 from fourfold.model import times
 from fourfold.model.access import Access
 from fourfold.model.drafts import Draft
-from fourfold.model.repositories import under_own_name
+from fourfold.model.repositories import with_main_repo_name
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DomainName
-from fourfold.retrieval.query import QueryContext, bound
+from fourfold.retrieval.query import QueryContext, parse_time_bound
 from fourfold.schema.retention_policy import Forgetting
 from fourfold.stores.interface import Store
 from fourfold.stores.records import STORE_PROJECT
 from fourfold.transfer.exports.merging import move_project
-from fourfold.writing.masked_ids import under_stored_id
+from fourfold.writing.masked_ids import with_stored_id
 from fourfold.writing.pipeline import Pipeline
 from fourfold.writing.validation import ValidDraft, validate_draft
 
@@ -39,7 +39,7 @@ class MemoryContext:
     viewer: str | None
     given_repo: str | None
     """The caller's repository as they named it, which may be an alias."""
-    embedder: Embedder
+    embedder: ProjectEmbedder
     llm: LLM | None
     forgetting: Forgetting
     personal_store: PersonalStore | None
@@ -69,7 +69,7 @@ class MemoryContext:
     def view(self, as_of: When = None, *, recall: bool = False) -> View:
         """Return a new view of what the viewer may see. `recall` hides notes that a search must
         not return, such as suppressed ones."""
-        moment = bound("as_of", as_of, times.end_of)
+        moment = parse_time_bound("as_of", as_of, times.end_of)
         access = self.access or Access()
         scope = Scope(self.project, self.viewer, moment, access.domains, access.subjects, recall)
         return View(self.store, scope)
@@ -123,7 +123,9 @@ class MemoryContext:
     def holding(self, name: str) -> Self:
         """Return the personal context that has this note if this one does not, else this one."""
         for other in self.personal_contexts():
-            if named(other.view(), name, None) and not named(self.view(), name, self.repo):
+            if find_notes(other.view(), name, None) and not find_notes(
+                self.view(), name, self.repo
+            ):
                 return other
         return self
 
@@ -142,7 +144,9 @@ class MemoryContext:
         """Check that a draft is valid and that the caller may write it, and give it its id."""
         self.require_write(*[] if draft.kind == "subject" else [draft.domain])
         if draft.repo:
-            draft = under_own_name(draft, repositories.names_by_alias(self.store, self.project))
+            draft = with_main_repo_name(
+                draft, repositories.names_by_alias(self.store, self.project)
+            )
         if self.access and draft.private:
             if not self.viewer:
                 raise self.no_author_error("a private note")
@@ -155,7 +159,7 @@ class MemoryContext:
             for name in resolved if isinstance(resolved, list) else [resolved]:
                 # A note of any domain can end a blocker, so the caller must be able to see it.
                 resolve(view, str(name), draft.repo)
-        return under_stored_id(self.store, self.project, valid)
+        return with_stored_id(self.store, self.project, valid)
 
     def require_write(self, *domains: DomainName) -> None:
         """Raise AccessError unless the caller may write, and may write to these domains.

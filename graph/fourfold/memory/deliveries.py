@@ -10,11 +10,11 @@ from fourfold.model.deliveries import Delivery, InboxStatus, ParsedDelivery, Rec
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding
 from fourfold.model.vocabulary import DomainName
-from fourfold.retention.withdrawing import without_restricted
-from fourfold.text.words import encodable
+from fourfold.retention.withdrawing import validate_and_withdraw
+from fourfold.text.words import replace_surrogates
 from fourfold.writing import incidents, intake, restrictions
 from fourfold.writing.inbox import announcing
-from fourfold.writing.inbox.queue import Inbox, masked_body
+from fourfold.writing.inbox.queue import Inbox, mask_body
 
 _NAME_CHARACTERS = 100
 
@@ -30,12 +30,12 @@ def deliver(
 ) -> Receipt:
     ctx.require_write(*domains)
     allowed = (ctx.access or Access()).domains
-    content = hashlib.sha256(encodable(body).encode()).hexdigest()
+    content = hashlib.sha256(replace_surrogates(body).encode()).hexdigest()
     delivery = Delivery(
         id=digest(provider, event, key, content, sorted(allowed)),
-        provider=encodable(provider[:_NAME_CHARACTERS]),
-        event=encodable(event[:_NAME_CHARACTERS]),
-        body=masked_body(body),
+        provider=replace_surrogates(provider[:_NAME_CHARACTERS]),
+        event=replace_surrogates(event[:_NAME_CHARACTERS]),
+        body=mask_body(body),
         received=ctx.clock(),
         sender=ctx.viewer,
         domains=allowed,
@@ -73,7 +73,7 @@ def replay(ctx: MemoryContext, ids: Collection[str], *, discard: bool) -> list[s
 
 def list_withdrawn(ctx: MemoryContext) -> list[str]:
     ctx.require_full_access("listing what was withdrawn")
-    return sorted(restrictions.withdrawn(ctx.store, ctx.project))
+    return sorted(restrictions.withdrawn_ids(ctx.store, ctx.project))
 
 
 def claim_findings(ctx: MemoryContext, project: str) -> list[Finding]:
@@ -92,9 +92,9 @@ def _record_deliveries(
 ) -> list[ParsedDelivery]:
     try:
         drafts = (draft for reading in readings for draft in reading.drafts)
-        valid = list(without_restricted(ctx.store, ctx.project, drafts, ctx.validate))
-        with_incidents = incidents.joined(ctx.view(), valid)
-        intake.record(ctx.store, ctx.project, with_incidents, ctx.clock)
+        valid = list(validate_and_withdraw(ctx.store, ctx.project, drafts, ctx.validate))
+        with_incidents = incidents.assign_to_incidents(ctx.view(), valid)
+        intake.store_in_batches(ctx.store, ctx.project, with_incidents, ctx.clock)
     except (InputError, ValueError) as error:
         if len(readings) > 1:  # Find the one at fault, so that it holds up no other.
             return [one for reading in readings for one in _record_deliveries(ctx, [reading])]

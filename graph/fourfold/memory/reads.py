@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from fourfold.graph.note_names import named, resolve
+from fourfold.graph.note_names import find_notes, resolve
 from fourfold.inference.llm.ledger import Ledger
 from fourfold.memory.context import MemoryContext, When
 from fourfold.memory.personal import append_personal
@@ -19,7 +19,7 @@ from fourfold.model.replies import (
     Usage,
 )
 from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
-from fourfold.retrieval import details, listing, pack, relevance, search, traversal
+from fourfold.retrieval import details, listing, pack, pack_sources, search, traversal
 from fourfold.retrieval.query import SearchFilters, check_among, check_range
 from fourfold.retrieval.scoring import brief
 from fourfold.schema.keys import attribute_key
@@ -73,9 +73,11 @@ def context_pack(
     for target in ctx.with_personal():
         query_context = target.query_context(None)
         if task.strip() or paths:
-            found.append(relevance.on_task(query_context, task, paths, thread))
+            found.append(pack_sources.sources_for_task(query_context, task, paths, thread))
         else:
-            found.append(relevance.on_starting(query_context, target.view(), thread))
+            found.append(
+                pack_sources.sources_for_session_start(query_context, target.view(), thread)
+            )
         notices += query_context.notices if target is ctx else []
     return pack.pack(found, budget, notices)
 
@@ -100,7 +102,7 @@ def list_notes(
     found = [
         note
         for target in (ctx, *([] if subject else ctx.personal_contexts()))
-        for note in listing.listed(target.view(), filters, subject, limit)
+        for note in listing.list_notes(target.view(), filters, subject, limit)
     ]
     return [brief(note) for note in sorted(found, key=lambda n: n.at, reverse=True)[:limit]]
 
@@ -108,7 +110,9 @@ def list_notes(
 def get(ctx: MemoryContext, ids: Iterable[str], *, as_of: When) -> list[Detail]:
     views, found = [target.view(as_of) for target in ctx.with_personal()], []
     for name in ids:
-        view = next((v for v in views if len(views) > 1 and named(v, name, ctx.repo)), views[0])
+        view = next(
+            (v for v in views if len(views) > 1 and find_notes(v, name, ctx.repo)), views[0]
+        )
         found.append(details.detail(view, resolve(view, name, ctx.repo)))
     return found
 

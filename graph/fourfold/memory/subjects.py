@@ -12,17 +12,17 @@ from fourfold.model.records import Link
 from fourfold.rules import subjects
 from fourfold.rules.subjects import SubjectDirectory, normalised_name
 from fourfold.stores.records import Change
-from fourfold.text.words import composed
+from fourfold.text.words import to_nfc
 from fourfold.writing.verdicts import Verdicts
 
 
 def list_subjects(ctx: MemoryContext) -> list[Subject]:
-    found = map(subjects.described, SubjectDirectory(ctx.view()).current.values())
+    found = map(subjects.subject_from_note, SubjectDirectory(ctx.view()).current.values())
     return sorted(found, key=lambda subject: subject.name.casefold())
 
 
 def find_subject(ctx: MemoryContext, name: str) -> Subject:
-    return subjects.described(SubjectDirectory(ctx.view()).one(name))
+    return subjects.subject_from_note(SubjectDirectory(ctx.view()).one(name))
 
 
 def list_mentions(ctx: MemoryContext) -> list[Link]:
@@ -81,17 +81,17 @@ def _store_subjects(
     ctx: MemoryContext, *changed: Subject, merged: Subject | None = None
 ) -> list[str]:
     try:
-        drafts = [subjects.draft(subject) for subject in changed]
+        drafts = [subjects.subject_draft(subject) for subject in changed]
     except ValidationError as error:
         raise InputError(f"subject: {explain(error)}") from None
-    drafts += [subjects.draft(merged, merged_into=changed[0].id)] if merged else []
+    drafts += [subjects.subject_draft(merged, merged_into=changed[0].id)] if merged else []
     valid = [ctx.validate(draft) for draft in drafts]
     ctx.pipeline.add(valid)
     return [one.id for one in valid]
 
 
 def _new_subject(name: str) -> Subject:
-    return Subject(id="", name=" ".join(composed(name).split()))
+    return Subject(id="", name=" ".join(to_nfc(name).split()))
 
 
 def _with_aliases(subject: Subject, aliases: Sequence[str]) -> Subject:

@@ -5,7 +5,7 @@ from typing import get_args
 from fourfold.graph.note_names import resolve
 from fourfold.memory.context import MemoryContext, When
 from fourfold.model import times
-from fourfold.retrieval.query import bound, check_among, check_range
+from fourfold.retrieval.query import check_among, check_range, parse_time_bound
 from fourfold.retrieval.surveys.coverage import Coverage, coverage
 from fourfold.retrieval.surveys.note_report import NoteReport, note_report
 from fourfold.retrieval.surveys.review_queue import ReviewQueue, Topic, review_queue
@@ -22,7 +22,10 @@ def list_events(
     ctx: MemoryContext, service: str | None, *, after: When, before: When, limit: int
 ) -> Timeline:
     check_range("limit", limit, 1, _MOST)
-    first, last = bound("after", after, times.moment), bound("before", before, times.end_of)
+    first, last = (
+        parse_time_bound("after", after, times.moment),
+        parse_time_bound("before", before, times.end_of),
+    )
     return timeline(ctx.view(), service, first, last, limit)
 
 

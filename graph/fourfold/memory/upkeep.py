@@ -25,20 +25,20 @@ _ID = re.compile(r"[0-9a-f]{16}")
 def use(ctx: MemoryContext, ids: Sequence[str], context: str) -> list[RetentionStatus]:
     if len(context) > MAX_QUERY:
         raise InputError(f"context: at most {MAX_QUERY:,} characters")
-    edit = partial(lifecycle.used, context=context, policy=ctx.forgetting, now=ctx.clock())
+    edit = partial(lifecycle.after_use, context=context, policy=ctx.forgetting, now=ctx.clock())
     return _edit_lifecycles(ctx, ids, edit, follow_merges=True)
 
 
 def pin(ctx: MemoryContext, ids: Sequence[str], *, pinned: bool) -> list[RetentionStatus]:
-    return _edit_lifecycles(ctx, ids, partial(lifecycle.pinned, on=pinned, now=ctx.clock()))
+    return _edit_lifecycles(ctx, ids, partial(lifecycle.after_pin, on=pinned, now=ctx.clock()))
 
 
 def suppress(ctx: MemoryContext, ids: Sequence[str]) -> list[RetentionStatus]:
-    return _edit_lifecycles(ctx, ids, partial(lifecycle.suppressed, now=ctx.clock()))
+    return _edit_lifecycles(ctx, ids, partial(lifecycle.after_suppress, now=ctx.clock()))
 
 
 def restore(ctx: MemoryContext, ids: Sequence[str]) -> list[RetentionStatus]:
-    return _edit_lifecycles(ctx, ids, partial(lifecycle.restored, now=ctx.clock()))
+    return _edit_lifecycles(ctx, ids, partial(lifecycle.after_restore, now=ctx.clock()))
 
 
 def list_by_stage(ctx: MemoryContext, stages: Sequence[NoteStage]) -> list[RetentionStatus]:
@@ -61,7 +61,7 @@ def dream(ctx: MemoryContext, *, apply: bool) -> Dream:
         ctx.require_write()
     ctx.require_full_access("a dream")
     contexts, now, id = ctx.with_personal(), ctx.clock(), uuid.uuid4().hex[:8]
-    number, _ = dream_journal.last(target.view() for target in contexts)
+    number, _ = dream_journal.last_dream(target.view() for target in contexts)
 
     def attempt(target: MemoryContext) -> Dream:
         dreamer = Dreamer(target.view(), ctx.forgetting, now)
@@ -80,7 +80,7 @@ def undream(ctx: MemoryContext, id: str | None) -> Dream:
     ctx.require_write()
     ctx.require_full_access("a dream")
     contexts, now = ctx.with_personal(), ctx.clock()
-    wanted = id or dream_journal.last(target.view() for target in contexts)[1]
+    wanted = id or dream_journal.last_dream(target.view() for target in contexts)[1]
 
     def attempt(target: MemoryContext) -> list[DreamStep] | None:
         return dream_journal.undo(target.view(), wanted, now) if wanted else None

@@ -16,7 +16,7 @@ from fourfold.model.replies import (
     Added,
     Recorded,
 )
-from fourfold.retention.withdrawing import without_restricted
+from fourfold.retention.withdrawing import validate_and_withdraw
 from fourfold.retrieval import details
 from fourfold.stores.records import Change
 from fourfold.transfer.exports import exporting, reading, restoring
@@ -34,7 +34,7 @@ def add(ctx: MemoryContext, draft: Draft) -> Added:
     viewer = valid.draft.author if draft.private else ctx.viewer
     view = View(ctx.store, replace(ctx.view().scope, viewer=viewer))
     try:
-        return details.added(view, valid.id, outcome, notices)
+        return details.added_reply(view, valid.id, outcome, notices)
     except StoreError as error:
         raise StoreError(
             f"note {valid.id} is stored and will be linked, but then: {error}"
@@ -43,8 +43,8 @@ def add(ctx: MemoryContext, draft: Draft) -> Added:
 
 def record(ctx: MemoryContext, drafts: Iterable[Draft]) -> Recorded:
     ctx.require_write()
-    valid = without_restricted(ctx.store, ctx.project, drafts, ctx.validate)
-    return intake.record(ctx.store, ctx.project, valid, ctx.clock)
+    valid = validate_and_withdraw(ctx.store, ctx.project, drafts, ctx.validate)
+    return intake.store_in_batches(ctx.store, ctx.project, valid, ctx.clock)
 
 
 def retire(ctx: MemoryContext, ids: Collection[str], at: datetime | None) -> int:
@@ -83,7 +83,7 @@ def load(ctx: MemoryContext, file: str | Path) -> Recorded:
             ctx.validate(one.draft) if ctx.access or one.draft.repo or has_masks(one) else one
             for one in contents
         ]
-        return intake.record(ctx.store, ctx.project, valid, ctx.clock)
+        return intake.store_in_batches(ctx.store, ctx.project, valid, ctx.clock)
     if ctx.access:
         _require_own_notes(ctx, contents)
     recorded = restoring.restore(ctx.store, ctx.project, contents, ctx.clock)

@@ -10,7 +10,7 @@ from pydantic import JsonValue, TypeAdapter, ValidationError
 
 from fourfold.model.captures import CAPTURE, CaptureScope
 from fourfold.model.records import Record, Version
-from fourfold.text.words import composed
+from fourfold.text.words import to_nfc
 
 #: The attribute that lists where a note applies, if `scope`, `paths` and `repo` are not enough.
 PLACES = "places"
@@ -54,20 +54,20 @@ def places_of(version: Version) -> list[Applicability]:
     return listed or [own]
 
 
-def joined(places: Iterable[Applicability]) -> list[Applicability]:
+def merge_places(places: Iterable[Applicability]) -> list[Applicability]:
     """Merge places that differ only in their paths, and remove duplicates."""
     paths: dict[Applicability, dict[str, str]] = {}
     general: dict[Applicability, None] = {}
     for place in places:
         if place.paths:
             known = paths.setdefault(place.but(paths=()), {})
-            known |= {composed(p): p for p in place.paths if composed(p) not in known}
+            known |= {to_nfc(p): p for p in place.paths if to_nfc(p) not in known}
         else:
             general[place] = None
     return [*general, *(place.but(paths=(*own.values(),)) for place, own in paths.items())]
 
 
-def stored(places: Iterable[Applicability]) -> JsonValue:
+def places_as_json(places: Iterable[Applicability]) -> JsonValue:
     """Return places as the value of the `places` attribute."""
     return [place.model_dump(mode="json", exclude_defaults=True) for place in places]
 
@@ -75,9 +75,9 @@ def stored(places: Iterable[Applicability]) -> JsonValue:
 def topics_of(version: Version) -> dict[str, frozenset[str]]:
     """Return the attributes that narrow what a note is about, such as its files or service."""
     found = {
-        name: frozenset(map(composed, version.strings(name) or [repr(value)]))
+        name: frozenset(map(to_nfc, version.strings(name) or [repr(value)]))
         for name, value in version.attributes.items()
         if name not in _NOT_TOPICS and value not in (None, "", [])
     }
-    paths = frozenset(map(composed, version.strings("paths")))
+    paths = frozenset(map(to_nfc, version.strings("paths")))
     return found | {"paths": paths} if paths else found

@@ -64,12 +64,12 @@ class Entry(Record):
     def version_at(self, as_of: datetime | None) -> int:
         """Return the number of the version in effect at a time.
 
-        Before the first version it returns that one, whose text `as_known` may then withhold.
+        Before the first version it returns that one. `version_known_at` may withhold its text.
         """
         earlier = [e for e in self.editions if as_of is None or e.changed <= as_of]
         return (earlier[-1] if earlier else self.editions[0]).version
 
-    def read_as(self, fingerprint: str, when: datetime) -> bool:
+    def had_fingerprint(self, fingerprint: str, when: datetime) -> bool:
         """Return whether the note already had this fingerprint at that time."""
         earlier = [e for e in self.editions if e.changed < when][-1:] or self.editions[:1]
         same_time = [e for e in self.editions if e.changed == when]
@@ -95,7 +95,7 @@ class Passage:
     """Little-endian float32, of unit length."""
 
 
-def as_known(entry: Entry, version: Version, as_of: datetime) -> Version:
+def version_known_at(entry: Entry, version: Version, as_of: datetime) -> Version:
     """Return a version as it is known to have been at a time.
 
     A file or a ticket may have said something else before it was read. Its text is then replaced by

@@ -24,7 +24,7 @@ def note_id(draft: Draft, kind: str) -> str:
     )
 
 
-def wording(content: str) -> str:
+def normalise_content(content: str) -> str:
     """Return content without the line endings and outer whitespace that Windows or a pipe adds."""
     return content.replace("\r\n", "\n").strip()
 
@@ -47,4 +47,4 @@ def _source_key(draft: Draft, kind: str) -> tuple[str | None, ...]:
         return "thread", *thread, draft.part
     # Nor is this week's "Deployed to production" an edit of last week's.
     when = [draft.at.isoformat()] if draft.at and KINDS[kind].is_event else []
-    return "content", draft.title, wording(draft.content), *thread, *when
+    return "content", draft.title, normalise_content(draft.content), *thread, *when

@@ -38,7 +38,7 @@ class Repository(Record):
         return self.name, *self.aliases
 
 
-def under_own_name(draft: Draft, names: Mapping[str, str]) -> Draft:
+def with_main_repo_name(draft: Draft, names: Mapping[str, str]) -> Draft:
     """Return the draft with an alias in `repo` replaced. `names` maps aliases to main names."""
     if not draft.repo or draft.repo not in names:
         return draft

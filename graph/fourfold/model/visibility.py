@@ -39,7 +39,7 @@ class VisibilityReport(Record):
     """The time according to the tracker. If it is None, the time of the draft's file is used."""
     zoned: bool = True
     wording: str = ""
-    """The hash of a comment's text, from `wording_of`."""
+    """The hash of a comment's text, from `wording_hash`."""
 
 
 class Visibility(Record):
@@ -91,7 +91,7 @@ def ticket_ref(key: str) -> str | None:
     return ticket[max(0, ticket.rfind("#")) :]
 
 
-def wording_of(text: str) -> str:
+def wording_hash(text: str) -> str:
     """Hash a comment's text without its markup, which differs between a tracker's formats."""
     return digest("".join(filter(str.isalnum, mask(text).casefold())))
 
@@ -108,15 +108,15 @@ def lacks_comment_id(id: str, note: Draft | Version) -> bool:
     return id == note_id(without_id, "feedback")
 
 
-def keys_over(id: str, note: Draft | Version) -> list[str]:
+def restriction_keys(id: str, note: Draft | Version) -> list[str]:
     """Return every key under which a restriction of this note may be stored."""
     keys = [note_key(id), *filter(None, [ticket_key(note)])]
     if lacks_comment_id(id, note):
-        keys.append(wording_key(note, wording_of(note.content)))
+        keys.append(wording_key(note, wording_hash(note.content)))
     return keys
 
 
-def hiding(known: Mapping[str, Visibility], id: str, note: Draft | Version) -> list[str]:
+def hiding_keys(known: Mapping[str, Visibility], id: str, note: Draft | Version) -> list[str]:
     """Return the keys of the restrictions that hide this version.
 
     Text from before a restriction stays hidden after the restriction is lifted, since the note may
@@ -131,7 +131,7 @@ def hiding(known: Mapping[str, Visibility], id: str, note: Draft | Version) -> l
         )
         return one.is_restricted or early
 
-    return [key for key in keys_over(id, note) if key in known and hides(known[key])]
+    return [key for key in restriction_keys(id, note) if key in known and hides(known[key])]
 
 
 def _surely_after(public: tuple[str, datetime], restricted: tuple[str, datetime]) -> bool:

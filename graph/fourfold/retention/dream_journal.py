@@ -40,7 +40,7 @@ class DreamRecord(Record):
     """Orders one viewer's dreams without relying on clocks."""
 
 
-def last(views: Iterable[View]) -> tuple[int, str | None]:
+def last_dream(views: Iterable[View]) -> tuple[int, str | None]:
     """Return the number and id of the viewer's last dream in any of these projects."""
     known = ((record.number, id) for view in views for id, record in _own_records(view).items())
     return max(known, default=(0, None))
@@ -60,7 +60,7 @@ def commit(work: UnitOfWork, lifecycles: Mapping[str, Lifecycle], record: DreamR
         if undo_entry.kept
         for id in (undo_entry.note, undo_entry.kept)
     )
-    consequences.follow(work, paired, record.at)
+    consequences.apply_consequences(work, paired, record.at)
     change = work.change([*paired, *lifecycles])
     writes = {write.entry.id: write for write in change.notes}
     for id, lifecycle in lifecycles.items():

@@ -10,7 +10,7 @@ from fourfold.model.applicability import PLACES, places_of, topics_of
 from fourfold.model.records import Link, Note
 from fourfold.retention.claims import find_relations
 from fourfold.schema.keys import is_remark
-from fourfold.schema.link_reasons import prose
+from fourfold.schema.link_building import full_text
 from fourfold.text.statements import parse_statement, repeats
 
 #: Scopes from narrowest to widest. A personal note applies in every project, but to one person.
@@ -75,7 +75,7 @@ def _plan_merges(
     is_permanent: Callable[[Note], bool],
     verdicts_on: Callable[[Note, Note], list[Link] | None],
 ) -> Iterator[DreamPlan]:
-    claims = {note.id: parse_statement(prose(note)) for note in notes}
+    claims = {note.id: parse_statement(full_text(note)) for note in notes}
 
     def worth(note: Note) -> tuple[object, ...]:
         return is_permanent(note), bool(claims[note.id].reason), _authority(note), note.at, note.id
@@ -98,7 +98,7 @@ def _plan_contradictions(
 ) -> Iterator[DreamPlan]:
     outcomes: list[DreamPlan] = []
     for pair, relation in find_relations(
-        {id: parse_statement(prose(n)) for id, n in notes.items()}
+        {id: parse_statement(full_text(n)) for id, n in notes.items()}
     ).items():
         a, b = sorted((notes[id] for id in pair), key=_rank, reverse=True)
         ruled = verdicts_on(a, b) if _overlap(a, b) else None

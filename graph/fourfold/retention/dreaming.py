@@ -17,7 +17,7 @@ from fourfold.retention.dream_plan import DreamPlan, may_consolidate, plan_dream
 from fourfold.retention.lifecycle import entries_of, merged_into
 from fourfold.retention.reports import Dispute, Dream, DreamStep
 from fourfold.rules.revisions import revision_id
-from fourfold.schema import link_reasons
+from fourfold.schema import link_building
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.schema.retention_policy import Forgetting
 from fourfold.schema.retention_score import decay_score, phase_due
@@ -97,7 +97,7 @@ class Dreamer:
         work, kept, other = self._work, outcome.kept, outcome.other
         merging = outcome.action == "merged"
         type: LinkType = "consolidated_from" if merging else "supersedes"
-        link = link_reasons.link((kept, other, type), REASON_PREFIX + outcome.reason, "agent")
+        link = link_building.make_link((kept, other, type), REASON_PREFIX + outcome.reason, "agent")
         linked = not self._verdicts_on(kept, other)
         if linked:
             work.put_link(link.but(since=max(link.since, self._now)))

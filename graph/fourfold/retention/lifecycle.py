@@ -18,7 +18,7 @@ from fourfold.schema.retention_score import decay_score, phase_due
 from fourfold.stores.interface import Store
 from fourfold.stores.records import ALL, Change, Filter, NoteWrite
 from fourfold.text.secrets import mask
-from fourfold.text.words import encodable, terms
+from fourfold.text.words import replace_surrogates, terms
 
 #: A context is unfamiliar if less than this share of its words occur in the note or its earlier
 #: uses. Two tasks on one subject usually share a third of their words.
@@ -28,9 +28,9 @@ _UNFAMILIAR_WEIGHT = 1.5
 _MAX_HASHES, _HASH_DIGITS = 24, 4
 
 
-def used(entry: Entry, context: str, policy: Forgetting, now: datetime) -> Lifecycle:
+def after_use(entry: Entry, context: str, policy: Forgetting, now: datetime) -> Lifecycle:
     lifecycle = entry.life or Lifecycle()
-    hashes = _term_hashes(mask(encodable(context)))[:_MAX_HASHES]
+    hashes = _term_hashes(mask(replace_surrogates(context)))[:_MAX_HASHES]
     familiar = {mark for use in lifecycle.uses for mark in use.marks}
     familiar.update(
         _term_hashes(f"{entry.latest.title} {entry.latest.content}")[: 10 * _MAX_HASHES]
@@ -42,7 +42,7 @@ def used(entry: Entry, context: str, policy: Forgetting, now: datetime) -> Lifec
     return lifecycle if due == lifecycle.phase else lifecycle.but(phase=due, entered=now)
 
 
-def pinned(entry: Entry, on: bool, now: datetime) -> Lifecycle:
+def after_pin(entry: Entry, on: bool, now: datetime) -> Lifecycle:
     """Return the lifecycle after pinning or unpinning. An unpinned note starts to fade from now."""
     lifecycle = entry.life or Lifecycle()
     return (
@@ -52,11 +52,11 @@ def pinned(entry: Entry, on: bool, now: datetime) -> Lifecycle:
     )
 
 
-def suppressed(entry: Entry, now: datetime) -> Lifecycle:
+def after_suppress(entry: Entry, now: datetime) -> Lifecycle:
     return (entry.life or Lifecycle()).but(suppressed=TimedFlag(on=True, at=now))
 
 
-def restored(entry: Entry, now: datetime) -> Lifecycle:
+def after_restore(entry: Entry, now: datetime) -> Lifecycle:
     lifecycle = _reactivate(entry.life or Lifecycle(), now)
     return (
         lifecycle.but(suppressed=TimedFlag(on=False, at=now)) if lifecycle.suppressed else lifecycle

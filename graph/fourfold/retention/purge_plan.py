@@ -172,7 +172,7 @@ class PurgePlan:
         change, gone = self.change, self.change.erased.keys()
         for key, value in self.store.state(self.project, "").items():
             if key.startswith(answers.PREFIX):
-                kept = answers.without(key, value, gone)
+                kept = answers.remove_purged(key, value, gone)
                 if kept and quotes.is_quoted_in("\n".join(strings_in(kept))):
                     kept = None
                 if kept != value:

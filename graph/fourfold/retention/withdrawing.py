@@ -24,13 +24,13 @@ from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.mentions import read_name
 from fourfold.writing import restrictions
 from fourfold.writing.inbox.queue import DELIVERY_PREFIX
-from fourfold.writing.intake import BATCH, Intake, with_version
+from fourfold.writing.intake import BATCH_SIZE, Intake, with_version
 from fourfold.writing.validation import ValidDraft
 
 _REPORTS = TypeAdapter(list[VisibilityReport])
 
 
-def without_restricted(
+def validate_and_withdraw(
     store: Store, project: str, drafts: Iterable[Draft], validate: Callable[[Draft], ValidDraft]
 ) -> Iterator[ValidDraft]:
     """Validate drafts in batches.
@@ -38,7 +38,7 @@ def without_restricted(
     Before yielding a batch, apply the restrictions that it reports.
     """
     remaining = iter(drafts)
-    while batch := list(islice(remaining, BATCH)):
+    while batch := list(islice(remaining, BATCH_SIZE)):
         valid = [validate(_without_reports(draft)) for draft in batch]
         pairs = zip(batch, valid, strict=True)
         withdraw(
@@ -101,8 +101,8 @@ def _restricted_notes(
 ) -> RestrictedNotes:
     """Return the shared notes that have a restricted version, each with all its versions."""
     names = [read_name(ref) for key in known if (ref := visibility.ticket_ref(key))]
-    spellings = [spelling for name in names for spelling in keys.name_key(name)]
-    sought = {key(spelling) for spelling in spellings for key in (keys.is_key, keys.cites_key)}
+    spellings = [spelling for name in names for spelling in keys.index_spellings(name)]
+    sought = {key(spelling) for spelling in spellings for key in (keys.named_key, keys.cites_key)}
     ids = {id for found in store.lookup(Scope(project), sought, ALL).values() for id in found}
     ids |= {key.removeprefix(visibility.note_key("")) for key in known}
     entries = [s.entry for s in store.entries(project, ids).values() if s.entry.owner is None]
@@ -110,7 +110,7 @@ def _restricted_notes(
     return [
         (entry, versions[entry.id])
         for entry in entries
-        if any(visibility.hiding(known, entry.id, version) for version in versions[entry.id])
+        if any(visibility.hiding_keys(known, entry.id, version) for version in versions[entry.id])
     ]
 
 
@@ -121,13 +121,13 @@ def _withdrawal_reports(
     taken = defaultdict(set)
     for entry, versions in restricted:
         for version in versions:
-            for key in visibility.hiding(known, entry.id, version):
+            for key in visibility.hiding_keys(known, entry.id, version):
                 taken[key].add(entry.id)
                 if key == visibility.note_key(entry.id) and visibility.is_comment(version):
                     # Restrict its wording too: an old CSV file has the comment's text but not its
                     # id.
                     wording_key = visibility.wording_key(
-                        version, visibility.wording_of(version.content)
+                        version, visibility.wording_hash(version.content)
                     )
                     yield known[key].but(key=wording_key, withdrawn=())
     yield from (Visibility(key=key, withdrawn=tuple(ids)) for key, ids in taken.items())
@@ -162,7 +162,7 @@ def _keep_later_versions(
         later = [
             (version, edition.fingerprint)
             for edition, version in zip(old.editions, versions, strict=True)
-            if not visibility.hiding(known, old.id, version)
+            if not visibility.hiding_keys(known, old.id, version)
         ]
         for version, fingerprint in later:
             entry = intake.entries.get(old.id)

@@ -21,7 +21,7 @@ from fourfold.text.pieces import clip
 _LINKS, _PROPOSED, _LIMITS = 12, 3, 4
 
 
-def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
+def added_reply(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
     """Return the reply to adding a note: its links, revisions, findings and nearby limits."""
     note = view.notes([id])[id]
     links = sorted(view.links([id]), key=lambda link: (-link.confidence, link.key))
@@ -54,9 +54,9 @@ def added(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
     )
 
 
-def captured(view: View, trace: str, ids: list[str], notices: list[str]) -> Captured:
+def captured_reply(view: View, trace: str, ids: list[str], notices: list[str]) -> Captured:
     """Return the reply to a capture."""
-    each = [added(view, id, "new", []) for id in view.notes(ids)]
+    each = [added_reply(view, id, "new", []) for id in view.notes(ids)]
     doubtful = [link for one in each for link in one.doubtful if not link.ends <= set(ids)]
     ends = view.notes(end for link in doubtful[:_LINKS] for end in link.ends if end not in ids)
     return Captured(

@@ -9,7 +9,7 @@ from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.retrieval.query import SearchFilters
 from fourfold.rules.subjects import SubjectDirectory
-from fourfold.text.tokens import within
+from fourfold.text.tokens import truncate_to_tokens
 
 MAX_LISTED = 1_000
 #: The tokens for a hundred lines, which fewer lines share, and the most tokens of one line.
@@ -20,7 +20,7 @@ _LINE_OVERHEAD = 7
 _SHORT_ID = 8
 
 
-def listed(
+def list_notes(
     view: View, search_filters: SearchFilters, subject: str | None, limit: int
 ) -> list[Note]:
     """Return the notes that pass the filters. Internal kinds come only when they are asked for."""
@@ -50,7 +50,9 @@ def listed(
 def summary(notes: Sequence[Brief]) -> str:
     """Return one line for each note."""
     room = min(_LONGEST_LINE, _TOKENS // min(100, max(1, len(notes))) - _LINE_OVERHEAD)
-    return "".join(f"{note.id[:_SHORT_ID]} {within(_summary_line(note), room)}\n" for note in notes)
+    return "".join(
+        f"{note.id[:_SHORT_ID]} {truncate_to_tokens(_summary_line(note), room)}\n" for note in notes
+    )
 
 
 def _summary_line(note: Brief) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Finding, Note
 from fourfold.model.replies import Brief, Pack
-from fourfold.retrieval.relevance import PackSources
-from fourfold.text.tokens import tokens, within
+from fourfold.retrieval.pack_sources import PackSources
+from fourfold.text.tokens import estimate_tokens, truncate_to_tokens
 
 MAX_BUDGET = 100_000
 #: These sit among the kinds' `pack_rank`s: what constrains the work comes before what describes it.
@@ -31,9 +31,9 @@ def pack(sources: Sequence[PackSources], budget: int, notices: Sequence[str]) ->
     for line in sorted(lines, key=lambda line: line.rank):
         # An important line is shortened rather than left out in favour of a later one.
         cut = line.rank <= _FINDING_RANK and left > _SHORTEST
-        said = f"{within(line.text, left - 1) if cut else line.text}\n"
-        if tokens(said) <= left:
-            text, left = text + said, left - tokens(said)
+        said = f"{truncate_to_tokens(line.text, left - 1) if cut else line.text}\n"
+        if estimate_tokens(said) <= left:
+            text, left = text + said, left - estimate_tokens(said)
             included += [line.note.but(passage="", caveats=())] if line.note else []
     return Pack(text=text, notes=tuple(included), notices=tuple(dict.fromkeys(notices)))
 

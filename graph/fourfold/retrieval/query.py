@@ -8,7 +8,7 @@ from typing import Self
 
 from fourfold.errors import InputError, ModelError
 from fourfold.graph.view import View, WordCounts, kind_term
-from fourfold.inference.embedding.embedder import Embedder, words_only
+from fourfold.inference.embedding.embedder import ProjectEmbedder, words_only_notice
 from fourfold.model import times
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
@@ -17,7 +17,7 @@ from fourfold.schema.keys import attribute_key, keys_of, touches_key
 from fourfold.schema.retention_policy import Forgetting
 from fourfold.stores.records import ALL, Filter, Vectors
 from fourfold.text.secrets import mask
-from fourfold.text.words import as_prose, encodable, terms
+from fourfold.text.words import as_prose, replace_surrogates, terms
 
 MAX_QUERY = 10_000
 MAX_LIMIT = 100
@@ -38,7 +38,7 @@ class QueryContext:
     """What every read needs: the view, the model, the time, and a list for the reply's notices."""
 
     view: View
-    embedder: Embedder
+    embedder: ProjectEmbedder
     now: datetime
     repo: str | None
     forgetting: Forgetting
@@ -50,7 +50,7 @@ class QueryContext:
             raise InputError(f"{name}: must not be blank")
         if len(text) > MAX_QUERY:
             raise InputError(f"{name}: at most {MAX_QUERY:,} characters")
-        text = mask(encodable(text))
+        text = mask(replace_surrogates(text))
         # A single lower-case letter is not a term in a text, but as a whole query it names a
         # language.
         stems = tuple(dict.fromkeys(terms(text) or terms(text.upper())))[:_MOST_TERMS]
@@ -59,7 +59,7 @@ class QueryContext:
         try:
             vector = self.embedder.embed([as_prose(text)]).vectors[0]
         except ModelError as error:
-            self.notices.append(words_only(str(error)))
+            self.notices.append(words_only_notice(str(error)))
         return Query(text, stems, vector, counts)
 
 
@@ -76,7 +76,9 @@ def check_among(name: str, values: Collection[str], allowed: Collection[str]) ->
             raise InputError(f"{name}: {value!r:.60} is not one of {', '.join(allowed)}")
 
 
-def bound(name: str, value: object, read: Callable[[object], datetime]) -> datetime | None:
+def parse_time_bound(
+    name: str, value: object, read: Callable[[object], datetime]
+) -> datetime | None:
     """Parse an optional date with `read`, and raise `InputError` if it is not one."""
     try:
         return None if value is None else read(value)
@@ -120,9 +122,9 @@ class SearchFilters:
             if value
         ]
         labels += [touches_key(posixpath.normpath(path))] if path else []
-        start = bound("after", after or None, times.moment)
-        end = bound("before", before or None, times.end_of)
-        return cls(domains, tuple(kinds), tuple(map(encodable, labels)), start, end)
+        start = parse_time_bound("after", after or None, times.moment)
+        end = parse_time_bound("before", before or None, times.end_of)
+        return cls(domains, tuple(kinds), tuple(map(replace_surrogates, labels)), start, end)
 
     def filters(self, view: View) -> list[Filter]:
         ids = None
@@ -132,7 +134,7 @@ class SearchFilters:
             if view.scope.as_of or view.scope.partial:
                 ids = frozenset(n.id for n in view.notes(ids).values() if self._has_labels(view, n))
         wheres = (Filter(d, self.kinds, self.after, self.before, ids) for d in self.domains)
-        return [view.narrowed(where) for where in wheres]
+        return [view.limit_to_scope(where) for where in wheres]
 
     def _has_labels(self, view: View, note: Note) -> bool:
         """Return whether a note, as this viewer sees it, has the labels.

@@ -54,7 +54,10 @@ def from_question(
         hit.score *= kind_weight(query, hit.note) * starts.timeliness(hit.note)
     if period and not hits:
         recent = [
-            id for w in wheres if w.after or w.before for id in view.newest(view.narrowed(w), limit)
+            id
+            for w in wheres
+            if w.after or w.before
+            for id in view.newest(view.limit_to_scope(w), limit)
         ]
         hits |= {
             id: Hit(n, 0.3 * kind_weight(query, n), named=True)

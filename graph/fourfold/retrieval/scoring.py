@@ -72,7 +72,7 @@ def find_candidates(view: View, query: Query, wheres: Iterable[Filter], k: int) 
     """Return candidates by vector and by words, for each filter separately so none is crowded
     out."""
     sources: list[Callable[[int], list[list[str]]]] = []
-    for where in map(view.narrowed, wheres):
+    for where in map(view.limit_to_scope, wheres):
         notes = query.counts.of(EVERY_NOTE, where.domain)
         if not notes and view.scope.viewer is None:
             continue

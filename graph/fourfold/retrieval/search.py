@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from fourfold.graph.note_names import called, is_digits
+from fourfold.graph.note_names import find_by_parsed_name, looks_like_id
 from fourfold.graph.view import View
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
@@ -16,7 +16,7 @@ from fourfold.schema.domains import DOMAINS
 from fourfold.schema.link_types import types_in
 from fourfold.stores.records import Filter
 from fourfold.text.mentions import Name, names_in
-from fourfold.text.words import composed
+from fourfold.text.words import to_nfc
 
 _CANDIDATES = 30
 #: A reply is not padded: a note must reach this share of the best one's score.
@@ -63,12 +63,12 @@ def _top_notes(context: QueryContext, good: list[Hit], limit: int) -> list[Note]
 def exact_hits(context: QueryContext, query: Query) -> dict[str, Hit]:
     """Return top-scoring hits for the notes that the query names by ref, sha or path."""
     names = list(dict.fromkeys(name for name, _ in names_in(query.text)))[:5]
-    if is_digits(query.text):
+    if looks_like_id(query.text):
         names.append(Name("sha", query.text.strip().lower()))
     hits = score(
         context.view,
         query,
-        (n.id for name in names for n in called(context.view, name, context.repo)),
+        (n.id for name in names for n in find_by_parsed_name(context.view, name, context.repo)),
     )
     for hit in hits.values():
         hit.score, hit.named = max(1.0, hit.score + 0.3), True
@@ -102,7 +102,7 @@ def _apply_ranking(
         return
     half_life = timedelta(days=ranking.half_life_days)
     newest, best = max(hit.note.at for hit in own), own[0].note
-    words = composed(query.text).casefold()
+    words = to_nfc(query.text).casefold()
     for hit in own:
         note = hit.note
         together = 0.5 ** (abs(note.at - best.at) / half_life)
@@ -112,7 +112,7 @@ def _apply_ranking(
             - ranking.recency * (1 - 0.5 ** ((newest - note.at) / half_life))
             + ranking.paths
             * any(
-                composed(p).casefold().rpartition("/")[2] in words
+                to_nfc(p).casefold().rpartition("/")[2] in words
                 for p in note.strings("paths")[:20]
                 if "." in p
             )

@@ -10,10 +10,10 @@ from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.retrieval.question import Period
 from fourfold.retrieval.scoring import Hit
-from fourfold.schema import link_reasons
+from fourfold.schema import link_building
 from fourfold.schema.domains.declaration import GENERAL_KINDS, MUTED_TAGS
 from fourfold.schema.keys import touches_key
-from fourfold.text.words import encodable
+from fourfold.text.words import replace_surrogates
 
 #: Multiplies the score of an event outside the period that was asked about.
 _OUTSIDE_PERIOD = 0.65
@@ -49,7 +49,7 @@ def from_note(view: View, note: Note) -> Starts:
 def from_path(view: View, path: str, repo: str | None) -> Starts:
     """Return the starts for a folder, or for a file that has no note of its own."""
     starts = Starts()
-    add_history(view, starts, posixpath.normpath(encodable(path)), None, 1, repo)
+    add_history(view, starts, posixpath.normpath(replace_surrogates(path)), None, 1, repo)
     return starts
 
 
@@ -80,7 +80,7 @@ def add_history(
             touched = next((p for p in paths if p in note.strings("paths")), path)
             verb = "changes" if note.kind == "commit" else "concerns"
             starts.links.append(
-                link_reasons.link(
+                link_building.make_link(
                     (note, file, "relates_to"),
                     f"the {note.kind} {verb} {touched}",
                     "reference",

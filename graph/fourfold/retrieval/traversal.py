@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from fourfold.errors import InputError
-from fourfold.graph.note_names import ambiguity, is_digits, named, resolve
+from fourfold.graph.note_names import ambiguity_message, find_notes, looks_like_id, resolve
 from fourfold.graph.view import View
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
@@ -33,7 +33,7 @@ from fourfold.retrieval.starts import Starts
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.link_types import types_in
 from fourfold.text.mentions import names_in
-from fourfold.text.words import encodable
+from fourfold.text.words import replace_surrogates
 
 MAX_DEPTH = 6
 #: Links are followed from this many of the best matches.
@@ -106,14 +106,18 @@ def traverse(
 
 def _starts_by_name(context: QueryContext, name: str | None, *, required: bool) -> Starts | None:
     """Return the starts for a text that names a note or a path, or None if it may be a question."""
-    name, view = encodable(name or "").strip(), context.view
-    notes = named(context.view, name, context.repo)
+    name, view = replace_surrogates(name or "").strip(), context.view
+    notes = find_notes(context.view, name, context.repo)
     if not notes and name and (starts := starting.from_path(context.view, name, context.repo)).hits:
         return starts if required or "/" in name or "." in name else None
     if (
         not notes
         and " " not in name
-        and (aside := named(view.with_scope(replace(view.scope, recall=False)), name, context.repo))
+        and (
+            aside := find_notes(
+                view.with_scope(replace(view.scope, recall=False)), name, context.repo
+            )
+        )
     ):
         why = aside[0].kind if aside[0].kind in ASIDE_KINDS else aside[0].stage
         context.notices.append(f"{name} is outside recall ({why}), but can be read by its id.")
@@ -123,8 +127,8 @@ def _starts_by_name(context: QueryContext, name: str | None, *, required: bool) 
         return Starts()
     if len(notes) == 1 or required:
         return starting.from_note(context.view, resolve(context.view, name, context.repo))
-    if notes and is_digits(name):
-        context.notices.append(ambiguity(name, notes))
+    if notes and looks_like_id(name):
+        context.notices.append(ambiguity_message(name, notes))
         # Such digits as "1450" and "face" may be a question too.
         return None if name.isdigit() or name.isalpha() else Starts()
     return None

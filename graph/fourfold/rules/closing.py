@@ -3,22 +3,22 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from fourfold.graph.note_names import named
+from fourfold.graph.note_names import find_notes
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.applicability import places_of, topics_of
 from fourfold.model.captures import CAPTURE
 from fourfold.model.records import Note, Revision
 from fourfold.model.vocabulary import PAST, LinkType, Origin
 from fourfold.rules.revisions import revision_id
-from fourfold.schema import link_reasons
+from fourfold.schema import link_building
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.schema.keys import is_remark
-from fourfold.schema.triggers import counts
+from fourfold.schema.triggers import is_valid_evidence
 from fourfold.stores.records import Filter
 from fourfold.text.statements import corrects
 from fourfold.text.words import terms
 
-CLOSING = ("corrects", "resolves")
+CLOSING_ATTRIBUTES = ("corrects", "resolves")
 _CANDIDATES = 20
 _READ_CHARACTERS = 2_000
 
@@ -28,9 +28,9 @@ def end_named_notes(work: UnitOfWork, notes: Iterable[Note]) -> None:
     for note in (note for note in notes if note.current):
         targets = [
             target
-            for attribute in CLOSING
+            for attribute in CLOSING_ATTRIBUTES
             for name in note.strings(attribute)
-            if len(found := named(work.view, name, note.repo)) == 1
+            if len(found := find_notes(work.view, name, note.repo)) == 1
             for target in found
             if (target.kind == "blocker" if attribute == "resolves" else _may_correct(note, target))
         ]
@@ -58,7 +58,7 @@ def _inherit_topics(work: UnitOfWork, note: Note, target: Note) -> None:
     for link, subject in work.neighbours(target.id, "subject"):
         if link.state == "accepted" and not work.between(note.id, subject.id):
             reason = f"it corrects a note about {subject.title}"
-            work.put_link(link_reasons.link((note, subject, "relates_to"), reason, "agent"))
+            work.put_link(link_building.make_link((note, subject, "relates_to"), reason, "agent"))
     id = revision_id(note.id, target.id)
     known = any(revision.id == id for revision in work.revisions(note.id))
     if target.strings("paths") and not (note.strings("paths") or known):
@@ -84,7 +84,7 @@ def supersessions_of(work: UnitOfWork, id: str) -> list[Revision]:
 
 def may_end(evidence: Note, note: Note) -> bool:
     """Return whether `evidence` may close `note`. A private note may close only private notes."""
-    return evidence.id != note.id and (counts(evidence) or note.private)
+    return evidence.id != note.id and (is_valid_evidence(evidence) or note.private)
 
 
 def end_note(
@@ -113,7 +113,7 @@ def end_note(
         type: LinkType = "supersedes" if evidence.domain == note.domain else "relates_to"
         reason = "resolves the blocker" if note.kind == "blocker" else f"corrects the {note.kind}"
         work.put_link(
-            link_reasons.link((evidence, note, type), f"the {evidence.kind} {reason}", by)
+            link_building.make_link((evidence, note, type), f"the {evidence.kind} {reason}", by)
         )
     return revision
 

@@ -15,7 +15,7 @@ from fourfold.rules.revisions import revise_pair
 _ROUNDS = 4
 
 
-def follow(work: UnitOfWork, judged: Collection[str], now: datetime) -> None:
+def apply_consequences(work: UnitOfWork, judged: Collection[str], now: datetime) -> None:
     """Update the revisions and findings after some notes, or their links, have changed."""
     changed = work.changed_links()
     work.view.notes(end for link in changed for end in link.ends)

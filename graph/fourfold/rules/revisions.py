@@ -7,9 +7,9 @@ from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note, Revision
 from fourfold.model.vocabulary import Status
-from fourfold.schema.link_reasons import gist, prose
-from fourfold.schema.triggers import counts, may_supersede, trigger_for
-from fourfold.text import retiring
+from fourfold.schema.link_building import full_text, gist
+from fourfold.schema.triggers import is_valid_evidence, may_supersede, trigger_for
+from fourfold.text import supersession
 from fourfold.text.words import terms
 
 _AMENDS = re.compile(r"amend|super[sc]ed|complement|refine|extend|revis|overrid|replac|updat", re.I)
@@ -32,7 +32,11 @@ def revise_pair(work: UnitOfWork, a: str, b: str) -> None:
         if old and old.undone:
             continue
         links = [link for link in work.between(a, b) if link.state == "accepted"]
-        new = _derive_revision(work, note, evidence, links) if links and counts(evidence) else None
+        new = (
+            _derive_revision(work, note, evidence, links)
+            if links and is_valid_evidence(evidence)
+            else None
+        )
         if old and old.judge != "local" and links:
             # Another judge's revision is kept as written, and only a change of status is added.
             new = old.but(status=new.status) if new and new.status else old
@@ -115,7 +119,7 @@ def _is_about(note: Note, evidence: Note, links: list[Link]) -> bool:
 
 def _drops_requirement(work: UnitOfWork, feedback: Note, requirement: Note) -> bool:
     """Return whether feedback says in so many words to drop this requirement, and no other."""
-    sentence = retiring.dropping(prose(feedback))
+    sentence = supersession.find_dropping_sentence(full_text(feedback))
     if sentence is None:
         return False
     said = set(terms(sentence))

@@ -14,10 +14,10 @@ from fourfold.model.identity import digest
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, LinkType
-from fourfold.schema import link_reasons
+from fourfold.schema import link_building
 from fourfold.schema.keys import aside_key, attribute_key
 from fourfold.stores.records import ALL, Filter
-from fourfold.text.words import composed, terms
+from fourfold.text.words import terms, to_nfc
 
 #: The most older notes of each domain that are searched for a subject's new name.
 _MOST_OLDER_NOTES = 2_000
@@ -26,7 +26,7 @@ _READ_CHARACTERS = 50_000
 _CACHED_PATTERNS = 16
 
 
-def draft(subject: Subject, *, merged_into: str | None = None) -> Draft:
+def subject_draft(subject: Subject, *, merged_into: str | None = None) -> Draft:
     """Return the draft of a subject's note. Its id depends only on the name, so clones agree."""
     given = {"type": subject.type, "aliases": list(subject.aliases), "merged_into": merged_into}
     return Draft.model_validate(
@@ -42,7 +42,7 @@ def draft(subject: Subject, *, merged_into: str | None = None) -> Draft:
     )
 
 
-def described(note: Note) -> Subject:
+def subject_from_note(note: Note) -> Subject:
     """Return the subject that a note of kind `subject` describes."""
     kinds: dict[object, SubjectType] = {"person": "person", "team": "team", "service": "service"}
     type = kinds.get(next(iter(note.strings("type")), None))
@@ -61,10 +61,10 @@ class SubjectDirectory:
         for note in self.current.values():
             for name in (note.title, *note.strings("aliases")):
                 self._by_name[normalised_name(name)][note.id] = note
-                names.append(composed(name))
+                names.append(to_nfc(name))
         self._names = frozenset(names)
 
-    def answering(self, name: str) -> list[Note]:
+    def subjects_named(self, name: str) -> list[Note]:
         """Return the subjects with this name, alias, id or id prefix.
 
         The id of a merged subject leads to the subject that it was merged into.
@@ -85,7 +85,7 @@ class SubjectDirectory:
             NotFoundError: No subject has the name.
             InputError: Several subjects have it.
         """
-        found = self.answering(name)
+        found = self.subjects_named(name)
         if own := [note for note in found if normalised_name(note.title) == normalised_name(name)]:
             return own[0]
         if not found:
@@ -100,8 +100,10 @@ class SubjectDirectory:
         names = [n for a in ("subjects", "service", "stakeholder") for n in note.strings(a)]
         # Code names a service in every path and a person in every review, so it is not read.
         if self._names and not KINDS[note.kind].is_code:
-            names += _name_pattern(self._names).findall(composed(note.text[:_READ_CHARACTERS]))
-        return {name: found for name in dict.fromkeys(names) if (found := self.answering(name))}
+            names += _name_pattern(self._names).findall(to_nfc(note.text[:_READ_CHARACTERS]))
+        return {
+            name: found for name in dict.fromkeys(names) if (found := self.subjects_named(name))
+        }
 
 
 def link_mentions(work: UnitOfWork, ids: Collection[str], *, renamed: bool = False) -> None:
@@ -142,10 +144,10 @@ def _mention_links(note: Note, directory: SubjectDirectory, verdicts: list[Link]
         for subject in found:
             ends: tuple[Note, Note, LinkType] = note, subject, "relates_to"
             if len(found) == 1:
-                links[subject.id] = link_reasons.link(ends, said, "reference")
+                links[subject.id] = link_building.make_link(ends, said, "reference")
             elif sure.isdisjoint(other.id for other in found):
                 doubt = f"{said}, which {len(found)} subjects answer to"
-                links[subject.id] = link_reasons.link(
+                links[subject.id] = link_building.make_link(
                     ends, doubt, "reference", 1 / len(found), "proposed"
                 )
     return links.values()
@@ -177,4 +179,4 @@ def _name_pattern(names: frozenset[str]) -> re.Pattern[str]:
 
 def normalised_name(name: str) -> str:
     """Return a form of a name that is the same for every case, spacing and Unicode form."""
-    return " ".join(composed(composed(name).casefold()).split())
+    return " ".join(to_nfc(to_nfc(name).casefold()).split())

@@ -14,8 +14,8 @@ from fourfold.model.records import Version
 from fourfold.model.vocabulary import ASIDE_KINDS, LinkType
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.text.mentions import Name, names_in, read_name, subjects_in
-from fourfold.text.pieces import clip, unlinked
-from fourfold.text.retiring import direction
+from fourfold.text.pieces import clip, strip_markdown_links
+from fourfold.text.supersession import supersession_direction
 
 #: A text with more names than this is a listing, and the rest of its names are ignored.
 _MOST_MENTIONS = 200
@@ -55,7 +55,7 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
     found = {}
     for citation in version.citations:
         name = read_name(citation.target)
-        quote = clip(unlinked(citation.quote) or citation.target, _QUOTE_CHARACTERS)
+        quote = clip(strip_markdown_links(citation.quote) or citation.target, _QUOTE_CHARACTERS)
         found[name, citation.type] = Mention(name, quote, citation.type, citation.inbound, True)
     for sha in version.strings("commits"):
         name = Name("sha", sha.lower()) if _SHA.fullmatch(sha) else read_name(sha)
@@ -72,7 +72,9 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
         forward = (
             None
             if version.path or name.family == "file"
-            else direction(text[max(0, position - 120) : position], text[position : position + 160])
+            else supersession_direction(
+                text[max(0, position - 120) : position], text[position : position + 160]
+            )
         )
         type: LinkType | None = None if forward is None else "supersedes"
         if name not in own and (name, type) not in found and len(found) < _MOST_MENTIONS:
@@ -92,17 +94,17 @@ def is_remark(version: Version, kind: str) -> bool:
     return kind in GENERAL_KINDS and version.path is None
 
 
-def name_key(name: Name) -> list[str]:
+def index_spellings(name: Name) -> list[str]:
     """Return the spellings under which a note with this name is indexed."""
     if name.family == "file":
         parts = name.value.split("/")
         return [f"file:/{name.value}", *{f"file:{'/'.join(parts[-n:])}" for n in (1, 2)}]
     if name.family == "sha":
         return [f"sha:{name.value[:digits]}" for digits in (_SHORT_SHA, _SHORTEST_SHA)]
-    return lookup_key(name)
+    return lookup_spellings(name)
 
 
-def lookup_key(name: Name) -> list[str]:
+def lookup_spellings(name: Name) -> list[str]:
     """Return the spellings under which to look a name up. A file may be named by its path's end."""
     if name.family == "file":
         return [f"file:/{name.value}", f"file:{'/'.join(name.value.split('/')[-2:])}"]
@@ -112,7 +114,7 @@ def lookup_key(name: Name) -> list[str]:
     return [f"{name.family}:{name.value}"]
 
 
-def is_key(spelling: str) -> str:
+def named_key(spelling: str) -> str:
     """Return the key of the notes that have this name."""
     return _normalise(f"is {spelling}")
 
@@ -145,8 +147,16 @@ def keys_of(entry: Entry) -> frozenset[str]:
     tags = {*version.tags, *(t for r in entry.revisions if not r.undone for t in r.tags)}
     return frozenset(
         [
-            *(is_key(spelling) for name in names_of(version) for spelling in name_key(name)),
-            *(cites_key(s) for m in mentions_of(version, entry.kind) for s in lookup_key(m.name)),
+            *(
+                named_key(spelling)
+                for name in names_of(version)
+                for spelling in index_spellings(name)
+            ),
+            *(
+                cites_key(s)
+                for m in mentions_of(version, entry.kind)
+                for s in lookup_spellings(m.name)
+            ),
             *(touches_key(path) for path in paths),
             *(touches_key(folder) for folder in _folders(paths)),
             *(attribute_key("tag", tag) for tag in tags),
@@ -178,6 +188,8 @@ def _quote(text: str, position: int) -> str:
     start = max(text.rfind("\n", 0, position) + 1, position - 400)
     end = text.find("\n", position, position + 400)
     line = text[start : position + 400 if end < 0 else end]
-    return clip(unlinked(line), _QUOTE_CHARACTERS, len(unlinked(line[: position - start]))).lstrip(
-        "-*#> "
-    )
+    return clip(
+        strip_markdown_links(line),
+        _QUOTE_CHARACTERS,
+        len(strip_markdown_links(line[: position - start])),
+    ).lstrip("-*#> ")

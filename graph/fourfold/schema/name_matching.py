@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fourfold.model.records import Note
 from fourfold.schema import keys
 from fourfold.text.mentions import Name
-from fourfold.text.words import composed
+from fourfold.text.words import to_nfc
 
 #: A commit that changes more files than this is not about any one document among them.
 FOCUSED_PATHS = 12
@@ -40,7 +40,7 @@ def _notes_of_file(name: Name, found: list[Note], citing: Note | None) -> list[N
     If the file has several notes, a name in another note means all of them, and a name that a
     caller typed means none.
     """
-    exact = [note for note in found if composed(note.path or "") == composed(name.value)]
+    exact = [note for note in found if to_nfc(note.path or "") == to_nfc(name.value)]
     exact = [note for note in exact if note.path == name.value] or exact
     if not exact and len({note.path for note in found}) > 1:
         return []
@@ -88,5 +88,5 @@ def _matches(own: Name, name: Name) -> bool:
         return False
     if name.family == "sha":
         return own.value.startswith(name.value) or name.value.startswith(own.value)
-    ours, theirs = composed(own.value), composed(name.value)
+    ours, theirs = to_nfc(own.value), to_nfc(name.value)
     return ours == theirs or (name.family == "file" and ours.endswith(f"/{theirs}"))

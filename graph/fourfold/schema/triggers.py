@@ -24,14 +24,14 @@ def _trigger_table() -> dict[tuple[str, str, str], Trigger]:
 _TRIGGERS = _trigger_table()
 
 
-def counts(note: Note) -> bool:
+def is_valid_evidence(note: Note) -> bool:
     """Return whether a note may revise others or cause findings: it is shared and merged."""
     return not note.private and not note.strings("branch")
 
 
 def trigger_for(note: Note, evidence: Note) -> Trigger | None:
     """Return the trigger that lets `evidence` revise `note`, or None if it may not."""
-    if not counts(evidence) or evidence.id == note.id or evidence.at < note.at:
+    if not is_valid_evidence(evidence) or evidence.id == note.id or evidence.at < note.at:
         return None
     trigger = _TRIGGERS.get((note.domain, note.kind, evidence.kind))
     return trigger if trigger and trigger.unless_tagged.isdisjoint(evidence.tags) else None

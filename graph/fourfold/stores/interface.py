@@ -386,7 +386,7 @@ class AdminStore(Protocol):
             Every sum of `Change.word_counts` that is not zero, by (domain, term).
         """
 
-    def misfiled(self, project: str, keys: Mapping[str, frozenset[str]]) -> list[str]:
+    def find_wrong_keys(self, project: str, keys: Mapping[str, frozenset[str]]) -> list[str]:
         """Find notes whose stored lookup keys are wrong.
 
         Args:

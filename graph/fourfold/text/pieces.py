@@ -57,7 +57,7 @@ def clip(text: str, length: int, around: int = 0) -> str:
     return " ".join(text.split())
 
 
-def unlinked(text: str) -> str:
+def strip_markdown_links(text: str) -> str:
     """Replace each Markdown link with its text."""
     return _LINK.sub(r"\1", text)
 
@@ -67,7 +67,7 @@ def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
 
     It begins at the sentence whose stems have the highest total in `weights`.
     """
-    pieces = sentences(_FENCE.sub("", unlinked(text)))
+    pieces = sentences(_FENCE.sub("", strip_markdown_links(text)))
     if not pieces:
         return clip(text.strip(), length)
     first = 0
@@ -85,7 +85,7 @@ def excerpt(text: str, weights: Mapping[str, float], length: int) -> str:
     return clip(pieces[first], length, best.start())
 
 
-def section(text: str, heading: re.Pattern[str]) -> str:
+def text_after_heading(text: str, heading: re.Pattern[str]) -> str:
     """Return the text after the first matching heading, or after a label such as `Decision:`."""
     for line in _HEADING.finditer(text):
         if heading.fullmatch(line[0].strip("#= \t*:")):

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from fourfold.text.pieces import sentences
-from fourfold.text.words import STOP_WORDS, composed
+from fourfold.text.words import STOP_WORDS, to_nfc
 
 Words = tuple[str, ...]
 
@@ -123,7 +123,7 @@ def _difference(one: Words, other: Words) -> tuple[Words, Words]:
 
 
 def _normalise_spelling(text: str) -> str:
-    text = composed(text).replace("\u2019", "'").strip()
+    text = to_nfc(text).replace("\u2019", "'").strip()
     text = _CONTRACTED.sub(lambda match: _CONTRACTIONS[match[0]], _lower_first_letter(text))
     return _THOUSANDS.sub(lambda match: match[0].replace(",", ""), _FULL_STOP.sub("", text))
 

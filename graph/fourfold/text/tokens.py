@@ -14,7 +14,7 @@ _PIECES = re.compile(
 _CONSONANT_RUN = re.compile(r"[^aeiouy\W]{4}", re.IGNORECASE)
 
 
-def tokens(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     total = 0
     for word, code, other in _PIECES.findall(text):
         if word:
@@ -27,11 +27,11 @@ def tokens(text: str) -> int:
     return total
 
 
-def within(text: str, budget: int) -> str:
+def truncate_to_tokens(text: str, budget: int) -> str:
     """Return the text, or as many of its first words as fit in `budget` tokens with an ellipsis."""
-    if tokens(text[: 8 * budget]) <= budget and len(text) <= 8 * budget:
+    if estimate_tokens(text[: 8 * budget]) <= budget and len(text) <= 8 * budget:
         return text
     text = text[: 8 * budget]
-    while text and tokens(f"{text}…") > budget:
+    while text and estimate_tokens(f"{text}…") > budget:
         text = text.rpartition(" ")[0] or text[:-1]
     return f"{text}…" if text else ""

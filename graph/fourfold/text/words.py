@@ -72,12 +72,12 @@ def as_prose(text: str) -> str:
     return " ".join(_CAMEL_CASE_BOUNDARY.sub(" ", text).replace("_", " ").split())
 
 
-def composed(text: str) -> str:
+def to_nfc(text: str) -> str:
     """Normalise to NFC, so that an accented name has one spelling however it was typed."""
     return unicodedata.normalize("NFC", text)
 
 
-def encodable(text: str) -> str:
+def replace_surrogates(text: str) -> str:
     """Replace unpaired surrogates.
 
     JSON and command lines can carry them, but no store or model accepts them.

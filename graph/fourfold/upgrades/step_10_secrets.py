@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from fourfold.graph.indexing import ABOUT, write_versions
+from fourfold.graph.indexing import DESCRIPTION_POSITION, write_versions
 from fourfold.graph.repositories import MOVED
 from fourfold.model.drafts import MAX_LINE, Draft
 from fourfold.model.entries import Entry, Passage
@@ -19,7 +19,7 @@ from fourfold.stores.paging import pages, versions_of
 from fourfold.stores.records import Change, Job, Stamped
 from fourfold.text.secrets import MASK, mask
 from fourfold.text.secrets.records import RecordMasker
-from fourfold.writing.inbox.queue import DELIVERY_PREFIX, masked_body
+from fourfold.writing.inbox.queue import DELIVERY_PREFIX, mask_body
 
 #: A dummy id. Erasing any id also clears withdrawn passages, zero word counts and the journal's old
 #: lines.
@@ -91,7 +91,7 @@ def _reindex(change: Change, entry: Entry, versions: list[Version], old: list[Pa
     (write,) = afresh.notes
     kept = {passage.id for passage in write.passages}
     withdrawn = [
-        replace(passage, position=ABOUT, text="", terms="", until=passage.since)
+        replace(passage, position=DESCRIPTION_POSITION, text="", terms="", until=passage.since)
         for passage in old
         if passage.id not in kept
     ]
@@ -149,7 +149,7 @@ def _mask_state(masker: RecordMasker, key: str, stored: str) -> str:
         return mask(stored)
     if key.startswith(DELIVERY_PREFIX) and isinstance(value, dict) and value.get("body"):
         masked: JsonValue = value | {
-            "body": masked_body(value["body"]),
+            "body": mask_body(value["body"]),
             "error": _mask_strings(value.get("error")),
         }
     else:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
-from fourfold.graph.indexing import ABOUT
+from fourfold.graph.indexing import DESCRIPTION_POSITION
 from fourfold.graph.view import EVERY_NOTE
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.vocabulary import DomainName
@@ -37,7 +37,7 @@ def apply(store: Store, project: str, now: datetime) -> None:
 
 def _stems(entry: Entry, passage: Passage) -> str:
     stems = terms(passage.text)
-    described = passage.position == ABOUT and not _is_revision(entry, passage)
+    described = passage.position == DESCRIPTION_POSITION and not _is_revision(entry, passage)
     return " ".join(dict.fromkeys(stems) if described else stems)
 
 

@@ -16,7 +16,7 @@ def apply(store: Store, project: str, now: datetime) -> None:
     for page in pages(store, project, store.ids(project)):
         found, change = {stamped.entry.id: stamped for stamped in page}, Change()
         keys = {id: keys_of(stamped.entry) for id, stamped in found.items()}
-        misfiled = store.misfiled(project, keys)
+        misfiled = store.find_wrong_keys(project, keys)
         for id in misfiled:
             change.stamps[id] = found[id].stamp
             change.notes.append(NoteWrite(found[id].entry, keys[id]))

@@ -13,7 +13,7 @@ from fourfold.model.scope import Scope
 from fourfold.retention.claims import find_relations
 from fourfold.retention.dreaming import REASON_PREFIX
 from fourfold.rules.revisions import revision_id
-from fourfold.schema.link_reasons import prose
+from fourfold.schema.link_building import full_text
 from fourfold.stores.interface import Store
 from fourfold.text.statements import parse_statement, repeats
 
@@ -35,7 +35,7 @@ def apply(store: Store, project: str, now: datetime) -> None:
 
 
 def _is_still_justified(link: Link, kept: Note, other: Note) -> bool:
-    said = {"a": parse_statement(prose(kept)), "b": parse_statement(prose(other))}
+    said = {"a": parse_statement(full_text(kept)), "b": parse_statement(full_text(other))}
     if link.type == "consolidated_from":
         return repeats(said["a"], said["b"])
     return find_relations(said).get(("a", "b")) == "contradicts"

@@ -15,6 +15,6 @@ def apply(store: Store, project: str, now: datetime) -> None:
         if finding.state == "open" and is_verdict(finding.origin):
             work = UnitOfWork(View(store, Scope(project)))
             work.release_finding(finding.note, finding.id)
-            consequences.follow(work, [finding.note], now)
+            consequences.apply_consequences(work, [finding.note], now)
             if any((f.id, f.state) == (finding.id, "open") for f in work.findings([finding.note])):
                 store.commit(project, work.change([finding.note]))

@@ -12,7 +12,7 @@ from fourfold.model.times import moment
 from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Change, NoteWrite
-from fourfold.writing.intake import BATCH
+from fourfold.writing.intake import BATCH_SIZE
 
 
 def apply(store: Store, project: str, now: datetime) -> None:
@@ -32,7 +32,7 @@ def apply(store: Store, project: str, now: datetime) -> None:
         for id in mark.get("notes", {}).keys() - mark.get("copies", {}).keys()
     }
     remaining = iter(added)
-    while batch := list(islice(remaining, BATCH)):
+    while batch := list(islice(remaining, BATCH_SIZE)):
         change = Change()
         for id, stamped in store.entries(project, batch).items():
             version = stamped.entry.latest

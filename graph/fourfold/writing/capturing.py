@@ -16,12 +16,12 @@ from fourfold.model.captures import CAPTURE, Atom, CaptureScope
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import DomainName
-from fourfold.rules.closing import CLOSING
+from fourfold.rules.closing import CLOSING_ATTRIBUTES
 from fourfold.schema.domains import DOMAINS
 from fourfold.stores.records import Filter
-from fourfold.text.pieces import unlinked
+from fourfold.text.pieces import strip_markdown_links
 from fourfold.text.statements import parse_statement, repeats
-from fourfold.text.words import composed, terms
+from fourfold.text.words import terms, to_nfc
 
 #: A text with more atoms than this is a document, and should be read with `ingest`.
 MAX_ATOMS = 50
@@ -98,7 +98,7 @@ def trace_draft(text: str, drafts: Sequence[Draft], context: CaptureContext) -> 
     return context.draft({"domains": domains}, domain=domains[0], kind="trace", content=text)
 
 
-def already_known(view: View, drafts: Sequence[Draft]) -> list[list[Note]]:
+def find_repeated_notes(view: View, drafts: Sequence[Draft]) -> list[list[Note]]:
     """For each draft, return the current notes that already say everything that it says."""
     queries = [list(dict.fromkeys(terms(draft.content[:2_000])))[:32] for draft in drafts]
     found = [view.matching(Filter(domain), queries, _CANDIDATES) for domain in view.scope.domains]
@@ -107,7 +107,7 @@ def already_known(view: View, drafts: Sequence[Draft]) -> list[list[Note]]:
     for index, draft in enumerate(drafts):
         alike = view.notes(id for per_draft in found for id in per_draft[index]).values()
         repeated = [*_quoted_notes(view, draft.content), *(n for n in alike if _repeats(draft, n))]
-        known.append([] if draft.attributes.keys() & CLOSING else repeated)
+        known.append([] if draft.attributes.keys() & CLOSING_ATTRIBUTES else repeated)
     return known
 
 
@@ -145,7 +145,7 @@ def adds_nothing(draft: Draft, note: Note) -> bool:
 
 def _quoted_notes(view: View, text: str) -> list[Note]:
     """If the text is only lines copied from a context pack, return the notes that they quote."""
-    before, *parts = _PACK_LINE.split(composed(text))
+    before, *parts = _PACK_LINE.split(to_nfc(text))
     notes = view.notes(parts[::2])
     if before.strip() or not parts:
         return []
@@ -153,7 +153,9 @@ def _quoted_notes(view: View, text: str) -> list[Note]:
         if id not in notes:
             return []
         note = notes[id]
-        held = " ".join(composed(f"{note.title} {note.content} {unlinked(note.content)}").split())
+        held = " ".join(
+            to_nfc(f"{note.title} {note.content} {strip_markdown_links(note.content)}").split()
+        )
         rows = said.strip().removeprefix(f"{note.title}: ").splitlines()
         pieces = (piece.strip() for row in rows for piece in row.split("…"))
         if not all(piece in held or piece in " ".join(note.context.split()) for piece in pieces):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
-from fourfold.model.visibility import is_comment, lacks_comment_id, wording_key, wording_of
+from fourfold.model.visibility import is_comment, lacks_comment_id, wording_hash, wording_key
 from fourfold.schema.keys import attribute_key
 from fourfold.stores.interface import Store
 from fourfold.stores.paging import versions_of
@@ -41,4 +41,4 @@ def duplicate_ids(store: Store, project: str, batch: Sequence[ValidDraft]) -> se
 
 
 def _key(note: Draft | Version) -> str:
-    return wording_key(note, wording_of(note.content))
+    return wording_key(note, wording_hash(note.content))

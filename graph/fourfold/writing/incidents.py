@@ -24,7 +24,7 @@ _STEPS_KEPT = {"triggered": 5, "updated": 5, "resolved": 5, "note": 50}
 _ORDER = get_args(StepKind)
 
 
-def joined(view: View, batch: Sequence[ValidDraft]) -> list[ValidDraft]:
+def assign_to_incidents(view: View, batch: Sequence[ValidDraft]) -> list[ValidDraft]:
     """Give each step in a batch the `ref` of the incident that it belongs to.
 
     The steps of one alert share a `thread`, and their `ref` includes the day. When an alert flaps

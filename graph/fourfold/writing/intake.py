@@ -23,7 +23,7 @@ from fourfold.writing import comments, event_reports, restrictions
 from fourfold.writing.validation import ValidDraft, build_version, validate_draft
 
 #: Notes in one transaction: enough to spread its cost, few enough not to hold up other writers.
-BATCH = 500
+BATCH_SIZE = 500
 _RETIRED_FINGERPRINT = digest("retired")
 #: The state key prefix for the last time that an event confirmed a note as unchanged, or as absent,
 #: and so wrote no version.
@@ -133,11 +133,13 @@ def store_notes(
     return retry_on_conflict(attempt)
 
 
-def record(store: Store, project: str, valid: Iterable[ValidDraft], clock: Clock) -> Recorded:
+def store_in_batches(
+    store: Store, project: str, valid: Iterable[ValidDraft], clock: Clock
+) -> Recorded:
     ids: list[str] = []
     outcomes: list[Outcome] = []
     remaining = iter(valid)
-    while batch := list(islice(remaining, BATCH)):
+    while batch := list(islice(remaining, BATCH_SIZE)):
         outcomes += store_notes(store, project, batch, clock())
         ids += [one.id for one in batch]
     return Recorded.of(ids, outcomes)
@@ -242,7 +244,7 @@ def _event_time(
     if valid.fingerprint == last and at and at < latest.at:
         return latest.changed  # Of two reports of the same thing, the earlier gives the date.
     if reported_at < latest.changed:
-        return None if entry.read_as(valid.fingerprint, reported_at) else reported_at
+        return None if entry.had_fingerprint(valid.fingerprint, reported_at) else reported_at
     if valid.fingerprint == last:
         if reported_at > latest.changed:
             intake.confirm(entry.id, reported_at)
@@ -260,7 +262,7 @@ def _change_time(entry: Entry, valid: ValidDraft, now: datetime) -> datetime | N
     draft, latest = valid.draft, entry.latest
     as_latest = entry.editions[-1].fingerprint == valid.fingerprint
     if draft.changed and draft.changed < latest.changed:
-        if entry.read_as(valid.fingerprint, draft.changed):
+        if entry.had_fingerprint(valid.fingerprint, draft.changed):
             return None  # An old write, delivered again.
         if latest.status != "retired":
             return draft.changed

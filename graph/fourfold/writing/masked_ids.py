@@ -12,8 +12,8 @@ def has_masks(valid: ValidDraft) -> bool:
     return MASK in valid.draft.content or MASK in (valid.draft.title or "")
 
 
-def under_stored_id(store: Store, project: str, valid: ValidDraft) -> ValidDraft:
+def with_stored_id(store: Store, project: str, valid: ValidDraft) -> ValidDraft:
     if not has_masks(valid):
         return valid
-    stored = repositories.moved(store, project, valid.id).get(valid.id)
+    stored = repositories.moved_ids(store, project, valid.id).get(valid.id)
     return replace(valid, id=stored) if stored else valid

@@ -12,7 +12,12 @@ from fourfold.graph.cache import cache_of
 from fourfold.graph.indexing import embedding_text, versions_of
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
-from fourfold.inference.embedding.embedder import RETRY_SECONDS, SWITCHED_OFF, Embedder, words_only
+from fourfold.inference.embedding.embedder import (
+    RETRY_SECONDS,
+    SWITCHED_OFF,
+    ProjectEmbedder,
+    words_only_notice,
+)
 from fourfold.linking.judges.interface import Judge
 from fourfold.linking.judges.llm.questions import may_be_sent
 from fourfold.linking.judges.local import LocalJudge
@@ -48,7 +53,7 @@ class Pipeline:
         self,
         store: Store,
         project: str,
-        embedder: Embedder,
+        embedder: ProjectEmbedder,
         clock: Clock,
         *,
         refining: bool = False,
@@ -71,7 +76,7 @@ class Pipeline:
             return embedded
 
         now = self._clock()
-        amend = restating.amender(self._store, self._project, batch, now)
+        amend = restating.revive_restated_notes(self._store, self._project, batch, now)
         outcomes = intake.store_notes(self._store, self._project, batch, now, lease, embed, amend)
         notices = []
         try:
@@ -104,10 +109,10 @@ class Pipeline:
         for stage in ("index", "embed", "link"):
             done, total = 0, self._count_waiting(stage)
             if total and stage != "link" and (cause := self._model_error()):
-                notices.append(words_only(cause))
+                notices.append(words_only_notice(cause))
                 continue
             bulk = stage == "link" and total > _BATCH_SIZES[stage]
-            with cache_of(self._store, self._project).roomy() if bulk else nullcontext():
+            with cache_of(self._store, self._project).enlarged() if bulk else nullcontext():
                 while total:
                     if progress:
                         progress(_LABELS[stage], done, max(done, total))
@@ -145,7 +150,7 @@ class Pipeline:
             pause = 0 if inline else RETRY_SECONDS
             fault = None if str(error) == SWITCHED_OFF else str(error)
             self._store.release(self._project, lease.holder, jobs, fault, pause)
-            return [words_only(str(error))]
+            return [words_only_notice(str(error))]
         except StoreError:
             raise
         except Exception as error:
@@ -239,7 +244,7 @@ class Pipeline:
                 judge.rule(work, [note.id for note in notes])
                 closing.end_named_notes(work, notes)
             subjects.link_mentions(work, own, renamed=True)
-            consequences.follow(work, [note.id for note in notes], self._clock())
+            consequences.apply_consequences(work, [note.id for note in notes], self._clock())
             change = work.change(own)
             change.lease, change.repeatable = lease, True
             change.held = change.finished = [Job(id, "link") for id in own]

@@ -10,7 +10,7 @@ from typing import get_args
 
 from pydantic import JsonValue
 
-from fourfold.graph.note_names import named
+from fourfold.graph.note_names import find_notes
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
 from fourfold.model import applicability
@@ -26,7 +26,7 @@ from fourfold.stores.interface import Store
 from fourfold.stores.records import Filter
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.statements import parse_statement
-from fourfold.text.words import composed, terms
+from fourfold.text.words import terms, to_nfc
 from fourfold.writing.validation import ValidDraft, build_version, validate_draft
 
 #: The same text again within this time is a retry, which changes nothing.
@@ -41,7 +41,7 @@ _DIFFERING_WORDS = 4
 _LIST_ATTRIBUTES = ("paths", "subjects", "service", "environment", "stakeholder")
 
 
-def amender(
+def revive_restated_notes(
     store: Store, project: str, batch: Sequence[ValidDraft], now: datetime
 ) -> Callable[[ValidDraft, Entry | None], ValidDraft]:
     """Make the notes that these drafts restate current again.
@@ -92,7 +92,7 @@ def _revive(store: Store, project: str, valid: ValidDraft, now: datetime) -> dat
     again = _is_restatement(valid, entry)
     if (lifecycle := entry.life) and note.stage == "archived":
         entered = max(now, (lifecycle.entered or now) + _TICK)
-        work.put_life(note.id, lifecycle.but(woken=now, phase="active", entered=entered))
+        work.put_lifecycle(note.id, lifecycle.but(woken=now, phase="active", entered=entered))
     supersessions = closing.supersessions_of(work, note.id) if again else []
     # A draft that is dated before the note was superseded is an old one, delivered again.
     if supersessions and not any(
@@ -100,15 +100,15 @@ def _revive(store: Store, project: str, valid: ValidDraft, now: datetime) -> dat
     ):
         at = max(draft.at or now, *(supersession.at + _TICK for supersession in supersessions))
         _end_supersessions(work, note, valid, supersessions, at)
-        consequences.follow(work, [note.id], now)
+        consequences.apply_consequences(work, [note.id], now)
     if work.revised():
         store.commit(project, work.change([note.id]))
     if not again or closing.supersessions_of(work, note.id):
         return None
     later = [r.until for r in work.revisions(note.id) if r.status and r.until]
     said = note.but(attributes=draft.attributes)
-    names = (name for attribute in closing.CLOSING for name in said.strings(attribute))
-    later += [n.at for name in names for n in named(work.view, name, draft.repo) if n.current]
+    names = (name for attribute in closing.CLOSING_ATTRIBUTES for name in said.strings(attribute))
+    later += [n.at for name in names for n in find_notes(work.view, name, draft.repo) if n.current]
     if later := [at for at in later if at > note.at]:
         return max(draft.at or now, *later)
     is_retry = draft.at is not None or now - note.recorded < _RETRY_WINDOW
@@ -147,13 +147,15 @@ def _end_supersessions(
 def _merge_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
     attributes = dict(new.attributes)
     for name in _LIST_ATTRIBUTES:
-        values = {composed(value): value for value in (*old.strings(name), *new.strings(name))}
+        values = {to_nfc(value): value for value in (*old.strings(name), *new.strings(name))}
         if len(values) > len(new.strings(name)):
             attributes[name] = [*values.values()]
-    both = applicability.joined([*applicability.places_of(old), *applicability.places_of(new)])
+    both = applicability.merge_places(
+        [*applicability.places_of(old), *applicability.places_of(new)]
+    )
     # A project-wide statement that names no files is the same from every repository.
     if len(both) > 1 and any(place.paths or place.scope != "project" for place in both):
-        attributes[applicability.PLACES] = applicability.stored(both)
+        attributes[applicability.PLACES] = applicability.places_as_json(both)
         if new.source == CAPTURE:
             attributes["scope"] = max(
                 (place.scope for place in both), key=get_args(CaptureScope).index

@@ -27,7 +27,7 @@ def read_restrictions(store: Store, project: str) -> dict[str, Visibility]:
     return {one.key: one for one in stored}
 
 
-def withdrawn(store: Store, project: str) -> set[str]:
+def withdrawn_ids(store: Store, project: str) -> set[str]:
     """Return the ids of the notes that were erased for a restriction and have not returned."""
     ids = {id for one in read_restrictions(store, project).values() for id in one.withdrawn}
     return ids - store.entries(project, ids).keys() if ids else ids
@@ -80,15 +80,19 @@ def find_restricted_drafts(
         return indexes, {}
     generation = store.state(project, _GENERATION).get(_GENERATION)
     if generation:
-        keys = {k for one in exposed.values() for k in visibility.keys_over(one.id, one.draft)}
+        keys = {
+            k for one in exposed.values() for k in visibility.restriction_keys(one.id, one.draft)
+        }
         stored = map(
             Visibility.model_validate_json, _read(store, project, RESTRICTED_PREFIX, keys).values()
         )
         known = {one.key: one for one in stored}
-        indexes |= {n for n, one in exposed.items() if visibility.hiding(known, one.id, one.draft)}
+        indexes |= {
+            n for n, one in exposed.items() if visibility.hiding_keys(known, one.id, one.draft)
+        }
         pages = {n: a.draft.attributes.get(EXPORTED_FROM) for n, a in exposed.items()}
         if any(pages.values()):
-            gone = withdrawn(store, project)
+            gone = withdrawn_ids(store, project)
             indexes |= {n for n, original in pages.items() if str(original) in gone}
     return indexes, {_GENERATION: generation}
 

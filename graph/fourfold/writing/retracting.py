@@ -11,7 +11,7 @@ from fourfold.model.replies import Records
 from fourfold.model.vocabulary import AUTHORITY, Origin
 from fourfold.rules import subjects
 from fourfold.rules.revisions import revision_id
-from fourfold.schema import link_reasons
+from fourfold.schema import link_building
 from fourfold.text.words import terms
 from fourfold.writing import undo_log
 
@@ -83,9 +83,9 @@ class Retraction:
         self.work.state[key] = None
         confidence, _ = json.loads(kept)
         sure = confidence >= thresholds.of_project(self.work.view).accept
-        ends = link_reasons.typed(a, b)
+        ends = link_building.default_link_ends(a, b)
         shared = dict.fromkeys(set(terms(a.text)) & set(terms(b.text)), 1.0)
-        reason = link_reasons.quoting(ends[0], ends[1], shared)
-        return link_reasons.link(
+        reason = link_building.similarity_reason(ends[0], ends[1], shared)
+        return link_building.make_link(
             ends, reason, "local", confidence, "accepted" if sure else "proposed"
         )

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from fourfold.errors import InputError, validating
 from fourfold.model.drafts import MAX_CONTENT, MAX_DEPTH, Draft
-from fourfold.model.identity import digest, note_id, wording
+from fourfold.model.identity import digest, normalise_content, note_id
 from fourfold.model.records import Version
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.schema.domains import DOMAINS
@@ -44,7 +44,7 @@ def validate_draft(draft: Draft) -> ValidDraft:
     )
     if fields.get("part") is None:
         fields.pop("part", None)  # This keeps fingerprints that were stored without a part valid.
-    fields["content"] = wording(draft.content)
+    fields["content"] = normalise_content(draft.content)
     if not draft.path:
         del fields["repo"], fields["author"]  # A retry by a colleague is not an edit.
     return ValidDraft(note_id(draft, kind), kind, draft, digest(fields))

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Generic, Literal, TypeVar, get_args
 
 from fourfold.errors import AccessError, InputError, NotFoundError
-from fourfold.graph.note_names import named, resolve
+from fourfold.graph.note_names import find_notes, resolve
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
 from fourfold.linking.judges import tuning
@@ -22,12 +22,12 @@ from fourfold.model.vocabulary import LINK_TYPES, FindingState, LinkType
 from fourfold.retrieval.details import revised_notes
 from fourfold.rules import closing, consequences, subjects
 from fourfold.rules.revisions import revision_id
-from fourfold.schema import link_reasons
-from fourfold.schema.triggers import counts, may_supersede
+from fourfold.schema import link_building
+from fourfold.schema.triggers import is_valid_evidence, may_supersede
 from fourfold.stores.records import Job
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.secrets import mask
-from fourfold.text.words import encodable
+from fourfold.text.words import replace_surrogates
 from fourfold.writing import undo_log
 from fourfold.writing.retracting import Retraction, is_verdict
 
@@ -74,14 +74,14 @@ class Verdicts:
             ends = _link_ends(a, b, type, known)
             same = next((k for k in known if k.key == (ends[0].id, ends[1].id, ends[2])), None)
             said = reason or (same.reason if same else f"stated by the {self._by}")
-            ruled = link_reasons.link(
+            ruled = link_building.make_link(
                 ends, said, self._by, float(accept), "accepted" if accept else "rejected"
             )
             if same:  # Keep the link's start date, even if its notes have been edited since.
                 ruled = ruled.but(since=same.since)
             for old in known:
                 if not (a.private or b.private):
-                    tuning.remember(work, old, accept, type)
+                    tuning.record_verdict(work, old, accept, type)
                 if not accept and type is None:
                     work.put_link(old.but(state="rejected", confidence=0.0, origin=self._by))
                 elif accept and (old.type == "conflicts_with") == (ruled.type == "conflicts_with"):
@@ -100,7 +100,7 @@ class Verdicts:
 
         def rule(work: UnitOfWork, view: View) -> _VerdictResult[Revision]:
             note, *cited = (resolve(view, n, self._repo) for n in (name, *evidence))
-            if not all(map(counts, cited)):
+            if not all(map(is_valid_evidence, cited)):
                 raise InputError("evidence: a private note, or work on a branch, revises nothing")
             id = digest("revision", note.id, context)
             known = next((r for r in work.revisions(note.id) if r.id == id and not r.undone), None)
@@ -204,7 +204,7 @@ class Verdicts:
         """Find a revision by its id, or by the name of the blocker that it resolved."""
         if _with_id_prefix(name, revisions := _visible_revisions(view)):
             return _only_match("revision", name, revisions)
-        if not named(view, name, self._repo):
+        if not find_notes(view, name, self._repo):
             raise NotFoundError(f"no finding, revision or blocker has the id {name!r:.60}")
         note = resolve(view, name, self._repo)
         resolutions = (
@@ -243,7 +243,7 @@ class Verdicts:
             whole = view.with_scope(Scope(view.scope.project, view.scope.viewer))
             work = UnitOfWork(whole if view.scope.partial else view)
             ruled = rule(work, view)
-            consequences.follow(work, ruled.concerned, self._now)
+            consequences.apply_consequences(work, ruled.concerned, self._now)
             if ruled.key:
                 link = ruled.result if isinstance(ruled.result, Link) else None
                 undo_log.log_verdict(work, ruled.key, self._now, link)
@@ -284,14 +284,14 @@ def _link_ends(
     for link in sorted(known, key=lambda link: link.type == "conflicts_with"):
         if type in (None, link.type):
             return (a, b, link.type) if link.source == a.id else (b, a, link.type)
-    usual = link_reasons.typed(a, b, stated=True)
+    usual = link_building.default_link_ends(a, b, stated=True)
     return usual if type in (None, usual[2]) else (a, b, type or usual[2])
 
 
 def _clean_line(name: str, text: str) -> str:
     if len(text) > MAX_LINE:
         raise InputError(f"{name}: at most {MAX_LINE:,} characters")
-    return " ".join(mask(encodable(text)).split())
+    return " ".join(mask(replace_surrogates(text)).split())
 
 
 def _with_id_prefix(prefix: str, records: list[Identified]) -> list[Identified]:

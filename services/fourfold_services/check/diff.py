@@ -7,7 +7,7 @@ from typing import Self
 
 from fourfold.errors import InputError
 from fourfold.model.changes import ChangedFile
-from fourfold_services.git.commands import ask, fields, lines
+from fourfold_services.git.commands import output_lines, output_or_none, stream_fields
 from fourfold_services.git.position import USUAL_DEFAULTS, is_shallow
 
 _DEFAULT_BRANCHES = (
@@ -53,7 +53,7 @@ class Diff:
         return cls(root, range, (first, _require_commit(root, head)))
 
     def files(self) -> list[ChangedFile]:
-        listed = fields(self.root, *_DIFF, "--name-status", "-z", *self.ends, "--")
+        listed = stream_fields(self.root, *_DIFF, "--name-status", "-z", *self.ends, "--")
         words = (field.decode(errors="backslashreplace") for field in listed)
         files = []
         for status in words:
@@ -70,7 +70,7 @@ class Diff:
         hunks: list[Hunk] = []
         in_hunk = False
         bare = ("-U0", "--inter-hunk-context=0")
-        for line in lines(self.root, *_DIFF, *bare, *self.ends, "--", *names):
+        for line in output_lines(self.root, *_DIFF, *bare, *self.ends, "--", *names):
             if start := _HUNK.match(line):
                 hunks.append(Hunk(max(1, int(start[1])), []))
                 in_hunk = True
@@ -89,7 +89,9 @@ def _default_branch(root: Path) -> str:
 
 
 def _merge_base(root: Path, base: str, head: str) -> str:
-    if fork := ask(root, "merge-base", _require_commit(root, base), _require_commit(root, head)):
+    if fork := output_or_none(
+        root, "merge-base", _require_commit(root, base), _require_commit(root, head)
+    ):
         return fork
     advice = (
         _SHALLOW_ADVICE if is_shallow(root) else f"write {base}..{head} to compare them as they are"
@@ -107,4 +109,4 @@ def _require_commit(root: Path, name: str) -> str:
 def _find_commit(root: Path, name: str) -> str | None:
     if "\0" in name or name.startswith(("-", "^")):
         return None
-    return ask(root, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+    return output_or_none(root, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")

@@ -7,8 +7,8 @@ from itertools import accumulate
 from fourfold.model.vocabulary import PAST
 from fourfold.text.pieces import clip
 from fourfold_services.check.report import CheckReport, ReportedFinding, ReportedNote
-from fourfold_services.format.markup import escaped, silenced
-from fourfold_services.format.wording import count, short
+from fourfold_services.format.markup import break_autolinks, escape_markdown
+from fourfold_services.format.wording import count, short_id
 
 #: A CI job finds its earlier comment by this marker.
 MARKER = "<!-- fourfold:check -->"
@@ -85,7 +85,7 @@ def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
 
 
 def _finding_item(finding: ReportedFinding) -> _Item:
-    label = f"{finding.type.replace('_', ' ')} {short(finding.id)}{' (fails)' * finding.fails}"
+    label = f"{finding.type.replace('_', ' ')} {short_id(finding.id)}{' (fails)' * finding.fails}"
     return _Item(label, finding.sentence, [_files_detail([finding.place.path, *finding.files])])
 
 
@@ -93,7 +93,7 @@ def _note_item(note: ReportedNote) -> _Item:
     details = [("says", note.passage)] if note.passage and note.status not in PAST else []
     details += [("caveat", caveat) for caveat in note.caveats]
     details += [("why", note.reason), _files_detail(note.files)]
-    return _Item(f"{note.kind} {short(note.id)}", note_label(note), details)
+    return _Item(f"{note.kind} {short_id(note.id)}", note_label(note), details)
 
 
 def _files_detail(paths: Sequence[str]) -> tuple[str, str]:
@@ -112,7 +112,7 @@ def _log_safe(content: str) -> str:
 
 
 def _markdown_safe(content: str) -> str:
-    return escaped(silenced(clip(content, _LINE_CHARACTERS)))
+    return escape_markdown(break_autolinks(clip(content, _LINE_CHARACTERS)))
 
 
 def _range_prefix(report: CheckReport) -> str:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fourfold_services.check.prose import note_label
 from fourfold_services.check.report import CheckReport, Location
-from fourfold_services.format.markup import silenced
+from fourfold_services.format.markup import break_autolinks
 
 _NOTE_RULES = {
     "caveat": "Later evidence warns of a limit",
@@ -65,5 +65,5 @@ def _escape_message(text: str) -> str:
 
     Even in plain text, SARIF reads brackets as links and braces as placeholders.
     """
-    unlinked = re.sub(r"[\\\[\]]", r"\\\g<0>", silenced(" ".join(text.split())))
+    unlinked = re.sub(r"[\\\[\]]", r"\\\g<0>", break_autolinks(" ".join(text.split())))
     return unlinked.replace("{", "{{").replace("}", "}}")

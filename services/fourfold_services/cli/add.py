@@ -86,7 +86,7 @@ def add(
     with project.open(create=True) as memory:
         added = memory.add(draft)
         if as_json:
-            terminal.show_json([replies.lean(added)])
+            terminal.show_json([replies.compact_json(added)])
         else:
             known = reply_view.mentioned_notes(memory, [*added.revisions, *added.findings])
             terminal.show(*reply_view.added_note(added, known))

@@ -101,7 +101,7 @@ def capture(
             commit=project.head,
         )
         if as_json:
-            terminal.show_json([replies.lean(captured)])
+            terminal.show_json([replies.compact_json(captured)])
         else:
             known = reply_view.mentioned_notes(memory, [*captured.revisions, *captured.findings])
             terminal.show(

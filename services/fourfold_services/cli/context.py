@@ -40,7 +40,7 @@ def context(
             thread=thread or project.thread,
         )
     if as_json:
-        terminal.show_json([replies.lean(pack)])
+        terminal.show_json([replies.compact_json(pack)])
     else:
         terminal.show_text(pack.text)
     terminal.notify(*pack.notices, None if pack.text or as_json else "Nothing relevant is known.")

@@ -69,8 +69,8 @@ def process_locally(
     A service does that itself, with its own settings, so then this does nothing. Returns the
     processed deliveries, and notices for the user.
     """
-    from fourfold_services.webhooks.worker import file
+    from fourfold_services.webhooks.worker import process_deliveries
 
     if project.service or not ids:
         return [], []
-    return file(memory, project.settings, ids), memory.catch_up(wait=False)
+    return process_deliveries(memory, project.settings, ids), memory.catch_up(wait=False)

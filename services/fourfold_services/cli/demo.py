@@ -18,7 +18,7 @@ def demo(project: "ProjectContext", as_json: AsJson = False) -> None:
 
     from fourfold_services.cli import terminal
     from fourfold_services.cli.views import demo_view
-    from fourfold_services.demo.playing import PlayedStep, play
+    from fourfold_services.demo.player import PlayedStep, play
 
     def show_step(step: PlayedStep) -> None:
         if as_json:

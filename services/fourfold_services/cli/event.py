@@ -73,21 +73,24 @@ def event(
     """
     from fourfold import InputError
     from fourfold_services.cli import terminal
-    from fourfold_services.git.commands import ask
+    from fourfold_services.git.commands import output_or_none
     from fourfold_services.sources.events.providers import PROVIDERS
     from fourfold_services.webhooks.receiving import receive
 
     type = one_of(PROVIDERS["generic"].handlers, "type", type.lower())
     if type in ("deploy", "test") and project.checkout:
         revision = f"{sha or 'HEAD'}^{{commit}}"
-        sha = ask(project.root, "rev-parse", "--verify", "--end-of-options", revision) or sha
+        sha = (
+            output_or_none(project.root, "rev-parse", "--verify", "--end-of-options", revision)
+            or sha
+        )
     if type == "deploy" and project.repo:
         service = service or project.repo.rpartition("/")[2]
     what = {"type": type, "id": id, "at": at, "title": title, "text": text, "status": status}
     where = {"service": service, "environment": environment, "repo": project.repo, "url": url}
     code = {"version": version, "sha": sha, "branch": branch}
     figures = {"severity": severity, "requirement": requirement, "metric": metric, "value": value}
-    paths = [project.from_root(one) for one in path or ()]
+    paths = [project.relative_path(one) for one in path or ()]
     form = {**what, **where, **code, **figures, "paths": paths}
     body = {name: given for name, given in form.items() if given}
     with project.open(create=True) as memory:

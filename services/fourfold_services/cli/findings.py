@@ -37,7 +37,7 @@ def findings(
     with project.open() as memory:
         found = memory.findings(wanted, as_of=as_of)
         if as_json:
-            terminal.show_json([{"findings": [replies.lean(one) for one in found]}])
+            terminal.show_json([{"findings": [replies.compact_json(one) for one in found]}])
             return
         known = reply_view.mentioned_notes(memory, found)
     nothing = f"No {wanted} findings." if wanted else "No findings."

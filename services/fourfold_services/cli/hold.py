@@ -33,6 +33,6 @@ def hold(
     with project.open(create=not done) as memory:
         held = memory.hold(message, thread or project.thread)
     if as_json:
-        terminal.show_json([{"note": held and replies.lean(held)}])
+        terminal.show_json([{"note": held and replies.compact_json(held)}])
     else:
         terminal.show(terminal.line(f"Held for {held.title}." if held else "The hold has ended."))

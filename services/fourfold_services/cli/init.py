@@ -82,11 +82,16 @@ def init(
     """
     from fourfold_services.cli import terminal
     from fourfold_services.clients.hook_install import Installation, install
-    from fourfold_services.clients.registration import CLIENTS, in_use, register, register_service
+    from fourfold_services.clients.registration import (
+        CLIENTS,
+        clients_in_use,
+        register,
+        register_service,
+    )
     from fourfold_services.config.hook_files import HookFiles
 
     named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
-    clients = [CLIENTS[name] for name in named or in_use(project.root) or ["claude"]]
+    clients = [CLIENTS[name] for name in named or clients_in_use(project.root) or ["claude"]]
     project = _with_service_as_store(project, url) if url else project
     llm = project.settings.llm
     files: list[EditedFile] = [
@@ -185,13 +190,15 @@ def _save_flags(project: "ProjectContext") -> list["ConfigFile"]:
                 f"--store: {settings.FILE_NAME} is meant to be committed, so leave the user and "
                 "password out of the URL, and set FOURFOLD_NEO4J_USER and FOURFOLD_NEO4J_PASSWORD"
             )
-        location = settings.expanded(value)
+        location = settings.expand_user(value)
         if (name == "store" and not settings.is_url(value)) or (
             name == "model" and location.is_dir()
         ):
             in_root = file.path.parent == project.root  # Not in a worktree that has no file.
             value = (
-                project.from_root(str(location.absolute())) if in_root else str(location.absolute())
+                project.relative_path(str(location.absolute()))
+                if in_root
+                else str(location.absolute())
             )
         file.put([name], value)
     return [file]

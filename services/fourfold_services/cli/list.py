@@ -56,6 +56,6 @@ def list_(
             limit=limit,
         )
     if as_json:
-        terminal.show_json([{"notes": [replies.lean(note) for note in notes]}])
+        terminal.show_json([{"notes": [replies.compact_json(note) for note in notes]}])
     else:
         terminal.show_text(summary(notes) or "No notes.\n")

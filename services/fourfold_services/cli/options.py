@@ -124,5 +124,5 @@ def repo_relative(project: "ProjectContext", given: str) -> str:
         exists = path.is_file() or ("/" in given and path.exists())
         if exists or given.startswith(("/", "./", "../")):
             whole = os.path.normpath(path.absolute())
-            return inside if (inside := project.from_root(whole)) != whole else given
+            return inside if (inside := project.relative_path(whole)) != whole else given
     return given

@@ -177,11 +177,11 @@ def _give_verdict(project: "ProjectContext", as_json: bool, **fields: object) ->
     from fourfold_services.format import replies
     from fourfold_services.runtime import review as verdicts
 
-    verdict = verdicts.Verdict.checked(fields)
+    verdict = verdicts.Verdict.parse(fields)
     with project.open() as memory:
         done = verdicts.review(memory, verdict, "person")
         if as_json:
-            terminal.show_json([replies.lean(done)])
+            terminal.show_json([replies.compact_json(done)])
             return
         known = reply_view.mentioned_notes(memory, [*done.links, *done.revisions, *done.findings])
     if verdict.action in ("undo", "reopen") and done == verdicts.Reviewed():
@@ -200,6 +200,6 @@ def _show_note(note: "Brief | None", as_json: bool) -> None:
     from fourfold_services.format import replies
 
     if as_json:
-        terminal.show_json([{"note": note and replies.lean(note)}])
+        terminal.show_json([{"note": note and replies.compact_json(note)}])
     else:
         terminal.show(notes_view.brief(note) if note else "Discarded.")

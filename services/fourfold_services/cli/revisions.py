@@ -28,7 +28,7 @@ def revisions(
     with project.open() as memory:
         found = memory.revisions(note and repo_relative(project, note), limit=limit)
         if as_json:
-            terminal.show_json([{"revisions": [replies.lean(one) for one in found]}])
+            terminal.show_json([{"revisions": [replies.compact_json(one) for one in found]}])
             return
         known = reply_view.mentioned_notes(memory, found)
     terminal.show(*[notes_view.revision(one, known) for one in found] or ["No revisions."])

@@ -65,7 +65,7 @@ def search(
             before=before,
         )
     if as_json:
-        terminal.show_json([replies.lean(answer)])
+        terminal.show_json([replies.compact_json(answer)])
     else:
         terminal.show(*[notes_view.brief(note) for note in answer.notes] or ["Nothing matches."])
     terminal.notify(*answer.notices)

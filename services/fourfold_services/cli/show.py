@@ -37,8 +37,8 @@ def show(
         found, gaps = snapshots(project, notes) if files else ([], [])
         terminal.notify(*gaps)
         if as_json:
-            more = {"files": [replies.lean(file) for file in found]} if files else {}
-            terminal.show_json([replies.in_full(notes) | more])
+            more = {"files": [replies.compact_json(file) for file in found]} if files else {}
+            terminal.show_json([replies.full_notes_json(notes) | more])
             return
         for position, one in enumerate(notes):
             known = reply_view.mentioned_notes(memory, [*one.links, *one.revisions, *one.findings])

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from fourfold_services.cli import choices
 from fourfold_services.cli.choices import one_of
 from fourfold_services.cli.options import AsJson
-from fourfold_services.format.wording import short
+from fourfold_services.format.wording import short_id
 
 if TYPE_CHECKING:
     from fourfold.memory import MemoryAPI
@@ -108,7 +108,9 @@ def _show(
 
     if as_json:
         rows = [one.model_dump(mode="json") for one in subjects]
-        terminal.show_json([{"subjects": rows, "unconfirmed": [*map(replies.lean, unconfirmed)]}])
+        terminal.show_json(
+            [{"subjects": rows, "unconfirmed": [*map(replies.compact_json, unconfirmed)]}]
+        )
         return
     terminal.show(*map(terminal.line, [*map(_describe, subjects)] or ["No subjects."]))
     if unconfirmed:
@@ -119,4 +121,4 @@ def _show(
 
 def _describe(one: "Subject") -> str:
     also = f", also {', '.join(one.aliases)}" if one.aliases else ""
-    return f"{short(one.id)} {one.name}{f' ({one.type})' if one.type else ''}{also}"
+    return f"{short_id(one.id)} {one.name}{f' ({one.type})' if one.type else ''}{also}"

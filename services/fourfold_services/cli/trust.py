@@ -27,7 +27,7 @@ def trust(
     if revoke:
         file.revoke()
     values = {} if revoke else file.allow()
-    allowed = {name: settings.printable(name, value) for name, value in values.items()}
+    allowed = {name: settings.printable_value(name, value) for name, value in values.items()}
     if as_json:
         terminal.show_json([{"file": str(file.path), "allowed": allowed}])
     elif allowed:

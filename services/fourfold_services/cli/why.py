@@ -98,7 +98,7 @@ def why(
     )
     answer = answer.but(notices=(*answer.notices, *removed, *stale))
     if as_json or format == "json":
-        terminal.show_json([replies.chain(answer)])
+        terminal.show_json([replies.answer_json(answer)])
     elif format == "mermaid":
         terminal.show_text(f"{mermaid(answer).rstrip()}\n")
     else:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fourfold_services.clients.blocks import TextFile
 from fourfold_services.git.checkout import Checkout
-from fourfold_services.git.commands import ask
+from fourfold_services.git.commands import output_or_none
 
 #: Git runs no `post-commit` for a merge or a pull, nor for `git am`. A pull that rebases may make
 #: no commit, and ends with `post-rewrite`.
@@ -17,7 +17,7 @@ _SHELL = re.compile(rb"#!.*\b(?:ba|da|z|k|a)?sh\b")
 
 def hooks_folder(checkout: Checkout) -> Path | None:
     # Git's answer honours core.hooksPath.
-    if not (folder := ask(checkout.root, "rev-parse", "--git-path", "hooks")):
+    if not (folder := output_or_none(checkout.root, "rev-parse", "--git-path", "hooks")):
         return None
     hooks = Path(os.path.normpath(checkout.root / folder))
     # Husky regenerates its `_` folder, whose scripts call the hooks in the folder above.
@@ -46,7 +46,10 @@ def _folder_obstacle(checkout: Checkout, folder: Path) -> str | None:
     if folder.exists() and not folder.is_dir():
         return f"Git's hooks are switched off (core.hooksPath is {folder})"
     own = (checkout.root, checkout.main_root, checkout.common_dir)
-    setting = ask(checkout.root, "config", "--show-scope", "--type=path", "core.hooksPath") or ""
+    setting = (
+        output_or_none(checkout.root, "config", "--show-scope", "--type=path", "core.hooksPath")
+        or ""
+    )
     scope, _, value = setting.partition("\t")
     for_all = scope in ("global", "system") and Path(value).is_absolute()
     if for_all or not any(map(folder.resolve().is_relative_to, own)):

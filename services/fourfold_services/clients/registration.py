@@ -105,7 +105,7 @@ _SERVER_PER_DOMAIN = {
 }
 
 
-def in_use(root: Path) -> list[str]:
+def clients_in_use(root: Path) -> list[str]:
     return [name for name, c in CLIENTS.items() if any((root / sign).exists() for sign in c.signs)]
 
 

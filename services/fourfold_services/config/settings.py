@@ -94,17 +94,17 @@ def path_of_setting(name: str, value: object, folder: Path) -> Path | None:
         return None
     if "\0" in value:
         raise InputError(f"{folder / FILE_NAME}: {name}: a path cannot hold a null character")
-    path = folder / expanded(value.strip())
+    path = folder / expand_user(value.strip())
     # A model's name on Hugging Face looks like a relative path too.
     return path if name != "model" or path.is_dir() else None
 
 
-def printable(name: str, value: object) -> str:
+def printable_value(name: str, value: object) -> str:
     is_secret = SecretStr in get_args(Settings.model_fields[name].annotation)
     return "(hidden)" if is_secret else without_credentials(str(value))
 
 
-def expanded(path: str | Path) -> Path:
+def expand_user(path: str | Path) -> Path:
     """Expand `~` in a path. Like a shell, it leaves the `~name` of an unknown user as it is."""
     try:
         return Path(path).expanduser()

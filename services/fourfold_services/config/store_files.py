@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from fourfold.errors import StoreError
-from fourfold_services.git.checkout import Checkout, locate
-from fourfold_services.git.commands import ask
+from fourfold_services.git.checkout import Checkout, find_checkout
+from fourfold_services.git.commands import output_or_none
 
 #: The store's folder where there is no repository. Earlier releases used it in repositories too.
 PLAIN_FOLDER = ".fourfold"
@@ -41,7 +41,7 @@ def keep_out_of_git(file: Path) -> bool:
     """Make git ignore the file if it is in a working tree. Returns whether it is in one."""
     file = Path(os.path.realpath(file))
     in_tree = ".git" not in file.parts and any((f / ".git").exists() for f in file.parents)
-    checkout = locate(next(f for f in file.parents if f.is_dir())) if in_tree else None
+    checkout = find_checkout(next(f for f in file.parents if f.is_dir())) if in_tree else None
     if checkout is None or checkout.root not in file.parents:
         return False
     path = file.relative_to(checkout.root).as_posix()
@@ -65,5 +65,5 @@ def exclude(checkout: Checkout, paths: list[str]) -> None:
 def is_tracked(root: Path, path: Path) -> bool:
     """Whether git tracks a file, or any file in a folder. It ignores case, as some disks do."""
     name = path.relative_to(root).as_posix().casefold()
-    tracked = (ask(root, "ls-files", "-z") or "").casefold()
+    tracked = (output_or_none(root, "ls-files", "-z") or "").casefold()
     return f"\0{name}\0" in f"\0{tracked}" or f"\0{name}/" in f"\0{tracked}"

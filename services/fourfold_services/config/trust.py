@@ -14,7 +14,7 @@ from pathlib import Path
 
 from fourfold.errors import InputError
 from fourfold_services.config import settings, store_files, user_files
-from fourfold_services.git.checkout import Checkout, locate
+from fourfold_services.git.checkout import Checkout, find_checkout
 
 #: Set to 1, this trusts every setting in the file. It is for CI, on a branch that the team
 #: controls.
@@ -145,7 +145,7 @@ class SettingsFile:
         real = Path(os.path.realpath(path))
         if root not in real.parents or ".git" in map(str.lower, real.relative_to(root).parts):
             return False
-        holder = locate(next(folder for folder in real.parents if folder.is_dir()))
+        holder = find_checkout(next(folder for folder in real.parents if folder.is_dir()))
         if holder is None or self.checkout is None:
             return holder is None
         return holder.root == root and not store_files.is_tracked(root, real)

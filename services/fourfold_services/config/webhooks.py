@@ -59,7 +59,7 @@ class WebhookSettings(BaseModel):
                     raise ValueError(f"{name!r} names both {other!r} and {service!r}")
         return services
 
-    def service_called(self, name: str) -> str | None:
+    def service_for_alias(self, name: str) -> str | None:
         """Return the service that has this name or alias, or None."""
         for service, names in self.services.items():
             if name.casefold() in map(str.casefold, (service, *names)):

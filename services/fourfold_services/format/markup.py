@@ -8,11 +8,11 @@ _AUTOLINKED = re.compile(r"[@#<](?=\S)|:(?=[:/])|\bwww(?=\.)|\bGH(?=-\d)", re.IG
 _WORD_JOINER = "\u2060"
 
 
-def escaped(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """The text on one line, with Markdown's characters escaped. Do not begin a line with it."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-def silenced(text: str) -> str:
+def break_autolinks(text: str) -> str:
     """Insert invisible characters so that the text makes no mention, link or CI command."""
     return _AUTOLINKED.sub(rf"\g<0>{_WORD_JOINER}", text)

@@ -18,24 +18,26 @@ _NOTE_FIELDS = {"ref", "repo", "path", "keywords", "tags", "context", "attribute
 _VERSION_FIELDS = ("version", "changed")
 
 
-def lean(reply: BaseModel) -> Json:
+def compact_json(reply: BaseModel) -> Json:
     """The reply without the fields that have their default value."""
     return reply.model_dump(mode="json", exclude_defaults=True)
 
 
-def chain(answer: Answer) -> Json:
+def answer_json(answer: Answer) -> Json:
     """An answer, which always has `notes`, `links` and `findings`."""
-    fields = lean(answer)
+    fields = compact_json(answer)
     return {name: fields.pop(name, []) for name in ("notes", "links", "findings")} | fields
 
 
-def in_full(notes: Sequence[Detail]) -> Json:
+def full_notes_json(notes: Sequence[Detail]) -> Json:
     """Whole notes. An earlier version has only the fields that differ from the next one."""
     return {"notes": [_full_note(note) for note in notes]}
 
 
 def _full_note(note: Detail) -> Json:
-    fields = {"id": note.id} | lean(note) | note.model_dump(mode="json", include=_NOTE_FIELDS)
+    fields = (
+        {"id": note.id} | compact_json(note) | note.model_dump(mode="json", include=_NOTE_FIELDS)
+    )
     fields.pop("citations", None)  # Those that could be followed are among the links.
     versions = [version.model_dump(mode="json") for version in (*note.history, note)]
     fields["history"] = [

@@ -12,7 +12,7 @@ _ID_DIGITS = 8
 _SHA_DIGITS = 7
 
 
-def short(id: str) -> str:
+def short_id(id: str) -> str:
     return id[:_ID_DIGITS]
 
 

@@ -4,7 +4,7 @@ import heapq
 from functools import cached_property
 from pathlib import Path
 
-from fourfold_services.git.commands import lines
+from fourfold_services.git.commands import output_lines
 
 
 class Ancestry:
@@ -19,7 +19,7 @@ class Ancestry:
     @cached_property
     def _graph(self) -> dict[str, tuple[int, list[str]]]:
         """Each commit's rank, which is lower than its parents', and those parents."""
-        rows = lines(self._root, "rev-list", "--date-order", "--parents", self._head, "--")
+        rows = output_lines(self._root, "rev-list", "--date-order", "--parents", self._head, "--")
         return {shas[0]: (rank, shas[1:]) for rank, shas in enumerate(map(str.split, rows))}
 
     def brought_in(self, merge: str, limit: int) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fourfold_services.git import remotes
-from fourfold_services.git.commands import ask
+from fourfold_services.git.commands import output_or_none
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,11 @@ class Checkout:
     """Where it was cloned from, if all its remotes are on this machine."""
 
 
-def locate(folder: Path) -> Checkout | None:
+def find_checkout(folder: Path) -> Checkout | None:
     """Return the checkout that holds `folder`, or None if there is none or git is not installed."""
-    found = ask(folder, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+    found = output_or_none(
+        folder, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"
+    )
     if found is None or len(lines := found.split("\n")) != 3:
         return None
     root, own, shared = ((folder / line).resolve() for line in lines)
@@ -52,7 +54,9 @@ def locate(folder: Path) -> Checkout | None:
 
 def _remotes(root: Path) -> tuple[list[str], dict[str, str]]:
     """Return the remotes' URLs, origin's first, and the base of each `insteadOf` by its value."""
-    listed = ask(root, "config", "-z", "--get-regexp", r"^(remote\..*\.url|url\..*\.insteadof)$")
+    listed = output_or_none(
+        root, "config", "-z", "--get-regexp", r"^(remote\..*\.url|url\..*\.insteadof)$"
+    )
     settings = [entry.partition("\n")[::2] for entry in (listed or "").split("\0") if entry]
     settings.sort(key=lambda setting: setting[0] != "remote.origin.url")
     urls = [value for key, value in settings if key.startswith("remote.") and value]

@@ -83,7 +83,7 @@ def run(
     )
 
 
-def ask(folder: Path, *arguments: str) -> str | None:
+def output_or_none(folder: Path, *arguments: str) -> str | None:
     """Return the output of a short git command, or None if it fails or git is not installed."""
     try:
         done = run(folder, *arguments)
@@ -92,7 +92,7 @@ def ask(folder: Path, *arguments: str) -> str | None:
     return os.fsdecode(done.stdout).rstrip("\r\n") if done.returncode == 0 else None
 
 
-def chunks(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, None, None]:
+def stream_output(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, None, None]:
     """Yield the output of a git command in pieces. Closing the generator stops git.
 
     Raises:
@@ -129,19 +129,19 @@ def chunks(root: Path, *arguments: str, feed: bytes = b"") -> Generator[bytes, N
             raise InputError(f"{root}: git {arguments[0]} failed: {cause}")
 
 
-def fields(
+def stream_fields(
     root: Path, *arguments: str, feed: bytes = b"", end: bytes = b"\0"
 ) -> Generator[bytes, None, None]:
     """Yield the output of a git command, split at each `end`. Raises InputError if git fails."""
     rest = b""
-    for chunk in chunks(root, *arguments, feed=feed):
+    for chunk in stream_output(root, *arguments, feed=feed):
         *whole, rest = (rest + chunk).split(end)
         yield from whole
 
 
-def lines(root: Path, *arguments: str) -> list[str]:
+def output_lines(root: Path, *arguments: str) -> list[str]:
     """Return the lines that a git command prints. Raises InputError if git fails."""
-    return [line.decode(errors="replace") for line in fields(root, *arguments, end=b"\n")]
+    return [line.decode(errors="replace") for line in stream_fields(root, *arguments, end=b"\n")]
 
 
 def _command(folder: Path, arguments: Sequence[str]) -> list[str]:

@@ -12,9 +12,9 @@ from datetime import datetime
 from pathlib import Path
 
 from fourfold.errors import InputError
-from fourfold_services.git.commands import lines
+from fourfold_services.git.commands import output_lines
 from fourfold_services.git.log import Commit, FileChange, log
-from fourfold_services.git.position import is_partial, present
+from fourfold_services.git.position import existing_commits, is_partial
 
 #: Asking git about more paths than this is no quicker than replaying everything.
 _MAX_PATHS_TO_ASK = 100
@@ -123,7 +123,11 @@ def resume(
     since, head = span
     lineage = Lineage(known)
     if since != head:
-        commits = _first_parent_commits(root, head, f"^{since}") if present(root, [since]) else []
+        commits = (
+            _first_parent_commits(root, head, f"^{since}")
+            if existing_commits(root, [since])
+            else []
+        )
         if not commits or commits[0].parents[:1] != (since,):
             return None
         lineage.replay(commits)
@@ -158,4 +162,4 @@ def _may_have_existed(root: Path, commit: str, paths: Sequence[str]) -> bool:
     # Git would not recognise a path by the escapes that we print it with.
     if len(paths) > _MAX_PATHS_TO_ASK or any("\\" in path for path in paths):
         return True
-    return bool(lines(root, "rev-list", "--first-parent", "-1", commit, "--", *paths))
+    return bool(output_lines(root, "rev-list", "--first-parent", "-1", commit, "--", *paths))

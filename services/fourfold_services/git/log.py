@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from fourfold_services.git.commands import fields, lines
-from fourfold_services.git.paths import printable
+from fourfold_services.git.commands import output_lines, stream_fields
+from fourfold_services.git.paths import decode_path
 
 _START = b"\x01"
 _FORMAT = "--format=%x01%H%x00%P%x00%at%x00%ct%x00%aN%x00%aE%x00%B"
@@ -38,7 +38,7 @@ class Commit:
 
 def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commit]:
     """Yield the commits that `selection` names and that touch the folder `scope`, parents first."""
-    output = fields(
+    output = stream_fields(
         root,
         *("log", "-z", _FORMAT, "--encoding=UTF-8", "--no-notes", "--no-color"),
         *("--reverse", "--topo-order", "--raw", "--no-abbrev", "--diff-merges=first-parent"),
@@ -54,8 +54,8 @@ def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commi
             commit = _parse_commit(token[1:], *(next(output) for _ in range(_FIELDS_AFTER_SHA)))
         elif token and commit:
             *_, blob, score = token.decode().split()
-            old_path = printable(next(output)) if score[0] in "RC" else ""
-            commit.changes.append(FileChange(score[0], printable(next(output)), old_path, blob))
+            old_path = decode_path(next(output)) if score[0] in "RC" else ""
+            commit.changes.append(FileChange(score[0], decode_path(next(output)), old_path, blob))
     if commit:
         yield commit
 
@@ -69,7 +69,9 @@ def list_commits(root: Path, revisions: Sequence[str], scope: str) -> Iterator[C
 
 
 def count_commits(root: Path, revisions: Sequence[str], scope: str) -> int:
-    return int(lines(root, "rev-list", "--count", *revisions, "--", *filter(None, [scope]))[0])
+    return int(
+        output_lines(root, "rev-list", "--count", *revisions, "--", *filter(None, [scope]))[0]
+    )
 
 
 def _parse_commit(*raw: bytes) -> Commit:

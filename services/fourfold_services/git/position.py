@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from fourfold_services.git.commands import ask, fields, lines
-from fourfold_services.git.paths import printable
+from fourfold_services.git.commands import output_lines, output_or_none, stream_fields
+from fourfold_services.git.paths import decode_path
 
 #: Tried in this order where no remote says which branch is the default.
 USUAL_DEFAULTS = ("main", "master", "trunk")
@@ -27,22 +27,22 @@ class Position:
 
 def head_of(root: Path) -> str | None:
     """Return the commit that is checked out, or None in a repository without commits."""
-    return ask(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+    return output_or_none(root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
 
 
 def position_of(root: Path) -> Position | None:
     if not (head := head_of(root)):
         return None
-    current = ask(root, "symbolic-ref", "--quiet", "HEAD") or "detached"
+    current = output_or_none(root, "symbolic-ref", "--quiet", "HEAD") or "detached"
     branch = current.removeprefix("refs/heads/")
     defaults = default_refs(root) or [head]
-    walked = lines(root, "rev-list", "--boundary", head, "--not", *defaults, "--")
+    walked = output_lines(root, "rev-list", "--boundary", head, "--not", *defaults, "--")
     unmerged = frozenset(sha for sha in walked if not sha.startswith("-"))
     tips = sorted(sha[1:] for sha in walked if sha.startswith("-")) if unmerged else [head]
     return Position(head, branch, unmerged, tuple(tips), _shallow_boundary(root))
 
 
-def present(root: Path, shas: Iterable[str]) -> list[str]:
+def existing_commits(root: Path, shas: Iterable[str]) -> list[str]:
     """Return those of the commits that this clone has.
 
     A bookmark may come from another clone, or name a commit that a rebase has removed.
@@ -53,17 +53,17 @@ def present(root: Path, shas: Iterable[str]) -> list[str]:
     # With `--missing`, a partial clone does not ask its remote for what it lacks.
     options = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
     feed = "".join(f"{sha}\n" for sha in wanted).encode()
-    found = set(fields(root, *options, feed=feed, end=b"\n"))
+    found = set(stream_fields(root, *options, feed=feed, end=b"\n"))
     return [sha for sha in wanted if sha.encode() in found]
 
 
 def is_shallow(root: Path) -> bool:
-    return ask(root, "rev-parse", "--is-shallow-repository") == "true"
+    return output_or_none(root, "rev-parse", "--is-shallow-repository") == "true"
 
 
 def is_partial(root: Path) -> bool:
     """Whether this is a partial clone, which would have to download old versions of files."""
-    return bool(ask(root, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$"))
+    return bool(output_or_none(root, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$"))
 
 
 def changed_on_branch(root: Path, position: Position) -> set[bytes]:
@@ -71,7 +71,7 @@ def changed_on_branch(root: Path, position: Position) -> set[bytes]:
     if not (position.unmerged and position.merged_tips):
         return set()
     options = ("diff-tree", "-r", "-z", "-M", "--name-only", "--diff-filter=AM")
-    added = (set(fields(root, *options, tip, position.head)) for tip in position.merged_tips)
+    added = (set(stream_fields(root, *options, tip, position.head)) for tip in position.merged_tips)
     return set.intersection(*added)
 
 
@@ -83,15 +83,15 @@ def edited_since_default_branch(root: Path, position: Position) -> set[str]:
     options = ("diff", "-z", "--name-status", "-M", "--no-relative", "--diff-filter=a")
     paths: set[str] = set()
     for tip in position.merged_tips:
-        output = fields(root, *options, tip, "--")
+        output = stream_fields(root, *options, tip, "--")
         for status in output:
-            paths.update(printable(next(output)) for _ in range(2 if status[:1] == b"R" else 1))
+            paths.update(decode_path(next(output)) for _ in range(2 if status[:1] == b"R" else 1))
     return paths
 
 
 def default_refs(root: Path) -> list[str]:
     """Return the default branch's refs, local and remote: unpushed work on it counts as merged."""
-    listed = lines(
+    listed = output_lines(
         root, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"
     )
     refs = dict(line.split(" ", 1) for line in listed)
@@ -107,5 +107,5 @@ def _branch_name(ref: str) -> str:
 
 
 def _shallow_boundary(root: Path) -> tuple[str, ...]:
-    shallow = root / (ask(root, "rev-parse", "--git-path", "shallow") or ".git/shallow")
+    shallow = root / (output_or_none(root, "rev-parse", "--git-path", "shallow") or ".git/shallow")
     return tuple(sorted(shallow.read_text().split())) if shallow.is_file() else ()

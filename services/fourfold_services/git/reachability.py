@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from fourfold_services.git.commands import ask, fields, lines
-from fourfold_services.git.position import Position, default_refs, present
+from fourfold_services.git.commands import output_lines, output_or_none, stream_fields
+from fourfold_services.git.position import Position, default_refs, existing_commits
 
 #: A clone with more unpublished commits than this has a history of its own. Only so many are
 #: tracked.
@@ -12,11 +12,13 @@ _MAX_UNPUBLISHED = 2_000
 
 
 def has_remote(root: Path) -> bool:
-    return bool(ask(root, "for-each-ref", "--count=1", "refs/remotes"))
+    return bool(output_or_none(root, "for-each-ref", "--count=1", "refs/remotes"))
 
 
 def fetches_every_branch(root: Path) -> bool:
-    fetched = (ask(root, "config", "--get-regexp", r"^remote\..*\.fetch$") or "").splitlines()
+    fetched = (
+        output_or_none(root, "config", "--get-regexp", r"^remote\..*\.fetch$") or ""
+    ).splitlines()
     return not fetched or any("*" in line for line in fetched)
 
 
@@ -29,21 +31,21 @@ def published_tip(root: Path, position: Position) -> str | None:
         refs = [ref for ref in refs if ref.startswith("refs/remotes/")]
     elif not refs:
         return position.head
-    return ask(root, "rev-parse", "--quiet", "--verify", refs[0]) if refs else None
+    return output_or_none(root, "rev-parse", "--quiet", "--verify", refs[0]) if refs else None
 
 
 def commit_time(root: Path, sha: str) -> int:
     """Return a commit's time, in seconds since 1970."""
-    return int(ask(root, "show", "--no-patch", "--format=%ct", sha, "--") or 0)
+    return int(output_or_none(root, "show", "--no-patch", "--format=%ct", sha, "--") or 0)
 
 
 def contains(root: Path, tip: str, shas: Sequence[str]) -> bool:
     """Whether each of `shas` is `tip` or one of its ancestors."""
-    return present(root, shas) == list(shas) and not _rev_list(root, shas, f"^{tip}", "-1")
+    return existing_commits(root, shas) == list(shas) and not _rev_list(root, shas, f"^{tip}", "-1")
 
 
 def reachable_commits(root: Path) -> set[str]:
-    return set(lines(root, "rev-list", "--all", "--"))
+    return set(output_lines(root, "rev-list", "--all", "--"))
 
 
 def abandoned_commits(root: Path, tips: Collection[str]) -> set[str]:
@@ -65,9 +67,11 @@ def unpublished_commits(
 ) -> tuple[str, ...]:
     """Return the commits that `published` lacks: the checkout's, and `earlier` ones that remain."""
     own = _rev_list(
-        root, [position.head, *present(root, earlier)], *[f"^{published}"] * bool(published)
+        root,
+        [position.head, *existing_commits(root, earlier)],
+        *[f"^{published}"] * bool(published),
     )
-    gone = abandoned_commits(root, present(root, earlier))
+    gone = abandoned_commits(root, existing_commits(root, earlier))
     return tuple(sha for sha in own if sha not in gone)[:_MAX_UNPUBLISHED]
 
 
@@ -75,5 +79,5 @@ def _rev_list(root: Path, tips: Collection[str], *options: str) -> list[str]:
     if not tips:
         return []
     feed = "".join(f"{sha}\n" for sha in tips).encode()
-    found = fields(root, "rev-list", "--stdin", *options, "--", feed=feed, end=b"\n")
+    found = stream_fields(root, "rev-list", "--stdin", *options, "--", feed=feed, end=b"\n")
     return [sha.decode() for sha in found]

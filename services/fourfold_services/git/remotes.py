@@ -39,7 +39,7 @@ def normalise_remote(url: str) -> str | None:
         host = f"git-codecommit.{helper[1]}.amazonaws.com/v1/repos" if helper[1] else "codecommit"
         return f"{host}/{helper[2]}".lower()
     name = host_and_path(url)
-    return name and usual_form(name)
+    return name and canonical_name(name)
 
 
 def host_and_path(url: str) -> str | None:
@@ -48,7 +48,7 @@ def host_and_path(url: str) -> str | None:
     return match and f"{match[1]}/{match[2].strip('/').removesuffix('.git')}".lower()
 
 
-def usual_form(name: str) -> str:
+def canonical_name(name: str) -> str:
     for pattern, usual in _CANONICAL_FORMS:
         name = re.sub(pattern, usual, name)
     return name
@@ -71,8 +71,10 @@ def names_of(url: str, rewrites: Mapping[str, str]) -> list[str]:
     names = [name for name in map(normalise_remote, (url, fetched)) if name]
     if (written := host_and_path(fetched)) and _uses_ssh(fetched):
         host, _, path = written.partition("/")
-        if usual_form(written).partition("/")[0] not in _FORGES and (real := _ssh_host(fetched)):
-            names += [usual_form(f"{real}/{path}")] if real != host else []
+        if canonical_name(written).partition("/")[0] not in _FORGES and (
+            real := _ssh_host(fetched)
+        ):
+            names += [canonical_name(f"{real}/{path}")] if real != host else []
     best = names[0] if names else None
     for name in names[1:]:
         alias, host = (one.partition("/")[0] for one in (best or "", name))
@@ -83,7 +85,9 @@ def names_of(url: str, rewrites: Mapping[str, str]) -> list[str]:
 
 def same_path(one: str, other: str) -> bool:
     """Whether two names differ only in their host, or in folders before the repository's path."""
-    shorter, longer = sorted((usual_form(name).split("/")[1:] for name in (one, other)), key=len)
+    shorter, longer = sorted(
+        (canonical_name(name).split("/")[1:] for name in (one, other)), key=len
+    )
     return bool(shorter) and longer[-len(shorter) :] == shorter
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fourfold_services.git.commands import fields
-from fourfold_services.git.paths import printable
+from fourfold_services.git.commands import stream_fields
+from fourfold_services.git.paths import decode_path
 
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
@@ -33,20 +33,20 @@ class StatusEntry(NamedTuple):
 
 def tracked_files(root: Path) -> Iterator[TrackedFile]:
     """Yield the files of git's index."""
-    for entry in fields(root, "ls-files", "-z", "--stage", "-t"):
+    for entry in stream_fields(root, "ls-files", "-z", "--stage", "-t"):
         details, name = entry.split(b"\t", 1)
         tag, mode, blob, _ = details.decode().split()
-        yield TrackedFile(printable(name), root / os.fsdecode(name), mode, blob, tag == "S")
+        yield TrackedFile(decode_path(name), root / os.fsdecode(name), mode, blob, tag == "S")
 
 
 def status_entries(root: Path) -> Iterator[StatusEntry]:
     """Yield what differs from the last commit, including what is untracked or ignored."""
     options = ("--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
-    entries = fields(root, "status", "--porcelain", "-z", "--find-renames", *options)
+    entries = stream_fields(root, "status", "--porcelain", "-z", "--find-renames", *options)
     for entry in entries:
         state, name = entry[:2].decode(), entry[3:]
-        old_path = printable(next(entries)) if {"R", "C"} & set(state) else ""
-        yield StatusEntry(state, printable(name), root / os.fsdecode(name), old_path)
+        old_path = decode_path(next(entries)) if {"R", "C"} & set(state) else ""
+        yield StatusEntry(state, decode_path(name), root / os.fsdecode(name), old_path)
 
 
 def file_attributes(
@@ -55,7 +55,7 @@ def file_attributes(
     """Yield the path, name and value of each of these `.gitattributes` that a file has."""
     start = len(os.fsencode(root).rstrip(b"/")) + 1
     feed = b"".join(os.fsencode(location)[start:] + b"\0" for location in locations)
-    answers = fields(root, "check-attr", "-z", "--stdin", *names, feed=feed)
+    answers = stream_fields(root, "check-attr", "-z", "--stdin", *names, feed=feed)
     for path, name, value in zip(answers, answers, answers, strict=True):
         if value != b"unspecified":
-            yield printable(path), name.decode(), printable(value)
+            yield decode_path(path), name.decode(), decode_path(value)

@@ -21,7 +21,7 @@ SETTLED_SECONDS = 2
 _TEXTLESS = (".lock", ".sock", ".offset", ".held", ".due", spool.TRANSCRIPT, spool.AGAIN)
 
 
-def recall(hook_paths: HookFiles, thread: str | None) -> dict[str, object] | None:
+def load_answer(hook_paths: HookFiles, thread: str | None) -> dict[str, object] | None:
     """Return the cached answer, if none of the files that it came from has changed since."""
     return _load_if_current(_cache_file(hook_paths, thread))
 

@@ -10,13 +10,13 @@ from typing import Any
 from fourfold import Atom, InputError
 from fourfold.errors import AccessError
 from fourfold.memory import MemoryAPI
-from fourfold.memory.day import MAX_HOLD
+from fourfold.memory.captures import MAX_HOLD
 from fourfold.model.kinds import KINDS
 from fourfold.model.times import moment
 from fourfold.text.secrets import mask
 from fourfold_services.config import hook_files
 from fourfold_services.config.hook_files import HookFiles
-from fourfold_services.hooks.extract import ExtractedStatement, named_paths, statements
+from fourfold_services.hooks.extract import ExtractedStatement, extract_statements, named_paths
 from fourfold_services.hooks.transcripts import Transcript, TranscriptMessage
 from fourfold_services.runtime.project import ProjectContext
 
@@ -73,7 +73,7 @@ class CaptureTask(ExitStack):
         held: tuple[ExtractedStatement, TranscriptMessage] | None = None
         likely: dict[str, list[ExtractedStatement]] = {"person": [], "agent": []}
         for message in messages:
-            for statement in statements(mask(message.text), message.by):
+            for statement in extract_statements(mask(message.text), message.by):
                 if statement.kind == "hold":
                     held = statement, TranscriptMessage(message.by, "", message.at)
                 elif statement.marked:

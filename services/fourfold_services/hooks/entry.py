@@ -79,7 +79,9 @@ def _at_start(hook_paths: HookFiles, event: Event, request: Event) -> None:
     if event.get("source") not in _CONTINUING:
         _conversation(hook_paths, event).forget()
     kept = (
-        None if spool.waiting_tasks(hook_paths) else cache.recall(hook_paths, hook_paths.branch())
+        None
+        if spool.waiting_tasks(hook_paths)
+        else cache.load_answer(hook_paths, hook_paths.branch())
     )
     _print_answer(hook_paths, event, kept or worker_client.ask(hook_paths, request), shown.AT_START)
     _report_fault(hook_files.load_json(hook_paths.file("capture.fault")).get("fault"))

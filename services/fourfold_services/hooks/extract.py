@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from fourfold.schema.domains.declaration import GENERAL_KINDS
-from fourfold.text.words import encodable
+from fourfold.text.words import replace_surrogates
 from fourfold_services.hooks.prose import MAX_LINE_CHARACTERS, own_lines
 from fourfold_services.hooks.transcripts import Speaker
 
@@ -65,12 +65,13 @@ class ExtractedStatement:
     marked: bool
 
 
-def statements(text: str, by: Speaker) -> Iterator[ExtractedStatement]:
+def extract_statements(text: str, by: Speaker) -> Iterator[ExtractedStatement]:
     guessing = by == "agent" or len(text) <= _MAX_TYPED_CHARACTERS
     for statement in _scan_lines(text, by, guessing):
         if not _PLACEHOLDER.fullmatch(statement.text):
             clean = (
-                encodable(t.replace("\0", "").strip()) for t in (statement.text, statement.raw_text)
+                replace_surrogates(t.replace("\0", "").strip())
+                for t in (statement.text, statement.raw_text)
             )
             yield replace(statement, text=next(clean), raw_text=next(clean))
 

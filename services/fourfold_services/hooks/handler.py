@@ -118,7 +118,7 @@ class HookHandler:
 
     def _for_file(self, request: Request) -> Answer:
         hook_paths, project = self._locate(request)
-        path, on_disk = project.from_root(request["file"]), not is_url(project.store_name)
+        path, on_disk = project.relative_path(request["file"]), not is_url(project.store_name)
         if Path(path).is_absolute() or (request["event"] == "PostToolUse" and not on_disk):
             return {}
         thread = request["thread"] or project.thread

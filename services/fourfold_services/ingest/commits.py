@@ -5,7 +5,7 @@ from itertools import islice, repeat
 from fourfold.memory import MemoryAPI
 from fourfold_services.git.ancestry import Ancestry
 from fourfold_services.git.log import count_commits, list_commits
-from fourfold_services.git.position import Position, present
+from fourfold_services.git.position import Position, existing_commits
 from fourfold_services.ingest.bookmarks import Bookmarks, HistoryMark
 from fourfold_services.ingest.dropped_commits import retire_dropped
 from fourfold_services.ingest.report import ReportBuilder
@@ -33,7 +33,7 @@ def sync_commits(
     if mark != reached:
         # A shallow clone that has been deepened has new commits below those that were read.
         deepened = mark.cut and mark.cut != position.cut
-        merged = () if deepened else tuple(present(target.root, mark.merged))
+        merged = () if deepened else tuple(existing_commits(target.root, mark.merged))
         _record(memory, target, position, merged, report)
         bookmarks.save_history(target.scope, reached)
     report.count_notes(

@@ -11,7 +11,7 @@ from fourfold import InputError
 from fourfold.memory import MemoryAPI
 from fourfold.model.replies import Detail
 from fourfold_services.git import reachability
-from fourfold_services.git.position import Position, present
+from fourfold_services.git.position import Position, existing_commits
 from fourfold_services.ingest.bookmarks import Bookmarks, CloneMark, HistoryMark, PublishedMark
 from fourfold_services.ingest.targets import Target
 
@@ -27,11 +27,13 @@ def retire_dropped(memory: MemoryAPI, target: Target, position: Position, read: 
     seen = {*filter(None, [read.head]), *read.merged, *before.unpublished}
     if position.cut:
         # In a shallow clone, commits that are older than its depth also look abandoned.
-        dropped = reachability.abandoned_in_shallow_clone(root, present(root, seen), position)
+        dropped = reachability.abandoned_in_shallow_clone(
+            root, existing_commits(root, seen), position
+        )
     else:
-        dropped = reachability.abandoned_commits(root, present(root, seen))
+        dropped = reachability.abandoned_commits(root, existing_commits(root, seen))
         if reachability.fetches_every_branch(root):
-            dropped |= set(before.unpublished) - set(present(root, before.unpublished))
+            dropped |= set(before.unpublished) - set(existing_commits(root, before.unpublished))
     ids = {note.id for note in _commit_notes(memory, dropped)}
 
     now = published and PublishedMark(

@@ -5,9 +5,9 @@ from pathlib import Path
 from fourfold.errors import AccessError
 from fourfold.memory import MemoryAPI
 from fourfold_services.format.wording import count
-from fourfold_services.git.checkout import locate
-from fourfold_services.git.commands import ask
-from fourfold_services.git.position import head_of, present
+from fourfold_services.git.checkout import find_checkout
+from fourfold_services.git.commands import output_or_none
+from fourfold_services.git.position import existing_commits, head_of
 from fourfold_services.ingest.bookmarks import Bookmarks
 from fourfold_services.runtime.identify import look_up
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
@@ -20,7 +20,7 @@ def behind(memory: MemoryAPI, folder: Path) -> str | None:
 
     Uncommitted edits do not count, because finding them would slow down every question.
     """
-    checkout = locate(folder)
+    checkout = find_checkout(folder)
     if checkout is None or (head := head_of(checkout.root)) is None:
         return None
     repo = look_up(memory, RepositoryEvidence(checkout.root, checkout))
@@ -38,9 +38,11 @@ def behind(memory: MemoryAPI, folder: Path) -> str | None:
     marks = [histories[scope] for scope in scopes]
     if not all(mark.head for mark in marks):
         return f"The last ingest of {repo} did not finish: {_ADVICE}."
-    read = [f"^{sha}" for sha in present(checkout.root, (mark.head for mark in marks))]
+    read = [f"^{sha}" for sha in existing_commits(checkout.root, (mark.head for mark in marks))]
     paths = filter(None, scopes)
-    unread = int(ask(checkout.root, "rev-list", "--count", head, *read, "--", *paths) or 0)
+    unread = int(
+        output_or_none(checkout.root, "rev-list", "--count", head, *read, "--", *paths) or 0
+    )
     if read and unread:
         return f"The store is {count(unread, 'commit')} behind this checkout: {_ADVICE}."
     if read and scopes != [""]:

@@ -61,7 +61,7 @@ class Measures:
     def _owners(self) -> Callable[[str], list[str]]:
         stated = {mark.path: mark.ownership for mark in self._own.values()}
         ownership = next(filter(None, map(stated.get, codeowners.LOCATIONS)), None)
-        return codeowners.owners_by(ownership) if ownership else lambda path: []
+        return codeowners.owner_lookup(ownership) if ownership else lambda path: []
 
 
 def save_measure(

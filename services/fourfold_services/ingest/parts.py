@@ -14,7 +14,7 @@ from fourfold.model.identity import note_id
 from fourfold.model.records import Note
 from fourfold.model.replies import Detail
 from fourfold_services.ingest.bookmarks import FileMark
-from fourfold_services.sources.notes.vault import ORIGINAL
+from fourfold_services.sources.notes.vault import ORIGINAL_ID
 
 #: A requirement that keeps this share of its words was reworded, not replaced. Two that only share
 #: a formula, such as "The system shall …", have about half in common.
@@ -106,7 +106,7 @@ def redundant_exports(memory: MemoryAPI, drafts: Sequence[Draft]) -> set[str]:
 
     Such a page repeats a version that the store has, or belongs to a note that was purged.
     """
-    pages = {str(d.attributes[ORIGINAL]): d for d in drafts if ORIGINAL in d.attributes}
+    pages = {str(d.attributes[ORIGINAL_ID]): d for d in drafts if ORIGINAL_ID in d.attributes}
     if not pages:
         return set()
     return pages.keys() & memory.purged() | {

@@ -17,7 +17,7 @@ from fourfold_services.ingest.survey import FoundFile
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources.files import Reading
 from fourfold_services.sources.measures import Coverage, Ownership
-from fourfold_services.sources.notes.vault import ORIGINAL
+from fourfold_services.sources.notes.vault import ORIGINAL_ID
 
 REDUNDANT_EXPORT = "exported from a note that the store has, or has purged"
 
@@ -80,7 +80,7 @@ class Recorder:
 
     def _prepare(self, read: ReadFile, redundant: Collection[str]) -> None:
         drafts = [
-            d for d in read.reading.drafts if str(d.attributes.get(ORIGINAL)) not in redundant
+            d for d in read.reading.drafts if str(d.attributes.get(ORIGINAL_ID)) not in redundant
         ]
         reason = (
             REDUNDANT_EXPORT if len(drafts) < len(read.reading.drafts) else read.reading.passed_over

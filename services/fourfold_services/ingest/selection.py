@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 
-from fourfold_services.git.paths import printable
+from fourfold_services.git.paths import decode_path
 from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources import exclusions
@@ -96,4 +96,4 @@ def _pages_by_link_name(pages: Iterable[str]) -> dict[str, str]:
 
 
 def _relative_path(target: Target, location: Path) -> str:
-    return printable(os.fsencode(location.relative_to(target.root).as_posix()))
+    return decode_path(os.fsencode(location.relative_to(target.root).as_posix()))

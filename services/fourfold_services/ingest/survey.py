@@ -9,7 +9,7 @@ from itertools import product
 
 from fourfold_services.git import lineage
 from fourfold_services.git.lineage import FileHistory
-from fourfold_services.git.paths import printable
+from fourfold_services.git.paths import decode_path
 from fourfold_services.git.position import Position, changed_on_branch
 from fourfold_services.ingest import selection
 from fourfold_services.ingest.bookmarks import FileMark, TreeMark
@@ -124,7 +124,9 @@ def survey_checkout(
 
     survey = Survey(listing, deleted={d.first_path: d.touched for d in replayed.deleted.values()})
     uncommitted = {change.path for change in pending} | ignored
-    unmerged = set(map(printable, changed_on_branch(target.root, position))) if position else set()
+    unmerged = (
+        set(map(decode_path, changed_on_branch(target.root, position))) if position else set()
+    )
     # Marks of an earlier release do not say that their first path came from a shallow clone.
     was_shallow = bool(tree and tree.cut)
     named_shallow = {n for n, m in marks.items() if m.shallow or (was_shallow and not m.versioned)}

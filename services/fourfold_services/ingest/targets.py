@@ -8,9 +8,9 @@ from pathlib import Path
 from fourfold import InputError
 from fourfold.memory import MemoryAPI
 from fourfold.model.identity import digest
-from fourfold_services.git.checkout import Checkout, locate
-from fourfold_services.git.commands import ask, lines
-from fourfold_services.git.paths import printable
+from fourfold_services.git.checkout import Checkout, find_checkout
+from fourfold_services.git.commands import output_lines, output_or_none
+from fourfold_services.git.paths import decode_path
 from fourfold_services.git.position import Position
 from fourfold_services.runtime.identify import identify
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
@@ -48,7 +48,7 @@ class Target:
     @property
     def scope(self) -> str:
         """The same as `git_scope`, spelt as the paths of notes are."""
-        return printable(os.fsencode(self.git_scope))
+        return decode_path(os.fsencode(self.git_scope))
 
 
 def targets_of(paths: Sequence[Path]) -> list[Target]:
@@ -87,11 +87,11 @@ def _target_of(path: Path) -> Target:
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or "its symbolic links form a loop"
         raise InputError(f"{path}: {cause}") from None
-    if (checkout := locate(folder)) and location.is_relative_to(checkout.root):
+    if (checkout := find_checkout(folder)) and location.is_relative_to(checkout.root):
         return Target(checkout.root, location, checkout)
-    if ask(folder, "rev-parse", "--is-inside-git-dir") == "true":
+    if output_or_none(folder, "rev-parse", "--is-inside-git-dir") == "true":
         raise InputError(f"{path}: this is git's own data, with no files: ingest a checkout of it")
     if looks_like_git:
         # Reading it as a plain folder would hide the problem, and git can say what that is.
-        lines(folder, "rev-parse", "--show-toplevel")
+        output_lines(folder, "rev-parse", "--show-toplevel")
     return Target(folder, location, None)

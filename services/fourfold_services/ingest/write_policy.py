@@ -2,7 +2,7 @@
 
 import time
 
-from fourfold_services.git.commands import ask
+from fourfold_services.git.commands import output_or_none
 from fourfold_services.git.position import Position, edited_since_default_branch
 from fourfold_services.ingest.bookmarks import Bookmarks, NewestMark
 from fourfold_services.ingest.survey import Survey
@@ -16,7 +16,9 @@ def is_outdated(bookmarks: Bookmarks, target: Target, position: Position) -> boo
 
     If not, this checkout's state is saved as the latest.
     """
-    dates = ask(target.root, "show", "--no-patch", "--format=%ct", *position.merged_tips, "--")
+    dates = output_or_none(
+        target.root, "show", "--no-patch", "--format=%ct", *position.merged_tips, "--"
+    )
     ours, newest = max(map(int, (dates or "0").split())), bookmarks.newest()
     if position.merged_tips and newest and ours < newest.committed:
         return True

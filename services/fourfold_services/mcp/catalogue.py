@@ -64,7 +64,7 @@ def call_tool(
 
 def _run(provider: MemoryProvider, tool: Tool[Any], given: Mapping[str, Any]) -> Json:
     try:
-        return tool.run(provider, tool.arguments.checked(given))
+        return tool.run(provider, tool.arguments.parse(given))
     except NoStoreError as error:
         if tool.empty_reply is None:
             raise

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from fourfold.model.replies import Answer, Detail, Pack
 from fourfold.model.vocabulary import DomainName, Layer
-from fourfold_services.format.replies import Json, chain, in_full, lean
+from fourfold_services.format.replies import Json, answer_json, compact_json, full_notes_json
 from fourfold_services.mcp.domain_tools import Limit
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.runtime.arguments import Arguments
@@ -102,12 +102,12 @@ def cross_domain_tools() -> list[Tool[Any]]:
 def _traverse(provider: MemoryProvider, given: _TraverseArguments) -> Json:
     options = dict(given)
     for name in ("question", "start"):
-        options[name] = provider.workspace.from_root(options[name]) if options[name] else None
-    return chain(provider.memory().traverse(**options))
+        options[name] = provider.project.relative_path(options[name]) if options[name] else None
+    return answer_json(provider.memory().traverse(**options))
 
 
 def _get(provider: MemoryProvider, given: _GetArguments) -> Json:
-    names = map(provider.workspace.from_root, given.ids)
+    names = map(provider.project.relative_path, given.ids)
     notes = provider.memory().get(names, as_of=given.as_of)
     notices = [
         f"{note.id} has {len(note.links)} links, and these are the surest {MAX_LINKS}: "
@@ -115,15 +115,15 @@ def _get(provider: MemoryProvider, given: _GetArguments) -> Json:
         for note in notes
         if len(note.links) > MAX_LINKS
     ]
-    reply = in_full([_with_most_confident_links(note) for note in notes])
+    reply = full_notes_json([_with_most_confident_links(note) for note in notes])
     edits = [old for note in reply["notes"] for old in note["history"] if "content" in old]
     if edits and len(json.dumps(reply, ensure_ascii=False)) > _LONG_REPLY:
         for version in edits:
             del version["content"]
         notices.append("Earlier versions come without their content: pass as_of to read one.")
     if given.files:
-        files, gaps = snapshots(provider.workspace, notes)
-        reply["files"], notices = [lean(file) for file in files], notices + gaps
+        files, gaps = snapshots(provider.project, notes)
+        reply["files"], notices = [compact_json(file) for file in files], notices + gaps
     return reply | {"notices": notices} if notices else reply
 
 
@@ -133,12 +133,12 @@ def _with_most_confident_links(note: Detail) -> Detail:
 
 
 def _context(provider: MemoryProvider, given: _ContextArguments) -> Json:
-    paths = [provider.workspace.from_root(path) for path in given.paths]
-    thread = given.thread or provider.workspace.thread
-    return lean(
+    paths = [provider.project.relative_path(path) for path in given.paths]
+    thread = given.thread or provider.project.thread
+    return compact_json(
         provider.memory().context(given.task, paths=paths, budget=given.budget, thread=thread)
     )
 
 
 def _review(provider: MemoryProvider, given: Verdict) -> Json:
-    return lean(review(provider.memory(), given, "agent"))
+    return compact_json(review(provider.memory(), given, "agent"))

@@ -8,7 +8,7 @@ from fourfold import Atom
 from fourfold.model.captures import Captured, CaptureScope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.listing import summary
-from fourfold_services.format.replies import Json, lean
+from fourfold_services.format.replies import Json, compact_json
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.memory_provider import MemoryProvider
@@ -96,9 +96,9 @@ def _list(provider: MemoryProvider, given: _ListArguments) -> Json:
 
 
 def _capture(provider: MemoryProvider, given: _CaptureArguments) -> Json:
-    project = provider.workspace
+    project = provider.project
     atoms = [
-        atom.model_copy(update={"paths": tuple(map(project.from_root, atom.paths))})
+        atom.model_copy(update={"paths": tuple(map(project.relative_path, atom.paths))})
         for atom in given.notes
     ]
     captured = provider.memory(create=True).capture(
@@ -109,11 +109,11 @@ def _capture(provider: MemoryProvider, given: _CaptureArguments) -> Json:
         private=given.private,
         commit=project.head,
     )
-    return {name: value for name, value in lean(captured).items() if value is not None}
+    return {name: value for name, value in compact_json(captured).items() if value is not None}
 
 
 def _hold(provider: MemoryProvider, given: _HoldArguments) -> Json:
-    held = provider.memory(create=True).hold(given.text, given.thread or provider.workspace.thread)
+    held = provider.memory(create=True).hold(given.text, given.thread or provider.project.thread)
     return {"text": f"Held for {held.title} as {held.id}." if held else "The hold has ended."}
 
 
@@ -123,6 +123,6 @@ def _use(provider: MemoryProvider, given: _UseArguments) -> Json:
         return {"text": "Noted."}
     from fourfold_services.vault import follow
 
-    notices = follow(provider.memory(), provider.workspace)
+    notices = follow(provider.memory(), provider.project)
     reply = {"text": f"Noted. These no longer fade: {', '.join(promoted)}."}
     return reply | {"notices": notices} if notices else reply

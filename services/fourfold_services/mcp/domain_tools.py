@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue, create_model
 from fourfold.model.replies import Added, Answer
 from fourfold.model.vocabulary import Status
 from fourfold.schema.domains.declaration import Domain
-from fourfold_services.format.replies import Json, lean
+from fourfold_services.format.replies import Json, compact_json
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.memory_provider import MemoryProvider
@@ -47,8 +47,8 @@ def domain_tools(domain: Domain) -> list[Tool[Any]]:
 
 def _add_tool(domain: Domain) -> Tool[_AddArguments]:
     def run(provider: MemoryProvider, given: _AddArguments) -> Json:
-        draft = provider.workspace.draft("mcp", dict(given) | {"domain": domain.name})
-        return lean(provider.memory(create=True).add(draft))
+        draft = provider.project.draft("mcp", dict(given) | {"domain": domain.name})
+        return compact_json(provider.memory(create=True).add(draft))
 
     kinds: Any = Literal[domain.kinds]
     declared = ", ".join(
@@ -69,8 +69,8 @@ def _search_tool(domain: Domain) -> Tool[_SearchArguments]:
     def run(provider: MemoryProvider, given: _SearchArguments) -> Json:
         filters = dict(given)
         if filters.get("path"):
-            filters["path"] = provider.workspace.from_root(filters["path"])
-        return lean(provider.memory().search(domain=domain.name, **filters))
+            filters["path"] = provider.project.relative_path(filters["path"])
+        return compact_json(provider.memory().search(domain=domain.name, **filters))
 
     domain_filters: dict[str, Any] = {
         name: (str | None, None)

@@ -66,9 +66,7 @@ def build_server(
     return Server(
         "fourfold" if name == "all" else f"fourfold-{name}",
         version=version("fourfold"),
-        instructions=instructions(
-            holds, cross_domain, () if caller else provider.workspace.ignored
-        ),
+        instructions=instructions(holds, cross_domain, () if caller else provider.project.ignored),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,

@@ -16,7 +16,7 @@ from fourfold.model.records import Revision
 from fourfold.model.replies import Answer, Brief, Pack, Recorded
 from fourfold.retention import purging
 from fourfold.retention.reports import Purge
-from fourfold.text.tokens import tokens
+from fourfold.text.tokens import estimate_tokens
 from fourfold_services.remote.calls import RemoteCalls
 
 #: Personal notes get at most one token of a pack in this many.
@@ -75,7 +75,9 @@ class RemoteWithPersonalNotes(RemoteCalls):
         own = self._local.context(task, budget=share, **options) if share > 0 else None
         if not (own and own.notes):
             return self._remote.context(task, budget=budget, **options)
-        pack = self._remote.context(task, budget=budget - tokens(f"\n{own.text}"), **options)
+        pack = self._remote.context(
+            task, budget=budget - estimate_tokens(f"\n{own.text}"), **options
+        )
         text = "\n".join(filter(None, [pack.text.rstrip("\n"), own.text]))
         return pack.but(text=text, notes=pack.notes + own.notes)
 

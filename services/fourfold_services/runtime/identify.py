@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from fourfold.errors import AccessError, StoreError
 from fourfold.model.repositories import Repository
-from fourfold_services.git.remotes import same_path, usual_form
+from fourfold_services.git.remotes import canonical_name, same_path
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def _recognise(known: Sequence[Repository], evidence: RepositoryEvidence) -> Rep
 
 
 def _has_its_remote(known: Repository, evidence: RepositoryEvidence) -> bool:
-    names = {*known.names, *map(usual_form, known.names)}
+    names = {*known.names, *map(canonical_name, known.names)}
     return not names.isdisjoint(evidence.remote_names)
 
 

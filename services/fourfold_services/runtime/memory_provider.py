@@ -53,8 +53,10 @@ class MemoryProvider:
     loading = threading.Lock()
 
     def __init__(self, project: ProjectContext) -> None:
-        self.workspace = project
-        self.catching_up = PeriodicTask("catch-up", lambda m: m.catch_up(wait=False), ROUND_SECONDS)
+        self.project = project
+        self.catch_up_task = PeriodicTask(
+            "catch-up", lambda m: m.catch_up(wait=False), ROUND_SECONDS
+        )
         self._opening = threading.Lock()
         self._memory: MemoryAPI | None = None
 
@@ -67,7 +69,7 @@ class MemoryProvider:
             if self._memory is None:
                 with self.loading:
                     import_module("fourfold.memory")
-                self._memory = self.workspace.open(create=create)
+                self._memory = self.project.open(create=create)
             return self._memory
 
     @contextmanager
@@ -87,8 +89,8 @@ class MemoryProvider:
             projects: Returns the memories on which each task runs.
             finishing: The longest time to wait for the tasks at the end, in seconds.
         """
-        tasks = [] if self.workspace.service else [self.catching_up, *more]
-        if self.workspace.llm:
+        tasks = [] if self.project.service else [self.catch_up_task, *more]
+        if self.project.llm:
             tasks.append(PeriodicTask("refine", lambda m: m.refine(wait=False), REFINING_SECONDS))
         stop = threading.Event()
         workers = [

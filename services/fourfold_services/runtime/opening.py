@@ -62,6 +62,6 @@ def configured_llm(location: StoreLocation) -> LLM | None:
         "budget": chosen.llm_budget,
         "token_budget": chosen.llm_token_budget,
         "batch": chosen.llm_batch,
-        "prompts": settings.expanded(chosen.llm_prompts) if chosen.llm_prompts else None,
+        "prompts": settings.expand_user(chosen.llm_prompts) if chosen.llm_prompts else None,
     }
     return LLM(chosen.llm, **{name: one for name, one in given.items() if one is not None})

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 from fourfold import LLM, FourfoldError, InputError
 from fourfold.errors import validating
 from fourfold_services.config import settings, trust
-from fourfold_services.git.checkout import Checkout, locate
-from fourfold_services.git.commands import ask
+from fourfold_services.git.checkout import Checkout, find_checkout
+from fourfold_services.git.commands import output_or_none
 from fourfold_services.runtime.opening import configured_llm, open_memory
 from fourfold_services.runtime.store_location import NoStoreError as NoStoreError
 from fourfold_services.runtime.store_location import StoreLocation
@@ -41,10 +41,10 @@ class ProjectContext:
     @classmethod
     def find(cls, folder: Path | None = None, **flags: object) -> Self:
         # Claude Code may start a server in any folder, but names the project's in this variable.
-        folder = settings.expanded(folder or os.environ.get("CLAUDE_PROJECT_DIR") or ".")
+        folder = settings.expand_user(folder or os.environ.get("CLAUDE_PROJECT_DIR") or ".")
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
-        checkout = locate(folder)
+        checkout = find_checkout(folder)
         root = checkout.root if checkout else folder.resolve()
         file = _settings_file(root, checkout)
         given = {name: value for name, value in flags.items() if value is not None}
@@ -90,7 +90,7 @@ class ProjectContext:
 
     @cached_property
     def author(self) -> str | None:
-        return self.settings.author or ask(self.root, "config", "user.email") or _login()
+        return self.settings.author or output_or_none(self.root, "config", "user.email") or _login()
 
     @property
     def llm(self) -> LLM | None:
@@ -128,12 +128,12 @@ class ProjectContext:
         origin = {"repo": self.repo, "author": self.author, "source": source}
         given = {name: value for name, value in fields.items() if value is not None}
         if isinstance(paths := given.get("attributes", {}).get("paths"), list):
-            paths = [self.from_root(path) if isinstance(path, str) else path for path in paths]
+            paths = [self.relative_path(path) if isinstance(path, str) else path for path in paths]
             given["attributes"] = given["attributes"] | {"paths": paths}
         with validating():
             return Draft.model_validate(given | origin)
 
-    def from_root(self, path: str) -> str:
+    def relative_path(self, path: str) -> str:
         """Make an absolute path in this repository relative to its root.
 
         Any other path is unchanged.
@@ -144,7 +144,7 @@ class ProjectContext:
         return resolved.relative_to(self.root).as_posix() if self.root in resolved.parents else path
 
     def _git(self, *arguments: str) -> str | None:
-        return ask(self.root, *arguments) if self.checkout and self.local else None
+        return output_or_none(self.root, *arguments) if self.checkout and self.local else None
 
     @property
     def _location(self) -> StoreLocation:

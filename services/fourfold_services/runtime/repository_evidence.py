@@ -11,10 +11,10 @@ from pathlib import Path
 
 from fourfold.model.identity import digest
 from fourfold.model.repositories import SAMPLED_FILES, Repository
-from fourfold_services.git.checkout import Checkout, locate
-from fourfold_services.git.commands import ask
-from fourfold_services.git.paths import printable
-from fourfold_services.git.position import Position, position_of, present
+from fourfold_services.git.checkout import Checkout, find_checkout
+from fourfold_services.git.commands import output_or_none
+from fourfold_services.git.paths import decode_path
+from fourfold_services.git.position import Position, existing_commits, position_of
 from fourfold_services.git.remotes import normalise_remote
 from fourfold_services.sources.listing import list_folder
 
@@ -35,12 +35,12 @@ class RepositoryEvidence:
     @cached_property
     def name(self) -> str:
         name = self.checkout.repo if self.checkout else self.root.name
-        return printable(os.fsencode(name)).strip() or "root"
+        return decode_path(os.fsencode(name)).strip() or "root"
 
     @cached_property
     def remote_names(self) -> tuple[str, ...]:
         spellings = self.checkout.spellings if self.checkout else ()
-        return tuple(printable(os.fsencode(name)) for name in spellings)
+        return tuple(decode_path(os.fsencode(name)) for name in spellings)
 
     @cached_property
     def place(self) -> str:
@@ -70,7 +70,7 @@ class RepositoryEvidence:
         `with_roots` is slow: it walks the whole default branch.
         """
         options = ("rev-list", "--max-parents=0", "--first-parent", *self.tips, "--")
-        roots = ask(self.root, *options) if self.tips and with_roots else None
+        roots = output_or_none(self.root, *options) if self.tips and with_roots else None
         return Repository(
             name=name,
             roots=tuple((roots or "").split()),
@@ -79,13 +79,17 @@ class RepositoryEvidence:
         )
 
     def shares_history(self, known: Repository) -> bool:
-        return bool(self.position and present(self.root, [*known.roots, *known.tips]))
+        return bool(self.position and existing_commits(self.root, [*known.roots, *known.tips]))
 
     def continues(self, known: Repository) -> bool:
         """Whether this checkout's history includes all that is known of that default branch."""
-        if not (self.position and known.tips and present(self.root, known.tips) == [*known.tips]):
+        if not (
+            self.position
+            and known.tips
+            and existing_commits(self.root, known.tips) == [*known.tips]
+        ):
             return False
-        return ask(self.root, "rev-list", "-1", *known.tips, "--not", "HEAD", "--") == ""
+        return output_or_none(self.root, "rev-list", "-1", *known.tips, "--not", "HEAD", "--") == ""
 
     def made_last_commits_of(self, known: Repository) -> bool:
         """Whether the known repository's last commits were made in this clone."""
@@ -123,13 +127,15 @@ class RepositoryEvidence:
         An earlier release did not record where its checkouts were.
         """
         own = self.checkout.main_root if self.checkout else self.root
-        found = locate(own.parent / known.name.rpartition("/")[2])
+        found = find_checkout(own.parent / known.name.rpartition("/")[2])
         beside = found and found.main_root != own and found.main_root.parent == own.parent
         return bool(found and beside and known.name in (found.repo, *found.spellings))
 
     @cached_property
     def _reflog(self) -> list[tuple[str, str]]:
-        listed = self.position and ask(self.root, "log", "-g", "--format=%H %gs", "HEAD", "--")
+        listed = self.position and output_or_none(
+            self.root, "log", "-g", "--format=%H %gs", "HEAD", "--"
+        )
         return [line.partition(" ")[::2] for line in (listed or "").splitlines()]
 
     def _oldest_files(self) -> dict[str, datetime]:
@@ -141,7 +147,7 @@ class RepositoryEvidence:
 
 def _place_of(folder: Path) -> str:
     folder = folder.parent if folder.name == ".git" else folder
-    return f"{digest(platform.node())[:8]}:{printable(os.fsencode(folder))}"
+    return f"{digest(platform.node())[:8]}:{decode_path(os.fsencode(folder))}"
 
 
 def _modified_at(path: Path) -> datetime | None:

@@ -8,7 +8,7 @@ from fourfold.errors import InputError
 from fourfold.model import times
 from fourfold.model.records import Note, Record
 from fourfold.text.mentions import read_name
-from fourfold_services.git.commands import ask, chunks
+from fourfold_services.git.commands import output_or_none, stream_output
 from fourfold_services.runtime import secret_files
 from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.sources.files import SourceFile, decode
@@ -58,15 +58,18 @@ def _commit_of(root: Path, note: Note) -> str | None:
     """Return a note's commit: its own, the one at its capture, or else the last one before it."""
     stated = [note.ref] if note.kind == "commit" and note.ref else note.strings("commit")
     if shas := [name.value for name in map(read_name, stated) if name.family == "sha"]:
-        return ask(root, "rev-parse", "--verify", "--quiet", f"{shas[0]}^{{commit}}")
-    return ask(root, "rev-list", "-1", f"--before={note.changed.isoformat()}", "HEAD", "--") or None
+        return output_or_none(root, "rev-parse", "--verify", "--quiet", f"{shas[0]}^{{commit}}")
+    return (
+        output_or_none(root, "rev-list", "-1", f"--before={note.changed.isoformat()}", "HEAD", "--")
+        or None
+    )
 
 
 def _read_masked(root: Path, commit: str, path: str) -> str:
     """Return a file's masked text. Raises InputError with a reason to be printed after the path."""
     data = bytearray()
     try:
-        with closing(chunks(root, "cat-file", "blob", f"{commit}:{path}")) as output:
+        with closing(stream_output(root, "cat-file", "blob", f"{commit}:{path}")) as output:
             while len(data) <= _MAX_BYTES and (chunk := next(output, b"")):
                 data += chunk
         text = decode(bytes(data)) if len(data) <= _MAX_BYTES else ""

@@ -26,7 +26,7 @@ class StoreLocation:
             return str(user_files.personal_store() if self.is_personal else own)
         if settings.is_url(self.settings.store):
             return self.settings.store
-        return str(settings.expanded(self.settings.store).absolute())
+        return str(settings.expand_user(self.settings.store).absolute())
 
     @property
     def service(self) -> str | None:

@@ -28,7 +28,7 @@ from fourfold_services import vault
 from fourfold_services.mcp.server import ServerName, build_server
 from fourfold_services.runtime.memory_provider import MemoryProvider, PeriodicTask
 from fourfold_services.server.authentication import AuthenticationMiddleware, Authenticator
-from fourfold_services.server.callers import STATE, UnknownCallerError, caller
+from fourfold_services.server.callers import STATE, UnknownCallerError, get_caller
 from fourfold_services.server.hosts import HostCheckMiddleware
 from fourfold_services.server.monitoring import MonitoringMiddleware, metrics
 from fourfold_services.server.oidc import METADATA, OidcProvider
@@ -36,7 +36,7 @@ from fourfold_services.server.rate_limits import RateLimitMiddleware
 from fourfold_services.server.remote_routes import remote_routes
 from fourfold_services.server.web.routes import web_routes
 from fourfold_services.server.webhook_routes import webhook_routes
-from fourfold_services.webhooks.worker import work
+from fourfold_services.webhooks.worker import process_inbox
 
 _log = logging.getLogger(__name__)
 
@@ -69,10 +69,10 @@ def build_app(
         host: One more host name by which the server may be called.
         authenticator: By default, one that takes the store's tokens and those of OIDC.
     """
-    settings, authenticator = provider.workspace.settings, authenticator or Authenticator(provider)
+    settings, authenticator = provider.project.settings, authenticator or Authenticator(provider)
     transports = {
         name: StreamableHTTPSessionManager(
-            build_server(provider, name, cross_domain=cross_domain, caller=caller),
+            build_server(provider, name, cross_domain=cross_domain, caller=get_caller),
             stateless=True,
             json_response=True,
             max_request_body_size=MAX_MCP_BODY,
@@ -81,10 +81,10 @@ def build_app(
     }
     serves_everything = "all" in names
     deliveries = PeriodicTask(
-        "deliveries", partial(work, settings=settings), _DELIVERY_SECONDS, True
+        "deliveries", partial(process_inbox, settings=settings), _DELIVERY_SECONDS, True
     )
     vault_cleanup = PeriodicTask("vault", partial(_clean_vault, provider), _VAULT_SECONDS, True)
-    provider.catching_up.at_exit = True
+    provider.catch_up_task.at_exit = True
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -136,7 +136,7 @@ class _RequireCaller:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        caller(Request(scope))
+        get_caller(Request(scope))
         await self._app(scope, receive, send)
 
 
@@ -147,7 +147,7 @@ def _projects(memory: MemoryAPI) -> list[MemoryAPI]:
 
 def _clean_vault(provider: MemoryProvider, _: MemoryAPI) -> list[str]:
     """Remove withdrawn notes from the vault, which holds only the server's own project."""
-    return vault.remove_withdrawn(provider.memory(), provider.workspace)
+    return vault.remove_withdrawn(provider.memory(), provider.project)
 
 
 def _metadata_routes(oidc: OidcProvider, names: Sequence[ServerName]) -> list[Route]:

@@ -24,7 +24,7 @@ class Authenticator:
 
     def __init__(self, provider: MemoryProvider, owner_keys: OwnerKeys | None = None) -> None:
         self._provider, self._owner_keys = provider, owner_keys
-        self.oidc = OidcProvider.from_settings(provider.workspace.settings)
+        self.oidc = OidcProvider.from_settings(provider.project.settings)
         self._tokens_required = self.oidc is not None
 
     def check_safe_to_expose(self, host: str) -> None:

@@ -15,7 +15,7 @@ def is_json(request: Request) -> bool:
     return stated.partition(";")[0].strip().lower() == "application/json"
 
 
-async def body_within(request: Request, limit: int) -> bytearray | None:
+async def read_limited_body(request: Request, limit: int) -> bytearray | None:
     """Read the body. Returns None as soon as it is known to be longer than `limit` bytes."""
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:

@@ -27,7 +27,7 @@ class Caller(MemoryProvider):
     def __init__(
         self, provider: MemoryProvider, grant: Grant | None, *, owner: bool = False
     ) -> None:
-        project = provider.workspace
+        project = provider.project
         if grant:
             overrides = {"author": grant.name, "project": grant.project}
             same_project = grant.project == project.settings.project
@@ -38,7 +38,7 @@ class Caller(MemoryProvider):
                 local=False,
             )
         super().__init__(project)
-        self.catching_up = provider.catching_up
+        self.catch_up_task = provider.catch_up_task
         self.grant, self._provider, self._owner = grant, provider, owner
 
     @property
@@ -52,13 +52,13 @@ class Caller(MemoryProvider):
     def memory(self, *, create: bool = False, repo: str | None = None) -> MemoryAPI:
         """The caller's memory. `repo` is the repository that they work in, if not the server's."""
         host = Host(self._provider.memory(create=create))
-        repo = repo or self.workspace.repo
+        repo = repo or self.project.repo
         if self.grant:
-            return host.guest(self.grant, repo)
+            return host.for_token(self.grant, repo)
         return host.own(repo) if self._owner else host.anonymous(repo)
 
 
-def caller(request: HTTPConnection) -> Caller:
+def get_caller(request: HTTPConnection) -> Caller:
     """The sender of the request. If authentication failed, this raises its error."""
     found = request.scope[STATE]
     if isinstance(found, FourfoldError):

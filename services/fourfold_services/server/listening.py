@@ -36,15 +36,15 @@ def serve_http(
     `ready` is called with the server's URL once the port is bound. With `owner`, whoever holds one
     of its keys counts as the local user.
     """
-    if provider.workspace.service:
+    if provider.project.service:
         raise InputError(
-            f"--http needs a file or a Neo4j as its store, and {provider.workspace.store_name} is "
+            f"--http needs a file or a Neo4j as its store, and {provider.project.store_name} is "
             "a service already"
         )
     family, socket_address = _resolve(host, port)
     exposed = not ipaddress.ip_address(socket_address[0]).is_loopback
     authenticator = Authenticator(provider, owner)
-    if exposed and not provider.workspace.settings.allow_unauthenticated:
+    if exposed and not provider.project.settings.allow_unauthenticated:
         authenticator.check_safe_to_expose(host)
     listener = _listen(family, socket_address, host)
     address, port = listener.getsockname()[:2]

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fourfold.admin.hosting import queues
 from fourfold.errors import AccessError
-from fourfold_services.server.callers import STATE, caller
+from fourfold_services.server.callers import STATE, get_caller
 
 _log = logging.getLogger("fourfold.requests")
 
@@ -74,7 +74,7 @@ class MonitoringMiddleware:
 
 
 def metrics(request: Request) -> Response:
-    sender = caller(request)
+    sender = get_caller(request)
     if sender.is_limited:
         raise AccessError("metrics need a token that is limited to no domains or subjects")
     registry = CollectorRegistry()

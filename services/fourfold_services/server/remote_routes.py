@@ -18,8 +18,8 @@ from fourfold.admin.hosting import queues
 from fourfold.errors import AccessError, validating
 from fourfold.memory import MemoryAPI
 from fourfold_services.remote import calls
-from fourfold_services.server.bodies import body_within, is_json
-from fourfold_services.server.callers import Caller, caller
+from fourfold_services.server.bodies import is_json, read_limited_body
+from fourfold_services.server.callers import Caller, get_caller
 
 Handler = Callable[[Caller, MemoryAPI, calls.Envelope], Response]
 
@@ -32,13 +32,13 @@ def remote_routes() -> list[BaseRoute]:
 
 
 async def _endpoint(request: Request) -> Response:
-    client, method = caller(request), request.path_params["method"]
+    client, method = get_caller(request), request.path_params["method"]
     special: dict[str, Handler] = {"load": _load, "export": _export, "catch_up": _catch_up}
     if method not in special and method not in calls.served():
         raise NotFoundError(f"the service has no call named {method!r:.60}: is it older?")
     if not is_json(request):
         raise InputError(f"send {_JSON}")
-    if (body := await body_within(request, calls.MAX_BODY)) is None:
+    if (body := await read_limited_body(request, calls.MAX_BODY)) is None:
         return _too_large()
     answer = special.get(method) or partial(_forward, method)
     return await anyio.to_thread.run_sync(_answer, client, body, answer)
@@ -52,7 +52,7 @@ def _too_large() -> Response:
 def _answer(client: Caller, body: bytearray, answer: Handler) -> Response:
     with validating():
         envelope = calls.Envelope.model_validate_json(body)
-    own = client.workspace.settings.project
+    own = client.project.settings.project
     if envelope.project not in (None, own):
         holder = "the token is" if client.grant else "the service is"
         raise AccessError(f"{holder} for the project {own}, not {envelope.project}")
@@ -94,5 +94,5 @@ def _catch_up(client: Caller, memory: MemoryAPI, _: calls.Envelope) -> Response:
     """Report the queues and wake the service's own worker, so that a client may disconnect."""
     waiting = [queue.model_dump() for queue in queues(memory)]
     if waiting:
-        client.catching_up.due.set()
+        client.catch_up_task.due.set()
     return JSONResponse(waiting)

@@ -13,12 +13,12 @@ from starlette.routing import BaseRoute, Route
 from fourfold import FourfoldError, InputError
 from fourfold.errors import AccessError
 from fourfold_services.runtime.memory_provider import MemoryProvider
-from fourfold_services.server.bodies import body_within
-from fourfold_services.server.callers import UnknownCallerError, caller
+from fourfold_services.server.bodies import read_limited_body
+from fourfold_services.server.callers import UnknownCallerError, get_caller
 from fourfold_services.sources.events.provider import EventProvider
 from fourfold_services.sources.events.providers import PROVIDERS
 from fourfold_services.webhooks.counters import RECEIVED
-from fourfold_services.webhooks.receiving import parsed, receive, signing_secret
+from fourfold_services.webhooks.receiving import parse_body, receive, signing_secret
 
 _ERROR_OUTCOMES = (
     (UnknownCallerError, "unauthenticated"),
@@ -54,10 +54,10 @@ async def _receive(
     memories: MemoryProvider, provider: EventProvider, request: Request
 ) -> tuple[str, JSONResponse]:
     """Verify and store one delivery. Returns the outcome for the metric, and the response."""
-    settings = memories.workspace.settings
+    settings = memories.project.settings
     secret = signing_secret(provider, settings)
     sender = memories if secret else _token_holder(provider, request)
-    if (sent := await body_within(request, settings.webhook_max_bytes)) is None:
+    if (sent := await read_limited_body(request, settings.webhook_max_bytes)) is None:
         cause = f"the body is longer than {settings.webhook_max_bytes:,} bytes"
         return "oversized", JSONResponse({"error": cause}, 413, {"Connection": "close"})
 
@@ -65,7 +65,7 @@ async def _receive(
         raw, headers, verify = bytes(sent), request.headers, provider.verify
         if secret and verify and not verify(headers, raw, secret):
             raise UnknownCallerError("the signature is missing, or does not fit the body")
-        body = parsed(raw)
+        body = parse_body(raw)
         receipt, known = receive(sender.memory(create=True), settings, provider, headers, body)
         outcome = "duplicate" if receipt.duplicate else "stored" if known else "unknown"
         return outcome, JSONResponse({"delivery": receipt.id, "status": outcome}, 202)
@@ -75,7 +75,7 @@ async def _receive(
 
 def _token_holder(provider: EventProvider, request: Request) -> MemoryProvider:
     try:
-        return caller(request)
+        return get_caller(request)
     except UnknownCallerError as error:
         if not provider.verify:
             raise

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fourfold_services.git.paths import printable
+from fourfold_services.git.paths import decode_path
 from fourfold_services.sources import exclusions
 
 #: Hidden folders that are read: tools keep specifications, workflows, owners and conventions there.
@@ -71,7 +71,7 @@ def list_folder(root: Path, start: Path) -> Listing:
     listing = Listing()
 
     def name(location: Path) -> str:
-        return printable(os.fsencode(location.relative_to(root).as_posix()))
+        return decode_path(os.fsencode(location.relative_to(root).as_posix()))
 
     pending = [start]
     while pending:

@@ -14,7 +14,7 @@ from io import BytesIO
 from pathlib import Path
 
 from fourfold.errors import InputError, StoreError
-from fourfold_services.git.commands import ask, run
+from fourfold_services.git.commands import output_or_none, run
 
 #: About 200,000 short notes. All of it is held in memory.
 MAX_BYTES = 200 * 2**20
@@ -28,7 +28,7 @@ _NO_SUCH_REF = 2
 class RemoteNotes:
     def __init__(self, root: Path, remote: str | None, name: str) -> None:
         self.root, self.ref = root, f"refs/notes/{name.removeprefix('refs/notes/')}"
-        if "\0" in name or ask(root, "check-ref-format", self.ref) is None:
+        if "\0" in name or output_or_none(root, "check-ref-format", self.ref) is None:
             raise InputError(f"--ref: {name!r:.60} cannot be the name of a git ref")
         self.remote = _choose_remote(root, remote)
 
@@ -69,7 +69,9 @@ class RemoteNotes:
         return pages
 
     def names(self, commit: str | None) -> str:
-        return (commit and ask(self.root, "cat-file", "blob", f"{commit}:{_NAMES}")) or ""
+        return (
+            commit and output_or_none(self.root, "cat-file", "blob", f"{commit}:{_NAMES}")
+        ) or ""
 
     def push(self, pages: Mapping[str, str], names: str, parent: str | None) -> str | None:
         """Push the pages, and return the remote's reason if it refuses.
@@ -77,14 +79,14 @@ class RemoteNotes:
         The push is never forced, so nobody's work is replaced.
         """
         outgoing = f"refs/fourfold/{self.ref}"
-        author = ask(self.root, "var", "GIT_COMMITTER_IDENT") or _anonymous_committer()
+        author = output_or_none(self.root, "var", "GIT_COMMITTER_IDENT") or _anonymous_committer()
         script = [f"reset {outgoing}\ncommit {outgoing}\ncommitter {author}\n".encode()]
         script += [
             _fast_import_data("Sync Fourfold's notes\n"),
             f"from {parent}\n".encode() * bool(parent),
         ]
         script += [f"deleteall\nM 100644 inline {_NAMES}\n".encode(), _fast_import_data(names)]
-        hashing = ask(self.root, "rev-parse", "--show-object-format") or "sha1"
+        hashing = output_or_none(self.root, "rev-parse", "--show-object-format") or "sha1"
         for name, page in pages.items():
             anchor = f"fourfold page {name}\n"
             sha = hashlib.new(hashing, f"blob {len(anchor)}\0{anchor}".encode()).hexdigest()
@@ -103,7 +105,7 @@ class RemoteNotes:
     def claim(self, project: str) -> None:
         """Bind this ref to one project. Two projects that shared a ref would mix their notes."""
         key = f"fourfold.{self.ref}.project"
-        if (owner := ask(self.root, "config", "--local", key)) is None:
+        if (owner := output_or_none(self.root, "config", "--local", key)) is None:
             self._git("config", "--local", "--", key, project)
         elif owner != project:
             raise InputError(
@@ -126,7 +128,7 @@ class RemoteNotes:
 
 
 def _choose_remote(root: Path, remote: str | None) -> str:
-    known = (ask(root, "remote") or "").splitlines()
+    known = (output_or_none(root, "remote") or "").splitlines()
     if not known:
         raise InputError(f"{root} has no remote to sync with: add one with `git remote add`")
     remote = remote or (known[0] if len(known) == 1 else "origin")

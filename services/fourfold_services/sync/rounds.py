@@ -6,7 +6,7 @@ from fourfold import InputError, StoreError
 from fourfold.errors import AccessError
 from fourfold.memory import MemoryAPI, Progress
 from fourfold.model.records import Record
-from fourfold_services.git.checkout import locate
+from fourfold_services.git.checkout import find_checkout
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
 from fourfold_services.sync import naming
 from fourfold_services.sync.notes import RemoteNotes
@@ -30,7 +30,7 @@ def sync(
     memory: MemoryAPI, notes: RemoteNotes, *, push: bool = True, progress: Progress | None = None
 ) -> SyncResult:
     received, tip = Counter[str](), notes.fetch()
-    evidence = RepositoryEvidence(notes.root, locate(notes.root))
+    evidence = RepositoryEvidence(notes.root, find_checkout(notes.root))
     for _ in range(_MAX_ROUNDS):
         theirs, listed = notes.read(tip), naming.read(notes.names(tip))
         own, shared = naming.agree_on_name(memory, evidence, listed, has_pages=bool(theirs))

@@ -10,7 +10,7 @@ from fourfold.errors import InputError
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.text.encodings import decode_text
-from fourfold_services.format.wording import short
+from fourfold_services.format.wording import short_id
 from fourfold_services.vault.pages import VaultPage, stem
 
 
@@ -58,9 +58,9 @@ class VaultFolder:
         stems = {id: files[0].stem for id, files in self._files.items() if files}
         for note in notes:
             kept = old[note.id]
-            stems[short(note.id)] = kept[0].stem if kept and kept[1].edited else stem(note)
+            stems[short_id(note.id)] = kept[0].stem if kept and kept[1].edited else stem(note)
         for note in notes:
-            file = self._root / note.domain / f"{stems[short(note.id)]}.md"
+            file = self._root / note.domain / f"{stems[short_id(note.id)]}.md"
             self._put(file, VaultPage.of(note, stems), old[note.id])
 
     def _put(self, file: Path, page: VaultPage, old: tuple[Path, VaultPage] | None) -> None:
@@ -85,7 +85,7 @@ class VaultFolder:
         self.outcome.written += 1
 
     def _pages(self, id: str) -> Iterator[tuple[Path, VaultPage]]:
-        for file in self._files.get(short(id), ()):
+        for file in self._files.get(short_id(id), ()):
             if file.is_file() and not file.is_symlink():
                 page = VaultPage.parse(_read_page(file))
                 if page and page.id == id:

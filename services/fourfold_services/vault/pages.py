@@ -11,8 +11,8 @@ import yaml
 
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Detail
-from fourfold_services.format.markup import escaped
-from fourfold_services.format.wording import relation, short
+from fourfold_services.format.markup import escape_markdown
+from fourfold_services.format.wording import relation, short_id
 
 MARKER = "<!-- fourfold:generated -->"
 #: Leaves room for the id and the folders under the 260 characters of a path on Windows.
@@ -45,10 +45,10 @@ class VaultPage:
                 finding.sentence
                 for finding in note.findings
                 if finding.state == "open"
-                and all(short(id) in stems for id in (finding.note, *finding.against))
+                and all(short_id(id) in stems for id in (finding.note, *finding.against))
             ],
         }
-        rows = {heading: list(map(escaped, text)) for heading, text in sections.items()}
+        rows = {heading: list(map(escape_markdown, text)) for heading, text in sections.items()}
         rows |= {"Links": sorted(_links(note, note.links, stems)), "History": _history(note, stems)}
         tail = "".join(
             f"\n## {heading}\n\n" + "".join(f"- {row}\n" for row in own)
@@ -83,7 +83,7 @@ def stem(note: Note) -> str:
     title = unicodedata.normalize("NFC", note.title)
     plain = _UNSAFE.sub(" ", "".join(c if c.isprintable() else " " for c in title))
     name = " ".join(plain.split()).encode()[:_NAME_BYTES].decode(errors="ignore").strip(" .")
-    return f"{'_' * bool(_DEVICE.match(name))}{name or note.kind} {short(note.id)}"
+    return f"{'_' * bool(_DEVICE.match(name))}{name or note.kind} {short_id(note.id)}"
 
 
 def _front_matter(note: Note) -> str:
@@ -104,8 +104,8 @@ def _front_matter(note: Note) -> str:
 
 def _links(note: Note, links: Iterable[Link], stems: Mapping[str, str]) -> Iterable[str]:
     for link in links:
-        if link.state == "accepted" and (other := stems.get(short(link.other(note.id)))):
-            yield f"{relation(link, note.id)}: [[{other}]] ({escaped(link.reason)})"
+        if link.state == "accepted" and (other := stems.get(short_id(link.other(note.id)))):
+            yield f"{relation(link, note.id)}: [[{other}]] ({escape_markdown(link.reason)})"
 
 
 def _history(note: Detail, stems: Mapping[str, str]) -> list[str]:
@@ -114,8 +114,10 @@ def _history(note: Detail, stems: Mapping[str, str]) -> list[str]:
         for index, version in enumerate([*note.history, note])
     ]
     for revision in (revision for revision in note.revisions if not revision.undone):
-        evidence = [f"[[{stems[id]}]]" for id in map(short, revision.evidence) if id in stems]
-        text = escaped(revision.trigger) + (f", now {revision.status}" if revision.status else "")
+        evidence = [f"[[{stems[id]}]]" for id in map(short_id, revision.evidence) if id in stems]
+        text = escape_markdown(revision.trigger) + (
+            f", now {revision.status}" if revision.status else ""
+        )
         events.append((revision.at, " ".join([f"revised ({text})", *evidence])))
     return [f"{at:%Y-%m-%d}: {text}" for at, text in sorted(events, key=lambda event: event[0])]
 

@@ -11,15 +11,15 @@ from fourfold.memory import MemoryAPI
 from fourfold.model.records import Finding, Link, Note
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import ASIDE_KINDS
-from fourfold_services.config.settings import expanded
+from fourfold_services.config.settings import expand_user
 from fourfold_services.runtime.project import ProjectContext
-from fourfold_services.sources.notes.vault import ORIGINAL
+from fourfold_services.sources.notes.vault import ORIGINAL_ID
 from fourfold_services.vault.folder import VaultChanges, VaultFolder
 
 
 def export(memory: MemoryAPI, folder: str | Path) -> VaultChanges:
     """Write every shared note, and remove the pages of those that are erased or suppressed."""
-    vault = VaultFolder(expanded(folder))
+    vault = VaultFolder(expand_user(folder))
     _refresh(memory, vault, add=True)
     return vault.outcome
 
@@ -30,7 +30,7 @@ def write_promoted(memory: MemoryAPI, folder: str | Path) -> list[str]:
     A token that sees only part of the project writes nothing, as its pages would lack the rest.
     """
     try:
-        purged, vault = [*memory.purged(), *memory.withdrawn()], VaultFolder(expanded(folder))
+        purged, vault = [*memory.purged(), *memory.withdrawn()], VaultFolder(expand_user(folder))
         statuses = memory.standings(["promoted", "suppressed"])
         hidden = [*purged, *(s.id for s in statuses if s.stage == "suppressed")]
         if any(map(vault.has, hidden)):
@@ -53,7 +53,7 @@ def _refresh(memory: MemoryAPI, vault: VaultFolder, *, add: bool) -> None:
     notes, wanted = {note.id: note for note in _details(records)}, []
     for note in notes.values():
         # A note that was ingested from a page must not be written back as a second page.
-        copy = any(id in notes or vault.has(id) for id in note.strings(ORIGINAL))
+        copy = any(id in notes or vault.has(id) for id in note.strings(ORIGINAL_ID))
         if copy or not _is_public(note):
             vault.withdraw(note.id)
         elif add or vault.has(note.id):
@@ -94,7 +94,7 @@ def remove_withdrawn(memory: MemoryAPI, project: ProjectContext) -> list[str]:
         return []
     try:
         if withdrawn := memory.withdrawn():
-            vault = VaultFolder(expanded(project.settings.vault))
+            vault = VaultFolder(expand_user(project.settings.vault))
             if any(map(vault.has, withdrawn)):
                 _refresh(memory, vault, add=False)
     except AccessError:

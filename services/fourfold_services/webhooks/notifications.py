@@ -8,7 +8,7 @@ import httpx2
 
 from fourfold.memory import MemoryAPI
 from fourfold.model.records import Finding
-from fourfold_services.format.wording import short
+from fourfold_services.format.wording import short_id
 from fourfold_services.sources.clipping import clip
 from fourfold_services.webhooks.counters import NOTIFICATIONS
 
@@ -54,7 +54,7 @@ def slack_message(project: str, findings: Sequence[Finding]) -> dict[str, object
     lines = [f"Fourfold, project {project}:"]
     for finding in findings[:_MAX_FINDINGS]:
         kind = finding.type.replace("_", " ").capitalize()
-        lines.append(f"• {kind}: {clip(finding.sentence, _MAX_SENTENCE)} ({short(finding.id)})")
+        lines.append(f"• {kind}: {clip(finding.sentence, _MAX_SENTENCE)} ({short_id(finding.id)})")
     if more := len(findings[_MAX_FINDINGS:]):
         lines.append(f"And {more} more: see fourfold findings.")
     # Escaping keeps a note's words from pinging the channel or posing as a link.

@@ -10,7 +10,7 @@ from fourfold.memory import MemoryAPI
 from fourfold.model import times
 from fourfold.model.deliveries import Receipt
 from fourfold.model.identity import digest
-from fourfold.text.words import encodable
+from fourfold.text.words import replace_surrogates
 from fourfold_services.config.settings import Settings
 from fourfold_services.sources.events.mapping import map_event
 from fourfold_services.sources.events.provider import Body, Event, EventProvider, Headers
@@ -30,7 +30,7 @@ def signing_secret(provider: EventProvider, settings: Settings) -> str | None:
     return os.environ.get(f"FOURFOLD_{setting.upper()}", "").strip() or None
 
 
-def parsed(raw: bytes) -> Body:
+def parse_body(raw: bytes) -> Body:
     """Parse a request's body. Raises InputError unless it is a JSON object, plain or in a form."""
     if raw.startswith(_FORM):
         raw = unquote_to_bytes(raw.removeprefix(_FORM).replace(b"+", b" "))
@@ -66,7 +66,7 @@ def receive(
             map_event(provider, Event(name, body, times.now(), settings))
     receipt = memory.deliver(
         provider.name,
-        encodable(name),
+        replace_surrogates(name),
         # An unknown event is only counted, so a hash that detects its redelivery is enough.
         json.dumps(body if handler else {"digest": digest(body)}),
         key=provider.key_of(headers, body),

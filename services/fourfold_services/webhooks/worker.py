@@ -12,14 +12,14 @@ _BATCH = 100
 _BATCHES = 10
 
 
-def work(memory: MemoryAPI, settings: Settings) -> list[str]:
+def process_inbox(memory: MemoryAPI, settings: Settings) -> list[str]:
     """Process the waiting deliveries, link their notes, and post new findings.
 
     Returns notices for the operator.
     """
     outcomes: list[ParsedDelivery] = []
     for _ in range(_BATCHES):
-        outcomes += (batch := file(memory, settings))
+        outcomes += (batch := process_deliveries(memory, settings))
         if len(batch) < _BATCH:
             break
     notices = [f"Delivery {r.delivery} failed: {r.reason}" for r in outcomes if r.fate == "failed"]
@@ -28,7 +28,9 @@ def work(memory: MemoryAPI, settings: Settings) -> list[str]:
     return notices + _notify(memory, settings)
 
 
-def file(memory: MemoryAPI, settings: Settings, ids: Collection[str] = ()) -> list[ParsedDelivery]:
+def process_deliveries(
+    memory: MemoryAPI, settings: Settings, ids: Collection[str] = ()
+) -> list[ParsedDelivery]:
     """Store the notes of these deliveries, or of a batch of the oldest, and return each outcome."""
     if not (deliveries := memory.take_deliveries(len(ids) or _BATCH, ids)):
         return []
@@ -52,7 +54,7 @@ def status_rows(memory: MemoryAPI, settings: Settings) -> dict[str, object]:
     rows = {
         "deliveries": {name: count for name, count in counts.items() if count},
         "unmapped_services": sorted(
-            n for n in inbox.tally.services if not settings.service_called(n)
+            n for n in inbox.tally.services if not settings.service_for_alias(n)
         ),
     }
     return {name: row for name, row in rows.items() if row}

@@ -13,7 +13,7 @@ SAID = "The gate code is on the whiteboard in the yard."
 
 
 def test_a_reader_changes_nothing(memory):
-    id, guest = add(memory, captured(SAID)), memory._for_guest("bob", Access(read_only=True), None)
+    id, guest = add(memory, captured(SAID)), memory._for_caller("bob", Access(read_only=True), None)
     for act in (guest.use, guest.pin, guest.suppress, guest.restore, guest.purge):
         with pytest.raises(AccessError):
             act([id])
@@ -25,7 +25,7 @@ def test_a_reader_changes_nothing(memory):
 
 def test_a_guest_of_one_domain_tends_only_that_and_loses_nothing_it_cannot_see(memory):
     outage = add(memory, CHOICE, OUTAGE)
-    guest = memory._for_guest("bob", Access(domains=("architecture",)), None)
+    guest = memory._for_caller("bob", Access(domains=("architecture",)), None)
     guest.pin(["ADR-1"])
     assert (get(memory, "ADR-1").stage, len(get(memory, "ADR-1").caveats)) == ("pinned", 1)
     assert guest.standings(["active"]) == []
@@ -40,6 +40,6 @@ def test_a_guests_purge_spares_others_private_notes_and_says_so(open_file):
     ann = open_file(viewer="ann")
     (hers,) = ann.capture(SAID, [Atom(content=SAID, suggested=True)]).notes
     id = add(ann, captured(SAID))
-    report = ann._for_guest("bob", Access(), None).purge([id])
+    report = ann._for_caller("bob", Access(), None).purge([id])
     assert (report.erased, report.still_in, get(ann, hers.id).content) == ((id,), (), SAID)
     assert any("private notes" in place for place in report.beyond_reach)

@@ -10,7 +10,7 @@ import pytest
 from fourfold.errors import StoreError
 from fourfold.model.scope import Scope
 from fourfold.stores.neo4j.address import parse
-from fourfold.stores.neo4j.names import shelf_label
+from fourfold.stores.neo4j.names import domain_label
 from fourfold.stores.neo4j.search import SMALL_SCOPE, Search
 from fourfold.stores.records import Change, Filter
 from tests.library.stores.records import link, note, searchable, towards, version
@@ -27,7 +27,7 @@ def cypher(neo4j_url):
 
 def shelf_indexes(cypher, project):
     query = "SHOW INDEXES YIELD name, type WHERE name STARTS WITH $label"
-    return {type: name for name, type in cypher(query, label=shelf_label(project, "code"))}
+    return {type: name for name, type in cypher(query, label=domain_label(project, "code"))}
 
 
 def fill(store, project, count, terms="pad"):

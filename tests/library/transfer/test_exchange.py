@@ -210,7 +210,7 @@ def test_a_secret_on_the_remote_is_masked(clone, remote):
 )
 def test_a_limited_token_cannot_sync(clone, access):
     with pytest.raises(AccessError):
-        clone("ada")._for_guest("ci", access, None).exchange({})
+        clone("ada")._for_caller("ci", access, None).exchange({})
 
 
 def test_a_token_purges_by_sync_no_more_than_it_may_by_hand(clone):
@@ -218,7 +218,7 @@ def test_a_token_purges_by_sync_no_more_than_it_may_by_hand(clone):
     secret = add(ada, SECRET)
     trace = ada.capture(f"Aside. {SECRET}", [Atom(content="Lunch is at noon.")], private=True).trace
     tombstone = json.dumps({"record": "tombstone", "id": secret, "at": START.isoformat()})
-    done = ada._for_guest("ci", Access(), None).exchange({"page": tombstone})
+    done = ada._for_caller("ci", Access(), None).exchange({"page": tombstone})
     assert (ada.purged(), len(ada.get([trace]))) == ([secret], 1)
     assert "Lunch" not in "".join(done.pages.values())
 

@@ -158,7 +158,7 @@ def test_an_import_that_was_interrupted_is_finished_by_the_next(
     copy = open_file("copy")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(SqliteStore, "commit", all_but_links)
-        patch.setattr("fourfold.transfer.exports.restoring.BATCH", 1)
+        patch.setattr("fourfold.transfer.exports.restoring.BATCH_SIZE", 1)
         copy.load(save(memory))
     kinds = {record["record"] for record in copy.export()}
     assert "note" in kinds and kinds.isdisjoint(("link", "revision"))

@@ -28,7 +28,7 @@ def without_masking():
     """The upgrade masks secrets in forms that an earlier release did not recognise."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(validation, "_mask_draft", lambda draft: draft)
-        patch.setattr(deliveries, "masked_body", lambda body: body)
+        patch.setattr(deliveries, "mask_body", lambda body: body)
         yield
 
 

@@ -32,7 +32,7 @@ def test_old_stems_and_keys_are_made_again(on_each_store, monkeypatch, clock):
     memory = on_each_store()
     with monkeypatch.context() as earlier:
         earlier.setattr(words, "_TOKEN", re.compile(r"[^\W_]+"))
-        earlier.setattr(keys, "name_key", keys.lookup_key)
+        earlier.setattr(keys, "index_spellings", keys.lookup_spellings)
         notes = {name: add(memory, fact(f"Built with {name}.")) for name in ("C++", "C#", "C")}
         change = add(memory, commit("Round prices", "ab12" * 10))
     assert ids(memory.search("C++")) == []

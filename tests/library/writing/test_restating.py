@@ -4,7 +4,7 @@ import pytest
 
 from fourfold import Atom, Draft
 from fourfold.admin.doctor import Doctor
-from fourfold.text.retiring import replacing
+from fourfold.text.supersession import find_replacing_sentence
 from tests.library.notes import add, between, get, ids
 from tests.library.retention.days import Calendar
 from tests.library.writing.test_capture import one
@@ -97,7 +97,7 @@ def test_a_correction_ends_only_the_statement_under_the_same_conditions(
 )
 def test_a_decision_replaces_only_the_one_about_the_same_thing(later, supersedes):
     old = "Use a Redis session cache in production."
-    assert bool(replacing(later, old, old)) == supersedes
+    assert bool(find_replacing_sentence(later, old, old)) == supersedes
 
 
 @pytest.mark.parametrize("state", [one, added])

@@ -173,7 +173,7 @@ def test_only_those_who_see_and_may_write_take_a_verdict_back(open_file):
         omar.take_back(own, "ADR-1")
     for access in (Access(read_only=True), Access(domains=("architecture",))):
         with pytest.raises(InputError):
-            omar._for_guest("omar", access, None).take_back("LIB-1", "ADR-1")
+            omar._for_caller("omar", access, None).take_back("LIB-1", "ADR-1")
     assert [link.origin for link in omar.take_back("LIB-1", "ADR-1").links] == ["reference"]
 
 

@@ -103,7 +103,7 @@ def test_no_password_is_printed(monkeypatch):
         place = f"127.0.0.1:{closed.getsockname()[1]}"
         store = f"bolt://neo4j:s3cret/in@url@{place}"
         said = refusal("status", "--store", store) + refusal("init", "--store", store)
-    workspace = ProjectContext.find(store=store)
+    project = ProjectContext.find(store=store)
     assert place in said
-    assert workspace.store_name == f"bolt://{place}"
-    assert "s3cret" not in said + repr(workspace)
+    assert project.store_name == f"bolt://{place}"
+    assert "s3cret" not in said + repr(project)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fourfold_services.git.checkout import Checkout, locate
+from fourfold_services.git.checkout import Checkout, find_checkout
 from fourfold_services.git.remotes import normalise_remote
 from tests.support.repositories import Repository
 
@@ -32,11 +32,13 @@ def test_a_local_remote_names_nothing(url: str) -> None:
 def test_a_repository_is_named_by_its_origin_or_else_its_folder(tmp_path: Path) -> None:
     shop = Repository(tmp_path / "shop")
     (shop.root / "docs").mkdir()
-    assert locate(shop.root / "docs") == Checkout(shop.root, shop.root, "shop", shop.root / ".git")
+    assert find_checkout(shop.root / "docs") == Checkout(
+        shop.root, shop.root, "shop", shop.root / ".git"
+    )
 
     shop.git("remote", "add", "fork", "git@example.com:ada/shop.git")
     shop.git("remote", "add", "origin", "git@example.com:acme/shop.git")
-    assert locate(shop.root) == Checkout(
+    assert find_checkout(shop.root) == Checkout(
         shop.root, shop.root, "example.com/acme/shop", shop.root / ".git"
     )
 
@@ -93,14 +95,14 @@ def test_a_shorthand_or_an_ssh_alias_stands_for_the_real_address(
     shop = Repository(tmp_path / "shop")
     shop.git("config", "url.https://example.com/.insteadOf", "forge:")
     shop.git("remote", "add", "origin", url)
-    assert (checkout := locate(shop.root)) and checkout.repo == "example.com/acme/shop"
+    assert (checkout := find_checkout(shop.root)) and checkout.repo == "example.com/acme/shop"
 
 
 def test_a_worktree_is_its_main_checkout(tmp_path: Path) -> None:
     shop = Repository(tmp_path / "shop")
     shop.commit("Begin")
     shop.git("worktree", "add", "-q", str(tmp_path / "spike"))
-    assert locate(tmp_path / "spike") == Checkout(
+    assert find_checkout(tmp_path / "spike") == Checkout(
         tmp_path / "spike", shop.root, "shop", shop.root / ".git"
     )
 
@@ -109,7 +111,7 @@ def test_a_plain_folder_is_no_checkout_even_inside_a_git_hook(
     tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     monkeypatch.setenv("GIT_DIR", str(Repository(tmp_path / "shop").root / ".git"))
-    assert locate(tmp_path) is None
+    assert find_checkout(tmp_path) is None
 
 
 def test_locating_loads_no_library() -> None:

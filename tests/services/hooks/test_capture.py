@@ -147,7 +147,7 @@ def test_a_purge_leaves_no_text_and_is_not_undone_by_the_transcript(hooks, folde
 def test_a_kept_start_is_dropped_when_anything_behind_it_changes(hooks, folder, monkeypatch):
     hooks.prompt("[correction] Prices are in cents.")
     hooks.start()
-    assert cache.recall(hooks.place, "main") is None  # The store has only just changed.
+    assert cache.load_answer(hooks.place, "main") is None  # The store has only just changed.
     monkeypatch.setattr(cache, "SETTLED_SECONDS", 0)
     with ProjectContext.find().open() as memory:  # While it is open, writes reach only the log.
         for change in (
@@ -156,10 +156,10 @@ def test_a_kept_start_is_dropped_when_anything_behind_it_changes(hooks, folder, 
             lambda: (folder / "fourfold.toml").write_text("# Changed\n"),
         ):
             hooks.start()
-            assert "cents" in str(cache.recall(hooks.place, "main"))
-            assert cache.recall(hooks.place, "topic") is None
+            assert "cents" in str(cache.load_answer(hooks.place, "main"))
+            assert cache.load_answer(hooks.place, "topic") is None
             change()
-            assert cache.recall(hooks.place, "main") is None
+            assert cache.load_answer(hooks.place, "main") is None
 
 
 def test_a_start_that_can_fade_follows_the_clock(hooks, folder, monkeypatch):
@@ -168,7 +168,7 @@ def test_a_start_that_can_fade_follows_the_clock(hooks, folder, monkeypatch):
     monkeypatch.setenv("FOURFOLD_NOW", "2030-01-01")
     hooks.prompt("[preference] Tabs in Go files.")
     assert "Tabs" in hooks.start()
-    assert cache.recall(hooks.place, "main") is None
+    assert cache.load_answer(hooks.place, "main") is None
     monkeypatch.setenv("FOURFOLD_NOW", "2030-02-01")
     assert "Tabs" not in hooks.start()
 

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from fourfold_services.hooks.extract import MARKERS, named_paths, statements
+from fourfold_services.hooks.extract import MARKERS, extract_statements, named_paths
 
 
 def heard(text, by="person", marked=True):
-    return [(s.kind, s.text) for s in statements(text, by) if s.marked == marked]
+    return [(s.kind, s.text) for s in extract_statements(text, by) if s.marked == marked]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_each_marker_gives_its_kind_and_may_introduce_a_list():
     ],
 )
 def test_what_is_quoted_shown_injected_or_recalled_is_not_heard(text):
-    assert list(statements(text, "person")) == []
+    assert list(extract_statements(text, "person")) == []
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_any_text_gives_only_storable_statements():
     pieces += ["We always do it so", ".", ":", "\ud83d", "\0", "é", "**", "> ", "[deci\u017fion]"]
     draw = random.Random(6)
     for _ in range(1_000):
-        for found in statements("".join(draw.choices(pieces, k=25)), "person"):
+        for found in extract_statements("".join(draw.choices(pieces, k=25)), "person"):
             assert found.kind in MARKERS
             assert found.text.encode().strip()
             assert found.text in found.raw_text

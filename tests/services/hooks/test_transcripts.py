@@ -2,7 +2,7 @@ import json
 import tracemalloc
 
 from fourfold_services.hooks import transcripts
-from fourfold_services.hooks.extract import statements
+from fourfold_services.hooks.extract import extract_statements
 from fourfold_services.hooks.transcripts import Transcript
 from tests.services.hooks.claude import entry
 
@@ -64,7 +64,7 @@ def test_a_transcript_is_never_in_memory_as_a_whole(folder, monkeypatch):
     last = entry("assistant", "word " * 20_000 + "\n[fact] It ends.")
     (file := folder / "t.jsonl").write_bytes(lines(entry("user", "x" * 5_000_000), *chatter, last))
     tracemalloc.start()
-    found = [s.text for m in Transcript(file).messages() for s in statements(m.text, m.by)]
+    found = [s.text for m in Transcript(file).messages() for s in extract_statements(m.text, m.by)]
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert found == ["It ends."]

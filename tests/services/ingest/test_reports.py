@@ -69,7 +69,7 @@ def test_a_report_names_only_the_module_that_it_must_mean():
 
 def test_the_last_matching_line_of_each_section_owns_a_file():
     text = "* @all\ndocs/* @writers # why\n/free/\n[Data] @dba\n*.sql\n"
-    owners = codeowners.owners_by(reading(text, ".github/CODEOWNERS").measure)
+    owners = codeowners.owner_lookup(reading(text, ".github/CODEOWNERS").measure)
     paths = ["docs/a.py", "docs/deep/a.py", "free/a.py", "a.sql"]
     assert list(map(owners, paths)) == [["@writers"], ["@all"], [], ["@all", "@dba"]]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fourfold import Atom, Draft, Memory
-from fourfold_services.git.checkout import locate
+from fourfold_services.git.checkout import find_checkout
 from fourfold_services.ingest import ingest
 from fourfold_services.runtime.identify import look_up
 from fourfold_services.runtime.repository_evidence import RepositoryEvidence
@@ -28,7 +28,7 @@ def decisions(memory: Memory) -> list[tuple[str, str]]:
 
 
 def enter(memory: Memory, root: Path, *, home: bool = False) -> str:
-    memory.work_in(name := look_up(memory, RepositoryEvidence(root, locate(root), home)))
+    memory.work_in(name := look_up(memory, RepositoryEvidence(root, find_checkout(root), home)))
     return name
 
 

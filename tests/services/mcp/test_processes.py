@@ -42,7 +42,7 @@ main()
 #: The real command, but with a model that never finishes loading.
 STUCK = """
 import sys, threading
-from fourfold.embedding import embedder
+from fourfold.inference.embedding import embedder
 from fourfold_services.cli.main import main
 
 def load(name):
@@ -152,10 +152,10 @@ def test_ctrl_c_ends_a_server_at_once_and_quietly():
 def test_a_server_keeps_finishing_jobs_that_others_left(monkeypatch):
     monkeypatch.setattr(memory_provider, "FIRST_ROUND_SECONDS", 0.01)
     monkeypatch.setattr(memory_provider, "ROUND_SECONDS", 0.05)
-    workspace = ProjectContext.find()
-    with memory_provider.MemoryProvider(workspace).running():
+    project = ProjectContext.find()
+    with memory_provider.MemoryProvider(project).running():
         time.sleep(0.1)  # The first rounds find no store.
-        with workspace.open(create=True) as memory:
+        with project.open(create=True) as memory:
             memory.record(
                 [
                     Draft(domain="architecture", content="Keep carts a week.", ref="ADR-1"),

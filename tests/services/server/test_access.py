@@ -64,8 +64,8 @@ def team(location, open_memory):
         "reads": token("ines", read_only=True),
         "whole": token(),
     }
-    workspace = ProjectContext.find(store=str(location), project=memory.status().project)
-    http = TestClient(build_app(MemoryProvider(workspace), SERVER_NAMES), "http://127.0.0.1")
+    context = ProjectContext.find(store=str(location), project=memory.status().project)
+    http = TestClient(build_app(MemoryProvider(context), SERVER_NAMES), "http://127.0.0.1")
     hidden = [outage, captured.trace, captured.notes[1].id, finding.id, revision.id]
     with http:
         yield SimpleNamespace(**locals())

@@ -12,7 +12,7 @@ import httpx2
 from fourfold_services.config.settings import Settings
 from fourfold_services.sources.events.providers import PROVIDERS
 from fourfold_services.webhooks.receiving import receive
-from fourfold_services.webhooks.worker import file
+from fourfold_services.webhooks.worker import process_deliveries
 
 SECRET = "tide-tables"
 #: Loading certificates takes longer than a request, and no test here uses TLS.
@@ -33,7 +33,7 @@ class Hooks:
         fared = []
         for event in events:
             self.store(event)
-            fared = file(self.memory, self.settings)
+            fared = process_deliveries(self.memory, self.settings)
             self.memory.catch_up()
         assert all(reading.fate != "failed" for reading in fared), fared
         return fared[0] if fared else None

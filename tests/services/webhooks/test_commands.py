@@ -54,7 +54,7 @@ def test_a_failed_delivery_is_listed_and_can_be_replayed_or_discarded(monkeypatc
         broken.setattr(forges, "_commit_draft", None)
         good, bad = p.push(p.commit("a", 1)), p.github("release", action="published")
         ids = [hooks.store(event)[0].id for event in (good, bad, p.alert(1))]
-        assert len([n for n in worker.work(memory, hooks.settings) if "failed" in n]) == 2
+        assert len([n for n in worker.process_inbox(memory, hooks.settings) if "failed" in n]) == 2
     assert [one["id"] for one in run_json("deliveries")["failed"]] == ids[:2]
     assert "no failed delivery" in refusal("deliveries", "--replay", "ffff0")
     assert "failed (github release" in run("deliveries", "--replay", ids[0][:8])

@@ -4,7 +4,7 @@ from fourfold import Draft
 from fourfold.model.deliveries import ParsedDelivery
 from fourfold.stores.records import Change
 from fourfold.writing.inbox import queue
-from fourfold_services.webhooks.worker import file
+from fourfold_services.webhooks.worker import process_deliveries
 from tests.services.webhooks import payloads as p
 from tests.services.webhooks.sending import Hooks
 
@@ -32,7 +32,7 @@ def test_a_body_is_kept_masked_and_only_until_it_is_read(hooks):
     assert "for the quay" in stored()
     assert not any(secret in stored() for secret in ("hunter2x", "opensesame"))
     assert "quay" not in json.dumps(list(hooks.memory.export()))
-    file(hooks.memory, hooks.settings)
+    process_deliveries(hooks.memory, hooks.settings)
     assert "quay" not in stored()
 
 

@@ -8,7 +8,7 @@ from starlette.routing import Route
 from fourfold import Memory
 from fourfold_services.config.settings import Settings
 from fourfold_services.webhooks import notifications
-from fourfold_services.webhooks.worker import work
+from fourfold_services.webhooks.worker import process_inbox
 from tests.library.notes import commit, decision, sha
 from tests.services.server.service import in_thread
 
@@ -38,14 +38,14 @@ def test_only_a_new_finding_is_posted_and_only_once(hooks, tmp_path, chat, caplo
     posts, _ = chat
     memory, settings = Memory(tmp_path / "hooks.db", model=None, viewer="ada"), Settings()
     stale_code(memory, 1)
-    work(memory, settings)
+    process_inbox(memory, settings)
     assert (len(memory.findings()), posts) == (1, [])
     stale_code(memory, 2, "Tell <!channel> & moor")
     stale_code(memory, 3, "Whisper", private=True, author="ada")
-    work(memory, Settings(project="another"))
+    process_inbox(memory, Settings(project="another"))
     assert posts == []
     for one in (memory, hooks.memory, memory):
-        work(one, settings)
+        process_inbox(one, settings)
     memory.close()
     (post,) = posts
     assert post["text"].count("Stale code") == 1
@@ -55,14 +55,14 @@ def test_only_a_new_finding_is_posted_and_only_once(hooks, tmp_path, chat, caplo
 
 def test_a_refused_post_is_tried_again_later(hooks, chat, monkeypatch):
     (posts, statuses), settings = chat, Settings()
-    work(hooks.memory, settings)
+    process_inbox(hooks.memory, settings)
     stale_code(hooks.memory, 1)
     statuses += [500, 500]
     with monkeypatch.context() as soon:
         soon.setattr(notifications, "RETRY_SECONDS", 0)
-        (notice,) = work(hooks.memory, settings)
+        (notice,) = process_inbox(hooks.memory, settings)
     assert "status 500" in notice
     for _ in range(3):
-        work(hooks.memory, settings)
+        process_inbox(hooks.memory, settings)
     assert len(posts) == 2
     assert posts[0] == posts[1]

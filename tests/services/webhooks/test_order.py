@@ -4,7 +4,7 @@ import random
 import pytest
 
 from fourfold import Memory
-from fourfold_services.webhooks.worker import work
+from fourfold_services.webhooks.worker import process_inbox
 from tests.library.notes import sha
 from tests.services.webhooks import payloads as p
 from tests.services.webhooks.sending import Hooks
@@ -69,8 +69,10 @@ def test_redelivered_late_and_out_of_order_events_give_the_same_graph(hooks, in_
     for event in events:
         hooks.store(event)
         if dice.random() < (1, 0.5, 0.2)[seed % 3]:
-            assert not [notice for notice in work(hooks.memory, hooks.settings) if "fail" in notice]
-    work(hooks.memory, hooks.settings)
+            assert not [
+                notice for notice in process_inbox(hooks.memory, hooks.settings) if "fail" in notice
+            ]
+    process_inbox(hooks.memory, hooks.settings)
     notes, links = graph(hooks)
     assert notes == in_order[0]
     assert links == in_order[1]

@@ -8,7 +8,7 @@ import pytest
 from fourfold import Draft, InputError, Memory
 from fourfold_services import vault
 from fourfold_services.ingest import ingest
-from fourfold_services.webhooks.worker import file
+from fourfold_services.webhooks.worker import process_deliveries
 from tests.services.webhooks import payloads as p
 from tests.services.webhooks.sending import Hooks
 
@@ -118,9 +118,9 @@ def test_a_delivery_that_waits_is_not_lost_to_a_withdrawal(hooks):
     hooks.send(gitlab(0, False))
     receipt, _ = hooks.store(gitlab(1, True))
     hooks.store(gitlab(2, False))
-    file(hooks.memory, hooks.settings, [receipt.id])
+    process_deliveries(hooks.memory, hooks.settings, [receipt.id])
     assert hooks.notes() == []
-    file(hooks.memory, hooks.settings)
+    process_deliveries(hooks.memory, hooks.settings)
     assert [note["content"] for note in hooks.notes()] == [PLAN]
 
 
@@ -155,7 +155,7 @@ def test_a_comment_that_becomes_restricted_goes_alone_and_can_return(hooks, read
 def test_restricted_words_do_not_reach_the_inbox(hooks, event, kept):
     hooks.store(event)
     assert known(hooks.memory) == kept
-    assert file(hooks.memory, hooks.settings)[0].fate != "failed"
+    assert process_deliveries(hooks.memory, hooks.settings)[0].fate != "failed"
     assert known(hooks.memory) == kept
 
 

@@ -81,7 +81,7 @@ def _wire(fuse, marker):
     for store in (SqliteStore, Neo4jStore):
         store.commit = lambda *given, do=store.commit: (fuse.tick("commits"), do(*given))[1]
     # Small batches give a small input many commits.
-    intake.BATCH = restoring.BATCH = 3
+    intake.BATCH_SIZE = restoring.BATCH_SIZE = 3
 
 
 def _live(work, store, project, folder, model, marker, fuse):

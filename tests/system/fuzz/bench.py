@@ -31,7 +31,7 @@ class Bench:
 
     def fresh(self):
         """A project of its own, so that no example depends on those before it."""
-        memory = self.story._beside(str(next(self._numbers)))
+        memory = self.story._for_project(str(next(self._numbers)))
         memory.record([notes.CHOICE, notes.CEILING])
         return memory
 
@@ -51,4 +51,4 @@ class Bench:
 
     @property
     def settings(self):
-        return self._keeper.workspace.settings
+        return self._keeper.project.settings

@@ -69,11 +69,11 @@ def _file(path, bench, chance):
         for draft in reading.drafts[:20]:
             validate_draft(draft)
         if isinstance(reading.measure, Ownership):
-            codeowners.owners_by(reading.measure)("docs/a/b.md")
+            codeowners.owner_lookup(reading.measure)("docs/a/b.md")
 
 
 def _message(bench, chance):
-    messages.reverted(messages.parse(mutation.text(samples.MESSAGE, chance)), "shop")
+    messages.revert_citations(messages.parse(mutation.text(samples.MESSAGE, chance)), "shop")
 
 
 def _secrets(bench, chance):
@@ -124,7 +124,7 @@ def _sync(bench, chance):
 def _transcript(bench, chance):
     file = written("transcript", mutation.lines(samples.TRANSCRIPT, chance))
     for message in Transcript(file).messages():
-        list(extract.statements(message.text, message.by))
+        list(extract.extract_statements(message.text, message.by))
         extract.named_paths(message.text, Path.cwd())
 
 
@@ -136,7 +136,7 @@ def _webhook(bench, chance):
     headers = {} if chance.randint(0, 4) else {odd: chance.choice(["", "9" * 5_000, "a;b=%"])}
     reply = sending.post("", event, headers, raw=raw, client=bench.http)
     assert reply.status_code in (202, 400), reply.text
-    for reading in worker.file(bench.served, bench.settings):
+    for reading in worker.process_deliveries(bench.served, bench.settings):
         assert "Error(" not in reading.reason, reading.reason
     _done(bench.served.catch_up())
 

@@ -38,7 +38,7 @@ def test_each_sample_file_is_read():
 def test_each_sample_event_makes_notes(bench):
     replies = [post("", event, client=bench.http) for event in samples.EVENTS]
     assert [reply.text for reply in replies if reply.status_code != 202] == []
-    fared = worker.file(bench.served, bench.settings)
+    fared = worker.process_deliveries(bench.served, bench.settings)
     assert [(r.fate, r.reason) for r in fared] == [("recorded", "")] * len(replies)
 
 

@@ -8,7 +8,7 @@ import neo4j
 
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j import schema
-from fourfold.stores.neo4j.names import shelf_label, uid
+from fourfold.stores.neo4j.names import domain_label, uid
 
 _NODES = """
     MATCH (n) WHERE n.uid STARTS WITH $project OR n:Key AND n.name STARTS WITH $project
@@ -40,7 +40,7 @@ def load(database, text, project):
     old = json.loads(text)["project"]
     text = text.replace(uid(old), uid(project)).replace(f'"{old}"', f'"{project}"')
     for domain in DOMAIN_NAMES:
-        text = text.replace(shelf_label(old, domain), shelf_label(project, domain))
+        text = text.replace(domain_label(old, domain), domain_label(project, domain))
     nodes = json.loads(text, object_hook=_read)["nodes"]
     database.writing(lambda run: run(_LOAD, nodes=nodes))
 

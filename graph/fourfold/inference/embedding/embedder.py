@@ -58,7 +58,7 @@ class Embeddings:
             change.state[_STATE] = self.signature
 
 
-class Embedder:
+class ProjectEmbedder:
     """Embeds text for one project. It loads the model on first use, and refuses a different one."""
 
     def __init__(self, store: Store, project: str, model: str | None) -> None:
@@ -84,7 +84,7 @@ class Embedder:
     def is_loaded(self) -> bool:
         return bool(self._loaded)
 
-    def for_project(self, store: Store, project: str) -> "Embedder":
+    def for_project(self, store: Store, project: str) -> "ProjectEmbedder":
         """Return an embedder for another project, which shares this one's loaded models."""
         other = copy.copy(self)
         other._store, other._project = store, project
@@ -151,6 +151,6 @@ def _resolve_auto(model: str, known: Signature | None) -> str:
     return model
 
 
-def words_only(cause: str) -> str:
+def words_only_notice(cause: str) -> str:
     """Word the notice that there is no embedding model for now."""
     return f"Working by words alone: {cause}. Vectors will be made once a model is available."

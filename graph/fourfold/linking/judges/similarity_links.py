@@ -10,9 +10,9 @@ from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY, LinkState
 from fourfold.rules.findings.limits import stated_limits
-from fourfold.schema import link_reasons
+from fourfold.schema import link_building
 from fourfold.schema.link_types import LINKS
-from fourfold.text import retiring
+from fourfold.text import supersession
 from fourfold.text.pieces import clip
 
 ScoredPairs = list[tuple[Pair, float]]
@@ -65,7 +65,9 @@ def put_supersessions(work: UnitOfWork, neighbourhood: Neighbourhood, judged: Sc
         sentence = (
             None
             if new.path
-            else retiring.replacing(link_reasons.prose(new), old.title, old.content)
+            else supersession.find_replacing_sentence(
+                link_building.full_text(new), old.title, old.content
+            )
         )
         if (
             not sentence
@@ -83,7 +85,9 @@ def put_supersessions(work: UnitOfWork, neighbourhood: Neighbourhood, judged: Sc
                 work.drop_link(link)
             reason = f"the decision says “{clip(sentence, 140)}”"
             confidence = max(probability, _RETIRING_CONFIDENCE)
-            work.put_link(link_reasons.link((new, old, "supersedes"), reason, "local", confidence))
+            work.put_link(
+                link_building.make_link((new, old, "supersedes"), reason, "local", confidence)
+            )
 
 
 def _boost_dropping_feedback(work: UnitOfWork, judged: ScoredPairs) -> ScoredPairs:
@@ -94,7 +98,7 @@ def _boost_dropping_feedback(work: UnitOfWork, judged: ScoredPairs) -> ScoredPai
     meant = {
         frozenset((feedback.id, requirement.id))
         for feedback, requirement, _ in _clear_targets(judged, "feedback", "requirement")
-        if retiring.dropping(link_reasons.prose(feedback))
+        if supersession.find_dropping_sentence(link_building.full_text(feedback))
         and all(link.origin == "local" for link, _ in work.neighbours(feedback.id, "requirement"))
     }
     return [
@@ -183,10 +187,14 @@ def _put_link(
     if old and state:
         work.put_link(old.but(state=state, confidence=round(probability, 2)))
     elif state:
-        ends = link_reasons.typed(a, b)
+        ends = link_building.default_link_ends(a, b)
         shared = {t: w * pair.b.words[t] for t, w in pair.a.words.items() if t in pair.b.words}
         work.put_link(
-            link_reasons.link(
-                ends, link_reasons.quoting(ends[0], ends[1], shared), "local", probability, state
+            link_building.make_link(
+                ends,
+                link_building.similarity_reason(ends[0], ends[1], shared),
+                "local",
+                probability,
+                state,
             )
         )

@@ -31,7 +31,7 @@ class Example:
     right: bool
 
 
-def remember(work: UnitOfWork, link: Link, accepted: bool, type: LinkType | None) -> None:
+def record_verdict(work: UnitOfWork, link: Link, accepted: bool, type: LinkType | None) -> None:
     """Record the judge's confidence in a link and the verdict on it, which replaces the link."""
     if LINKS[link.type].by_rule_only or not (accepted or type in (None, link.type)):
         return

@@ -10,7 +10,7 @@ from fourfold.model.records import Finding, Link, Note, Record
 from fourfold.model.replies import Brief
 from fourfold.retrieval.scoring import brief
 from fourfold.rules.findings.detectors import DETECTORS
-from fourfold.schema.link_reasons import gist
+from fourfold.schema.link_building import gist
 from fourfold.schema.link_types import LINKS
 from fourfold.stores.records import ALL, Filter
 

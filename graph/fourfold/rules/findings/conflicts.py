@@ -7,8 +7,8 @@ from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.rules.findings.detector import Cause
 from fourfold.rules.findings.limits import Clash, find_clash, meets_demand
-from fourfold.schema.link_reasons import prose
-from fourfold.schema.triggers import counts
+from fourfold.schema.link_building import full_text
+from fourfold.schema.triggers import is_valid_evidence
 from fourfold.text.quantities import Quantity, quantities
 
 LIMITING_KINDS = KINDS.names(lambda kind: kind.can_be_limit)
@@ -53,25 +53,25 @@ def conflict_candidates(work: UnitOfWork, requirement: Note) -> list[ConflictCan
     ):
         note = candidate.note
         refused = any(link.state == "rejected" for link in work.between(requirement.id, note.id))
-        if counts(note) and note.current and _in_production(note) and not refused:
+        if is_valid_evidence(note) and note.current and _in_production(note) and not refused:
             best.setdefault(note.id, candidate)
     return [candidate for candidate in best.values() if not _is_obsolete(work, candidate.note)]
 
 
-def conflict(work: UnitOfWork, requirement: Note) -> Cause | None:
+def find_conflict(work: UnitOfWork, requirement: Note) -> Cause | None:
     """Return the cause of a requirement's conflict, or None.
 
     A conflict that an LLM, an agent or a person has linked comes first. Then come those found by
     comparing figures and wording.
     """
-    asked = quantities(prose(requirement))
+    asked = quantities(full_text(requirement))
     judged = [
         (note, f"{requirement.name} conflicts with {note.name}: {link.reason}")
         for link, note in work.neighbours(requirement.id, *LIMITING_KINDS)
         if (link.type, link.state) == ("conflicts_with", "accepted")
         and link.origin != "local"
         and note.current
-        and counts(note)
+        and is_valid_evidence(note)
         and not _is_obsolete(work, note)
         and not (
             link.origin == "llm" and any(_is_lifted(work, requirement, note, q) for q in asked)
@@ -102,7 +102,7 @@ def _describe_clash(seen: Clash, note: Note) -> str:
 
 def _find_clash(work: UnitOfWork, requirement: Note, candidate: ConflictCandidate) -> Clash | None:
     note = candidate.note
-    seen = find_clash(prose(requirement), prose(note), incident=note.kind == "incident")
+    seen = find_clash(full_text(requirement), full_text(note), incident=note.kind == "incident")
     if seen is None or not (
         candidate.accepted or candidate.confidence >= _MIN_CONFIDENCE[seen.firm]
     ):
@@ -114,9 +114,9 @@ def _is_lifted(work: UnitOfWork, requirement: Note, limit: Note, asked: Quantity
     """Return whether a note later than the limit states a capacity that meets the demand."""
     return any(
         link.state == "accepted"
-        and counts(other)
+        and is_valid_evidence(other)
         and other.current
-        and meets_demand(prose(other), asked)
+        and meets_demand(full_text(other), asked)
         for end in (requirement, limit)
         for link, other in work.neighbours(end.id, *_LIFTING_KINDS)
         if other.at > limit.at and other.status != "proposed" and _in_production(other)
@@ -133,7 +133,7 @@ def _affected_decisions(work: UnitOfWork, incident: Note) -> list[Note]:
     return [
         decision
         for link, decision in work.neighbours(incident.id, "decision")
-        if (link.type, link.state) == ("affects", "accepted") and counts(decision)
+        if (link.type, link.state) == ("affects", "accepted") and is_valid_evidence(decision)
     ]
 
 

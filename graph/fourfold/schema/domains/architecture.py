@@ -5,14 +5,18 @@ import re
 from fourfold.model.records import Version
 from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger
 from fourfold.schema.domains.qualities import quality_tags
-from fourfold.text.pieces import clip, section, sentences, unlinked
+from fourfold.text.pieces import clip, sentences, strip_markdown_links, text_after_heading
 
 _DECISION = re.compile(r"decision(?: outcome)?|resolution|chosen option", re.IGNORECASE)
 
 
 def _construct(kind: str, version: Version) -> Construction:
-    chosen = sentences(section(version.content, _DECISION)[:2_000]) if kind == "decision" else []
-    context = f"Decided: {clip(unlinked(chosen[0]), 240)}" if chosen else ""
+    chosen = (
+        sentences(text_after_heading(version.content, _DECISION)[:2_000])
+        if kind == "decision"
+        else []
+    )
+    context = f"Decided: {clip(strip_markdown_links(chosen[0]), 240)}" if chosen else ""
     return Construction(quality_tags(version), context)
 
 

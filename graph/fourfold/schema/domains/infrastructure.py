@@ -12,7 +12,7 @@ _NON_PRODUCTION = (
     r"staging|stage|dev(?:elopment)?|test(?:ing)?|sandbox|qa|uat|preview|pre-?prod|local"
 )
 #: As in `test2`, `eu_staging` and GitLab's `review/my-branch`.
-REHEARSAL_ENVIRONMENT = re.compile(
+NON_PRODUCTION_ENVIRONMENT = re.compile(
     rf"(?<![a-z])(?:{_NON_PRODUCTION}|stg|review|non-?prod\w*|pre-?release)(?![a-z])", re.IGNORECASE
 )
 #: Monitoring often has no field for the environment, and puts it in the service's name.
@@ -47,7 +47,7 @@ def may_share_service(a: Version, b: Version) -> bool:
 def _is_non_production(version: Version) -> bool:
     """Return whether a note is about an environment other than production."""
     if stated := version.strings("environment"):
-        return all(map(REHEARSAL_ENVIRONMENT.search, stated))
+        return all(map(NON_PRODUCTION_ENVIRONMENT.search, stated))
     if (services := version.strings("service")) and all(
         map(_NON_PRODUCTION_SERVICE.search, services)
     ):

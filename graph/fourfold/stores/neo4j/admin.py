@@ -9,7 +9,7 @@ from fourfold.stores import journal
 from fourfold.stores.neo4j.clauses import ANY_LINK, NOW, Parameters, seek
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.locking import WriteLock
-from fourfold.stores.neo4j.names import journal_uid, shelf_label, tokens, uid, uids
+from fourfold.stores.neo4j.names import domain_label, journal_uid, tokens, uid, uids
 from fourfold.stores.records import Change, IntegrityReport, Job
 
 #: Passages that are fetched at once: a few megabytes.
@@ -94,7 +94,7 @@ class Neo4jAdmin:
             if count
         }
 
-    def misfiled(self, project: str, keys: Mapping[str, frozenset[str]]) -> list[str]:
+    def find_wrong_keys(self, project: str, keys: Mapping[str, frozenset[str]]) -> list[str]:
         rows = self._database.collect(
             f"""UNWIND $each AS uid {seek("n", "uid")}
             RETURN collect([n.id, [(n)<-[:FINDS]-(key) | key.name]])""",
@@ -135,7 +135,7 @@ def _find_misindexed(run: Run, project: str) -> Iterator[Parameters]:
     while after:
         [[after, rows]] = run(_PASSAGES, after=after, end=end, page=_PAGE)
         for passage, note, domain, terms, spelled, labels, unsearchable in rows:
-            words, label = tokens((terms or "").split(" ")), shelf_label(project, domain)
+            words, label = tokens((terms or "").split(" ")), domain_label(project, domain)
             right = "".join(f" {word} " for word in words)
             if note and (unsearchable or spelled != right or label not in labels):
                 row = {"uid": passage, "note": note, "label": label, "unsearchable": unsearchable}

@@ -41,7 +41,7 @@ def journal_uid(project: str, tick: int) -> str:
     return uid(project, f"{tick:015d}")
 
 
-def shelf_label(project: str, domain: DomainName) -> str:
+def domain_label(project: str, domain: DomainName) -> str:
     """Return the label of one domain's passages in one project. An index covers one label."""
     return f"Shelf_{_digest(f'{domain} {project}', 8)}"
 

@@ -7,7 +7,14 @@ import numpy as np
 from fourfold.model.entries import Entry, Passage, fold
 from fourfold.stores.neo4j.clauses import Parameters, seek, utc
 from fourfold.stores.neo4j.database import Run
-from fourfold.stores.neo4j.names import passage_uid, shelf_label, tokens, uid, uids, vector_property
+from fourfold.stores.neo4j.names import (
+    domain_label,
+    passage_uid,
+    tokens,
+    uid,
+    uids,
+    vector_property,
+)
 from fourfold.stores.records import NoteWrite
 
 # A stamp is `writes + touches`. Readers take no lock and may see a commit half applied, so `record`
@@ -149,7 +156,7 @@ def _passage_row(project: str, entry: Entry, passage: Passage) -> Parameters:
     return {
         "uid": passage_uid(project, entry.id, passage.id),
         "note": uid(project, entry.id),
-        "label": shelf_label(project, entry.domain),
+        "label": domain_label(project, entry.domain),
         "properties": {
             "id": passage.id,
             "position": passage.position,

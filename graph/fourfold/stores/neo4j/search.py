@@ -13,7 +13,7 @@ from fourfold.stores.neo4j.clauses import (
 )
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.indexes import Index, Indexes, SearchStats, vector_index, word_index
-from fourfold.stores.neo4j.names import shelf_label, tokens, vector_property
+from fourfold.stores.neo4j.names import domain_label, tokens, vector_property
 from fourfold.stores.records import BM25_B, BM25_K1, Filter, Vectors
 
 #: A scope of fewer passages than this is scanned, exactly: in about the 3 to 10 ms that one query
@@ -111,7 +111,7 @@ class Search:
         self, database: Database, indexes: Indexes, scope: Scope, where: Filter, k: int
     ) -> None:
         self._database, self._indexes, self._k = database, indexes, k
-        self._label = shelf_label(scope.project, where.domain)
+        self._label = domain_label(scope.project, where.domain)
         usual = scope.as_of is None and where == Filter(where.domain, where.kinds)
         self._stats = indexes.search_stats(self._label, where.kinds) if usual else SearchStats()
         self._passages = f"{selection(where)} {_PASSAGES}"

@@ -25,7 +25,7 @@ from fourfold.stores.neo4j.indexes import Indexes
 from fourfold.stores.neo4j.jobs import JobQueue
 from fourfold.stores.neo4j.links import LinkReads
 from fourfold.stores.neo4j.locking import WriteLock
-from fourfold.stores.neo4j.names import journal_uid, shelf_label, uid, uid_prefix, uids
+from fourfold.stores.neo4j.names import domain_label, journal_uid, uid, uid_prefix, uids
 from fourfold.stores.neo4j.search import Search
 from fourfold.stores.records import Change, Filter, Stamped, Vectors
 from fourfold.stores.search_index.replica import PassageRow
@@ -172,7 +172,7 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
         return Search(self._database, self._indexes, scope, where, k).matching(queries)
 
     def current_passages(self, project: str, domain: DomainName) -> Iterator[Sequence[PassageRow]]:
-        after, end, label = uid(project), uid(project, "\U0010ffff"), shelf_label(project, domain)
+        after, end, label = uid(project), uid(project, "\U0010ffff"), domain_label(project, domain)
         while after:
             [[after, page]] = self._database.read(
                 _CURRENT_PASSAGES, after=after, end=end, label=label

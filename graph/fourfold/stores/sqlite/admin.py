@@ -67,7 +67,7 @@ class SqliteAdmin:
             )
             return {(domain, term): count for domain, term, count in rows}
 
-    def misfiled(self, project: str, keys: Mapping[str, frozenset[str]]) -> list[str]:
+    def find_wrong_keys(self, project: str, keys: Mapping[str, frozenset[str]]) -> list[str]:
         filed = defaultdict(set)
         with self._database.reading() as db:
             for id, key in db.execute(

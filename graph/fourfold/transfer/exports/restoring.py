@@ -19,7 +19,7 @@ from fourfold.stores.records import Change, Job, Stage
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.transfer.exports.format import EXPORTED_STATE, Export, NoteLine
 from fourfold.transfer.exports.tombstones import apply_tombstones
-from fourfold.writing.intake import BATCH, Intake, with_version
+from fourfold.writing.intake import BATCH_SIZE, Intake, with_version
 
 #: This state key is set while an import runs. If it is set at the start, an interrupted import may
 #: have stored some of the notes.
@@ -78,11 +78,13 @@ def _restore_notes(
         for line in export.versions
     }
     notes = sorted(export.notes, key=lambda note: note.arrival)
-    batches = [_Batch(notes[start : start + BATCH]) for start in range(0, len(notes), BATCH)]
+    batches = [
+        _Batch(notes[start : start + BATCH_SIZE]) for start in range(0, len(notes), BATCH_SIZE)
+    ]
     indexes = {note.id: index for index, note in enumerate(notes)}
 
     def last_of(*ids: str) -> _Batch:
-        return batches[max(indexes.get(id, 0) for id in ids) // BATCH]
+        return batches[max(indexes.get(id, 0) for id in ids) // BATCH_SIZE]
 
     for link in links:
         last_of(*link.ends).links.append(link)
@@ -119,7 +121,7 @@ def _apply_verdicts(
         work.drop_link(competing)
     for link in links:
         work.put_link(link)
-    consequences.follow(work, concerned, clock())
+    consequences.apply_consequences(work, concerned, clock())
     store.commit(project, work.change(concerned))
 
 
@@ -139,7 +141,7 @@ def _merge_batch(
         entry = before or Entry.begun(line.id, line.domain, line.kind, owner, first)
         added = []
         for edition in sorted(line.editions, key=lambda edition: edition.version):
-            if not (before and entry.read_as(edition.fingerprint, edition.changed)):
+            if not (before and entry.had_fingerprint(edition.fingerprint, edition.changed)):
                 added.append(
                     versions[line.id, edition.version].but(version=len(entry.editions) + 1)
                 )

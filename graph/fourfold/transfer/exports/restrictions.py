@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fourfold.errors import validating
-from fourfold.model.visibility import Visibility, hiding
+from fourfold.model.visibility import Visibility, hiding_keys
 from fourfold.retention.withdrawing import withdraw
 from fourfold.stores.interface import Store
 from fourfold.transfer.exports.format import Export
@@ -20,7 +20,9 @@ def apply_restrictions(store: Store, project: str, export: Export) -> tuple[Expo
         ]
     withdraw(store, project, theirs)
     known = read_restrictions(store, project)
-    hidden = {(v.note, v.version) for v in export.versions if known and hiding(known, v.note, v)}
+    hidden = {
+        (v.note, v.version) for v in export.versions if known and hiding_keys(known, v.note, v)
+    }
     left = {
         note.id: tuple(e for e in note.editions if (note.id, e.version) not in hidden)
         for note in export.notes

@@ -37,7 +37,7 @@ from fourfold.transfer.sync.local_records import (
     tie_state,
 )
 from fourfold.transfer.sync.pool import SharedRecords
-from fourfold.writing.intake import BATCH, Intake, with_version
+from fourfold.writing.intake import BATCH_SIZE, Intake, with_version
 
 
 def exchange(
@@ -59,9 +59,9 @@ def exchange(
         {*pool.versions, *pool.lifecycles} - local.withheld, key=partial(_arrival_order, pool)
     )
     notes = lifecycles = 0
-    for start in range(0, len(ids), BATCH):
+    for start in range(0, len(ids), BATCH_SIZE):
         taken = retry_on_conflict(
-            partial(_store_notes, store, project, pool, ids[start : start + BATCH])
+            partial(_store_notes, store, project, pool, ids[start : start + BATCH_SIZE])
         )
         notes, lifecycles = notes + taken[0], lifecycles + taken[1]
 
@@ -190,7 +190,7 @@ def _apply_verdicts(
             for revision in (r for r in work.revisions(verdict.notes[0]) if r.id == verdict.id):
                 work.drop_revision(revision)
     subjects.link_mentions(work, concerned)
-    consequences.follow(work, concerned, clock())
+    consequences.apply_consequences(work, concerned, clock())
     work.state |= state
     change = work.change(concerned)
     # Where a verdict was taken back, have the notes judged again.

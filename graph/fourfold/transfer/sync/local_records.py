@@ -44,7 +44,7 @@ class LocalRecords:
         self.entries = {entry.id: entry for entry in every if _is_shared(entry)}
         self.withheld = {entry.id for entry in every} - self.entries.keys()
         # A note that moved to another name of its repository must not come back under its old id.
-        self.withheld |= repositories.moved(store, project).keys()
+        self.withheld |= repositories.moved_ids(store, project).keys()
         kept = store.state(project, SYNCED_PREFIX).values()
         self.agreed = {a.blank.key: a for a in map(SyncedVerdict.model_validate_json, kept)}
         self._tied = store.state(project, TIED_PREFIX)

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from fourfold.model.identity import digest
 from fourfold.model.lifecycle import Lifecycle, merge_lifecycles
-from fourfold.model.visibility import Visibility, hiding
+from fourfold.model.visibility import Visibility, hiding_keys
 from fourfold.retention.quotes import QuoteMatcher
 from fourfold.transfer.exports.format import TombstoneLine
 from fourfold.transfer.sync.format import LifecycleRecord, VerdictRecord, VersionRecord
@@ -103,7 +103,7 @@ class SharedRecords:
         taken = []
         for id, own in list(self.versions.items()) if self.restrictions else ():
             for key, version in list(own.items()):
-                for reason in hiding(self.restrictions, id, version):
+                for reason in hiding_keys(self.restrictions, id, version):
                     self.add(Visibility(key=reason, withdrawn=(id,)))
                     taken.append(own.pop(key, version))
             if not own:

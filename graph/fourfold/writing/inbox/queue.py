@@ -11,7 +11,7 @@ from fourfold.stores.interface import Store
 from fourfold.stores.records import Change, Job, Lease
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.text.secrets import mask, mask_value
-from fourfold.text.words import encodable
+from fourfold.text.words import replace_surrogates
 
 DELIVERY_PREFIX = "delivery "
 _SEEN_PREFIX = "delivered "
@@ -27,13 +27,13 @@ _MOST_NAMES = 200
 _NAME_CHARACTERS = 120
 
 
-def masked_body(body: str) -> str:
+def mask_body(body: str) -> str:
     """Mask a delivery's JSON body for storage.
 
     Non-ASCII text is left unescaped, so that a search for a note's words finds it.
     """
     try:
-        return encodable(json.dumps(mask_value(json.loads(body)), ensure_ascii=False))
+        return replace_surrogates(json.dumps(mask_value(json.loads(body)), ensure_ascii=False))
     except ValueError as error:
         raise InputError(f"the body is not JSON: {error}") from None
     except RecursionError:
@@ -89,7 +89,7 @@ class Inbox:
                 if stored := self._value(key):
                     change.expected_state[key], change.state[key] = stored, None
                     if result.fate == "failed":
-                        error = mask(encodable(result.reason)) or "no cause was given"
+                        error = mask(replace_surrogates(result.reason)) or "no cause was given"
                         failed = Delivery.model_validate_json(stored).but(error=error)
                         change.state[key] = failed.model_dump_json()
                     else:
@@ -153,6 +153,8 @@ def _bucket(id: str) -> str:
 
 def _add_counts(counts: Mapping[str, int], names: Iterable[str]) -> dict[str, int]:
     kept = dict(counts)
-    for name, count in Counter(mask(encodable(n))[:_NAME_CHARACTERS] for n in names).items():
+    for name, count in Counter(
+        mask(replace_surrogates(n))[:_NAME_CHARACTERS] for n in names
+    ).items():
         kept[name] = kept.pop(name, 0) + count
     return dict(list(kept.items())[-_MOST_NAMES:])

@@ -7,7 +7,7 @@ from fourfold.model.replies import Added, Answer
 from fourfold_services.cli.terminal import line
 from fourfold_services.cli.views import chain_view
 from fourfold_services.cli.views import notes_view as view
-from fourfold_services.demo.playing import PlayedStep
+from fourfold_services.demo.player import PlayedStep
 
 
 def step(played: PlayedStep) -> list[RenderableType]:

@@ -11,7 +11,7 @@ from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import PAST
 from fourfold_services.cli.terminal import line
 from fourfold_services.format import wording
-from fourfold_services.format.wording import short, short_ref
+from fourfold_services.format.wording import short_id, short_ref
 
 Named = Brief | Note
 Names = Mapping[str, Named]
@@ -36,13 +36,13 @@ def facts(note: Named) -> Text:
     ref = short_ref(note)
     status = note.status.upper() if note.status in PAST else note.status
     if note.superseded_by:
-        status += f" by {', '.join(map(short, note.superseded_by))}"
+        status += f" by {', '.join(map(short_id, note.superseded_by))}"
     parts = [
         line(f"{note.kind} {ref}" if ref else note.kind, "cyan"),
         line(note.at.date().isoformat()),
         line("" if status == "active" else status, "red" if note.status in PAST else "green"),
         line(note.path if note.path and note.path != note.title else ""),
-        line(f"id {short(note.id)}", "dim"),
+        line(f"id {short_id(note.id)}", "dim"),
     ]
     return Text(" · ").join(filter(None, parts))
 
@@ -68,8 +68,8 @@ def evidence(link: Link) -> Text:
 def mention(id: str, names: Names) -> Text:
     """A note's title, kind and short id; only the id if the note is not among `names`."""
     if (note := names.get(id)) is None:
-        return Text(f"note {short(id)}")
-    return Text.assemble(title(note), " ", line(f"({note.kind}, {short(id)})", "dim"))
+        return Text(f"note {short_id(id)}")
+    return Text.assemble(title(note), " ", line(f"({note.kind}, {short_id(id)})", "dim"))
 
 
 def link(link: Link, seen_from: str, names: Names) -> RenderableType:
@@ -90,7 +90,7 @@ def revision(revision: Revision, names: Names) -> RenderableType:
         "loses": ", ".join(revision.lost_keywords + revision.lost_tags),
         "sets": ", ".join(f"{name} to {value}" for name, value in revision.attributes.items()),
     }
-    rows = [line(f"{about} · revision {short(revision.id)}", "dim")]
+    rows = [line(f"{about} · revision {short_id(revision.id)}", "dim")]
     rows += [line(revision.context, "yellow" if revision.caveat else "")] * bool(revision.context)
     rows += [line(f"{label}: {change}") for label, change in changes.items() if change]
     rows += [Text.assemble("evidence: ", mention(id, names)) for id in revision.evidence]
@@ -99,7 +99,7 @@ def revision(revision: Revision, names: Names) -> RenderableType:
 
 def finding(finding: Finding, names: Names) -> RenderableType:
     label = (finding.type.replace("_", " ").upper(), "bold red" if finding.state == "open" else "")
-    about = f" {finding.state} · {finding.since.date()} · finding {short(finding.id)}"
+    about = f" {finding.state} · {finding.since.date()} · finding {short_id(finding.id)}"
     rows = [line(finding.sentence), Text.assemble("about: ", mention(finding.note, names))]
     rows += [Text.assemble("against: ", mention(id, names)) for id in finding.against]
     return Group(Text.assemble(label, (about, "dim")), indent(*rows))

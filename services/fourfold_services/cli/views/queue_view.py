@@ -6,7 +6,7 @@ from rich.text import Text
 from fourfold_services.cli.terminal import line
 from fourfold_services.cli.views import notes_view
 from fourfold_services.format import replies
-from fourfold_services.format.wording import count, short
+from fourfold_services.format.wording import count, short_id
 from fourfold_services.runtime.review_queue import PendingReview, PendingReviews
 
 _HEADINGS = {
@@ -29,18 +29,18 @@ def queue(pending: PendingReviews) -> list[RenderableType]:
 
 def as_json(pending: PendingReviews) -> replies.Json:
     """The fields of the page's API, and for each item its `commands`."""
-    items = [replies.lean(item) | {"commands": commands(item)} for item in pending.matters]
+    items = [replies.compact_json(item) | {"commands": commands(item)} for item in pending.matters]
     return {"matters": items, "counts": pending.counts}
 
 
 def commands(item: PendingReview) -> dict[str, str]:
     """The commands that settle an item, each under a few words that say when to choose it."""
-    ids = [short(note.id) for note in item.notes]
+    ids = [short_id(note.id) for note in item.notes]
     if item.finding:
-        id = short(item.finding.id)
+        id = short_id(item.finding.id)
         verdicts = {"fixed": f"resolve {id}", "no problem": f"dismiss {id}"}
     elif item.link:
-        link = f"{short(item.link.source)} {short(item.link.target)} --type {item.link.type}"
+        link = f"{short_id(item.link.source)} {short_id(item.link.target)} --type {item.link.type}"
         verdicts = {"right": f"accept {link}", "wrong": f"reject {link}"}
     elif item.topic == "dispute":
         first, second = ids

@@ -8,7 +8,7 @@ from rich.text import Text
 from fourfold.retention.reports import Dispute, Dream, DreamStep, Purge, RetentionStatus
 from fourfold_services.cli.terminal import line
 from fourfold_services.cli.views.notes_view import indent, section
-from fourfold_services.format.wording import count, short
+from fourfold_services.format.wording import count, short_id
 
 _HEADINGS = {
     "merged": "Merged",
@@ -62,9 +62,9 @@ def purge(report: Purge) -> list[RenderableType]:
 
 
 def _step(step: DreamStep) -> RenderableType:
-    kept = f"; kept {short(step.kept)}" if step.kept else ""
+    kept = f"; kept {short_id(step.kept)}" if step.kept else ""
     return Group(_title_with_id(step.title, step.note), indent(line(step.reason + kept, "dim")))
 
 
 def _title_with_id(title: str, id: str) -> Text:
-    return Text.assemble(line(title, "bold"), " ", line(f"({short(id)})", "dim"))
+    return Text.assemble(line(title, "bold"), " ", line(f"({short_id(id)})", "dim"))

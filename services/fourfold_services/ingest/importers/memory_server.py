@@ -99,7 +99,7 @@ def drafts(graph: Graph, known: Collection[Subject], author: str | None) -> Iter
         type, plain = _SUBJECT_TYPES.get(entity.type.casefold()), " ".join(name.split())
         if type and plain.casefold() not in named:
             named.add(plain.casefold())
-            yield subjects.draft(Subject(id="", name=plain, type=type))
+            yield subjects.subject_draft(Subject(id="", name=plain, type=type))
         about: dict[str, JsonValue] = {"entity": name} | ({"subjects": [plain]} if type else {})
         heading = f"{name} ({entity.type})" if entity.type else name
         sentences = sorted({relation.sentence for relation in outgoing[name]})

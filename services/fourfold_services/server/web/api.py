@@ -20,7 +20,7 @@ from fourfold.retrieval.surveys.timeline import Timeline
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.review import Reviewed, Verdict, review
 from fourfold_services.runtime.review_queue import PendingReviews, QueueTopic, pending_reviews
-from fourfold_services.server.callers import caller
+from fourfold_services.server.callers import get_caller
 from fourfold_services.server.web.checked_route import FAILURES, CheckedRoute
 from fourfold_services.server.web.history import HistoryChange, changes
 from fourfold_services.server.web.matrix import matrix_csv
@@ -36,7 +36,7 @@ router = APIRouter(
 
 
 def _callers_memory(request: Request) -> MemoryAPI:
-    return caller(request).memory()
+    return get_caller(request).memory()
 
 
 #: The memory, limited to what the caller's token allows.
@@ -158,7 +158,7 @@ def timeline(memory: CallersMemory, arguments: Annotated[TimelineQuery, Query()]
 @router.get("/health")
 def health(memory: CallersMemory, request: Request) -> HealthPage:
     """Counts, backlog, failed jobs, LLM spend and webhook deliveries."""
-    settings = caller(request).workspace.settings
+    settings = get_caller(request).project.settings
     try:
         webhooks, partial = to_jsonable_python(status_rows(memory, settings)), False
     except AccessError:

@@ -13,7 +13,7 @@ from starlette.types import Message
 
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.project import NoStoreError
-from fourfold_services.server.callers import caller
+from fourfold_services.server.callers import get_caller
 from fourfold_services.server.web.security import UNCACHED, RefusedError, body_of_write
 
 
@@ -51,7 +51,7 @@ class CheckedRoute(APIRoute):
         model = get_type_hints(self.endpoint).get("arguments", Arguments)
 
         async def check_and_handle(request: Request) -> Response:
-            caller(request)
+            get_caller(request)
             try:
                 response = await handle(await _with_checked_arguments(request, model))
             except RefusedError as error:
@@ -68,9 +68,9 @@ async def _with_checked_arguments(request: Request, model: type[Arguments]) -> R
     """A copy of the request that holds valid arguments only. Blank and null ones are left out."""
     if request.method != "POST":
         given = {name: value for name, value in request.query_params.items() if value}
-        model.checked(given)
+        model.parse(given)
         return Request({**request.scope, "query_string": urlencode(given).encode()})
-    body = json.dumps(model.checked(await body_of_write(request)).model_dump()).encode()
+    body = json.dumps(model.parse(await body_of_write(request)).model_dump()).encode()
 
     async def receive() -> Message:
         return {"type": "http.request", "body": body}

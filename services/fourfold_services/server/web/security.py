@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.requests import Request
 
-from fourfold_services.server.bodies import body_within, is_json
+from fourfold_services.server.bodies import is_json, read_limited_body
 
 #: A verdict is a few ids and one line.
 MAX_BODY = 64 * 1024
@@ -47,7 +47,7 @@ async def body_of_write(request: Request) -> dict[str, Any]:
         raise RefusedError(403, "a write must come from this server's own page, not another site")
     if not is_json(request):
         raise RefusedError(415, "send the body as Content-Type: application/json")
-    if (body := await body_within(request, MAX_BODY)) is None:
+    if (body := await read_limited_body(request, MAX_BODY)) is None:
         raise RefusedError(413, f"the body is larger than {MAX_BODY:,} bytes")
     try:
         given = json.loads(body)

@@ -37,7 +37,7 @@ _WORD = re.compile(r"[^\W\d_]{2}|#\d")
 _HEADER_COMMENTS = 6
 
 
-def separate(text: str, syntax: Syntax) -> tuple[list[str], str]:
+def split_comments(text: str, syntax: Syntax) -> tuple[list[str], str]:
     """Return the paragraphs of the comments, and the code without its comments and strings."""
     comments: list[list[str]] = []
     code: list[str] = []

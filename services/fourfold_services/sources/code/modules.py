@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.clipping import clip
-from fourfold_services.sources.code.comments import separate
+from fourfold_services.sources.code.comments import split_comments
 from fourfold_services.sources.code.complexity import complexity
 from fourfold_services.sources.code.languages import Syntax, language_of
 from fourfold_services.sources.files import Reader, Reading, SourceFile
@@ -78,7 +78,7 @@ def read(file: SourceFile) -> Reading:
         return Reading(passed_over=exclusions.UNKNOWN_TYPE)
     if exclusions.is_minified(file.text):
         return Reading(passed_over=exclusions.GENERATED)
-    comments, code = separate(file.text, language.syntax)
+    comments, code = split_comments(file.text, language.syntax)
     parts = _choose_comments(comments)
     if names := _declared_names(code, language.syntax):
         parts.append(f"Declares: {', '.join(names)}")

@@ -96,7 +96,7 @@ def _commit_draft(commit: object, repo: str, landed: datetime) -> Draft:
         author=clip(json_fields.text(commit, "author", "name"), MAX_TITLE),
         repo=repo,
         url=json_fields.text(commit, "url") or None,
-        citations=tuple(messages.reverted(message, repo)),
+        citations=tuple(messages.revert_citations(message, repo)),
         attributes={"paths": [*sorted(filter(None, paths))[:MAX_PATHS]]}
         | without_empty(
             {
@@ -156,7 +156,7 @@ class PullRequest:
                 at=at,
                 author=author,
                 repo=self.repository.name,
-                citations=tuple(messages.reverted(message, self.repository.name)),
+                citations=tuple(messages.revert_citations(message, self.repository.name)),
                 attributes={REQUEST_TEXT: message.text, LANDED: at.isoformat()}
                 | ({"pull_request": int(self.number)} if sha == commits[0] else {}),
             )

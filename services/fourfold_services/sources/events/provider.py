@@ -48,9 +48,9 @@ class Event:
         The first name that the settings map decides. If they map none, the first name is returned.
         """
         given = [" ".join(name.split()) for name in names if name.strip()]
-        mapped = next(filter(self.settings.service_called, given), None)
+        mapped = next(filter(self.settings.service_for_alias, given), None)
         self.services += [mapped] if mapped else given[:1]
-        return self.settings.service_called(mapped or "") or next(iter(given), "")
+        return self.settings.service_for_alias(mapped or "") or next(iter(given), "")
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def commit_draft(
         "pull_request": message.pull_request,
         "branch": position.branch if commit.sha in position.unmerged else None,
     }
-    citations = messages.reverted(message, repo, *aliases)
+    citations = messages.revert_citations(message, repo, *aliases)
     if is_merge and message.pull_request:
         quote = clip(f"Merged in pull request #{message.pull_request}: {message.title}", _MAX_TITLE)
         citations += [

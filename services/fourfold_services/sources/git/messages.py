@@ -68,7 +68,7 @@ def parse(raw: str) -> CommitMessage:
     )
 
 
-def reverted(message: CommitMessage, *repo: str) -> list[Citation]:
+def revert_citations(message: CommitMessage, *repo: str) -> list[Citation]:
     """Return a citation for each commit or pull request that the message says it reverts.
 
     A whole revert supersedes its target, and a partial one only relates to it. `repo` is every name

@@ -20,7 +20,7 @@ from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.notes import conventions
 
 #: The attribute that holds the id of the note that a page was exported from.
-ORIGINAL = "fourfold_id"
+ORIGINAL_ID = "fourfold_id"
 
 _GENERATED = re.compile(r"^<!--\s*fourfold:generated\s*-->[ \t]*$", re.M)
 _WIKILINK = re.compile(r"\[\[(?![\s:])([^\[\]|#^\n]{1,300}?)\\?(?:[#^|][^\[\]\n]{0,300})?\]\]")
@@ -41,10 +41,10 @@ def read(file: SourceFile) -> Reading:
     """Read a vault page. One that is a decision record, a post-mortem or a specification is read as
     that.
     """
-    if file.vault is None and "[[" not in file.text and ORIGINAL not in file.text:
+    if file.vault is None and "[[" not in file.text and ORIGINAL_ID not in file.text:
         return Reading()
     front, body, yaml_doubts = _split_front_matter(file.text)
-    if json_fields.text(front, ORIGINAL):
+    if json_fields.text(front, ORIGINAL_ID):
         return _read_exported_page(file, front, body)
     file = replace(file, text=_CODE_OR_COMMENT.sub(lambda m: m["code"] or "", file.text))
     document = parse(file)
@@ -76,7 +76,7 @@ def _split_front_matter(text: str) -> tuple[dict[str, Any], str, list[str]]:
     try:
         fields = json_fields.mapping(next(iter(yaml_loading.load_documents(front[2])), None))
     except InputError as error:
-        if ORIGINAL in front[2]:
+        if ORIGINAL_ID in front[2]:
             raise
         return {}, text[front.end() :], [f"its front matter was left out: {error}"]
     return {name.lower(): value for name, value in fields.items()}, text[front.end() :], []
@@ -142,7 +142,7 @@ def _read_exported_page(file: SourceFile, front: Mapping[str, Any], body: str) -
     marker = max(_GENERATED.finditer(body), key=re.Match.start, default=None)
     if not (content := body[: marker.start() if marker else None].strip()):
         return Reading(passed_over="empty")
-    original = json_fields.text(front, ORIGINAL)
+    original = json_fields.text(front, ORIGINAL_ID)
     fields, doubts = _front_matter_fields(parse(file), front)
     draft = Draft(
         **fields,
@@ -150,8 +150,10 @@ def _read_exported_page(file: SourceFile, front: Mapping[str, Any], body: str) -
         # exported from.
         part="page",
         content=content,
-        attributes={ORIGINAL: original},
-        citations=(Citation(target=original, type="relates_to", quote=f"{ORIGINAL}: {original}"),),
+        attributes={ORIGINAL_ID: original},
+        citations=(
+            Citation(target=original, type="relates_to", quote=f"{ORIGINAL_ID}: {original}"),
+        ),
     )
     cited = [c.model_copy(update={"quote": c.target}) for c in _wikilinks(body, file)]
     return Reading([_with_tags_and_links(draft, _tags(front), cited)], doubts=doubts)

@@ -35,7 +35,7 @@ def read(file: SourceFile) -> Reading:
     return Reading(passed_over=reason, measure=Ownership(sections=sections))
 
 
-def owners_by(ownership: Ownership) -> Callable[[str], list[str]]:
+def owner_lookup(ownership: Ownership) -> Callable[[str], list[str]]:
     """Return a function that gives the owners of a path."""
     sections = [[(_matcher(p), who) for p, who in reversed(rules)] for rules in ownership.sections]
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from fourfold.model.drafts import MAX_LINE, Citation, Draft
-from fourfold.model.visibility import VisibilityReport, wording_of
+from fourfold.model.visibility import VisibilityReport, wording_hash
 from fourfold.model.vocabulary import DomainName
 from fourfold_services.config.sources import IssueKind, IssueTypes
 from fourfold_services.sources import json_fields
@@ -166,7 +166,7 @@ def comment_draft(ticket: Ticket, comment: Comment, types: IssueTypes) -> Draft 
         about="note", restricted=bool(comment.restricted), at=draft.changed, zoned=ticket.zoned
     )
     if comment.restricted:
-        words = report.but(about="wording", wording=comment.wording or wording_of(body))
+        words = report.but(about="wording", wording=comment.wording or wording_hash(body))
         return with_visibility(draft, [report, words] if comment.id else [words])
     # Only a comment that was changed can have had a restriction lifted.
     lifted = comment.restricted is False and comment.id and comment.updated != comment.created

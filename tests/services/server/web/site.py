@@ -9,7 +9,7 @@ from starlette.testclient import TestClient
 from fourfold.admin.hosting import Host
 from fourfold.model.access import Access
 from fourfold.model.captures import Atom
-from fourfold.schema import link_reasons
+from fourfold.schema import link_building
 from fourfold.stores.records import Change, Job, Lease
 from fourfold_services.runtime.memory_provider import MemoryProvider
 from fourfold_services.runtime.project import ProjectContext
@@ -72,8 +72,8 @@ def fill(memory):
 
 def propose(memory, source, target, confidence=0.4):
     """A doubtful link, as a judge leaves one. Words alone make too few to test with."""
-    ends = link_reasons.typed(get(memory, source), get(memory, target))
-    link = link_reasons.link(ends, "they sound alike", "llm", confidence, "proposed")
+    ends = link_building.default_link_ends(get(memory, source), get(memory, target))
+    link = link_building.make_link(ends, "they sound alike", "llm", confidence, "proposed")
     memory._store.commit(memory._project, Change(links=[link]))
     return link
 

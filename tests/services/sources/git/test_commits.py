@@ -76,7 +76,9 @@ def test_only_a_whole_revert_of_this_repository_supersedes(
 ) -> None:
     message = messages.parse(f'Revert "Queue orders (#12)" (#13)\n\n{body}')
     assert message.pull_request == 13
-    assert [(c.target, c.type) for c in messages.reverted(message, "x.com/acme/shop")] == cited
+    assert [
+        (c.target, c.type) for c in messages.revert_citations(message, "x.com/acme/shop")
+    ] == cited
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ class AnswerCache:
         return self._stored[note.id]
 
 
-def without(key: str, value: str, purged: Collection[str]) -> str | None:
+def remove_purged(key: str, value: str, purged: Collection[str]) -> str | None:
     """Remove purged notes from a stored answer. Return None if it belongs to one of them."""
     if key.removeprefix(PREFIX).partition(" ")[0] in purged:
         return None

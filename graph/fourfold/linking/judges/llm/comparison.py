@@ -17,7 +17,7 @@ from fourfold.linking.judges.llm.grounding import (
 from fourfold.linking.judges.llm.questions import PairQuestion
 from fourfold.model.records import Note, Record
 from fourfold.model.vocabulary import DomainName, LinkType
-from fourfold.text import retiring
+from fourfold.text import supersession
 from fourfold.text.pieces import clip, excerpt
 from fourfold.text.words import terms
 
@@ -204,4 +204,4 @@ def _check_entry(
 
 
 def _says_it_replaces(new: Note, old: Note) -> bool:
-    return retiring.replacing(new.content, old.title, old.content) is not None
+    return supersession.find_replacing_sentence(new.content, old.title, old.content) is not None

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from fourfold.model.records import Note
-from fourfold.text.pieces import clip, unlinked
+from fourfold.text.pieces import clip, strip_markdown_links
 from fourfold.text.secrets import mask
 
 #: What was left out of a reply, counted by cause.
@@ -25,7 +25,7 @@ def find_quote(words: str, note: Note) -> str | None:
     if not sought:
         return None
     pattern = r"(?<![a-z0-9])" + r"[\W_]+".join(map(re.escape, sought)) + r"(?![a-z0-9])"
-    found = re.search(pattern, unlinked(f"{note.title}\n{note.content}"), re.IGNORECASE)
+    found = re.search(pattern, strip_markdown_links(f"{note.title}\n{note.content}"), re.IGNORECASE)
     return " ".join(found[0].split()) if found else None
 
 

@@ -8,9 +8,9 @@ from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY, LinkType
 from fourfold.rules.revisions import revision_id
 from fourfold.schema.domains.declaration import MUTED_TAGS
-from fourfold.schema.link_reasons import typed
+from fourfold.schema.link_building import default_link_ends
 from fourfold.schema.link_types import LINKS
-from fourfold.schema.triggers import counts, trigger_for
+from fourfold.schema.triggers import is_valid_evidence, trigger_for
 
 Ends = tuple[Note, Note]
 
@@ -61,7 +61,7 @@ def question_about(work: UnitOfWork, first: Note, second: Note) -> PairQuestion 
 
 def _types(a: Note, b: Note, known: list[Link]) -> dict[LinkType, Ends]:
     later, earlier = sorted((a, b), key=lambda note: (note.at, note.id), reverse=True)
-    source, target, usual = typed(a, b)
+    source, target, usual = default_link_ends(a, b)
     types: dict[LinkType, Ends] = {usual: (source, target)}
     for one, other in ((a, b), (b, a)):
         if LINKS["caused_by"].joins(one.kind, other.kind) and other.at <= one.at:
@@ -81,7 +81,9 @@ def _types(a: Note, b: Note, known: list[Link]) -> dict[LinkType, Ends]:
 def _may_conflict(work: UnitOfWork, requirement: Note, limit: Note) -> bool:
     if requirement.kind != "requirement" or not KINDS[limit.kind].can_be_limit:
         return False
-    if "minor" in limit.tags or not all(n.current and counts(n) for n in (requirement, limit)):
+    if "minor" in limit.tags or not all(
+        n.current and is_valid_evidence(n) for n in (requirement, limit)
+    ):
         return False
     return not any(
         finding.note == requirement.id and limit.id in finding.against and finding.origin != "local"

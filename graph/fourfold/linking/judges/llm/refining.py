@@ -121,7 +121,9 @@ class Refiner:
             return
         work = UnitOfWork(View(self._store, Scope(self._project)))
         judge.rule(work, ids)
-        consequences.follow(work, (), self._clock())  # Only from what the judge has changed.
+        consequences.apply_consequences(
+            work, (), self._clock()
+        )  # Only from what the judge has changed.
         change = work.change(ids)
         change.lease, change.held = lease, _jobs(ids)
         change.finished = _jobs([id for id in ids if id not in judge.failures])

@@ -10,9 +10,9 @@ from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.linking.judges.llm.comparison import PairJudgement
 from fourfold.linking.judges.llm.questions import PairQuestion, question_about
 from fourfold.model.records import Link, Note, Revision
-from fourfold.rules.findings.conflicts import conflict
+from fourfold.rules.findings.conflicts import find_conflict
 from fourfold.rules.revisions import revise_pair, revision_id
-from fourfold.schema import link_reasons
+from fourfold.schema import link_building
 from fourfold.schema.triggers import trigger_for
 
 #: A model's own figures are not calibrated, so it only says whether it is sure. These lie either
@@ -64,13 +64,13 @@ def _apply_link(work: UnitOfWork, asked: PairQuestion, ruling: PairJudgement) ->
         return
     ends = (*asked.types[ruling.type], ruling.type)
     if ruling.sure:
-        link = link_reasons.link(ends, ruling.reason, "llm", _SURE)
+        link = link_building.make_link(ends, ruling.reason, "llm", _SURE)
         _put_link(work, link)
         for old in known:
             if old.key != link.key:
                 work.drop_link(old)
     elif not known:
-        work.put_link(link_reasons.link(ends, ruling.reason, "llm", _UNSURE, "proposed"))
+        work.put_link(link_building.make_link(ends, ruling.reason, "llm", _UNSURE, "proposed"))
 
 
 def _apply_revision(work: UnitOfWork, asked: PairQuestion, ruling: PairJudgement) -> None:
@@ -107,7 +107,7 @@ def _add_conflict(work: UnitOfWork, requirement: Note, limit: Note, reason: str)
 
     The local judge's link is left alone, since that judge also notices when the limit is lifted.
     """
-    link = link_reasons.link((requirement, limit, "conflicts_with"), reason, "llm", _SURE)
+    link = link_building.make_link((requirement, limit, "conflicts_with"), reason, "llm", _SURE)
     if not any(k.key == link.key and k.origin == "local" for k in work.links_at(requirement.id)):
         _put_link(work, link)
 
@@ -121,8 +121,8 @@ def _withdraw_conflicts(
             # The model raised this for text since edited. Its finding resolves without our help.
             work.put_link(_as_rejected(link, denied.pop(link.target)))
     left = dict(denied)
-    while (cause := conflict(work, requirement)) and (id := cause.against[0].id) in left:
-        link = link_reasons.link((requirement, cause.against[0], "conflicts_with"), "", "llm")
+    while (cause := find_conflict(work, requirement)) and (id := cause.against[0].id) in left:
+        link = link_building.make_link((requirement, cause.against[0], "conflicts_with"), "", "llm")
         work.put_link(_as_rejected(link, left.pop(id)))
     for finding in () if cause else work.findings([requirement.id]):
         own = (finding.note, finding.state, finding.origin) == (requirement.id, "open", "local")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.kinds import KINDS
-from fourfold.rules.findings.conflicts import conflict
+from fourfold.rules.findings.conflicts import find_conflict
 from fourfold.rules.findings.detector import Changes, Detector
 
 
@@ -25,7 +25,7 @@ CONFLICT = Detector(
     "conflict",
     "A requirement asks for what an incident, a limit or a decision rules out",
     kinds=("requirement",),
-    find_cause=conflict,
+    find_cause=find_conflict,
     affected_notes=_affected_notes,
     review_weight=4,
     is_urgent=True,

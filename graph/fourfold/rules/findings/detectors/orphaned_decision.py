@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.records import Note
 from fourfold.rules.findings.detector import Cause, Changes, Detector
-from fourfold.schema.triggers import counts
+from fourfold.schema.triggers import is_valid_evidence
 
 #: A requirement whose link is this much less confident than the best one only resembles the
 #: decision, and is not why it was taken.
@@ -16,7 +16,7 @@ def _find_cause(work: UnitOfWork, decision: Note) -> Cause | None:
     linked = [
         (link.confidence, note)
         for link, note in work.neighbours(decision.id, "requirement")
-        if (link.type, link.state) == ("decided_by", "accepted") and counts(note)
+        if (link.type, link.state) == ("decided_by", "accepted") and is_valid_evidence(note)
     ]
     surest = max((confidence for confidence, _ in linked), default=0)
     requirements = [note for confidence, note in linked if confidence >= surest - _MERELY_ALIKE]

@@ -6,8 +6,8 @@ from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.rules.findings.detector import Cause, Changes, Detector
-from fourfold.schema.keys import is_key, touches_key
-from fourfold.schema.triggers import counts
+from fourfold.schema.keys import named_key, touches_key
+from fourfold.schema.triggers import is_valid_evidence
 
 _CODE = KINDS.names(lambda kind: kind.is_code)
 #: The most files of one commit that are checked for still existing.
@@ -50,7 +50,7 @@ def _is_updated(work: UnitOfWork, code: Note, successors: list[Note]) -> bool:
     if code.kind == "module" or not paths:
         return False
     view = work.view
-    keys = {path: (touches_key(path), is_key(f"file:/{path}")) for path in paths}
+    keys = {path: (touches_key(path), named_key(f"file:/{path}")) for path in paths}
     found = view.lookup([key for pair in keys.values() for key in pair], 5)
     notes = view.notes(id for ids in found.values() for id in ids)
 
@@ -71,7 +71,7 @@ def _is_updated(work: UnitOfWork, code: Note, successors: list[Note]) -> bool:
 
 
 def _is_substantial(commit: Note) -> bool:
-    return counts(commit) and "trivial" not in commit.tags
+    return is_valid_evidence(commit) and "trivial" not in commit.tags
 
 
 def _affected_notes(work: UnitOfWork, changes: Changes) -> Iterator[str]:

@@ -6,7 +6,7 @@ from fourfold import Draft
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.identity import digest
 from fourfold.model.timeline import IncidentStep
-from fourfold.schema.domains.infrastructure import REHEARSAL_ENVIRONMENT
+from fourfold.schema.domains.infrastructure import NON_PRODUCTION_ENVIRONMENT
 from fourfold_services.sources import json_fields
 from fourfold_services.sources.clipping import first_characters
 from fourfold_services.sources.events.operations import incident_draft, join_paragraphs
@@ -54,7 +54,7 @@ def _alert(event: Event, alert: object) -> Draft:
     # The year 1 stands for no time, and a firing alert's end is only a forecast.
     at = max(began, json_fields.time(alert, "endsAt") or began) if resolved else began
     places = filter(
-        REHEARSAL_ENVIRONMENT.search, (labels.get(name, "") for name in _CLUSTER_LABELS)
+        NON_PRODUCTION_ENVIRONMENT.search, (labels.get(name, "") for name in _CLUSTER_LABELS)
     )
     step = IncidentStep(
         at=at,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fourfold import Draft
-from fourfold.model.visibility import wording_of
+from fourfold.model.visibility import wording_hash
 from fourfold_services.sources import json_fields
 from fourfold_services.sources.events import signatures
 from fourfold_services.sources.events.provider import (
@@ -85,7 +85,7 @@ def _without_restricted_text(body: Body) -> Body:
 def _without_restricted_words(comment: object) -> object:
     if not jira.is_restricted(comment):
         return comment
-    wording = wording_of(jira.comment_of(comment).body)
+    wording = wording_hash(jira.comment_of(comment).body)
     return pick_fields(comment, "id", "created", "updated") | {
         "visibility": True,
         _WORDING: wording,

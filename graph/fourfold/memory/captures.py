@@ -18,7 +18,7 @@ from fourfold.retrieval.query import check_among, check_range
 from fourfold.retrieval.scoring import brief
 from fourfold.rules import subjects
 from fourfold.schema.retention_score import FADED, retention_score
-from fourfold.text.words import composed
+from fourfold.text.words import to_nfc
 from fourfold.writing import capturing, intake, restating
 from fourfold.writing.validation import ValidDraft
 from fourfold.writing.verdicts import Verdicts
@@ -131,7 +131,7 @@ def _store_capture(
     batch = [trace, *_new_subjects(ctx, [*fresh, *again]), *notes]
     if overheard:
         now = ctx.clock()
-        amend = restating.amender(ctx.store, ctx.project, batch, now)
+        amend = restating.revive_restated_notes(ctx.store, ctx.project, batch, now)
         intake.store_notes(ctx.store, ctx.project, batch, now, amend=amend)
     else:
         _, trouble = ctx.pipeline.add(batch)
@@ -143,7 +143,7 @@ def _store_capture(
     notices += [f"{note.id} is suppressed, until `tend restore`." for note in hidden]
     closing = [d for d in fresh if d.private and d.attributes.keys() & {"corrects", "resolves"}]
     notices += ["A private note ends no shared one until it is shared."] * bool(closing)
-    return details.captured(ctx.view(), trace.id, ids, notices)
+    return details.captured_reply(ctx.view(), trace.id, ids, notices)
 
 
 def _split_new_from_known(
@@ -156,7 +156,7 @@ def _split_new_from_known(
         for each draft that is not new.
     """
     view, fresh, again, notices = ctx.view(recall=True), [], [], []
-    for draft, known in zip(drafts, capturing.already_known(view, drafts), strict=True):
+    for draft, known in zip(drafts, capturing.find_repeated_notes(view, drafts), strict=True):
         if ctx.validate(draft).id in (note.id for note in known):
             known = []
         for note in known:
@@ -198,10 +198,10 @@ def _new_subjects(ctx: MemoryContext, drafts: Sequence[Draft]) -> list[ValidDraf
     """
     lists = [draft.attributes.get("subjects") for draft in drafts if not draft.private]
     given = sorted(str(name) for found in lists if isinstance(found, list) for name in found)
-    names = {subjects.normalised_name(name): composed(name).strip() for name in given}.values()
+    names = {subjects.normalised_name(name): to_nfc(name).strip() for name in given}.values()
     directory = subjects.SubjectDirectory(ctx.view()) if names else None
-    new = [n for n in sorted(names) if n and directory and not directory.answering(n)]
-    return [ctx.validate(subjects.draft(Subject(id="", name=name))) for name in new]
+    new = [n for n in sorted(names) if n and directory and not directory.subjects_named(n)]
+    return [ctx.validate(subjects.subject_draft(Subject(id="", name=name))) for name in new]
 
 
 def _find_suggestion(ctx: MemoryContext, name: str) -> Note:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fourfold.graph.note_names import named
+from fourfold.graph.note_names import find_notes
 from fourfold.graph.view import View
 from fourfold.model.applicability import Applicability, places_of
 from fourfold.model.kinds import KINDS
@@ -18,7 +18,7 @@ from fourfold.retrieval.traversal import TraversalOptions, follow_links
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.retention_score import FADED, retention_score
 from fourfold.stores.records import Filter
-from fourfold.text.words import composed
+from fourfold.text.words import to_nfc
 
 _MOST_NOTES = 20
 _MOST_PATHS = 20
@@ -41,7 +41,7 @@ class PackSources:
     findings: list[Finding]
 
 
-def on_task(
+def sources_for_task(
     context: QueryContext, task: str, paths: Sequence[str], thread: str | None
 ) -> PackSources:
     """Return the notes and findings that are relevant to a task and its files."""
@@ -58,7 +58,9 @@ def on_task(
     return PackSources([p for p in notes if _applies(context, p[0], thread)], list(answer.findings))
 
 
-def on_starting(context: QueryContext, aside: View, thread: str | None) -> PackSources:
+def sources_for_session_start(
+    context: QueryContext, aside: View, thread: str | None
+) -> PackSources:
     """Return the notes and findings to show before any task is known.
 
     `aside` has the same scope, but also sees the notes that searches skip, such as holds.
@@ -92,7 +94,7 @@ def _traverse_task(context: QueryContext, query: Query | None, paths: Sequence[s
         else Starts()
     )
     for path in paths[:_MOST_PATHS]:
-        files = named(view, path, context.repo)
+        files = find_notes(view, path, context.repo)
         around = (
             starting.from_note(view, files[0])
             if files
@@ -118,7 +120,7 @@ def _guidance(view: View) -> list[Note]:
     notes = view.notes(
         id
         for domain in view.scope.domains
-        for id in view.newest(view.narrowed(Filter(domain, _GUIDANCE)), _MOST_GUIDANCE)
+        for id in view.newest(view.limit_to_scope(Filter(domain, _GUIDANCE)), _MOST_GUIDANCE)
     )
     return sorted(notes.values(), key=lambda note: note.at, reverse=True)
 
@@ -126,12 +128,12 @@ def _guidance(view: View) -> list[Note]:
 def _covers(context: QueryContext, note: Note, paths: Sequence[str], thread: str | None) -> bool:
     """Return whether a note is about one of these files, or about a folder above one."""
     own = tuple(
-        f"{composed(path).rstrip('/')}/"
+        f"{to_nfc(path).rstrip('/')}/"
         for place in _places_here(context, note, thread)
         if place.repo == context.repo or None in (place.repo, context.repo)
         for path in place.paths
     )
-    return any(f"{composed(path)}/".startswith(own) for path in paths)
+    return any(f"{to_nfc(path)}/".startswith(own) for path in paths)
 
 
 def _applies(context: QueryContext, note: Note, thread: str | None) -> bool:

@@ -10,7 +10,7 @@ from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import LinkState, LinkType, Origin
 from fourfold.schema.domains.code import changes_only_prose
 from fourfold.schema.link_types import LINKS
-from fourfold.text.pieces import clip, excerpt, section, sentences, unlinked
+from fourfold.text.pieces import clip, excerpt, sentences, strip_markdown_links, text_after_heading
 from fourfold.text.words import spellings, terms
 
 #: The default type of a link, by the kinds of its source and target.
@@ -39,12 +39,12 @@ _SUMMARIES = [
 _DECORATION = re.compile(r"^[ \t]*[-*+] +|\*\*", re.MULTILINE)
 
 
-def prose(note: Note) -> str:
+def full_text(note: Note) -> str:
     """Return a note's title and content, with the title as a sentence of its own."""
     return note.content if note.text == note.content else f"{note.title}\n\n{note.content}"
 
 
-def typed(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkType]:
+def default_link_ends(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, Note, LinkType]:
     """Return the source, target and type for a link, from the notes' kinds and order in time.
 
     `stated` means that one note refers to the other. If no type is declared for the two kinds, the
@@ -81,7 +81,7 @@ def _can_implement(code: Note, target: Note, stated: bool) -> bool:
     return not removes and not (predates and target.at != target.recorded)
 
 
-def link(
+def make_link(
     ends: tuple[Note, Note, LinkType],
     reason: str,
     origin: Origin,
@@ -102,7 +102,7 @@ def link(
     )
 
 
-def quoting(source: Note, target: Note, shared: Mapping[str, float]) -> str:
+def similarity_reason(source: Note, target: Note, shared: Mapping[str, float]) -> str:
     """Return a link's reason: the words of each note that are most like the other note."""
     quotes = " ↔ ".join(f"“{_best_quote(note, shared)}”" for note in (source, target))
     words = spellings(source.text[:_SEARCHED_CHARACTERS])
@@ -117,11 +117,11 @@ def quoting(source: Note, target: Note, shared: Mapping[str, float]) -> str:
 def gist(note: Note) -> str:
     """Return one line that sums up what a note says beyond its title."""
     plain = _DECORATION.sub("", note.content[:20_000]) if note.path else ""
-    body = next(filter(None, (section(plain, heading) for heading in _SUMMARIES)), "")
+    body = next(filter(None, (text_after_heading(plain, heading) for heading in _SUMMARIES)), "")
     said = " ".join(sentences((body or note.content)[:3_000]))
     title = note.title.rstrip("…")
     return clip(
-        unlinked(said if title != note.title else said.removeprefix(title).strip(" .")),
+        strip_markdown_links(said if title != note.title else said.removeprefix(title).strip(" .")),
         _GIST_CHARACTERS,
     )
 
@@ -139,4 +139,6 @@ def _quotable_sentences(title: str, content: str) -> dict[str, frozenset[str]]:
 
     It is cached: many links quote one note.
     """
-    return {text: frozenset(terms(text)) for text in (title, *sentences(unlinked(content)))}
+    return {
+        text: frozenset(terms(text)) for text in (title, *sentences(strip_markdown_links(content)))
+    }

@@ -58,7 +58,7 @@ _HEDGE = re.compile(
 )
 
 
-def replacing(text: str, old_title: str, old_text: str) -> str | None:
+def find_replacing_sentence(text: str, old_title: str, old_text: str) -> str | None:
     """Return the first sentence of `text` that says it replaces what an older note is about."""
     old = old_text if old_title.rstrip("…") in old_text else f"{old_title}\n\n{old_text}"
     named, described = (set(terms(_PREFERS.split(part)[0])) for part in (old_title, old_text))
@@ -129,12 +129,12 @@ def _verb_object(sentence: str, match: re.Match[str]) -> str:
     return " ".join(_PHRASE_END.split(sentence[match.end() :])[0].split()[:6])
 
 
-def dropping(text: str) -> str | None:
+def find_dropping_sentence(text: str) -> str | None:
     """Return the first sentence that drops or cancels something."""
     return next((sentence for sentence, _ in _unhedged_matches(text, _DROPS)), None)
 
 
-def direction(lead: str, rest: str) -> bool | None:
+def supersession_direction(lead: str, rest: str) -> bool | None:
     """Tell which of two notes supersedes the other, from the words around a reference.
 
     Args:
