@@ -287,7 +287,7 @@ def test_a_token_is_bound_to_its_project(team):
     with Memory(team.location, "other", model=None) as other:
         team.tokens["other"] = Host(other).create("omar", Access(), None)[1]
     assert call(team, "other", "search", {"query": "gateway"}).json()["notes"] == []
-    envelope = {"project": team.workspace.settings.project, "arguments": {"query": "gateway"}}
+    envelope = {"project": team.context.settings.project, "arguments": {"query": "gateway"}}
     asked = team.http.post(
         f"{calls.PREFIX}/search", json=envelope, headers=bearer(team.tokens["other"])
     )
