@@ -35,7 +35,7 @@ _BLAMES = {
 }
 _WORD = re.compile(r"\w[\w-]*")
 
-Change = tuple[datetime, Note]
+TimedChange = tuple[datetime, Note]
 
 
 def incident_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
@@ -47,12 +47,12 @@ def incident_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
             incidents |= {other.id: other for other in following if may_share_service(note, other)}
     names = {id: _possible_services(incident) for id, incident in incidents.items()}
     keys = {attribute_key("service", name) for found in names.values() for name in found}
-    filed = view.lookup(keys, _HISTORY) if keys else {}
-    view.notes(id for ids in filed.values() for id in ids)
+    by_key = view.lookup(keys, _HISTORY) if keys else {}
+    view.notes(id for ids in by_key.values() for id in ids)
     found = {}
     for id, incident in incidents.items():
-        services = {name for name in names[id] if attribute_key("service", name) in filed}
-        peers = view.notes(i for name in services for i in filed[attribute_key("service", name)])
+        services = {name for name in names[id] if attribute_key("service", name) in by_key}
+        peers = view.notes(i for name in services for i in by_key[attribute_key("service", name)])
         start = shift_time(incident.at, -_WINDOW)
         recent = [n for kind in _BLAMES for n in _events_between(view, kind, start, incident.at)]
         changes = [
@@ -89,7 +89,9 @@ def _possible_services(incident: Note) -> set[str]:
     return {name.casefold() for name in stated}
 
 
-def _suspect_links(incident: Note, changes: Sequence[Change], services: set[str]) -> Iterator[Link]:
+def _suspect_links(
+    incident: Note, changes: Sequence[TimedChange], services: set[str]
+) -> Iterator[Link]:
     text = incident.text[:_SEARCHED_CHARACTERS]
     blames = {kind: next(filter(p.search, sentences(text)), "") for kind, p in _BLAMES.items()}
     likely = [c for c in changes if _may_concern(incident, c, services, bool(blames[c[1].kind]))]
@@ -107,7 +109,7 @@ def _suspect_links(incident: Note, changes: Sequence[Change], services: set[str]
         yield make_link((incident, note, "caused_by"), reason, "local", 0.45, "proposed")
 
 
-def _may_concern(incident: Note, change: Change, services: set[str], blamed: bool) -> bool:
+def _may_concern(incident: Note, change: TimedChange, services: set[str], blamed: bool) -> bool:
     """Return whether a change may concern an incident's `services`, stated or named in its
     title."""
     when, note = change

@@ -140,7 +140,8 @@ class Dreamer:
         entered = max(self._now, lifecycle.touched(entry.latest.recorded))
         self._lifecycles[note.id] = lifecycle.but(phase=due, entered=entered)
         found = decay_score(entry, self._policy, self._now)
-        why = f"it scores {found:.2g} after {len(lifecycle.uses)} uses" if found is not None else ""
+        uses = len(lifecycle.uses)
+        why = f"it scores {found:.3f} after {uses} reported uses" if found is not None else ""
         step = DreamStep(
             action=due, note=note.id, title=note.title, reason=why or "it does not fade"
         )

@@ -25,6 +25,8 @@ from fourfold.text.words import replace_surrogates, terms
 _FAMILIAR_SHARE = 0.3
 #: A use in an unfamiliar context shows that a note is general, so two of them count as three.
 _UNFAMILIAR_WEIGHT = 1.5
+#: A use keeps short hashes of its context's words, in `Use.marks`: enough to recognise a similar
+#: context, and no text that a purge would have to erase.
 _MAX_HASHES, _HASH_DIGITS = 24, 4
 
 

@@ -22,13 +22,13 @@ def merge(valid: ValidDraft, latest: Version | None) -> Draft | None:
     return None
 
 
-def merged_version_time(entry: Entry, whole: ValidDraft) -> datetime | None:
+def merged_version_time(entry: Entry, merged: ValidDraft) -> datetime | None:
     """Return the time of a merged draft's version, or None if it adds nothing.
 
     It includes everything in the latest version, so it never comes before that one.
     """
-    draft, latest = whole.draft, entry.latest
-    same = entry.editions[-1].fingerprint == whole.fingerprint and draft.at in (None, latest.at)
+    draft, latest = merged.draft, entry.latest
+    same = entry.editions[-1].fingerprint == merged.fingerprint and draft.at in (None, latest.at)
     return None if same else max(draft.changed or latest.changed, latest.changed)
 
 

@@ -38,9 +38,8 @@ def check(
         list[str] | None,
         Option(
             metavar="TYPE",
-            help="Exit with 3 if the diff touches an open finding of this type: conflict, "
-            "orphaned_decision, stale_code, any, or none (the default). Repeat it, or use "
-            "commas.",
+            help="Exit with 3 if the diff touches an open finding of this type, such as conflict "
+            "or stale_code. Also takes any, or none (the default). Repeat it, or use commas.",
             autocompletion=lambda: (*choices.finding_types(), "any", "none"),
         ),
     ] = None,

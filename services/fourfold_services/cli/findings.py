@@ -25,7 +25,7 @@ def findings(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """List conflicts, orphaned decisions and stale code, newest first."""
+    """List the findings, such as conflicts and stale code, newest first."""
     from fourfold.model.vocabulary import FindingState
     from fourfold_services.cli import terminal
     from fourfold_services.cli.views import notes_view, reply_view
@@ -39,6 +39,6 @@ def findings(
         if as_json:
             terminal.show_json([{"findings": [replies.compact_json(one) for one in found]}])
             return
-        known = reply_view.mentioned_notes(memory, found)
+        known = reply_view.mentioned_notes(memory, found, as_of)
     nothing = f"No {wanted} findings." if wanted else "No findings."
     terminal.show(*[notes_view.finding(one, known) for one in found] or [nothing])

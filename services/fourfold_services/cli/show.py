@@ -41,7 +41,9 @@ def show(
             terminal.show_json([replies.full_notes_json(notes) | more])
             return
         for position, one in enumerate(notes):
-            known = reply_view.mentioned_notes(memory, [*one.links, *one.revisions, *one.findings])
+            known = reply_view.mentioned_notes(
+                memory, [*one.links, *one.revisions, *one.findings], as_of
+            )
             terminal.show(*[Rule(style="dim")] * bool(position), *reply_view.detail(one, known))
     for file in found:
         terminal.show(Rule(terminal.line(f"{file.path} at {file.commit[:12]}"), style="dim"))

@@ -65,7 +65,7 @@ def why(
     """
     from fourfold import InputError
     from fourfold_services.cli import terminal
-    from fourfold_services.cli.views import chain_view
+    from fourfold_services.cli.views import chain_view, reply_view
     from fourfold_services.cli.views.mermaid import mermaid
     from fourfold_services.format import replies
     from fourfold_services.ingest import behind
@@ -84,6 +84,8 @@ def why(
         answer = memory.traverse(
             query, limit=limit, depth=depth, domains=domains, layers=layers, as_of=as_of
         )
+        in_text = format == "text" and not as_json
+        known = reply_view.mentioned_notes(memory, answer.findings, as_of) if in_text else {}
         stale = filter(None, [behind(memory, project.root)])
     is_deleted_path = (
         project.checkout
@@ -102,5 +104,5 @@ def why(
     elif format == "mermaid":
         terminal.show_text(f"{mermaid(answer).rstrip()}\n")
     else:
-        terminal.show(*chain_view.chain(answer) or ["Nothing relevant is known."])
+        terminal.show(*chain_view.chain(answer, known) or ["Nothing relevant is known."])
     terminal.notify(*answer.notices)

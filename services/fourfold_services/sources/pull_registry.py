@@ -13,6 +13,7 @@ from fourfold_services.config.settings import Settings
 from fourfold_services.sources.pull import Source
 
 ENTRY_POINT_GROUP = "fourfold.sources"
+_NONE_INSTALLED = "none is installed; for a tracker, ingest its export or set up its webhook"
 
 #: Modules of this package. The last part of a module's name is the name of its source.
 SOURCE_MODULES: tuple[str, ...] = ()
@@ -32,7 +33,7 @@ def find_source(name: str) -> Callable[[Settings], Source]:
     """
     known = _entry_points()
     if name not in known:
-        choices = f"use {', '.join(sorted(known))}" if known else "none is installed"
+        choices = f"use {', '.join(sorted(known))}" if known else _NONE_INSTALLED
         raise InputError(f"{name!r} is not a source: {choices}")
     try:
         source_class: Callable[[Settings], Source] = known[name].load()

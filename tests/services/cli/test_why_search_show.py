@@ -132,3 +132,17 @@ def test_the_tree_holds_each_note_once_and_prefers_accepted_links():
         {"a": [{"b": [{"c": []}]}, {"d": []}]},
         {"e": []},
     ]
+
+
+def test_a_findings_notes_are_named_although_the_answer_leaves_them_out():
+    add("infrastructure", "Checkout fell over at 500 requests per second.", "--kind", "incident")
+    add("requirements", "Checkout must handle 2000 requests per second.", "--ref", "SHOP-2")
+    assert "against: Checkout fell over" in run("why", "SHOP-2", "--limit", 1)
+
+
+def test_a_linked_note_is_named_as_it_read_on_that_date():
+    add("architecture", "Use pool alpha.", "--ref", "ADR-1", "--at", "2020-01-01")
+    add("code", "Size the pool, for ADR-1.", "--ref", "POOL-1", "--at", "2020-02-01")
+    add("architecture", "Use pool omega.", "--ref", "ADR-1", "--at", "2024-01-01")
+    shown = run("show", "POOL-1", "--as-of", "2021-01-01")
+    assert ("alpha" in shown, "omega" in shown) == (True, False)

@@ -25,7 +25,7 @@ def test_an_empty_folder_has_only_warnings_and_gets_no_store(folder, monkeypatch
         checks["settings"]
         == "warning: FOURFOLD_PROJCT is not a setting: did you mean FOURFOLD_PROJECT?"
     )
-    assert "no repository" in checks["git"] and "fourfold init" in checks["clients"]
+    assert "not a repository" in checks["git"] and "fourfold init" in checks["clients"]
     assert checks["store"].startswith("warning: Nothing is stored yet")
     assert list(folder.iterdir()) == []
 

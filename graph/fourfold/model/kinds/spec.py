@@ -35,7 +35,7 @@ class KindSpec:
     is_edited_in_place: bool = False
     """Its source may rewrite it, even though it is neither a file nor a ticket."""
     in_force_status: Status = "active"
-    """The status that it had before it was superseded or dropped."""
+    """The status of a note of this kind while it holds. `as_of` shows it for an earlier date."""
     fades: bool = False
     """Unless the settings say otherwise, a captured note of this kind fades when not used."""
 
@@ -43,7 +43,10 @@ class KindSpec:
     role: str = ""
     """Notes compete for links with others of the same role. By default it is the kind's name."""
     pairs_with: tuple[str, ...] = ()
-    """The roles that similarity may link it to. Only one side of a pair has to name the other."""
+    """The roles that similarity may link it to. Only one side of a pair has to name the other.
+
+    A role is a kind's name, except that reviews and test results are "check", and general kinds
+    are "<domain> remark"."""
     compares_figures: bool = False
     """Figures in comparable units are evidence of a link between two such notes."""
     bundles_unrelated: bool = False
@@ -71,6 +74,7 @@ class KindSpec:
     always_at_start: bool = False
     """If it is guidance, the pack at a session's start has it even when it is about some files."""
     on_timeline: bool = False
+    """The web page's timeline shows it."""
     question_words: str = ""
     """A regular expression for the words of a question that asks for this kind."""
     event_words: str = ""

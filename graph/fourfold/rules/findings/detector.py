@@ -30,7 +30,8 @@ class Changes:
     edited: Sequence[Note]
     """Those, and the notes that gained or lost a revision."""
     relinked: Sequence[Note]
-    """Other notes that gained or lost a link. For a link to code, only the code is here."""
+    """Other notes that gained or lost a link. Of a link between code and another note, only the
+    code end is listed."""
     links: Sequence[Link]
     """The links that were added, changed or removed."""
 
@@ -46,8 +47,9 @@ class Detector:
     kinds: tuple[str, ...]
     """The kinds of note that it is raised on."""
     find_cause: Callable[[UnitOfWork, Note], Cause | None]
-    """Returns the cause for one current note of those kinds, or None if all is well."""
-    affected_notes: Callable[[UnitOfWork, Changes], Iterable[str]]
+    """Returns the cause for one current note of those kinds, or None if all is well. It reads
+    with `UnitOfWork.note`, `neighbours`, `links_at` and `revisions`, and writes nothing."""
+    affected_notes: Callable[[UnitOfWork, Changes], Iterable[str]] = lambda work, changes: ()
     """Returns the ids of other notes to check again after a write. The edited and relinked notes
     are always checked, and so is any note with a finding against one of them."""
 
@@ -59,7 +61,8 @@ class Detector:
     links_to_evidence: bool = False
     """The note gets a `conflicts_with` link to its evidence, so that a traversal reaches that."""
     against_successors: bool = False
-    """Its evidence is what the note should follow instead. A change that cites it is a fix."""
+    """Its evidence is the decision that replaces the one that the note follows. `check` then takes
+    a diff that cites the new decision as the fix, and does not fail it."""
     type_in_id: bool = True
     """The type is hashed into a finding's id, so that one note can have several findings. It is
     False only for the types whose stored ids were made without it."""

@@ -52,8 +52,9 @@ def spanning_trees(notes: Sequence[Brief], links: Sequence[Link]) -> list[Branch
     return roots
 
 
-def chain(answer: Answer) -> list[RenderableType]:
-    names = {note.id: note for note in answer.notes}
+def chain(answer: Answer, known: notes_view.Names | None = None) -> list[RenderableType]:
+    """`known` has the notes that a finding names, which may lie outside the answer."""
+    names = {**(known or {}), **{note.id: note for note in answer.notes}}
     trees = [
         row for root in spanning_trees(answer.notes, answer.links) for row in (Text(), _tree(root))
     ]

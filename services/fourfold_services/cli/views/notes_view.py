@@ -88,7 +88,10 @@ def revision(revision: Revision, names: Names) -> RenderableType:
         "status": revision.status,
         "gains": ", ".join(revision.keywords + revision.tags),
         "loses": ", ".join(revision.lost_keywords + revision.lost_tags),
-        "sets": ", ".join(f"{name} to {value}" for name, value in revision.attributes.items()),
+        "sets": "; ".join(
+            f"{name} to {', '.join(map(str, value)) if isinstance(value, list) else value}"
+            for name, value in revision.attributes.items()
+        ),
     }
     rows = [line(f"{about} · revision {short_id(revision.id)}", "dim")]
     rows += [line(revision.context, "yellow" if revision.caveat else "")] * bool(revision.context)

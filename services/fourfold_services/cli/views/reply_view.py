@@ -19,8 +19,10 @@ from fourfold_services.ingest import IngestReport
 _OUTCOMES = {"new": "Added", "changed": "Changed", "unchanged": "Already known"}
 
 
-def mentioned_notes(memory: MemoryAPI, records: Iterable[Link | Revision | Finding]) -> view.Names:
-    """The notes that these records name by id."""
+def mentioned_notes(
+    memory: MemoryAPI, records: Iterable[Link | Revision | Finding], as_of: str | None = None
+) -> view.Names:
+    """Return the notes that these records name by id, as they read on that date."""
     ids: set[str] = set()
     for record in records:
         if isinstance(record, Link):
@@ -33,7 +35,7 @@ def mentioned_notes(memory: MemoryAPI, records: Iterable[Link | Revision | Findi
     found = {}
     for id in ids:
         with suppress(NotFoundError):  # It may be someone else's private note.
-            (found[id],) = memory.get([id])
+            (found[id],) = memory.get([id], as_of=as_of)
     return found
 
 
