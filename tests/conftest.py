@@ -1,5 +1,6 @@
 import uuid
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -10,11 +11,19 @@ from fourfold.stores.records import STORE_PROJECT, Change
 
 pytest_plugins = ["tests.support.neo4j_server"]
 
+_SYSTEM = Path(__file__).with_name("system")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Mark the tests that need Neo4j. With `-n` they go in two groups, so at most two start."""
+    # The stores' own tests create indexes, and each new index makes Neo4j plan every query again.
+    items.sort(
+        key=lambda item: (item.path.is_relative_to(_SYSTEM), item.path.parent.name == "stores")
+    )
     for item in items:
+        if item.path.is_relative_to(_SYSTEM) and item.path.parent.name != "docs":
+            item.add_marker(pytest.mark.slow)
         chosen = getattr(item, "callspec", None)
         named = any("neo4j" in str(value) for value in chosen.params.values()) if chosen else False
         by_fixture = {"neo4j_url", "own_neo4j"} & set(item.fixturenames)

@@ -79,6 +79,8 @@ class Neo4jProcess:
             "server.http.enabled": "false",
             "server.memory.pagecache.size": "512m",
             "db.tx_log.preallocate": "false",
+            # A new database grows fast, and Neo4j would plan every query again each ten seconds.
+            "dbms.cypher.min_replan_interval": "1h",
             **extra,
             **self._silenced,
         }

@@ -152,6 +152,7 @@ def test_an_edit_changes_what_a_note_means(open_file, model):
     assert ids(memory.search("tome", as_of="2025-02-01")) == []
 
 
+@pytest.mark.slow
 def test_a_long_document_is_found_by_its_last_paragraph(open_file, model):
     memory = open_file(model=model)
     body = "\n\n".join(f"Rule {n}. " + "Shelve returns promptly. " * 20 for n in range(600))

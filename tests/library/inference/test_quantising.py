@@ -14,6 +14,8 @@ from fourfold.inference.embedding.files import locate
 from tests.library.models import write_model
 from tests.library.notes import add, fact, ids
 
+pytestmark = pytest.mark.slow
+
 TEXTS = [
     "Overdue books incur a daily fine",
     "Why is the catalogue indexed at night?",

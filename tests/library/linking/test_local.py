@@ -43,6 +43,7 @@ def test_a_reason_quotes_words_that_are_in_the_two_notes(ferry):
         assert theirs in DRAFTS[target].content
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_order_of_arrival_does_not_change_the_graph(open_file, ferry, seed):
     order = random.Random(seed).sample(list(DRAFTS), len(DRAFTS))
@@ -56,6 +57,7 @@ def test_confidence_tells_accepted_links_from_proposed_ones(ferry):
     assert max(link["confidence"] for link in ferry.links("proposed").values()) <= 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("crowded", [False, True])
 def test_hundreds_of_commits_do_not_hide_the_one_that_implements_a_decision(
     open_file, monkeypatch, crowded
@@ -77,6 +79,7 @@ def test_hundreds_of_commits_do_not_hide_the_one_that_implements_a_decision(
     ]
 
 
+@pytest.mark.slow
 def test_a_large_bulk_run_accepts_nearly_what_judging_every_pair_would(open_file, monkeypatch):
     notes = [Draft(**note) for note in History().notes(200)]
 

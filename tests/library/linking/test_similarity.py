@@ -33,6 +33,7 @@ def test_words_are_the_dot_product_of_two_notes_weights(memory, monkeypatch, mos
         assert np.allclose(compare(Group(rows), Group(columns)).words, expected, atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["requirement", "module"])
 def test_a_table_of_some_notes_says_of_them_what_the_whole_one_does(memory, monkeypatch, kind):
     drafts = [Draft(**note) for note in History().notes(400) if note["kind"] in ("commit", kind)]

@@ -70,6 +70,7 @@ def test_a_commit_answers_to_a_short_sha(memory):
     assert get(memory, CHANGE.ref[:8]).id == id
 
 
+@pytest.mark.slow
 def test_a_prefix_of_two_ids_is_refused_with_both(memory):
     recorded = sorted(memory.record(fact(f"Shelf {n}") for n in range(700)).ids)
     a, b = next((a, b) for a, b in pairwise(recorded) if a[:4] == b[:4])

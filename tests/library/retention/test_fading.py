@@ -167,6 +167,7 @@ def test_personal_notes_are_tended_from_any_project(open_file, clock):
     assert note.id in memory.purge([note.id]).erased
 
 
+@pytest.mark.slow
 def test_two_copies_join_their_uses_and_keep_the_later_word(open_file, clock, tmp_path):
     here, there = open_file(), open_file("clone")
 

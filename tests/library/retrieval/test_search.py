@@ -1,3 +1,5 @@
+import pytest
+
 from fourfold import Draft
 
 
@@ -74,6 +76,7 @@ def test_infrastructure_favours_what_happened_around_the_best_match(memory):
     ]
 
 
+@pytest.mark.slow
 def test_a_filter_is_applied_before_the_nearest_are_chosen(on_each_store):
     memory = on_each_store(model="auto")
     crowd = [

@@ -71,6 +71,7 @@ def test_sharing_a_subject_or_having_a_number_is_no_clash(asked, known, incident
     assert find_clash(asked, known, incident=incident) is None
 
 
+@pytest.mark.slow
 @seed(4)
 @settings(max_examples=60, deadline=None, database=None)
 @given(st.integers(1, 10**6), st.sampled_from([("second", 1), ("minute", 60), ("hour", 3600)]))

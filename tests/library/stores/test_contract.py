@@ -113,6 +113,7 @@ class TestNotes:
             where = Filter("code", after=when, before=when)
             assert store.newest(Scope(project, as_of=when), where, 9) == ["a"]
 
+    @pytest.mark.slow
     def test_thousands_of_ids_go_in_one_call(self, store, project, commit):
         ids = [f"{number:04}" for number in range(2500)]
         links = [link(id, "0000") for id in ids[1:]]
@@ -278,6 +279,7 @@ class TestNothingIsStarved:
         assert store.matching(scope, where, [["word"]], 3) == [["a", "b"]]
         assert store.newest(scope, where, 3) == ["a", "b"]
 
+    @pytest.mark.slow
     def test_when_what_passes_is_itself_too_much_to_scan(self, store, project, scope):
         modules = [(f"m{i}", "word", i / 100, {"kind": "module"}) for i in range(CROWD)]
         commits = [(f"c{i}", "word" + " pad" * min(i + 1, 9), 9 + i / 8, {}) for i in range(1100)]
@@ -432,6 +434,7 @@ class TestJobs:
         with pytest.raises(StaleError):
             commit(lease=ANN, held=[Job("a", "link"), Job("b", "link")])
 
+    @pytest.mark.slow
     def test_leases_and_delays_run_out_on_the_clock(self, store, project):
         store.take(project, "link", ANN, 9)
         started = time.monotonic()

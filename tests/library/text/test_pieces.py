@@ -47,6 +47,7 @@ def test_an_identifier_is_found_by_its_parts_and_whole():
     assert terms("HTTPServer_errors")[:1] == terms("server")
 
 
+@pytest.mark.slow
 @seeded
 @given(st.text(st.characters(codec="utf-8", categories=["L", "M", "N", "Zs"]), max_size=30))
 def test_a_term_is_never_empty_and_never_holds_a_space(text):

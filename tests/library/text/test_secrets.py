@@ -180,6 +180,7 @@ def test_a_value_is_masked_by_the_name_beside_it():
     assert mask_value(given("tulips")) == given(MASK)
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True, database=None, deadline=None)
 @given(
     st.text("abcXYZ019!#$%&()*+,-./:;<=>?@[]^_{|}~", min_size=1, max_size=6),
@@ -193,12 +194,14 @@ PIECES = ["password", "token", "=", ": ", " is ", '"', "'", "://", "@", ":", " "
 PIECES += ["name: ", "value: ", "mysql -p", "kind: Secret\ndata:\n a: ", ";", ")", "_KEY", MASK]
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from([*PIECES, WEAK, RANDOM, "desk"]), max_size=10).map("".join))
 def test_masking_twice_is_masking_once(text):
     assert mask(mask(text)) == mask(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [

@@ -223,6 +223,7 @@ def test_a_token_purges_by_sync_no_more_than_it_may_by_hand(clone):
     assert "Lunch" not in "".join(done.pages.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_clones_converge_whatever_they_do_and_whenever_they_sync(clone, remote, seed):
     dice, now = random.Random(seed), [START]

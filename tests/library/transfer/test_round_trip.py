@@ -61,6 +61,7 @@ def answers(memory):
     )
 
 
+@pytest.mark.slow
 def test_an_import_restores_everything_and_twice_is_once(open_file, on_each_store, save, tmp_path):
     options = {"model": write_model(tmp_path / "model"), "viewer": "ines"}
     source, copy = open_file(**options), on_each_store(**options)

@@ -1,8 +1,12 @@
 import time
 
+import pytest
+
 from fourfold.stores.records import Change, Job, Lease
 from fourfold.stores.sqlite import SqliteStore
 from fourfold.writing.heartbeat import heartbeat
+
+pytestmark = pytest.mark.slow
 
 
 def test_work_that_outlasts_its_lease_keeps_its_jobs_until_it_stops(tmp_path):

@@ -37,6 +37,7 @@ def unlinked(memory):
     return sum(queue.waiting for queue in memory.status().jobs if queue.stage == "link")
 
 
+@pytest.mark.slow
 def test_another_process_finishes_the_work_of_one_that_died(memory, tmp_path):
     add(memory, CEILING)
     arguments = [tmp_path / "library.db", DEMAND.model_dump_json()]

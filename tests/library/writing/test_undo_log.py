@@ -63,6 +63,7 @@ def some_verdict(memory, notes, pick):
     return ends
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("location", "seed", "rounds"),
     [("sqlite", 2, 10), ("sqlite", 6, 10), ("neo4j", 1, 2)],

@@ -144,6 +144,7 @@ def test_a_note_of_any_date_is_linked_and_found(memory, at):
 TEXT = st.text(st.characters(codec="utf-8"), min_size=1, max_size=60).filter(str.strip)
 
 
+@pytest.mark.slow
 def test_any_text_comes_back_and_breaks_no_job(memory):
     @settings(max_examples=40, derandomize=True, database=None, deadline=None)
     @given(content=TEXT, other=TEXT)

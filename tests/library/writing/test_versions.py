@@ -87,6 +87,7 @@ def test_the_same_words_with_another_date_correct_the_date(memory):
     assert get(memory, "LIB-1").at.day == 2
 
 
+@pytest.mark.slow
 @settings(max_examples=25, derandomize=True, database=None, deadline=None)
 @given(st.permutations([1, 2, 3, 4]), st.lists(st.integers(1, 4), max_size=3))
 def test_the_order_of_delivery_does_not_matter(tmp_path_factory, months, again):

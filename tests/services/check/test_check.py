@@ -10,6 +10,8 @@ from tests.services.check.conftest import BASKET
 from tests.services.server.service import in_thread, token
 from tests.support.command import add, attempt, refusal, run, run_json
 
+pytestmark = pytest.mark.slow
+
 EDITED = {"baskets/store.py": BASKET.replace("total + 5", "total - 5")}
 LOUD = (
     "@team #12 <img src=x> [a](https://x.example) ![b](//c) `d` {0} ##[error]e\n::error::f\x1b[2J"

@@ -47,6 +47,7 @@ def test_no_expression_is_pasted_into_a_script():
     assert example["jobs"]["check"]["steps"][1]["with"].keys() <= ACTION["inputs"].keys()
 
 
+@pytest.mark.slow
 def test_the_action_reports_and_takes_its_inputs_as_text(shop, tmp_path):
     base, head = shop.git("rev-parse", "main"), shop.commit("Subtract", EDITED)
     (tmp_path / "fourfold" / "bin").mkdir(parents=True)
@@ -66,6 +67,7 @@ def test_the_action_reports_and_takes_its_inputs_as_text(shop, tmp_path):
     assert (odd.returncode, Path("made").exists()) == (1, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("forge", ["github", "gitlab"])
 def test_a_run_that_gets_no_secrets_checks_against_git(shop, tmp_path, forge):
     base, head = shop.git("rev-parse", "main"), shop.commit("Subtract", EDITED)

@@ -26,6 +26,7 @@ def reasons():
     return " ".join(link["reason"] for link in exported("link"))
 
 
+@pytest.mark.slow
 def test_what_a_branch_said_of_a_file_goes_when_the_branch_is_left(stale):
     stale.commit("Mend it", {"publish.py": '"""Appends. See ADR-2."""'})
     run("ingest")

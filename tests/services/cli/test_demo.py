@@ -1,6 +1,10 @@
 import json
 
+import pytest
+
 from tests.support.command import run
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_story_comes_true(real_model, folder):

@@ -34,6 +34,7 @@ def test_a_slip_leaves_no_store(folder):
     assert list(folder.iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def test_ctrl_c_is_clean_and_the_same_command_resumes(repository):
     repository.commit("Add carts", {f"cart{n}.py": f'"""Cart {n}."""\n' for n in range(400)})
@@ -73,6 +74,7 @@ def test_a_broken_import_names_the_file_and_the_line(folder):
     assert exported("note") == []
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet(folder):
     write_drafts(folder, 150)
     run("import", "drafts.jsonl")

@@ -71,6 +71,7 @@ COMPLETIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typed", COMPLETIONS)
 def test_completion_offers_commands_flags_and_choices(typed):
     env = {
@@ -82,6 +83,7 @@ def test_completion_offers_commands_flags_and_choices(typed):
     assert sorted(offered) == sorted(COMPLETIONS[typed])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 def test_completion_is_installed_and_works_in_bash(tmp_path):
     script = """

@@ -42,6 +42,7 @@ def test_revisions_are_listed_and_undone(pair):
     assert "kiosks" not in run_json("show", decision)["notes"][0]["context"]
 
 
+@pytest.mark.slow
 def test_every_verdict_is_undone_by_what_it_was_about(pair):
     blocker = run_json("capture", "The key has expired", "--kind", "blocker")["notes"][0]["id"]
     before = run("export")
@@ -85,6 +86,7 @@ def test_bare_review_prints_the_ranked_queue_with_disputes(waiting):
         assert all(command in run("review") for command in item["commands"].values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("choice", [0, 1, -1])
 def test_each_printed_command_settles_its_item(waiting, choice):
     for _ in range(len(topics())):
@@ -93,6 +95,7 @@ def test_each_printed_command_settles_its_item(waiting, choice):
     assert run("review") == "Nothing is waiting for review.\n"
 
 
+@pytest.mark.slow
 def test_the_queue_is_the_same_through_the_service_and_on_the_page(waiting, monkeypatch):
     local = run_json("review")
     reader, limited = token("ines", "--read-only"), token("ci", "--domain", "code")

@@ -26,6 +26,7 @@ def stages(*arguments):
     return [note["stage"] for note in run_json("tend", *arguments)["notes"]]
 
 
+@pytest.mark.slow
 def test_tend_lists_what_fades_or_is_disputed_and_acts_on_it(noted):
     stale = noted("Glaze [red]sets[/red] overnight.", 6)
     noted("Clay dries.", 12)
@@ -88,6 +89,7 @@ def test_bad_arguments_are_refused(noted, arguments, cause):
     assert cause in refusal(*arguments)
 
 
+@pytest.mark.slow
 def test_ingest_does_not_bring_a_purged_file_back(folder):
     def decide(name, hour):
         text = f"# Open at {hour}\n\n## Status\n\nAccepted\n\n## Decision\n\nWe open at {hour}.\n"

@@ -32,6 +32,7 @@ def drafts(folder):
     return file
 
 
+@pytest.mark.slow
 def test_a_bulk_run_says_its_cost_first_and_status_shows_what_it_took(provider, drafts):
     said = attempt("import", drafts).stderr
     assert said.index("2 notes for openai/gpt-4o-mini: about 3 calls") < said.index("asking the")
@@ -39,6 +40,7 @@ def test_a_bulk_run_says_its_cost_first_and_status_shows_what_it_took(provider, 
     assert run_json("search", "appointment")["notes"]
 
 
+@pytest.mark.slow
 def test_ingest_survives_a_fault_which_status_shows_and_refine_makes_good(provider, repository):
     (repository.root / "README.md").write_text("# Clinic\n\nWe remind patients of their visits.\n")
     repository.commit("Remind patients of their visits")

@@ -61,6 +61,7 @@ def test_why_says_when_the_store_is_behind(sha, repository):
     assert "1 commit behind" in run_json("why", "orders")["notices"][-1]
 
 
+@pytest.mark.slow
 def test_with_the_model_meaning_counts_and_ignorance_is_admitted(real_model):
     note = add("architecture", "Bills are emailed to customers on the first of each month.")
     assert run_json("search", "when do buyers get their invoices")["notes"][0]["id"] == note
@@ -74,6 +75,7 @@ def test_a_superseded_note_is_marked():
         assert f"SUPERSEDED by {new[:8]}" in run(command, "carts cookies")
 
 
+@pytest.mark.slow
 def test_stored_text_is_neither_markup_nor_escapes():
     note = add("code", HOSTILE, "--tag", HOSTILE, "--ref", "[/x]")
     run("review", "revise", note, HOSTILE)
@@ -84,6 +86,7 @@ def test_stored_text_is_neither_markup_nor_escapes():
     assert json.loads(run("show", note, "--json"))["notes"][0]["content"] == HOSTILE
 
 
+@pytest.mark.slow
 def test_show_prints_a_note_with_its_links_and_history(sha, repository):
     run("ingest")
     repository.commit("Reword", {"docs/adr/0001-queue-orders.md": RECORD.replace("often", "still")})

@@ -37,6 +37,7 @@ def servers(folder, name):
     return (tomllib.loads if name == "codex" else jsonc.read)(text)[client.table]
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 @pytest.mark.parametrize("name", CLIENTS)
 async def test_the_registered_command_starts_and_finds_the_store(folder, tmp_path, name):

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -25,6 +26,7 @@ def files(draw):
     return members, "".join(draw(GAPS) + token for token in tokens)
 
 
+@pytest.mark.slow
 @given(files(), AWKWARD)
 @settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
 def test_an_edit_changes_one_member_however_the_file_is_laid_out(file, name):

@@ -11,6 +11,8 @@ from fourfold_services.ingest import ingest
 from tests.services.sources.reading import record
 from tests.support.repositories import Repository
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {
     "color.ui": "always",
     "color.diff": "always",

@@ -57,6 +57,7 @@ def titles(*flags):
     return sorted(note["title"] for note in run_json("list", *flags)["notes"])
 
 
+@pytest.mark.slow
 def test_what_is_heard_is_private_until_it_is_shared(hooks, monkeypatch):
     hooks.prompt(
         "My landlord called. [correction] Prices are in cents.\nI prefer tabs in Go files."
@@ -85,6 +86,7 @@ def test_recalled_text_is_not_captured_again(hooks):
     assert exported("note") == before
 
 
+@pytest.mark.slow
 def test_suggestions_are_few_and_a_discarded_one_stays_away(hooks):
     hooks.end(*(entry("user", f"We always lock table {n} first.") for n in range(30)))
     first, *others = run_json("list", "--kind", "suggestion")["notes"]
@@ -208,6 +210,7 @@ def test_hooks_work_on_neo4j(neo4j_url, hooks, folder, monkeypatch):
     remembers(hooks, folder)
 
 
+@pytest.mark.slow
 def test_hooks_work_through_the_service(hooks, folder, monkeypatch):
     secret = token("ada")
     with in_thread() as url:

@@ -87,6 +87,7 @@ def test_another_client_gets_the_block_alone(repository, folder):
     assert changed.keys() == {".codex/config.toml", "AGENTS.md", *for_git}
 
 
+@pytest.mark.slow
 def test_commits_are_ingested_and_the_old_hook_still_runs(repository, folder):
     repository.git("config", "core.hooksPath", "tools/hooks")
     script(folder / "tools/hooks/post-commit", "#!/bin/sh -e\necho ran >> ../log\nexit 0\n")

@@ -24,6 +24,7 @@ def heard():
     return {note["content"]: note for note in exported("note") if note["kind"] != "trace"}
 
 
+@pytest.mark.slow
 def test_a_day_with_hooks(repository, folder, monkeypatch):
     repository.commit("Round prices half to even", {"pay.py": "CENTS = 100\n", "tax.py": ""})
     run("ingest")
@@ -66,6 +67,7 @@ def test_a_day_with_hooks(repository, folder, monkeypatch):
     assert processes(folder) == []
 
 
+@pytest.mark.slow
 def test_nothing_is_lost_to_a_broken_store_or_a_dead_worker(repository, folder):
     (store := folder / ".git/fourfold/memory.db").parent.mkdir()
     store.write_bytes(b"not a database" * 100)
@@ -88,6 +90,7 @@ def test_nothing_is_lost_to_a_broken_store_or_a_dead_worker(repository, folder):
     assert heard().keys() == {"Refunds go through the ledger.", "The sandbox is down."}
 
 
+@pytest.mark.slow
 def test_a_locked_store_costs_a_hook_no_more_than_its_time(repository, folder, monkeypatch):
     add("code", "Prices are in cents.", "--kind", "correction")
     monkeypatch.setenv("FOURFOLD_HOOK_TIMEOUT", "0.3")
@@ -99,6 +102,7 @@ def test_a_locked_store_costs_a_hook_no_more_than_its_time(repository, folder, m
         assert time.monotonic() - began < PATIENCE / 4
 
 
+@pytest.mark.slow
 def test_a_worktree_is_heard_after_it_is_gone(repository, folder, monkeypatch):
     monkeypatch.setenv("FOURFOLD_HOOK_LINGER", "0")
     monkeypatch.setenv("FOURFOLD_HOOK_LLM", "1")

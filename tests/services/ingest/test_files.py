@@ -29,6 +29,7 @@ def test_references_in_comments_and_records_become_links(memory: Memory, shop: R
     assert (ids["docs/0002-stream.md"], "supersedes", ids[ADR]) in links
 
 
+@pytest.mark.slow
 def test_an_edit_and_its_undoing_are_versions_of_one_note(memory: Memory, shop: Repository) -> None:
     seen = []
     for text in (record(), record().replace("Orders go", "All orders go"), record()):
@@ -62,6 +63,7 @@ def test_a_renamed_file_keeps_its_note_and_its_old_name_is_free(
     assert after["orders/publish.py"]["at"] == before["at"]
 
 
+@pytest.mark.slow
 def test_a_deleted_file_is_retired_until_it_comes_back(memory: Memory, shop: Repository) -> None:
     ingest(memory, [shop.root])
     before = files(memory)[ADR]
@@ -80,6 +82,7 @@ def test_a_file_that_changes_kind_leaves_no_twin(memory: Memory, shop: Repositor
         assert files(memory)["docs/cache.md"]["kind"] == kind
 
 
+@pytest.mark.slow
 def test_uncommitted_work_is_read_and_keeps_its_notes(memory: Memory, shop: Repository) -> None:
     ingest(memory, [shop.root])
     first = files(memory)[CODE]["id"]
@@ -163,6 +166,7 @@ def test_a_sparse_checkout_retires_nothing(memory: Memory, shop: Repository) -> 
 NAMES = st.sampled_from(["a.py", "b.py", "c.py"])
 
 
+@pytest.mark.slow
 @settings(max_examples=12, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(NAMES, NAMES, st.booleans()), min_size=3, max_size=7))
 @example([("a.py", "a.py", True), ("a.py", "b.py", True), ("b.py", "b.py", True)] * 2)
@@ -190,6 +194,7 @@ def test_a_fresh_clone_agrees_with_one_ingested_step_by_step(
                 assert view(stepwise) == view(fresh)
 
 
+@pytest.mark.slow
 def test_a_file_that_is_never_readable_does_not_have_history_traced_again(
     memory, shop, monkeypatch
 ):

@@ -28,6 +28,7 @@ def day(number: int) -> str:
     return (FIRST_DAY + timedelta(days=number)).date().isoformat()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("on_branch", [False, True])
 def test_commits_whose_objects_are_gone_are_retired(
     memory: Memory, shop: Repository, on_branch: bool
@@ -45,6 +46,7 @@ def test_commits_whose_objects_are_gone_are_retired(
     assert retired(memory) == gone
 
 
+@pytest.mark.slow
 def test_a_fresh_clone_retires_what_a_force_push_dropped_but_not_what_is_unpushed(
     memory: Memory, shop: Repository, tmp_path: Path
 ) -> None:
@@ -58,6 +60,7 @@ def test_a_fresh_clone_retires_what_a_force_push_dropped_but_not_what_is_unpushe
     assert retired(memory) == {dropped}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "option", ["--no-tags", "--depth=1", "--single-branch", "--filter=blob:none"]
 )
@@ -80,6 +83,7 @@ def test_a_clone_that_lacks_commits_retires_none(
     assert retired(memory) == set()
 
 
+@pytest.mark.slow
 def test_deepening_a_shallow_clone_keeps_a_renamed_files_note(
     memory: Memory, shop: Repository, tmp_path: Path
 ) -> None:

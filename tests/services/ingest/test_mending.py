@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from unittest import mock
 
+import pytest
+
 from fourfold import Atom, Draft, Memory
 from fourfold.admin.examination import Examination
 from fourfold.model.visibility import ZONED, Visibility
@@ -19,6 +21,8 @@ from tests.services.ingest.exports import commits, files, records
 from tests.services.ingest.test_repositories import NEW, decisions, enter
 from tests.services.sources.reading import record
 from tests.support.repositories import Repository
+
+pytestmark = pytest.mark.slow
 
 NAME = "example.org/retail/store"
 

@@ -38,6 +38,7 @@ def add_reader(tmp_path, monkeypatch):
     sys.modules.pop("fourfold_services.sources.glossary", None)
 
 
+@pytest.mark.slow
 def test_an_existing_store_reads_the_files_of_a_new_reader_and_no_others(memory, shop, add_reader):
     # No reader accepted the first. One accepted each of the others, and made no note of it.
     names = ["glossary.terms", "glossary.yaml", "glossary.json"]

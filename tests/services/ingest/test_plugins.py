@@ -7,6 +7,8 @@ import pytest
 from fourfold_services.ingest import ingest
 from tests.services.ingest.exports import files
 
+pytestmark = pytest.mark.slow
+
 DOCS = Path(__file__).parents[3] / "docs/readers.md"
 EXAMPLE = re.search(r"```python\n(.*?)```", DOCS.read_text(), re.S)[1]
 

@@ -148,6 +148,7 @@ def test_the_command_names_the_sources_and_makes_no_store_for_an_unknown_one(jou
     assert "1 new" in run("pull", "journal")
 
 
+@pytest.mark.slow
 @built_in
 def test_the_command_works_through_the_team_service(journal, tmp_path, monkeypatch):
     store = str(tmp_path / "team.db")

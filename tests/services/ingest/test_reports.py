@@ -21,6 +21,7 @@ def attributes(memory):
     return memory.get([CODE])[0].attributes
 
 
+@pytest.mark.slow
 def test_a_module_has_its_figures_from_the_start(memory, shop):
     code = '"""If, or else."""\nif a and b:\n    print("for")\n'
     shop.commit("Own", {CODE: code, "coverage.xml": COBERTURA, "CODEOWNERS": "/orders/ @ada\n"})
@@ -32,6 +33,7 @@ def test_a_module_has_its_figures_from_the_start(memory, shop):
     assert "owners" not in attributes(memory) and attributes(memory)["coverage"] == 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("report_first", [True, False])
 @pytest.mark.parametrize("named", ["shop/build/lcov.info", "shop/build", "elsewhere/lcov.info"])
 def test_a_report_that_git_does_not_have_is_read_when_named(memory, shop, named, report_first):
@@ -46,6 +48,7 @@ def test_a_report_that_git_does_not_have_is_read_when_named(memory, shop, named,
     assert sum(note["kind"] == "module" for note in records(memory, "note")) == 1
 
 
+@pytest.mark.slow
 def test_an_edited_module_keeps_the_latest_coverage(memory, shop):
     shop.commit("Ignore", {".gitignore": "*.xml\n*.info\n"})
     for name, text in (("lcov.info", LCOV), ("coverage.xml", COBERTURA)):

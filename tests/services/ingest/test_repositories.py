@@ -57,6 +57,7 @@ CHANGES: dict[str, tuple[bool, Callable[[Repository], object]]] = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 def test_notes_holds_and_rules_stay(memory: Memory, shop: Repository, change: str) -> None:
     has_remote, make = CHANGES[change]
@@ -92,6 +93,7 @@ def test_what_arrives_under_the_new_name_meets_the_same_notes(
     assert memory.search("queue", repo=new).notes == memory.search("queue", repo="shop").notes != ()
 
 
+@pytest.mark.slow
 def test_a_fork_in_use_beside_its_upstream_is_another_repository(
     memory: Memory, shop: Repository, tmp_path: Path
 ) -> None:
@@ -117,6 +119,7 @@ def test_another_clone_is_the_same_repository(
     assert ingest(memory, [other.root]).new == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_git", [True, False])
 def test_namesakes_keep_their_own_notes(memory: Memory, tmp_path: Path, in_git: bool) -> None:
     both = {team: Repository(tmp_path / team / "api", create=in_git) for team in ("pay", "find")}

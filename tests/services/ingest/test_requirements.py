@@ -1,11 +1,15 @@
 import json
 
+import pytest
+
 from fourfold import Draft
 from fourfold_services.config.sources import SourceSettings
 from fourfold_services.ingest import ingest
 from fourfold_services.sources.requirements import jira, tickets
 from tests.services.ingest.exports import records
 from tests.services.sources.reading import record
+
+pytestmark = pytest.mark.slow
 
 SPEC = "specs/001-carts/spec.md"
 KEEP, FAX = "- **FR-001**: Carts MUST last a week\n", "- **FR-002**: Orders MUST be faxed\n"

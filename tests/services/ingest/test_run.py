@@ -18,6 +18,7 @@ def read_by(memory: Memory, path: Path) -> list[tuple[str, int]]:
     return [(s.removeprefix("Reading "), n) for s, n in totals.items() if s.startswith("Reading")]
 
 
+@pytest.mark.slow
 def test_only_what_has_changed_is_read_and_documents_come_first(
     memory: Memory, shop: Repository
 ) -> None:
@@ -127,6 +128,7 @@ def test_a_repository_without_commits_gives_its_files(memory: Memory, tmp_path: 
     assert behind(memory, empty.root) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["docs", "docs/0001-queue.md"])
 def test_a_part_of_a_repository_is_read_as_it_would_be_in_the_whole(
     memory: Memory, shop: Repository, part: str
@@ -174,6 +176,7 @@ def test_a_bad_path_is_refused_before_anything_is_stored(
     assert not files(memory)
 
 
+@pytest.mark.slow
 def test_behind_says_how_the_store_and_the_checkout_differ(
     memory: Memory, shop: Repository, tmp_path: Path
 ) -> None:

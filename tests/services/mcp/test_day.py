@@ -64,6 +64,7 @@ async def test_a_mistake_in_one_note_names_the_note_and_the_field():
     assert said == "notes[1].path: no such field"
 
 
+@pytest.mark.slow
 def test_subjects_are_managed_from_the_command_line():
     for name in ("Alex Kim", "Alex Roy"):
         run("subject", "add", name, "--type", "person", "--alias", "Alex")

@@ -69,6 +69,7 @@ def test_the_listing_is_that_of_the_tools():
     assert json.loads(written) == catalogue.listing()
 
 
+@pytest.mark.slow
 def test_a_server_lists_its_tools_before_it_loads_the_library():
     program = """
 import sys, fourfold_services.cli.main

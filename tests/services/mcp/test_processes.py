@@ -18,6 +18,8 @@ from fourfold_services.runtime.project import ProjectContext
 from tests.services.mcp.agent import MODES, connect, on_stdio
 from tests.support.command import exported, run_json, start
 
+pytestmark = pytest.mark.slow
+
 HELLO = {
     "protocolVersion": "2025-11-25",
     "capabilities": {},

@@ -142,6 +142,7 @@ async def test_history_holds_what_each_version_said_differently(agent):
     assert "title" not in whole["history"][0]
 
 
+@pytest.mark.slow
 async def test_replies_stay_small_however_long_or_linked_the_notes_are():
     async with connect(in_process()) as agent:
         for edition in range(3):

@@ -11,6 +11,8 @@ from tests.services.mcp.agent import connect, on_stdio
 from tests.services.server.service import in_thread, token
 from tests.support.command import add, exported, refusal, run, run_json
 
+pytestmark = pytest.mark.slow
+
 ADR = "# 1. Queue the orders\n\nStatus: Accepted\n\n## Decision\n\nOrders go through a queue.\n"
 
 

@@ -1,8 +1,12 @@
 """A repository that is renamed, with the team's service as its store."""
 
+import pytest
+
 from tests.services.remote.test_commands import ADR
 from tests.services.server.service import in_thread, token
 from tests.support.command import run, run_json
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_teammates_clone_of_the_new_name_meets_the_same_notes(repository, tmp_path, monkeypatch):

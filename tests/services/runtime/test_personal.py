@@ -25,6 +25,7 @@ def elsewhere(repository, tmp_path):
     return other.root
 
 
+@pytest.mark.slow
 def test_they_are_there_in_a_repository_that_has_no_store_yet(elsewhere, monkeypatch):
     id = note_it()
     monkeypatch.chdir(elsewhere)
@@ -72,6 +73,7 @@ def test_purging_a_shared_one_erases_its_personal_original(repository):
     assert LIKING.encode() not in user_files.personal_store().read_bytes()
 
 
+@pytest.mark.slow
 def test_they_are_read_beside_a_service_and_never_sent_to_it(tmp_path, monkeypatch):
     team = str(tmp_path / "team.db")
     monkeypatch.setenv("FOURFOLD_TOKEN", token("ines", "--store", team))

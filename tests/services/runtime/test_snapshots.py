@@ -38,6 +38,7 @@ def test_a_file_about_secrets_is_shown(path):
     assert masked_file_text(path, "zone = west\n") == "zone = west\n"
 
 
+@pytest.mark.slow
 def test_a_file_is_masked_before_it_is_cut(repository):
     long = f"data:\n  url: {VALUE}\n" + "# A remark.\n" * MAX_CHARACTERS + "kind: Secret\n"
     sha = repository.commit("Add the broker", {"long.yaml": long, ".pgpass": f"*:*:*:a:{VALUE}"})

@@ -201,6 +201,7 @@ def test_these_tests_know_every_method_and_tool(team):
     assert set(tool_calls(team, "")) == {tool["name"] for tool in listed}
 
 
+@pytest.mark.slow
 @sqlite_only
 @pytest.mark.parametrize("holder", ["domains", "subjects"])
 def test_a_limited_token_is_told_nothing_of_other_notes(team, holder):
@@ -212,6 +213,7 @@ def test_a_limited_token_is_told_nothing_of_other_notes(team, holder):
     assert team.finding.id in [finding.id for finding in team.memory.findings()]
 
 
+@pytest.mark.slow
 @sqlite_only
 def test_a_private_note_shows_to_no_other_token(team):
     for name, said in everything_said(team, "whole", [team.choice, team.diary, team.hold]):
@@ -246,6 +248,7 @@ def test_counts_hold_only_what_is_seen(team):
         assert status["findings"] == {}
 
 
+@pytest.mark.slow
 @sqlite_only
 @pytest.mark.parametrize("holder", ["reads", "subjects"])
 def test_a_read_only_token_changes_nothing(team, holder):
@@ -294,6 +297,7 @@ def test_a_token_is_bound_to_its_project(team):
     assert asked.status_code == 403
 
 
+@pytest.mark.slow
 @sqlite_only
 def test_every_route_that_tells_anything_needs_a_token(team):
     answered = set()

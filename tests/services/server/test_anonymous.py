@@ -12,6 +12,8 @@ from fourfold_services.server.owner_keys import OwnerKeys
 from tests.services.server.service import bearer, in_thread
 from tests.support.command import add, attempt, exported, refusal, run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def private():

@@ -14,6 +14,8 @@ from fourfold_services.server import oidc
 from tests.services.server.service import bearer, in_thread, token
 from tests.support.command import run
 
+pytestmark = pytest.mark.slow
+
 PUBLIC = "https://memory.invalid"
 
 

@@ -69,6 +69,7 @@ def test_signed_deliveries_are_never_counted_and_forged_ones_are(monkeypatch):
     assert [deliver(1, secret="guess") for _ in range(3)] == [401, 401, 429]
 
 
+@pytest.mark.slow
 def test_a_client_waits_for_the_next_minute_and_at_last_gives_up(monkeypatch):
     add("code", "Tabs, not spaces.")
     ahead = [0.0]

@@ -51,6 +51,7 @@ def client(**settings):
     return TestClient(app, "http://127.0.0.1:8000", headers={"Accept": "application/json"})
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_every_server_has_a_route_on_loopback_and_all_share_the_store():
     with serving() as address:
@@ -64,6 +65,7 @@ async def test_every_server_has_a_route_on_loopback_and_all_share_the_store():
                     assert note in await agent.find(f"{domain}_search", query="carts")
 
 
+@pytest.mark.slow
 def test_one_domain_is_served_alone():
     with serving("code") as address:
         statuses = [status_of(address, path) for path in ("/mcp/code", "/mcp/all", "/")]
@@ -106,10 +108,12 @@ def test_health_follows_the_store_and_gives_nothing_away(folder):
     assert "mount" not in away.text
 
 
+@pytest.mark.slow
 def test_listening_beyond_loopback_is_refused_unless_allowed():
     assert "--allow-unauthenticated" in refusal("--http", "--host", "0.0.0.0", "--port", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="the system's wording")
 def test_a_port_in_use_is_one_message():
     with socket.create_server(("127.0.0.1", 0)) as taken:

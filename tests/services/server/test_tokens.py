@@ -12,6 +12,8 @@ from tests.services.mcp.agent import MODES, connect_with
 from tests.services.server.service import bearer, in_thread, service, token
 from tests.support.command import add, exported, refusal, run, run_json
 
+pytestmark = pytest.mark.slow
+
 
 def status(url, token=None):
     return httpx2.post(f"{url}/rpc/v1/status", json={}, headers=bearer(token) if token else {})

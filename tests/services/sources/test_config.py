@@ -63,6 +63,7 @@ jobs:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "path", "count", "told"),
     [

@@ -83,6 +83,7 @@ def test_a_ticket_is_the_same_from_csv_json_and_the_document_format():
     ]
 
 
+@pytest.mark.slow
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(
     st.permutations(range(len(HEADER) - 1)),
@@ -123,6 +124,7 @@ def test_settings_say_which_types_are_requirements(tmp_path):
     assert jira_drafts(jira_issue(resolution={"name": "Won't Do"}), {})[0].status == "dropped"
 
 
+@pytest.mark.slow
 def test_a_workbook_is_read_by_its_columns():
     book = openpyxl.Workbook()
     for row in (

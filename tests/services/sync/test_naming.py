@@ -6,6 +6,8 @@ from tests.services.sync.test_sync import RECORD, at, rows, sync, verdicts
 from tests.support.command import add, run, run_json
 from tests.support.repositories import Repository
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("hashing", "first"), [("sha1", "ada"), ("sha256", "bob")])
 def test_verdicts_meet_their_notes_whoever_syncs_first(tmp_path, hashing, first):

@@ -8,6 +8,8 @@ from fourfold_services.sync.notes import RemoteNotes
 from tests.support.command import add, refusal, run, run_json
 from tests.support.repositories import Repository
 
+pytestmark = pytest.mark.slow
+
 REF = "refs/notes/fourfold"
 RECORD = "# 1. Use a log\n\n## Status\n\nAccepted\n\n## Decision\n\nAppend orders to a log.\n"
 

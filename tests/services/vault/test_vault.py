@@ -2,12 +2,15 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 import yaml
 
 from fourfold.model.captures import Atom
 from fourfold_services import vault
 from fourfold_services.runtime.project import ProjectContext
 from tests.support.command import add, exported, refusal, run, run_json
+
+pytestmark = pytest.mark.slow
 
 VAULT = Path("vault")
 

@@ -6,6 +6,7 @@ from tests.services.webhooks.sending import Hooks
 from tests.support.command import attempt, exported, refusal, run, run_json
 
 
+@pytest.mark.slow
 def test_event_records_each_type_in_one_line(repository):
     head = repository.commit("Add the till", {"till.txt": "1"})
     run("ingest", ".")

@@ -58,6 +58,7 @@ def test_a_squash_inherits_its_pull_requests_text_and_links(hooks, order):
     assert hooks.notes("review")[0]["id"] in {k.source for k in hooks.note(sha("scanner")).links}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ingest_first", [True, False])
 def test_a_commit_from_ingest_and_from_a_push_is_one_steady_note(
     repository, monkeypatch, tmp_path, ingest_first

@@ -44,6 +44,7 @@ def shipit(tmp_path, monkeypatch):
     del sys.modules[f"{providers.__name__}.shipit"]
 
 
+@pytest.mark.slow
 def test_a_new_provider_gets_a_route_and_a_secret(shipit, monkeypatch):
     monkeypatch.setenv("FOURFOLD_SHIPIT_SECRET", SECRET)
     raw = b'{"event": "shipped", "id": "d-1", "app": "gates"}'

@@ -56,6 +56,7 @@ def test_a_deploy_that_names_no_commit_goes_by_time(hooks, service, state):
     assert hooks.linked(hooks.notes("deploy")[0]["id"], "deployed_in") == {sha("a"): state}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [10, 23.7])
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_flapping_alert_is_one_incident(hooks, start, order):

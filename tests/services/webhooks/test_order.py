@@ -9,6 +9,8 @@ from tests.library.notes import sha
 from tests.services.webhooks import payloads as p
 from tests.services.webhooks.sending import Hooks
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("FOURFOLD_TEST_ORDERS", "3"))
 SCANNER = "src/scanner.py"
 WEEK = [

@@ -13,6 +13,8 @@ from tests.services.webhooks import payloads as p
 from tests.services.webhooks.sending import SECRET, eventually, post
 from tests.support.command import exported, refusal, run, run_json
 
+pytestmark = pytest.mark.slow
+
 PUSH = p.push(p.commit("scanner", 1))
 DEPLOY = p.generic("deploy", service="gates", id="1")
 SIGNED = [PUSH, p.gitlab("tag_push"), p.jira("jira:issue_created", 1), p.page("triggered", 1)]

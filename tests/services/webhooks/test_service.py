@@ -107,6 +107,7 @@ def numbered(number):
     return p.push(p.commit(f"w{number}", number)), sha(f"w{number}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("location", STORES, indirect=True)
 def test_every_acknowledged_delivery_survives_a_kill_once(location, project):
     acknowledged, lock = [], threading.Lock()

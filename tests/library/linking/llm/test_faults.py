@@ -35,6 +35,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "response"), FAULTS, ids=[kind for kind, _ in FAULTS])
 def test_a_fault_leaves_the_local_result_and_shows_in_status(
     memory, provider, capfd, kind, response

@@ -28,6 +28,7 @@ def as_ollama(provider, done_reason):
     return respond
 
 
+@pytest.mark.slow
 def test_the_schema_reaches_it_and_its_reply_is_used(memory, provider):
     provider.always = as_ollama(provider, "stop")
     provider.describes(NEED, keywords=["appointment"])

@@ -51,6 +51,7 @@ def test_these_tests_reach_every_route(served):
     assert {f"/api/{path}" for path in tried} == {endpoint.path for endpoint in router.routes}
 
 
+@pytest.mark.slow
 def test_the_description_is_valid_and_replies_keep_to_it(served):
     client = served.client()
     described = client.get("/api/openapi.json").json()
@@ -74,6 +75,7 @@ def test_once_a_token_exists_every_route_needs_one(served):
         assert client.get("/").status_code == 200
 
 
+@pytest.mark.slow
 def test_anothers_private_notes_change_no_reply(served):
     client = served.client(served.token("bob"))
     before = read_all(client)

@@ -13,6 +13,8 @@ from tests.library.retention.days import captured
 from tests.services.server.web import site
 from tests.services.server.web.chromium import DRAWN
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=30_000)  # A busy CI machine is slow, not wrong.
 
 PHONE = {"viewport": {"width": 375, "height": 740}}

@@ -2,10 +2,12 @@ import json
 import webbrowser
 
 import httpx2
+import pytest
 
 from tests.support.command import run, start
 
 
+@pytest.mark.slow
 def test_ui_serves_the_page_on_a_free_port_and_opens_it(folder, monkeypatch):
     monkeypatch.setenv("BROWSER", "echo opened %s")
     with start("ui", "--json") as server:
