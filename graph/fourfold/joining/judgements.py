@@ -36,7 +36,7 @@ def moved_revisions(revisions: Iterable[Revision], ids: Ids) -> tuple[Revision, 
 def move_links(store: Store, project: str, ids: Ids, change: Change) -> None:
     """Add the moved links to a change.
 
-    A pair keeps its existing links unless the moved ones have more authority.
+    A pair keeps its existing links unless the moved ones rank higher.
     """
     pairs: dict[frozenset[str], list[Link]] = {}
     stored = store.links(project, set(ids.values()))
@@ -54,11 +54,16 @@ def move_links(store: Store, project: str, ids: Ids, change: Change) -> None:
         competing = Precedence((), own, ()).rivals(link)
         if link.state == "rejected":  # Each type of link that was rejected has a record.
             competing = [k for k in competing if k.state != "rejected" or k.key == link.key]
-        if all(AUTHORITY[link.origin] > AUTHORITY[existing.origin] for existing in competing):
+        if all(_rank(link) > _rank(existing) for existing in competing):
             own[:] = [*(k for k in own if k not in competing), link]
     kept, had = {link for own in pairs.values() for link in own}, set(stored)
     change.dropped_links += [link for link in stored if link not in kept]
     change.links += sorted(kept - had, key=lambda link: link.key)
+
+
+def _rank(link: Link) -> tuple[int, bool]:
+    """On equal authority a proposal gives way, since the other link may carry a revision."""
+    return AUTHORITY[link.origin], link.state != "proposed"
 
 
 def move_findings(store: Store, project: str, ids: Ids, change: Change) -> set[str]:
