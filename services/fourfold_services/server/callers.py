@@ -37,6 +37,8 @@ class Caller(MemoryProvider):
                 checkout=project.checkout if same_project else None,
                 local=False,
             )
+        elif not owner:  # Another user of the machine must not read the checkout's files.
+            project = replace(project, local=False)
         super().__init__(project)
         self.catch_up_task = provider.catch_up_task
         self.grant, self._provider, self._owner = grant, provider, owner

@@ -9,6 +9,7 @@ from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.server.app import build_app
 from fourfold_services.server.authentication import Authenticator
 from fourfold_services.server.owner_keys import OwnerKeys
+from tests.services.mcp.agent import connect
 from tests.services.server.service import bearer, in_thread
 from tests.support.command import add, attempt, exported, refusal, run
 
@@ -60,3 +61,14 @@ def test_the_pages_key_shows_its_owner_their_own(private):
         assert sees(f"{keys.launched}_tab")
         assert not sees(f"{keys.launched}_another")
         assert not sees("guess_tab")
+
+
+@pytest.mark.anyio
+async def test_a_caller_without_a_token_reads_no_file_of_the_checkout(repository):
+    sha = repository.commit("Price the walrus", {"prices.py": "WALRUS = 40_000\n"})
+    run("ingest")
+    with in_thread() as url:
+        async with connect(f"{url}/mcp/all") as agent:
+            reply = await agent.call("cross_domain_get", ids=[sha], files=True)
+    assert "Price the walrus" in str(reply)
+    assert "40_000" not in str(reply)
