@@ -16,9 +16,9 @@ import numpy as np
 from benchmarks.synthetic import DECIMALS, PROJECT
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j.links import _link_rows
-from fourfold.stores.neo4j.locking import _ARRIVALS
+from fourfold.stores.neo4j.locking import _NUMBERS_PER_LOCK
 from fourfold.stores.neo4j.names import uid, uids, vector_property
-from fourfold.stores.neo4j.notes import _note, _passage
+from fourfold.stores.neo4j.notes import _note_row, _passage_row
 from fourfold.stores.records import Change
 
 #: No note holds this character, so nothing needs escaping.
@@ -100,8 +100,8 @@ class Writer:
             tables.node(own := next(self._numbers), labels, properties, vector)
             tables.relationship(own, type, number, {})
 
-        for arrival, write in enumerate(change.notes, self._turns * _ARRIVALS):
-            row = _note(PROJECT, [write], arrival)
+        for arrival, write in enumerate(change.notes, self._turns * _NUMBERS_PER_LOCK):
+            row = _note_row(PROJECT, [write], arrival)
             self._notes[row["uid"]] = number = next(self._numbers)
             born = {"uid": row["uid"], "arrival": arrival, "writes": 1, "touches": 0}
             properties = born | row["properties"] | {"record": f"1 {row['record']}"}
@@ -111,7 +111,7 @@ class Writer:
             for name in uids(PROJECT, write.keys):
                 attach("Key", {"name": name, "at": properties["at"], "arrival": arrival}, "FINDS")
             for passage in write.passages:
-                row = _passage(PROJECT, write.entry, passage)
+                row = _passage_row(PROJECT, write.entry, passage)
                 vector = change.vectors.get((passage.note, passage.id))
                 named = {"uid": row["uid"]} | row["properties"]
                 attach(f"Passage;{row['label']}", named, "PART_OF", vector)

@@ -19,6 +19,8 @@ from tests.library.linking.llm.clinic import (
 )
 from tests.library.linking.llm.provider import Response, refuses, says
 
+pytestmark = pytest.mark.slow  # Importing litellm takes seconds.
+
 FAULTS = [
     ("rate limit", refuses(429, "Slow down", retry_after="600")),
     ("unreachable", refuses(503, "Overloaded")),
@@ -35,7 +37,6 @@ FAULTS = [
 ]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "response"), FAULTS, ids=[kind for kind, _ in FAULTS])
 def test_a_fault_leaves_the_local_result_and_shows_in_status(
     memory, provider, capfd, kind, response

@@ -8,6 +8,8 @@ from fourfold import LLM
 from tests.library.linking.llm.clinic import NEED, add
 from tests.library.linking.llm.provider import Response
 
+pytestmark = pytest.mark.slow  # Importing litellm takes seconds.
+
 
 @pytest.fixture
 def memory(open_file, provider, monkeypatch):
@@ -28,7 +30,6 @@ def as_ollama(provider, done_reason):
     return respond
 
 
-@pytest.mark.slow
 def test_the_schema_reaches_it_and_its_reply_is_used(memory, provider):
     provider.always = as_ollama(provider, "stop")
     provider.describes(NEED, keywords=["appointment"])

@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from fourfold.linking.judges.llm import prompts
 from tests.library.linking.llm.clinic import CHOICE, COMMIT, NEED, OUTAGE, add, note, queue
+
+pytestmark = pytest.mark.slow  # Importing litellm takes seconds.
 
 
 def instructions(provider):

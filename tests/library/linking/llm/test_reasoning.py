@@ -8,6 +8,8 @@ from fourfold import LLM, Draft
 from tests.library.linking.llm.clinic import NEED, add
 from tests.library.linking.llm.provider import says
 
+pytestmark = pytest.mark.slow  # Importing litellm takes seconds.
+
 THOUGHTS = 3_000
 
 

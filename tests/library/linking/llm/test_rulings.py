@@ -18,6 +18,8 @@ from tests.library.linking.llm.clinic import (
 )
 from tests.library.linking.llm.provider import refuses, says
 
+pytestmark = pytest.mark.slow  # Importing litellm takes seconds.
+
 
 def test_the_whole_path_on_each_store(on_each_store, provider):
     memory = on_each_store(llm=LLM("openai/scripted", provider.url))

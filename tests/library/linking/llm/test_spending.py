@@ -12,10 +12,11 @@ from fourfold.linking.judges.llm import rulings
 from tests.library.linking.llm.clinic import CHOICE, COMMIT, GROWTH, NEED, OUTAGE, add, note, queue
 from tests.library.linking.llm.provider import USAGE, says
 
+pytestmark = pytest.mark.slow  # Importing litellm takes seconds.
+
 PRICED = "openai/gpt-4o-mini"
 
 
-@pytest.mark.slow
 def test_a_bulk_run_is_batched_and_asks_about_each_pair_once(memory, provider):
     commits = [note("code", "commit", f"Send reminder variant {n}", 7) for n in range(29)]
     memory.record([NEED, CHOICE, OUTAGE, *commits])
@@ -152,7 +153,6 @@ def test_notes_from_before_the_llm_wait_until_they_are_asked_for(open_file, memo
         plain.refine()
 
 
-@pytest.mark.slow
 def test_adding_a_note_does_not_even_import_litellm(tmp_path, provider):
     program = (
         "import sys; from fourfold import LLM, Draft, Memory\n"
