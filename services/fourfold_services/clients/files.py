@@ -1,13 +1,13 @@
 """Edits the user's configuration files without disturbing the rest of their content."""
 
 import shutil
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from fourfold import InputError
 from fourfold_services.clients import jsonc, toml
+from fourfold_services.config.atomic_files import replacing
 
 _BOM = "\ufeff"
 
@@ -35,12 +35,10 @@ class EditedFile:
         target = self.path.resolve()
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-                temporary = Path(folder, target.name)
+            with replacing(target) as temporary:
                 temporary.write_bytes(text.encode())
                 if target.exists():
                     shutil.copymode(target, temporary)
-                temporary.replace(target)
         except OSError as error:
             raise InputError(f"{self.path}: cannot be written: {error.strerror}") from None
         return True

@@ -6,6 +6,8 @@ read.
 
 import os
 
+from fourfold_services.config import variables
+
 #: The worker's first answer takes about a second, most of it to load the library.
 _TIMEOUT = 3.0
 #: A prompt restarts the worker well before the edit that follows it, so this can be short.
@@ -26,7 +28,7 @@ def linger() -> float:
 
 
 def llm_allowed() -> bool:
-    return os.environ.get("FOURFOLD_HOOK_LLM", "").strip().lower() in ("1", "true", "yes", "on")
+    return variables.is_on("FOURFOLD_HOOK_LLM")
 
 
 def _seconds(name: str, default: float) -> float:

@@ -7,13 +7,13 @@ unless it is listed here as harmless. Trust is given for one repository and for 
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from fourfold.errors import InputError
-from fourfold_services.config import settings, store_files, user_files
+from fourfold_services.config import settings, store_files, user_files, variables
+from fourfold_services.config.atomic_files import replacing
 from fourfold_services.git.checkout import Checkout, find_checkout
 
 #: Set to 1, this trusts every setting in the file. It is for CI, on a branch that the team
@@ -57,7 +57,7 @@ class SettingsFile:
         `overrides` are the flags and variables. A value that one of them overrides is in neither.
         """
         wanted = {name: value for name, value in values.items() if name not in overrides}
-        if os.environ.get(VARIABLE, "").strip().lower() in ("1", "true", "yes", "on"):
+        if variables.is_on(VARIABLE):
             return wanted, ()
         allowed = self._allowed(values) if values.keys() - _HARMLESS else set()
         ignored = [
@@ -77,10 +77,8 @@ class SettingsFile:
         record = {name: self._fingerprint(name, values[name]) for name in sorted(chosen)}
         try:
             self.record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.record.parent) as folder:
-                temporary = Path(folder, "record")
+            with replacing(self.record) as temporary:
                 temporary.write_text(json.dumps(record))
-                temporary.replace(self.record)
         except OSError as error:
             raise InputError(
                 f"{self.record.parent}: cannot record your trust: {error.strerror}; "

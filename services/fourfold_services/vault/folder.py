@@ -1,6 +1,5 @@
 """Manages the pages that Fourfold has written in a folder that may also hold other files."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
@@ -10,6 +9,7 @@ from fourfold.errors import InputError
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.text.encodings import decode_text
+from fourfold_services.config.atomic_files import replacing
 from fourfold_services.format.wording import short_id
 from fourfold_services.vault.pages import VaultPage, stem
 
@@ -78,10 +78,8 @@ class VaultFolder:
             self.outcome.notices.append(f"{file} is not Fourfold's own, so it was left as it is.")
             return
         file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".") as scratch:
-            temporary = Path(scratch, "page")
+        with replacing(file) as temporary:
             temporary.write_bytes(page.text.encode())
-            temporary.replace(file)
         self.outcome.written += 1
 
     def _pages(self, id: str) -> Iterator[tuple[Path, VaultPage]]:
