@@ -1,5 +1,7 @@
 """The input and result of `Memory.check`: changed files, and the notes that concern them."""
 
+from typing import Literal
+
 from fourfold.model.drafts import Line
 from fourfold.model.records import Finding, Record
 from fourfold.model.replies import Brief
@@ -34,6 +36,26 @@ class RelevantFinding(Finding):
     """The changed files that hold one of its notes. Empty if it is only nearby."""
     successors: tuple[str, ...] = ()
     """For stale code, the refs of the decisions that it should follow instead."""
+
+
+Effect = Literal["removes", "changes", "restores", "adopts"]
+
+
+class Reason(Record):
+    """Why some lines are as they are, at a place where a diff changes them."""
+
+    path: str
+    line: int
+    """In the changed file. For lines that are removed, where they were."""
+    quote: str
+    """At most 600 characters."""
+    note: Brief
+    """The source of the quote."""
+    warning: bool
+    """Whether the diff undoes what the quote explains."""
+    effect: Effect
+    """What the diff does: it removes lines, changes a value, restores what was taken out, or adopts
+    what was ruled out."""
 
 
 class Checked(Record):
