@@ -6,6 +6,7 @@ from datetime import datetime
 
 from fourfold.admin.flaws import Flaw, Kind
 from fourfold.admin.note_diagnosis import NoteDiagnosis, diagnose
+from fourfold.graph.indexing import needs_vector
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
 from fourfold.inference.embedding.embedder import Signature
@@ -17,6 +18,7 @@ from fourfold.rules.revisions import revise_pair
 from fourfold.stores.damage import DamagedError
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Change, Job, Stamped
+from fourfold.text.sections import has_prose
 
 #: A job that is held for longer is stuck. This is twice the LLM judge's longest pause, which is the
 #: longest that anything asks for.
@@ -135,8 +137,17 @@ class Examination:
 
     def _check_vectors(self, one: NoteDiagnosis, passages: list[Passage]) -> None:
         vectors = [passage.vector for passage in passages if passage.position >= 0]
+        latest = one.write.entry.latest
+        # An ended passage of a file may be bare code, whatever the file is now.
+        due = [
+            p for p in passages if needs_vector(latest, p) and (not p.until or has_prose(p.text))
+        ]
         id = one.write.entry.id
-        if not (all(vectors) or Job(id, "embed") in self._jobs or Job(id, "index") in self._jobs):
+        if not (
+            all(p.vector for p in due)
+            or Job(id, "embed") in self._jobs
+            or Job(id, "index") in self._jobs
+        ):
             one.flaws.add("missing_vectors")
         if any(vector and len(vector) != self._vector_bytes for vector in vectors):
             one.flaws.add("misshapen_vectors")

@@ -1,6 +1,6 @@
 """Works out what the store needs in order to find a note: its passages, words and keys."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -8,18 +8,26 @@ from fourfold.graph.view import EVERY_NOTE, kind_term
 from fourfold.model.entries import Entry, Passage
 from fourfold.model.identity import digest
 from fourfold.model.records import Revision, Version
+from fourfold.model.source_lines import has_lines
 from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Change, NoteWrite
+from fourfold.text import sections
 from fourfold.text.pieces import passages
+from fourfold.text.quoting import prose_of
+from fourfold.text.sections import Piece, has_prose
 from fourfold.text.words import as_prose, terms
 
 #: The position of a passage that describes a note (its title, tags or a revision), not its content.
 DESCRIPTION_POSITION = -1
 #: A commit with more files than this is not indexed by their names, or it would match everything.
 _NAMED_PATHS = 8
+#: A passage is indexed with this many of the innermost headings above it.
+_HEADINGS = 2
+#: The most characters that are indexed of a document that has only headings.
+_TITLE_ONLY = 900
 
 
 def write_versions(
@@ -44,11 +52,11 @@ def write_versions(
         index = order.index(version.version)
         since = version.changed if index else after.since
         until = after.editions[index + 1].changed if index + 1 < len(order) else None
-        pieces = _passages(after, version, since, until)
+        own = _passages(after, version, since, until)
         if until is None:
-            latest_terms = _terms(pieces)
-            _end_passages(current, {p.id for p in pieces} | {r.id for r in after.revisions}, since)
-        for piece in pieces:
+            latest_terms = _terms(own)
+            _end_passages(current, {p.id for p in own} | {r.id for r in after.revisions}, since)
+        for piece in own:
             current[piece.id] = _merge_periods(piece, current.get(piece.id))
     for revision in after.revisions:
         current[revision.id] = revision_passage(revision)
@@ -97,11 +105,24 @@ def versions_of(
     }
 
 
+def needs_vector(version: Version, passage: Passage) -> bool:
+    """Return whether a passage is embedded. A file's bare code and settings are found by words."""
+    if passage.position <= 0 or not has_lines(version):
+        return passage.position >= 0
+    return has_prose(passage.text)
+
+
 def embedding_text(version: Version, passage: Passage) -> str:
     """Return the text to embed: the passage after its note's title, and a commit's file names."""
     title = version.title
     if " " not in title:
         title = " ".join(title.rsplit(".", 1)[0].split("/")[-3:])
+    if has_lines(version):
+        piece = sections.piece_with(version.content, passage.text)
+        above = _headings(version, piece) if piece else []
+        # Code costs many tokens, and the model makes little of it.
+        said = prose_of(passage.text) if has_prose(passage.text) else passage.text
+        return as_prose(". ".join([title, *above, said.strip()]))
     parts = (
         [passage.text]
         if passage.text.startswith(title.rstrip("…"))
@@ -133,25 +154,26 @@ def _passages(
         ),
     ]
     described = "\n".join(filter(None, about))
-    pieces = [(DESCRIPTION_POSITION, described, dict.fromkeys(terms(described)).keys())]
-    return [
-        Passage(
-            entry.id,
-            digest(version.title, text, position < 0),
-            position,
-            text,
-            " ".join(stems),
-            since,
-            until,
-        )
-        for position, text, stems in [
-            *pieces,
-            *(
-                (n, text, terms(text))
-                for n, text in enumerate(dict.fromkeys(passages(version.content)))
-            ),
-        ]
-    ]
+    summary = " ".join(dict.fromkeys(terms(described)))
+    id = digest(version.title, described, True)
+    found = [Passage(entry.id, id, DESCRIPTION_POSITION, described, summary, since, until)]
+    for position, piece in enumerate(_pieces(version)):
+        # A passage is found by the headings above it too. Its text has at most the innermost.
+        above = [heading for heading in _headings(version, piece) if heading not in piece.text]
+        stems = " ".join(terms(" ".join([*above, piece.text])))
+        id = digest(version.title, piece.text, False, *above)
+        found.append(Passage(entry.id, id, position, piece.text, stems, since, until))
+    return found
+
+
+def _pieces(version: Version) -> Sequence[Piece]:
+    if has_lines(version):
+        return sections.pieces(version.content) or [Piece(version.content[:_TITLE_ONLY], ())]
+    return [Piece(text, ()) for text in dict.fromkeys(passages(version.content))]
+
+
+def _headings(version: Version, piece: Piece) -> list[str]:
+    return [heading for heading in piece.headings[-_HEADINGS:] if heading != version.title]
 
 
 def _terms(pieces: Iterable[Passage]) -> set[str]:

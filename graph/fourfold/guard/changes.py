@@ -9,7 +9,7 @@ from fourfold.graph.view import View
 from fourfold.model.changes import ChangedFile, Checked, RelevantFinding, RelevantNote, TouchedFile
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Finding, Note
-from fourfold.retrieval.scoring import brief
+from fourfold.retrieval.briefs import brief
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.keys import attribute_key, cites_key, named_key, touches_key

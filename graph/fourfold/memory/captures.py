@@ -14,8 +14,8 @@ from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Brief
 from fourfold.model.times import moment
 from fourfold.retrieval import details
+from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.query import check_among, check_range
-from fourfold.retrieval.scoring import brief
 from fourfold.rules import subjects
 from fourfold.schema.retention_score import FADED, retention_score
 from fourfold.text.words import to_nfc

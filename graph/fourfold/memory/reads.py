@@ -20,8 +20,8 @@ from fourfold.model.replies import (
 )
 from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
 from fourfold.retrieval import details, listing, pack, pack_sources, search, traversal
+from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.query import SearchFilters, check_among, check_range
-from fourfold.retrieval.scoring import brief
 from fourfold.schema.keys import attribute_key
 
 

@@ -24,6 +24,10 @@ class Brief(Record):
     path: str | None
     passage: str
     """The most relevant part of its content. It is empty if the title says everything."""
+    lines: tuple[int, int] | None = None
+    """The first and last line of the passage in the file at `path`."""
+    url: str | None = None
+    """Where it can be read on the forge or the tracker."""
     caveats: tuple[str, ...] = ()
     superseded_by: tuple[str, ...] = ()
 

@@ -9,8 +9,8 @@ from fourfold.model.captures import Captured
 from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Added, Brief, Detail, Health, Outcome, Queue
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
+from fourfold.retrieval.briefs import PASSAGE_CHARACTERS, brief, brief_without_text
 from fourfold.retrieval.query import check_range
-from fourfold.retrieval.scoring import PASSAGE_CHARACTERS, brief, brief_without_text
 from fourfold.rules.findings.conflicts import conflict_candidates
 from fourfold.rules.findings.limits import stated_limits
 from fourfold.schema.keys import REVISED

@@ -11,8 +11,9 @@ from fourfold.model.records import Finding, Note
 from fourfold.model.replies import Answer, Brief
 from fourfold.retrieval import question_starts
 from fourfold.retrieval import starts as starting
+from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.query import Query, QueryContext
-from fourfold.retrieval.scoring import brief, find_candidates, score
+from fourfold.retrieval.scoring import find_candidates, score, term_weights
 from fourfold.retrieval.starts import Starts
 from fourfold.retrieval.traversal import TraversalOptions, follow_links
 from fourfold.rules.findings.detectors import DETECTORS
@@ -113,7 +114,7 @@ def _matching_guidance(view: View, query: Query) -> list[Brief]:
     wheres = [Filter(domain, _GUIDANCE) for domain in view.scope.domains]
     hits = score(view, query, find_candidates(view, query, wheres, _MOST_NOTES)).values()
     good = sorted((h for h in hits if h.relevant and h.score >= _RELEVANT), key=lambda h: -h.score)
-    return [brief(hit.note, query, hit.passage) for hit in good]
+    return [brief(hit.note, term_weights(query), hit.passage) for hit in good]
 
 
 def _guidance(view: View) -> list[Note]:

@@ -6,18 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
 from fourfold.graph.view import EVERY_NOTE, View
 from fourfold.model.entries import Passage
 from fourfold.model.records import Note
-from fourfold.model.replies import Brief
 from fourfold.retrieval.query import Query
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.stores.records import Filter
-from fourfold.text.pieces import excerpt
 
 #: The share of words in a score; meaning has the rest. Chosen on the tuning questions.
 WORDS = 0.45
@@ -39,8 +36,6 @@ _FULL_MATCH = 1.3
 #: These multiply the score of a typo fix or a bot's commit, and of a note that is not current.
 _MUTED = 0.55
 _PAST = 0.9
-PASSAGE_CHARACTERS = 320
-_SHOWN = tuple(name for name in Brief.model_fields if name != "passage")
 _STORED = np.dtype("<f4")
 #: For a "why" question, a passage that gives reasons is shown if it has this share of the best
 #: score.
@@ -123,25 +118,6 @@ def term_weights(query: Query) -> dict[str, float]:
     rarity = {term: query.counts.rarity(term) for term in query.terms}
     total = sum(rarity.values())
     return {term: value / total for term, value in rarity.items()}
-
-
-def brief(note: Note, query: Query | None = None, passage: str = "") -> Brief:
-    """Return a note's summary, with the excerpt that best fits the query."""
-    text = passage or note.content[:2_000]
-    if text.startswith(note.title):
-        text = text.removeprefix(note.title).lstrip(" .\n")
-    shown = excerpt(text, term_weights(query) if query else {}, PASSAGE_CHARACTERS)
-    # Only the newest few caveats are shown. `get` has them all.
-    return Brief(**_fields(note) | {"passage": shown, "caveats": note.caveats[-3:]})
-
-
-def brief_without_text(note: Note) -> Brief:
-    """Return a note's summary without a passage or caveats."""
-    return Brief(**_fields(note) | {"passage": "", "caveats": ()})
-
-
-def _fields(note: Note) -> dict[str, Any]:
-    return {name: getattr(note, name) for name in _SHOWN}
 
 
 def _score_note(

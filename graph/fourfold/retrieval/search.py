@@ -8,9 +8,10 @@ from fourfold.graph.view import View
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import DomainName
+from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.fading import fading_weight, retention_scores, with_stale_share
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, SearchFilters, check_range
-from fourfold.retrieval.scoring import REASONS, Hit, brief, find_candidates, score
+from fourfold.retrieval.scoring import REASONS, Hit, find_candidates, score, term_weights
 from fourfold.retrieval.threads import boost_thread_neighbours
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.link_types import types_in
@@ -44,7 +45,10 @@ def search(context: QueryContext, text: str, search_filters: SearchFilters, limi
         for n in with_successors_first(view, _top_notes(context, good, limit))
         if any(_passes(n, where) for where in wheres)
     ]
-    briefs = (brief(n, query, hits[n.id].passage if n.id in hits else "") for n in notes[:limit])
+    briefs = (
+        brief(n, term_weights(query), hits[n.id].passage if n.id in hits else "")
+        for n in notes[:limit]
+    )
     return Answer(notes=tuple(briefs), notices=tuple(context.notices))
 
 

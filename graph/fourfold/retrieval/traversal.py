@@ -23,11 +23,12 @@ from fourfold.model.vocabulary import (
 )
 from fourfold.retrieval import question_starts
 from fourfold.retrieval import starts as starting
+from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.fading import fading_weight, retention_scores
 from fourfold.retrieval.propagation import ScorePropagation
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, check_among, check_range
 from fourfold.retrieval.question import asks_for_impact, kinds_wanted
-from fourfold.retrieval.scoring import Hit, brief, score
+from fourfold.retrieval.scoring import Hit, score, term_weights
 from fourfold.retrieval.search import with_successors_first
 from fourfold.retrieval.starts import Starts
 from fourfold.rules.findings.detectors import DETECTORS
@@ -296,7 +297,12 @@ def _build_answer(
     ]
     return Answer(
         notes=tuple(
-            brief(note, query, hits[note.id].passage if note.id in hits else "") for note in notes
+            brief(
+                note,
+                query and term_weights(query),
+                hits[note.id].passage if note.id in hits else "",
+            )
+            for note in notes
         ),
         links=tuple(links),
         findings=tuple(findings[: options.limit]),

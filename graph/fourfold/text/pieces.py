@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from fourfold.text.words import terms
 
@@ -41,6 +42,14 @@ def sentences(text: str) -> list[str]:
     """Split a text into sentences, leaving out headings, bullets and line breaks."""
     pieces = (" ".join(piece.split()) for piece in _SENTENCE_END.split(_HEADING.sub("", text)))
     return [_BULLET.sub("", piece) for piece in pieces if any(c.isalnum() for c in piece)]
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield where each sentence or list item starts and ends."""
+    breaks = [(0, 0), *(match.span() for match in _SENTENCE_END.finditer(text)), (len(text), 0)]
+    for (_, start), (end, _) in pairwise(breaks):
+        if any(map(str.isalnum, piece := text[start:end])):
+            yield end - len(piece.lstrip()), start + len(piece.rstrip())
 
 
 def clip(text: str, length: int, around: int = 0) -> str:

@@ -9,7 +9,7 @@ from contextlib import nullcontext
 
 from fourfold.errors import ModelError, StoreError
 from fourfold.graph.cache import cache_of
-from fourfold.graph.indexing import embedding_text, versions_of
+from fourfold.graph.indexing import embedding_text, needs_vector, versions_of
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
 from fourfold.inference.embedding.embedder import (
@@ -192,7 +192,8 @@ class Pipeline:
         This never waits for a model to load. After a failure, the notes' jobs embed them instead.
         """
         new = [write for write in change.notes if len(write.entry.editions) == 1]
-        pieces = [(w.entry.latest, p) for w in new for p in w.passages if p.position >= 0]
+        pieces = [(w.entry.latest, p) for w in new for p in w.passages]
+        pieces = [piece for piece in pieces if needs_vector(*piece)]
         if not (self._embedder.is_loaded and 0 < len(pieces) <= _MAX_INLINE_PASSAGES):
             return []
         try:
@@ -215,6 +216,7 @@ class Pipeline:
             p for p in store.passages(project, ids, None) if p.position >= 0 and not p.vector
         ]
         versions = versions_of(store, project, unembedded)
+        unembedded = [p for p in unembedded if needs_vector(versions[p.note, p.id], p)]
         jobs = [Job(id, stage) for id in ids]
         for start in range(0, max(1, len(unembedded)), _PASSAGES_PER_COMMIT):
             change = Change(lease=lease, held=jobs, repeatable=True)

@@ -7,7 +7,7 @@ from fourfold.memory import MemoryAPI
 from fourfold.model.records import Finding, Link, Record
 from fourfold.model.replies import Brief
 from fourfold.retention.reports import Dispute
-from fourfold.retrieval.scoring import brief
+from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.surveys.review_queue import Topic
 
 QueueTopic = Topic | Literal["dispute"]

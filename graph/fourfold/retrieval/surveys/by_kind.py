@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from fourfold.graph.view import View
 from fourfold.model.records import Link, Note
-from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DomainName
 from fourfold.stores.records import ALL, Filter
 
@@ -14,12 +13,6 @@ def of_kind(view: View, domain: DomainName, kind: str) -> list[Note]:
     """Return the searchable notes of one kind, newest first."""
     ids = view.newest(Filter(domain, (kind,)), ALL)
     return [note for note in view.notes(ids).values() if note.recalled]
-
-
-def heading(note: Note) -> Brief:
-    """Return a note's summary without a passage, which is most of the cost of a long list."""
-    named = {name: getattr(note, name) for name in Brief.model_fields if hasattr(note, name)}
-    return Brief(**named | {"passage": "", "caveats": ()})
 
 
 class Neighbours:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from fourfold.graph.view import View
 from fourfold.model.records import Note, Record
 from fourfold.model.replies import Brief
-from fourfold.retrieval.surveys.by_kind import Neighbours, heading, of_kind
+from fourfold.retrieval.briefs import brief_without_text
+from fourfold.retrieval.surveys.by_kind import Neighbours, of_kind
 
 
 class Trace(Record):
@@ -71,7 +72,9 @@ def coverage(view: View) -> Coverage:
             "decision": len(decisions),
             "incident": len(incidents),
         },
-        notes={id: heading(note) for id, note in view.notes([*named, *unlearned]).items()},
+        notes={
+            id: brief_without_text(note) for id, note in view.notes([*named, *unlearned]).items()
+        },
     )
 
 

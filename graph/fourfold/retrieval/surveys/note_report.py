@@ -7,8 +7,8 @@ from fourfold.model.entries import Entry, fold
 from fourfold.model.records import Note, Record, Revision, Version
 from fourfold.model.replies import Brief, Detail
 from fourfold.model.vocabulary import Status
+from fourfold.retrieval.briefs import brief_without_text
 from fourfold.retrieval.details import detail
-from fourfold.retrieval.surveys.by_kind import heading
 
 
 class NoteState(Record):
@@ -53,7 +53,7 @@ def note_report(view: View, note: Note) -> NoteReport:
             _revision_effect(entry, base, full.revisions[:place], revision)
             for place, revision in enumerate(full.revisions)
         ),
-        related={id: heading(other) for id, other in view.notes(named).items()},
+        related={id: brief_without_text(other) for id, other in view.notes(named).items()},
     )
 
 

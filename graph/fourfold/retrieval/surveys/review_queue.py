@@ -8,7 +8,7 @@ from fourfold.graph.view import View
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Finding, Link, Note, Record
 from fourfold.model.replies import Brief
-from fourfold.retrieval.scoring import brief
+from fourfold.retrieval.briefs import brief
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.link_building import gist
 from fourfold.schema.link_types import LINKS

@@ -6,7 +6,8 @@ from fourfold.graph.view import View
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note, Record
 from fourfold.model.replies import Brief
-from fourfold.retrieval.surveys.by_kind import Neighbours, heading, of_kind
+from fourfold.retrieval.briefs import brief_without_text
+from fourfold.retrieval.surveys.by_kind import Neighbours, of_kind
 from fourfold.schema.domains import DOMAINS
 
 
@@ -49,7 +50,7 @@ def timeline(
         notes = [note for note in notes if spelled.get(service.casefold()) in services[note.id]]
     events = (
         TimelineEvent(
-            note=heading(note),
+            note=brief_without_text(note),
             services=tuple(services[note.id]),
             severity=next(iter(note.strings("severity")), None),
         )

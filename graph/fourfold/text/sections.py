@@ -1,0 +1,108 @@
+"""Cuts a file's note into passages that each hold one comment, or a few paragraphs of a section."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from fourfold.text.pieces import passages
+from fourfold.text.quoting import QUOTE_CHARACTERS, prose_of
+
+_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+_FENCE = re.compile(r"[ \t]*(```|~~~)")
+_WORD = re.compile(r"[^\W\d_]{2}")
+#: The heading of the section in which a source file's note lists the names that it declares.
+_NAMES = re.compile(r"(?:#+ )?Declares\b")
+#: A passage takes the code that follows its prose, unless that makes it longer than this.
+_WITH_CODE = 1_200
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    text: str
+    """A part of the content. The first piece of a section begins with its heading."""
+    headings: tuple[str, ...]
+    """The headings above it, outermost first."""
+
+
+def pieces(content: str) -> list[Piece]:
+    """Return a content's pieces in order, without those that repeat an earlier one."""
+    return list(_pieces_by_text(content).values())
+
+
+def piece_with(content: str, text: str) -> Piece | None:
+    return _pieces_by_text(content).get(text)
+
+
+@lru_cache(maxsize=16)
+def _pieces_by_text(content: str) -> dict[str, Piece]:
+    found: dict[str, Piece] = {}
+    for headings, blocks in _sections(content):
+        for start, end in _runs(content, blocks):
+            for text in _cut(content[start:end]):
+                found.setdefault(text, Piece(text, headings))
+    return found
+
+
+def has_prose(passage: str) -> bool:
+    """Return whether a passage says something, and is not only code, settings or names."""
+    return not _NAMES.match(passage) and bool(_WORD.search(prose_of(passage)))
+
+
+@dataclass(slots=True)
+class _Block:
+    """A heading, a paragraph, a list item or fenced code."""
+
+    start: int
+    end: int
+    kind: str
+
+
+def _sections(content: str) -> Iterator[tuple[tuple[str, ...], list[_Block]]]:
+    above: dict[int, str] = {}
+    blocks: list[_Block] = []
+    position, fence, ended = 0, "", True
+    for line in content.split("\n"):
+        start, position = position, position + len(line) + 1
+        end = start + len(line)
+        if fence:
+            blocks[-1].end = end
+            fence = "" if line.strip().startswith(fence) else fence
+        elif opening := _FENCE.match(line):
+            fence, ended = opening[1], True
+            blocks.append(_Block(start, end, "code"))
+        elif heading := _HEADING.fullmatch(line):
+            yield tuple(above.values()), blocks
+            level = len(heading[1])
+            above = {n: text for n, text in above.items() if n < level} | {level: heading[2]}
+            blocks, ended = [_Block(start, end, "heading")], True
+        elif not line.strip():
+            ended = True
+        elif ended or line.startswith(("- ", "* ", "+ ")):
+            blocks.append(_Block(start, end, "prose"))
+            ended = False
+        else:
+            blocks[-1].end = end
+    yield tuple(above.values()), blocks
+
+
+def _runs(content: str, blocks: list[_Block]) -> Iterator[tuple[int, int]]:
+    """Join a section's blocks into runs whose prose can be quoted whole."""
+    if all(block.kind == "heading" for block in blocks):
+        return
+    start, end, prose = blocks[0].start, blocks[0].start, 0
+    for block in blocks:
+        size = block.end - block.start if block.kind == "prose" else 0
+        only_heading = end == start or (end == blocks[0].end and blocks[0].kind == "heading")
+        too_long = (prose and prose + size > QUOTE_CHARACTERS and size) or (
+            block.end - start > _WITH_CODE
+        )
+        if too_long and not only_heading:
+            yield start, end
+            start, prose = block.start, 0
+        end, prose = block.end, prose + size
+    yield start, end
+
+
+def _cut(text: str) -> Iterator[str]:
+    return iter([text.strip()]) if len(text) <= _WITH_CODE else passages(text)
