@@ -12,6 +12,7 @@ from itertools import islice
 
 import numpy as np
 
+from fourfold.graph.indexing import needs_vector
 from fourfold.graph.view import EVERY_NOTE, View, rarity_of
 from fourfold.model.entries import Passage
 from fourfold.model.kinds import KINDS
@@ -139,7 +140,7 @@ def _profile(
     vector = None
     if len(vectors) == len(passages) == 1:
         vector = vectors[0]
-    elif vectors and len(vectors) == len(passages):
+    elif vectors and all(p.vector or not needs_vector(note, p) for p in passages):
         mean = np.mean(vectors, axis=0)
         vector = (mean / max(float(np.linalg.norm(mean)), 1e-9)).astype(np.float32)
     search_terms = tuple(

@@ -45,13 +45,13 @@ _RENDERED = re.compile(r"\.(?:mdx?|markdown|rst|adoc|asciidoc)$", re.IGNORECASE)
 
 def commit_url(repo: str | None, sha: str) -> str | None:
     forge = _forge_of(repo)
-    return forge and f"https://{repo}/{forge.commit.format(quote(sha, safe=''))}"
+    return f"https://{repo}/{forge.commit.format(quote(sha, safe=''))}" if forge else None
 
 
 def request_url(repo: str | None, number: int) -> str | None:
     """Return the address of a pull or merge request."""
     forge = _forge_of(repo)
-    return forge and f"https://{repo}/{forge.request.format(number)}"
+    return f"https://{repo}/{forge.request.format(number)}" if forge else None
 
 
 def file_url(repo: str | None, path: str, lines: Lines | None = None) -> str | None:

@@ -299,7 +299,7 @@ def _build_answer(
         notes=tuple(
             brief(
                 note,
-                query and term_weights(query),
+                term_weights(query) if query else None,
                 hits[note.id].passage if note.id in hits else "",
             )
             for note in notes
