@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fourfold.graph.view import View
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
+from fourfold.rules.revision_grounds import is_mainline_of_revert
 from fourfold.schema import keys
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.keys import Mention
@@ -85,7 +86,7 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
 def _mention_link(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
     ends = default_link_ends(note, target, stated=True)
     source, other = (target, note) if mention.inbound else (note, target)
-    if mention.type and (mention.type != "supersedes" or may_supersede(source, other)):
+    if mention.type and (mention.type != "supersedes" or _can_supersede(mention, source, other)):
         ends = source, other, mention.type
     elif mention.type or (
         ends[2] == "implements" and mention.name.family == "file" and note.kind == "commit"
@@ -106,6 +107,15 @@ def _mention_link(note: Note, mention: Mention, target: Note, namesakes: int) ->
             "proposed",
         )
     return make_link(ends, reason, "reference")
+
+
+def _can_supersede(mention: Mention, new: Note, old: Note) -> bool:
+    if new.kind == old.kind == "commit" and not mention.stated:
+        # A merge lists other commits' titles, and a word in one of them says nothing of the next.
+        lists_commits = (old if mention.inbound else new).attributes.get("merge")
+        if lists_commits or new.at < old.at or is_mainline_of_revert(new, old):
+            return False
+    return may_supersede(new, old)
 
 
 def _co_citation_links(view: View, mentions: list[tuple[Note, Mention]]) -> Iterator[Link]:

@@ -1,20 +1,21 @@
 """Derives revisions from links. When a link is removed, so is the revision that it caused."""
 
-import re
 from datetime import datetime
 
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note, Revision
 from fourfold.model.vocabulary import Status
+from fourfold.rules.revision_grounds import find_ground
 from fourfold.schema.link_building import full_text, gist
 from fourfold.schema.triggers import is_valid_evidence, may_supersede, trigger_for
 from fourfold.text import supersession
+from fourfold.text.pieces import clip
 from fourfold.text.words import terms
 
-_AMENDS = re.compile(r"amend|super[sc]ed|complement|refine|extend|revis|overrid|replac|updat", re.I)
 #: How much surer the link to one requirement must be than the next, to drop that one alone.
 _CLEARLY_BEST = 0.15
+_QUOTE_CHARACTERS = 220
 
 
 def revision_id(note: str, evidence: str) -> str:
@@ -40,7 +41,7 @@ def revise_pair(work: UnitOfWork, a: str, b: str) -> None:
         if old and old.judge != "local" and links:
             # Another judge's revision is kept as written, and only a change of status is added.
             new = old.but(status=new.status) if new and new.status else old
-        elif old and new and (old.status, old.trigger) == (new.status, new.trigger):
+        elif old and new and _is_same_change(old, new):
             new = old.but(until=new.until)  # Editing the evidence does not rewrite the past.
         if new and new != old:
             work.put_revision(new)
@@ -48,11 +49,17 @@ def revise_pair(work: UnitOfWork, a: str, b: str) -> None:
             work.drop_revision(old)
 
 
+def _is_same_change(old: Revision, new: Revision) -> bool:
+    old_label, new_label = (one.context.partition(" (")[0] for one in (old, new))
+    same_ground = bool(new.status) or old_label == new_label
+    return same_ground and (old.status, old.trigger) == (new.status, new.trigger)
+
+
 def _derive_revision(
     work: UnitOfWork, note: Note, evidence: Note, links: list[Link]
 ) -> Revision | None:
     status: Status | None = None
-    trigger = trigger_for(note, evidence)
+    trigger, quote = trigger_for(note, evidence), ""
     if any(link.key == (evidence.id, note.id, "supersedes") for link in links):
         if not _supersession_applies(evidence, note):
             return None
@@ -61,13 +68,13 @@ def _derive_revision(
             "supersession",
             "Reverted by" if "revert" in evidence.tags else "Superseded by",
         )
-    elif trigger and _is_about(note, evidence, links):
-        name, label = trigger.name, trigger.label
-        if evidence.kind == "feedback" and _drops_requirement(work, evidence, note):
-            status, label = "dropped", "Dropped by"
+    elif trigger and _is_dropped_by(work, note, evidence):
+        name, label, status = trigger.name, "Dropped by", "dropped"
+    elif trigger and (ground := find_ground(note, evidence, links)):
+        name, label, quote = trigger.name, ground.label or trigger.label, ground.quote
     else:
         return None
-    said = gist(evidence)
+    said = clip(quote, _QUOTE_CHARACTERS) or gist(evidence)
     return Revision(
         id=revision_id(note.id, evidence.id),
         note=note.id,
@@ -97,28 +104,10 @@ def _reverted_at(work: UnitOfWork, commit: Note) -> datetime | None:
     return min((revision.at for revision in reverts), default=None)
 
 
-def _is_about(note: Note, evidence: Note, links: list[Link]) -> bool:
-    """Return whether the evidence is about the note itself, and not only about the same subject."""
-    if any(link.type == "supersedes" for link in links):
-        return False
-    if evidence.at == note.at and evidence.kind == note.kind:
-        return False
-    if evidence.kind == "feedback" and evidence.status == "retired":
-        return False  # A comment that its author deleted.
-    judged = any(link.origin in ("agent", "person") for link in links)
-    if evidence.kind == "decision":
-        amends = any(link.origin == "reference" and _AMENDS.search(link.reason) for link in links)
-        return judged or amends
-    if evidence.kind == "commit":
-        shared = set(note.strings("paths")) & set(evidence.strings("paths"))
-        return judged or (bool(shared) and not evidence.attributes.get("merge"))
-    if note.kind == "incident":
-        return any(link.origin != "local" and link.source == evidence.id for link in links)
-    return True
-
-
-def _drops_requirement(work: UnitOfWork, feedback: Note, requirement: Note) -> bool:
+def _is_dropped_by(work: UnitOfWork, requirement: Note, feedback: Note) -> bool:
     """Return whether feedback says in so many words to drop this requirement, and no other."""
+    if feedback.kind != "feedback" or feedback.status == "retired":
+        return False
     sentence = supersession.find_dropping_sentence(full_text(feedback))
     if sentence is None:
         return False

@@ -47,7 +47,7 @@ def test_a_fix_revises_the_commit_to_the_same_file_whichever_arrives_first(memor
         )
         return memory.add(draft).note.id
 
-    fix = commit("2025-03-05", "Fix the crash on empty input", "gate/scanner.py")
+    fix = commit("2025-03-05", "Fix the crash on reading torn barcodes", "gate/scanner.py")
     commit("2025-03-02", "Print orders", "galley/orders.py")
     first = commit("2025-03-01", "Read barcodes", "gate/scanner.py")
     assert [(r.note, r.evidence) for r in memory.revisions()] == [(first, (fix,))]

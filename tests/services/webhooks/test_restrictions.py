@@ -13,7 +13,7 @@ from tests.services.webhooks import payloads as p
 from tests.services.webhooks.sending import Hooks
 
 PLAN = "Acquire Walrus Limited in May, before the harbour vote."
-ASIDE = "Their narwhal fleet is worth twice the asking price."
+ASIDE = "Their narwhal fleet must be part of the deal."
 OPEN = "Buy a second fleet."
 LEVEL = {"id": "1", "name": "Board only"}
 

@@ -78,6 +78,7 @@ CODE = Domain(
         Trigger("commit", "commit", "Later commit"),
         Trigger("test", "test_result", "Test result"),
         Trigger("review", "review", "Review"),
+        Trigger("incident", "incident", "Incident", caveat=True),
     ),
     ranking=Ranking(recency=0.15, half_life_days=365, paths=0.3),
 )

@@ -95,6 +95,8 @@ def _may_revise(work: UnitOfWork, note: Note, evidence: Note) -> bool:
     simultaneous = note.at == evidence.at and note.kind == evidence.kind
     if simultaneous or not trigger_for(note, evidence):
         return False
+    if evidence.kind == "incident" and note.domain == "code":
+        return False  # Only a stated cause puts a caveat on code.
     # A line that says why a note was retired is not for rewording.
     id = revision_id(note.id, evidence.id)
     return not any(r.id == id and (r.undone or r.status) for r in work.revisions(note.id))
