@@ -89,6 +89,8 @@ class HistoryMark(BaseModel):
     """The commit that was checked out when a run last finished."""
     branch: str = ""
     cut: tuple[str, ...] = ()
+    edition: int = 0
+    """Which edition of the commits' drafts was written."""
 
 
 class PublishedMark(BaseModel):

@@ -70,6 +70,7 @@ CODE = Domain(
     default_kind="fact",
     attributes={
         "paths": Attribute("the files concerned, from the repository's root", "texts"),
+        "names": Attribute("the identifiers and keys that it changes"),
         "coverage": Attribute("the share of lines that tests run"),
         "complexity": Attribute("a complexity figure"),
     },

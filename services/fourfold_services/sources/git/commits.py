@@ -27,9 +27,17 @@ _BOT = re.compile(
 
 
 def commit_draft(
-    commit: Commit, repo: str, position: Position, ancestry: Ancestry, aliases: Sequence[str] = ()
+    commit: Commit,
+    repo: str,
+    position: Position,
+    ancestry: Ancestry,
+    aliases: Sequence[str] = (),
+    names: Sequence[str] = (),
 ) -> Draft:
-    """Return the commit's draft. `aliases` are the other names of the repository."""
+    """Return the commit's draft.
+
+    `aliases` are the other names of the repository, and `names` those in the commit's diff.
+    """
     message = messages.parse(first_characters(commit.message, MAX_MESSAGE))
     is_merge = len(commit.parents) > 1
     # The oldest commit of a shallow clone only seems to add every file.
@@ -37,6 +45,7 @@ def commit_draft(
     optional: dict[str, JsonValue] = {
         "bot": any(map(_BOT.search, (commit.author, commit.email.partition("@")[0]))),
         "merge": is_merge,
+        "names": " ".join(names),
         "pull_request": message.pull_request,
         "branch": position.branch if commit.sha in position.unmerged else None,
     }
