@@ -20,8 +20,8 @@ import yaml
 
 from fourfold.text.secrets import MASK, mask
 from fourfold_services.git import commands
-from fourfold_services.sources.code.comments import split_comments
 from fourfold_services.sources.code.languages import language_of
+from fourfold_services.sources.code.outline import code_outline
 
 #: A secret is missed if this many of its characters in a row are left.
 LEFT = 8
@@ -99,7 +99,8 @@ def texts(clone: Path) -> Iterator[tuple[str, str]]:
         if path.suffix in (".md", ".rst", ".adoc"):
             yield "documents", git("show", f"HEAD:{name}")
         elif (language := language_of(path)) and "vendor" not in path.parts:
-            comments, _ = split_comments(git("show", f"HEAD:{name}"), language.syntax)
+            outline = code_outline(git("show", f"HEAD:{name}"), language)
+            comments = [comment.text for comment in outline.comments]
             yield "comments", "\n\n".join(comments)
 
 

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from fourfold import Draft, InputError
 from fourfold.errors import explain
+from fourfold_services.ingest.line_numbers import LineFinder, with_source_lines
 from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.survey import FoundFile
 from fourfold_services.sources import exclusions, readers
@@ -73,7 +74,9 @@ def _read(file: FoundFile, repo: str, registry: ReaderRegistry, data: bytes | No
         issue_types=registry.issue_types,
         vault=file.vault,
     )
-    return readers.read(source, registry.readers)
+    reading, lines = readers.read(source, registry.readers), LineFinder(text)
+    drafts = [d if d.tracked or not text else with_source_lines(d, lines) for d in reading.drafts]
+    return replace(reading, drafts=drafts)
 
 
 def _with_origin(draft: Draft, file: FoundFile, repo: str, changed: datetime) -> Draft:

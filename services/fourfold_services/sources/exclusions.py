@@ -35,7 +35,8 @@ _VENDORED = re.compile(
 _GENERATED = re.compile(
     r"(?:^|/)(?:dist|_build|_site|__pycache__|_*generated_*|generated-sources|\.next)/"
     r"|[.-](?:min|bundle)\.[cm]?(?:js|css)$|_pb2(?:_grpc)?\.pyi?$|\.pb\.(?:gw\.)?(?:go|cc|h)$"
-    r"|\.(?:g|freezed)\.dart$|\.designer\.cs$|[._]generated\.\w+$",
+    r"|\.(?:g|freezed)\.dart$|\.designer\.cs$|[._]generated\.\w+$"
+    r"|[-.]lock\.(?:json|ya?ml|hcl)$|(?:^|/)(?:npm-shrinkwrap\.json|aclocal\.m4|ltmain\.sh)$",
     re.I,
 )
 _TEST_DATA = re.compile(

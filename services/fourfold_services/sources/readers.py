@@ -31,8 +31,8 @@ READER_MODULES = (
     "config.kubernetes",
     "config.compose",
     "requirements.doorstop",
-    "config.other_yaml",
     "requirements.dumps",
+    "config.setting_files",
     "code.modules",
 )
 

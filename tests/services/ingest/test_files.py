@@ -123,7 +123,14 @@ def test_what_is_left_out_is_reported_with_its_reason(memory: Memory, shop: Repo
     report = ingest(memory, [shop.root])
     reasons = {path: group.reason for group in report.skipped for path in group.examples}
     assert left_out.items() <= reasons.items()
-    assert set(files(memory)) == {"README.md", ADR, CODE, "vendor/ours.py"}
+    assert set(files(memory)) == {
+        "README.md",
+        ADR,
+        CODE,
+        "vendor/ours.py",
+        ".gitignore",
+        ".gitattributes",
+    }
     assert ingest(memory, [shop.root]).skipped == report.skipped
 
 

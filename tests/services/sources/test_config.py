@@ -83,10 +83,11 @@ def test_a_config_note_tells_of_settings_and_never_a_secret(text, path, count, t
     assert HIDDEN not in everything and "4711" not in everything
 
 
-def test_a_service_knows_its_name_its_environment_and_what_its_comments_cite():
+def test_a_service_knows_its_name_its_environment_and_its_comments():
     cache, web = reading(COMPOSE, "compose.prod.yml").drafts
-    assert cache.attributes == {"service": "cache", "environment": "production"}
-    assert ([c.target for c in cache.citations], web.citations) == (["ADR-3"], ())
+    assert (cache.attributes["service"], cache.attributes["environment"]) == ("cache", "production")
+    assert "## services.cache\nSessions live here, see ADR-3.\n```\ncache:" in cache.content
+    assert "Sessions" not in web.content
 
 
 def test_a_terraform_file_is_still_a_module():
@@ -94,9 +95,9 @@ def test_a_terraform_file_is_still_a_module():
     assert [note.kind for note in reading(TERRAFORM, "main.tf").drafts] == ["module", "config"]
 
 
-def test_templates_are_passed_over_and_damage_is_refused_without_quoting_it():
+def test_templates_are_read_and_damage_is_refused_without_quoting_it():
     chart = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n{{- end }}\n"
-    assert "template" in reading(chart, "chart/pod.yaml").passed_over
+    assert "name: {{ .Release.Name }}" in draft(chart, "chart/pod.yaml").content
     with pytest.raises(InputError, match="line 3: not valid YAML") as refusal:
         reading(f"services:\n  web:\n    image: a: {HIDDEN}\n", "compose.yml")
     assert HIDDEN not in str(refusal.value)

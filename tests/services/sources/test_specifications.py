@@ -104,7 +104,7 @@ def test_a_document_written_by_hand_gives_one_note_a_requirement(body):
         ("# Shop\n\n## Requirements\n\n- Python must be installed", "README.md", ["fact"]),
         ("# Cart design\n\n- FR-1: It must be quick", "docs/cart.md", ["fact"]),
         ("# Wire specification\n\n- A client MUST greet first", "docs/wire.md", ["fact"]),
-        ("# System requirements\n\n- The disk must have 2 GB free", "docs/install.md", []),
+        ("# System requirements\n\n- The disk must have 2 GB free", "docs/install.md", ["fact"]),
     ],
 )
 def test_other_documents_stay_what_they_are(text, path, kinds):

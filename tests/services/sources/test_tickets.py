@@ -187,7 +187,7 @@ def test_unknown_columns_and_a_total_change_no_requirement(text):
         ("id,name,description,status\n1,Kettle,Boils water,sold\n", "products.csv"),
         ("description,amount\nKettle,20\n", "backlog.csv"),
         ('[{"number": 1, "title": "Pilot", "minutes": 42}]', "episodes.json"),
-        ('{"name": "shop"} // no issues', "package.json"),
+        ('{"name": "shop"} // no issues', "shop.json"),
     ],
 )
 def test_other_data_is_passed_over(text, path):

@@ -1,16 +1,25 @@
-"""Extracts the comments of a source file, without licences and directives for tools."""
+"""Takes the words out of a comment: no markers, licences, directives or commented-out code."""
 
 import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
 
-from fourfold_services.sources.code.languages import Syntax, scanner
+from fourfold_services.sources.code.scanning import RawComment
 
-_DELIMITERS = re.compile(
-    r"""\A\s*(?:[rRuU]?(?:\"\"\"|''')|/\*+!?|<!--|<\#|\(\*+|\{-|--\[\[|=begin|")"""
-    r"""|(?:\"\"\"|'''|(?<!\*)\*+[/)]|-->|\#>|-\}|^=end|^=cut)\Z""",
-    re.M,
+Numbered = tuple[int, str]
+"""A line's number in the file, and its text."""
+
+_OPENER = re.compile(
+    r"""\s*(?:[rRuU]?(?:\"\"\"|''')|\{\{-? ?/\*+"""
+    r"""|/\*+[!<]?|<!--|<\#|\(\*+|\{-|\{\#-?|--\[\[|=begin)"""
 )
-_MARGIN = re.compile(r"^[ \t]*(?://+!?|#+:?|\*+|--+|;+|%+)?[ \t]?", re.M)
+_CLOSER = re.compile(
+    r"""(?:\"\"\"|'''|(?<!\*)\*++[/)](?: ?-?\}\})?|-->|\#>|-?\#\}|-\}|^=end|^=cut)\s*$"""
+)
+_MARGIN = re.compile(r"[ \t]*(?://+[!<]?|#+[:']?|\*+(?!\S)|--+|;+|%+|dnl\b)?")
 _DIVIDER = re.compile(r"(?<![-=*#/~_+])[-=*#/~_+]{4,}")
+#: What Markdown would take for a heading or a fence, and so for the start of another section.
+_STRUCTURE = re.compile(r"^(?:[#=]+\s+)+|^(?:```|~~~).*")
 _LEGAL = re.compile(
     r"copyright\s+(?:\(c\)|©|\d{4})|^\W*copyright\b|©|spdx-|all rights reserved"
     r"|licen[cs]ed (?:under|to)\b"
@@ -26,8 +35,9 @@ _TOOL_DIRECTIVE = re.compile(
     r"|nolint"
     r"|coding|frozen_string_literal):|noqa\b|nolint\b|nosec\b|eslint-|prettier-|@ts-|shellcheck\b"
     r"|# ?sourceMappingURL|istanbul |clang-format |\+build |(?:end)?region\b|@(?:author|since"
-    r"|version)\b).*$",
-    re.M,
+    r"|version)\b|NOLINT|swiftlint:|biome-ignore|deno-lint|hadolint |yamllint |checkov:|tfsec:"
+    r"|yaml-language-server:|syntax=|\+(?:kubebuilder|k8s|genclient|optional)\b|typed: \w+$"
+    r"|:(?:nodoc|nocov|stopdoc|startdoc):|phpcs:|@formatter:|noinspection |indirect$).*$",
 )
 #: A directive may be followed by its reason, which is written for people and so is kept.
 _REASON = re.compile(r"\s(?:--|-|#|//)\s(.+)")
@@ -37,37 +47,47 @@ _WORD = re.compile(r"[^\W\d_]{2}|#\d")
 _HEADER_COMMENTS = 6
 
 
-def split_comments(text: str, syntax: Syntax) -> tuple[list[str], str]:
-    """Return the paragraphs of the comments, and the code without its comments and strings."""
-    comments: list[list[str]] = []
-    code: list[str] = []
-    end, follows_comment = 0, False
-    for match in scanner(syntax).finditer(text):
-        gap, end = text[end : match.start()], match.end()
-        code.append(gap)
-        if match["comment"] is None:
-            # Terraform and its like declare things by a quoted name.
-            code.append(match[0] if match[0][1:-1].isidentifier() else '""')
-        elif follows_comment and gap.count("\n") == 1 and gap.isspace():
-            comments[-1].append(match[0])
-        else:
-            comments.append([match[0]])
-        follows_comment = match["comment"] is not None
-    code.append(text[end:])
-    paragraphs = [
-        paragraph
-        for index, comment in enumerate(comments)
-        for paragraph in _paragraphs(comment)
-        if not (index < _HEADER_COMMENTS and _LEGAL.search(paragraph))
-    ]
-    return list(dict.fromkeys(paragraphs)), "".join(code)
+_CODE = re.compile(
+    r"[\])}]+[;,]?|.*\{|(?:import|from|package|use) [\w.:]+(?: import .*)?;?|#?include [<\"].*"
+    r"|(?:(?:export|const|let|var|return|await|local|set) )?[\w.$:>\[\]\"'*-]++"
+    r"(?:\(.*\)[;,]?| ?[-+:|?]?= ?(?:\S+|[\"'].*[\"'][;,]?|.*[;(\[]))"
+)
 
 
-def _paragraphs(comment: list[str]) -> list[str]:
-    text = _MARGIN.sub("", "\n".join(_DELIMITERS.sub("", piece) for piece in comment))
-    text = _TOOL_DIRECTIVE.sub(
-        lambda line: "".join(_REASON.findall(line[0])), _DIVIDER.sub("", text)
-    )
-    # Boxed comments close each line with a star.
-    lines = "\n".join(line.rstrip(" \t*").strip() for line in text.split("\n"))
-    return [" ".join(part.split()) for part in lines.split("\n\n") if _WORD.search(part)]
+def is_code(line: str) -> bool:
+    """Whether a comment's line reads as a statement that was commented out."""
+    return bool(_CODE.fullmatch(line))
+
+
+def words_of(
+    comment: RawComment, index: int, keep: Callable[[str], str] | None = None
+) -> list[Numbered]:
+    """Return the lines of a comment's own words, with an empty line between paragraphs.
+
+    Args:
+        comment: The comment as it is written.
+        index: How many comments stand before it in the file.
+        keep: Gives what is kept of each line.
+    """
+    kept: list[Numbered] = []
+    for written, group in groupby(_without_markers(comment), lambda line: bool(line[1])):
+        lines = list(group)
+        text = " ".join(line for _, line in lines)
+        if not written or (index < _HEADER_COMMENTS and _LEGAL.search(text)):
+            continue
+        if keep:
+            lines = [(number, rest) for number, line in lines if (rest := keep(line))]
+        if any(_WORD.search(line) and not is_code(line) for _, line in lines):
+            kept += [(kept[-1][0] + 1, ""), *lines] if kept else lines
+    return kept
+
+
+def _without_markers(comment: RawComment) -> Iterator[Numbered]:
+    for number, line in enumerate(comment.text.split("\n"), comment.first):
+        line = _CLOSER.sub("", line)
+        marker = _OPENER.match(line) or _MARGIN.match(line)
+        # Boxed comments close each line with a star.
+        line = _DIVIDER.sub("", line[marker.end() if marker else 0 :]).rstrip(" \t*").strip()
+        if _TOOL_DIRECTIVE.match(line):
+            line = "".join(_REASON.findall(line))
+        yield number, _STRUCTURE.sub("", line)

@@ -57,8 +57,8 @@ _LISP = Syntax((r";[^\n]*",), (r'"(?:[^"\\]|\\.)*+"',))
 
 #: A name, its syntax, and its suffixes, whole file names and (after `!`) interpreters.
 _LANGUAGES = (
-    ("python", _PYTHON, ".py .pyi .pyx !python"),
-    ("starlark", _PYTHON, ".bzl .bazel .star"),
+    ("python", _PYTHON, ".py .pyi .pyx .sage !python"),
+    ("starlark", _PYTHON, ".bzl .bazel .star tiltfile"),
     ("javascript", _SCRIPT, ".js .jsx .mjs .cjs !node"),
     ("typescript", _SCRIPT, ".ts .tsx .mts .cts !deno"),
     ("vue", _COMPONENT, ".vue"),
@@ -85,7 +85,11 @@ _LANGUAGES = (
     ("css", Syntax((_SLASHES[1], r"(?<!\S)//[^\n]*")), ".css .scss .less"),
     ("terraform", Syntax((*_SLASHES, _HASH), (_DOUBLE, _HEREDOC)), ".tf .hcl"),
     ("nix", Syntax((_SLASHES[1], _HASH), (_DOUBLE,)), ".nix"),
-    ("ruby", Syntax((_SPACED_HASH, r"^=begin.*?(?:^=end|\Z)")), ".rb .rake rakefile !ruby"),
+    (
+        "ruby",
+        Syntax((_SPACED_HASH, r"^=begin.*?(?:^=end|\Z)")),
+        ".rb .rake .gemspec .ru .podspec rakefile gemfile vagrantfile podfile brewfile !ruby",
+    ),
     ("perl", Syntax((_SPACED_HASH, r"^=[a-z].*?(?:^=cut|\Z)")), ".pl .pm !perl"),
     ("shell", _SHELL, ".sh .bash .zsh .fish !sh !bash !zsh !dash"),
     ("powershell", Syntax((r"<#.*?(?:#>|\Z)", _SPACED_HASH)), ".ps1 .psm1"),
@@ -97,10 +101,14 @@ _LANGUAGES = (
         ".ex .exs",
     ),
     ("graphql", Syntax((_HASH, _TRIPLE), (_DOUBLE,)), ".graphql .gql"),
-    ("make", _HASHED, ".mk makefile gnumakefile justfile"),
+    ("make", _HASHED, ".mk .am makefile gnumakefile justfile makefile.in"),
+    ("autoconf", Syntax((_SPACED_HASH, r"\bdnl\b[^\n]*"), (_DOUBLE,)), ".ac .m4 configure.in"),
+    ("meson", _HASHED, "meson.build meson_options.txt"),
     ("cmake", _HASHED, ".cmake cmakelists.txt"),
     ("dockerfile", _HASHED, ".dockerfile dockerfile containerfile"),
     ("sql", Syntax((_DASHES, _SLASHES[1])), ".sql .cql"),
+    ("assembly", Syntax((*_SLASHES, r"^[ \t]*[;@][^\n]*"), (_DOUBLE,)), ".s .asm"),
+    ("jsonnet", Syntax((*_SLASHES, _HASH)), ".jsonnet .libsonnet .cue .bicep"),
     ("lua", Syntax((r"--\[\[.*?(?:\]\]|\Z)", _DASHES)), ".lua !lua"),
     ("haskell", Syntax((_DASHES, r"\{-(?!#).*?(?:-\}|\Z)"), _C.strings), ".hs"),
     ("erlang", Syntax((r"%[^\n]*",)), ".erl .hrl"),
@@ -116,8 +124,8 @@ _SHEBANG = re.compile(r"#![ \t]*\S*/(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)")
 def language_of(path: PurePosixPath, text: str = "") -> Language | None:
     name = path.name.lower()
     hints = [name, path.suffix.lower()]
-    if name.startswith("dockerfile."):
-        hints.append("dockerfile")
+    if name.startswith(("dockerfile.", "makefile.")):
+        hints.append(name.partition(".")[0])
     if shebang := _SHEBANG.match(text):
         hints.append(f"!{shebang[1]}")
     return next((_BY_FILE_HINT[hint] for hint in hints if hint in _BY_FILE_HINT), None)

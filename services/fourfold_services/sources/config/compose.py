@@ -3,7 +3,9 @@
 import re
 
 from fourfold_services.sources import json_fields, yaml_loading
-from fourfold_services.sources.config.config_drafts import config_draft
+from fourfold_services.sources.code.outline import settings_outline
+from fourfold_services.sources.config.config_drafts import config_draft, spans_from
+from fourfold_services.sources.config.formats import YAML
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 
@@ -19,6 +21,13 @@ def read(file: SourceFile) -> Reading:
         for name, settings in json_fields.mapping(document, "services").items()
         if is_named or json_fields.text(settings, "image") or json_fields.get(settings, "build")
     }
+    outline = settings_outline(file.path, file.text, YAML)
+    starts = {
+        s.name.removeprefix("services."): s.first
+        for s in outline.symbols[::-1]
+        if s.name.startswith("services.")
+    }
+    spans = spans_from(outline, [starts.get(name, 0) for name in services])
     return Reading(
         [
             config_draft(
@@ -27,27 +36,16 @@ def read(file: SourceFile) -> Reading:
                 json_fields.mapping(settings),
                 part=name,
                 service=name,
-                source_text=_service_text(file.text, name),
+                outline=outline,
+                span=span,
             )
-            for name, settings in services.items()
+            for (name, settings), span in zip(services.items(), spans, strict=True)
         ]
     )
 
 
 def _title(name: str, image: str) -> str:
     return f"Compose service {name}" + (f" ({image})" if image else "")
-
-
-def _service_text(text: str, name: str) -> str:
-    """Return the service's lines, and the comments right above them."""
-    keys = re.finditer(rf"^( +){re.escape(name)}:.*\n?(?:\1 .*\n?|\n)*", text, re.M)
-    if not (own := min(keys, key=lambda key: len(key[1]), default=None)):
-        return ""
-    above = text[: own.start()].split("\n")[:-1]
-    comments = []
-    while above and above[-1].lstrip().startswith("#"):
-        comments.append(above.pop())
-    return "\n".join([*comments, own[0]])
 
 
 READER = Reader("configuration", yaml_loading.accepts, read)

@@ -5,15 +5,18 @@ hold none, or if it is a number or a boolean outside the settings in which secre
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from pydantic import JsonValue
 
-from fourfold.model.drafts import Citation, Draft
-from fourfold.text.mentions import names_in
+from fourfold.model.drafts import Draft
 from fourfold_services.sources import json_fields
 from fourfold_services.sources.clipping import clip
+from fourfold_services.sources.code import sections
+from fourfold_services.sources.code.outline import Outline, settings_outline
+from fourfold_services.sources.config import safe_values
+from fourfold_services.sources.config.formats import YAML
 from fourfold_services.sources.files import SourceFile
 
 #: The most settings listed: enough for any workload. It also limits what YAML's aliases can
@@ -22,23 +25,8 @@ _MAX_SETTINGS = 150
 _MAX_DEPTH = 12
 _MAX_VALUE = 200
 
-#: Settings that may hold secrets. Only the names inside them are kept.
-_PRIVATE = re.compile(
-    r"(?:^|_)(?:env|environment|variables|vars|(?:string_|binary_)?data|args|command|entrypoint|script"
-    r"|run|test|with|headers|annotations|labels|options|parameters?|values?|set|default|inputs"
-    r"|app_settings|auth|pin|keys?|pass|pwd)$|pass(?:word|wd|phrase|code)|secret|token|credential"
-    r"|sensitive"
-)
-#: Settings whose values are known to be safe to keep.
-_PUBLIC = re.compile(
-    r"(?:^|_)(?:image|build|context|dockerfile|name|namespace|kind|type|class|engine|version|runtime"
-    r"|regions?|zones?|location|size|tier|sku|family|source|cpus?|memory|storage|mem_limit|ports?"
-    r"|protocol|hosts?|path|restart|policy_name|restart_policy|condition|schedule|cron|depends_on"
-    r"|networks|volumes|profiles|modes?|timeout|interval|period|retention|window|bucket|identifier"
-    r"|description|on|uses|needs|stages?|branches|services|app|max_surge|max_unavailable|strategy"
-    r"|min_available|expose|links|extends)$"
-)
 _HARMLESS = re.compile(r"-?\d{1,7}(?:\.\d{1,3})?|true|false", re.I)
+_KEY = re.compile(r"[\s-]*\"?([\w./-]+)\"? *[:={]")
 _REFERENCE = re.compile(r"\$\{([A-Za-z_][\w-]*(?:\.[\w*-]+|\[\d+\])+)\}")
 _ENVIRONMENT = re.compile(
     r"(?<![a-z])(?:pre-?prod|prod(?:uction)?|staging|dev(?:elopment)?|sandbox|uat|qa)(?![a-z])"
@@ -53,28 +41,74 @@ def config_draft(
     part: str | None = None,
     service: str = "",
     namespace: str = "",
-    source_text: str = "",
+    outline: Outline | None = None,
+    span: tuple[int, int] | None = None,
 ) -> Draft:
     """Return the draft of one service, resource or workflow.
 
-    `source_text` is its part of the file, whose comments may cite records and tickets.
+    It lists the settings, and then the comments in `span`, which is its first and last line in the
+    file. By default that is all of a YAML file.
     """
     lines = list(islice(_setting_lines(settings, ()), _MAX_SETTINGS + 1))
     lines[_MAX_SETTINGS:] = ["…"] * (len(lines) > _MAX_SETTINGS)
-    attributes: dict[str, JsonValue] = {"service": service} if service else {}
-    if place := _ENVIRONMENT.search(f"{namespace} {file.path}".lower()):
-        spelled = {"prod": "production", "dev": "development"}
-        attributes["environment"] = spelled.get(place[0], place[0])
-    return Draft(
+    draft = Draft(
         domain="infrastructure",
         kind="config",
         part=part and clip(part, 2 * _MAX_VALUE),
         title=clip(title, _MAX_VALUE),
-        content="\n".join([title, *dict.fromkeys(filter(None, lines))]),
+        content=title,
         at=file.created,
-        attributes=attributes,
-        citations=_comment_citations(source_text),
+        attributes=({"service": service} if service else {}) | place_attributes(file, namespace),
     )
+    first, last = span or (1, file.text.count("\n") + 1)
+    outline = outline or settings_outline(file.path, file.text, YAML)
+    comments = [c for c in outline.comments if first <= c.lines[0] <= last]
+    summary = [title, *dict.fromkeys(filter(None, lines))]
+    return sections.with_sections(
+        draft,
+        [
+            _with_lines(summary, outline, first, last),
+            *(sections.comment_section(c, outline, file.path.name) for c in comments),
+        ],
+    )
+
+
+def spans_from(outline: Outline, starts: Sequence[int]) -> list[tuple[int, int]]:
+    """Divide a file among the resources that start at these lines, so that no comment is left out.
+
+    Each has the comments above it. One whose start is not known, and so is 0, has no lines.
+    """
+    begins: dict[int, int] = {}
+    for start in sorted(filter(None, set(starts))):
+        above = (n for n in range(start - 1, 0, -1) if outline.bare[n - 1].strip())
+        begins[start] = next(above, 0) + 1 if begins else 1
+    ends = dict(zip(begins, [*list(begins.values())[1:], len(outline.bare) + 1], strict=False))
+    return [(begins[start], ends[start] - 1) if start else (1, 0) for start in starts]
+
+
+def place_attributes(file: SourceFile, namespace: str = "") -> dict[str, JsonValue]:
+    """Return the attribute `environment`, if the namespace or the path names one."""
+    if not (place := _ENVIRONMENT.search(f"{namespace} {file.path}".lower())):
+        return {}
+    return {"environment": {"prod": "production", "dev": "development"}.get(place[0], place[0])}
+
+
+def _with_lines(summary: list[str], outline: Outline, first: int, last: int) -> list[sections.Line]:
+    """Give each line of the summary the next line of the file that starts with its last key."""
+    places: dict[str, list[int]] = {}
+    for number in range(first, min(last, len(outline.bare)) + 1):
+        if key := _KEY.match(outline.bare[number - 1]):
+            places.setdefault(key[1].rpartition(".")[2], []).append(number)
+    at = min((numbers[0] for numbers in places.values()), default=first)
+    found: list[sections.Line] = [(at, summary[0])]
+    for line in summary[1:]:
+        name = line.partition(": ")[0].removesuffix(" is set").rpartition(".")[2]
+        numbers = places.get(name, [])
+        same = line.partition(": ")[0] == found[-1][1].partition(": ")[0]
+        later = next((n for n in numbers if n > at or (same and n == at)), None)
+        at = later or (numbers[0] if numbers else at)
+        found.append((at if numbers else None, line))
+    return found
 
 
 def _setting_lines(value: object, keys: tuple[str, ...]) -> Iterator[str]:
@@ -82,10 +116,12 @@ def _setting_lines(value: object, keys: tuple[str, ...]) -> Iterator[str]:
     limit.
     """
     name = ".".join(step for step in keys if step not in ("spec", "template"))
-    last = re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", "_", keys[-1]).lower() if keys else ""
+    last = safe_values.snake_case(keys[-1]) if keys else ""
     if len(keys) > _MAX_DEPTH or value in ({}, []):
         yield ""
-    elif _PRIVATE.search(last) and not (last == "environment" and _is_environment(value)):
+    elif (safe_values.is_secret_key(last) or safe_values.is_free_form(last)) and not (
+        last == "environment" and _is_environment(value)
+    ):
         names = ", ".join(islice(filter(None, _names(value)), _MAX_SETTINGS))
         yield f"{name}: sets {names}" if names else f"{name} is set"
     elif isinstance(value, Mapping):
@@ -118,19 +154,5 @@ def _safe_value(key: str, value: object) -> str:
     text = str(value).lower() if isinstance(value, bool) else json_fields.text(value)
     if reference := _REFERENCE.fullmatch(text):
         return reference[1]
-    is_public = _PUBLIC.search(key) and "\n" not in text
+    is_public = safe_values.is_public_key(key) and "\n" not in text
     return clip(text, _MAX_VALUE) if is_public or _HARMLESS.fullmatch(text) else ""
-
-
-def _comment_citations(source_text: str) -> tuple[Citation, ...]:
-    """Return citations of the records and tickets that the comments name.
-
-    The comments' own words are not quoted, because one may be a password that was commented out.
-    """
-    comments = "\n".join(re.findall(r"(?:^|\s)# ([^=\n]*)$", source_text, re.M))
-    names = (
-        f"ADR-{name.value}" if name.family == "adr" else name.value.upper()
-        for name, _ in names_in(comments)
-        if name.family in ("adr", "ref")
-    )
-    return tuple(Citation(target=name, quote=f"# {name}") for name in dict.fromkeys(names))

@@ -5,10 +5,12 @@ import re
 from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import json_fields, parts, yaml_loading
-from fourfold_services.sources.config.config_drafts import config_draft
+from fourfold_services.sources.code.outline import Outline, settings_outline
+from fourfold_services.sources.config.config_drafts import config_draft, spans_from
+from fourfold_services.sources.config.formats import YAML
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
-TEMPLATE = "a template, which is not YAML until it is rendered"
+_KIND = re.compile(r"kind: *[\"']?(\w+)")
 #: A resource of one of these kinds is taken to have the name of its service.
 _WORKLOAD_KINDS = (
     "Deployment",
@@ -30,19 +32,43 @@ def read(file: SourceFile) -> Reading:
         documents = yaml_loading.load_documents(file.text)
     except InputError:
         if re.search(r"\{[{%]|<%|%\{", file.text):
-            return Reading(passed_over=TEMPLATE)
+            return Reading()  # A template, which is read as plain settings.
         raise
-    document_texts = re.split(r"^---.*$", file.text, flags=re.M)
-    drafts = [
-        _resource_draft(file, resource, document_texts)
+    resources = [
+        resource
         for document in documents
         for resource in json_fields.items(document, "items") or [document]
         if json_fields.text(resource, "kind") and json_fields.text(resource, "metadata", "name")
     ]
+    outline = settings_outline(file.path, file.text, YAML)
+    spans = spans_from(outline, _starts(file.text.split("\n"), resources))
+    drafts = [
+        _resource_draft(file, resource, outline, span)
+        for resource, span in zip(resources, spans, strict=True)
+    ]
     return Reading(parts.deduplicate(drafts))
 
 
-def _resource_draft(file: SourceFile, resource: object, document_texts: list[str]) -> Draft:
+def _starts(lines: list[str], resources: list[object]) -> list[int]:
+    """Return the line at which each resource starts, or 0 if that is not known."""
+    kinds, start = [], 1
+    for number, line in enumerate(lines, 1):
+        if line.startswith("---"):
+            start = number + 1
+        if kind := _KIND.match(line):
+            kinds.append((kind[1], start))
+    remaining = iter(kinds)
+    starts = [
+        next((at for kind, at in remaining if kind == json_fields.text(resource, "kind")), 0)
+        for resource in resources
+    ]
+    # The items of a `List` are not told apart, so the first has all the comments.
+    return starts if any(starts) else [int(index == 0) for index in range(len(starts))]
+
+
+def _resource_draft(
+    file: SourceFile, resource: object, outline: Outline, span: tuple[int, int]
+) -> Draft:
     kind, metadata = json_fields.text(resource, "kind"), json_fields.mapping(resource, "metadata")
     name, namespace = json_fields.text(metadata, "name"), json_fields.text(metadata, "namespace")
     settings = {k: v for k, v in json_fields.mapping(resource).items() if k not in _NOT_SETTINGS}
@@ -61,7 +87,8 @@ def _resource_draft(file: SourceFile, resource: object, document_texts: list[str
         part="/".join(filter(None, (kind, namespace, name))),
         service=app or (name if kind in _WORKLOAD_KINDS else ""),
         namespace=namespace,
-        source_text=next((s for s in document_texts if f"kind: {kind}\n" in s and name in s), ""),
+        outline=outline,
+        span=span,
     )
 
 

@@ -4,11 +4,14 @@ code.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from fourfold.errors import InputError
 from fourfold_services.sources import json_fields, parts
 from fourfold_services.sources.code import modules
+from fourfold_services.sources.code.languages import language_of
+from fourfold_services.sources.code.outline import code_outline
 from fourfold_services.sources.config.config_drafts import config_draft
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
@@ -22,19 +25,30 @@ def accepts(path: PurePosixPath) -> bool:
 def read(file: SourceFile) -> Reading:
     if file.path.suffix.lower() != ".tf":
         return Reading(passed_over=_VALUES_OR_STATE)
-    source = modules.read(file)
-    if not re.search(r"^\s*(?:resource|module)\s", file.text, re.M):
-        return source
+    language = language_of(file.path)
+    if not (language and re.search(r"^\s*(?:resource|module)\s", file.text, re.M)):
+        return modules.read(file)
     try:
         blocks = list(_blocks(file.text))
     except InputError as error:
         # The parser may not know newer syntax. The file's note as source code is still valid.
-        return Reading(source.drafts, doubts=[f"{error}, so its resources were not read"])
-    drafts = [
-        config_draft(file, f"Terraform {what} {address}", settings, part=f"{what} {address}")
-        for what, address, settings in blocks
-    ]
-    return Reading([*source.drafts, *parts.deduplicate(drafts)])
+        doubt = f"{error}, so its resources were not read"
+        return Reading(modules.read(file).drafts, doubts=[doubt])
+    outline = code_outline(file.text, language)
+    spans = {symbol.name: (symbol.first, symbol.last) for symbol in reversed(outline.symbols)}
+    above = {c.stands_on[0]: c.lines[0] for c in reversed(outline.comments) if c.stands_on}
+    drafts, others = [], outline.comments
+    for what, address, settings in blocks:
+        first, last = spans.get(address, (1, 0))
+        first, part = above.get(first, first), f"{what} {address}"
+        others = [comment for comment in others if not first <= comment.lines[0] <= last]
+        drafts.append(
+            config_draft(
+                file, f"Terraform {part}", settings, part=part, outline=outline, span=(first, last)
+            )
+        )
+    source = modules.source_draft(file, language, replace(outline, comments=others))
+    return Reading([source, *parts.deduplicate(drafts)])
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str, object]]:

@@ -40,7 +40,7 @@ def read(file: SourceFile) -> Reading:
             jobs[f"{key} job"] = workflow.pop(key)
     workflow.pop("name", None)
     title = f"{system} workflow {name}"
-    return Reading([config_draft(file, title, workflow | jobs, source_text=file.text)])
+    return Reading([config_draft(file, title, workflow | jobs)])
 
 
 def _system(path: PurePosixPath, text: str) -> str | None:

@@ -1,9 +1,9 @@
-"""Recognises READMEs and design documents, and reads each as one fact."""
+"""Reads a README, a design document, a changelog or any other document as one fact."""
 
 import re
 
 from fourfold.model.drafts import Citation, Draft
-from fourfold.model.vocabulary import Status
+from fourfold.model.vocabulary import DomainName, Status
 from fourfold_services.sources.documents import decisions, links
 from fourfold_services.sources.documents.names import is_front_page, title_of
 from fourfold_services.sources.documents.outline import Document
@@ -50,16 +50,27 @@ def read_design_document(document: Document) -> Reading:
     if not is_front_page(document):
         status, citations = decisions.status_and_relations(document)
         doubts = doubts_about(document, status)
-    draft = Draft(
-        domain="architecture",
+    genre = "readme" if _is_readme(document) else "design"
+    draft = _draft(document, genre, "architecture", citations)
+    return Reading([draft.model_copy(update={"status": status})], doubts=doubts)
+
+
+def read_document(document: Document, genre: str, domain: DomainName) -> Reading:
+    return Reading([_draft(document, genre, domain, [])])
+
+
+def _draft(document: Document, genre: str, domain: DomainName, stated: list[Citation]) -> Draft:
+    # A changelog's first heading is often its latest version, which is no title.
+    has_title = document.title and genre != "changelog"
+    return Draft(
+        domain=domain,
         kind="fact",
-        title=title_of(document) if document.title else str(document.file.path),
+        title=title_of(document) if has_title else str(document.file.path),
         content=document.text,
         at=document.file.created,
-        status=status,
-        citations=links.citations_of(document, citations),
+        attributes={"genre": genre},
+        citations=links.citations_of(document, stated),
     )
-    return Reading([draft], doubts=doubts)
 
 
 def _is_readme(document: Document) -> bool:

@@ -6,7 +6,15 @@ import re
 from pathlib import PurePosixPath
 
 from fourfold_services.sources import exclusions
-from fourfold_services.sources.documents import decisions, facts, links, markup, postmortems, status
+from fourfold_services.sources.documents import (
+    decisions,
+    facts,
+    links,
+    markup,
+    postmortems,
+    status,
+    subjects,
+)
 from fourfold_services.sources.documents.dates import without_dates
 from fourfold_services.sources.documents.fields import normalise_label
 from fourfold_services.sources.documents.names import name_of, number_of, title_of
@@ -16,9 +24,6 @@ from fourfold_services.sources.notes import conventions
 from fourfold_services.sources.requirements import doorstop, specifications
 
 INDEX = "index of links"
-OTHER = "not a decision record, post-mortem, specification, README or design document"
-#: A document that is skipped for one of these reasons still becomes a note if it is in a vault.
-KEPT_IN_VAULT = (INDEX, OTHER)
 
 #: A list of links with no more than a sentence or two of introduction is an index.
 _INDEX_WORDS = 60
@@ -28,13 +33,11 @@ _FORM_HEADINGS = 4
 
 _BOILERPLATE_NAME = re.compile(
     r"(?:licen[cs]es?|copying|notice|patents|authors|contributors|maintainers|codeowners|credits"
-    r"|change[-_ ]?log|changes|history|news|releases?|release[-_ ]?notes|code[-_ ]of[-_ ]conduct)"
+    r"|code[-_ ]of[-_ ]conduct)"
     r"(?:[-_.](?:v?\d.*|mit|apache|bsd|[a-z]{2}))?",
     re.I,
 )
-_BOILERPLATE_FOLDER = re.compile(
-    r"(?:^|/)(?:licen[cs]es|\.?changesets?|changelogs?(?:\.d)?|release[-_]?notes)/", re.I
-)
+_BOILERPLATE_FOLDER = re.compile(r"(?:^|/)licen[cs]es/", re.I)
 #: Projects that implement a protocol keep copies of its standards, which are long and not their
 #: own.
 _IETF_HEADER = re.compile(
@@ -66,14 +69,18 @@ def read(file: SourceFile) -> Reading:
         str(file.path)
     )
     if is_boilerplate:
-        return Reading(passed_over="licence, changelog or the like")
+        return Reading(passed_over="licence or the like")
     if _IETF_HEADER.search(file.text[:_HEADER_CHARACTERS]):
         return Reading(passed_over=exclusions.VENDORED)
     document = parse(file)
     if not re.search(r"\w", document.text):
         return Reading(passed_over="empty")
-    if _is_template(document):
-        return Reading(passed_over="template")
+    if subjects.is_changelog(file.path, document.stem):
+        return facts.read_document(document, "changelog", "code")
+    return Reading(passed_over="template") if _is_template(document) else _read_by_content(document)
+
+
+def _read_by_content(document: Document) -> Reading:
     # A post-mortem may list decisions too, but only a real decision record has a number.
     is_decision = decisions.is_decision_record(document)
     if not (is_decision and number_of(document) is not None) and postmortems.is_postmortem(
@@ -88,15 +95,23 @@ def read(file: SourceFile) -> Reading:
         return Reading(passed_over=INDEX)
     if facts.is_design_document(document):
         return facts.read_design_document(document)
-    return Reading(passed_over=OTHER)
+    file = document.file
+    first_path = PurePosixPath(file.former_paths[0]) if file.former_paths else file.path
+    return facts.read_document(document, *subjects.genre_of(first_path))
+
+
+def is_plain(reading: Reading) -> bool:
+    """Whether the document is of no special sort. In a vault, such a one is read as a page."""
+    genres = {draft.attributes.get("genre") for draft in reading.drafts}
+    return reading.passed_over == INDEX or bool(genres - {None, "changelog", "readme", "design"})
 
 
 def _is_template(document: Document) -> bool:
     """Whether the document is a template. A decision about templates is not: its name says more."""
     name = name_of(document)
     is_entry = number_of(document) or without_dates(name) != name
-    subjects = (normalise_label(re.sub(r"^.*?\d+", "", name)), normalise_label(title_of(document)))
-    if any(_GENERIC_WORDS.sub("", subject).split() == ["template"] for subject in subjects):
+    names = (normalise_label(re.sub(r"^.*?\d+", "", name)), normalise_label(title_of(document)))
+    if any(_GENERIC_WORDS.sub("", subject).split() == ["template"] for subject in names):
         return True
     in_name = re.search(
         r"(?:^|[-_. ])template$|^_?template[-_.]|(?:adr|mortem)[-_]template", name, re.I

@@ -6,10 +6,16 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
+from fourfold_services.sources.code.languages import language_of
+from fourfold_services.sources.config.formats import format_of
+
 _ERB = re.compile(r"<%(?:(?!<%).)*?%>", re.S)
 _MDX = re.compile(r"^import\s.*\sfrom\s+['\"].*\n?|\{/\*(?s:(?!\{/\*).)*?\*/\}", re.M)
 _ADORNMENT = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}""")
-_LISTS_OF_PACKAGES = re.compile(r"cmakelists|(?:.*[-_])?(?:requirements|constraints)(?:[-_.].*)?")
+_WITHOUT_SUFFIX = frozenset(
+    {"readme", "design", "architecture", "changelog", "changes", "history", "news", "install"}
+    | {"hacking", "contributing", "todo", "faq", "upgrading", "security", "bugs", "notes"}
+)
 
 
 def _from_rst(text: str) -> str:
@@ -113,8 +119,8 @@ def suffix_of(path: PurePosixPath) -> str:
 
 def is_document(path: PurePosixPath) -> bool:
     if (suffix := suffix_of(path)) == ".txt":
-        return not _LISTS_OF_PACKAGES.fullmatch(path.stem.lower())
-    return bool(suffix) or path.name.lower() in ("readme", "design", "architecture")
+        return not (format_of(path) or language_of(path))
+    return bool(suffix) or path.name.lower() in _WITHOUT_SUFFIX
 
 
 def to_markdown(path: PurePosixPath, text: str) -> str:

@@ -52,9 +52,7 @@ def read(file: SourceFile) -> Reading:
     if file.vault is None and not _WIKILINK.search(prose):
         return Reading()
     reading = genres.read(file)
-    if document.text.strip() and (
-        _stated_kind(front) or reading.passed_over in genres.KEPT_IN_VAULT
-    ):
+    if document.text.strip() and (_stated_kind(front) or genres.is_plain(reading)):
         reading = _read_page(document, front)
     tags = [*_tags(front), *_TAG.findall(prose)]
     stated = "\n".join(

@@ -1,7 +1,6 @@
 import pytest
 
 from fourfold_services.sources import exclusions
-from fourfold_services.sources.code.modules import MAX_COMMENTS
 from tests.services.sources.reading import draft, reading
 
 WHY = "Retries because the bank is slow."
@@ -25,21 +24,20 @@ SOURCES = {
 @pytest.mark.parametrize("path", SOURCES)
 def test_a_module_is_its_comments_and_its_names(path: str) -> None:
     read = draft(SOURCES[path], path)
-    comments, names = read.content.split("\n\nDeclares: ")
+    comment, names = read.content.split("\n\n")
     assert (read.kind, read.title, read.attributes["paths"]) == ("module", path, [path])
-    assert comments == WHY
-    assert set(names.split(", ")) - {"Pay", "URL"} == {"charge"}
+    assert " ".join(comment.partition("\n```")[0].split("\n")[1:]) == WHY
+    declared = names.partition("Declares: ")[2].removesuffix("\n```").split(", ")
+    assert set(declared) - {"Pay", "URL"} == {"charge"}
 
 
 def test_an_empty_file_is_known_by_its_path() -> None:
     assert draft("", "shop/__init__.py").content == "shop/__init__.py"
 
 
-def test_references_and_reasons_survive_a_long_file() -> None:
-    filler = "".join(f"# Step {n} of the long list of steps.\nstep()\n" for n in range(1000))
-    content = draft(f"{filler}# {WHY}\nstep()\n# As ADR-12 says.\n", "steps.py").content
-    assert content.endswith(f"{WHY}\n\nAs ADR-12 says.")
-    assert len(content) < 1.2 * MAX_COMMENTS
+def test_every_comment_of_a_long_file_is_kept() -> None:
+    text = "".join(f"# Step {n} of the long list of steps.\nstep({n})\n" for n in range(300))
+    assert draft(text, "steps.py").content.count("of the long list") == 300
 
 
 def test_minified_code_counts_as_generated() -> None:

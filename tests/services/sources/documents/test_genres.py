@@ -62,19 +62,33 @@ def test_a_document_is_told_by_its_content(path: str, text: str, kind: str) -> N
         ),
         ("adr/README.md", "# Log\n\n- [a](1.md)\n- [b](2.md)\n- [c](3.md)\n", "index"),
         ("adr/0001-queue.rst", ".. include:: ../../queue/0001-queue.rst\n", "empty"),
-        ("CHANGELOG.md", record(), "changelog"),
         ("specs/rfc9999.txt", "Request for Comments: 9999\n\nA protocol.\n", "vendored"),
         ("LICENSE.txt", "Do as you like.", "licence"),
         ("tests/fixtures/0001-queue.md", record(), "test data"),
-        ("ops/incident-guide.md", GUIDE, "not a decision"),
-        ("meetings/2023-05-02.md", MINUTES, "not a decision"),
-        ("docs/install.md", "# Install\n\nRun make.\n", "not a decision"),
     ],
 )
 def test_other_documents_are_passed_over_with_a_reason(path: str, text: str, reason: str) -> None:
     read = reading(text, path)
     assert not read.drafts
     assert reason in read.passed_over
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "genre", "domain"),
+    [
+        ("CHANGELOG.md", record(), "changelog", "code"),
+        ("NEWS", "Version 2\n=========\n\nFaster.\n", "changelog", "code"),
+        ("docs/releases/1.2.rst", "Faster.\n", "changelog", "code"),
+        ("ops/incident-guide.md", GUIDE, "operations", "infrastructure"),
+        ("meetings/2023-05-02.md", MINUTES, "guide", "code"),
+        ("docs/api/carts.adoc", "= Carts\n\nThey last.\n", "reference", "code"),
+        ("CONTRIBUTING.md", "Run make.\n", "contributing", "code"),
+        ("docs/design/carts.md", "Carts last.\n", "design", "architecture"),
+    ],
+)
+def test_any_other_document_is_a_fact_of_its_domain(path, text, genre, domain) -> None:
+    read = draft(text, path)
+    assert (read.kind, read.attributes["genre"], read.domain) == ("fact", genre, domain)
 
 
 def test_a_post_mortem_keeps_what_it_states() -> None:
