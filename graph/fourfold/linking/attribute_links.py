@@ -59,6 +59,7 @@ def _is_focused(note: Note) -> bool:
         and note.domain == "code"
         and MUTED_TAGS.isdisjoint(note.tags)
         and not note.attributes.get("merge")
+        and not note.attributes.get("tracker")  # A request and its reviews name their commits.
     )
 
 

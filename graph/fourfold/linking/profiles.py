@@ -17,6 +17,7 @@ from fourfold.graph.view import EVERY_NOTE, View, rarity_of
 from fourfold.model.entries import Passage
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
+from fourfold.model.visibility import is_comment
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.link_building import full_text
 from fourfold.stores.records import Vectors
@@ -63,11 +64,11 @@ class Profile:
 
 
 def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
-    """Return profiles by id. Muted and retired notes have none, so only a reference links them."""
+    """Return profiles by id. Only references link muted and retired notes, and comments."""
     notes = {
         id: note
         for id, note in view.notes(ids).items()
-        if MUTED_TAGS.isdisjoint(note.tags) and note.status != "retired"
+        if MUTED_TAGS.isdisjoint(note.tags) and note.status != "retired" and not is_comment(note)
     }
     size, kept = view.word_counts([]).of(EVERY_NOTE), view.cache.derived
 

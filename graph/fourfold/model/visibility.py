@@ -23,6 +23,9 @@ PLACEHOLDER = "fourfold_restricted"
 #: The attribute of a page in a vault that names the note which it was exported from.
 EXPORTED_FROM = "fourfold_id"
 
+#: The attribute of a tracker's text whose author may be anybody. It is quoted, and changes nothing.
+UNTRUSTED = "untrusted"
+
 #: The names of two clocks: a tracker's times with a zone, and without. Any other clock is a file's.
 ZONED, UNZONED = "zoned", "unzoned"
 #: No time zone is further from UTC.

@@ -11,6 +11,7 @@ from fourfold.model.applicability import PLACES, places_of
 from fourfold.model.entries import Entry
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Version
+from fourfold.model.visibility import UNTRUSTED, is_comment
 from fourfold.model.vocabulary import ASIDE_KINDS, LinkType
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.text.mentions import Name, names_in, read_name, subjects_in
@@ -45,7 +46,8 @@ class Mention:
 def names_of(version: Version) -> list[Name]:
     """Return the names by which other notes may refer to this one."""
     names = [read_name(version.ref)] if version.ref else []
-    names += [Name("number", number) for number in version.strings("pull_request")]
+    # A commit does not say whether its request was GitHub's #7 or GitLab's !7.
+    names += [Name("number", s + n) for n in version.strings("pull_request") for s in ("", "!")]
     paths = filter(None, [version.path, *version.strings("former_paths")])
     return names + [Name("file", path) for path in paths]
 
@@ -66,12 +68,18 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
         else f"{version.title}\n\n{version.content}"
     )
     own = set(names_of(version))
+    comment = is_comment(version)
+    may_supersede = not (version.path or comment or version.attributes.get(UNTRUSTED))
+    if comment:
+        text = version.content  # Its title repeats that of its ticket.
     for name, position in names_in(text):
+        if comment and name.family == "file":
+            continue  # A file would be linked to each of the hundreds of comments that name it.
         # Prose in a file never supersedes: the file's reader knows the format better, and states
         # that in a citation.
         forward = (
             None
-            if version.path or name.family == "file"
+            if not may_supersede or name.family == "file"
             else supersession_direction(
                 text[max(0, position - 120) : position], text[position : position + 160]
             )
@@ -79,7 +87,7 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
         type: LinkType | None = None if forward is None else "supersedes"
         if name not in own and (name, type) not in found and len(found) < _MOST_MENTIONS:
             found[name, type] = Mention(name, _quote(text, position), type, forward is False)
-    if not KINDS[kind].is_code:
+    if not (KINDS[kind].is_code or comment):
         for name, position in subjects_in(text):
             if (name, None) not in found and len(found) < _MOST_MENTIONS:
                 found[name, None] = Mention(name, _quote(text, position))
@@ -127,6 +135,11 @@ def touches_key(path: str) -> str:
     return _normalise(f"touches {path}")
 
 
+def discusses_key(path: str) -> str:
+    """Return the key of the review comments on a file, which would crowd out its commits."""
+    return _normalise(f"discusses {path}")
+
+
 def attribute_key(name: str, value: str) -> str:
     return _normalise(f"{name} {value.casefold()}")
 
@@ -142,6 +155,8 @@ def keys_of(entry: Entry) -> frozenset[str]:
         return frozenset([aside_key(entry.kind)])
     version = entry.latest
     paths = {*version.strings("paths"), *filter(None, [version.path])}
+    discussed = version.strings("paths") if is_comment(version) else []
+    paths -= set(discussed)
     places = places_of(version) if PLACES in version.attributes else []
     repos = {version.repo, *(position.repo for position in places)}
     tags = {*version.tags, *(t for r in entry.revisions if not r.undone for t in r.tags)}
@@ -158,6 +173,7 @@ def keys_of(entry: Entry) -> frozenset[str]:
                 for s in lookup_spellings(m.name)
             ),
             *(touches_key(path) for path in paths),
+            *(discusses_key(path) for path in discussed),
             *(touches_key(folder) for folder in _folders(paths)),
             *(attribute_key("tag", tag) for tag in tags),
             *(attribute_key("repo", repo) for repo in repos if repo),

@@ -26,12 +26,25 @@ def resolve_name(
         found = local or [n for n in found if not name.repo and None in (wanted_repo, n.repo)]
     if name.family == "file":
         return _notes_of_file(name, found, citing)
+    if name.family == "number":
+        found = _numbered(found, citing)
     if name.family == "ref":
         found = _closest_to_citer(found, repo, citing)
     if name.family == "adr" and citing and citing.path:
         folder = posixpath.dirname(citing.path)
         found = [n for n in found if n.path and posixpath.dirname(n.path) == folder] or found
     return [note for note in found if note.status != "retired"] or found
+
+
+def _numbered(found: list[Note], citing: Note | None) -> list[Note]:
+    """Choose between an issue or a request, and a commit that has the number of its request.
+
+    The commit stands in for a request that has no note. A revert means the commit in any case.
+    """
+    commits = [note for note in found if note.kind == "commit"]
+    if commits and citing and citing.kind == "commit" and "revert" in citing.tags:
+        return commits
+    return [note for note in found if note.kind != "commit"] or commits
 
 
 def _notes_of_file(name: Name, found: list[Note], citing: Note | None) -> list[Note]:

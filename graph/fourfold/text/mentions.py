@@ -22,10 +22,11 @@ _ADR = r"ADR[-_ #]{0,2}0*(?P<adr>\d{1,9})"
 _TICKET = r"(?P<ref>[A-Z][A-Z0-9]{1,14}-\d{1,9})"
 _NAME_IN_TEXT = re.compile(
     r"https?://(?P<repo>[\w.-]{1,100}(?:/[\w.-]{1,100}){2,4}?)(?:/-)?"
-    r"/(?:pull|issues|merge_requests)/(?P<linked>\d{1,9})\b"
+    r"/(?:pull|issues|(?P<request>merge_requests))/(?P<linked>\d{1,9})\b"
     rf"|(?<![A-Za-z0-9])(?i:{_ADR})(?![\d.]?\d)"
     rf"|(?<![A-Za-z0-9]){_TICKET}(?![A-Za-z0-9]|\.\d)"
     r"|(?<![\w&/#])#(?P<number>[1-9]\d{0,6})\b"
+    r"|(?<!\S)(?P<merge_request>![1-9]\d{0,6})\b"
     r"|(?<![\w#.-])(?P<sha>(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[0-9a-f]{7,64})(?![\w-])"
 )
 #: A short run of hex digits could be a number or a word, so it is read as a sha only after a word
@@ -63,7 +64,10 @@ def names_in(text: str) -> Iterator[tuple[Name, int]]:
     """Yield each ADR number, ticket, sha and file that the text mentions, with its position."""
     for match in _NAME_IN_TEXT.finditer(text):
         if match["linked"]:
-            yield Name("number", match["linked"], match["repo"].lower()), match.start()
+            number = ("!" if match["request"] else "") + match["linked"]
+            yield Name("number", number, match["repo"].lower()), match.start()
+        elif match["merge_request"]:
+            yield Name("number", match["merge_request"]), match.start()
         elif match["ref"]:
             if match["ref"].split("-")[0].lower() not in _STANDARDS:
                 yield Name("ref", match["ref"].casefold()), match.start()
@@ -95,8 +99,9 @@ def read_name(text: str) -> Name:
     text = text.strip()
     if match := re.fullmatch(_ADR, text, re.IGNORECASE):
         return Name("adr", match["adr"])
-    if re.fullmatch(r"#\d+", text):
-        return Name("number", text[1:])
+    if re.fullmatch(r"[#!]\d+", text):
+        # GitLab numbers its issues and its merge requests separately.
+        return Name("number", text.removeprefix("#"))
     if re.fullmatch(r"[0-9a-fA-F]{7,64}", text):
         return Name("sha", text.lower())
     if "/" in text or _EXTENSION.search(text):

@@ -1,5 +1,6 @@
 """`fourfold pull`: fetches the changes of another service into the store."""
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -13,26 +14,41 @@ if TYPE_CHECKING:
 
 def pull(
     project: "ProjectContext",
-    name: Annotated[str, Argument(help="The name of an installed source.")],
+    name: Annotated[str, Argument(help="github, gitlab, jira, or an installed source.")],
+    target: Annotated[
+        str,
+        Argument(
+            help="A Jira project's key, or a repository as OWNER/NAME. The default is the remote.",
+            show_default=False,
+        ),
+    ] = "",
     restart: Annotated[
         bool, Option("--restart", help="Fetch everything again, not only what has changed.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Fetch what has changed in another service since the last pull.
+    """Read a tracker's issues, requests, reviews, releases and deployments.
 
-    It carries on from where it stopped if it was interrupted. Other packages add sources through
-    the entry point group `fourfold.sources`.
+    It reads only what has changed since the last pull, and carries on from there if it was
+    interrupted. The token comes from GITHUB_TOKEN or `gh`, from GITLAB_TOKEN or `glab`, or from
+    JIRA_API_TOKEN with JIRA_URL, and is never stored. Other packages add sources through the entry
+    point group `fourfold.sources`.
     """
+    from dataclasses import replace
+
     from fourfold_services.cli import terminal
     from fourfold_services.cli.views import reply_view
     from fourfold_services.ingest import pulling
-    from fourfold_services.sources.pull_registry import find_source
 
-    find_source(name)  # A mistyped name must not leave a new store behind.
-    with project.open(create=True) as memory:
+    with ExitStack() as stack:
         with terminal.progress() as progress:
-            report = pulling.pull(memory, name, project.settings, progress, restart=restart)
+            context = pulling.context_of(project, target)
+            # This comes first, so that a mistyped name leaves no new store behind.
+            source = pulling.create_source(
+                name, replace(context, progress=progress, notify=terminal.notify)
+            )
+            memory = stack.enter_context(project.open(create=True))
+            report = pulling.pull(memory, name, source, progress, restart=restart)
         report.notices += finish_bulk_write(project, memory)
     if as_json:
         terminal.show_json([report.model_dump(mode="json")])

@@ -67,8 +67,8 @@ def progress(
 ) -> Iterator[Callable[[str, int, int], None]]:
     """Yield a `report(stage, done, total)` function that shows progress on stderr.
 
-    A terminal gets bars, and a log gets a line for each tenth. After Ctrl-C, `resume` tells the
-    user how to go on.
+    A terminal gets bars, and a log gets a line for each tenth, or for each thousand if the total
+    is 0. After Ctrl-C, `resume` tells the user how to go on.
     """
     try:
         with _progress_bars() if sys.stderr.isatty() else _progress_lines() as report:
@@ -96,7 +96,7 @@ def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     def report(stage: str, done: int, total: int) -> None:
         if stage not in tasks:
             tasks[stage] = display.add_task(line(stage).plain)
-        display.update(tasks[stage], completed=done, total=total)
+        display.update(tasks[stage], completed=done, total=total or None)
 
     with display:
         yield report
@@ -110,5 +110,8 @@ def _progress_lines() -> Iterator[Callable[[str, int, int], None]]:
         if total and reached.get(stage) != (tenth := 10 * done // total):
             reached[stage] = tenth
             sys.stderr.write(f"{line(stage).plain}: {done:,} of {total:,}\n")
+        elif done and not total and reached.get(stage) != (thousand := -1 - done // 1000):
+            reached[stage] = thousand
+            sys.stderr.write(f"{line(stage).plain}: {done:,} so far\n")
 
     yield report

@@ -3,15 +3,17 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 
 from fourfold import Draft, FourfoldError, InputError
 from fourfold.memory import MemoryAPI
+from fourfold.model import times
 from fourfold.text.secrets import mask
-from fourfold_services.config.settings import Settings
 from fourfold_services.ingest.report import IngestReport, Progress, ReportBuilder
+from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.sources.clipping import clip
-from fourfold_services.sources.pull import Batch, Retirement
+from fourfold_services.sources.pull import Batch, Retirement, Source, SourceContext
 from fourfold_services.sources.pull_registry import find_source
 from fourfold_services.sources.requirements import restricted
 
@@ -20,10 +22,28 @@ _log = logging.getLogger(__name__)
 _MAX_ERROR_CHARACTERS = 300
 
 
+def create_source(name: str, context: SourceContext) -> Source:
+    """Create a source. Raises InputError if it is unknown, or lacks an address or a target."""
+    with _failures_named(name):
+        return find_source(name)(context)
+
+
+def context_of(project: ProjectContext, target: str = "") -> SourceContext:
+    if not (checkout := project.checkout):
+        return SourceContext(project.settings, target)
+    remotes = (checkout.repo, *checkout.other_remotes)
+    return SourceContext(project.settings, target, checkout.root, remotes)
+
+
+def last_read_bookmark(name: str, source: Source) -> str:
+    """Return the bookmark that holds the time at which a pull of this source last finished."""
+    return f"last read|{name}|{source.target}"
+
+
 def pull(
     memory: MemoryAPI,
     name: str,
-    settings: Settings,
+    source: Source,
     progress: Progress | None = None,
     *,
     restart: bool = False,
@@ -35,8 +55,8 @@ def pull(
 
     Args:
         memory: The memory to write to, local or the team's service.
-        name: The name of a built-in or installed source.
-        settings: The project's settings, which the source is created with.
+        name: The source's name.
+        source: The source, from `create_source`.
         progress: Called as the notes are embedded and linked.
         restart: Ignore the saved cursor, and fetch everything again.
 
@@ -44,31 +64,37 @@ def pull(
         The counts of the notes that this pull fetched or retired, and notices for the user.
 
     Raises:
-        InputError: The source is unknown, fails, or gives a draft that the store refuses.
+        InputError: The source fails, or gives a draft that the store refuses.
         AccessError: The token may not write, or may not see every domain.
     """
-    bookmark = f"pull|{name}"
+    bookmark, began = f"pull|{name}|{source.target}", times.now()
     cursor = memory.bookmarks(bookmark).get(bookmark)
     report = ReportBuilder(progress)
-    for batch in _fetch(name, settings, None if restart else cursor):
+    for batch in _fetch(name, source, None if restart else cursor):
         _record(memory, name, batch.drafts, report)
         report.retired += _retire(memory, batch.retirements)
         report.doubts += [f"{name}: {doubt}" for doubt in batch.doubts]
         memory.set_bookmarks({bookmark: batch.cursor})
+    memory.set_bookmarks({last_read_bookmark(name, source): began.isoformat()})
     report.notices += memory.catch_up(progress)
     return report.build()
 
 
-def _fetch(name: str, settings: Settings, cursor: str | None) -> Iterator[Batch]:
-    """Yield the source's batches, and turn any failure of its code into an InputError."""
-    source_class = find_source(name)
-    try:
-        for batch in source_class(settings).fetch(cursor):
+def _fetch(name: str, source: Source, cursor: str | None) -> Iterator[Batch]:
+    with _failures_named(name):
+        for batch in source.fetch(cursor):
             if not (isinstance(batch, Batch) and isinstance(batch.cursor, str)):
                 raise TypeError("fetch must yield Batch objects whose cursor is a string")
             if not all(isinstance(draft, Draft) for draft in batch.drafts):
                 raise TypeError("a batch's drafts must be Draft objects")
             yield batch
+
+
+@contextmanager
+def _failures_named(name: str) -> Iterator[None]:
+    """Turn any failure of a source's code into an InputError."""
+    try:
+        yield
     except FourfoldError:
         raise
     except Exception as error:
@@ -91,7 +117,7 @@ def _record(memory: MemoryAPI, name: str, drafts: Sequence[Draft], report: Repor
     for draft in drafts:
         if restricted.is_placeholder(draft):
             report.skip(draft.ref or "a comment", restricted.REASON)
-        else:
+        elif draft.status != "retired":
             report.count_notes([draft.kind or "note"])
 
 

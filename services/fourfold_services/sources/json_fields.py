@@ -37,6 +37,10 @@ def items(value: object, *keys: str) -> list[Any]:
     return found if isinstance(found, list) else [] if found is None else [found]
 
 
+def texts(value: object, *keys: str) -> list[str]:
+    return list(filter(None, map(text, items(value, *keys))))
+
+
 def time(value: object, *keys: str) -> datetime | None:
     """Return the time at these keys, from ISO 8601 or from seconds or milliseconds since 1970."""
     found = get(value, *keys)

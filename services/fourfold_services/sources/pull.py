@@ -4,15 +4,17 @@ A source only makes drafts. `ingest.pulling` stores them and remembers how far i
 `pull_registry` says how to register a source.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Protocol
 
 from fourfold.errors import InputError
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import note_id
 from fourfold.model.vocabulary import DomainName
+from fourfold_services.config.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,28 @@ class Batch:
     """Warnings for the user about what could not be read, or had to be guessed."""
 
 
+@dataclass(frozen=True)
+class SourceContext:
+    """What a source is created with."""
+
+    settings: Settings
+    target: str = ""
+    """What the user named after the source, such as a repository or a project's key."""
+    root: Path | None = None
+    """The checkout that the pull runs in."""
+    remotes: Sequence[str] = ()
+    """The checkout's remotes as `host/owner/name`, origin first."""
+    progress: Callable[[str, int, int], None] = lambda stage, done, total: None
+    """Takes a stage's name, how much of it is done, and its total or 0."""
+    notify: Callable[[str], None] = lambda message: None
+    """Tells the user something at once, such as why the pull is waiting."""
+
+
 class Source(Protocol):
-    """A service to pull from. Its class is called with the project's `Settings` to create it."""
+    """A service to pull from. Its class is called with a `SourceContext`, and sends nothing yet."""
+
+    target: str
+    """The repository or project that it reads. Each has a cursor of its own."""
 
     def fetch(self, cursor: str | None) -> Iterable[Batch]:
         """Yield what has changed in the service, oldest first.

@@ -1,6 +1,6 @@
 """Finds the sources that `fourfold pull` can use, without importing any until one is needed.
 
-A source's module defines `SOURCE`: a class that takes the project's `Settings` and has the method
+A source's module defines `SOURCE`: a class that takes a `SourceContext` and has the members
 of `pull.Source`. To add a built-in one, add its module to `SOURCE_MODULES`. Another package adds
 one with an entry point, such as `wiki = "my_package.wiki:SOURCE"` in the group `fourfold.sources`.
 """
@@ -9,34 +9,31 @@ from collections.abc import Callable
 from importlib.metadata import EntryPoint, entry_points
 
 from fourfold.errors import InputError
-from fourfold_services.config.settings import Settings
-from fourfold_services.sources.pull import Source
+from fourfold_services.sources.pull import Source, SourceContext
 
 ENTRY_POINT_GROUP = "fourfold.sources"
-_NONE_INSTALLED = "none is installed; for a tracker, ingest its export or set up its webhook"
 
 #: Modules of this package. The last part of a module's name is the name of its source.
-SOURCE_MODULES: tuple[str, ...] = ()
+SOURCE_MODULES: tuple[str, ...] = ("trackers.github", "trackers.gitlab", "trackers.jira")
 
 
-def find_source(name: str) -> Callable[[Settings], Source]:
+def find_source(name: str) -> Callable[[SourceContext], Source]:
     """Import the class of a source.
 
     Args:
         name: The name of a built-in source or of an entry point. An entry point comes first.
 
     Returns:
-        What to call with the project's settings to create the source.
+        What to call to create the source.
 
     Raises:
         InputError: No source has this name, or it cannot be imported.
     """
     known = _entry_points()
     if name not in known:
-        choices = f"use {', '.join(sorted(known))}" if known else _NONE_INSTALLED
-        raise InputError(f"{name!r} is not a source: {choices}")
+        raise InputError(f"{name!r} is not a source: use {', '.join(sorted(known))}")
     try:
-        source_class: Callable[[Settings], Source] = known[name].load()
+        source_class: Callable[[SourceContext], Source] = known[name].load()
     except (Exception, SystemExit) as error:
         raise InputError(f"the source {name} could not be loaded ({error!r:.200})") from error
     return source_class

@@ -8,9 +8,9 @@ import pytest
 from fourfold import InputError
 from fourfold_services import sources
 from fourfold_services.config.settings import Settings
-from fourfold_services.ingest.pulling import pull
+from fourfold_services.ingest import pulling
 from fourfold_services.sources import pull_registry
-from fourfold_services.sources.pull import Retirement
+from fourfold_services.sources.pull import Retirement, SourceContext
 from tests.services.ingest.exports import records
 from tests.services.server.service import in_thread, token
 from tests.support.command import exported, refusal, run, run_json
@@ -24,8 +24,8 @@ from fourfold_services.sources.requirements import jira, tickets
 
 
 class Journal:
-    def __init__(self, settings):
-        self._types = settings.issue_types
+    def __init__(self, context):
+        self._types, self.target = context.settings.issue_types, "SHOP"
 
     def fetch(self, cursor):
         lines = Path(__file__).with_suffix(".jsonl").read_text().splitlines()
@@ -72,6 +72,11 @@ def journal(request, tmp_path, monkeypatch):
 built_in = pytest.mark.parametrize("journal", ["built in"], indirect=True)
 
 
+def pull(memory, **options):
+    source = pulling.create_source("journal", SourceContext(Settings()))
+    return pulling.pull(memory, "journal", source, **options)
+
+
 def notes(memory):
     return {note["ref"]: note for note in records(memory, "note")}
 
@@ -79,11 +84,11 @@ def notes(memory):
 def test_each_pull_stores_only_what_has_changed(memory, journal):
     first = [issue(1, "Keep carts"), issue(2, "Send receipts")]
     journal(*first)
-    assert pull(memory, "journal", Settings()).kinds == {"requirement": 2}
-    assert pull(memory, "journal", Settings()).kinds == {}
-    assert pull(memory, "journal", Settings(), restart=True).unchanged == 2
+    assert pull(memory).kinds == {"requirement": 2}
+    assert pull(memory).kinds == {}
+    assert pull(memory, restart=True).unchanged == 2
     journal(*first, issue(1, "Keep carts for a week", 2), {"key": "SHOP-2"}, {"key": "SHOP-9"})
-    report = pull(memory, "journal", Settings())
+    report = pull(memory)
     assert (report.new, report.changed, report.retired) == (0, 1, 1)
     assert {ref: (n["title"], n["status"], n["source"]) for ref, n in notes(memory).items()} == {
         "SHOP-1": ("Keep carts for a week", "active", "pull/journal"),
@@ -95,10 +100,10 @@ def test_each_pull_stores_only_what_has_changed(memory, journal):
 def test_a_failed_pull_continues_after_its_last_stored_batch(memory, journal):
     journal(issue(1, "Keep carts"), {"error": "https://ada:q7Zr4Lp9Xw2T@tracker.example is down"})
     with pytest.raises(InputError, match=r"journal failed .*is down") as failure:
-        pull(memory, "journal", Settings())
+        pull(memory)
     assert "q7Zr4Lp9Xw2T" not in str(failure.value)
     journal(issue(1, "Keep carts"), issue(2, "Send receipts"))
-    report = pull(memory, "journal", Settings())
+    report = pull(memory)
     assert (report.new, report.unchanged, set(notes(memory))) == (1, 0, {"SHOP-1", "SHOP-2"})
 
 
@@ -110,17 +115,17 @@ def test_a_batch_that_was_not_stored_is_fetched_again(memory, journal, monkeypat
     journal(issue(1, "Keep carts"))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(type(memory), "record", interrupt)
-        pull(memory, "journal", Settings())
-    assert pull(memory, "journal", Settings()).new == 1
+        pull(memory)
+    assert pull(memory).new == 1
 
 
 @built_in
 def test_secrets_are_masked_and_a_restricted_ticket_is_withdrawn(memory, journal):
     first = [issue(1, "Connect with password=q7Zr4Lp9Xw2T"), issue(2, "Buy a bakery")]
     journal(*first)
-    pull(memory, "journal", Settings())
+    pull(memory)
     journal(*first, issue(2, "Buy a bakery", 2, security={"name": "Board"}))
-    report = pull(memory, "journal", Settings())
+    report = pull(memory)
     assert (report.new, report.changed, report.skipped[0].examples) == (0, 0, ["SHOP-2"])
     stored = json.dumps(list(memory.export()))
     assert ("Connect" in stored, "q7Zr4Lp9Xw2T" in stored, "bakery" in stored) == (
@@ -133,7 +138,7 @@ def test_secrets_are_masked_and_a_restricted_ticket_is_withdrawn(memory, journal
 @built_in
 def test_a_retirement_names_a_comment_by_its_thread_and_part(memory, journal):
     journal(issue(1, "Keep carts", comment={"comments": [{"id": "7", "body": "For a week."}]}))
-    pull(memory, "journal", Settings())
+    pull(memory)
     comment = Retirement("requirements", "feedback", thread="SHOP-1", part="7")
     assert memory.get([comment.note_id])[0].content == "For a week."
     with pytest.raises(InputError, match="needs a ref"):

@@ -94,9 +94,9 @@ def test_a_ticket_outlives_its_dump_and_is_the_note_that_a_webhook_writes(memory
 
 
 def test_new_issue_types_apply_to_a_dump_that_was_read(memory, shop):
-    shop.commit("Export", {"jira.json": dump(("SHOP-1", "Task"), ("SHOP-2", "Bug"))})
+    shop.commit("Export", {"jira.json": dump(("SHOP-1", "Task"), ("SHOP-2", "Subtask"))})
     assert [group.examples for group in ingest(memory, [shop.root]).skipped] == [["SHOP-2"]]
-    types = SourceSettings(issue_types={"task": "skip", "bug": "requirement"})
+    types = SourceSettings(issue_types={"task": "skip", "subtask": "requirement"})
     ingest(memory, [shop.root], settings=types)
     ingest(memory, [shop.root])
     statuses = {title: note["status"] for title, note in requirements(memory).items()}

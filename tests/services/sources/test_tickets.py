@@ -117,7 +117,7 @@ def test_settings_say_which_types_are_requirements(tmp_path):
     (tmp_path / "fourfold.toml").write_text('[issue_types]\nBug = "Feedback"\nchore = "skip"\n')
     types = load(tmp_path / "fourfold.toml", read(tmp_path / "fourfold.toml"), {}).issue_types
     bug = jira_issue(issuetype={"name": "Bug"})
-    assert jira_drafts(bug, {}) == []
+    assert jira_drafts(bug, {"bug": "skip"}) == []
     assert jira_drafts(jira_issue(issuetype={"name": "Step", "subtask": True}), {}) == []
     assert [note.kind for note in jira_drafts(bug, types)] == ["feedback"]
     assert not github_drafts({"number": 1, "title": "x", "labels": ["kind/chore"]}, "r", types)

@@ -21,15 +21,13 @@ def test_a_push_gives_commits_with_their_files_and_reverts(hooks):
     ("event", "reason"),
     [
         (p.push(p.commit("draft", 1), branch="spike"), "only the default branch"),
-        (p.merge(4, sha("x"), 1, "Try it", base="spike"), "only the default branch"),
         (p.github("push", ref="refs/tags/v1"), "a tag"),
         (p.github("push", ref="refs/heads/main", after="0" * 40), "was deleted"),
-        (p.github("pull_request", action="closed", pull_request={"merged": False}), "not merged"),
         (p.deploy(1, "x", 1, state="in_progress"), "not finished"),
         (p.run(1, "x", 1, "cancelled"), "neither passed nor failed"),
         (p.review(4, 1, None), "neither words nor a verdict"),
-        (p.issue(3, 1, labels=["bug"]), "not a requirement"),
-        (p.comment(3, 1, "Same here", labels=["bug"]), "not a requirement"),
+        (p.issue(3, 1, labels=["subtask"]), "not a requirement"),
+        (p.comment(3, 1, "Same here", labels=["subtask"]), "not a requirement"),
         (p.gitlab("issue", {"iid": 1, "confidential": True}), "confidential"),
         (p.jira("jira:issue_created", 1, "Sub-task"), "not a requirement"),
         (p.jira("comment_created", 1, comment={"visibility": {"type": "role"}}), "restricted"),
@@ -55,7 +53,8 @@ def test_a_squash_inherits_its_pull_requests_text_and_links(hooks, order):
     assert note["content"].endswith("Paper jams in rain. For FERRY-1.")
     assert note["attributes"]["paths"] == ["src/scanner.py"]
     assert hooks.linked(sha("scanner"), "implements") == {"FERRY-1": "accepted"}
-    assert hooks.notes("review")[0]["id"] in {k.source for k in hooks.note(sha("scanner")).links}
+    assert set(hooks.linked("#12", "relates_to")) == {sha("scanner"), None, "FERRY-1"}
+    assert set(hooks.linked(sha("scanner"), "relates_to")) == {"#12"}
 
 
 @pytest.mark.slow
@@ -109,7 +108,7 @@ def test_a_comment_is_feedback_that_revises_its_requirement_until_it_is_deleted(
         (p.issue(3, 2, state="closed", state_reason="not_planned"), "dropped"),
         (p.issue(3, 2, state="closed", state_reason="completed"), "active"),
         (p.issue(3, 1, action="deleted"), "dropped"),
-        (p.issue(3, 2, labels=["bug"]), "retired"),
+        (p.issue(3, 2, labels=["subtask"]), "retired"),
     ],
 )
 @pytest.mark.parametrize("order", [1, -1])
@@ -151,7 +150,7 @@ def test_gitlabs_events_give_the_same_kinds_of_notes(hooks):
     ticket = {"iid": 5, "title": "Pay by card", "state": "opened", "created_at": p.iso(0)}
     request = {"iid": 8, "title": "Add the till", "description": "Closes #5"}
     merged = {"action": "merge", "target_branch": "main", "last_commit": {"id": made}}
-    note = {"id": 1, "note": "Contactless too.", "created_at": stamp}
+    note = {"id": 1, "note": "Contactless cards must work too.", "created_at": stamp}
     hooks.send(
         p.gitlab("issue", ticket | {"updated_at": "2025-03-03 00:00:00 UTC"}),
         p.gitlab("note", note | {"noteable_type": "Issue"}, issue=ticket),
@@ -169,10 +168,19 @@ def test_gitlabs_events_give_the_same_kinds_of_notes(hooks):
         ),
         p.gitlab("release", action="create", id=1, tag="v1.0", released_at=stamp),
     )
-    kinds = ["commit", "deploy", "deploy", "feedback", "requirement", "review", "test_result"]
+    kinds = [
+        "commit",
+        "deploy",
+        "deploy",
+        "feedback",
+        "pull_request",
+        "requirement",
+        "review",
+        "test_result",
+    ]
     assert sorted(note["kind"] for note in hooks.notes()) == kinds
     assert hooks.linked(made, "implements") == {"#5": "accepted"}
-    assert set(hooks.linked(made, "deployed_in")) == {"gitlab-deploy-2", "gitlab-release-1"}
+    assert set(hooks.linked(made, "deployed_in")) == {"gitlab-deploy-2", "gitlab-release-v1_0"}
     assert "Contactless" in hooks.note("#5").context
 
 

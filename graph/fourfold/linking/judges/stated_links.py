@@ -7,6 +7,7 @@ from fourfold.linking.attribute_links import relink_late_commits
 from fourfold.linking.deploy_links import SHIPPED, deploy_links
 from fourfold.linking.incident_links import incident_links
 from fourfold.linking.judges.similarity_links import is_similarity_link
+from fourfold.linking.request_links import links_to_stand_ins
 from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import AUTHORITY
@@ -41,6 +42,7 @@ def put_stated(work: UnitOfWork, batch: list[Note], links: Iterable[Link]) -> No
         _put_unless_outranked(work, link)
     if shared:
         _withdraw_co_citations(work, batch)
+        _withdraw(work, links_to_stand_ins(work, batch))
         _put_shipments(work, deploy_links(view, batch))
     _put_suspicions(work, incident_links(view, batch), shared)
 

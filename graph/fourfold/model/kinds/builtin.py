@@ -45,6 +45,8 @@ COMMIT = KindSpec(
 )
 TEST_RESULT = KindSpec("test_result", "code", is_event=True, role="check", can_lift_limit=True)
 REVIEW = KindSpec("review", "code", is_edited_in_place=True, role="check")
+# Only what it names links it: its commits are compared with other notes in its place.
+PULL_REQUEST = KindSpec("pull_request", "code", arrival_weight=0.85, repeat_weight=0.85)
 MODULE = KindSpec(
     "module",
     "code",

@@ -1,20 +1,18 @@
-"""Makes drafts from pushes, merges and reviews. The GitHub and GitLab providers share this."""
+"""Makes drafts from pushes. The GitHub and GitLab providers share this."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from fourfold import Citation, Draft, InputError
-from fourfold.writing.commit_reports import LANDED, REQUEST_TEXT
+from fourfold import Draft, InputError
+from fourfold.writing.commit_reports import LANDED
 from fourfold_services.git.remotes import normalise_remote
 from fourfold_services.sources import json_fields
 from fourfold_services.sources.clipping import clip, first_characters
 from fourfold_services.sources.events.operations import (
     MAX_TITLE,
     checked_sha,
-    join_paragraphs,
     without_empty,
 )
 from fourfold_services.sources.events.provider import Event, Skip, required_text, required_time
@@ -107,89 +105,3 @@ def _commit_draft(commit: object, repo: str, landed: datetime) -> Draft:
             }
         ),
     )
-
-
-@dataclass(frozen=True)
-class ReviewComment:
-    id: str
-    text: str
-    author: str
-    created: datetime
-    updated: datetime | None = None
-    verdict: str = ""
-    path: str = ""
-    url: str = ""
-    withdrawn: bool = False
-
-
-@dataclass(frozen=True)
-class PullRequest:
-    """A pull request, or a merge request."""
-
-    repository: ForgeRepository
-    number: str
-    title: str
-    sign: str = "#"
-    """What the forge writes before the number: `#`, or `!` on GitLab."""
-
-    def merge_drafts(
-        self, shas: Sequence[str], base: str, body: str, at: datetime, author: str
-    ) -> list[Draft]:
-        """Return a draft for each commit that merged the request. The first one carries its number.
-
-        The request's text stands in for their messages until the push with the real ones arrives.
-        """
-        if not self.repository.is_default(base):
-            raise Skip("only the default branch is recorded")
-        message = messages.parse(join_paragraphs(self.title or f"Pull request {self.number}", body))
-        if not (commits := [checked_sha("merge commit", sha) for sha in shas if sha]):
-            raise InputError("merge_commit_sha: missing")
-        if not re.fullmatch("[0-9]{1,18}", self.number):
-            raise InputError(f"number: {self.number!r:.60} is not that of a pull request")
-        return [
-            Draft(
-                domain="code",
-                kind="commit",
-                ref=sha,
-                title=clip(message.title, MAX_TITLE),
-                content=message.text,
-                at=at,
-                author=author,
-                repo=self.repository.name,
-                citations=tuple(messages.revert_citations(message, self.repository.name)),
-                attributes={REQUEST_TEXT: message.text, LANDED: at.isoformat()}
-                | ({"pull_request": int(self.number)} if sha == commits[0] else {}),
-            )
-            for sha in dict.fromkeys(commits)
-        ]
-
-    def review_draft(self, comment: ReviewComment) -> Draft:
-        """Return the draft of a review. It is marked as being on a branch, so it revises no other
-        note.
-        """
-        if not (comment.text or comment.verdict or comment.withdrawn):
-            raise Skip("the review has neither words nor a verdict")
-        name = f"{self.sign}{self.number}"
-        title = clip(f"{comment.verdict.capitalize() or 'Review'}: {self.title or name}", MAX_TITLE)
-        return Draft(
-            domain="code",
-            kind="review",
-            part=comment.id,
-            title=title,
-            content=join_paragraphs(comment.text) or title,
-            status="retired" if comment.withdrawn else "active",
-            at=comment.created,
-            changed=comment.updated or comment.created,
-            author=comment.author,
-            repo=self.repository.name,
-            url=comment.url or None,
-            citations=(Citation(target=f"#{self.number}", quote=f"Review of {name}"),),
-            attributes=without_empty(
-                {
-                    "thread": f"{self.repository.name}{name}",
-                    "branch": name,
-                    "verdict": comment.verdict,
-                    "paths": [comment.path] if comment.path else [],
-                }
-            ),
-        )

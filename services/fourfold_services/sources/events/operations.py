@@ -96,6 +96,7 @@ class Deploy:
                     "service": self.service,
                     "environment": self.environment,
                     "version": self.version,
+                    "release_tag": self.version if self.verb == "Released" and self.repo else "",
                     "head": "" if self.commits else self.head,
                     "commits": [] if self.failed else shipped,
                     "outcome": "failed" if self.failed else "succeeded",

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from fourfold import Draft
 from fourfold.model.vocabulary import Status
 from fourfold_services.sources.events.provider import Event, Skip
 from fourfold_services.sources.requirements import restricted, tickets
 from fourfold_services.sources.requirements.tickets import NOT_REQUIREMENTS, Comment, Ticket
+
+_TICK = timedelta(microseconds=1)
 
 
 def ticket_notes(
@@ -21,11 +24,22 @@ def ticket_notes(
     drafts = tickets.drafts_of(ticket, comments, event.settings.issue_types)
     if tickets.kind_of(ticket, event.settings.issue_types) != "skip":
         _add_doubts(event, ticket, *comments)
-        return [_as_deleted(event, drafts[0], "dropped")] if deleted else drafts
-    # It may have been a requirement until it was given this type.
-    was = tickets.drafts_of(replace(ticket, type="", labels=(), is_subtask=False), (), {})[0]
-    retired = {"status": "retired", "changed": was.changed or event.received}
-    raise Skip(NOT_REQUIREMENTS, was.model_copy(update=retired), *drafts)
+        own = [_as_deleted(event, drafts[0], "dropped")] if deleted else drafts
+        return [*own, *_former_notes(event, ticket, drafts[0].kind)]
+    raise Skip(NOT_REQUIREMENTS, *_former_notes(event, ticket, "skip"), *drafts)
+
+
+def _former_notes(event: Event, ticket: Ticket, kind: str | None) -> list[Draft]:
+    """Retire the note that a ticket had until its type or its labels changed."""
+    at = ticket.updated or event.received
+    # A ticket is often opened and labelled within one second, and the label must win.
+    times = {"requirement": at, "feedback": at - _TICK if kind == "requirement" else at}
+    gone = Draft(domain="requirements", content=ticket.ref, ref=ticket.ref, repo=ticket.repo)
+    return [
+        gone.model_copy(update={"kind": former, "status": "retired", "changed": when})
+        for former, when in times.items()
+        if former != kind
+    ]
 
 
 def skip_restricted(event: Event, *restricted_tickets: Ticket) -> Skip:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from fourfold.errors import InputError
 from fourfold_services.sources import json_fields
-from fourfold_services.sources.requirements import states, tickets
+from fourfold_services.sources.requirements import discussions, states, tickets
 from fourfold_services.sources.requirements.tickets import Comment, Ticket
 
 _GITHUB_FIELDS = {
@@ -34,8 +34,7 @@ _TIMES = ("created_at", "createdAt", "updated_at", "updatedAt")
 _ISSUE_PAGE = re.compile(r"https?://([^/:@]+)(?::\d+)?/([^/]+/[^/]+)/issues/\d+")
 #: The REST API and `gh` give a comment different ids, but the same address.
 _COMMENT_PAGE = re.compile(r"#issuecomment-(\d+)")
-#: Issue templates leave their instructions in comments.
-_HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+_TEAM = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 def is_issue(value: object) -> bool:
@@ -80,7 +79,7 @@ def ticket_of(issue: object, repo: str | None) -> Ticket:
         ref=f"#{number}",
         repo=f"{page[1]}/{page[2]}".lower() if page else repo,
         title=json_fields.text(issue, "title"),
-        body=_HIDDEN.sub("", json_fields.text(issue, "body")),
+        body=discussions.description(json_fields.text(issue, "body")),
         type=json_fields.text(issue, "type", "name")
         or json_fields.text(issue, "issueType", "name"),
         labels=list(filter(None, labels)),
@@ -93,20 +92,35 @@ def ticket_of(issue: object, repo: str | None) -> Ticket:
         updated=_time(issue, "updated"),
         bad_dates=tickets.bad_dates(issue, *_TIMES),
         unknown_states=states.unknown_states(state, reason),
+        bot=is_by_bot(issue),
+        untrusted=is_by_outsider(issue),
     )
 
 
 def comment_of(comment: object) -> Comment:
     page = _COMMENT_PAGE.search(_url(comment))
     return Comment(
-        body=_HIDDEN.sub("", json_fields.text(comment, "body")),
+        body=discussions.reply(json_fields.text(comment, "body")),
         id=page[1] if page else json_fields.text(comment, "id"),
         author=_person(comment),
         url=_url(comment),
         created=_time(comment, "created"),
         updated=_time(comment, "updated"),
         bad_dates=tickets.bad_dates(comment, *_TIMES),
+        bot=is_by_bot(comment),
+        untrusted=is_by_outsider(comment),
     )
+
+
+def is_by_bot(item: object) -> bool:
+    marked = json_fields.text(item, "user", "type") == "Bot"
+    return marked or discussions.is_bot_name(_person(item))
+
+
+def is_by_outsider(item: object) -> bool:
+    """Whether GitHub says that the author is not one of the repository's team."""
+    fields = ("author_association", "authorAssociation")
+    return any(json_fields.text(item, field) not in ("", *_TEAM) for field in fields)
 
 
 def _number(issue: object) -> str:

@@ -5,7 +5,7 @@ import re
 from fourfold.errors import InputError
 from fourfold_services.git.remotes import normalise_remote
 from fourfold_services.sources import json_fields
-from fourfold_services.sources.requirements import states, tickets
+from fourfold_services.sources.requirements import discussions, states, tickets
 from fourfold_services.sources.requirements.tickets import Ticket
 
 _ISSUE_URL = re.compile(r"(https?://\S+)/-/(?:issues(?:/incident)?|work_items)/(\d+)")
@@ -31,10 +31,7 @@ def ticket_of(issue: object, repo: str | None, labels: object = None) -> Ticket:
     """
     if not (number := _number(issue)):
         raise InputError("iid: missing, or not a number")
-    listed = json_fields.items(issue, "labels") or json_fields.items(labels)
-    names = list(
-        filter(None, (json_fields.text(one, "title") or json_fields.text(one) for one in listed))
-    )
+    names = labels_of(issue, labels)
     state, type = (
         states.fold_name(json_fields.text(issue, "state")),
         json_fields.text(issue, "type"),
@@ -48,18 +45,25 @@ def ticket_of(issue: object, repo: str | None, labels: object = None) -> Ticket:
         ref=f"#{number}",
         repo=repo,
         title=json_fields.text(issue, "title"),
-        body=json_fields.text(issue, "description"),
+        body=discussions.description(json_fields.text(issue, "description")),
         type="" if type == "Issue" else type,
         is_subtask=type == "Task",
         labels=names,
         state="open" if state in ("opened", "reopened") else state,
         dropped=state == "closed" and bool(gone or states.is_given_up(*reasons)),
+        author=json_fields.text(issue, "author", "username"),
         url=json_fields.text(issue, "url") or json_fields.text(issue, "web_url"),
         created=json_fields.time(issue, "created_at"),
         updated=json_fields.time(issue, "updated_at"),
         restricted=None if confidential is None else str(confidential).lower() != "false",
         bad_dates=tickets.bad_dates(issue, "created_at", "updated_at"),
     )
+
+
+def labels_of(item: object, beside: object = None) -> list[str]:
+    listed = json_fields.items(item, "labels") or json_fields.items(beside)
+    names = (json_fields.text(one, "title") or json_fields.text(one) for one in listed)
+    return list(filter(None, names))
 
 
 def _number(issue: object) -> str:

@@ -51,6 +51,7 @@ def ticket_of(issue: object) -> Ticket:
         restricted=bool(fields["security"]) if "security" in fields else None,
         bad_dates=tickets.bad_dates(fields, "created", "updated"),
         unknown_states=states.unknown_states(state, resolution, category),
+        untrusted=json_fields.text(fields, "reporter", "accountType") == "customer",
     )
 
 
@@ -63,6 +64,8 @@ def comment_of(comment: object) -> Comment:
         updated=json_fields.time(comment, "updated"),
         restricted=is_restricted(comment),
         bad_dates=tickets.bad_dates(comment, "created", "updated"),
+        bot=json_fields.text(comment, "author", "accountType") == "app",
+        untrusted=json_fields.text(comment, "author", "accountType") == "customer",
     )
 
 

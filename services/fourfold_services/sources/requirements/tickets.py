@@ -10,24 +10,45 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from fourfold.model.drafts import MAX_LINE, Citation, Draft
-from fourfold.model.visibility import VisibilityReport, wording_hash
+from fourfold.model.visibility import UNTRUSTED, VisibilityReport, wording_hash
 from fourfold.model.vocabulary import DomainName
 from fourfold_services.config.sources import IssueKind, IssueTypes
 from fourfold_services.sources import json_fields
-from fourfold_services.sources.clipping import first_characters
-from fourfold_services.sources.requirements import states
+from fourfold_services.sources.clipping import clip, first_characters
+from fourfold_services.sources.requirements import discussions, states
 from fourfold_services.sources.requirements.criteria import criteria_in
 from fourfold_services.sources.requirements.restricted import with_visibility
 from fourfold_services.sources.requirements.states import fold_name
 
-#: These types are work on what is already required, and are skipped. Any other type is a
-#: requirement.
-DEFAULT_TYPES: IssueTypes = {"bug": "skip", "defect": "skip", "subtask": "skip"}
+#: A subtask is work on what is already required. Any type that is not here is a requirement.
+DEFAULT_TYPES: IssueTypes = {
+    "subtask": "skip",
+    "incident": "incident",
+    "outage": "incident",
+    **dict.fromkeys(("bug", "defect", "regression", "question", "support"), "feedback"),
+    **dict.fromkeys(("feature", "featurerequest", "enhancement", "story"), "requirement"),
+}
+#: Most issues on a forge have no type and no label. These words mark a question or a bug report.
+_REPORT_TITLE = re.compile(
+    r"\?\s*$|^\W*(?:bug|question|help|how (?:to|do|can))\b|(?:error|exception):"
+    r"|\b(?:fail(?:s|ed|ing|ures?)|crash(?:es|ed)?|segfaults?|broken|regression|cannot|can't"
+    r"|unable to|not work(?:ing)?|doesn't|does not|undefined (?:reference|symbol)"
+    r"|errors? (?:when|while|on|in|with))\b",
+    re.IGNORECASE,
+)
+_REPORT_BODY = re.compile(
+    r"^\W{0,8}(?:(?:steps |how )?to reproduce|actual (?:behaviou?r|result)|describe the bug"
+    r"|traceback \()",
+    re.IGNORECASE | re.MULTILINE,
+)
+_WISH_TITLE = re.compile(r"\W*(?:add|allow|support|feat(?:ure)?|proposal|rfc|make|provide)\b", re.I)
+_FORGES = ("github", "gitlab")
 NOT_REQUIREMENTS = "tickets of a type that is not a requirement (see issue_types)"
 
 _DOMAINS: dict[str, DomainName] = {"decision": "architecture", "incident": "infrastructure"}
 #: The most tags that a draft accepts.
 _MAX_LABELS = 100
+_MAX_TITLE = 300
 
 
 @dataclass(frozen=True)
@@ -56,6 +77,9 @@ class Ticket:
     """Whether its tracker hides it from some users. None if its source does not say."""
     bad_dates: Sequence[str] = ()
     unknown_states: Sequence[str] = ()
+    bot: bool = False
+    untrusted: bool = False
+    """Whether its author may be anybody at all, as in a public tracker."""
 
     @property
     def thread(self) -> str:
@@ -75,6 +99,8 @@ class Comment:
     wording: str = ""
     """A hash of the text, if the comment is restricted and its `body` was not kept."""
     bad_dates: Sequence[str] = ()
+    bot: bool = False
+    untrusted: bool = False
 
 
 def kind_of(ticket: Ticket, types: IssueTypes) -> IssueKind:
@@ -88,7 +114,15 @@ def kind_of(ticket: Ticket, types: IssueTypes) -> IssueKind:
     for table in ({fold_name(name): kind for name, kind in types.items()}, DEFAULT_TYPES):
         if kind := next((table[s] for s in spellings if s and s in table), None):
             return kind
-    return "requirement"
+    if ticket.tracker not in _FORGES or ticket.type or _WISH_TITLE.match(ticket.title):
+        return "requirement"
+    is_report = _REPORT_TITLE.search(ticket.title) or _REPORT_BODY.search(ticket.body)
+    return "feedback" if is_report else "requirement"
+
+
+def comment_title(author: str, ref: str, subject: str, verb: str = "on") -> str:
+    """Return a title that says who speaks and about what: a comment seldom names its subject."""
+    return clip(f"{author or 'Somebody'} {verb} {ref}" + (subject and f": {subject}"), _MAX_TITLE)
 
 
 def ticket_draft(ticket: Ticket, types: IssueTypes) -> Draft | None:
@@ -122,6 +156,7 @@ def _base_draft(ticket: Ticket, kind: str) -> Draft:
         "state": ticket.state.lower(),
         "priority": ticket.priority,
         "acceptance_criteria": list(criteria_in(body)),
+        UNTRUSTED: ticket.untrusted,
     }
     parent = Citation(target=ticket.parent, type="relates_to", quote=f"Parent: {ticket.parent}")
     return Draft(
@@ -135,7 +170,7 @@ def _base_draft(ticket: Ticket, kind: str) -> Draft:
         at=ticket.created,
         changed=ticket.updated,
         attributes={name: value for name, value in attributes.items() if value},
-        tags=tuple(sorted(set(ticket.labels))[:_MAX_LABELS]),
+        tags=tuple(sorted({*ticket.labels, *(["bot"] if ticket.bot else [])})[:_MAX_LABELS]),
         citations=(parent,) if ticket.parent else (),
         author=ticket.author,
         url=ticket.url or None,
@@ -154,10 +189,13 @@ def comment_draft(ticket: Ticket, comment: Comment, types: IssueTypes) -> Draft 
         kind="feedback",
         part=comment.id,
         repo=ticket.repo,
+        title=comment_title(comment.author, ticket.ref, ticket.title) if comment.id else None,
         content=body or "Restricted",
+        tags=discussions.muting_tags(body, bot=comment.bot),
         at=comment.created,
         changed=comment.updated or comment.created,
-        attributes={"tracker": ticket.tracker, "thread": ticket.thread},
+        attributes={"tracker": ticket.tracker, "thread": ticket.thread}
+        | ({UNTRUSTED: True} if comment.untrusted else {}),
         citations=(Citation(target=ticket.ref, quote=f"Comment on {ticket.ref}"),),
         author=comment.author,
         url=comment.url or None,

@@ -6,12 +6,7 @@ from collections.abc import Sequence
 from fourfold import Draft
 from fourfold_services.sources import json_fields
 from fourfold_services.sources.events import signatures
-from fourfold_services.sources.events.forges import (
-    ForgeRepository,
-    PullRequest,
-    ReviewComment,
-    push_drafts,
-)
+from fourfold_services.sources.events.forges import push_drafts
 from fourfold_services.sources.events.operations import (
     CiRun,
     Deploy,
@@ -27,8 +22,8 @@ from fourfold_services.sources.events.provider import (
     required_text,
     required_time,
 )
-from fourfold_services.sources.events.trackers import comment_note, ticket_notes
-from fourfold_services.sources.requirements import github as issues
+from fourfold_services.sources.events.providers import github_discussions as discussions
+from fourfold_services.sources.events.providers.github_discussions import action_of, repository_of
 
 _OUTCOMES = {
     "success": "passed",
@@ -36,16 +31,7 @@ _OUTCOMES = {
     "timed_out": "failed",
     "startup_failure": "failed",
 }
-_PULL_REF = re.compile(r"(?:refs/)?pull/\d+/(?:head|merge)|\d+/merge")
-_VERDICTS = {"approved": "approved", "changes_requested": "changes requested"}
-
-
-def _repository(event: Event) -> ForgeRepository:
-    return ForgeRepository.of(event.body, "repository", "html_url", "clone_url")
-
-
-def _action(event: Event) -> str:
-    return json_fields.text(event.body, "action")
+PULL_REF = re.compile(r"(?:refs/)?pull/\d+/(?:head|merge)|\d+/merge")
 
 
 def _ping(event: Event) -> Sequence[Draft]:
@@ -54,81 +40,13 @@ def _ping(event: Event) -> Sequence[Draft]:
 
 def _push(event: Event) -> Sequence[Draft]:
     return push_drafts(
-        event.body, _repository(event), json_fields.time(event.body, "repository", "pushed_at")
+        event.body, repository_of(event), json_fields.time(event.body, "repository", "pushed_at")
     )
-
-
-def _request(event: Event, key: str = "pull_request") -> PullRequest:
-    body = event.body
-    return PullRequest(
-        _repository(event), required_text(body, key, "number"), json_fields.text(body, key, "title")
-    )
-
-
-def _pull_request(event: Event) -> Sequence[Draft]:
-    request = json_fields.mapping(event.body, "pull_request")
-    if _action(event) != "closed" or request.get("merged") is not True:
-        raise Skip("the pull request was not merged by this event")
-    return _request(event).merge_drafts(
-        [json_fields.text(request, "merge_commit_sha")],
-        required_text(request, "base", "ref"),
-        json_fields.text(request, "body"),
-        required_time(request, "merged_at"),
-        json_fields.text(request, "user", "login"),
-    )
-
-
-def _review(event: Event) -> Sequence[Draft]:
-    review = json_fields.mapping(event.body, "review")
-    remark = ReviewComment(
-        id=f"review {required_text(review, 'id')}",
-        text=json_fields.text(review, "body"),
-        author=json_fields.text(review, "user", "login"),
-        created=required_time(review, "submitted_at"),
-        # A review has no time of its own for an edit or a dismissal.
-        updated=None if _action(event) == "submitted" else event.received,
-        verdict=_VERDICTS.get(json_fields.text(review, "state").lower(), ""),
-        url=json_fields.text(review, "html_url"),
-        withdrawn=_action(event) == "dismissed",
-    )
-    return [_request(event).review_draft(remark)]
-
-
-def _review_comment(event: Event, key: str = "pull_request") -> Sequence[Draft]:
-    comment, deleted = json_fields.mapping(event.body, "comment"), _action(event) == "deleted"
-    if json_fields.text(comment, "user", "type") == "Bot" and key == "issue":
-        raise Skip("a bot's comment on a pull request is not a review")
-    remark = ReviewComment(
-        id=f"{key} comment {required_text(comment, 'id')}",
-        text=json_fields.text(comment, "body"),
-        author=json_fields.text(comment, "user", "login"),
-        created=required_time(comment, "created_at"),
-        updated=event.received if deleted else json_fields.time(comment, "updated_at"),
-        path=json_fields.text(comment, "path"),
-        url=json_fields.text(comment, "html_url"),
-        withdrawn=deleted,
-    )
-    return [_request(event, key).review_draft(remark)]
-
-
-def _issue(event: Event) -> Sequence[Draft]:
-    ticket = issues.ticket_of(event.body.get("issue"), _repository(event).name)
-    return ticket_notes(event, ticket, deleted=_action(event) in ("deleted", "transferred"))
-
-
-def _issue_comment(event: Event) -> Sequence[Draft]:
-    if issues.is_pull_request(issue := event.body.get("issue")):
-        return _review_comment(event, "issue")
-    ticket = issues.ticket_of(issue, _repository(event).name)
-    comment = issues.comment_of(event.body.get("comment"))
-    comment_draft = comment_note(event, ticket, comment, deleted=_action(event) == "deleted")
-    # The ticket is recorded too, because it may be older than the webhook.
-    return [*ticket_notes(event, ticket), comment_draft]
 
 
 def _run(event: Event) -> Sequence[Draft]:
-    run, repository = json_fields.mapping(event.body, event.name), _repository(event)
-    if _action(event) != "completed":
+    run, repository = json_fields.mapping(event.body, event.name), repository_of(event)
+    if action_of(event) != "completed":
         raise Skip("the run has not finished")
     if not (outcome := _OUTCOMES.get(json_fields.text(run, "conclusion"))):
         raise Skip("the run neither passed nor failed")
@@ -172,12 +90,12 @@ def _deployment_status(event: Event) -> Sequence[Draft]:
     deployment, status = (
         json_fields.mapping(event.body, k) for k in ("deployment", "deployment_status")
     )
-    state, repository = required_text(status, "state"), _repository(event)
+    state, repository = required_text(status, "state"), repository_of(event)
     if state == "inactive":
         raise Skip("a deployment was only marked as replaced")
     if state not in ("success", "failure", "error"):
         raise Skip("the deployment has not finished")
-    if _PULL_REF.fullmatch(json_fields.text(deployment, "ref")):
+    if PULL_REF.fullmatch(json_fields.text(deployment, "ref")):
         raise Skip("the deployment is of a pull request that has not been merged")
     return [
         Deploy(
@@ -199,8 +117,8 @@ def _deployment_status(event: Event) -> Sequence[Draft]:
 
 
 def _release(event: Event) -> Sequence[Draft]:
-    release, repository = json_fields.mapping(event.body, "release"), _repository(event)
-    action, id = _action(event), required_text(release, "id")
+    release, repository = json_fields.mapping(event.body, "release"), repository_of(event)
+    action, id = action_of(event), required_text(release, "id")
     withdrawn = action in ("unpublished", "deleted")
     if not withdrawn and release.get("draft"):
         raise Skip("a release counts when it is published")
@@ -244,11 +162,11 @@ PROVIDER = EventProvider(
     handlers={
         "ping": Handler(_ping, None),
         "push": Handler(_push, "code"),
-        "pull_request": Handler(_pull_request, "code"),
-        "pull_request_review": Handler(_review, "code"),
-        "pull_request_review_comment": Handler(_review_comment, "code"),
-        "issues": Handler(_issue, "requirements"),
-        "issue_comment": Handler(_issue_comment, "requirements"),
+        "pull_request": Handler(discussions.pull_request, "code"),
+        "pull_request_review": Handler(discussions.review, "code"),
+        "pull_request_review_comment": Handler(discussions.review_comment, "code"),
+        "issues": Handler(discussions.issue, "requirements"),
+        "issue_comment": Handler(discussions.issue_comment, "requirements"),
         "workflow_run": Handler(_run, "code"),
         "check_run": Handler(_run, "code"),
         "deployment": Handler(_deployment, None),

@@ -1,17 +1,11 @@
 """Reads GitLab's webhook events."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fourfold import Draft
 from fourfold_services.sources import json_fields
 from fourfold_services.sources.events import signatures
-from fourfold_services.sources.events.forges import (
-    ForgeRepository,
-    PullRequest,
-    ReviewComment,
-    push_drafts,
-)
+from fourfold_services.sources.events.forges import push_drafts
 from fourfold_services.sources.events.operations import (
     CiRun,
     Deploy,
@@ -29,124 +23,23 @@ from fourfold_services.sources.events.provider import (
     required_text,
     required_time,
 )
-from fourfold_services.sources.events.trackers import comment_note, ticket_notes
-from fourfold_services.sources.requirements import gitlab as issues
-from fourfold_services.sources.requirements import restricted, tickets
+from fourfold_services.sources.events.providers import gitlab_discussions as discussions
+from fourfold_services.sources.events.providers.gitlab_discussions import (
+    ATTRIBUTES,
+    repository_of,
+    user_of,
+)
 
-_ATTRIBUTES = "object_attributes"
 _REQUEST_REFS = "refs/merge-requests/"
 _REQUEST_SOURCES = ("merge_request_event", "external_pull_request_event")
 
 
-def _repository(event: Event) -> ForgeRepository:
-    return ForgeRepository.of(event.body, "project", "web_url", "git_http_url")
-
-
-def _user(event: Event) -> str:
-    return json_fields.text(event.body, "user", "username")
-
-
 def _push(event: Event) -> Sequence[Draft]:
-    return push_drafts(event.body, _repository(event))
-
-
-def _request(event: Event, key: str) -> PullRequest:
-    number, title = (
-        required_text(event.body, key, "iid"),
-        json_fields.text(event.body, key, "title"),
-    )
-    return PullRequest(_repository(event), number, title, "!")
-
-
-def _merge_request(event: Event) -> Sequence[Draft]:
-    attributes, request = json_fields.mapping(event.body, _ATTRIBUTES), _request(event, _ATTRIBUTES)
-    action = json_fields.text(attributes, "action")
-    at = json_fields.time(attributes, "actioned_at") or required_time(attributes, "updated_at")
-    if action in ("approval", "approved", "unapproval", "unapproved"):
-        user, withdrawn = _user(event), action.startswith("un")
-        remark = ReviewComment(
-            f"approval {user}", "", user, at, verdict="approved", withdrawn=withdrawn
-        )
-        return [request.review_draft(remark)]
-    if action != "merge":
-        raise Skip("the merge request was not merged by this event")
-    made = [
-        json_fields.text(attributes, name) for name in ("merge_commit_sha", "squash_commit_sha")
-    ]
-    return request.merge_drafts(
-        made
-        if any(made)
-        # A fast-forward merge makes no commit of its own.
-        else [json_fields.text(attributes, "last_commit", "id")],
-        required_text(attributes, "target_branch"),
-        json_fields.text(attributes, "description"),
-        json_fields.time(attributes, "merged_at") or at,
-        json_fields.text(attributes, "last_commit", "author", "name"),
-    )
-
-
-def _ticket(event: Event, key: str) -> tickets.Ticket:
-    """Return the issue under `key`, without an author: an event names only the user who
-    caused it.
-    """
-    body = event.body
-    ticket = issues.ticket_of(body.get(key), _repository(event).name, body.get("labels"))
-    return replace(ticket, restricted=True) if _is_confidential(body) else ticket
-
-
-def _is_confidential(body: Body) -> bool:
-    """Whether the event is about a confidential issue, or about a comment on one."""
-    issue = body.get("issue" if body.get("object_kind") == "note" else _ATTRIBUTES)
-    return (
-        bool(json_fields.get(issue, "confidential"))
-        or body.get("event_type") == "confidential_issue"
-    )
-
-
-def _is_internal(body: Body) -> bool:
-    """Whether the comment is internal. `confidential` is the earlier name of that field."""
-    marked = any(json_fields.get(body, _ATTRIBUTES, name) for name in ("internal", "confidential"))
-    return marked or body.get("event_type") == "confidential_note"
-
-
-def _issue(event: Event) -> Sequence[Draft]:
-    return ticket_notes(event, _ticket(event, _ATTRIBUTES))
-
-
-def _note(event: Event) -> Sequence[Draft]:
-    attributes = json_fields.mapping(event.body, _ATTRIBUTES)
-    id, text, url = (
-        required_text(attributes, "id"),
-        json_fields.text(attributes, "note"),
-        json_fields.text(attributes, "url"),
-    )
-    created, updated = (
-        required_time(attributes, "created_at"),
-        json_fields.time(attributes, "updated_at"),
-    )
-    if _is_confidential(event.body) or _is_internal(event.body):
-        if not json_fields.text(event.body, "issue", "iid"):
-            raise Skip(restricted.REASON)
-        internal = tickets.Comment("", id, created=created, updated=updated, restricted=True)
-        return [comment_note(event, _ticket(event, "issue"), internal)]
-    if attributes.get("system") is True or not text:
-        raise Skip("the comment is empty, or was written by the system")
-    if attributes.get("noteable_type") == "MergeRequest":
-        path = json_fields.text(attributes, "position", "new_path")
-        remark = ReviewComment(
-            f"comment {id}", text, _user(event), created, updated, path=path, url=url
-        )
-        return [_request(event, "merge_request").review_draft(remark)]
-    if attributes.get("noteable_type") != "Issue":
-        raise Skip("the comment is on neither an issue nor a merge request")
-    ticket = _ticket(event, "issue")
-    comment = tickets.Comment(text, id, _user(event), url, created, updated, restricted=False)
-    comment_draft = comment_note(event, ticket, comment)
-    return [*ticket_notes(event, ticket), comment_draft]
+    return push_drafts(event.body, repository_of(event))
 
 
 def _pipeline(event: Event) -> Sequence[Draft]:
-    attributes, repository = json_fields.mapping(event.body, _ATTRIBUTES), _repository(event)
+    attributes, repository = json_fields.mapping(event.body, ATTRIBUTES), repository_of(event)
     if (status := required_text(attributes, "status")) not in ("success", "failed"):
         raise Skip("the pipeline has neither passed nor failed")
     builds = json_fields.items(event.body, "builds")
@@ -179,7 +72,7 @@ def _pipeline(event: Event) -> Sequence[Draft]:
 
 
 def _deployment(event: Event) -> Sequence[Draft]:
-    body, repository = event.body, _repository(event)
+    body, repository = event.body, repository_of(event)
     if (status := required_text(body, "status")) not in ("success", "failed"):
         raise Skip("the deployment has neither succeeded nor failed")
     if json_fields.text(body, "ref").startswith(_REQUEST_REFS):
@@ -196,18 +89,18 @@ def _deployment(event: Event) -> Sequence[Draft]:
             text=json_fields.text(body, "commit_title"),
             repo=repository.name,
             url=json_fields.text(body, "deployable_url"),
-            author=_user(event),
+            author=user_of(event),
         ).draft()
     ]
 
 
 def _release(event: Event) -> Sequence[Draft]:
-    body, repository = event.body, _repository(event)
+    body, repository = event.body, repository_of(event)
     if (action := json_fields.text(body, "action")) not in ("create", "update", "delete"):
         raise Skip("a release counts when it is published")
     return [
         Deploy(
-            ref=make_ref("gitlab-release", required_text(body, "id")),
+            ref=make_ref("gitlab-release", required_text(body, "tag")),
             at=json_fields.time(body, "released_at") or required_time(body, "created_at"),
             service=repository.service(event),
             environment="release",
@@ -229,13 +122,13 @@ def _storable_body(body: Body) -> Body:
     """Return what may be stored. Of a confidential issue or an internal comment, that is only ids
     and times.
     """
-    internal = body.get("object_kind") == "note" and _is_internal(body)
-    if not (internal or _is_confidential(body)):
+    internal = body.get("object_kind") == "note" and discussions.is_internal(body)
+    if not (internal or discussions.is_confidential(body)):
         return _without_variables(body)
     names = ("id", "iid", "confidential", "internal", "created_at", "updated_at")
     return pick_fields(body, "object_kind", "event_type") | {
         "project": pick_fields(body.get("project"), "web_url", "git_http_url"),
-        **{key: pick_fields(body[key], *names) for key in (_ATTRIBUTES, "issue") if key in body},
+        **{key: pick_fields(body[key], *names) for key in (ATTRIBUTES, "issue") if key in body},
     }
 
 
@@ -245,10 +138,10 @@ def _without_variables(body: Body) -> Body:
     """
     attributes = {
         name: value
-        for name, value in json_fields.mapping(body, _ATTRIBUTES).items()
+        for name, value in json_fields.mapping(body, ATTRIBUTES).items()
         if name != "variables"
     }
-    return body | {_ATTRIBUTES: attributes} if attributes else body
+    return body | {ATTRIBUTES: attributes} if attributes else body
 
 
 PROVIDER = EventProvider(
@@ -260,10 +153,10 @@ PROVIDER = EventProvider(
     handlers={
         "push": Handler(_push, "code"),
         "tag_push": Handler(_push, None),
-        "merge_request": Handler(_merge_request, "code"),
-        "issue": Handler(_issue, "requirements"),
-        "work_item": Handler(_issue, "requirements"),
-        "note": Handler(_note, None),
+        "merge_request": Handler(discussions.merge_request, "code"),
+        "issue": Handler(discussions.issue, "requirements"),
+        "work_item": Handler(discussions.issue, "requirements"),
+        "note": Handler(discussions.note, None),
         "pipeline": Handler(_pipeline, "code"),
         "deployment": Handler(_deployment, "infrastructure"),
         "release": Handler(_release, "infrastructure"),
