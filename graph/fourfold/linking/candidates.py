@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -22,8 +23,11 @@ from fourfold.linking.neighbourhood import (
     paired_roles,
 )
 from fourfold.linking.profiles import Profile, profiles_of
+from fourfold.model.kinds.spec import REMARK_ROLES
+from fourfold.model.manuals import MANUAL_TAG
 from fourfold.model.records import Note
 from fourfold.model.scope import Scope
+from fourfold.schema.keys import attribute_key
 
 #: The most notes that are compared at once. It keeps the similarity matrices to a few tens of
 #: megabytes.
@@ -40,6 +44,7 @@ class CandidateFinder:
     def __init__(self, *, settled: bool = False) -> None:
         """`settled` says that no notes other than the batch's are waiting to be judged."""
         self._settled = settled
+        self._members: dict[str, list[str]] = {}
         self._found: BoundedCache[list[str]] = BoundedCache(
             lambda ids: 250 + 8 * len(ids), _CACHE_BYTES
         )
@@ -54,6 +59,8 @@ class CandidateFinder:
             role: sum(counts.of(kind_term(kind), where.domain) for kind in where.kinds)
             for role, where in ROLES.items()
         }
+        self._members = _members_besides_manuals(view, sizes)
+        sizes |= {role: len(ids) for role, ids in self._members.items()}
         by_role: dict[str, list[Profile]] = defaultdict(list)
         for profile in profiles_of(view, [note.id for note in batch]).values():
             by_role[profile.role].append(profile)
@@ -155,7 +162,8 @@ class CandidateFinder:
             if not group:
                 continue
             if _is_read_whole(neighbourhood.sizes[role], len(group)):
-                ids += _all_ids(view, role, neighbourhood.sizes[role])
+                size = neighbourhood.sizes[role]
+                ids += self._members[role] if role in self._members else _all_ids(view, role, size)
                 neighbourhood.whole.add(role)
                 continue
             for method in _SEARCH_METHODS:
@@ -169,16 +177,32 @@ class CandidateFinder:
     ) -> dict[str, list[str]]:
         keyed = {f"{p.note.id} {p.note.version} {role} {method} {k}": p for p in group}
 
+        where = ROLES[role]
+        if role in self._members:
+            where = replace(where, ids=frozenset(self._members[role]))
+
         def fetch(keys: list[str]) -> dict[str, list[str]]:
             if method == "words":
-                found = view.matching(ROLES[role], [keyed[key].search_terms for key in keys], k)
+                found = view.matching(where, [keyed[key].search_terms for key in keys], k)
                 return dict(zip(keys, found, strict=True))
             vectors = {key: v for key in keys if (v := keyed[key].vector) is not None}
-            found = view.nearest(ROLES[role], np.array([*vectors.values()]), k) if vectors else []
+            found = view.nearest(where, np.array([*vectors.values()]), k) if vectors else []
             return dict(zip(vectors, found, strict=True))
 
         found = self._found.get(keyed, fetch)
         return {profile.note.id: found.get(key, []) for key, profile in keyed.items()}
+
+
+def _members_besides_manuals(view: View, sizes: dict[str, int]) -> dict[str, list[str]]:
+    """Return the other notes of each role that holds manuals, which would crowd them out."""
+    key, found = attribute_key("tag", MANUAL_TAG), {}
+    manuals = set(view.lookup([key], 2 * _MOST_NOTES).get(key, ()))
+    for role in REMARK_ROLES if manuals else ():
+        if 0 < sizes[role] <= 2 * _MOST_NOTES:
+            ids = _all_ids(view, role, sizes[role])
+            if not manuals.isdisjoint(ids):
+                found[role] = [id for id in ids if id not in manuals]
+    return found
 
 
 def _is_read_whole(size: int, searchers: int) -> bool:

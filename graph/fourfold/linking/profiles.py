@@ -16,6 +16,7 @@ from fourfold.graph.indexing import needs_vector
 from fourfold.graph.view import EVERY_NOTE, View, rarity_of
 from fourfold.model.entries import Passage
 from fourfold.model.kinds import KINDS
+from fourfold.model.manuals import is_manual
 from fourfold.model.records import Note
 from fourfold.model.visibility import is_comment
 from fourfold.schema.domains.declaration import MUTED_TAGS
@@ -68,7 +69,10 @@ def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
     notes = {
         id: note
         for id, note in view.notes(ids).items()
-        if MUTED_TAGS.isdisjoint(note.tags) and note.status != "retired" and not is_comment(note)
+        if MUTED_TAGS.isdisjoint(note.tags)
+        and note.status != "retired"
+        and not is_comment(note)
+        and not is_manual(note)
     }
     size, kept = view.word_counts([]).of(EVERY_NOTE), view.cache.derived
 
@@ -92,7 +96,7 @@ def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
 
 def _build(view: View, notes: list[Note], project_size: int) -> dict[str, Profile]:
     every = view.passages([note.id for note in notes])
-    passages = {id: [p for p in own if p.position >= 0] for id, own in every.items()}
+    passages = {note.id: _telling(note, every[note.id]) for note in notes}
     labels = {note.id: _label_terms(note) for note in notes}
     counted = {
         id: Counter(label + " ".join([passage.terms for passage in passages[id]]).split())
@@ -117,6 +121,13 @@ def _build(view: View, notes: list[Note], project_size: int) -> dict[str, Profil
         )
         for note in notes
     }
+
+
+def _telling(note: Note, passages: list[Passage]) -> list[Passage]:
+    """Return the passages that say what a note is about. The names that a file only uses do not."""
+    own = [passage for passage in passages if passage.position >= 0]
+    used = [p.position for p in own if note.kind == "module" and p.text.startswith("## Uses\n")]
+    return [passage for passage in own if not used or passage.position < max(used)]
 
 
 def _label_terms(note: Note) -> list[str]:
@@ -147,7 +158,9 @@ def _profile(
     search_terms = tuple(
         islice(words if note.private else filter(distinctive, words), _SEARCH_TERMS)
     )
-    measured = KINDS[note.kind].compares_figures and len(passages) <= 2
+    measured = (
+        KINDS[note.kind].compares_figures and sum(needs_vector(note, p) for p in passages) <= 2
+    )
     numbers = array("q", map(_term_hash, [*words, *label])).tobytes()
     weights = array("f", [*words.values(), *label.values()]).tobytes()
     folder = (

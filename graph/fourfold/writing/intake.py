@@ -10,6 +10,7 @@ from itertools import islice
 
 from fourfold.errors import InputError
 from fourfold.graph.indexing import write_versions
+from fourfold.model import source_lines
 from fourfold.model.deliveries import is_reported
 from fourfold.model.entries import Entry, Passage, VersionMark
 from fourfold.model.identity import digest
@@ -42,6 +43,7 @@ class Intake:
         self._before = store.entries(project, set(ids))
         self.entries = {id: stamped.entry for id, stamped in self._before.items()}
         self._versions: dict[str, list[Version]] = defaultdict(list)
+        self._only_moved: set[str] = set()
         self._confirmed: dict[str, datetime] = {}
         self.expected_state: dict[str, str | None] = {}
 
@@ -57,9 +59,26 @@ class Intake:
         version = entry.latest.but(version=len(entry.editions) + 1, **changes)
         self.put(with_version(entry, version, fingerprint), [version])
 
+    def follow_lines(self, valid: ValidDraft) -> None:
+        """Correct the latest version's lines, if its text has moved within its file."""
+        entry, draft, name = self.entries[valid.id], valid.draft, source_lines.ATTRIBUTE
+        latest, lines = entry.latest, draft.attributes.get(name)
+        is_latest = entry.editions[-1].fingerprint == valid.fingerprint and (
+            draft.changed is None or draft.changed >= latest.changed
+        )
+        if is_latest and lines and lines != latest.attributes.get(name):
+            moved = latest.but(attributes=latest.attributes | {name: lines})
+            # Notes of earlier releases have no lines, and their passages were cut otherwise.
+            if valid.id not in self._versions and source_lines.has_lines(latest):
+                self._only_moved.add(valid.id)
+            self._versions[valid.id] = [v for v in self._versions[valid.id] if v is not latest]
+            self._versions[valid.id].append(moved)
+            self.entries[valid.id] = entry.but(latest=moved)
+
     def put(self, entry: Entry, versions: Sequence[Version]) -> None:
         self.entries[entry.id] = entry
         self._versions[entry.id] += versions
+        self._only_moved.discard(entry.id)
 
     def change(self) -> Change:
         change = Change(expected_state=dict(self.expected_state))
@@ -82,8 +101,9 @@ class Intake:
     def commit(self, lease: Lease | None = None, embed: Embed | None = None) -> None:
         change = self.change()
         embedded = embed(change) if embed else ()
-        jobs = [Job(id, "embed") for id in self._versions if id not in embedded]
-        jobs += [Job(id, "link") for id in self._versions]
+        edited = [id for id in self._versions if id not in self._only_moved]
+        jobs = [Job(id, "embed") for id in edited if id not in embedded]
+        jobs += [Job(id, "link") for id in edited]
         if lease:
             change.lease, change.claimed = lease, jobs
         else:
@@ -209,6 +229,7 @@ def _apply_draft(intake: Intake, valid: ValidDraft, now: datetime) -> Outcome:
     else:
         changed = _change_time(entry, valid, now)
     if changed is None:
+        intake.follow_lines(valid)
         return "unchanged"
     entry = intake.entries[entry.id]
     version = build_version(

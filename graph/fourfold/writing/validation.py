@@ -8,6 +8,7 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from fourfold.errors import InputError, validating
+from fourfold.model import source_lines
 from fourfold.model.drafts import MAX_CONTENT, MAX_DEPTH, Draft
 from fourfold.model.identity import digest, normalise_content, note_id
 from fourfold.model.records import Version
@@ -44,6 +45,7 @@ def validate_draft(draft: Draft) -> ValidDraft:
     )
     if fields.get("part") is None:
         fields.pop("part", None)  # This keeps fingerprints that were stored without a part valid.
+    fields["attributes"].pop(source_lines.ATTRIBUTE, None)  # Text that only moved is no edit.
     fields["content"] = normalise_content(draft.content)
     if not draft.path:
         del fields["repo"], fields["author"]  # A retry by a colleague is not an edit.

@@ -175,6 +175,8 @@ class FileSync:
         reads = []
         for file in files:
             before = self._marks.get(file.history.first_path)
+            if before and before.passed_over and not before.owns:
+                before = None  # It gave no notes, so any that it gives now have all its history.
             changed = self._version_time(before, file.history.touched)
             try:
                 reading = read(file, self._target.repo, changed, self._registry)

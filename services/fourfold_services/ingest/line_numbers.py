@@ -57,19 +57,23 @@ class LineFinder:
 
     def _anchors(self, wanted: Sequence[tuple[str, ...]]) -> list[tuple[int, int]]:
         """Pair the lines that the text has once. Keep the longest series that is in order."""
-        chains: list[tuple[int, int]] = []
+        pairs = [
+            (index, places[0])
+            for index, words in enumerate(wanted)
+            if words and len(places := self._places.get(words, ())) == 1
+        ]
+        # For each length, the series that ends earliest: its last line, and its last pair.
         ends: list[int] = []
-        previous: dict[tuple[int, int], tuple[int, int] | None] = {}
-        for index, words in enumerate(wanted):
-            if words and len(places := self._places.get(words, ())) == 1:
-                length = bisect_left(ends, places[0])
-                previous[index, places[0]] = chains[length - 1] if length else None
-                ends[length : length + 1] = places
-                chains[length : length + 1] = [(index, places[0])]
-        series, pair = [], chains[-1] if chains else None
-        while pair:
-            series.append(pair)
-            pair = previous[pair]
+        tails: list[int] = []
+        before: list[int] = []
+        for position, (_, place) in enumerate(pairs):
+            length = bisect_left(ends, place)
+            before.append(tails[length - 1] if length else -1)
+            ends[length : length + 1], tails[length : length + 1] = [place], [position]
+        series, position = [], tails[-1] if tails else -1
+        while position >= 0:
+            series.append(pairs[position])
+            position = before[position]
         return series[::-1]
 
     def _likeliest_line(self, wanted: Sequence[tuple[str, ...]]) -> list[tuple[int, int]]:

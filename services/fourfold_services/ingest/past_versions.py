@@ -17,6 +17,7 @@ from fourfold_services.ingest.parts import existing_notes
 from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.reading import read
 from fourfold_services.ingest.survey import FoundFile
+from fourfold_services.sources.documents.subjects import MANUAL_GENRES
 from fourfold_services.sources.exclusions import MAX_BYTES
 
 #: The reader stages whose earlier versions are read. Source files and configuration change too
@@ -24,6 +25,9 @@ from fourfold_services.sources.exclusions import MAX_BYTES
 _VERSIONED_STAGES = ("documents", "requirements")
 #: The most versions of one file that one run reads. A changelog-like document has hundreds.
 MAX_VERSIONS = 20
+#: Fewer for the genres that are many and long. Twenty versions of Flask's guides had more passages
+#: than the guides have now. A changelog dates its own entries.
+_MAX_VERSIONS_BY_GENRE = {"changelog": 0} | dict.fromkeys(MANUAL_GENRES, 2)
 
 
 def keeps_versions(file: FoundFile) -> bool:
@@ -55,7 +59,7 @@ def record(
 
     Each file comes with its unread edits and its current drafts, which are already recorded.
     """
-    blobs = {blob for file, edits, now in files if now for blob in _blobs_to_read(file, edits)}
+    blobs = {blob for file, edits, now in files if now for blob in _blobs_to_read(file, edits, now)}
     contents = read_blobs(root, blobs, MAX_BYTES)
     found = [
         pair
@@ -80,9 +84,13 @@ def record(
         memory.record(again)
 
 
-def _blobs_to_read(file: FoundFile, edits: Sequence[Edit]) -> list[str]:
+def _blobs_to_read(
+    file: FoundFile, edits: Sequence[Edit], current: Mapping[str, Draft]
+) -> list[str]:
     """Return the ids of the blobs that `_version_drafts` needs."""
-    return [edit.blob for edit in edits[-MAX_VERSIONS:]] if keeps_versions(file) else []
+    genres = (str(draft.attributes.get("genre")) for draft in current.values())
+    most = _MAX_VERSIONS_BY_GENRE.get(next(genres, ""), MAX_VERSIONS)
+    return [edit.blob for edit in edits[-most:]] if most and keeps_versions(file) else []
 
 
 def _version_drafts(
@@ -97,7 +105,7 @@ def _version_drafts(
     For an edit that was not read, the version only says that the text of that time is unknown.
     """
     own = {id: d for id, d in current.items() if d.first_path and d.kind != "test_result"}
-    wanted, unknown = set(_blobs_to_read(file, edits)), set[str]()
+    wanted, unknown = set(_blobs_to_read(file, edits, current)), set[str]()
     for edit in edits if own else ():
         then = {}
         if edit.blob in wanted and edit.blob in contents:

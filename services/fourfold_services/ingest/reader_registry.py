@@ -6,14 +6,14 @@ from pathlib import PurePosixPath
 
 from fourfold.model.identity import digest
 from fourfold_services.config.sources import IssueTypes
-from fourfold_services.sources import yaml_loading
+from fourfold_services.sources.config.formats import format_of
 from fourfold_services.sources.files import Reader
 from fourfold_services.sources.plugins import Plugins
 from fourfold_services.sources.readers import builtin_readers, first_reader
 
 #: Raise this after changing the notes that an existing reader makes: every file is then read again.
 #: Adding a reader needs no change here.
-EDITION = 5
+EDITION = 6
 
 #: Existing stores have read their files with these readers, and their bookmarks do not name them.
 #: Never add to this set: it is by being absent from it that a new reader gets its files read.
@@ -46,7 +46,7 @@ class ReaderRegistry:
 
     def is_data_file(self, path: str) -> bool:
         """Whether the file is of a type that tests keep as input, such as YAML, JSON or CSV."""
-        return yaml_loading.accepts(PurePosixPath(path)) or bool(self._export_readers(path))
+        return bool(format_of(PurePosixPath(path))) or bool(self._export_readers(path))
 
     def edition_of(self, path: str) -> str:
         """Return a hash that changes whenever the same file at this path may give other notes."""

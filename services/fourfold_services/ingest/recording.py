@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from fourfold import Draft
 from fourfold.memory import MemoryAPI
+from fourfold.model import source_lines
 from fourfold.model.visibility import PLACEHOLDER
 from fourfold_services.ingest import module_measures, parts, past_versions
 from fourfold_services.ingest.bookmarks import Bookmarks, FileMark, MeasureMark
@@ -135,7 +136,14 @@ class Recorder:
         first_path = read.file.history.first_path
         dropped = [
             parts.redraft(
-                note, first_path, read.changed, status="dropped", part=before.parts[note.id]
+                note,
+                first_path,
+                read.changed,
+                status="dropped",
+                part=before.parts[note.id],
+                attributes={
+                    k: v for k, v in note.attributes.items() if k != source_lines.ATTRIBUTE
+                },
             )
             for note in parts.existing_notes(self._memory, removed)
         ]

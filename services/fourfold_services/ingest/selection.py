@@ -3,14 +3,19 @@
 import os
 from collections.abc import Collection, Iterable
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from fourfold_services.git.paths import decode_path
 from fourfold_services.ingest.reader_registry import ReaderRegistry
 from fourfold_services.ingest.targets import Target
 from fourfold_services.sources import exclusions
+from fourfold_services.sources.config.formats import format_of
+from fourfold_services.sources.copies import find_older_versions, find_translations
+from fourfold_services.sources.documents import markup
+from fourfold_services.sources.documents.subjects import is_changelog
 from fourfold_services.sources.files import Reader
 from fourfold_services.sources.listing import Listing, is_within, list_folder
+from fourfold_services.sources.notes import conventions
 
 
 def add_ignored(target: Target, listing: Listing, registry: ReaderRegistry) -> set[str]:
@@ -45,8 +50,9 @@ def choose_readers(
     """
     named = {_relative_path(target, location) for location in target.named}
     ranked, on_request = [], set()
+    copies = _copies(listing)
     for path, listed in listing.files.items():
-        reason = exclusions.reason_by_path(path, listed.attributes)
+        reason = exclusions.reason_by_path(path, listed.attributes) or copies.get(path)
         if exclusions.is_test_data(path) and registry.is_data_file(path):
             reason = reason or exclusions.TEST_DATA
         if reason and path in named and reason != exclusions.ENCRYPTED:
@@ -58,6 +64,25 @@ def choose_readers(
         else:
             listing.left_out[path] = exclusions.UNKNOWN_TYPE
     return {path: registry.readers[rank] for rank, path in sorted(ranked)}, on_request
+
+
+def _copies(listing: Listing) -> dict[str, str]:
+    """Return the reason to leave out each file that says what another one says."""
+    files = {PurePosixPath(path): listed for path, listed in listing.files.items()}
+    documents = [path for path in files if markup.is_document(path)]
+    found = find_translations([str(path) for path in files if format_of(path)])
+    found |= find_translations([str(path) for path in documents])
+    # Release notes are kept by version too, but each version's are its own.
+    found |= find_older_versions([str(path) for path in documents if not is_changelog(path, "")])
+    # Each coding agent has its own name for the file of instructions.
+    instructions = {files[path].stamp for path in documents if conventions.accepts(path)}
+    return found | {
+        str(path): "a copy of CLAUDE.md or AGENTS.md"
+        for path in documents
+        if files[path].stamp in instructions
+        and files[path].committed
+        and not conventions.accepts(path)
+    }
 
 
 def vault_pages(target: Target, paths: Collection[str]) -> dict[str, dict[str, str]]:

@@ -34,6 +34,10 @@ class SourceFile:
     vault: Mapping[str, str] | None = None
     """If it is in an Obsidian vault: the path of each page there, by its lower-case link name."""
 
+    @property
+    def first_path(self) -> PurePosixPath:
+        return PurePosixPath(self.former_paths[0]) if self.former_paths else self.path
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -35,6 +35,9 @@ _DRIFT = 0.05
 #: the next candidate.
 _PLAUSIBLE, _CLEARLY_BEST = 0.2, 2
 _RETIRING_CONFIDENCE = 0.7
+#: Two files of one repository share their words as a matter of course. With these kinds, a doubtful
+#: link is not worth anyone's verdict: Flask's docs and settings got over 500 of them.
+_UNASKED_FILES = ({"fact", "module"}, {"config", "module"}, {"fact", "config"})
 
 
 def is_similarity_link(link: Link) -> bool:
@@ -155,6 +158,8 @@ def _choose_states(
         elif a.kind == b.kind == "decision":
             # In a young project any two decisions are each other's best match, which is no
             # evidence.
+            pass
+        elif a.path and b.path and {a.kind, b.kind} in _UNASKED_FILES:
             pass
         elif probability >= thresholds.propose and all(
             seen[key] < _MOST_PROPOSED[pair.family] for key in quotas

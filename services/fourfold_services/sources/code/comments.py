@@ -18,8 +18,9 @@ _CLOSER = re.compile(
 )
 _MARGIN = re.compile(r"[ \t]*(?://+[!<]?|#+[:']?|\*+(?!\S)|--+|;+|%+|dnl\b)?")
 _DIVIDER = re.compile(r"(?<![-=*#/~_+])[-=*#/~_+]{4,}")
-#: What Markdown would take for a heading or a fence, and so for the start of another section.
-_STRUCTURE = re.compile(r"^(?:[#=]+\s+)+|^(?:```|~~~).*")
+_ARMOUR = re.compile(r"-----(?:BEGIN|END) [A-Z\d ]+-----")
+#: What Markdown would take for a heading, and so for the start of another section.
+_HEADING = re.compile(r"^(?:[#=]+\s+)+")
 _LEGAL = re.compile(
     r"copyright\s+(?:\(c\)|©|\d{4})|^\W*copyright\b|©|spdx-|all rights reserved"
     r"|licen[cs]ed (?:under|to)\b"
@@ -49,7 +50,7 @@ _HEADER_COMMENTS = 6
 
 _CODE = re.compile(
     r"[\])}]+[;,]?|.*\{|(?:import|from|package|use) [\w.:]+(?: import .*)?;?|#?include [<\"].*"
-    r"|(?:(?:export|const|let|var|return|await|local|set) )?[\w.$:>\[\]\"'*-]++"
+    r"|(?:(?:export|const|let mut|let|var|return|await|local|set) )?[\w.$:>\[\]\"'*-]++"
     r"(?:\(.*\)[;,]?| ?[-+:|?]?= ?(?:\S+|[\"'].*[\"'][;,]?|.*[;(\[]))"
 )
 
@@ -59,9 +60,7 @@ def is_code(line: str) -> bool:
     return bool(_CODE.fullmatch(line))
 
 
-def words_of(
-    comment: RawComment, index: int, keep: Callable[[str], str] | None = None
-) -> list[Numbered]:
+def words_of(comment: RawComment, index: int, keep: Callable[[str], str]) -> list[Numbered]:
     """Return the lines of a comment's own words, with an empty line between paragraphs.
 
     Args:
@@ -75,19 +74,29 @@ def words_of(
         text = " ".join(line for _, line in lines)
         if not written or (index < _HEADER_COMMENTS and _LEGAL.search(text)):
             continue
-        if keep:
-            lines = [(number, rest) for number, line in lines if (rest := keep(line))]
+        lines = [(number, rest) for number, line in lines if line and (rest := keep(line))]
         if any(_WORD.search(line) and not is_code(line) for _, line in lines):
             kept += [(kept[-1][0] + 1, ""), *lines] if kept else lines
     return kept
 
 
 def _without_markers(comment: RawComment) -> Iterator[Numbered]:
-    for number, line in enumerate(comment.text.split("\n"), comment.first):
-        line = _CLOSER.sub("", line)
+    """Yield each line's words. The lines of an example, which are code, have none."""
+    in_example = False
+    for number, written in enumerate(comment.text.split("\n"), comment.first):
+        line = _CLOSER.sub("", written)
         marker = _OPENER.match(line) or _MARGIN.match(line)
         # Boxed comments close each line with a star.
-        line = _DIVIDER.sub("", line[marker.end() if marker else 0 :]).rstrip(" \t*").strip()
+        line = line[marker.end() if marker else 0 :].rstrip(" \t*").strip()
+        # Masking knows a key by the dashes around its first and last line.
+        is_armour = _ARMOUR.search(written)
+        line = written[is_armour.start() :] if is_armour else _DIVIDER.sub("", line).strip()
         if _TOOL_DIRECTIVE.match(line):
             line = "".join(_REASON.findall(line))
-        yield number, _STRUCTURE.sub("", line)
+        is_fence = line.startswith(("```", "~~~"))
+        in_example ^= is_fence
+        if is_fence or in_example or line.startswith(">>> "):
+            line = ""
+        elif line.startswith("<p>") and line != "<p>":
+            yield number, ""
+        yield number, _HEADING.sub("", line).removeprefix("<p>").removesuffix("</p>").strip()

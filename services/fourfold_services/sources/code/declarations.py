@@ -91,13 +91,23 @@ _TYPED_FUNCTION = re.compile(
     rf"(?P<name>(?:\w++::)*+[~#]?{_NAME})(?:<[^<>()]*+>)?[ \t]*+{_PARAMETERS}"
     r"(?:(?:\s*+(?::|throws\b|->)[^{};=]{0,200}+|[ \w]{0,60}+)\s*+(?P<body>\{|=>)|[\w (),]*+;)"
 )
+#: A line that opens a type. What stands directly inside it are its fields or variants.
+OPENS_TYPE = re.compile(
+    r"(?:\S+ ){0,5}?(?:class|interface|struct|enum|union|record|trait|message|type)\b(?![^<{]*\()"
+    r"|class \w+\("
+)
+_FIELD = re.compile(
+    rf"(?:[\w()]++ ){{0,3}}?#?(?P<keyed>{_NAME})[?!]?(?::(?!:)| ?=(?!=)|[,(]| \{{|$)"
+    rf"|(?:[\w<>\[\],.?*&:]++ ++){{1,8}}?[*&]*+(?P<typed>{_NAME})(?:\[.*\])? ?[=;]"
+)
 _NOT_NAMES = frozenset(
     {"if", "for", "foreach", "while", "switch", "catch", "try", "synchronized", "using", "lock"}
     | {"function", "return", "await", "extends", "implements", "of", "in", "is", "as", "and", "or"}
-    | {"self", "sizeof", "defined", "async", "__attribute__", "elseif"}
+    | {"self", "sizeof", "defined", "async", "__attribute__", "elseif", "_", "end", "else", "pass"}
+    | {"private", "protected", "public", "where"}
 )
 #: The most lines that a function's signature takes.
-_SIGNATURE_LINES = 12
+SIGNATURE_LINES = 12
 
 
 class Declarations:
@@ -110,6 +120,7 @@ class Declarations:
         self._at_top = [*self._anywhere, *map(re.compile, _GLOBAL)]
         self._typed = language.syntax.typed_functions
         self._make = language.name == "make"
+        self._language = language.name
 
     def name_at(self, lines: Sequence[str], index: int) -> str | None:
         """Return the name that this line declares, or "" for a type whose name follows its body."""
@@ -118,15 +129,24 @@ class Declarations:
         if self._make and not is_top:
             return None
         if line.endswith(("(", ",")) and "=" in line:
-            line = " ".join(map(str.strip, lines[index : index + _SIGNATURE_LINES]))
+            line = " ".join(map(str.strip, lines[index : index + SIGNATURE_LINES]))
         for pattern in self._at_top if is_top else self._anywhere:
             if (match := pattern.match(line)) and match["name"] not in _NOT_NAMES:
                 owner = match.groupdict().get("owner")
                 name = match["name"].replace(".prototype.", ".")
                 return f"{owner}.{name}" if owner else name
         if self._typed and "(" in line:
-            signature = "\n".join(lines[index : index + _SIGNATURE_LINES]).lstrip()
+            signature = "\n".join(lines[index : index + SIGNATURE_LINES]).lstrip()
             match = _TYPED_FUNCTION.match(signature)
             if match and (match["body"] or match["type"]) and match["name"] not in _NOT_NAMES:
                 return match["name"]
         return None
+
+    def field_in(self, line: str) -> str | None:
+        """Return the field or variant that a line directly inside a type declares."""
+        if self._language == "go":
+            match = re.match(rf"(?P<keyed>{_NAME})(?P<typed>)[ \t(,]", line)
+        else:
+            match = _FIELD.match(line) if self._language != "ruby" or "=" in line else None
+        name = match and (match["keyed"] or match["typed"])
+        return name if name and name not in _NOT_NAMES else None

@@ -37,6 +37,7 @@ class Syntax:
     strings: tuple[str, ...] = (_DOUBLE, _SINGLE)
     typed_functions: bool = False
     """Functions are declared with no keyword, as in C and Java."""
+    docstrings_follow: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ _SCRIPT = Syntax(_SLASHES, (_DOUBLE, _SINGLE, _TEMPLATE, _REGEX), typed_function
 _COMPONENT = Syntax((*_SLASHES, r"<!--.*?(?:-->|\Z)"), _SCRIPT.strings)
 _SHELL = Syntax((_SPACED_HASH,), typed_functions=True)
 _HASHED = Syntax((_SPACED_HASH,))
-_PYTHON = Syntax((_HASH, _DOCSTRING), (_TRIPLE, _TRIPLE_SINGLE, _DOUBLE, _SINGLE))
+_PYTHON = Syntax(
+    (_HASH, _DOCSTRING), (_TRIPLE, _TRIPLE_SINGLE, _DOUBLE, _SINGLE), docstrings_follow=True
+)
 _LISP = Syntax((r";[^\n]*",), (r'"(?:[^"\\]|\\.)*+"',))
 
 #: A name, its syntax, and its suffixes, whole file names and (after `!`) interpreters.

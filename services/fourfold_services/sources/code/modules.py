@@ -8,8 +8,9 @@ from fourfold.model.drafts import Draft
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.code.complexity import complexity
 from fourfold_services.sources.code.languages import Language, language_of
+from fourfold_services.sources.code.names import name_sections
 from fourfold_services.sources.code.outline import Outline, code_outline
-from fourfold_services.sources.code.sections import Line, comment_section, with_sections
+from fourfold_services.sources.code.sections import comment_section, with_sections
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 
 
@@ -30,7 +31,7 @@ def read(file: SourceFile) -> Reading:
 def source_draft(file: SourceFile, language: Language, outline: Outline) -> Draft:
     draft = module_draft(file, language.name, complexity=complexity("\n".join(outline.bare)))
     sections = [comment_section(comment, outline, file.path.name) for comment in outline.comments]
-    return with_sections(draft, [*sections, _declared_names(outline, file.path.name)])
+    return with_sections(draft, [*sections, *name_sections(outline, language.name)])
 
 
 def module_draft(file: SourceFile, language: str, **measures: JsonValue) -> Draft:
@@ -47,15 +48,6 @@ def module_draft(file: SourceFile, language: str, **measures: JsonValue) -> Draf
         at=file.created,
         attributes=attributes,
     )
-
-
-def _declared_names(outline: Outline, file_name: str) -> list[Line]:
-    """Return the section that lists the names. It is a fence, since it explains nothing."""
-    own = (symbol.name.rpartition(".")[2] for symbol in outline.symbols)
-    if not (names := dict.fromkeys(name for name in own if not name.startswith("__"))):
-        return []
-    lines = (f"## {file_name}", "```", f"Declares: {', '.join(names)}", "```")
-    return [(None, line) for line in lines]
 
 
 READER = Reader("source files", accepts, read)

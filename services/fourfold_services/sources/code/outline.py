@@ -4,16 +4,22 @@ Everything here is a pure function of a path and a text. Lines are counted from 
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
+from fourfold_services.sources.code import safe_code
 from fourfold_services.sources.code.comments import Numbered, words_of
+from fourfold_services.sources.code.declarations import SIGNATURE_LINES
 from fourfold_services.sources.code.languages import Language, language_of
 from fourfold_services.sources.code.scanning import RawComment, Scan, scan
 from fourfold_services.sources.code.symbols import Symbol, find_symbols, indent_of
-from fourfold_services.sources.config import safe_lines
+from fourfold_services.sources.config import safe_values
 from fourfold_services.sources.config.formats import Format, format_of
+from fourfold_services.sources.config.safe_comments import setting_comment
+from fourfold_services.sources.config.safe_lines import MAX_LINE, safe_words, setting_line
 from fourfold_services.sources.config.settings import find_settings, key_symbols
 
 Lines = tuple[int, int]
@@ -22,7 +28,6 @@ Lines = tuple[int, int]
 _ANNOTATION = re.compile(r"\s*(?:@|#\[|\[[A-Z]|template\s*<|\.PHONY)")
 _PREAMBLE = re.compile(r"\s*(?:(?:package|import|from|use|using|require)\b|#\s*include|<\?|---)")
 _ONLY_CLOSES = re.compile(r"\s*(?:[\])};,\s]+|end|fi|done|#\s*endif)\s*$")
-_DOCSTRING = re.compile(r"""\s*[rRuU]?(?:\"\"\"|''')""")
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,12 @@ class Outline:
     symbols: Sequence[Symbol]
     shown: Callable[[int], str]
     """Gives the line with this number, without its comment and any value that may be secret."""
-    bare: Sequence[str]
-    """The lines without their comments and strings."""
+    scanned: Scan
+
+    @property
+    def bare(self) -> Sequence[str]:
+        """The lines without their comments and strings."""
+        return self.scanned.bare
 
     def symbols_named(self, name: str) -> list[Symbol]:
         """Return the symbols with this name or ending, such as `acquire` or `Pool::acquire`."""
@@ -73,13 +82,18 @@ def outline_of(path: PurePosixPath | str, text: str) -> Outline | None:
 def code_outline(text: str, language: Language) -> Outline:
     scanned = scan(text, language.syntax)
     symbols = find_symbols(scanned.bare, language)
-    comments = _comments(scanned, symbols, lambda _: safe_lines.code_comment)
-    return Outline(
-        list(comments),
-        symbols,
-        lambda number: safe_lines.code_line(scanned.code[number - 1], language.name),
-        scanned.bare,
-    )
+    innermost = _innermost(symbols)
+
+    def keep(_: Lines | None, line: str) -> str:
+        return safe_code.code_comment(line, language.name)
+
+    def shown(number: int) -> str:
+        symbol = innermost[number].name if number in innermost else ""
+        if number in scanned.in_string and scanned.code[number - 1].strip():
+            return safe_words(scanned.code[number - 1][:MAX_LINE], ("value",), is_command=False)
+        return safe_code.code_line(scanned.code[number - 1], language.name, symbol)
+
+    return Outline(list(_comments(scanned, innermost, keep)), symbols, shown, scanned)
 
 
 def settings_outline(path: PurePosixPath, text: str, format: Format) -> Outline:
@@ -87,50 +101,63 @@ def settings_outline(path: PurePosixPath, text: str, format: Format) -> Outline:
     settings = find_settings(path, scanned.code, format)
     symbols = key_symbols(settings)
 
-    def keep(lines: Lines | None) -> Callable[[str], str]:
-        secret = bool(lines and (setting := settings.get(lines[0])) and setting.is_secret)
-        return lambda line: safe_lines.setting_comment(line, on_secret=secret)
+    def keep(stands_on: Lines | None, line: str) -> str:
+        setting = settings.get(stands_on[0]) if stands_on else None
+        on_secret = setting.is_secret if setting else safe_values.is_secret_file(path)
+        # What looks like a comment inside a secret's text is a part of the secret.
+        if on_secret and setting and setting.in_text:
+            return ""
+        return setting_comment(line, on_secret=on_secret)
 
     def shown(number: int) -> str:
-        return safe_lines.setting_line(settings[number]) if number in settings else ""
+        return setting_line(settings[number]) if number in settings else ""
 
-    return Outline(list(_comments(scanned, symbols, keep)), symbols, shown, scanned.bare)
+    return Outline(list(_comments(scanned, _innermost(symbols), keep)), symbols, shown, scanned)
+
+
+def _innermost(symbols: Sequence[Symbol]) -> dict[int, Symbol]:
+    """Return the innermost symbol at each line that lies in one."""
+    found: dict[int, Symbol] = {}
+    for symbol in symbols:
+        found |= dict.fromkeys(range(symbol.first, symbol.last + 1), symbol)
+    return found
 
 
 def _comments(
-    scanned: Scan,
-    symbols: Sequence[Symbol],
-    keep: Callable[[Lines | None], Callable[[str], str]],
+    scanned: Scan, innermost: dict[int, Symbol], keep: Callable[[Lines | None, str], str]
 ) -> Iterator[Comment]:
-    innermost: dict[int, Symbol] = {}
-    for symbol in symbols:
-        innermost |= dict.fromkeys(range(symbol.first, symbol.last + 1), symbol)
     starts = {comment.first for comment in scanned.comments if not comment.trailing}
     code = scanned.code
-    top = next((number for number, line in enumerate(code, 1) if line.strip()), len(code) + 1)
+    written = [number for number, line in enumerate(code, 1) if line.strip()]
+    top = written[0] if written else len(code) + 1
     for index, raw in enumerate(scanned.comments):
-        lines = _stands_on(raw, code, starts, innermost) if raw.last >= top - 1 else None
+        lines = _stands_on(raw, code, written, starts, innermost) if raw.last >= top - 1 else None
         if raw.last < top and lines and _PREAMBLE.match(code[lines[0] - 1]):
             lines = None
-        if words := words_of(raw, index, keep(lines)):
+        if words := words_of(raw, index, partial(keep, lines)):
             line = lines[0] if lines else raw.first
-            while lines and line < len(code) and _ANNOTATION.match(code[line - 1]):
-                line = _end_of_block(line, code) + 1
+            while lines and line <= lines[1] and _ANNOTATION.match(code[line - 1]):
+                line = _end_of_annotation(line, code[: lines[1]]) + 1
             owner = innermost.get(line) or innermost.get(raw.first)
             yield Comment(words, (raw.first, raw.last), owner.name if owner else "", lines)
 
 
 def _stands_on(
-    raw: RawComment, code: Sequence[str], starts: set[int], innermost: dict[int, Symbol]
+    raw: RawComment,
+    code: Sequence[str],
+    written: Sequence[int],
+    starts: set[int],
+    innermost: dict[int, Symbol],
 ) -> Lines | None:
     if raw.trailing:
         return raw.first, raw.first
-    if _DOCSTRING.match(raw.text):
-        above = next((n for n in range(raw.first - 1, 0, -1) if code[n - 1].strip()), 0)
-        if owner := innermost.get(above):
+    position = bisect_left(written, raw.first)
+    if raw.follows:
+        above = written[position - 1] if position else 0
+        if (owner := innermost.get(above)) and above - owner.first < SIGNATURE_LINES:
             return owner.first, above
         return (above, above) if above else None
-    first = next((n for n in range(raw.last + 1, len(code) + 1) if code[n - 1].strip()), None)
+    first = written[position] if position < len(written) else None
     if first is None or _ONLY_CLOSES.match(code[first - 1]):
         return None
     last, indent = first, indent_of(code[first - 1])
@@ -141,7 +168,7 @@ def _stands_on(
     return first, last
 
 
-def _end_of_block(line: int, code: Sequence[str]) -> int:
+def _end_of_annotation(line: int, code: Sequence[str]) -> int:
     """Return the last line of the annotation that starts at `line`."""
     depth = 0
     for number in range(line, len(code) + 1):

@@ -17,6 +17,7 @@ from fourfold_services.sources.code import sections
 from fourfold_services.sources.code.outline import Outline, settings_outline
 from fourfold_services.sources.config import safe_values
 from fourfold_services.sources.config.formats import YAML
+from fourfold_services.sources.config.safe_lines import public_value
 from fourfold_services.sources.files import SourceFile
 
 #: The most settings listed: enough for any workload. It also limits what YAML's aliases can
@@ -25,7 +26,6 @@ _MAX_SETTINGS = 150
 _MAX_DEPTH = 12
 _MAX_VALUE = 200
 
-_HARMLESS = re.compile(r"-?\d{1,7}(?:\.\d{1,3})?|true|false", re.I)
 _KEY = re.compile(r"[\s-]*\"?([\w./-]+)\"? *[:={]")
 _REFERENCE = re.compile(r"\$\{([A-Za-z_][\w-]*(?:\.[\w*-]+|\[\d+\])+)\}")
 _ENVIRONMENT = re.compile(
@@ -60,15 +60,19 @@ def config_draft(
         at=file.created,
         attributes=({"service": service} if service else {}) | place_attributes(file, namespace),
     )
-    first, last = span or (1, file.text.count("\n") + 1)
     outline = outline or settings_outline(file.path, file.text, YAML)
+    first, last = span or (1, len(outline.bare))
     comments = [c for c in outline.comments if first <= c.lines[0] <= last]
     summary = [title, *dict.fromkeys(filter(None, lines))]
+    # The summary names free-form settings, but gives none of their figures or flags.
+    free = (s for s in outline.symbols if safe_values.is_free_form(s.name.rpartition(".")[2]))
+    omitted = {n for s in free if first <= s.first <= last for n in range(s.first, s.last + 1)}
+    plain = range(first, last + 1) if len(lines) > _MAX_SETTINGS else sorted(omitted)
     return sections.with_sections(
         draft,
         [
             _with_lines(summary, outline, first, last),
-            *(sections.comment_section(c, outline, file.path.name) for c in comments),
+            *sections.setting_sections(outline, comments, plain, file.path.name),
         ],
     )
 
@@ -154,5 +158,6 @@ def _safe_value(key: str, value: object) -> str:
     text = str(value).lower() if isinstance(value, bool) else json_fields.text(value)
     if reference := _REFERENCE.fullmatch(text):
         return reference[1]
-    is_public = safe_values.is_public_key(key) and "\n" not in text
-    return clip(text, _MAX_VALUE) if is_public or _HARMLESS.fullmatch(text) else ""
+    if safe_values.is_public_key(key) and "\n" not in text:
+        return clip(public_value(text), _MAX_VALUE)
+    return text if safe_values.is_harmless(text, (key,)) else ""

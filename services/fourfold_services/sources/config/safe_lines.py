@@ -1,186 +1,122 @@
-"""Rewrites a line of settings, code or comment without the values that may be secret."""
+"""Rewrites a line of settings or a command without the values that may be secret."""
 
 import re
 
-from fourfold_services.sources.code.comments import is_code
 from fourfold_services.sources.config import safe_values
+from fourfold_services.sources.config.safe_values import RANDOM
 from fourfold_services.sources.config.settings import Setting
 
 HIDDEN = "…"
 #: What follows is not looked at, and not kept.
-_MAX_LINE = 400
+MAX_LINE = 400
 
-_STRING = r"\"(?:[^\"\\]|\\.)*+(?:\"|$)|(?<!\w)'(?:[^'\\]|\\.)*+'|`[^`]*+`"
-_REFERENCE = r"\$?\{\{.*?\}\}|\{%.*?%\}|\$\{[\w.]+\}|\$\(\w+\)|\$[A-Z_]+\b"
+STRING = re.compile(r"\"(?:[^\"\\]|\\.)*+(?:\"|$)|(?<!\w)'(?:[^'\\]|\\.)*+'|`[^`]*+`")
+URL = re.compile(r"\w++://\S+")
+_REFERENCE = r"\$?\{\{.*?\}\}|\{%.*?%\}|\$\{[\w.]+\}|\$\(\w+\)|\$[A-Z_]+\b|\b(?:var|local)\.\w+"
 _TOKEN = re.compile(
     rf"(?P<reference>{_REFERENCE})|(?P<key>(?<![\w.-])[\w.-]++(?:=(?!=)|[\"']?(?: = |: )))"
-    rf"|(?P<string>{_STRING})|</\w[\w:.-]*>|(?P<word>(?:[^\s\"'\[\](){{}},;<>|&\\]|[<>]=?(?=\d))++)"
+    rf"|(?P<string>{STRING.pattern})|</\w[\w:.-]*>"
+    r"|(?P<word>(?:[^\s\"'\[\](){},;<>|&\\]|[<>]=?(?=\d))++)"
 )
-_FLAG = re.compile(
-    r"--[a-z][a-z-]*|-[a-zA-Z]\d?|-[Wf][a-z]+(?:-[a-z]+)+|[-+=:!?/*>]+[-+]?|[&*][a-z_-]+"
-)
+_FLAG = re.compile(r"--[a-z][a-z-]*|-[a-zA-Z]\d?|-[Wf][a-z]+(?:-[a-z]+)+|[-+=:!?/*>.]{1,3}")
 #: The name of a variable, a function or a file: words that are joined by underscores or dots.
 _NAME = re.compile(r"[./]*[A-Za-z]+(?:[._/]+[A-Za-z]+)+:?")
 _COMMAND_START = re.compile(r"(?:^|&&|\|\|?|;|\b(?:RUN|sudo|then|do|if|import|from|def|class))\s*$")
-_INSTALLS = re.compile(r"\b(?:install|add|FROM|COPY|WORKDIR|USER)\b")
-_RUNS = re.compile(r"run|script|commands?|cmd|entrypoint")
-#: Letters mixed with digits, or with changes of case, as in a key and in no word.
-_RANDOM = re.compile(
-    r"(?<![A-Za-z\d])(?=[A-Za-z\d]*[A-Za-z])(?:(?=(?:[A-Za-z]*+\d++){2}|[A-Za-z]++\d++[A-Za-z]{2})"
-    r"[A-Za-z\d]{8,}+|[A-Za-z]{6,}+\d++|(?:[a-z]{0,2}[A-Z]++[a-z]){5}[A-Za-z\d]*+)"
-)
-_IDENTIFIER = re.compile(r"[A-Za-z_][\w.-]*+")
-_URL = re.compile(r"https?://\S+")
-_LITERAL = re.compile(_STRING)
+#: The words after one of these name packages, images or files.
+_INSTALLS = re.compile(r"install|FROM|COPY|WORKDIR|USER")
+_RUNS = re.compile(r"run|scripts?|commands?|cmd|entrypoint")
 _ASSIGNED = re.compile(r"(?<![\w?&/.-])(?P<key>[\w.-]++)=(?P<value>\"[^\"]*\"|'[^']*'|[^\s=`]++)")
-_COMMENTED_OUT = re.compile(
-    r"(?:- +|export +)?[\"']?(?P<key>[\w./-]++)[\"']?(?: *=|:(?= |$)) *(?P<value>.*)"
-)
-_LABEL = re.compile(r"[A-Z][a-z]+|TODO|FIXME|NOTE|XXX|HACK|see|refs?|source|docs?|issue|context")
-_CITES = re.compile(r"https?://\S+|\S*#\d+\W?|[A-Z]+-\d+\W?|[A-Z]?[a-z]+[.:)]")
-#: A value with this many words is a sentence.
-_SENTENCE_WORDS = 3
-_COMMAND_LANGUAGES = ("shell", "make", "dockerfile", "powershell", "autoconf")
 
 
 def setting_line(setting: Setting) -> str:
-    """Return a line of a configuration file, with `HIDDEN` for each value that is not known to be
-    safe.
-    """
-    value, keys = setting.value[:_MAX_LINE], setting.keys
+    """Return a line of settings, with `HIDDEN` for each value that is not known to be safe."""
+    value, keys = setting.value[:MAX_LINE], setting.keys
+    own = keys[-1] if keys else ""
     if setting.is_secret:
-        plain = value.strip("\"', ")
-        is_safe = safe_values.is_switch(plain) or not any(map(str.isalnum, plain))
+        plain = re.sub(r"</[\w:.-]+>$", "", value).strip("\"', ")
+        is_safe = safe_values.is_beside_secret(plain, own) or not any(map(str.isalnum, plain))
         return setting.head + (value if is_safe else HIDDEN)
-    is_public = bool(keys) and safe_values.is_public_key(keys[-1]) and not setting.in_text
-    if setting.format.lists_names or (is_public and not _is_free_form(keys)):
-        return setting.head + _ASSIGNED.sub(_safe_assignment, _URL.sub(_host_only, value))
-    runs = setting.in_text or bool(keys and _RUNS.fullmatch(keys[-1]))
-    return setting.head + _safe_words(value, keys, is_command=runs and " " in value)
+    runs = setting.in_text or any(map(_RUNS.fullmatch, keys[-2:]))
+    is_public = safe_values.is_public_key(own) and not any(map(safe_values.is_free_form, keys[-2:]))
+    is_mapping = value.lstrip("[ ").startswith("{") and not value.startswith("{{")
+    if setting.format.lists_names or (is_public and not runs and not is_mapping):
+        return setting.head + public_value(value)
+    if runs and " " in value and value[0] == '"' and value.rstrip(",").endswith('"'):
+        value = value.rstrip(",")[1:-1]
+    return setting.head + safe_words(value, keys, is_command=runs and " " in value)
 
 
-def code_line(line: str, language: str) -> str:
-    """Return a line of code without the literals that may be secret."""
-    line = line[:_MAX_LINE].rstrip()
-    if language == "terraform":
-        return _terraform_line(line)
-    if language == "dockerfile" and line.startswith(("ENV ", "ARG ")):
-        return _docker_variable(line)
-    if language in _COMMAND_LANGUAGES:
-        line = _ASSIGNED.sub(_safe_assignment, line)
-
-    def literal(match: re.Match[str]) -> str:
-        names = _IDENTIFIER.findall(line, 0, match.start())[-2:]
-        text = match[0][1:-1]
-        is_secret = any(map(safe_values.is_secret_key, names)) or _RANDOM.search(text)
-        return f"{match[0][0]}{HIDDEN}{match[0][0]}" if text and is_secret else match[0]
-
-    return _LITERAL.sub(literal, line)
+def public_value(value: str) -> str:
+    """Return the value of a setting that holds no secret, without any that was put inside it."""
+    return without_assigned(URL.sub(_without_login, value))
 
 
-def code_comment(line: str) -> str:
-    """Return a line of a comment in source code. Code among its words loses its secrets."""
-    return code_line(line, "shell") if is_code(line) else line
-
-
-def setting_comment(line: str, *, on_secret: bool) -> str:
-    """Return a line of a comment in a configuration file, or "" if it is a commented-out setting.
-
-    A comment that stands on a secret may hold a former one, so it keeps only ordinary words.
-    """
-    if match := _COMMENTED_OUT.fullmatch(line):
-        key, value = match["key"], match["value"]
-        is_sentence = len(value.split()) >= _SENTENCE_WORDS and value[0] not in "\"'[{"
-        is_label = _LABEL.fullmatch(key) and (not value or " " in value or _CITES.fullmatch(value))
-        if safe_values.is_secret_key(key) or not (is_sentence or is_label):
-            return ""
-    elif " " not in (word := line.removeprefix("- ")) and not _CITES.fullmatch(word):
-        return line if line.isalpha() and not (on_secret or _RANDOM.search(line)) else ""
-    line = _ASSIGNED.sub(_safe_assignment, line)
-    if on_secret:
-        words = (w if _is_ordinary(w) else HIDDEN for w in line.split())
-        return " ".join(words)
-    return " ".join(w if _URL.search(w) else _RANDOM.sub(HIDDEN, w) for w in line.split())
-
-
-def _is_ordinary(word: str) -> bool:
-    plain = word.strip("().,:;`")
-    is_word = re.fullmatch(r"[^\W\d]*(?:['./-][^\W\d]+)*", plain) and not _RANDOM.search(plain)
-    return bool(is_word or _CITES.fullmatch(plain) or safe_values.is_harmless(plain))
-
-
-def _is_free_form(keys: tuple[str, ...]) -> bool:
-    """Whether the setting lies among free-form ones. A variable's `name` is no value."""
-    return keys[-1] != "name" and any(map(safe_values.is_free_form, keys[-2:-1]))
-
-
-def _safe_words(text: str, keys: tuple[str, ...], *, is_command: bool) -> str:
+def safe_words(text: str, keys: tuple[str, ...], *, is_command: bool) -> str:
     """Keep the keys, flags, references and harmless values of a text, and a command's names."""
-    pieces, end, key, shows_names = [], 0, "", False
+    pieces, end, key, installs = [], 0, "", False
+    is_free = is_command or any(map(safe_values.is_free_form, keys))
+    is_secret = False
     for match in _TOKEN.finditer(text):
         token, kind = match[0], match.lastgroup
         plain = token.strip("\"'`") if kind == "string" else token
         if kind == "reference":
-            token = _LITERAL.sub(lambda m: m[0] if "." in m[0][1:-1] else f'"{HIDDEN}"', token)
+            token = STRING.sub(lambda m: m[0] if _is_template_name(m[0]) else HIDDEN, token)
         elif kind == "key":
-            is_padded = token.endswith("=") and not text[match.end() :].strip("\"' ,")
-            token = HIDDEN if is_padded or _RANDOM.search(token) else token
+            is_padded = token.endswith("=") and not text[match.end() :].strip("\"', =")
+            token = HIDDEN if is_padded or RANDOM.search(token) else token
         elif kind and plain:
-            is_name = (
-                is_command
-                and kind == "word"
-                and not (key or _RANDOM.search(plain))
-                and (
-                    shows_names
-                    or _NAME.fullmatch(plain)
-                    or text.startswith("(", match.end())
-                    or _COMMAND_START.search(text, 0, match.start())
-                    or _INSTALLS.fullmatch(plain)
-                )
-            )
             is_safe = (
-                is_name
+                (is_command and not key and _is_name(match, installs))
                 or _FLAG.fullmatch(plain)
                 or re.fullmatch(_REFERENCE, plain)
                 or safe_values.is_harmless(plain, (*keys, key) if key else keys)
+                or (not is_free and safe_values.is_public_key(key) and not URL.search(plain))
             )
-            if not is_safe or (safe_values.is_secret_key(key) and not plain.startswith("--")):
-                token = HIDDEN
-            shows_names = shows_names or bool(is_name and _INSTALLS.fullmatch(plain))
-        is_secret_flag = plain.startswith("--") and safe_values.is_secret_key(plain)
-        key = plain.rstrip("=: \"'") if kind == "key" or is_secret_flag else ""
+            token = token if is_safe and (not is_secret or plain.startswith("--")) else HIDDEN
+            installs = installs or bool(_INSTALLS.fullmatch(plain))
+        installs = installs and not re.search(r"[&|;]", text[end : match.start()])
+        key = plain.rstrip("=: \"'") if kind == "key" else ""
+        named = key or (plain if plain.startswith("--") else "")
+        # In a mapping on one line, all that follows such a key may lie inside it.
+        is_secret = safe_values.is_secret_key(named) or (is_secret and not is_command)
+        is_free = is_free or safe_values.is_free_form(key)
         pieces += [text[end : match.start()], token]
         end = match.end()
     return re.sub(rf"{HIDDEN}(?:\W{{0,2}}{HIDDEN})+", HIDDEN, "".join(pieces) + text[end:])
 
 
-def _safe_assignment(match: re.Match[str]) -> str:
-    key, value = match["key"], match["value"].strip("\"'").rstrip(".,;)")
-    is_safe = (
-        safe_values.is_harmless(value, ("value", key))
-        or safe_values.is_public_key(key)
-        or re.fullmatch(rf"(?:{_REFERENCE})[\w./-]*|\$\(.*", match["value"].strip("\"'"))
+def without_assigned(text: str) -> str:
+    """Hide the value of each `NAME=value` in a text, unless it is known to be safe."""
+
+    def rewrite(match: re.Match[str]) -> str:
+        key, value = match["key"], match["value"].strip("\"'")
+        is_safe = (
+            safe_values.is_harmless(value.rstrip(".,;)"), ("value", key))
+            or (safe_values.is_public_key(key) and not URL.search(value))
+            or re.fullmatch(rf"(?:{_REFERENCE})[\w./-]*|\$\(.*", value)
+        )
+        return match[0] if is_safe and not safe_values.is_secret_key(key) else f"{key}={HIDDEN}"
+
+    return _ASSIGNED.sub(rewrite, text) if "=" in text else text
+
+
+def _is_name(word: re.Match[str], installs: bool) -> bool:
+    """Whether a word of a command names a program, a function, a file or a package."""
+    if word.lastgroup != "word" or RANDOM.search(word[0]) or URL.search(word[0]):
+        return False
+    return bool(
+        installs
+        or _NAME.fullmatch(word[0])
+        or _INSTALLS.fullmatch(word[0])
+        or word.string.startswith("(", word.end())
+        or _COMMAND_START.search(word.string, 0, word.start())
     )
-    return match[0] if is_safe and not safe_values.is_secret_key(key) else f"{key}={HIDDEN}"
 
 
-def _host_only(url: re.Match[str]) -> str:
+def _is_template_name(string: str) -> bool:
+    return bool(re.fullmatch(r"\"[a-z-]+(?:\.[A-Za-z-]+)+\"", string))
+
+
+def _without_login(url: re.Match[str]) -> str:
     """A URL's user, and a key in its path or query, may be secret."""
-    return _RANDOM.sub(HIDDEN, re.sub(r"(?<=//)[^/\s]*@|\?[^\s\"']*", "", url[0]))
-
-
-def _docker_variable(line: str) -> str:
-    line = re.sub(r"^(\w+ +\w+) +(.*)", lambda m: f'{m[1]}="{m[2].strip(chr(34))}"', line)
-    return _ASSIGNED.sub(_safe_assignment, line)
-
-
-def _terraform_line(line: str) -> str:
-    key, equals, value = line.partition("=")
-    if not equals:
-        return line if line.endswith("{") else _safe_words(line, ("value",), is_command=False)
-    name = key.strip().strip('"')
-    if safe_values.is_secret_key(name):
-        return f"{key}= {HIDDEN}"
-    if safe_values.is_public_key(name):
-        return line
-    return f"{key}={_safe_words(value, (name,), is_command=False)}"
+    return RANDOM.sub(HIDDEN, re.sub(r"(?<=//)[^/\s]*@|\?[^\s\"']*", "", url[0]))

@@ -29,11 +29,12 @@ _PUBLIC = re.compile(
     r"|min_available|expose|links|extends|policy|level|tag|repository|os|arch|platforms?|targets?"
     r"|paths|files?|dirs?|directory|include|exclude|ignore|select|enable|disable|features|plugins"
     r"|dependencies|deps|requires|packages|extras|artifact_id|group_id|scope|edition|format|shell"
-    r"|language|compiler|cc|[a-z]{1,3}flags|operator|effect|ecosystem|backend|driver|if|module)$"
+    r"|language|compiler|cc|[a-z]{1,3}flags|operator|effect|ecosystem|backend|driver|if|module"
+    r"|registry|license|branch|rev|python|node|distribution|provider|method|algorithm|encoding)$"
 )
 _QUANTITY = re.compile(
     r"(?:^|_)(?:max|min|limits?|timeout|size|ports?|count|retries|workers|threads|ttl|mtu|seconds"
-    r"|ms|bytes|interval|version|iters|iterations|jobs)(?:_|$)"
+    r"|ms|bytes|interval|version|iters|iterations|jobs|length|age|lifetime|expir\w+|cost)(?:_|$)"
 )
 _NUMBER = re.compile(r"-?\d{1,7}(?:\.\d{1,3})?")
 #: A number that is too short or too round to be a PIN.
@@ -44,7 +45,23 @@ _MEASURE = re.compile(
     r"\d{1,6}(?:\.\d{1,3})? ?(?:[kKMGT]i?[bB]?|[mgk]b?|[mun]?s|min|[hdw%])|(?:\d{1,3}[hms]){2,3}"
     rf"|{_VERSION}|(?:[\w.\[\]-]{{1,60}} ?)?(?:(?:[<>=!~]=|[<>^~]) ?(?:{_VERSION}|\d{{1,4}}),? ?)+"
 )
-_SECRET_FILE = re.compile(r"(?<![a-z])(?:secrets?|credentials?|vault|passwords?)(?![a-z])|\.env\b")
+_SECRET_FILE = re.compile(
+    r"(?:^|/)\.?(?:secrets?|credentials?|vault)/[^/]*$|\.env\b[^/]*$|\.netrc$"
+    r"|(?<![a-z])(?:secrets?|credentials?|vault|passw(?:or)?ds?|tokens?)(?![a-z])[^/]*$"
+)
+#: Letters mixed with digits, or with changes of case, as in a generated key and in no name.
+RANDOM = re.compile(
+    r"(?<![A-Za-z\d+])(?=[A-Za-z\d+]{10})(?=\d*+[A-Za-z])"
+    r"(?:(?:[A-Za-z+]*+\d++){3}|[A-Za-z\d+]*?(?:[A-Z]++[a-z\d]{1,2}+){5})[A-Za-z\d+]*+"
+)
+#: A word with a digit in it or after it, as people make up passwords. Some names look the same.
+_MADE_UP = re.compile(
+    r"[A-Za-z]{6}\d|[A-Za-z]{4}\d{3}|[A-Za-z]\d++[A-Za-z]{2,}+\d|[a-z]\d++[a-z]{4}"
+)
+
+
+def may_be_password(text: str) -> bool:
+    return bool(_MADE_UP.search(text) or RANDOM.search(text))
 
 
 @lru_cache(maxsize=4096)
@@ -68,11 +85,13 @@ def is_public_key(key: str) -> bool:
 
 
 def is_secret_file(path: PurePosixPath) -> bool:
-    return bool(_SECRET_FILE.search("/".join(path.parts[-2:]).lower()))
+    return bool(_SECRET_FILE.search(str(path).lower()))
 
 
-def is_switch(value: str) -> bool:
-    return bool(_SWITCH.fullmatch(value))
+def is_beside_secret(value: str, key: str) -> bool:
+    """Whether a value among secrets is none itself: a switch, or a quantity such as a lifetime."""
+    is_figure = _SMALL_NUMBER.fullmatch(value) or _MEASURE.fullmatch(value)
+    return bool(_SWITCH.fullmatch(value) or (is_figure and _QUANTITY.search(snake_case(key))))
 
 
 def is_harmless(value: str, keys: Sequence[str] = ("value",)) -> bool:
@@ -80,7 +99,7 @@ def is_harmless(value: str, keys: Sequence[str] = ("value",)) -> bool:
 
     Among free-form settings, a number that could be a PIN must have a key that names a quantity.
     """
-    if is_switch(value) or _SMALL_NUMBER.fullmatch(value) or _MEASURE.fullmatch(value):
+    if _SWITCH.fullmatch(value) or _SMALL_NUMBER.fullmatch(value) or _MEASURE.fullmatch(value):
         return True
-    is_quantity = bool(keys and _QUANTITY.search(snake_case(keys[-1])))
+    is_quantity = any(_QUANTITY.search(snake_case(key)) for key in keys[-2:])
     return bool(_NUMBER.fullmatch(value)) and (is_quantity or not any(map(is_free_form, keys)))

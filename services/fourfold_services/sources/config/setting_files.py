@@ -1,24 +1,17 @@
 """Reads any configuration, build or dependency file as one note: its comments and its settings."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby, islice
 from pathlib import PurePosixPath
 
 from fourfold.model.drafts import Draft
 from fourfold_services.sources import exclusions
 from fourfold_services.sources.code import sections
 from fourfold_services.sources.code.modules import module_draft
-from fourfold_services.sources.code.outline import Outline, settings_outline
+from fourfold_services.sources.code.outline import settings_outline
 from fourfold_services.sources.config.config_drafts import place_attributes
 from fourfold_services.sources.config.formats import YAML, Format, format_of
 from fourfold_services.sources.files import Reader, Reading, SourceFile
 from fourfold_services.sources.requirements import doorstop
-
-#: The most lines without a comment that are kept. A longer file is data, or a schema.
-_MAX_PLAIN_LINES = 1_000
-#: Lines in one section of plain settings: about a passage.
-_SECTION_LINES = 16
 
 #: Files that build, test or check the code, or list what it depends on. Any other says how it runs.
 _ABOUT_CODE = re.compile(
@@ -27,6 +20,7 @@ _ABOUT_CODE = re.compile(
     r"|[tj]sconfig|pubspec|pnpm-workspace|rustfmt|clippy|deny|rust-toolchain|biome|turbo|mkdocs"
     r"|phpunit|phpstan|checkstyle|codecov|buf|libs\.versions|openapi|swagger)\b.*|pipfile"
 )
+_CODE_FOLDER = re.compile(r"(?:^|/)(?:tests?|spec|e2e|docs?|locales?|i18n|\.cargo|\.mvn|gradle)/")
 
 
 def accepts(path: PurePosixPath) -> bool:
@@ -37,19 +31,22 @@ def read(file: SourceFile) -> Reading:
     format = format_of(file.path)
     if not format or (format is YAML and doorstop.read(file).passed_over):
         return Reading()
+    if "issue_template" in str(file.path).lower():
+        return Reading(passed_over="template")
     if exclusions.is_minified(file.text):
         return Reading(passed_over=exclusions.GENERATED)
-    outline, name = settings_outline(file.path, file.text, format), file.path.name
-    found = [(c.lines[0], sections.comment_section(c, outline, name)) for c in outline.comments]
-    found += _plain_sections(outline, name)
+    outline = settings_outline(file.path, file.text, format)
+    plain = range(1, len(outline.bare) + 1)
+    found = sections.setting_sections(outline, outline.comments, plain, file.path.name)
     if not found:
         return Reading(passed_over="empty")
-    ordered = [section for _, section in sorted(found, key=lambda pair: pair[0])]
-    return Reading([sections.with_sections(_draft(file, format), ordered)])
+    return Reading([sections.with_sections(_draft(file, format), found)])
 
 
 def _draft(file: SourceFile, format: Format) -> Draft:
-    if format.lists_names or _ABOUT_CODE.fullmatch(file.path.name.lower()):
+    # The domain is part of a note's id, so a file that is moved stays in the one that it had.
+    first = PurePosixPath(str(file.first_path).lower())
+    if format.lists_names or _ABOUT_CODE.fullmatch(first.name) or _CODE_FOLDER.search(str(first)):
         return module_draft(file, format.name)
     path = str(file.path)
     return Draft(
@@ -60,28 +57,6 @@ def _draft(file: SourceFile, format: Format) -> Draft:
         at=file.created,
         attributes=place_attributes(file),
     )
-
-
-def _plain_sections(outline: Outline, file_name: str) -> Iterator[tuple[int, list[sections.Line]]]:
-    """Yield a section, with its first line's number, for each run of lines without a comment."""
-    shown = {number for comment in outline.comments for number in sections.shown_below(comment)}
-    written = (number for number, line in enumerate(outline.bare, 1) if line.strip())
-    paths: dict[int, str] = {}
-    for symbol in outline.symbols:
-        paths |= dict.fromkeys(range(symbol.first, symbol.last + 1), symbol.name)
-    numbers = list(islice(written, _MAX_PLAIN_LINES))
-    for is_shown, run in groupby(numbers, shown.__contains__):
-        while not is_shown and (part := list(islice(run, _SECTION_LINES))):
-            if fence := sections.fence(outline, part):
-                heading = _parent([paths.get(number, "") for number in part]) or file_name
-                yield part[0], [(None, f"## {heading}"), *fence]
-
-
-def _parent(paths: list[str]) -> str:
-    """Return the path above the first line's key, or that key's own if it holds all the lines."""
-    first = paths[0]
-    holds_all = all(f"{path}.".startswith(f"{first}.") for path in paths)
-    return first if holds_all else first.rpartition(".")[0]
 
 
 READER = Reader("configuration", accepts, read)

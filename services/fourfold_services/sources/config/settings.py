@@ -6,7 +6,7 @@ not valid until it is rendered.
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from fourfold_services.sources.code.symbols import Symbol, indent_of
@@ -18,6 +18,9 @@ _BLOCK_SCALAR = re.compile(r"[|>][-+\d]{0,2}$")
 _TEMPLATE_LINE = re.compile(r"\s*(?:\{\{|\{%|<%)")
 _DEFINITION = re.compile(r"\{\{-? *define \"([\w.-]+)\"")
 _ITEM = re.compile(r"\s*(?:- +)+")
+#: An item of a list is known by the value of such a key, if it comes first.
+_NAMING_KEYS = ("name", "job_name", "alert")
+_ITEM_NAME = re.compile(r"[\"']?[\w(][\w ,.:/()+-]{0,80}[\"']?")
 _SECRET_KIND = re.compile(r"kind: *[\"']?\w*Secret")
 #: Deeper keys add nothing to a path, and would make a file's paths grow with its square.
 _MAX_DEPTH = 12
@@ -42,40 +45,66 @@ class Setting:
 
 def find_settings(path: PurePosixPath, code: Sequence[str], format: Format) -> dict[int, Setting]:
     """Return the setting on each line that is not blank, by the line's number."""
-    key_pattern, found = re.compile(format.key), dict[int, Setting]()
-    secret_file = safe_values.is_secret_file(path)
+    walk, found = _Walk(format), dict[int, Setting]()
+    secret_file = safe_values.is_secret_file(path) and not format.lists_names
     holds_secrets = any(map(_SECRET_KIND.match, code))
-    above: list[tuple[int, str]] = []
-    text_indent: int | None = None
     for number, written in enumerate(code, 1):
-        if not (line := written.rstrip()):
-            continue
-        item = _ITEM.match(line) if format is YAML else None
-        # A list's items may stand at the indentation of their key.
-        indent = indent_of(line) + bool(item)
-        in_text = text_indent is not None and indent_of(line) > text_indent
-        match = None if in_text else key_pattern.match(line)
-        head = line[: match.end() if match else item.end() if item else -len(line.lstrip())]
-        if format.has_sections and (section := _SECTION.match(line)):
-            above, head, match = [(-1, section["name"].replace('"', ""))], line, section
-        elif defined := _DEFINITION.match(line):
-            above = [(-1, defined[1])]
-        elif not (in_text or _TEMPLATE_LINE.match(line)):
-            above = [pair for pair in above if pair[0] < indent][:_MAX_DEPTH]
-            own = item.end() if item else indent
-            above += [(own, match["key"].strip("\"'"))] if match else []
-            text_indent = None
-            if format is YAML and _BLOCK_SCALAR.match(line, len(head)):
-                text_indent = own if match else indent - 1
-        keys = tuple(key for _, key in above)
-        is_secret = (
-            secret_file
-            or (not format.lists_names and any(map(safe_values.is_secret_key, keys)))
-            or (holds_secrets and keys[:1] not in (("kind",), ("apiVersion",), ("metadata",)))
-        )
-        value = line[len(head) :]
-        found[number] = Setting(keys, head, value, format, bool(match), is_secret, in_text)
+        if line := written.rstrip():
+            setting = walk.read(line)
+            is_payload = setting.keys[:1] not in (("kind",), ("apiVersion",), ("metadata",))
+            is_secret = secret_file or (holds_secrets and is_payload)
+            found[number] = replace(setting, is_secret=True) if is_secret else setting
     return found
+
+
+class _Walk:
+    """Reads a file's lines in order, and knows the keys above the next one."""
+
+    def __init__(self, format: Format) -> None:
+        self._format = format
+        self._key = re.compile(format.key)
+        self._above: list[tuple[int, str]] = []
+        self._text_indent: int | None = None
+
+    def read(self, line: str) -> Setting:
+        indent, margin = indent_of(line), len(line) - len(line.lstrip())
+        if self._format.has_sections and (section := _SECTION.match(line)):
+            self._above, self._text_indent = [(-1, section["name"].replace('"', ""))], None
+            return self._setting(line, len(line), has_key=True)
+        if self._text_indent is not None and indent > self._text_indent:
+            return self._setting(line, margin, in_text=True)
+        if defined := _DEFINITION.match(line):
+            self._above = [(-1, defined[1])]
+        if _TEMPLATE_LINE.match(line):
+            return self._setting(line, margin, has_key=bool(defined))
+        item = _ITEM.match(line) if self._format is YAML else None
+        # A list's items may stand at the indentation of their key.
+        self._above = [pair for pair in self._above if pair[0] < indent + bool(item)][:_MAX_DEPTH]
+        self._text_indent, start = None, item.end() if item else margin
+        match = self._key.match(line)
+        if not match or safe_values.RANDOM.search(match["key"]):
+            self._text_indent = indent if item and _BLOCK_SCALAR.match(line, start) else None
+            return self._setting(line, start)
+        key, value = match["key"].strip("\"'"), line[match.end() :]
+        if item and key in _NAMING_KEYS and _ITEM_NAME.fullmatch(value) and not self._is_secret():
+            self._above.append((indent + 1, value.strip("\"'")))
+            return self._setting(line, len(line), has_key=True)
+        self._above.append((start if item else indent, key))
+        continues = self._format.has_sections and value[:1] not in ("[", "{") and "=" in match[0]
+        if (continues and self._is_secret()) or _BLOCK_SCALAR.match(value):
+            self._text_indent = self._above[-1][0]
+        return self._setting(line, match.end(), has_key=True)
+
+    def _setting(
+        self, line: str, start: int, *, has_key: bool = False, in_text: bool = False
+    ) -> Setting:
+        keys = tuple(key for _, key in self._above)
+        return Setting(
+            keys, line[:start], line[start:], self._format, has_key, self._is_secret(), in_text
+        )
+
+    def _is_secret(self) -> bool:
+        return any(safe_values.is_secret_key(key) for _, key in self._above)
 
 
 def key_symbols(settings: Mapping[int, Setting]) -> list[Symbol]:

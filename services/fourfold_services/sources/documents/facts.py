@@ -1,8 +1,10 @@
 """Reads a README, a design document, a changelog or any other document as one fact."""
 
 import re
+from dataclasses import replace
 
 from fourfold.model.drafts import Citation, Draft
+from fourfold.model.manuals import MANUAL_TAG
 from fourfold.model.vocabulary import DomainName, Status
 from fourfold_services.sources.documents import decisions, links
 from fourfold_services.sources.documents.names import is_front_page, title_of
@@ -14,6 +16,9 @@ from fourfold_services.sources.files import Reading
 #: on every page.
 _MIN_REASONS = 3
 _WORDS_PER_REASON = 400
+
+#: The genres that say how the project is or must be, and so are compared with other notes.
+_LINKED_GENRES = ("readme", "design", "operations", "requirements")
 
 _SUBJECT = re.compile(
     r"(?<![a-z])(?:designs?|architectur(?:e|al)|rfcs?|rfds?|proposals?|specs?|specifications?"
@@ -29,6 +34,11 @@ _REASON = re.compile(
     r"\b(?:because|the reason|trade-?offs?|we (?:chose|decided|opted)|by design|deliberately"
     r"|intentionally|rather than)\b",
     re.I,
+)
+_VERSION_LINE = re.compile(
+    r"(?:\A|(?<=\n\n))(?:\*\*)?(?:[A-Za-z][\w-]* ){0,4}\[?v?(?:\d+\.\d+|\d{4}-\d\d-\d\d)"
+    r"[^\n]{0,80}(?<![.,])$(?!\n(?:[a-z]|[-=]{3}))",
+    re.M,
 )
 
 
@@ -59,6 +69,12 @@ def read_document(document: Document, genre: str, domain: DomainName) -> Reading
     return Reading([_draft(document, genre, domain, [])])
 
 
+def read_changelog(document: Document) -> Reading:
+    """Read a changelog. A line that only names a version becomes a heading, if it is none yet."""
+    text = _VERSION_LINE.sub(lambda line: f"## {line[0].strip('*: ')}", document.text)
+    return read_document(replace(document, text=text), "changelog", "code")
+
+
 def _draft(document: Document, genre: str, domain: DomainName, stated: list[Citation]) -> Draft:
     # A changelog's first heading is often its latest version, which is no title.
     has_title = document.title and genre != "changelog"
@@ -69,6 +85,7 @@ def _draft(document: Document, genre: str, domain: DomainName, stated: list[Cita
         content=document.text,
         at=document.file.created,
         attributes={"genre": genre},
+        tags=() if genre in _LINKED_GENRES else (MANUAL_TAG,),
         citations=links.citations_of(document, stated),
     )
 

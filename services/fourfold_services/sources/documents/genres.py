@@ -72,11 +72,11 @@ def read(file: SourceFile) -> Reading:
         return Reading(passed_over="licence or the like")
     if _IETF_HEADER.search(file.text[:_HEADER_CHARACTERS]):
         return Reading(passed_over=exclusions.VENDORED)
-    document = parse(file)
+    document = parse(conventions.without_own_block(file))
     if not re.search(r"\w", document.text):
         return Reading(passed_over="empty")
     if subjects.is_changelog(file.path, document.stem):
-        return facts.read_document(document, "changelog", "code")
+        return facts.read_changelog(document)
     return Reading(passed_over="template") if _is_template(document) else _read_by_content(document)
 
 
@@ -95,9 +95,9 @@ def _read_by_content(document: Document) -> Reading:
         return Reading(passed_over=INDEX)
     if facts.is_design_document(document):
         return facts.read_design_document(document)
-    file = document.file
-    first_path = PurePosixPath(file.former_paths[0]) if file.former_paths else file.path
-    return facts.read_document(document, *subjects.genre_of(first_path))
+    if not subjects.is_prose(document.file.path, document.file.text):
+        return Reading(passed_over="text that is not prose")
+    return facts.read_document(document, *subjects.genre_of(document.file.first_path))
 
 
 def is_plain(reading: Reading) -> bool:

@@ -64,6 +64,11 @@ def _convert_headings(text: str) -> str:
     return "\n".join(out)
 
 
+def _marked_headings(marks: str, text: str) -> str:
+    """Convert headings whose level is the number of marks before them."""
+    return re.sub(marks, lambda found: f"{'#' * len(found[1])} ", text, flags=re.M)
+
+
 def _from_plain(text: str) -> str:
     if re.search(r"^#{1,3} \w", text, re.M):
         return text
@@ -89,7 +94,7 @@ def _asciidoc_prose(text: str, values: dict[str, str]) -> str:
     text = re.sub(r"\{([\w-]+)\}", lambda name: values.get(name[1], name[0]), text)
     text = re.sub(r"^:(?:rev)?(status|date|supersede[\w-]+|severity): ", r"\1: ", text, flags=re.M)
     text = re.sub(r"^:[\w!-]+:.*\n?", "", text, flags=re.M)
-    text = re.sub(r"^(={1,6}) ", lambda marks: f"{'#' * len(marks[1])} ", text, flags=re.M)
+    text = _marked_headings(r"^(={1,6}) ", text)
     text = re.sub(r"^(\w[\w ]*)::(?=\s)", r"\1:", text, flags=re.M)
     text = re.sub(r"<<([^,<>\s]+\.adoc)[^,<>]*,?([^<>]*)>>", r"[\2](\1)", text)
     return re.sub(r"(?:xref:|link:|(?=https?://))([^\s\[]+)\[([^\]\n]*)\]", r"[\2](\1)", text)
@@ -106,6 +111,12 @@ _CONVERTERS: dict[str, Callable[[str], str]] = {
     ".adoc": _from_asciidoc,
     ".asciidoc": _from_asciidoc,
     ".txt": _from_plain,
+    ".rest": _from_rst,
+    ".mdown": str,
+    ".mkd": str,
+    ".rdoc": lambda text: _marked_headings(r"^(={1,6}) ", text),
+    ".org": lambda text: _marked_headings(r"^(\*{1,6}) ", text),
+    ".pod": lambda text: re.sub(r"^=head([1-4])", lambda m: "#" * int(m[1]), text, flags=re.M),
 }
 
 

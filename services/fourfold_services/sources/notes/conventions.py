@@ -37,7 +37,7 @@ def accepts(path: PurePosixPath) -> bool:
 
 
 def read(file: SourceFile) -> Reading:
-    text = parse(replace(file, text=_OWN_BLOCK.sub("\n", file.text))).text
+    text = parse(without_own_block(file)).text
     # A file in a folder applies to that folder only.
     folder = str(file.path.parent).removesuffix(".claude").strip("/")
     attributes: dict[str, JsonValue] = {} if folder in ("", ".") else {"paths": [folder]}
@@ -57,6 +57,10 @@ def read(file: SourceFile) -> Reading:
         if any(map(str.isalpha, rule.text)) and not _NO_RULE.fullmatch(rule.text)
     ]
     return Reading(parts.deduplicate(drafts), "no conventions of its own")
+
+
+def without_own_block(file: SourceFile) -> SourceFile:
+    return replace(file, text=_OWN_BLOCK.sub("\n", file.text))
 
 
 def _rules(text: str) -> Iterator[_Rule]:

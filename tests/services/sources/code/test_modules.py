@@ -24,10 +24,10 @@ SOURCES = {
 @pytest.mark.parametrize("path", SOURCES)
 def test_a_module_is_its_comments_and_its_names(path: str) -> None:
     read = draft(SOURCES[path], path)
-    comment, names = read.content.split("\n\n")
+    comment, names, *_ = read.content.split("\n\n")
     assert (read.kind, read.title, read.attributes["paths"]) == ("module", path, [path])
     assert " ".join(comment.partition("\n```")[0].split("\n")[1:]) == WHY
-    declared = names.partition("Declares: ")[2].removesuffix("\n```").split(", ")
+    declared = names.removeprefix("## Declares\n```").removesuffix("```").split()
     assert set(declared) - {"Pay", "URL"} == {"charge"}
 
 
