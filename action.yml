@@ -1,5 +1,5 @@
 name: Fourfold check
-description: Show the decisions, requirements, caveats and open findings that bear on a pull request
+description: Warn where a pull request undoes a reason, and show the decisions and findings that bear on it
 
 inputs:
   range:
@@ -12,7 +12,7 @@ inputs:
     description: A token for that service. A read-only one is enough.
     default: ""
   fail-on:
-    description: Fail if the diff touches such a finding (conflict, orphaned_decision, stale_code, any or none).
+    description: Fail if the diff undoes a reason (undone_reason) or touches such a finding (conflict, orphaned_decision, stale_code). Also takes any or none.
     default: none
   comment:
     description: Keep one comment on the pull request up to date (true or false).
@@ -107,5 +107,5 @@ runs:
       if: steps.check.outputs.status == '3'
       shell: bash
       run: |
-        echo "::error title=Fourfold::This change touches an open finding. The job's summary has it."
+        echo "::error title=Fourfold::This change undoes a reason or touches an open finding. The job's summary has it."
         exit 1

@@ -32,8 +32,9 @@ from fourfold.memory.personal import PersonalNotes, PersonalStore
 from fourfold.memory.protocol import MemoryAPI
 from fourfold.model import times
 from fourfold.model.access import Access
+from fourfold.model.backgrounds import Background, Source
 from fourfold.model.captures import Atom, Captured, CaptureScope, Subject, SubjectType
-from fourfold.model.changes import ChangedFile, Checked
+from fourfold.model.changes import ChangedCode, ChangedFile, Checked, Ruling
 from fourfold.model.deliveries import Delivery, InboxStatus, ParsedDelivery, Receipt
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Finding, Link, NoteStage, Revision
@@ -541,6 +542,49 @@ class Memory:
             InputError: There are too many files.
         """
         return sharing.check(self._context, files, limit=limit)
+
+    def backgrounds(
+        self,
+        sources: Sequence[Source],
+        *,
+        depth: int = 3,
+        layers: Collection[Layer] = (),
+        as_of: When = None,
+        shared: bool = False,
+    ) -> list[Background]:
+        """Find the requests, incidents and decisions behind commits and files of a checkout.
+
+        Args:
+            sources: The commits and files. They need not be ingested.
+            depth: The most links to follow in a row.
+            layers: Only links of these layers.
+            as_of: Read the project as it was at this date or time.
+            shared: Leave out the viewer's private notes.
+
+        Returns:
+            One background for each source, which also says whether its words may be shown.
+
+        Raises:
+            InputError: There are too many sources, or an argument is bad.
+        """
+        return sharing.backgrounds(
+            self._context, sources, depth=depth, layers=layers, as_of=as_of, shared=shared
+        )
+
+    def rulings(self, changes: Sequence[ChangedCode], *, shared: bool = False) -> list[Ruling]:
+        """Find the decisions, rules, incidents and rejected requests that speak against some code.
+
+        Args:
+            changes: The hunks of a diff.
+            shared: Leave out the viewer's private notes.
+
+        Returns:
+            Each such note once, with the words that rule the code out or insist on it.
+
+        Raises:
+            InputError: There are too many hunks.
+        """
+        return sharing.rulings(self._context, changes, shared=shared)
 
     def exchange(self, pages: Mapping[str, str]) -> Exchanged:
         """Merge what other clones have shared into this project. Follow it with `catch_up`.

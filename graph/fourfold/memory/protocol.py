@@ -8,8 +8,9 @@ from typing import Protocol, Self
 from pydantic import JsonValue
 
 from fourfold.memory.context import Progress, Reviewer, When
+from fourfold.model.backgrounds import Background, Source
 from fourfold.model.captures import Atom, Captured, CaptureScope, Subject, SubjectType
-from fourfold.model.changes import ChangedFile, Checked
+from fourfold.model.changes import ChangedCode, ChangedFile, Checked, Ruling
 from fourfold.model.deliveries import Delivery, InboxStatus, ParsedDelivery, Receipt
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Finding, Link, NoteStage, Revision
@@ -106,6 +107,16 @@ class MemoryAPI(Protocol):
     def agenda(self, topic: Topic | None = ..., *, limit: int = ...) -> ReviewQueue: ...
     def dossier(self, note: str, *, as_of: When = ...) -> NoteReport: ...
     def check(self, files: Sequence[ChangedFile], *, limit: int = ...) -> Checked: ...
+    def backgrounds(
+        self,
+        sources: Sequence[Source],
+        *,
+        depth: int = ...,
+        layers: Collection[Layer] = ...,
+        as_of: When = ...,
+        shared: bool = ...,
+    ) -> list[Background]: ...
+    def rulings(self, changes: Sequence[ChangedCode], *, shared: bool = ...) -> list[Ruling]: ...
     def exchange(self, pages: Mapping[str, str]) -> Exchanged: ...
     def capture(
         self,

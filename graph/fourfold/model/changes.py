@@ -1,6 +1,8 @@
-"""The input and result of `Memory.check`: changed files, and the notes that concern them."""
+"""The input and results of `Memory.check` and `Memory.rulings`, and the guard's reasons."""
 
 from typing import Literal
+
+from pydantic import Field
 
 from fourfold.model.drafts import Line
 from fourfold.model.records import Finding, Record
@@ -8,6 +10,8 @@ from fourfold.model.replies import Brief
 
 #: A larger change is a vendored tree or a reformatting, which nobody reviews file by file.
 MAX_FILES = 5_000
+#: The most hunks, and lines of each, that are compared with the rules.
+MAX_CHANGED_CODE, MAX_CODE_LINES = 200, 40
 
 
 class ChangedFile(Record):
@@ -38,7 +42,28 @@ class RelevantFinding(Finding):
     """For stale code, the refs of the decisions that it should follow instead."""
 
 
-Effect = Literal["removes", "changes", "restores", "adopts"]
+Effect = Literal["removes", "changes", "reorders", "restores", "adopts"]
+
+
+class ChangedCode(Record):
+    """One hunk of a diff."""
+
+    path: Line
+    added: tuple[Line, ...] = Field((), max_length=MAX_CODE_LINES)
+    new: tuple[Line, ...] = ()
+    """The names in `added` that the file did not have."""
+    removed: tuple[Line, ...] = Field((), max_length=MAX_CODE_LINES)
+    gone: tuple[Line, ...] = ()
+    """The names in `removed` that the file no longer has."""
+
+
+class Ruling(Record):
+    """A note that speaks against a hunk."""
+
+    change: int
+    """The hunk's index."""
+    effect: Effect
+    note: Brief
 
 
 class Reason(Record):
@@ -54,8 +79,12 @@ class Reason(Record):
     warning: bool
     """Whether the diff undoes what the quote explains."""
     effect: Effect
-    """What the diff does: it removes lines, changes a value, restores what was taken out, or adopts
-    what was ruled out."""
+    """What the diff does: it removes lines, changes a value, reorders lines, restores what was
+    taken out, or adopts what was ruled out."""
+    name: str = ""
+    """What to write after `Undoes:` in a commit's message, to undo this reason on purpose."""
+    intended: bool = False
+    """Whether a commit of the diff has done so."""
 
 
 class Checked(Record):

@@ -1,37 +1,49 @@
 """Reads the files and hunks that a range of git history changes."""
 
+import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from fourfold.errors import InputError
 from fourfold.model.changes import ChangedFile
-from fourfold_services.git.commands import output_lines, output_or_none, stream_fields
+from fourfold.text.trailers import undone_names
+from fourfold_services.check.edits import FileEdit
+from fourfold_services.git.blobs import read_blobs
+from fourfold_services.git.commands import (
+    output_or_none,
+    stream_fields,
+    stream_output,
+)
+from fourfold_services.git.hunks import BARE_PATCH, Hunk, Patch, parse_patches, split_lines
+from fourfold_services.git.paths import decode_path
 from fourfold_services.git.position import USUAL_DEFAULTS, is_shallow
+from fourfold_services.lines.file_kinds import is_guarded, is_prose
+from fourfold_services.sources.exclusions import MAX_BYTES
+from fourfold_services.sources.git.messages import parse, revert_citations
 
 _DEFAULT_BRANCHES = (
     "origin/HEAD",
     *(f"{remote}{name}" for remote in ("origin/", "") for name in USUAL_DEFAULTS),
 )
 _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)", re.DOTALL)
-_HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "-M")
+#: A larger tree of untracked files was not written by hand.
+_MOST_UNTRACKED = 50
+#: More commits than this are no one change, and their messages are not read.
+_MOST_COMMITS = 1_000
 _SHALLOW_ADVICE = (
     "this clone is shallow, so run `git fetch --unshallow` "
     "(on GitHub, set `fetch-depth: 0`; on GitLab, `GIT_DEPTH: 0`)"
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Hunk:
-    line: int
-    """Where it begins in the new file."""
-    changed: list[str]
-    """The lines that it adds or removes."""
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Diff:
     root: Path
     name: str
@@ -62,23 +74,61 @@ class Diff:
         return files
 
     def hunks(self, file: ChangedFile) -> list[Hunk]:
-        """Return a file's hunks.
+        own = (p for p in self._patches if (p.path or p.old_path) == file.path)
+        return [hunk for patch in own for hunk in patch.hunks]
 
-        They are parsed here because `unidiff` fails on paths with " b/".
+    def edits(self) -> list[FileEdit]:
+        """Return the changes to text files, with each file's earlier text.
+
+        Untracked files count too, since lines may have moved into one.
         """
-        names = filter(None, (file.former, file.path))
-        hunks: list[Hunk] = []
-        in_hunk = False
-        bare = ("-U0", "--inter-hunk-context=0")
-        for line in output_lines(self.root, *_DIFF, *bare, *self.ends, "--", *names):
-            if start := _HUNK.match(line):
-                hunks.append(Hunk(max(1, int(start[1])), []))
-                in_hunk = True
-            elif line.startswith("diff "):  # A file that became a link has a second header.
-                in_hunk = False
-            elif in_hunk and line.startswith(("+", "-")):
-                hunks[-1].changed.append(line[1:])
-        return hunks
+        patches = [p for p in self._patches if p.body and not is_prose(p.path or p.old_path or "")]
+        blobs = read_blobs(self.root, {p.old_blob for p in patches if p.old_path}, MAX_BYTES)
+        edits = [
+            FileEdit(path, p.old_path or path, _lines(blobs.get(p.old_blob, b"")), p.hunks)
+            for p in patches
+            if (path := p.path or p.old_path) and (p.old_blob in blobs or not p.old_path)
+        ]
+        return [*edits, *(self._untracked() if len(self.ends) == 1 else ())]
+
+    def undone_names(self) -> list[str]:
+        """Return the reasons that the diff's own commits revert, or say that they mean to undo."""
+        commits = f"{self.ends[0]}..{self.ends[1] if len(self.ends) > 1 else 'HEAD'}"
+        listed = ("log", "-z", f"-{_MOST_COMMITS}", "--format=%B", commits, "--")
+        texts = [text.decode(errors="replace") for text in stream_fields(self.root, *listed)]
+        reverted = (c.target for text in texts for c in revert_citations(parse(text)))
+        return [*reverted, *(name for text in texts for name in undone_names(text))]
+
+    @cached_property
+    def _patches(self) -> list[Patch]:
+        def read(*paths: str | None) -> list[Patch]:
+            options = (*_DIFF, *BARE_PATCH, *self.ends, "--", *filter(None, paths))
+            return parse_patches(b"".join(stream_output(self.root, *options)))
+
+        with suppress(InputError):
+            return read()
+        # The clone lacks a version of some file, which must not hide the others.
+        patches = []
+        for file in self.files():
+            with suppress(InputError):
+                patches += read(file.former, file.path)
+        return patches
+
+    def _untracked(self) -> Iterator[FileEdit]:
+        names = stream_fields(self.root, "ls-files", "-z", "--others", "--exclude-standard")
+        for name in islice(
+            filter(lambda one: is_guarded(decode_path(one)), names), _MOST_UNTRACKED
+        ):
+            file, path = self.root / os.fsdecode(name), decode_path(name)
+            with suppress(OSError):
+                if file.is_file() and not file.is_symlink() and file.stat().st_size <= MAX_BYTES:
+                    data = file.read_bytes()
+                    if b"\0" not in data:
+                        yield FileEdit(path, path, [], [Hunk(1, [], 1, _lines(data))])
+
+
+def _lines(data: bytes) -> list[str]:
+    return split_lines(data.decode(errors="replace"))
 
 
 def _default_branch(root: Path) -> str:

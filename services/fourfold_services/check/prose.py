@@ -1,11 +1,16 @@
 """Renders a report for people: as text for a terminal or log, or as a pull request's comment."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from fourfold.model.changes import Effect, Reason
 from fourfold.model.vocabulary import PAST
 from fourfold.text.pieces import clip
+from fourfold.text.quoting import QUOTE_CHARACTERS
+from fourfold.text.reasons import reason_strength
+from fourfold.text.trailers import UNDOES
 from fourfold_services.check.report import CheckReport, ReportedFinding, ReportedNote
 from fourfold_services.format.markup import break_autolinks, escape_markdown
 from fourfold_services.format.wording import count, short_id
@@ -14,8 +19,20 @@ from fourfold_services.format.wording import count, short_id
 MARKER = "<!-- fourfold:check -->"
 #: GitHub refuses a comment of more than 65,536 characters.
 _MAX_BYTES = 60_000
-_LINE_CHARACTERS = 400
+#: A whole quote fits, with its quotation marks.
+_LINE_CHARACTERS = QUOTE_CHARACTERS + 2
 _NAMED_FILES = 3
+_CAVEAT_LABEL = re.compile(r"^Caveat \(([\d-]+)\): ")
+#: People read the warnings, and this many of the other reasons. JSON has them all.
+_OTHER_REASONS = 3
+#: What a diff does to a reason, as the end of a sentence about the diff.
+EFFECTS: Mapping[Effect, str] = {
+    "removes": "removes what this explains",
+    "changes": "changes a value that this explains",
+    "reorders": "changes an order that this explains",
+    "restores": "brings back what this took out",
+    "adopts": "adopts what this rules out",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,20 +78,44 @@ def note_label(note: ReportedNote) -> str:
     return f"{content} ({note.status})" if note.status in (*PAST, "proposed") else content
 
 
+def reason_source(reason: Reason) -> str:
+    """Say where a quote can be checked, such as `commit 8efea0c` or `src/pool.py:120`."""
+    note = reason.note
+    if note.kind == "commit" and note.ref:
+        return f"commit {note.ref[:7]}"
+    if note.path:
+        return f"{note.path}:{note.lines[0]}" if note.lines else note.path
+    return f"{note.kind.replace('_', ' ')} {note.ref or short_id(note.id)}"
+
+
+def undo_advice(reason: Reason) -> str:
+    return f'add "{UNDOES}: {reason.name}" to the commit message'
+
+
 def _summary(report: CheckReport) -> str:
-    changed = f"{count(len(report.files), 'changed file')}."
-    if not report.findings:
-        return changed if report.notes else f"{changed} Nothing that is known bears on the change."
-    touched = sum(finding.touched for finding in report.findings)
-    found = f"{count(len(report.findings), 'open finding')}, {touched:,} touched by the change."
-    return f"{changed} {found}{' The check fails.' if report.failed else ''}"
+    parts = [f"{count(len(report.files), 'changed file')}."]
+    if warnings := sum(reason.warning for reason in report.reasons):
+        parts.append(f"{count(warnings, 'reason')} undone.")
+    if report.findings:
+        touched = sum(finding.touched for finding in report.findings)
+        found = count(len(report.findings), "open finding")
+        parts.append(f"{found}, {touched:,} touched by the change.")
+    if not any(_sections(report)):
+        parts.append("Nothing that is known bears on the change.")
+    return " ".join([*parts, *["The check fails."] * report.failed])
 
 
 def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
     findings, notes = report.findings, report.notes
+    others = [
+        r for r in report.reasons if not (r.warning or r.intended) and reason_strength(r.quote)
+    ]
     sections = {
+        "Reasons that the change undoes": [_reason_item(r) for r in report.reasons if r.warning],
+        "Reasons undone on purpose": [_reason_item(r) for r in report.reasons if r.intended],
         "Findings that the change touches": [_finding_item(f) for f in findings if f.touched],
         "Findings nearby": [_finding_item(f) for f in findings if not f.touched],
+        "Why these lines are as they are": list(map(_reason_item, others[:_OTHER_REASONS])),
         "Decisions": [_note_item(n) for n in notes if n.kind == "decision"],
         "Requirements": [_note_item(n) for n in notes if n.kind == "requirement"],
         "Rules and other caveats": [
@@ -84,6 +125,16 @@ def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
     return ((heading, items) for heading, items in sections.items() if items)
 
 
+def _reason_item(reason: Reason) -> _Item:
+    source = " ".join(filter(None, [reason_source(reason), reason.note.url]))
+    details = [("says", f"“{reason.quote}”"), ("source", source)]
+    place = f"{reason.path}:{reason.line}"
+    if not reason.warning:
+        return _Item("at", place, details)
+    details.append(("if you mean it", undo_advice(reason)))
+    return _Item("warning", f"{place} {EFFECTS[reason.effect]}", details)
+
+
 def _finding_item(finding: ReportedFinding) -> _Item:
     label = f"{finding.type.replace('_', ' ')} {short_id(finding.id)}{' (fails)' * finding.fails}"
     return _Item(label, finding.sentence, [_files_detail([finding.place.path, *finding.files])])
@@ -91,7 +142,7 @@ def _finding_item(finding: ReportedFinding) -> _Item:
 
 def _note_item(note: ReportedNote) -> _Item:
     details = [("says", note.passage)] if note.passage and note.status not in PAST else []
-    details += [("caveat", caveat) for caveat in note.caveats]
+    details += [("caveat", _CAVEAT_LABEL.sub(r"\1: ", caveat)) for caveat in note.caveats]
     details += [("why", note.reason), _files_detail(note.files)]
     return _Item(f"{note.kind} {short_id(note.id)}", note_label(note), details)
 

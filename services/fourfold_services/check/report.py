@@ -6,12 +6,16 @@ from functools import cache
 
 from fourfold import InputError
 from fourfold.memory import MemoryAPI
-from fourfold.model.changes import ChangedFile, RelevantFinding, RelevantNote
+from fourfold.model.changes import ChangedFile, Reason, RelevantFinding, RelevantNote
 from fourfold.model.records import Finding, Record
 from fourfold.model.vocabulary import FINDING_TYPES
 from fourfold.text.mentions import names_in, read_name
-from fourfold_services.check.diff import Diff, Hunk
+from fourfold_services.check.diff import Diff
+from fourfold_services.check.guard import Guard
+from fourfold_services.git.hunks import Hunk
 
+#: What `--fail-on` and SARIF call a warning that the diff undoes a reason.
+UNDONE_REASON = "undone_reason"
 #: A changed line with fewer words, such as a heading or a rule, could belong to any note.
 _MIN_WORDS = 3
 _WORD = re.compile(r"[^\W_]+")
@@ -37,15 +41,19 @@ class ReportedNote(RelevantNote):
 class CheckReport(Record):
     range: str
     files: tuple[ChangedFile, ...]
+    reasons: tuple[Reason, ...]
+    """The most pressing first."""
     findings: tuple[ReportedFinding, ...]
     notes: tuple[ReportedNote, ...]
     more: int
     failed: bool
+    reasons_fail: bool
+    """Whether its warnings make it fail."""
     notices: tuple[str, ...]
 
 
 def failing_types(given: Iterable[str]) -> frozenset[str]:
-    types = FINDING_TYPES
+    types = (UNDONE_REASON, *FINDING_TYPES)
     names = {n for one in given for n in one.lower().replace("-", "_").replace(",", " ").split()}
     if unknown := names - {*types, "any", "none"}:
         raise InputError(f"--fail-on: {min(unknown)!r} is not one of {', '.join(types)}, any, none")
@@ -55,8 +63,11 @@ def failing_types(given: Iterable[str]) -> frozenset[str]:
 def report(
     memory: MemoryAPI, diff: Diff, files: list[ChangedFile], fail_on: Collection[str], limit: int
 ) -> CheckReport:
-    """Check the changed files with one call to the memory, and locate each result in the diff."""
+    """Check the changed lines and files, and locate each result in the diff."""
     checked = memory.check(files, limit=limit)
+    guard = Guard(diff.root)
+    reasons = guard.check_diff(memory, diff)
+    warnings = sum(reason.warning for reason in reasons)
     by_path = {file.path: file for file in files}
 
     @cache
@@ -65,7 +76,7 @@ def report(
 
     def place(paths: Iterable[str]) -> Location:
         path = min(paths, key=lambda path: by_path[path].deleted)
-        return Location(path=path, line=next((hunk.line for hunk in hunks(path)), 1))
+        return Location(path=path, line=next((_line_of(hunk) for hunk in hunks(path)), 1))
 
     def reported(concern: RelevantFinding) -> ReportedFinding:
         touched = [
@@ -73,7 +84,9 @@ def report(
             for touch in concern.touches
             if (line := _changed_line(hunks(touch.path), touch.part))
         ]
-        changed = [line for place in touched for hunk in hunks(place.path) for line in hunk.changed]
+        changed = [
+            line for place in touched for hunk in hunks(place.path) for line in _changed(hunk)
+        ]
         named = {name for line in changed for name, _ in names_in(line)}
         cites_successor = not named.isdisjoint(map(read_name, concern.successors))
         return ReportedFinding(
@@ -84,14 +97,17 @@ def report(
         )
 
     findings = sorted(map(reported, checked.findings), key=lambda f: (not f.fails, not f.touched))
+    reasons_fail = bool(warnings) and UNDONE_REASON in fail_on
     return CheckReport(
         range=diff.name,
         files=tuple(files),
+        reasons=tuple(reasons[: max(limit, warnings)]),
         findings=tuple(findings),
         notes=tuple(ReportedNote(**dict(note), place=place(note.files)) for note in checked.notes),
         more=checked.more,
-        failed=any(finding.fails for finding in findings),
-        notices=checked.notices,
+        failed=reasons_fail or any(finding.fails for finding in findings),
+        reasons_fail=reasons_fail,
+        notices=(*checked.notices, *guard.notices),
     )
 
 
@@ -101,14 +117,22 @@ def _changed_line(hunks: list[Hunk], part: str | None) -> int | None:
     `part` is the note's text, or None if the note is the whole file.
     """
     if part is None:
-        return hunks[0].line if hunks else 1
+        return _line_of(hunks[0]) if hunks else 1
     whole, own = _words(part), list(map(_words, part.splitlines()))
     for hunk in hunks:
-        for line in map(_words, hunk.changed):
+        for line in map(_words, _changed(hunk)):
             # A note may hold only part of a line, such as some cells of a table's row.
             if _within(line, whole) or any(_within(piece, line) for piece in own):
-                return hunk.line
+                return _line_of(hunk)
     return None
+
+
+def _line_of(hunk: Hunk) -> int:
+    return max(1, hunk.new - (not hunk.added))
+
+
+def _changed(hunk: Hunk) -> list[str]:
+    return [*hunk.removed, *hunk.added]
 
 
 def _within(piece: str, text: str) -> bool:

@@ -4,8 +4,8 @@ import re
 from importlib.metadata import version
 from urllib.parse import quote
 
-from fourfold_services.check.prose import note_label
-from fourfold_services.check.report import CheckReport, Location
+from fourfold_services.check.prose import EFFECTS, note_label, reason_source, undo_advice
+from fourfold_services.check.report import UNDONE_REASON, CheckReport, Location
 from fourfold_services.format.markup import break_autolinks
 
 _NOTE_RULES = {
@@ -13,6 +13,7 @@ _NOTE_RULES = {
     "decision": "A decision bears on this file",
     "requirement": "A requirement bears on this file",
     "rule": "A convention, correction, procedure or blocker bears on this file",
+    UNDONE_REASON: "The change undoes something that was done for a stated reason",
 }
 
 
@@ -21,6 +22,12 @@ def sarif(report: CheckReport) -> dict[str, object]:
 
     rules = {type: detector.description for type, detector in DETECTORS.items()} | _NOTE_RULES
     results = []
+    for reason in (r for r in report.reasons if r.warning or r.intended):
+        level = "note" if reason.intended else "error" if report.reasons_fail else "warning"
+        text = f"This {EFFECTS[reason.effect]}: “{reason.quote}” ({reason_source(reason)})"
+        text += f" If you mean it, {undo_advice(reason)}." * reason.warning
+        where = Location(path=reason.path, line=reason.line)
+        results.append(_result(rules, UNDONE_REASON, level, reason.name, text, where))
     for finding in report.findings:
         level = "error" if finding.fails else "warning" if finding.touched else "note"
         results.append(

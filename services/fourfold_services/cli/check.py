@@ -1,4 +1,4 @@
-"""`fourfold check`: reports what the store knows about the files of a diff."""
+"""`fourfold check`: reports the reasons that a diff undoes, and the notes on its files."""
 
 import json
 from typing import TYPE_CHECKING, Annotated
@@ -38,20 +38,25 @@ def check(
         list[str] | None,
         Option(
             metavar="TYPE",
-            help="Exit with 3 if the diff touches an open finding of this type, such as conflict "
-            "or stale_code. Also takes any, or none (the default). Repeat it, or use commas.",
-            autocompletion=lambda: (*choices.finding_types(), "any", "none"),
+            help="Exit with 3 if the diff undoes a reason (undone_reason), or touches an open "
+            "finding of this type, such as conflict or stale_code. Also takes any, or none (the "
+            "default). Repeat it, or use commas.",
+            autocompletion=lambda: ("undone_reason", *choices.finding_types(), "any", "none"),
         ),
     ] = None,
     limit: Annotated[
         int,
         Option(
-            min=1, metavar="N", help="Print at most this many notes. Findings are never left out."
+            min=1,
+            metavar="N",
+            help="Print at most this many notes. Warnings and findings are never left out.",
         ),
     ] = 30,
     as_json: AsJson = False,
 ) -> None:
-    """Print the decisions, requirements, caveats and findings that bear on a diff.
+    """Warn where a diff undoes a reason, and print the notes and findings that bear on it.
+
+    To undo a reason on purpose, put the "Undoes:" line that the warning gives in a commit message.
 
     It loads no model, works with a read-only token, and never prints a private note. A diff of more
     than 5,000 files is refused.

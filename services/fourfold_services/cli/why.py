@@ -1,6 +1,7 @@
 """`fourfold why`: answers a question with a chain of linked notes."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -20,7 +21,10 @@ def why(
     project: "ProjectContext",
     question: Annotated[
         list[str],
-        Argument(help="A question, a sha, a ref, or a file's path from the current folder."),
+        Argument(
+            help="A question, a sha, a ref, a symbol, or a file's path from the current folder. "
+            "A path may end in :LINE, :FIRST-LAST or :SYMBOL, and a question may hold one."
+        ),
     ],
     as_of: AsOf = None,
     limit: Annotated[
@@ -69,6 +73,7 @@ def why(
     from fourfold_services.cli.views.mermaid import mermaid
     from fourfold_services.format import replies
     from fourfold_services.ingest import behind
+    from fourfold_services.lines import answering
 
     domains = [one_of(choices.domains(), "--domain", name) for name in domain or ()]
     layers = [one_of(choices.layers(), "--layer", name) for name in layer or ()]
@@ -81,8 +86,16 @@ def why(
         if ingest:
             terminal.notify(*ingest_with_progress(memory, [project.root], project.settings).notices)
         query = repo_relative(project, " ".join(question))
-        answer = memory.traverse(
-            query, limit=limit, depth=depth, domains=domains, layers=layers, as_of=as_of
+        answer = answering.why(
+            project,
+            memory,
+            query,
+            folder=Path.cwd(),
+            limit=limit,
+            depth=depth,
+            domains=domains,
+            layers=layers,
+            as_of=as_of,
         )
         in_text = format == "text" and not as_json
         known = reply_view.mentioned_notes(memory, answer.findings, as_of) if in_text else {}
@@ -90,7 +103,7 @@ def why(
     is_deleted_path = (
         project.checkout
         and "/" in query
-        and " " not in query
+        and not {" ", ":", "#"} & set(query)
         and not os.path.lexists(project.root / query)
     )
     removed = (

@@ -118,7 +118,7 @@ def stream_output(root: Path, *arguments: str, feed: bytes = b"") -> Generator[b
         with process:
             assert process.stdout is not None
             try:
-                while chunk := process.stdout.read(_CHUNK):
+                while chunk := os.read(process.stdout.fileno(), _CHUNK):
                     yield chunk
             except BaseException:
                 process.kill()
@@ -147,8 +147,9 @@ def output_lines(root: Path, *arguments: str) -> list[str]:
 def _command(folder: Path, arguments: Sequence[str]) -> list[str]:
     verb, *rest = arguments
     settings = [word for pair in _SETTINGS.items() for word in ("-c", "=".join(pair))]
-    # `check-ignore` refuses the option, and `push` would hand it on to the user's hooks.
-    literal = [] if verb in ("check-ignore", "push") else ["--literal-pathspecs"]
+    # `check-ignore` refuses the option, `grep` is given patterns, and `push` would hand it on to
+    # the user's hooks.
+    literal = [] if verb in ("check-ignore", "grep", "push") else ["--literal-pathspecs"]
     own_diff = ["--no-ext-diff", "--no-textconv"] if verb in _DIFFING else []
     return ["git", "-C", str(folder), *literal, *settings, verb, *own_diff, *rest]
 

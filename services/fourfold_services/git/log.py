@@ -1,5 +1,6 @@
 """Reads commits and the files that they change."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -9,8 +10,13 @@ from fourfold_services.git.commands import output_lines, stream_fields
 from fourfold_services.git.paths import decode_path
 
 _START = b"\x01"
-_FORMAT = "--format=%x01%H%x00%P%x00%at%x00%ct%x00%aN%x00%aE%x00%B"
+#: What `parse_commit` takes.
+COMMIT_FIELDS = "%H%x00%P%x00%at%x00%ct%x00%aN%x00%aE%x00%B"
+_FORMAT = f"--format=%x01{COMMIT_FIELDS}"
 _FIELDS_AFTER_SHA = 6
+_BOT = re.compile(
+    r"\[bot\]|[-_ ](?:ro)?bot$|^(?:bot|dependabot|renovate|github[- ]actions?)$", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,10 @@ class Commit:
     changes: list[FileChange] = field(default_factory=list)
     """How it differs from its first parent."""
 
+    @property
+    def is_by_bot(self) -> bool:
+        return any(map(_BOT.search, (self.author, self.email.partition("@")[0])))
+
 
 def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commit]:
     """Yield the commits that `selection` names and that touch the folder `scope`, parents first."""
@@ -51,7 +61,7 @@ def log(root: Path, selection: Sequence[str], scope: str = "") -> Iterator[Commi
         if token.startswith(_START):
             if commit:
                 yield commit
-            commit = _parse_commit(token[1:], *(next(output) for _ in range(_FIELDS_AFTER_SHA)))
+            commit = parse_commit(token[1:], *(next(output) for _ in range(_FIELDS_AFTER_SHA)))
         elif token and commit:
             *_, blob, score = token.decode().split()
             old_path = decode_path(next(output)) if score[0] in "RC" else ""
@@ -74,7 +84,7 @@ def count_commits(root: Path, revisions: Sequence[str], scope: str) -> int:
     )
 
 
-def _parse_commit(*raw: bytes) -> Commit:
+def parse_commit(*raw: bytes) -> Commit:
     # Git does not convert a message in Latin-1 that declares no encoding.
     sha, parents, authored, committed, *text = (part.decode(errors="replace") for part in raw)
     author, email, message = text

@@ -39,7 +39,7 @@ def position_of(root: Path) -> Position | None:
     walked = output_lines(root, "rev-list", "--boundary", head, "--not", *defaults, "--")
     unmerged = frozenset(sha for sha in walked if not sha.startswith("-"))
     tips = sorted(sha[1:] for sha in walked if sha.startswith("-")) if unmerged else [head]
-    return Position(head, branch, unmerged, tuple(tips), _shallow_boundary(root))
+    return Position(head, branch, unmerged, tuple(tips), shallow_boundary(root))
 
 
 def existing_commits(root: Path, shas: Iterable[str]) -> list[str]:
@@ -106,6 +106,6 @@ def _branch_name(ref: str) -> str:
     return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
 
 
-def _shallow_boundary(root: Path) -> tuple[str, ...]:
+def shallow_boundary(root: Path) -> tuple[str, ...]:
     shallow = root / (output_or_none(root, "rev-parse", "--git-path", "shallow") or ".git/shallow")
     return tuple(sorted(shallow.read_text().split())) if shallow.is_file() else ()

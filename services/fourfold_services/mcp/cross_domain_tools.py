@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from fourfold.model.replies import Answer, Detail, Pack
 from fourfold.model.vocabulary import DomainName, Layer
 from fourfold_services.format.replies import Json, answer_json, compact_json, full_notes_json
+from fourfold_services.lines.answering import why
 from fourfold_services.mcp.domain_tools import Limit
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.runtime.arguments import Arguments
@@ -22,7 +23,7 @@ _LONG_REPLY = 40_000
 
 
 class _TraverseArguments(Arguments):
-    question: str | None = Field(default=None, description="Or just a file path or sha")
+    question: str | None = Field(default=None, description="Or a sha, path, path:line or symbol")
     start: str | None = Field(default=None, description="A note's id or ref, instead")
     limit: Limit = 8
     depth: int = 3
@@ -103,7 +104,10 @@ def _traverse(provider: MemoryProvider, given: _TraverseArguments) -> Json:
     options = dict(given)
     for name in ("question", "start"):
         options[name] = provider.project.relative_path(options[name]) if options[name] else None
-    return answer_json(provider.memory().traverse(**options))
+    if options["start"]:
+        return answer_json(provider.memory().traverse(**options))
+    del options["start"]
+    return answer_json(why(provider.project, provider.memory(), **options))
 
 
 def _get(provider: MemoryProvider, given: _GetArguments) -> Json:

@@ -67,6 +67,7 @@ class RemoteCalls(ABC):
 
     add = _serve(Memory.add)
     agenda = _serve(Memory.agenda)
+    backgrounds = _serve(Memory.backgrounds)
     bookmarks = _serve(Memory.bookmarks)
     capture = _serve(Memory.capture)
     check = _serve(Memory.check)
@@ -102,6 +103,7 @@ class RemoteCalls(ABC):
     retire = _serve(Memory.retire)
     revise = _serve(Memory.revise)
     revisions = _serve(Memory.revisions)
+    rulings = _serve(Memory.rulings)
     search = _serve(Memory.search)
     set_bookmarks = _serve(Memory.set_bookmarks)
     settle = _serve(Memory.settle)

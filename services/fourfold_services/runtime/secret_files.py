@@ -38,6 +38,11 @@ _NO_VALUE = re.compile(r"[\s\[\]{},|>-]*|\s*\[[\w .-]+\]\s*")
 _ENCODED = re.compile(r"\s*[A-Za-z\d+/]{12,}=+[\"']?\s*")
 
 
+def holds_only_secrets(path: str) -> bool:
+    """Return whether any value in a file may be a secret, whatever its name."""
+    return any(kind.search(path) for kind in (_CREDENTIALS, _SETTINGS, _NAMED_FOR_SECRETS))
+
+
 def masked_file_text(path: str, text: str) -> str | None:
     """Return a file's text with its secrets masked, or None if none of it may be shown."""
     is_script = text.startswith("#!") and not PurePosixPath(path).suffix

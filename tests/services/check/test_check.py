@@ -133,7 +133,8 @@ def test_a_bad_range_or_a_shallow_clone_is_told_what_to_do(shop, tmp_path):
     report = run_json("check", "origin/main..HEAD", *there)
     assert [file["path"] for file in report["files"]] == ["baskets/store.py"]
     # This clone has another remote, so it is another repository, with files of the same names.
-    assert (report["notes"], len(report["notices"])) == ([], 1)
+    unknown, shallow = report["notices"]
+    assert not report["notes"] and "No note comes from" in unknown and "--unshallow" in shallow
 
 
 def test_a_read_only_token_checks_through_the_service(shop, monkeypatch):

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from fourfold_services.check.diff import Diff, Hunk
+from fourfold_services.check.diff import Diff
+from fourfold_services.git.hunks import Hunk
 
 
 def hunks_of_last_commit():
@@ -12,7 +13,7 @@ def hunks_of_last_commit():
 def test_a_path_or_a_line_that_looks_like_a_diffs_header_is_read(repository):
     repository.commit("Add a query", {"x b/y z.sql": "-- old\n"})
     repository.commit("Change it", {"x b/y z.sql": "++ new\n"})
-    assert hunks_of_last_commit() == [Hunk(1, ["-- old", "++ new"])]
+    assert hunks_of_last_commit() == [Hunk(1, ["-- old"], 1, ["++ new"])]
 
 
 def test_the_headers_of_a_file_that_became_a_link_are_not_changed_lines(repository):
@@ -20,4 +21,4 @@ def test_the_headers_of_a_file_that_became_a_link_are_not_changed_lines(reposito
     Path("notes.txt").unlink()
     Path("notes.txt").symlink_to("elsewhere")
     repository.commit("Make it a link", {})
-    assert hunks_of_last_commit() == [Hunk(1, ["text"]), Hunk(1, ["elsewhere"])]
+    assert hunks_of_last_commit() == [Hunk(1, ["text"], 1, []), Hunk(1, [], 1, ["elsewhere"])]

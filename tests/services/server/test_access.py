@@ -101,6 +101,8 @@ def rpc_calls(team, note):
         "register": {"repository": {"name": "x"}},
         "merged_commits": {"repo": "x"},
         "check": {"files": [{"path": "gate.py"}]},
+        "backgrounds": {"sources": [{"kind": "file", "name": "gate.py", "about": "gateway"}]},
+        "rulings": {"changes": [{"path": "gate.py", "added": ["gateway"], "new": ["gateway"]}]},
         "exchange": {"pages": {}},
         "deliveries": {},
         "add": {

@@ -17,6 +17,7 @@ from fourfold.model.records import Record
 from fourfold.model.replies import Answer, Brief, Detail, Health
 from fourfold.retrieval.surveys.coverage import Coverage
 from fourfold.retrieval.surveys.timeline import Timeline
+from fourfold_services.lines import answering
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.review import Reviewed, Verdict, review
 from fourfold_services.runtime.review_queue import PendingReviews, QueueTopic, pending_reviews
@@ -48,7 +49,7 @@ class DateQuery(Arguments):
 
 
 class WhyQuery(DateQuery):
-    q: str = Field(description="A question, a path, a sha or a ref.")
+    q: str = Field(description="A question, a path, PATH:LINE, a symbol, a sha or a ref.")
     limit: int = Field(8, description="At most this many notes.")
 
 
@@ -93,9 +94,15 @@ class HealthPage(Health):
 
 
 @router.get("/why")
-def why(memory: CallersMemory, arguments: Annotated[WhyQuery, Query()]) -> Answer:
+def why(request: Request, memory: CallersMemory, arguments: Annotated[WhyQuery, Query()]) -> Answer:
     """The notes that answer a question, with the links between them and their findings."""
-    return memory.traverse(arguments.q, limit=arguments.limit, as_of=arguments.as_of)
+    return answering.why(
+        get_caller(request).project,
+        memory,
+        arguments.q,
+        limit=arguments.limit,
+        as_of=arguments.as_of,
+    )
 
 
 @router.get("/note")

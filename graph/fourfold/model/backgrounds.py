@@ -1,0 +1,39 @@
+"""The input and result of `Memory.backgrounds`: what is stored about a checkout's commits and
+files."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from fourfold.model.drafts import Line
+from fourfold.model.records import Finding, Link, Record
+from fourfold.model.replies import Brief
+
+#: More than any line's history or any diff that is checked has.
+MAX_SOURCES = 1_000
+
+
+class Source(Record):
+    """A commit or a file that the caller has read in its checkout."""
+
+    kind: Literal["commit", "file"]
+    name: Line
+    """A full sha, or a path."""
+    about: str = Field("", max_length=2_000)
+    """The code that the caller wants explained. It guides what is quoted."""
+
+
+class Background(Record):
+    id: str
+    """The id of its note, or the one that it is likely to get."""
+    state: Literal["stored", "unknown", "perhaps_purged", "withheld"]
+    """`withheld`: its note is purged, suppressed or outside the caller's token, so its words must
+    not be shown. `perhaps_purged`: a file has no note, and may have lost it under another path."""
+    note: Brief | None = None
+    """Without a passage."""
+    undone: bool = False
+    """Whether a merged change has said that it means to undo it."""
+    related: tuple[Brief, ...] = ()
+    """The requests, incidents and decisions behind it, nearest first."""
+    links: tuple[Link, ...] = ()
+    findings: tuple[Finding, ...] = ()

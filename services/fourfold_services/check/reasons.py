@@ -1,0 +1,127 @@
+"""Quotes each suspect's reason, and decides whether it is worth a warning."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from fourfold.guard.undoing import is_named
+from fourfold.model.backgrounds import Background
+from fourfold.model.changes import Reason
+from fourfold.model.replies import Brief
+from fourfold.model.vocabulary import PAST
+from fourfold.text.pieces import clip
+from fourfold.text.quoting import QUOTE_CHARACTERS
+from fourfold.text.weights import even_weights
+from fourfold_services.check.suspects import Suspect, score
+from fourfold_services.check.values import stated_direction
+from fourfold_services.lines.comments import comment_brief
+from fourfold_services.lines.commit_words import CommitWords
+
+# These were chosen on edits and real changes of Flask and mybinder.org-deploy.
+#: The least score that is a warning.
+WARNING = 0.3
+#: The least score that is listed.
+LISTED = 0.03
+#: Bringing back exactly what a revert took out is a warning, even if it gave no reason.
+_REVERTED = 0.6
+#: An edit of more lines than this is more and more a rewrite, which may keep a reason in a new way.
+_SMALL_EDIT = 8
+#: The same, for all that a diff changes in one file.
+_SMALL_FILE_CHANGE = 20
+
+
+@dataclass(frozen=True)
+class Scored:
+    reason: Reason
+    score: float
+
+
+def reason_of(
+    suspect: Suspect,
+    words: CommitWords | None,
+    known: Mapping[str, Background],
+    repo: str | None,
+    intended: Sequence[str],
+) -> Scored | None:
+    """Return a suspect's reason, or None if it may not be shown or no longer holds.
+
+    Args:
+        suspect: The suspect.
+        words: The words of its commit, unless it is a comment.
+        known: What may be shown, by sha and path.
+        repo: The repository's name.
+        intended: The names of the reasons that the change says it means to undo.
+    """
+    sha = suspect.commit.sha if suspect.commit else ""
+    commit = known.get(sha)
+    if commit and (commit.undone or (words and commit.note and commit.note.status in PAST)):
+        return None
+    found = list(_sources(suspect, words, known, repo))
+    if not found:
+        return None
+    value, note, quote = max(found, key=lambda source: source[0])
+    value *= _directed(suspect, quote) * _size_weight(suspect)
+    name = sha[:12] if sha else note.id
+    is_meant = is_named(note, intended) or any(sha.startswith(n.lower()) for n in intended)
+    reason = Reason(
+        path=suspect.edit.file.path,
+        line=suspect.edit.line,
+        quote=quote,
+        note=note,
+        warning=value >= WARNING and not is_meant,
+        effect=suspect.effect,
+        name=name,
+        intended=is_meant,
+    )
+    return Scored(reason, value) if value >= LISTED else None
+
+
+def _sources(
+    suspect: Suspect, words: CommitWords | None, known: Mapping[str, Background], repo: str | None
+) -> Iterator[tuple[float, Brief, str]]:
+    """Yield each text that may give the reason: its score, its note and its quote."""
+    weights, path = even_weights(suspect.about), suspect.edit.file.old_path
+    if suspect.comment and path in known:
+        note = comment_brief(known[path], repo, path, [suspect.comment], weights, path)
+        yield score(suspect, suspect.comment.text), note, note.passage
+    if words is None or (commit := known.get(words.commit.sha)) is None:
+        return
+    if words.entry and words.entry.path not in known:
+        words = replace(words, entry=None)
+    title = clip(words.title, QUOTE_CHARACTERS // 4)
+    passage = words.quoted(weights, QUOTE_CHARACTERS - len(title) - 2)
+    own = score(suspect, words.text)
+    if suspect.effect == "restores" and words.title.lower().startswith("revert"):
+        own = max(own, _REVERTED * suspect.undoing * suspect.share)
+    yield own, words.brief(commit, repo, passage), titled_quote(title, passage)
+    for other in commit.related:
+        if other.status not in PAST and other.passage:
+            quote = titled_quote(other.title, other.passage)
+            # A request speaks of all its commits, so more depends on its naming the code.
+            yield 0.9 * score(replace(suspect, share=suspect.share / 2), quote), other, quote
+
+
+def titled_quote(title: str, passage: str) -> str:
+    """Put a title before a passage, if it is not part of it and there is room."""
+    whole = f"{title}{'' if title[-1:] in '.!?:' else '.'} {passage}" if passage else title
+    is_repeated = title.rstrip("…") in passage
+    return clip(
+        passage if is_repeated or len(whole) > QUOTE_CHARACTERS else whole, QUOTE_CHARACTERS
+    )
+
+
+def _directed(suspect: Suspect, text: str) -> float:
+    """Weigh a change of a value whose history does not show which way is wrong."""
+    if suspect.value is None:
+        return 1
+    moved, stated = suspect.value.direction, stated_direction(text)
+    if moved and stated:
+        return float(moved != stated)
+    return 0.2 if suspect.value.is_version and moved >= 0 else 0.8
+
+
+def _size_weight(suspect: Suspect) -> float:
+    edit = suspect.edit
+    own = len(edit.removed) + len(edit.added)
+    whole = sum(len(hunk.removed) + len(hunk.added) for hunk in edit.file.hunks)
+    return math.pow(min(1, _SMALL_EDIT / max(own, 1), _SMALL_FILE_CHANGE / max(whole, 1)), 0.35)
