@@ -18,6 +18,7 @@ from fourfold.inference.llm.options import LLM
 from fourfold.memory import (
     captures,
     deliveries,
+    file_notes,
     judging,
     reads,
     repositories,
@@ -34,7 +35,7 @@ from fourfold.model import times
 from fourfold.model.access import Access
 from fourfold.model.backgrounds import Background, Source
 from fourfold.model.captures import Atom, Captured, CaptureScope, Subject, SubjectType
-from fourfold.model.changes import ChangedCode, ChangedFile, Checked, Ruling
+from fourfold.model.changes import ChangedCode, ChangedFile, Checked, RelevantNote, Ruling
 from fourfold.model.deliveries import Delivery, InboxStatus, ParsedDelivery, Receipt
 from fourfold.model.drafts import Draft
 from fourfold.model.records import Finding, Link, NoteStage, Revision
@@ -368,6 +369,21 @@ class Memory:
             InputError: The budget is out of range.
         """
         return reads.context_pack(self._context, task, paths=paths, budget=budget, thread=thread)
+
+    def governing(
+        self, path: str, *, thread: str | None = None, limit: int = 5
+    ) -> list[RelevantNote]:
+        """Return the rules, facts, decisions and incidents that concern one file.
+
+        Args:
+            path: The file, relative to the repository's root.
+            thread: The current branch or task, for the notes that hold only there.
+            limit: The most notes to return.
+
+        Returns:
+            The notes, the most closely tied to the file first.
+        """
+        return file_notes.governing(self._context, path, thread, limit)
 
     def notes(
         self,
@@ -1012,6 +1028,18 @@ class Memory:
             NotFoundError: No note has that name.
         """
         return upkeep.suppress(self._context, ids)
+
+    def mark_outdated(self, causes: Mapping[str, str]) -> int:
+        """Mark remarks whose file or symbol is gone or rewritten, so that they rank last.
+
+        Args:
+            causes: What became of the code, by the id of the note. An empty cause ends a mark.
+                An id of anything but a remark is skipped.
+
+        Returns:
+            How many notes changed.
+        """
+        return upkeep.mark_outdated(self._context, causes)
 
     def restore(self, ids: Sequence[str]) -> list[RetentionStatus]:
         """Bring back notes that are suppressed, archived or fading. This does not count as a use.

@@ -7,7 +7,7 @@ from typing import get_args
 from fourfold.errors import InputError, validating
 from fourfold.graph.note_names import resolve
 from fourfold.memory.context import MemoryContext, Reviewer
-from fourfold.model.captures import CAPTURE, Atom, Captured, CaptureScope, Subject
+from fourfold.model.captures import CAPTURE, Atom, Captured, CaptureScope, Subject, SubjectType
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision
@@ -18,6 +18,7 @@ from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.query import check_among, check_range
 from fourfold.rules import subjects
 from fourfold.schema.retention_score import FADED, retention_score
+from fourfold.text.responsibility import introduced_subjects
 from fourfold.text.words import to_nfc
 from fourfold.writing import capturing, intake, restating
 from fourfold.writing.validation import ValidDraft
@@ -196,12 +197,28 @@ def _new_subjects(ctx: MemoryContext, drafts: Sequence[Draft]) -> list[ValidDraf
 
     Everyone can see a subject, so a private note creates none.
     """
-    lists = [draft.attributes.get("subjects") for draft in drafts if not draft.private]
+    shared = [draft for draft in drafts if not draft.private]
+    lists = [draft.attributes.get("subjects") for draft in shared]
     given = sorted(str(name) for found in lists if isinstance(found, list) for name in found)
-    names = {subjects.normalised_name(name): to_nfc(name).strip() for name in given}.values()
-    directory = subjects.SubjectDirectory(ctx.view()) if names else None
-    new = [n for n in sorted(names) if n and directory and not directory.subjects_named(n)]
-    return [ctx.validate(subjects.subject_draft(Subject(id="", name=name))) for name in new]
+    # A draft that lists its subjects has named them as its author wants.
+    unlisted = (draft for draft in shared if not draft.attributes.get("subjects"))
+    named: list[tuple[str, SubjectType | None]] = [
+        *sorted(pair for draft in unlisted for pair in introduced_subjects(draft.content)),
+        *((name, None) for name in given),
+    ]
+    wanted = {
+        subjects.normalised_name(name): Subject(id="", name=to_nfc(name).strip(), type=type)
+        for name, type in named
+        if name.strip()
+    }
+    if not wanted:
+        return []
+    directory = subjects.SubjectDirectory(ctx.view())
+    return [
+        ctx.validate(subjects.subject_draft(subject))
+        for _, subject in sorted(wanted.items())
+        if not directory.knows(subject)
+    ]
 
 
 def _find_suggestion(ctx: MemoryContext, name: str) -> Note:

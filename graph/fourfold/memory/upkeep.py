@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import get_args
 
@@ -13,7 +13,7 @@ from fourfold.model.entries import Entry
 from fourfold.model.lifecycle import Lifecycle
 from fourfold.model.records import NoteStage
 from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
-from fourfold.retention import dream_journal, lifecycle, purging
+from fourfold.retention import dream_journal, lifecycle, outdating, purging
 from fourfold.retention.dreaming import Dreamer
 from fourfold.retention.reports import Dream, DreamStep, Purge, RetentionStatus
 from fourfold.retrieval.query import MAX_QUERY, check_among
@@ -39,6 +39,15 @@ def suppress(ctx: MemoryContext, ids: Sequence[str]) -> list[RetentionStatus]:
 
 def restore(ctx: MemoryContext, ids: Sequence[str]) -> list[RetentionStatus]:
     return _edit_lifecycles(ctx, ids, partial(lifecycle.after_restore, now=ctx.clock()))
+
+
+def mark_outdated(ctx: MemoryContext, causes: Mapping[str, str]) -> int:
+    ctx.require_write()
+
+    def attempt(target: MemoryContext) -> int:
+        return outdating.mark(target.view(), causes, ctx.clock())
+
+    return sum(retry_on_conflict(partial(attempt, target)) for target in ctx.with_personal())
 
 
 def list_by_stage(ctx: MemoryContext, stages: Sequence[NoteStage]) -> list[RetentionStatus]:

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from fourfold.model.drafts import MAX_CONTENT, Line
-from fourfold.model.records import Finding, Link, Record, Revision
+from fourfold.model.drafts import MAX_CONTENT, Draft, Line
+from fourfold.model.records import Finding, Record, Revision, Version
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DomainName
 
@@ -15,6 +15,12 @@ SubjectType = Literal["person", "team", "service"]
 
 #: The `source` of a captured note.
 CAPTURE = "capture"
+
+
+def stated_by(note: Draft | Version) -> Literal["person", "agent"]:
+    """Return who stated a note: a person did if it says so, or if it was typed as a command."""
+    by = note.attributes.get("by") or ("person" if note.source == "cli" else "agent")
+    return "person" if by == "person" else "agent"
 
 
 class Atom(BaseModel):
@@ -50,9 +56,6 @@ class Captured(Record):
     notes: tuple[Brief, ...]
     revisions: tuple[Revision, ...] = ()
     findings: tuple[Finding, ...] = ()
-    doubtful: tuple[Link, ...] = ()
-    related: tuple[Brief, ...] = ()
-    """The notes at the other ends of the `doubtful` links."""
     notices: tuple[str, ...] = ()
 
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Literal
 
 from fourfold.model.applicability import PLACES, places_of, topics_of
+from fourfold.model.captures import stated_by
 from fourfold.model.records import Link, Note
 from fourfold.retention.claims import find_relations
 from fourfold.schema.keys import is_remark
@@ -191,8 +192,7 @@ def _scope_width(note: Note) -> int:
 
 
 def _authority(note: Note) -> int:
-    by = note.attributes.get("by") or ("person" if note.source == "cli" else "agent")
-    return 2 if note.stage == "pinned" else int(by == "person")
+    return 2 if note.stage == "pinned" else int(stated_by(note) == "person")
 
 
 def _rank(note: Note) -> tuple[object, ...]:

@@ -55,17 +55,13 @@ def added_reply(view: View, id: str, outcome: Outcome, notices: list[str]) -> Ad
 
 
 def captured_reply(view: View, trace: str, ids: list[str], notices: list[str]) -> Captured:
-    """Return the reply to a capture."""
+    """Return the reply to a capture. Its doubtful links wait in the review queue instead."""
     each = [added_reply(view, id, "new", []) for id in view.notes(ids)]
-    doubtful = [link for one in each for link in one.doubtful if not link.ends <= set(ids)]
-    ends = view.notes(end for link in doubtful[:_LINKS] for end in link.ends if end not in ids)
     return Captured(
         trace=trace,
         notes=tuple(one.note for one in each),
         revisions=tuple({r.id: r for one in each for r in one.revisions}.values())[:_LINKS],
         findings=tuple({f.id: f for one in each for f in one.findings}.values())[:_LINKS],
-        doubtful=tuple(doubtful[:_LINKS]),
-        related=tuple(brief_without_text(other) for other in ends.values()),
         notices=tuple(notices),
     )
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from fourfold.graph.note_names import find_notes
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.applicability import places_of, topics_of
-from fourfold.model.captures import CAPTURE
+from fourfold.model.captures import CAPTURE, stated_by
 from fourfold.model.records import Note, Revision
 from fourfold.model.vocabulary import PAST, LinkType, Origin
 from fourfold.rules.revisions import revision_id
@@ -44,7 +44,7 @@ def end_named_notes(work: UnitOfWork, notes: Iterable[Note]) -> None:
                 r.until and note.id in r.evidence for r in work.revisions(target.id)
             )
             if may_end(note, target) and not (refused or undone or outdated):
-                end_note(work, target, note, "agent", note.at)
+                end_note(work, target, note, stated_by(note), note.at)
                 _inherit_topics(work, note, target)
 
 
@@ -58,7 +58,8 @@ def _inherit_topics(work: UnitOfWork, note: Note, target: Note) -> None:
     for link, subject in work.neighbours(target.id, "subject"):
         if link.state == "accepted" and not work.between(note.id, subject.id):
             reason = f"it corrects a note about {subject.title}"
-            work.put_link(link_building.make_link((note, subject, "relates_to"), reason, "agent"))
+            ends: tuple[Note, Note, LinkType] = note, subject, "relates_to"
+            work.put_link(link_building.make_link(ends, reason, stated_by(note)))
     id = revision_id(note.id, target.id)
     known = any(revision.id == id for revision in work.revisions(note.id))
     if target.strings("paths") and not (note.strings("paths") or known):
@@ -68,7 +69,7 @@ def _inherit_topics(work: UnitOfWork, note: Note, target: Note) -> None:
                 note=note.id,
                 evidence=(target.id,),
                 trigger="correction",
-                judge="agent",
+                judge=stated_by(note),
                 at=note.at,
                 context="Concerns the same files as the note that it corrects.",
                 attributes={"paths": target.attributes["paths"]},

@@ -78,6 +78,11 @@ class SubjectDirectory:
             found = [self.all[id] for id in into if id in self.all]
         return [note for note in found if note.current]
 
+    def knows(self, subject: Subject) -> bool:
+        """Whether a subject is here already. "auth team" is, if there is one called "auth"."""
+        short = subject.name.rpartition(" ")[0] if subject.type in ("team", "service") else ""
+        return bool(self.subjects_named(subject.name) or (short and self.subjects_named(short)))
+
     def one(self, name: str) -> Note:
         """Return the one subject that a name means.
 

@@ -14,7 +14,7 @@ from fourfold.graph.note_names import find_notes
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
 from fourfold.model import applicability
-from fourfold.model.captures import CAPTURE, CaptureScope
+from fourfold.model.captures import CAPTURE, CaptureScope, stated_by
 from fourfold.model.entries import Entry
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision, Version
@@ -133,15 +133,14 @@ def _end_supersessions(
 
     An agent cannot supersede a person's correction.
     """
-    draft = valid.draft
-    by_person = draft.attributes.get("by") == "person" or draft.source == "cli"
+    by = stated_by(valid.draft)
     corrections = _corrections(work, note)
     for supersession in supersessions:
         _end_supersession(work, supersession, at)
     for correction in corrections:
-        outranks = by_person or correction.attributes.get("by") != "person"
+        outranks = by == "person" or stated_by(correction) == "agent"
         if outranks and closing.may_end(note, correction):
-            closing.end_note(work, correction, note, "person" if by_person else "agent", at)
+            closing.end_note(work, correction, note, by, at)
 
 
 def _merge_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
@@ -165,7 +164,7 @@ def _merge_attributes(old: Version, new: Version) -> dict[str, JsonValue]:
         attributes = {
             name: old.attributes[name] for name in kept if name in old.attributes
         } | attributes
-        if old.attributes.get("by") == "person":
+        if stated_by(old) == "person":
             attributes["by"] = "person"
     return attributes
 

@@ -22,7 +22,7 @@ def capture(
         Option(
             metavar="NAME",
             help="Such as correction, convention or blocker. The default is fact, which fades "
-            "unless it is used.",
+            "unless it is used or is about code that still exists.",
         ),
     ] = None,
     domain: Annotated[

@@ -30,12 +30,15 @@ def dream(
     which `fourfold review` lists.
     """
     from fourfold import InputError
+    from fourfold_services.ageing import mark_outdated
     from fourfold_services.cli import terminal
     from fourfold_services.cli.views import retention_view
 
     if (id and not undo) or (undo and dry_run):
         raise InputError("give --dry-run, or --undo with or without a dream's id, or neither")
     with project.open() as memory:
+        if not (undo or dry_run):
+            terminal.notify(*mark_outdated(memory, project))
         report = memory.undream(id) if undo else memory.dream(apply=not dry_run)
         if not dry_run:
             update_vault(memory, project)

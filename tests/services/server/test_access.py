@@ -117,6 +117,8 @@ def rpc_calls(team, note):
         "pin": named,
         "suppress": named,
         "restore": named,
+        "governing": {"path": "gateway.py"},
+        "mark_outdated": {"causes": {note: "gateway.py is gone"}},
         "revise": {"note": note, "context": "Looked at."},
         "link": {"source": note, "target": team.need, "type": "relates_to"},
         "resolve": {"blocker": note},

@@ -136,6 +136,9 @@ CORRECTION = KindSpec(
     pack_rank=10,
     always_at_start=True,
 )
+FAILED_ATTEMPT = KindSpec(
+    "failed_attempt", None, is_guidance=True, is_rule=True, pack_rank=35, always_at_start=True
+)
 PROCEDURE = KindSpec("procedure", None, is_guidance=True, is_rule=True, pack_rank=80)
 PREFERENCE = KindSpec("preference", None, is_guidance=True, pack_rank=70)
 BLOCKER = KindSpec(
