@@ -42,7 +42,7 @@ def init(
         bool,
         Option(
             "--separate",
-            help="Register four servers, one for each domain, in location of one. Only the "
+            help="Register four servers, one for each domain, in place of one. Only the "
             "first has the cross_domain tools.",
         ),
     ] = False,
@@ -66,7 +66,7 @@ def init(
         bool,
         Option(
             "--hooks",
-            help="Also install hooks for Claude Code and git, and a section in AGENTS.md.",
+            help="Also install hooks for the client and git, and a section in AGENTS.md.",
         ),
     ] = False,
     as_json: AsJson = False,
@@ -81,6 +81,7 @@ def init(
     them too.
     """
     from fourfold_services.cli import terminal
+    from fourfold_services.clients.hook_formats import HOOK_FORMATS
     from fourfold_services.clients.hook_install import Installation, install
     from fourfold_services.clients.registration import (
         CLIENTS,
@@ -91,7 +92,8 @@ def init(
     from fourfold_services.config.hook_files import HookFiles
 
     named = [one_of(CLIENTS, "CLIENT", name) for name in dict.fromkeys(client or ())]
-    clients = [CLIENTS[name] for name in named or clients_in_use(project.root) or ["claude"]]
+    names = named or clients_in_use(project.root) or ["claude"]
+    clients = [CLIENTS[name] for name in names]
     project = _with_service_as_store(project, url) if url else project
     llm = project.settings.llm
     files: list[EditedFile] = [
@@ -100,10 +102,8 @@ def init(
         else register(project.root, one, _split_command(command), apart=separate, llm=llm)
         for one in clients
     ]
-    for_claude = not named or "claude" in named
-    hooked = (
-        install(project, _split_command(command), claude=for_claude) if hooks else Installation()
-    )
+    with_hooks = (named or [*dict.fromkeys(["claude", *names])]) * hooks
+    hooked = install(project, _split_command(command), with_hooks) if hooks else Installation()
     files += [*hooked.files, *_save_flags(project)]
     _refuse_cloned_links(project, [file.path for file in files])
     if not project.service:
@@ -123,7 +123,8 @@ def init(
         rows += [f"The store is {project.store_name}", "", "Next:"]
         rows += ["  commit these files, and put your own token in FOURFOLD_TOKEN"] * bool(url)
         rows += ["  run `fourfold ingest`"]
-        terminal.show(*map(terminal.plain, rows + [f"  {one.next_step}" for one in clients]))
+        steps = [one.next_step for one in clients] + [HOOK_FORMATS[n].next_step for n in with_hooks]
+        terminal.show(*map(terminal.plain, rows + [f"  {step}" for step in steps if step]))
     terminal.notify(*notices)
 
 

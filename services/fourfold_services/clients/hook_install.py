@@ -1,5 +1,6 @@
-"""Installs the hooks for Claude Code and git, and a block in AGENTS.md for other clients."""
+"""Installs the hooks for each client and for git, and a block of instructions for the agent."""
 
+import copy
 import re
 import shlex
 import shutil
@@ -12,21 +13,16 @@ from fourfold import InputError
 from fourfold_services.clients import git_hooks
 from fourfold_services.clients.blocks import TextFile
 from fourfold_services.clients.files import ConfigFile, EditedFile
+from fourfold_services.clients.hook_formats import HOOK_FORMATS, HookFormat
 from fourfold_services.clients.registration import installed_at
 from fourfold_services.runtime.project import ProjectContext
 
 PROGRAM = "fourfold-hook"
-_CLAUDE_FILE = ".claude/settings.json"
-_EVENTS: dict[str, dict[str, str]] = {
-    "SessionStart": {},
-    "PreToolUse": {"matcher": "Edit|MultiEdit|Write|NotebookEdit"},
-    "PostToolUse": {"matcher": "Read"},
-    "UserPromptSubmit": {},
-    "PreCompact": {},
-    "SessionEnd": {},
-}
-#: Claude Code's timeout is a last resort: the hook gives up sooner by itself.
-_TIMEOUT_SECONDS = 10
+#: Where one of these exists, Claude Code does not read AGENTS.md.
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_IMPORTS_AGENTS = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md\b")
+#: The matcher that release 0.1 installed.
+_FORMER_MATCHER = "Edit|MultiEdit|Write|NotebookEdit"
 _OUR_COMMAND = re.compile(rf"(?<![\w-]){PROGRAM}(?![\w/-])")
 #: With `run`, these find a program in the project's own environment.
 _RUNNERS = ("uv", "poetry", "pdm", "pipenv", "pixi", "hatch")
@@ -50,22 +46,26 @@ class Installation:
     notices: list[str] = field(default_factory=list)
 
 
-def install(project: ProjectContext, command: Sequence[str], *, claude: bool) -> Installation:
+def install(
+    project: ProjectContext, command: Sequence[str], clients: Sequence[str]
+) -> Installation:
     """Prepare all the hooks' files. `command` is how to run fourfold, if the user has given it."""
     given, installation = _hook_command_from(command), Installation()
     if command and not given:
         installation.notices.append(
             f"--command does not tell how to run {PROGRAM}, so hooks use this one."
         )
-    if claude:
-        # With a team service these files get committed, so they must not hold this machine's path.
-        program = given or ([PROGRAM] if project.service else _installed_hook_command())
-        installation.files.append(_claude_settings(project.root, program, replace=bool(given)))
-        if program == [PROGRAM] and not shutil.which(PROGRAM):
-            installation.notices.append(f"Claude Code's hooks need {PROGRAM} on the PATH.")
-    agents = TextFile(project.root / "AGENTS.md")
-    agents.put_block("<!-- fourfold:begin -->", _AGENTS_BLOCK, "<!-- fourfold:end -->")
-    installation.files.append(agents)
+    # With a team service these files get committed, so they must not hold this machine's path.
+    program = given or ([PROGRAM] if project.service else _installed_hook_command())
+    for client in clients:
+        file = _hooks_file(project.root, HOOK_FORMATS[client], program, replace=bool(given))
+        installation.files.append(file)
+    if program == [PROGRAM] and not shutil.which(PROGRAM):
+        installation.notices.append(f"The agent's hooks need {PROGRAM} on the PATH.")
+    for path in _instruction_files(project.root):
+        instructions = TextFile(path)
+        instructions.put_block("<!-- fourfold:begin -->", _AGENTS_BLOCK, "<!-- fourfold:end -->")
+        installation.files.append(instructions)
     _add_git_hooks(project, given, installation)
     return installation
 
@@ -73,13 +73,16 @@ def install(project: ProjectContext, command: Sequence[str], *, claude: bool) ->
 def examine(project: ProjectContext) -> tuple[list[str], list[str]]:
     """Return the programs for which hooks are installed, and the reasons why any cannot run."""
     installed, faults = [], []
-    table = ConfigFile(project.root / _CLAUDE_FILE).table("hooks") or {}
-    groups = {event: table[event] for event in _EVENTS if isinstance(table.get(event), list)}
-    ours = [(e, h) for e, each in groups.items() for g in each for h in _hooks_in(g) if _is_ours(h)]
-    if ours:
-        installed.append("Claude Code")
-    if not all(_can_start(hook) for _, hook in ours):
-        faults.append(f"{_CLAUDE_FILE} names a {PROGRAM} that is gone")
+    for form in HOOK_FORMATS.values():
+        table = ConfigFile(project.root / form.file).table("hooks") or {}
+        listed = {event: table.get(event) for event in form.events}
+        ours = {event: _our_hooks(form, e) for event, e in listed.items() if isinstance(e, list)}
+        hooks = [hook for each in ours.values() for hook in each]
+        installed += [form.name] * bool(hooks)
+        if not all(map(_can_start, hooks)):
+            faults.append(f"{form.file} names a {PROGRAM} that is gone")
+        elif any(hook.get("async") for hook in hooks):
+            faults.append(f"{form.file} has the hooks of an earlier release")
     folder = git_hooks.hooks_folder(project.checkout) if project.checkout else None
     scripts = [folder / name for name in git_hooks.NAMES] if folder else []
     for script in filter(Path.is_file, scripts):
@@ -94,26 +97,43 @@ def examine(project: ProjectContext) -> tuple[list[str], list[str]]:
     return installed, faults
 
 
-def _claude_settings(root: Path, program: Sequence[str], *, replace: bool) -> ConfigFile:
-    file = ConfigFile(root / _CLAUDE_FILE)
+def _hooks_file(
+    root: Path, form: HookFormat, program: Sequence[str], *, replace: bool
+) -> ConfigFile:
+    file = ConfigFile(root / form.file)
     # A launcher's failure must not block the agent either, as uv's exit status 2 would.
-    command = f"{shlex.join(program)} || true"
-    for event, matcher in _EVENTS.items():
-        groups = (file.table("hooks") or {}).get(event, [])
-        if not isinstance(groups, list):
+    command = f"{shlex.join([*program, *form.arguments])} || true"
+    for key in form.keys.keys() - (file.table() or {}).keys():
+        file.put((key,), form.keys[key])
+    for event in form.events:
+        entries = (file.table("hooks") or {}).get(event, [])
+        if not isinstance(entries, list):
             raise InputError(f"{file.path}: hooks.{event} is not a list. Nothing was changed.")
-        ours = [hook for group in groups for hook in _hooks_in(group) if _is_ours(hook)]
-        outdated = [h for h in ours if h["command"] != command and (replace or not _can_start(h))]
-        for hook in outdated:
-            hook["command"] = command
-        if not ours:
-            hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
-            # This hook prints nothing, so the agent need not wait.
-            background = {"async": True} if event == "PostToolUse" else {}
-            groups.append({**matcher, "hooks": [hook | background]})
-        if outdated or not ours:
-            file.put(("hooks", event), tuple(groups))  # A list would be written on one line.
+        before = copy.deepcopy(entries)
+        for entry in entries:
+            for hook in (ours := _our_hooks(form, [entry])):
+                hook.pop("async", None)  # What such a hook says arrives a turn late.
+                hook["command"] = command if replace or not _can_start(hook) else hook["command"]
+            alone = ours and ours == form.hooks_in(entry)
+            if alone and entry.get("matcher") == _FORMER_MATCHER:
+                entry["matcher"] = form.events[event]
+        if not _our_hooks(form, entries):
+            entries.append(form.entry(event, command))
+        if entries != before:
+            file.put(("hooks", event), tuple(entries))  # A list would be written on one line.
     return file
+
+
+def _instruction_files(root: Path) -> list[Path]:
+    """Return AGENTS.md, and also Claude Code's own file if that would hide it."""
+    agents = root / "AGENTS.md"
+    own = [path for name in _CLAUDE_FILES if (path := root / name).is_file()]
+    shown = any(
+        path.resolve() == agents.resolve()
+        or _IMPORTS_AGENTS.search(path.read_text(encoding="utf-8", errors="replace"))
+        for path in own
+    )
+    return [agents] if shown else [agents, *own[:1]]
 
 
 def _add_git_hooks(
@@ -151,13 +171,9 @@ def _installed_hook_command() -> list[str]:
     return [found.as_posix()]
 
 
-def _hooks_in(group: object) -> list[Any]:
-    hooks = group.get("hooks") if isinstance(group, dict) else None
-    return hooks if isinstance(hooks, list) else []
-
-
-def _is_ours(hook: object) -> bool:
-    return isinstance(hook, dict) and bool(_OUR_COMMAND.search(str(hook.get("command"))))
+def _our_hooks(form: HookFormat, entries: Sequence[object]) -> list[dict[str, Any]]:
+    hooks = (hook for entry in entries for hook in form.hooks_in(entry) if isinstance(hook, dict))
+    return [hook for hook in hooks if _OUR_COMMAND.search(str(hook.get("command")))]
 
 
 def _can_start(hook: dict[str, Any]) -> bool:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _PLAIN_FOLDER = ".fourfold"
 _BRANCH = "ref: refs/heads/"
+#: This file exists from when an agent is asked to record a conversation until it next finishes.
+ASKED = "recording.asked"
 
 
 class HookFiles:

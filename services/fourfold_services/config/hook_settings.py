@@ -10,8 +10,8 @@ from fourfold_services.config import variables
 
 #: The worker's first answer takes about a second, most of it to load the library.
 _TIMEOUT = 3.0
-#: A prompt restarts the worker well before the edit that follows it, so this can be short.
-_LINGER = 300.0
+#: An edit is not checked while no worker runs, so the worker outlasts a long build or a pause.
+_LINGER = 1_800.0
 _MAX_SECONDS = 86_400
 
 NOW = "FOURFOLD_NOW"
@@ -25,6 +25,20 @@ def timeout() -> float:
 def linger() -> float:
     """Return the seconds after which an idle worker exits."""
     return _seconds("FOURFOLD_HOOK_LINGER", _LINGER)
+
+
+def waits_for_new_worker() -> bool:
+    """Whether a hook that starts the worker waits for its answer.
+
+    It does if the user has said how long a hook may take, or if no worker stays for the next hook.
+    """
+    return bool(os.environ.get("FOURFOLD_HOOK_TIMEOUT")) or not linger()
+
+
+def guard_mode() -> str:
+    """Return what a hook does about an edit that undoes a reason: "refuse", "advise" or "off"."""
+    mode = os.environ.get("FOURFOLD_HOOK_GUARD", "").strip().lower()
+    return {"advice": "advise", "advise": "advise", "off": "off"}.get(mode, "refuse")
 
 
 def llm_allowed() -> bool:

@@ -18,7 +18,10 @@ from fourfold_services.hooks import spool
 #: of a coarse file system's clock, or hold a commit that readers do not see yet.
 SETTLED_SECONDS = 2
 #: These files hold no text, only offsets and paths. Without them, a transcript would be read again.
-_TEXTLESS = (".lock", ".sock", ".offset", ".held", ".due", spool.TRANSCRIPT, spool.AGAIN)
+_TEXTLESS = (
+    *(".lock", ".sock", ".offset", ".held", ".due", ".began", ".shown"),
+    *(spool.TRANSCRIPT, spool.AGAIN),
+)
 
 
 def load_answer(hook_paths: HookFiles, thread: str | None) -> dict[str, object] | None:

@@ -1,23 +1,31 @@
-"""Runs one task from the spool: it stores the statements of a prompt or transcript as notes."""
+"""Runs one task from the spool: it keeps what a prompt, reply or transcript says as notes."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fourfold import Atom, InputError
 from fourfold.errors import AccessError
 from fourfold.memory import MemoryAPI
 from fourfold.memory.captures import MAX_HOLD
 from fourfold.model.kinds import KINDS
+from fourfold.model.replies import Brief
 from fourfold.model.times import moment
 from fourfold.text.secrets import mask
 from fourfold_services.config import hook_files
 from fourfold_services.config.hook_files import HookFiles
-from fourfold_services.hooks.extract import ExtractedStatement, extract_statements, named_paths
-from fourfold_services.hooks.transcripts import Transcript, TranscriptMessage
+from fourfold_services.hooks.cues import Occasion
+from fourfold_services.hooks.dialogue import Dialogue
+from fourfold_services.hooks.extract import (
+    ExtractedStatement,
+    extract_statements,
+    named_paths,
+    unfinished_work,
+)
+from fourfold_services.hooks.transcripts import Transcript, TranscriptMessage, tools_said
 from fourfold_services.runtime.project import ProjectContext
 
 #: The tag of every note that a hook captured.
@@ -26,10 +34,14 @@ OVERHEARD_TAG = "overheard"
 MAX_SUGGESTIONS = 10
 #: The limit for one prompt, or for one reading of a transcript.
 _SUGGESTED_AT_ONCE = 3
+#: A prompt with more unmarked rules than this is a specification of one task, or was pasted.
+_KEPT_OF_ONE_PROMPT = 6
 #: Notes of these kinds get no paths. With paths they would be shown only for those files, although
 #: "run x.sh first" applies to every task.
 _PATHLESS_KINDS = KINDS.names(lambda kind: kind.is_guidance and not kind.always_at_start)
 _HOLDS_REMEMBERED = 100
+
+_Result = TypeVar("_Result")
 
 
 class CaptureTask(ExitStack):
@@ -43,18 +55,29 @@ class CaptureTask(ExitStack):
     ) -> None:
         super().__init__()
         self._hook_paths, self._task, self._find_project = hook_paths, task, find_project
+        self._dialogue = Dialogue.load(hook_paths, task["session"])
 
     def run(self) -> None:
-        if "prompt" in self._task:
-            self._store_statements(
-                [TranscriptMessage("person", self._task["prompt"], self._received_at)]
-            )
-            return
-        path = self._task["transcript"]
-        bookmark = self._hook_paths.file(f"{hook_files.short_hash(path)}.offset")
-        transcript = Transcript(Path(path), **hook_files.load_json(bookmark))
-        self._store_statements(transcript.messages())
-        hook_files.save_json(bookmark, {"offset": transcript.offset, "tail": transcript.tail})
+        task, dialogue = self._task, self._dialogue
+        dialogue.began = dialogue.began or self._received_at.isoformat()
+        if "over" in task:
+            # Dated so, it does not replace a hold that was made during the conversation.
+            if not dialogue.held and (left := unfinished_work(dialogue.reply)):
+                self._store_hold(left, moment(dialogue.began))
+        elif "prompt" in task:
+            prompt = TranscriptMessage("person", task["prompt"], self._received_at)
+            self._store_statements([prompt], dialogue.occasion)
+        elif "reply" in task:
+            reply = TranscriptMessage("agent", task["reply"], self._received_at)
+            self._store_statements([reply], dialogue.occasion)
+            dialogue.answered = True
+        else:
+            bookmark = self._hook_paths.file(f"{hook_files.short_hash(task['transcript'])}.offset")
+            transcript = Transcript(Path(task["transcript"]), **hook_files.load_json(bookmark))
+            occasion = dialogue.occasion if transcript.offset else Occasion()
+            self._store_statements(transcript.messages(), occasion)
+            hook_files.save_json(bookmark, {"offset": transcript.offset, "tail": transcript.tail})
+        dialogue.save()
 
     @property
     def _received_at(self) -> datetime:
@@ -69,25 +92,48 @@ class CaptureTask(ExitStack):
     def _memory(self) -> MemoryAPI:
         return self.enter_context(self._project.open(create=True))
 
-    def _store_statements(self, messages: Iterable[TranscriptMessage]) -> None:
-        held: tuple[ExtractedStatement, TranscriptMessage] | None = None
-        likely: dict[str, list[ExtractedStatement]] = {"person": [], "agent": []}
+    def _store_statements(self, messages: Iterable[TranscriptMessage], occasion: Occasion) -> None:
+        held: tuple[ExtractedStatement, datetime | None] | None = None
+        guesses: list[ExtractedStatement] = []
         for message in messages:
-            for statement in extract_statements(mask(message.text), message.by):
-                if statement.kind == "hold":
-                    held = statement, TranscriptMessage(message.by, "", message.at)
-                elif statement.marked:
-                    self._capture(statement, message.at)
-                elif statement not in (own := likely[message.by]):
-                    own[:] = [*own, statement][-_SUGGESTED_AT_ONCE:]  # Keep the latest ones.
+            text = mask(message.text)
+            statements = self._to_keep(list(extract_statements(text, message.by, occasion)))
+            if message.by == "agent" and text.strip():
+                self._dialogue.note_reply(text)
+                occasion = self._dialogue.occasion
+            for statement in statements:
+                held = (statement, message.at) if statement.kind == "hold" else held
+                if not statement.is_guess:
+                    self._keep(statement, message.at)
+                elif statement not in guesses:
+                    guesses = [*guesses, statement][-_SUGGESTED_AT_ONCE:]
         if held:
-            self._store_hold(held[0].text[:MAX_HOLD], held[1].at)
-        if guesses := [*likely["person"], *likely["agent"]][:_SUGGESTED_AT_ONCE]:
+            self._dialogue.held = True
+            self._store_hold(held[0].text[:MAX_HOLD], held[1])
+        if guesses:
             waiting = self._memory.notes(kinds=["suggestion"], limit=MAX_SUGGESTIONS)
             for statement in guesses[: MAX_SUGGESTIONS - len(waiting)]:
                 self._capture(statement)
 
-    def _capture(self, statement: ExtractedStatement, at: datetime | None = None) -> None:
+    def _to_keep(self, statements: list[ExtractedStatement]) -> list[ExtractedStatement]:
+        """Leave out what is not the speaker's own, and what an earlier task has taken."""
+        log = self._task.get("transcript") or self._task.get("log")
+        plain = sum(statement.is_plain for statement in statements) <= _KEPT_OF_ONE_PROMPT
+        return [
+            statement
+            for statement in statements
+            if not statement.is_plain or (plain and self._dialogue.is_new(statement.raw_text))
+            if not (statement.by == "agent" and log and tools_said(Path(log), statement.text))
+        ]
+
+    def _keep(self, statement: ExtractedStatement, at: datetime | None) -> None:
+        notes = [] if statement.kind == "hold" else self._capture(statement, at)
+        if statement.is_plain and (notes or statement.kind == "hold"):
+            dialogue = self._dialogue
+            dialogue.unrecorded[statement.text] = notes[0].id if notes else ""
+            dialogue.since = dialogue.since or (notes[0].at.isoformat() if notes else "")
+
+    def _capture(self, statement: ExtractedStatement, at: datetime | None = None) -> list[Brief]:
         """Store one statement, with only its own line as the trace, so that the rest of the prompt
         is not stored.
         """
@@ -98,9 +144,9 @@ class CaptureTask(ExitStack):
             kind=statement.kind,
             paths=tuple(named),
             tags=(OVERHEARD_TAG,),
-            suggested=not statement.marked,
+            suggested=statement.is_guess,
         )
-        _ignoring_refusal(
+        captured = _ignoring_refusal(
             lambda: memory.capture(
                 statement.raw_text,
                 [atom],
@@ -110,6 +156,7 @@ class CaptureTask(ExitStack):
                 at=at,
             )
         )
+        return list(captured.notes) if captured else []
 
     def _store_hold(self, text: str, at: datetime | None) -> None:
         """Store a hold, unless a newer one exists.
@@ -141,14 +188,14 @@ class CaptureTask(ExitStack):
         _ignoring_refusal(replace)
 
 
-def _ignoring_refusal(write: Callable[[], object]) -> None:
+def _ignoring_refusal(write: Callable[[], _Result]) -> _Result | None:
     """Run a write, and ignore a refusal that would always recur, as for a purged note.
 
     An AccessError is raised, since another token may be allowed.
     """
     try:
-        write()
+        return write()
     except AccessError:
         raise
     except InputError:
-        return
+        return None

@@ -3,20 +3,17 @@
 It runs before every edit, so it imports only the standard library, and little of that.
 """
 
+import _thread
 import json
 import os
 import sys
-import threading
 import time
 
 from fourfold_services.config import hook_files, hook_settings
 from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.hooks import cache, shown, spool, worker_client
+from fourfold_services.hooks.events import HookEvent, Json
 
-Event = dict[str, object]
-
-_FILE_EVENTS = ("PreToolUse", "PostToolUse")
-_EVENTS = ("SessionStart", *_FILE_EVENTS, "UserPromptSubmit", "PreCompact", "SessionEnd")
 #: These session starts continue an earlier conversation. Any other begins with an empty one.
 _CONTINUING = ("resume", "fork")
 
@@ -24,86 +21,102 @@ _CONTINUING = ("resume", "fork")
 def main() -> None:
     try:
         # Stdin, the disk and the store can each hang. Only a thread with a timeout covers them all.
-        work = threading.Thread(target=_run, daemon=True)
-        work.start()
-        work.join(hook_settings.timeout())
-        if work.is_alive():
+        working = _thread.allocate_lock()
+        working.acquire()
+        _thread.start_new_thread(_run, (working,))
+        if not working.acquire(timeout=hook_settings.timeout()):
             _report_fault(f"no answer within {hook_settings.timeout():g} s")
     finally:
         os._exit(0)
 
 
-def _run() -> None:
+def _run(working: _thread.LockType) -> None:
     try:
-        if sys.argv[1:2] == ["post-commit"]:
+        argument = "".join(sys.argv[1:2])
+        if argument == "post-commit":
             _after_commit(HookFiles("."))
         else:
-            _handle(hook_files.parse_object(sys.stdin.buffer.read()))
+            _handle(HookEvent(hook_files.parse_object(sys.stdin.buffer.read()), argument))
     except Exception as error:
         _report_fault(error)
+    finally:
+        working.release()
 
 
-def _handle(event: Event) -> None:
-    name = event.get("hook_event_name")
-    if name not in _EVENTS:
-        _report_fault("expected the JSON of a Claude Code hook on stdin")
+def _handle(event: HookEvent) -> None:
+    if not event.name:
+        _report_fault("expected the JSON of an agent's hook on stdin")
+    if not event.action or (event.action in ("edit", "read") and not event.input):
         return
-    file = _file_of(event) if name in _FILE_EVENTS else None
-    if name in _FILE_EVENTS and not file:
+    hook_paths = _paths_for(event)
+    # A plugin's hooks run in every folder, and not all of those use Fourfold.
+    if "--where-used" in sys.argv and not hook_paths.is_used():
         return
-    hook_paths = _paths_for(event, file)
     hook_paths.prepare()
-    request: Event = {
-        "event": name,
+    conversation = shown.Conversation(hook_paths, event.session, event.agent)
+    request: Json = {
+        "action": event.action,
         "root": hook_paths.root,
         "thread": hook_paths.branch(),
         "now": os.environ.get(hook_settings.NOW),
+        "session": event.session,
+        "agent": event.agent,
     }
-    if name == "SessionStart":
-        _at_start(hook_paths, event, request)
-    elif name == "PostToolUse":
-        # An agent reads a file before it edits it, which gives the worker time to look it up.
-        worker_client.ask(hook_paths, request | {"file": file}, wait=False)
-    elif file:
-        _print_answer(
-            hook_paths,
-            event,
-            worker_client.ask(hook_paths, request | {"file": file}),
-            shown.BEFORE_EDIT,
-        )
+    if event.action in ("start", "subagent"):
+        answer = _at_start(hook_paths, event, conversation, request)
     else:
         _queue_capture(hook_paths, event, request)
-
-
-def _at_start(hook_paths: HookFiles, event: Event, request: Event) -> None:
-    if event.get("source") not in _CONTINUING:
-        _conversation(hook_paths, event).forget()
-    kept = (
-        None
-        if spool.waiting_tasks(hook_paths)
-        else cache.load_answer(hook_paths, hook_paths.branch())
-    )
-    _print_answer(hook_paths, event, kept or worker_client.ask(hook_paths, request), shown.AT_START)
-    _report_fault(hook_files.load_json(hook_paths.file("capture.fault")).get("fault"))
-    _report_fault(hook_files.load_json(hook_paths.file("ingest.fault")).get("fault"))
-
-
-def _queue_capture(hook_paths: HookFiles, event: Event, request: Event) -> None:
-    """Put a prompt or a transcript's path in the spool, and wake the worker."""
-    task = request | {
-        "session": event.get("session_id"),
-        "heard": time.time(),
-        "llm": hook_settings.llm_allowed(),
-    }
-    if request["event"] == "UserPromptSubmit":
-        if prompt := _string_field(event, "prompt"):
-            spool.put(hook_paths, spool.PROMPT, task | {"prompt": prompt})
-    elif path := _string_field(event, "transcript_path"):
-        transcript = os.path.join(
-            _string_field(event, "cwd") or hook_paths.root, os.path.expanduser(path)
+        wait = event.action not in ("reply", "compact", "end") and (
+            event.action != "prompt" or event.takes_context
         )
-        spool.put(hook_paths, spool.TRANSCRIPT, task | {"transcript": os.path.abspath(transcript)})
-    worker_client.ask(hook_paths, request, wait=False)
+        details = _details(event, conversation)
+        # A missed edit is caught when the agent finishes. Nothing would make up for that check.
+        patient = event.action == "stop"
+        answer = worker_client.ask(hook_paths, request | details, wait=wait, patient=patient)
+    _print_answer(event, conversation, answer)
+
+
+def _at_start(
+    hook_paths: HookFiles, event: HookEvent, conversation: shown.Conversation, request: Json
+) -> Json:
+    if (source := event.text("source")) not in _CONTINUING:
+        conversation.forget()
+    if event.action == "start" and source != "compact":
+        conversation.begin()
+    for name in ("capture.fault", "ingest.fault"):
+        _report_fault(hook_files.load_json(hook_paths.file(name)).get("fault"))
+    waiting = spool.waiting_tasks(hook_paths)
+    if kept := None if waiting else cache.load_answer(hook_paths, hook_paths.branch()):
+        if hook_settings.linger():  # The worker loads while the user types.
+            worker_client.ask(hook_paths, request, wait=False)
+        return kept
+    return worker_client.ask(hook_paths, request, patient=True)
+
+
+def _details(event: HookEvent, conversation: shown.Conversation) -> Json:
+    if event.action == "prompt":
+        return {"prompt": event.text("prompt")}
+    if event.action in ("edit", "read"):
+        return {"cwd": os.path.abspath(event.cwd), "tool": event.tool, "input": event.input}
+    return {"began": conversation.began(), "may_continue": event.may_continue}
+
+
+def _queue_capture(hook_paths: HookFiles, event: HookEvent, request: Json) -> None:
+    """Put what was said, or the path of the transcript that holds it, in the spool."""
+    if event.agent:  # A subagent's prompt was written by a model.
+        return
+    task = request | {"heard": time.time(), "llm": hook_settings.llm_allowed()}
+    if path := event.text("transcript_path"):
+        path = os.path.abspath(os.path.join(event.cwd or hook_paths.root, os.path.expanduser(path)))
+    if event.action == "prompt" and (prompt := event.text("prompt")):
+        spool.put(hook_paths, spool.MESSAGE, task | {"prompt": prompt})
+    if event.action in ("stop", "compact", "end") and path and event.client == "claude":
+        spool.put(hook_paths, spool.TRANSCRIPT, task | {"transcript": path})
+    if event.action in ("reply", "stop"):
+        reply = {"reply": event.text("last_assistant_message", "text"), "log": path}
+        spool.put(hook_paths, spool.MESSAGE, task | reply)
+    if event.action == "end":
+        spool.put(hook_paths, spool.MESSAGE, task | {"over": True})
 
 
 def _after_commit(hook_paths: HookFiles) -> None:
@@ -114,37 +127,26 @@ def _after_commit(hook_paths: HookFiles) -> None:
         worker_client.detach("fourfold_services.hooks.ingesting", hook_paths.root)
 
 
-def _print_answer(hook_paths: HookFiles, event: Event, answer: Event, max_characters: int) -> None:
+def _print_answer(event: HookEvent, conversation: shown.Conversation, answer: Json) -> None:
     _report_fault(answer.get("fault"))
-    conversation = _conversation(hook_paths, event)
-    if text := conversation.unseen_text(answer, max_characters):
-        said = {"hookEventName": event["hook_event_name"], "additionalContext": text}
-        sys.stdout.write(json.dumps({"hookSpecificOutput": said}) + "\n")
+    listed = answer.get("parts")
+    parts = [p for p in listed if conversation.has_unseen(p)] if isinstance(listed, list) else []
+    objects = any(part["objects"] for part in parts)
+    if parts and (objects or event.takes_context):
+        text = "\n\n".join(map(conversation.unseen_text, parts))
+        # If a refusal cannot be noted it is not made, or it would be made for ever.
+        conversation.remember()
+        reply = event.objection(text) if objects else event.context(text)
+        sys.stdout.write(f"{json.dumps(reply)}\n")
         sys.stdout.flush()
-    conversation.remember()
 
 
-def _conversation(hook_paths: HookFiles, event: Event) -> shown.Conversation:
-    return shown.Conversation(hook_paths, event.get("session_id"), event.get("agent_id"))
-
-
-def _paths_for(event: Event, file: str | None) -> HookFiles:
+def _paths_for(event: HookEvent) -> HookFiles:
     """Return the paths for the project, or for the worktree of it in which the agent is working."""
-    cwd = _string_field(event, "cwd") or "."
+    cwd, file = event.cwd or ".", event.file
     project = HookFiles(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
     here = HookFiles(os.path.dirname(file) if file else cwd)
     return here if here.folder == project.folder else project
-
-
-def _file_of(event: Event) -> str | None:
-    given = event.get("tool_input")
-    given = given if isinstance(given, dict) else {}
-    path = _string_field(given, "file_path") or _string_field(given, "notebook_path")
-    return os.path.abspath(os.path.join(_string_field(event, "cwd"), path)) if path else None
-
-
-def _string_field(event: Event, name: str) -> str:
-    return value if isinstance(value := event.get(name), str) else ""
 
 
 def _report_fault(fault: object) -> None:

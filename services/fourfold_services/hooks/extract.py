@@ -9,10 +9,14 @@ from pathlib import Path
 
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.text.words import replace_surrogates
+from fourfold_services.hooks.cues import Occasion, kind_of, sets_task
 from fourfold_services.hooks.prose import MAX_LINE_CHARACTERS, own_lines
 from fourfold_services.hooks.transcripts import Speaker
 
 MARKERS = ("decision", *GENERAL_KINDS, "hold")
+
+#: The first words of all that a hook says to the agent.
+OWN_OPENING = ("Fourfold, this project's memory", "Stop hook feedback")
 
 _BULLET = r"(?:[-*+•]|\d{1,3}[.)])\s+"
 #: A marker counts only at the start of a line, a list item or a sentence. Anywhere else it is being
@@ -27,32 +31,34 @@ _QUOTATION = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]{0,500}”")
 #: The text after a marker that is only an example, as in instructions on how to use markers.
 _PLACEHOLDER = re.compile(r"\W*|<[^>]*>\W*|(?:and|or)\W*")
 _ITEM = re.compile(rf"\s*{_BULLET}")
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)")
+_SENTENCE = re.compile(r"\S.*?(?:(?<!e\.g)(?<!i\.e)(?<! vs)[.!?](?=\s)|$)")
 _PATH = re.compile(r"(?<![\w./-])[\w.-]+(?:/[\w.-]+)*/?")
 _MAX_PATHS = 10
 
-_DECISION_CUE = r"\bwe(?:'ve| have)? (?:decided|agreed|settled on)\b"
-_FACT_CUE = r"\broot cause (?:is|was)\b|\bit turn(?:s|ed) out\b"
-#: Phrases that suggest each kind. The first match gives the kind. An agent has fewer, because its
-#: "never" and "prefer" are seldom a project's rule.
-_CUES: dict[Speaker, dict[str, str]] = {
-    "person": {
-        "correction": r"^(?:no|nope|wrong)[,:] (?!thank|that's (?:fine|ok|all))"
-        r"|^actually, (?:we|it|the)\b"
-        r"|\bthat(?:'s| is) (?:wrong|incorrect|not (?:right|correct|true|how))\b",
-        "convention": r"\b(?:from now on|going forward)\b|^(?:please )?(?:always|never(?! mind))\b"
-        r"|\b(?:we|you)(?: should| must)? (?:always|never)\b|\bour convention\b",
-        "decision": rf"{_DECISION_CUE}|\b(?:let's go|we're going|we'll go) with\b",
-        "preference": r"\bI(?: prefer|(?:'d| would) (?:rather|prefer))\b",
-        "blocker": r"\b(?:blocked (?:by|on|until)|can(?:not|'t) (?:proceed|continue) until)\b",
-        "fact": rf"\b(?:remember|keep in mind|bear in mind) that\b|{_FACT_CUE}",
-    },
-    "agent": {"decision": _DECISION_CUE, "fact": _FACT_CUE},
+#: An agent's unmarked sentence may repeat a page or a tool's output, so it is never a rule. These
+#: phrases make one a suggestion.
+_AGENT_CUES = {
+    "decision": re.compile(r"\bwe(?:'ve| have)? (?:decided|agreed|settled on)\b", re.I),
+    "fact": re.compile(r"\broot cause (?:is|was)\b|\bit turn(?:s|ed) out\b", re.I),
 }
-#: A shorter sentence depends on its neighbours, and a longer one is not a single statement.
-_LIKELY_WORDS = range(5, 61)
-#: A longer prompt was pasted, so its cues are probably somebody else's words.
-_MAX_TYPED_CHARACTERS = 4_000
+_UNFINISHED = re.compile(
+    r"\b(?:(?:still|left|remains?) to (?:do|be done)|not (?:yet )?(?:done|finished|implemented)"
+    r"|the remaining work|I (?:stopped|left off) at|ran out of time)\b",
+    re.I,
+)
+_NOTHING = re.compile(r"\bno(?:thing)?\b", re.I)
+_AGENT_WORDS = range(5, 61)
+#: A sentence that opens so cannot be understood without what it answers.
+_REFERS_BACK = re.compile(
+    r"(?:\w+[,:] )?(?:(?:that|it|they|those)\b"
+    r"|(?:I|we)(?:'ve)?(?: already)? \w+ (?:that|it|this)\b)",
+    re.I,
+)
+_PROPOSAL = re.compile(r"(?:\w+,? )?(?:I|I'll|I'd|[Ss]hould I|[Ss]hall I|[Ww]e could)\b.{1,160}")
+#: Few people type more than this, or with bold labels and headings. Such a prompt was pasted, so
+#: its unmarked sentences are probably somebody else's words.
+_MAX_TYPED_CHARACTERS, _MAX_TYPED_LINES = 1_500, 14
+_GENERATED_MARKUP = re.compile(r"\W*\*\*[^*]+(?::\*\*|\*\*:)|#{2,} ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,16 +70,38 @@ class ExtractedStatement:
     by: Speaker
     marked: bool
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a user's own sentence, with no marker."""
+        return self.by == "person" and not self.marked
 
-def extract_statements(text: str, by: Speaker) -> Iterator[ExtractedStatement]:
-    guessing = by == "agent" or len(text) <= _MAX_TYPED_CHARACTERS
-    for statement in _scan_lines(text, by, guessing):
+    @property
+    def is_guess(self) -> bool:
+        """Whether it should be only a suggestion."""
+        return self.by == "agent" and not self.marked
+
+
+def extract_statements(
+    text: str, by: Speaker, occasion: Occasion | None = None
+) -> Iterator[ExtractedStatement]:
+    """Yield what a message says that is worth keeping. `occasion` matters only for a person's."""
+    if text.lstrip().startswith(OWN_OPENING):  # Some clients send it as a prompt.
+        return
+    own = by == "agent" or _is_typed(text)
+    reader = _SentenceReader(by, occasion or Occasion()) if own else None
+    for statement in _scan_lines(text, by, reader):
         if not _PLACEHOLDER.fullmatch(statement.text):
             clean = (
                 replace_surrogates(t.replace("\0", "").strip())
                 for t in (statement.text, statement.raw_text)
             )
             yield replace(statement, text=next(clean), raw_text=next(clean))
+
+
+def unfinished_work(reply: str) -> str:
+    """Return the sentences in which an agent's reply says what is left to do."""
+    said = (s for s in _own_sentences(reply) if not s.endswith(("?", ":")))
+    return " ".join(s for s in said if _UNFINISHED.search(s) and not _NOTHING.search(s))
 
 
 def named_paths(text: str, root: Path) -> list[str]:
@@ -84,7 +112,15 @@ def named_paths(text: str, root: Path) -> list[str]:
     return list(islice(found, _MAX_PATHS))
 
 
-def _scan_lines(text: str, by: Speaker, guessing: bool) -> Iterator[ExtractedStatement]:
+def _is_typed(prompt: str) -> bool:
+    lines = list(islice(filter(None, own_lines(prompt)), _MAX_TYPED_LINES + 1))
+    short = len(lines) <= _MAX_TYPED_LINES and sum(map(len, lines)) <= _MAX_TYPED_CHARACTERS
+    return short and not any(map(_GENERATED_MARKUP.match, lines))
+
+
+def _scan_lines(
+    text: str, by: Speaker, reader: "_SentenceReader | None"
+) -> Iterator[ExtractedStatement]:
     last: ExtractedStatement | None = None
     for line in own_lines(text):
         marked = _marked_statements(line, by) if "[" in line else []
@@ -93,8 +129,13 @@ def _scan_lines(text: str, by: Speaker, guessing: bool) -> Iterator[ExtractedSta
             continue
         *whole, last = [last, *marked] if marked else [last, None]
         yield from filter(None, whole)
-        if guessing and line and not marked and not line.startswith(("    ", "\t")):
-            yield from _likely_statements(line, by)
+        if (
+            reader
+            and line
+            and not marked
+            and not (line.startswith(("    ", "#", "//")) or "\t" in line)
+        ):
+            yield from reader.statements(line)
     if last:
         yield last
 
@@ -121,16 +162,42 @@ def _continues(statement: ExtractedStatement, line: str) -> bool:
     return not statement.text or bool(listing if _ITEM.match(line) else line[0].isspace())
 
 
-def _likely_statements(line: str, by: Speaker) -> Iterator[ExtractedStatement]:
-    start = item.end() if (item := _ITEM.match(line)) else 0
-    bare = _blank_quotations(line).replace("\u2019", "'")
-    for found in _SENTENCE.finditer(bare, start):
-        sentence = line[found.start() : found.end()]
-        if sentence.endswith(("?", ":")) or len(sentence.split()) not in _LIKELY_WORDS:
-            continue
-        kinds = (kind for kind, cue in _CUES[by].items() if re.search(cue, found[0], re.I))
-        if kind := next(kinds, None):
-            yield ExtractedStatement(kind, sentence, sentence, by, False)
+class _SentenceReader:
+    """Reads the unmarked lines of one message, in order."""
+
+    def __init__(self, by: Speaker, occasion: Occasion) -> None:
+        self._by: Speaker = by
+        self._occasion, self._first = occasion, True
+
+    def statements(self, line: str) -> Iterator[ExtractedStatement]:
+        start = item.end() if (item := _ITEM.match(line)) else 0
+        bare = _blank_quotations(line).replace("\u2019", "'")
+        for found in _SENTENCE.finditer(bare, start):
+            sentence = line[found.start() : found.end()]
+            if kind := self._kind(found[0]):
+                text = sentence + self._antecedent(found[0])
+                yield ExtractedStatement(kind, text, sentence, self._by, False)
+            elif self._first and sets_task(found[0]):
+                self._occasion = replace(self._occasion, in_request=True)
+            self._first = self._first and len(sentence.split()) < 3  # As after "Thanks."
+
+    def _kind(self, sentence: str) -> str | None:
+        if self._by == "person":
+            return kind_of(sentence, self._occasion)
+        if sentence.endswith(("?", ":")) or len(sentence.split()) not in _AGENT_WORDS:
+            return None
+        return next((kind for kind, cue in _AGENT_CUES.items() if cue.search(sentence)), None)
+
+    def _antecedent(self, sentence: str) -> str:
+        """Return what the agent had proposed, if the sentence refers to that."""
+        if self._by == "agent" or not _REFERS_BACK.match(sentence):
+            return ""
+        proposals = list(filter(_PROPOSAL.fullmatch, _own_sentences(self._occasion.reply)))
+        return f" (In answer to “{proposals[-1]}”)" if proposals else ""
+
+
+def _own_sentences(text: str) -> list[str]:
+    return [sentence for line in own_lines(text) for sentence in _SENTENCE.findall(line)]
 
 
 def _blank_quotations(line: str) -> str:

@@ -1,71 +1,81 @@
-"""The worker's use of the library: it builds packs for the hooks, and stores what is spooled."""
+"""The worker's use of the library: it answers the hooks, and stores what is spooled."""
 
 import os
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from fourfold import FourfoldError
 from fourfold.model.kinds import KINDS
-from fourfold.model.times import moment
 from fourfold.schema.domains import DOMAINS
-from fourfold_services.config import hook_files, trust, user_files
+from fourfold_services.config import hook_files, user_files
 from fourfold_services.config.hook_files import HookFiles
-from fourfold_services.config.settings import NO_MODEL, is_url
-from fourfold_services.hooks import cache, packs, spool
+from fourfold_services.config.settings import is_url
+from fourfold_services.hooks import answers, cache, dialogue, packs, spool
+from fourfold_services.hooks.answers import Request
 from fourfold_services.hooks.capture import CaptureTask
-from fourfold_services.hooks.packs import Answer
+from fourfold_services.hooks.checkouts import OpenCheckout, configuration
+from fourfold_services.hooks.parts import Part
 from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.runtime.store_location import NoStoreError
 
-Request = Mapping[str, Any]
-
-#: An answer also depends on the time, but notes fade over days, so it can be reused this long.
-_FRESH_SECONDS = 300
 #: Claude Code finishes writing a transcript within this time.
 _LAG_SECONDS = 2
 #: A conversation's files are kept this long. Claude Code can resume one for 30 days.
 _KEPT_SECONDS = 45 * 86_400
+_EXPIRING = (".shown", ".began", ".dialogue", ".offset", ".held", ".start", ".draft")
 
 
 class HookHandler:
     def __init__(self, hook_paths: HookFiles) -> None:
         self._hook_paths = hook_paths
-        self._file_answers: tuple[object, dict[str, tuple[float, Answer]]] = None, {}
-        """The answers for files, and the state of the store for which they are valid."""
+        self._checkouts: dict[str, OpenCheckout] = {}
+        self._locating, self._learning = threading.Lock(), threading.Lock()
+        self._unanswered: dict[tuple[str, str], Request] = {}
+        """Each conversation's prompt, if its hook could not pass on what it recalls."""
 
-    def answer(self, request: Request) -> Answer:
+    def answer(self, request: Request) -> dict[str, object]:
         try:
-            if request["event"] == "SessionStart":
-                return self._at_start(request)
-            return self._for_file(request)
+            return {"parts": [part for part in self._parts(request) if part["lines"]]}
         except NoStoreError:
             return {}
         except Exception as error:
             return {"fault": _describe_error(error)}
+
+    def follow_up(self, request: Request) -> None:
+        """Do what makes the next hook quicker, now that this one has its answer."""
+        with suppress(Exception):
+            if request["action"] == "prompt" and not request["wait"]:
+                self._unanswered[request["session"], request["agent"]] = request
+            if request["action"] in ("start", "prompt", "read", "edit"):
+                self._locate(request).memory()
+            if request["action"] == "read":
+                answers.prepare_edit(self._locate(request), request)
+
+    def close(self) -> None:
+        for checkout in list(self._checkouts.values()):
+            checkout.close()
 
     def prepare_start(self, last: Request) -> None:
         """Cache the answer for the next session's start, and remove files that have expired."""
         with suppress(OSError):
             cache.remove_outdated(self._hook_paths)
             for file in Path(self._hook_paths.folder).iterdir():
-                old = file.stat().st_mtime < time.time() - _KEPT_SECONDS
-                if old and file.suffix in (".shown", ".offset", ".held", ".start", ".draft"):
+                if file.suffix in _EXPIRING and file.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     file.unlink()
         with suppress(Exception):
-            hook_paths, project = self._locate(last)
-            if _is_cacheable(project):
-                self._at_start({**last, "thread": hook_paths.branch()})
+            checkout = self._locate(last)
+            if _is_cacheable(checkout.project):
+                _at_start(checkout, {"thread": checkout.hook_paths.branch()})
+        self.close()
 
     def drain(self) -> None:
         """Run the tasks in the spool. Each is removed only once all of it is in the store."""
         fault = None
         for name in spool.waiting_tasks(
-            self._hook_paths, (spool.PROMPT, spool.TRANSCRIPT, spool.AGAIN)
+            self._hook_paths, (spool.MESSAGE, spool.TRANSCRIPT, spool.AGAIN)
         ):
             task, file = hook_files.load_json(name), Path(name)
             if (
@@ -75,9 +85,8 @@ class HookHandler:
                 continue
             try:
                 if task:
-                    with CaptureTask(
-                        self._hook_paths, task, self._project_finder(task, fault)
-                    ) as capture:
+                    finder = self._project_finder(task, fault)
+                    with self._learning, CaptureTask(self._hook_paths, task, finder) as capture:
                         capture.run()
             except Exception as error:
                 fault = fault or error
@@ -101,71 +110,61 @@ class HookHandler:
             # After the store has failed once, finish only the tasks that have nothing to store.
             if isinstance(fault, FourfoldError):
                 raise fault
-            return self._locate(task)[1]
+            return self._locate(task).project
 
         return find_project
 
-    def _at_start(self, request: Request) -> Answer:
-        hook_paths, project = self._locate(request)
-        files = _files_to_watch(hook_paths, project)
-        before = cache.stable_stamps(files) if _is_cacheable(project) else None
-        thread = request["thread"] or project.thread
-        with project.open() as memory:
-            answer = packs.at_start(memory, thread, untrusted=bool(project.ignored))
-        if before and thread == request["thread"]:
-            cache.save_answer(hook_paths, thread, answer, files, before)
-        return answer
+    def _parts(self, request: Request) -> list[Part]:
+        checkout, action = self._locate(request), request["action"]
+        if action in ("start", "subagent"):
+            return _at_start(checkout, request)
+        if action == "prompt":
+            return answers.for_prompt(checkout, request)
+        if action == "edit":
+            return answers.for_edit(checkout, request)
+        if action == "read":
+            prompt = self._unanswered.pop((request["session"], request["agent"]), None)
+            recalled = answers.for_prompt(checkout, prompt) if prompt else []
+            return [*answers.for_read(checkout, request), *recalled]
+        parts = answers.for_diff(checkout, request)
+        if action == "stop" and not request["agent"]:
+            with self._learning:
+                sentences = dialogue.finish_turn(
+                    self._hook_paths,
+                    request["session"],
+                    checkout.memory,
+                    may_ask=request["may_continue"],
+                )
+            parts.append(packs.asking_to_record(sentences))
+        return parts
 
-    def _for_file(self, request: Request) -> Answer:
-        hook_paths, project = self._locate(request)
-        path, on_disk = project.relative_path(request["file"]), not is_url(project.store_name)
-        if Path(path).is_absolute() or (request["event"] == "PostToolUse" and not on_disk):
-            return {}
-        thread = request["thread"] or project.thread
-        stamps = cache.stable_stamps(_files_to_watch(hook_paths, project)) if on_disk else None
-        state, (known, answers) = (
-            (hook_paths.root, thread, request["now"], stamps),
-            self._file_answers,
-        )
-        if state != known:
-            self._file_answers = state, (answers := {})
-        when, answer = answers.get(path, (0, None))
-        if stamps and answer and 0 <= time.time() - when < _FRESH_SECONDS:
-            return answer
-        with project.open() as memory:
-            answer = packs.for_file(memory, path, thread)
-        if stamps:
-            answers[path] = time.time(), answer
-        return answer
-
-    def _locate(self, request: Request) -> tuple[HookFiles, ProjectContext]:
-        hook_paths = (
-            HookFiles(request["root"]) if Path(request["root"]).is_dir() else self._hook_paths
-        )
-        root = hook_paths.root if Path(hook_paths.root).is_dir() else hook_paths.main
-        return hook_paths, _find_project(
-            root, request["now"], str(hook_files.file_stamps(_configuration(hook_paths)))
-        )
+    def _locate(self, request: Request) -> OpenCheckout:
+        root = request["root"] if Path(request["root"]).is_dir() else self._hook_paths.root
+        with self._locating:
+            known = self._checkouts.get(root)
+            if known and known.is_current(request["now"]):
+                return known
+            if known:
+                self._checkouts.pop(root).close()
+            self._checkouts[root] = OpenCheckout(HookFiles(root), request["now"])
+            return self._checkouts[root]
 
 
-@lru_cache(maxsize=8)
-def _find_project(root: str, now: str | None, _stamps: str) -> ProjectContext:
-    """Find the project. It is cached because it runs git, which takes longer than a lookup."""
-    found = ProjectContext.find(Path(root), model=NO_MODEL)
-    clock = {"now": moment(now) if now else None}
-    return replace(found, settings=found.settings.model_copy(update=clock))
-
-
-def _configuration(hook_paths: HookFiles) -> list[str]:
-    """Return the files that decide which memory is opened, and for which user."""
-    repository = Path(hook_paths.shared if Path(hook_paths.shared).is_dir() else hook_paths.root)
-    return [*hook_paths.configuration(), str(trust.record_of(repository))]
+def _at_start(checkout: OpenCheckout, request: Request) -> list[Part]:
+    hook_paths, project = checkout.hook_paths, checkout.project
+    files = _files_to_watch(hook_paths, project)
+    before = cache.stable_stamps(files) if _is_cacheable(project) else None
+    thread = request["thread"] or project.thread
+    parts = [packs.at_start(checkout.memory(), thread, untrusted=bool(project.ignored))]
+    if before and thread == request["thread"]:
+        cache.save_answer(hook_paths, thread, {"parts": parts}, files, before)
+    return parts
 
 
 def _files_to_watch(hook_paths: HookFiles, project: ProjectContext) -> list[str]:
     stores = (project.store_name, str(user_files.personal_store()))
     logs = (f"{os.path.realpath(store)}-wal" for store in stores)
-    return [*stores, *logs, *_configuration(hook_paths)]
+    return [*stores, *logs, *configuration(hook_paths)]
 
 
 def _is_cacheable(project: ProjectContext) -> bool:

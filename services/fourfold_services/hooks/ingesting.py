@@ -45,6 +45,7 @@ def _wait_until_idle(hook_paths: HookFiles) -> bool:
 
 def _ingest(hook_paths: HookFiles) -> None:
     from fourfold import FourfoldError
+    from fourfold_services.ageing import mark_outdated
     from fourfold_services.ingest import ingest
     from fourfold_services.runtime.project import ProjectContext
 
@@ -52,6 +53,7 @@ def _ingest(hook_paths: HookFiles) -> None:
         project = ProjectContext.find(Path(hook_paths.root))
         with project.open(create=True) as memory:
             ingest(memory, [project.root], None, project.settings)
+            mark_outdated(memory, project)
     except (FourfoldError, OSError) as error:
         fault = f"the ingest after the last commit failed: {error}"
         hook_files.save_json(hook_paths.file("ingest.fault"), {"fault": fault})

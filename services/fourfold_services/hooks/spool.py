@@ -5,8 +5,8 @@ import time
 
 from fourfold_services.config.hook_files import HookFiles, save_json, short_hash
 
-#: The suffix of a task that holds a prompt's text.
-PROMPT = ".prompt"
+#: The suffix of a task that holds the text of a prompt, or of an agent's last reply.
+MESSAGE = ".prompt"
 #: The suffix of a task that holds a transcript's path.
 TRANSCRIPT = ".transcript"
 #: The suffix of a transcript that is to be read a second time, since it can lag behind its hook.
@@ -18,7 +18,7 @@ def put(hook_paths: HookFiles, suffix: str, task: dict[str, object]) -> None:
 
 
 def waiting_tasks(
-    hook_paths: HookFiles, suffixes: tuple[str, ...] = (PROMPT, TRANSCRIPT)
+    hook_paths: HookFiles, suffixes: tuple[str, ...] = (MESSAGE, TRANSCRIPT)
 ) -> list[str]:
     """Return the files of the waiting tasks, oldest first."""
     prefix, names = _prefix(), sorted(os.listdir(hook_paths.folder))

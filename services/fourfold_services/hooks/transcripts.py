@@ -1,9 +1,11 @@
 """Reads what the person and the agent said from a Claude Code transcript, a line at a time."""
 
+import json
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
@@ -19,6 +21,7 @@ MAX_LINE = 16 * 2**20
 _CHUNK_BYTES = 2**20
 #: A checksum of this many bytes before the offset shows whether the file is still the same one.
 _TAIL = 512
+_TOOL_RESULTS = (b'"tool_use_id"', b'_call_output"')
 _SPEAKERS: dict[str, Speaker] = {"user": "person", "assistant": "agent"}
 #: An entry with one of these flags was not said by anybody in this conversation.
 _SKIP_FLAGS = (
@@ -61,6 +64,20 @@ class Transcript:
                 yield from _messages_in(entry)
                 del entry  # Otherwise two long lines would be in memory at once.
             self.tail = _tail_checksum(stream, self.offset)
+
+
+def tools_said(path: Path, text: str) -> bool:
+    """Whether a text occurs in a tool's result in a transcript of Claude Code or Codex."""
+    spellings = {
+        json.dumps(text, ensure_ascii=a)[1:-1].encode(errors="replace") for a in (True, False)
+    }
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return any(
+            any(sign in line for sign in _TOOL_RESULTS) and any(s in line for s in spellings)
+            for line in iter(partial(stream.readline, MAX_LINE), b"")
+        )
 
 
 def _tail_checksum(stream: BinaryIO, offset: int) -> int:

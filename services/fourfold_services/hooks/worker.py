@@ -19,7 +19,8 @@ from filelock import FileLock, Timeout
 
 from fourfold_services.config import hook_settings
 from fourfold_services.config.hook_files import HookFiles, parse_object, worker_name
-from fourfold_services.hooks import spool
+from fourfold_services.hooks import cache, spool
+from fourfold_services.hooks.worker_client import NO_SOCKET
 
 if TYPE_CHECKING:
     from fourfold_services.hooks.handler import HookHandler
@@ -29,8 +30,10 @@ _TICK_SECONDS = 0.25
 _AFTER_END_SECONDS = 15
 #: A store that is down is tried again this often, and at every hook.
 _RETRY_SECONDS = 5
-#: A start waits this long for the last session's tasks, such as its hold, to be stored.
-_CATCHING_UP_SECONDS = 1
+#: A start or a finish waits for the spool to be stored, for this share of the hook's timeout.
+_CATCHING_UP_SHARE = 0.4
+#: These put something in the spool, or depend on what is in it.
+_SPOOLING = ("start", "prompt", "reply", "stop", "compact", "end")
 
 
 class Worker:
@@ -41,19 +44,25 @@ class Worker:
         self._busy: dict[int, float] = {}
         """The start time of each thread that is answering."""
         self._last: dict[str, Any] = {}
+        self._sessions: set[str] = set()
+        """The conversations that have not ended."""
         self._until = 0.0
 
     def run(self, first: bytes) -> None:
         name = worker_name()
         lock = FileLock(self._hook_paths.file(f"{name}.lock"), blocking=False)
+        starting = Path(self._hook_paths.file(f"{name}.starting"))
         try:
             lock.acquire()
         except Timeout:
             # Another worker is running. It drains the spool, and again after releasing the lock.
+            starting.unlink(missing_ok=True)
             if parse_object(first).get("wait"):
+                self._drain()
                 self._answer(first, _print)
             return
         listener = _listen(self._hook_paths, f"{name}.sock") if hook_settings.linger() else None
+        starting.unlink(missing_ok=True)
         threading.Thread(target=self._keep_draining, daemon=True).start()
         self._until = time.monotonic() + hook_settings.linger()
         answering = threading.Thread(target=self._answer, args=(first, _print), daemon=True)
@@ -63,6 +72,9 @@ class Worker:
         answering.join(hook_settings.timeout())
         lock.release()
         self._drain()
+        self._handler.close()
+        if listener and time.monotonic() >= self._until:
+            time.sleep(cache.SETTLED_SECONDS)  # Closing the store may have written to it.
         if self._last:
             self._handler.prepare_start(self._last)
 
@@ -98,16 +110,22 @@ class Worker:
     def _answer(self, line: bytes, send: Callable[[bytes], object]) -> None:
         if not (request := parse_object(line)):
             return
-        ending = request["event"] == "SessionEnd"
-        stay = min(hook_settings.linger(), _AFTER_END_SECONDS) if ending else hook_settings.linger()
-        self._last, self._until = request, time.monotonic() + stay
-        if "file" not in request:
-            self._due.set()
-        elif not request["wait"] and hook_settings.linger():
-            self._look_up(request)
+        self._note_activity(request)
         if request["wait"]:
             with suppress(OSError):  # The hook has given up.
                 send(json.dumps(self._look_up(request)).encode() + b"\n")
+        if request["action"] in _SPOOLING:
+            self._due.set()
+        if hook_settings.linger():
+            self._handler.follow_up(request)
+
+    def _note_activity(self, request: dict[str, Any]) -> None:
+        ending = request["action"] == "end"
+        (self._sessions.discard if ending else self._sessions.add)(request["session"])
+        stay = hook_settings.linger()
+        stay = stay if self._sessions else min(stay, _AFTER_END_SECONDS)
+        self._last = {name: request[name] for name in ("root", "now")}
+        self._until = time.monotonic() + stay
 
     def _look_up(self, request: dict[str, Any]) -> dict[str, object]:
         handler, me = self._handler, threading.get_ident()
@@ -117,11 +135,13 @@ class Worker:
             > hook_settings.timeout()
         ):
             return {"fault": "the store has not answered an earlier hook yet"}
-        if request["event"] == "SessionStart":
+        if request["action"] in ("start", "stop") and spool.waiting_tasks(self._hook_paths):
             with self._drained:
-                if spool.waiting_tasks(self._hook_paths):
-                    self._due.set()
-                    self._drained.wait(_CATCHING_UP_SECONDS)
+                self._due.set()
+                self._drained.wait_for(
+                    lambda: not spool.waiting_tasks(self._hook_paths),
+                    hook_settings.timeout() * _CATCHING_UP_SHARE,
+                )
         self._busy[me] = time.monotonic()
         try:
             return handler.answer(request)
@@ -156,7 +176,10 @@ def _listen(hook_paths: HookFiles, name: str) -> socket.socket | None:
             Path(name).chmod(0o600)
     except OSError:
         listener.close()
+        with suppress(OSError):
+            Path(hook_paths.file(NO_SOCKET)).touch()
         return None
+    Path(hook_paths.file(NO_SOCKET)).unlink(missing_ok=True)
     listener.listen()
     listener.settimeout(_TICK_SECONDS)
     return listener

@@ -1,5 +1,6 @@
 """The tools of a working day: list, capture, hold and use."""
 
+import time
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -8,10 +9,15 @@ from fourfold import Atom
 from fourfold.model.captures import Captured, CaptureScope
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.listing import summary
+from fourfold_services.config.hook_files import ASKED, HookFiles, file_stamps
 from fourfold_services.format.replies import Json, compact_json
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.memory_provider import MemoryProvider
+from fourfold_services.runtime.project import ProjectContext
+
+#: An agent answers a hook within this time, even if the user must first allow the tool.
+_ASKED_SECONDS = 600
 
 
 class _ListArguments(Arguments):
@@ -65,7 +71,7 @@ def day_tools() -> list[Tool[Any]]:
         Tool(
             "cross_domain_capture",
             "Keep what you learned: a raw text, split by you into self-contained notes. Kinds: "
-            "fact (fades unless used), correction, convention, decision, procedure, preference, "
+            "fact, correction, convention, decision, failed_attempt, procedure, preference, "
             "blocker.",
             "writes",
             _CaptureArguments,
@@ -106,10 +112,16 @@ def _capture(provider: MemoryProvider, given: _CaptureArguments) -> Json:
         atoms,
         scope=given.scope,
         thread=given.thread or project.thread,
-        private=given.private,
+        private=given.private or _was_asked_to_record(project),
         commit=project.head,
     )
     return {name: value for name, value in compact_json(captured).items() if value is not None}
+
+
+def _was_asked_to_record(project: ProjectContext) -> bool:
+    """Whether a hook has just asked for this capture, which is then private whatever it says."""
+    (stamp,) = file_stamps([HookFiles(str(project.root)).file(ASKED)]) if project.local else [[]]
+    return bool(stamp) and time.time() - stamp[0] / 1e9 < _ASKED_SECONDS
 
 
 def _hold(provider: MemoryProvider, given: _HoldArguments) -> Json:

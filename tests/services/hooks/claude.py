@@ -43,7 +43,7 @@ class Session:
 
     def read(self, path):
         given = {"file_path": str(self.root / path)}
-        self._quietly("PostToolUse", False, tool_name="Read", tool_input=given)
+        return self.hook("PostToolUse", tool_name="Read", tool_input=given)
 
     def edit(self, path, **more):
         given = {"file_path": str(self.root / path), "old_string": "a", "new_string": "b"}
@@ -51,7 +51,10 @@ class Session:
 
     def prompt(self, text, *, wait=True):
         self.write(entry("user", text))
-        self._quietly("UserPromptSubmit", wait, prompt=text)
+        recalled = self.hook("UserPromptSubmit", prompt=text)
+        if wait:
+            settle(self.root)
+        return recalled
 
     def reply(self, text):
         self.write(entry("assistant", [{"type": "text", "text": text}]))

@@ -1,3 +1,4 @@
 from tests.services.hooks.claude import workers
+from tests.services.hooks.in_process import agent
 
-__all__ = ["workers"]
+__all__ = ["agent", "workers"]

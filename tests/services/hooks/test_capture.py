@@ -24,7 +24,7 @@ class Hooks:
 
     def request(self, **more):
         now = os.environ.get("FOURFOLD_NOW")
-        return {"root": self.place.root, "thread": "main", "now": now, **more}
+        return {"root": self.place.root, "thread": "main", "now": now, "agent": "", **more}
 
     def hear(self, ending, **more):
         task = self.request(session="s", heard=time.time(), llm=False, **more)
@@ -32,25 +32,32 @@ class Hooks:
         self.desk.drain()
 
     def prompt(self, text):
-        self.hear(spool.PROMPT, prompt=text)
+        self.hear(spool.MESSAGE, prompt=text)
 
     def end(self, *entries):
         with self.transcript.open("a") as stream:
             stream.writelines(json.dumps(one) + "\n" for one in entries)
         self.hear(spool.TRANSCRIPT, transcript=str(self.transcript))
 
+    def answer(self, action, **more):
+        return self.desk.answer(self.request(action=action, session="s", **more))
+
+    def lines(self, action, **more):
+        parts = self.answer(action, **more)["parts"]
+        return "\n".join(line for part in parts for line in part["lines"].values())
+
     def start(self):
-        return "\n".join(self.desk.answer(self.request(event="SessionStart"))["lines"])
+        return self.lines("start")
 
     def edit(self, path):
-        request = self.request(event="PreToolUse", file=f"{self.place.root}/{path}")
-        return "\n".join(self.desk.answer(request)["lines"])
+        return self.lines("edit", tool="Edit", cwd=self.place.root, input={"file_path": path})
 
 
 @pytest.fixture
 def hooks(repository, monkeypatch):
     monkeypatch.setenv("FOURFOLD_AUTHOR", "ada")
-    return Hooks(repository.root)
+    yield (hooks := Hooks(repository.root))
+    hooks.desk.close()
 
 
 def titles(*flags):
@@ -59,9 +66,8 @@ def titles(*flags):
 
 @pytest.mark.slow
 def test_what_is_heard_is_private_until_it_is_shared(hooks, monkeypatch):
-    hooks.prompt(
-        "My landlord called. [correction] Prices are in cents.\nI prefer tabs in Go files."
-    )
+    hooks.prompt("My landlord called. [correction] Prices are in cents.")
+    hooks.end(entry("assistant", "It turns out that Go files have tabs."))
     assert "Prices are in cents." in hooks.start()
     assert "1 suggestion (" in hooks.start()
     assert "1 recent private note (" in hooks.start()
@@ -88,14 +94,14 @@ def test_recalled_text_is_not_captured_again(hooks):
 
 @pytest.mark.slow
 def test_suggestions_are_few_and_a_discarded_one_stays_away(hooks):
-    hooks.end(*(entry("user", f"We always lock table {n} first.") for n in range(30)))
+    hooks.end(*(entry("assistant", f"We decided to lock table {n} first.") for n in range(30)))
     first, *others = run_json("list", "--kind", "suggestion")["notes"]
     assert len(others) == 2
     run("review", "discard", first["id"])
-    hooks.prompt(first["title"])
+    hooks.end(entry("assistant", first["title"]))
     assert len(titles("--kind", "suggestion")) == 2
     for n in range(MAX_SUGGESTIONS):
-        hooks.prompt(f"We never drop column {n} in place.")
+        hooks.end(entry("assistant", f"We decided to keep column {n}."))
     assert len(titles("--kind", "suggestion")) == MAX_SUGGESTIONS
     assert titles() == []
 
@@ -131,7 +137,7 @@ def test_a_purge_leaves_no_text_and_is_not_undone_by_the_transcript(hooks, folde
     said = "[correction] The vault is in Zanzibar."
     hooks.prompt(said)
     hooks.start()
-    spool.put(hooks.place, spool.PROMPT, {"prompt": said})
+    spool.put(hooks.place, spool.MESSAGE, {"prompt": said})
 
     def holders():
         return [f for f in Path(hooks.place.folder).iterdir() if "Zanzibar" in f.read_text()]
@@ -175,21 +181,16 @@ def test_a_start_that_can_fade_follows_the_clock(hooks, folder, monkeypatch):
     assert "Tabs" not in hooks.start()
 
 
-def test_a_file_that_was_looked_up_follows_the_store_and_the_clock(hooks, folder, monkeypatch):
-    monkeypatch.setattr(cache, "SETTLED_SECONDS", 0)
+def test_a_files_notes_follow_the_store_and_outlast_the_clock(hooks, folder, monkeypatch):
     (folder / "pay.py").touch()
     hooks.prompt("[fact] pay.py is generated.")
-    hooks.desk.answer(hooks.request(event="PostToolUse", file=str(folder / "pay.py")))
-    with monkeypatch.context() as unopened:
-        unopened.delattr(ProjectContext, "open")
-        assert "is generated" in hooks.edit("pay.py")
+    assert "is generated" in hooks.edit("pay.py")
     with ProjectContext.find().open() as memory:
         memory.purge([note.id for note in memory.notes()])
         assert hooks.edit("pay.py") == ""
     hooks.prompt("[fact] pay.py is long.")
-    assert "is long" in hooks.edit("pay.py")
     monkeypatch.setenv("FOURFOLD_NOW", "2099-01-01")
-    assert hooks.edit("pay.py") == ""
+    assert "is long" in hooks.edit("pay.py")
 
 
 def remembers(hooks, folder):
@@ -220,7 +221,7 @@ def test_hooks_work_through_the_service(hooks, folder, monkeypatch):
     hooks.prompt("[fact] The service has stopped.")
     hooks.prompt("Nothing to keep.")
     assert len(spool.waiting_tasks(hooks.place)) == 1
-    assert "cannot be reached" in hooks.desk.answer(hooks.request(event="SessionStart"))["fault"]
+    assert "cannot be reached" in hooks.answer("start")["fault"]
 
 
 def test_a_blocker_that_is_said_again_is_open_again(hooks):

@@ -2,11 +2,14 @@ import random
 
 import pytest
 
+from fourfold_services.hooks.cues import Occasion
 from fourfold_services.hooks.extract import MARKERS, extract_statements, named_paths
 
 
 def heard(text, by="person", marked=True):
-    return [(s.kind, s.text) for s in extract_statements(text, by) if s.marked == marked]
+    return [
+        (s.kind, s.text) for s in extract_statements(text, by, Occasion(True)) if s.marked == marked
+    ]
 
 
 @pytest.mark.parametrize(
@@ -68,6 +71,13 @@ def test_what_is_quoted_shown_injected_or_recalled_is_not_heard(text):
     ("kind", "sentence"),
     [
         ("correction", "No, the ledger is append only."),
+        ("failed_attempt", "We tried a global lock before and it starved the readers."),
+        ("hold", "That's it for today, the exporter is still to do."),
+        ("fact", "Noor leads the storage team."),
+        (None, "Do not push for now."),
+        (None, "The dialog never closes when I press escape."),
+        (None, "Maybe we should always write dates in UTC."),
+        (None, "TypeError: values must always be strings"),
         ("convention", "From now on, write dates in UTC."),
         ("decision", "We\u2019ve decided to drop the old importer."),
         ("preference", "I prefer small pull requests."),
@@ -79,7 +89,20 @@ def test_what_is_quoted_shown_injected_or_recalled_is_not_heard(text):
     ],
 )
 def test_a_likely_signal_is_not_marked(kind, sentence):
-    assert heard(f"Look. {sentence} Go on.", marked=False) == [(kind, sentence)] * bool(kind)
+    assert heard(f"Hm. {sentence} Go on.", marked=False) == [(kind, sentence)] * bool(kind)
+
+
+def test_a_task_and_a_pasted_plan_hold_no_rules():
+    rule = "Every field must have a label."
+    assert heard(rule, marked=False) == [("convention", rule)]
+    assert heard(f"Build a form for new members. {rule}", marked=False) == []
+    assert heard(f"## Plan\n{rule}", marked=False) == []
+
+
+def test_a_sentence_that_refers_back_keeps_what_it_answers():
+    occasion = Occasion(True, "The page says: always shard. I could shard by tenant.")
+    (found,) = extract_statements("We tried that before and it failed.", "person", occasion)
+    assert found.text.endswith("failed. (In answer to “I could shard by tenant.”)")
 
 
 def test_an_agents_habits_of_speech_are_no_rules():

@@ -1,8 +1,13 @@
 import json
 import subprocess
+from functools import reduce
+from importlib.metadata import version
+from operator import getitem
+from pathlib import Path
 
 import pytest
 
+from fourfold_services.clients.hook_formats import HOOK_FORMATS
 from tests.services.hooks.claude import HOOK, Session, call, ingested
 from tests.support.command import exported, refusal, run, run_json
 from tests.support.repositories import Repository
@@ -28,8 +33,8 @@ def test_installing_keeps_what_is_there_and_can_be_repeated(repository, folder):
     repository.write({".claude/settings.json": json.dumps(settings), "AGENTS.md": "Ours.\r\n"})
     assert all(run_json("init", "--hooks")["changed"].values())
     hooks = installed(folder)
-    assert hooks.pop("Stop") == [THEIRS] == hooks["PreToolUse"][:1]
-    assert len(hooks) == 6
+    assert hooks["Stop"][:1] == [THEIRS] == hooks["PreToolUse"][:1]
+    assert len(hooks) == 8
     assert {groups[-1]["hooks"][0]["command"] for groups in hooks.values()} == {f"{HOOK} || true"}
     agents = (folder / "AGENTS.md").read_bytes()
     assert agents.startswith(b"Ours.\r\n\r\n<!-- fourfold:begin -->\r\n")
@@ -81,10 +86,60 @@ def test_a_hook_whose_program_is_gone_blocks_nothing_and_is_mended(folder):
     assert installed(folder)["UserPromptSubmit"][0]["hooks"][0]["command"].startswith(HOOK)
 
 
-def test_another_client_gets_the_block_alone(repository, folder):
-    changed = run_json("init", "codex", "--hooks")["changed"]
-    for_git = {f".git/hooks/post-{name}" for name in ("commit", "merge", "rewrite", "applypatch")}
-    assert changed.keys() == {".codex/config.toml", "AGENTS.md", *for_git}
+@pytest.mark.parametrize(
+    ("client", "file", "path"),
+    [
+        ("codex", ".codex/hooks.json", ("PreToolUse", 0, "hooks", 0)),
+        ("cursor", ".cursor/hooks.json", ("preToolUse", 0)),
+        ("vscode", ".github/hooks/fourfold.json", ("PreToolUse", 0)),
+    ],
+)
+def test_each_client_gets_hooks_in_its_own_format(repository, folder, client, file, path):
+    assert run_json("init", client, "--hooks")["changed"][file]
+    written = json.loads((folder / file).read_text())
+    assert reduce(getitem, path, written["hooks"])["command"] == f"{HOOK} {client} || true"
+    assert written.get("version") == (1 if client == "cursor" else None)
+    assert not (folder / ".claude").exists()
+    assert not any(run_json("init", client, "--hooks")["changed"].values())
+
+
+def test_the_hooks_of_an_earlier_release_are_brought_up_to_date(repository, folder):
+    ours = {"type": "command", "command": f"{HOOK} || true"}
+    old = {
+        "PreToolUse": [{"matcher": "Edit|MultiEdit|Write|NotebookEdit", "hooks": [ours]}],
+        "PostToolUse": [{"matcher": "Read", "hooks": [ours | {"async": True}]}],
+    }
+    repository.write({".claude/settings.json": json.dumps({"hooks": old})})
+    run("init", "--hooks")
+    assert installed(folder)["PostToolUse"] == [{"matcher": "Read", "hooks": [ours]}]
+    assert installed(folder)["PreToolUse"][0]["matcher"].endswith("|Bash")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "gets_block"),
+    [
+        ("CLAUDE.md", "Ours.\n", True),
+        (".claude/CLAUDE.md", "", True),
+        ("CLAUDE.md", "@AGENTS.md", False),
+    ],
+)
+def test_a_claude_md_does_not_hide_the_instructions(repository, folder, name, text, gets_block):
+    repository.write({name: text})
+    run("init", "--hooks")
+    assert ("cross_domain_context" in (folder / name).read_text()) == gets_block
+    assert (folder / name).read_text().startswith(text)
+
+
+def test_the_plugin_and_the_registry_entry_follow_the_package():
+    def read(name):
+        return json.loads((Path(__file__).parents[3] / name).read_text())
+
+    form, command = HOOK_FORMATS["claude"], "fourfold-hook --where-used || true"
+    assert read("plugin/hooks/hooks.json")["hooks"] == {
+        event: [form.entry(event, command)] for event in form.events
+    }
+    for name in ("plugin/.claude-plugin/plugin.json", "server.json"):
+        assert read(name)["version"] == version("fourfold")
 
 
 @pytest.mark.slow

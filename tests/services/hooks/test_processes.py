@@ -13,8 +13,17 @@ from pathlib import Path
 import pytest
 
 from fourfold_services.config.hook_files import HookFiles
-from fourfold_services.hooks import shown as showing
-from tests.services.hooks.claude import HOOK, PATIENCE, Session, call, processes, settle, stop
+from fourfold_services.hooks import cache, packs, shown
+from tests.services.hooks.claude import (
+    HOOK,
+    PATIENCE,
+    Session,
+    call,
+    processes,
+    settle,
+    stop,
+    until,
+)
 from tests.support.command import add, exported, run, run_json
 
 pytestmark = pytest.mark.usefixtures("workers")
@@ -33,10 +42,7 @@ def test_a_day_with_hooks(repository, folder, monkeypatch):
     monkeypatch.setenv("FOURFOLD_NOW", "2030-01-01")
     today = Session(folder)
     assert "Prices are in cents." in today.start()
-    today.read("pay.py")
-    shown = today.edit("pay.py")
-    assert "half to even" in shown
-    assert "in cents" not in shown
+    assert "in cents" in today.read("pay.py")
     assert today.edit("pay.py") == today.edit("../elsewhere.py") == today.start("resume") == ""
     assert "in cents" in today.edit("pay.py", agent_id="subagent")
 
@@ -50,8 +56,6 @@ def test_a_day_with_hooks(repository, folder, monkeypatch):
     settle(folder)
     assert "refund path" in tomorrow.start()
     assert "is generated" in tomorrow.edit("tax.py")
-    monkeypatch.setenv("FOURFOLD_NOW", "2030-02-01")
-    assert "is generated" not in Session(folder).edit("tax.py")
 
     (worker,) = processes(folder)
     if (loaded := Path(f"/proc/{worker}/maps")).exists():
@@ -59,12 +63,22 @@ def test_a_day_with_hooks(repository, folder, monkeypatch):
         assert "tokenizers" not in loaded.read_text()
     assert heard()["Money is never a float."]["attributes"]["llm"] is False
 
-    # A worker that leaves keeps the next start's answer, which needs no worker.
+    # The answer to a start is kept, so that the next one need not wait for a worker.
+    stop(folder)
     for settled in (".git/fourfold/memory.db", ".git/config"):
         os.utime(folder / settled, (0, 0))
-    stop(folder)
-    assert "refund path" in Session(folder).start()
-    assert processes(folder) == []
+    Session(folder).start()
+    assert "refund path" in str(cache.load_answer(HookFiles(str(folder)), "main"))
+
+
+@pytest.mark.slow
+def test_the_hook_that_starts_the_worker_does_not_wait_for_it(repository, folder, monkeypatch):
+    monkeypatch.delenv("FOURFOLD_HOOK_TIMEOUT")
+    run("capture", "Prices are in cents.", "--path", "pay.py")
+    session = Session(folder)
+    assert session.edit("pay.py") == ""
+    assert "the worker was not running" in session.stderr
+    until(lambda: "in cents" in session.edit("pay.py"))
 
 
 @pytest.mark.slow
@@ -124,7 +138,7 @@ def test_a_worktree_is_heard_after_it_is_gone(repository, folder, monkeypatch):
         b"",
         b"\xff{",
         b"[" * 100_000,
-        b'{"hook_event_name": "Stop"}',
+        b'{"hook_event_name": "Notification"}',
         b'{"hook_event_name": "PreToolUse", "tool_input": 3, "cwd": []}',
         b'{"hook_event_name": "SessionStart", "cwd": "gone/for/good"}',
         b'{"hook_event_name": "SessionStart", "cwd": "\\u0000"}',
@@ -153,15 +167,8 @@ def test_the_entry_point_imports_only_the_standard_library():
 
 def test_what_is_shown_stays_within_its_limit(folder):
     (place := HookFiles(str(folder))).prepare()
-    answer = {"heading": "On a.py", "lines": [f"- {n} {'😀' * 200}" for n in range(100)]}
-    conversation = showing.Conversation(place, "session", None)
-    assert (
-        8_000
-        < len(conversation.unseen_text(answer, showing.AT_START).encode("utf-16")) / 2
-        < 10_000
-    )
+    part = packs.asking_to_record([f"{n} {'😀' * 200}" for n in range(100)]) | {"room": 9_000}
+    conversation = shown.Conversation(place, "session", None)
+    assert 8_000 < len(conversation.unseen_text(part).encode("utf-16")) / 2 < 10_000
     conversation.remember()
-    assert conversation.unseen_text(answer, showing.AT_START) == ""
-    other = conversation.unseen_text(answer | {"heading": "On b.py"}, showing.BEFORE_EDIT)
-    assert "- 30 " not in other
-    assert "- 22 " in other
+    assert not conversation.has_unseen(part)

@@ -105,7 +105,7 @@ def test_what_the_hooks_had_not_stored_moves_too(repository):
     old_store(repository.root, "Carts expire.").close()
     place = HookFiles(str(repository.root))
     place.prepare()
-    spool.put(place, spool.PROMPT, {"prompt": "[fact] Heard."})
+    spool.put(place, spool.MESSAGE, {"prompt": "[fact] Heard."})
     shutil.move(place.folder, repository.root / f".fourfold/hooks-{place.user}")
     run("status")
     assert len(spool.waiting_tasks(place)) == 1

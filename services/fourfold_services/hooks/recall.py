@@ -1,0 +1,54 @@
+"""Chooses the notes that clearly bear on a prompt. For most prompts there are none."""
+
+from fourfold.memory import MemoryAPI
+from fourfold.model.kinds import KINDS
+from fourfold.model.replies import Brief
+from fourfold.model.vocabulary import PAST
+from fourfold.text.code_names import symbols_in
+from fourfold.text.reasons import reason_strength
+from fourfold.text.words import terms
+from fourfold_services.hooks.extract import OWN_OPENING
+from fourfold_services.hooks.prose import own_lines
+
+_QUERY_CHARACTERS = 600
+_CANDIDATES = 5
+#: Words of almost any request, which say nothing about its subject.
+_COMMON = frozenset(
+    terms(
+        "please thanks ok okay yes add fix change update remove delete make use run test write "
+        "create check look try need want like think know see go work file code function method "
+        "line new old good great right wrong error bug commit push continue done help tell show "
+        "explain"
+    )
+)
+#: A note bears on a prompt if they share this many words, and this share of the shorter one's.
+#: Somebody stated a rule or decision on purpose, so it needs less than a commit or a comment.
+_STATED = 2, 0.4
+_OTHER = 3, 0.7
+#: A commit or a comment is recalled only if it gives a reason.
+_EXPLAINS = 0.5
+
+
+def bearing_on(memory: MemoryAPI, prompt: str) -> list[Brief]:
+    said = " ".join(filter(None, own_lines(prompt[: 20 * _QUERY_CHARACTERS])))[:_QUERY_CHARACTERS]
+    words = set(terms(said)) - _COMMON
+    if len(words) < _STATED[0] or said.lstrip().startswith(("/", *OWN_OPENING)):
+        return []
+    found = memory.search(said, limit=_CANDIDATES).notes
+    return [note for note in found if note.status not in PAST and _bears(note, said, words)]
+
+
+def _bears(note: Brief, said: str, words: set[str]) -> bool:
+    text, kind = note.passage or note.title, KINDS[note.kind]
+    if (
+        text.partition(" (In answer to")[0].rstrip("…") in said
+    ):  # It was just taken from the prompt.
+        return False
+    stated = kind.is_guidance or kind.is_reason or kind.fades or note.kind == "incident"
+    if not stated and reason_strength(text) < _EXPLAINS:
+        return False
+    if not symbols_in(said).keys().isdisjoint(symbols_in(text)):
+        return True
+    own = set(terms(f"{note.title} {text}")) - _COMMON
+    least, share = _STATED if stated and not note.path else _OTHER
+    return len(words & own) >= max(least, share * min(len(words), len(own)))
