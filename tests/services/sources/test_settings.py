@@ -55,7 +55,11 @@ start:
         f"  {WORD} too\n;odd = {WORD}\n",
         ["## db.pool\nTwo would deadlock."],
     ),
-    "redis.conf": (f"maxmemory 2gb\nrequirepass {WORD}\n# requirepass {WORD}\n", ["2gb"]),
+    "redis.conf": (
+        f"# Slow clients.\n#timeout = 30\n#odd = {WORD}\n\n"
+        f"maxmemory 2gb\nrequirepass {WORD}\n# requirepass {WORD}\n",
+        ["2gb", "`timeout = 30`"],
+    ),
     "Cargo.toml": (
         f'[dependencies]\nserde = {{ version = "1.0.60", odd = "{WORD}" }}\n',
         ["1.0.60"],

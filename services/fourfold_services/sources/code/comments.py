@@ -49,6 +49,7 @@ _HEADER_COMMENTS = 6
 
 
 _CODE = re.compile(
+    r"`[^`]*`|"
     r"[\])}]+[;,]?|.*\{|(?:import|from|package|use) [\w.:]+(?: import .*)?;?|#?include [<\"].*"
     r"|(?:(?:export|const|let mut|let|var|return|await|local|set) )?[\w.$:>\[\]\"'*-]++"
     r"(?:\(.*\)[;,]?| ?[-+:|?]?= ?(?:\S+|[\"'].*[\"'][;,]?|.*[;(\[]))"

@@ -53,8 +53,9 @@ def name_sections(outline: Outline, language: str) -> list[list[Line]]:
 
 def _section(heading: str, names: Iterable[str]) -> list[Line]:
     listed = list(names)
+    # Without the commas, masking would take the name after `secret_key` for its value.
     rows = [
-        " ".join(listed[start : start + _NAMES_PER_LINE])
+        ", ".join(listed[start : start + _NAMES_PER_LINE]) + ","
         for start in range(0, len(listed), _NAMES_PER_LINE)
     ]
     return [(None, line) for line in (f"## {heading}", "```", *rows, "```")] if rows else []

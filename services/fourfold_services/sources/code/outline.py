@@ -91,6 +91,8 @@ def code_outline(text: str, language: Language) -> Outline:
         symbol = innermost[number].name if number in innermost else ""
         if number in scanned.in_string and scanned.code[number - 1].strip():
             return safe_words(scanned.code[number - 1][:MAX_LINE], ("value",), is_command=False)
+        if language.name == "dockerfile":
+            return safe_code.docker_line(scanned.code, number - 1)
         return safe_code.code_line(scanned.code[number - 1], language.name, symbol)
 
     return Outline(list(_comments(scanned, innermost, keep)), symbols, shown, scanned)
@@ -160,6 +162,8 @@ def _stands_on(
     first = written[position] if position < len(written) else None
     if first is None or _ONLY_CLOSES.match(code[first - 1]):
         return None
+    if any(number in starts for number in range(raw.last + 1, first)):
+        return None  # Another comment is nearer.
     last, indent = first, indent_of(code[first - 1])
     while last < len(code) and last + 1 not in starts and code[last].strip():
         if indent_of(code[last]) < indent:

@@ -1,6 +1,7 @@
 """Rewrites a line of source code without the literals that may be secret."""
 
 import re
+from collections.abc import Sequence
 
 from fourfold_services.sources.code.comments import is_code
 from fourfold_services.sources.config import safe_values
@@ -19,6 +20,9 @@ from fourfold_services.sources.config.settings import Setting
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w.-]*+")
 _VARIABLE = re.compile(r"^((?:ENV|ARG) +\w+) +\"?(.*?)\"?$")
 _SPACED_ASSIGNMENT = re.compile(r"((?:export +)?(\w+) *[:?+]?= *)(\S+)$")
+_INSTALL = re.compile(r"\b(?:install|apk add)\b")
+#: The longest list of packages that is followed.
+_COMMAND_LINES = 60
 _TERRAFORM_KEY = re.compile(r"\s*\"?([\w./-]+)\"? *= *")
 #: 96 bits in hex, the least that a generated key has.
 _KEY_LENGTH = 24
@@ -31,8 +35,6 @@ def code_line(line: str, language: str, symbol: str = "") -> str:
     line = line[:MAX_LINE].rstrip()
     if language == "terraform":
         return _terraform_line(line, tuple(symbol.split(".")))
-    if language == "dockerfile":
-        return safe_words(_VARIABLE.sub(r'\1="\2"', line), ("run",), is_command=True)
     if language == "make" and (match := _SPACED_ASSIGNMENT.match(line)):
         return match[1] + without_assigned(f"{match[2]}={match[3]}").partition("=")[2]
     if language in _COMMAND_LANGUAGES:
@@ -44,6 +46,19 @@ def code_line(line: str, language: str, symbol: str = "") -> str:
         return f"{match[0][0]}{HIDDEN}{match[0][0]}" if text and is_secret else match[0]
 
     return safe_values.RANDOM.sub(_unless_name, STRING.sub(literal, line))
+
+
+def docker_line(lines: Sequence[str], index: int) -> str:
+    """Return a line of a Dockerfile, which may go on with a list of packages from above."""
+    installs = False
+    for above in reversed(lines[max(0, index - _COMMAND_LINES) : index]):
+        if above.strip():
+            command = re.split(r"[&|;]", above)[-1]
+            installs = above.rstrip().endswith("\\") and bool(_INSTALL.search(command))
+            if installs or command != above or not above.rstrip().endswith("\\"):
+                break
+    line = _VARIABLE.sub(r'\1="\2"', lines[index][:MAX_LINE].rstrip())
+    return safe_words(line, ("run",), is_command=True, installs=installs)
 
 
 def code_comment(line: str, language: str) -> str:

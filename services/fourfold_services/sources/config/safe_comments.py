@@ -1,9 +1,15 @@
-"""Keeps the words of a comment in a configuration file, and not a setting that is commented out."""
+"""Keeps the words of a comment in a configuration file, and no value that may be secret."""
 
 import re
 
 from fourfold_services.sources.config import safe_values
-from fourfold_services.sources.config.safe_lines import HIDDEN, URL, without_assigned
+from fourfold_services.sources.config.safe_lines import (
+    HIDDEN,
+    MAX_LINE,
+    URL,
+    safe_words,
+    without_assigned,
+)
 
 #: A value with this many words is a sentence.
 _SENTENCE_WORDS = 3
@@ -34,7 +40,14 @@ def setting_comment(line: str, *, on_secret: bool) -> str:
     A comment that stands on a secret may hold a former one, so it keeps only ordinary words.
     """
     if _is_commented_out(line, on_secret):
-        return ""
+        # Sample files explain settings that they only show this way, so the key is kept.
+        if on_secret or not (setting := _SETTING.fullmatch(line)):
+            return ""
+        key, value = setting["key"], setting["value"]
+        if safe_values.is_secret_key(key) or safe_values.RANDOM.search(key) or not value.strip("="):
+            return ""
+        value = safe_words(value[:MAX_LINE], ("value", key), is_command=False)
+        return f"`{line[: setting.start('value')]}{value}`"
     line = _STATED_SECRET.sub(rf"\1{HIDDEN}", without_assigned(line))
     if on_secret:
         line = _FORMER_VALUE.sub(lambda m: m[0] if m[0][-1] == "." else m[1] + HIDDEN, line)
@@ -56,7 +69,7 @@ def _is_commented_out(line: str, on_secret: bool) -> bool:
     if match := _SETTING.fullmatch(line):
         key, value = match["key"], match["value"]
         words = re.split(r" +#", value)[0].split()
-        is_sentence = len(words) >= _SENTENCE_WORDS and value[0] not in "\"'[{"
+        is_sentence = len(words) >= _SENTENCE_WORDS and not re.match(r"[\"'\[{]|\w+=", value)
         is_label = _LABEL.fullmatch(key) and (not value or " " in value or _CITES.fullmatch(value))
         holds_secret = safe_values.is_secret_key(key) or safe_values.is_free_form(key)
         return holds_secret or not (is_sentence or is_label)

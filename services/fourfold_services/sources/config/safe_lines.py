@@ -11,7 +11,7 @@ HIDDEN = "…"
 MAX_LINE = 400
 
 STRING = re.compile(r"\"(?:[^\"\\]|\\.)*+(?:\"|$)|(?<!\w)'(?:[^'\\]|\\.)*+'|`[^`]*+`")
-URL = re.compile(r"\w++://\S+")
+URL = re.compile(r"\b\w++://\S+")
 _REFERENCE = r"\$?\{\{.*?\}\}|\{%.*?%\}|\$\{[\w.]+\}|\$\(\w+\)|\$[A-Z_]+\b|\b(?:var|local)\.\w+"
 _TOKEN = re.compile(
     rf"(?P<reference>{_REFERENCE})|(?P<key>(?<![\w.-])[\w.-]++(?:=(?!=)|[\"']?(?: = |: )))"
@@ -19,11 +19,16 @@ _TOKEN = re.compile(
     r"|(?P<word>(?:[^\s\"'\[\](){},;<>|&\\]|[<>]=?(?=\d))++)"
 )
 _FLAG = re.compile(r"--[a-z][a-z-]*|-[a-zA-Z]\d?|-[Wf][a-z]+(?:-[a-z]+)+|[-+=:!?/*>.]{1,3}")
+_COMPILER_FLAG = re.compile(r"-(?:[Wfm][a-z-]+|std)")
 #: The name of a variable, a function or a file: words that are joined by underscores or dots.
 _NAME = re.compile(r"[./]*[A-Za-z]+(?:[._/]+[A-Za-z]+)+:?")
-_COMMAND_START = re.compile(r"(?:^|&&|\|\|?|;|\b(?:RUN|sudo|then|do|if|import|from|def|class))\s*$")
+_COMMAND_START = re.compile(
+    r"(?:^|&&|\|\|?|;|\b(?:RUN|sudo|then|do|if|import|from|def|class"
+    r"|apt(?:-get)?|apk|dnf|brew|git|docker|helm|kubectl|terraform|make|cargo|go|npm|npx|yarn|pnpm|pip3?"
+    r"|uv|bundle|exec|mvn|gradlew?|dotnet|composer))\s*$"
+)
 #: The words after one of these name packages, images or files.
-_INSTALLS = re.compile(r"install|FROM|COPY|WORKDIR|USER")
+_INSTALLS = re.compile(r"install|apk|FROM|COPY|WORKDIR|USER")
 _RUNS = re.compile(r"run|scripts?|commands?|cmd|entrypoint")
 _ASSIGNED = re.compile(r"(?<![\w?&/.-])(?P<key>[\w.-]++)=(?P<value>\"[^\"]*\"|'[^']*'|[^\s=`]++)")
 
@@ -51,13 +56,16 @@ def public_value(value: str) -> str:
     return without_assigned(URL.sub(_without_login, value))
 
 
-def safe_words(text: str, keys: tuple[str, ...], *, is_command: bool) -> str:
+def safe_words(
+    text: str, keys: tuple[str, ...], *, is_command: bool, installs: bool = False
+) -> str:
     """Keep the keys, flags, references and harmless values of a text, and a command's names."""
-    pieces, end, key, installs = [], 0, "", False
+    pieces, end, key = [], 0, ""
     is_free = is_command or any(map(safe_values.is_free_form, keys))
     is_secret = False
     for match in _TOKEN.finditer(text):
         token, kind = match[0], match.lastgroup
+        installs = installs and not re.search(r"[&|;]", text[end : match.start()])
         plain = token.strip("\"'`") if kind == "string" else token
         if kind == "reference":
             token = STRING.sub(lambda m: m[0] if _is_template_name(m[0]) else HIDDEN, token)
@@ -68,13 +76,13 @@ def safe_words(text: str, keys: tuple[str, ...], *, is_command: bool) -> str:
             is_safe = (
                 (is_command and not key and _is_name(match, installs))
                 or _FLAG.fullmatch(plain)
+                or _COMPILER_FLAG.fullmatch(key)
                 or re.fullmatch(_REFERENCE, plain)
                 or safe_values.is_harmless(plain, (*keys, key) if key else keys)
                 or (not is_free and safe_values.is_public_key(key) and not URL.search(plain))
             )
             token = token if is_safe and (not is_secret or plain.startswith("--")) else HIDDEN
             installs = installs or bool(_INSTALLS.fullmatch(plain))
-        installs = installs and not re.search(r"[&|;]", text[end : match.start()])
         key = plain.rstrip("=: \"'") if kind == "key" else ""
         named = key or (plain if plain.startswith("--") else "")
         # In a mapping on one line, all that follows such a key may lie inside it.
@@ -93,6 +101,7 @@ def without_assigned(text: str) -> str:
         is_safe = (
             safe_values.is_harmless(value.rstrip(".,;)"), ("value", key))
             or (safe_values.is_public_key(key) and not URL.search(value))
+            or _COMPILER_FLAG.fullmatch(key)
             or re.fullmatch(rf"(?:{_REFERENCE})[\w./-]*|\$\(.*", value)
         )
         return match[0] if is_safe and not safe_values.is_secret_key(key) else f"{key}={HIDDEN}"

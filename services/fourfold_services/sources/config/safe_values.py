@@ -52,7 +52,7 @@ _SECRET_FILE = re.compile(
 #: Letters mixed with digits, or with changes of case, as in a generated key and in no name.
 RANDOM = re.compile(
     r"(?<![A-Za-z\d+])(?=[A-Za-z\d+]{10})(?=\d*+[A-Za-z])"
-    r"(?:(?:[A-Za-z+]*+\d++){3}|[A-Za-z\d+]*?(?:[A-Z]++[a-z\d]{1,2}+){5})[A-Za-z\d+]*+"
+    r"(?:(?:[A-Za-z+]*+\d++){3}|[A-Za-z\d+]{0,40}?(?:[A-Z]++[a-z\d]{1,2}+){5})[A-Za-z\d+]*+"
 )
 #: A word with a digit in it or after it, as people make up passwords. Some names look the same.
 _MADE_UP = re.compile(
@@ -61,7 +61,7 @@ _MADE_UP = re.compile(
 
 
 def may_be_password(text: str) -> bool:
-    return bool(_MADE_UP.search(text) or RANDOM.search(text))
+    return bool((" " not in text and _MADE_UP.search(text)) or RANDOM.search(text))
 
 
 @lru_cache(maxsize=4096)

@@ -7,6 +7,7 @@ from fourfold.model.drafts import Citation, Draft
 from fourfold.model.manuals import MANUAL_TAG
 from fourfold.model.vocabulary import DomainName, Status
 from fourfold_services.sources.documents import decisions, links
+from fourfold_services.sources.documents.blocks import blocks_of
 from fourfold_services.sources.documents.names import is_front_page, title_of
 from fourfold_services.sources.documents.outline import Document
 from fourfold_services.sources.documents.status import doubts_about
@@ -37,7 +38,7 @@ _REASON = re.compile(
 )
 _VERSION_LINE = re.compile(
     r"(?:\A|(?<=\n\n))(?:\*\*)?(?:[A-Za-z][\w-]* ){0,4}\[?v?(?:\d+\.\d+|\d{4}-\d\d-\d\d)"
-    r"[^\n]{0,80}(?<![.,])$(?!\n(?:[a-z]|[-=]{3}))",
+    r"[^\n]{0,120}(?<![.,])$(?!\n(?:[a-z]|[-=]{3}))",
     re.M,
 )
 
@@ -82,12 +83,23 @@ def _draft(document: Document, genre: str, domain: DomainName, stated: list[Cita
         domain=domain,
         kind="fact",
         title=title_of(document) if has_title else str(document.file.path),
-        content=document.text,
+        content=_with_marked_headings(document.text),
         at=document.file.created,
         attributes={"genre": genre},
         tags=() if genre in _LINKED_GENRES else (MANUAL_TAG,),
         citations=links.citations_of(document, stated),
     )
+
+
+def _with_marked_headings(text: str) -> str:
+    """Write underlined headings with `#`, by which a note is cut into sections."""
+    if not re.search(r"\S\n[-=]{3}", text):
+        return text
+    lines = text.split("\n")
+    for block in reversed(list(blocks_of(text))):
+        if block.shape == "heading" and block.end - block.start == 2:
+            lines[block.start : block.end] = [f"{'#' * block.level} {block.text}"]
+    return "\n".join(lines)
 
 
 def _is_readme(document: Document) -> bool:

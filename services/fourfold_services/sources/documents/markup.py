@@ -41,6 +41,7 @@ def _from_rst(text: str) -> str:
         flags=re.M,
     )
     text = re.sub(r"(?::doc:)?`([^`<]+?)\s<([^`<>\s]+)>`_{0,2}", r"[\1](\2)", text)
+    text = re.sub(r":(?:issue|pr|pull|gh):`#?(\d+)`", r"#\1", text)
     text = re.sub(r":doc:`([^`\s]+)`", r"[\1](\1)", text)
     text = re.sub(r"(?<![\w`])`([^`\n]+)`_\b", r"[\1]", text)
     return re.sub(r"^ {0,3}:([\w -]+):(?=\s)", r"\1:", text, flags=re.M)

@@ -27,7 +27,7 @@ def test_a_module_is_its_comments_and_its_names(path: str) -> None:
     comment, names, *_ = read.content.split("\n\n")
     assert (read.kind, read.title, read.attributes["paths"]) == ("module", path, [path])
     assert " ".join(comment.partition("\n```")[0].split("\n")[1:]) == WHY
-    declared = names.removeprefix("## Declares\n```").removesuffix("```").split()
+    declared = names.removeprefix("## Declares\n```").removesuffix("```").replace(",", " ").split()
     assert set(declared) - {"Pay", "URL"} == {"charge"}
 
 
