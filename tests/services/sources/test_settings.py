@@ -15,6 +15,8 @@ odd: {WORD}
 # {WORD}
 password: {PIN} # was {WORD}
 tokenTTL: 24h
+# retries: 3 # The proxy drops the first.
+# password: {PIN} # was {WORD}
 login: {{user: a, name: b, secret: {{name: {WORD}}}}}
 env:
   DOOR: {PIN}
@@ -35,6 +37,7 @@ start:
         [
             "The tunnel adds 50 bytes.\n```\nmtu: 1450",
             "tokenTTL: 24h",
+            "`retries: 3` The proxy drops the first.",
             "CONNECTIONS: 1450",
             "redis==4.1.0",
             "--retries 3",

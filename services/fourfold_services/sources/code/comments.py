@@ -18,6 +18,7 @@ _CLOSER = re.compile(
 )
 _MARGIN = re.compile(r"[ \t]*(?://+[!<]?|#+[:']?|\*+(?!\S)|--+|;+|%+|dnl\b)?")
 _DIVIDER = re.compile(r"(?<![-=*#/~_+])[-=*#/~_+]{4,}")
+_EXAMPLE_COMMENT = re.compile(r"(?://|#(?= [A-Z])) (.+)")
 _ARMOUR = re.compile(r"-----(?:BEGIN|END) [A-Z\d ]+-----")
 #: What Markdown would take for a heading, and so for the start of another section.
 _HEADING = re.compile(r"^(?:[#=]+\s+)+")
@@ -36,12 +37,12 @@ _TOOL_DIRECTIVE = re.compile(
     r"|nolint"
     r"|coding|frozen_string_literal):|noqa\b|nolint\b|nosec\b|eslint-|prettier-|@ts-|shellcheck\b"
     r"|# ?sourceMappingURL|istanbul |clang-format |\+build |(?:end)?region\b|@(?:author|since"
-    r"|version)\b|NOLINT|swiftlint:|biome-ignore|deno-lint|hadolint |yamllint |checkov:|tfsec:"
+    r"|version)\b|NOLINT|swiftlint:|biome-ignore|deno-lint|hadolint |yamllint (?:dis|en)able|checkov:|tfsec:"
     r"|yaml-language-server:|syntax=|\+(?:kubebuilder|k8s|genclient|optional)\b|typed: \w+$"
     r"|:(?:nodoc|nocov|stopdoc|startdoc):|phpcs:|@formatter:|noinspection |indirect$).*$",
 )
 #: A directive may be followed by its reason, which is written for people and so is kept.
-_REASON = re.compile(r"\s(?:--|-|#|//)\s(.+)")
+_REASON = re.compile(r"(?:\s(?:--|-|#|//)|^@ts-[a-z-]+:?(?: --?)?)\s(.+)")
 _WORD = re.compile(r"[^\W\d_]{2}|#\d")
 #: Only this many comments at the top are checked for a licence. Further down, legal words are the
 #: subject of the code.
@@ -82,7 +83,7 @@ def words_of(comment: RawComment, index: int, keep: Callable[[str], str]) -> lis
 
 
 def _without_markers(comment: RawComment) -> Iterator[Numbered]:
-    """Yield each line's words. The lines of an example, which are code, have none."""
+    """Yield each line's words. Of an example, only its own comments have any."""
     in_example = False
     for number, written in enumerate(comment.text.split("\n"), comment.first):
         line = _CLOSER.sub("", written)
@@ -97,7 +98,7 @@ def _without_markers(comment: RawComment) -> Iterator[Numbered]:
         is_fence = line.startswith(("```", "~~~"))
         in_example ^= is_fence
         if is_fence or in_example or line.startswith(">>> "):
-            line = ""
+            line = remark[1] if (remark := _EXAMPLE_COMMENT.match(line)) else ""
         elif line.startswith("<p>") and line != "<p>":
             yield number, ""
         yield number, _HEADING.sub("", line).removeprefix("<p>").removesuffix("</p>").strip()

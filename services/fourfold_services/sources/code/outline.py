@@ -105,7 +105,10 @@ def settings_outline(path: PurePosixPath, text: str, format: Format) -> Outline:
 
     def keep(stands_on: Lines | None, line: str) -> str:
         setting = settings.get(stands_on[0]) if stands_on else None
-        on_secret = setting.is_secret if setting else safe_values.is_secret_file(path)
+        has_value = bool(setting and setting.value and not setting.value.startswith("{{"))
+        on_secret = safe_values.is_secret_file(path) or bool(
+            setting and setting.is_secret and has_value
+        )
         # What looks like a comment inside a secret's text is a part of the secret.
         if on_secret and setting and setting.in_text:
             return ""

@@ -31,6 +31,7 @@ _STATED_SECRET = re.compile(
 _FORMER_VALUE = re.compile(
     r"(?i)(\b(?:was|is|old|previously|formerly|default|use|or|e\.g\.):? )\S+$"
 )
+_UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]")
 _ORDINARY = re.compile(r"@?[^\W\d]*(?:['./-][^\W\d]+)*")
 
 
@@ -39,6 +40,13 @@ def setting_comment(line: str, *, on_secret: bool) -> str:
 
     A comment that stands on a secret may hold a former one, so it keeps only ordinary words.
     """
+    written, mark, remark = line.partition(" # ")
+    if mark and _SETTING.fullmatch(written := written.rstrip()):
+        on_secret = on_secret or safe_values.is_secret_key(
+            written.partition(":")[0].partition("=")[0].strip()
+        )
+        parts = (written, remark.partition(" # ")[0].strip())
+        return " ".join(setting_comment(part, on_secret=on_secret) for part in parts).strip()
     if _is_commented_out(line, on_secret):
         # Sample files explain settings that they only show this way, so the key is kept.
         if on_secret or not (setting := _SETTING.fullmatch(line)):
@@ -68,13 +76,16 @@ def without_random_words(line: str) -> str:
 def _is_commented_out(line: str, on_secret: bool) -> bool:
     if match := _SETTING.fullmatch(line):
         key, value = match["key"], match["value"]
-        words = re.split(r" +#", value)[0].split()
+        words = value.split()
         is_sentence = len(words) >= _SENTENCE_WORDS and not re.match(r"[\"'\[{]|\w+=", value)
         is_label = _LABEL.fullmatch(key) and (not value or " " in value or _CITES.fullmatch(value))
-        holds_secret = safe_values.is_secret_key(key) or safe_values.is_free_form(key)
+        holds_secret = safe_values.is_secret_key(key) or (
+            key.islower() and safe_values.is_free_form(key)
+        )
         return holds_secret or not (is_sentence or is_label)
     if " " not in (word := line.removeprefix("- ")):
-        return not (_CITES.fullmatch(word) or (line.isalpha() and not on_secret))
+        is_words = line.isalpha() or _UNSPACED_SCRIPT.search(line)
+        return not (_CITES.fullmatch(word) or (is_words and not on_secret))
     return bool(_OTHER_SETTING.fullmatch(line))
 
 

@@ -7,6 +7,7 @@ not valid until it is rendered.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from fourfold_services.sources.code.symbols import Symbol, indent_of
@@ -21,7 +22,7 @@ _ITEM = re.compile(r"\s*(?:- +)+")
 #: An item of a list is known by the value of such a key, if it comes first.
 _NAMING_KEYS = ("name", "job_name", "alert")
 _ITEM_NAME = re.compile(r"[\"']?[\w(][\w ,.:/()+-]{0,80}[\"']?")
-_SECRET_KIND = re.compile(r"kind: *[\"']?\w*Secret")
+_SECRET_KIND = re.compile(r"[ -]{0,4}kind: *[\"']?\w*Secret")
 #: Deeper keys add nothing to a path, and would make a file's paths grow with its square.
 _MAX_DEPTH = 12
 
@@ -47,14 +48,25 @@ def find_settings(path: PurePosixPath, code: Sequence[str], format: Format) -> d
     """Return the setting on each line that is not blank, by the line's number."""
     walk, found = _Walk(format), dict[int, Setting]()
     secret_file = safe_values.is_secret_file(path) and not format.lists_names
-    holds_secrets = any(map(_SECRET_KIND.match, code))
+    in_secret = _lines_of_secrets(code)
     for number, written in enumerate(code, 1):
         if line := written.rstrip():
             setting = walk.read(line)
             is_payload = setting.keys[:1] not in (("kind",), ("apiVersion",), ("metadata",))
-            is_secret = secret_file or (holds_secrets and is_payload)
+            is_secret = secret_file or (number in in_secret and is_payload)
             found[number] = replace(setting, is_secret=True) if is_secret else setting
     return found
+
+
+def _lines_of_secrets(code: Sequence[str]) -> set[int]:
+    """Return the numbers of the lines of each YAML document that holds a Kubernetes Secret."""
+    breaks = [0, *(n for n, line in enumerate(code) if line.startswith("---")), len(code)]
+    return {
+        number
+        for start, end in pairwise(breaks)
+        if any(map(_SECRET_KIND.match, code[start:end]))
+        for number in range(start + 1, end + 1)
+    }
 
 
 class _Walk:
