@@ -159,9 +159,12 @@ def main():
             trusted = f'[projects.{json.dumps(str(root))}]\ntrust_level = "trusted"\n'
             (home / ".codex/config.toml").write_text(trusted)
             variables = {
-                "HOME": str(home), "PATH": str(tools), "SHELL": str(tools / "bash"),
+                "HOME": str(home),
+                "PATH": str(tools),
+                "SHELL": str(tools / "bash"),
                 **dict.fromkeys(("ANTHROPIC_API_KEY", "MADE_UP_KEY"), "made-up"),
-                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "FOURFOLD_MODEL": "none",
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                "FOURFOLD_MODEL": "none",
                 **{n: os.environ[n] for n in ("FOURFOLD_HOOK_TIMEOUT",) if n in os.environ},
             }
             make_repository(root, client, variables)

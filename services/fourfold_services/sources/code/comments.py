@@ -37,7 +37,8 @@ _TOOL_DIRECTIVE = re.compile(
     r"|nolint"
     r"|coding|frozen_string_literal):|noqa\b|nolint\b|nosec\b|eslint-|prettier-|@ts-|shellcheck\b"
     r"|# ?sourceMappingURL|istanbul |clang-format |\+build |(?:end)?region\b|@(?:author|since"
-    r"|version)\b|NOLINT|swiftlint:|biome-ignore|deno-lint|hadolint |yamllint (?:dis|en)able|checkov:|tfsec:"
+    r"|version)\b|NOLINT|swiftlint:|biome-ignore|deno-lint|hadolint "
+    r"|yamllint (?:dis|en)able|checkov:|tfsec:"
     r"|yaml-language-server:|syntax=|\+(?:kubebuilder|k8s|genclient|optional)\b|typed: \w+$"
     r"|:(?:nodoc|nocov|stopdoc|startdoc):|phpcs:|@formatter:|noinspection |indirect$).*$",
 )
