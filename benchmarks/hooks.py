@@ -1,9 +1,9 @@
 """How soon a hook process answers, beside a bare Python start, and what a transcript costs.
 
-    python -m benchmarks.hooks [--store FILLED.db] [--rounds N]
+    python -m benchmarks.hooks [--checkout INGESTED] [--rounds N]
 
-It works on a copy of the store; without one, on a seeded project of 1,000 notes. CPU time is given
-too, since a busy machine does not lengthen it. Linux only.
+It works on a copy of the checkout; without one, on a seeded project of 1,000 notes. The hook's own
+CPU time is given too, since a busy machine does not lengthen it. Linux only.
 """
 
 import argparse
@@ -23,9 +23,8 @@ from pathlib import Path
 from fourfold import Draft
 from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.hooks import cache
-from fourfold_services.hooks.handler import HookHandler
 from fourfold_services.runtime.project import ProjectContext
-from tests.services.hooks.claude import HOOK, Session, entry, processes, settle, stop
+from tests.services.hooks.claude import HOOK, Session, entry, processes, stop, until
 from tests.support.repositories import Repository
 
 SYLLABLES = [a + b for a in "bdklmnprst" for b in "aeio"]
@@ -34,13 +33,14 @@ WORDS = [a + b + "n" for a, b in itertools.product(SYLLABLES, SYLLABLES)]
 TRANSCRIPT_CHARACTERS = 8_000_000
 #: Less than a model takes between reading a file and editing it.
 THINKING_SECONDS = 0.7
+COLD_ROUNDS = 5
 
 
 def sentence(draw, length=12):
     return " ".join(draw.choices(WORDS, k=length)).capitalize() + "."
 
 
-def fill(memory, draw):
+def fill(repository, draw):
     files = [f"src/{a}/{b}.py" for a, b in itertools.product(WORDS[:12], WORDS[-12:])]
     kinds = ["commit"] * 830 + ["convention", "correction"] * 10 + ["decision"] * 6
     drafts = [Draft(domain="code", kind="module", path=f, content=sentence(draw)) for f in files]
@@ -49,13 +49,16 @@ def fill(memory, draw):
         domain = "architecture" if kind == "decision" else "code"
         content, attributes = sentence(draw, 30), {"paths": paths}
         drafts.append(Draft(domain=domain, kind=kind, content=content, attributes=attributes))
-    memory.record(drafts)
-    memory.catch_up()
+    sources = {f: "".join(f"{w} = {n}\n" for n, w in enumerate(WORDS[:200])) for f in files}
+    repository.commit("Begin", sources)
+    with ProjectContext.find(repository.root).open(create=True) as memory:
+        memory.record(drafts)
+        memory.catch_up()
 
 
-def time_call(work, *, children=True):
+def time_call(work):
     """Return the wall-clock and CPU milliseconds that a call takes."""
-    who = resource.RUSAGE_CHILDREN if children else resource.RUSAGE_SELF
+    who = resource.RUSAGE_CHILDREN
     before, began = resource.getrusage(who), time.perf_counter()
     work()
     after, ended = resource.getrusage(who), time.perf_counter()
@@ -76,56 +79,66 @@ def report(name, samples, bare=None):
     print(line)
 
 
-def hooks(root, files, rounds):
+def event_makers(root, files, draw):
+    def event(name, **fields):
+        return Session(root).event(name, **fields)
+
     def edit():
-        given = {"file_path": str(root / next(files))}
-        return Session(root).event("PreToolUse", tool_name="Edit", tool_input=given)
+        lines = (file := root / next(files)).read_text().splitlines()
+        old = draw.choice([line for line in lines if line.strip()])
+        given = {"file_path": str(file), "old_string": old, "new_string": f"{old[:-1]}x"}
+        return event("PreToolUse", tool_name="Edit", tool_input=given)
+
+    def read():
+        return edit() | {"hook_event_name": "PostToolUse", "tool_name": "Read"}
 
     def read_and_edit():
-        event = edit()
-        process([HOOK], event | {"hook_event_name": "PostToolUse", "tool_name": "Read"})
+        reading = read()
+        process([HOOK], reading)
         time.sleep(THINKING_SECONDS)
-        return event
+        return reading | {"hook_event_name": "PreToolUse", "tool_name": "Edit"}
 
-    def start():
-        return Session(root).event("SessionStart", source="startup")
+    def prompt():
+        return event("UserPromptSubmit", prompt=f"Speed up the requests in {next(files)}")
 
-    def measure(name, event, count=rounds, before=lambda: None):
+    shell = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    return {
+        "read": read,
+        "edit of a file that was read": read_and_edit,
+        "edit": edit,
+        "shell command": lambda: event("PreToolUse", **shell),
+        "prompt": prompt,
+        "start": lambda: event("SessionStart", source="startup"),
+        "finish": lambda: event("Stop", last_assistant_message="Done."),
+        "end": lambda: event("SessionEnd"),
+    }
+
+
+def hooks(root, makers, rounds):
+    def pause():
+        time.sleep(THINKING_SECONDS)
+
+    def cool(*, cached=True):
+        until(lambda: not any(Path(HookFiles(str(root)).folder).glob("*.starting")))
+        stop(root)
+        if not cached:
+            cache.clear(root)
+
+    def measure(name, make_event, count=rounds, before=pause):
         pairs = []
         for _ in range(count):
             before()
-            pairs.append((process([HOOK], event()), process([sys.executable, "-c", "pass"])))
+            bare, made = process([sys.executable, "-c", "pass"]), make_event()
+            pairs.append((process([HOOK], made), bare))
         report(name, *zip(*pairs, strict=True))
         return [bare for _, bare in pairs]
 
-    measure("edit, no worker", edit, 3, lambda: stop(root))
-    bare = measure("edit of a file not read", edit)
-    measure("edit of a file that was read", read_and_edit)
-    measure("prompt", lambda: Session(root).event("UserPromptSubmit", prompt="Mend the tests."))
-    settle(root)
-    measure("start, store just changed", start, before=lambda: cache.clear(root))
-    measure("end", lambda: Session(root).event("SessionEnd"))
-    time.sleep(cache.SETTLED_SECONDS)
-    stop(root)
-    measure("start, no worker", start)
+    for name in ("edit", "read", "prompt", "start"):
+        measure(f"cold {name}", makers[name], COLD_ROUNDS, cool)
+    measure("cold start, store changed", makers["start"], COLD_ROUNDS, lambda: cool(cached=False))
+    for name, make_event in makers.items():
+        bare = measure(name, make_event)
     report("bare Python start", bare)
-
-
-def lookups(root, files, rounds):
-    desk = HookHandler(place := HookFiles(str(root)))
-    request = {"root": str(root), "thread": "main", "now": None}
-
-    def lookup(**fields):
-        return time_call(lambda: desk.answer(request | fields), children=False)
-
-    edited = [str(root / next(files)) for _ in range(rounds)]
-    for name in ("lookup for a file not read", "lookup for a file that was read"):
-        report(name, [lookup(event="PreToolUse", file=file) for file in edited])
-    report("lookup for a start", [lookup(event="SessionStart") for _ in range(rounds)])
-    kept = [
-        time_call(lambda: cache.load_answer(place, "main"), children=False) for _ in range(rounds)
-    ]
-    report("lookup for a start, kept", kept)
 
 
 def transcripts(root, draw):
@@ -148,28 +161,28 @@ def transcripts(root, draw):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--store", type=Path)
+    parser.add_argument("--checkout", type=Path)
     parser.add_argument("--rounds", type=int, default=30)
     options, draw = parser.parse_args(), random.Random(8)
     with tempfile.TemporaryDirectory() as folder:
-        root = Repository(Path(folder).resolve() / "shop").root
-        os.environ.update(FOURFOLD_MODEL="none", FOURFOLD_HOOK_TIMEOUT="60")
+        root = Path(folder).resolve() / "shop"
+        os.environ.update(FOURFOLD_MODEL="none")
         # An installed package has its bytecode.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        if options.checkout:
+            ignored = shutil.ignore_patterns("fourfold-hooks-*")
+            shutil.copytree(options.checkout, root, symlinks=True, ignore=ignored)
+        else:
+            fill(Repository(root), draw)
         HookFiles(str(root)).prepare()
-        if options.store:
-            (store := Path(ProjectContext.find(root).store_name)).parent.mkdir(exist_ok=True)
-            shutil.copy(options.store, store)
-        with ProjectContext.find(root).open(create=True) as memory:
-            if not options.store:
-                fill(memory, draw)
+        with ProjectContext.find(root).open() as memory:
             paths = [note.path for note in memory.notes(kinds=["module"], limit=1000) if note.path]
+        paths = [path for path in paths if (root / path).read_text(errors="replace").strip()]
         files = itertools.cycle(draw.sample(paths, len(paths)))
         time.sleep(cache.SETTLED_SECONDS)
         try:
-            hooks(root, files, options.rounds)
-            lookups(root, files, options.rounds)
-            if not options.store:
+            hooks(root, event_makers(root, files, draw), options.rounds)
+            if not options.checkout:
                 transcripts(root, draw)
         finally:
             stop(root)

@@ -22,6 +22,7 @@ from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
 from fourfold.retrieval import details, listing, pack, pack_sources, search, traversal
 from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.query import SearchFilters, check_among, check_range
+from fourfold.retrieval.who_questions import with_people
 from fourfold.schema.keys import attribute_key
 
 
@@ -42,7 +43,11 @@ def search_notes(
 ) -> Answer:
     repo = ctx.view().repository(repo)
     filters = SearchFilters.checked(domain, kinds, tags, repo, path, service, after, before)
-    answer = search.search(ctx.query_context(as_of), query, filters, limit)
+    context = ctx.query_context(as_of)
+    answer = search.search(context, query, filters, limit)
+    if not (kinds or tags or repo or path or service or after or before):
+        domains = [domain] if domain else []
+        answer = with_people(context, query, answer, domains, limit)
     for other in ctx.personal_contexts():
         own = search.search(other.query_context(as_of), query, filters, limit)
         answer = append_personal(answer, own, limit)
@@ -62,7 +67,9 @@ def traverse(
     as_of: When,
 ) -> Answer:
     options = traversal.TraversalOptions.checked(limit, depth, domains, layers, types)
-    return traversal.traverse(ctx.query_context(as_of), question, start, options)
+    context = ctx.query_context(as_of)
+    answer = traversal.traverse(context, question, start, options)
+    return with_people(context, question or "", answer, domains, limit)
 
 
 def context_pack(

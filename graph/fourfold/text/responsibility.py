@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from fourfold.text.words import STOP_WORDS
+from fourfold.text.words import STOP_WORDS, terms
 
 _READ_CHARACTERS = 2_000
 _NAME = r"[A-Z][^\W\d_A-Z]{1,20}(?: [A-Z][^\W\d_A-Z]{1,20})?"
@@ -23,6 +23,11 @@ _RESPONSIBLE = re.compile(
     r"|signs off|(?:managed|owned|led|maintained|run) by|owner|maintainer|manager"
     rf"|(?:tech|team) lead|point of contact|expert|runs the [\w-]+ {_TEAM})\b"
     rf"|\b(?:[Aa]sk|[Cc]ontact|[Tt]alk to|[Ss]peak to) (?:@|{_NAME})"
+)
+#: A text that says who is responsible has one of these words.
+ROLE_WORDS = (
+    "manages manager owns owner leads led maintains maintainer heads looks charge responsible "
+    "signs runs contact expert ask talk speak team squad guild"
 )
 _ASKS_WHO = re.compile(
     r"\b(?:whom?|which (?:team|person))\b"
@@ -51,6 +56,16 @@ def introduced_subjects(text: str) -> Iterator[tuple[str, Literal["person", "tea
 
 def says_who_is_responsible(text: str) -> bool:
     return bool(_RESPONSIBLE.search(text[:_READ_CHARACTERS]))
+
+
+def area_in(text: str) -> str:
+    """Return what somebody is responsible for: the text without its people and its role words."""
+    text = text[:_READ_CHARACTERS]
+    people = [name for name, type in introduced_subjects(text) if type == "person"]
+    people += re.findall(rf"^({_NAME}) (?:owns|maintains|manages|looks after|is)\b", text)
+    left_out = set(terms(" ".join([ROLE_WORDS, *people])))
+    words = (word.strip(".,;:") for word in text.split())
+    return " ".join(word for word in words if not left_out.issuperset(terms(word)))
 
 
 def topic_of_who_question(question: str) -> str:

@@ -48,10 +48,10 @@ def text(reply):
     return reply["hookSpecificOutput"]["additionalContext"] if reply else ""
 
 
-@pytest.fixture
-def agent(repository, monkeypatch):
-    monkeypatch.setenv("FOURFOLD_AUTHOR", "ada")
-    handler = HookHandler(HookFiles(str(repository.root)))
+@contextlib.contextmanager
+def in_this_process(root, monkeypatch):
+    """Let a handler in this process answer what hooks would ask the worker."""
+    handler = HookHandler(HookFiles(str(root)))
 
     def ask(_, request, *, wait=True, patient=False):
         request = json.loads(json.dumps(request | {"wait": wait}))
@@ -62,5 +62,12 @@ def agent(repository, monkeypatch):
         return answer
 
     monkeypatch.setattr(worker_client, "ask", ask)
-    yield Agent(repository.root)
-    handler.close()
+    with contextlib.closing(handler):
+        yield
+
+
+@pytest.fixture
+def agent(repository, monkeypatch):
+    monkeypatch.setenv("FOURFOLD_AUTHOR", "ada")
+    with in_this_process(repository.root, monkeypatch):
+        yield Agent(repository.root)
