@@ -72,7 +72,7 @@ jobs:
         (TERRAFORM, "main.tf", 1, ["engine: postgres", "storage: 20", "aws_subnet.main.id"]),
         (WORKFLOW, ".github/workflows/ship.yml", 1, ["branches: main", "acme/ship@v1"]),
         (f"test:\n  stage: check\n  script: [{HIDDEN}]\n", ".gitlab-ci.yml", 1, ["stage: check"]),
-        (f'word = "{HIDDEN}"', "prod.tfvars", 0, []),
+        (f'# Ours since May.\nname = "{HIDDEN}"', "prod.tfvars", 1, ["Ours since May."]),
     ],
 )
 def test_a_config_note_tells_of_settings_and_never_a_secret(text, path, count, told):

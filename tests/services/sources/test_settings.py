@@ -83,6 +83,7 @@ start:
         f"# Musl breaks DNS.\nFROM debian:12\nENV ODD {WORD}\n# ENV ODD {WORD}\nRUN login {WORD}\n",
         ["Musl breaks DNS.\n```\nFROM debian:12"],
     ),
+    "Gemfile": (f'gem "rack", "~> 2.2"\nodd "{WORD}"\n', ['gem "rack", "~> 2.2"']),
     "deploy.sh": (f"# The old name.\nexport ODD={WORD}\nlogin\n", ["The old name."]),
     "Makefile": (f"# The old name.\nODD ?= {WORD}\n", ["The old name."]),
     "db.py": (f'# The old one.\nconnect(password="{WORD}", odd="{WORD}99")\n', ["connect("]),

@@ -1,5 +1,6 @@
 """Makes the note of a source file from its comments and the names that it declares."""
 
+import re
 from pathlib import PurePosixPath
 
 from pydantic import JsonValue
@@ -10,8 +11,17 @@ from fourfold_services.sources.code.complexity import complexity
 from fourfold_services.sources.code.languages import Language, language_of
 from fourfold_services.sources.code.names import name_sections
 from fourfold_services.sources.code.outline import Outline, code_outline
-from fourfold_services.sources.code.sections import comment_section, with_sections
+from fourfold_services.sources.code.sections import setting_sections, with_sections
 from fourfold_services.sources.files import Reader, Reading, SourceFile
+
+_BUILD_LANGUAGES = ("dockerfile", "make", "cmake", "autoconf", "meson", "starlark")
+_BUILD_FILE = re.compile(
+    r"gemfile|podfile|setup\.py|mix\.exs|package\.swift|.*\.(?:gemspec|podspec|gradle|gradle\.kts|sbt)"
+)
+_SETTING = re.compile(
+    r"(?<![\w.])v?\d{1,4}\.\d|[= ] ?(?:\d{1,3}|ON|OFF|[Tt]rue|[Ff]alse)[\s),]{0,4}$"
+    r"|^\s*gem |FLAGS\b"
+)
 
 
 def accepts(path: PurePosixPath) -> bool:
@@ -30,7 +40,8 @@ def read(file: SourceFile) -> Reading:
 
 def source_draft(file: SourceFile, language: Language, outline: Outline) -> Draft:
     draft = module_draft(file, language.name, complexity=complexity("\n".join(outline.bare)))
-    sections = [comment_section(comment, outline, file.path.name) for comment in outline.comments]
+    plain = _settings_in(outline, file.path, language)
+    sections = setting_sections(outline, outline.comments, plain, file.path.name)
     return with_sections(draft, [*sections, *name_sections(outline, language.name)])
 
 
@@ -48,6 +59,14 @@ def module_draft(file: SourceFile, language: str, **measures: JsonValue) -> Draf
         at=file.created,
         attributes=attributes,
     )
+
+
+def _settings_in(outline: Outline, path: PurePosixPath, language: Language) -> list[int]:
+    """Return the lines of a build file that pin a version, or set a switch or a figure."""
+    if language.name not in _BUILD_LANGUAGES and not _BUILD_FILE.fullmatch(path.name.lower()):
+        return []
+    lines = enumerate(outline.scanned.code, 1)
+    return [n for n, line in lines if language.name == "dockerfile" or _SETTING.search(line)]
 
 
 READER = Reader("source files", accepts, read)

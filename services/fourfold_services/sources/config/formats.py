@@ -62,7 +62,7 @@ _BY_NAME = (
     ),
     (r"go\.(?:mod|work)", _GO_MOD),
     (r".*\.(?:ya?ml|tpl|gotmpl)|\.clang-(?:format|tidy)|\.yamllint|\.condarc", YAML),
-    (r".*\.toml|pipfile", _TOML),
+    (r".*\.(?:toml|tfvars)|pipfile", _TOML),
     (
         r".*\.json[c5]|\.(?:babel|eslint|prettier|swc|jshint)rc|(?:\..*|package|composer|deno|turbo"
         r"|nx|lerna|angular|vercel|renovate|biome|devcontainer|global|cmakepresets|vcpkg|app"

@@ -46,7 +46,7 @@ _MEASURE = re.compile(
     rf"|{_VERSION}|(?:[\w.\[\]-]{{1,60}} ?)?(?:(?:[<>=!~]=|[<>^~]) ?(?:{_VERSION}|\d{{1,4}}),? ?)+"
 )
 _SECRET_FILE = re.compile(
-    r"(?:^|/)\.?(?:secrets?|credentials?|vault)/[^/]*$|\.env\b[^/]*$|\.netrc$"
+    r"(?:^|/)\.?(?:secrets?|credentials?|vault)/[^/]*$|\.env\b[^/]*$|\.(?:netrc|tfvars)$"
     r"|(?<![a-z])(?:secrets?|credentials?|vault|passw(?:or)?ds?|tokens?)(?![a-z])[^/]*$"
 )
 #: Letters mixed with digits, or with changes of case, as in a generated key and in no name.

@@ -19,7 +19,7 @@ _VALUES_OR_STATE = "Terraform's values or state, which may hold secrets"
 
 
 def accepts(path: PurePosixPath) -> bool:
-    return path.name.lower().endswith((".tf", ".tfvars", ".tfvars.json", ".tfstate"))
+    return path.name.lower().endswith((".tf", ".tfvars.json", ".tfstate"))
 
 
 def read(file: SourceFile) -> Reading:
