@@ -718,13 +718,13 @@ class Memory:
         return captures.keep(self._context, suggestion)
 
     def discard(self, suggestion: str) -> None:
-        """Reject a suggestion, so that it is not suggested again.
+        """Reject a suggestion or a private note that a hook took, so that it does not return.
 
         Args:
             suggestion: The suggestion.
 
         Raises:
-            InputError: The note is not a suggestion.
+            InputError: The note is neither of those.
         """
         captures.discard(self._context, suggestion)
 

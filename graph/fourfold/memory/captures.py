@@ -7,7 +7,15 @@ from typing import get_args
 from fourfold.errors import InputError, validating
 from fourfold.graph.note_names import resolve
 from fourfold.memory.context import MemoryContext, Reviewer
-from fourfold.model.captures import CAPTURE, Atom, Captured, CaptureScope, Subject, SubjectType
+from fourfold.model.captures import (
+    CAPTURE,
+    OVERHEARD_TAG,
+    Atom,
+    Captured,
+    CaptureScope,
+    Subject,
+    SubjectType,
+)
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision
@@ -97,7 +105,10 @@ def keep(ctx: MemoryContext, suggestion: str) -> Brief:
 
 
 def discard(ctx: MemoryContext, suggestion: str) -> None:
-    _retire(ctx, _find_suggestion(ctx, suggestion).id)
+    ctx.require_write()
+    found = resolve(ctx.view(), suggestion, ctx.repo)
+    overheard = found.private and OVERHEARD_TAG in found.tags
+    _retire(ctx, (found if overheard else _find_suggestion(ctx, suggestion)).id)
 
 
 def share(ctx: MemoryContext, note: str) -> Brief:

@@ -1,23 +1,25 @@
 """Implements `Memory.governing`: the few notes that say how one file must be treated."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from fourfold.graph.view import View
 from fourfold.memory.context import MemoryContext
-from fourfold.model.applicability import places_of
+from fourfold.model.applicability import PLACES, places_of
 from fourfold.model.changes import RelevantNote
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.query import check_range
-from fourfold.schema.keys import cites_key, named_key
+from fourfold.schema.keys import cites_key, index_spellings, named_key
 from fourfold.schema.retention_score import FADED, ages_with_code, is_outdated, retention_score
 from fourfold.stores.records import Filter
+from fourfold.text.mentions import Name
 from fourfold.text.words import to_nfc
 
 MAX_GOVERNING = 50
-_KINDS = KINDS.names(lambda k: k.is_guidance or k.is_reason or k.fades or k.name == "incident")
+_RECORDS = (*KINDS.names(lambda kind: kind.is_reason), "incident")
+_KINDS = (*_RECORDS, *KINDS.names(lambda kind: kind.is_guidance or kind.fades))
 #: How many of each domain's newest notes of those kinds are read.
 _READ = 1_000
 #: A note about more files than this says little about any one of them.
@@ -52,32 +54,40 @@ def _ties(view: View, path: str, repo: str | None) -> Iterator[_Tie]:
     def here(name: str | None) -> bool:
         return None in (name, repo) or name == repo or view.repository(name) == repo
 
-    newest = (
+    notes = view.notes(
         id
         for domain in view.scope.domains
         for id in view.newest(view.limit_to_scope(Filter(domain, _KINDS)), _READ)
     )
-    notes = view.notes(newest)
-    for note in notes.values():
-        for place in places_of(note):
-            if len(place.paths) <= _MOST_PATHS and here(place.repo) and note.path != path:
-                for own in (to_nfc(own).rstrip("/") for own in place.paths):
-                    if own == path:
-                        yield _ABOUT_FILE, note, f"concerns {own}"
-                    elif path.startswith(f"{own}/"):
-                        yield _ABOUT_FOLDER, note, f"concerns {own}/"
-    citing, exact = cites_key(f"file:/{path}"), named_key(f"file:/{path}")
-    keyed = view.lookup([citing, exact], _READ)
-    for note in (notes[id] for id in keyed.get(citing, ()) if id in notes):
-        # A long guide names many files in passing.
-        stated = ages_with_code(note, note.kind) or not KINDS[note.kind].is_guidance
-        if stated and here(note.repo) and note.path != path:
-            yield _NAMES_FILE, note, f"names {path}"
+    yield from _by_paths(notes.values(), path, here)
+    exact = named_key(f"file:/{path}")
+    whole, *short = (cites_key(spelling) for spelling in index_spellings(Name("file", path)))
+    keyed = view.lookup([exact, whole, *short], _READ)
+    for key in (whole, *short):
+        for note in (notes[id] for id in keyed.get(key, ()) if id in notes):
+            # A guide names many files in passing, and a document's `util.py` may be any such file.
+            pointed = key == whole and note.kind in _RECORDS and note.path != path
+            if (pointed or ages_with_code(note, note.kind)) and here(note.repo):
+                yield _NAMES_FILE, note, f"names {path}"
     files = [id for id, note in view.notes(keyed.get(exact, ())).items() if here(note.repo)]
     for link in view.hops(files, ["implements"], MAX_GOVERNING):
         sure = link.state == "accepted" and link.confidence >= _SURE
         if sure and link.source in files and link.target in notes:
             yield _LINKED, notes[link.target], "is implemented here"
+
+
+def _by_paths(
+    notes: Iterable[Note], path: str, here: Callable[[str | None], bool]
+) -> Iterator[_Tie]:
+    for note in notes:
+        if note.path == path or note.attributes.keys().isdisjoint(("paths", PLACES)):
+            continue
+        places = (p for p in places_of(note) if len(p.paths) <= _MOST_PATHS and here(p.repo))
+        for own in (to_nfc(own).rstrip("/") for place in places for own in place.paths):
+            if own == path:
+                yield _ABOUT_FILE, note, f"concerns {own}"
+            elif path.startswith(f"{own}/"):
+                yield _ABOUT_FOLDER, note, f"concerns {own}/"
 
 
 def _holds(ctx: MemoryContext, view: View, note: Note, thread: str | None, now: datetime) -> bool:

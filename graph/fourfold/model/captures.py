@@ -15,6 +15,8 @@ SubjectType = Literal["person", "team", "service"]
 
 #: The `source` of a captured note.
 CAPTURE = "capture"
+#: The tag of every note that a hook captured.
+OVERHEARD_TAG = "overheard"
 
 
 def stated_by(note: Draft | Version) -> Literal["person", "agent"]:

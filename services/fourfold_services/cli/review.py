@@ -146,7 +146,7 @@ def keep(project: "ProjectContext", suggestion: Suggestion, as_json: AsJson = Fa
 
 
 def discard(project: "ProjectContext", suggestion: Suggestion, as_json: AsJson = False) -> None:
-    """Discard what a hook suggested, for good."""
+    """Discard what a hook suggested or overheard, for good."""
     with project.open() as memory:
         memory.discard(suggestion)
     _show_note(None, as_json)

@@ -11,6 +11,7 @@ from fourfold import Atom, InputError
 from fourfold.errors import AccessError
 from fourfold.memory import MemoryAPI
 from fourfold.memory.captures import MAX_HOLD
+from fourfold.model.captures import OVERHEARD_TAG
 from fourfold.model.kinds import KINDS
 from fourfold.model.replies import Brief
 from fourfold.model.times import moment
@@ -28,8 +29,6 @@ from fourfold_services.hooks.extract import (
 from fourfold_services.hooks.transcripts import Transcript, TranscriptMessage, tools_said
 from fourfold_services.runtime.project import ProjectContext
 
-#: The tag of every note that a hook captured.
-OVERHEARD_TAG = "overheard"
 #: While this many suggestions await review, no more are made, because nobody reads a long queue.
 MAX_SUGGESTIONS = 10
 #: The limit for one prompt, or for one reading of a transcript.
@@ -64,6 +63,7 @@ class CaptureTask(ExitStack):
             # Dated so, it does not replace a hold that was made during the conversation.
             if not dialogue.held and (left := unfinished_work(dialogue.reply)):
                 self._store_hold(left, moment(dialogue.began))
+            dialogue.reply = ""
         elif "prompt" in task:
             prompt = TranscriptMessage("person", task["prompt"], self._received_at)
             self._store_statements([prompt], dialogue.occasion)

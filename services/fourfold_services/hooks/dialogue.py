@@ -29,7 +29,8 @@ class Dialogue:
     """Whether the agent has finished a turn."""
     reply: str = ""
     heard: list[str] = field(default_factory=list)
-    """Checksums of the sentences that were taken, since a transcript repeats the prompts."""
+    """Checksums of the sentences that were taken, since a transcript repeats the prompts. They
+    have their own file, which a purge leaves, so that no purged sentence is taken again."""
     unrecorded: dict[str, str] = field(default_factory=dict)
     """The user's sentences of this turn, each with the id of its note if it has one."""
     since: str = ""
@@ -41,12 +42,14 @@ class Dialogue:
     @classmethod
     def load(cls, hook_paths: HookFiles, session: object) -> Self:
         file = hook_paths.file(f"{hook_files.short_hash(session)}.dialogue")
-        kept = hook_files.load_json(file)
+        kept = hook_files.load_json(file) | hook_files.load_json(f"{file}.heard")
         kept["file"] = file
         return cls(**{f.name: kept[f.name] for f in fields(cls) if f.name in kept})
 
     def save(self) -> None:
         hook_files.save_json(self.file, asdict(self))
+        if self.heard:
+            hook_files.save_json(f"{self.file}.heard", {"heard": self.heard})
 
     @property
     def occasion(self) -> Occasion:

@@ -25,7 +25,7 @@ from fourfold_services.runtime.store_location import NoStoreError
 _LAG_SECONDS = 2
 #: A conversation's files are kept this long. Claude Code can resume one for 30 days.
 _KEPT_SECONDS = 45 * 86_400
-_EXPIRING = (".shown", ".began", ".dialogue", ".offset", ".held", ".start", ".draft")
+_EXPIRING = (".shown", ".began", ".dialogue", ".heard", ".offset", ".held", ".start", ".draft")
 
 
 class HookHandler:

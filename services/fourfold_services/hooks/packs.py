@@ -7,12 +7,13 @@ import re
 from collections.abc import Sequence
 
 from fourfold.memory import MemoryAPI
+from fourfold.model.captures import OVERHEARD_TAG
 from fourfold.model.changes import Reason
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import PAST
 from fourfold.text.pieces import clip
 from fourfold_services.check.prose import EFFECTS, reason_source
-from fourfold_services.hooks.capture import MAX_SUGGESTIONS, OVERHEARD_TAG
+from fourfold_services.hooks.capture import MAX_SUGGESTIONS
 from fourfold_services.hooks.extract import OWN_OPENING
 from fourfold_services.hooks.parts import Part
 
