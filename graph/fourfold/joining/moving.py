@@ -1,6 +1,6 @@
 """Moves notes from one name of a repository to another. It is safe to repeat."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -22,6 +22,18 @@ from fourfold.stores.paging import pages, versions_of
 from fourfold.stores.records import Change, Job, NoteWrite, Stamped
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing.intake import BATCH_SIZE, Intake, with_version
+
+Rewrite = Callable[[Version, str], Version]
+"""Returns a version, of a note of this kind, as it reads under the note's new id."""
+
+
+def move_notes(
+    store: Store, project: str, ids: Mapping[str, str], rewrite: Rewrite, now: datetime
+) -> None:
+    """Give notes new ids. Their links, verdicts and old ids keep working."""
+    change, concerned = _moving_change(store, project, ids, rewrite, now)
+    store.commit(project, change)
+    _update_consequences(store, project, concerned, now)
 
 
 def move(
@@ -58,9 +70,7 @@ def _change_ids(
     }
     ids = bookmarks.moved_ids(marks, old, new)
     found: dict[str, Stamped] = {}
-    revised: list[Entry] = []
     for page in pages(store, project, store.ids(project)):
-        revised += [stamped.entry for stamped in page if stamped.entry.revisions]
         own = (s for s in page if s.entry.latest.repo == old and (not folder or s.entry.id in ids))
         found |= {stamped.entry.id: stamped for stamped in own}
     movable = [stamped.entry for stamped in found.values() if stamped.entry.kind != "commit"]
@@ -69,7 +79,23 @@ def _change_ids(
         if ids.get(entry.id, entry.id) == entry.id:
             ids[entry.id] = id_of_note(entry, versions[entry.id], old, new)
     ids = {id: other for id, other in ids.items() if id != other}
-    leaving = {id: found[id] for id in ids.keys() & found.keys()}
+    change, concerned = _moving_change(
+        store, project, ids, partial(renamed_version, old=old, new=new), now
+    )
+    change.state |= bookmarks.moved_state(marks, by_repository.get(new, {}), ids, old, new)
+    if change.notes or change.erased or change.state:
+        store.commit(project, change)
+    return [id for id in found if id not in ids], concerned
+
+
+def _moving_change(
+    store: Store, project: str, ids: Mapping[str, str], rewrite: Rewrite, now: datetime
+) -> tuple[Change, set[str]]:
+    """Return the change that gives notes new ids, and the notes whose findings it concerns."""
+    leaving = store.entries(project, ids)
+    versions = versions_of(store, project, (stamped.entry for stamped in leaving.values()))
+    every = (s.entry for page in pages(store, project, store.ids(project)) for s in page)
+    revised = [entry for entry in every if entry.revisions] if leaving else []
     moved, purged = {id: ids[id] for id in leaving}, store.tombstones(project)
 
     citing = [e.id for e in revised if any(id in moved for r in e.revisions for id in r.evidence)]
@@ -77,7 +103,7 @@ def _change_ids(
     before = dict(intake.entries)
     for id, stamped in leaving.items():
         if moved[id] not in purged:
-            history = [renamed_version(v, stamped.entry.kind, old, new) for v in versions[id]]
+            history = [rewrite(v, stamped.entry.kind) for v in versions[id]]
             _merge_note(store, project, intake, stamped.entry.but(id=moved[id]), history)
     for entry in list(intake.entries.values()):
         revisions = judgements.moved_revisions(entry.revisions, moved)
@@ -95,11 +121,8 @@ def _change_ids(
     change.erased |= {id: purged[id] for id in moved.values() if id in purged}
     judgements.move_links(store, project, moved, change)
     concerned = judgements.move_findings(store, project, moved, change)
-    change.state |= bookmarks.moved_state(marks, by_repository.get(new, {}), ids, old, new)
     change.state |= _redirects(store, project, moved)
-    if change.notes or change.erased or change.state:
-        store.commit(project, change)
-    return [id for id in found if id not in moved], concerned | intake.entries.keys()
+    return change, concerned | intake.entries.keys()
 
 
 def _merge_note(

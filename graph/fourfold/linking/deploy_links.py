@@ -8,6 +8,7 @@ from fourfold.graph.view import View
 from fourfold.linking.time_windows import shift_time
 from fourfold.model.deliveries import is_reported
 from fourfold.model.records import Link, Note
+from fourfold.model.releases import release_tag
 from fourfold.model.times import moment
 from fourfold.schema.domains.infrastructure import environments
 from fourfold.schema.keys import attribute_key, lookup_spellings, named_key
@@ -42,12 +43,13 @@ def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
         start = shift_time(min(commit.at for commit in commits), -_CLOCK_SKEW)
         later = view.newest(Filter("infrastructure", ("deploy",), start), _HISTORY)
         deploys += filter(_needs_inference, view.notes(later).values())
+    # A tag lists its commits, in place of those that were inferred for the forge's release.
+    found: dict[str, list[Link]] = {n.id: [] for n in batch if release_tag(n) and n.source == "git"}
     if not deploys:
-        return {}
+        return found
     ids, steps = {note.id for note in batch}, list(_consecutive(view, deploys))
     history = _CommitOrder(view, [deploy for step in steps for deploy in step if deploy])
     spans = [(_earliest_time(commit), history.position(commit)[0]) for commit in commits]
-    found = {}
     for previous, deploy in steps:
         low, high = history.bounds(previous, deploy)
         ends = [note for one in (previous, deploy) if one for note in (one, history.head(one))]
@@ -61,7 +63,7 @@ def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
 def _needs_inference(note: Note) -> bool:
     """Return whether a deploy's commits must be worked out, because it does not list them."""
     ranged = note.strings("head") or (is_reported(note) and not note.strings("commits"))
-    return _succeeded(note) and bool(ranged)
+    return _succeeded(note) and bool(ranged) and note.source != "git"
 
 
 def _succeeded(note: Note) -> bool:

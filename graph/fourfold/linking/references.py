@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from fourfold.graph.view import View
+from fourfold.linking.named_changes import closes, role_of
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
+from fourfold.model.releases import release_tag
+from fourfold.model.visibility import is_comment
+from fourfold.model.vocabulary import LinkType
 from fourfold.rules.revision_grounds import is_mainline_of_revert
 from fourfold.schema import keys
 from fourfold.schema.domains.declaration import MUTED_TAGS
+from fourfold.schema.domains.requirements import ACTION_ITEM
 from fourfold.schema.keys import Mention
 from fourfold.schema.link_building import default_link_ends, make_link
 from fourfold.schema.link_types import LINKS
@@ -24,9 +30,9 @@ _SAME_TICKET = 40
 _SAME_SUBJECT = 12
 _CITERS = 20_000
 _DOCUMENTS = frozenset(KINDS.names(lambda kind: kind.is_document))
-_BLAMES = re.compile(
-    r"\b(?:caused|introduced|triggered|broke|due to|root cause|regress)", re.IGNORECASE
-)
+#: A post-mortem is dated by the day on which it began, and its cause may have landed later that day
+#: or, across a time zone, on the next.
+_SAME_INCIDENT = timedelta(days=2)
 _ID = re.compile(r"[0-9a-f]{16}")
 
 
@@ -46,7 +52,15 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
     citing = view.notes(
         [*(note.id for note in batch), *(id for found in citers.values() for id in found)]
     )
-    mentions = {id: view.mentions(note) for id, note in citing.items()}
+    # A release cites thousands of commits, and only those in the batch can gain a link.
+    mentions = {
+        id: [
+            mention
+            for mention in view.mentions(note)
+            if id in ids or not names.isdisjoint(keys.lookup_spellings(mention.name))
+        ]
+        for id, note in citing.items()
+    }
     wanted = {
         keys.named_key(s)
         for found in mentions.values()
@@ -70,6 +84,11 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
             targets = list(by_id.values()) or resolve_name(
                 mention.name, list(view.notes(filed).values()), note.repo, note
             )
+            if _is_in_postmortem(note) and [t.kind for t in targets] == ["pull_request"]:
+                # What it says of a request holds for the commit that merged it.
+                commits = [n for n in view.notes(filed).values() if n.kind == "commit"]
+                merged = resolve_name(mention.name, commits, note.repo, note)[:1]
+                links += [_mention_link(note, mention, commit, 1) for commit in merged]
             one_ticket = mention.name.family == "ref" and not share_ref_by_chance(targets)
             links += [
                 _mention_link(note, mention, target, 1 if one_ticket else len(targets))
@@ -84,20 +103,24 @@ def reference_links(view: View, batch: Sequence[Note]) -> list[Link]:
 
 
 def _mention_link(note: Note, mention: Mention, target: Note, namesakes: int) -> Link:
+    is_change = LINKS["caused_by"].joins(note.kind, target.kind) or KINDS[target.kind].is_code
+    if note.kind == "incident" and is_change and not mention.type and namesakes == 1:
+        return _change_link(note, mention, target)
     ends = default_link_ends(note, target, stated=True)
     source, other = (target, note) if mention.inbound else (note, target)
-    if mention.type and (mention.type != "supersedes" or _can_supersede(mention, source, other)):
+    if mention.type and _allows_type(mention, source, other):
         ends = source, other, mention.type
     elif mention.type or (
         ends[2] == "implements" and mention.name.family == "file" and note.kind == "commit"
     ):
         ends = source, other, "relates_to"
-    elif LINKS["caused_by"].joins(note.kind, target.kind):
-        blamed = target.at <= note.at and _BLAMES.search(mention.quote)
-        ends = note, target, "caused_by" if blamed else "relates_to"
     elif ends[2] == "relates_to":
         ends = note, target, "relates_to"
     reason = f"the {note.kind.replace('_', ' ')} says “{mention.quote}”"
+    if ends[2] == "deployed_in" and mention.stated and note.source == "git":
+        reason = f"the commit first shipped in {release_tag(note) or 'this deploy'}"
+    elif release_tag(note) and mention.stated and target.path:
+        reason = f"its entry in {target.path} says “{mention.quote}”"
     if namesakes > 1:
         return make_link(
             ends,
@@ -107,6 +130,26 @@ def _mention_link(note: Note, mention: Mention, target: Note, namesakes: int) ->
             "proposed",
         )
     return make_link(ends, reason, "reference")
+
+
+def _change_link(incident: Note, mention: Mention, change: Note) -> Link:
+    """Link an incident to a change or a file that it names, as its cause if it says so."""
+    role, quote = role_of(incident.content, mention.name) or ("other", mention.quote)
+    type: LinkType = "relates_to"
+    slack = _SAME_INCIDENT if incident.path else timedelta()
+    if role == "cause" and (change.path or change.at - incident.at <= slack):
+        type = "caused_by"
+    elif role == "fix" and change.path:
+        type = "affects"
+    says = "names it as a fix:" if role == "fix" else "says"
+    return make_link((incident, change, type), f"the incident {says} “{quote}”", "reference")
+
+
+def _allows_type(mention: Mention, source: Note, target: Note) -> bool:
+    if mention.type == "implements" and mention.name.family in ("number", "ref"):
+        # A request may close a bug report, which is nothing to implement.
+        return KINDS[target.kind].is_reason
+    return mention.type != "supersedes" or _can_supersede(mention, source, target)
 
 
 def _can_supersede(mention: Mention, new: Note, old: Note) -> bool:
@@ -143,7 +186,9 @@ def _co_citation_link(view: View, note: Note, other: Note, name: Name, citers: i
         return make_link(
             default_link_ends(note, other), f"both name “{name.value}”", "reference", 0.7
         )
-    if note.domain == other.domain:
+    # A comment is read in its thread, and an action item is linked to its own post-mortem.
+    in_postmortems = _is_in_postmortem(note) and _is_in_postmortem(other)
+    if note.domain == other.domain or in_postmortems or is_comment(note) or is_comment(other):
         return None
     if name.family == "number":
         theirs = {
@@ -151,7 +196,7 @@ def _co_citation_link(view: View, note: Note, other: Note, name: Name, citers: i
             for m in view.mentions(other)
             if (m.name.family, m.name.value) == ("number", name.value)
         }
-        if (name.repo or note.repo) not in theirs:
+        if (name.repo or note.repo) not in theirs or not _cites_same_issue(note, other, name):
             return None
     spelling = f"#{name.value}" if name.family == "number" else name.value.upper()
     muted = not MUTED_TAGS.isdisjoint((*note.tags, *other.tags))
@@ -163,6 +208,25 @@ def _co_citation_link(view: View, note: Note, other: Note, name: Name, citers: i
         confidence,
         "proposed" if muted else "accepted",
     )
+
+
+def _cites_same_issue(a: Note, b: Note, name: Name) -> bool:
+    """Return False for a post-mortem and a commit that only mentions the number.
+
+    A post-mortem is about several repositories, and such a number is often of another one.
+    """
+    for report, commit in ((a, b), (b, a)):
+        if _is_in_postmortem(report) and commit.kind == "commit":
+            return closes(commit.content, name.value)
+    return True
+
+
+def _is_in_postmortem(note: Note) -> bool:
+    return bool(note.path) and (note.kind == "incident" or _is_action_item(note))
+
+
+def _is_action_item(note: Note) -> bool:
+    return ACTION_ITEM in note.attributes
 
 
 def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
@@ -188,6 +252,7 @@ def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
         for path in commit.strings("paths"):
             held = view.notes(filed.get(keys.named_key(f"file:/{path}"), [])).values()
             held_here = [n for n in held if n.kind in _DOCUMENTS and n.repo == commit.repo]
+            held_here = [note for note in held_here if not _is_action_item(note)]
             for note in held_here:
                 # If a file holds several notes, a commit is linked only to those that it wrote.
                 if note.attributes.get("tracker") or (

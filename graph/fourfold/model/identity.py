@@ -5,6 +5,7 @@ import json
 
 from fourfold.model.drafts import Draft
 from fourfold.model.kinds import KINDS
+from fourfold.model.releases import release_tag
 from fourfold.text.mentions import read_name
 
 
@@ -30,7 +31,9 @@ def normalise_content(content: str) -> str:
 
 
 def _source_key(draft: Draft, kind: str) -> tuple[str | None, ...]:
-    """Return what identifies a draft's source: a file, a sha, a ref, or else its content."""
+    """Return what identifies a draft's source: a tag, a file, a sha, a ref, or else its content."""
+    if kind == "deploy" and (tag := release_tag(draft)):
+        return "release", draft.repo, tag
     name = read_name(draft.ref) if draft.ref else None
     path = None if draft.tracked else draft.first_path or draft.path
     if path and draft.part:

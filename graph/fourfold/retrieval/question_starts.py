@@ -16,7 +16,7 @@ from fourfold.retrieval.search import exact_hits
 from fourfold.retrieval.starts import Starts, add_history
 from fourfold.retrieval.threads import boost_thread_neighbours
 from fourfold.schema.domains import DOMAINS
-from fourfold.schema.domains.declaration import MUTED_TAGS
+from fourfold.schema.domains.declaration import BARE_DEPLOY, MUTED_TAGS
 from fourfold.stores.records import Filter
 from fourfold.text.words import terms
 
@@ -136,7 +136,9 @@ def _find_event(context: QueryContext, event: NamedEvent) -> Note | None:
             200,
         )
     )
-    real = [n for n in notes.values() if MUTED_TAGS.isdisjoint(n.tags)]
+    # A tag says too little to head an answer, but it can date one.
+    muted = MUTED_TAGS - {BARE_DEPLOY} if event.side else MUTED_TAGS
+    real = [n for n in notes.values() if muted.isdisjoint(n.tags) and n.status != "retired"]
     if event.which:
         hits = score(view, context.query(event.which), [note.id for note in real])
         most = max((hit.words for hit in hits.values()), default=0)

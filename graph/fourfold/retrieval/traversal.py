@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from fourfold.errors import InputError
@@ -28,6 +29,7 @@ from fourfold.retrieval.fading import fading_weight, retention_scores
 from fourfold.retrieval.propagation import ScorePropagation
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, check_among, check_range
 from fourfold.retrieval.question import asks_for_impact, kinds_wanted
+from fourfold.retrieval.release_questions import ReleaseQuestion
 from fourfold.retrieval.scoring import Hit, score, term_weights
 from fourfold.retrieval.search import with_successors_first
 from fourfold.retrieval.starts import Starts
@@ -85,6 +87,14 @@ def traverse(
     context: QueryContext, question: str | None, start: str | None, options: TraversalOptions
 ) -> Answer:
     """Answer a question, or return what is linked to a starting note."""
+    ask = partial(_traverse, context, options)
+    dated = ReleaseQuestion(context, question or "", start, options.limit, options.domains, ask)
+    return dated.answer() or ask(question, start)
+
+
+def _traverse(
+    context: QueryContext, options: TraversalOptions, question: str | None, start: str | None
+) -> Answer:
     if question is None and start is None:
         raise InputError("give a question, or a note to start from")
     query = None

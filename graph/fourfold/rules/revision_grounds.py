@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fourfold.model.records import Link, Note
+from fourfold.model.releases import release_tag
+from fourfold.model.visibility import is_comment
 from fourfold.schema.link_building import full_text
 from fourfold.text.pieces import sentences
 from fourfold.text.quantities import quantities
@@ -119,7 +121,7 @@ def _fixes(fix: Note, change: Note) -> bool:
 def _by_change(note: Note, change: Note, links: Sequence[Link]) -> Ground | None:
     """Return the ground on which a deploy or a config change revises an infrastructure note."""
     # A file changes by its own versions, and a release's notes are about the code in it.
-    if change.path or change.strings("release_tag"):
+    if change.path or release_tag(change) or change.source == "git":
         return None
     if note.kind == "incident":
         return Ground("Answered by") if _own_words(change, links) else None
@@ -145,11 +147,11 @@ def _by_change(note: Note, change: Note, links: Sequence[Link]) -> Ground | None
 
 
 def _by_incident(note: Note, incident: Note, links: Sequence[Link]) -> Ground | None:
-    caused = any(link.type == "caused_by" for link in links)
-    if note.domain == "code":
-        return Ground() if caused else None
-    # A file of settings resembles any incident of its system, so the incident must blame it.
-    return None if note.kind == "config" and note.path and not caused else Ground()
+    # Code and files of settings resemble any incident of their system, so it must name them.
+    if note.domain != "code" and not (note.kind == "config" and note.path):
+        return Ground()
+    naming = [link for link in links if link.type in ("caused_by", "affects")]
+    return Ground(quote=_own_words(incident, naming)) if naming else None
 
 
 def _by_test(note: Note, result: Note, links: Sequence[Link]) -> Ground | None:
@@ -158,7 +160,7 @@ def _by_test(note: Note, result: Note, links: Sequence[Link]) -> Ground | None:
 
 def _by_feedback(note: Note, feedback: Note, links: Sequence[Link]) -> Ground | None:
     """Let feedback revise a requirement. Most comments only discuss it, and do not."""
-    if not feedback.attributes.get("tracker") or feedback.ref:
+    if not is_comment(feedback):
         return Ground()
     quote = next(filter(_DEMANDS.search, sentences(feedback.content)), "")
     return Ground(quote=quote) if quote else None

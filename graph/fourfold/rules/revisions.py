@@ -108,6 +108,8 @@ def _is_dropped_by(work: UnitOfWork, requirement: Note, feedback: Note) -> bool:
     """Return whether feedback says in so many words to drop this requirement, and no other."""
     if feedback.kind != "feedback" or feedback.status == "retired":
         return False
+    if feedback.attributes.get("tracker"):
+        return False  # A ticket's status is what its tracker says.
     sentence = supersession.find_dropping_sentence(full_text(feedback))
     if sentence is None:
         return False

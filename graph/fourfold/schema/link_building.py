@@ -56,6 +56,8 @@ def default_link_ends(a: Note, b: Note, *, stated: bool = False) -> tuple[Note, 
             type = "relates_to"
         if type in ("implements", "requires") and not _can_implement(source, target, stated):
             type = "relates_to"
+        if type == "deployed_in" and not stated and target.source == "git":
+            type = "relates_to"  # Git says exactly what it has.
         if type == "affects" and source.at < target.at:
             type = "supports" if target.kind == "decision" else "relates_to"
         if type:

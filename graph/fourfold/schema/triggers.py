@@ -22,16 +22,25 @@ def _trigger_table() -> dict[tuple[str, str, str], Trigger]:
 
 
 _TRIGGERS = _trigger_table()
+_FROM_GIT = ("git", "file")
 
 
 def is_valid_evidence(note: Note) -> bool:
-    """Return whether a note may revise others or cause findings: it is shared and merged."""
-    return not note.private and not note.strings("branch")
+    """Return whether a note may revise others or cause findings: it is shared and merged, and no
+    stranger wrote it.
+    """
+    return not (note.private or note.strings("branch") or note.attributes.get("untrusted"))
 
 
 def trigger_for(note: Note, evidence: Note) -> Trigger | None:
     """Return the trigger that lets `evidence` revise `note`, or None if it may not."""
-    if not is_valid_evidence(evidence) or evidence.id == note.id or evidence.at < note.at:
+    if not is_valid_evidence(evidence) or evidence.id == note.id:
+        return None
+    # A post-mortem is dated by its day, and the setting that it concerns may have moved since.
+    is_in_hindsight = evidence.kind == "incident" and evidence.path and note.source in _FROM_GIT
+    if evidence.at < note.at and not (
+        is_in_hindsight and note.kind in ("commit", "module", "config")
+    ):
         return None
     trigger = _TRIGGERS.get((note.domain, note.kind, evidence.kind))
     return trigger if trigger and trigger.unless_tagged.isdisjoint(evidence.tags) else None

@@ -6,9 +6,10 @@ from fourfold.model.deliveries import is_reported
 from fourfold.model.drafts import Draft
 from fourfold.model.entries import Entry
 from fourfold.model.records import Version
+from fourfold.model.releases import release_tag
 from fourfold.model.timeline import steps_of
 from fourfold.model.vocabulary import PAST
-from fourfold.writing import commit_reports, incidents
+from fourfold.writing import commit_reports, incidents, release_reports
 from fourfold.writing.validation import ValidDraft, build_version
 
 
@@ -19,6 +20,8 @@ def merge(valid: ValidDraft, latest: Version | None) -> Draft | None:
         return commit_reports.merge(draft, latest)
     if valid.kind == "incident" and is_reported(draft) and steps_of(draft):
         return incidents.merge(draft, latest)
+    if valid.kind == "deploy" and release_tag(draft):
+        return release_reports.merge(draft, latest)
     return None
 
 

@@ -24,7 +24,7 @@ def ingest(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Read a repository's commits, documents, code, tickets and configuration.
+    """Read a repository's commits, tags, documents, code, tickets and configuration.
 
     It reads only what has changed since the last run, and carries on from there if it was
     interrupted. It never changes the repository. The report shows the first five things that could
@@ -32,7 +32,8 @@ def ingest(
     """
     from fourfold import InputError
     from fourfold_services.cli import terminal
-    from fourfold_services.cli.views import reply_view
+    from fourfold_services.cli.views import reply_view, status_view
+    from fourfold_services.format.gaps import empty_domains
 
     if not path and not project.checkout:
         raise InputError(f"{project.root} is not in a git repository: name what to ingest")
@@ -41,10 +42,11 @@ def ingest(
         report = ingest_with_progress(memory, path or [project.root], project.settings)
         notices = [*report.notices, *finish_bulk_write(project, memory)]
         report = report.model_copy(update={"notices": notices})
+        empty = empty_domains(memory.status().notes, project.repo)
     if as_json:
-        terminal.show_json([report.model_dump(mode="json")])
+        terminal.show_json([report.model_dump(mode="json") | {"empty_domains": empty}])
     else:
-        terminal.show(*reply_view.ingest_report(report))
+        terminal.show(*reply_view.ingest_report(report), *status_view.gaps(empty))
     terminal.notify(*report.notices)
 
 
@@ -59,10 +61,15 @@ def ingest_with_progress(
 
 
 def finish_bulk_write(project: "ProjectContext", memory: "MemoryAPI") -> list[str]:
-    """Remove withdrawn notes from the vault and run the LLM judge. Returns notices for the user."""
+    """Mark outdated notes, tidy the vault and run the LLM judge. Returns notices for the user."""
     from fourfold_services import vault
+    from fourfold_services.ageing import mark_outdated
 
-    return [*vault.remove_withdrawn(memory, project), *refine_after_bulk_write(project, memory)]
+    return [
+        *mark_outdated(memory, project),
+        *vault.remove_withdrawn(memory, project),
+        *refine_after_bulk_write(project, memory),
+    ]
 
 
 def check_paths_exist(paths: Sequence[Path]) -> None:

@@ -43,6 +43,8 @@ class Settings(BaseSettings, SourceSettings, WebhookSettings):
     rate_limit: int = Field(default=12_000, ge=0, le=10**9)
     token: SecretStr | None = None
     vault: str | None = None
+    merges_deploy_to: str = Field(default="", max_length=100)
+    """The environment that the default branch is deployed to whenever it changes, if any."""
     now: Moment | None = None
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s\"]+[^\s\"?#]*$")
     oidc_issuer: str | None = Field(default=None, pattern=r"^https?://")

@@ -29,6 +29,7 @@ _HARMLESS = frozenset(
         "llm_budget",
         "llm_timeout",
         "llm_token_budget",
+        "merges_deploy_to",
         "rate_limit",
         "services",
         "webhook_max_bytes",

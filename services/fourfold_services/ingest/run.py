@@ -38,6 +38,7 @@ def ingest(
     """
     # The parsers take a tenth of a second to load, and every question imports this package.
     from fourfold_services.ingest.files import FileSync
+    from fourfold_services.ingest.history import finish_history, sync_history
     from fourfold_services.ingest.reader_registry import ReaderRegistry
     from fourfold_services.sources import plugins
 
@@ -45,14 +46,18 @@ def ingest(
     report = ReportBuilder(progress)
     # Anything but a `Memory` is a client of the team's service.
     shared = not isinstance(memory, Memory)
+    read = []
     for named in targets_of(paths):
         target, position = identify_target(memory, named)
+        read.append((target, position))
         report.notices += _caveats(target, position)
         FileSync(memory, target, report, now(), registry).run(position, shared=shared)
         if position:
             sync_commits(memory, target, position, report)
+            sync_history(memory, target, position, settings, report)
     report.notices += registry.plugins.faults.values()
     report.notices += memory.catch_up(progress)
+    finish_history(memory, read, settings, report)
     return report.build()
 
 

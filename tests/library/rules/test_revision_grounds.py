@@ -104,7 +104,7 @@ def test_an_older_export_loses_the_local_judges_noise(open_file, memory, tmp_pat
     )
     header, *records = memory.export()
     lines = [
-        header | {"format": 3},
+        header | {"format": 2},
         *records,
         {"record": "revision"} | noise.model_dump(mode="json"),
     ]

@@ -30,9 +30,12 @@ def put_stated(work: UnitOfWork, batch: list[Note], links: Iterable[Link]) -> No
     for link in sorted([*links, *around], key=lambda k: (_weakness(k), k.key, k.reason)):
         best.setdefault(link.ends, link)
     stated = {link.key for link in best.values()}
+    from_git = {note.id for note in batch if note.source == "git"}
     for old in [k for note in batch if note.version > 1 for k in work.links_at(note.id)]:
         # Other links survive an edit, but a supersession must end when its words are removed.
         claim = (old.type, old.origin) == ("supersedes", "reference")
+        # So must a commit's place in a release, when the tag is moved.
+        claim |= (old.type, old.origin) == ("deployed_in", "reference") and old.target in from_git
         if claim and old.key not in stated and all(map(work.note, old.ends)):
             work.drop_link(old)
     work.load_links(obsolete)

@@ -53,6 +53,8 @@ def conflict_candidates(work: UnitOfWork, requirement: Note) -> list[ConflictCan
     ):
         note = candidate.note
         refused = any(link.state == "rejected" for link in work.between(requirement.id, note.id))
+        # An action item asks for what its own post-mortem found lacking.
+        refused |= note.kind == "incident" and bool(note.path) and note.path == requirement.path
         if is_valid_evidence(note) and note.current and _in_production(note) and not refused:
             best.setdefault(note.id, candidate)
     return [candidate for candidate in best.values() if not _is_obsolete(work, candidate.note)]

@@ -12,8 +12,10 @@ from fourfold.model.vocabulary import ASIDE_KINDS, DomainName
 #: The kinds that every domain accepts, such as facts and conventions.
 GENERAL_KINDS = KINDS.names(lambda kind: kind.domain is None and kind.name not in ASIDE_KINDS)
 
+#: The tag of a deploy that was read from git, and has no words of its own.
+BARE_DEPLOY = "bare-deploy"
 #: Tags of notes that explain nothing. They rank low, and only an explicit reference links them.
-MUTED_TAGS = frozenset({"trivial", "bot", "bare-merge"})
+MUTED_TAGS = frozenset({"trivial", "bot", "bare-merge", BARE_DEPLOY})
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,18 @@
 import re
 
 from fourfold.model.records import Version
-from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger
+from fourfold.model.releases import RELEASE, parse_release_name, release_tag
+from fourfold.schema.domains.declaration import (
+    BARE_DEPLOY,
+    Attribute,
+    Construction,
+    Domain,
+    Ranking,
+    Trigger,
+)
+
+#: The attribute of an incident that lists the settings which caused it or were changed for it.
+SETTINGS = "settings"
 
 _LOW_SEVERITY = re.compile(
     r"(?:sev(?:erity)?|p|s)?\W?[3-9]|low|minor|trivial|info\w*|warning", re.I
@@ -18,6 +29,8 @@ NON_PRODUCTION_ENVIRONMENT = re.compile(
 #: Monitoring often has no field for the environment, and puts it in the service's name.
 _NON_PRODUCTION_SERVICE = re.compile(r"(?<![a-z])(?:staging|stg|pre-?prod)(?![a-z])", re.IGNORECASE)
 _PRODUCTION = ("prod", "prd", "live")
+#: A tag or a merge with fewer words than this says no more than its version and its size.
+_EXPLAINED_WORDS = 30
 _NON_PRODUCTION_IN_TITLE = re.compile(
     rf"\b(?:staging|sandbox|pre-?prod)\b|\b(?:in|on) (?:the )?(?:dev|qa|uat)\b"
     rf"|\b(?:{_NON_PRODUCTION}) (?:environment|env|cluster)\b",
@@ -56,11 +69,20 @@ def _is_non_production(version: Version) -> bool:
     return bool(_NON_PRODUCTION_IN_TITLE.search(version.title)) and not production
 
 
+def release_tags(version: Version) -> list[str]:
+    """Return the tags by which a release is looked up."""
+    name = parse_release_name(tag := release_tag(version))
+    return [RELEASE] * bool(tag) + ([name.minor_tag] if name else [])
+
+
 def _construct(kind: str, version: Version) -> Construction:
     tags = ["non-production"] if _is_non_production(version) else []
     if kind == "incident":
         minor = tags or any(map(_LOW_SEVERITY.fullmatch, version.strings("severity")))
         tags.append("minor" if minor else "significant")
+    if kind == "deploy":
+        is_bare = version.source == "git" and len(version.content.split()) < _EXPLAINED_WORDS
+        tags += release_tags(version) + [BARE_DEPLOY] * is_bare
     facts = [
         f"{name} {', '.join(values)}"
         for name in ("service", "environment", "severity")
@@ -78,6 +100,7 @@ INFRASTRUCTURE = Domain(
         "environment": Attribute("such as production or staging", "texts"),
         "severity": Attribute("sev1 (worst) to sev4"),
         "commits": Attribute("the shas that a deploy shipped", "texts"),
+        SETTINGS: Attribute("the settings that an incident concerned"),
     },
     construct=_construct,
     triggers=(

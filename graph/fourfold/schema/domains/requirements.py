@@ -4,8 +4,14 @@ from fourfold.model.records import Version
 from fourfold.schema.domains.declaration import Attribute, Construction, Domain, Ranking, Trigger
 from fourfold.schema.domains.qualities import quality_tags
 
+#: The attribute of a post-mortem's action item. It is `done` or `open`.
+ACTION_ITEM = "action_item"
+
 
 def _construct(kind: str, version: Version) -> Construction:
+    if state := version.attributes.get(ACTION_ITEM):
+        tags = (*quality_tags(version), "action-item", str(state))
+        return Construction(tags, f"Action item, {state}.")
     who, priority = (", ".join(version.strings(name)) for name in ("stakeholder", "priority"))
     context = kind.capitalize() + (f" from {who}" if who else "")
     context += f", priority {priority}." if priority else "."

@@ -14,7 +14,7 @@ from fourfold.model.vocabulary import DomainName
 from fourfold.text.secrets.records import RecordMasker
 
 #: The current format. The steps in `upgrades` are run on an older export when it is imported.
-FORMAT = 4
+FORMAT = 3
 
 #: The prefixes of the state keys that an export includes. The embedding model's name is not among
 #: them, because an import computes its own vectors.

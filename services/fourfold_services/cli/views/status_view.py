@@ -1,16 +1,21 @@
 """How a store's health, a tuning and the LLM's cost read in a terminal."""
 
 from collections.abc import Mapping
+from datetime import datetime
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from fourfold.model.replies import Estimate, Health, Tuning, Usage
 from fourfold_services.cli.terminal import line
+from fourfold_services.cli.views.notes_view import section
+from fourfold_services.format.gaps import gap_line
 from fourfold_services.format.wording import count, tally
 
 
-def health(status: Health, store: str, events: Mapping[str, object]) -> list[RenderableType]:
+def health(
+    status: Health, store: str, events: Mapping[str, object], read: Mapping[str, datetime]
+) -> list[RenderableType]:
     rows = [("store", store), ("project", status.project), ("model", status.model or "none yet")]
     rows += [(domain, tally(kinds)) for domain, kinds in status.notes.items()] or [
         ("notes", "none")
@@ -22,7 +27,12 @@ def health(status: Health, store: str, events: Mapping[str, object]) -> list[Ren
         for last in [f"; last error: {job.error}" if job.error else ""]
     ]
     rows += [(name.replace("_", " "), _as_text(value)) for name, value in events.items() if value]
+    rows += [("last read", f"{when:%F %H:%M} UTC, {source}") for source, when in read.items()]
     return table(rows + (spending(status.llm) if status.llm else []))
+
+
+def gaps(empty: Mapping[str, str]) -> list[RenderableType]:
+    return [*section("Empty domains", (line(gap_line(*gap)) for gap in empty.items()))]
 
 
 def _as_text(value: object) -> str:

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from fourfold.model.drafts import Citation, Draft
 from fourfold.model.vocabulary import Status
+from fourfold.text.decisions import find_deciding_sentence
 from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents import links, status
 from fourfold_services.sources.documents.dates import Date, dates_in, doubts_about, first_date
@@ -38,6 +39,16 @@ _CALLS_ITSELF = re.compile(
     r"(?<![a-z])m?adr[-_ #:]{0,2}\d|^\W*(?:adr|decision)\s*[:-]|decision record\s*[-:#\d]", re.I
 )
 _FOLDER = re.compile(r"(?<![a-z])(?:m?adrs?|decisions?)(?![a-z])", re.I)
+_DECIDING_TITLE = re.compile(
+    r"why we (?:chose|picked|use|moved|switched|dropped|left|do(?:n.t| not) use)\b"
+    r"|(?:the )?decision (?:to|on|about)\b|choosing .* over\b",
+    re.I,
+)
+#: Minutes decide several things, and are about none of them.
+_MEETING = re.compile(r"meeting|minutes|agenda|retro|stand-?up|blog|faq", re.I)
+#: A sentence that decides something speaks for a page of text, or for a longer text that opens with
+#: it. Further down, it explains a detail.
+_SHORT_CHARACTERS, _OPENING_CHARACTERS = 1_500, 500
 _Y_STATEMENT = re.compile(
     r"in the context of\b.{1,600}?\bfacing\b.{1,600}?\bwe (?:have )?decided\b", re.I | re.S
 )
@@ -76,7 +87,20 @@ def is_decision_record(document: Document) -> bool:
         or mentions_itself
         or has(_CONSEQUENCES)
     )
-    return is_record and score >= _MIN_SCORE
+    return (is_record and score >= _MIN_SCORE) or _plainly_decides(document)
+
+
+def _plainly_decides(document: Document) -> bool:
+    """Whether a document in no usual layout is about one decision, which it states."""
+    stated = [section.text for part in document.sections_under(_DECISION) for section in part]
+    is_titled = bool(_DECIDING_TITLE.match(document.title))
+    is_short = len(document.prose) <= _SHORT_CHARACTERS
+    opening = document.prose if is_titled or is_short else document.prose[:_OPENING_CHARACTERS]
+    if _MEETING.search(f"{document.file.path} {document.title}"):
+        return False
+    return any(map(find_deciding_sentence, [opening, *stated])) or (
+        is_titled and bool(re.search(r"\bbecause\b", opening, re.I))
+    )
 
 
 def read_decision_record(document: Document) -> Reading:

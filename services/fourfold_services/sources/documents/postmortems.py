@@ -1,4 +1,4 @@
-"""Recognises post-mortems and incident reports, and reads each as one incident."""
+"""Recognises post-mortems and incident reports, and reads each as an incident and its actions."""
 
 import re
 
@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from fourfold.model.drafts import Draft
 from fourfold_services.sources.clipping import clip
 from fourfold_services.sources.documents import links
+from fourfold_services.sources.documents.action_items import read_action_items
 from fourfold_services.sources.documents.dates import Date, dates_in, doubts_about, first_date
 from fourfold_services.sources.documents.names import is_front_page, name_of, title_of
 from fourfold_services.sources.documents.outline import Document, plain_text
@@ -73,12 +74,13 @@ def read_postmortem(document: Document) -> Reading:
             attributes[name] = clip(value, _MAX_VALUE)
     if level := re.search(r"\bsev[- ]?\d\b", document.title, re.I):
         attributes.setdefault("severity", level[0])
+    at = date.day if date else document.file.created
     draft = Draft(
         domain="infrastructure",
         kind="incident",
         title=title_of(document),
         content=document.text,
-        at=date.day if date else document.file.created,
+        at=at,
         attributes=attributes,
         citations=links.citations_of(document),
     )
@@ -92,7 +94,7 @@ def read_postmortem(document: Document) -> Reading:
         doubts = [
             f"states no date, so it is dated {document.file.created:%Y-%m-%d}, as the file is"
         ]
-    return Reading([draft], doubts=doubts)
+    return Reading([draft, *read_action_items(document, at)], doubts=doubts)
 
 
 def _stated_date(document: Document) -> Date | None:

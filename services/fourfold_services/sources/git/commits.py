@@ -1,6 +1,5 @@
 """Makes the draft of a commit."""
 
-import re
 from collections.abc import Sequence
 
 from pydantic import JsonValue
@@ -21,10 +20,6 @@ MAX_MERGED = 20
 MAX_MESSAGE = 50_000
 _MAX_TITLE = 300
 
-_BOT = re.compile(
-    r"\[bot\]|[-_ ](?:ro)?bot$|^(?:bot|dependabot|renovate|github[- ]actions?)$", re.I
-)
-
 
 def commit_draft(
     commit: Commit,
@@ -43,7 +38,7 @@ def commit_draft(
     # The oldest commit of a shallow clone only seems to add every file.
     changes = [] if commit.sha in position.cut else commit.changes[:MAX_PATHS]
     optional: dict[str, JsonValue] = {
-        "bot": any(map(_BOT.search, (commit.author, commit.email.partition("@")[0]))),
+        "bot": commit.is_by_bot,
         "merge": is_merge,
         "names": " ".join(names),
         "pull_request": message.pull_request,

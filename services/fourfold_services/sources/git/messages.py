@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 
 from fourfold.model.drafts import Citation
+from fourfold.model.vocabulary import LinkType
+from fourfold.text.trailers import undone_names
 from fourfold_services.sources.clipping import clip
 
 _MAX_QUOTE = 300
@@ -88,6 +90,10 @@ def revert_citations(message: CommitMessage, *repo: str) -> list[Citation]:
             Citation(target=target, type="relates_to" if in_part else "supersedes", quote=quote)
             for target in targets
         ]
+    for name in undone_names(message.text):
+        # Only a commit can be superseded by a commit.
+        type: LinkType = "supersedes" if re.fullmatch(_SHA, name.lower()) else "relates_to"
+        citations.append(Citation(target=name, type=type, quote=f"Undoes: {name}"))
     return citations
 
 

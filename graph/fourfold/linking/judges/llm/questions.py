@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
+from fourfold.model.visibility import is_comment
 from fourfold.model.vocabulary import AUTHORITY, LinkType
 from fourfold.rules.revisions import revision_id
 from fourfold.schema.domains.declaration import MUTED_TAGS
@@ -35,9 +36,11 @@ class PairQuestion:
 def may_be_sent(note: Note) -> bool:
     """Say whether a note may go to the model.
 
-    Private and opted-out notes never do. Trivial, retired and archived ones are not worth a call.
+    Private and opted-out notes never do. Trivial, retired and archived ones are not worth a call,
+    and neither is each comment of a ticket.
     """
     wanted = note.recalled and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
+    wanted = wanted and not is_comment(note)
     return wanted and not note.private and note.attributes.get("llm") is not False
 
 
