@@ -59,7 +59,7 @@ def _notes_of_file(name: Name, found: list[Note], citing: Note | None) -> list[N
         return []
     found = exact or found
     current = [note for note in found if note.current or len(found) == 1]
-    whole = [note for note in current if note.kind == "module"]
+    whole = [note for note in current if note.kind in ("module", "incident")]
     if whole or len(current) == 1:
         return (whole or current)[:1]
     return [note for note in current if citing and note.path != citing.path]

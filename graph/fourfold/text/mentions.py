@@ -25,7 +25,8 @@ _NAME_IN_TEXT = re.compile(
     r"/(?:pull|issues|(?P<request>merge_requests))/(?P<linked>\d{1,9})\b"
     rf"|(?<![A-Za-z0-9])(?i:{_ADR})(?![\d.]?\d)"
     rf"|(?<![A-Za-z0-9]){_TICKET}(?![A-Za-z0-9]|\.\d)"
-    r"|(?<![\w&/#])#(?P<number>[1-9]\d{0,6})\b"
+    # The address of a link says which repository its text means.
+    r"|(?<![\w&/#])#(?P<number>[1-9]\d{0,6})\b(?!\]\(https?://\S{1,200}/\d)"
     r"|(?<!\S)(?P<merge_request>![1-9]\d{0,6})\b"
     r"|(?<![\w#.-])(?P<sha>(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[0-9a-f]{7,64})(?![\w-])"
 )

@@ -52,6 +52,8 @@ def pull(
         report.notices += finish_bulk_write(project, memory)
     if as_json:
         terminal.show_json([report.model_dump(mode="json")])
+    elif not (report.kinds or report.retired or report.skipped):
+        terminal.show(terminal.line("Nothing has changed since the last pull."))
     else:
         terminal.show(*reply_view.ingest_report(report))
     terminal.notify(*report.notices)

@@ -58,12 +58,21 @@ class Settings(BaseSettings, SourceSettings, WebhookSettings):
     llm_token_budget: int | None = Field(default=None, ge=0)
     llm_batch: int | None = Field(default=None, ge=1)
     llm_prompts: str | None = None
+    #: What the service pulls, each as the arguments of `fourfold pull`.
+    pull: Annotated[tuple[str, ...], NoDecode] = ()
+    #: A pull that finds nothing takes eight requests, so this uses under 1% of GitHub's limit.
+    pull_minutes: float = Field(default=15, ge=1, le=10**6)
     forgetting: Forgetting = Field(default_factory=Forgetting)
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("pull", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: object) -> object:
+        return [*filter(str.strip, value.split(","))] if isinstance(value, str) else value
 
 
 def overrides(flags: Mapping[str, object]) -> dict[str, Any]:

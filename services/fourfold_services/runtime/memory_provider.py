@@ -41,6 +41,8 @@ class PeriodicTask:
     every: float
     at_exit: bool = False
     """Whether it runs once more when the server stops."""
+    creates_store: bool = False
+    """Whether it has something to write before there is a store."""
     due: threading.Event = field(default_factory=threading.Event)
     """Set this to begin the next round now."""
     last_notices: list[str] = field(default_factory=list)
@@ -136,7 +138,8 @@ class MemoryProvider:
         self, task: PeriodicTask, projects: Callable[[MemoryAPI], list[MemoryAPI]]
     ) -> list[str]:
         try:
-            return [notice for memory in projects(self.memory()) for notice in task.do(memory)]
+            own = self.memory(create=task.creates_store)
+            return [notice for memory in projects(own) for notice in task.do(memory)]
         except NoStoreError:
             return []
         except FourfoldError as error:

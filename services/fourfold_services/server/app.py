@@ -23,8 +23,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from fourfold import FourfoldError, InputError, NotFoundError
 from fourfold.admin.hosting import Host
 from fourfold.errors import AccessError
-from fourfold.memory import MemoryAPI
+from fourfold.memory import MemoryAPI, context_of
 from fourfold_services import vault
+from fourfold_services.ingest import scheduled_pulls
 from fourfold_services.mcp.server import ServerName, build_server
 from fourfold_services.runtime.memory_provider import MemoryProvider, PeriodicTask
 from fourfold_services.server.authentication import AuthenticationMiddleware, Authenticator
@@ -84,12 +85,15 @@ def build_app(
         "deliveries", partial(process_inbox, settings=settings), _DELIVERY_SECONDS, True
     )
     vault_cleanup = PeriodicTask("vault", partial(_clean_vault, provider), _VAULT_SECONDS, True)
+    tasks = [deliveries, vault_cleanup] if serves_everything else []
+    if serves_everything and scheduled_pulls.create_sources(provider.project):
+        every = 60 * settings.pull_minutes
+        tasks.append(PeriodicTask("pull", partial(_pull, provider), every, creates_store=True))
     provider.catch_up_task.at_exit = True
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
-            tasks = [deliveries, vault_cleanup] if serves_everything else []
             stack.enter_context(provider.running(tasks, _projects, _FINISHING_SECONDS))
             for transport in transports.values():
                 await stack.enter_async_context(transport.run())
@@ -148,6 +152,12 @@ def _projects(memory: MemoryAPI) -> list[MemoryAPI]:
 def _clean_vault(provider: MemoryProvider, _: MemoryAPI) -> list[str]:
     """Remove withdrawn notes from the vault, which holds only the server's own project."""
     return vault.remove_withdrawn(provider.memory(), provider.project)
+
+
+def _pull(provider: MemoryProvider, memory: MemoryAPI) -> list[str]:
+    """Pull into the server's own project: the settings and the tokens are not those of another."""
+    is_own = context_of(memory).project == provider.project.settings.project
+    return scheduled_pulls.pull_due_sources(memory, provider.project) if is_own else []
 
 
 def _metadata_routes(oidc: OidcProvider, names: Sequence[ServerName]) -> list[Route]:

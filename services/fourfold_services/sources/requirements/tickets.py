@@ -108,7 +108,9 @@ def kind_of(ticket: Ticket, types: IssueTypes) -> IssueKind:
 
     The settings come before the defaults, and in each the ticket's type comes before its labels.
     """
-    names = [ticket.type, "subtask" if ticket.is_subtask else "", *sorted(ticket.labels)]
+    # An incident is often labelled as a bug as well.
+    labels = sorted(ticket.labels, key=lambda label: ("incident" not in label.lower(), label))
+    names = [ticket.type, "subtask" if ticket.is_subtask else "", *labels]
     # Labels are often filed under a heading, as in `kind/bug` and `type: bug`.
     spellings = [fold_name(s) for name in names for s in (name, re.split("[:/]", name)[-1])]
     for table in ({fold_name(name): kind for name, kind in types.items()}, DEFAULT_TYPES):
@@ -198,7 +200,7 @@ def comment_draft(ticket: Ticket, comment: Comment, types: IssueTypes) -> Draft 
         | ({UNTRUSTED: True} if comment.untrusted else {}),
         citations=(Citation(target=ticket.ref, quote=f"Comment on {ticket.ref}"),),
         author=comment.author,
-        url=comment.url or None,
+        url=comment.url or _comment_url(ticket, comment),
     )
     report = VisibilityReport(
         about="note", restricted=bool(comment.restricted), at=draft.changed, zoned=ticket.zoned
@@ -209,6 +211,11 @@ def comment_draft(ticket: Ticket, comment: Comment, types: IssueTypes) -> Draft 
     # Only a comment that was changed can have had a restriction lifted.
     lifted = comment.restricted is False and comment.id and comment.updated != comment.created
     return with_visibility(draft, [report] if lifted else [])
+
+
+def _comment_url(ticket: Ticket, comment: Comment) -> str | None:
+    has_page = ticket.tracker == "jira" and ticket.url and comment.id.isdecimal()
+    return f"{ticket.url}?focusedCommentId={comment.id}" if has_page else None
 
 
 def drafts_of(ticket: Ticket, comments: Sequence[Comment], types: IssueTypes) -> list[Draft]:

@@ -39,6 +39,10 @@ class RefusedError(InputError):
         self.status = status
 
 
+class UnavailableError(InputError):
+    """The API has failed at every attempt."""
+
+
 @dataclass(frozen=True)
 class Page:
     items: list[Any]
@@ -85,11 +89,25 @@ class Api:
         return [item for page in self.pages(path, **query) for item in page.items]
 
     def items_if_any(self, path: str) -> list[Any]:
-        """The same as `items`, for a list that may be gone, or too large for the server to make."""
+        """The same as `items`, for a list that may be gone."""
         try:
             return self.items(path)
         except RefusedError as error:
             if error.status not in (404, 410, 422):
+                raise
+            return []
+
+    def first_items(self, path: str) -> list[Any]:
+        """Return the first page of a list of changed files, or nothing if the server fails at it.
+
+        A server may fail for ever at a huge diff, which must not hold up all later items.
+        """
+        try:
+            return next(self.pages(path)).items
+        except UnavailableError:
+            return []
+        except RefusedError as error:
+            if error.status == 401:
                 raise
             return []
 
@@ -146,7 +164,7 @@ class Api:
                 else:
                     return response
             attempt += 1
-        raise InputError(f"{cause}; {_RESUME}")
+        raise UnavailableError(f"{cause}; {_RESUME}")
 
     def _wait(self, cause: str) -> None:
         seconds, self._pause = self._pause, 0

@@ -20,9 +20,12 @@ from fourfold_services.sources.trackers.api import Api, Page
 from fourfold_services.sources.trackers.github_subjects import Subjects
 from fourfold_services.sources.trackers.hosts import github_location
 from fourfold_services.sources.trackers.marks import changed_at, changes_since, timestamp
+from fourfold_services.sources.trackers.merges import Merges
+from fourfold_services.sources.trackers.pushes import GitHubCommits, new_commits
 from fourfold_services.sources.trackers.reading import SLOW_BATCH, Reading
 
-_HEADERS = {"Accept": "application/vnd.github+json"}
+#: From version 2026-03-10 on, a request does not name its merge commit.
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 #: Deployments are listed by age. One may wait for an approval, and GitHub gives up after 30 days.
 _LONGEST_DEPLOYMENT = timedelta(days=30)
 
@@ -50,10 +53,14 @@ class GitHub:
                 yield from reading.batches(name, groups, read)
             releases = reading.releases(api.pages(f"{self._path}/releases"), self._release)
             yield from reading.if_allowed("releases", releases)
-            requests = github_requests.Requests(
-                api, self._path, self._repository, self._context.root
-            )
+            merges = Merges(self._context.root)
+            requests = github_requests.Requests(api, self._path, self._repository, merges)
             yield from requests.batches(reading)
+            branch = json_fields.text(self._repository, "default_branch")
+            commits = new_commits(
+                reading, merges, GitHubCommits(api, self._path, branch), self._push
+            )
+            yield from reading.if_allowed("commits", commits)
             yield from reading.if_allowed("deployments", self._deployments())
 
     def _read_repository(self) -> Body:
@@ -102,6 +109,9 @@ class GitHub:
             return []
         event = partial(self._event, "pull_request_review_comment", "created", comment)
         return event(pull_request=request, comment=comment)
+
+    def _push(self, body: Body) -> list[Draft]:
+        return self._event("push", "", None, **body)
 
     def _release(self, release: object) -> list[Draft]:
         return self._event("release", "published", release, release=release)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from fourfold import Draft
 from fourfold_services.sources import json_fields
@@ -22,9 +21,9 @@ _FIELDS = (
 
 
 class Requests:
-    def __init__(self, api: Api, path: str, repository: Body, root: Path | None) -> None:
+    def __init__(self, api: Api, path: str, repository: Body, merges: Merges) -> None:
         self._api, self._path, self._repository = api, path, repository
-        self._merges = Merges(root)
+        self._merges = merges
 
     def batches(self, reading: Reading) -> Iterator[Batch]:
         name = "pull requests"
@@ -53,7 +52,7 @@ class Requests:
             ):
                 repository = repository | {"default_branch": base}
         elif request.get("state") == "closed" and not is_by_bot(request):
-            files = self._api.items_if_any(f"{path}/files")
+            files = self._api.first_items(f"{path}/files")
             if len(files) <= MAX_PATHS:
                 added[PATHS] = [json_fields.text(file, "filename") for file in files]
         body = {"repository": repository, "pull_request": request | added}

@@ -6,6 +6,7 @@ Its API and its webhooks name some fields differently, so each item is put in it
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import datetime
+from functools import partial
 from urllib.parse import quote
 
 import httpx2
@@ -21,6 +22,7 @@ from fourfold_services.sources.trackers.api import Api, Page
 from fourfold_services.sources.trackers.hosts import gitlab_location
 from fourfold_services.sources.trackers.marks import changes_since, timestamp
 from fourfold_services.sources.trackers.merges import MAX_PATHS, Commit, Merges
+from fourfold_services.sources.trackers.pushes import GitLabCommits, new_commits
 from fourfold_services.sources.trackers.reading import SLOW_BATCH, Read, Reading
 
 #: The system's own comments are the only record of who approved, and when.
@@ -48,10 +50,20 @@ class GitLab:
                 yield from self._batches("issues", self._issue, scope="all")
             if project.get("merge_requests_access_level") != "disabled":
                 yield from self._batches("merge requests", self._merge_request, state="all")
-            releases = reading.releases(api.pages(f"{self._path}/releases"), self._release)
-            yield from reading.if_allowed("releases", releases)
-            deployments = self._batches("deployments", self._deployment)
-            yield from reading.if_allowed("deployments", deployments)
+            branch = json_fields.text(project, "default_branch")
+            commits = GitLabCommits(api, self._path, branch)
+            push = partial(self._event, "push", None)
+            for name, feature, batches in (
+                ("commits", "repository", new_commits(reading, self._merges, commits, push)),
+                (
+                    "releases",
+                    "releases",
+                    reading.releases(api.pages(f"{self._path}/releases"), self._release),
+                ),
+                ("deployments", "environments", self._batches("deployments", self._deployment)),
+            ):
+                if project.get(f"{feature}_access_level") != "disabled":
+                    yield from reading.if_allowed(name, batches)
 
     def _batches(self, name: str, read: Read, **query: str) -> Iterator[Batch]:
         def pages(since: datetime | None) -> Iterator[Page]:
@@ -96,7 +108,7 @@ class GitLab:
             if is_other and self._merges.is_on_default_branch(merge):
                 project["default_branch"] = base
         elif request.get("state") == "closed":
-            files = self._api.items_if_any(f"{path}/diffs")
+            files = self._api.first_items(f"{path}/diffs")
             if len(files) <= MAX_PATHS:
                 request[PATHS] = [json_fields.text(file, "new_path") for file in files]
         yield from self._event("merge_request", item, {ATTRIBUTES: request}, **project)

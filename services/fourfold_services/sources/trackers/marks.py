@@ -24,7 +24,7 @@ class Mark(BaseModel):
     seen: dict[str, datetime] = Field(default_factory=dict)
     """A hash and the time of each change that was stored and lies within the overlap."""
     digest: str = ""
-    """For a list that has no times of change: a hash of its first page."""
+    """For a list that has no times of change: a hash of its first page, or its newest commit."""
 
     @property
     def start(self) -> datetime | None:
