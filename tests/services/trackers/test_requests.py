@@ -26,6 +26,7 @@ def test_a_request_is_linked_to_its_commits_however_it_was_merged(serve, reposit
     repository.git("switch", "-q", "main")
     merge = repository.merge("ramp", "Take in the ramp")
     squash = repository.commit("Sell tea (#3)")
+    repository.git("tag", "v1.0")
     own = []
     for subject in ("Count cars", "Count bikes"):
         own.append((sha(subject), subject, repository.time.isoformat()))
@@ -40,6 +41,9 @@ def test_a_request_is_linked_to_its_commits_however_it_was_merged(serve, reposit
     github = serve(GitHub(items))
     ingest(memory, [repository.root])
     pull(memory, github, root=repository.root)
+    (release,) = [n for n in notes(memory).values() if n["attributes"].get("release_tag")]
+    assert "Gates open sooner." in release["content"]
+    assert squash in linked(memory, release["id"], "deployed_in")
     assert linked(memory, "#2") == {merge, *merged}
     assert linked(memory, "#2", "implements") == {"#1"}
     assert linked(memory, "#3") == {squash}
