@@ -1,7 +1,8 @@
 """Lists the built-in file readers, and chooses the reader for a file.
 
 To add a reader, write a module that defines `READER`, a `files.Reader`, and add the module's name
-to `READER_MODULES`. The next ingest reads every file that it accepts, in existing stores too.
+to `READER_MODULES`, above the readers that would take its files. The next ingest reads every file
+that it accepts, in existing stores too.
 """
 
 from collections.abc import Iterable

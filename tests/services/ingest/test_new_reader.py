@@ -32,7 +32,7 @@ def add_reader(tmp_path, monkeypatch):
         (tmp_path / "new").mkdir()
         (tmp_path / "new/glossary.py").write_text(MODULE)
         monkeypatch.setattr(sources, "__path__", [*sources.__path__, str(tmp_path / "new")])
-        monkeypatch.setattr(readers, "READER_MODULES", (*readers.READER_MODULES, "glossary"))
+        monkeypatch.setattr(readers, "READER_MODULES", ("glossary", *readers.READER_MODULES))
 
     yield add
     sys.modules.pop("fourfold_services.sources.glossary", None)
@@ -40,15 +40,15 @@ def add_reader(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_an_existing_store_reads_the_files_of_a_new_reader_and_no_others(memory, shop, add_reader):
-    # No reader accepted the first. One accepted each of the others, and made no note of it.
+    # No reader accepted the first. One made a note of the second, and one passed over the third.
     names = ["glossary.terms", "glossary.yaml", "glossary.json"]
     shop.commit("Define words", {name: f"cart: see {name}\n" for name in names})
     ingest(memory, [shop.root])
-    assert not files(memory).keys() & set(names)
+    assert files(memory).keys() & set(names) == {"glossary.yaml"}
     add_reader()
     totals = {}
     report = ingest(memory, [shop.root], lambda stage, done, total: totals.update({stage: total}))
-    assert (report.new, report.changed) == (3, 0)
+    assert (report.new, report.changed, report.retired) == (3, 0, 1)
     assert files(memory).keys() >= set(names)
     assert sum(total for stage, total in totals.items() if stage.startswith("Reading")) == 3
     ingest(memory, [shop.root])

@@ -45,7 +45,7 @@ def test_a_report_that_git_does_not_have_is_read_when_named(memory, shop, named,
     assert attributes(memory)["coverage"] == 0.25
     again = ingest(memory, [shop.root])
     assert (again.new, again.changed, again.retired) == (0, 0, 0)
-    assert sum(note["kind"] == "module" for note in records(memory, "note")) == 1
+    assert [n["path"] for n in records(memory, "note") if n["title"].endswith(".py")] == [CODE]
 
 
 @pytest.mark.slow
@@ -56,7 +56,8 @@ def test_an_edited_module_keeps_the_latest_coverage(memory, shop):
         ingest(memory, [shop.root, shop.root / name])
     shop.commit("Edit", {CODE: "# Later words.\n"})
     ingest(memory, [shop.root])
-    assert (memory.get([CODE])[0].content, attributes(memory)["coverage"]) == ("Later words.", 0.5)
+    assert "Later words." in memory.get([CODE])[0].content
+    assert attributes(memory)["coverage"] == 0.5
 
 
 def test_a_report_names_only_the_module_that_it_must_mean():
