@@ -3,12 +3,12 @@
 It reads git's files directly, because starting git would be too slow for a hook.
 """
 
-import json
 import os
 import sys
 import zlib
 
 from fourfold_services.config import hook_settings
+from fourfold_services.config.hook_json import dump, parse_object
 
 TYPE_CHECKING = False  # Importing `typing` would slow every hook.
 if TYPE_CHECKING:
@@ -134,19 +134,11 @@ def load_json(path: str) -> "dict[str, Any]":
     return parse_object(read_text(path))
 
 
-def parse_object(text: str | bytes) -> "dict[str, Any]":
-    try:
-        found = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
 def save_json(path: str, value: object) -> None:
     """Write a JSON file atomically."""
     temporary = f"{path}.{os.urandom(4).hex()}.draft"
     with open(temporary, "w", encoding="ascii") as stream:
-        stream.write(json.dumps(value))
+        stream.write(dump(value))
     os.replace(temporary, path)
 
 

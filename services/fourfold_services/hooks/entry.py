@@ -4,13 +4,13 @@ It runs before every edit, so it imports only the standard library, and little o
 """
 
 import _thread
-import json
 import os
 import sys
 import time
 
 from fourfold_services.config import hook_files, hook_settings
 from fourfold_services.config.hook_files import HookFiles
+from fourfold_services.config.hook_json import dump, parse_object
 from fourfold_services.hooks import cache, shown, spool, worker_client
 from fourfold_services.hooks.events import HookEvent, Json
 
@@ -36,7 +36,7 @@ def _run(working: _thread.LockType) -> None:
         if argument == "post-commit":
             _after_commit(HookFiles("."))
         else:
-            _handle(HookEvent(hook_files.parse_object(sys.stdin.buffer.read()), argument))
+            _handle(HookEvent(parse_object(sys.stdin.buffer.read()), argument))
     except Exception as error:
         _report_fault(error)
     finally:
@@ -137,7 +137,7 @@ def _print_answer(event: HookEvent, conversation: shown.Conversation, answer: Js
         # If a refusal cannot be noted it is not made, or it would be made for ever.
         conversation.remember()
         reply = event.objection(text) if objects else event.context(text)
-        sys.stdout.write(f"{json.dumps(reply)}\n")
+        sys.stdout.write(f"{dump(reply)}\n")
         sys.stdout.flush()
 
 

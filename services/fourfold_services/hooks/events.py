@@ -2,7 +2,7 @@
 
 import os
 
-from fourfold_services.config.hook_files import parse_object
+from fourfold_services.config.hook_json import parse_object
 
 Json = dict[str, object]
 

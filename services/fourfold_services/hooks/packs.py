@@ -23,7 +23,7 @@ _RECENT_DECISIONS = 8
 #: Above 10,000 characters Claude Code gives the model a file's path in place of the text.
 _START_ROOM = 9_000
 #: What nobody asked for costs the conversation about 200 tokens at most.
-_UNASKED_ROOM, _UNASKED_NOTES, _NOTE_CHARACTERS = 800, 3, 260
+_UNASKED_ROOM, _UNASKED_NOTES, SHOWN_CHARACTERS = 800, 3, 260
 #: The room for the reasons against one edit, and against a whole diff. The first always fits.
 _EDIT_ROOM, _DIFF_ROOM = 600, 2_000
 _ASKING_ROOM = 2_000
@@ -74,7 +74,7 @@ def against_diff(reasons: Sequence[Reason], *, objects: bool) -> Part:
 def asking_to_record(sentences: Sequence[str]) -> Part:
     heading = f"{_OPENING}, heard things in this conversation that may be worth keeping:"
     # Quoted so, they are not taken for new statements when a client sends this as a prompt.
-    lines = {f"ask {said}": f"> {clip(_one_line(said), _NOTE_CHARACTERS)}" for said in sentences}
+    lines = {f"ask {said}": f"> {clip(_one_line(said), SHOWN_CHARACTERS)}" for said in sentences}
     footer = (
         "Before you finish, call cross_domain_capture once, with private: true, and a "
         "self-contained note for each correction, convention, decision (with its reason) and "
@@ -114,8 +114,10 @@ def _note_line(note: Brief) -> str:
     """Return a note as a line of a pack, which is never captured again."""
     repeats = note.passage.startswith(note.title.rstrip("…"))
     said = note.passage if repeats else ": ".join(filter(None, (note.title, note.passage)))
-    rows = [clip(_one_line(row), _NOTE_CHARACTERS) for row in (said, *note.caveats[-1:])]
-    return f"- {note.kind} [{note.id}] ({note.at:%Y-%m-%d}) " + "\n  ".join(rows)
+    rows = [clip(_one_line(row), SHOWN_CHARACTERS) for row in (said, *note.caveats[-1:])]
+    # A file's date is that of its first version, which says nothing about one passage.
+    date = ":" if note.path else f" ({note.at:%Y-%m-%d})"
+    return f"- {note.kind} [{note.id}]{date} " + "\n  ".join(rows)
 
 
 def _one_line(text: str) -> str:

@@ -1,5 +1,7 @@
 """Chooses the notes that clearly bear on a prompt. For most prompts there are none."""
 
+import re
+
 from fourfold.memory import MemoryAPI
 from fourfold.model.kinds import KINDS
 from fourfold.model.replies import Brief
@@ -8,10 +10,11 @@ from fourfold.text.code_names import symbols_in
 from fourfold.text.reasons import reason_strength
 from fourfold.text.words import terms
 from fourfold_services.hooks.extract import OWN_OPENING
+from fourfold_services.hooks.packs import SHOWN_CHARACTERS
 from fourfold_services.hooks.prose import own_lines
 
 _QUERY_CHARACTERS = 600
-_CANDIDATES = 5
+_CANDIDATES = 8
 #: Words of almost any request, which say nothing about its subject.
 _COMMON = frozenset(
     terms(
@@ -26,7 +29,11 @@ _COMMON = frozenset(
 _STATED = 2, 0.4
 _OTHER = 3, 0.7
 #: A commit or a comment is recalled only if it gives a reason.
-_EXPLAINS = 0.5
+_EXPLAINS = 0.45
+#: This many shared words are enough, however long the prompt and the note are.
+_MANY_WORDS = 4
+#: Like a symbol, `pool.size` or `utf8` in both texts is no coincidence.
+_TECHNICAL_NAME = re.compile(r"\b(?:[a-z]\w{2,}\.[a-z]\w{3,}|[a-z]{2,}\d\w*)\b")
 
 
 def bearing_on(memory: MemoryAPI, prompt: str) -> list[Brief]:
@@ -44,11 +51,17 @@ def _bears(note: Brief, said: str, words: set[str]) -> bool:
         text.partition(" (In answer to")[0].rstrip("…") in said
     ):  # It was just taken from the prompt.
         return False
-    stated = kind.is_guidance or kind.is_reason or kind.fades or note.kind == "incident"
+    remark = not note.path and (kind.is_guidance or kind.fades)
+    stated = remark or kind.is_reason or note.kind == "incident"
     if not stated and reason_strength(text) < _EXPLAINS:
         return False
-    if not symbols_in(said).keys().isdisjoint(symbols_in(text)):
-        return True
-    own = set(terms(f"{note.title} {text}")) - _COMMON
+    shown = f"{note.title} {text[:SHOWN_CHARACTERS]}"
+    own = set(terms(shown)) - _COMMON
+    if _names(said) & _names(shown):
+        return len(words & own) >= _STATED[0]
     least, share = _STATED if stated and not note.path else _OTHER
-    return len(words & own) >= max(least, share * min(len(words), len(own)))
+    return len(words & own) >= max(least, min(_MANY_WORDS, share * min(len(words), len(own))))
+
+
+def _names(text: str) -> set[str]:
+    return {*symbols_in(text), *_TECHNICAL_NAME.findall(text)}

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, Literal
 from pydantic_core import from_json
 
 from fourfold.model.times import moment
-from fourfold_services.config.hook_files import parse_object
+from fourfold_services.config.hook_json import parse_object
 
 Speaker = Literal["person", "agent"]
 

@@ -18,7 +18,8 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 
 from fourfold_services.config import hook_settings
-from fourfold_services.config.hook_files import HookFiles, parse_object, worker_name
+from fourfold_services.config.hook_files import HookFiles, worker_name
+from fourfold_services.config.hook_json import parse_object
 from fourfold_services.hooks import cache, spool
 from fourfold_services.hooks.worker_client import NO_SOCKET
 

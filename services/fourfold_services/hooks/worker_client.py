@@ -1,13 +1,13 @@
 """Sends requests to the worker, and starts one that outlives this process if none is running."""
 
 import _socket  # Importing `socket` takes a third as long as Python takes to start.
-import json
 import os
 import sys
 import time
 
 from fourfold_services.config import hook_settings
-from fourfold_services.config.hook_files import HookFiles, parse_object, worker_name
+from fourfold_services.config.hook_files import HookFiles, worker_name
+from fourfold_services.config.hook_json import dump, parse_object
 
 _WORKER = "fourfold_services.hooks.worker"
 #: A new worker opens its socket well within this time, unless it has failed.
@@ -69,7 +69,7 @@ def detach(module: str, root: str, line: bytes = b"", wait: bool = False) -> byt
 
 
 def _encode(request: dict[str, object], wait: bool) -> bytes:
-    return json.dumps(request | {"wait": wait}).encode() + b"\n"
+    return dump(request | {"wait": wait}).encode() + b"\n"
 
 
 def _is_recent(file: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import signal
 import sqlite3
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from fourfold_services.config import hook_json
 from fourfold_services.config.hook_files import HookFiles
 from fourfold_services.hooks import cache, packs, shown
 from tests.services.hooks.claude import (
@@ -163,6 +165,33 @@ def test_the_entry_point_imports_only_the_standard_library():
     )
     loaded = set(json.loads(subprocess.check_output([sys.executable, "-c", program])))
     assert loaded - sys.stdlib_module_names == {"fourfold_services"}
+
+
+def test_the_hooks_json_is_that_of_the_standard_library():
+    draw = random.Random(5)
+    pieces = [
+        *'{}[]:,"',
+        '"a"',
+        '"a":',
+        "1",
+        "-0.5e3",
+        "null",
+        "true",
+        " ",
+        "é",
+        "\\ud83d",
+        "\\",
+        "\n",
+    ]
+    texts = [f'{{"k":{"".join(draw.choices(pieces, k=draw.randrange(5)))}}}' for _ in range(3_000)]
+    for text in texts:
+        try:
+            expected = json.loads(text)
+        except ValueError:
+            expected = {}
+        assert hook_json.parse_object(text.encode()) == expected
+        assert hook_json.dump(expected) == json.dumps(expected)
+    assert hook_json.parse_object('\ufeff{"a": 1}'.encode()) == {"a": 1}
 
 
 def test_what_is_shown_stays_within_its_limit(folder):
