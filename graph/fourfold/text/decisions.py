@@ -11,6 +11,7 @@ _DECIDES = re.compile(
     r"|opted (?:to|for|not to|against))\b"
     r"|\b(?:it (?:was|has been) (?:decided|agreed) (?:to|not to|that)"
     r"|(?:the|our) decision (?:is|was) (?:made |taken )?(?:not )?to)\b"
+    r"|\bwe(?:['\u2019]re| are| will|['\u2019]ll)? (?:going|went|go) with\b"
     r"|^\W*decision\W{0,2}: \W*\w",
     re.IGNORECASE,
 )
@@ -21,7 +22,7 @@ _HEDGE = re.compile(
     re.IGNORECASE,
 )
 #: A quick test for `git log --grep`, which every deciding sentence passes.
-GREP_PATTERN = "decided|decision|agreed|settled on|chose|opted"
+GREP_PATTERN = "decided|decision|agreed|settled on|chose|opted|(go|going|went) with"
 
 
 def find_deciding_sentence(text: str) -> str | None:
