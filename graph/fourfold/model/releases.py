@@ -57,6 +57,8 @@ def parse_release_name(name: str) -> ReleaseName | None:
         return None
     numbers = tuple(map(int, re.findall(r"\d+", match["numbers"])))
     rest = re.sub(r"[\W_]", "", match["rest"]).lower()
+    if rest == "x":
+        return None  # 2.3.x is a branch's last commit.
     return ReleaseName(match["series"].rstrip("-_/@. ").lower(), numbers, rest)
 
 

@@ -75,12 +75,11 @@ def shipped_in(view: View, deploy: Note, weights: Mapping[str, float]) -> list[N
     titles = {commit.title: commit for commit in sorted(commits, key=lambda c: len(c.content))}
 
     def worth(commit: Note) -> tuple[object, ...]:
+        fit = sum(weights.get(term, 0) for term in set(terms(commit.title)))
+        is_own = not commit.attributes.get("merge")
         return (
-            sum(weights.get(term, 0) for term in set(terms(commit.text))),
             MUTED_TAGS.isdisjoint(commit.tags),
-            round(
-                reason_strength(commit.content) + 0.3 * bool({"feature", "fix"} & {*commit.tags}), 1
-            ),
+            round(fit + 0.3 * reason_strength(commit.content) + 0.1 * is_own, 2),
             -order.get((commit.ref or "")[:12], 0),
         )
 

@@ -48,6 +48,10 @@ _NO_DEPLOY = (
 _QUESTION_WORDS = "change new ship release deploy last latest broke fix add include note version"
 #: How many of the changes that match a description are dated.
 _DATED = 3
+#: As much of a changelog's entry as one quote holds.
+_OPENING = 560
+#: A word of the changelog counts a tenth of one that was asked for.
+_IN_CHANGELOG = 0.1
 _LONGEST_QUESTION = 300
 
 
@@ -107,7 +111,11 @@ class ReleaseQuestion:
             notices.append(_shipping_notice(note, deploys, last))
             if is_named or len(notices) == _DATED:
                 break
-        return self._answer(shown, notices) if shown else found
+        if not shown:
+            return found
+        # A changelog is linked to every release, which says nothing of the entry that is shown.
+        answer = self._answer(shown, notices)
+        return answer.but(links=tuple(k for k in answer.links if k.type == "deployed_in"))
 
     def _deploys(self, note: Note, quoted: Brief) -> list[Note] | None:
         """Return the deploys that shipped what a note says, or None if it is no change."""
@@ -151,12 +159,15 @@ class ReleaseQuestion:
     def _describe(self, deploy: Note) -> list[Brief]:
         """Return a deploy, its entry in the changelog, and its most telling commits."""
         view, shown = self.context.view, [brief(deploy)]
+        weights: dict[str, float] = {}
         if entry := release_notes.changelog_entry(view, deploy):
-            shown.append(brief(entry[0], {}, entry[1]))
-        asked = set(terms(self.text)) - set(terms(_QUESTION_WORDS))
-        commits = release_notes.shipped_in(
-            view, deploy, dict.fromkeys(asked - {*terms(deploy.title)}, 1)
-        )
+            changelog, text = entry
+            # An entry opens with what matters most, and its commits are those worth showing.
+            opening = text if len(text) <= _OPENING else text[:_OPENING].rpartition("\n")[0]
+            shown.append(brief(changelog, {}, opening or text))
+            weights = dict.fromkeys(terms(text), _IN_CHANGELOG)
+        asked = set(terms(self.text)) - set(terms(f"{_QUESTION_WORDS} {deploy.title}"))
+        commits = release_notes.shipped_in(view, deploy, weights | dict.fromkeys(asked, 1))
         return shown + [brief(commit) for commit in commits[: self.limit]]
 
     def _answer(self, briefs: Sequence[Brief], notices: Sequence[str]) -> Answer:

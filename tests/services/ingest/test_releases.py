@@ -182,6 +182,7 @@ def test_a_release_that_an_earlier_version_stored_joins_its_tag(memory, released
         ("v7", ("", (7,), False)),
         ("before-k8s", None),
         ("stable", None),
+        ("2.3.x", None),
     ],
 )
 def test_a_tags_name_gives_its_series_and_version(tag, expected):
