@@ -12,10 +12,12 @@ from fourfold.text.reference_links import with_inline_links
 
 Role = Literal["cause", "fix", "other"]
 
+#: Words that blame what follows them, what comes before them, and what is on either side.
 _BLAMES = re.compile(
-    r"\b(?:caus(?:e[ds]?|ing)|introduc(?:ed|es|ing)|triggered|broke|breaks|due to|regress\w*"
-    r"|led to|leads to|resulted in|culprit|responsible for|to blame"
-    r"|(?:began|started) (?:\w+ )?(?:after|when|with))\b",
+    r"\b(?:(?P<following>(?:caused|introduced|triggered|broken) (?:by|in|with)|due to|because of"
+    r"|(?:began|started) (?:\w+ )?(?:after|when|with)|traced (?:back )?to)"
+    r"|(?P<preceding>caus(?:ed|es|ing)|introduc(?:ed|es|ing)|triggered|broke|breaks|le(?:d|ads) to"
+    r"|resulted in|responsible for)|cause|regress\w*|culprit|to blame)\b",
     re.IGNORECASE,
 )
 _MENDS = re.compile(
@@ -56,17 +58,31 @@ class Statement:
         before, after = self.text[:position], self.text[position:]
         if _TAKEN_BACK.search(re.sub(r"\[#?\w+\]\($", "", before)):
             return "cause"
-        clause = _CLAUSE_END.split(before)[-1] + _CLAUSE_END.split(after)[0]
-        for words in (_ADDRESS.sub("", text) for text in (clause, self.text)):
-            blames, mends = _BLAMES.search(words), _MENDS.search(words)
-            if blames and _DENIAL.search(words[: blames.end()]):
-                return "other"
-            if blames or mends:
-                is_cause = blames and not (mends and mends.start() < blames.start())
-                return "cause" if is_cause else "fix"
+        before, after = (_ADDRESS.sub("", text) for text in (before, after))
+        clause = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
+        if role := _stated_role(*clause) or _stated_role(before, after):
+            return role
         if _CAUSE_HEADING.search(self.heading):
             return "cause"
         return "fix" if _FIX_HEADING.search(self.heading) else "other"
+
+
+def _stated_role(before: str, after: str) -> Role | None:
+    """Return the role that the words on both sides of a name give it, if any."""
+    words = before + after
+    blames = (
+        match
+        for match in _BLAMES.finditer(words)
+        if not match["preceding" if match.start() < len(before) else "following"]
+    )
+    blame, mend = next(blames, None), _MENDS.search(words)
+    if blame and _DENIAL.search(" ".join(words[: blame.start()].split()[-2:])):
+        return "other"
+    # In "a fix for what was caused by X", the words next to the name decide.
+    is_next = blame and blame.end() <= len(before) and (not mend or mend.end() <= blame.start())
+    if blame and (is_next or not mend or blame.start() < mend.start()):
+        return "cause"
+    return "fix" if mend else None
 
 
 @lru_cache(maxsize=32)

@@ -32,6 +32,7 @@ from fourfold.retrieval.question import asks_for_impact, kinds_wanted
 from fourfold.retrieval.release_questions import ReleaseQuestion
 from fourfold.retrieval.scoring import Hit, score, term_weights
 from fourfold.retrieval.search import with_successors_first
+from fourfold.retrieval.setting_incidents import with_setting_incidents
 from fourfold.retrieval.starts import Starts
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.schema.link_types import types_in
@@ -89,7 +90,9 @@ def traverse(
     """Answer a question, or return what is linked to a starting note."""
     ask = partial(_traverse, context, options)
     dated = ReleaseQuestion(context, question or "", start, options.limit, options.domains, ask)
-    return dated.answer() or ask(question, start)
+    answer = dated.answer() or ask(question, start)
+    wanted = question if question and "infrastructure" in options.domains else ""
+    return with_setting_incidents(context.view, wanted, answer, options.limit) if wanted else answer
 
 
 def _traverse(

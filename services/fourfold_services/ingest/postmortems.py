@@ -16,7 +16,7 @@ from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Detail
 from fourfold.model.vocabulary import LinkType
-from fourfold.schema.domains.infrastructure import SETTINGS
+from fourfold.schema.domains.infrastructure import SETTINGS, is_distinctive
 from fourfold.schema.domains.requirements import ACTION_ITEM
 from fourfold.text.mentions import names_in
 from fourfold_services.git.commands import stream_output
@@ -118,10 +118,10 @@ class _Repository:
         for statement in statements_in(incident.content):
             for match in _NAME.finditer(statement.text):
                 name = match[1] or match[2]
-                if not (match[1] or settings.is_distinctive(name)):
+                if not (match[1] or is_distinctive(name)):
                     continue
                 found, role = self._index.find(name), statement.role_at(match.start())
-                most = _MOST_FILES if settings.is_distinctive(name) else 1
+                most = _MOST_FILES if is_distinctive(name) else 1
                 if role != "other" and len(found) <= most:
                     for path, spelling in found.items():
                         yield _Concern(path, spelling, role, statement.quote)
@@ -171,6 +171,6 @@ def _citations(concerns: list[_Concern]) -> Iterator[Citation]:
     """Yield one citation for each file. A cause counts before a fix."""
     for path in dict.fromkeys(concern.path for concern in concerns if concern.path):
         own = sorted((c for c in concerns if c.path == path), key=lambda c: c.role != "cause")
-        names = dict.fromkeys(c.setting for c in own if c.setting and c.quote == own[0].quote)
+        names = dict.fromkeys(c.setting for c in own if c.setting)
         quote = (f"{', '.join(names)}: " if names else "") + own[0].quote
         yield Citation(target=path, type=_TYPES[own[0].role], quote=clip(quote, MAX_QUOTE))

@@ -2,6 +2,8 @@
 
 import pytest
 
+from fourfold.linking.named_changes import role_of
+from fourfold.text.mentions import Name
 from fourfold_services.ingest import ingest
 from tests.services.ingest.exports import records
 
@@ -101,3 +103,20 @@ def test_action_items_may_be_a_table(memory, shop):
     shop.commit("Write it up", {PATH: report})
     ingest(memory, [shop.root])
     assert action_items(memory) == {"Page on a full disk": "done", "Rotate the logs": "open"}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "role"),
+    [
+        ("#12 broke the till.", "cause"),
+        ("Orders could not be paid due to #12.", "cause"),
+        ("We fixed the leak that was introduced in #12.", "cause"),
+        ("We reverted #12.", "cause"),
+        ("#12 fixes what the upgrade broke.", "fix"),
+        ("#11 caused it, and #12 fixed it.", "fix"),
+        ("The deploy of #12 was late due to a queue.", "other"),
+        ("#12 has not caused it.", "other"),
+    ],
+)
+def test_the_words_around_a_change_give_its_role(sentence, role):
+    assert role_of(sentence, Name("number", "12")) == (role, sentence)

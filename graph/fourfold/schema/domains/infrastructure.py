@@ -15,6 +15,7 @@ from fourfold.schema.domains.declaration import (
 
 #: The attribute of an incident that lists the settings which caused it or were changed for it.
 SETTINGS = "settings"
+_MOST_SETTINGS = 30
 
 _LOW_SEVERITY = re.compile(
     r"(?:sev(?:erity)?|p|s)?\W?[3-9]|low|minor|trivial|info\w*|warning", re.I
@@ -75,11 +76,27 @@ def release_tags(version: Version) -> list[str]:
     return [RELEASE] * bool(tag) + ([name.minor_tag] if name else [])
 
 
+def is_distinctive(setting: str) -> bool:
+    """Return whether a name has several words, as `pool_size` has, and so is no ordinary word."""
+    return bool(re.search(r"[a-zA-Z\d][_.-][a-zA-Z]|[a-z][A-Z]", setting))
+
+
+def folded_setting(name: str) -> str:
+    """Return a setting's name in a form in which `poolSize` and `pool_size` are equal."""
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def setting_tag(name: str) -> str:
+    """Return the tag by which an incident is looked up from a setting."""
+    return f"setting:{folded_setting(name)}"
+
+
 def _construct(kind: str, version: Version) -> Construction:
     tags = ["non-production"] if _is_non_production(version) else []
     if kind == "incident":
         minor = tags or any(map(_LOW_SEVERITY.fullmatch, version.strings("severity")))
         tags.append("minor" if minor else "significant")
+        tags += map(setting_tag, filter(is_distinctive, version.strings(SETTINGS)[:_MOST_SETTINGS]))
     if kind == "deploy":
         is_bare = version.source == "git" and len(version.content.split()) < _EXPLAINED_WORDS
         tags += release_tags(version) + [BARE_DEPLOY] * is_bare

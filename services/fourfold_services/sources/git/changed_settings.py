@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
+from fourfold.schema.domains.infrastructure import folded_setting, is_distinctive
 from fourfold_services.sources.code.scanning import scan
 from fourfold_services.sources.config.formats import format_of
 from fourfold_services.sources.config.settings import find_settings
@@ -14,8 +15,6 @@ Keys = tuple[str, ...]
 
 #: These change with every upgrade, and say nothing of how the system is set up.
 _VERSION_KEY = re.compile(r"(?:app)?version|tag|digest|sha|ref|rev|image", re.IGNORECASE)
-#: A key of several words, as in `pool_size` and `maxSurge`, needs no parent to be recognised.
-_COMPOUND = re.compile(r"[a-zA-Z\d][_.-][a-zA-Z]|[a-z][A-Z]")
 _ASSIGNMENT = re.compile(r"^[ \t-]*(?:export )?([A-Za-z_][\w.-]{2,80}) *=", re.MULTILINE)
 
 
@@ -45,42 +44,32 @@ def changed_settings(path: str, before: str, after: str) -> list[Keys]:
 
 def short_name(keys: Keys) -> str:
     """Return as much of a setting's path as tells it from others."""
-    return ".".join(keys[-1:] if _COMPOUND.search(keys[-1]) else keys[-2:])
-
-
-def is_distinctive(name: str) -> bool:
-    return bool(_COMPOUND.search(name))
+    return ".".join(keys[-1:] if is_distinctive(keys[-1]) else keys[-2:])
 
 
 class SettingIndex:
-    """The files that have each setting or group of settings, by every ending of its path."""
+    """The files that have each setting, by every ending of its path."""
 
     def __init__(self, files: Iterable[tuple[str, str]]) -> None:
         self._found: dict[str, dict[str, str]] = defaultdict(dict)
+        self._groups: dict[str, set[str]] = defaultdict(set)
         for path, text in files:
-            for name in _names(path, text):
-                self._found[_folded(name)][path] = name
+            names = _ASSIGNMENT.findall(text)
+            for keys, _ in settings_in(path, text):
+                names += (".".join(keys[start:]) for start in range(len(keys)))
+                self._groups[path].update(keys[:-1])
+            for name in names:
+                self._found[folded_setting(name)][path] = name
 
     def find(self, name: str) -> dict[str, str]:
         """Return how each file spells a setting: `poolSize` may have become `pool_size`."""
-        return self._found.get(_folded(name), {})
+        return self._found.get(folded_setting(name), {})
 
     def find_today(self, keys: Keys, path: str | None) -> dict[str, str]:
         """Find a setting that a file once had: there, in other files, or else its group there."""
         found = self.find(short_name(keys))
         if path not in found and not (found and any(map(is_distinctive, keys[-2:]))):
             parent = "".join(keys[-2:-1])
-            found = self.find(parent) if is_distinctive(parent) else {}
-            found = found if path in found else {}
+            has_group = path and is_distinctive(parent) and parent in self._groups[path]
+            return {path: parent} if path and has_group else {}
         return {path: found[path]} if path and path in found else found
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[_-]", "", name).lower()
-
-
-def _names(path: str, text: str) -> Iterator[str]:
-    for keys, _ in settings_in(path, text):
-        yield from (".".join(keys[start:]) for start in range(len(keys)))
-        yield from keys
-    yield from _ASSIGNMENT.findall(text)
