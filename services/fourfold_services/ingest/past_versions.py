@@ -27,7 +27,7 @@ _VERSIONED_STAGES = ("documents", "requirements")
 MAX_VERSIONS = 20
 #: Fewer for the genres that are many and long. Twenty versions of Flask's guides had more passages
 #: than the guides have now. A changelog dates its own entries.
-_MAX_VERSIONS_BY_GENRE = {"changelog": 0} | dict.fromkeys(MANUAL_GENRES, 2)
+_MAX_VERSIONS_BY_GENRE = {"changelog": 0} | dict.fromkeys(MANUAL_GENRES, 1)
 
 
 def keeps_versions(file: FoundFile) -> bool:
