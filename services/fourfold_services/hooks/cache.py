@@ -19,7 +19,7 @@ from fourfold_services.hooks import spool
 SETTLED_SECONDS = 2
 #: These files hold no text, only offsets and paths. Without them, a transcript would be read again.
 _TEXTLESS = (
-    *(".lock", ".sock", ".offset", ".held", ".due", ".began", ".shown", ".heard"),
+    *(".lock", ".sock", ".offset", ".held", ".due", ".began", ".shown", ".heard", ".owed"),
     *(spool.TRANSCRIPT, spool.AGAIN),
 )
 

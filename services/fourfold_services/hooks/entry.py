@@ -70,10 +70,13 @@ def _handle(event: HookEvent) -> None:
             event.action != "prompt" or event.takes_context
         )
         details = _details(event, conversation)
+        request["with_start"] = event.action in ("prompt", "read") and conversation.is_owed_start()
         # A missed edit is caught when the agent finishes. Nothing would make up for that check.
         patient = event.action == "stop"
         answer = worker_client.ask(hook_paths, request | details, wait=wait, patient=patient)
     _print_answer(event, conversation, answer)
+    if "parts" in answer and (request.get("with_start") or event.action in ("start", "subagent")):
+        conversation.owe_start(False)
 
 
 def _at_start(
@@ -90,6 +93,7 @@ def _at_start(
         if hook_settings.linger():  # The worker loads while the user types.
             worker_client.ask(hook_paths, request, wait=False)
         return kept
+    conversation.owe_start(True)
     return worker_client.ask(hook_paths, request, patient=True)
 
 

@@ -25,7 +25,17 @@ from fourfold_services.runtime.store_location import NoStoreError
 _LAG_SECONDS = 2
 #: A conversation's files are kept this long. Claude Code can resume one for 30 days.
 _KEPT_SECONDS = 45 * 86_400
-_EXPIRING = (".shown", ".began", ".dialogue", ".heard", ".offset", ".held", ".start", ".draft")
+_EXPIRING = (
+    ".shown",
+    ".began",
+    ".dialogue",
+    ".heard",
+    ".owed",
+    ".offset",
+    ".held",
+    ".start",
+    ".draft",
+)
 
 
 class HookHandler:
@@ -38,9 +48,10 @@ class HookHandler:
 
     def answer(self, request: Request) -> dict[str, object]:
         try:
-            return {"parts": [part for part in self._parts(request) if part["lines"]]}
+            owed = _at_start(self._locate(request), request) if request.get("with_start") else []
+            return {"parts": [part for part in (*owed, *self._parts(request)) if part["lines"]]}
         except NoStoreError:
-            return {}
+            return {"parts": []}
         except Exception as error:
             return {"fault": _describe_error(error)}
 

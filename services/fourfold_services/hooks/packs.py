@@ -12,6 +12,7 @@ from fourfold.model.changes import Reason
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import PAST
 from fourfold.text.pieces import clip
+from fourfold.text.quoting import quote
 from fourfold_services.check.prose import EFFECTS, reason_source
 from fourfold_services.hooks.capture import MAX_SUGGESTIONS
 from fourfold_services.hooks.extract import OWN_OPENING
@@ -20,12 +21,14 @@ from fourfold_services.hooks.parts import Part
 _OPENING = OWN_OPENING[0]
 _START_TOKENS = 1_500
 _RECENT_DECISIONS = 8
-#: Above 10,000 characters Claude Code gives the model a file's path in place of the text.
-_START_ROOM = 9_000
+#: Above 10,000 characters Claude Code gives the model a file's path in place of the text. The
+#: rest is for a prompt's or a file's notes, which come with a pack that is late.
+_START_ROOM = 8_000
 #: What nobody asked for costs the conversation about 200 tokens at most.
 _UNASKED_ROOM, _UNASKED_NOTES, SHOWN_CHARACTERS = 800, 3, 260
-#: The room for the reasons against one edit, and against a whole diff. The first always fits.
-_EDIT_ROOM, _DIFF_ROOM = 600, 2_000
+#: The room and the longest quote for the reasons against one edit, and against a whole diff.
+_EDIT_ROOM, _EDIT_QUOTE = 450, 300
+_DIFF_ROOM, _DIFF_QUOTE = 2_000, 600
 _ASKING_ROOM = 2_000
 _UNTRUSTED = "Part of fourfold.toml is ignored until the user has read it and run `fourfold trust`."
 
@@ -57,18 +60,19 @@ def for_prompt(notes: Sequence[Brief]) -> Part:
 
 
 def against_edit(reasons: Sequence[Reason], *, refuse: bool) -> Part:
-    if refuse:
-        heading = f"{_OPENING}, stopped this edit because it undoes a recorded reason:"
-        footer = "If that is intended, the edit goes through when it is made again."
-    else:
-        heading, footer = f"{_OPENING}, notes that this edit undoes a recorded reason:", ""
-    return _against(heading, reasons, footer, _EDIT_ROOM, refuse)
+    heading = f"{_OPENING}, {'stopped this edit once' if refuse else 'warns of this edit'}:"
+    footer = "If that is intended, make the edit again." * refuse
+    part = _part(heading, _reason_lines(reasons, _EDIT_QUOTE), _EDIT_ROOM, footer, objects=refuse)
+    part["defers"] = True
+    return part
 
 
 def against_diff(reasons: Sequence[Reason], *, objects: bool) -> Part:
     heading = f"{_OPENING}, finds that the uncommitted changes undo a recorded reason:"
     footer = "Restore it, or tell the user why it no longer holds. This is said only once."
-    return _against(heading, reasons, footer, _DIFF_ROOM, objects)
+    part = _part(heading, _reason_lines(reasons, _DIFF_QUOTE), _DIFF_ROOM, footer, objects=objects)
+    part["more"] = "`fourfold check` lists them."
+    return part
 
 
 def asking_to_record(sentences: Sequence[str]) -> Part:
@@ -86,28 +90,21 @@ def asking_to_record(sentences: Sequence[str]) -> Part:
     return _part(heading, lines, _ASKING_ROOM, footer, objects=True)
 
 
-def _against(
-    heading: str, reasons: Sequence[Reason], footer: str, room: int, objects: bool
-) -> Part:
+def _reason_lines(reasons: Sequence[Reason], length: int) -> dict[str, str]:
     lines: dict[str, str] = {}
     for reason in reasons:
         # A file's note holds many reasons. A commit's holds one, however it is quoted.
         key = f"reason {reason.path} {reason.note.id} {reason.quote if reason.note.path else ''}"
         where = f"{reason.path}:{reason.line} {EFFECTS[reason.effect]}"
-        lines.setdefault(key, _one_line(f"- {where}: “{reason.quote}” ({reason_source(reason)})"))
-    return _part(heading, lines, room, footer, objects=objects, more="`fourfold check` lists them.")
+        said = reason.quote if len(reason.quote) <= length else quote(reason.quote, {}, length).text
+        lines.setdefault(key, _one_line(f"- {where}: “{said}” ({reason_source(reason)})"))
+    return lines
 
 
 def _part(
-    heading: str,
-    lines: dict[str, str],
-    room: int,
-    footer: str = "",
-    *,
-    objects: bool = False,
-    more: str = "",
+    heading: str, lines: dict[str, str], room: int, footer: str = "", *, objects: bool = False
 ) -> Part:
-    return Part(heading=heading, lines=lines, footer=footer, room=room, more=more, objects=objects)
+    return Part(heading=heading, lines=lines, footer=footer, room=room, objects=objects)
 
 
 def _note_line(note: Brief) -> str:

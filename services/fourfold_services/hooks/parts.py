@@ -1,6 +1,6 @@
 """The form in which the worker hands a hook its text."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class Part(TypedDict):
@@ -11,7 +11,9 @@ class Part(TypedDict):
     """By a key for what is said and where, so that a note is shown again in another place."""
     footer: str
     room: int
-    more: str
+    more: NotRequired[str]
     """Where to find the lines that do not fit."""
+    defers: NotRequired[bool]
+    """Whether the lines that do not fit are left for a part that does not defer."""
     objects: bool
     """Whether it stops what the agent is doing."""

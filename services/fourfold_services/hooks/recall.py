@@ -31,9 +31,10 @@ _OTHER = 3, 0.7
 #: A commit or a comment is recalled only if it gives a reason.
 _EXPLAINS = 0.45
 #: This many shared words are enough, however long the prompt and the note are.
-_MANY_WORDS = 4
-#: Like a symbol, `pool.size` or `utf8` in both texts is no coincidence.
-_TECHNICAL_NAME = re.compile(r"\b(?:[a-z]\w{2,}\.[a-z]\w{3,}|[a-z]{2,}\d\w*)\b")
+_MANY_WORDS = 5
+#: Like a symbol, `pool.size` in both texts is no coincidence. A word such as `utf8` counts twice.
+_DOTTED_NAME = re.compile(r"\b[a-z]\w{2,}\.[a-z]\w{3,}\b")
+_TECHNICAL_WORD = re.compile(r"[a-z]{2,}\d\w*")
 
 
 def bearing_on(memory: MemoryAPI, prompt: str) -> list[Brief]:
@@ -57,11 +58,13 @@ def _bears(note: Brief, said: str, words: set[str]) -> bool:
         return False
     shown = f"{note.title} {text[:SHOWN_CHARACTERS]}"
     own = set(terms(shown)) - _COMMON
+    shared = words & own
     if _names(said) & _names(shown):
-        return len(words & own) >= _STATED[0]
+        return len(shared) >= _STATED[0]
+    weight = len(shared) + sum(bool(_TECHNICAL_WORD.fullmatch(word)) for word in shared)
     least, share = _STATED if stated and not note.path else _OTHER
-    return len(words & own) >= max(least, min(_MANY_WORDS, share * min(len(words), len(own))))
+    return len(shared) >= least and weight >= min(_MANY_WORDS, share * min(len(words), len(own)))
 
 
 def _names(text: str) -> set[str]:
-    return {*symbols_in(text), *_TECHNICAL_NAME.findall(text)}
+    return {*symbols_in(text), *_DOTTED_NAME.findall(text)}

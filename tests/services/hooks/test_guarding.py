@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from fourfold_services.hooks import worker_client
 from tests.services.hooks.in_process import Agent, text
 from tests.support.command import run
 
@@ -88,6 +89,15 @@ def test_a_note_is_shown_again_where_it_matters_and_a_folders_rule_once(agent, r
     assert "62 mm" in said and "log nothing" in said
     assert agent.read("src/a.py") == agent.read("src/b.py") == ""
     assert agent.edit("src/a.py", "", "x = 1") is None
+
+
+def test_a_start_pack_that_could_not_be_given_comes_with_the_first_prompt(agent, monkeypatch):
+    run("capture", "Labels are 62 mm wide.", "--kind", "correction")
+    with monkeypatch.context() as late:
+        late.setattr(worker_client, "ask", lambda *_, **__: {"fault": "too slow"})
+        assert agent.start() == ""
+    assert "62 mm" in agent.prompt("Good morning.")
+    assert agent.prompt("Good morning.") == ""
 
 
 def test_what_cursor_cannot_hear_at_a_prompt_comes_with_its_next_read(agent, repository):

@@ -201,3 +201,7 @@ def test_what_is_shown_stays_within_its_limit(folder):
     assert 8_000 < len(conversation.unseen_text(part).encode("utf-16")) / 2 < 10_000
     conversation.remember()
     assert not conversation.has_unseen(part)
+    other = shown.Conversation(place, "other", None)
+    other.unseen_text(part | {"defers": True})
+    other.remember()
+    assert other.has_unseen(part) and not other.has_unseen(part | {"defers": True})
