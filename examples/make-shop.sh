@@ -59,3 +59,18 @@ The order queue of ADR-1 dropped orders above 500 orders per second.
 The queue has one partition.
 END
 commit 2025-03-04 "Write up the outage"
+
+mkdir src/payments
+cat > src/payments/charge.py <<'END'
+def charge(bank, card, amount):
+    return bank.post(card, amount, retries=3)
+END
+commit 2025-03-10 "Charge cards"
+
+cat > src/payments/charge.py <<'END'
+def charge(bank, card, amount):
+    return bank.post(card, amount, retries=0)
+END
+commit 2025-03-17 "Never retry a charge
+
+A retry charged some cards twice, because the bank may time out after it has taken the money."

@@ -21,7 +21,7 @@ jobs:
         with:
           store: ${{ vars.FOURFOLD_STORE }}
           token: ${{ secrets.FOURFOLD_TOKEN }}
-          fail-on: conflict,stale_code
+          fail-on: conflict,stale_code # Add undone_reason to fail on a warning too.
           comment: true
       # A private repository has to pay for code scanning. If yours has it, set the variable
       # FOURFOLD_SARIF to true. Runs for a fork or for Dependabot have a token that only reads.

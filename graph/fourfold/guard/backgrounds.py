@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from fourfold.graph.view import View
-from fourfold.guard.undoing import undone_among
+from fourfold.guard.undoing import declared_undone, undone_among
 from fourfold.model.backgrounds import Background, Source
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import note_id
@@ -37,10 +37,14 @@ def find_backgrounds(
     today = view.with_scope(replace(view.scope, as_of=None))
     stored = _stored_ids(everything, sources, repo)
     undone = undone_among(view, view.notes(filter(None, stored)).values())
+    comments = declared_undone(view, (s.name for s in sources if s.kind == "comment"))
     found = []
     for source, stored_id in zip(sources, stored, strict=True):
         id = stored_id or _likely_id(source, repo)
-        if stored_id is None:
+        if source.kind == "comment":
+            is_undone = any(source.name.startswith(name.lower()) for name in comments)
+            found.append(Background(id=source.name, state="unknown", undone=is_undone))
+        elif stored_id is None:
             found.append(_without_note(view.scope, source, repo, purged))
         elif today.note(id) is None:
             found.append(Background(id=_likely_id(source, repo), state="withheld"))
@@ -61,7 +65,7 @@ def _stored_ids(view: View, sources: Sequence[Source], repo: str | None) -> list
         if source.kind == "commit":
             id = _likely_id(source, repo)
             return id if id in commits else None
-        notes = view.notes(found.get(keys[source.name], ())).values()
+        notes = view.notes(found.get(keys.get(source.name, ""), ())).values()
         own = [n for n in notes if n.path == source.name and (n.repo == repo or not repo)]
         return max(own, key=lambda note: note.status != "retired").id if own else None
 

@@ -14,6 +14,7 @@ from fourfold.schema.keys import attribute_key
 from fourfold.stores.records import Filter
 from fourfold.text import rulings as wording
 from fourfold.text.pieces import sentences, text_after_heading
+from fourfold.text.quoting import quote
 from fourfold.text.reasons import reason_strength
 from fourfold.text.rulings import Thing
 from fourfold.text.weights import even_weights
@@ -46,9 +47,11 @@ def find_rulings(view: View, changes: Sequence[ChangedCode], repo: str | None) -
     for note, index, effect, thing, passage in found:
         if note.id not in undone and note.id not in rulings:
             quoted = brief(note, even_weights(thing), passage)
-            if note.kind == "pull_request" and (why := _closing_comment(view, note)):
-                quoted = quoted.but(passage=brief(why, {}, why.content).passage, url=why.url)
-            rulings[note.id] = Ruling(change=index, effect=effect, note=quoted)
+            is_sure = note.kind != "pull_request"
+            if not is_sure and (why := _closing_comment(view, note)):
+                passage = quote(why.content, {}).text
+                quoted, is_sure = quoted.but(passage=passage, url=why.url or quoted.url), True
+            rulings[note.id] = Ruling(change=index, effect=effect, note=quoted, is_sure=is_sure)
     return list(rulings.values())
 
 

@@ -32,12 +32,17 @@ def undone_among(view: View, notes: Iterable[Note]) -> set[str]:
     A commit supersedes only notes of its own domain, so a decision's status does not tell this.
     """
     notes = list(notes)
-    names = (read_name(name) for note in notes for name in (note.id, note.ref) if name)
-    citing = view.lookup({cites_key(s) for n in names for s in lookup_spellings(n)}, _CITING)
-    named = [
+    named = declared_undone(view, (name for note in notes for name in (note.id, note.ref) if name))
+    return {note.id for note in notes if is_named(note, named)}
+
+
+def declared_undone(view: View, names: Iterable[str]) -> list[str]:
+    """Return all that is named after `Undoes:` by the commits that cite one of these names."""
+    keys = {cites_key(spelling) for n in names for spelling in lookup_spellings(read_name(n))}
+    citing = view.lookup(keys, _CITING) if keys else {}
+    return [
         name
         for commit in view.notes(id for ids in citing.values() for id in ids).values()
         if commit.kind == "commit" and commit.current and is_valid_evidence(commit)
         for name in undone_names(commit.content)
     ]
-    return {note.id for note in notes if is_named(note, named)}

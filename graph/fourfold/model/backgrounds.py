@@ -11,15 +11,16 @@ from fourfold.model.replies import Brief
 
 #: More than any line's history or any diff that is checked has.
 MAX_SOURCES = 1_000
+MAX_ABOUT = 2_000
 
 
 class Source(Record):
-    """A commit or a file that the caller has read in its checkout."""
+    """A commit, a file or a comment that the caller has read in its checkout."""
 
-    kind: Literal["commit", "file"]
+    kind: Literal["commit", "file", "comment"]
     name: Line
-    """A full sha, or a path."""
-    about: str = Field("", max_length=2_000)
+    """A full sha, a path, or the name by which `Undoes:` calls a comment."""
+    about: str = Field("", max_length=MAX_ABOUT)
     """The code that the caller wants explained. It guides what is quoted."""
 
 

@@ -64,6 +64,8 @@ class Ruling(Record):
     """The hunk's index."""
     effect: Effect
     note: Brief
+    is_sure: bool
+    """False for a request that was closed with no reason given, perhaps only for a newer one."""
 
 
 class Reason(Record):

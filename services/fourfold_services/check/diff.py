@@ -23,6 +23,7 @@ from fourfold_services.git.commands import (
 from fourfold_services.git.hunks import BARE_PATCH, Hunk, Patch, parse_patches, split_lines
 from fourfold_services.git.paths import decode_path
 from fourfold_services.git.position import USUAL_DEFAULTS, is_shallow
+from fourfold_services.lines.comments import syntax_of
 from fourfold_services.lines.file_kinds import is_guarded, is_prose
 from fourfold_services.sources.exclusions import MAX_BYTES
 from fourfold_services.sources.git.messages import parse, revert_citations
@@ -117,7 +118,7 @@ class Diff:
     def _untracked(self) -> Iterator[FileEdit]:
         names = stream_fields(self.root, "ls-files", "-z", "--others", "--exclude-standard")
         for name in islice(
-            filter(lambda one: is_guarded(decode_path(one)), names), _MOST_UNTRACKED
+            filter(lambda one: _is_source(decode_path(one)), names), _MOST_UNTRACKED
         ):
             file, path = self.root / os.fsdecode(name), decode_path(name)
             with suppress(OSError):
@@ -125,6 +126,11 @@ class Diff:
                     data = file.read_bytes()
                     if b"\0" not in data:
                         yield FileEdit(path, path, [], [Hunk(1, [], 1, _lines(data))])
+
+
+def _is_source(path: str) -> bool:
+    """A backup such as `app.py.orig` has the old lines too, which must not pass for a move."""
+    return is_guarded(path) and bool(syntax_of(path))
 
 
 def _lines(data: bytes) -> list[str]:

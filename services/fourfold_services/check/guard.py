@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from fourfold.memory import MemoryAPI
-from fourfold.model.backgrounds import Source
+from fourfold.model.backgrounds import MAX_ABOUT, Source
 from fourfold.model.changes import Reason
 from fourfold.text.secrets import mask
 from fourfold.text.weights import even_weights
 from fourfold_services.check.commented import reordered_comments, undone_comments
 from fourfold_services.check.diff import Diff
-from fourfold_services.check.edits import Edit, FileEdit, net_edits
-from fourfold_services.check.reasons import LISTED, Scored, reason_of
+from fourfold_services.check.edits import Edit, FileEdit
+from fourfold_services.check.net_edits import net_edits
+from fourfold_services.check.reasons import LISTED, ranked, reason_of
 from fourfold_services.check.removals import changed_lines, undone_commits
 from fourfold_services.check.restorations import restored_commits
 from fourfold_services.check.ruled_out import ruled_out
@@ -26,12 +26,13 @@ from fourfold_services.lines.commit_words import CommitWords, commit_words
 from fourfold_services.lines.file_kinds import is_guarded
 from fourfold_services.lines.history import History
 from fourfold_services.lines.stored import look_up
-from fourfold_services.lines.tracing import trace
 
 #: The history of this many files is read, those with the smallest changes first.
 MOST_FILES = 100
 #: A worker forgets the histories that it has read once it holds this many files' logs.
 _MOST_LOGS = 200
+#: A comment is in plain sight, so it is listed only if it explains something.
+_COMMENT_LISTED = 0.12
 
 
 class Guard:
@@ -53,8 +54,7 @@ class Guard:
         if is_guarded(path) and (head := head_of(self._root)):
             history = self._history_of(head)
             if history.lines(head, path):
-                for change in history.changes(head, path):
-                    _ = change.patches[0].hunks
+                list(history.changes(head, path))
 
     def check_edit(self, memory: MemoryAPI, path: str, before: str, after: str) -> list[Reason]:
         """Return the reasons for an edit that is not made yet.
@@ -80,9 +80,9 @@ class Guard:
     def check_working_tree(self, memory: MemoryAPI) -> list[Reason]:
         """Return the reasons for all that differs from the last commit."""
         head = head_of(self._root)
-        return (
-            self.check_diff(memory, Diff(self._root, "HEAD", (head,)), shared=False) if head else []
-        )
+        if head is None:
+            return []
+        return self.check_diff(memory, Diff(self._root, "HEAD", (head,)), shared=False)
 
     def check_diff(self, memory: MemoryAPI, diff: Diff, *, shared: bool = True) -> list[Reason]:
         """Return the reasons for a diff. Those that its commits say they undo are no warnings."""
@@ -114,7 +114,7 @@ class Guard:
         files = sorted(filter(None, by_file.values()), key=len)
         try:
             found = [*reordered, *(s for own in files[:MOST_FILES] for s in self._find(base, own))]
-            suspects = [self._with_words(base, suspect) for suspect in _best_of_each(found)]
+            suspects = [(suspect, self._words(suspect)) for suspect in _best_of_each(found)]
         finally:
             self._history.stop()
         self.notices = sorted(self._history.notices)
@@ -122,8 +122,9 @@ class Guard:
             self.notices.append(f"The history of only {MOST_FILES} changed files was read.")
         known = look_up(memory, self._root, _sources(suspects), depth=2, shared=shared)
         repo = self._repo if suspects else None
-        scored = [reason_of(suspect, words, known, repo, intended) for suspect, words in suspects]
-        return _ranked([*filter(None, scored), *ruled_out(memory, edits, intended, shared=shared)])
+        size = sum(len(edit.removed) + len(edit.added) for edit in edits)
+        scored = [reason_of(suspect, words, known, repo, size) for suspect, words in suspects]
+        return ranked([*filter(None, scored), *ruled_out(memory, edits, shared=shared)], intended)
 
     @cached_property
     def _repo(self) -> str | None:
@@ -136,15 +137,10 @@ class Guard:
         yield from undone_commits(self._history, lines)
         yield from restored_commits(self._history, base, edits)
 
-    def _with_words(self, base: str, suspect: Suspect) -> tuple[Suspect, CommitWords | None]:
-        """Read a commit's words, or find the commit that wrote a comment."""
-        if suspect.comment:
-            line = suspect.comment.comment.words[0][0]
-            step = next(trace(self._history, base, suspect.edit.file.old_path, line), None)
-            return replace(suspect, commit=step.commit if step else None), None
-        assert suspect.commit
-        patches = self._history.diff(suspect.commit)
-        return suspect, commit_words(suspect.commit, patches, even_weights(suspect.about))
+    def _words(self, suspect: Suspect) -> CommitWords | None:
+        if not (commit := suspect.commit):
+            return None
+        return commit_words(commit, self._history.diff(commit), even_weights(suspect.about))
 
 
 def _best_of_each(suspects: Sequence[Suspect]) -> list[Suspect]:
@@ -155,29 +151,24 @@ def _best_of_each(suspects: Sequence[Suspect]) -> list[Suspect]:
             return score(suspect, suspect.comment.text)
         return suspect.undoing * (0.5 + suspect.share)
 
-    best: dict[object, Suspect] = {}
+    best: dict[str, Suspect] = {}
     for suspect in sorted(suspects, key=likelihood, reverse=True):
-        comment = suspect.comment and (suspect.edit.file.path, suspect.comment.comment.lines)
-        if likelihood(suspect) >= (4 * LISTED if comment else LISTED):
-            best.setdefault(comment or (suspect.commit and suspect.commit.sha), suspect)
+        if likelihood(suspect) >= (_COMMENT_LISTED if suspect.comment else LISTED):
+            best.setdefault(suspect.name, suspect)
     return list(best.values())
 
 
 def _sources(suspects: Sequence[tuple[Suspect, CommitWords | None]]) -> Iterator[Source]:
     for suspect, words in suspects:
         if suspect.commit:
-            yield Source(kind="commit", name=suspect.commit.sha, about=mask(suspect.about)[:2_000])
+            yield Source(
+                kind="commit", name=suspect.commit.sha, about=mask(suspect.about)[:MAX_ABOUT]
+            )
         if suspect.comment:
+            yield Source(kind="comment", name=suspect.name)
             yield Source(kind="file", name=suspect.edit.file.old_path)
         if words and words.entry:
             yield Source(kind="file", name=words.entry.path)
-
-
-def _ranked(scored: Sequence[Scored]) -> list[Reason]:
-    by_quote: dict[str, Reason] = {}
-    for one in sorted(scored, key=lambda one: (not one.reason.warning, -one.score)):
-        by_quote.setdefault(one.reason.quote, one.reason)
-    return list(by_quote.values())
 
 
 def _key(hunk: Hunk) -> tuple[object, ...]:

@@ -16,18 +16,23 @@ from fourfold_services.check.suspects import Suspect, score
 from fourfold_services.check.values import stated_direction
 from fourfold_services.lines.comments import comment_brief
 from fourfold_services.lines.commit_words import CommitWords
+from fourfold_services.lines.tokens import names_among, size_of
 
-# These were chosen on edits and real changes of Flask and mybinder.org-deploy.
-#: The least score that is a warning.
-WARNING = 0.3
+# These were chosen on the tuning edits, and the last 100 changes of six repositories.
+#: The least score that is a warning. At 0.3, one real change in eleven has one; here, one in
+#: seventeen, and many of those do undo a reason.
+WARNING = 0.39
 #: The least score that is listed.
-LISTED = 0.03
+LISTED = 0.01
 #: Bringing back exactly what a revert took out is a warning, even if it gave no reason.
 _REVERTED = 0.6
 #: An edit of more lines than this is more and more a rewrite, which may keep a reason in a new way.
 _SMALL_EDIT = 8
-#: The same, for all that a diff changes in one file.
-_SMALL_FILE_CHANGE = 20
+#: The same, for a whole diff. Each further line is another chance of a false alarm.
+_SMALL_DIFF = 12
+#: How quickly the score falls with those sizes, and as an edit brings more than it takes.
+_BY_SIZE, _BY_REWORK = 0.2, 0.25
+_USUAL_NAME = 8
 
 
 @dataclass(frozen=True)
@@ -41,39 +46,54 @@ def reason_of(
     words: CommitWords | None,
     known: Mapping[str, Background],
     repo: str | None,
-    intended: Sequence[str],
+    size: int,
 ) -> Scored | None:
     """Return a suspect's reason, or None if it may not be shown or no longer holds.
 
     Args:
         suspect: The suspect.
         words: The words of its commit, unless it is a comment.
-        known: What may be shown, by sha and path.
+        known: What may be shown, by sha, path and comment's name.
         repo: The repository's name.
-        intended: The names of the reasons that the change says it means to undo.
+        size: How many lines of the diff change what it means.
     """
-    sha = suspect.commit.sha if suspect.commit else ""
-    commit = known.get(sha)
-    if commit and (commit.undone or (words and commit.note and commit.note.status in PAST)):
+    own = known.get(suspect.commit.sha if suspect.commit else suspect.name)
+    if own is None or own.undone or (own.note and own.note.status in PAST):
         return None
-    found = list(_sources(suspect, words, known, repo))
-    if not found:
+    if not (found := list(_sources(suspect, words, known, repo))):
         return None
     value, note, quote = max(found, key=lambda source: source[0])
-    value *= _directed(suspect, quote) * _size_weight(suspect)
-    name = sha[:12] if sha else note.id
-    is_meant = is_named(note, intended) or any(sha.startswith(n.lower()) for n in intended)
+    value *= _directed(suspect, quote) * _size_weight(suspect, size)
     reason = Reason(
         path=suspect.edit.file.path,
         line=suspect.edit.line,
         quote=quote,
         note=note,
-        warning=value >= WARNING and not is_meant,
+        warning=value >= WARNING,
         effect=suspect.effect,
-        name=name,
-        intended=is_meant,
+        name=suspect.name,
     )
     return Scored(reason, value) if value >= LISTED else None
+
+
+def ranked(scored: Sequence[Scored], intended: Sequence[str]) -> list[Reason]:
+    """Order the reasons, each once, and mark those that the change says it means to undo.
+
+    To name one reason is to mean the edit, so its other reasons are no warnings either.
+    """
+    reasons = [one.reason for one in sorted(scored, key=lambda one: -one.score)]
+    names = [name.lower() for name in intended]
+    meant = {
+        (r.path, r.line)
+        for r in reasons
+        if is_named(r.note, names) or any(r.name[: len(n)] == n[: len(r.name)] for n in names)
+    }
+    by_quote: dict[str, Reason] = {}
+    for reason in reasons:
+        if reason.warning and (reason.path, reason.line) in meant:
+            reason = reason.but(warning=False, intended=True)
+        by_quote.setdefault(reason.quote, reason)
+    return sorted(by_quote.values(), key=lambda reason: not reason.warning)
 
 
 def _sources(
@@ -120,8 +140,11 @@ def _directed(suspect: Suspect, text: str) -> float:
     return 0.2 if suspect.value.is_version and moved >= 0 else 0.8
 
 
-def _size_weight(suspect: Suspect) -> float:
+def _size_weight(suspect: Suspect, size: int) -> float:
     edit = suspect.edit
     own = len(edit.removed) + len(edit.added)
-    whole = sum(len(hunk.removed) + len(hunk.added) for hunk in edit.file.hunks)
-    return math.pow(min(1, _SMALL_EDIT / max(own, 1), _SMALL_FILE_CHANGE / max(whole, 1)), 0.35)
+    weight = math.pow(min(1, _SMALL_EDIT / max(own, 1), _SMALL_DIFF / max(size, 1)), _BY_SIZE)
+    if suspect.effect != "removes" or suspect.is_reversal:
+        return weight
+    taken = max(size_of(names_among(edit.lost)), _USUAL_NAME)
+    return weight * math.pow(min(1, taken / max(edit.brought, 1)), _BY_REWORK)

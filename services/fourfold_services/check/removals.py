@@ -1,5 +1,7 @@
 """Finds the commits whose work an edit takes away."""
 
+import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +9,13 @@ from itertools import islice
 
 from fourfold_services.check.edits import CodeLine, Edit
 from fourfold_services.check.suspects import Suspect, context_of
-from fourfold_services.check.values import ValueChange, bound_direction, is_figure, value_change
+from fourfold_services.check.values import (
+    ValueChange,
+    bound_direction,
+    is_figure,
+    is_upgrade,
+    value_change,
+)
 from fourfold_services.git.log import Commit
 from fourfold_services.lines.file_kinds import is_prose, is_test
 from fourfold_services.lines.history import History
@@ -26,6 +34,10 @@ _MOST_LINES = 16
 _LINES_WITH_COPIES = 3
 #: A line's older changes than these have been overtaken.
 _MOST_STEPS = 4
+#: How surely an edit undoes a commit if it brings back what that replaced, and if it takes away
+#: only a little of what that wrote.
+_RETURNED, _IN_PART = 0.9, 0.6
+_IMPORT = re.compile(r"\s*(?:import\b|from \S+ import\b|#\s*include\b|use \w+::)")
 
 
 @dataclass(frozen=True)
@@ -51,6 +63,7 @@ class ChangedLine:
 def changed_lines(history: History, base: str, edits: Sequence[Edit]) -> list[ChangedLine]:
     """Follow the lines that the edits of one file take something from."""
     edits = sorted(edits, key=lambda edit: len(edit.removed) + len(edit.added))
+    edits = [e for e in edits if any(map(is_figure, e.lost)) or not is_upgrade(e.lost, e.gained)]
     lines = [(edit, line) for edit in edits for line in edit.removed][:_MOST_LINES]
     found, copies = [], len(lines) <= _LINES_WITH_COPIES
     for edit, line in lines:
@@ -65,7 +78,8 @@ def changed_lines(history: History, base: str, edits: Sequence[Edit]) -> list[Ch
 def undone_commits(history: History, lines: Sequence[ChangedLine]) -> Iterator[Suspect]:
     """Yield one suspect for each commit that gave these lines what they lose."""
     by_commit: dict[str, list[Suspect]] = defaultdict(list)
-    for changed in lines:
+    # An import goes with the last use of its name, which is where the reason is.
+    for changed in (one for one in lines if not _IMPORT.match(one.line.text)):
         for suspect in _value_suspects(changed) if changed.value else _line_suspects(changed):
             by_commit[suspect.commit.sha if suspect.commit else ""].append(suspect)
     for own in by_commit.values():
@@ -82,14 +96,20 @@ def _line_suspects(changed: ChangedLine) -> Iterator[Suspect]:
     for step in changed.steps:
         if not (taken := step.lasting & line.changed):
             continue
-        own = names_among(step.lasting) or step.lasting
-        undoing = (size_of(own & edit.lost) / size_of(own)) ** 0.5
-        if names_among(step.lost & edit.gained):
-            undoing = max(undoing, 0.9)
-        elif step.before is None and edit.added and line.changed != set(line.tokens):
-            undoing = max(0.5, 0.9 * undoing)
-        names = frozenset(names_among(taken | (step.lost & edit.gained)))
-        yield Suspect(edit, "removes", undoing, 0, names, context, step.commit)
+        own = step.gained.intersection(line.tokens)
+        undoing = math.sqrt(size_of(own & edit.lost) / max(size_of(own), 1))
+        returned = names_among(step.lost & edit.gained)
+        yield Suspect(
+            edit,
+            "removes",
+            max(undoing, _RETURNED) if returned else max(undoing, _IN_PART),
+            0,
+            frozenset(names_among(taken) | returned),
+            context,
+            step.commit,
+            is_reversal=bool(returned) and undoing > _IN_PART,
+            is_partial=undoing < _RETURNED and not returned,
+        )
 
 
 def _value_suspects(changed: ChangedLine) -> Iterator[Suspect]:
@@ -107,7 +127,10 @@ def _value_suspects(changed: ChangedLine) -> Iterator[Suspect]:
             return
         names = frozenset([held, *([earlier.old] if earlier else [])])
         suspect = Suspect(edit, "changes", 1, 0, names, context, step.commit)
-        yield suspect if pushed and moved else replace(suspect, value=changed.value)
+        if pushed and moved:
+            yield replace(suspect, is_reversal=bool(earlier))
+        else:
+            yield replace(suspect, value=changed.value)
         held = earlier.old if earlier else held
 
 

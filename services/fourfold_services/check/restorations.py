@@ -38,11 +38,15 @@ def restored_commits(history: History, base: str, edits: Sequence[Edit]) -> Iter
     if not rare:
         return
     in_removed_line = re.compile(rf"^-.*\b(?:{'|'.join(map(re.escape, set(rare)))})\b", re.M)
+
+    def may_remove(patch: str) -> bool:
+        return any(name in patch for name in rare) and bool(in_removed_line.search(patch))
+
     found = []
     for change in history.changes(base, edits[0].file.old_path):
-        commit, patch = change.commit, change.patches[0]
-        if len(commit.parents) == 1 and in_removed_line.search(patch.text):
-            lost = _lost(patch)
+        patch = change.patches[0]
+        if patch.parents == 1 and may_remove(patch.text) and not change.commit.is_by_bot:
+            commit, lost = change.commit, _lost(patch)
             own = [one for edit in edits if (one := _suspect(edit, commit, patch, lost))]
             found += [max(own, key=lambda suspect: suspect.undoing)] if own else []
     found.sort(key=lambda suspect: -suspect.undoing * (0.5 + suspect.share))

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from fourfold.guard.undoing import is_named
 from fourfold.memory import MemoryAPI
 from fourfold.model.changes import MAX_CHANGED_CODE, MAX_CODE_LINES, ChangedCode, Reason
 from fourfold.text.secrets import mask
 from fourfold_services.check.edits import CodeLine, Edit
-from fourfold_services.check.reasons import Scored, titled_quote
+from fourfold_services.check.reasons import LISTED, Scored, titled_quote
 from fourfold_services.lines.tokens import names_among, tokens_of
 from fourfold_services.runtime.secret_files import holds_only_secrets
 
@@ -16,25 +15,21 @@ _SCORE = 0.7
 _LINE_CHARACTERS = 300
 
 
-def ruled_out(
-    memory: MemoryAPI, edits: Sequence[Edit], intended: Sequence[str], *, shared: bool
-) -> list[Scored]:
+def ruled_out(memory: MemoryAPI, edits: Sequence[Edit], *, shared: bool) -> list[Scored]:
     asked = [(edit, code) for edit in edits if (code := _changed_code(edit))][:MAX_CHANGED_CODE]
     found = []
     for ruling in memory.rulings([code for _, code in asked], shared=shared) if asked else ():
         edit, note = asked[ruling.change][0], ruling.note
-        is_meant = is_named(note, intended)
         reason = Reason(
             path=edit.file.path,
             line=edit.line,
             quote=titled_quote(note.title, note.passage),
             note=note,
-            warning=not is_meant,
+            warning=ruling.is_sure,
             effect=ruling.effect,
             name=note.id,
-            intended=is_meant,
         )
-        found.append(Scored(reason, _SCORE))
+        found.append(Scored(reason, _SCORE if ruling.is_sure else LISTED))
     return found
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from fourfold.model.changes import Effect
+from fourfold.model.identity import digest
 from fourfold.text.pieces import sentences
 from fourfold.text.reasons import reason_strength
 from fourfold.text.words import terms
@@ -23,12 +24,16 @@ _INSISTS = re.compile(
     r"|not (?:be )?\w+(?:ed|able))\b",
     re.I,
 )
-# These were chosen on edits and real changes of Flask and mybinder.org-deploy.
+# These were chosen on the tuning edits, and the last 100 changes of six repositories.
 _INSISTING = 0.35
+#: A commit that names what it replaces, and says more than a title, had a reason in whatever words.
+_DELIBERATE = 0.5
+_PARTIAL = 0.4
 #: A name that a file has more often than this says little about which lines a text means.
 _COMMON = 6
 #: A text of more sentences speaks of several things, so only those near the names count in full.
 _SHORT_TEXT = 4
+_NAME_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -45,14 +50,24 @@ class Suspect:
     context: frozenset[str]
     """The other names of its lines, and of their symbol."""
     commit: Commit | None = None
-    """The commit whose reason it is, or that wrote the comment."""
     comment: NearComment | None = None
     value: ValueChange | None = None
     """The edit's change of a value, if only the source's words can say which way is wrong."""
+    is_reversal: bool = False
+    """The edit goes back to what the commit replaced."""
+    is_partial: bool = False
+    """The line stays, and keeps much of what the commit gave it."""
+
+    @property
+    def name(self) -> str:
+        """What `Undoes:` calls it. A comment is named by its words, so that it can move."""
+        if self.comment:
+            return digest("comment", self.comment.text.split())[:_NAME_DIGITS]
+        return self.commit.sha[:_NAME_DIGITS] if self.commit else ""
 
     @property
     def about(self) -> str:
-        return " ".join(sorted(self.names) + sorted(self.context))[:2_000]
+        return " ".join(sorted(self.names) + sorted(self.context))
 
 
 def score(suspect: Suspect, text: str) -> float:
@@ -68,7 +83,10 @@ def score(suspect: Suspect, text: str) -> float:
             if naming[n] == naming[best]
         )
         explains = max(0.6 * explains, *map(explanation, near)) if naming[best] else 0.8 * explains
-    aim = 1 - (1 - suspect.share) * (1 - naming[best])
+    if suspect.is_reversal and len(parts) > 1 and naming[best]:
+        explains = max(explains, _DELIBERATE)
+    share = suspect.share * (_PARTIAL if suspect.is_partial else 1)
+    aim = 1 - (1 - share) * (1 - naming[best])
     return suspect.undoing * aim * explains
 
 

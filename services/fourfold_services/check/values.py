@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+")
+_HASH = re.compile(r"[0-9a-f]{12,64}")
 _AMOUNT = re.compile(r"(\d[\d_]*(?:\.\d+)?(?:e\d+)?)([a-z]{0,3})", re.I)
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _BYTES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
@@ -19,6 +20,7 @@ _DOWNWARD = re.compile(
     r"|too (?:high|large|big|long|many))\b",
     re.I,
 )
+_LIMIT = re.compile(r"\b(?:limit(?:s|ed)?|maximum)\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +34,17 @@ class ValueChange:
 
     @property
     def is_version(self) -> bool:
-        return self.old[0] == "v" or "." in self.old
+        return self.old[0] == "v" or "." in self.old or bool(_HASH.fullmatch(self.old))
 
 
 def is_figure(token: str) -> bool:
-    return bool(re.match(r"v?\d", token))
+    return bool(re.match(r"v?\d", token) or _HASH.fullmatch(token))
+
+
+def is_upgrade(lost: Collection[str], gained: Collection[str]) -> bool:
+    """Return whether names differ only in a figure that grows, as from `sha256` to `sha512`."""
+    old, new = (re.split(r"(\d{1,9})", " ".join(sorted(side))) for side in (lost, gained))
+    return old[::2] == new[::2] and [*map(int, new[1::2])] > [*map(int, old[1::2])]
 
 
 def value_change(
@@ -66,9 +74,7 @@ def compare(one: str, other: str) -> int:
             return 0
         x, y = (float(m[1].replace("_", "")) * s for m, s in zip((a, b), scales, strict=True))
         return (x > y) - (x < y)
-    if (all(map(_VERSION.match, (f"{one}.0", f"{other}.0"))) and "." in one + other) or one[
-        0
-    ] == "v":
+    if all(re.match(r"v\d|\d+\.\d|\d+$", text) for text in (one, other)):
         p, q = ([int(part) for part in re.findall(r"\d{1,18}", text)] for text in (one, other))
         return (p > q) - (p < q)
     return 0
@@ -84,4 +90,5 @@ def bound_direction(line: str, value: str) -> int:
 
 def stated_direction(text: str) -> int:
     """Return 1 if a text speaks of raising a value, -1 if of lowering or holding it, and else 0."""
-    return bool(_UPWARD.search(text)) - bool(_DOWNWARD.search(text))
+    up, down = bool(_UPWARD.search(text)), bool(_DOWNWARD.search(text))
+    return up - down if up or down else -bool(_LIMIT.search(text))

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def demo(project: "ProjectContext", as_json: AsJson = False) -> None:
-    """Play a short example story through the four MCP servers.
+    """Play a short example story through the four MCP servers, and see the guard stop an edit.
 
     It uses a temporary store, which it then deletes. With --json it prints each call and its reply
     on one line.

@@ -11,14 +11,18 @@ from mcp.types import TextContent
 from pydantic import BaseModel
 
 from fourfold import FourfoldError
+from fourfold.model.changes import Reason
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold_services.config.settings import Settings
-from fourfold_services.format.replies import Json
+from fourfold_services.demo.editing import StoryEdit, check_edit
+from fourfold_services.format.replies import Json, compact_json
 from fourfold_services.mcp.server import build_server
 from fourfold_services.runtime.memory_provider import MemoryProvider
 from fourfold_services.runtime.project import ProjectContext
 
+#: What the last step has in place of a tool's name.
+EDIT = "edit"
 _STORY = "story.toml"
 
 
@@ -35,13 +39,16 @@ class PlayedStep(StoryStep):
     """The notes that the story has added so far, by id."""
 
 
-def load_story() -> list[StoryStep]:
+class Story(BaseModel):
+    step: list[StoryStep]
+    edit: StoryEdit
+
+
+def load_story() -> Story:
     """Read the story. A wheel has its file beside this module, and a checkout in `examples/`."""
     packaged = Path(__file__).with_name(_STORY)
     file = packaged if packaged.exists() else Path(__file__).parents[3] / "examples" / _STORY
-    return [
-        StoryStep.model_validate(step) for step in tomllib.loads(file.read_text("utf-8"))["step"]
-    ]
+    return Story.model_validate(tomllib.loads(file.read_text("utf-8")))
 
 
 async def play(model: str, on_step: Callable[[PlayedStep], None]) -> list[str]:
@@ -71,7 +78,8 @@ async def _play(model: str, on_step: Callable[[PlayedStep], None]) -> list[str]:
             name: await stack.enter_async_context(Client(build_server(provider, name)))
             for name in DOMAIN_NAMES
         }
-        for step in load_story():
+        story = load_story()
+        for step in story.step:
             result = await clients[step.server].call_tool(step.tool, step.arguments)
             if result.is_error:
                 message = " ".join(
@@ -83,4 +91,19 @@ async def _play(model: str, on_step: Callable[[PlayedStep], None]) -> list[str]:
                 notes[note["id"]] = Brief.model_validate(note)
             notices += reply.get("notices", [])
             on_step(PlayedStep(**dict(step), reply=reply, notes=notes))
+        if (reasons := check_edit(story.edit, provider.memory(), folder)) is None:
+            notices.append("The last step, in which an edit is stopped, needs git.")
+        else:
+            on_step(_edit_step(story.edit, reasons))
     return list(dict.fromkeys(notices))
+
+
+def _edit_step(edit: StoryEdit, reasons: list[Reason]) -> PlayedStep:
+    return PlayedStep(
+        say=edit.say,
+        server="code",
+        tool=EDIT,
+        arguments=edit.model_dump(include={"path", "old", "new"}),
+        reply={"reasons": [compact_json(reason) for reason in reasons]},
+        notes={},
+    )

@@ -61,7 +61,8 @@ def why(
     if project.checkout and project.local:
         from fourfold.retrieval.query import parse_time_bound
         from fourfold.retrieval.traversal import TraversalOptions
-        from fourfold_services.lines.explaining import Options, explain
+        from fourfold_services.lines.assembling import Options
+        from fourfold_services.lines.explaining import explain
         from fourfold_services.lines.places import find_place
 
         TraversalOptions.checked(limit, depth, domains, layers, ())

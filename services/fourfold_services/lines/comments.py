@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from fourfold.model import times
 from fourfold.model.backgrounds import Background
@@ -10,8 +11,11 @@ from fourfold.model.replies import Brief
 from fourfold.text.quoting import quote
 from fourfold.text.secrets import mask
 from fourfold_services.lines.tokens import looks_like_comment
+from fourfold_services.sources.code.languages import Syntax, language_of
 from fourfold_services.sources.code.outline import Comment, Lines, Outline
+from fourfold_services.sources.code.scanning import scan
 from fourfold_services.sources.code.symbols import indent_of
+from fourfold_services.sources.config.formats import format_of
 
 #: A comment above a longer run of lines than this is taken to be about the start of the run only.
 _REACH = 12
@@ -78,13 +82,17 @@ def comment_brief(
     return note.but(**shown, url=file.note and file_url(repo, path, lines))
 
 
-def is_comment(outline: Outline, number: int, text: str) -> bool:
-    """Return whether a line holds nothing but a comment, or a part of one."""
-    if "".join(outline.bare[number - 1 : number]).strip():
-        return False
-    # The outline leaves out licences and directives, and blanks the lines of a long string too.
-    spans = (comment.lines for comment in outline.comments)
-    return looks_like_comment(text) or any(first <= number <= last for first, last in spans)
+def syntax_of(path: str, text: str = "") -> Syntax | None:
+    kind = format_of(PurePosixPath(path)) or language_of(PurePosixPath(path), text)
+    return kind.syntax if kind else None
+
+
+def without_comments(path: str, lines: Sequence[str]) -> Sequence[str]:
+    """Return a file's lines with their comments blanked. This is far quicker than its outline."""
+    text = "\n".join(lines)
+    if syntax := syntax_of(path, text):
+        return scan(text, syntax).code
+    return ["" if looks_like_comment(line) else line for line in lines]
 
 
 def _is_inside(outline: Outline, opening: int, line: int) -> bool:

@@ -19,6 +19,8 @@ from fourfold_services.sources.git import messages
 
 #: A commit with more entries than this in a changelog is a release, so an entry must name the code.
 _OWN_ENTRIES = 2
+#: The share of the code's words that such an entry, or a paragraph of the docs, must have.
+_NAMED = 0.2
 #: The start of a message or of a document's new text that is read. The rest is a pasted log.
 _MOST_CHARACTERS = 6_000
 _TITLE_CHARACTERS = 300
@@ -98,5 +100,5 @@ def _entries(patches: list[Patch], weights: Mapping[str, float]) -> Iterator[tup
         is_own = is_changelog(patch.path) and len(texts) <= _OWN_ENTRIES
         for text in texts:
             named, strength = share_named(text, weights), reason_strength(text)
-            if is_own or (named and (strength or is_changelog(patch.path))):
+            if is_own or (named >= _NAMED and (strength or is_changelog(patch.path))):
                 yield Entry(patch.path, text.strip()), 0.5 * is_own + named + 0.5 * strength

@@ -14,7 +14,7 @@ _LINE_CHARACTERS = 70
 
 def what_it_did(steps: Sequence[Step], place: Place, may_show_code: bool) -> str:
     step, sha = steps[0], steps[0].commit.sha[:7]
-    where = "" if step.patch.path == place.path else f", then in {step.patch.path}"
+    where = "" if step.patch.path == place.path else f" (at the time in {step.patch.path})"
     if place.lines[0] != place.lines[1]:
         verb = "changed" if any(one.before for one in steps) else "wrote"
         return f"{sha} {verb} {count(len(steps), 'line')} of {place.name}{where}"

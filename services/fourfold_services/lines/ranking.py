@@ -6,23 +6,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from fourfold.text.reasons import reason_strength
-from fourfold_services.git.hunks import Patch, hunks_between, line_before
 from fourfold_services.git.log import Commit
 from fourfold_services.lines.commit_words import CommitWords, commit_words, share_named
 from fourfold_services.lines.history import History
-from fourfold_services.lines.matching import earlier_in_file
-from fourfold_services.lines.places import Place
 from fourfold_services.lines.tokens import size_of, tokens_of, words_among
 from fourfold_services.lines.tracing import Step, trace
 
 #: Of a longer range, only this many lines are followed, spread evenly.
-MOST_LINES = 60
+_MOST_LINES = 60
 #: Looking for the original of a copy searches a whole tree, so it is done only for so few lines.
 _LINES_WITH_COPIES = 3
 #: How many commits have their whole diff read, for what they wrote in the docs.
 _WITH_DOCS = 3
 #: A patch that changes more lines than this has a message about more than these lines.
 _FOCUSED_LINES = 30
+#: This and the other weights were chosen on the tuning questions about lines.
+_TITLE_ONLY = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,27 +31,11 @@ class LineChange:
     score: float
 
 
-def committed_lines(history: History, head: str, place: Place) -> dict[int, int | None]:
-    """Map each line of the file on disk to its number in the last commit, if it is in that."""
-    committed = history.lines(head, place.path) or []
-    hunks = hunks_between(committed, place.text)
-    numbers: dict[int, int | None] = {}
-    for line in range(1, len(place.text) + 1):
-        if isinstance(before := line_before(hunks, line), int):
-            numbers[line] = before
-        else:
-            patch = Patch(place.path, place.path, "", "", b"")
-            wanted = set(tokens_of(place.text[line - 1]))
-            earlier = earlier_in_file(patch, before, line - before.new, wanted)
-            numbers[line] = earlier.line if earlier else None
-    return numbers
-
-
 def rank_changes(
     history: History, head: str, path: str, lines: Sequence[int], weights: Mapping[str, float]
 ) -> list[LineChange]:
     """Return the commits that changed these lines of a commit's file, the most telling first."""
-    lines = lines[:: math.ceil(len(lines) / MOST_LINES) or 1]
+    lines = lines[:: math.ceil(len(lines) / _MOST_LINES) or 1]
     steps: dict[str, list[Step]] = defaultdict(list)
     for line in lines:
         for step in trace(history, head, path, line, copies=len(lines) <= _LINES_WITH_COPIES):
@@ -64,7 +47,7 @@ def rank_changes(
         commit = own[0].commit
         words = commit_words(commit, history.diff(commit) if with_docs else [], weights)
         share = sum(size_of(words_among(step.lasting)) for step in own) / max(size, 1)
-        score = (0.25 + math.sqrt(min(share, 1))) * _telling(words, weights) * focus_of(own[0])
+        score = (0.25 + math.sqrt(min(share, 1))) * _telling(words, weights) * _focus(own[0])
         return LineChange(words, own, score * _author_weight(commit))
 
     changes = sorted((ranked(own, with_docs=False) for own in steps.values()), key=_rank)
@@ -72,7 +55,7 @@ def rank_changes(
     return sorted([*best, *changes[_WITH_DOCS:]], key=_rank)
 
 
-def focus_of(step: Step) -> float:
+def _focus(step: Step) -> float:
     """Return from 1 down to about 0.3 how much of its patch a line's change is."""
     size = sum(len(hunk.added) + len(hunk.removed) for hunk in step.patch.hunks)
     return min(1.0, (_FOCUSED_LINES / max(size, 1)) ** 0.3)
@@ -81,7 +64,8 @@ def focus_of(step: Step) -> float:
 def _telling(words: CommitWords, weights: Mapping[str, float]) -> float:
     """Weigh a commit's words by whether they give a reason, name the code and have a body."""
     named = min(1, 2 * share_named(words.text, weights))
-    return 0.2 + reason_strength(words.text) + 0.5 * named + 0.2 * bool(words.body or words.entry)
+    weight = 0.3 + reason_strength(words.text) + 0.5 * named
+    return weight if words.body or words.entry else _TITLE_ONLY * weight
 
 
 def _author_weight(commit: Commit) -> float:

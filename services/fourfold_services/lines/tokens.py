@@ -9,7 +9,7 @@ Tokens = tuple[str, ...]
 
 #: Words, figures with their units, and operators. Formatters add and remove brackets, quotes and
 #: separators, so those are left out.
-_TOKEN = re.compile(r"\d\w*(?:\.\w+)*|\w+|[-+*/%<>=!&|^~?#]")
+_TOKEN = re.compile(r"v?\d\w*(?:\.\w+)*|\w+|[-+*/%<>=!&|^~?#]")
 _TRAILING_COMMENT = re.compile(r"(?<=\S)\s+(?:#\s|//|/\*.*\*/\s*\\?$).*")
 _COMMENT = re.compile(
     r"""\s*(?:#(?!\s?(?:if|el|endif|define|undef|include|pragma|\[))"""

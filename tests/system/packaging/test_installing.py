@@ -55,4 +55,4 @@ def test_it_answers_and_plays_the_demo(package, source, repository, tmp_path):
     repository.commit("Expire carts after a week\n\nStale carts held stock that others wanted.")
     assert "Expire carts" in output_of(program, "why", "--ingest", "Why do carts expire?")
     *_, last = output_of(program, "demo", "--json").splitlines()
-    assert json.loads(last)["tool"] == "cross_domain_traverse"
+    assert json.loads(last)["reply"]["reasons"]
