@@ -1,6 +1,6 @@
 """Works out what the store needs in order to find a note: its passages, words and keys."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -118,7 +118,7 @@ def embedding_text(version: Version, passage: Passage) -> str:
     if " " not in title:
         title = " ".join(title.rsplit(".", 1)[0].split("/")[-3:])
     if has_lines(version):
-        piece = sections.piece_with(version.content, passage.text)
+        piece = _sections(version).get(passage.text)
         above = _headings(version, piece) if piece else []
         # Code costs many tokens, and the model makes little of it.
         said = prose_of(passage.text) if has_prose(passage.text) else passage.text
@@ -168,8 +168,13 @@ def _passages(
 
 def _pieces(version: Version) -> Sequence[Piece]:
     if has_lines(version):
-        return sections.pieces(version.content) or [Piece(version.content[:_TITLE_ONLY], ())]
+        return list(_sections(version).values()) or [Piece(version.content[:_TITLE_ONLY], ())]
     return [Piece(text, ()) for text in dict.fromkeys(passages(version.content))]
+
+
+def _sections(version: Version) -> Mapping[str, Piece]:
+    is_changelog = version.attributes.get("genre") == "changelog"
+    return sections.pieces(version.content, unrelated_items=is_changelog)
 
 
 def _headings(version: Version, piece: Piece) -> list[str]:

@@ -54,6 +54,11 @@ def find_by_parsed_name(view: View, name: Name, repo: str | None) -> list[Note]:
     return files.get(repo) or files.get(None) or [n for found in files.values() for n in found]
 
 
+def files_named(view: View, path: str, repo: str | None) -> list[Note]:
+    """Find the notes of the file with this path, or else of the files whose paths end in it."""
+    return find_by_parsed_name(view, Name("file", path), repo) or _files_ending_in(view, path)
+
+
 def resolve(view: View, text: str, repo: str | None) -> Note:
     """Find the one note with this name. Raise NotFoundError for none, InputError for several."""
     found = find_notes(view, text, repo)

@@ -28,8 +28,15 @@ class Brief(Record):
     """The first and last line of the passage in the file at `path`."""
     url: str | None = None
     """Where it can be read on the forge or the tracker."""
+    author: str | None = None
+    """Who wrote it, if it comes from a tracker, in which anyone may write."""
     caveats: tuple[str, ...] = ()
     superseded_by: tuple[str, ...] = ()
+
+    @property
+    def is_undated(self) -> bool:
+        """Whether `at` is only when its file was created, which does not date the passage."""
+        return self.lines is not None and self.kind in ("module", "config", "fact")
 
 
 class Added(Record):

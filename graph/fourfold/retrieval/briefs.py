@@ -6,33 +6,51 @@ from typing import Any
 from fourfold.model.forges import url_of
 from fourfold.model.records import Note
 from fourfold.model.replies import Brief
-from fourfold.model.source_lines import lines_of
+from fourfold.model.source_lines import Lines, lines_of
+from fourfold.model.visibility import UNTRUSTED
 from fourfold.text.quoting import QUOTE_CHARACTERS, quote
 
 #: The length of a passage in a list that no question was asked of.
 PASSAGE_CHARACTERS = 320
 #: Without a passage, the quote is chosen from this many of the content's first characters.
 _OPENING = 2_000
-_COPIED = tuple(name for name in Brief.model_fields if name not in ("passage", "lines", "url"))
+_SECOND_CHARACTERS = 240
+_COPIED = Brief.model_fields.keys() - {"passage", "lines", "url", "author"}
 
 
-def brief(note: Note, weights: Mapping[str, float] | None = None, passage: str = "") -> Brief:
+def brief(
+    note: Note, weights: Mapping[str, float] | None = None, passage: str = "", second: str = ""
+) -> Brief:
     """Return a note's summary.
 
     Args:
         note: The note.
         weights: The weights of a question's stems. Without a question, the quote is shorter.
         passage: The part of its content to quote from. By default, its opening.
+        second: A further part of a file, which is quoted after the first, with its line.
     """
-    text = passage or note.content[:_OPENING]
-    if text.startswith(note.title):
-        text = text.removeprefix(note.title).lstrip(" .\n")
-    quoted = quote(text, weights or {}, PASSAGE_CHARACTERS if weights is None else QUOTE_CHARACTERS)
-    offset = note.content.find(text) if quoted.text else -1
-    lines = lines_of(note, offset + quoted.start, offset + quoted.end) if offset >= 0 else None
-    shown = {"passage": quoted.text, "lines": lines, "url": url_of(note, lines)}
+    room = PASSAGE_CHARACTERS if weights is None else QUOTE_CHARACTERS
+    further = ""
+    if second:
+        said, lines = _quote_with_lines(note, second, weights, _SECOND_CHARACTERS)
+        further = f" … (line {lines[0]}) {said}" if lines else ""
+    said, lines = _quote_with_lines(
+        note, passage or note.content[:_OPENING], weights, room - len(further)
+    )
+    shown = {"passage": said + further, "lines": lines, "url": url_of(note, lines)}
     # Only the newest few caveats are shown. `get` has them all.
     return Brief(**_fields(note) | shown | {"caveats": note.caveats[-3:]})
+
+
+def _quote_with_lines(
+    note: Note, text: str, weights: Mapping[str, float] | None, length: int
+) -> tuple[str, Lines | None]:
+    if text.startswith(note.title):
+        text = text.removeprefix(note.title).lstrip(" .\n")
+    quoted = quote(text, weights or {}, length)
+    offset = note.content.find(text) if quoted.text else -1
+    lines = lines_of(note, offset + quoted.start, offset + quoted.end) if offset >= 0 else None
+    return quoted.text, lines
 
 
 def brief_without_text(note: Note) -> Brief:
@@ -41,4 +59,6 @@ def brief_without_text(note: Note) -> Brief:
 
 
 def _fields(note: Note) -> dict[str, Any]:
-    return {name: getattr(note, name) for name in _COPIED}
+    tracked = note.attributes.get("tracker") or note.attributes.get(UNTRUSTED)
+    author = note.author if tracked else None
+    return {name: getattr(note, name) for name in _COPIED} | {"author": author}

@@ -8,23 +8,19 @@ from fourfold.graph.view import View
 from fourfold.model.applicability import Applicability, places_of
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Finding, Note
-from fourfold.model.replies import Answer, Brief
-from fourfold.retrieval import question_starts
-from fourfold.retrieval import starts as starting
+from fourfold.model.replies import Brief
 from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.query import Query, QueryContext
+from fourfold.retrieval.repeated_values import RepeatedValue, repeated_values
 from fourfold.retrieval.scoring import find_candidates, score, term_weights
-from fourfold.retrieval.starts import Starts
-from fourfold.retrieval.traversal import TraversalOptions, follow_links
+from fourfold.retrieval.task_notes import task_notes
 from fourfold.rules.findings.detectors import DETECTORS
-from fourfold.schema.retention_score import FADED, retention_score
+from fourfold.schema.retention_score import FADED, is_outdated, retention_score
 from fourfold.stores.records import Filter
 from fourfold.text.words import to_nfc
 
 _MOST_NOTES = 20
 _MOST_PATHS = 20
-#: A file's own history matters to a task on it about as much as a good match of its words.
-_PATH_WEIGHT = 0.7
 #: The kinds that say how to work. They are searched separately, so that commits cannot crowd them
 #: out.
 _GUIDANCE = KINDS.names(lambda kind: kind.is_guidance)
@@ -40,6 +36,9 @@ class PackSources:
     notes: list[tuple[Note, Brief]]
     """Best first."""
     findings: list[Finding]
+    values: Sequence[RepeatedValue]
+    outdated: set[str]
+    """The ids of the notes about code that is gone or rewritten."""
 
 
 def sources_for_task(
@@ -48,7 +47,7 @@ def sources_for_task(
     """Return the notes and findings that are relevant to a task and its files."""
     view = context.view
     query = context.query(task, "task") if task.strip() else None
-    answer = _traverse_task(context, query, paths)
+    answer = task_notes(context, query, paths[:_MOST_PATHS])
     found = {note.id: note for note in _matching_guidance(view, query)} if query else {}
     for note in _guidance(view):
         own = note.kind == "blocker" and thread is not None and thread in note.strings("thread")
@@ -56,7 +55,9 @@ def sources_for_task(
             found.setdefault(note.id, brief(note))
     found |= {note.id: note for note in answer.notes}
     notes = [(note, found[id]) for id, note in view.notes(found).items()]
-    return PackSources([p for p in notes if _applies(context, p[0], thread)], list(answer.findings))
+    files = [n for path in paths[:_MOST_PATHS] for n in find_notes(view, path, context.repo)]
+    values = repeated_values(view, query, files) if query else []
+    return _sources(context, notes, list(answer.findings), thread, values)
 
 
 def sources_for_session_start(
@@ -81,33 +82,24 @@ def sources_for_session_start(
         if KINDS[note.kind].always_at_start
         or (not note.path and any(not p.paths for p in _places_here(context, note, thread)))
     ]
-    notes = holds[:_MOST_HOLDS] + [note for note in general if _applies(context, note, thread)]
     findings = [f for f in view.findings(None) if f.state == "open" and DETECTORS[f.type].is_urgent]
     findings.sort(key=lambda finding: finding.since, reverse=True)
-    return PackSources([(note, brief(note)) for note in notes], findings[:_MOST_NOTES])
+    sources = _sources(context, [(n, brief(n)) for n in general], findings[:_MOST_NOTES], thread)
+    sources.notes[:0] = [(hold, brief(hold)) for hold in holds[:_MOST_HOLDS]]
+    return sources
 
 
-def _traverse_task(context: QueryContext, query: Query | None, paths: Sequence[str]) -> Answer:
-    view = context.view
-    starts = (
-        question_starts.from_question(context, query, view.scope.domains, _MOST_NOTES)
-        if query
-        else Starts()
-    )
-    for path in paths[:_MOST_PATHS]:
-        files = find_notes(view, path, context.repo)
-        around = (
-            starting.from_note(view, files[0])
-            if files
-            else starting.from_path(view, path, context.repo)
-        )
-        starts.links += around.links
-        for id, hit in around.hits.items():
-            hit.score = max(
-                hit.score * _PATH_WEIGHT, starts.hits[id].score if id in starts.hits else 0
-            )
-            starts.hits[id] = hit
-    return follow_links(view, starts, query, TraversalOptions(limit=_MOST_NOTES))
+def _sources(
+    context: QueryContext,
+    notes: list[tuple[Note, Brief]],
+    findings: list[Finding],
+    thread: str | None,
+    values: Sequence[RepeatedValue] = (),
+) -> PackSources:
+    kept = [(note, shown) for note, shown in notes if _applies(context, note, thread)]
+    entries = context.view.stamped
+    outdated = {note.id for note, _ in kept if is_outdated(entries[note.id].entry, context.now)}
+    return PackSources(kept, findings, values, outdated)
 
 
 def _matching_guidance(view: View, query: Query) -> list[Brief]:

@@ -24,14 +24,14 @@ _AROUND = re.compile(
     re.I,
 )
 #: Not `calendar.month_name`, which follows the locale.
-_MONTHS = (
+MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August"),
     *("September", "October", "November", "December"),
 )
 _PERIOD = re.compile(
     rf"\b(?P<side>in|during|on|of|before|after|since|until) "
     r"(?:(?P<iso>(?:19|20)\d\d-\d\d(?:-\d\d)?)"
-    rf"|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join(_MONTHS)})"
+    rf"|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join(MONTHS)})"
     r"(?: (?P<day_after>\d\d?)(?:st|nd|rd|th)?\b)?,?(?: (?P<year>(?:19|20)\d\d))?"
     r"|(?P<only_year>(?:19|20)\d\d))\b",
     re.IGNORECASE,
@@ -41,6 +41,17 @@ _RECENT = re.compile(
 )
 _DAYS = {None: 2, "week": 14, "month": 62, "year": 730}
 
+_REASON = re.compile(
+    r"\b(?:why|how come|reasons?|rationale|purpose|motivat\w+|went wrong|what caused|root cause"
+    r"|the point of|what(?: is|'s| are) .* for\W*$)",
+    re.I,
+)
+_IDENTIFIER = re.compile(
+    r"(?<![\w.-])(?:--?[a-z][\w-]+|(?=[\w.-]*?(?:\w\.\w|[a-z][A-Z]|_[A-Za-z]))[\w.-]*\w"
+    r"|[A-Z]{3,}\b|\d[\w.]*\w)"
+)
+#: A version or a file's name.
+_WHOLE_WITH_DOTS = re.compile(r"\d\.\d|\.(?:[a-z]{1,3}|yaml|toml|json|java)$")
 _IMPACT = re.compile(
     r"\b(?:traces? (?:back )?to|depends? on|would .* (?:touch|affect|break))\b", re.I
 )
@@ -111,6 +122,21 @@ def asks_for_impact(question: str) -> bool:
     return bool(_IMPACT.search(question))
 
 
+def asks_for_reason(question: str) -> bool:
+    return bool(_REASON.search(question))
+
+
+def identifiers_in(question: str) -> list[str]:
+    """Return its identifiers, keys, flags, acronyms and figures. `Pool.acquire` gives two."""
+    return list(
+        dict.fromkeys(
+            part
+            for name in _IDENTIFIER.findall(question)
+            for part in ([name] if _WHOLE_WITH_DOTS.search(name) else name.split("."))
+        )
+    )
+
+
 def kinds_wanted(question: str) -> frozenset[str]:
     return frozenset(
         KINDS.names(
@@ -130,7 +156,7 @@ def _span(match: re.Match[str], latest: datetime) -> tuple[datetime, datetime]:
         year, month, *rest = map(int, match["iso"].split("-"))
         day = rest[0] if rest else None
     else:
-        month = _MONTHS.index(match["month"].capitalize()) + 1
+        month = MONTHS.index(match["month"].capitalize()) + 1
         year = int(match["year"] or latest.year - (month > latest.month))
         day = int(number) if (number := match["day"] or match["day_after"]) else None
     start = datetime(year, month, day or 1, tzinfo=UTC)

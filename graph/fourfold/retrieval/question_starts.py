@@ -1,23 +1,30 @@
 """Finds where a question's traversal starts: its best matches, and the event that it names."""
 
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from fourfold.graph.view import kind_term
+from fourfold.graph.note_names import files_named
+from fourfold.graph.view import View, kind_term
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
+from fourfold.model.source_lines import has_lines
 from fourfold.model.vocabulary import DomainName
+from fourfold.retrieval.answerability import is_answerable
+from fourfold.retrieval.explanations import ExplanationRanker
+from fourfold.retrieval.passage_features import TEST_FILE
 from fourfold.retrieval.query import Query, QueryContext
-from fourfold.retrieval.question import NamedEvent, Period, event_in, period_in
+from fourfold.retrieval.question import NamedEvent, Period, asks_for_reason, event_in, period_in
 from fourfold.retrieval.scoring import Hit, find_candidates, score
 from fourfold.retrieval.search import exact_hits
 from fourfold.retrieval.starts import Starts, add_history
 from fourfold.retrieval.threads import boost_thread_neighbours
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.domains.declaration import BARE_DEPLOY, MUTED_TAGS
+from fourfold.schema.keys import touches_key
 from fourfold.stores.records import Filter
+from fourfold.text.mentions import names_in
 from fourfold.text.words import terms
 
 _CANDIDATES = 24
@@ -27,31 +34,69 @@ _CROWDING = 0.09
 _UNCROWDED = 100
 #: These replace the kind's `match_weight` for a fact that is a whole file, and for a test file.
 _DOCUMENT_WEIGHT, _TEST_FILE_WEIGHT = 0.88, 0.72
-_TEST_FILE = re.compile(r"(?:^|/)(?:__)?(?:tests?|specs?)(?:__)?[/_]|[._](?:test|spec)\.|Tests?\.")
-#: Below this, the best match is no better than the best match of a question about something else.
-_ANSWERABLE, _ANSWERABLE_WITHOUT_ITS_NAME = 0.2, 0.36
-_PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]{2,}")
+#: The most files that a question is read for, and the most of their newest notes that are searched.
+_MOST_FILES, _MOST_TOUCHING = 5, 2_000
+#: The stems with which a question asks about a file as a whole.
+_ABOUT_A_FILE = frozenset(terms("exist file module script added written need keep purpose reason"))
 #: A named event, such as "the last deploy", scores this many times the best match by words.
 _EVENT_BOOST = 1.6
+
+
+def prepare(context: QueryContext, query: Query) -> Query:
+    """Return a question's query with what it seeks, and with the files that it names."""
+    if not asks_for_reason(query.text):
+        return query
+    files = [name for name, _ in names_in(query.text) if name.family == "file"][:_MOST_FILES]
+    paths = [n.path for name in files for n in files_named(context.view, name.value, context.repo)]
+    return replace(query, seeks_reason=True, paths=tuple(dict.fromkeys(filter(None, paths))))
+
+
+def candidate_hits(view: View, query: Query, wheres: list[Filter], limit: int) -> dict[str, Hit]:
+    """Return the notes that match best, overall and among those that concern the query's paths."""
+    keys = [touches_key(path) for path in query.paths]
+    touching = view.lookup(keys, _MOST_TOUCHING).values() if keys else ()
+    if ids := frozenset(id for found in touching for id in found):
+        wheres = [*wheres, *(Filter(d, ids=ids) for d in dict.fromkeys(w.domain for w in wheres))]
+    return score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 3 * limit)))
+
+
+def _rescore_by_kind(query: Query, hits: Iterable[Hit]) -> dict[str, Hit]:
+    return {h.note.id: replace(h, score=h.score * _kind_weight(query, h.note)) for h in hits}
+
+
+def _is_from_repository(query: Query, hits: Iterable[Hit]) -> bool:
+    """Return whether there are files, or many commits. Those mostly mention what they do not
+    explain, unlike notes that were written to be kept."""
+    commits = query.counts.of(kind_term("commit"), "code")
+    return commits > _UNCROWDED or any(has_lines(hit.note) for hit in hits)
 
 
 def from_question(
     context: QueryContext, query: Query, domains: Sequence[DomainName], limit: int
 ) -> Starts:
     view = context.view
-    wheres = [where for domain in domains for where in _domain_filters(query, domain)]
+    wheres = domain_filters(query, domains)
     event = event_in(query.text)
     anchor = _find_event(context, event) if event else None
     period = _period(context, query, event, anchor)
     if period:
         wheres += [replace(where, after=period.start, before=period.end) for where in wheres]
-    hits = score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 3 * limit)))
-    if not _is_answerable(context, query, hits):
+    hits = candidate_hits(view, query, wheres, limit)
+    if not is_answerable(context, query, hits):
+        if not (anchor or period or _named_hits(context, query)):
+            return Starts()
         hits = {}
     boost_thread_neighbours(view, query, hits)
-    starts = Starts(hits, period=period)
+    by_passage = bool(hits) and query.seeks_reason and _is_from_repository(query, hits.values())
+    rescore = (
+        ExplanationRanker(query, hits.values()).rescore
+        if by_passage
+        else partial(_rescore_by_kind, query)
+    )
+    hits = rescore(hits.values())
+    starts = Starts(hits, period=period, by_passage=by_passage, rescore=rescore)
     for hit in hits.values():
-        hit.score *= kind_weight(query, hit.note) * starts.timeliness(hit.note)
+        hit.score *= starts.timeliness(hit.note)
     if period and not hits:
         recent = [
             id
@@ -60,11 +105,11 @@ def from_question(
             for id in view.newest(view.limit_to_scope(w), limit)
         ]
         hits |= {
-            id: Hit(n, 0.3 * kind_weight(query, n), named=True)
+            id: Hit(n, 0.3 * _kind_weight(query, n), named=True)
             for id, n in view.notes(recent).items()
             if _asks_what_happened(query)
         }
-    exact = exact_hits(context, query)
+    exact = _named_hits(context, query)
     hits |= exact
     starts.anchor = anchor.id if anchor else min(exact, default=None)
     if anchor:
@@ -75,7 +120,19 @@ def from_question(
     return starts
 
 
-def kind_weight(query: Query, note: Note) -> float:
+def _named_hits(context: QueryContext, query: Query) -> dict[str, Hit]:
+    """Return the notes that a question names, which head its answer.
+
+    A file does not when the question asks for the reason of something in it.
+    """
+    exact = exact_hits(context, query)
+    others = set(query.terms).difference(*map(terms, query.paths), _ABOUT_A_FILE)
+    if query.seeks_reason and others:
+        return {id: hit for id, hit in exact.items() if hit.note.path not in query.paths}
+    return exact
+
+
+def _kind_weight(query: Query, note: Note) -> float:
     """Return the factor for a note's score that depends on its kind, and on how common that is."""
     crowded = KINDS[note.kind].is_code
     penalty = _size_penalty(query.counts.of(kind_term(note.kind), note.domain)) if crowded else 0
@@ -87,36 +144,17 @@ def _size_penalty(notes: int) -> float:
 
 
 def _match_weight(note: Note) -> float:
-    if note.kind == "module" and _TEST_FILE.search(note.path or ""):
+    if note.kind == "module" and TEST_FILE.search(note.path or ""):
         return _TEST_FILE_WEIGHT
     return _DOCUMENT_WEIGHT if note.kind == "fact" and note.path else KINDS[note.kind].match_weight
 
 
-def _is_answerable(context: QueryContext, query: Query, hits: dict[str, Hit]) -> bool:
-    """Return whether the best match is good enough to be an answer.
-
-    Some note is always nearest. If the question has a name that no note uses, the match must be
-    better.
-    """
-    best = max((hit.score for hit in hits.values() if hit.relevant), default=0)
-    unknown = [
-        name
-        for name in dict.fromkeys(_PROPER_NAME.findall(query.text))
-        if (stems := terms(name)) and not any(map(query.counts.of, stems))
-        if not any(
-            name.lower() in f"{hit.note.text} {hit.note.context}".lower() for hit in hits.values()
-        )
-        if period_in(f"in {name}", context.now, context.now) is None
-    ]
-    if unknown:
-        context.notices.append(f"No note mentions {', '.join(unknown[:5])}.")
-    if query.vector is None:
-        return best > 0
-    return best >= (_ANSWERABLE_WITHOUT_ITS_NAME if unknown else _ANSWERABLE)
-
-
 def _asks_what_happened(query: Query) -> bool:
     return query.text.lower().lstrip().startswith(("what", "which")) and len(query.terms) <= 4
+
+
+def domain_filters(query: Query, domains: Sequence[DomainName]) -> list[Filter]:
+    return [where for domain in domains for where in _domain_filters(query, domain)]
 
 
 def _domain_filters(query: Query, domain: DomainName) -> list[Filter]:

@@ -1,16 +1,18 @@
 """Scores how well a note answers a query. A store only finds candidates."""
 
+import heapq
 import math
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from operator import itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.graph.view import EVERY_NOTE, View
 from fourfold.model.entries import Passage
+from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
 from fourfold.retrieval.query import Query
 from fourfold.schema.domains.declaration import MUTED_TAGS
@@ -37,14 +39,21 @@ _FULL_MATCH = 1.3
 _MUTED = 0.55
 _PAST = 0.9
 _STORED = np.dtype("<f4")
-#: For a "why" question, a passage that gives reasons is shown if it has this share of the best
-#: score.
-_NEARLY = 0.85
-REASONS = re.compile(
-    r"\b(?:because|so that|in order to|rationale|trade-?offs?|instead of"
-    r"|rather than|we (?:chose|decided|will))\b",
-    re.IGNORECASE,
-)
+#: The share of its word score that a passage of bare code gets in place of a cosine.
+_BARE_CODE = 0.4
+#: How many of a note's best passages are kept, for `explanations` to choose from.
+_BEST_PASSAGES = 8
+
+
+class Match(NamedTuple):
+    """How well one passage matches a query."""
+
+    score: float
+    words: float
+    """Its BM25, with the words of its note's title and keywords."""
+    meaning: float
+    """Its cosine, or 0 if it or the query has no vector."""
+    passage: Passage
 
 
 @dataclass(slots=True)
@@ -57,6 +66,12 @@ class Hit:
     passage: str = ""
     named: bool = False
     """True if it was found by its name, its time or its place in a thread, whatever its words."""
+    matches: Sequence[Match] = ()
+    """Its best passages, best first."""
+    about: Collection[str] = ()
+    """The query's terms that its title, keywords and revisions hold."""
+    second: str = ""
+    """A further passage of a file that answers nearly as well."""
 
     @property
     def relevant(self) -> bool:
@@ -109,8 +124,8 @@ def score(view: View, query: Query, ids: Iterable[str]) -> dict[str, Hit]:
             id: [p for p in own if p.position < 0 or p.text in notes[id].content]
             for id, own in passages.items()
         }
-    weights, why = term_weights(query), query.text.lstrip().lower().startswith("why")
-    return {id: _score_note(note, passages[id], query, weights, why) for id, note in notes.items()}
+    weights = term_weights(query)
+    return {id: _score_note(note, passages[id], query, weights) for id, note in notes.items()}
 
 
 def term_weights(query: Query) -> dict[str, float]:
@@ -121,7 +136,7 @@ def term_weights(query: Query) -> dict[str, float]:
 
 
 def _score_note(
-    note: Note, passages: Sequence[Passage], query: Query, weights: dict[str, float], why: bool
+    note: Note, passages: Sequence[Passage], query: Query, weights: dict[str, float]
 ) -> Hit:
     about: dict[str, int] = {}
     body = []
@@ -131,38 +146,48 @@ def _score_note(
         elif held := _term_counts(passage, weights):
             about |= dict.fromkeys(held, 1)
     everywhere = about.copy()
-    scored, length = [], 0
-    for passage in body:
-        counts, size = (
-            _term_counts(passage, weights),
-            passage.terms.count(" ") + bool(passage.terms),
-        )
-        for term, count in counts.items():
-            everywhere[term] = everywhere.get(term, 0) + count
+    matches, length = [], 0
+    for passage, cosine in zip(body, _cosines(query, body), strict=True):
+        words, size = 0.0, passage.terms.count(" ") + bool(passage.terms)
         length += size
-        words = _bm25(about | counts, size / _USUAL_LENGTH, weights) if about or counts else 0
-        cosine = _cosine(query, passage.vector)
-        meaning = words if cosine is None else cosine
-        scored.append((WORDS * words + (1 - WORDS) * meaning, cosine or 0, passage.text))
-    best, meaning, text = scored[0] if scored else (0, 0, "")
+        if counts := _term_counts(passage, weights):
+            for term, count in counts.items():
+                everywhere[term] = everywhere.get(term, 0) + count
+        if counts or about:
+            words = _bm25(about | counts, size / _USUAL_LENGTH, weights)
+        # Bare code has no vector, and must not match better for that.
+        unembedded = words if passage.position == 0 or query.vector is None else _BARE_CODE * words
+        meaning = unembedded if cosine is None else cosine
+        matches.append(Match(WORDS * words + (1 - WORDS) * meaning, words, cosine or 0, passage))
+    if not matches:
+        return Hit(note, 0, 0, sum(map(weights.__getitem__, everywhere)))
+    top = heapq.nlargest(_BEST_PASSAGES, matches, key=attrgetter("score"))
+    best = top[0].score
     if len(body) > 1:
-        best, meaning, text = max(scored, key=itemgetter(0))
-        if why:
-            close = (row for row in sorted(scored, reverse=True) if row[0] >= _NEARLY * best)
-            text = next((row[2] for row in close if REASONS.search(row[2])), text)
         words = _bm25(everywhere, math.sqrt(length / _USUAL_LENGTH), weights)
-        top = sorted((row[1] for row in scored), reverse=True)[:3]
-        whole = WORDS * words + (1 - WORDS) * (sum(top) / len(top) if any(top) else words)
+        near = heapq.nlargest(3, [match.meaning for match in matches])
+        whole = WORDS * words + (1 - WORDS) * (sum(near) / len(near) if any(near) else words)
         best = (best + _WHOLE * (whole - best)) * len(body) ** -_LUCK
-    if not MUTED_TAGS.isdisjoint(note.tags):
-        best *= _MUTED
+    held_share = sum(map(weights.__getitem__, everywhere))
     return Hit(
         note,
-        best * (1 if note.current else _PAST),
-        meaning,
-        sum(map(weights.__getitem__, everywhere)),
-        text,
+        best * standing(note),
+        top[0].meaning,
+        held_share,
+        top[0].passage.text,
+        matches=top,
+        about=about,
     )
+
+
+def is_record(note: Note) -> bool:
+    """Return whether a note is a decision, a requirement or an incident: it has one subject."""
+    return KINDS[note.kind].is_reason or note.kind == "incident"
+
+
+def standing(note: Note) -> float:
+    """Return the factor that lowers a typo fix, a bot's note, or one that no longer holds."""
+    return (1 if MUTED_TAGS.isdisjoint(note.tags) else _MUTED) * (1 if note.current else _PAST)
 
 
 def _term_counts(passage: Passage, weights: dict[str, float]) -> dict[str, int]:
@@ -181,7 +206,14 @@ def _bm25(counts: dict[str, int], length: float, weights: dict[str, float]) -> f
     return total / _FULL_MATCH
 
 
-def _cosine(query: Query, vector: bytes | None) -> float | None:
-    if query.vector is None or vector is None or len(vector) != query.vector.nbytes:
-        return None
-    return float(query.vector.dot(np.frombuffer(vector, _STORED)))
+def _cosines(query: Query, passages: Sequence[Passage]) -> list[float | None]:
+    found: list[float | None] = [None] * len(passages)
+    if query.vector is not None:
+        size = query.vector.nbytes
+        vectors = {
+            n: p.vector for n, p in enumerate(passages) if p.vector and len(p.vector) == size
+        }
+        matrix = np.frombuffer(b"".join(vectors.values()), _STORED).reshape(-1, len(query.vector))
+        for number, cosine in zip(vectors, (matrix @ query.vector).tolist(), strict=True):
+            found[number] = cosine
+    return found

@@ -11,12 +11,13 @@ from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.fading import fading_weight, retention_scores, with_stale_share
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, SearchFilters, check_range
-from fourfold.retrieval.scoring import REASONS, Hit, find_candidates, score, term_weights
+from fourfold.retrieval.scoring import Hit, find_candidates, score, term_weights
 from fourfold.retrieval.threads import boost_thread_neighbours
 from fourfold.schema.domains import DOMAINS
 from fourfold.schema.link_types import types_in
 from fourfold.stores.records import Filter
 from fourfold.text.mentions import Name, names_in
+from fourfold.text.reasons import reason_strength
 from fourfold.text.words import to_nfc
 
 _CANDIDATES = 30
@@ -120,7 +121,7 @@ def _apply_ranking(
                 for p in note.strings("paths")[:20]
                 if "." in p
             )
-            + ranking.rationale * bool(REASONS.search(hit.passage))
+            + ranking.rationale * (ranking.rationale and reason_strength(hit.passage))
             + ranking.same_episode * (max(together, same_service) - 1)
         )
     if ranking.hops:

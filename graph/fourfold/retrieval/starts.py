@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from fourfold.graph.view import View
@@ -20,6 +21,8 @@ _OUTSIDE_PERIOD = 0.65
 #: How many of a file's newest commits are read, and how many of the most informative are kept.
 _FILE_HISTORY, _FILE_COMMITS = 300, 12
 
+Rescorer = Callable[[Iterable[Hit]], dict[str, Hit]]
+
 
 @dataclass(slots=True)
 class Starts:
@@ -29,6 +32,10 @@ class Starts:
     period: Period | None = None
     anchor: str | None = None
     """The note that was asked about, which heads the answer."""
+    by_passage: bool = False
+    """The hits are ranked by how well one passage of each explains."""
+    rescore: Rescorer | None = None
+    """Scores further hits on the same scale as these."""
 
     def timeliness(self, note: Note) -> float:
         """Return the factor for a note's score that depends on whether it is in the period asked

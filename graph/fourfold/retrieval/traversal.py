@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -26,6 +26,7 @@ from fourfold.retrieval import question_starts
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.fading import fading_weight, retention_scores
+from fourfold.retrieval.passage_links import explains_passages, links_of_passage
 from fourfold.retrieval.propagation import ScorePropagation
 from fourfold.retrieval.query import MAX_LIMIT, Query, QueryContext, check_among, check_range
 from fourfold.retrieval.question import asks_for_impact, kinds_wanted
@@ -42,6 +43,8 @@ from fourfold.text.words import replace_surrogates
 MAX_DEPTH = 6
 #: Links are followed from this many of the best matches.
 _STARTS = 5
+#: The commits behind a passage are looked up for this many of them.
+_FOLLOWED_PASSAGES = 2
 #: The most links of one type and direction that are followed from a note. The weakest are skipped.
 _FANOUT = 8
 
@@ -49,6 +52,8 @@ _FANOUT = 8
 #: A note that both matches and is reached by a link gets the higher of the two scores, plus this
 #: share of the lower.
 _BOTH = 0.4
+#: The same among a repository's passages, where a busy note's many links are little evidence.
+_BOTH_AMONG_PASSAGES = 0.15
 #: Multiplies the score of a note of a kind that the question asks for.
 _WANTED = 1.15
 #: A reply is not padded: a note must reach this share of the best one's score.
@@ -105,7 +110,7 @@ def _traverse(
         context, question if start is None else start, required=start is not None
     )
     if question is not None and (start is not None or starts is None):
-        query = context.query(question, "question")
+        query = question_starts.prepare(context, context.query(question, "question"))
         starts = starts or question_starts.from_question(
             context, query, DOMAIN_NAMES, options.limit
         )
@@ -183,14 +188,18 @@ def follow_links(
     everything = query is None or asks_for_impact(query.text)
     floor = _REACHED if everything else _SHARE_OF_BEST
     propagation = ScorePropagation({hit.note.id: hit.score for hit in ranked[:_STARTS]})
-    links = {link.key: link for link in starts.links if link.type in options.types}
+    # A question about one passage is not answered by what merely concerns the same file.
+    by_passage = starts.by_passage and not everything
+    near = [hit for hit in ranked[:_FOLLOWED_PASSAGES] if by_passage and options.depth]
+    unstored = [*starts.links, *(link for hit in near for link in links_of_passage(view, hit))]
+    links = {link.key: link for link in unstored if link.type in options.types}
     for _ in range(options.depth):
         frontier = propagation.frontier(floor * ranked[0].score, max(_STARTS, 2 * options.limit))
         fanout = max(_FANOUT, options.limit if everything else 0)
         walked = view.hops(frontier, options.types, fanout)
         # An answer about impact follows only accepted links.
         sure = [k for k in walked if k.state == "accepted" or not (query and everything)]
-        links |= {link.key: link for link in view.visible(sure)}
+        links |= {k.key: k for k in _usable(view, sure, by_passage=by_passage)}
         propagation.spread(view, links.values())
     hits = starts.hits | _score_reached(
         view, starts, query, [i for i in propagation.best if i not in starts.hits]
@@ -200,7 +209,8 @@ def follow_links(
     for id, hit in hits.items():
         own = hit.score if hit.relevant or id in propagation.best else 0
         parts = sorted((own, propagation.inherited(id) * starts.timeliness(hit.note)))
-        totals[id] = (parts[1] + _BOTH * parts[0]) * (_WANTED if hit.note.kind in wanted else 1)
+        both = _BOTH_AMONG_PASSAGES if by_passage else _BOTH
+        totals[id] = (parts[1] + both * parts[0]) * (_WANTED if hit.note.kind in wanted else 1)
     if head := starts.anchor or _leading_decision(hits, totals, wanted):
         totals[head] = 1.01 * max(totals.values())
     least = floor * min(max(totals.values()), 1)
@@ -212,7 +222,15 @@ def follow_links(
         totals |= {id: totals[id] * fading_weight(left) for id, left in fading.items()}
     chosen = _choose_notes(hits, totals, propagation, options.limit)
     notes = with_successors_first(view, chosen)[: options.limit]
-    return _build_answer(view, notes, hits, query, list(links.values()), options)
+    return _build_answer(view, notes, hits, query, list(links.values()), options, by_passage)
+
+
+def _usable(view: View, links: Iterable[Link], *, by_passage: bool) -> list[Link]:
+    """Return the visible links. With `by_passage`, leave out those that explain no passage."""
+    visible = view.visible(links)
+    if not by_passage:
+        return visible
+    return [link for link in visible if explains_passages(link, *view.notes(link.key[:2]).values())]
 
 
 def _leading_decision(
@@ -230,9 +248,10 @@ def _score_reached(
     if query is None or asks_for_impact(query.text):
         return {id: Hit(note, 0) for id, note in view.notes(ids).items()}
     hits = score(view, query, ids)
-    for hit in hits.values():
-        hit.score *= question_starts.kind_weight(query, hit.note) * starts.timeliness(hit.note)
-    return hits
+    answering = starts.rescore(hits.values()) if starts.rescore else hits
+    for hit in answering.values():
+        hit.score *= starts.timeliness(hit.note)
+    return {id: answering.get(id) or replace(hit, score=0) for id, hit in hits.items()}
 
 
 def _choose_notes(
@@ -281,11 +300,11 @@ def _build_answer(
     query: Query | None,
     walked: list[Link],
     options: TraversalOptions,
+    by_passage: bool,
 ) -> Answer:
     ids = {note.id for note in notes}
-    around = view.visible(
-        k for k in view.hops(ids, options.types, 4 * _FANOUT) if k.source in ids and k.target in ids
-    )
+    among = (k for k in view.hops(ids, options.types, 4 * _FANOUT) if k.ends <= ids)
+    around = _usable(view, among, by_passage=by_passage)
     between = sorted(
         {k.key: k for k in [*walked, *around] if k.ends <= ids}.values(),
         key=lambda k: (k.state != "accepted", -k.confidence, k.key),
@@ -308,15 +327,11 @@ def _build_answer(
         if f.state == "open"
         and (f.note in ids or (DETECTORS[f.type].is_urgent and notes[0].id in f.against))
     ]
+    weights = term_weights(query) if query else None
+    quoted = {id: (hit.passage, "") for id, hit in hits.items()}
+    quoted |= {n.id: (hits[n.id].passage, hits[n.id].second) for n in notes[:2] if n.id in hits}
     return Answer(
-        notes=tuple(
-            brief(
-                note,
-                term_weights(query) if query else None,
-                hits[note.id].passage if note.id in hits else "",
-            )
-            for note in notes
-        ),
+        notes=tuple(brief(note, weights, *quoted.get(note.id, ())) for note in notes),
         links=tuple(links),
         findings=tuple(findings[: options.limit]),
     )

@@ -1,7 +1,7 @@
 """Cuts a file's note into passages that each hold one comment, or a few paragraphs of a section."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,11 +10,14 @@ from fourfold.text.quoting import QUOTE_CHARACTERS, prose_of
 
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _FENCE = re.compile(r"[ \t]*(```|~~~)")
+_ITEM = re.compile(r" {0,4}[-*+] ")
 _WORD = re.compile(r"[^\W\d_]{2}")
 #: The heading of the section in which a source file's note lists the names that it declares.
 _NAMES = re.compile(r"(?:#+ )?Declares\b")
 #: A passage takes the code that follows its prose, unless that makes it longer than this.
 _WITH_CODE = 1_200
+#: An item with less text explains nothing, and is not worth a vector of its own.
+_SHORTEST_ITEM = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,20 +28,15 @@ class Piece:
     """The headings above it, outermost first."""
 
 
-def pieces(content: str) -> list[Piece]:
-    """Return a content's pieces in order, without those that repeat an earlier one."""
-    return list(_pieces_by_text(content).values())
-
-
-def piece_with(content: str, text: str) -> Piece | None:
-    return _pieces_by_text(content).get(text)
-
-
 @lru_cache(maxsize=16)
-def _pieces_by_text(content: str) -> dict[str, Piece]:
+def pieces(content: str, *, unrelated_items: bool = False) -> Mapping[str, Piece]:
+    """Return a content's pieces in order, by their text.
+
+    With `unrelated_items`, as in a changelog, each list item starts a piece.
+    """
     found: dict[str, Piece] = {}
     for headings, blocks in _sections(content):
-        for start, end in _runs(content, blocks):
+        for start, end in _runs(blocks, unrelated_items):
             for text in _cut(content[start:end]):
                 found.setdefault(text, Piece(text, headings))
     return found
@@ -78,26 +76,27 @@ def _sections(content: str) -> Iterator[tuple[tuple[str, ...], list[_Block]]]:
             blocks, ended = [_Block(start, end, "heading")], True
         elif not line.strip():
             ended = True
-        elif ended or line.startswith(("- ", "* ", "+ ")):
-            blocks.append(_Block(start, end, "prose"))
+        elif (item := _ITEM.match(line)) or ended:
+            blocks.append(_Block(start, end, "item" if item else "prose"))
             ended = False
         else:
             blocks[-1].end = end
     yield tuple(above.values()), blocks
 
 
-def _runs(content: str, blocks: list[_Block]) -> Iterator[tuple[int, int]]:
+def _runs(blocks: list[_Block], unrelated_items: bool) -> Iterator[tuple[int, int]]:
     """Join a section's blocks into runs whose prose can be quoted whole."""
     if all(block.kind == "heading" for block in blocks):
         return
     start, end, prose = blocks[0].start, blocks[0].start, 0
     for block in blocks:
-        size = block.end - block.start if block.kind == "prose" else 0
+        size = block.end - block.start if block.kind in ("prose", "item") else 0
         only_heading = end == start or (end == blocks[0].end and blocks[0].kind == "heading")
         too_long = (prose and prose + size > QUOTE_CHARACTERS and size) or (
             block.end - start > _WITH_CODE
         )
-        if too_long and not only_heading:
+        next_item = unrelated_items and block.kind == "item" and prose > _SHORTEST_ITEM
+        if (too_long or next_item) and not only_heading:
             yield start, end
             start, prose = block.start, 0
         end, prose = block.end, prose + size

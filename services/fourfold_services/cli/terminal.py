@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
 #: Control characters, the marks that reorder text, and surrogates, which UTF-8 cannot encode.
@@ -25,13 +27,24 @@ def line(text: str, style: str = "") -> Text:
     return plain(" ".join(text.split()), style)
 
 
+def address(url: str) -> Text:
+    """A URL that `show` neither wraps nor cuts, since a terminal could then not open it."""
+    # One character holds its place during the layout.
+    return Text.assemble(("@", Style(dim=True, meta={"url": line(url).plain})))
+
+
+def _with_address(segment: Segment) -> Segment:
+    url = segment.style.meta.get("url") if segment.style and segment.text == "@" else None
+    return Segment(url, Style(dim=True)) if url else segment
+
+
 def show(*blocks: RenderableType) -> None:
     """Print to stdout, wrapped to the terminal's width."""
     console = Console(markup=False, emoji=False, highlight=False)
     console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
     with console.capture() as captured:
         for block in blocks:
-            console.print(block)
+            console.print(Segments(map(_with_address, console.render(block))), crop=False)
     sys.stdout.write("".join(f"{row.rstrip()}\n" for row in captured.get().splitlines()))
     sys.stdout.flush()
 

@@ -12,7 +12,7 @@ _TAG = re.compile(r"(?:^\s*|(?=<system-reminder|<!--))<(?P<name>!--|[A-Za-z][\w-
 #: After this many unclosed tags, tags are ignored, because each costs a search to the end.
 _MAX_UNCLOSED_TAGS = 20
 #: A quotation, a table, a diff's header, or a line of a pack.
-_QUOTED = re.compile(r"\s*[>|]|.*\[[0-9a-f]{16}\](?: \(\d{4}-\d\d-\d\d|:)")
+_QUOTED = re.compile(r"\s*[>|]|.*(?:\[[0-9a-f]{16}\]|- commit [0-9a-f]{7,})(?: \(|:)")
 #: A line that introduces an example or a quotation, which is then skipped.
 _INTRODUCES = re.compile(
     r"\b(?:for (?:example|instance)|examples?|e\.g\.|such as|like (?:this|so|these)|format|syntax"

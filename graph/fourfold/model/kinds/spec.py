@@ -70,7 +70,7 @@ class KindSpec:
     review_weight: float = 0.4
     """How important a proposed link to it is in the review queue, from 0 to 1."""
     pack_rank: int = 110
-    """Lower ranks come first in a context pack. Caveats have rank 50, and findings 60."""
+    """If it is guidance, lower ranks come first in a pack. Findings have 50, other notes 60."""
     always_at_start: bool = False
     """If it is guidance, the pack at a session's start has it even when it is about some files."""
     on_timeline: bool = False

@@ -7,12 +7,12 @@ from fourfold.schema.domains.declaration import Attribute, Construction, Domain,
 from fourfold.schema.domains.qualities import quality_tags
 from fourfold.text.pieces import clip, sentences, strip_markdown_links, text_after_heading
 
-_DECISION = re.compile(r"decision(?: outcome)?|resolution|chosen option", re.IGNORECASE)
+OUTCOME_HEADING = re.compile(r"decision(?: outcome)?|resolution|chosen option", re.IGNORECASE)
 
 
 def _construct(kind: str, version: Version) -> Construction:
     chosen = (
-        sentences(text_after_heading(version.content, _DECISION)[:2_000])
+        sentences(text_after_heading(version.content, OUTCOME_HEADING)[:2_000])
         if kind == "decision"
         else []
     )

@@ -9,7 +9,7 @@ from rich.text import Text
 from fourfold.model.records import Finding, Link, Note, Revision
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import PAST
-from fourfold_services.cli.terminal import line
+from fourfold_services.cli.terminal import address, line
 from fourfold_services.format import wording
 from fourfold_services.format.wording import short_id, short_ref
 
@@ -39,17 +39,26 @@ def facts(note: Named) -> Text:
         status += f" by {', '.join(map(short_id, note.superseded_by))}"
     parts = [
         line(f"{note.kind} {ref}" if ref else note.kind, "cyan"),
-        line(note.at.date().isoformat()),
+        line("" if isinstance(note, Brief) and note.is_undated else note.at.date().isoformat()),
         line("" if status == "active" else status, "red" if note.status in PAST else "green"),
-        line(note.path if note.path and note.path != note.title else ""),
-        line(f"id {short_id(note.id)}", "dim"),
+        line(_place(note)),
+        line(f"by {note.author}" if isinstance(note, Brief) and note.author else ""),
+        # A commit goes by its sha. A second run of hex digits would be taken for one.
+        line("" if note.kind == "commit" and ref else f"note {short_id(note.id)}", "dim"),
     ]
     return Text(" · ").join(filter(None, parts))
 
 
+def _place(note: Named) -> str:
+    if note.path and isinstance(note, Brief) and note.lines:
+        return f"{note.path}:" + "-".join(map(str, dict.fromkeys(note.lines)))
+    return note.path if note.path and note.path != note.title else ""
+
+
 def body(note: Brief) -> list[Text]:
     passage = [line(f"“{note.passage}”", "italic")] if note.passage else []
-    return [facts(note), *passage, *(line(f"! {caveat}", "yellow") for caveat in note.caveats)]
+    caveats = [line(f"! {caveat}", "yellow") for caveat in note.caveats]
+    return [facts(note), *passage, *caveats, *([address(note.url)] if note.url else [])]
 
 
 def brief(note: Brief) -> RenderableType:
@@ -69,7 +78,8 @@ def mention(id: str, names: Names) -> Text:
     """A note's title, kind and short id; only the id if the note is not among `names`."""
     if (note := names.get(id)) is None:
         return Text(f"note {short_id(id)}")
-    return Text.assemble(title(note), " ", line(f"({note.kind}, {short_id(id)})", "dim"))
+    name = (note.kind == "commit" and short_ref(note)) or short_id(id)
+    return Text.assemble(title(note), " ", line(f"({note.kind}, {name})", "dim"))
 
 
 def link(link: Link, seen_from: str, names: Names) -> RenderableType:
