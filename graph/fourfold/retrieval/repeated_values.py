@@ -78,8 +78,8 @@ def _present_values(files: Sequence[Note], weights: Mapping[str, float]) -> list
         for setting in _SETTING.finditer(file.content)
         if (figure := _FIGURE.match(setting["value"]))
     ]
-    share, figure = max(settings, key=lambda setting: setting[0], default=(0, ""))
-    return [figure] if share >= _SAME_SUBJECT else []
+    share, value = max(settings, key=lambda setting: setting[0], default=(0, ""))
+    return [value] if share >= _SAME_SUBJECT else []
 
 
 def _places(note: Note, figure: str, weights: Mapping[str, float]) -> Iterator[tuple[float, str]]:

@@ -43,6 +43,9 @@ def task_notes(context: QueryContext, query: Query | None, paths: Sequence[str])
     for note in for_files.notes:
         if not for_task.notes or note.caveats or is_record(view.notes([note.id])[note.id]):
             shown.setdefault(note.id, note)
+    # The best decision constrains the work, so it comes before what describes it.
+    first = next((id for id, note in shown.items() if note.kind == "decision"), None)
+    shown = {first: shown[first]} | shown if first else shown
     notes = view.notes(shown)
     return Answer(
         notes=tuple(_with_outcome(notes[id], one) for id, one in shown.items()),

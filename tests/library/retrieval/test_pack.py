@@ -44,7 +44,8 @@ def test_what_constrains_the_work_comes_first_each_with_its_id(memory):
     pack = memory.context("change how loans are written to the ledger")
     assert ids(pack)[:4] == [made["correction"], made["blocker"], made["convention"], told.choice]
     assert "Caveat" in pack.text
-    assert all(f"[{id}]" in pack.text for id in ids(pack))
+    for note in pack.notes:
+        assert (note.ref[:10] if note.kind == "commit" else f"[{note.id}]") in pack.text
 
 
 def test_an_open_finding_comes_before_what_only_describes(memory):
