@@ -6,15 +6,18 @@ from typing import Any
 from fourfold.model.forges import url_of
 from fourfold.model.records import Note
 from fourfold.model.replies import Brief
-from fourfold.model.source_lines import Lines, lines_of
+from fourfold.model.source_lines import Lines, has_lines, lines_of
 from fourfold.model.visibility import UNTRUSTED
 from fourfold.text.quoting import QUOTE_CHARACTERS, quote
+from fourfold.text.words import terms
 
 #: The length of a passage in a list that no question was asked of.
 PASSAGE_CHARACTERS = 320
 #: Without a passage, the quote is chosen from this many of the content's first characters.
 _OPENING = 2_000
 _SECOND_CHARACTERS = 240
+#: A caveat is about what was asked if it has this share of the question's words.
+_CAVEAT_SHARE = 0.3
 _COPIED = Brief.model_fields.keys() - {"passage", "lines", "url", "author"}
 
 
@@ -38,8 +41,16 @@ def brief(
         note, passage or note.content[:_OPENING], weights, room - len(further)
     )
     shown = {"passage": said + further, "lines": lines, "url": url_of(note, lines)}
-    # Only the newest few caveats are shown. `get` has them all.
-    return Brief(**_fields(note) | shown | {"caveats": note.caveats[-3:]})
+    return Brief(**_fields(note) | shown | {"caveats": _caveats(note, weights)})
+
+
+def _caveats(note: Note, weights: Mapping[str, float] | None) -> tuple[str, ...]:
+    """Return the newest few caveats: of a file, those about what was asked. `get` has them all."""
+    caveats = note.caveats
+    if weights and caveats and has_lines(note) and note.kind in ("module", "config"):
+        shares = ((c, sum(weights.get(term, 0) for term in set(terms(c)))) for c in caveats)
+        caveats = tuple(caveat for caveat, share in shares if share >= _CAVEAT_SHARE)
+    return caveats[-3:]
 
 
 def _quote_with_lines(

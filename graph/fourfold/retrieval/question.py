@@ -46,6 +46,7 @@ _REASON = re.compile(
     r"|the point of|what(?: is|'s| are) .* for\W*$)",
     re.I,
 )
+_OTHER_QUESTION = re.compile(r"\b(?:who|whom|whose|what|which|how)\b|^\W*(?:when|where)\b", re.I)
 _IDENTIFIER = re.compile(
     r"(?<![\w.-])(?:--?[a-z][\w-]+|(?=[\w.-]*?(?:\w\.\w|[a-z][A-Z]|_[A-Za-z]))[\w.-]*\w"
     r"|[A-Z]{3,}\b|\d[\w.]*\w)"
@@ -123,7 +124,8 @@ def asks_for_impact(question: str) -> bool:
 
 
 def asks_for_reason(question: str) -> bool:
-    return bool(_REASON.search(question))
+    """Return whether a question asks why. One without a question word does: it follows `why`."""
+    return bool(_REASON.search(question) or not _OTHER_QUESTION.search(question))
 
 
 def identifiers_in(question: str) -> list[str]:

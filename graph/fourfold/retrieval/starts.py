@@ -48,7 +48,7 @@ class Starts:
 
 def from_note(view: View, note: Note) -> Starts:
     starts = Starts({note.id: Hit(note, 1, named=True)}, anchor=note.id)
-    if note.path and note.kind in ("module", *GENERAL_KINDS):
+    if note.path and note.kind in ("module", "config", *GENERAL_KINDS):
         add_history(view, starts, note.path, note, 1)
     return starts
 
