@@ -91,8 +91,12 @@ def asking_to_record(sentences: Sequence[str]) -> Part:
 
 
 def _reason_lines(reasons: Sequence[Reason], length: int) -> dict[str, str]:
+    """Return a line for the most pressing reason at each place."""
     lines: dict[str, str] = {}
+    first: dict[tuple[str, int], Reason] = {}
     for reason in reasons:
+        if first.setdefault((reason.path, reason.line), reason) is not reason:
+            continue
         # A file's note holds many reasons. A commit's holds one, however it is quoted.
         key = f"reason {reason.path} {reason.note.id} {reason.quote if reason.note.path else ''}"
         where = f"{reason.path}:{reason.line} {EFFECTS[reason.effect]}"
