@@ -59,6 +59,7 @@ class Statement:
         if _TAKEN_BACK.search(re.sub(r"\[#?\w+\]\($", "", before)):
             return "cause"
         before, after = (_ADDRESS.sub("", text) for text in (before, after))
+        before = before.replace("](", " ")
         clause = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
         if role := _stated_role(*clause) or _stated_role(before, after):
             return role
@@ -69,20 +70,24 @@ class Statement:
 
 def _stated_role(before: str, after: str) -> Role | None:
     """Return the role that the words on both sides of a name give it, if any."""
-    words = before + after
-    blames = (
-        match
-        for match in _BLAMES.finditer(words)
-        if not match["preceding" if match.start() < len(before) else "following"]
-    )
-    blame, mend = next(blames, None), _MENDS.search(words)
-    if blame and _DENIAL.search(" ".join(words[: blame.start()].split()[-2:])):
+    words, place = before + after, len(before)
+
+    def distance(cue: re.Match[str]) -> int:
+        return len(words[min(cue.end(), place) : max(cue.start(), place)].split())
+
+    cues = [
+        (distance(cue), "cause", cue)
+        for cue in _BLAMES.finditer(words)
+        if not cue["preceding" if cue.start() < place else "following"]
+    ]
+    cues += [(distance(cue), "fix", cue) for cue in _MENDS.finditer(words)]
+    if not cues:
+        return None
+    # In "we fixed what was caused by X", the words next to the name decide.
+    _, role, cue = min(cues, key=lambda found: found[:2])
+    if _DENIAL.search(" ".join(words[: cue.start()].split()[-2:])):
         return "other"
-    # In "a fix for what was caused by X", the words next to the name decide.
-    is_next = blame and blame.end() <= len(before) and (not mend or mend.end() <= blame.start())
-    if blame and (is_next or not mend or blame.start() < mend.start()):
-        return "cause"
-    return "fix" if mend else None
+    return "cause" if role == "cause" else "fix"
 
 
 @lru_cache(maxsize=32)

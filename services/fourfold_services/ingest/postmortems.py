@@ -171,6 +171,13 @@ def _citations(concerns: list[_Concern]) -> Iterator[Citation]:
     """Yield one citation for each file. A cause counts before a fix."""
     for path in dict.fromkeys(concern.path for concern in concerns if concern.path):
         own = sorted((c for c in concerns if c.path == path), key=lambda c: c.role != "cause")
-        names = dict.fromkeys(c.setting for c in own if c.setting)
-        quote = (f"{', '.join(names)}: " if names else "") + own[0].quote
+        pieces = []
+        for said in (quotes := dict.fromkeys(concern.quote for concern in own)):
+            names = ", ".join(
+                dict.fromkeys(c.setting for c in own if c.quote == said and c.setting)
+            )
+            # A link's reason is short, so of several commits only the shas are given.
+            short = said.partition(' "')[0] if len(quotes) > 1 else said
+            pieces.append(f"{names}: {short}" if names else short)
+        quote = "; ".join(pieces)
         yield Citation(target=path, type=_TYPES[own[0].role], quote=clip(quote, MAX_QUOTE))

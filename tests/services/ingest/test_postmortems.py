@@ -115,6 +115,7 @@ def test_action_items_may_be_a_table(memory, shop):
         ("#12 fixes what the upgrade broke.", "fix"),
         ("#11 caused it, and #12 fixed it.", "fix"),
         ("The deploy of #12 was late due to a queue.", "other"),
+        ("It was slow due to heavy load on the till, fixed in #12.", "fix"),
         ("#12 has not caused it.", "other"),
     ],
 )
