@@ -138,6 +138,7 @@ def _issue(item):
 def _request(item):
     return _shared(item) | {
         "base": {"ref": item.base},
+        "head": {"sha": item.commits[-1][0] if item.commits else sha("head")},
         "merged_at": minute(item.number + 5) if item.outcome == "merged" else None,
         "merge_commit_sha": item.merge or sha("a trial merge"),
     }

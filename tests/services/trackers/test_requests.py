@@ -32,7 +32,10 @@ def test_a_request_is_linked_to_its_commits_however_it_was_merged(serve, reposit
         own.append((sha(subject), subject, repository.time.isoformat()))
         repository.commit(subject)
     rebased = repository.git("rev-list", "-2", "HEAD").split()
+    date = repository.time.isoformat()
+    pushed = [(repository.commit("Paint the deck"), "Paint the deck", date)]
     items = [
+        Item(5, "Paint", "", "merged", merge=sha("a trial merge"), commits=pushed),
         Item(1, "Board in the dark"),
         Item(2, "Ramp", "Fixes ferry/gates#1, and fixes other/repo#3.", "merged", merge=merge),
         Item(3, "Tea", "", "merged", merge=squash, base="master"),
@@ -49,9 +52,8 @@ def test_a_request_is_linked_to_its_commits_however_it_was_merged(serve, reposit
     assert linked(memory, "#3") == {squash}
     assert "branch" not in memory.get(["#3"])[0].attributes
     assert linked(memory, "#4") == {"#1", *rebased}
-    assert [path for path in github.requests if "commits" in path] == [
-        f"{github.prefix}/pulls/4/commits?per_page=100"
-    ]
+    assert linked(memory, "#5") == {pushed[0][0]}
+    assert {path.split("/")[-2] for path in github.requests if "commits" in path} == {"4", "5"}
 
 
 def test_without_a_checkout_the_forge_says_which_commits_were_rebased(serve, memory):

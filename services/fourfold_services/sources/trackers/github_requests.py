@@ -38,7 +38,7 @@ class Requests:
             return
         path, repository, added = f"{self._path}/pulls/{number}", self._repository, {}
         if request.get("merged_at"):
-            merge = json_fields.text(request, "merge_commit_sha")
+            merge = request["merge_commit_sha"] = self._merge_commit(request)
             added[COMMITS] = self._merges.commits(
                 merge,
                 f"#{number}",
@@ -65,6 +65,16 @@ class Requests:
                 event = body | {"action": action, "review": review}
                 yield from reading.drafts("pull_request_review", event, review)
 
+    def _merge_commit(self, request: Body) -> str:
+        """Return the commit that merged a request.
+
+        For an old request that was merged by a push, GitHub names a trial merge that is on no
+        branch. For a newer one it names the request's last commit, as this then does.
+        """
+        merge, head = json_fields.text(request, "merge_commit_sha"), request["head"]
+        is_trial = not self._merges.has(merge) and self._merges.is_on_default_branch(head)
+        return str(head) if is_trial else merge
+
     def _ancestors(self, sha: str, count: int) -> list[Commit]:
         try:
             found = self._api.get(f"{self._path}/commits", sha=sha, per_page=min(count, PAGE_SIZE))
@@ -78,6 +88,7 @@ def _slim(request: object) -> Body:
     return pick_fields(request, *_FIELDS) | {
         "user": pick_fields(json_fields.get(request, "user"), "login", "type"),
         "base": pick_fields(json_fields.get(request, "base"), "ref"),
+        "head": json_fields.text(request, "head", "sha"),
         "labels": [pick_fields(label, "name") for label in json_fields.items(request, "labels")],
     }
 

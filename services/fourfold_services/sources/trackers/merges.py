@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from fourfold_services.git.commands import output_or_none
-from fourfold_services.git.position import default_refs
+from fourfold_services.git.position import default_refs, existing_commits
 from fourfold_services.sources.events.operations import is_sha
 
 #: GitHub lists no more of a request's commits.
@@ -61,6 +61,9 @@ class Merges:
         marks = {(commit.authored, commit.subject) for commit in own}
         rebased = list(takewhile(lambda commit: (commit.authored, commit.subject) in marks, line))
         return [commit.sha for commit in rebased or own if is_sha(commit.sha)]
+
+    def has(self, sha: str) -> bool:
+        return bool(self.root and existing_commits(self.root, [sha]))
 
     def is_on_default_branch(self, sha: str) -> bool:
         if not (self.root and is_sha(sha) and self._default_refs):
