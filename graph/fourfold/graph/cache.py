@@ -24,6 +24,8 @@ from fourfold.stores.search_index.replica import IndexReplica, PassageRow
 
 #: Extra room while a backlog is linked: enough for the notes and profiles of 100,000 notes.
 _BULK_BYTES = 1_000_000_000
+#: Room for the passages of a repository's longest files, which are candidates for most questions.
+_PASSAGE_BYTES = 2 * MOST_BYTES
 #: How many links of each type and direction are cached for a note. A wider walk reads the store.
 FANOUT = 32
 _MOST_PROJECTS = 16
@@ -52,7 +54,7 @@ class Cache:
         self._refreshing = threading.Lock()
         self._last: tuple[int, str] | None = None
         self._entries: BoundedCache[CachedNote] = BoundedCache(_note_size)
-        self._passages: BoundedCache[list[Passage]] = BoundedCache(_passages_size)
+        self._passages: BoundedCache[list[Passage]] = BoundedCache(_passages_size, _PASSAGE_BYTES)
         self._links: BoundedCache[list[Link]] = BoundedCache(_links_size)
         self._words: BoundedCache[tuple[int, ...]] = BoundedCache(lambda _: 200, MOST_BYTES // 4)
         self._hops: BoundedCache[dict[object, list[Hop]]] = BoundedCache(lambda _: 12_000)
