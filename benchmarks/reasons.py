@@ -76,12 +76,17 @@ class Answers:
             print(f"  {what}: {1000 * own:.1f} ms, {own / theirs:.2f} times {named}")
 
 
-async def ask(checkout: Checkout, asked: list[Question], model: MiniLM) -> Answers:
+async def ask(checkout: Checkout, asked: list[Question], model: MiniLM, depth: int) -> Answers:
     """Put the questions to Fourfold, the floor and git, which take turns as in `speed`."""
     floor, answers = contenders.floor(), Answers()
     fourfold = replace(
         contenders.fourfold(str(checkout.store), PROJECT, checkout.root),
-        calls={"traverse": lambda given: ("cross_domain_traverse", given | {"limit": LIMIT})},
+        calls={
+            "traverse": lambda given: (
+                "cross_domain_traverse",
+                given | {"limit": LIMIT, "depth": depth},
+            )
+        },
     )
     async with AsyncExitStack() as stack:
         floor_client, client = await connect(stack, floor), await connect(stack, fourfold)
@@ -108,12 +113,13 @@ async def ask(checkout: Checkout, asked: list[Question], model: MiniLM) -> Answe
 async def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument("--misses", action="store_true", help="list the cases that went wrong")
+    parser.add_argument("--depth", type=int, default=3, help="0 follows no links")
     given = parser.parse_args()
     model, groups = MiniLM(*map(str, locate(FULL_MODEL))), defaultdict(Answers)
     with scratch_folder(given.keep) as scratch:
         for name in given.repositories:
             checkout = Checkout.ingested(name, given.clones, scratch)
-            answers = await ask(checkout, questions(name), model)
+            answers = await ask(checkout, questions(name), model, given.depth)
             answers.report(name)
             for answer in answers.by[FOURFOLD] if given.misses else ():
                 if missed := [what for what, right in answer.outcomes().items() if not right]:

@@ -19,9 +19,8 @@ _NEW_VALUE = re.compile(r"\bto\s+$")
 #: How many notes of each domain are searched for a figure, and how many places are named.
 _CANDIDATES, _MOST_PLACES = 30, 6
 _MOST_FIGURES = 2
-#: A line states the same thing if it, or the lines just above, have this share of the task's words.
+#: A line states the same thing if it and its heading have this share of the task's words.
 _SAME_SUBJECT = 0.2
-_LINES_ABOVE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,10 +85,16 @@ def _places(note: Note, figure: str, weights: Mapping[str, float]) -> Iterator[t
     content = note.content
     for match in _FIGURE.finditer(content) if figure in content else ():
         if match[1] == figure and (lines := lines_of(note, *match.span())):
-            above = content[: match.start()].rsplit("\n", _LINES_ABOVE + 1)[-_LINES_ABOVE - 1 :]
-            rest = content[match.end() :].partition("\n")[0]
-            if (share := _share(" ".join([*above, rest]), weights)) >= _SAME_SUBJECT:
+            if (share := _share(_subject_at(content, match.start()), weights)) >= _SAME_SUBJECT:
                 yield share, f"{note.path}:{lines[0]}"
+
+
+def _subject_at(content: str, position: int) -> str:
+    """Return a position's line with its heading, and with the line above if it is wrapped prose."""
+    *above, start = content[:position].rsplit("\n", 2)
+    line = start + content[position:].partition("\n")[0]
+    heading = content[content.rfind("\n#", 0, position) + 1 :].partition("\n")[0]
+    return " ".join([heading, *([] if _SETTING.search(line) else above[-1:]), line])
 
 
 def _share(text: str, weights: Mapping[str, float]) -> float:

@@ -97,7 +97,9 @@ def _best_run(
     matches = [_match(s.text, weights) for s in sentences]
     worth = []
     for n, sentence in enumerate(sentences):
-        near = max(matches[n], _CARRIED * matches[n - 1] if n else 0)
+        near = max(
+            matches[n], _CARRIED * matches[n - 1] if n and not sentence.opens_paragraph else 0
+        )
         # A reason counts for more when it is a reason for what was asked.
         relevance = 0.5 + 0.5 * near / max(matches) if any(matches) else 1
         worth.append(near + _REASON * relevance * reason_strength(sentence.text))

@@ -45,7 +45,10 @@ def test_a_quote_fits_and_lies_in_its_text(text, length):
 
 
 def test_a_passage_holds_one_comment_with_its_code():
-    first, second = "## Kiosk.poll\nWait.\n```\n# not a heading\n```", "## Kiosk.print\n```\nx = 1\n```"
+    first, second = (
+        "## Kiosk.poll\nWait.\n```\n# not a heading\n```",
+        "## Kiosk.print\n```\nx = 1\n```",
+    )
     assert list(pieces(f"{first}\n\n{second}")) == [first, second]
     assert (has_prose(first), has_prose(second)) == (True, False)
 

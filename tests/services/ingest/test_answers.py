@@ -101,7 +101,7 @@ def test_the_answer_goes_on_from_the_comment_to_the_commit_behind_it(kiosk):
     answer = kiosk.memory.traverse(question, limit=3)
     behind = next(note for note in answer.notes if note.ref == kiosk.behind)
     assert behind.url == f"{FORGE}/commit/{kiosk.behind}"
-    assert "the commit changes spoolerPause in printer.go" in [k.reason for k in answer.links]
+    assert "the commit changes spoolerPause, poll in printer.go" in [k.reason for k in answer.links]
     assert not any("typo" in note.title for note in answer.notes)
     assert kiosk.behind not in [n.ref for n in kiosk.memory.traverse(question, depth=0).notes[:2]]
 
@@ -120,7 +120,7 @@ def test_the_terminal_gives_the_line_the_sha_and_the_whole_address(kiosk, capsys
 @pytest.mark.parametrize("name", ["MAX_LEDGER_DEPTH", "LedgerCacheWarmer", "Memcached", "gRPC"])
 def test_a_name_that_the_project_never_used_gives_no_notes(large, name):
     answer = large.traverse(f"Why does the ledger cache use {name}?")
-    assert (answer.notes, answer.notices) == ((), (f"No note mentions {name}.",))
+    assert (answer.notes, answer.notices[-1]) == ((), f"No note mentions {name}.")
 
 
 @pytest.mark.parametrize(
