@@ -21,7 +21,7 @@ def main() -> None:
                 for change in (change for change in changes(name) if change.undoes):
                     edited = [edit.path for edit in change.edits]
                     for how, paths in (("without paths", []), ("with paths", edited)):
-                        pack = memory.context(change.name, paths=paths)
+                        pack = memory.context(change.name.replace("-", " "), paths=paths)
                         lines = [
                             line for line in pack.text.split("\n- ") if "The value" not in line
                         ]

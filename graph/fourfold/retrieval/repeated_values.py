@@ -85,7 +85,8 @@ def _places(note: Note, figure: str, weights: Mapping[str, float]) -> Iterator[t
     content = note.content
     for match in _FIGURE.finditer(content) if figure in content else ():
         if match[1] == figure and (lines := lines_of(note, *match.span())):
-            if (share := _share(_subject_at(content, match.start()), weights)) >= _SAME_SUBJECT:
+            share = _share(_subject_at(content, match.start()), weights)
+            if share >= _SAME_SUBJECT:
                 yield share, f"{note.path}:{lines[0]}"
 
 
