@@ -225,6 +225,10 @@ def _is_in_postmortem(note: Note) -> bool:
     return bool(note.path) and (note.kind == "incident" or _is_action_item(note))
 
 
+def _is_settings_file(note: Note) -> bool:
+    return note.kind == "config" and note.title == note.path
+
+
 def _is_action_item(note: Note) -> bool:
     return ACTION_ITEM in note.attributes
 
@@ -252,7 +256,8 @@ def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
         for path in commit.strings("paths"):
             held = view.notes(filed.get(keys.named_key(f"file:/{path}"), [])).values()
             held_here = [n for n in held if n.kind in _DOCUMENTS and n.repo == commit.repo]
-            held_here = [note for note in held_here if not _is_action_item(note)]
+            # A whole file of settings, like one of code, finds its commits by their paths.
+            held_here = [n for n in held_here if not (_is_action_item(n) or _is_settings_file(n))]
             for note in held_here:
                 # If a file holds several notes, a commit is linked only to those that it wrote.
                 if note.attributes.get("tracker") or (

@@ -105,7 +105,8 @@ class ReleaseQuestion:
         for one in found.notes:
             note = notes[one.id]
             deploys = self._deploys(note, one)
-            if deploys is None:
+            # After the best match, a change is dated only if its title has what was asked for.
+            if deploys is None or (shown and not set(terms(what or "")) <= set(terms(one.title))):
                 continue
             shown += [*map(brief, deploys[:1]), one]
             notices.append(_shipping_notice(note, deploys, last))
