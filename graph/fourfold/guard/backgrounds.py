@@ -14,15 +14,17 @@ from fourfold.model.replies import Brief
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, LinkType
 from fourfold.retrieval.briefs import brief, brief_without_text
-from fourfold.schema.keys import named_key
+from fourfold.schema.domains.infrastructure import setting_tag
+from fourfold.schema.keys import attribute_key, named_key
 from fourfold.text.weights import even_weights
 
 #: The most links of one type and direction that are followed from a note.
 _FANOUT = 8
-#: The most notes that are given for one source.
-_MOST_RELATED = 6
+#: The most notes that are given for one source, and for its setting.
+_MOST_RELATED, _MOST_INCIDENTS = 6, 2
 #: From a commit to its request, to the ticket that it closes, to the decision that this cites.
 _MOST_HOPS = 3
+_READ_CHARACTERS = 20_000
 
 
 def find_backgrounds(
@@ -52,7 +54,7 @@ def find_backgrounds(
             found.append(Background(id=id, state="unknown"))
         else:
             own = _with_related(view, note, source, min(depth, _MOST_HOPS), types)
-            found.append(own.but(undone=id in undone))
+            found.append(own.but(undone=id in undone, incidents=_incidents(view, source, repo)))
     return found
 
 
@@ -125,8 +127,17 @@ def _with_related(
     )
 
 
+def _incidents(view: View, source: Source, repo: str | None) -> tuple[Brief, ...]:
+    keys = [attribute_key("tag", setting_tag(name)) for name in source.settings]
+    found = view.lookup(keys, _MOST_INCIDENTS) if keys else {}
+    notes = view.notes(id for key in keys for id in found.get(key, ())).values()
+    own = [note for note in notes if note.kind == "incident" and note.repo in (None, repo)]
+    weights = even_weights(" ".join(source.settings))
+    return tuple(_quoted(note, weights) for note in own[:_MOST_INCIDENTS])
+
+
 def _quoted(note: Note, weights: Mapping[str, float]) -> Brief:
-    quoted = brief(note, weights, note.content)
+    quoted = brief(note, weights, note.content[:_READ_CHARACTERS])
     return quoted.but(passage="") if quoted.passage.startswith("Merged from ") else quoted
 
 

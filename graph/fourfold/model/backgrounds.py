@@ -22,6 +22,8 @@ class Source(Record):
     """A full sha, a path, or the name by which `Undoes:` calls a comment."""
     about: str = Field("", max_length=MAX_ABOUT)
     """The code that the caller wants explained. It guides what is quoted."""
+    settings: tuple[Line, ...] = Field((), max_length=10)
+    """Names of the setting that this code is, by which incidents are found."""
 
 
 class Background(Record):
@@ -36,5 +38,7 @@ class Background(Record):
     """Whether a merged change has said that it means to undo it."""
     related: tuple[Brief, ...] = ()
     """The requests, incidents and decisions behind it, nearest first."""
+    incidents: tuple[Brief, ...] = ()
+    """Those that changed or blamed one of the source's settings."""
     links: tuple[Link, ...] = ()
     findings: tuple[Finding, ...] = ()

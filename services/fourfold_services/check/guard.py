@@ -10,6 +10,7 @@ from fourfold.model.backgrounds import MAX_ABOUT, Source
 from fourfold.model.changes import Reason
 from fourfold.text.secrets import mask
 from fourfold.text.weights import even_weights
+from fourfold.text.words import replace_surrogates
 from fourfold_services.check.commented import reordered_comments, undone_comments
 from fourfold_services.check.diff import Diff
 from fourfold_services.check.edits import Edit, FileEdit
@@ -53,7 +54,9 @@ class Guard:
         """Read a file's history now, so that an edit of it is answered sooner."""
         if is_guarded(path) and (head := head_of(self._root)):
             history = self._history_of(head)
-            if history.lines(head, path):
+            if lines := history.lines(head, path):
+                file = FileEdit(path, path, lines, [])
+                _ = file.old_outline, file.uses  # Both are cached by their text.
                 list(history.changes(head, path))
 
     def check_edit(self, memory: MemoryAPI, path: str, before: str, after: str) -> list[Reason]:
@@ -65,6 +68,7 @@ class Guard:
             before: Its whole present text, which is empty for a new file.
             after: Its whole text after the edit.
         """
+        before, after = replace_surrogates(before), replace_surrogates(after)
         if before.split() == after.split() or not is_guarded(path):
             return []
         if not (head := head_of(self._root)):
@@ -86,8 +90,7 @@ class Guard:
 
     def check_diff(self, memory: MemoryAPI, diff: Diff, *, shared: bool = True) -> list[Reason]:
         """Return the reasons for a diff. Those that its commits say they undo are no warnings."""
-        self._history_of(diff.ends[0])
-        files = diff.edits()
+        files = diff.edits() if self._history_of(diff.ends[0]).is_readable else []
         edits = [edit for edit in net_edits(files) if edit.file.is_guarded]
         reordered = [s for file in files if file.is_guarded for s in reordered_comments(file)]
         intended = diff.undone_names() if edits or reordered else ()

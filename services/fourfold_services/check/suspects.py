@@ -15,15 +15,16 @@ from fourfold_services.git.log import Commit
 from fourfold_services.lines.comments import NearComment
 from fourfold_services.lines.tokens import names_among
 
-#: Words that insist on something or report a fault, which `reason_strength` does not count.
+#: Words that insist on something, which `reason_strength` does not count.
 _INSISTS = re.compile(
-    r"\b(?:fix(?:e[sd])?|hotfix|restor\w+|revert\w*|must|needs?|needed|requir\w+|important|never"
-    r"|essential|critical|careful|risky|dangerous|secur\w+|vulnerab\w+|cve-\d+|attack\w*|errors?"
-    r"|expects?|enough|too \w+|outage|overflows?|undefined|warnings?|pin(?:ned)?|hack|correct\w*"
-    r"|(?:is|are|was|should)n['\u2019]t|(?:may|might|will|should) not"
-    r"|not (?:be )?\w+(?:ed|able))\b",
+    r"\b(?:restor\w+|revert\w*|must|needs?|needed|requir\w+|important|never|essential|critical"
+    r"|careful|risky|dangerous|secur\w+|vulnerab\w+|cve-\d+|attack\w*|expects?|enough|too \w+"
+    r"|outage|overflows?|undefined|pin(?:ned)?|hack|(?:is|are|was|should)n['\u2019]t"
+    r"|(?:may|might|will|should) not|not (?:be )?\w+(?:ed|able))\b",
     re.I,
 )
+#: These count once together: "Fix errors" says no more than "Fix".
+_MENDS = re.compile(r"\b(?:(?:hot|bug)?fix(?:e[sd])?|errors?|warnings?|correct\w*)\b", re.I)
 # These were chosen on the tuning edits, and the last 100 changes of six repositories.
 _INSISTING = 0.35
 #: A commit that names what it replaces, and says more than a title, had a reason in whatever words.
@@ -93,6 +94,7 @@ def score(suspect: Suspect, text: str) -> float:
 def explanation(text: str) -> float:
     """Return from 0 to 1 how much a text says that something has to be as it is."""
     insists = min(2, len({word.lower()[:4] for word in _INSISTS.findall(text)}))
+    insists += insists < 2 and bool(_MENDS.search(text))
     return 1 - (1 - reason_strength(text)) * (1 - _INSISTING) ** insists * 0.95
 
 

@@ -44,7 +44,10 @@ def assemble(
             commits.append(words.brief(background, repo, words.quoted(weights)))
             evidence[background.id] = what_it_did(change.steps, place, place.path in known)
     own = [*filter(None, [comment]), *commits]
-    links = [_line_link(note, own[0], evidence) for note in own[1:]]
+    links = [
+        _link(note, own[0], "; ".join(evidence[n.id] for n in (note, own[0]) if n.id in evidence))
+        for note in own[1:]
+    ]
     names = [*(commit.ref or "" for commit in commits), *[place.path] * bool(comment)]
     behind = [known[name] for name in names if name in known]
     links += [link for background in behind for link in background.links]
@@ -52,6 +55,9 @@ def assemble(
     # A merge without words of its own only gives the address of its request, so it comes last.
     ends = [end for link in links for end in link.ends]
     bare = [n for n in related if n.kind == "commit" and not n.passage and ends.count(n.id) == 1]
+    incidents = known[place.path].incidents if place.path in known and own else ()
+    links += [_link(one, own[0], f"it names the setting at {place.name}") for one in incidents]
+    related = [*incidents, *related]
     leading = len(own) - len(commits) + _LEADING
     ordered = [*own[:leading], *(n for n in related if n not in bare), *own[leading:], *bare[:1]]
     domains = options.domains or DOMAIN_NAMES
@@ -66,16 +72,15 @@ def assemble(
     )
 
 
-def _line_link(commit: Brief, first: Brief, evidence: Mapping[str, str]) -> Link:
-    """Link a commit to the comment, or else to the best commit. Such a link is not stored."""
-    reason = "; ".join(evidence[note.id] for note in (commit, first) if note.id in evidence)
+def _link(note: Brief, first: Brief, reason: str) -> Link:
+    """Link a note to the comment, or else to the best commit. Such a link is not stored."""
     return Link(
-        source=commit.id,
+        source=note.id,
         target=first.id,
         type="relates_to",
         state="accepted",
         confidence=1,
         origin="reference",
         reason=reason,
-        since=commit.at,
+        since=note.at,
     )

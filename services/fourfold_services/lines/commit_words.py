@@ -21,6 +21,8 @@ from fourfold_services.sources.git import messages
 _OWN_ENTRIES = 2
 #: The share of the code's words that such an entry, or a paragraph of the docs, must have.
 _NAMED = 0.2
+#: A commit of more files than this changes the docs for other reasons too.
+_ONE_SUBJECT = 10
 #: The start of a message or of a document's new text that is read. The rest is a pasted log.
 _MOST_CHARACTERS = 6_000
 _TITLE_CHARACTERS = 300
@@ -94,6 +96,8 @@ def share_named(text: str, weights: Mapping[str, float]) -> float:
 def _entries(patches: list[Patch], weights: Mapping[str, float]) -> Iterator[tuple[Entry, float]]:
     for patch in patches:
         if not (patch.path and is_prose(patch.path)):
+            continue
+        if len(patches) > _ONE_SUBJECT and not is_changelog(patch.path):
             continue
         added = "\n\n".join("\n".join(hunk.added) for hunk in patch.hunks)[:_MOST_CHARACTERS]
         texts = [t for t in _ENTRY_START.split(added) if len(t.split()) >= _MIN_ENTRY_WORDS]

@@ -53,7 +53,7 @@ def explain(
     changes = _worth_showing(changes)[: options.limit]
     sources = [
         *(Source(kind="file", name=c.words.entry.path) for c in changes if c.words.entry),
-        Source(kind="file", name=place.path, about=about),
+        Source(kind="file", name=place.path, about=about, settings=place.setting_names),
         *(Source(kind="commit", name=change.words.commit.sha, about=about) for change in changes),
     ]
     known = look_up(

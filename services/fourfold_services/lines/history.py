@@ -90,8 +90,7 @@ class History:
 
     def log(self, revision: str, path: str) -> FileLog | None:
         """Return a file's log from a commit, given as a full sha. Call `stop` afterwards."""
-        if self._is_partial:
-            self.notices.add(_PARTIAL)
+        if not self.is_readable:
             return None
         if (revision, path) not in self._logs:
             self._logs[revision, path] = FileLog(self.root, revision, path, self.notices)
@@ -153,8 +152,10 @@ class History:
         self._logs = {key: log for key, log in self._logs.items() if log.stop()}
 
     @cached_property
-    def _is_partial(self) -> bool:
-        return is_partial(self.root)
+    def is_readable(self) -> bool:
+        if partial := is_partial(self.root):
+            self.notices.add(_PARTIAL)
+        return not partial
 
     @cached_property
     def _boundary(self) -> tuple[str, ...]:

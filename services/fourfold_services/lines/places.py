@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fourfold.errors import InputError
+from fourfold.model.drafts import MAX_LINE
 from fourfold_services.git.hunks import split_lines
 from fourfold_services.git.searching import grep
 from fourfold_services.git.working_tree import tracked_files
@@ -34,6 +35,13 @@ class Place:
     def name(self) -> str:
         first, last = self.lines
         return f"{self.path}:{first}" if first == last else f"{self.path}:{first}-{last}"
+
+    @property
+    def setting_names(self) -> tuple[str, ...]:
+        """What an incident may call the symbol at its first line: its last two keys, or one."""
+        symbol = self.outline.symbol_at(self.lines[0]) if self.outline else None
+        keys = symbol.name[-MAX_LINE:].split(".")[-2:] if symbol else []
+        return tuple(dict.fromkeys([".".join(keys), *keys[::-1]])) if keys else ()
 
 
 def find_place(project: ProjectContext, mention: Mention, folder: Path) -> Place | None:

@@ -90,7 +90,8 @@ def trace(
             earlier = earlier or in_same_place(patch, hunk, index)
         elif step := _step(commit, patch, hunk, index, earlier, unexplained):
             yield replace(step, is_of_original=is_copy)
-            may_be_copy = copies and step.lasting and not _explains(commit, step)
+            copies = copies and not _explains(commit, step)
+            may_be_copy = copies and step.lasting
             if may_be_copy and (source := copied_from(history, commit, path, hunk, index)):
                 at, is_copy = _Position(history.log(*source[:2]), 0, source[2]), True
                 continue

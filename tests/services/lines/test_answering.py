@@ -81,6 +81,23 @@ def test_it_works_before_a_commit_and_before_an_ingest(pool):
     assert "a1B2" not in str(answer)
 
 
+def test_a_line_and_its_setting_lead_to_an_incident_that_names_it(repository):
+    repository.commit("Set the quota", {"values.yaml": "hub:\n  repo_quota: 100\n"})
+    run("ingest")
+    flags = "--kind", "incident", "--ref", "INC-1", "--attribute", "settings=repo_quota"
+    add("infrastructure", "One user filled the cluster.", *flags)
+    assert "INC-1" in refs(run_json("why", "values.yaml:2"))
+
+
+def test_a_shallow_or_partial_clone_says_what_is_missing(pool, tmp_path):
+    pool.repository.git("config", "uploadpack.allowFilter", "true")
+    store = pool.repository.root / ".git/fourfold/memory.db"
+    for name, option in (("shallow", "--depth=1"), ("partial", "--filter=blob:none")):
+        there = "--root", pool.repository.clone(tmp_path / name, option).root, "--store", store
+        answer = run_json("why", "src/pool.py:3", *there)
+        assert refs(answer) == [None] and name in answer["notices"][0]
+
+
 def test_an_earlier_date_has_no_later_commit_or_comment(pool):
     assert refs(run_json("why", "src/pool.py:3", "--as-of", "2024-01-01")) == [pool.first]
 
