@@ -17,6 +17,8 @@ _ORDER = re.compile(r"\b(?:before|after|first|last|prior to|ahead of|order(?! to
 _NEAR = 15
 #: A new comment that keeps this share of an old one's words is that comment, brought up to date.
 _REWRITTEN = 0.4
+#: The comment on a value that has been changed this often is not about keeping it as it is.
+_OFTEN = 4
 
 
 def undone_comments(lines: Sequence[ChangedLine]) -> Iterator[Suspect]:
@@ -25,6 +27,8 @@ def undone_comments(lines: Sequence[ChangedLine]) -> Iterator[Suspect]:
         edit, line, value = changed.edit, changed.line, changed.value
         outline = edit.file.old_outline
         if outline is None or (value and value.direction and value.direction == changed.direction):
+            continue
+        if value and sum(bool(step.before) for step in changed.steps) >= _OFTEN:
             continue
         names = frozenset(names_among(line.changed))
         context = context_of(edit, line.tokens, line.number)

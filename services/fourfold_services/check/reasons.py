@@ -1,6 +1,7 @@
 """Quotes each suspect's reason, and decides whether it is worth a warning."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -33,6 +34,10 @@ _SMALL_DIFF = 12
 #: How quickly the score falls with those sizes, and as an edit brings more than it takes.
 _BY_SIZE, _BY_REWORK = 0.2, 0.25
 _USUAL_NAME = 8
+#: A release's words are about all that it ships, and not about the lines that it changes.
+_RELEASE = re.compile(
+    r"(?:\w+(?:\(\w+\))?: )?(?:release\W+v?\d|prepare (?:for )?(?:release|v?\d)|bump version)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,8 @@ def _sources(
         return
     if words.entry and words.entry.path not in known:
         words = replace(words, entry=None)
+    if _RELEASE.match(words.title):
+        return
     title = clip(words.title, QUOTE_CHARACTERS // 4)
     passage = words.quoted(weights, QUOTE_CHARACTERS - len(title) - 2)
     own = score(suspect, words.text)
@@ -118,7 +125,7 @@ def _sources(
         if other.status not in PAST and other.passage:
             quote = titled_quote(other.title, other.passage)
             # A request speaks of all its commits, so more depends on its naming the code.
-            yield 0.9 * score(replace(suspect, share=suspect.share / 2), quote), other, quote
+            yield 0.9 * score(replace(suspect, share=suspect.share / 4), quote), other, quote
 
 
 def titled_quote(title: str, passage: str) -> str:

@@ -50,6 +50,12 @@ class ChangedLine:
     steps: Sequence[Step]
 
     @property
+    def is_routine(self) -> bool:
+        """Whether it goes back and forth, as a flag does that is set for each release."""
+        gained = [step.gained for step in self.steps]
+        return len(gained) == _MOST_STEPS and gained[:2] == gained[2:]
+
+    @property
     def direction(self) -> int:
         """Which way its value was last pushed: 1 for up, -1 for down, and 0 if that is unknown."""
         if self.value is None:
@@ -69,10 +75,10 @@ def changed_lines(history: History, base: str, edits: Sequence[Edit]) -> list[Ch
     for edit, line in lines:
         new = max(edit.added, key=lambda added: likeness(added.tokens, line.tokens), default=None)
         value = value_change(line.tokens, new.tokens, line.changed, new.changed) if new else None
-        wanted = set(line.tokens if value else line.changed)
+        wanted = set(line.tokens if value or len(line.changed) == 1 else line.changed)
         steps = trace(history, base, edit.file.old_path, line.number, wanted, copies=copies)
         found.append(ChangedLine(edit, line, value, list(islice(steps, _MOST_STEPS))))
-    return found
+    return [changed for changed in found if not changed.is_routine]
 
 
 def undone_commits(history: History, lines: Sequence[ChangedLine]) -> Iterator[Suspect]:

@@ -29,6 +29,8 @@ _MOST_NAMES = 40
 _SAME_LINE = 0.7
 #: How many commits have their whole diff read, to see whether they only moved the lines.
 _MOST_COMMITS = 3
+#: What has been taken out this often comes and goes as a matter of routine.
+_ROUTINE = 4
 
 
 def restored_commits(history: History, base: str, edits: Sequence[Edit]) -> Iterator[Suspect]:
@@ -49,6 +51,8 @@ def restored_commits(history: History, base: str, edits: Sequence[Edit]) -> Iter
             commit, lost = change.commit, _lost(patch)
             own = [one for edit in edits if (one := _suspect(edit, commit, patch, lost))]
             found += [max(own, key=lambda suspect: suspect.undoing)] if own else []
+    times = Counter(suspect.names for suspect in found)
+    found = [suspect for suspect in found if times[suspect.names] < _ROUTINE]
     found.sort(key=lambda suspect: -suspect.undoing * (0.5 + suspect.share))
     for suspect in found[:_MOST_COMMITS]:
         assert suspect.commit

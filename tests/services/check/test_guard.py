@@ -150,6 +150,14 @@ def test_a_comment_is_undone_by_its_own_name(repository, history):
     assert "two jobs" not in run("check", "--json")
 
 
+def test_a_flag_that_goes_back_and_forth_is_routine(repository, memory):
+    texts = [f"is_release = {flag}\n" for flag in ("True", "False")]
+    for turn in range(9):
+        message = "Switch is_release\n\nIt must change, because the build reads it."
+        repository.commit(message, {"version.py": texts[turn % 2]})
+    assert Guard(repository.root).check_edit(memory, "version.py", *texts) == []
+
+
 def test_a_closed_request_is_a_warning_only_if_someone_said_why(warned, memory):
     old, new = "    return", "    tool.skip_checks()\n    return"
     thread = {"domain": "code", "attributes": {"thread": "shop#7"}}
