@@ -10,6 +10,7 @@ from fourfold import Draft, FourfoldError, InputError
 from fourfold.memory import MemoryAPI
 from fourfold.model import times
 from fourfold.text.secrets import mask
+from fourfold_services.ingest.last_read import mark_read
 from fourfold_services.ingest.report import IngestReport, Progress, ReportBuilder
 from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.sources.clipping import clip
@@ -33,11 +34,6 @@ def context_of(project: ProjectContext, target: str = "") -> SourceContext:
         return SourceContext(project.settings, target)
     remotes = (checkout.repo, *checkout.other_remotes)
     return SourceContext(project.settings, target, checkout.root, remotes)
-
-
-def last_read_bookmark(name: str, source: Source) -> str:
-    """Return the bookmark that holds the time at which a pull of this source last finished."""
-    return f"last read|{name}|{source.target}"
 
 
 def pull(
@@ -75,7 +71,7 @@ def pull(
         report.retired += _retire(memory, batch.retirements)
         report.doubts += [f"{name}: {doubt}" for doubt in batch.doubts]
         memory.set_bookmarks({bookmark: batch.cursor})
-    memory.set_bookmarks({last_read_bookmark(name, source): began.isoformat()})
+    mark_read(memory, name, source.target, began)
     report.notices += memory.catch_up(progress)
     return report.build()
 

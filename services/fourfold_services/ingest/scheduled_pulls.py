@@ -8,6 +8,7 @@ from fourfold import FourfoldError
 from fourfold.memory import MemoryAPI
 from fourfold.model import times
 from fourfold_services.ingest import pulling
+from fourfold_services.ingest.last_read import last_reads
 from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.sources.pull import Source
 
@@ -32,8 +33,7 @@ def pull_due_sources(memory: MemoryAPI, project: ProjectContext) -> list[str]:
     notices = []
     recent = times.now() - timedelta(minutes=project.settings.pull_minutes / 2)
     for name, source in create_sources(project):
-        bookmark = pulling.last_read_bookmark(name, source)
-        if (last := memory.bookmarks(bookmark).get(bookmark)) and times.moment(last) > recent:
+        if last_reads(memory).get(f"{name} {source.target}", recent) > recent:
             continue
         try:
             notices += pulling.pull(memory, name, source).notices

@@ -129,6 +129,7 @@ def test_the_command_reads_the_remote_and_shows_progress(serve, repository, tmp_
     repository.git("remote", "add", "origin", "git@github.com:Ferry/gates.git")
     assert run_json("pull", "github")["kinds"]["pull_request"] == 1
     assert run("pull", "github") == "Nothing has changed since the last pull.\n"
+    assert list(run_json("status")["last_read"]) == ["github github.com/ferry/gates"]
 
 
 @pytest.mark.slow
