@@ -31,15 +31,15 @@ def with_people(
         return answer
     notes = _statements_of_responsibility(context, domains)
     areas = [responsibility.area_in(note.content) for note in notes]
-    asked, about_people = set(terms(topic)), {note.id for note in notes}
-    best = next((note for note in answer.notes if note.id not in about_people), None)
-    in_best = set(terms(f"{best.title} {best.passage}" if best else ""))
-    scores = _cosines(context, topic, areas)
-    for index, words in enumerate(set(terms(area)) for area in areas):
-        if asked & words:
-            scores[index] = _NAMED
-        elif words and asked | words <= in_best:
-            scores[index] = _NAMED_BY_NOTE
+    asked, area_words = set(terms(topic)), [set(terms(area)) for area in areas]
+    texts = (set(terms(f"{note.title} {note.passage}")) for note in answer.notes)
+    on_topic = next((words for words in texts if asked <= words), set())
+    scores = [
+        _NAMED if asked & words else _NAMED_BY_NOTE if words and words <= on_topic else 0
+        for words in area_words
+    ]
+    # Words are surer than nearness, which decides only where they say nothing.
+    scores = scores if any(scores) else _cosines(context, topic, areas)
     ranked = sorted(zip(scores, notes, strict=True), key=lambda pair: -pair[0])
     if not (people := [brief(note) for score, note in ranked[:_MOST_PEOPLE] if score >= _NEAR]):
         return answer

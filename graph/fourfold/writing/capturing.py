@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from fourfold.errors import InputError, validating
-from fourfold.graph.note_names import resolve
+from fourfold.graph.note_names import find_notes, resolve
 from fourfold.graph.view import View
 from fourfold.model.applicability import places_of, topics_of
 from fourfold.model.captures import CAPTURE, Atom, CaptureScope
@@ -26,10 +26,14 @@ from fourfold.text.words import terms, to_nfc
 #: A text with more atoms than this is a document, and should be read with `ingest`.
 MAX_ATOMS = 50
 #: The start of a line in a context pack. An agent may capture such lines again.
-_PACK_LINE = re.compile(r"(?:- )?(?:\w+ )?\[([0-9a-f]{16})\] \(\d{4}-\d\d-\d\d(?:, \w+)?\) ")
+_PACK_LINE = re.compile(
+    r"(?:- )?(?:\w+ )?\[?((?<=\[)[0-9a-f]{16}(?=\])|(?<=commit )[0-9a-f]{7,40})\]?"
+    r"(?: \([^()\n]*\)|:) "
+)
 #: A shorter statement can match the opening of a longer note by chance, and mean something else.
 _MIN_OPENING_WORDS = 8
 _OPENING_SENTENCES = 5
+_WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"(?<=\.)\s+(?=[A-Z])|\n\s*\n")
 _CANDIDATES = 5
 
@@ -146,9 +150,9 @@ def adds_nothing(draft: Draft, note: Note) -> bool:
 def _quoted_notes(view: View, text: str) -> list[Note]:
     """If the text is only lines copied from a context pack, return the notes that they quote."""
     before, *parts = _PACK_LINE.split(to_nfc(text))
-    notes = view.notes(parts[::2])
     if before.strip() or not parts:
         return []
+    notes = {name: note for name in parts[::2] for note in find_notes(view, name, None)[:1]}
     for id, said in zip(parts[::2], parts[1::2], strict=True):
         if id not in notes:
             return []
@@ -158,6 +162,9 @@ def _quoted_notes(view: View, text: str) -> list[Note]:
         )
         rows = said.strip().removeprefix(f"{note.title}: ").splitlines()
         pieces = (piece.strip() for row in rows for piece in row.split("…"))
+        # A file's passage is quoted without its markup, so only its words can be compared.
+        if note.path and set(_WORD.findall(said)) <= set(_WORD.findall(f"{note.path} {held}")):
+            continue
         if not all(piece in held or piece in " ".join(note.context.split()) for piece in pieces):
             return []
     return list(notes.values())
