@@ -75,7 +75,7 @@ class ExplanationRanker:
                 passage_sums[id] = total
                 note_sums[id] = _as_record(total, features) if is_record(hit.note) else total
             elif not hit.second and has_lines(hit.note) and total >= passage_sums[id] - _NEARLY:
-                hit.second = match.passage.text
+                hit.second = match.passage.text if features.length else ""
         if self._best_sum is None:
             self._best_sum = max(note_sums.values(), default=0)
         for id, hit in found.items():

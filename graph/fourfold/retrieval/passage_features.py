@@ -130,7 +130,7 @@ class FeatureReader:
             in_code_file=in_code_file,
             on_statement=in_code_file and prose.words > 0 and _is_on_statement(passage.text),
             conclusion=bool(_CONCLUSION.match(passage.text))
-            or (passage.position == 0 and is_file and note.kind == "incident"),
+            or (passage.position == 0 and is_file and note.kind == "incident" and prose.words > 0),
             taken_out=self._negated and prose.takes_out,
             test=_is_about_tests(note),
         )

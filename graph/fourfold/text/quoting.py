@@ -16,9 +16,11 @@ _REASON = 0.5
 _CARRIED = 0.5
 
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*\n(?s:(.*?))(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE)
-#: Headings, link definitions and the empty boxes of a request's template.
+#: Headings, link definitions, the empty boxes of a template, and a record's short labelled fields.
 _NOT_PROSE = re.compile(
-    r"^[ \t]*(?:[#=]{1,6} .*|\[[^\]\n]+\]: \S+|[-*] \[ \] .*|Merged from \S+)$", re.MULTILINE
+    r"^[ \t]*(?:[#=]{1,6} .*|\[[^\]\n]+\]: \S+|[-*] \[ \] .*|Merged from \S+"
+    r"|[-*+ ]*(?i:date|status|severity|priority|authors?|deciders|owners?|tags)[*]*:.{0,60})$",
+    re.MULTILINE,
 )
 _BULLET = re.compile(r"^(?:[-*+>]\s+|\d+[.)]\s+)+")
 
