@@ -60,7 +60,7 @@ class LineFinder:
         pairs = [
             (index, places[0])
             for index, words in enumerate(wanted)
-            if words and len(places := self._places.get(words, ())) == 1
+            if words and len(places := self._places.get(words, [])) == 1
         ]
         # For each length, the series that ends earliest: its last line, and its last pair.
         ends: list[int] = []
