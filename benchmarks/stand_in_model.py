@@ -8,7 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @contextmanager
 def serving(next_step):
-    """Yield the model's URL. `next_step(request)` returns a text, or a tool's name and input."""
+    """Yield the model's URL.
+
+    `next_step(request)` returns a text, a tool's name and input, or the status of an error.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -16,11 +19,13 @@ def serving(next_step):
             path = self.path.partition("?")[0]
             if path not in ("/v1/messages", "/v1/responses"):
                 return self.send_error(404)
+            if isinstance(step := next_step(request), int):
+                return self.send_error(step)
             number = len(json.dumps(request))
             events = _messages if path == "/v1/messages" else _responses
             body = "".join(
                 f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
-                for event in events(next_step(request), number)
+                for event in events(step, number)
             ).encode()
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")

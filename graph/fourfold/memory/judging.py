@@ -83,7 +83,10 @@ def estimate(ctx: MemoryContext, *, everything: bool) -> Estimate:
 
 def _require_llm(ctx: MemoryContext) -> LLM:
     if ctx.llm is None:
-        raise InputError("no LLM is set: name a litellm model in FOURFOLD_LLM, or pass `llm`")
+        raise InputError(
+            "no LLM is set: name agent/claude, agent/codex or a litellm model in FOURFOLD_LLM, "
+            "or pass `llm`"
+        )
     return ctx.llm
 
 

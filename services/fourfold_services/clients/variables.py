@@ -12,8 +12,9 @@ _SYSTEM_VARIABLES = (
     "HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy "
     "SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE"
 )
-#: What litellm reads for a provider, besides `<PROVIDER>_API_KEY` and `<PROVIDER>_API_BASE`.
+#: What litellm or an agent reads, besides `<PROVIDER>_API_KEY` and `<PROVIDER>_API_BASE`.
 _PROVIDERS = {
+    "agent": "CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN CODEX_HOME CODEX_API_KEY",
     "anthropic": "ANTHROPIC_BASE_URL",
     "azure": "AZURE_API_VERSION AZURE_AD_TOKEN",
     "bedrock": "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_PROFILE "
@@ -29,7 +30,7 @@ _COMMON_PROVIDERS = ("anthropic", "gemini", "ollama", "openai")
 
 
 def needed_variables(llm: str | None) -> list[str]:
-    """Return the variables' names. `llm` is litellm's name of the configured model, if any."""
+    """Return the variables' names. `llm` is the name of the configured model, if any."""
     names = [*(PREFIX + name.upper() for name in Settings.model_fields), trust.VARIABLE]
     names += _SYSTEM_VARIABLES.split()
     chosen = re.match(r"(\w+)/", llm or NO_MODEL)

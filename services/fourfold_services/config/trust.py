@@ -6,15 +6,19 @@ unless it is listed here as harmless. Trust is given for one repository and for 
 
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from fourfold.errors import InputError
+from fourfold.inference.llm.options import is_agent
 from fourfold_services.config import settings, store_files, user_files, variables
 from fourfold_services.config.atomic_files import replacing
 from fourfold_services.git.checkout import Checkout, find_checkout
+
+_log = logging.getLogger(__name__)
 
 #: Set to 1, this trusts every setting in the file. It is for CI, on a branch that the team
 #: controls.
@@ -59,7 +63,7 @@ class SettingsFile:
         """
         wanted = {name: value for name, value in values.items() if name not in overrides}
         if variables.is_on(VARIABLE):
-            return wanted, ()
+            return self._without_agent(wanted), ()
         allowed = self._allowed(values) if values.keys() - _HARMLESS else set()
         ignored = [
             name
@@ -69,7 +73,8 @@ class SettingsFile:
         store = overrides.get("store") or ("store" not in ignored and values.get("store"))
         if "project" in ignored and self._is_own_project(wanted["project"], store):
             ignored.remove("project")
-        return {name: wanted[name] for name in wanted if name not in ignored}, tuple(ignored)
+        taken = {name: wanted[name] for name in wanted if name not in ignored}
+        return self._without_agent(taken), tuple(ignored)
 
     def allow(self, names: Collection[str] | None = None) -> dict[str, object]:
         """Trust these settings too, or all if none is named. Returns all that are now trusted."""
@@ -93,6 +98,15 @@ class SettingsFile:
     @property
     def record(self) -> Path:
         return record_of(self.checkout.common_dir if self.checkout else self.path.parent)
+
+    def _without_agent(self, values: dict[str, object]) -> dict[str, object]:
+        """Leave out an `llm` that would run the user's agent, which even trust does not allow."""
+        if not is_agent(str(values.get("llm"))):
+            return values
+        _log.warning(
+            "Ignored llm in %s: only %sLLM can name your agent.", self.path, settings.PREFIX
+        )
+        return {name: value for name, value in values.items() if name != "llm"}
 
     def _allowed(self, values: Mapping[str, object]) -> set[str]:
         try:

@@ -7,6 +7,9 @@ from difflib import get_close_matches
 from importlib.util import find_spec
 
 from fourfold import InputError
+from fourfold.inference.llm.backends import open_chat
+from fourfold.inference.llm.faults import Fault
+from fourfold.inference.llm.options import is_agent
 from fourfold_services.clients import hook_install
 from fourfold_services.clients.registration import CLIENTS, can_start, registered_entries
 from fourfold_services.config.settings import PREFIX, Settings
@@ -45,7 +48,12 @@ def _check_settings(project: ProjectContext) -> Iterator[Check]:
                 yield Check(name="settings", state="warning", says=says)
     if notice := project.trust_notice:
         yield Check(name="settings", state="warning", says=notice)
-    if project.llm and not find_spec("litellm"):
+    if project.llm and is_agent(project.llm.model):
+        try:
+            open_chat(project.llm)
+        except Fault as fault:
+            yield Check(name="settings", state="problem", says=f"llm {fault}")
+    elif project.llm and not find_spec("litellm"):
         says = "llm is set, and needs `pip install 'fourfold[llm]'`"
         yield Check(name="settings", state="problem", says=says)
     yield Check(name="settings", state="ok", says=f"the project is {project.settings.project}")

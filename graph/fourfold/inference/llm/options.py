@@ -11,8 +11,7 @@ from fourfold.errors import InputError
 @dataclass(frozen=True, slots=True)
 class LLM:
     model: str
-    """A model's name as litellm has it, such as `ollama_chat/qwen3`, or with a back end's prefix.
-    """
+    """`agent/claude`, `agent/codex`, or a name as litellm has it, such as `ollama_chat/qwen3`."""
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     """By default litellm reads the provider's own variable."""
@@ -34,6 +33,11 @@ class LLM:
             raise InputError("llm: timeout and batch must be above zero")
         if not all(limit is None or limit >= 0 for limit in (self.budget, self.token_budget)):
             raise InputError("llm: a budget must not be negative")
+
+
+def is_agent(model: str) -> bool:
+    """Whether a model's name asks for the user's installed agent, as `agent/claude` does."""
+    return model.strip().lower().partition("/")[0] == "agent"
 
 
 def on_this_machine(url: str) -> bool:
