@@ -10,16 +10,27 @@ from pathlib import Path
 from typing import Any, Literal
 
 import anyio.to_thread
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from fourfold.errors import FourfoldError, InputError
 from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold_services.mcp.instructions import instructions
 from fourfold_services.runtime.memory_provider import MemoryProvider
 
 ServerName = DomainName | Literal["all"]
 SERVER_NAMES: tuple[ServerName, ...] = (*DOMAIN_NAMES, "all")
+
+_REVIEW = types.Prompt(
+    name="review",
+    title="Review the project's memory",
+    description="Decide open findings, disputes and doubtful links, the most valuable first.",
+    arguments=[
+        types.PromptArgument(name="limit", description="How many items to take; 10"),
+        types.PromptArgument(name="skip", description="How many of the first to pass over; 0"),
+    ],
+)
 
 
 def build_server(
@@ -56,12 +67,22 @@ def build_server(
             _load_and_call, sender, tools, call, abandon_on_cancel=True
         )
 
-    # Some clients ask for these whatever a server says that it has, and log the refusal as a fault.
+    # Some clients ask for this whatever a server says that it has, and log the refusal as a fault.
     async def list_resources(_: object, __: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(resources=[])
 
     async def list_prompts(_: object, __: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[])
+        return types.ListPromptsResult(prompts=[_REVIEW] * cross_domain)
+
+    async def get_prompt(
+        context: ServerRequestContext[Any], asked: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        if asked.name != _REVIEW.name or not cross_domain:
+            raise MCPError(types.INVALID_PARAMS, f"no prompt is named {asked.name!r:.60}")
+        sender = caller(context.request) if caller else provider
+        return await anyio.to_thread.run_sync(
+            _load_and_prompt, sender, asked.arguments or {}, abandon_on_cancel=True
+        )
 
     return Server(
         "fourfold" if name == "all" else f"fourfold-{name}",
@@ -71,6 +92,7 @@ def build_server(
         on_call_tool=call_tool,
         on_list_resources=list_resources,
         on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 
@@ -88,3 +110,14 @@ def _load_and_call(
 
         catalogue.tools()
     return catalogue.call_tool(provider, offered, call)
+
+
+def _load_and_prompt(provider: MemoryProvider, arguments: dict[str, str]) -> types.GetPromptResult:
+    with provider.loading:
+        from fourfold_services.mcp.review_prompt import review_prompt
+    try:
+        text = types.TextContent(text=review_prompt(provider, arguments))
+    except FourfoldError as error:
+        code = types.INVALID_PARAMS if isinstance(error, InputError) else types.INTERNAL_ERROR
+        raise MCPError(code, str(error)) from None
+    return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
