@@ -1,6 +1,7 @@
 """Decides whether a project's notes answer a question at all. Some note is always the nearest."""
 
 import re
+from collections.abc import Iterable
 
 from fourfold.graph.view import EVERY_NOTE
 from fourfold.retrieval.query import Query, QueryContext
@@ -14,7 +15,7 @@ _ANSWERABLE, _ANSWERABLE_WITHOUT_ITS_NAME = 0.2, 0.36
 _WELL_READ = 300
 #: What follows these words was not chosen, so the project need never have named it.
 _ALTERNATIVE = re.compile(r"\b(?:instead of|rather than|and not|but not|why not|over)\b.*", re.I)
-_MOST_NAMED = 5
+_NEVER, _MOST_NAMED = "No note mentions ", 5
 
 
 def is_answerable(context: QueryContext, query: Query, hits: dict[str, Hit]) -> bool:
@@ -31,5 +32,11 @@ def is_answerable(context: QueryContext, query: Query, hits: dict[str, Hit]) -> 
         presumed = _ALTERNATIVE.sub("", query.text)
         answerable &= not any(name in presumed for name in unknown.names)
     if never := unknown.names or (() if answerable else unknown.words):
-        context.notices.append(f"No note mentions {', '.join(never[:_MOST_NAMED])}.")
+        context.notices.append(f"{_NEVER}{', '.join(never[:_MOST_NAMED])}.")
     return answerable
+
+
+def unmentioned_words(notices: Iterable[str]) -> list[str]:
+    """Return the words of which an answer's notices say that no note mentions them."""
+    lists = (notice[len(_NEVER) : -1] for notice in notices if notice.startswith(_NEVER))
+    return [word for listed in lists for word in listed.split(", ")]

@@ -9,33 +9,40 @@ from fourfold.model.source_lines import has_lines
 from fourfold.retrieval.passage_features import FeatureReader, Features
 from fourfold.retrieval.query import Query
 from fourfold.retrieval.scoring import Hit, Match, is_record, standing
+from fourfold.text.sections import is_conclusion
 
 #: `benchmarks/fit_answers.py` fits these, on the tuning questions only.
 WEIGHTS = Features(
-    meaning=1.7,
-    note_coverage=1.5,
-    note_match=1.4,
-    passage_match=1,
-    rarest=1.8,
-    pairs=2.8,
-    identifiers=4.1,
-    heading=0.9,
+    meaning=1.1,
+    note_coverage=1.4,
+    note_match=1.7,
+    passage_match=1.0,
+    rarest=1.7,
+    pairs=2.7,
+    identifiers=4.0,
+    heading=0.6,
     in_named_file=1.6,
-    reason=4.8,
+    reason=4.5,
     reason_for_it=2.4,
-    length=2.4,
+    length=2.3,
     title_only=-1.4,
     in_code_file=-1.5,
     on_statement=1.5,
-    conclusion=1.9,
-    taken_out=0.5,
+    conclusion=1.8,
+    taken_out=0.6,
     test=-1.4,
 )
 #: Every decision and post-mortem has reasons, so its wording only chooses the passage. Against
 #: other notes it gets this in place of its features that are about explaining, and its match as a
 #: whole counts for more. These were chosen on the tuning questions and one project's records.
 _RECORD_EXPLAINS, _RECORD_MATCH, _USUAL_MATCH = 5.5, 4, 0.9
-_EXPLAINING = ("reason", "reason_for_it", "length", "conclusion", "taken_out")
+_EXPLAINING = (
+    "reason",
+    "reason_for_it",
+    "length",
+    "conclusion",
+    "taken_out",
+)
 #: Each drop of the weighted sum by this much divides a score by e.
 _SPREAD = 8
 #: A file's second passage is quoted too if its sum is at most this far below the first one's.
@@ -46,10 +53,14 @@ _POOL = 64
 
 def pool(hits: Iterable[Hit]) -> list[tuple[Hit, Match]]:
     """Return the passages that match best, whichever notes they are in."""
-    pairs = ((hit, match) for hit in hits for match in hit.matches)
-    return heapq.nlargest(
-        _POOL, pairs, key=lambda p: p[0].score + 2 * p[1].score * standing(p[0].note)
-    )
+
+    def promise(pair: tuple[Hit, Match]) -> float:
+        hit, match = pair
+        # A conclusion speaks for its whole record, whatever words it uses.
+        concludes = is_record(hit.note) and is_conclusion(match.passage.text)
+        return hit.score + 2 * (hit.matches[0] if concludes else match).score * standing(hit.note)
+
+    return heapq.nlargest(_POOL, ((hit, m) for hit in hits for m in hit.matches), key=promise)
 
 
 class ExplanationRanker:

@@ -16,14 +16,10 @@ from fourfold.retrieval.scoring import Hit, Match, term_weights
 from fourfold.text.pieces import sentence_spans
 from fourfold.text.quoting import prose_of
 from fourfold.text.reasons import cues_in, strength_of
-from fourfold.text.sections import has_prose
+from fourfold.text.sections import has_prose, is_conclusion
 from fourfold.text.words import terms
 
 TEST_FILE = re.compile(r"(?:^|/)(?:__)?(?:tests?|specs?)(?:__)?[/_]|[._](?:test|spec)\.|Tests?\.")
-#: A section whose heading promises the cause or the reasons.
-_CONCLUSION = re.compile(
-    r"#+ [^\n]*\b(?:summary|causes?|why|rationale|motivation|decision|context|reasons?)\b", re.I
-)
 #: Code that opens a declaration. The comment on it mostly says what, where one inside says why.
 _DECLARATION = re.compile(
     r"```\n\s*(?:@|(?:def|class|func|fn|fun|function|pub|export|public|private|protected|static"
@@ -129,7 +125,7 @@ class FeatureReader:
             title_only=is_commit and prose.words < _FEWEST_WORDS,
             in_code_file=in_code_file,
             on_statement=in_code_file and prose.words > 0 and _is_on_statement(passage.text),
-            conclusion=bool(_CONCLUSION.match(passage.text))
+            conclusion=is_conclusion(passage.text)
             or (passage.position == 0 and is_file and note.kind == "incident" and prose.words > 0),
             taken_out=self._negated and prose.takes_out,
             test=_is_about_tests(note),

@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 from fourfold.model.kinds import KINDS
 from fourfold.model.vocabulary import DomainName
+from fourfold.text.mentions import names_in
+from fourfold.text.words import terms
 
 _EVENTS = {
     kind.event_words: (kind.domain, kind.name)
@@ -47,6 +49,9 @@ _REASON = re.compile(
     re.I,
 )
 _OTHER_QUESTION = re.compile(r"\b(?:who|whom|whose|what|which|how)\b|^\W*(?:when|where)\b", re.I)
+#: The stems with which a question asks for a reason. They do not say what it is about.
+ASKING = frozenset(terms("exist reason purpose rationale motivation went"))
+_BARE_FILE = re.compile(r"\b(?:README|CONTRIBUTING|[A-Z][a-z]+file)\b(?!\.\w)")
 _IDENTIFIER = re.compile(
     r"(?<![\w.-])(?:--?[a-z][\w-]+|(?=[\w.-]*?(?:\w\.\w|[a-z][A-Z]|_[A-Za-z]))[\w.-]*\w"
     r"|[A-Z]{3,}\b|\d[\w.]*\w)"
@@ -126,6 +131,14 @@ def asks_for_impact(question: str) -> bool:
 def asks_for_reason(question: str) -> bool:
     """Return whether a question asks why. One without a question word does: it follows `why`."""
     return bool(_REASON.search(question) or not _OTHER_QUESTION.search(question))
+
+
+def files_in(question: str) -> list[str]:
+    """Return the paths that a question may mean, including files that go by a bare name."""
+    files = [name.value for name, _ in names_in(question) if name.family == "file"]
+    for name in _BARE_FILE.findall(question):
+        files += [name, *(f"{name}.{suffix}" for suffix in ("md", "rst") if name.isupper())]
+    return files
 
 
 def identifiers_in(question: str) -> list[str]:

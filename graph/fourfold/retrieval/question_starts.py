@@ -15,7 +15,15 @@ from fourfold.retrieval.answerability import is_answerable
 from fourfold.retrieval.explanations import ExplanationRanker
 from fourfold.retrieval.passage_features import TEST_FILE
 from fourfold.retrieval.query import Query, QueryContext
-from fourfold.retrieval.question import NamedEvent, Period, asks_for_reason, event_in, period_in
+from fourfold.retrieval.question import (
+    ASKING,
+    NamedEvent,
+    Period,
+    asks_for_reason,
+    event_in,
+    files_in,
+    period_in,
+)
 from fourfold.retrieval.scoring import Hit, find_candidates, score
 from fourfold.retrieval.search import exact_hits
 from fourfold.retrieval.starts import Starts, add_history
@@ -24,7 +32,6 @@ from fourfold.schema.domains import DOMAINS
 from fourfold.schema.domains.declaration import BARE_DEPLOY, MUTED_TAGS
 from fourfold.schema.keys import touches_key
 from fourfold.stores.records import Filter
-from fourfold.text.mentions import names_in
 from fourfold.text.words import terms
 
 _CANDIDATES = 24
@@ -37,7 +44,7 @@ _DOCUMENT_WEIGHT, _TEST_FILE_WEIGHT = 0.88, 0.72
 #: The most files that a question is read for, and the most of their newest notes that are searched.
 _MOST_FILES, _MOST_TOUCHING = 5, 2_000
 #: The stems with which a question asks about a file as a whole.
-_ABOUT_A_FILE = frozenset(terms("exist file module script added written need keep purpose reason"))
+_ABOUT_A_FILE = frozenset(terms("file module script added written need keep"))
 #: A named event, such as "the last deploy", scores this many times the best match by words.
 _EVENT_BOOST = 1.6
 
@@ -46,9 +53,11 @@ def prepare(context: QueryContext, query: Query) -> Query:
     """Return a question's query with what it seeks, and with the files that it names."""
     if not asks_for_reason(query.text):
         return query
-    files = [name for name, _ in names_in(query.text) if name.family == "file"][:_MOST_FILES]
-    paths = [n.path for name in files for n in files_named(context.view, name.value, context.repo)]
-    return replace(query, seeks_reason=True, paths=tuple(dict.fromkeys(filter(None, paths))))
+    files = files_in(query.text)[:_MOST_FILES]
+    paths = [n.path for name in files for n in files_named(context.view, name, context.repo)]
+    subject = tuple(term for term in query.terms if term not in ASKING) or query.terms
+    named = tuple(dict.fromkeys(filter(None, paths)))
+    return replace(query, terms=subject, seeks_reason=True, paths=named)
 
 
 def candidate_hits(view: View, query: Query, wheres: list[Filter], limit: int) -> dict[str, Hit]:

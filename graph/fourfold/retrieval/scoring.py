@@ -14,6 +14,7 @@ from fourfold.retrieval.passage_scores import WORDS, PassageScores, score_passag
 from fourfold.retrieval.query import Query
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.stores.records import Filter
+from fourfold.text.sections import is_conclusion
 
 #: How much the whole of a long note counts beside its best passage.
 _WHOLE = 0.4
@@ -55,7 +56,7 @@ class Hit:
     named: bool = False
     """True if it was found by its name, its time or its place in a thread, whatever its words."""
     matches: Sequence[Match] = ()
-    """Its best passages, best first."""
+    """Its best passages, best first, and then a record's conclusions."""
     about: Collection[str] = ()
     """The query's terms that its title, keywords and revisions hold."""
     second: str = ""
@@ -133,6 +134,9 @@ def _hits(notes: Iterable[Note], scored: PassageScores, terms: list[str]) -> Ite
         notes, pairwise(scored.bounds), *wholes, strict=True
     ):
         order = sorted(range(start, end), key=scores.__getitem__, reverse=True)[:_BEST_PASSAGES]
+        if end - start > _BEST_PASSAGES and is_record(note):
+            rest = (n for n in range(start, end) if n not in order)
+            order += [n for n in rest if is_conclusion(scored.passages[n].text)]
         top = [Match(scores[n], words[n], cosines[n], scored.passages[n]) for n in order]
         if not top:
             yield Hit(note, 0, 0, held)

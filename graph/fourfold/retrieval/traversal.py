@@ -1,7 +1,5 @@
 """Answers a question by following links from the best starting notes."""
 
-import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +8,6 @@ from typing import Self
 from fourfold.errors import InputError
 from fourfold.graph.note_names import ambiguity_message, find_notes, looks_like_id, resolve
 from fourfold.graph.view import View
-from fourfold.model.kinds import KINDS
 from fourfold.model.records import Link, Note
 from fourfold.model.replies import Answer
 from fourfold.model.vocabulary import (
@@ -25,6 +22,7 @@ from fourfold.model.vocabulary import (
 from fourfold.retrieval import question_starts
 from fourfold.retrieval import starts as starting
 from fourfold.retrieval.briefs import brief
+from fourfold.retrieval.choosing import choose_notes
 from fourfold.retrieval.fading import fading_weight, retention_scores
 from fourfold.retrieval.passage_links import explains_passages, links_of_passage
 from fourfold.retrieval.propagation import ScorePropagation
@@ -60,8 +58,6 @@ _WANTED = 1.15
 _SHARE_OF_BEST = 0.4
 #: The share when everything that depends on a note is wanted. It lets three confident hops through.
 _REACHED = 0.2
-#: The lines that git and the forges write into a merge by themselves.
-_MERGED = re.compile(r"Merged? (?:from|pull request|branch|remote-tracking|in) |See merge request ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,7 +216,7 @@ def follow_links(
     if context:
         fading = retention_scores(view, totals.keys() - {head}, context.forgetting, context.now)
         totals |= {id: totals[id] * fading_weight(left) for id, left in fading.items()}
-    chosen = _choose_notes(hits, totals, propagation, options.limit)
+    chosen = choose_notes(hits, totals, propagation, options.limit, by_passage=by_passage)
     notes = with_successors_first(view, chosen)[: options.limit]
     return _build_answer(view, notes, hits, query, list(links.values()), options, by_passage)
 
@@ -252,45 +248,6 @@ def _score_reached(
     for hit in answering.values():
         hit.score *= starts.timeliness(hit.note)
     return {id: answering.get(id) or replace(hit, score=0) for id, hit in hits.items()}
-
-
-def _choose_notes(
-    hits: dict[str, Hit], totals: dict[str, float], propagation: ScorePropagation, limit: int
-) -> list[Note]:
-    remaining = dict(totals)
-    chosen: list[Note] = []
-    novelty: dict[str, float] = defaultdict(lambda: 1)
-    while remaining and len(chosen) < limit:
-        best = max(remaining, key=lambda id: (remaining[id] * novelty[hits[id].note.kind], id))
-        via = propagation.best.get(best, (0, ""))[1]
-        # A note that was reached by a link needs the note that it was reached from.
-        needs_via = propagation.inherited(best) > hits[best].score and via in remaining
-        for id in [via, best] if needs_via and len(chosen) + 2 <= limit else [best]:
-            del remaining[id]
-            note = hits[id].note
-            if any(_adds_nothing(note, other) for other in chosen):
-                continue
-            twins = (n for n in chosen if _adds_nothing(n, note) and not hits[n.id].named)
-            if twin := next(twins, None):
-                chosen[chosen.index(twin)] = note
-            else:
-                chosen.append(note)
-                novelty[note.kind] *= KINDS[note.kind].repeat_weight
-    return chosen
-
-
-def _adds_nothing(note: Note, other: Note) -> bool:
-    """Return whether a commit only repeats another, as a merge repeats the title of what it
-    merged."""
-    if not (note.kind == other.kind == "commit" and note.title == other.title):
-        return False
-    if note.current != other.current or note.caveats:
-        return False
-    merge = bool(note.attributes.get("merge"))
-    lines = [line for line in note.content.splitlines() if not (merge and _MERGED.match(line))]
-    said = " ".join(other.text.split())
-    same_files = merge or set(note.strings("paths")) <= set(other.strings("paths"))
-    return same_files and all(" ".join(line.split()) in said for line in lines)
 
 
 def _build_answer(

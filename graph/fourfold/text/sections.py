@@ -14,6 +14,11 @@ _ITEM = re.compile(r" {0,4}[-*+] ")
 _WORD = re.compile(r"[^\W\d_]{2}")
 #: The heading of the section in which a source file's note lists the names that it declares.
 _NAMES = re.compile(r"(?:#+ )?Declares\b")
+_CONCLUSION = re.compile(
+    r"#+ [^\n]*\b(?:summary|causes?|why|rationale|motivation|decision|context|reasons?"
+    r"|conclusions?|went wrong)\b",
+    re.IGNORECASE,
+)
 #: A passage takes the code that follows its prose, unless that makes it longer than this.
 _WITH_CODE = 1_200
 #: An item with less text explains nothing, and is not worth a vector of its own.
@@ -45,6 +50,11 @@ def pieces(content: str, *, unrelated_items: bool = False) -> Mapping[str, Piece
 def has_prose(passage: str) -> bool:
     """Return whether a passage says something, and is not only code, settings or names."""
     return not _NAMES.match(passage) and bool(_WORD.search(prose_of(passage)))
+
+
+def is_conclusion(passage: str) -> bool:
+    """Return whether a passage opens a section whose heading promises the cause or the reasons."""
+    return bool(_CONCLUSION.match(passage))
 
 
 @dataclass(slots=True)

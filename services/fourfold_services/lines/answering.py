@@ -13,6 +13,7 @@ from fourfold_services.runtime.project import ProjectContext
 
 if TYPE_CHECKING:
     from fourfold.memory import MemoryAPI
+    from fourfold_services.lines.places import Place
 
 _NO_CHECKOUT = (
     "The history of a line is read from a checkout, which this server cannot do for you. "
@@ -55,29 +56,46 @@ def why(
             text, limit=limit, depth=depth, domains=domains, layers=layers, as_of=as_of
         )
 
-    if not (mentions := mentions_in(question)):
-        return traverse(question)
-    notice = _NO_CHECKOUT
-    if project.checkout and project.local:
+    def explained(place: "Place", asked: str) -> Answer:
         from fourfold.retrieval.query import parse_time_bound
         from fourfold.retrieval.traversal import TraversalOptions
         from fourfold_services.lines.assembling import Options
         from fourfold_services.lines.explaining import explain
-        from fourfold_services.lines.places import find_place
 
         TraversalOptions.checked(limit, depth, domains, layers, ())
         moment = parse_time_bound("as_of", as_of, times.end_of)
+        return explain(
+            project, memory, place, asked, Options(limit, depth, domains, layers, moment)
+        )
+
+    mentions, notice = mentions_in(question), _NO_CHECKOUT
+    has_checkout = project.checkout and project.local
+    if mentions and has_checkout:
+        from fourfold_services.lines.places import find_place
+
         for mention in mentions:
             if place := find_place(project, mention, folder or project.root):
-                options = Options(limit, depth, domains, layers, moment)
-                answer = explain(project, memory, place, mention.rest, options)
+                answer = explained(place, mention.rest)
                 return _with_graph(answer, mention, question, traverse, limit)
         notice = "{path} is not in the checkout, so its lines cannot be read."
     if not (named := next((mention for mention in mentions if mention.is_certain), None)):
-        return traverse(question)
+        answer = traverse(question)
+        if has_checkout and not answer.notes and (place := _unindexed(project, question, answer)):
+            return explained(place, question)
+        return answer
     path = project.relative_path(named.path) if project.local else named.path
     answer = traverse(f"{named.rest} {path}".strip())
     return answer.but(notices=(notice.format(path=path), *answer.notices))
+
+
+def _unindexed(project: ProjectContext, question: str, answer: Answer) -> "Place | None":
+    """Return the line that has the identifiers for want of which an answer is empty."""
+    from fourfold.retrieval.answerability import unmentioned_words
+    from fourfold.retrieval.question import identifiers_in
+    from fourfold_services.lines.places import place_using
+
+    names = unmentioned_words(answer.notices)
+    return place_using(project.root, names) if set(names) <= set(identifiers_in(question)) else None
 
 
 def _with_graph(

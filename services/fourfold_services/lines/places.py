@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from fourfold.model.drafts import MAX_LINE
 from fourfold_services.git.hunks import split_lines
 from fourfold_services.git.searching import grep
 from fourfold_services.git.working_tree import tracked_files
-from fourfold_services.lines.file_kinds import is_test
+from fourfold_services.lines.file_kinds import is_guarded, is_test
 from fourfold_services.lines.questions import Mention
 from fourfold_services.runtime.project import ProjectContext
 from fourfold_services.sources.code.outline import Lines, Outline, outline_of
@@ -66,6 +67,29 @@ def find_place(project: ProjectContext, mention: Mention, folder: Path) -> Place
     if not 1 <= first <= len(lines):
         raise InputError(f"{path} has no line {first}: it has {len(lines):,}")
     return Place(path, (first, min(last, len(lines))), lines, outline_of(path, text))
+
+
+def place_using(root: Path, names: Sequence[str]) -> Place | None:
+    """Return a line of code or settings that has one of these names, if the checkout has them all.
+
+    No note holds a string or a setting's value, which may be secret, so a name can be there alone.
+    """
+    uses = [grep(root, name, ("-w",)) for name in names]
+    found = {
+        where: sum(where in own for own in uses)
+        for own in (uses if all(uses) else ())
+        for where in own
+        if is_guarded(where[0])
+    }
+    if not found:
+        return None
+    path, line = max(found, key=found.__getitem__)
+    if (text := _read(root, path)) is None:
+        return None
+    notice = (
+        f"No note mentions {', '.join(names)}, but {path}:{line} does. This is about that line."
+    )
+    return Place(path, (line, line), split_lines(text), outline_of(path, text), notices=(notice,))
 
 
 def _path_in_checkout(project: ProjectContext, given: str, folder: Path) -> str | None:

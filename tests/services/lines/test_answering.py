@@ -121,3 +121,15 @@ async def test_the_tool_reads_the_checkout_and_a_service_says_that_it_cannot(poo
     with TestClient(app, "http://127.0.0.1") as http:
         answer = http.get("/api/why", params={"q": "src/pool.py:3"}).json()
     assert "read from a checkout" in answer["notices"][0] and answer["notes"]
+
+
+def test_a_name_that_only_a_value_has_leads_to_its_line(repository):
+    repository.commit("Configure", {"app.yaml": "port: 80\n"})
+    fix = repository.commit(
+        f"Wait\n\n{WHY}", {"app.yaml": 'port: 80\nargs: "--Dialer.idle_cap=67"\n'}
+    )
+    run("ingest")
+    answer = run_json("why", "Why is idle_cap 67?")
+    assert fix in refs(answer)
+    assert answer["notices"][0].startswith("No note mentions idle_cap, but app.yaml:2 does.")
+    assert run_json("why", "Why is busy_cap 67?")["notes"] == []
