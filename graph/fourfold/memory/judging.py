@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from fourfold.errors import InputError
+from fourfold.inference.llm.ledger import Ledger
 from fourfold.inference.llm.options import LLM
 from fourfold.linking.judges import tuning
-from fourfold.linking.judges.llm import backlog
+from fourfold.linking.judges.llm import backlog, doubts
 from fourfold.linking.judges.llm.refining import Refiner
 from fourfold.memory.context import MemoryContext, Progress, Reviewer
 from fourfold.model.records import Finding, Link, Revision
@@ -79,6 +80,15 @@ def refine(
 
 def estimate(ctx: MemoryContext, *, everything: bool) -> Estimate:
     return backlog.estimate(ctx.store, ctx.project, _require_llm(ctx), everything)
+
+
+def decide(
+    ctx: MemoryContext, asked: Sequence[doubts.Doubt]
+) -> tuple[dict[doubts.Doubt, doubts.Decision], str | None]:
+    """Return the LLM's decisions on the guard's doubts, and the fault that kept any back."""
+    ledger = Ledger(ctx.store, ctx.project, ctx.clock)
+    decisions, fault = doubts.decide(ctx.view(), ledger, _require_llm(ctx), asked)
+    return decisions, str(fault) if fault else None
 
 
 def _require_llm(ctx: MemoryContext) -> LLM:

@@ -19,7 +19,7 @@ from fourfold.inference.embedding.embedder import (
     words_only_notice,
 )
 from fourfold.linking.judges.interface import Judge
-from fourfold.linking.judges.llm.questions import may_be_sent
+from fourfold.linking.judges.llm.discussions import ids_to_judge
 from fourfold.linking.judges.local import LocalJudge
 from fourfold.model.entries import Passage
 from fourfold.model.records import Version
@@ -251,7 +251,7 @@ class Pipeline:
             change.lease, change.repeatable = lease, True
             change.held = change.finished = [Job(id, "link") for id in own]
             if self._refining:
-                change.queued = [Job(note.id, "refine") for note in notes if may_be_sent(note)]
+                change.queued = [Job(id, "refine") for id in ids_to_judge(work.view, notes)]
             self._store.commit(self._project, change)
 
 

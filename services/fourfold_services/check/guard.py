@@ -1,7 +1,7 @@
 """Finds the reasons that an edit or a diff would undo."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from fourfold_services.check.commented import reordered_comments, undone_comment
 from fourfold_services.check.diff import Diff
 from fourfold_services.check.edits import Edit, FileEdit
 from fourfold_services.check.net_edits import net_edits
-from fourfold_services.check.reasons import LISTED, ranked, reason_of
+from fourfold_services.check.reasons import LISTED, Scored, ranked, reason_of
 from fourfold_services.check.removals import changed_lines, undone_commits
 from fourfold_services.check.restorations import restored_commits
 from fourfold_services.check.ruled_out import ruled_out
@@ -43,8 +43,11 @@ class Guard:
     store fails. The two for an agent may cite its user's private notes, and `check_diff` does not.
     """
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(
+        self, root: Path, reconsider: Callable[[Sequence[Scored]], list[Scored]] = list
+    ) -> None:
+        """`reconsider` may change which of the scored reasons are warnings."""
+        self._root, self._reconsider = root, reconsider
         self._history = History(root)
         self._base: str | None = None
         self.notices: list[str] = []
@@ -127,7 +130,8 @@ class Guard:
         repo = self._repo if suspects else None
         size = sum(len(edit.removed) + len(edit.added) for edit in edits)
         scored = [reason_of(suspect, words, known, repo, size) for suspect, words in suspects]
-        return ranked([*filter(None, scored), *ruled_out(memory, edits, shared=shared)], intended)
+        every = [*filter(None, scored), *ruled_out(memory, edits, shared=shared)]
+        return ranked(self._reconsider(every), intended)
 
     @cached_property
     def _repo(self) -> str | None:

@@ -11,7 +11,12 @@ from fourfold.text.pieces import clip
 from fourfold.text.quoting import QUOTE_CHARACTERS
 from fourfold.text.reasons import reason_strength
 from fourfold.text.trailers import UNDOES
-from fourfold_services.check.report import CheckReport, ReportedFinding, ReportedNote
+from fourfold_services.check.report import (
+    CheckReport,
+    ReportedFinding,
+    ReportedNote,
+    ReportedReason,
+)
 from fourfold_services.format.markup import break_autolinks, escape_markdown
 from fourfold_services.format.wording import count, short_id
 
@@ -108,7 +113,9 @@ def _summary(report: CheckReport) -> str:
 def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
     findings, notes = report.findings, report.notes
     others = [
-        r for r in report.reasons if not (r.warning or r.intended) and reason_strength(r.quote)
+        r
+        for r in report.reasons
+        if not (r.warning or r.intended) and (r.judged or reason_strength(r.quote))
     ]
     sections = {
         "Reasons that the change undoes": [_reason_item(r) for r in report.reasons if r.warning],
@@ -125,9 +132,12 @@ def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
     return ((heading, items) for heading, items in sections.items() if items)
 
 
-def _reason_item(reason: Reason) -> _Item:
+def _reason_item(reason: ReportedReason) -> _Item:
     source = " ".join(filter(None, [reason_source(reason), reason.note.url]))
     details = [("says", f"“{reason.quote}”"), ("source", source)]
+    if reason.judged:
+        verdict = "undone" if reason.warning or reason.intended else "not undone"
+        details.append(("LLM judge", f"{verdict}, going by “{reason.judged}”"))
     place = f"{reason.path}:{reason.line}"
     if not reason.warning:
         return _Item("at", place, details)

@@ -13,6 +13,7 @@ from fourfold.model.vocabulary import PAST
 from fourfold.text.pieces import clip
 from fourfold.text.quoting import QUOTE_CHARACTERS
 from fourfold.text.weights import even_weights
+from fourfold_services.check.edits import Edit
 from fourfold_services.check.suspects import Suspect, score
 from fourfold_services.check.values import stated_direction
 from fourfold_services.lines.comments import comment_brief
@@ -44,6 +45,7 @@ _RELEASE = re.compile(
 class Scored:
     reason: Reason
     score: float
+    edit: Edit
 
 
 def reason_of(
@@ -78,7 +80,7 @@ def reason_of(
         effect=suspect.effect,
         name=suspect.name,
     )
-    return Scored(reason, value) if value >= LISTED else None
+    return Scored(reason, value, suspect.edit) if value >= LISTED else None
 
 
 def ranked(scored: Sequence[Scored], intended: Sequence[str]) -> list[Reason]:

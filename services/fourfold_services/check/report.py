@@ -11,6 +11,7 @@ from fourfold.model.records import Finding, Record
 from fourfold.model.vocabulary import FINDING_TYPES
 from fourfold.text.mentions import names_in, read_name
 from fourfold_services.check.diff import Diff
+from fourfold_services.check.doubtful import SecondOpinion
 from fourfold_services.check.guard import Guard
 from fourfold_services.git.hunks import Hunk
 
@@ -34,6 +35,11 @@ class ReportedFinding(Finding):
     place: Location
 
 
+class ReportedReason(Reason):
+    judged: str | None = None
+    """If the LLM judge decided whether it is a warning, the words of the quote that it went by."""
+
+
 class ReportedNote(RelevantNote):
     place: Location
 
@@ -41,7 +47,7 @@ class ReportedNote(RelevantNote):
 class CheckReport(Record):
     range: str
     files: tuple[ChangedFile, ...]
-    reasons: tuple[Reason, ...]
+    reasons: tuple[ReportedReason, ...]
     """The most pressing first."""
     findings: tuple[ReportedFinding, ...]
     notes: tuple[ReportedNote, ...]
@@ -61,12 +67,25 @@ def failing_types(given: Iterable[str]) -> frozenset[str]:
 
 
 def report(
-    memory: MemoryAPI, diff: Diff, files: list[ChangedFile], fail_on: Collection[str], limit: int
+    memory: MemoryAPI,
+    diff: Diff,
+    files: list[ChangedFile],
+    fail_on: Collection[str],
+    limit: int,
+    *,
+    llm: bool = False,
 ) -> CheckReport:
-    """Check the changed lines and files, and locate each result in the diff."""
+    """Check the changed lines and files, and locate each result in the diff.
+
+    With `llm`, the memory's LLM judge decides the doubtful warnings.
+    """
     checked = memory.check(files, limit=limit)
-    guard = Guard(diff.root)
-    reasons = guard.check_diff(memory, diff)
+    opinion = SecondOpinion(memory)
+    guard = Guard(diff.root, opinion if llm else list)
+    reasons = [
+        ReportedReason(**dict(reason), judged=opinion.quote_for(reason))
+        for reason in guard.check_diff(memory, diff)
+    ]
     warnings = sum(reason.warning for reason in reasons)
     by_path = {file.path: file for file in files}
 
@@ -107,7 +126,7 @@ def report(
         more=checked.more,
         failed=reasons_fail or any(finding.fails for finding in findings),
         reasons_fail=reasons_fail,
-        notices=(*checked.notices, *guard.notices),
+        notices=(*checked.notices, *guard.notices, *opinion.notices),
     )
 
 

@@ -29,7 +29,7 @@ def ruled_out(memory: MemoryAPI, edits: Sequence[Edit], *, shared: bool) -> list
             effect=ruling.effect,
             name=note.id,
         )
-        found.append(Scored(reason, _SCORE if ruling.is_sure else LISTED))
+        found.append(Scored(reason, _SCORE if ruling.is_sure else LISTED, edit))
     return found
 
 

@@ -58,8 +58,8 @@ def check(
 
     To undo a reason on purpose, put the "Undoes:" line that the warning gives in a commit message.
 
-    It loads no model, works with a read-only token, and never prints a private note. A diff of more
-    than 5,000 files is refused.
+    It loads no model, works with a read-only token, and never prints a private note. If an LLM is
+    set, that decides the doubtful warnings. A diff of more than 5,000 files is refused.
     """
     from fourfold import InputError
     from fourfold_services.check import prose, report, sarif
@@ -73,7 +73,7 @@ def check(
     diff = Diff.of(project.root, range)
     files = diff.files()
     with project.open() as memory:
-        result = report.report(memory, diff, files, failing, limit)
+        result = report.report(memory, diff, files, failing, limit, llm=bool(project.llm))
     if as_json or format in ("json", "sarif"):
         value = sarif.sarif(result) if format == "sarif" else result.model_dump(mode="json")
         # The escape keeps the JSON's value, and stops a CI runner from obeying `##[command]`.

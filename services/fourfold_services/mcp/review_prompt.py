@@ -27,7 +27,7 @@ the few words of each note that settle it.
 - finding: "resolve" its id if it was true and has been put right, and "dismiss" it if it was \
 never true. If it is true today, leave it open and tell me.
 - dispute: two current notes disagree. If the evidence shows which holds, "accept" with that one \
-as the source, the other as the target, and the type "supersedes".
+as the source, the other as the target, and the type "supersedes". If both hold, "reject" the pair.
 
 A wrong verdict is worse than none, so leave whatever the evidence does not settle. Change no \
 file. At the end, list your verdicts and what you left.{more}

@@ -117,8 +117,12 @@ class AgentChat(Chat):
         detail = f"{self.program}: {clip(mask(said), 240)}"
         if _SIGNED_OUT.search(said):
             return Fault("refused", f"{self.program} is not signed in; run `{self.sign_in}`")
-        kind = next((k for k, words in _CAUSES if re.search(words, said, re.I)), "unreachable")
-        return Fault(kind, f"{detail}; update {self.program}" if kind == "setup" else detail)
+        for kind, words in _CAUSES:
+            if re.search(words, said, re.I):
+                return Fault(
+                    kind, f"{detail}; update {self.program}" if kind == "setup" else detail
+                )
+        return Fault("unreachable", detail)
 
 
 def json_objects(output: str) -> Iterator[dict[str, Any]]:

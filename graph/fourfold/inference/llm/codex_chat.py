@@ -36,7 +36,7 @@ _SETTINGS = (
 _ENABLED = re.compile(r"^(\w+) +(?!removed)\S.* true *$", re.MULTILINE)
 #: Features that say how Codex signs in and connects stay as they are.
 _KEPT = re.compile(r"auth_storage|proxy|identity")
-_WITHOUT_TOOLS = {
+_WITHOUT_TOOLS: dict[str, object] = {
     "shell_type": "disabled",
     "apply_patch_tool_type": None,
     "tool_mode": None,

@@ -20,7 +20,7 @@ def test_each_domain_has_its_own_prompts(memory, provider):
     *described, compared = instructions(provider)
     texts = prompts.load(None)
     domains = ["requirements", "architecture", "code", "infrastructure"]
-    assert len(set(texts.values())) == 9
+    assert len(set(texts.values())) == 11
     assert all(texts[f"{d}/note.md"] in sent for d, sent in zip(domains, described, strict=True))
     assert texts["link.md"] in compared
     assert [d for d in domains if texts[f"{d}/evolve.md"] in compared] == ["architecture"]

@@ -9,14 +9,13 @@ from typing import Literal
 from pydantic import Field
 
 from fourfold.graph.view import View
-from fourfold.linking.judges.llm import comparison, construction
+from fourfold.linking.judges.llm import comparison, construction, discussions
 from fourfold.linking.judges.llm.comparison import PairJudgement
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Record, Revision
 from fourfold.model.vocabulary import DOMAIN_NAMES
 
-Step = Literal["construction", "comparison"]
-STEPS: tuple[Step, ...] = ("construction", "comparison")
+Step = Literal["construction", "comparison", "discussion"]
 
 PREFIX = "llm answer "
 
@@ -42,10 +41,23 @@ class AnswerCache:
             name: digest(model, construction.instructions(texts, name)) for name in DOMAIN_NAMES
         }
         self._comparing = digest(model, comparison.instructions(texts, DOMAIN_NAMES))
+        self._distilling = digest(model, discussions.instructions(texts))
+        self._comments: dict[str, list[Note]] = {}
         self._stored: dict[str, dict[str, str]] = {}
+
+    def steps(self, note: Note) -> list[Step]:
+        steps: list[Step] = ["construction", "comparison"]
+        return [*steps, "discussion"] if self.comments(note) else steps
+
+    def comments(self, note: Note) -> list[Note]:
+        if note.id not in self._comments:
+            self._comments[note.id] = discussions.comments_on(self._view, note)
+        return self._comments[note.id]
 
     def get(self, note: Note, step: Step) -> CachedAnswer:
         asked = self._comparing if step == "comparison" else self._constructing[note.domain]
+        if step == "discussion":
+            asked = digest(self._distilling, [f"{n.id} {n.version}" for n in self.comments(note)])
         blank = CachedAnswer(basis=digest(asked, note.version))
         stored = self._stored_for(note).get(_key(note, step))
         answer = CachedAnswer.model_validate_json(stored) if stored else blank
@@ -75,7 +87,9 @@ def remove_purged(key: str, value: str, purged: Collection[str]) -> str | None:
     if not any(id in value for id in purged):
         return value
     answer = CachedAnswer.model_validate_json(value)
+    is_void = answer.revision and any(id in purged for id in answer.revision.evidence)
     return answer.but(
+        revision=None if is_void else answer.revision,
         compared={id: version for id, version in answer.compared.items() if id not in purged},
         rulings=tuple(ruling for ruling in answer.rulings if ruling.other not in purged),
     ).model_dump_json()

@@ -17,15 +17,22 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 LINE_CHARACTERS = 300
 #: The start of a longer quote is evidence enough, and bounds the search for it.
 _QUOTED_WORDS = 60
+#: Where one quote is all the evidence, it must be about three words long.
+SHORTEST_LONE_QUOTE = 12
 
 
 def find_quote(words: str, note: Note) -> str | None:
     """Return the note's own spelling of these words, ignoring case, spacing and punctuation."""
+    return find_words(words, strip_markdown_links(f"{note.title}\n{note.content}"))
+
+
+def find_words(words: str, text: str) -> str | None:
+    """Do as `find_quote` does, in any text."""
     sought = _WORD.findall(words)[:_QUOTED_WORDS]
     if not sought:
         return None
     pattern = r"(?<![a-z0-9])" + r"[\W_]+".join(map(re.escape, sought)) + r"(?![a-z0-9])"
-    found = re.search(pattern, strip_markdown_links(f"{note.title}\n{note.content}"), re.IGNORECASE)
+    found = re.search(pattern, text, re.IGNORECASE)
     return " ".join(found[0].split()) if found else None
 
 

@@ -9,8 +9,8 @@ from fourfold.inference.llm.faults import Fault
 from fourfold.inference.llm.interface import Chat
 from fourfold.inference.llm.ledger import Ledger
 from fourfold.inference.llm.options import LLM
-from fourfold.linking.judges.llm import comparison, construction, rulings
-from fourfold.linking.judges.llm.answers import STEPS, AnswerCache
+from fourfold.linking.judges.llm import comparison, construction, discussions, rulings
+from fourfold.linking.judges.llm.answers import AnswerCache
 from fourfold.linking.judges.llm.grounding import DroppedCounts
 from fourfold.linking.judges.llm.planning import PlannedCall, plan
 from fourfold.linking.judges.llm.questions import may_be_sent
@@ -69,6 +69,10 @@ class LLMJudge:
                 given: dict[str, dict[str, object]] = {
                     id: {"revision": revision} for id, revision in revisions.items()
                 }
+            elif call.step == "discussion":
+                (ticket,) = call.notes
+                decided = discussions.parse_reply(reply, ticket, call.comments, dropped)
+                given = {ticket.id: {"revision": decided}}
             else:
                 given = {
                     id: {"rulings": tuple(found), "compared": call.compared(id)}
@@ -115,9 +119,11 @@ class LLMJudge:
         ruled = [(n, ruling) for n in notes for ruling in answers.get(n, "comparison").rulings]
         rulings.apply(work, ruled, self._clock())
         for note in notes:
-            if revision := answers.get(note, "construction").revision:
-                construction.apply(work, revision)
-            for step in STEPS:
+            if not answers.comments(note):  # It may have had more, which were deleted since.
+                construction.apply(work, discussions.empty_revision(note))
+            for step in answers.steps(note):
+                if revision := answers.get(note, step).revision:
+                    construction.apply(work, revision)
                 # A note with nothing to be compared with is done as well.
                 if answers.get(note, step).given or note.id not in self.failures:
                     work.state |= answers.edit(note, step, given=True, revision=None, rulings=())

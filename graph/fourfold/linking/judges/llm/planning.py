@@ -1,11 +1,11 @@
-"""Plans the calls that a batch of notes still needs. Each note is the subject of two at most."""
+"""Plans the calls that a batch of notes still needs. Each note is the subject of three at most."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.inference.llm.interface import ChatRequest
-from fourfold.linking.judges.llm import comparison, construction
+from fourfold.linking.judges.llm import comparison, construction, discussions
 from fourfold.linking.judges.llm.answers import AnswerCache, Step
 from fourfold.linking.judges.llm.candidates import questions_for
 from fourfold.linking.judges.llm.questions import PairQuestion
@@ -21,10 +21,12 @@ class PlannedCall:
     notes: Sequence[Note]
     request: ChatRequest
     questions: Sequence[PairQuestion] = ()
+    comments: Sequence[Note] = ()
 
     def compared(self, id: str) -> dict[str, int]:
         """Return the notes that the call compares with this one, with their versions."""
-        return {q.second.id: q.second.version for q in self.questions if q.first.id == id}
+        others = [*self.comments, *(q.second for q in self.questions if q.first.id == id)]
+        return {other.id: other.version for other in others}
 
 
 def plan(
@@ -46,6 +48,10 @@ def plan(
                 "comparison", subjects, comparison.build_request(texts, questions), questions
             )
         )
+    for note in notes:
+        if (comments := answers.comments(note)) and not answers.get(note, "discussion").given:
+            request = discussions.build_request(texts, note, comments)
+            calls.append(PlannedCall("discussion", [note], request, comments=comments))
     return calls
 
 

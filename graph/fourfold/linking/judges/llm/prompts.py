@@ -16,7 +16,12 @@ from fourfold.text.encodings import decode_text
 
 log = logging.getLogger(__name__)
 
-_NAMES = ("link.md", *(f"{d}/{step}.md" for d in DOMAIN_NAMES for step in ("note", "evolve")))
+_NAMES = (
+    "link.md",
+    "discussion.md",
+    "warning.md",
+    *(f"{d}/{step}.md" for d in DOMAIN_NAMES for step in ("note", "evolve")),
+)
 
 #: This is not in a prompt's file, so that a project's own prompt cannot leave it out.
 DATA_RULE = (
@@ -80,5 +85,5 @@ def _overrides(folder: Path) -> dict[str, str]:
             log.warning("%s: %s", folder / name, decoded.notice)
         found[name] = decoded.text.replace("\r\n", "\n")
     if not found:
-        raise Fault("setup", f"{folder} holds no link.md, <domain>/note.md or <domain>/evolve.md")
+        raise Fault("setup", f"{folder} holds no link.md, <domain>/note.md or other prompt")
     return found

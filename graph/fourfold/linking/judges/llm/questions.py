@@ -39,8 +39,12 @@ def may_be_sent(note: Note) -> bool:
     Private and opted-out notes never do. Trivial, retired and archived ones are not worth a call,
     and neither is each comment of a ticket.
     """
+    return may_be_read(note) and not is_comment(note)
+
+
+def may_be_read(note: Note) -> bool:
+    """Say whether the model may see a note, if only as a part of a discussion."""
     wanted = note.recalled and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
-    wanted = wanted and not is_comment(note)
     return wanted and not note.private and note.attributes.get("llm") is not False
 
 
