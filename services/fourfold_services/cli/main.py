@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 SECTIONS = {
     "Ask": ("why", "search", "show", "list", "context", "check", "ui"),
     "Add notes": ("ingest", "pull", "capture", "hold", "add", "event", "import"),
-    "Review and correct": ("review", "findings", "revisions", "subject", "tune", "refine"),
+    "Review and correct": ("review", "findings", "revisions", "subject", "tune", "refine", "score"),
     "Forget": ("tend", "dream", "purge"),
     "Set up": ("demo", "init", "trust"),
     "Serve and share": ("serve", "token", "deliveries", "sync", "export"),

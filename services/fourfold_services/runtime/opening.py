@@ -38,7 +38,7 @@ def open_memory(location: StoreLocation, viewer: str | None, create: bool) -> "M
     return Memory(
         location.address if settings.is_url(location.address) else location.prepare_file(create),
         chosen.project,
-        model=None if chosen.model.lower() == settings.NO_MODEL else chosen.model,
+        model=embedding_model(chosen),
         neo4j=Neo4jAccess(
             user=chosen.neo4j_user,
             password=password.get_secret_value() if password else None,
@@ -50,11 +50,19 @@ def open_memory(location: StoreLocation, viewer: str | None, create: bool) -> "M
     )
 
 
+def embedding_model(chosen: settings.Settings) -> str | None:
+    return None if chosen.model.lower() == settings.NO_MODEL else chosen.model
+
+
 def configured_llm(location: StoreLocation) -> LLM | None:
-    """Return the LLM that the settings choose, if any."""
-    chosen, key = location.settings, location.settings.llm_api_key
-    if location.service or not chosen.llm or chosen.llm.lower() == settings.NO_MODEL:
-        return None  # A team service uses its own LLM.
+    """Return the LLM for this store, if any. A team service uses its own."""
+    return None if location.service else chosen_llm(location.settings)
+
+
+def chosen_llm(chosen: settings.Settings) -> LLM | None:
+    if not chosen.llm or chosen.llm.lower() == settings.NO_MODEL:
+        return None
+    key = chosen.llm_api_key
     given: dict[str, Any] = {
         "base_url": chosen.llm_base_url,
         "api_key": key.get_secret_value() if key else None,

@@ -1,0 +1,1 @@
+"""Scores an LLM on labelled notes, beside the local judge."""
