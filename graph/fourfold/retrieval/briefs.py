@@ -9,6 +9,7 @@ from fourfold.model.replies import Brief
 from fourfold.model.source_lines import Lines, has_lines, lines_of
 from fourfold.model.visibility import UNTRUSTED
 from fourfold.text.quoting import QUOTE_CHARACTERS, quote
+from fourfold.text.sections import is_list_of_names
 from fourfold.text.words import terms
 
 #: The length of a passage in a list that no question was asked of.
@@ -56,6 +57,8 @@ def _caveats(note: Note, weights: Mapping[str, float] | None) -> tuple[str, ...]
 def _quote_with_lines(
     note: Note, text: str, weights: Mapping[str, float] | None, length: int
 ) -> tuple[str, Lines | None]:
+    if is_list_of_names(text) and has_lines(note):
+        return "", None
     if text.startswith(note.title):
         text = text.removeprefix(note.title).lstrip(" .\n")
     quoted = quote(text, weights or {}, length)

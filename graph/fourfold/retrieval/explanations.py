@@ -9,7 +9,7 @@ from fourfold.model.source_lines import has_lines
 from fourfold.retrieval.passage_features import FeatureReader, Features
 from fourfold.retrieval.query import Query
 from fourfold.retrieval.scoring import Hit, Match, is_record, standing
-from fourfold.text.sections import is_conclusion
+from fourfold.text.sections import is_conclusion, is_list_of_names
 
 #: `benchmarks/fit_answers.py` fits these, on the tuning questions only.
 WEIGHTS = Features(
@@ -60,7 +60,8 @@ def pool(hits: Iterable[Hit]) -> list[tuple[Hit, Match]]:
         concludes = is_record(hit.note) and is_conclusion(match.passage.text)
         return hit.score + 2 * (hit.matches[0] if concludes else match).score * standing(hit.note)
 
-    return heapq.nlargest(_POOL, ((hit, m) for hit in hits for m in hit.matches), key=promise)
+    best = heapq.nlargest(_POOL, ((hit, m) for hit in hits for m in hit.matches), key=promise)
+    return [pair for pair in best if not is_list_of_names(pair[1].passage.text)] or best
 
 
 class ExplanationRanker:
@@ -79,20 +80,30 @@ class ExplanationRanker:
         read = ((hit, match, self._reader.features(hit, match)) for hit, match in pool(hits))
         rows = sorted(((sum(map(mul, WEIGHTS, row[2])), *row) for row in read), key=lambda r: -r[0])
         found: dict[str, Hit] = {}
-        passage_sums, note_sums = {}, {}
+        firsts, note_sums = {}, {}
         for total, hit, match, features in rows:
             if (id := hit.note.id) not in found:
                 found[id], hit.passage = hit, match.passage.text
-                passage_sums[id] = total
+                firsts[id] = total, features
                 note_sums[id] = _as_record(total, features) if is_record(hit.note) else total
-            elif not hit.second and has_lines(hit.note) and total >= passage_sums[id] - _NEARLY:
-                hit.second = match.passage.text if features.length else ""
+            elif (
+                not hit.second
+                and has_lines(hit.note)
+                and _answers_too(total, features, *firsts[id])
+            ):
+                hit.second = match.passage.text
         if self._best_sum is None:
             self._best_sum = max(note_sums.values(), default=0)
         for id, hit in found.items():
             share = math.exp((note_sums[id] - self._best_sum) / _SPREAD)
             hit.score = self._best_score * share * standing(hit.note)
         return found
+
+
+def _answers_too(total: float, features: Features, first_total: float, first: Features) -> bool:
+    """Return whether a further passage says something nearly as good, about the same thing."""
+    same_subject = features.rarest >= first.rarest or features.conclusion
+    return bool(features.length and same_subject) and total >= first_total - _NEARLY
 
 
 def _as_record(total: float, features: Features) -> float:

@@ -26,6 +26,9 @@ _CONTENTS = tuple(
         r"(?: released| tagged| ship| come out)?",
     )
 )
+_OWN_VERSION = re.compile(
+    r"\b(?:in|into|with|for|of|was|did|version|release|tag) v?\d+\.\d", re.IGNORECASE
+)
 _SHIPS = r"(?:first )?(?:ship(?:ped)?|released?|deployed|go (?:live|out)|reach production)"
 _WHEN = tuple(
     re.compile(rf"{words}[?.]*", re.IGNORECASE)
@@ -83,6 +86,13 @@ class ReleaseQuestion:
         name = (match := self._match(_CONTENTS)) and parse_release_name(match["version"])
         releases = release_notes.releases_named(self.context, name) if name else []
         if not releases:
+            known = name and release_notes.last_deploy(self.context, "", release=True)
+            # A year, or another product's version, is answered in the usual way.
+            if match and known and _OWN_VERSION.search(self.text):
+                notice = (
+                    f"No release {match['version']} is known. The last is {release_tag(known)}."
+                )
+                return Answer(notes=(), notices=(notice,))
             return None
         first, *others = releases
         notices = [f"{release_tag(first)} was released on {first.at:%Y-%m-%d}."]

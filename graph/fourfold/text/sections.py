@@ -12,8 +12,8 @@ _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _FENCE = re.compile(r"[ \t]*(```|~~~)")
 _ITEM = re.compile(r" {0,4}[-*+] ")
 _WORD = re.compile(r"[^\W\d_]{2}")
-#: The heading of the section in which a source file's note lists the names that it declares.
-_NAMES = re.compile(r"(?:#+ )?Declares\b")
+#: The section in which a source file's note lists its names, or a part of that section.
+_NAMES = re.compile(r"(?:## (?:Uses|Declares)\n```\n)?(?:[\w-]++,\s*+)++[\w-]*(?:```)?")
 _CONCLUSION = re.compile(
     r"#+ [^\n]*\b(?:summary|causes?|why|rationale|motivation|decision|context|reasons?"
     r"|conclusions?|went wrong)\b",
@@ -49,7 +49,12 @@ def pieces(content: str, *, unrelated_items: bool = False) -> Mapping[str, Piece
 
 def has_prose(passage: str) -> bool:
     """Return whether a passage says something, and is not only code, settings or names."""
-    return not _NAMES.match(passage) and bool(_WORD.search(prose_of(passage)))
+    return not is_list_of_names(passage) and bool(_WORD.search(prose_of(passage)))
+
+
+def is_list_of_names(passage: str) -> bool:
+    """Return whether a passage only lists identifiers, which find a file but are no quote."""
+    return bool(_NAMES.fullmatch(passage))
 
 
 def is_conclusion(passage: str) -> bool:

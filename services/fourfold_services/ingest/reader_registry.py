@@ -13,7 +13,7 @@ from fourfold_services.sources.readers import builtin_readers, first_reader
 
 #: Raise this after changing the notes that an existing reader makes: every file is then read again.
 #: Adding a reader needs no change here.
-EDITION = 9
+EDITION = 10
 
 #: Existing stores have read their files with these readers, and their bookmarks do not name them.
 #: Never add to this set: it is by being absent from it that a new reader gets its files read.

@@ -138,8 +138,13 @@ def _declared_anywhere(root: Path, name: str) -> Place | None:
         for path in wanted[:_MOST_FILES]
         for place in _declared_in(path, _read(root, path) or "", name)
     ]
-    places.sort(key=lambda place: (is_test(place.path), place.lines[0] == place.lines[1]))
+    places.sort(key=lambda p: (is_test(p.path), not _is_commented(p), p.lines[0] == p.lines[1]))
     return _first_of(places) if places else None
+
+
+def _is_commented(place: Place) -> bool:
+    comments = place.outline.comments if place.outline else ()
+    return any(comment.symbol == place.symbol for comment in comments)
 
 
 def _first_of(places: list[Place]) -> Place:

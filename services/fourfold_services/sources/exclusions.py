@@ -26,7 +26,7 @@ MAX_EXPORT_BYTES = 50_000_000
 _MINIFIED_LINE = 1_500
 
 _VENDORED = re.compile(
-    r"(?:^|/)(?:node_modules|bower_components|jspm_packages|_?vendor|vendored|(?:third"
+    r"(?:^|/)(?:node_modules|bower_components|jspm_packages|_?vendor(?:_\w+)?|vendored|(?:third"
     r"|3rd)[-_]?party"
     r"|site-packages|\.?venv|\.tox|\.yarn|\.terraform|Godeps|(?-i:Pods|Carthage))/"
     r"|(?:^|/)(?:gradlew|mvnw)(?:\.bat|\.cmd)?$",

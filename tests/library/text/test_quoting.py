@@ -23,7 +23,7 @@ def test_the_sentence_that_gives_the_reason_is_quoted_whole():
 
 def test_a_template_is_not_quoted():
     form = "Date: 2025-03-02\n- **Status**: done\n\n## Checklist\n\n- [ ] I have added tests"
-    text = f"{form}\n\n## Why\n\n{REASON}\n```\npoll = 30\n```"
+    text = f"{form}\n\n**Why**\n\n{REASON}\n```\npoll = 30\n```"
     assert quote(text, {}).text == REASON
 
 

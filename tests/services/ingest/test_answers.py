@@ -68,6 +68,7 @@ def kiosk(tmp_path_factory):
     )
     files = {
         "deploy/values.yaml": "printer:\n  spoolerPause: 45\nscreen:\n  brightness: 45\n",
+        "limits.py": "SPOOLER_PAUSE = 45\ndef draw():\n  spooler_pause = 45\n  inkWell.fill()\n",
         "docs/guide.md": "# Guide\n\nThe spooler pause is 45 seconds.\n",
     }
     repository.commit("Mention spoolerPause", files)
@@ -104,6 +105,12 @@ def test_the_answer_goes_on_from_the_comment_to_the_commit_behind_it(kiosk):
     assert "the commit changes spoolerPause, poll in printer.go" in [k.reason for k in answer.links]
     assert not any("typo" in note.title for note in answer.notes)
     assert kiosk.behind not in [n.ref for n in kiosk.memory.traverse(question, depth=0).notes[:2]]
+
+
+def test_a_files_list_of_names_finds_it_and_is_not_quoted(kiosk):
+    notes = kiosk.memory.search("inkWell").notes + kiosk.memory.traverse("inkWell").notes
+    assert "limits.py" in [note.path for note in notes]
+    assert not any("inkWell," in note.passage for note in notes)
 
 
 def test_the_terminal_gives_the_line_the_sha_and_the_whole_address(kiosk, capsys):
@@ -148,7 +155,12 @@ def test_a_pack_names_the_places_that_state_the_value(kiosk, task):
     line = kiosk.memory.context(task, paths=["printer.go"]).text.splitlines()[0]
     said, _, places = line.partition(" is stated in ")
     assert said == "- The value 45"
-    assert set(places.split(", ")) == {"printer.go:5", "deploy/values.yaml:2", "docs/guide.md:3"}
+    assert set(places.split(", ")) == {
+        "printer.go:5",
+        "deploy/values.yaml:2",
+        "docs/guide.md:3",
+        "limits.py:1",
+    }
 
 
 def test_a_pack_quotes_what_was_decided_and_no_other_decision(kiosk):

@@ -73,6 +73,13 @@ def test_questions_about_releases(memory, released):
     assert memory.traverse("The last release?", as_of="2024-01-02").notes[0].ref == "v1.0.0"
 
 
+def test_a_release_that_does_not_exist_is_said_not_to(memory, released):
+    ingest(memory, [released.root])
+    answer = memory.traverse("What changed in 9.9?")
+    assert answer.notes == ()
+    assert answer.notices[0].startswith("No release 9.9 is known. The last is ")
+
+
 def test_the_last_deploy_is_never_an_old_incident(memory, shop):
     text = "The deploy broke the checkout."
     memory.add(Draft(domain="infrastructure", kind="incident", content=text, at="2018-01-01"))

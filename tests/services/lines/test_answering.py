@@ -133,3 +133,13 @@ def test_a_name_that_only_a_value_has_leads_to_its_line(repository):
     assert fix in refs(answer)
     assert answer["notices"][0].startswith("No note mentions idle_cap, but app.yaml:2 does.")
     assert run_json("why", "Why is busy_cap 67?")["notes"] == []
+
+
+def test_of_two_declarations_the_one_with_a_comment_is_explained(repository):
+    files = {
+        "a.yaml": "idleCap: 67\n",
+        "b.yaml": "# The proxy checks once a minute.\nidleCap: 67\n",
+    }
+    repository.commit("Configure", files)
+    run("ingest")
+    assert run_json("why", "Why does idleCap exist?")["notes"][0]["path"] == "b.yaml"

@@ -1,6 +1,7 @@
 """Makes the note of a source file from its comments and the names that it declares."""
 
 import re
+from itertools import islice
 from pathlib import PurePosixPath
 
 from pydantic import JsonValue
@@ -22,6 +23,11 @@ _SETTING = re.compile(
     r"(?<![\w.])v?\d{1,4}\.\d|[= ] ?(?:\d{1,3}|ON|OFF|[Tt]rue|[Ff]alse)[\s),]{0,4}$"
     r"|^\s*gem |FLAGS\b"
 )
+_CONSTANT = re.compile(
+    r"\s*(?:#\s*define\s+\w+\s+\(?|(?:\w+ ){0,4}\w+(?:: ?\w+| +\w+)? *= *)\d[\d_.]{1,8}\b"
+)
+#: A file with more is a table.
+_MOST_CONSTANTS = 100
 
 
 def accepts(path: PurePosixPath) -> bool:
@@ -62,9 +68,11 @@ def module_draft(file: SourceFile, language: str, **measures: JsonValue) -> Draf
 
 
 def _settings_in(outline: Outline, path: PurePosixPath, language: Language) -> list[int]:
-    """Return the lines of a build file that pin a version, or set a switch or a figure."""
+    """Return the lines that set a constant figure, or in a build file a version or a switch."""
     if language.name not in _BUILD_LANGUAGES and not _BUILD_FILE.fullmatch(path.name.lower()):
-        return []
+        figures = (n for n, line in enumerate(outline.bare, 1) if _CONSTANT.match(line))
+        first = islice(figures, _MOST_CONSTANTS)
+        return [n for n in first if not (owner := outline.symbol_at(n)) or owner.first == n]
     lines = enumerate(outline.scanned.code, 1)
     return [n for n, line in lines if language.name == "dockerfile" or _SETTING.search(line)]
 
