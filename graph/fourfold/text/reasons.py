@@ -10,7 +10,7 @@ _SORTS = (
     # A cause or a purpose is stated.
     (
         0.6,
-        r"because|so that|in order (?:to|for)|due to|otherwise|(?:the|this|that|one) reason"
+        r"because|so that|in order (?:to|for)|due to|otherwise|or else|(?:the|this|that|one) reason"
         r"|rationale|(?:which|that|this) is why|caused by|root cause|as a result|therefore"
         r"|hence|thus|work-?arounds?|works? around|on purpose|intentional(?:ly)?"
         r"|deliberate(?:ly)?|motivation|since(?! v?\d)",
@@ -36,6 +36,7 @@ _SORTS = (
         0.25,
         r"fail(?:s|ed|ing|ures?)?|br(?:eaks?|oken?|eaking)|bugs?|crash\w*|leaks?|leaking"
         r"|hangs?|race|racing|deadlocks?|problems?|regressions?|wrong|unsafe|insecure|slow\w*"
+        r"|panic(?:s|ked|king)?|segfaults?|corrupt\w*|exposure|vulnerab\w+"
         r"|confus\w+|unexpected\w*|can(?:no|['\u2019])t|(?:do|does|did|wo)(?: no|n['\u2019])t",
     ),
 )
