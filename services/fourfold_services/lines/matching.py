@@ -44,9 +44,10 @@ def earlier_in_file(patch: Patch, hunk: Hunk, index: int, wanted: set[str]) -> R
     """
     tokens = tokens_of(hunk.added[index])
     in_place = len(hunk.removed) == len(hunk.added)
-    best, best_score = None, 0.0
+    best, best_score, taken = None, 0.0, _beside(hunk, index)
     for n, text in enumerate(hunk.removed):
-        old = tokens_of(text)
+        if (old := tokens_of(text)) in taken:
+            continue
         alike = max(likeness(tokens, old), _part_of(tokens, old, wanted))
         if alike >= (_ALIKE_IN_PLACE if in_place and n == index else _ALIKE_IN_HUNK):
             nearness = 1 - abs(n / len(hunk.removed) - index / len(hunk.added))
@@ -64,10 +65,10 @@ def earlier_in_file(patch: Patch, hunk: Hunk, index: int, wanted: set[str]) -> R
 def earlier_elsewhere(patches: Iterable[Patch], hunk: Hunk, index: int) -> Removed | None:
     """Return the line of another hunk that was moved to `hunk.added[index]`, if there is one."""
     tokens = tokens_of(hunk.added[index])
-    best, best_score = None, 0.0
+    best, best_score, taken = None, 0.0, _beside(hunk, index)
     for removed in _removed_with(patches, sorted(tokens, key=len)[-2:]):
         alike = likeness(tokens, tokens_of(removed.text))
-        if removed.hunk is hunk or alike < _ALIKE_IN_HUNK:
+        if removed.hunk is hunk or alike < _ALIKE_IN_HUNK or tokens_of(removed.text) in taken:
             continue
         kept = _neighbours_kept(hunk, index, removed.hunk, removed.index)
         is_distinct = size_of(tokens) >= _DISTINCT and alike >= _ALIKE_ELSEWHERE
@@ -81,6 +82,11 @@ def in_same_place(patch: Patch, hunk: Hunk, index: int) -> Removed | None:
     """Return the removed line that lies as far into the hunk as the added one does."""
     n = index * len(hunk.removed) // len(hunk.added)
     return Removed(patch, hunk, n) if hunk.removed else None
+
+
+def _beside(hunk: Hunk, index: int) -> set[Tokens]:
+    """Return the other lines that a hunk adds. A removed line among them was only moved."""
+    return set(map(tokens_of, hunk.added)) - {tokens_of(hunk.added[index])}
 
 
 def _removed_with(patches: Iterable[Patch], tokens: list[str]) -> Iterator[Removed]:

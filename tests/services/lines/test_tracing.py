@@ -84,3 +84,12 @@ def test_hunks_lead_from_each_kept_line_to_where_it_was():
             assert text == (
                 old[found - 1] if isinstance(found, int) else found.added[number - found.new]
             )
+
+
+def test_a_line_that_was_only_moved_is_not_the_origin_of_its_new_neighbour(repository):
+    assign, keep = "state.seen_version = item.version\n", "changed = refresh()\n"
+    repository.commit("Track", {"a.py": f"{assign}{keep}"})
+    repository.commit("Save changes", {"a.py": f"{assign}{keep}if changed:\n    save()\n"})
+    both = f"{keep}if changed or state.seen_version != item.version:\n    {assign}    save()\n"
+    repository.commit("Compare versions", {"a.py": both})
+    assert titles(repository, "a.py", "if changed") == ["Compare versions", "Save changes"]
