@@ -6,7 +6,9 @@ from datetime import datetime
 from fourfold.memory import MemoryAPI
 from fourfold.model import times
 from fourfold.model.backgrounds import MAX_ABOUT, Source
+from fourfold.model.forges import file_url
 from fourfold.model.replies import Answer
+from fourfold.model.source_lines import Lines
 from fourfold.text.reasons import reason_strength
 from fourfold.text.secrets import mask
 from fourfold.text.weights import even_weights
@@ -63,6 +65,8 @@ def explain(
     comment = (
         comment_brief(own, project.repo, place.path, comments, weights, place.name) if own else None
     )
+    if comment and comment.url:
+        comment = comment.but(url=_committed_url(project.repo, old, comment.lines))
     answer = assemble(project.repo, place, comment, changes, known, weights, options)
     notices = [*place.notices, *sorted(history.notices)]
     if not lines:
@@ -77,6 +81,14 @@ def explain(
             "Some of these commits are not ingested: `fourfold ingest .` adds their links."
         )
     return answer.but(notices=tuple(notices))
+
+
+def _committed_url(repo: str | None, old: Committed | None, lines: Lines | None) -> str | None:
+    """Return the address of lines on disk, which the forge has only as they were committed."""
+    if old is None or lines is None:
+        return None
+    kept = [number for n in range(lines[0], lines[1] + 1) if (number := old.number_of(n))]
+    return file_url(repo, old.path, (min(kept), max(kept)) if kept else None)
 
 
 def _comments(place: Place, weights: Mapping[str, float]) -> list[NearComment]:

@@ -143,3 +143,9 @@ def test_of_two_declarations_the_one_with_a_comment_is_explained(repository):
     repository.commit("Configure", files)
     run("ingest")
     assert run_json("why", "Why does idleCap exist?")["notes"][0]["path"] == "b.yaml"
+
+
+def test_an_address_has_the_committed_lines(pool):
+    pool.repository.write({"src/pool.py": "import os\n\n\n" + POOL.format(COMMENT, 67)})
+    comment = run_json("why", "src/pool.py:6")["notes"][0]
+    assert comment["lines"] == [5, 5] and comment["url"].endswith("/src/pool.py#L2-L2")
