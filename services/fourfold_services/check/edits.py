@@ -91,6 +91,10 @@ class Edit:
         line = self.added[0].number if self.added else self.hunk.new
         return max(1, min(line, len(self.file.after)))
 
+    @property
+    def size(self) -> int:
+        return len(self.removed) + len(self.added)
+
     @cached_property
     def lost(self) -> frozenset[str]:
         return frozenset(token for line in self.removed for token in line.changed)

@@ -15,7 +15,7 @@ from fourfold_services.check.commented import reordered_comments, undone_comment
 from fourfold_services.check.diff import Diff
 from fourfold_services.check.edits import Edit, FileEdit
 from fourfold_services.check.net_edits import net_edits
-from fourfold_services.check.reasons import LISTED, Scored, ranked, reason_of
+from fourfold_services.check.reasons import LISTED, Scored, ranked, reason_of, work_around
 from fourfold_services.check.removals import changed_lines, undone_commits
 from fourfold_services.check.restorations import restored_commits
 from fourfold_services.check.ruled_out import ruled_out
@@ -127,14 +127,16 @@ class Guard:
         if len(files) > MOST_FILES:
             self.notices.append(f"The history of only {MOST_FILES} changed files was read.")
         known = look_up(memory, self._root, _sources(suspects), depth=2, shared=shared)
-        repo = self._repo if suspects else None
-        size = sum(len(edit.removed) + len(edit.added) for edit in edits)
-        scored = [reason_of(suspect, words, known, repo, size) for suspect, words in suspects]
+        repo = self.repo if suspects else None
+        sizes = {path: sum(edit.size for edit in own) for path, own in by_file.items()}
+        scored = [
+            reason_of(s, words, known, repo, work_around(s.edit, sizes)) for s, words in suspects
+        ]
         every = [*filter(None, scored), *ruled_out(memory, edits, shared=shared)]
         return ranked(self._reconsider(every), intended)
 
     @cached_property
-    def _repo(self) -> str | None:
+    def repo(self) -> str | None:
         checkout = find_checkout(self._root)
         return checkout.repo if checkout else None
 

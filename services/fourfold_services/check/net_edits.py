@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from fourfold_services.check.edits import CodeLine, Edit, FileEdit
 from fourfold_services.check.renames import find_renames
@@ -32,8 +33,11 @@ def net_edits(files: Sequence[FileEdit]) -> list[Edit]:
         for e in edits
     ]
     balances: dict[str, Counter[str]] = defaultdict(Counter)
+    suffixes = {PurePosixPath(file.old_path).suffix for file in files if file.before}
     for edit in edits:
-        for balance in (balances[edit.file.path], balances[""]):
+        # A new file of another type, such as a scratch script, only mentions the names that it has.
+        is_apart = not edit.file.before and PurePosixPath(edit.file.path).suffix not in suffixes
+        for balance in (balances[edit.file.path], Counter() if is_apart else balances[""]):
             balance.update(_count(edit.removed))
             balance.subtract(_count(edit.added))
     within = [

@@ -1,8 +1,9 @@
 """Renders a report for people: as text for a terminal or log, or as a pull request's comment."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
 from fourfold.model.changes import Effect, Reason
@@ -27,6 +28,9 @@ _MAX_BYTES = 60_000
 #: A whole quote fits, with its quotation marks.
 _LINE_CHARACTERS = QUOTE_CHARACTERS + 2
 _NAMED_FILES = 3
+_SOURCE = "source"
+#: An address with nothing that could end a link or a code span, or lead out of its folder.
+_PLAIN_URL = re.compile(r"(?!.*(?:/\.\.|%2e))https?://[\w./%?=&#:~+-]{1,500}", re.ASCII | re.I)
 _CAVEAT_LABEL = re.compile(r"^Caveat \(([\d-]+)\): ")
 #: People read the warnings, and this many of the other reasons. JSON has them all.
 _OTHER_REASONS = 3
@@ -46,6 +50,13 @@ class _Item:
     """Fourfold's own words, so that stored text never begins a line."""
     text: str
     details: Sequence[tuple[str, str]]
+    url: str | None = None
+    """It follows the detail that names the source."""
+
+    def shown(self, safe: Callable[[str], str], address: Callable[[str], str]) -> Iterator[str]:
+        for label, content in self.details:
+            url = f" {address(self.url)}" if self.url and label == _SOURCE else ""
+            yield f"{label}: {safe(content)}{url}"
 
 
 def text(report: CheckReport) -> str:
@@ -54,7 +65,7 @@ def text(report: CheckReport) -> str:
         rows += ["", heading]
         for item in items:
             rows.append(f"  {item.label}: {_log_safe(item.text)}")
-            rows += [f"    {label}: {_log_safe(content)}" for label, content in item.details]
+            rows += [f"    {row}" for row in item.shown(_log_safe, _log_safe)]
     return "\n".join([*rows, *_more_rows(report), ""])
 
 
@@ -65,13 +76,14 @@ def markdown(report: CheckReport) -> str:
         "",
         f"Checked {_range_prefix(report)}{_markdown_safe(report.range)}: {_summary(report)}",
     ]
+    address = partial(_markdown_address, report.repo)
     for notice in report.notices:
         rows += ["", f"Note: {_markdown_safe(notice)}"]
     for heading, items in _sections(report):
         rows += ["", f"### {heading}", ""]
         for item in items:
             rows.append(f"- **{item.label}**: {_markdown_safe(item.text)}")
-            rows += [f"  - {label}: {_markdown_safe(content)}" for label, content in item.details]
+            rows += [f"  - {row}" for row in item.shown(_markdown_safe, address)]
     sizes = accumulate(len(row.encode(errors="replace")) + 1 for row in rows)
     kept = [row for row, size in zip(rows, sizes, strict=True) if size <= _MAX_BYTES]
     cut = ["", "The rest is too long for a comment: run `fourfold check`."]
@@ -133,16 +145,15 @@ def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
 
 
 def _reason_item(reason: ReportedReason) -> _Item:
-    source = " ".join(filter(None, [reason_source(reason), reason.note.url]))
-    details = [("says", f"“{reason.quote}”"), ("source", source)]
+    details = [("says", f"“{reason.quote}”"), (_SOURCE, reason_source(reason))]
     if reason.judged:
         verdict = "undone" if reason.warning or reason.intended else "not undone"
         details.append(("LLM judge", f"{verdict}, going by “{reason.judged}”"))
     place = f"{reason.path}:{reason.line}"
     if not reason.warning:
-        return _Item("at", place, details)
+        return _Item("at", place, details, reason.note.url)
     details.append(("if you mean it", undo_advice(reason)))
-    return _Item("warning", f"{place} {EFFECTS[reason.effect]}", details)
+    return _Item("warning", f"{place} {EFFECTS[reason.effect]}", details, reason.note.url)
 
 
 def _finding_item(finding: ReportedFinding) -> _Item:
@@ -174,6 +185,16 @@ def _log_safe(content: str) -> str:
 
 def _markdown_safe(content: str) -> str:
     return escape_markdown(break_autolinks(clip(content, _LINE_CHARACTERS)))
+
+
+def _markdown_address(repo: str | None, url: str) -> str:
+    """Link to the repository's own pages. Anyone may have given another address, so it is code."""
+    if not _PLAIN_URL.fullmatch(url):
+        return _markdown_safe(url)
+    is_own = repo and url.lower().startswith(
+        (f"https://{repo.lower()}/", f"https://{repo.lower()}?")
+    )
+    return f"<{url}>" if is_own else f"`{url}`"
 
 
 def _range_prefix(report: CheckReport) -> str:

@@ -32,6 +32,9 @@ _REVERTED = 0.6
 _SMALL_EDIT = 8
 #: The same, for a whole diff. Each further line is another chance of a false alarm.
 _SMALL_DIFF = 12
+#: An edit of this many lines, in a file with this many, stands alone, whatever other files do. For
+#: any edit that would cost a warning on 10 more of 680 real changes, and so it costs 5.
+_LONE_EDIT, _LONE_FILE = 4, 8
 #: How quickly the score falls with those sizes, and as an edit brings more than it takes.
 _BY_SIZE, _BY_REWORK = 0.2, 0.25
 _USUAL_NAME = 8
@@ -62,7 +65,7 @@ def reason_of(
         words: The words of its commit, unless it is a comment.
         known: What may be shown, by sha, path and comment's name.
         repo: The repository's name.
-        size: How many lines of the diff change what it means.
+        size: The `work_around` its edit.
     """
     own = known.get(suspect.commit.sha if suspect.commit else suspect.name)
     if own is None or own.undone or (own.note and own.note.status in PAST):
@@ -81,6 +84,12 @@ def reason_of(
         name=suspect.name,
     )
     return Scored(reason, value, suspect.edit) if value >= LISTED else None
+
+
+def work_around(edit: Edit, sizes: Mapping[str, int]) -> int:
+    """Return how many changed lines an edit is part of. A new file has none in `sizes`."""
+    own = sizes.get(edit.file.path, 0)
+    return own if edit.size <= _LONE_EDIT and own <= _LONE_FILE else sum(sizes.values())
 
 
 def ranked(scored: Sequence[Scored], intended: Sequence[str]) -> list[Reason]:
@@ -151,8 +160,7 @@ def _directed(suspect: Suspect, text: str) -> float:
 
 def _size_weight(suspect: Suspect, size: int) -> float:
     edit = suspect.edit
-    own = len(edit.removed) + len(edit.added)
-    weight = math.pow(min(1, _SMALL_EDIT / max(own, 1), _SMALL_DIFF / max(size, 1)), _BY_SIZE)
+    weight = math.pow(min(1, _SMALL_EDIT / max(edit.size, 1), _SMALL_DIFF / max(size, 1)), _BY_SIZE)
     if suspect.effect != "removes" or suspect.is_reversal:
         return weight
     taken = max(size_of(names_among(edit.lost)), _USUAL_NAME)

@@ -68,7 +68,7 @@ class ChangedLine:
 
 def changed_lines(history: History, base: str, edits: Sequence[Edit]) -> list[ChangedLine]:
     """Follow the lines that the edits of one file take something from."""
-    edits = sorted(edits, key=lambda edit: len(edit.removed) + len(edit.added))
+    edits = sorted(edits, key=lambda edit: edit.size)
     edits = [e for e in edits if any(map(is_figure, e.lost)) or not is_upgrade(e.lost, e.gained)]
     lines = [(edit, line) for edit in edits for line in edit.removed][:_MOST_LINES]
     found, copies = [], len(lines) <= _LINES_WITH_COPIES

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
+from pydantic import Field
+
 from fourfold import InputError
 from fourfold.memory import MemoryAPI
 from fourfold.model.changes import ChangedFile, Reason, RelevantFinding, RelevantNote
@@ -56,6 +58,8 @@ class CheckReport(Record):
     reasons_fail: bool
     """Whether its warnings make it fail."""
     notices: tuple[str, ...]
+    repo: str | None = Field(default=None, exclude=True)
+    """Only an address in this repository is made a link."""
 
 
 def failing_types(given: Iterable[str]) -> frozenset[str]:
@@ -127,6 +131,7 @@ def report(
         failed=reasons_fail or any(finding.fails for finding in findings),
         reasons_fail=reasons_fail,
         notices=(*checked.notices, *guard.notices, *opinion.notices),
+        repo=guard.repo,
     )
 
 

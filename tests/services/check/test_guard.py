@@ -4,6 +4,8 @@ import pytest
 
 from fourfold import Draft, Memory
 from fourfold_services.check.guard import Guard
+from fourfold_services.check.prose import markdown
+from fourfold_services.check.report import CheckReport
 from tests.services.server.service import in_thread, token
 from tests.support.command import add, attempt, run, run_json
 
@@ -180,3 +182,36 @@ def test_a_read_only_token_is_enough_and_nothing_private_is_printed(
         assert "crashes on them" in run("check", "--store", url)
         monkeypatch.setenv("FOURFOLD_TOKEN", limited)
         assert run_json("check", "--store", url)["reasons"] == []
+
+
+def test_work_in_other_files_does_not_weaken_a_small_edit(repository, memory):
+    other = "".join(f"x{n} = {n}\n" for n in range(200))
+    repository.commit("Deploy", {"deploy.py": UNWAITED, "other.py": other})
+    repository.commit("fix: panic on linked charts", {"deploy.py": FIXED})
+    repository.write({"deploy.py": UNWAITED})
+    for files in (
+        {},
+        {"scratch.py": other.replace("x", "y")},
+        {"scratch.sh": "grep -r resolve_links .\n"},
+        {"other.py": other.replace(" = ", " = base + ")},
+    ):
+        repository.write(files)
+        assert [r.warning for r in Guard(repository.root).check_working_tree(memory)][:1] == [True]
+
+
+def test_markdown_links_only_to_the_repositorys_own_pages(repository, history):
+    repository.git("remote", "add", "origin", "https://github.com/acme/shop.git")
+    run("ingest")
+    repository.write({"deploy.py": UNFIXED})
+    url = f"https://github.com/acme/shop/commit/{history[3]}"
+    assert f" <{url}>\n" in run("check", "--format", "markdown")
+    given = run_json("check")
+    for url, shown in [
+        ("https://example.com/a_b#1", " `https://example.com/a_b#1`\n"),
+        ("https://github.com/acme/shop/../../x", "https:\u2060//"),
+        ("https://github.com/acme/shop/>@team", "@\u2060team"),
+    ]:
+        given["reasons"][0]["note"]["url"] = url
+        assert shown in markdown(
+            CheckReport.model_validate(given | {"repo": "github.com/acme/shop"})
+        )
