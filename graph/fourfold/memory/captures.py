@@ -20,6 +20,7 @@ from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
 from fourfold.model.records import Note, Revision
 from fourfold.model.replies import Brief
+from fourfold.model.scope import Scope
 from fourfold.model.times import moment
 from fourfold.retrieval import details
 from fourfold.retrieval.briefs import brief
@@ -28,7 +29,7 @@ from fourfold.rules import subjects
 from fourfold.schema.retention_score import FADED, retention_score
 from fourfold.text.responsibility import introduced_subjects
 from fourfold.text.words import to_nfc
-from fourfold.writing import capturing, intake, restating
+from fourfold.writing import capturing, correcting, intake, restating
 from fourfold.writing.validation import ValidDraft
 from fourfold.writing.verdicts import Verdicts
 
@@ -145,6 +146,7 @@ def _store_capture(
         now = ctx.clock()
         amend = restating.revive_restated_notes(ctx.store, ctx.project, batch, now)
         intake.store_notes(ctx.store, ctx.project, batch, now, amend=amend)
+        correcting.end_corrected_notes(ctx.store, Scope(ctx.project, ctx.viewer), notes, now)
     else:
         _, trouble = ctx.pipeline.add(batch)
         notices += trouble if fresh else []

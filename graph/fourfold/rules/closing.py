@@ -15,7 +15,7 @@ from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.schema.keys import is_remark
 from fourfold.schema.triggers import is_valid_evidence
 from fourfold.stores.records import Filter
-from fourfold.text.statements import corrects
+from fourfold.text.corrections import overrules
 from fourfold.text.words import terms
 
 CLOSING_ATTRIBUTES = ("corrects", "resolves")
@@ -136,8 +136,8 @@ def _implied_target(work: UnitOfWork, correction: Note) -> list[Note]:
         note
         for note in view.notes(alike).values()
         if note.id != correction.id and note.current and is_remark(note, note.kind)
-        if len(note.content) <= _READ_CHARACTERS and corrects(text, note.content)
-        if _covers(correction, note)
+        if len(note.content) <= _READ_CHARACTERS and overrules(text, note.content)
+        if _covers(correction, note) and may_end(correction, note)
     ]
     return meant if len(meant) == 1 else []
 
