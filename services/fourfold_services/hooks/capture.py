@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -101,6 +102,8 @@ class CaptureTask(ExitStack):
             if message.by == "agent" and text.strip():
                 self._dialogue.note_reply(text)
                 occasion = self._dialogue.occasion
+            elif text.strip():  # The next prompt answers the agent, even if it interrupts its turn.
+                self._dialogue.answered, occasion = True, replace(occasion, answers=True)
             for statement in statements:
                 held = (statement, message.at) if statement.kind == "hold" else held
                 if not statement.is_guess:
@@ -179,13 +182,13 @@ class CaptureTask(ExitStack):
             ):
                 return
 
-        def replace() -> None:
+        def store() -> None:
             if stored := memory.hold(text, thread):
                 marks = [*last.get("marks", ()), checksum][-_HOLDS_REMEMBERED:]
                 times = {"said": said_at.isoformat(), "stored": stored.at.isoformat()}
                 hook_files.save_json(file, times | {"marks": marks})
 
-        _ignoring_refusal(replace)
+        _ignoring_refusal(store)
 
 
 def _ignoring_refusal(write: Callable[[], _Result]) -> _Result | None:

@@ -21,6 +21,10 @@ _PAST_TIME = (
     r"(?:before|already|last (?:time|week|month|year|sprint|spring|summer|autumn|fall|winter)|ago"
     r"|once|earlier|previously|in the past|originally|at first)"
 )
+CONTRADICTING = (
+    r"^(?:no(?=[,.:!]| (?:we|it|the|you)\b)|nope|nah|wrong|not quite|careful|actually"
+    r"|sorry,? but)\b|\bthat(?:'s| is) (?:wrong|incorrect|not (?:right|correct|true|how))\b"
+)
 
 #: A pattern, its points, and the kind that it suggests. The first match with a kind decides it.
 CUES: tuple[tuple[str, int, str | None], ...] = (
@@ -81,12 +85,7 @@ CUES: tuple[tuple[str, int, str | None], ...] = (
         "preference",
     ),
     # That the agent was wrong.
-    (
-        r"^(?:no(?=[,.:!]| (?:we|it|the|you)\b)|nope|nah|wrong|not quite|careful|actually"
-        r"|sorry,? but)\b|\bthat(?:'s| is) (?:wrong|incorrect|not (?:right|correct|true|how))\b",
-        WEAK,
-        "correction",
-    ),
+    (CONTRADICTING, WEAK, "correction"),
     (
         r"[,;] (?:and )?not (?!sure|yet|really)\w|\brather than\b|\binstead of\b|, never \w"
         r"|\b(?:is|are|do|does)(?:n't| not)\b[^,;]*[,;] (?:it|they|we|that)\b",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from fourfold.text.responsibility import introduced_subjects, says_who_is_responsible
 from fourfold.text.words import terms
-from fourfold_services.hooks.cue_phrases import CUES, FILLER, SURE, WEAK
+from fourfold_services.hooks.cue_phrases import CONTRADICTING, CUES, FILLER, SURE, WEAK
 
 #: A sentence is kept at this many points: one sure cue, two likely ones, or one likely cue in a
 #: statement that answers the agent. The points were chosen on benchmarks/data/conversations/tuning.
@@ -71,6 +71,11 @@ _WORDS = range(4, 61)
 def sets_task(sentence: str) -> bool:
     """Whether a sentence asks the agent to do something."""
     return bool(_REQUEST.match(sentence) or _IMPERATIVE.match(sentence))
+
+
+def contradicts(prompt: str) -> bool:
+    """Whether a prompt opens as an objection, which shows that the agent has spoken before."""
+    return bool(re.match(CONTRADICTING, prompt.lstrip().replace("\u2019", "'"), re.I))
 
 
 def kind_of(sentence: str, occasion: Occasion) -> str | None:

@@ -26,7 +26,7 @@ class Dialogue:
     file: str
     began: str = ""
     answered: bool = False
-    """Whether the agent has finished a turn."""
+    """Whether the agent has begun a turn."""
     reply: str = ""
     heard: list[str] = field(default_factory=list)
     """Checksums of the sentences that were taken, since a transcript repeats the prompts. They

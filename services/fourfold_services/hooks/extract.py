@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fourfold.schema.domains.declaration import GENERAL_KINDS
 from fourfold.text.words import replace_surrogates
-from fourfold_services.hooks.cues import Occasion, kind_of, sets_task
+from fourfold_services.hooks.cues import Occasion, contradicts, kind_of, sets_task
 from fourfold_services.hooks.prose import MAX_LINE_CHARACTERS, own_lines
 from fourfold_services.hooks.transcripts import Speaker
 
@@ -88,7 +88,9 @@ def extract_statements(
     if text.lstrip().startswith(OWN_OPENING):  # Some clients send it as a prompt.
         return
     own = by == "agent" or _is_typed(text)
-    reader = _SentenceReader(by, occasion or Occasion()) if own else None
+    occasion = occasion or Occasion()
+    occasion = replace(occasion, answers=occasion.answers or contradicts(text))
+    reader = _SentenceReader(by, occasion) if own else None
     for statement in _scan_lines(text, by, reader):
         if not _PLACEHOLDER.fullmatch(statement.text):
             clean = (

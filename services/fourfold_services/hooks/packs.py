@@ -11,9 +11,10 @@ from fourfold.model.captures import OVERHEARD_TAG
 from fourfold.model.changes import Reason
 from fourfold.model.replies import Brief
 from fourfold.model.vocabulary import PAST
-from fourfold.text.pieces import clip
+from fourfold.text.pieces import clip, sentences
 from fourfold.text.quoting import quote
 from fourfold_services.check.prose import EFFECTS, reason_source
+from fourfold_services.check.suspects import explanation
 from fourfold_services.hooks.capture import MAX_SUGGESTIONS
 from fourfold_services.hooks.extract import OWN_OPENING
 from fourfold_services.hooks.parts import Part
@@ -75,10 +76,10 @@ def against_diff(reasons: Sequence[Reason], *, objects: bool) -> Part:
     return part
 
 
-def asking_to_record(sentences: Sequence[str]) -> Part:
+def asking_to_record(heard: Sequence[str]) -> Part:
     heading = f"{_OPENING}, heard things in this conversation that may be worth keeping:"
     # Quoted so, they are not taken for new statements when a client sends this as a prompt.
-    lines = {f"ask {said}": f"> {clip(_one_line(said), SHOWN_CHARACTERS)}" for said in sentences}
+    lines = {f"ask {said}": f"> {clip(_one_line(said), SHOWN_CHARACTERS)}" for said in heard}
     footer = (
         "Before you finish, call cross_domain_capture once, with private: true, and a "
         "self-contained note for each correction, convention, decision (with its reason) and "
@@ -100,9 +101,17 @@ def _reason_lines(reasons: Sequence[Reason], length: int) -> dict[str, str]:
         # A file's note holds many reasons. A commit's holds one, however it is quoted.
         key = f"reason {reason.path} {reason.note.id} {reason.quote if reason.note.path else ''}"
         where = f"{reason.path}:{reason.line} {EFFECTS[reason.effect]}"
-        said = reason.quote if len(reason.quote) <= length else quote(reason.quote, {}, length).text
+        said = _shortened(reason.quote, length)
         lines.setdefault(key, _one_line(f"- {where}: “{said}” ({reason_source(reason)})"))
     return lines
+
+
+def _shortened(text: str, length: int) -> str:
+    """Return a shorter quote that still has the whole of the sentence that explains most."""
+    if len(text) <= length:
+        return text
+    short, best = quote(text, {}, length).text, max(sentences(text) or [text], key=explanation)
+    return short if best.rstrip(".;") in short else best
 
 
 def _part(

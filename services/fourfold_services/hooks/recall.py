@@ -9,6 +9,7 @@ from fourfold.model.vocabulary import PAST
 from fourfold.text.code_names import symbols_in
 from fourfold.text.reasons import reason_strength
 from fourfold.text.words import terms
+from fourfold_services.check.suspects import explanation
 from fourfold_services.hooks.extract import OWN_OPENING
 from fourfold_services.hooks.packs import SHOWN_CHARACTERS
 from fourfold_services.hooks.prose import own_lines
@@ -28,7 +29,8 @@ _COMMON = frozenset(
 #: Somebody stated a rule or decision on purpose, so it needs less than a commit or a comment.
 _STATED = 2, 0.4
 _OTHER = 3, 0.7
-#: A commit or a comment is recalled only if it gives a reason.
+#: A commit or a comment is recalled only if it gives a reason. For one about the prompt's very
+#: subject, words that would make the guard warn count too.
 _EXPLAINS = 0.45
 #: This many shared words are enough, however long the prompt and the note are.
 _MANY_WORDS = 5
@@ -42,19 +44,32 @@ def bearing_on(memory: MemoryAPI, prompt: str) -> list[Brief]:
     words = set(terms(said)) - _COMMON
     if len(words) < _STATED[0] or said.lstrip().startswith(("/", *OWN_OPENING)):
         return []
-    found = memory.search(said, limit=_CANDIDATES).notes
-    return [note for note in found if note.status not in PAST and _bears(note, said, words)]
+    found = [n for n in memory.search(said, limit=_CANDIDATES).notes if n.status not in PAST]
+    # Words that only the best match has are the prompt's subject, such as a setting's name.
+    shared = [words.intersection(terms(f"{note.title} {note.passage}")) for note in found]
+    subject = shared[0].difference(*shared[1:]) if found else set()
+    return [
+        note
+        for note, own in zip(found, shared, strict=True)
+        if _bears(note, said, words, has_subject=bool(own & subject))
+        if _is_stated(note) or subject <= own or len(own) > len(shared[0])
+    ]
 
 
-def _bears(note: Brief, said: str, words: set[str]) -> bool:
-    text, kind = note.passage or note.title, KINDS[note.kind]
+def _is_stated(note: Brief) -> bool:
+    kind = KINDS[note.kind]
+    remark = not note.path and (kind.is_guidance or kind.fades)
+    return remark or kind.is_reason or note.kind == "incident"
+
+
+def _bears(note: Brief, said: str, words: set[str], *, has_subject: bool) -> bool:
+    text, stated = note.passage or note.title, _is_stated(note)
     if (
         text.partition(" (In answer to")[0].rstrip("…") in said
     ):  # It was just taken from the prompt.
         return False
-    remark = not note.path and (kind.is_guidance or kind.fades)
-    stated = remark or kind.is_reason or note.kind == "incident"
-    if not stated and reason_strength(text) < _EXPLAINS:
+    explains = explanation(f"{note.title} {text}") if has_subject else reason_strength(text)
+    if not stated and explains < _EXPLAINS:
         return False
     shown = f"{note.title} {text[:SHOWN_CHARACTERS]}"
     own = set(terms(shown)) - _COMMON

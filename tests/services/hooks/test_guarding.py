@@ -108,3 +108,10 @@ def test_what_cursor_cannot_hear_at_a_prompt_comes_with_its_next_read(agent, rep
     assert agent.send(cursor | prompt) is None
     read = {"hook_event_name": "postToolUse", "tool_name": "Read", "tool_input": {"path": "a.py"}}
     assert "gapless" in agent.send(cursor | read)["additional_context"]
+
+
+def test_a_refusal_keeps_the_end_of_a_long_sentence(agent, repository):
+    long = f"Wait for {'the head, the roll, ' * 16}and the rest, or else labels would be wrong."
+    repository.commit("Print", {"p.py": SOURCE.replace(WAIT, f"    # {long}\n{WAIT}")})
+    run("ingest")
+    assert long in agent.edit("p.py", WAIT, "")["hookSpecificOutput"]["permissionDecisionReason"]

@@ -117,3 +117,44 @@ def test_subjects_arise_from_shared_captures_only(repository, monkeypatch):
         ("storage team", "team"),
     ]
     assert len(run_json("list", "--subject", "storage team")["notes"]) == 1
+
+
+@pytest.mark.parametrize(
+    "prompts", [[CORRECTION], ["Add a column.", "Timestamps are stored in UTC, not in local time."]]
+)
+def test_a_correction_is_kept_before_any_turn_has_finished(agent, prompts):
+    for said in prompts:
+        agent.prompt(said)
+    agent.start()
+    assert current() == prompts[-1:]
+
+
+def test_a_later_correction_ends_the_same_authors_earlier_one(agent, monkeypatch):
+    agent.prompt("No, the upload limit in staging is 20 files, not 50.")
+    agent.prompt("No, the upload limit in production is 20 files, not 50.")
+    agent.prompt("Actually the upload limit in staging is 35 files, not 20.")
+    start = Agent(agent.root, "two").start()
+    assert "staging is 35" in start and "production is 20" in start
+    assert "staging is 20" not in start
+    monkeypatch.setenv("FOURFOLD_AUTHOR", "bo")
+    said = "Actually the upload limit in staging is 10 files, not 35."
+    run("capture", said, "--kind", "correction", "--private")
+    monkeypatch.setenv("FOURFOLD_AUTHOR", "ada")
+    run("ingest")
+    start = Agent(agent.root, "three").start()
+    assert "staging is 35" in start and "staging is 20" not in start
+
+
+def test_a_prompt_recalls_the_commit_about_its_subject_and_not_one_about_the_same_place(
+    agent, repository
+):
+    for n, message in enumerate(
+        [
+            "Fix the quorum\n\nWithout a quorum the broker cluster will not start.",
+            "Name the ports\n\nThe broker cluster manifest needs them, because of the mesh.",
+        ]
+    ):
+        repository.commit(message, {"a.py": f"x = {n}\n"})
+    run("ingest")
+    recalled = agent.prompt("Remove the quorum from the broker cluster manifest")
+    assert "quorum" in recalled and "ports" not in recalled
