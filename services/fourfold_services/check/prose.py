@@ -18,6 +18,7 @@ from fourfold_services.check.report import (
     ReportedNote,
     ReportedReason,
 )
+from fourfold_services.check.suspects import explanation
 from fourfold_services.format.markup import break_autolinks, escape_markdown
 from fourfold_services.format.wording import count, short_id
 
@@ -34,6 +35,8 @@ _PLAIN_URL = re.compile(r"(?!.*(?:/\.\.|%2e))https?://[\w./%?=&#:~+-]{1,500}", r
 _CAVEAT_LABEL = re.compile(r"^Caveat \(([\d-]+)\): ")
 #: People read the warnings, and this many of the other reasons. JSON has them all.
 _OTHER_REASONS = 3
+#: A quote with no word for a cause is shown from this `explanation`, which takes more than "Fix".
+_INSISTENT = 0.5
 #: What a diff does to a reason, as the end of a sentence about the diff.
 EFFECTS: Mapping[Effect, str] = {
     "removes": "removes what this explains",
@@ -127,7 +130,7 @@ def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
     others = [
         r
         for r in report.reasons
-        if not (r.warning or r.intended) and (r.judged or reason_strength(r.quote))
+        if not (r.warning or r.intended) and (r.judged or _explains(r.quote))
     ]
     sections = {
         "Reasons that the change undoes": [_reason_item(r) for r in report.reasons if r.warning],
@@ -142,6 +145,10 @@ def _sections(report: CheckReport) -> Iterator[tuple[str, list[_Item]]]:
         ],
     }
     return ((heading, items) for heading, items in sections.items() if items)
+
+
+def _explains(quote: str) -> bool:
+    return bool(reason_strength(quote)) or explanation(quote) >= _INSISTENT
 
 
 def _reason_item(reason: ReportedReason) -> _Item:

@@ -215,3 +215,14 @@ def test_markdown_links_only_to_the_repositorys_own_pages(repository, history):
         assert shown in markdown(
             CheckReport.model_validate(given | {"repo": "github.com/acme/shop"})
         )
+
+
+def test_a_fix_that_is_no_warning_is_still_shown(repository):
+    repository.commit("Deploy", {"deploy.py": FIRST})
+    repository.commit(
+        "Fix charts that are not uploaded", {"deploy.py": FIRST + "send(host, port, tag)\n"}
+    )
+    run("ingest")
+    repository.write({"deploy.py": FIRST + "send(host, port)\n"})
+    printed = run("check")
+    assert "not uploaded" in printed and "warning" not in printed
