@@ -21,7 +21,7 @@ _NEVER, _MOST_NAMED = "No note mentions ", 5
 def is_answerable(context: QueryContext, query: Query, hits: dict[str, Hit]) -> bool:
     """Return whether the best hit is good enough, and give notice of what no note mentions."""
     best_match = max((hit.score for hit in hits.values() if hit.relevant), default=0)
-    if query.names_new_things:
+    if query.is_task:
         return best_match >= _ANSWERABLE or (query.vector is None and best_match > 0)
     unknown = unknown_words(context.view, query, hits)
     if query.vector is None:

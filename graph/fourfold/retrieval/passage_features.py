@@ -103,6 +103,9 @@ class FeatureReader:
         heading = passage.text.partition("\n")[0] if is_file else note.title
         in_code_file = is_file and note.kind in ("module", "config")
         note_match, passage_match = hit.score / self._best_note, match.score / self._best_passage
+        # A task's paths must only help, so they lift no passage that explains nothing.
+        explains = prose.strength > 0 or (is_commit and prose.words >= _FEWEST_WORDS)
+        may_gain = explains or not self._query.is_task
         return Features(
             note_match=note_match,
             passage_match=passage_match,
@@ -113,7 +116,7 @@ class FeatureReader:
             pairs=sum(weight for pair, weight in self._pairs.items() if pair in phrases),
             identifiers=sum(w for name, w in self._identifiers.items() if name in phrases),
             heading=self._share(set(terms(heading))) if heading[:1] == "#" or not is_file else 0,
-            in_named_file=_share_in(note, self._query.paths),
+            in_named_file=_share_in(note, self._query.paths) if may_gain else 0,
             reason_for_it=max(
                 (
                     s * max(self._share(own), self._share(before))

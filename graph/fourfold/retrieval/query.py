@@ -35,8 +35,8 @@ class Query:
     """Passages that explain are wanted more than those that only match."""
     paths: tuple[str, ...] = ()
     """The files or folders that it is about. Their notes and commits rank higher."""
-    names_new_things: bool = False
-    """It is a task, so a name that the project has never used is no sign that nothing answers."""
+    is_task: bool = False
+    """A task may name what does not exist yet, which is no sign that nothing answers."""
 
 
 @dataclass(frozen=True, slots=True)

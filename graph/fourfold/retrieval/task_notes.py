@@ -1,5 +1,6 @@
 """Finds the notes that explain a task, or its files, and leaves out those that only pad."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from fourfold.schema.domains.architecture import OUTCOME_HEADING
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.text.pieces import sentence_spans, text_after_heading
 from fourfold.text.quoting import QUOTE_CHARACTERS
+from fourfold.text.words import replace_surrogates
 
 _MOST_NOTES = 12
 #: A note is in a pack for its own words only if it has this share of the best one's score.
@@ -35,7 +37,8 @@ def task_notes(context: QueryContext, query: Query | None, paths: Sequence[str])
     view = context.view
     for_task = Answer(notes=())
     if query:
-        query = replace(query, seeks_reason=True, paths=tuple(paths), names_new_things=True)
+        named = tuple(posixpath.normpath(replace_surrogates(path)) for path in paths)
+        query = replace(query, seeks_reason=True, paths=named, is_task=True)
         starts = question_starts.from_question(context, query, view.scope.domains, _MOST_NOTES)
         for_task = _without_padding(view, starts, query)
     for_files = _without_padding(view, _file_starts(context, paths), query)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fourfold.model.records import Note
 from fourfold.model.replies import Answer
-from fourfold.retrieval.surveys.by_kind import heading
+from fourfold.retrieval.briefs import brief_without_text
 from fourfold_services.cli.views.mermaid import mermaid
 from fourfold_services.server.web.history import difference
 from fourfold_services.server.web.rendering import render_html
@@ -82,7 +82,7 @@ def test_mermaid_draws_the_path_in_its_lanes(empty):
 @quickly
 @given(markup)
 def test_a_mermaid_label_stays_text(title):
-    rows = mermaid(Answer(notes=(heading(note("x", title=title)),))).splitlines()
+    rows = mermaid(Answer(notes=(brief_without_text(note("x", title=title)),))).splitlines()
     assert len(rows) == 4
     label = re.fullmatch(r' +n0\["(.*)<br/>decision · 2025-01-01"\]', rows[2])[1]
     assert not set(re.sub(r"#\d+;", "", label)) & set('<>"`[]|#*&;:%$\\')
