@@ -3,22 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.graph.view import View
 from fourfold.model.captures import Captured
 from fourfold.model.records import Note, Revision
-from fourfold.model.replies import Added, Brief, Detail, Health, Outcome, Queue
+from fourfold.model.replies import Added, Detail, Health, Outcome, Queue
 from fourfold.model.vocabulary import ASIDE_KINDS, DOMAIN_NAMES, DomainName
-from fourfold.retrieval.briefs import PASSAGE_CHARACTERS, brief, brief_without_text
+from fourfold.retrieval.briefs import brief, brief_without_text
+from fourfold.retrieval.nearby_limits import nearby_limits
 from fourfold.retrieval.query import check_range
-from fourfold.rules.findings.conflicts import conflict_candidates
-from fourfold.rules.findings.limits import stated_limits
 from fourfold.schema.keys import REVISED
 from fourfold.stores.records import ALL
-from fourfold.text.pieces import clip
 
 #: The most items of each sort in a reply, since an agent pays for every token. `get` has the rest.
-_LINKS, _PROPOSED, _LIMITS = 12, 3, 4
+_LINKS, _PROPOSED = 12, 3
 
 
 def added_reply(view: View, id: str, outcome: Outcome, notices: list[str]) -> Added:
@@ -49,7 +46,7 @@ def added_reply(view: View, id: str, outcome: Outcome, notices: list[str]) -> Ad
         findings=tuple(f for f in view.findings(concerned) if f.state == "open")[:_LINKS],
         doubtful=tuple(doubtful),
         related=tuple(brief_without_text(other) for other in shown.values()),
-        limits=_nearby_limits(view, note) if note.kind == "requirement" else (),
+        limits=nearby_limits(view, note) if note.kind == "requirement" else (),
         notices=tuple(notices),
     )
 
@@ -64,24 +61,6 @@ def captured_reply(view: View, trace: str, ids: list[str], notices: list[str]) -
         findings=tuple({f.id: f for one in each for f in one.findings}.values())[:_LINKS],
         notices=tuple(notices),
     )
-
-
-def _nearby_limits(view: View, requirement: Note) -> tuple[Brief, ...]:
-    """Return the limits near a requirement, even with no finding: a reader may see what no rule
-    can."""
-    quoted = []
-    for candidate in conflict_candidates(UnitOfWork(view), requirement):
-        note = candidate.note
-        stated = stated_limits(note.content).quote(requirement.text)
-        if stated or note.kind in ("decision", "incident"):
-            shown = brief(note).but(caveats=())
-            short = len(note.content) <= PASSAGE_CHARACTERS
-            quoted.append(
-                shown.but(passage=clip(stated, PASSAGE_CHARACTERS))
-                if stated and not short
-                else shown
-            )
-    return tuple(quoted[:_LIMITS])
 
 
 def detail(view: View, note: Note) -> Detail:

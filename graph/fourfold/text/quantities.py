@@ -41,8 +41,8 @@ _NUMBER_WORDS = {
         "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
     )
 } | {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
-_ORDINALS = {"next": 1, "following": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
-_SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "billion": 1e9}
+_ORDINALS = {"next": 1, "following": 1}
+SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "billion": 1e9}
 _SECONDS = {
     r"ms|milliseconds?": 1e-3,
     r"s|secs?|seconds?": 1,
@@ -53,7 +53,7 @@ _SECONDS = {
     r"months?": 2_592_000,
     r"yrs?|years?": 31_536_000,
 }
-_TIME = "|".join(_SECONDS)
+TIME_UNITS = "|".join(_SECONDS)
 _PREFIXES = {"k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "p": 1e15}
 
 _NUMBER = re.compile(
@@ -61,16 +61,16 @@ _NUMBER = re.compile(
     r"(?P<short>[kM](?![A-Za-z]))?(?: (?P<scale>hundred|thousand|million|billion)\b)?"
     rf"|(?i:\b(?P<word>{'|'.join(_NUMBER_WORDS)})\b(?: (?P<of>hundred|thousand|million|billion)\b)?"
     rf"|(?:(?<=within )|(?<=under )|(?<=than )|(?<=takes )|(?<=in )|(?<=to )|(?<=for ))"
-    rf"(?P<one>an?)(?= (?:{_TIME})\b)"
+    rf"(?P<one>an?)(?= (?:{TIME_UNITS})\b)"
     rf"|\b(?P<ordinal>{'|'.join(_ORDINALS)})(?= (?:working |business )?day\b))"
 )
 _SIZE = re.compile(
     r"[ -]?([kmgtp])(i?b|bit|bps|(?:ilo|ega|iga|era)bytes?)(/s|ps)?\b", re.IGNORECASE
 )
-_DURATION = re.compile(rf"[ -]?(?:working |business |calendar |full )?({_TIME})\b")
+_DURATION = re.compile(rf"[ -]?(?:working |business |calendar |full )?({TIME_UNITS})\b")
 _MULTIPLE = re.compile(r"[x\u00d7](?!\w)| times\b(?! (?:a|an|per|each)\b)|-?fold\b")
 _RATE = re.compile(
-    rf"((?: [A-Za-z-]+){{0,3}}?)(?: ?/ ?| (?:per|an?|each|every) )({_TIME})\b"
+    rf"((?: [A-Za-z-]+){{0,3}}?)(?: ?/ ?| (?:per|an?|each|every) )({TIME_UNITS})\b"
     r"| ?([rqt]ps|[rqt]pm)\b",
     re.IGNORECASE,
 )
@@ -86,24 +86,24 @@ _GROWTH = re.compile(
     r"\b(?:doubl(?:e|ing)|twice|tripl(?:e|ing)|quadruple|order of magnitude)\b(?!-)", re.I
 )
 #: Only this many characters are read. A longer document lists figures rather than stating limits.
-_MAX_CHARACTERS = 20_000
+MAX_CHARACTERS = 20_000
 #: Only this many figures are read from a sentence, because it is scanned again for each of them.
-_MAX_PER_SENTENCE = 50
+MAX_PER_SENTENCE = 50
 
 
 def quantities(text: str) -> list[Quantity]:
-    return list(_quantities(text[:_MAX_CHARACTERS]))
+    return list(_quantities(text[:MAX_CHARACTERS]))
 
 
 @lru_cache(maxsize=1_024)
 def _quantities(text: str) -> list[Quantity]:
     found = []
     for sentence in sentences(text):
-        plain = list(islice(_stated_quantities(sentence), _MAX_PER_SENTENCE))
+        plain = list(islice(_stated_quantities(sentence), MAX_PER_SENTENCE))
         found += [*plain, *_implied_rates(sentence, plain)]
         found += [
             Quantity("multiple", 2, frozenset(), sentence, *m.span())
-            for m in islice(_GROWTH.finditer(sentence), _MAX_PER_SENTENCE)
+            for m in islice(_GROWTH.finditer(sentence), MAX_PER_SENTENCE)
         ]
     return found
 
@@ -125,7 +125,7 @@ def _value(match: re.Match[str]) -> float:
         number = float(match["digits"].replace(",", ""))
     else:
         number = (_NUMBER_WORDS | _ORDINALS).get(str(match["word"] or match["ordinal"]).lower(), 1)
-    return number * _SCALES.get(match["short"] or match["scale"] or match["of"], 1)
+    return number * SCALES.get(match["short"] or match["scale"] or match["of"], 1)
 
 
 def _unit(text: str, at: int) -> tuple[Dimension, float, frozenset[str], int] | None:
@@ -141,11 +141,11 @@ def _unit(text: str, at: int) -> tuple[Dimension, float, frozenset[str], int] | 
         factor = _PREFIXES[match[1].lower()] / (8 if bits else 1)
         return "bandwidth" if flow else "size", factor, nothing, match.end()
     if match := _DURATION.match(text, at):
-        return "duration", _seconds(match[1]), nothing, match.end()
+        return "duration", seconds_in(match[1]), nothing, match.end()
     if match := _MULTIPLE.match(text, at):
         return "multiple", 1, nothing, match.end()
     if match := _RATE.match(text, at):
-        period = _seconds(match[2]) if match[2] else 60 if match[3].lower().endswith("m") else 1
+        period = seconds_in(match[2]) if match[2] else 60 if match[3].lower().endswith("m") else 1
         return "rate", 1 / period, frozenset(terms(match[1] or "")), match.end()
     if match := _COUNTED_NOUNS.match(text, at):
         end = at
@@ -158,8 +158,8 @@ def _unit(text: str, at: int) -> tuple[Dimension, float, frozenset[str], int] | 
     return None
 
 
-def _seconds(unit: str) -> float:
-    return next(value for names, value in _SECONDS.items() if re.fullmatch(names, unit.lower()))
+def seconds_in(unit: str) -> float:
+    return next(value for names, value in _SECONDS.items() if re.fullmatch(names, unit, re.I))
 
 
 def _implied_rates(sentence: str, stated: list[Quantity]) -> Iterator[Quantity]:

@@ -33,6 +33,39 @@ def test_what_no_rule_can_judge_is_quoted_to_the_agent_without_a_warning(ferry):
     assert "at most 20 scans per second" in quoted["jam"]
 
 
+def test_a_limit_is_shown_without_a_link_and_one_verdict_raises_its_finding(open_file):
+    memory = open_file(model="auto")
+    said = "The timetable screens are monochrome."
+    limit = memory.add(Draft(domain="requirements", kind="convention", content=said)).note
+    reply = memory.add(
+        Draft(domain="requirements", content="Timetable screens show delays in red.")
+    )
+    assert ([note.id for note in reply.limits], reply.findings) == ([limit.id], ())
+    memory.link(reply.note.id, limit.id, type="conflicts_with", reason="no colour", by="agent")
+    assert [finding.against for finding in memory.findings()] == [(limit.id,)]
+
+
+def test_a_limit_is_not_shown_if_it_is_unrelated_private_or_denied(ferry):
+    assert require(ferry, "Vegan soup is on the menu.").limits == ()
+    said = "Boarding gates validate at most 3 QR tickets a minute."
+    secret = Draft(domain="architecture", content=said, private=True, author="ana")
+    hidden = ferry.memory.add(secret).note.id
+    asked = "Boarding gates must validate QR tickets for the whole fleet at one go."
+    reply = require(ferry, asked)
+    assert hidden not in [note.id for note in reply.limits]
+    ferry.memory.link(reply.note.id, reply.limits[0].id, accept=False)
+    assert reply.limits[0].id not in [note.id for note in require(ferry, asked).limits]
+
+
+def test_a_long_note_is_quoted_by_its_limit(open_file):
+    memory = open_file(model="auto")
+    limit = "The index is purged after 30 days."
+    story = "We looked at several ways to search the gate logs, and chose a hosted index. " * 6
+    memory.add(Draft(domain="architecture", title="Gate logs", content=story + limit))
+    reply = memory.add(Draft(domain="requirements", content="Search two years of gate logs."))
+    assert [note.passage for note in reply.limits] == [limit]
+
+
 def test_a_conflict_resolves_when_later_evidence_lifts_the_limit(ferry):
     said = (
         "The ticket server now runs on ten machines, and validates 400 QR ticket scans per second."

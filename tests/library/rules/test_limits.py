@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from fourfold.rules.findings.limits import find_clash
+from fourfold.rules.findings.clashes import find_clash
 from fourfold.text.quantities import quantities
 
 
@@ -79,4 +79,4 @@ def test_a_rate_clashes_by_its_size_whatever_its_unit(amount, unit):
     found = find_clash(
         f"Take {amount:,} calls per {unit[0]}.", "The quota is 10 calls a second.", incident=False
     )
-    assert bool(found) == (amount / unit[1] > 11.000001) or abs(amount / unit[1] - 11) < 0.001
+    assert bool(found) == (amount > 10 * unit[1])

@@ -136,9 +136,7 @@ def _choose_states(
         state: LinkState | None = None
         limit = a.kind == "requirement" and KINDS[b.kind].can_be_limit and b.domain != a.domain
         # Notes that state a limit have their own quota, so that likelier notes do not hide them.
-        states_limit = limit and (
-            b.kind == "incident" or stated_limits(b.content).quote() is not None
-        )
+        states_limit = limit and (b.kind == "incident" or bool(stated_limits(b.content).sentences))
         shown = (a.id, "stated limits" if states_limit else "limits")
         seen[shown] += limit
         quotas = [(a.id, pair.family), (b.id, pair.family)]

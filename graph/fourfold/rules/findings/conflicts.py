@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note
+from fourfold.rules.findings.clashes import Clash, find_clash, has_limit_on, meets_demand
+from fourfold.rules.findings.demands import Demand, demands
 from fourfold.rules.findings.detector import Cause
-from fourfold.rules.findings.limits import Clash, find_clash, meets_demand
+from fourfold.rules.findings.subjects import shared_words
 from fourfold.schema.link_building import full_text
 from fourfold.schema.triggers import is_valid_evidence
-from fourfold.text.quantities import Quantity, quantities
 
 LIMITING_KINDS = KINDS.names(lambda kind: kind.can_be_limit)
 _LIFTING_KINDS = KINDS.names(lambda kind: kind.can_lift_limit)
@@ -20,6 +21,8 @@ _INFRASTRUCTURE_LIMITS = KINDS.names(
 #: are about one thing, so a weak link is enough, above all when the figures have a distinctive
 #: unit.
 _MIN_CONFIDENCE = {True: 0.15, False: 0.3}
+#: A note that lifts a limit shares this many words with it. One is often chance.
+_SAME_TOPIC = 2
 #: A link from a requirement to a decision, and on to its incident, is a little less sure.
 _SECOND_HOP = 0.9
 
@@ -51,13 +54,17 @@ def conflict_candidates(work: UnitOfWork, requirement: Note) -> list[ConflictCan
         found,
         key=lambda candidate: (not candidate.accepted, -candidate.confidence, candidate.note.id),
     ):
-        note = candidate.note
-        refused = any(link.state == "rejected" for link in work.between(requirement.id, note.id))
-        # An action item asks for what its own post-mortem found lacking.
-        refused |= note.kind == "incident" and bool(note.path) and note.path == requirement.path
-        if is_valid_evidence(note) and note.current and _in_production(note) and not refused:
-            best.setdefault(note.id, candidate)
-    return [candidate for candidate in best.values() if not _is_obsolete(work, candidate.note)]
+        best.setdefault(candidate.note.id, candidate)
+    return [one for one in best.values() if may_limit(work, requirement, one.note)]
+
+
+def may_limit(work: UnitOfWork, requirement: Note, note: Note) -> bool:
+    """Return whether a note is in force, and nobody has denied that it bears on a requirement."""
+    refused = any(link.state == "rejected" for link in work.between(requirement.id, note.id))
+    # An action item asks for what its own post-mortem found lacking.
+    refused |= note.kind == "incident" and bool(note.path) and note.path == requirement.path
+    in_force = is_valid_evidence(note) and note.current and _in_production(note)
+    return in_force and not refused and not _is_obsolete(work, note)
 
 
 def find_conflict(work: UnitOfWork, requirement: Note) -> Cause | None:
@@ -66,7 +73,6 @@ def find_conflict(work: UnitOfWork, requirement: Note) -> Cause | None:
     A conflict that an LLM, an agent or a person has linked comes first. Then come those found by
     comparing figures and wording.
     """
-    asked = quantities(full_text(requirement))
     judged = [
         (note, f"{requirement.name} conflicts with {note.name}: {link.reason}")
         for link, note in work.neighbours(requirement.id, *LIMITING_KINDS)
@@ -76,13 +82,19 @@ def find_conflict(work: UnitOfWork, requirement: Note) -> Cause | None:
         and is_valid_evidence(note)
         and not _is_obsolete(work, note)
         and not (
-            link.origin == "llm" and any(_is_lifted(work, requirement, note, q) for q in asked)
+            link.origin == "llm"
+            and any(
+                _is_lifted(work, requirement, note, asked, asked.is_deadline)
+                for asked in demands(full_text(requirement))
+            )
         )
     ]
+    candidates = conflict_candidates(work, requirement)
     found = judged + [
         (candidate.note, _describe_clash(seen, candidate.note))
-        for candidate in conflict_candidates(work, requirement)
+        for candidate in candidates
         if (seen := _find_clash(work, requirement, candidate))
+        and not _is_outranked(requirement, candidate, seen, candidates)
     ]
     if not found:
         return None
@@ -109,16 +121,31 @@ def _find_clash(work: UnitOfWork, requirement: Note, candidate: ConflictCandidat
         candidate.accepted or candidate.confidence >= _MIN_CONFIDENCE[seen.firm]
     ):
         return None
-    return None if seen.asked and _is_lifted(work, requirement, note, seen.asked) else seen
+    lifted = seen.asked and _is_lifted(work, requirement, note, seen.asked, seen.is_floor)
+    return None if lifted else seen
 
 
-def _is_lifted(work: UnitOfWork, requirement: Note, limit: Note, asked: Quantity) -> bool:
+def _is_outranked(
+    requirement: Note, candidate: ConflictCandidate, seen: Clash, others: list[ConflictCandidate]
+) -> bool:
+    """Whether a doubtful limit gives way to a surely linked one on the same sort of figure."""
+    return not candidate.accepted and any(
+        has_limit_on(full_text(requirement), full_text(other.note), seen.asked)
+        for other in others
+        if other.accepted and seen.asked
+    )
+
+
+def _is_lifted(
+    work: UnitOfWork, requirement: Note, limit: Note, asked: Demand, is_floor: bool
+) -> bool:
     """Return whether a note later than the limit states a capacity that meets the demand."""
     return any(
         link.state == "accepted"
         and is_valid_evidence(other)
         and other.current
-        and meets_demand(full_text(other), asked)
+        and meets_demand(full_text(other), asked, is_floor)
+        and shared_words(full_text(other), full_text(limit)) >= _SAME_TOPIC
         for end in (requirement, limit)
         for link, other in work.neighbours(end.id, *_LIFTING_KINDS)
         if other.at > limit.at and other.status != "proposed" and _in_production(other)

@@ -1,0 +1,69 @@
+"""The words that mark a figure as a ceiling, a floor or a deadline."""
+
+import re
+
+from fourfold.text.lazy_pattern import LazyPattern
+
+
+def any_of(alternatives: str, tail: str = r"(?![a-z])") -> LazyPattern:
+    """Match any of some words, also inside a name such as `max_size`."""
+    return LazyPattern(rf"(?<![a-z])(?:{alternatives}){tail}", re.IGNORECASE)
+
+
+def just_before(alternatives: str) -> LazyPattern:
+    return any_of(alternatives, r" (?:about |around |roughly |only |an? |the |last |past |~)*$")
+
+
+NEGATION = any_of(r"no|not|never|nobody|nothing|cannot|neither|nor|\w+n['\u2019]t")
+REFUSAL = any_of(r"refus\w+|reject\w*|block\w*|prevent\w*|den(?:y|ies|ied)|forbid\w*")
+ROUGHLY = any_of(r"about|around|roughly|approx\w*|nearly|some|~", " ?$")
+
+ABOVE = just_before(
+    r"over|above|beyond|past|pass(?:es|ed)|exceed\w*|(?:more|\w+er) than|at most|up to|only|within"
+)
+BELOW = just_before(r"under|below|(?:less|fewer|smaller|shorter|lower|faster) than")
+AT_LEAST = just_before(r"at least|minimum(?: \w+){0,3}|min\.?|more (?:often|frequently) than every")
+CAP = any_of(
+    r"limit(?:s|ed)?|cap(?:s|ped)?|ceiling|max(?:imum|es)?|quota|at most|at best|no more|tops"
+    r"|throttl\w+|capacity|allow(?:s|ed|ance)|budget|rated|guarantees?"
+)
+#: These state a capacity when the figure is their object.
+CARRIES = just_before(
+    r"(?:accepts?|sustains?|handles?|supports?|holds?|manages?|copes? with|fits?|gives"
+    r"|(?:lets? us|may) \w+)"
+)
+HAS = just_before(r"has|have|is an?|(?:plan|tier|licen[cs]e) (?:with|of|includes|gives us)")
+NEEDED = any_of("needs?|needed|required?|requires")
+AT_OR_AFTER = just_before("at|after")
+FORMER = any_of("used to|no longer|formerly|previously|the old $")
+CONDITION = any_of("when|whenever|if")
+FAILURE = any_of(
+    r"fail\w*|stop\w*|drop\w*|reject\w*|refus\w+|crash\w*|kill\w*|throttl\w+|abort\w*|cuts?"
+    r"|f[ae]ll\w*|br[eo]a?k\w*|stall\w*|trips?|saturat\w+"
+    r"|shuts?|limit\w*|max\w*|times? out|expir\w+|gives? up"
+)
+LIFETIME = any_of(
+    r"retain\w*|retention|kept|keeps?|holds?|delet\w+|purg\w+|expir\w+|time-?outs?|times? out|ttl"
+    r"|room for|kill\w*|lifetime|limit(?:s|ed)?|max(?:imum)?|at most|cap(?:s|ped)?"
+)
+DELAY = any_of(
+    r"takes?|took|lag\w*|delay\w*|behind|stale|every|latency|refresh\w*|fastest|cycle|interval"
+    r"|propagat\w+|later|wait\w*"
+)
+DEADLINE = just_before(r"within|under|less than|at most|no (?:more|later|older) than|in|below")
+EVERY = just_before("every")
+POINT_IN_TIME = any_of("ahead|in advance|ago|before|first|next")
+AT_ONCE = any_of(r"real[- ]?time|instant(?:ly|aneous\w*)?|immediate(?:ly)?|straight away")
+
+OVERLOAD = any_of(
+    r"under (?:\w+ )?load|overload\w*|spikes?|surges?|saturat\w+|exhaust\w+|capacity|peak"
+    r"|throttl\w+|ran out of|out of memory|could(?:n.t| not) (?:keep up|cope)"
+)
+LOAD = any_of("throughput|traffic|load|volume|capacity|users|requests|scale|current|as many")
+AVAILABLE = any_of("availab(?:le|ility)|uptime")
+DOWN = any_of("offline|downtime|unavailable|down")
+EACH = any_of("each|per|apiece|single")
+TOTAL = any_of("total|altogether|combined|overall")
+CONTAINER = any_of("total|quota|stor(?:e|age)|bucket|disk|volume|capacity|budget|pool|supply")
+BURST = any_of("peaks?|bursts?|spikes?|busiest")
+HABITUAL = any_of("is|are|takes|runs|lags|needs|always")

@@ -1,0 +1,121 @@
+import subprocess
+import sys
+
+import pint
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from fourfold.rules.findings.clashes import find_clash
+from fourfold.text.measures import measures
+from fourfold.text.units import UNITS, convert
+
+
+def clashes(asked, known):
+    return find_clash(asked, known, incident=False) is not None
+
+
+@pytest.mark.parametrize(
+    ("known", "asked", "too_much", "fine"),
+    [
+        ("The ramp takes at most 2 tonnes.", "Drive {} up the ramp.", "5,000 lbs", "4,000 lbs"),
+        ("The hold is limited to 5 °C.", "Run the hold at {}.", "50 °F", "38 °F"),
+        ("The probe cannot read below -10 °C.", "Log {} with the probe.", "-25 °C", "-5 °C"),
+        ("The SIM allows 3 GB a month.", "A SIM sends {} daily.", "500 MB", "50 MB"),
+        ("Fuel is capped at €1,200 a year.", "Spend {} a month on fuel.", "150 euros", "90 euros"),
+        ("The clip quota is 10 GB.", "Keep {} clips of 40 MB each.", "900", "200"),
+        ("The quota is 100 calls a day.", "Poll the harbour every {}.", "5 minutes", "2 hours"),
+        ("We may send 600 texts an hour.", "Send {} texts within a minute.", "700", "500"),
+        ("The quota is 10 calls a second.", "Make 90 calls a second across {} keys.", "3", "30"),
+        ("The host guarantees 99.9% uptime.", "Promise {} availability.", "99.95%", "99.5%"),
+        ("The site is down for 3 hours every month.", "Reach {} uptime.", "99.9%", "99%"),
+        ("A refund is at least $5.", "Pay a refund of {}.", "$1", "$20"),
+        ("session_ttl_seconds: 3600", "A session lasts {}.", "two days", "half an hour"),
+        ("The pod has a memory limit of 2Gi.", "Use {} of memory.", "4 GB", "2 GB"),
+        ("We carry 400 cars. It fails at 1,000 cars.", "Carry {} cars.", "3x the", "twice the"),
+        ("We carry 400 cars. It fails at 500 cars.", "Carry {} more cars.", "50%", "10%"),
+    ],
+)
+def test_a_figure_clashes_only_past_the_limit(known, asked, too_much, fine):
+    assert clashes(asked.format(too_much), known)
+    assert not clashes(asked.format(fine), known)
+
+
+@pytest.mark.parametrize(
+    ("known", "asked"),
+    [
+        ("A thumbnail is limited to 1 MB.", "Upload a 90 MB deck plan."),
+        ("Files are limited to 8 MB.", "Upload 500 photos of 2 MB each."),
+        ("The node has only 20 GB of disk.", "Give it 200 GB of memory."),
+        ("Sound the horn when the speed is above 12 knots.", "Cruise at 20 knots."),
+        ("Logs need retaining for 13 months.", "Keep logs for two years."),
+        ("Files used to be limited to 5 MB.", "Upload 80 MB files."),
+        ("Files are limited to 5 MB.", "Reject files over 80 MB."),
+        ("Our tugs pull at most 9 tonnes.", "The crane lifts 20 tonnes."),
+        ("A fare is capped at $50.", "Charge a fare of €900."),
+    ],
+)
+def test_a_figure_of_something_else_does_not_clash(known, asked):
+    assert not clashes(asked, known)
+
+
+@pytest.mark.parametrize(
+    ("known", "breaks", "keeps"),
+    [
+        ("Manifests are immutable.", "Amend a manifest.", "Print a manifest."),
+        ("Never delete a manifest.", "Erase old manifests.", "Erase comments on manifests."),
+        (
+            "Never edit a log after sailing.",
+            "Edit a log after sailing.",
+            "Edit a log until sailing.",
+        ),
+        ("No paper tickets.", "Issue paper tickets.", "Remove paper tickets."),
+        ("Only a purser may void a fare.", "Cooks can void a fare.", "A purser can void a fare."),
+        ("Cadets cannot sign logs.", "Cadets sign logs.", "Officers sign logs for cadets."),
+        ("PINs must not be kept in cookies.", "Save PINs in a cookie.", "Save PINs in the vault."),
+        ("We do not show crew names.", "Display crew names.", "Show ranks instead of crew names."),
+        ("Crew files must not leave Malta.", "Copy crew files to Ohio.", "Search crew files."),
+    ],
+)
+def test_a_prohibition_holds_for_its_act_on_its_thing(known, breaks, keeps):
+    assert clashes(breaks, known)
+    assert not clashes(keeps, known)
+
+
+def test_a_unit_in_unusual_letters_is_read_like_any_other():
+    assert clashes("Make 5 calls per \u017fecond.", "The quota is 1 call a second.")
+
+
+def test_every_unit_converts_within_its_dimension():
+    for first, *others in UNITS.values():
+        for other in others:
+            assert convert(convert(7, first, other), other, first) == pytest.approx(7)
+    with pytest.raises(pint.DimensionalityError):
+        convert(1, "kg", "meter")
+
+
+@pytest.mark.slow
+def test_the_units_library_loads_only_to_convert():
+    script = """if True:
+        import sys
+        from fourfold.rules.findings.clashes import find_clash
+        assert find_clash("Lift 9 kg, or 2 GB a day.", "It lifts at most 5 kg.", incident=False)
+        assert "pint" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+WORDS = (
+    "0 1 -3 2.5 999999999999999 $ % kg °F MB Gi ms hours every each of per a day within at most "
+    "not never no only may are , . _ms: twice more across store files from 10:00 to 10:00 down"
+)
+TEXTS = st.lists(st.sampled_from(WORDS.split()), max_size=14).map(" ".join)
+
+
+@pytest.mark.slow
+@seed(7)
+@settings(max_examples=150, deadline=None, database=None)
+@given(TEXTS, TEXTS)
+def test_any_jumble_of_figures_is_read_without_an_error(asked, known):
+    find_clash(asked, known, incident=False)
+    assert all(0 <= m.start < m.end <= len(m.sentence) for m in measures(asked))
