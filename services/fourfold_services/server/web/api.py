@@ -4,44 +4,27 @@ To add a route, write a function whose parameter `arguments` is an `Arguments` m
 has authenticated the caller and checked the arguments before the function runs.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import Query, Request, Response
 from pydantic import Field, JsonValue
 from pydantic_core import to_jsonable_python
 
-from fourfold import Memory
 from fourfold.errors import AccessError
-from fourfold.memory import MemoryAPI
 from fourfold.model.records import Record
 from fourfold.model.replies import Answer, Brief, Detail, Health
 from fourfold.retrieval.surveys.coverage import Coverage
 from fourfold.retrieval.surveys.timeline import Timeline
 from fourfold_services.lines import answering
 from fourfold_services.runtime.arguments import Arguments
-from fourfold_services.runtime.review import Reviewed, Verdict, review
-from fourfold_services.runtime.review_queue import PendingReviews, QueueTopic, pending_reviews
 from fourfold_services.server.callers import get_caller
-from fourfold_services.server.web.checked_route import FAILURES, CheckedRoute
+from fourfold_services.server.web.checked_route import CallersMemory, api_router
 from fourfold_services.server.web.history import HistoryChange, changes
 from fourfold_services.server.web.matrix import matrix_csv
 from fourfold_services.server.web.rendering import render_html, safe_url
 from fourfold_services.webhooks.worker import status_rows
 
-router = APIRouter(
-    prefix="/api",
-    route_class=CheckedRoute,
-    responses=FAILURES,
-    generate_unique_id_function=lambda route: route.name,
-)
-
-
-def _callers_memory(request: Request) -> MemoryAPI:
-    return get_caller(request).memory()
-
-
-#: The memory, limited to what the caller's token allows.
-CallersMemory = Annotated[Memory, Depends(_callers_memory)]
+router = api_router()
 
 
 class DateQuery(Arguments):
@@ -57,21 +40,11 @@ class NoteQuery(DateQuery):
     id: str = Field(description="An id, a prefix of one, a ref or a path.")
 
 
-class ReviewQuery(Arguments):
-    topic: QueueTopic | None = None
-    limit: int = 50
-
-
 class TimelineQuery(Arguments):
     service: str | None = None
     after: str | None = Field(None, description="A date or time, inclusive.")
     before: str | None = Field(None, description="A date or time, inclusive.")
     limit: int = 2_000
-
-
-class SuggestionVerdict(Arguments):
-    id: str
-    action: Literal["keep", "share", "discard"]
 
 
 class NotePage(Record):
@@ -117,28 +90,6 @@ def note(memory: CallersMemory, arguments: Annotated[NoteQuery, Query()]) -> Not
         change_count=len(report.note.history) + len(report.steps),
         related=report.related,
     )
-
-
-@router.get("/review", operation_id="agenda")
-def review_queue(
-    memory: CallersMemory, arguments: Annotated[ReviewQuery, Query()]
-) -> PendingReviews:
-    """What is waiting for a verdict, most important first."""
-    return pending_reviews(memory, arguments.topic, limit=arguments.limit)
-
-
-@router.post("/verdict")
-def verdict(memory: CallersMemory, arguments: Verdict) -> Reviewed:
-    """Accept or reject a link, settle a finding, revise a note, or undo any of these."""
-    return review(memory, arguments, "person")
-
-
-@router.post("/suggestion")
-def suggestion(memory: CallersMemory, arguments: SuggestionVerdict) -> SuggestionVerdict:
-    """Keep a suggested capture as a private note, share it with the project, or discard it."""
-    actions = {"keep": memory.keep, "share": memory.share, "discard": memory.discard}
-    actions[arguments.action](arguments.id)
-    return arguments
 
 
 @router.get("/coverage")

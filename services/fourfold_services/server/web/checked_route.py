@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Callable, Coroutine
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_type_hints
 from urllib.parse import urlencode
 
+from fastapi import APIRouter, Depends
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Message
 
+from fourfold import Memory
+from fourfold.memory import MemoryAPI
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.project import NoStoreError
 from fourfold_services.server.callers import get_caller
@@ -24,13 +27,14 @@ class Failure(BaseModel):
 
 
 #: For the OpenAPI description. With a default, FastAPI does not add its 422, which is never sent.
-FAILURES: dict[int | str, dict[str, Any]] = {
+_FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"description": meaning, "model": Failure}
     for status, meaning in (
         ("400", "An argument cannot be used."),
         ("401", "The server needs a token, and got no valid one."),
         ("403", "The token does not allow this, or a write came from another site."),
         ("404", "Nothing goes by that name, or nothing is stored yet."),
+        ("409", "A verdict was given on a state that no longer holds."),
         ("413", "The body of a write is too large."),
         ("415", "The body of a write is not sent as JSON."),
         ("503", "The store cannot be reached."),
@@ -62,6 +66,24 @@ class CheckedRoute(APIRoute):
             return response
 
         return check_and_handle
+
+
+def api_router() -> APIRouter:
+    """A router for one file of the API's routes."""
+    return APIRouter(
+        prefix="/api",
+        route_class=CheckedRoute,
+        responses=_FAILURES,
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+
+def _callers_memory(request: Request) -> MemoryAPI:
+    return get_caller(request).memory()
+
+
+#: The memory, limited to what the caller's token allows.
+CallersMemory = Annotated[Memory, Depends(_callers_memory)]
 
 
 async def _with_checked_arguments(request: Request, model: type[Arguments]) -> Request:

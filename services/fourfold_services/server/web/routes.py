@@ -13,9 +13,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from fourfold.schema.link_types import LINKS
-from fourfold_services.server.web.api import router
+from fourfold_services.server.web import api, review_api
 from fourfold_services.server.web.security import HEADERS, UNCACHED
 
+API_ROUTES = [*api.router.routes, *review_api.router.routes]
 _STATIC = Path(__file__).with_name("static")
 #: Not left to `mimetypes`, which on Windows may call a script plain text.
 _TYPES = {
@@ -33,7 +34,7 @@ def web_routes() -> list[BaseRoute]:
         *(Route(f"/static/{f.relative_to(_STATIC).as_posix()}", partial(_asset, f)) for f in files),
         Route("/static/js/link_labels.js", _link_labels),
         Route("/api/openapi.json", lambda _: JSONResponse(_openapi(), headers=HEADERS)),
-        *router.routes,
+        *API_ROUTES,
     ]
 
 
@@ -51,7 +52,7 @@ async def _link_labels(_: Request) -> Response:
 
 @cache
 def _openapi() -> dict[str, Any]:
-    description = get_openapi(title="Fourfold", version=version("fourfold"), routes=router.routes)
+    description = get_openapi(title="Fourfold", version=version("fourfold"), routes=API_ROUTES)
     description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     # A server on loopback needs no token until one has been made.
     return description | {"security": [{"token": []}, {}]}

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
-from fourfold_services.server.web.api import router
+from fourfold_services.server.web.routes import API_ROUTES
 from tests.library import notes
 from tests.library.notes import add, between, decision, get, incident, requirement
 from tests.services.server.web import site
@@ -48,7 +48,7 @@ def writes(served):
 
 def test_these_tests_reach_every_route(served):
     tried = {read.partition("?")[0] for read in READS} | {path for path, _ in writes(served)}
-    assert {f"/api/{path}" for path in tried} == {endpoint.path for endpoint in router.routes}
+    assert {f"/api/{path}" for path in tried} == {endpoint.path for endpoint in API_ROUTES}
 
 
 @pytest.mark.slow
@@ -70,7 +70,7 @@ def test_the_description_is_valid_and_replies_keep_to_it(served):
 def test_once_a_token_exists_every_route_needs_one(served):
     served.token()
     for client in (served.client(), served.client("ff_wrong")):
-        for endpoint in router.routes:
+        for endpoint in API_ROUTES:
             assert client.request(*endpoint.methods, endpoint.path, json={}).status_code == 401
         assert client.get("/").status_code == 200
 

@@ -79,7 +79,7 @@ function askForToken() {
     refresh();
   };
   return state(
-    token.get() ? "That token was not accepted" : "This server needs a token",
+    token.refused ? "That token was not accepted" : "This server needs a token",
     "Whoever runs it can make you one with `fourfold token`. The page shows what the token may see.",
     h("form.token", { onsubmit },
       h("label", {}, "Token", secret),

@@ -28,9 +28,6 @@ export const linkProvenance = (link) =>
   `${capitalise(link.state)} by ${ORIGINS[link.origin]}` +
   (["local", "llm"].includes(link.origin) ? ` · ${percent(link.confidence)} sure` : "");
 
-export const verdictOn = ({ source, target, type }, action) => ({ action, source, target, type });
-export const undoOf = ({ source, target }) => ({ action: "undo", source, target });
-
 export const warning = (tone, heading, text, ...more) =>
   h(".warning", { class: tone }, h("p", {}, h("strong", {}, heading), " ", text), more);
 
@@ -113,11 +110,14 @@ export function toast(text, tone, ...more) {
 /** A button that calls the server, and says so if that fails. */
 export function action(tag, label, act) {
   let busy = false;
-  const onclick = async () => {
-    if (busy) return;
+  const onclick = async ({ detail }) => {
+    // The second click of a double-click may land on a button that the first one brought here.
+    if (busy || detail > 1) return;
     busy = true;
     await act().catch((error) => toast(capitalise(error.message), "failed"));
     busy = false;
   };
-  return h(tag, { type: "button", onclick }, label);
+  // Enter clicks again and again while it is held down.
+  const onkeydown = (event) => event.repeat && event.key === "Enter" && event.preventDefault();
+  return h(tag, { type: "button", onclick, onkeydown }, label);
 }

@@ -1,10 +1,10 @@
 // The diagram's cards, for a note or a group of notes, and the panel with an edge's evidence.
 
-import { currentRoute, refresh, hrefWith } from "../address.js";
-import { post } from "../api.js";
+import { currentRoute, hrefWith } from "../address.js";
 import { h } from "../dom.js";
-import { action, caveatText, entry, facts, linkProvenance, titleLink, toast, undoOf, verdictOn } from "../components.js";
+import { caveatText, entry, facts, linkProvenance, titleLink } from "../components.js";
 import { capitalise, count, day, isPast, kindOf, relation, titleOf } from "../format.js";
+import { verdicts } from "./review_verdicts.js";
 
 const NAMED_IN_GROUP = 3;
 
@@ -51,22 +51,3 @@ export const pair = (source, link, target, more = () => null) =>
     entry(source, more(source)),
     h("span.relation", { class: link.type }, relation(link)),
     entry(target, more(target)));
-
-/** The Accept and Reject buttons for a link. A view of a past date has none. */
-export function verdicts(link) {
-  const undo = async () => {
-    await post("verdict", undoOf(link));
-    toast("Taken back.");
-    refresh();
-  };
-  const giveVerdict = (verdict) => async () => {
-    await post("verdict", verdictOn(link, verdict));
-    toast(verdict === "accept" ? "Link accepted." : "Link rejected. No judge will make it again.",
-      null, action("button.back", "Undo", undo));
-    refresh();
-  };
-  return !currentRoute().params.as_of && [
-    link.state !== "accepted" && action("button", "Accept", giveVerdict("accept")),
-    link.state !== "rejected" && action("button", "Reject", giveVerdict("reject")),
-  ];
-}

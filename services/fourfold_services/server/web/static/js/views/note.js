@@ -8,7 +8,7 @@ import {
   titleLink, toast, warning,
 } from "../components.js";
 import { ORIGINS, capitalise, day, isPast, number, relation, withSpaces, titleOf } from "../format.js";
-import { verdicts } from "./cards.js";
+import { verdicts } from "./review_verdicts.js";
 
 const LINKS_OF_A_TYPE = 5;
 const ITEMS_OF_A_VALUE = 8;

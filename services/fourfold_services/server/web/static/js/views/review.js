@@ -3,9 +3,10 @@
 import { href, refresh } from "../address.js";
 import { get, post } from "../api.js";
 import { h } from "../dom.js";
-import { action, badge, entry, linkProvenance, heading, state, tabs, toast, undoOf, verdictOn } from "../components.js";
+import { action, badge, entry, linkProvenance, heading, state, tabs, toast } from "../components.js";
 import { capitalise, number, withSpaces } from "../format.js";
 import { pair } from "./cards.js";
+import { undoOf, verdictOn } from "./review_verdicts.js";
 
 const SHOWN = 30;
 const VERDICT_KEYS = ["a", "s", "r"];
