@@ -137,7 +137,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds stories/ and tracelinks/")
     data = parser.parse_args().data
-    tuning = [s for s in (*stories(data), *traces(data)) if s.part == "tuning"]
+    tuning = [s for s in (*stories(data), *traces(data)) if s.part != "held out"]
     with tempfile.TemporaryDirectory() as scratch:
         write(fit(samples(tuning, Path(scratch) / "store.db")))
 

@@ -8,21 +8,9 @@ from pathlib import Path
 
 from fourfold import Draft, Memory
 
-#: Weights and rules are fitted on these alone. Every other set is only ever scored.
-TUNING = {
-    "card-payments",
-    "ci-platform",
-    "email-delivery",
-    "ev-charging",
-    "field-app-sync",
-    "payroll",
-    "cm1",
-    "etour",
-    "libest",
-    "teastore",
-    "conversation 1",
-    "conversation 2",
-}
+#: The research sets and conversations that are tuned on. The others are only ever scored.
+_TUNING = {"cm1", "etour", "libest", "teastore", "conversation 1", "conversation 2"}
+_OWN_STORIES = Path(__file__).with_name("data") / "stories"
 _ADVERSARIAL = 5
 _KINDS = {"requirements": "requirement", "architecture": "decision", "code": "module"}
 
@@ -36,10 +24,10 @@ class Labelled:
     links: set[Pair]
     unscored: set[Pair] = field(default_factory=set)
     story: dict = field(default_factory=dict)
+    part: str = ""
 
-    @property
-    def part(self) -> str:
-        return "tuning" if self.name in TUNING else "held out"
+    def __post_init__(self) -> None:
+        self.part = self.part or ("tuning" if self.name in _TUNING else "held out")
 
     def record(self, memory: Memory, count: int | None = None) -> dict[str, str]:
         """Store the first notes, and return the key of each id."""
@@ -52,8 +40,17 @@ def rows(path: Path) -> list[dict]:
 
 
 def stories(data: Path) -> list[Labelled]:
+    """Return the stories that are tuned on."""
+    return _stories(data / "stories", "short") + _stories(_OWN_STORIES / "tuning", "varied")
+
+
+def held_out_stories() -> list[Labelled]:
+    return _stories(_OWN_STORIES / "held_out", "held out")
+
+
+def _stories(folder: Path, part: str) -> list[Labelled]:
     found = []
-    for path in sorted(data.glob("stories/*.json")):
+    for path in sorted(folder.glob("*.json")):
         story = json.loads(path.read_text("utf-8"))
         drafts = {}
         for note in story["notes"]:
@@ -62,7 +59,7 @@ def stories(data: Path) -> list[Labelled]:
             ref = attributes.pop("ref", None)
             drafts[note["key"]] = Draft(**fields, ref=ref, attributes=attributes)
         links, unscored = (set(map(frozenset, story[name])) for name in ("links", "related"))
-        found.append(Labelled(story["name"], drafts, links, unscored, story))
+        found.append(Labelled(story["name"], drafts, links, unscored, story, part))
     return found
 
 

@@ -1,6 +1,6 @@
 """How often links, revisions, findings and answers are right, and what the graph adds to search.
 
-uv run python -m benchmarks.quality DATA [stories] [traces] [conversations]
+uv run python -m benchmarks.quality DATA [held-out] [stories] [traces] [conversations]
 """
 
 import argparse
@@ -9,38 +9,30 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.labelled import Labelled, conversations, stories, traces
+from benchmarks.labelled import Labelled, conversations, held_out_stories, stories, traces
 from benchmarks.scoring import Tally, linked, score_answers, score_graph, score_links
 from fourfold import Memory
 
 
-def score_stories(data: Path, scratch: Path) -> None:
+def score_stories(sets: list[Labelled], scratch: Path, options: argparse.Namespace) -> None:
     tallies: dict[str, Tally] = defaultdict(Tally)
-    arrivals: dict[str, Tally] = defaultdict(Tally)
-    for story in stories(data):
+    for story in sets:
         with Memory(scratch / "stories.db", story.name) as memory:
-            keys = story.record(memory)
+            keys, tally = story.record(memory), tallies[f"{story.part} stories"]
             memory.catch_up()
-            both = tallies[story.part], tallies["all"]
-            for tally in both:
-                score_graph(tally, story, memory, keys)
-                score_answers(tally, "answers", story, memory, keys)
-                score_answers(tally, "answers, links off", story, memory, keys, depth=0)
-            for revision in memory.revisions(limit=999):
-                memory.undo(revision.id)
-            for tally in both:
-                score_answers(tally, "answers, evolution off", story, memory, keys)
-                score_answers(tally, "answers, both off", story, memory, keys, depth=0)
-        for order, step in (("oldest first", 1), ("newest first", -1)):
-            _one_by_one(arrivals[order], story, scratch / f"{order}.db", step)
+            score_graph(tally, story, memory, keys)
+            score_answers(tally, "answers", story, memory, keys)
+            score_answers(tally, "answers, links off", story, memory, keys, depth=0)
+        for order, step in (("oldest first", 1), ("newest first", -1)) if options.orders else ():
+            tally = tallies[f"{story.part} stories added one by one, {order}"]
+            _one_by_one(tally, story, scratch / f"{order}.db", step)
     for part, tally in tallies.items():
-        print(f"stories, {part}: link F1 {tally.f1():.3f}")
+        print(f"{part}: link F1 {tally.f1():.3f}")
         for what, cases in tally.cases.items():
             right = sum(right for _, right in cases)
             print(f"  {what}: {right:.0f}/{len(cases)} = {tally.share(what):.2f}")
-    for order, tally in arrivals.items():
-        shares = ", ".join(f"{what} {tally.share(what):.2f}" for what in tally.cases)
-        print(f"stories added one by one, {order}: link F1 {tally.f1():.3f}; {shares}")
+            for case in (case for case, right in cases if not right) if options.misses else ():
+                print(f"    missed: {case}")
 
 
 def _one_by_one(tally: Tally, story: Labelled, store: Path, step: int) -> None:
@@ -83,17 +75,26 @@ def score_conversations(data: Path, scratch: Path) -> None:
         print(f"LoCoMo, {part}: recall in ten {mean(values):.3f} ({len(values)} questions)")
 
 
-SUITES = {"stories": score_stories, "traces": score_traces, "conversations": score_conversations}
+SUITES = ("held-out", "stories", "traces", "conversations")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with stories/, tracelinks/ and locomo/")
-    parser.add_argument("suites", nargs="*", default=list(SUITES), metavar="|".join(SUITES))
+    parser.add_argument("suites", nargs="*", default=SUITES[1:], metavar="|".join(SUITES))
+    parser.add_argument("--orders", action="store_true", help="also add stories note by note")
+    parser.add_argument("--misses", action="store_true", help="list what the stories got wrong")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in options.suites:
-            SUITES[name](options.data, Path(scratch))
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        if "held-out" in options.suites:
+            score_stories(held_out_stories(), scratch, options)
+        if "stories" in options.suites:
+            score_stories(stories(options.data), scratch, options)
+        if "traces" in options.suites:
+            score_traces(options.data, scratch)
+        if "conversations" in options.suites:
+            score_conversations(options.data, scratch)
 
 
 if __name__ == "__main__":
