@@ -9,6 +9,7 @@ _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", 
 
 #: The view is on the screen, and is the one that the address names.
 DRAWN = "main[aria-busy=false]"
+PHONE = {"viewport": {"width": 390, "height": 720}}
 
 
 def find():
@@ -18,3 +19,20 @@ def find():
 
 def launch(playwright):
     return playwright.chromium.launch(executable_path=find(), args=_QUIET)
+
+
+def go(page, view):
+    """Within the page, which is quicker than loading it."""
+    page.evaluate(
+        """view => new Promise(done => {
+          addEventListener("hashchange", done, { once: true });
+          if (location.hash === "#/" + view) dispatchEvent(new Event("hashchange"));
+          else location.hash = "#/" + view;
+        }).then(() => null)""",
+        view,
+    )
+    page.wait_for_selector(DRAWN)
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name)

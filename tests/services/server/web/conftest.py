@@ -51,8 +51,9 @@ def browser():
         (pytest.fail if required else pytest.skip)(
             "no Chromium: install it, or set FOURFOLD_TEST_BROWSER"
         )
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)  # A busy CI machine is slow, not wrong.
     with sync_playwright() as playwright, chromium.launch(playwright) as browser:
         yield browser
 

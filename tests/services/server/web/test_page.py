@@ -11,31 +11,11 @@ from tests.library import notes
 from tests.library.notes import add, between, commit, decision, edited, get, incident, sha
 from tests.library.retention.days import captured
 from tests.services.server.web import site
-from tests.services.server.web.chromium import DRAWN
+from tests.services.server.web.chromium import DRAWN, PHONE, button, go
 
 pytestmark = pytest.mark.slow
 
-expect.set_options(timeout=30_000)  # A busy CI machine is slow, not wrong.
-
-PHONE = {"viewport": {"width": 375, "height": 740}}
 VIEWS = ["why", "why?q=ADR-1", "note?id=ADR-1", "review", "coverage", "timeline", "health"]
-
-
-def go(page, view):
-    """Within the page, which is quicker than loading it."""
-    page.evaluate(
-        """view => new Promise(done => {
-          addEventListener("hashchange", done, { once: true });
-          if (location.hash === "#/" + view) dispatchEvent(new Event("hashchange"));
-          else location.hash = "#/" + view;
-        }).then(() => null)""",
-        view,
-    )
-    page.wait_for_selector(DRAWN)
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name)
 
 
 def test_why_draws_the_answer_in_four_lanes_with_evidence(served, visit):

@@ -24,4 +24,4 @@ export function go(address) {
 }
 
 /** Change the address without drawing again, for a change that is on the screen already. */
-export const replaceParams = (changes) => history.replaceState(null, "", hrefWith(changes));
+export const replaceParams = (changes) => history.replaceState(history.state, "", hrefWith(changes));

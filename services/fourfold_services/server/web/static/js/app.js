@@ -4,6 +4,7 @@ import { currentRoute, href, refresh, replaceParams } from "./address.js";
 import { token } from "./api.js";
 import { h, flattenChildren } from "./dom.js";
 import { state } from "./components.js";
+import { leavePlace, restorePlace } from "./place.js";
 import * as coverage from "./views/coverage.js";
 import * as health from "./views/health.js";
 import * as note from "./views/note.js";
@@ -28,33 +29,40 @@ async function draw() {
     token.keep(`${key}_${crypto.randomUUID()}`);
     replaceParams({ key: "" });
   }
-  const { view, params } = currentRoute();
+  const { view } = currentRoute();
   const module = VIEWS.get(view);
   main.setAttribute("aria-busy", "true");
-  // A view's frame holds its controls. It is drawn even if the body fails, so that bad input can be corrected.
-  const frame = module?.frame?.(params);
-  const body = module ? await module.body(params).catch(errorView) : unknownView();
+  const entered = fieldValues();
+  const body = module ? await module.body(currentRoute().params).catch(errorView) : unknownView();
   if (drawId !== latestDrawId) return;
 
+  const { params } = currentRoute();
   const field = main.contains(document.activeElement) && document.activeElement.name;
+  const enteredMeanwhile = [...fieldValues()].filter(([name, value]) => value !== entered.get(name));
   const scrolled = scrollY;
-  main.replaceChildren(...flattenChildren(frame, body));
+  leavePlace();
+  // A view's frame holds its controls. It is drawn even if the body fails, so that bad input can be corrected.
+  main.replaceChildren(...flattenChildren(module?.frame?.(params), body));
+  for (const [name, value] of enteredMeanwhile) Object.assign(fieldNamed(name) ?? {}, { value });
   if (!main.querySelector("h1")) main.prepend(h("h1.unseen", {}, capitalise(view)));
   document.title = `${params.q ?? main.querySelector("h1").textContent} · Fourfold`;
   for (const link of document.querySelectorAll(".bar nav a")) {
     link.ariaCurrent = link.hash === href(view) ? "page" : null;
   }
   forget.hidden = !token.get();
-  const same = shownPage === (shownPage = `${view} ${params.q ?? params.id}`);
-  const first = main.querySelector("[data-focus]") ?? main.querySelector(`[name="${field}"]`);
+  const same = shownPage === (shownPage = `${view} ${params.q ?? params.id ?? params.path ?? params.incident}`);
+  const first = main.querySelector("[data-focus]") ?? fieldNamed(field);
   (first ?? main).focus({ preventScroll: true });
   // A diagram takes its height in the next frame.
   requestAnimationFrame(() => setTimeout(() => {
     if (drawId !== latestDrawId) return;
-    scrollTo(0, same ? scrolled : 0);
+    restorePlace(same ? scrolled : undefined);
     main.setAttribute("aria-busy", "false");
   }));
 }
+
+const fieldValues = () => new Map([...main.querySelectorAll("input[name]")].map(({ name, value }) => [name, value]));
+const fieldNamed = (name) => main.querySelector(`[name="${name}"]`);
 
 const unknownView = () =>
   state("There is no such view", "Check the address.", h("a.button", { href: href("why") }, "Ask a question"));

@@ -64,36 +64,42 @@ export function table(label, columns, rows) {
 
 /** The first `step` items of a long list, and a button for more. `wrap` renders the items shown. */
 export function pagedList(items, step, wrap) {
-  const box = h("div", { tabindex: -1 });
-  const show = (shown) => {
+  const box = h(".paged", { tabindex: -1 });
+  box.show = (shown) => {
     const left = items.length - shown;
     const onclick = () => {
-      show(shown + Math.max(step, 50));
+      box.show(shown + Math.max(step, 50));
       box.focus({ preventScroll: true });
     };
     const more = left > 0 && h("button.quiet.more", { onclick }, `Show more (${number(left)} left)`);
     box.replaceChildren(...flattenChildren(wrap(items.slice(0, shown)), more));
+    box.shown = shown;
   };
-  show(step);
+  box.show(step);
   return box;
 }
 
 export const list = (items, step, draw) =>
   pagedList(items, step, (some) => h("ul.rows", {}, some.map((item) => h("li", {}, draw(item)))));
 
+/** A field of a form. Picking a date submits the whole form, so that no other field's text is lost. */
 export function dateControl(label, name) {
   const input = h("input", { type: "date", name, value: currentRoute().params[name]?.slice(0, 10), max: "9999-12-31" });
-  const apply = () => {
-    const changed = input.value !== (currentRoute().params[name]?.slice(0, 10) ?? "");
-    if (changed && input.isConnected && !input.validity.badInput) go(hrefWith({ [name]: input.value, link: "" }));
-  };
-  // Each typed digit fires a change, so a typed date is applied only on Enter or on leaving the field.
+  // Each typed digit fires a change too, so a typed date waits for Enter or the form's button.
   let typing = false;
-  input.addEventListener("keydown", ({ key }) => (key === "Enter" ? apply() : (typing = true)));
-  input.addEventListener("pointerdown", () => (typing = false));
-  input.addEventListener("change", () => typing || apply());
-  input.addEventListener("blur", apply);
+  input.addEventListener("keydown", () => (typing = true));
+  for (const event of ["keyup", "blur", "pointerdown"]) input.addEventListener(event, () => (typing = false));
+  input.addEventListener("change", () => typing || input.form.requestSubmit());
   return h("label.field", {}, label, input);
+}
+
+/** A form whose fields become parameters of this view. A field elsewhere joins it with `form: "filters"`. */
+export function filterForm(...fields) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go(hrefWith(Object.fromEntries(new FormData(event.target))));
+  };
+  return h("form.controls", { id: "filters", onsubmit }, fields, h("button", {}, "Apply"));
 }
 
 export const pastNotice = (asOf) =>

@@ -4,7 +4,7 @@ import { hrefWith } from "../address.js";
 import { download, get } from "../api.js";
 import { h } from "../dom.js";
 import {
-  action, badge, dateControl, entry, heading, list, pagedList, pastNotice, section, state, table, tile, titleLink,
+  action, badge, dateControl, entry, filterForm, heading, list, pagedList, pastNotice, section, state, table, tile, titleLink,
 } from "../components.js";
 import { count, kindOf, number } from "../format.js";
 
@@ -19,7 +19,7 @@ const IN_A_CELL = 3;
 
 export const frame = ({ as_of }) =>
   heading("Coverage", "Only current notes and accepted links count, and no stale code.",
-    dateControl("As of", "as_of"),
+    filterForm(dateControl("As of", "as_of")),
     action("button", "Download CSV", () => download("coverage.csv", { as_of }, "traceability.csv")));
 
 export async function body({ as_of, gap }) {

@@ -3,7 +3,7 @@
 import { go, hrefWith } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { badge, dateControl, entry, heading, noteHref, pagedList, section, state } from "../components.js";
+import { badge, dateControl, entry, filterForm, heading, noteHref, pagedList, section, state } from "../components.js";
 import { capitalise, count, dateFormatter, day, number } from "../format.js";
 
 const KINDS = ["decision", "deploy", "incident"];
@@ -14,7 +14,7 @@ const month = dateFormatter({ month: "long", year: "numeric" });
 const iso = (time) => new Date(time).toISOString().slice(0, 10);
 
 export const frame = () =>
-  heading("Timeline", "Decisions, deploys and incidents, by service.", dateControl("From", "after"), dateControl("To", "before"));
+  heading("Timeline", "Decisions, deploys and incidents, by service.", filterForm(dateControl("From", "after"), dateControl("To", "before")));
 
 export async function body({ service, after, before }) {
   const { events, total, services } = await get("timeline", { service, after, before });

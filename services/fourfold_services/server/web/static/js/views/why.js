@@ -12,21 +12,21 @@ import { groupIntoCards, mainEdges } from "./grouping.js";
 const DEFAULT_LIMIT = 8;
 const MAX_LIMIT = 100;
 
-export function frame({ q, as_of }) {
+export function frame({ q }) {
   const input = h("input", {
     type: "search", name: "q", value: q, required: true, autocomplete: "off", "data-focus": !q,
     "aria-label": "A question, a path or a sha", placeholder: "Ask a question, or give a path or a sha",
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    go(href("why", { q: input.value.trim(), as_of }));
+    go(href("why", { q: input.value.trim(), as_of: event.target.elements.as_of?.value }));
   };
-  const form = h("form", { role: "search", onsubmit }, input, h("button.primary", {}, "Ask"));
   return [
     q ? h("h1.unseen", {}, "Why") : h(".welcome", {},
       h("h1", {}, "Why is it this way?"),
       h("p.muted", {}, "Follow a requirement to its decision, its code and what happened in production, with the evidence for every step.")),
-    h(".ask", { class: !q && "alone" }, form, q && dateControl("As of", "as_of")),
+    h("form.ask", { role: "search", class: !q && "alone", onsubmit },
+      h(".question", {}, input, h("button.primary", {}, "Ask")), q && dateControl("As of", "as_of")),
   ];
 }
 
