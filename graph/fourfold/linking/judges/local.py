@@ -8,7 +8,8 @@ from fourfold.linking.attribute_links import attribute_links
 from fourfold.linking.candidates import CandidateFinder
 from fourfold.linking.graph_features import GraphFeatures
 from fourfold.linking.judges import branches, thresholds
-from fourfold.linking.judges.similarity_links import decide, is_similarity_link, put_supersessions
+from fourfold.linking.judges.implied_targets import boost_dropping_feedback, put_supersessions
+from fourfold.linking.judges.similarity_links import decide, is_similarity_link
 from fourfold.linking.judges.stated_links import put_stated
 from fourfold.linking.judges.weights import confidence, load_weights, logistic_probability
 from fourfold.linking.neighbourhood import Neighbourhood
@@ -63,7 +64,8 @@ class LocalJudge:
                 )
                 for p in prepared.pairs
             ]
-            decide(work, prepared.neighbourhood, judged, project_thresholds)
+            boosted = boost_dropping_feedback(work, judged)
+            decide(work, prepared.neighbourhood, boosted, project_thresholds)
             put_supersessions(work, prepared.neighbourhood, judged)
         branches.mark_unmerged_links(work, batch)
 
