@@ -3,18 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fourfold.errors import FourfoldError, InputError, ModelError, NotFoundError, StoreError
+from fourfold.errors import (
+    FourfoldError,
+    InputError,
+    ModelError,
+    NotFoundError,
+    StaleVerdictError,
+    StoreError,
+)
 from fourfold.inference.llm.options import LLM
 
 if TYPE_CHECKING:
     from fourfold.memory import Memory
     from fourfold.model.captures import Atom
     from fourfold.model.drafts import Citation, Draft
+    from fourfold.model.verdicts import Choice
     from fourfold.stores.opening import Neo4jAccess
 else:
     #: These are imported on first use, so that a server can answer its handshake without them.
     _LAZY_MODULES = {
         "Atom": "model.captures",
+        "Choice": "model.verdicts",
         "Citation": "model.drafts",
         "Draft": "model.drafts",
         "Memory": "memory",
@@ -33,6 +42,7 @@ else:
 __all__ = [
     "LLM",
     "Atom",
+    "Choice",
     "Citation",
     "Draft",
     "FourfoldError",
@@ -41,5 +51,6 @@ __all__ = [
     "ModelError",
     "Neo4jAccess",
     "NotFoundError",
+    "StaleVerdictError",
     "StoreError",
 ]

@@ -22,6 +22,10 @@ class AccessError(InputError):
     """A token does not allow this."""
 
 
+class StaleVerdictError(InputError):
+    """A verdict was given on a state that no longer holds. Nothing was changed."""
+
+
 class StoreError(FourfoldError):
     """The store cannot be opened, read or written."""
 

@@ -22,13 +22,15 @@ from fourfold.memory import (
     judging,
     reads,
     repositories,
+    review,
     sharing,
     subjects,
+    suggestions,
     surveys,
     upkeep,
     writes,
 )
-from fourfold.memory.context import MemoryContext, Progress, Reviewer, When
+from fourfold.memory.context import MemoryContext, Progress, When
 from fourfold.memory.personal import PersonalNotes, PersonalStore
 from fourfold.memory.protocol import MemoryAPI
 from fourfold.model import times
@@ -52,11 +54,14 @@ from fourfold.model.replies import (
     Tuning,
 )
 from fourfold.model.repositories import Repository
+from fourfold.model.verdicts import Choice, Given, History, Reviewer
 from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
 from fourfold.retention.reports import Dream, Purge, RetentionStatus
 from fourfold.retrieval.surveys.coverage import Coverage
+from fourfold.retrieval.surveys.link_effects import Effect
 from fourfold.retrieval.surveys.note_report import NoteReport
-from fourfold.retrieval.surveys.review_queue import ReviewQueue, Topic
+from fourfold.retrieval.surveys.review_queue import QueueFilter, ReviewQueue
+from fourfold.retrieval.surveys.review_ranking import Topic
 from fourfold.retrieval.surveys.timeline import Timeline
 from fourfold.schema.retention_policy import Forgetting
 from fourfold.stores.interface import Store
@@ -514,17 +519,35 @@ class Memory:
         """
         return surveys.list_events(self._context, service, after=after, before=before, limit=limit)
 
-    def agenda(self, topic: Topic | None = None, *, limit: int = 50) -> ReviewQueue:
-        """List what awaits review: findings, links, suggestions and mentions of subjects.
+    def agenda(
+        self,
+        topic: Topic | None = None,
+        *,
+        limit: int = 50,
+        skip: int = 0,
+        effect: Effect | None = None,
+        type: str | None = None,
+        words: str = "",
+        group: str | None = None,
+        also: Sequence[str] = (),
+    ) -> ReviewQueue:
+        """List what awaits review: findings, disputes, suggestions, links and mentions of subjects.
 
         Args:
             topic: Only items of this topic.
             limit: The most results to return.
+            skip: How many of the first to leave out.
+            effect: Only items that would change a "warning" or an "answer", or are "minor".
+            type: Only links or findings of this type.
+            words: Only items that have each of these in a note's title, path, ref or id.
+            group: Only the items of this group, whose id another item gave.
+            also: The ids of further items to return after the others, if they are still waiting.
 
         Returns:
-            The review queue, the most serious items first.
+            The review queue, with what would change most first.
         """
-        return surveys.list_for_review(self._context, topic, limit=limit)
+        wanted = QueueFilter(topic, effect, type, words, group)
+        return surveys.list_for_review(self._context, wanted, limit=limit, skip=skip, also=also)
 
     def dossier(self, note: str, *, as_of: When = None) -> NoteReport:
         """Read one note in more detail than `get` does.
@@ -715,7 +738,7 @@ class Memory:
         Raises:
             InputError: The note is not a suggestion.
         """
-        return captures.keep(self._context, suggestion)
+        return suggestions.keep(self._context, suggestion).note
 
     def discard(self, suggestion: str) -> None:
         """Reject a suggestion or a private note that a hook took, so that it does not return.
@@ -726,7 +749,7 @@ class Memory:
         Raises:
             InputError: The note is neither of those.
         """
-        captures.discard(self._context, suggestion)
+        suggestions.discard(self._context, suggestion)
 
     def share(self, note: str) -> Brief:
         """Replace a private note or a suggestion with a shared note. Its trace stays private.
@@ -740,7 +763,7 @@ class Memory:
         Raises:
             InputError: The note is not private, or is a trace or a hold.
         """
-        return captures.share(self._context, note)
+        return suggestions.share(self._context, note).note
 
     # Subjects
 
@@ -828,6 +851,35 @@ class Memory:
 
     # Correcting links and findings
 
+    def give_verdict(self, choices: Sequence[Choice], *, by: Reviewer = "person") -> Given:
+        """Give one verdict on a link, a finding or a suggestion, or on a group of the first two.
+
+        All of its choices are applied, or none.
+
+        Args:
+            choices: What to do with each, and the state in which it was seen.
+            by: Who is deciding: "agent" or "person".
+
+        Returns:
+            The verdict's id, the records that it named, and what followed from it.
+
+        Raises:
+            StaleVerdictError: Something is no longer in the state in which it was seen.
+        """
+        return review.give_verdict(self._context, choices, by=by)
+
+    def verdicts(self, *, limit: int = 50, skip: int = 0) -> History:
+        """List the verdicts that were given in this store, on notes that the caller may see.
+
+        Args:
+            limit: The most results to return.
+            skip: How many of the newest to leave out.
+
+        Returns:
+            The verdicts, newest first, and their number.
+        """
+        return review.history(self._context, limit=limit, skip=skip)
+
     def undo(self, revision: str) -> Revision:
         """Undo a revision. No judge will make it again.
 
@@ -840,15 +892,15 @@ class Memory:
         Raises:
             NotFoundError: No revision has that id.
         """
-        return judging.undo(self._context, revision)
+        return review.undo(self._context, revision)
 
     def take_back(self, name: str, other: str | None = None) -> Records:
-        """Take back the last verdict on two notes, or on a finding, a blocker or a revision.
+        """Take back a verdict: by its id, or the last on two notes, a finding, blocker or revision.
 
         The links, revisions, findings and statuses that followed from it return to what they were.
 
         Args:
-            name: The finding, blocker or revision, or the first of the two notes.
+            name: The verdict, finding, blocker or revision, or the first of the two notes.
             other: The second note.
 
         Returns:
@@ -856,8 +908,9 @@ class Memory:
 
         Raises:
             InputError: There is no such verdict.
+            StaleVerdictError: It was taken back already, or a later one has replaced it.
         """
-        return judging.take_back(self._context, name, other)
+        return review.take_back(self._context, name, other)
 
     def link(
         self,
@@ -885,7 +938,7 @@ class Memory:
         Raises:
             NotFoundError: No note has that name.
         """
-        return judging.link(
+        return review.link(
             self._context, source, target, accept=accept, type=type, reason=reason, by=by
         )
 
@@ -906,12 +959,13 @@ class Memory:
         Raises:
             NotFoundError: No note has that name.
         """
-        return judging.revise(self._context, note, context, evidence=evidence, by=by)
+        return review.revise(self._context, note, context, evidence=evidence, by=by)
 
     def settle(self, finding: str, state: FindingState, *, by: Reviewer = "person") -> Finding:
         """Resolve, dismiss or reopen a finding.
 
-        Reopening takes back what settled it, so it stays open only while its cause does.
+        Reopening takes back what settled it, so it stays open only while its cause does. One that
+        had resolved itself is judged again when one of its notes changes.
 
         Args:
             finding: The finding's id, or a prefix of it.
@@ -924,7 +978,7 @@ class Memory:
         Raises:
             NotFoundError: No finding has that id.
         """
-        return judging.settle(self._context, finding, state, by=by)
+        return review.settle(self._context, finding, state, by=by)
 
     def tune(self, *, apply: bool = True) -> Tuning:
         """Fit the threshold for accepting a link to this project's verdicts, if that helps.

@@ -1,15 +1,13 @@
-"""Implements the methods of `Memory` for capturing notes, holds and suggestions."""
+"""Implements the methods of `Memory` for capturing notes and holds."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import get_args
 
-from fourfold.errors import InputError, validating
-from fourfold.graph.note_names import resolve
-from fourfold.memory.context import MemoryContext, Reviewer
+from fourfold.errors import InputError
+from fourfold.memory.context import MemoryContext
 from fourfold.model.captures import (
     CAPTURE,
-    OVERHEARD_TAG,
     Atom,
     Captured,
     CaptureScope,
@@ -18,10 +16,11 @@ from fourfold.model.captures import (
 )
 from fourfold.model.drafts import Draft
 from fourfold.model.identity import digest
-from fourfold.model.records import Note, Revision
+from fourfold.model.records import Revision
 from fourfold.model.replies import Brief
 from fourfold.model.scope import Scope
 from fourfold.model.times import moment
+from fourfold.model.verdicts import Reviewer
 from fourfold.retrieval import details
 from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.query import check_among, check_range
@@ -29,9 +28,8 @@ from fourfold.rules import subjects
 from fourfold.schema.retention_score import FADED, retention_score
 from fourfold.text.responsibility import introduced_subjects
 from fourfold.text.words import to_nfc
-from fourfold.writing import capturing, correcting, intake, restating
+from fourfold.writing import capturing, correcting, intake, restating, verdicts
 from fourfold.writing.validation import ValidDraft
-from fourfold.writing.verdicts import Verdicts
 
 #: A hold is read at the start of every session, so it is kept short.
 MAX_HOLD = 4_000
@@ -87,7 +85,7 @@ def hold(ctx: MemoryContext, text: str, thread: str | None) -> Brief | None:
         )
     )
     if not text.strip():
-        _retire(ctx, valid.id)
+        retire(ctx, valid.id)
         return None
     ctx.pipeline.add([valid])
     return brief(ctx.view().notes([valid.id])[valid.id])
@@ -96,29 +94,8 @@ def hold(ctx: MemoryContext, text: str, thread: str | None) -> Brief | None:
 def resolve_blocker(
     ctx: MemoryContext, blocker: str, evidence: str | None, *, by: Reviewer
 ) -> Revision:
-    ctx.require_write()
-    target = ctx.holding(blocker)
-    return Verdicts(target.view, by, ctx.clock(), ctx.repo).resolve(blocker, evidence)
-
-
-def keep(ctx: MemoryContext, suggestion: str) -> Brief:
-    return _replace_note(ctx, _find_suggestion(ctx, suggestion), private=True)
-
-
-def discard(ctx: MemoryContext, suggestion: str) -> None:
-    ctx.require_write()
-    found = resolve(ctx.view(), suggestion, ctx.repo)
-    overheard = found.private and OVERHEARD_TAG in found.tags
-    _retire(ctx, (found if overheard else _find_suggestion(ctx, suggestion)).id)
-
-
-def share(ctx: MemoryContext, note: str) -> Brief:
-    ctx.require_write()
-    target = ctx.holding(note)
-    found = resolve(target.view(), note, ctx.repo)
-    if not found.private or found.kind in ("trace", "hold"):
-        raise InputError(f"{found.name} is not a private note that can be shared")
-    return _replace_note(ctx, found, private=False, target=target)
+    writer = ctx.verdict_writer(by, ctx.holding(blocker))
+    return verdicts.resolve_blocker(writer, blocker, evidence)
 
 
 def _store_capture(
@@ -141,7 +118,7 @@ def _store_capture(
         ctx.validate(d.model_copy(update={"attributes": d.attributes | {"trace": trace.id}}))
         for d in (*fresh, *again)
     ]
-    batch = [trace, *_new_subjects(ctx, [*fresh, *again]), *notes]
+    batch = [trace, *new_subjects(ctx, [*fresh, *again]), *notes]
     if overheard:
         now = ctx.clock()
         amend = restating.revive_restated_notes(ctx.store, ctx.project, batch, now)
@@ -205,7 +182,7 @@ def _without_repeats(
     return found
 
 
-def _new_subjects(ctx: MemoryContext, drafts: Sequence[Draft]) -> list[ValidDraft]:
+def new_subjects(ctx: MemoryContext, drafts: Sequence[Draft]) -> list[ValidDraft]:
     """Draft the subjects that these notes name for the first time.
 
     Everyone can see a subject, so a private note creates none.
@@ -234,36 +211,7 @@ def _new_subjects(ctx: MemoryContext, drafts: Sequence[Draft]) -> list[ValidDraf
     ]
 
 
-def _find_suggestion(ctx: MemoryContext, name: str) -> Note:
-    ctx.require_write()
-    found = resolve(ctx.view(), name, ctx.repo)
-    if found.kind != "suggestion":
-        raise InputError(f"{found.name} is a {found.kind}, not a suggestion")
-    return found
-
-
-def _replace_note(
-    ctx: MemoryContext, note: Note, *, private: bool, target: MemoryContext | None = None
-) -> Brief:
-    """Store a copy of a suggestion or private note, and retire the original in `target`."""
-    attributes = {k: v for k, v in note.attributes.items() if k != "suggests"}
-    if attributes.get("scope") == "personal":
-        attributes["scope"] = "project"
-    kept = {name: getattr(note, name) for name in Draft.model_fields if hasattr(note, name)}
-    kind = next(iter(note.strings("suggests")), "fact") if note.kind == "suggestion" else note.kind
-    changes = {"kind": kind, "attributes": attributes, "private": private, "changed": None}
-    if target is not None and target is not ctx:
-        changes["author"] = ctx.viewer
-    with validating():
-        draft = Draft.model_validate(
-            kept | changes | {"status": "active" if note.status == "retired" else note.status}
-        )
-    batch = [*_new_subjects(ctx, [draft]), ctx.validate(draft)]
-    ctx.pipeline.add(batch)
-    _retire(target or ctx, note.id)
-    return brief(resolve(ctx.view(), batch[-1].id, None))
-
-
-def _retire(ctx: MemoryContext, id: str) -> None:
+def retire(ctx: MemoryContext, id: str) -> bool:
+    """Retire a note now. Returns False if it was retired already."""
     now = ctx.clock()
-    intake.retire(ctx.store, ctx.project, [id], now, now)
+    return bool(intake.retire(ctx.store, ctx.project, [id], now, now))

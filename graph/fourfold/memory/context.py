@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import Literal, Self
+from typing import Self
 
 from fourfold.errors import AccessError, InputError
 from fourfold.graph import repositories
@@ -17,6 +17,7 @@ from fourfold.model.access import Access
 from fourfold.model.drafts import Draft
 from fourfold.model.repositories import with_main_repo_name
 from fourfold.model.scope import Scope
+from fourfold.model.verdicts import Reviewer
 from fourfold.model.vocabulary import DomainName
 from fourfold.retrieval.query import QueryContext, parse_time_bound
 from fourfold.schema.retention_policy import Forgetting
@@ -26,10 +27,10 @@ from fourfold.transfer.exports.merging import move_project
 from fourfold.writing.masked_ids import with_stored_id
 from fourfold.writing.pipeline import Pipeline
 from fourfold.writing.validation import ValidDraft, validate_draft
+from fourfold.writing.verdict_commits import VerdictWriter
 
 When = str | date | datetime | None
 Progress = Callable[[str, int, int], None]
-Reviewer = Literal["agent", "person"]
 
 
 @dataclass(kw_only=True, eq=False)
@@ -78,6 +79,13 @@ class MemoryContext:
         view = self.view(as_of, recall=True)
         now = view.scope.as_of or self.clock()
         return QueryContext(view, self.embedder, now, self.repo, self.forgetting, view.notices)
+
+    def verdict_writer(self, by: Reviewer, target: "MemoryContext | None" = None) -> VerdictWriter:
+        """Return what commits the caller's verdicts, here or in one of their personal contexts."""
+        if by not in ("agent", "person"):
+            raise InputError("by: give agent or person")
+        self.require_write()
+        return VerdictWriter((target or self).view, by, self.clock(), self.repo, self.viewer)
 
     def for_project(self, project: str, store: Store | None = None) -> Self:
         """Return a context for another project, by default in the same store."""

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 
 from pydantic import JsonValue
 
-from fourfold.memory.context import Progress, Reviewer, When
+from fourfold.memory.context import Progress, When
 from fourfold.model.backgrounds import Background, Source
 from fourfold.model.captures import Atom, Captured, CaptureScope, Subject, SubjectType
 from fourfold.model.changes import ChangedCode, ChangedFile, Checked, RelevantNote, Ruling
@@ -27,11 +27,14 @@ from fourfold.model.replies import (
     Tuning,
 )
 from fourfold.model.repositories import Repository
+from fourfold.model.verdicts import Choice, Given, History, Reviewer
 from fourfold.model.vocabulary import DomainName, FindingState, Layer, LinkType
 from fourfold.retention.reports import Dream, Purge, RetentionStatus
 from fourfold.retrieval.surveys.coverage import Coverage
+from fourfold.retrieval.surveys.link_effects import Effect
 from fourfold.retrieval.surveys.note_report import NoteReport
-from fourfold.retrieval.surveys.review_queue import ReviewQueue, Topic
+from fourfold.retrieval.surveys.review_queue import ReviewQueue
+from fourfold.retrieval.surveys.review_ranking import Topic
 from fourfold.retrieval.surveys.timeline import Timeline
 from fourfold.transfer.sync.format import Exchanged
 
@@ -107,7 +110,18 @@ class MemoryAPI(Protocol):
     def timeline(
         self, service: str | None = ..., *, after: When = ..., before: When = ..., limit: int = ...
     ) -> Timeline: ...
-    def agenda(self, topic: Topic | None = ..., *, limit: int = ...) -> ReviewQueue: ...
+    def agenda(
+        self,
+        topic: Topic | None = ...,
+        *,
+        limit: int = ...,
+        skip: int = ...,
+        effect: Effect | None = ...,
+        type: str | None = ...,
+        words: str = ...,
+        group: str | None = ...,
+        also: Sequence[str] = ...,
+    ) -> ReviewQueue: ...
     def dossier(self, note: str, *, as_of: When = ...) -> NoteReport: ...
     def check(self, files: Sequence[ChangedFile], *, limit: int = ...) -> Checked: ...
     def backgrounds(
@@ -152,6 +166,8 @@ class MemoryAPI(Protocol):
     def split_subject(
         self, name: str, new: str, aliases: Sequence[str] = ..., notes: Sequence[str] = ...
     ) -> Subject: ...
+    def give_verdict(self, choices: Sequence[Choice], *, by: Reviewer = ...) -> Given: ...
+    def verdicts(self, *, limit: int = ..., skip: int = ...) -> History: ...
     def undo(self, revision: str) -> Revision: ...
     def take_back(self, name: str, other: str | None = ...) -> Records: ...
     def link(

@@ -9,11 +9,12 @@ from fourfold.graph.note_names import resolve
 from fourfold.memory.context import MemoryContext
 from fourfold.model.captures import Subject, SubjectType
 from fourfold.model.records import Link
+from fourfold.model.verdicts import Choice
 from fourfold.rules import subjects
 from fourfold.rules.subjects import SubjectDirectory, normalised_name
 from fourfold.stores.records import Change
 from fourfold.text.words import to_nfc
-from fourfold.writing.verdicts import Verdicts
+from fourfold.writing import verdicts
 
 
 def list_subjects(ctx: MemoryContext) -> list[Subject]:
@@ -70,10 +71,12 @@ def split_subject(
     leaving = {normalised_name(alias) for alias in (new, *aliases)}
     left = old.but(aliases=tuple(a for a in old.aliases if normalised_name(a) not in leaving))
     _, id = _store_subjects(ctx, left, _with_aliases(_new_subject(new), aliases).but(type=old.type))
-    verdicts = Verdicts(ctx.view, "person", ctx.clock(), ctx.repo)
     for note in taken:
-        verdicts.link(note, id, True, "relates_to", f"split from {old.name}")
-        verdicts.link(note, old.id, False, "relates_to", f"split to {new}")
+        join = Choice(action="accept", source=note, target=id, type="relates_to")
+        leave = join.but(action="reject", target=old.id, reason=f"split to {new}")
+        verdicts.give(
+            ctx.verdict_writer("person"), [join.but(reason=f"split from {old.name}"), leave]
+        )
     return find_subject(ctx, id)
 
 

@@ -16,7 +16,7 @@ from fourfold.schema.keys import keys_of
 from fourfold.stores.interface import Store
 from fourfold.stores.paging import pages, versions_of
 from fourfold.stores.records import Change, Job, NoteWrite, Stamped
-from fourfold.writing import undo_log
+from fourfold.writing import undo_log, verdict_history
 from fourfold.writing.inbox.queue import DELIVERY_PREFIX
 
 #: These kinds hold raw text that is kept only for the sake of other notes.
@@ -186,10 +186,10 @@ class PurgePlan:
                     job = Job(key.removeprefix(DELIVERY_PREFIX), "deliver")
                     change.finished = [*change.finished, job]
                     self.removed["deliveries"] += 1
-            elif key.startswith(undo_log.PREFIX):
-                if any(id in value for id in gone) or quotes.is_quoted_in(
-                    "\n".join(strings_in(value))
-                ):
+            elif key.startswith((undo_log.PREFIX, verdict_history.PREFIX)):
+                # The history has no text to quote, so its entries about other notes stay.
+                said = strings_in(value) if key.startswith(undo_log.PREFIX) else ()
+                if any(id in value for id in gone) or quotes.is_quoted_in("\n".join(said)):
                     change.state[key] = None
             elif key.rpartition(" ")[2] in gone:
                 change.state[key] = None

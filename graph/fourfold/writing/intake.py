@@ -185,6 +185,24 @@ def retire(store: Store, project: str, ids: Collection[str], at: datetime, now: 
     return retry_on_conflict(attempt)
 
 
+def reinstate(store: Store, project: str, id: str, now: datetime) -> None:
+    """Give a note that `retire` has retired the version that it had before."""
+
+    def attempt() -> None:
+        intake = Intake(store, project, [id])
+        entry = intake.entries[id]
+        if entry.latest.status == "retired":
+            mark = entry.editions[-2]
+            (before,) = store.versions(project, [(id, mark.version)]).values()
+            changed = max(now, entry.latest.changed)
+            intake.copy_latest(
+                entry, mark.fingerprint, status=before.status, changed=changed, recorded=now
+            )
+            intake.commit()
+
+    retry_on_conflict(attempt)
+
+
 def with_version(entry: Entry, version: Version, fingerprint: str) -> Entry:
     """Return the entry with a version inserted into its history, in order of time."""
     edition = VersionMark(version=version.version, changed=version.changed, fingerprint=fingerprint)

@@ -13,7 +13,7 @@ from fourfold.rules import subjects
 from fourfold.rules.revisions import revision_id
 from fourfold.schema import link_building
 from fourfold.text.words import terms
-from fourfold.writing import undo_log
+from fourfold.writing import undo_log, verdict_history
 
 
 def is_verdict(origin: Origin) -> bool:
@@ -36,7 +36,7 @@ class Retraction:
         ruled = tuple(link for link in work.between(a.id, b.id) if is_verdict(link.origin))
         if not ruled:
             return False
-        if entry := undo_log.take_back(work, undo_log.pair_key((a.id, b.id)), Records(links=ruled)):
+        if entry := self._restore(verdict_history.pair_id((a.id, b.id)), Records(links=ruled)):
             # A note that was edited after the verdict was never judged in its new form.
             self.rejudged |= {note.id for note in (a, b) if note.recorded > entry.at}
             return True
@@ -58,19 +58,21 @@ class Retraction:
     def retract_finding(self, finding: Finding) -> bool:
         if not is_verdict(finding.origin):
             return False
-        key, ruled = undo_log.record_key(finding.id), Records(findings=(finding,))
-        if not undo_log.take_back(self.work, key, ruled):
+        if not self._restore(finding.id, Records(findings=(finding,))):
             self.work.release_finding(finding.note, finding.id)
         return True
 
     def retract_revision(self, revision: Revision) -> bool:
         """Take back the verdict that made a revision, or the one that undid it."""
-        key, ruled = undo_log.record_key(revision.id), Records(revisions=(revision,))
-        if undo_log.take_back(self.work, key, ruled):
+        if self._restore(revision.id, Records(revisions=(revision,))):
             return True
         if revision.undone:
             self.work.put_revision(revision.but(undone=False))
         return revision.undone
+
+    def _restore(self, thing: str, ruled: Records) -> undo_log.UndoEntry | None:
+        verdict_history.mark_taken_back(self.work, thing)
+        return undo_log.take_back(self.work, thing, ruled)
 
     def _local_judge_link(self, a: Note, b: Note, ruled: Link) -> Link | None:
         """Rebuild the local judge's link from the confidence that was saved for tuning.

@@ -37,14 +37,17 @@ def list_(
     as_json: AsJson = False,
 ) -> None:
     """List the notes in the given stages; by default, those that are fading or in dispute."""
+    from fourfold.errors import AccessError
     from fourfold_services.cli import terminal
     from fourfold_services.cli.views import retention_view
-    from fourfold_services.runtime.review_queue import open_disputes
 
     stages = [one_of(choices.stages(), "STAGE", name) for name in stage or ()]
     with project.open() as memory:
         notes = memory.standings(stages) if stages else memory.standings()
-        disputes = () if stages else open_disputes(memory)
+        try:
+            disputes = () if stages else memory.dream(apply=False).queued
+        except AccessError:  # A token that is limited to domains or subjects cannot plan a dream.
+            disputes = ()
     if as_json:
         lists = {"notes": notes, "queued": disputes}
         terminal.show_json([{k: [x.model_dump(mode="json") for x in v] for k, v in lists.items()}])

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, model_validator
 
 from fourfold.model.replies import Answer, Detail, Pack
+from fourfold.model.verdicts import Given
 from fourfold.model.vocabulary import DomainName, Layer
 from fourfold_services.format.replies import Json, answer_json, compact_json, full_notes_json
 from fourfold_services.lines.answering import why
@@ -13,7 +14,7 @@ from fourfold_services.mcp.domain_tools import Limit
 from fourfold_services.mcp.tool import Tool
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.memory_provider import MemoryProvider
-from fourfold_services.runtime.review import Reviewed, Verdict, review
+from fourfold_services.runtime.review import Verdict, review
 from fourfold_services.runtime.snapshots import Snapshot, snapshots
 
 #: A much-cited decision has thousands of links, and a traversal is the way to read those.
@@ -91,10 +92,11 @@ def cross_domain_tools() -> list[Tool[Any]]:
             "Correct the graph. accept (also adds or retypes) or reject a link: "
             "source, target, type?, reason?. revise a note by a line: id, context, evidence?. "
             "resolve, dismiss or reopen a finding: id. resolve a blocker: id, evidence?. "
-            "undo a revision or verdict: id, or source, target.",
+            "undo a revision or verdict: id, or source, target. "
+            "seen: the state you read, so that a stale verdict is refused.",
             "writes",
             Verdict,
-            Reviewed,
+            Given,
             _review,
         ),
     ]

@@ -83,6 +83,7 @@ class RemoteCalls(ABC):
     file_deliveries = _serve(Memory.file_deliveries)
     findings = _serve(Memory.findings)
     get = _serve(Memory.get)
+    give_verdict = _serve(Memory.give_verdict)
     governing = _serve(Memory.governing)
     hold = _serve(Memory.hold)
     keep = _serve(Memory.keep)
@@ -126,6 +127,7 @@ class RemoteCalls(ABC):
     undream = _serve(Memory.undream)
     untune = _serve(Memory.untune)
     use = _serve(Memory.use)
+    verdicts = _serve(Memory.verdicts)
     withdrawn = _serve(Memory.withdrawn)
 
     # These choose the server's model or spend its money.

@@ -32,7 +32,8 @@ _PATIENCE_SECONDS = 120
 _LAZY_COLLECTIONS = abc.Iterator, abc.KeysView, abc.ValuesView, abc.ItemsView
 _QUEUES = TypeAdapter(list[Queue])
 _ERROR_CLASSES = {
-    kind.__name__: kind for kind in (errors.NotFoundError, errors.AccessError, InputError)
+    kind.__name__: kind
+    for kind in (errors.NotFoundError, errors.AccessError, errors.StaleVerdictError, InputError)
 }
 
 _ADVICE: dict[int, str] = {

@@ -1,29 +1,27 @@
 """Applies a verdict, which an agent gives through a tool and a person through a command."""
 
+from contextlib import suppress
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from fourfold import InputError, NotFoundError
 from fourfold.memory import MemoryAPI, Reviewer
-from fourfold.model.replies import Records
-from fourfold.model.vocabulary import FindingState, LinkType
+from fourfold.model.verdicts import Choice, Given, is_verdict_id
+from fourfold.model.vocabulary import LinkType
 from fourfold.stores.records import ALL
 from fourfold_services.runtime.arguments import Arguments
 
 Action = Literal["accept", "reject", "revise", "undo", "resolve", "dismiss", "reopen"]
 
-_FINDING_STATES: dict[Action, FindingState] = {
-    "resolve": "resolved",
-    "dismiss": "dismissed",
-    "reopen": "open",
-}
 #: The required and the optional arguments of each action. Any other action takes only an id.
 _ARGUMENTS: dict[Action, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "accept": (("source", "target"), ("type", "reason")),
-    "reject": (("source", "target"), ("type", "reason")),
+    "accept": (("source", "target"), ("type", "reason", "seen")),
+    "reject": (("source", "target"), ("type", "reason", "seen")),
     "revise": (("id", "context"), ("evidence",)),
-    "resolve": (("id",), ("evidence",)),
+    "resolve": (("id",), ("evidence", "seen")),
+    "dismiss": (("id",), ("seen",)),
+    "reopen": (("id",), ("seen",)),
 }
 
 
@@ -36,6 +34,7 @@ class Verdict(Arguments):
     id: str = ""
     context: str = ""
     evidence: list[str] = Field(default_factory=list, description="Note ids")
+    seen: str = ""
 
     @model_validator(mode="after")
     def _fits_the_action(self) -> Self:
@@ -52,49 +51,38 @@ class Verdict(Arguments):
         return self
 
 
-class Reviewed(Records):
-    pass
-
-
-def review(memory: MemoryAPI, verdict: Verdict, by: Reviewer) -> Reviewed:
-    if verdict.action == "resolve" and _is_note(memory, verdict.id):
-        if len(verdict.evidence) > 1:
-            raise InputError("evidence: give the one note that resolved the blocker")
-        return Reviewed(revisions=(memory.resolve(verdict.id, *verdict.evidence, by=by),))
+def review(memory: MemoryAPI, verdict: Verdict, by: Reviewer) -> Given:
     if verdict.action == "undo":
         return _undo(memory, verdict)
-    if verdict.action == "reopen" and _is_note_or_undone_revision(memory, verdict.id):
-        return Reviewed(**dict(memory.take_back(verdict.id)))
-    if verdict.action in _FINDING_STATES:
-        if verdict.evidence:
-            raise InputError("evidence: a finding is settled without any")
-        return Reviewed(
-            findings=(memory.settle(verdict.id, _FINDING_STATES[verdict.action], by=by),)
-        )
     if verdict.action == "revise":
         revision = memory.revise(verdict.id, verdict.context, evidence=verdict.evidence, by=by)
-        return Reviewed(revisions=(revision,))
-    link = memory.link(
-        verdict.source,
-        verdict.target,
-        accept=verdict.action == "accept",
-        type=verdict.type,
-        reason=verdict.reason,
-        by=by,
-    )
-    # A verdict on a link can raise or resolve a finding, which the reviewer should see.
-    (source,) = memory.get([link.source])
-    touched = tuple(f for f in source.findings if link.ends <= {f.note, *f.against})
-    return Reviewed(links=(link,), findings=touched)
+        return Given(revisions=(revision,))
+    if verdict.action == "resolve" and _is_note(memory, verdict.id):
+        _refuse_seen(verdict)
+        if len(verdict.evidence) > 1:
+            raise InputError("evidence: give the one note that resolved the blocker")
+        return Given(revisions=(memory.resolve(verdict.id, *verdict.evidence, by=by),))
+    if verdict.action == "reopen" and _is_note_or_undone_revision(memory, verdict.id):
+        _refuse_seen(verdict)
+        return Given(**dict(memory.take_back(verdict.id)))
+    if verdict.evidence:
+        raise InputError("evidence: a finding is settled without any")
+    choice = Choice(**verdict.model_dump(exclude={"context", "evidence"}))
+    return memory.give_verdict([choice], by=by)
 
 
-def _undo(memory: MemoryAPI, verdict: Verdict) -> Reviewed:
+def _refuse_seen(verdict: Verdict) -> None:
+    if verdict.seen:
+        raise InputError("seen: only a link or a finding has one")
+
+
+def _undo(memory: MemoryAPI, verdict: Verdict) -> Given:
     if verdict.source:
-        return Reviewed(**dict(memory.take_back(verdict.source, verdict.target)))
-    try:
-        return Reviewed(revisions=(memory.undo(verdict.id),))
-    except NotFoundError:
-        return Reviewed(**dict(memory.take_back(verdict.id)))
+        return Given(**dict(memory.take_back(verdict.source, verdict.target)))
+    if not is_verdict_id(verdict.id):
+        with suppress(NotFoundError):
+            return Given(revisions=(memory.undo(verdict.id),))
+    return Given(**dict(memory.take_back(verdict.id)))
 
 
 def _is_note_or_undone_revision(memory: MemoryAPI, name: str) -> bool:

@@ -20,7 +20,7 @@ from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fourfold import FourfoldError, InputError, NotFoundError
+from fourfold import FourfoldError, InputError, NotFoundError, StaleVerdictError
 from fourfold.admin.hosting import Host
 from fourfold.errors import AccessError
 from fourfold.memory import MemoryAPI, context_of
@@ -49,7 +49,13 @@ _DELIVERY_SECONDS = 0.5
 _VAULT_SECONDS = 5
 #: At shutdown, how long to go on linking stored notes. The rest wait for the next process.
 _FINISHING_SECONDS = 5
-_STATUSES = ((UnknownCallerError, 401), (AccessError, 403), (NotFoundError, 404), (InputError, 400))
+_STATUSES = (
+    (UnknownCallerError, 401),
+    (AccessError, 403),
+    (NotFoundError, 404),
+    (StaleVerdictError, 409),
+    (InputError, 400),
+)
 
 
 def build_app(

@@ -2,9 +2,8 @@ import pytest
 
 from fourfold import InputError
 from tests.library import notes
-from tests.library.notes import add, commit, decision, deploy, edited, get, incident, sha
-from tests.services.server.web import site
-from tests.services.server.web.site import fill, propose, suggest
+from tests.library.notes import add, commit, decision, deploy, edited, get, sha
+from tests.services.server.web.site import fill, propose
 
 
 def refs(coverage, ids):
@@ -90,27 +89,6 @@ def test_a_decision_is_under_the_service_that_it_names(memory):
     memory.name_subject("Bindery", "service")
     add(memory, decision("The Bindery gets its own printer.", "ADR-3", "2025-02-01"))
     assert [event.services for event in memory.timeline().events] == [("Bindery",)]
-
-
-def test_the_agenda_puts_the_gravest_first_and_counts_the_rest(open_file):
-    memory = open_file(viewer="ann")
-    add(memory, notes.CEILING, notes.DEMAND, site.UNASKED, site.UNMET, site.RELEASE)
-    slight, weighty = (
-        propose(memory, "REL-4", "ADR-9", 0.45),
-        propose(memory, "LIB-7", "ADR-9", 0.3),
-    )
-    suggest(memory, "Shelve returns before noon.")
-    for name in ("Kim Ode", "Kim Park"):
-        memory.name_subject(name, "person", ["Kim"])
-    add(memory, incident("Kim unplugged a scanner.", "INC-8", "2025-05-01"))
-    agenda = memory.agenda()
-    topics = [matter.topic for matter in agenda.matters]
-    assert topics[:5] == ["finding", "suggestion", "link", "subject", "subject"]
-    links = [matter.link for matter in memory.agenda("link").matters]
-    assert links.index(weighty) == 0 < links.index(slight)
-    counts = {"finding": 1, "suggestion": 1, "link": len(links), "subject": 2}
-    assert memory.agenda(limit=1).counts == counts
-    assert "suggestion" not in open_file(viewer="bob").agenda().counts
 
 
 def test_a_dossier_tells_each_revision_as_before_and_after(memory):

@@ -109,3 +109,20 @@ def test_a_reopened_finding_ends_with_its_note(memory):
     memory.settle(memory.settle(memory.findings()[0].id, "dismissed").id, "open")
     add(memory, edited(DEMAND, status="dropped"))
     assert raised(memory) == []
+
+
+@pytest.mark.parametrize("then", ["evidence edited", "cause back and gone"])
+def test_a_finding_that_was_reopened_without_a_cause_resolves_itself_again(on_each_store, then):
+    memory = on_each_store()
+    raised_limit = edited(CEILING, content=CEILING.content.replace("200", "2000"))
+    add(memory, CEILING, DEMAND, raised_limit)
+    (finding,) = memory.findings("resolved")
+    memory.settle(finding.id, "open")
+    add(memory, NEED)
+    memory.link("LIB-2", "LIB-1")
+    assert raised(memory) == ["conflict"]
+    if then == "cause back and gone":
+        add(memory, CEILING)
+        assert [(f.id, f.origin) for f in memory.findings()] == [(finding.id, "local")]
+    add(memory, edited(CEILING, content=CEILING.content.replace("200", "3000")))
+    assert [(f.state, f.origin) for f in memory.findings(None)] == [("resolved", "local")]

@@ -3,7 +3,9 @@ import shlex
 import httpx2
 import pytest
 
+from fourfold_services.runtime.project import ProjectContext
 from tests.services.server.service import bearer, in_thread, token
+from tests.services.server.web.site import propose
 from tests.support.command import add, exported, refusal, run, run_json
 
 
@@ -73,6 +75,10 @@ def waiting(pair):
     run("capture", "We wait when the status is 429.", "We wait when the status is 503.")
 
 
+def arguments(command):
+    return shlex.split(command)[1:]
+
+
 def topics(*flags):
     return [item["topic"] for item in run_json("review", *flags)["matters"]]
 
@@ -81,7 +87,9 @@ def test_bare_review_prints_the_ranked_queue_with_disputes(waiting):
     assert topics()[:2] == ["finding", "dispute"]
     assert topics("--limit", 1) == ["finding"]
     printed = run("review", "--limit", 1)
-    assert "1 dispute" in printed and "Showing the first 1" in printed
+    assert "1 dispute" in printed and "--skip 1 shows the next" in printed
+    assert topics("--skip", 1, "--limit", 1) == topics("--topic", "dispute") == ["dispute"]
+    assert "effect: 'big' is not one of" in refusal("review", "--effect", "big")
     for item in run_json("review")["matters"]:
         assert all(command in run("review") for command in item["commands"].values())
 
@@ -91,7 +99,7 @@ def test_bare_review_prints_the_ranked_queue_with_disputes(waiting):
 def test_each_printed_command_settles_its_item(waiting, choice):
     for _ in range(len(topics())):
         for item in run_json("review", "--limit", 1)["matters"]:
-            run(*shlex.split(list(item["commands"].values())[choice])[1:])
+            run(*arguments(list(item["commands"].values())[choice]))
     assert run("review") == "Nothing is waiting for review.\n"
 
 
@@ -107,5 +115,31 @@ def test_the_queue_is_the_same_through_the_service_and_on_the_page(waiting, monk
         assert [item["topic"] for item in page["matters"]] == topics("--store", url)
         only = httpx2.get(f"{url}/api/review?topic=dispute", headers=bearer(reader)).json()
         assert [item["topic"] for item in only["matters"]] == ["dispute"]
+        monkeypatch.setenv("FOURFOLD_TOKEN", token("omar"))
+        resolve, dismiss = map(arguments, local["matters"][0]["commands"].values())
+        run(*dismiss, "--store", url)
+        assert "dismissed by omar" in refusal(*resolve, "--store", url)
+        latest = run_json("review", "history", "--store", url)["verdicts"][0]
+        run("review", "undo", latest["id"], "--store", url)
+        assert run_json("review", "--store", url) == local
         monkeypatch.setenv("FOURFOLD_TOKEN", limited)
         assert "dispute" not in topics("--store", url)
+
+
+def test_a_group_is_settled_as_it_was_listed_and_taken_back_from_the_history(pair):
+    need, *decisions = (*pair, add("architecture", "Paint doors green."))
+    with ProjectContext.find().open() as memory:
+        links = [propose(memory, need, decision) for decision in decisions]
+    group = run_json("review")["matters"][0]["group"]["id"]
+    assert f"2 alike:     fourfold review --group {group}" in run("review")
+    stale = arguments(run_json("review", "--group", group)["commands"]["reject"])
+    run("review", "accept", need, decisions[0])
+    assert "the group has changed" in refusal(*stale)
+    run("review", "undo", need, decisions[0])
+    undo = run(*stale).splitlines()[-1].removeprefix("take back: ")
+    assert [link["state"] for link in exported("link")] == ["rejected"] * len(links)
+    listed = run("review", "history")
+    assert undo in listed and "accepted: decided by · taken back" in listed
+    run(*arguments(undo))
+    assert [link["state"] for link in exported("link")] == ["proposed"] * len(links)
+    assert "taken back already" in refusal(*arguments(undo))

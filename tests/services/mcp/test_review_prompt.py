@@ -51,8 +51,15 @@ async def test_an_agent_empties_the_queue_most_valuable_first():
         await agent.call("cross_domain_review", action="dismiss", id=finding["finding"]["id"])
         for action, item in (("accept", first), ("reject", second)):
             ends = {end: item["link"][end] for end in pair}
-            await agent.call("cross_domain_review", action=action, **ends)
+            given = await agent.call(
+                "cross_domain_review", action=action, seen=item["seen"], **ends
+            )
+        stale = {"action": "accept", "seen": second["seen"], **ends}
+        refused = await agent.client.call_tool("cross_domain_review", stale)
+        assert refused.is_error and "was rejected by an agent" in refused.content[0].text
         assert "nothing in this project's memory is waiting" in await prompt(agent)
+        await agent.call("cross_domain_review", action="undo", id=given["verdict"])
+        assert [item["seen"] for item in await items(agent)] == [second["seen"]]
 
 
 async def test_a_wrong_request_is_refused_by_name():

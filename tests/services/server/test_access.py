@@ -127,6 +127,8 @@ def rpc_calls(team, note):
         "share": {"note": note},
         "undo": {"revision": note},
         "take_back": {"name": note, "other": team.need},
+        "give_verdict": {"choices": [{"action": "reject", "source": note, "target": team.need}]},
+        "verdicts": {},
         "settle": {"finding": note, "state": "open"},
         "name_subject": {"name": "Gate team"},
         "split_subject": {"name": "Kiosk team", "new": "Desk team", "notes": [note]},

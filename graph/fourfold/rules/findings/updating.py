@@ -7,9 +7,12 @@ from datetime import datetime
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.identity import digest
 from fourfold.model.records import Finding, Link, Note
+from fourfold.model.verdicts import fingerprint
 from fourfold.rules.findings.detector import Cause, Detector
 from fourfold.rules.findings.detectors import DETECTORS
 
+#: The state key prefix for the fingerprint of a reopened finding's notes.
+_REOPENED = "reopened "
 _CHECKED_KINDS = frozenset(kind for detector in DETECTORS.values() for kind in detector.kinds)
 
 
@@ -35,12 +38,9 @@ def _update_note(work: UnitOfWork, note: Note, existing: list[Finding], now: dat
     """Run every detector for the note's kind."""
     causes, any_reopened = [], False
     for detector in (one for one in DETECTORS.values() if note.kind in one.kinds):
-        own = [finding for finding in existing if finding.type == detector.type]
-        # A finding that somebody reopened stays open for as long as its note is current.
-        if reopened := [f for f in own if f.origin != "local" and f.state == "open"]:
+        own = [_released(work, detector, note, f) for f in existing if f.type == detector.type]
+        if any(map(_is_reopened, own)):
             any_reopened = True
-            for finding in reopened if not note.current else ():
-                _resolve(work, finding, now)
         elif (
             cause := _run_detector(work, detector, note, own, now)
         ) and detector.links_to_evidence:
@@ -49,6 +49,30 @@ def _update_note(work: UnitOfWork, note: Note, existing: list[Finding], now: dat
         _drop_conflict_links(work, note, causes)
     for cause in causes:
         _put_conflict_links(work, note, cause)
+
+
+def _is_reopened(finding: Finding) -> bool:
+    return finding.state == "open" and finding.origin != "local"
+
+
+def _released(work: UnitOfWork, detector: Detector, note: Note, finding: Finding) -> Finding:
+    """Give a reopened finding back to its detector, if there is anything new to judge.
+
+    Somebody held it open although the detector saw no cause. That stands until one of its notes
+    is edited or ends, or the detector sees a cause again.
+    """
+    if not _is_reopened(finding):
+        return finding
+    key = f"{_REOPENED}{finding.id} {note.id}"
+    read = fingerprint(filter(None, map(work.note, (note.id, *finding.against))))
+    unchanged = work.stored_state(key) in (None, read)
+    if unchanged and note.current and not detector.find_cause(work, note):
+        work.state[key] = read
+        return finding
+    work.state[key] = None
+    work.drop_finding(finding)
+    work.put_finding(released := finding.but(origin="local"))
+    return released
 
 
 def _run_detector(

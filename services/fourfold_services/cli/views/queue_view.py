@@ -3,11 +3,13 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from fourfold.model.verdicts import MOST_CHOICES
+from fourfold.retrieval.surveys.review_queue import ReviewItem, ReviewQueue
 from fourfold_services.cli.terminal import line
 from fourfold_services.cli.views import notes_view
 from fourfold_services.format import replies
 from fourfold_services.format.wording import count, short_id
-from fourfold_services.runtime.review_queue import PendingReview, PendingReviews
+from fourfold_services.runtime.review_groups import group_actions, group_fingerprint
 
 _HEADINGS = {
     "dispute": "DISPUTE",
@@ -17,23 +19,31 @@ _HEADINGS = {
 }
 
 
-def queue(pending: PendingReviews) -> list[RenderableType]:
-    if not pending.matters:
+def queue(pending: ReviewQueue, skip: int, group: str | None) -> list[RenderableType]:
+    """`group` is given if the list is that group from its start, with no other filter."""
+    if not pending.counts:
         return [Text("Nothing is waiting for review.")]
     totals = ", ".join(count(number, topic) for topic, number in pending.counts.items())
-    summary = f"Waiting for review: {totals}."
-    if len(pending.matters) < sum(pending.counts.values()):
-        summary += f" Showing the first {len(pending.matters):,}; --limit shows more."
-    return [line(summary), *(row for item in pending.matters for row in (Text(), _item(item)))]
+    summary, end = f"Waiting for review: {totals}.", skip + len(pending.matters)
+    if not pending.matters:
+        summary += " None is left after the filters and --skip."
+    elif len(pending.matters) < sum(pending.counts.values()):
+        summary += f" Showing {skip + 1:,} to {end:,} of {pending.total:,}"
+        summary += f"; --skip {end} shows the next." if end < pending.total else "."
+    rows = [row for item in pending.matters for row in (Text(), _item(item, group))]
+    if together := _group_commands(pending, group):
+        rows += [Text(), line(f"For all {end} above:", "bold"), _command_lines(together)]
+    return [line(summary), *rows]
 
 
-def as_json(pending: PendingReviews) -> replies.Json:
-    """The fields of the page's API, and for each item its `commands`."""
+def as_json(pending: ReviewQueue, group: str | None) -> replies.Json:
+    """The fields of the page's API, with `commands` for each item and for a group."""
     items = [replies.compact_json(item) | {"commands": commands(item)} for item in pending.matters]
-    return {"matters": items, "counts": pending.counts}
+    together = _group_commands(pending, group)
+    return dict(pending) | {"matters": items} | ({"commands": together} if together else {})
 
 
-def commands(item: PendingReview) -> dict[str, str]:
+def commands(item: ReviewItem) -> dict[str, str]:
     """The commands that settle an item, each under a few words that say when to choose it."""
     ids = [short_id(note.id) for note in item.notes]
     if item.finding:
@@ -56,18 +66,37 @@ def commands(item: PendingReview) -> dict[str, str]:
             "for all": f"share {id}",
             "not needed": f"discard {id}",
         }
-    return {label: f"fourfold review {verdict}" for label, verdict in verdicts.items()}
+    # A suggestion is one person's own, so no colleague can have settled it meanwhile.
+    seen = "" if item.topic == "suggestion" else f" --seen {item.seen}"
+    return {label: f"fourfold review {verdict}{seen}" for label, verdict in verdicts.items()}
 
 
-def _item(item: PendingReview) -> RenderableType:
-    settling = (
-        Text.assemble((f"{label + ':':13}", "dim"), (command, "green"))
-        for label, command in commands(item).items()
+def _group_commands(pending: ReviewQueue, group: str | None) -> dict[str, str]:
+    items = pending.matters
+    if not (group and 1 < len(items) <= MOST_CHOICES):
+        return {}
+    these = f"{group} --limit {len(items)} --seen {group_fingerprint(items)}"
+    return {action: f"fourfold review group {action} {these}" for action in group_actions(items[0])}
+
+
+def _item(item: ReviewItem, group: str | None) -> RenderableType:
+    offered = commands(item)
+    if item.group and item.group.id != group:
+        offered[f"{item.group.size:,} alike"] = f"fourfold review --group {item.group.id}"
+    stake = [notes_view.indent(line(item.stake, "dim"))] if item.link and item.stake else []
+    return Group(_description(item), *stake, _command_lines(offered))
+
+
+def _command_lines(offered: dict[str, str]) -> RenderableType:
+    return notes_view.indent(
+        *(
+            Text.assemble((f"{label + ':':13}", "dim"), (command, "green"))
+            for label, command in offered.items()
+        )
     )
-    return Group(_description(item), notes_view.indent(*settling))
 
 
-def _description(item: PendingReview) -> RenderableType:
+def _description(item: ReviewItem) -> RenderableType:
     names = {note.id: note for note in item.notes}
     if item.finding:
         return notes_view.finding(item.finding, names)

@@ -19,6 +19,8 @@ READS = [
     "note?id=ADR-1",
     "note?id=LIB-2",
     "review",
+    "review?effect=answer&words=wombat",
+    "verdicts",
     "coverage",
     "coverage.csv",
     "timeline",
@@ -39,6 +41,7 @@ def writes(served):
     caveat = served.memory.revisions("ADR-1")[0].id
     return [
         ("verdict", REJECTION),
+        ("verdicts", {"choices": [REJECTION | {"seen": "accepted"}]}),
         ("verdict", {"action": "undo", "id": caveat}),
         ("verdict", {"action": "revise", "id": "ADR-1", "context": "Reviewed."}),
         ("verdict", {"action": "dismiss", "id": served.memory.findings()[0].id}),
@@ -57,7 +60,7 @@ def test_the_description_is_valid_and_replies_keep_to_it(served):
     described = client.get("/api/openapi.json").json()
     validate(described)
     replies = [client.get(f"/api/{read}") for read in [*READS, "note?id=ADR-404", "why"]]
-    replies += [client.post(f"/api/{path}", json=body) for path, body in writes(served)[:5]]
+    replies += [client.post(f"/api/{path}", json=body) for path, body in writes(served)[:6]]
     for reply in replies:
         operation = described["paths"][reply.url.path][reply.request.method.lower()]
         ((kind, content),) = operation["responses"][str(reply.status_code)]["content"].items()
@@ -89,6 +92,8 @@ def test_anothers_private_notes_change_no_reply(served):
         ),
     )
     site.propose(served.memory, "LIB-7", "ADR-90")
+    served.memory.link("LIB-90", "ADR-90")
+    served.memory.discard(site.suggest(served.memory, "Comb the wombat."))
     suggestion = site.suggest(served.memory, "Feed the wombat.")
     assert read_all(client) == before
     assert "ombat" in read_all(served.client(served.token("ann")))["coverage.csv"]
@@ -108,6 +113,7 @@ def test_a_domain_out_of_a_tokens_sight_changes_no_reply(empty):
     before = read_all(client)
     add(memory, notes.CHANGE, site.RELEASE, site.OUTAGE, notes.CEILING, site.FLOOD)
     site.propose(memory, "INC-2", "ADR-9")
+    memory.link("INC-2", "LIB-7", accept=False)
     assert read_all(client) == before
     assert json.loads(before["health"])["partial"]
     assert client.get("/api/note?id=INC-1").status_code == 404

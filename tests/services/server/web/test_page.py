@@ -9,9 +9,8 @@ from playwright.sync_api import expect
 
 from tests.library import notes
 from tests.library.notes import add, between, commit, decision, edited, get, incident, sha
-from tests.library.retention.days import captured
 from tests.services.server.web import site
-from tests.services.server.web.chromium import DRAWN, PHONE, button, go
+from tests.services.server.web.chromium import PHONE, button, go
 
 pytestmark = pytest.mark.slow
 
@@ -113,45 +112,6 @@ def test_a_note_full_of_markup_is_text_in_every_view(empty, visit):
         assert not page.locator("main :is(img, script, iframe, style, u, [href^=java])").count()
 
 
-def test_review_is_settled_from_the_keyboard(empty, visit):
-    memory = empty.memory
-    add(memory, notes.CEILING, notes.DEMAND, site.UNASKED, site.UNMET, site.FLOOD)
-    site.suggest(memory, "Shelve returns before noon.")
-    for name in ("Kim Ode", "Kim Park"):
-        memory.name_subject(name, "person", ["Kim"])
-    add(memory, incident("Kim unplugged a scanner.", "INC-8", "2025-05-01"))
-    chosen = [site.propose(memory, *one) for one in (("LIB-7", "ADR-9", 0.45), ("INC-2", "ADR-9"))]
-    for matter in memory.agenda("link").matters:  # The local judge has doubts of its own.
-        if matter.link.ends not in [link.ends for link in chosen]:
-            memory.link(matter.link.source, matter.link.target, accept=False)
-    page = visit(f"review?key={empty.key}")
-    assert "key" not in page.url
-
-    def press(key, then):
-        page.keyboard.press(key)
-        expect(page.locator(".matter:focus")).to_contain_text(then)
-        page.wait_for_selector(DRAWN)
-
-    press("r", then="Shelve returns")
-    assert memory.findings() == []
-    press("u", then="Conflict")
-    press("j", then="Shelve returns")
-    press("a", then="Overdue fines")
-    press("k", then="Conflict")
-    press("a", then="Overdue fines")
-    press("r", then="Water leaked")
-    press("u", then="Overdue fines")
-    assert between(memory, "LIB-7", "ADR-9") == {("decided_by", "proposed")}
-    press("a", then="Water leaked")
-    press("r", then="Kim unplugged")
-    page.keyboard.press("a")  # Which Kim it was settles the other too.
-    expect(page.get_by_role("link", name="Subjects 0")).to_be_visible()
-    assert notes.raised(memory, "resolved") == ["conflict"]
-    assert [note.title for note in memory.notes(kinds=["fact"])] == ["Shelve returns before noon."]
-    assert between(memory, "LIB-7", "ADR-9") == {("decided_by", "accepted")}
-    assert between(memory, "INC-2", "ADR-9") == {("affects", "rejected")}
-
-
 def test_coverage_timeline_and_health(served, visit):
     page = visit("coverage")
     expect(page.get_by_role("row", name="renew")).to_contain_text(
@@ -189,7 +149,7 @@ def test_the_token_is_asked_for_once_and_carries_the_download(served, visit):
     assert "LIB-1,Borrowers can renew" in download.value.path().read_text("utf-8")
     go(page, "review")
     page.keyboard.press("r")
-    expect(page.get_by_role("status")).to_have_text("This token can only read")
+    expect(page.get_by_role("alert")).to_have_text("This token can only read")
     assert page.context.cookies() == []
     button(page, "Forget token").click()
     expect(page.locator("main")).to_contain_text("needs a token")
@@ -225,16 +185,3 @@ def test_no_view_has_a_serious_axe_violation_or_scrolls_sideways(served, visit, 
         serious = [one for one in found if one["impact"] in ("serious", "critical")]
         assert [(one["id"], node["html"]) for one in serious for node in one["nodes"]] == [], view
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
-
-
-@pytest.mark.parametrize("choice", ["Keep first", "Keep second", "Keep both"])
-def test_a_dispute_is_settled_and_brought_back(empty, visit, choice):
-    for status in (429, 503):
-        empty.memory.add(captured(f"We wait when the status is {status}."))
-    page = visit("review?topic=dispute")
-    expect(page.locator(".matter")).to_contain_text("may contradict")
-    button(page, choice).click()
-    expect(page.get_by_role("link", name="Disputes 0")).to_be_visible()
-    assert empty.memory.dream(apply=False).queued == ()
-    button(page, "Undo").click()
-    expect(page.get_by_role("link", name="Disputes 1")).to_be_visible()

@@ -50,7 +50,7 @@ async function draw() {
     link.ariaCurrent = link.hash === href(view) ? "page" : null;
   }
   forget.hidden = !token.get();
-  const same = shownPage === (shownPage = `${view} ${params.q ?? params.id ?? params.path ?? params.incident}`);
+  const same = shownPage === (shownPage = `${view} ${params.q ?? params.id ?? params.path ?? params.incident} ${params.skip} ${params.group} ${params.show}`);
   const first = main.querySelector("[data-focus]") ?? fieldNamed(field);
   (first ?? main).focus({ preventScroll: true });
   // A diagram takes its height in the next frame.

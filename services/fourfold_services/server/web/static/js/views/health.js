@@ -13,7 +13,9 @@ const mutedText = (...text) => h("p.muted", {}, text);
 export const frame = () => heading("Health", "What is stored, what is waiting, and what it has cost.");
 
 export async function body() {
-  const { project, model, notes, links, findings, jobs, llm, webhooks, partial } = await get("health");
+  // Not every proposed link needs a verdict, so their number comes from the queue itself.
+  const [health, { counts }] = await Promise.all([get("health"), get("review", { limit: 1 })]);
+  const { project, model, notes, links, findings, jobs, llm, webhooks, partial } = health;
   const stored = sum(Object.values(notes).flatMap(Object.values));
   const failed = sum(jobs.map((job) => job.failed));
   return [
@@ -21,7 +23,7 @@ export async function body() {
       warning("danger", `${count(job.failed, "job")} failed at “${job.stage}”`, job.error)),
     h(".tiles", {},
       tile("Notes", number(stored), `in project ${project}`),
-      h("a", { href: href("review", { topic: "link" }) }, tile("Links", number(links.accepted ?? 0), `and ${number(links.proposed ?? 0)} proposed`)),
+      h("a", { href: href("review", { topic: "link" }) }, tile("Links", number(links.accepted ?? 0), `and ${number(counts.link ?? 0)} to review`)),
       h("a", { href: href("review", { topic: "finding" }) },
         tile("Open findings", number(findings.open ?? 0), `${number((findings.resolved ?? 0) + (findings.dismissed ?? 0))} settled`, findings.open && "caution")),
       tile("Jobs waiting", number(sum(jobs.map((job) => job.waiting))), `${number(failed)} failed`, failed && "danger"),

@@ -1,0 +1,42 @@
+// The review queue's tabs, filters and pages.
+
+import { go, href, hrefWith } from "../address.js";
+import { h } from "../dom.js";
+import { tabs } from "../components.js";
+import { capitalise, number, withSpaces } from "../format.js";
+import { PAGE } from "./review_list.js";
+import { TOPICS } from "./review_topics.js";
+
+const EFFECTS = { warning: "Changes a warning", answer: "Changes an answer", minor: "Changes little" };
+
+/** A tab for each topic in `counts`, and for the chosen one. */
+export function topicTabs(counts, topic) {
+  const all = Object.values(counts).reduce((sum, one) => sum + one, 0);
+  const named = Object.entries(TOPICS).filter(([id]) => id in counts || id === topic);
+  return tabs("Topics", [[undefined, { name: "All" }], ...named].map(([id, { name }]) =>
+    ({ name, total: id ? (counts[id] ?? 0) : all, address: href("review", { topic: id }), current: id === topic })));
+}
+
+export function filterFields({ effects, types }, { effect, type, words }) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go(hrefWith({ ...Object.fromEntries(new FormData(event.target)), skip: "" }));
+  };
+  const choice = (name, label, chosen, options) =>
+    h("select", { name, "aria-label": capitalise(name), onchange: ({ target }) => target.form.requestSubmit() },
+      [["", label], ...options].map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  const offered = (counts, chosen) => (id) => id in counts || id === chosen;
+  return h("form.narrowing", { onsubmit },
+    h("input", { type: "search", name: "words", value: words, placeholder: "Search", "aria-label": "Search titles and paths" }),
+    choice("effect", "Any effect", effect, Object.keys(EFFECTS).filter(offered(effects, effect)).map((id) => [id, EFFECTS[id]])),
+    choice("type", "Any type", type, Object.keys({ ...types, ...(type && { [type]: 0 }) }).sort().map((id) => [id, capitalise(withSpaces(id))])));
+}
+
+export function pager(total, skip) {
+  const first = Number(skip ?? 0);
+  const page = (label, start) => h("a.button", { href: hrefWith({ skip: Math.max(start, 0) }) }, label);
+  return (first > 0 || total > PAGE) && h("nav.verdicts.pager", { "aria-label": "Pages" },
+    h("span.muted", {}, first < total && `${number(first + 1)} to ${number(Math.min(first + PAGE, total))} of ${number(total)}`),
+    first > 0 && page("Previous", Math.min(first, total) - PAGE),
+    first + PAGE < total && page("Next", first + PAGE));
+}
