@@ -266,6 +266,10 @@ class View:
         """Read every link of the project."""
         return self._store.all_links(self.scope.project)
 
+    def doubtful_links(self) -> list[Link]:
+        """Read the proposed links that may need a verdict, as `Store.doubtful_links` does."""
+        return self._store.doubtful_links(self.scope.project)
+
     def stored_findings(self) -> list[Finding]:
         """Read every finding of the project."""
         return self._store.findings(self.scope.project, None)

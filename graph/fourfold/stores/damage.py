@@ -12,7 +12,16 @@ from fourfold.errors import StoreError
 ADVICE = "`fourfold doctor` says more. Move it aside, and restore a backup or ingest again"
 _UNREADABLE = f"a record in the store is damaged; {ADVICE}"
 #: The methods that parse records.
-_READS = ("entries", "versions", "links", "all_links", "walk", "findings", "open_findings")
+_READS = (
+    "entries",
+    "versions",
+    "links",
+    "all_links",
+    "doubtful_links",
+    "walk",
+    "findings",
+    "open_findings",
+)
 
 StoreClass = TypeVar("StoreClass", bound=type)
 

@@ -143,6 +143,16 @@ class LinkStore(Protocol):
             The links, ordered by key.
         """
 
+    def doubtful_links(self, project: str) -> list[Link]:
+        """Read the proposed links whose notes no accepted link joins, and all proposed conflicts.
+
+        Args:
+            project: The project's name.
+
+        Returns:
+            The links, ordered by key.
+        """
+
     def count_links(self, scope: Scope) -> Mapping[str, int]:
         """Count the links whose two ends are in a scope and in its domains.
 

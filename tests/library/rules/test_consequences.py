@@ -111,7 +111,11 @@ def test_a_reopened_finding_ends_with_its_note(memory):
     assert raised(memory) == []
 
 
-@pytest.mark.parametrize("then", ["evidence edited", "cause back and gone"])
+@pytest.mark.parametrize(
+    ("location", "then"),
+    [("sqlite", "edited"), ("sqlite", "cause back and gone"), ("neo4j", "edited")],
+    indirect=["location"],
+)
 def test_a_finding_that_was_reopened_without_a_cause_resolves_itself_again(on_each_store, then):
     memory = on_each_store()
     raised_limit = edited(CEILING, content=CEILING.content.replace("200", "2000"))

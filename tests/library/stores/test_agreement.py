@@ -174,6 +174,7 @@ class Agreement(RuleBasedStateMachine):
         self.agree(lambda store: store.versions(project, [(i, n) for i in NOTES for n in (1, 2)]))
         self.agree(lambda store: store.passages(project, NOTES, None))
         self.agree(lambda store: (list(store.all_links(project)), store.findings(project, None)))
+        self.agree(lambda store: store.doubtful_links(project))
         self.agree(lambda store: (store.state(project, "k"), store.word_counts(project, TERMS)))
         self.agree(lambda store: (store.ids(project), store.backlog(project)))
 

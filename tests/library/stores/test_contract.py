@@ -333,6 +333,16 @@ class TestLinks:
         assert store.links(project, ["a", "b", "absent"]) == links
         assert list(store.all_links(project)) == [*links, link("c", "d")]
 
+    def test_a_proposal_is_doubtful_unless_its_notes_are_joined(self, store, project, commit):
+        proposed = [
+            link(*pair, type, state="proposed")
+            for pair, type in (("ab", "conflicts_with"), ("ad", "supports"), ("ae", "supports"))
+        ]
+        joined = [link("a", other, "supports", state="proposed") for other in "bc"]
+        others = [link("a", "b"), link("c", "a"), link("a", "d", state="rejected")]
+        commit(links=[*joined, *others, *proposed])
+        assert store.doubtful_links(project) == proposed
+
     @pytest.mark.parametrize("together", [False, True])
     def test_only_equal_or_higher_authority_replaces(self, store, project, commit, together):
         for type, (old, new) in zip(TYPES * 3, product(AUTHORITY, repeat=2), strict=False):

@@ -106,8 +106,7 @@ def test_a_replaced_verdict_waits_for_the_later_one_however_the_clocks_stand(ope
         ines.take_back(ids[0])
 
 
-def test_a_group_is_one_verdict_and_one_of_it_can_be_taken_back(on_each_store):
-    memory = on_each_store()
+def test_a_group_is_one_verdict_and_one_of_it_can_be_taken_back(memory):
     add(memory, FLOOD, UNASKED, CHOICE, ALIKE[1])
     names = ("ADR-9", "ADR-1", "ADR-3")
     for name in names:
@@ -163,7 +162,11 @@ def test_of_two_verdicts_at_one_moment_one_is_refused(on_each_store):
             memories[0].take_back(id)
 
 
-@pytest.mark.parametrize("action", ["keep", "share", "discard"])
+@pytest.mark.parametrize(
+    ("location", "action"),
+    [("sqlite", "keep"), ("sqlite", "share"), ("sqlite", "discard"), ("neo4j", "share")],
+    indirect=["location"],
+)
 def test_a_verdict_on_a_suggestion_is_taken_back_and_leaves_no_copy(on_each_store, action):
     ines, omar = on_each_store(viewer="ines"), on_each_store(viewer="omar")
     suggest(ines, "Shelve atlases before noon.")

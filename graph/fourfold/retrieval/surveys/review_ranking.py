@@ -95,16 +95,8 @@ def _findings(view: View) -> Iterator[Waiting]:
 
 
 def _links(view: View) -> Iterator[Waiting]:
-    stored = list(view.all_stored_links())
-    accepted = [link for link in stored if link.state == "accepted"]
-    joined = {link.ends for link in accepted}
-    # Two notes that are joined already need no second link, unless it says that they conflict.
-    doubtful = view.visible(
-        link
-        for link in stored
-        if link.state == "proposed" and (link.type == "conflicts_with" or link.ends not in joined)
-    )
-    filled = _filled_gaps(view, doubtful, accepted)
+    doubtful = view.visible(view.doubtful_links())
+    filled = _filled_gaps(view, doubtful)
     for link in sorted(doubtful, key=lambda link: -link.confidence):
         ends = list(view.notes([link.source, link.target]).values())
         if not all(note.current if note.kind == "subject" else note.recalled for note in ends):
@@ -118,13 +110,14 @@ def _links(view: View) -> Iterator[Waiting]:
             yield _link(view, link, ends, filled)
 
 
-def _filled_gaps(view: View, doubtful: list[Link], accepted: list[Link]) -> set[Gap]:
+def _filled_gaps(view: View, doubtful: list[Link]) -> set[Gap]:
     """Return those of the proposals' gaps that an accepted link to a current note fills."""
     ends = view.notes(end for link in doubtful for end in link.ends)
     wanted = {g for k in doubtful for g in link_effects.gaps_of(k, ends[k.source], ends[k.target])}
     filling = [
         (gap, link.other(gap[0]))
-        for link in accepted
+        for link in view.cached_links({note for note, _, _ in wanted})
+        if link.state == "accepted"
         for gap in ((link.source, link.type, True), (link.target, link.type, False))
         if gap in wanted
     ]

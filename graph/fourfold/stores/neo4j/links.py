@@ -113,6 +113,16 @@ class LinkReads:
             records += hubs.best_links(self._database, self._indexes, hub, names, parameters)
         return _sort_by_key({link.key: link for link in map(read_link, records)}.values())
 
+    def doubtful_links(self, project: str) -> list[Link]:
+        [[records]] = self._database.read(
+            f"""MATCH (a:Note) USING INDEX a:Note(uid) WHERE a.uid STARTS WITH $project
+            MATCH (a)-[r:{ANY_LINK} {{state: 'proposed'}}]->(b)
+            WHERE r:CONFLICTS_WITH OR NOT EXISTS {{ (a)-[:{ANY_LINK} {{state: 'accepted'}}]-(b) }}
+            RETURN collect(r.record)""",
+            project=uid(project),
+        )
+        return _sort_by_key(map(read_link, records))
+
     def count_links(self, scope: Scope) -> Mapping[str, int]:
         rows = self._database.read(
             f"""MATCH (a:Note) USING INDEX a:Note(uid)

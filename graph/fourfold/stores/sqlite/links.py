@@ -46,6 +46,21 @@ class LinkReads:
             bodies = {body for id in set(starts) for (body,) in _hops(db, id, types, parameters)}
         return sorted(map(read_link, bodies), key=lambda link: link.key)
 
+    def doubtful_links(self, project: str) -> list[Link]:
+        joined = (
+            "EXISTS (SELECT 1 FROM links j WHERE j.project = k.project AND j.source = k.{}"
+            " AND j.target = k.{} AND j.state = 'accepted')"
+        )
+        either_way = f"{joined.format('source', 'target')} OR {joined.format('target', 'source')}"
+        with self._database.reading() as db:
+            rows = db.execute(
+                "SELECT body FROM links k WHERE project = ? AND state = 'proposed'"
+                f" AND (type = 'conflicts_with' OR NOT ({either_way}))"
+                " ORDER BY source, target, type",
+                (project,),
+            ).fetchall()
+        return [read_link(body) for (body,) in rows]
+
     def count_links(self, scope: Scope) -> Mapping[str, int]:
         hidden = (
             "(SELECT id FROM notes n WHERE project = :project AND (owner IS NOT NULL"
