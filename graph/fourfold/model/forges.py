@@ -21,21 +21,24 @@ class _Forge:
     lines: str
     as_source: str = ""
     """Shows a document's source, since its rendered page has no lines."""
+    issue: str = ""
+    """Where `#12` leads, if that can only mean one thing."""
 
 
 _FORGES = (
     _Forge(
         r"(?:^|\.)(?:github|ghe)\.",
-        *("commit/{}", "pull/{}", "blob/HEAD/{}", "#L{}-L{}", "?plain=1"),
+        *("commit/{}", "pull/{}", "blob/HEAD/{}", "#L{}-L{}", "?plain=1", "issues/{}"),
     ),
     _Forge(
         r"(?:^|\.)gitlab\.|^salsa\.debian\.org$",
         *("-/commit/{}", "-/merge_requests/{}", "-/blob/HEAD/{}", "#L{}-{}", "?plain=1"),
+        issue="-/issues/{}",
     ),
     _Forge(r"^bitbucket\.org$", "commits/{}", "pull-requests/{}", "src/HEAD/{}", "#lines-{}:{}"),
     _Forge(
         r"(?:^|\.)(?:codeberg|gitea|forgejo)\.",
-        *("commit/{}", "pulls/{}", "src/{}", "#L{}-L{}", "?display=source"),
+        *("commit/{}", "pulls/{}", "src/{}", "#L{}-L{}", "?display=source", "issues/{}"),
     ),
     _Forge(r"^dev\.azure\.com$", "commit/{}", "pullrequest/{}", "?path=/{}", "&line={}&lineEnd={}"),
 )
@@ -52,6 +55,12 @@ def request_url(repo: str | None, number: int) -> str | None:
     """Return the address of a pull or merge request."""
     forge = _forge_of(repo)
     return f"https://{repo}/{forge.request.format(number)}" if forge else None
+
+
+def issue_url(repo: str | None, number: int) -> str | None:
+    """Return the address of `#number`. Where that is a pull request, the forge redirects to it."""
+    forge = _forge_of(repo)
+    return f"https://{repo}/{forge.issue.format(number)}" if forge and forge.issue else None
 
 
 def file_url(repo: str | None, path: str, lines: Lines | None = None) -> str | None:

@@ -7,7 +7,7 @@ file.
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fourfold.model.records import Version
 
@@ -35,16 +35,31 @@ def has_lines(version: Version) -> bool:
     return isinstance(version.attributes.get(ATTRIBUTE), str)
 
 
+def numbered_lines(version: Version) -> Iterator[tuple[int | None, str]]:
+    """Yield each line of the content, after its number in the file if it has one."""
+    runs = _runs(version)
+    for number, text in enumerate(version.content.split("\n"), 1):
+        yield _file_line(runs, number), text
+
+
 def lines_of(version: Version, start: int, end: int) -> Lines | None:
     """Return the file's lines that hold `version.content[start:end]`, if they are known."""
-    if not isinstance(encoded := version.attributes.get(ATTRIBUTE), str):
+    if not (runs := _runs(version)):
         return None
-    runs = [(int(ours), int(theirs)) for ours, theirs in _RUN.findall(encoded)]
     first = version.content.count("\n", 0, start) + 1
     last = first + version.content.count("\n", start, max(start, end - 1))
-    found = []
-    for number in range(first, last + 1):
-        if position := bisect_right(runs, number, key=lambda run: run[0]):
-            ours, theirs = runs[position - 1]
-            found += [theirs + number - ours] if theirs else []
+    found = [line for number in range(first, last + 1) if (line := _file_line(runs, number))]
     return (min(found), max(found)) if found else None
+
+
+def _runs(version: Version) -> list[tuple[int, int]]:
+    encoded = version.attributes.get(ATTRIBUTE)
+    pairs = _RUN.findall(encoded) if isinstance(encoded, str) else []
+    return [(int(ours), int(theirs)) for ours, theirs in pairs]
+
+
+def _file_line(runs: Sequence[tuple[int, int]], number: int) -> int | None:
+    if not (position := bisect_right(runs, number, key=lambda run: run[0])):
+        return None
+    ours, theirs = runs[position - 1]
+    return theirs + number - ours if theirs else None

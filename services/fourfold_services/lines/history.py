@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fourfold.errors import InputError
+from fourfold_services.git.blame import IGNORED_REVISIONS
 from fourfold_services.git.commands import run, stream_output
 from fourfold_services.git.hunks import (
     BARE_PATCH,
@@ -21,7 +22,6 @@ from fourfold_services.git.log import Commit
 from fourfold_services.git.position import is_partial, shallow_boundary
 from fourfold_services.git.searching import grep
 
-IGNORED_REVISIONS = ".git-blame-ignore-revs"
 #: No more of one commit's diff is read. A larger one imports or generates files.
 _MOST_BYTES = 3_000_000
 #: Renames are followed this many times.

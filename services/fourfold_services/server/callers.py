@@ -51,6 +51,11 @@ class Caller(MemoryProvider):
         access = grant.access
         return Scope(grant.project, domains=access.domains, subjects=access.subjects).partial
 
+    @property
+    def is_in_servers_project(self) -> bool:
+        """Whether the server's settings are those of the caller's project."""
+        return self.project.settings.project == self._provider.project.settings.project
+
     def memory(self, *, create: bool = False, repo: str | None = None) -> MemoryAPI:
         """The caller's memory. `repo` is the repository that they work in, if not the server's."""
         host = Host(self._provider.memory(create=create))

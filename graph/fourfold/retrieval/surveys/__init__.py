@@ -1,2 +1,2 @@
-"""Overviews of a project for people: coverage, the timeline, the review queue and a note's
-report."""
+"""Overviews of a project for people: coverage, the timeline, the review queue, and reports on a
+note or a file."""

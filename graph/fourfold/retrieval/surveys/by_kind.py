@@ -32,9 +32,12 @@ class Neighbours:
         any."""
         return [other for other in self._ends(note, types) if other.recalled]
 
+    def links(self, note: Note, *types: str) -> list[Link]:
+        """Return a note's links of these types or of any, the most confident first."""
+        return [link for link in self._links[note.id] if not types or link.type in types]
+
     def subjects(self, note: Note) -> list[Note]:
         return [one for one in self._ends(note, ()) if one.kind == "subject" and one.current]
 
     def _ends(self, note: Note, types: tuple[str, ...]) -> Iterable[Note]:
-        links = (link for link in self._links[note.id] if not types or link.type in types)
-        return self._view.notes(link.other(note.id) for link in links).values()
+        return self._view.notes(link.other(note.id) for link in self.links(note, *types)).values()

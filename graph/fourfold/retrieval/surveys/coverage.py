@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from fourfold.graph.view import View
-from fourfold.model.records import Note, Record
+from fourfold.model.records import Link, Note, Record
 from fourfold.model.replies import Brief
 from fourfold.retrieval.briefs import brief_without_text
 from fourfold.retrieval.surveys.by_kind import Neighbours, of_kind
@@ -20,6 +20,8 @@ class Trace(Record):
     incidents: tuple[str, ...]
     stale: tuple[str, ...] = ()
     """Code that was written for a decision since superseded. It is not in `code`."""
+    links: dict[str, Link]
+    """By note: the surest link that puts it in this row."""
 
 
 class Coverage(Record):
@@ -103,12 +105,24 @@ def _trace(
     incidents = (note for reason in reasons for note in around.of(reason, "affects"))
     # Code on an unmerged branch does not count.
     built = [note for note in _current(code) if not note.strings("branch")]
+    harms = _current(incidents, "incident")
+    shown = {note.id for note in (*built, *harms, *(decisions if requirement else ()))}
+    ties = [
+        *(
+            (need, k)
+            for need in filter(None, [requirement])
+            for k in around.links(need, "decided_by")
+        ),
+        *((reason, k) for reason in reasons for k in around.links(reason, "implements", "affects")),
+    ]
+    ties.sort(key=lambda tie: tie[1].confidence)
     return Trace(
+        links={link.other(end.id): link for end, link in ties if link.other(end.id) in shown},
         requirement=requirement.id if requirement else None,
         decisions=_ids(decisions),
         code=_ids(note for note in built if note.id not in stale),
         stale=_ids(note for note in built if note.id in stale),
-        incidents=_ids(_current(incidents, "incident")),
+        incidents=_ids(harms),
     )
 
 

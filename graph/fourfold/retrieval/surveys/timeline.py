@@ -1,10 +1,12 @@
 """Deploys, incidents and decisions, by service and in order of time."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from fourfold.graph.view import View
 from fourfold.model.kinds import KINDS
 from fourfold.model.records import Note, Record
+from fourfold.model.releases import RELEASE, release_tag
 from fourfold.model.replies import Brief
 from fourfold.retrieval.briefs import brief_without_text
 from fourfold.retrieval.surveys.by_kind import Neighbours, of_kind
@@ -13,9 +15,13 @@ from fourfold.schema.domains import DOMAINS
 
 class TimelineEvent(Record):
     note: Brief
+    kind: str
+    """The note's kind, or `release` for a tag's deploy, or `configuration` for a change to that."""
     services: tuple[str, ...]
     """Its own services. If it has none, those that it names and those of linked infrastructure."""
     severity: str | None = None
+    files: tuple[str, ...] = ()
+    """The first few of the configuration files that a commit changed."""
 
 
 class Timeline(Record):
@@ -48,18 +54,19 @@ def timeline(
     }
     if service:
         notes = [note for note in notes if spelled.get(service.casefold()) in services[note.id]]
-    events = (
-        TimelineEvent(
-            note=brief_without_text(note),
-            services=tuple(services[note.id]),
-            severity=next(iter(note.strings("severity")), None),
-        )
-        for note in notes[:limit]
-    )
     return Timeline(
-        events=tuple(events),
+        events=tuple(timeline_event(note, services[note.id]) for note in notes[:limit]),
         total=len(notes),
         services=tuple(spelled[name] for name in sorted(spelled)),
+    )
+
+
+def timeline_event(note: Note, services: Iterable[str], kind: str = "") -> TimelineEvent:
+    return TimelineEvent(
+        note=brief_without_text(note),
+        kind=kind or (RELEASE if release_tag(note) else note.kind),
+        services=tuple(dict.fromkeys(services)),
+        severity=next(iter(note.strings("severity")), None),
     )
 
 

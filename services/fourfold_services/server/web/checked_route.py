@@ -13,7 +13,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Message
 
 from fourfold import Memory
-from fourfold.memory import MemoryAPI
+from fourfold.graph.view import View
+from fourfold.memory import MemoryAPI, context_of
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.runtime.project import NoStoreError
 from fourfold_services.server.callers import get_caller
@@ -66,6 +67,11 @@ class CheckedRoute(APIRoute):
             return response
 
         return check_and_handle
+
+
+def view_of(memory: Memory, as_of: str | None = None) -> View:
+    """What the caller may see, without the notes that no answer may hold."""
+    return context_of(memory).view(as_of, recall=True)
 
 
 def api_router() -> APIRouter:

@@ -9,7 +9,10 @@ from fourfold.model.replies import Brief
 from fourfold.retrieval.surveys.coverage import Coverage, Trace
 from fourfold_services.format.wording import short_ref
 
-_HEADER = ("Requirement", "Title", "Status", "Decisions", "Code count", "Code", "Incidents", "Gaps")
+_HEADER = (
+    *("Requirement", "Title", "Status", "Decisions", "Code count", "Code", "Incidents", "Gaps"),
+    "Least sure link",
+)
 #: Where a spreadsheet would begin a formula: at the start of a cell, or after what it takes for a
 #: separator in another locale. It treats the full-width signs as the plain ones.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
@@ -38,7 +41,9 @@ def _row(notes: dict[str, Brief], trace: Trace) -> Iterable[str]:
         else ("", "", "")
     )
     gaps = ", ".join(f"no {part}" for part, there in has.items() if not there)
-    return *named, decisions, str(len(trace.code)), code, incidents, gaps
+    counted = [link.confidence for id, link in trace.links.items() if id not in trace.stale]
+    least_sure = f"{min(counted):.0%}" if counted else ""
+    return *named, decisions, str(len(trace.code)), code, incidents, gaps, least_sure
 
 
 def _label(note: Brief) -> str:

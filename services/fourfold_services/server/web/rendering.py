@@ -18,7 +18,7 @@ _MOST_RENDERED = 100_000
 #: These are not Markdown, so their line breaks and underscores are shown as they are.
 _PLAIN_KINDS = ("commit", "module", "test_result", "trace")
 _PROSE_FILES = ("", ".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".html", ".csv", ".xlsx")
-_SAFE_SCHEMES = ("http", "https", "mailto")
+_SAFE_SCHEMES = ("http", "https")
 #: The page uses h1 for the note's title and h2 for its sections, so the text's headings start here.
 _TOP_HEADING = 3
 
@@ -38,7 +38,7 @@ def render_html(note: Note) -> str:
 
 
 def safe_url(url: str | None) -> str | None:
-    """The address, if following it can only open a page or write a mail."""
+    """The address, if following it can only open a page."""
     try:
         return url if url and urlsplit(url).scheme in _SAFE_SCHEMES else None
     except ValueError:

@@ -13,10 +13,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from fourfold.schema.link_types import LINKS
-from fourfold_services.server.web import api, review_api
+from fourfold_services.server.web import api, review_api, survey_api
 from fourfold_services.server.web.security import HEADERS, UNCACHED
 
-API_ROUTES = [*api.router.routes, *review_api.router.routes]
+API_ROUTES = [*api.router.routes, *survey_api.router.routes, *review_api.router.routes]
 _STATIC = Path(__file__).with_name("static")
 #: Not left to `mimetypes`, which on Windows may call a script plain text.
 _TYPES = {

@@ -3,6 +3,8 @@
 import os
 import shutil
 
+from axe_playwright_python.sync_playwright import Axe
+
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 #: Otherwise the browser calls its maker at every start.
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
@@ -36,3 +38,15 @@ def go(page, view):
 
 def button(within, name):
     return within.get_by_role("button", name=name)
+
+
+def accessibility_faults(page):
+    """What axe finds serious in the view on the screen, and whether that scrolls sideways."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then(r => r.violations)")
+    serious = [one for one in found if one["impact"] in ("serious", "critical")]
+    is_wide = page.evaluate("document.documentElement.scrollWidth > innerWidth")
+    return [(one["id"], node["html"]) for one in serious for node in one["nodes"]] + [
+        "wide"
+    ] * is_wide

@@ -7,6 +7,7 @@ import pytest
 import uvicorn
 
 from tests.services.server.web import chromium, site
+from tests.services.server.web.shop import build
 
 
 @pytest.fixture
@@ -20,6 +21,14 @@ def empty(tmp_path):
 def served(empty):
     site.fill(empty.memory)
     return empty
+
+
+@pytest.fixture
+def shop(repository, tmp_path, request):
+    """An ingested checkout, and the server that runs in it. Name this fixture before `visit`."""
+    built = build(repository, tmp_path / "site.db")
+    built.site = request.getfixturevalue("empty")
+    return built
 
 
 @pytest.fixture(scope="module")

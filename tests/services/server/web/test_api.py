@@ -11,6 +11,8 @@ from tests.library import notes
 from tests.library.notes import add, between, decision, get, incident, requirement
 from tests.services.server.web import site
 
+OF_HIDDEN_DOMAINS = ["file?path=src/ledger.py", "lead-up?id=INC-1"]
+LEDGER = notes.module("The ledger", path="src/ledger.py")
 #: Every route that reads, with each way of asking that could bring up another note.
 READS = [
     "why?q=LIB-1",
@@ -24,14 +26,24 @@ READS = [
     "coverage",
     "coverage.csv",
     "timeline",
+    "changes",
+    "start",
+    "questions",
     "health",
+    *OF_HIDDEN_DOMAINS,
 ]
 JSON = {"Content-Type": "application/json"}
 REJECTION = {"action": "reject", "source": "LIB-1", "target": "ADR-1"}
 
 
-def read_all(client):
-    replies = {read: client.get(f"/api/{read}") for read in READS}
+@pytest.fixture
+def served(served):
+    add(served.memory, LEDGER)
+    return served
+
+
+def read_all(client, without=()):
+    replies = {read: client.get(f"/api/{read}") for read in READS if read not in without}
     assert {read: r.text for read, r in replies.items() if r.status_code != 200} == {}
     return {read: reply.text for read, reply in replies.items()}
 
@@ -110,13 +122,14 @@ def test_a_domain_out_of_a_tokens_sight_changes_no_reply(empty):
     memory = empty.memory
     add(memory, notes.NEED, notes.CHOICE, notes.DEMAND, site.UNASKED, site.UNMET)
     client = empty.client(empty.token(domains=("requirements", "architecture")))
-    before = read_all(client)
-    add(memory, notes.CHANGE, site.RELEASE, site.OUTAGE, notes.CEILING, site.FLOOD)
+    before = read_all(client, OF_HIDDEN_DOMAINS)
+    add(memory, notes.CHANGE, site.RELEASE, site.OUTAGE, notes.CEILING, site.FLOOD, LEDGER)
     site.propose(memory, "INC-2", "ADR-9")
     memory.link("INC-2", "LIB-7", accept=False)
-    assert read_all(client) == before
+    assert read_all(client, OF_HIDDEN_DOMAINS) == before
     assert json.loads(before["health"])["partial"]
-    assert client.get("/api/note?id=INC-1").status_code == 404
+    for read in ("note?id=INC-1", *OF_HIDDEN_DOMAINS):
+        assert client.get(f"/api/{read}").status_code == 404
     hidden = [
         REJECTION | {"source": "INC-1"},
         {"action": "dismiss", "id": memory.findings()[0].id},
@@ -168,6 +181,8 @@ def test_bad_input_gets_one_sentence(served):
         "why?q=x&as_of=yesterday": "as_of: 'yesterday' is not a date",
         "why?q=x&limit=0": "limit",
         "review?topic=gossip": "topic: 'gossip' is not one of",
+        "changes?before=soon": "before: 'soon' is not a date",
+        "lead-up?id=ADR-1": "is not an incident",
         "health?x=1": "x: no such argument",
         "timeline?servce=x": "did you mean service?",
     }.items():

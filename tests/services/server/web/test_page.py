@@ -4,13 +4,12 @@ import re
 from itertools import combinations
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.library import notes
 from tests.library.notes import add, between, commit, decision, edited, get, incident, sha
 from tests.services.server.web import site
-from tests.services.server.web.chromium import PHONE, button, go
+from tests.services.server.web.chromium import PHONE, accessibility_faults, button, go
 
 pytestmark = pytest.mark.slow
 
@@ -25,7 +24,7 @@ def test_why_draws_the_answer_in_four_lanes_with_evidence(served, visit):
     lanes = {"requirements": "renew", "architecture": "SQLite", "code": "writer"}
     for lane, word in (lanes | {"infrastructure": "Kiosks froze"}).items():
         expect(page.locator(f".lane.{lane}")).to_contain_text(word)
-    expect(page.locator(".card.past")).to_contain_text(re.compile("superseded.*SQLite.*Caveat"))
+    expect(page.locator(".card.past")).to_contain_text(re.compile("SQLite.*superseded.*Caveat"))
     expect(page.locator(".warning.danger")).to_contain_text("Stale code")
     boxes = page.locator(".card, .edge").evaluate_all(
         "all => all.map(e => e.getBoundingClientRect())"
@@ -66,7 +65,7 @@ def test_a_rejected_link_stays_gone(served, visit):
     add(served.memory, edited(notes.CHOICE, content="Keep loans in one ledger, as LIB-1 asks."))
     page.reload()
     expect(page.locator(".lane.architecture")).to_contain_text("one ledger")
-    expect(page.locator(".lane.requirements")).not_to_contain_text("renew")
+    expect(page.locator("main")).not_to_contain_text("renew")
     assert between(served.memory, "LIB-1", "ADR-1") == {("decided_by", "rejected")}
 
 
@@ -81,7 +80,7 @@ def test_a_note_shows_its_text_links_and_history_with_an_undo(served, visit):
     expect(edit.locator("del")).to_have_text("SQLite")
     expect(edit.locator("ins")).to_have_text("**WAL**")
     revision = page.locator(".changes > li", has_text="significant incident")
-    expect(revision.get_by_role("link")).to_contain_text("Kiosks froze")
+    expect(revision.locator(".cited a")).to_contain_text("Kiosks froze")
     expect(revision.locator("ins").first).to_contain_text("Caveat")
     button(revision, "Undo").click()
     expect(revision).to_contain_text("undone")
@@ -93,6 +92,7 @@ def test_a_note_full_of_markup_is_text_in_every_view(empty, visit):
     markup = '<img src=x onerror=alert(1)><script>alert(2)</script>"><u>'
     body = (
         f"{markup}\n\n**Bold** [click](javascript:alert(3)) ![pixel](http://pixel.example/p.png)"
+        " [mail](mailto:a@b.example)"
         "\n\n| a |\n|:-:|\n| <iframe src=//x.example> |\n\n<style>main{display:none}</style>"
     )
     said = {"title": markup, "tags": [markup], "attributes": {"service": markup, markup: markup}}
@@ -109,31 +109,38 @@ def test_a_note_full_of_markup_is_text_in_every_view(empty, visit):
     for view in [*VIEWS[:-1], f"note?id={markup}x", f"timeline?service={markup}"]:
         go(page, view)
         expect(page.locator("main")).to_contain_text(markup)
-        assert not page.locator("main :is(img, script, iframe, style, u, [href^=java])").count()
+        assert not page.locator("main :is(img, script, iframe, style, u)").count()
+        assert not page.locator("main [href]:not([href^='#/'], [href^='http:'])").count()
 
 
 def test_coverage_timeline_and_health(served, visit):
+    doubt = site.propose(served.memory, "LIB-7", "ADR-9", 0.62, "accepted")
     page = visit("coverage")
     expect(page.get_by_role("row", name="renew")).to_contain_text(
-        re.compile("SQLite.*1 commit.*Kiosks")
+        re.compile("SQLite.*Stated in the source.*1 commit.*Kiosks")
     )
+    page.get_by_role("row", name="Overdue").locator("summary", has_text="62% sure").click()
+    expect(page.get_by_text(doubt.reason)).to_be_visible()
     page.get_by_role("link", name="Incidents that led to no decision").click()
     expect(page.locator(".panel").first).to_contain_text(re.compile("^Incidents.*Water leaked"))
 
     page.get_by_role("link", name="Timeline").click()
-    expect(page.locator(".month li")).to_have_count(5)
+    expect(page.locator(".day li")).to_have_count(7)
     page.get_by_role("combobox").select_option("kiosk")
-    expect(page.locator(".month li")).to_contain_text(["Kiosks froze", "Release 4", "SQLite"])
-    expect(page.locator(".month li")).to_have_count(3)
+    expect(page.locator(".day li")).to_contain_text(["Kiosks", "Release 4", "writer", "SQLite"])
+    expect(page.locator("main")).not_to_contain_text("Water leaked")
     page.locator(".track.incident .mark").click()
-    expect(page.get_by_role("heading", level=1)).to_contain_text("Kiosks froze")
+    expect(page.get_by_label("Incident")).to_contain_text("Kiosks froze")
+    expect(page.locator("main")).to_contain_text(re.compile("Nothing changed in the.*Release 4"))
 
     site.fail_a_job(served.memory, "the model is missing")
     health = served.memory.status()
     figures = (10, health.links["accepted"], 1, sum(queue.waiting for queue in health.jobs))
     page.get_by_role("link", name="Health").click()
     expect(page.locator(".tile strong")).to_have_text([*map(str, figures), "$0.00"])
-    expect(page.locator(".warning")).to_contain_text(re.compile("1 job failed.*model is missing"))
+    expect(page.locator(".fault").first).to_contain_text(
+        re.compile("1 job failed.*model is missing")
+    )
 
 
 def test_the_token_is_asked_for_once_and_carries_the_download(served, visit):
@@ -176,12 +183,8 @@ def test_no_view_has_a_serious_axe_violation_or_scrolls_sideways(served, visit, 
     add(served.memory, notes.SUCCESSOR)
     site.propose(served.memory, "LIB-7", "ADR-9")
     page = visit("why", **look)
-    page.evaluate(Axe().axe_script)
     for view in VIEWS:
         go(page, view)
         if "q=" in view:
             page.locator(".edge").first.click()
-        found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then(r => r.violations)")
-        serious = [one for one in found if one["impact"] in ("serious", "critical")]
-        assert [(one["id"], node["html"]) for one in serious for node in one["nodes"]] == [], view
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
+        assert accessibility_faults(page) == [], view

@@ -40,7 +40,7 @@ def test_rendered_text_only_formats(text, kind):
             "p|a|em|strong|s|code|pre|[uo]l|li|h[3-6r]|br|blockquote|t.*", element.name
         )
         assert set(element.attrs) <= {"href", "rel", "target", "class", "start", "title"}
-        assert element.get("href", "#/note").startswith(("#/note", "http:", "https:", "mailto:"))
+        assert element.get("href", "#/note").startswith(("#/note", "http:", "https:"))
 
 
 def test_markdown_is_rendered_under_the_pages_headings():

@@ -6,6 +6,7 @@ import { h, flattenChildren } from "./dom.js";
 import { state } from "./components.js";
 import { leavePlace, restorePlace } from "./place.js";
 import * as coverage from "./views/coverage.js";
+import * as file from "./views/file.js";
 import * as health from "./views/health.js";
 import * as note from "./views/note.js";
 import * as review from "./views/review.js";
@@ -13,7 +14,7 @@ import * as timeline from "./views/timeline.js";
 import * as why from "./views/why.js";
 import { capitalise } from "./format.js";
 
-const VIEWS = new Map(Object.entries({ why, note, review, coverage, timeline, health }));
+const VIEWS = new Map(Object.entries({ why, note, file, review, coverage, timeline, health }));
 const main = document.querySelector("main");
 const forget = document.getElementById("forget");
 /** The number of the latest call of `draw`. An earlier call that is still waiting gives up. */

@@ -2,7 +2,8 @@
 
 import { go, currentRoute, href, hrefWith } from "./address.js";
 import { h, flattenChildren } from "./dom.js";
-import { ORIGINS, capitalise, day, isPast, kindOf, number, percent, refOf, withSpaces, titleOf } from "./format.js";
+import { ORIGINS, capitalise, day, isPast, kindOf, number, percent, refOf, shortPath, span, withSpaces, titleOf } from "./format.js";
+import { isWebAddress, namesIn, sourceLink } from "./sources.js";
 
 export const noteHref = (id) => href("note", { id, as_of: currentRoute().params.as_of });
 
@@ -11,15 +12,34 @@ export const badge = (text, tone) => h("span.badge", { class: tone }, text);
 export const statusBadge = (note) =>
   (isPast(note) || note.status === "proposed") && badge(note.status);
 
-export const facts = (note) =>
-  h("span.facts", { class: note.domain },
-    h("span.kind", {}, capitalise(kindOf(note.kind))),
-    note.ref && note.kind !== "subject" && h("span.ref", {}, refOf(note)),
-    note.kind !== "subject" && h("time", { datetime: note.at }, day(note.at)),
-    statusBadge(note));
+/** Whether a note stands for a source or configuration file. Its date is then only the file's first. */
+export const isFile = (note) => Boolean(note.path) && ["module", "config"].includes(note.kind);
 
-export const titleLink = (note) =>
-  h("a.title", { href: noteHref(note.id), title: note.title, class: isPast(note) && "past" }, titleOf(note));
+export const fileHref = ({ path, id, lines }) => href("file", { path, note: id, lines: lines && span(lines) });
+
+/** A note's kind, its names and its date. Each name leads to the forge or the tracker. `label` and `when` replace the kind and the date. */
+export function facts(note) {
+  const place = note.path && shortPath(note.path) + (note.lines ? `:${span(note.lines)}` : "");
+  const ref = note.kind !== "subject" && refOf(note);
+  const isUndated = note.kind === "subject" || isFile(note) || (note.kind === "fact" && note.path);
+  const requests = namesIn(note.title, note.references).filter((name) => /[#!]\d+$/.test(name) && name !== ref);
+  return h("span.facts", { class: note.domain },
+    h("span.kind", {}, capitalise(kindOf(note.label ?? (note.kind === "fact" && note.path ? "document" : note.kind)))),
+    ref && sourceLink(!place && note.url, ref),
+    place && sourceLink(note.url, place),
+    !ref && !place && isWebAddress(note.url) && sourceLink(note.url, "Source"),
+    requests.map((name) => sourceLink(note.references[name], name)),
+    !isUndated && h("time", { datetime: note.at }, note.when ?? day(note.at)),
+    note.author && h("span", {}, `by ${note.author}`),
+    statusBadge(note));
+}
+
+export function titleLink(note) {
+  if (note.unstored) return h("span.title", {}, titleOf(note));
+  // The view of a file shows it as it is today.
+  const opensFile = isFile(note) && !isPast(note) && !currentRoute().params.as_of;
+  return h("a.title", { href: opensFile ? fileHref(note) : noteHref(note.id), title: note.title, class: isPast(note) && "past" }, titleOf(note));
+}
 
 /** A note in a list. */
 export const entry = (note, ...more) => h(".entry", {}, titleLink(note), facts(note), more);
@@ -44,12 +64,11 @@ export const section = (title, ...body) => h("section.panel", {}, h("h2", {}, ti
 export const tile = (label, value, detail, tone) =>
   h(".tile", { class: tone }, h("span.label", {}, label), h("strong", {}, value), h("span.muted", {}, detail));
 
-/** An empty or failed view: what is wrong, and what to do. `Backticks` mark a command. */
-export const state = (title, advice, ...more) =>
-  h(".state", {},
-    h("h2", {}, title),
-    h("p", {}, advice.split("`").map((text, index) => (index % 2 ? h("code", {}, text) : text))),
-    more);
+/** A sentence in which `backticks` mark a command. */
+export const withCommands = (sentence) => sentence.split(/`+([^`]+)`+/).map((text, index) => (index % 2 ? h("code", {}, text) : text));
+
+/** An empty or failed view: what is wrong, and what to do. */
+export const state = (title, advice, ...more) => h(".state", {}, h("h2", {}, title), h("p", {}, withCommands(advice)), more);
 
 export const tabs = (label, items) =>
   h("nav.tabs", { "aria-label": label },

@@ -25,7 +25,10 @@ export const number = (value) => value.toLocaleString("en");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const kindOf = (kind) => (kind === "module" ? "file" : withSpaces(kind));
-export const refOf = (note) => (note.kind === "commit" ? note.ref?.slice(0, 7) : note.ref);
+export const span = ([first, last]) => (first === last ? String(first) : `${first}-${last}`);
+/** A long path loses its folders. */
+export const shortPath = (path) => (path.length > 40 ? path.replace(/.*\//, "…/") : path);
+export const refOf = (note) => (note.kind === "commit" ? note.ref?.slice(0, 7) : note.ref?.replace(/^.*\/.*(?=[#!]\d+$)/, ""));
 
 /** A note's title. For a source file that is the file's name, without its folders. */
 export const titleOf = (note) =>
@@ -37,3 +40,11 @@ export const dateFormatter = (parts) => {
   return (moment) => (Number.isNaN(+new Date(moment)) ? moment : format.format(new Date(moment)));
 };
 export const day = dateFormatter({ day: "numeric", month: "short", year: "numeric" });
+export const isoDay = (moment) => new Date(moment).toISOString().slice(0, 10);
+
+/** How long ago, such as "3 days ago". */
+export function ago(moment) {
+  const minutes = (Date.now() - Date.parse(moment)) / 60_000;
+  const [unit, size] = [["day", 1440], ["hour", 60]].find(([, size]) => minutes >= size) ?? ["minute", 1];
+  return minutes < 1 ? "just now" : `${count(Math.floor(minutes / size), unit)} ago`;
+}

@@ -26,19 +26,17 @@ function savePlace() {
   }));
 }
 
-/**
- * Call this once a view is laid out. In a new entry it scrolls to `top` or, without that, to the
- * view's `data-reveal` element or its start.
- */
+/** Call this once a view is laid out. A new entry starts at `top`, and shows its `data-reveal` element. */
 export function restorePlace(top) {
   shownEntry = history.state?.entry ?? `fourfold-place ${Math.random()}`;
   history.replaceState({ ...history.state, entry: shownEntry }, "");
-  const { scrolled = top, lengths = [], opened = [], link } = JSON.parse(sessionStorage.getItem(shownEntry)) ?? {};
+  const saved = JSON.parse(sessionStorage.getItem(shownEntry));
+  const { scrolled = top ?? 0, lengths = [], opened = [], link } = saved ?? {};
   lengths.forEach((length, index) => pagedLists[index]?.shown < length && pagedLists[index].show(length));
   all("details").forEach((details, index) => (details.open ||= opened[index]));
   if (document.activeElement === main) all("a")[link]?.focus({ preventScroll: true });
-  scrollTo(0, scrolled ?? 0);
-  if (scrolled === undefined) main.querySelector("[data-reveal]")?.scrollIntoView();
+  scrollTo(0, scrolled);
+  if (!saved) main.querySelector("[data-reveal]")?.scrollIntoView({ block: top === undefined ? "start" : "nearest" });
 }
 
 addEventListener("pagehide", savePlace);

@@ -2,8 +2,9 @@
 
 import { currentRoute, hrefWith } from "../address.js";
 import { h } from "../dom.js";
-import { caveatText, entry, facts, linkProvenance, titleLink } from "../components.js";
-import { capitalise, count, day, isPast, kindOf, relation, titleOf } from "../format.js";
+import { caveatText, entry, facts, linkProvenance, titleLink, withCommands } from "../components.js";
+import { count, day, isPast, kindOf, relation, titleOf } from "../format.js";
+import { linkNames } from "../sources.js";
 import { verdicts } from "./review_verdicts.js";
 
 const NAMED_IN_GROUP = 3;
@@ -11,16 +12,27 @@ const NAMED_IN_GROUP = 3;
 export const cardName = ({ notes }) =>
   notes.length > 1 ? count(notes.length, kindOf(notes[0].kind)) : titleOf(notes[0]);
 
+/** A note that leads with its reason, whole. One that has no more words than its title leads with that. */
+export const quotedNote = (note) =>
+  linkNames(h(".quoted", { class: isPast(note) && "past" },
+    note.passage && h("blockquote", {}, withCommands(note.passage)),
+    entry(note),
+    note.caveats.map(caveat)), note.references);
+
+const caveat = (text) => h("p.caveat", {}, h("strong", {}, "Caveat "), caveatText(text));
+
+/** The best note is quoted above the diagram, so its card has only its name. */
 export function card(one, best) {
   const [note] = one.notes;
   if (one.notes.length > 1) return group(one);
   const classes = [one.lane, isPast(note) && "past", one.warned && "warned", note === best && "best"];
-  const passage = note.kind === "module" ? note.path : note.passage;
-  return h("article.card", { class: classes },
-    facts(note),
+  return linkNames(h("article.card", { class: classes },
     titleLink(note),
-    passage && h("p.passage", {}, passage),
-    note.caveats.length > 0 && h("p.caveat", {}, h("strong", {}, "Caveat "), caveatText(note.caveats.at(-1))));
+    facts(note),
+    note === best ? h("p.passage", {}, "The answer above") : [
+      note.passage && h("p.passage", {}, withCommands(note.passage)),
+      note.caveats.slice(-1).map(caveat),
+    ]), note.references);
 }
 
 function group(one) {
@@ -40,7 +52,7 @@ export function evidence(edge, notes, close) {
     edge.links.map((link) =>
       h(".ground", {},
         pair(byId.get(link.source), link, byId.get(link.target)),
-        h("blockquote", {}, capitalise(link.reason)),
+        linkNames(h("blockquote", {}, withCommands(link.reason)), link.references),
         h(".verdicts", {},
           h("span.muted", {}, linkProvenance(link)),
           verdicts(link)))));

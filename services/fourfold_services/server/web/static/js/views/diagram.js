@@ -1,20 +1,22 @@
-// The diagram of an answer, with one lane for each domain.
+// The diagram of an answer, with one lane for each domain that it has notes of.
 // Cards and labels are ordinary elements, so a keyboard and a screen reader reach them.
 
 import { currentRoute, replaceParams } from "../address.js";
 import { h, svg } from "../dom.js";
 import { LANES, capitalise, withSpaces } from "../format.js";
 import { card, cardName, evidence } from "./cards.js";
-import { layOut, laneWidths } from "./layout.js";
+import { cardWidth, layOut } from "./layout.js";
 import { edgePaths } from "./edge_paths.js";
 
-/** In pixels. With narrower cards than this, the lanes are stacked instead. */
-const NARROWEST_CARD = 150;
+/** In pixels. With less room than this, or with no link to draw, the lanes are stacked instead. */
+const NARROWEST_CARD = 180;
+const NARROWEST_DIAGRAM = 600;
 const HEADER_HEIGHT = 46;
 const PADDING = 10;
 
 export function diagram(answer, { cards, edges }) {
   const canvas = h(".canvas");
+  const lanes = LANES.filter((name) => cards.some((one) => one.lane === name));
   const evidencePanel = h("div");
   const named = new Map(cards.map((one) => [one.id, cardName(one)]));
 
@@ -58,13 +60,15 @@ export function diagram(answer, { cards, edges }) {
   const widthProbe = h("div");
   const observer = new ResizeObserver(([{ contentRect }]) => {
     if (!widthProbe.isConnected) return observer.disconnect();
-    const lanes = laneWidths(cards, contentRect.width - 2 * PADDING);
-    const narrow = cards.some((one) => lanes[LANES.indexOf(one.lane)] < NARROWEST_CARD);
+    const width = cardWidth(lanes.length, contentRect.width - 2 * PADDING);
+    const narrow = !edges.length || width < NARROWEST_CARD || contentRect.width < NARROWEST_DIAGRAM;
+    // Stacked lanes are read from the top, so they are in the order of their best notes.
+    const ordered = narrow ? [...new Set(cards.map((one) => one.lane))] : lanes;
     if (narrow && canvas.classList.contains("stacked")) return;
     for (const { style } of [canvas, ...[...cards, ...edges].map((one) => one.element)]) style.cssText = "";
     canvas.className = narrow ? "canvas stacked" : "canvas drawn";
-    canvas.replaceChildren(...LANES.map((name) => lane(name, cards, edges)));
-    if (!narrow) draw(canvas, cards, edges, lanes);
+    canvas.replaceChildren(...ordered.map((name) => lane(name, cards, edges)));
+    if (!narrow) draw(canvas, cards, edges, lanes, width);
     select(edges.find((edge) => edge.id === currentRoute().params.link));
   });
   observer.observe(widthProbe);
@@ -77,17 +81,17 @@ const touches = (edge, one) => [edge?.source, edge?.target].includes(one.id);
 function lane(name, cards, edges) {
   const own = cards.filter((one) => one.lane === name);
   return h("section.lane", { class: name },
-    h(".band", {}, h("h2", {}, capitalise(name)), !own.length && h("p.muted", {}, "Nothing here")),
+    h(".band", {}, h("h2", {}, capitalise(name))),
     own.map((one) => [one.element, edges.filter((edge) => edge.source === one.id).map((edge) => edge.element)]));
 }
 
-function draw(canvas, cards, edges, lanes) {
-  for (const one of cards) one.element.style.width = `${lanes[LANES.indexOf(one.lane)]}px`;
-  const columns = layOut(cards, edges, lanes);
+function draw(canvas, cards, edges, lanes, laneWidth) {
+  for (const one of cards) one.element.style.width = `${laneWidth}px`;
+  const columns = layOut(cards, edges, lanes, laneWidth);
   const stops = [...cards.map((one) => one.box), ...edges.flatMap((edge) => edge.stops)];
   const top = Math.min(...stops.map(({ y, height = 0 }) => y - height / 2)) - HEADER_HEIGHT;
   const height = Math.max(...stops.map(({ y, height = 0 }) => y + height / 2)) - top + PADDING;
-  const width = columns.at(-1).x + columns.at(-1).width / 2 + 2 * PADDING;
+  const width = columns.at(-1).x + columns.at(-1).width / 2 + (lanes.length > 1 ? 2 : 5) * PADDING;
 
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   for (const { element, box } of [...cards, ...edges]) {

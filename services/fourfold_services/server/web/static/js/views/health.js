@@ -1,36 +1,36 @@
-// Health: what is stored, what is waiting, and what it has cost.
+// Health: what is wrong and what to do, how fresh the store is, what it holds and what it has cost.
 
 import { href } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { heading, section, state, table, tile, warning } from "../components.js";
-import { LANES, capitalise, count, day, kindOf, number, withSpaces } from "../format.js";
+import { heading, section, table, tile, withCommands } from "../components.js";
+import { ago, capitalise, count, day, number, withSpaces } from "../format.js";
+import { domains, noNotes } from "./start.js";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const dollars = (cost) => `$${cost.toFixed(cost && cost < 0.1 ? 4 : 2)}`;
+const moment = (at) => `${day(at)}, ${at.slice(11, 16)} UTC`;
 const mutedText = (...text) => h("p.muted", {}, text);
 
-export const frame = () => heading("Health", "What is stored, what is waiting, and what it has cost.");
+export const frame = () => heading("Health", "What needs attention, how fresh the store is, and what it has cost.");
 
 export async function body() {
   // Not every proposed link needs a verdict, so their number comes from the queue itself.
-  const [health, { counts }] = await Promise.all([get("health"), get("review", { limit: 1 })]);
-  const { project, model, notes, links, findings, jobs, llm, webhooks, partial } = health;
+  const [page, { counts }] = await Promise.all([get("health"), get("review", { limit: 1 })]);
+  const { project, model, notes, links, findings, jobs, llm, webhooks, partial, holdings, faults } = page;
   const stored = sum(Object.values(notes).flatMap(Object.values));
   const failed = sum(jobs.map((job) => job.failed));
   return [
-    jobs.filter((job) => job.failed).map((job) =>
-      warning("danger", `${count(job.failed, "job")} failed at “${job.stage}”`, job.error)),
+    faults.length ? faults.map(fault) : stored > 0 && h("p.notice", {}, withCommands(noFaults(page))),
     h(".tiles", {},
-      tile("Notes", number(stored), `in project ${project}`),
+      tile("Notes", number(stored), `in ${holdings.name || `project ${project}`}`),
       h("a", { href: href("review", { topic: "link" }) }, tile("Links", number(links.accepted ?? 0), `and ${number(counts.link ?? 0)} to review`)),
       h("a", { href: href("review", { topic: "finding" }) },
         tile("Open findings", number(findings.open ?? 0), `${number((findings.resolved ?? 0) + (findings.dismissed ?? 0))} settled`, findings.open && "caution")),
       tile("Jobs waiting", number(sum(jobs.map((job) => job.waiting))), `${number(failed)} failed`, failed && "danger"),
       !partial && tile("LLM spend", dollars(llm?.cost ?? 0), llm ? count(llm.calls, "call") : "no LLM is set")),
-    stored
-      ? section("Notes", h(".domains", {}, LANES.filter((lane) => notes[lane]).map((lane) => domain(lane, notes[lane]))))
-      : state("This project has no notes", "Run `fourfold ingest .` in a repository, or let an agent add a note."),
+    !partial && stored > 0 && section("Sources", sources(page.sources)),
+    stored ? section("Notes", domains(holdings)) : noNotes(),
     h(".thirds", {},
       section("Backlog",
         jobs.length
@@ -42,16 +42,24 @@ export async function body() {
   ];
 }
 
-function domain(lane, kinds) {
-  const rows = Object.entries(kinds).sort((a, b) => b[1] - a[1]);
-  return h("div", { class: lane }, h("h3", {}, capitalise(lane)),
-    rows.length ? definitionList(Object.fromEntries(rows.map(([kind, total]) => [kindOf(kind), total]))) : mutedText("No notes"));
-}
+const fault = ({ problem, cause, next_step, is_failure }) =>
+  h(".warning.fault", { class: is_failure ? "danger" : "caution" },
+    h("p", {}, h("strong", {}, problem), " ", cause),
+    h("p", {}, "Next: ", withCommands(capitalise(next_step))));
+
+const noFaults = ({ compared }) =>
+  compared ? "No faults, and the store has this checkout's last commit."
+    : "No faults were found. This server cannot compare the store with your checkout: `fourfold status` in a clone does.";
+
+const sources = (read) => read.length
+  ? table("Sources", ["Source", "Last read", "To read it again"], read.map(({ name, at, command }) =>
+    [name, h("time", { datetime: at }, `${ago(at)} (${moment(at)})`), h("code", {}, command)]))
+  : mutedText(withCommands("No reading of a repository or a tracker is on record. Run `fourfold ingest .` in a clone, and `fourfold pull` for a tracker."));
 
 const spending = ({ model, calls, input_tokens, output_tokens, cost, unpriced_calls, faults, last_fault, paused_until }) =>
   definitionList({
     model, calls, input_tokens, output_tokens, cost: dollars(cost), unpriced_calls: unpriced_calls || null,
-    faults, last_fault, paused_until: paused_until && `${day(paused_until)}, ${paused_until.slice(11, 16)} UTC`,
+    faults, last_fault, paused_until: paused_until && moment(paused_until),
   });
 
 /** Any JSON, as names and values. What is empty is left out. */

@@ -1,27 +1,24 @@
 // Positions the cards and edge labels with dagre. Each lane is one of its ranks, and so is each gutter between two.
 
 import { Graph, layout } from "../../vendor/dagre.esm.js";
-import { LANES } from "../format.js";
 
 /** In pixels. A long label reaches into the gaps on either side of its gutter. */
 const GUTTER = 80;
 const GAP = 30;
-const EMPTY_LANE = 116;
-const WIDEST_CARD = 560;
+const WIDEST_CARD = 720;
 
-/** How wide each lane's cards can be. An empty lane stays narrow. */
-export function laneWidths(cards, room) {
-  const filled = LANES.filter((lane) => cards.some((card) => card.lane === lane));
-  const fixed = 3 * (GUTTER + 2 * GAP) + (LANES.length - filled.length) * EMPTY_LANE;
-  const each = Math.min(WIDEST_CARD, Math.floor((room - fixed) / filled.length));
-  return LANES.map((lane) => (filled.includes(lane) ? each : EMPTY_LANE));
-}
+/** A single lane has a gutter after it, for the labels of its own links. */
+const columnCount = (lanes) => Math.max(2, 2 * lanes - 1);
+
+/** How wide the cards of this many lanes can be. */
+export const cardWidth = (lanes, room) =>
+  Math.min(WIDEST_CARD, Math.floor((room - (columnCount(lanes) - lanes) * (GUTTER + 2 * GAP)) / lanes));
 
 /**
  * Gives each card and edge a `box` (centre and size), and each edge its `stops`. An edge's label is a
  * node in a gutter. Returns the boxes of the lanes and gutters.
  */
-export function layOut(cards, edges, lanes) {
+export function layOut(cards, edges, lanes, laneWidth) {
   const graph = new Graph({ multigraph: true });
   const columns = new Map();
   const add = (id, column, width, height) => {
@@ -35,14 +32,13 @@ export function layOut(cards, edges, lanes) {
   };
   graph.setGraph({ rankdir: "LR", ranker, ranksep: GAP, nodesep: 14, edgesep: 8 });
 
-  // A chain of flat nodes holds open the lanes and gutters that have nothing in them.
-  const rulers = [0, 1, 2, 3, 4, 5, 6].map((column) => {
+  // A chain of flat nodes holds open the gutters that have nothing in them.
+  const rulers = Array.from({ length: columnCount(lanes.length) }, (_, column) => {
     if (column) graph.setEdge(`ruler ${column - 1}`, `ruler ${column}`, {});
-    return add(`ruler ${column}`, column, column % 2 ? GUTTER : lanes[column / 2], 0);
+    return add(`ruler ${column}`, column, column % 2 ? GUTTER : laneWidth, 0);
   });
   for (const card of cards) {
-    const lane = LANES.indexOf(card.lane);
-    card.box = add(card.id, 2 * lane, lanes[lane], card.element.offsetHeight);
+    card.box = add(card.id, 2 * lanes.indexOf(card.lane), laneWidth, card.element.offsetHeight);
   }
   const order = new Map(cards.map((card, rank) => [card.id, rank]));
   const lowerRanked = ({ source, target }) => (order.get(source) > order.get(target) ? source : target);

@@ -4,25 +4,33 @@ import { href, refresh } from "../address.js";
 import { get, post } from "../api.js";
 import { h, flattenChildren, prose } from "../dom.js";
 import {
-  action, badge, caveatText, entry, facts, findingWarning, linkProvenance, list, pastNotice, section, state,
+  action, badge, caveatText, entry, facts, fileHref, findingWarning, isFile, linkProvenance, list, pastNotice, section, state,
   titleLink, toast, warning,
 } from "../components.js";
 import { ORIGINS, capitalise, day, isPast, number, relation, withSpaces, titleOf } from "../format.js";
+import { linkNames, sourceLink } from "../sources.js";
 import { verdicts } from "./review_verdicts.js";
 
 const LINKS_OF_A_TYPE = 5;
 const ITEMS_OF_A_VALUE = 8;
+/** These attributes serve the search, and say nothing to a reader. */
+const INTERNAL = ["source_lines", "names"];
 
 export async function body({ id, as_of }) {
   if (!id) return state("No note is named", "Open one from an answer, or put its id, ref or path in the address.");
   const page = await get("note", { id, as_of });
-  const { note, related } = page;
+  const { note, related, references } = page;
   const titleLinks = (ids) => ids.filter((other) => related[other]).map((other) => titleLink(related[other]));
   const context = note.context.split("\n").filter((line) => line && !note.caveats.includes(line));
-  return [
+  const hasLines = isFile(note) && !isPast(note) && !as_of;
+  const text = [prose(page.html), context.length > 0 && h(".context", {}, h("h3", {}, "Context"), context.map((line) => h("p", {}, line)))];
+  const view = h(".note", {},
     h(".heading.of-note", {},
-      h("div", {}, facts(note), note.private && badge("private"), h("h1", {}, titleOf(note))),
-      h("a.button", { href: href("why", { q: note.id, as_of }) }, "Show its path")),
+      h("div", {}, facts({ ...note, url: page.source_url }), note.private && badge("private"), h("h1", {}, titleOf(note))),
+      h(".controls", {},
+        hasLines && h("a.button", { href: fileHref(note) }, "Show its lines"),
+        note.kind === "incident" && h("a.button", { href: href("timeline", { incident: note.id }) }, "What changed just before"),
+        h("a.button", { href: href("why", { id: note.id, as_of }) }, "Show its path"))),
     pastNotice(as_of),
     isPast(note) && warning("history", capitalise(note.status), "This note is history.",
       note.superseded_by.length > 0 && h("p", {}, "See ", titleLinks(note.superseded_by))),
@@ -31,11 +39,10 @@ export async function body({ id, as_of }) {
     note.caveats.map((caveat) => warning("caution", "Caveat", caveatText(caveat))),
     h(".columns", {},
       h("div", {},
-        (page.html || context.length > 0) && section("Text", prose(page.html),
-          context.length > 0 && h(".context", {}, h("h3", {}, "Context"), context.map((line) => h("p", {}, line)))),
+        (page.html || context.length > 0) && section("Text", hasLines ? h("details", {}, h("summary", {}, "As it is stored"), text) : text),
         section("History", history(page, titleLinks, as_of))),
-      h("div", {}, section("Source", source(page)), section("Links", links(page)))),
-  ];
+      h("div", {}, section("Source", source(page)), section("Links", links(page)))));
+  return linkNames(view, references);
 }
 
 function source({ note, source_url }) {
@@ -48,8 +55,8 @@ function source({ note, source_url }) {
       h(".plain", {}, given.slice(ITEMS_OF_A_VALUE).map(text).join("\n"))),
   ];
   const rows = [
-    ["File", note.path],
-    ["Address", source_url ? h("a", { href: source_url, rel: "noopener noreferrer" }, source_url) : note.url],
+    ["File", note.path && sourceLink(source_url, note.path)],
+    ["Address", note.url && sourceLink(source_url, note.url)],
     ["Repository", note.repo],
     ["Reference", note.ref],
     ["Author", note.author],
@@ -57,7 +64,8 @@ function source({ note, source_url }) {
     ["Recorded", day(note.recorded) + (note.source ? `, by way of ${note.source}` : "")],
     ["Tags", note.tags.join(", ")],
     ["Keywords", note.keywords.join(", ")],
-    ...Object.entries(note.attributes).map(([name, given]) => [capitalise(withSpaces(name)), given !== null && value(given)]),
+    ...Object.entries(note.attributes).filter(([name, given]) => given !== null && !INTERNAL.includes(name)).map(([name, given]) =>
+      [capitalise(withSpaces(name)), name === "pull_request" ? `#${given}` : value(given)]),
     ["Id", h("code", {}, note.id)],
   ];
   return h("dl", {}, rows.filter(([, content]) => flattenChildren(content).length).map(([name, content]) => [h("dt", {}, name), h("dd", {}, content)]));

@@ -1,84 +1,72 @@
-// Timeline: deploys, incidents and decisions, a row for each service.
+// Timeline: commits, changes of configuration, releases, deploys, decisions and incidents.
 
-import { go, hrefWith } from "../address.js";
+import { href, hrefWith } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { badge, dateControl, entry, filterForm, heading, noteHref, pagedList, section, state } from "../components.js";
-import { capitalise, count, dateFormatter, day, number } from "../format.js";
+import { dateControl, entry, filterForm, heading, section, state } from "../components.js";
+import { day, isoDay, number } from "../format.js";
+import { chart } from "./chart.js";
+import { eventList, leadUp } from "./events.js";
 
-const KINDS = ["decision", "deploy", "incident"];
-const DAY = 86_400_000;
-/** In pixels: events that would lie closer than this share one mark. */
-const MARK = 24;
-const month = dateFormatter({ month: "long", year: "numeric" });
-const iso = (time) => new Date(time).toISOString().slice(0, 10);
+const KINDS = {
+  incident: "Incidents", release: "Releases", deploy: "Deploys", decision: "Decisions", configuration: "Configuration", commit: "Commits",
+};
 
-export const frame = () =>
-  heading("Timeline", "Decisions, deploys and incidents, by service.", filterForm(dateControl("From", "after"), dateControl("To", "before")));
+export const frame = ({ incident }) => !incident &&
+  heading("Timeline", "What changed, what shipped and what broke.", filterForm(dateControl("From", "after"), dateControl("To", "before")));
 
-export async function body({ service, after, before }) {
-  const { events, total, services } = await get("timeline", { service, after, before });
-  const everything = (service || after || before) && h("a.button", { href: "#/timeline" }, "Show everything");
-  if (!events.length) {
+export async function body({ service, after, before, kind, incident }) {
+  if (incident) return beforeIncident(await get("lead-up", { id: incident }));
+  const [{ events, total, services }, changes] = await Promise.all([
+    get("timeline", { service, after, before }),
+    get("changes", { after, before, kind: kind === "configuration" && kind }),
+  ]);
+  const everything = (service || after || before || kind) && h("a.button", { href: href("timeline") }, "Show everything");
+  if (!events.length && !changes.events.length && !changes.activity.length) {
     return everything
-      ? state("No events match", "Widen the period, or choose another service.", everything)
-      : state("No decisions, deploys or incidents yet", "Run `fourfold ingest .` to read decision records and post-mortems. Deploys and incidents also arrive by webhook.");
+      ? state("Nothing is stored for this period", "Widen it, or choose another service. Health says when each source was last read.", everything)
+      : state("No events yet", "Run `fourfold ingest .` to read commits, releases, decision records and post-mortems. Deploys and incidents also arrive by webhook.");
   }
-  const choice = h("select", { name: "service", onchange: () => go(hrefWith({ service: choice.value })) },
+  const choice = h("select", { name: "service", form: "filters", onchange: () => choice.form.requestSubmit() },
     h("option", { value: "" }, "All"),
-    services.map((name) => h("option", { value: name, selected: name === service }, name)));
-  const key = KINDS.map((kind) =>
-    h("span.key", { class: kind }, h("i"), count(events.filter(({ note }) => note.kind === kind).length, kind)));
+    [...new Set([...services, service].filter(Boolean))].map((name) => h("option", { value: name, selected: name === service }, name)));
   return [
-    h("section.panel", { "aria-label": "Chart" },
-      h(".verdicts", {}, h("span.legend", {}, key), everything, services.length > 0 && h("label.field", {}, "Service", choice)),
-      chart(events, service ? [services.find((name) => name.toLowerCase() === service.toLowerCase()) ?? service] : services),
-      total > events.length && h("p.muted", {}, `These are the newest ${number(events.length)} of ${number(total)}. Set “To” for earlier ones.`)),
-    section("Events", pagedList(events, 20, byMonth)),
+    (events.length > 0 || changes.activity.length > 0) && h("section.panel", { "aria-label": "Chart" },
+      h(".verdicts", {},
+        h("span.muted", {}, service ? "Commits name no service, so all of them are shown." : "Select a bar or a mark to look closer."),
+        everything, (services.length > 0 || service) && h("label.field", {}, "Service", choice)),
+      chart(events, service ? [services.find((name) => name.toLowerCase() === service.toLowerCase()) ?? service] : services, changes.activity),
+      total > events.length && h("p.muted", {}, `The marks are the newest ${number(events.length)} of ${number(total)}. Set “To” for earlier ones.`)),
+    section("Events", kindTabs(events, changes, kind), listing(events, changes, kind)),
   ];
 }
 
-function chart(events, services) {
-  const times = events.map(({ note }) => Date.parse(note.at));
-  const first = Math.floor(Math.min(...times) / DAY);
-  const days = Math.floor(Math.max(...times) / DAY) - first + 1;
-  const room = Math.min(innerWidth, 1280) - (innerWidth < 720 ? 64 : 260);
-  const width = Math.ceil(days / Math.floor(room / MARK));
-  const slots = Math.ceil(days / width);
-  const start = (slot) => (first + slot * width) * DAY;
-  const left = (slot) => `${(100 * (slot + 0.5)) / slots}%`;
-
-  const mark = (service, kind) => ([slot, notes]) => {
-    const period = { service, after: iso(start(slot)), before: iso(start(slot + 1) - DAY) };
-    const alone = notes.length === 1;
-    const title = alone
-      ? `${capitalise(kind)}, ${day(notes[0].at)}: ${notes[0].title}`
-      : `${count(notes.length, kind)}, ${day(period.after)} to ${day(period.before)}`;
-    // The list below has every event, so the marks are left out of the tab order.
-    return h("a.mark", { href: alone ? noteHref(notes[0].id) : hrefWith(period), title, "aria-label": title, tabindex: -1, style: { left: left(slot) } },
-      h("i", {}, !alone && (notes.length > 99 ? "99+" : String(notes.length))));
-  };
-  const row = ([service, own]) => h(".service", {},
-    service ? h("a", { href: hrefWith({ service }) }, service) : h("span.muted", {}, "No service named"),
-    h(".tracks", {}, KINDS.map((kind) => {
-      const notes = own.map(({ note }) => note).filter((note) => note.kind === kind);
-      const slotted = Map.groupBy(notes, (note) => Math.floor((Date.parse(note.at) / DAY - first) / width));
-      return notes.length > 0 && h(".track", { class: kind }, [...slotted].map(mark(service, kind)));
-    })));
-
-  const rows = [
-    ...services.map((name) => [name, events.filter((event) => event.services.includes(name))]).sort((a, b) => b[1].length - a[1].length),
-    ["", events.filter((event) => !event.services.length)],
-  ].filter(([, own]) => own.length);
-  const label = dateFormatter(days > 400 ? { month: "short", year: "numeric" } : { day: "numeric", month: "short", year: "2-digit" });
-  const ticks = Math.min(slots, Math.floor(room / 130));
-  const axis = Array.from({ length: ticks }, (_, tick) => Math.floor(((tick + 0.5) * slots) / ticks))
-    .map((slot) => h("span", { style: { left: left(slot) } }, label(start(slot))));
-  return h(".chart", {}, h(".service.axis", {}, h("span"), h(".tracks", {}, axis)), pagedList(rows, 12, (some) => some.map(row)));
+function kindTabs(events, changes, chosen) {
+  const commits = changes.activity.reduce((sum, part) => sum + part.commits, 0);
+  const totals = { commit: commits, ...Object.fromEntries([...Map.groupBy(events, (event) => event.kind)].map(([kind, own]) => [kind, own.length])) };
+  const has = (kind) => totals[kind] || kind === chosen || (kind === "configuration" && (changes.until || changes.events.some((event) => event.kind === kind)));
+  const tab = (kind, ...content) => h("a.key", { class: kind, href: hrefWith({ kind }), "aria-current": kind === chosen && "true" }, content);
+  return h("nav.tabs", { "aria-label": "Kinds" }, tab(undefined, "All"), Object.keys(KINDS).filter(has).map((kind) =>
+    tab(kind, h("i"), KINDS[kind], totals[kind] && h("span.total", {}, number(totals[kind])))));
 }
 
-const byMonth = (events) =>
-  [...Map.groupBy(events, ({ note }) => month(note.at))].map(([name, own]) =>
-    h(".month", {}, h("h3", {}, name), h("ul", {}, own.map(({ note, services, severity }) =>
-      h("li", { class: note.kind }, h("i"), entry(note),
-        h("span.badges", {}, severity && badge(severity, "danger"), services.slice(0, 3).map((service) => badge(service))))))));
+function listing(events, changes, kind) {
+  const hasChanges = !kind || ["commit", "configuration"].includes(kind);
+  // The list ends where its commits do. Beyond that, it would seem that none were made.
+  const until = hasChanges && changes.until;
+  const listed = [...events, ...changes.events]
+    .filter((event) => (!kind || [event.kind, event.note.kind === "commit" && "commit"].includes(kind)) && !(until && Date.parse(event.note.at) < Date.parse(until)))
+    .sort((a, b) => Date.parse(b.note.at) - Date.parse(a.note.at));
+  const whatChanged = ({ kind, note }) => kind === "incident" && h("a.aside", { href: hrefWith({ incident: note.id }) }, "What changed just before");
+  return [
+    listed.length ? eventList(listed, whatChanged) : h("p.muted", {}, until ? `There are none since ${day(until)}.` : "There are none in this period."),
+    until && h("p.legend", {}, h("a", { href: hrefWith({ before: isoDay(Date.parse(until) - 1) }) }, `Go to the days before ${day(until)}`)),
+  ];
+}
+
+const beforeIncident = (page) => [
+  heading("Just before the incident", "Commits, changes of configuration, releases and deploys.",
+    h("a.button", { href: hrefWith({ incident: "" }) }, "Show the timeline")),
+  h("section.panel", { "aria-label": "Incident" }, entry(page.incident)),
+  section("What changed", leadUp(page)),
+];
