@@ -47,3 +47,6 @@ FindingState = Literal["open", "resolved", "dismissed"]
 Origin = Literal["reference", "local", "llm", "agent", "person"]
 #: A record is replaced or removed only on equal or higher authority.
 AUTHORITY: dict[Origin, int] = {"local": 0, "llm": 1, "reference": 2, "agent": 3, "person": 3}
+
+#: The first words of the line of context that says what a ticket's discussion settled.
+DECIDED_LABEL = "Decided in the discussion"

@@ -8,6 +8,8 @@ from fourfold.model.records import Note
 from fourfold.model.replies import Brief
 from fourfold.model.source_lines import Lines, has_lines, lines_of
 from fourfold.model.visibility import UNTRUSTED
+from fourfold.model.vocabulary import DECIDED_LABEL
+from fourfold.text.pieces import clip
 from fourfold.text.quoting import QUOTE_CHARACTERS, quote
 from fourfold.text.sections import is_list_of_names
 from fourfold.text.words import terms
@@ -33,6 +35,8 @@ def brief(
         passage: The part of its content to quote from. By default, its opening.
         second: A further part of a file, which is quoted after the first, with its line.
     """
+    if weights is not None and (decided := _decided(note)):
+        return brief_without_text(note).but(passage=decided, caveats=_caveats(note, weights))
     room = PASSAGE_CHARACTERS if weights is None else QUOTE_CHARACTERS
     further = ""
     if second:
@@ -43,6 +47,12 @@ def brief(
     )
     shown = {"passage": said + further, "lines": lines, "url": url_of(note, lines)}
     return Brief(**_fields(note) | shown | {"caveats": _caveats(note, weights)})
+
+
+def _decided(note: Note) -> str:
+    """Return what a ticket's discussion settled, which answers better than the opening post."""
+    lines = note.context.splitlines() if note.strings("thread") else ()
+    return clip(next((s for s in lines if s.startswith(DECIDED_LABEL)), ""), QUOTE_CHARACTERS)
 
 
 def _caveats(note: Note, weights: Mapping[str, float] | None) -> tuple[str, ...]:

@@ -56,6 +56,8 @@ def test_a_discussion_is_distilled_once_it_is_long_and_again_when_it_changes(mem
     decided = f"Decided in the discussion (2025-03-06): Text messages won. “{QUOTE}”"
     assert distil(memory, agent) == decided
     assert ticket in [found.id for found in memory.search("text messages").notes]
+    answer = memory.traverse("Why do we send reminders?")
+    assert [found.passage for found in answer.notes if found.id == ticket] == [decided]
     memory.refine(everything=True)
     assert len(discussions(agent)) == 1
     assert "Decided" not in distil(memory, agent, [*SAID, "Let us think again."], comment="")

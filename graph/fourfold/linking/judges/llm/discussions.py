@@ -19,6 +19,7 @@ from fourfold.linking.judges.llm.grounding import (
 from fourfold.linking.judges.llm.questions import may_be_read, may_be_sent
 from fourfold.model.records import Note, Revision
 from fourfold.model.visibility import UNTRUSTED, is_comment
+from fourfold.model.vocabulary import DECIDED_LABEL
 from fourfold.rules.revisions import revision_id
 from fourfold.schema.keys import attribute_key
 from fourfold.stores.records import ALL
@@ -111,7 +112,7 @@ def parse_reply(
     return empty.but(
         evidence=(source.id,),
         at=max(note.since, *(comment.since for comment in comments)),
-        context=f"Decided in the discussion ({source.at:%Y-%m-%d}): {words}",
+        context=f"{DECIDED_LABEL} ({source.at:%Y-%m-%d}): {words}",
     )
 
 
