@@ -76,6 +76,11 @@ _SETTING = LazyPattern(
     r"(?: ?[(#] ?(?P<remark>ms|seconds|minutes|hours|days|bytes)\b)?",
     re.IGNORECASE | re.ASCII,
 )
+#: A setting that names what it counts, as `max_connections = 100` does.
+_MOST_OF = LazyPattern(
+    r"\bmax(?:imum)?[_.-]?(?P<things>[A-Za-z_-]{2,40}[a-z]s)(?<!ms)(?<!secs)(?<!seconds)(?<!minutes)"
+    r"(?<!hours)(?<!days)(?<!bytes)\"? ?[=:] ?\"?(?P<digits>[1-9]\d{0,14})\b"
+)
 _BYTES_IN = {"bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9}
 _FACTORS = {"tripl": 3, "quadr": 4, "order": 10}
 _ADVERBS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week"} | {
@@ -144,6 +149,9 @@ def _other_figures(sentence: str) -> Iterator[Measure]:
             dimension = "size" if unit in _BYTES_IN else "duration"
             amount = int(match["digits"]) * (_BYTES_IN.get(unit) or seconds_in(unit))
             yield Measure(dimension, amount, sentence, match.start("digits"), match.end())
+    for match in _MOST_OF.finditer(sentence):
+        things = frozenset(terms(match["things"])[-1:])
+        yield Measure("count", int(match["digits"]), sentence, *match.span("digits"), things=things)
     for match in _FIGURE.finditer(sentence):
         number = float(match["digits"].replace(",", "") + (match["fraction"] or ""))
         number *= SCALES.get(match["scale"], 1) * (-1 if match["minus"] else 1)

@@ -78,9 +78,7 @@ _COUNTED_NOUNS = re.compile(r"(?:[ -][A-Za-z]+){1,3}")
 _AT_ONCE = re.compile(
     r"\b(?:at once|simultaneous|concurrent|in parallel|at (?:the same|a) (?:time|moment))"
 )
-_PEOPLE = frozenset(
-    {"user", "peopl", "person", "custom", "member", "visitor", "particip", "player"}
-)
+PEOPLE = frozenset(terms("user people person customer member visitor client"))
 _WINDOW = re.compile(r"\b(?:between|from) (\d\d?):(\d\d) (?:and|to) (\d\d?):(\d\d)\b")
 _GROWTH = re.compile(
     r"\b(?:doubl(?:e|ing)|twice|tripl(?:e|ing)|quadruple|order of magnitude)\b(?!-)", re.I
@@ -113,7 +111,7 @@ def _stated_quantities(sentence: str) -> Iterator[Quantity]:
         if unit := _unit(sentence, match.end()):
             dimension, factor, things, end = unit
             if dimension == "count":
-                things |= {"people"} if things & _PEOPLE else set()
+                things |= {"people"} if things & PEOPLE else set()
                 things |= (
                     {"at once"} if _AT_ONCE.search(sentence[match.end() : end + 30]) else set()
                 )

@@ -10,6 +10,7 @@ from functools import lru_cache
 from fourfold.rules.findings import wording
 from fourfold.rules.findings.demands import Demand, demands
 from fourfold.rules.findings.limits import Limits, stated_limits
+from fourfold.rules.findings.other_things import is_on_another_thing
 from fourfold.rules.findings.subjects import same_subject
 from fourfold.text.measures import Measure, measures
 from fourfold.text.pieces import clip, sentences
@@ -66,7 +67,7 @@ def find_clash(requirement: str, evidence: str, *, incident: bool) -> Clash | No
             if own and all(_breaks(asked, limit, is_floor) for limit in own):
                 firm = measure.dimension != "duration"
                 return Clash(_quote(measure), _quote(own[-1]), asked, firm, is_floor)
-    return None if incident else next(_clashes_in_wording(requirement, known), None)
+    return None if incident else next(_clashes_in_wording(requirement, known, evidence), None)
 
 
 def has_limit_on(requirement: str, evidence: str, asked: Demand) -> bool:
@@ -98,6 +99,8 @@ def _applicable(
     if asked.is_deadline:
         # The length of an outage is not a limit, unless the report also states a ceiling.
         lasting = [d for d in known.delays if not incident or known.ceilings or _is_habitual(d)]
+        lasting = [delay for delay in lasting if _holds_up(delay, measure.sentence)]
+        lasting += known.copies if wording.FRESHNESS.search(measure.sentence) else ()
         yield [*lasting, *known.floors], True
         return
     if not (wording.AT_LEAST.search(measure.before) or wording.ABOVE.search(measure.before)):
@@ -105,6 +108,13 @@ def _applicable(
     around = f"{measure.before[-12:]} {measure.after[:12]}"
     if measure.dimension != "duration" or not wording.POINT_IN_TIME.search(around):
         yield known.ceilings, False
+
+
+def _holds_up(delay: Measure, request: str) -> bool:
+    """What is done at intervals is late to show a change, but no slower to answer."""
+    is_periodic = wording.EVERY.search(delay.before)
+    wants_answer = wording.ANSWERS.search(request) and not wording.FRESHNESS.search(request)
+    return not (is_periodic and wants_answer)
 
 
 def _is_habitual(delay: Measure) -> bool:
@@ -143,12 +153,19 @@ def _multiplied(factor: Measure, known: Limits, requirement: str) -> Demand | No
     return None
 
 
-def _clashes_in_wording(requirement: str, known: Limits) -> Iterator[Clash]:
+def _clashes_in_wording(requirement: str, known: Limits, evidence: str) -> Iterator[Clash]:
     """Yield the clashes that have no figure: "immediately" against a delay, or a forbidden act."""
-    slow = next((m for m in known.delays if m.amount >= _NOT_INSTANT_SECONDS), None)
+    delays = [delay for delay in known.delays if delay.amount >= _NOT_INSTANT_SECONDS]
+    # A requirement that gives its deadline in figures has said what it means by "instant".
+    if any(demand.is_deadline for demand in demands(requirement)):
+        delays = []
     for sentence in sentences(requirement[:MAX_CHARACTERS]):
-        if slow and wording.AT_ONCE.search(sentence) and not wording.NEGATION.search(sentence):
-            yield Clash(_clip(sentence), _quote(slow), firm=False)
+        if (at_once := wording.AT_ONCE.search(sentence)) and not wording.NEGATION.search(sentence):
+            asked = Measure("duration", 0, sentence, *at_once.span())
+            for slow in delays:
+                elsewhere = is_on_another_thing(asked, requirement, slow, evidence)
+                if _holds_up(slow, sentence) and not elsewhere:
+                    yield Clash(_clip(sentence), _quote(slow), firm=False)
         for rule in known.prohibitions:
             if rule.forbids(sentence):
                 yield Clash(_clip(sentence), _clip(rule.sentence), firm=False)

@@ -23,6 +23,8 @@ _INFRASTRUCTURE_LIMITS = KINDS.names(
 _MIN_CONFIDENCE = {True: 0.15, False: 0.3}
 #: A note that lifts a limit shares this many words with it. One is often chance.
 _SAME_TOPIC = 2
+#: Of two limits on one sort of figure, the one whose link is this much surer is the one meant.
+_CLEARLY_SURER = 0.15
 #: A link from a requirement to a decision, and on to its incident, is a little less sure.
 _SECOND_HOP = 0.9
 
@@ -121,18 +123,36 @@ def _find_clash(work: UnitOfWork, requirement: Note, candidate: ConflictCandidat
         candidate.accepted or candidate.confidence >= _MIN_CONFIDENCE[seen.firm]
     ):
         return None
+    if not seen.firm and _was_decided_for(work, requirement, note):
+        return None
     lifted = seen.asked and _is_lifted(work, requirement, note, seen.asked, seen.is_floor)
     return None if lifted else seen
+
+
+def _was_decided_for(work: UnitOfWork, requirement: Note, note: Note) -> bool:
+    """Whether a later decision cites the requirement, so that its authors took it to be met."""
+    return note.at > requirement.at and any(
+        (link.type, link.state, link.origin) == ("decided_by", "accepted", "reference")
+        for link in work.between(requirement.id, note.id)
+    )
 
 
 def _is_outranked(
     requirement: Note, candidate: ConflictCandidate, seen: Clash, others: list[ConflictCandidate]
 ) -> bool:
-    """Whether a doubtful limit gives way to a surely linked one on the same sort of figure."""
-    return not candidate.accepted and any(
-        has_limit_on(full_text(requirement), full_text(other.note), seen.asked)
+    """Whether a limit gives way to a more surely linked one on the same sort of figure."""
+    asked = full_text(requirement)
+    rivals = (
+        other.note
         for other in others
-        if other.accepted and seen.asked
+        if other.accepted and seen.asked and has_limit_on(asked, full_text(other.note), seen.asked)
+        if not candidate.accepted or other.confidence >= candidate.confidence + _CLEARLY_SURER
+    )
+    # A sure limit that is broken stays as evidence beside a surer one that is broken too.
+    return any(
+        not candidate.accepted
+        or not find_clash(asked, full_text(rival), incident=rival.kind == "incident")
+        for rival in rivals
     )
 
 

@@ -55,6 +55,8 @@ def demands(text: str) -> tuple[Demand, ...]:
 def _is_ruled_out(measure: Measure) -> bool:
     """Whether the text itself refuses the figure, as in "reject files over 2 GB"."""
     before = measure.before
+    if wording.OBSERVES.search(before) and wording.CONDITION.search(before.rpartition(",")[2]):
+        return not wording.DEADLINE.search(before)  # It sets off an alarm.
     refused = wording.REFUSAL.search(before) or wording.NEGATION.search(before)
     return bool(refused and wording.ABOVE.search(before) and not wording.DEADLINE.search(before))
 

@@ -1,7 +1,9 @@
 """Reads the limits that a text states: ceilings, floors, delays and prohibitions."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from fourfold.rules.findings import wording
 from fourfold.rules.findings.prohibitions import Prohibition, prohibitions
@@ -22,6 +24,8 @@ class Limits:
     ceilings: tuple[Measure, ...]
     floors: tuple[Measure, ...]
     delays: tuple[Measure, ...]
+    copies: tuple[Measure, ...]
+    """How long a cached or issued copy lasts."""
     others: tuple[Measure, ...]
     """Figures that are no limit, such as today's load."""
     overload: str | None
@@ -29,7 +33,7 @@ class Limits:
 
     @property
     def figures(self) -> tuple[Measure, ...]:
-        return *self.ceilings, *self.floors, *self.delays
+        return *self.ceilings, *self.floors, *self.delays, *self.copies
 
     @property
     def sentences(self) -> list[str]:
@@ -42,16 +46,24 @@ class Limits:
 def stated_limits(text: str) -> Limits:
     """Return the limits that a text states."""
     said = sentences(text[:MAX_CHARACTERS])
-    by_role: dict[str, list[Measure]] = {"ceiling": [], "floor": [], "delay": [], "other": []}
+    by_role: dict[str, list[Measure]] = defaultdict(list)
+    capped = {one for one, after in pairwise(said) if wording.THAT_IS_THE_LIMIT.match(after)}
+    last = {measure.sentence: measure for measure in measures(text)}
     for measure in measures(text):
         if uptime := _uptime(measure):
             by_role["ceiling"].append(uptime)
         elif measure.dimension != "multiple":
-            by_role[_role(measure)].append(measure)
+            role = _role(measure)
+            if role == "other" and measure.sentence in capped and last[measure.sentence] is measure:
+                role = "ceiling"
+            by_role[role].append(measure)
+            if measure.dimension == "duration" and wording.COPY_LASTS.search(measure.before):
+                by_role["copy"].append(measure)
     return Limits(
         ceilings=tuple(by_role["ceiling"][:_MOST]),
         floors=tuple(by_role["floor"][:_MOST]),
         delays=tuple(by_role["delay"][:_MOST]),
+        copies=tuple(by_role["copy"][:_MOST]),
         others=tuple(by_role["other"][:_MOST]),
         overload=next(filter(wording.OVERLOAD.search, said), None),
         prohibitions=tuple(rule for sentence in said for rule in prohibitions(sentence))[:_MOST],
@@ -84,6 +96,9 @@ def _role(measure: Measure) -> str:
         return "delay" if wording.DELAY.search(around) else "other"
     has_unit = measure.dimension not in ("count", "percent") or measure.period
     carried = wording.CARRIES.search(before) or (has_unit and wording.HAS.search(before))
+    if measure.dimension == "size" and measure.period == 1 and not wording.LOAD.search(before):
+        carried = carried or wording.CONNECTION.search(before)  # A line carries its speed at most.
+    carried = carried or wording.LARGEST.search(before)
     limited = carried or wording.ABOVE.search(before) or wording.CAP.search(around)
     return "ceiling" if limited else "other"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from fourfold.rules.findings.wording import NEGATION, REFUSAL, any_of
+from fourfold.rules.findings.wording import NEGATION, OBSERVES, REFUSAL, any_of
 from fourfold.text.lazy_pattern import LazyPattern
 from fourfold.text.words import terms
 
@@ -13,10 +13,10 @@ _NOT = (
     r"(?:(?:must|may|shall|should|will|can|do|does|is|are) )?(?:never|not)(?! only)"
     r"(?: (?:allowed|permitted|able) to)?|cannot|(?:mustn|shouldn|can|don|doesn|won).t"
     r"|no way to|(?:nobody|no one) (?:may|can)|decided against|rules? out"
-    r"|(?:bar|forbid|prohibit)s? us from"
+    r"|(?:bar|forbid|prohibit|prevent)s? \w+ from"
 )
 _BANNED = (
-    r"(?:is|are) (?:now |strictly )?(?:forbidden|prohibited|banned|disabled|ruled out"
+    r"(?:is|are) (?:now |strictly )?(?:forbidden|prohibited|banned|disabled|ruled out|off[- ]limits"
     r"|not (?:allowed|permitted|supported|possible))(?! to)"
 )
 _PARTICIPLE = r"\w+(?:ed|pt|nt|ld|en|wn)"
@@ -49,24 +49,26 @@ _CHANGES = "edit delete"
 _LIGHT_VERBS = "support allow permit offer provide have has get use do carry"
 #: Every form has one of these, and most sentences have none.
 _HINT = LazyPattern(
-    r"\bno|not\b|n.t\b|never|only|us from|against|out\b"
-    r"|forbid|prohib|banned|disabled|immutable|frozen",
+    r"\bno|not\b|n.t\b|never|only|bars? |prevent|against|out\b"
+    r"|forbid|prohib|banned|disabled|immutable|frozen|off.limits",
     re.IGNORECASE,
 )
 _CLAUSE = LazyPattern(r"[;:,]| because | since | so | but ")
 _QUALIFIER = any_of(
-    "of|to|on|in|at|for|from|with|without|by|over|between|that|which|until|once|unless"
-    "|when|after|before|except"
+    "(?<!-)(?:of|to|on|in|at|for|from|with|without|by|over|between|that|which|until|once|unless"
+    "|when|after|before|except)(?!-)"
 )
 _EXCEPTION = any_of("without|unless|except|until|before")
 #: No rule can tell what lies outside a place, or who is a third party, so these narrow nothing.
 _OUTSIDE = any_of("outside")
 _ANYBODY = any_of(r"third[- ]part\w+|any\w*|others?")
-_ENDS = any_of(r"remov\w+|delet\w+|stop\w*|disabl\w+|without|drop\w*|alert|detect|warn")
+_ENDS = any_of(r"remov\w+|delet\w+|stop\w*|disabl\w+|without|drop\w*")
 _EARLIER, _LATER = any_of("until|before"), any_of("after|once")
+_NEXT_REQUEST = LazyPattern(r";|, (?:and|but|while|whilst|keeping|leaving) ")
 _INTO = any_of("to|into")
 _INSTEAD = any_of("instead of|rather than")
 _SYSTEM = any_of(r"we|it|system|app\w*tion|app|service|servers?|platform|site|product")
+_DESCRIBES = LazyPattern(r"(?:and )?(?:the|our) (?:\w+ ){1,2}(?:never \w+s|does not)\b", re.I)
 _AGENT = LazyPattern(r"(.+?) (?:can|may|(?:should|must) be able to)\b")
 #: A clause that is longer than this many characters is more than one plain rule.
 _LONGEST = 200
@@ -90,9 +92,12 @@ class Prohibition:
 
     def forbids(self, request: str) -> bool:
         """Return whether a sentence asks for the act, on the thing, under the conditions."""
-        wanted = _INSTEAD.split(request)[0]
+        return any(map(self._forbids, _NEXT_REQUEST.split(_INSTEAD.split(request)[0])))
+
+    def _forbids(self, wanted: str) -> bool:
         words = set(terms(wanted))
-        if not (self._is_named(wanted) and words.issuperset(self.actor)):
+        # What a thing becomes later is not what it is when the request acts on it.
+        if not (self._is_named(_EARLIER.split(wanted)[0]) and words.issuperset(self.actor)):
             return False
         if not all(condition & words for condition in self.conditions):
             return False
@@ -122,10 +127,13 @@ class Prohibition:
         if NEGATION.search(clause) or REFUSAL.search(clause):
             return False
         if not self.acts:
-            return self.thing[-1] in stems and not _ENDS.search(clause)
+            watched = OBSERVES.search(clause) and not OBSERVES.search(self.sentence)
+            return self.thing[-1] in stems and not (watched or _ENDS.search(clause))
         for match in re.finditer(r"\w+", clause):
             if self.acts.intersection(terms(match[0])):
                 before, after = clause[: match.start()], clause[match.end() :]
+                if OBSERVES.search(before) and not OBSERVES.search(self.sentence):
+                    continue
                 passive = re.search(r"\b(?:is|are|be|been) $", before)
                 acted_on = (
                     _QUALIFIER.split(before.replace(" of ", " "))[-1]
@@ -163,6 +171,8 @@ def _read(match: re.Match[str], sentence: str) -> Prohibition | None:
     if not thing or (not acts and len(terms(said)) < 2):
         return None
     actor = part.get("actor", "")
+    # "The store never deletes" says how the system is. "Clerks may not" says who is forbidden.
+    is_system = _SYSTEM.search(actor) or _DESCRIBES.match(match.string)
     conditions = (frozenset(terms(p)) for p in phrases if not _ANYBODY.search(p))
     return Prohibition(
         sentence,
@@ -170,7 +180,7 @@ def _read(match: re.Match[str], sentence: str) -> Prohibition | None:
         thing,
         conditions=tuple(filter(None, conditions)),
         exception=frozenset(terms("".join(excepted))),
-        actor=frozenset(() if _SYSTEM.search(actor) else terms(actor)[-1:]),
+        actor=frozenset(() if is_system else terms(actor)[-1:]),
         only=frozenset(terms(part.get("only", ""))),
         is_place=bool(part.get("fixed")),
     )

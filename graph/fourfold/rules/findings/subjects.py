@@ -3,32 +3,20 @@
 import re
 from functools import lru_cache
 
-from fourfold.rules.findings import wording
+from fourfold.rules.findings import other_things, wording
 from fourfold.rules.findings.demands import Demand
+from fourfold.rules.findings.other_things import ANYTHING
 from fourfold.text.lazy_pattern import LazyPattern
 from fourfold.text.measures import Measure, measures
-from fourfold.text.quantities import MAX_CHARACTERS, TIME_UNITS
+from fourfold.text.quantities import MAX_CHARACTERS, PEOPLE, TIME_UNITS
 from fourfold.text.words import terms
 
-#: A limit on one of these holds for whatever is sent, stored or run.
-_ANYTHING = frozenset(
-    terms("request call event message transaction operation item record file body payload upload")
-    + terms("attachment object job task function")
-)
-_PEOPLE = frozenset(terms("user people person customer member visitor client"))
 _CONCURRENT = wording.any_of(r"at once|simultaneous\w*|concurrent\w*|in parallel|at the same time")
-#: In "file size" or "session length", the thing is the word before.
-_ASPECTS = frozenset(terms("size length width height weight time duration amount number rate"))
 _FIGURE_OR_TIME = LazyPattern(rf"\d\S*|\b(?:{TIME_UNITS})\b")
 _RESOURCES = {"memory": wording.any_of("memory|ram|heap"), "disk": wording.any_of("disk|storage")}
-_TITLE = LazyPattern(r"([^\n]{1,60}) (?:limit|cap|quota)s?\n\n", re.IGNORECASE)
-_PREPOSITION = wording.any_of(r"on|of|for|to|in|at|from|by|with|\w+ (?:by|to)")
-_REPORTED = wording.any_of("says|said|means|that")
-_VERB = wording.any_of(r"is|are|may|can|cannot|must|expires?|takes|runs every|has at most")
-#: A delay in one of these holds up everything that reads from it.
-_IS_A_SOURCE = wording.any_of(
-    r"refresh\w*|recomputed|synced|updated|rebuilt|behind|latency|response"
-)
+_ONE = LazyPattern(r"(?:an?|each|one|any) ", re.IGNORECASE)
+_SPREAD = LazyPattern(r"\b(?:of|in|across|over|among) (?:all |\w+ )?(\w+s)\b")
+_SHARE_OF = LazyPattern(r" of (?:all |the |our )?(\w+)")
 
 
 def same_subject(demand: Demand, request: str, limit: Measure, evidence: str) -> bool:
@@ -38,26 +26,35 @@ def same_subject(demand: Demand, request: str, limit: Measure, evidence: str) ->
         return False
     if not (shared_words(request, evidence) or _holds_for_anything(asked, limit)):
         return False
+    if other_things.goes_the_other_way(asked.sentence, f"{limit.before} {limit.after}"):
+        return False
+    if other_things.names_another_kind(asked.sentence, limit.before, evidence):
+        return False
     if asked.dimension == "count":
+        if not limit.period and other_things.is_beside(asked, limit):
+            return False
         return _same_things(asked, words, limit, _stems(evidence))
     if asked.dimension == "percent":
         if wording.AVAILABLE.search(asked.sentence):
             return bool(
                 wording.AVAILABLE.search(limit.sentence) or wording.DOWN.search(limit.before)
             )
+        whole = _SHARE_OF.match(asked.after)
+        if whole and _stems(whole[1]).isdisjoint(_stems(limit.sentence)):
+            return False
         if _nearest_words(asked).isdisjoint(_nearest_words(limit)):
             return False
     if asked.dimension == "size" and {_resource(asked), _resource(limit)} == {"memory", "disk"}:
         return False
-    return not _is_on_another_thing(words, limit, evidence)
+    return not other_things.is_on_another_thing(asked, request, limit, evidence)
 
 
 def _holds_for_anything(asked: Measure, limit: Measure) -> bool:
     """Whether a limit can apply to a demand with which it has no word in common."""
     both = (asked.sentence, limit.sentence)
     return bool(
-        _ANYTHING & (_stems(limit.before) | limit.things)
-        or _IS_A_SOURCE.search(limit.before)
+        ANYTHING & (_stems(limit.before) | limit.things)
+        or wording.SOURCE.search(limit.before)
         or all(map(_CONCURRENT.search, both))
         or (asked.dimension == "percent" and wording.AVAILABLE.search(asked.sentence))
     )
@@ -67,52 +64,31 @@ def _same_scope(demand: Demand, limit: Measure) -> bool:
     """A total does not break a limit on each item."""
     clause = f"{limit.before} {limit.after}"
     if demand.items:
-        named = (demand.items.things | _ANYTHING) & _stems(limit.before)
+        named = (demand.items.things | ANYTHING) & _stems(limit.before)
         return bool(wording.CONTAINER.search(clause) or not named)
-    return not (wording.EACH.search(clause) and wording.TOTAL.search(demand.measure.sentence))
+    asked = demand.measure
+    spread = {
+        stem
+        for match in _SPREAD.finditer(asked.sentence[asked.start :])
+        for stem in terms(match[1])
+    }
+    if _ONE.match(limit.before) and other_things.head(limit) in spread - _stems(asked.before):
+        return False
+    return not (wording.EACH.search(clause) and wording.TOTAL.search(asked.sentence))
 
 
 def _same_things(
     asked: Measure, request: frozenset[str], limit: Measure, evidence: frozenset[str]
 ) -> bool:
     if asked.period:
-        unnamed = not (asked.things and limit.things) or limit.things <= _ANYTHING
+        unnamed = not (asked.things and limit.things) or limit.things <= ANYTHING
         return unnamed or bool(asked.things & evidence or limit.things & request)
     if _CONCURRENT.search(asked.sentence) and _CONCURRENT.search(limit.sentence):
         return True
-    same = asked.things & limit.things or (asked.things & _PEOPLE and limit.things & _PEOPLE)
+    same = asked.things & limit.things or (asked.things & PEOPLE and limit.things & PEOPLE)
     # Nine members of a committee are no limit on the members who get a newsletter.
-    holder = _head(limit)
+    holder = other_things.head(limit)
     return bool(same) and (not holder or holder in request)
-
-
-def _is_on_another_thing(request: frozenset[str], limit: Measure, evidence: str) -> bool:
-    """Whether a limit names what it is on, and the request does not mention that."""
-    if limit.period or wording.CONTAINER.search(limit.before):
-        return False  # Whatever flows through a link, or lies in a store, uses it up.
-    titled = _TITLE.match(evidence)
-    if titled and (named := _stems(titled[1]) - _ANYTHING - _ASPECTS) and not named & request:
-        return True
-    head = _head(limit)
-    return bool(head) and head not in request | _ANYTHING
-
-
-def _head(limit: Measure) -> str:
-    """Return the stem of the noun that a limit is on, as in "the title of a page is at most".
-
-    It is empty where the clause names who sets the limit instead, as in "the proxy rejects".
-    """
-    subject, *predicate = _VERB.split(_REPORTED.split(limit.before)[-1], maxsplit=1)
-    is_an_act = re.match(r"\w+ing (?:an?|the|one|it)\b", subject)
-    if (
-        not predicate
-        or is_an_act
-        or wording.CAP.search(subject)
-        or _IS_A_SOURCE.search(limit.before)
-    ):
-        return ""
-    nouns = [stem for stem in terms(_PREPOSITION.split(subject)[0]) if stem not in _ASPECTS]
-    return nouns[-1] if nouns else ""
 
 
 def _resource(size: Measure) -> str | None:

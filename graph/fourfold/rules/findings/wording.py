@@ -16,6 +16,17 @@ def just_before(alternatives: str) -> LazyPattern:
 
 NEGATION = any_of(r"no|not|never|nobody|nothing|cannot|neither|nor|\w+n['\u2019]t")
 REFUSAL = any_of(r"refus\w+|reject\w*|block\w*|prevent\w*|den(?:y|ies|ied)|forbid\w*")
+#: What follows one of these is watched for or spoken of, and not asked for.
+OBSERVES = any_of(
+    r"alert\w*|alarm|warn\w*|notif\w+|detect\w*|flags?|monitors?|proves?|explains?"
+    r"|attempts?|who(?= $| \w+ed\b)|why|whether|asks? (?:\w+ ){1,2}to|zero"
+)
+#: The verbs of which most requests are made.
+ACT = any_of(
+    r"(?:accept|add|allow|attach|build|creat|deliver|download|export|generat|handl|host|import|keep|let"
+    r"|load|mak|offer|process|provid|publish|read|retain|sav|search|send|serv|show|stor|stream|support"
+    r"|sync|upload|us|writ)(?:e|e?s)?"
+)
 ROUGHLY = any_of(r"about|around|roughly|approx\w*|nearly|some|~", " ?$")
 
 ABOVE = just_before(
@@ -25,13 +36,23 @@ BELOW = just_before(r"under|below|(?:less|fewer|smaller|shorter|lower|faster) th
 AT_LEAST = just_before(r"at least|minimum(?: \w+){0,3}|min\.?|more (?:often|frequently) than every")
 CAP = any_of(
     r"limit(?:s|ed)?|cap(?:s|ped)?|ceiling|max(?:imum|es)?|quota|at most|at best|no more|tops"
-    r"|throttl\w+|capacity|allow(?:s|ed|ance)|budget|rated|guarantees?"
+    r"|throttl\w+|capacity|allow(?:s|ed|ance)|budget|rated|guarantees?|commits to|promises"
+    r"|(?:largest|biggest|highest|longest|heaviest) (?:possible|permitted|supported)|is the most"
 )
 #: These state a capacity when the figure is their object.
 CARRIES = just_before(
     r"(?:accepts?|sustains?|handles?|supports?|holds?|manages?|copes? with|fits?|gives"
     r"|(?:lets? us|may) \w+)"
 )
+#: "The largest file that it takes is" states a limit. "The largest file was" does not.
+LARGEST = any_of(
+    r"the (?:largest|biggest|highest|longest|heaviest) [\w ]{1,40} is", " (?:about )?$"
+)
+#: It makes a limit of the figure in the sentence before.
+THAT_IS_THE_LIMIT = LazyPattern(
+    r"(?:That|This) is (?:the|an?|our) (?:\w+ )?(?:limit|max\w*|ceiling|cap|most|highest)\b"
+)
+CONNECTION = any_of("(?:up|down)?link|line|circuit|connection|bandwidth")
 HAS = just_before(r"has|have|is an?|(?:plan|tier|licen[cs]e) (?:with|of|includes|gives us)")
 NEEDED = any_of("needs?|needed|required?|requires")
 AT_OR_AFTER = just_before("at|after")
@@ -39,17 +60,28 @@ FORMER = any_of("used to|no longer|formerly|previously|the old $")
 CONDITION = any_of("when|whenever|if")
 FAILURE = any_of(
     r"fail\w*|stop\w*|drop\w*|reject\w*|refus\w+|crash\w*|kill\w*|throttl\w+|abort\w*|cuts?"
-    r"|f[ae]ll\w*|br[eo]a?k\w*|stall\w*|trips?|saturat\w+"
+    r"|f[ae]ll\w*|br[eo]a?k\w*|stall\w*|saturat\w+"
     r"|shuts?|limit\w*|max\w*|times? out|expir\w+|gives? up"
 )
 LIFETIME = any_of(
-    r"retain\w*|retention|kept|keeps?|holds?|delet\w+|purg\w+|expir\w+|time-?outs?|times? out|ttl"
-    r"|room for|kill\w*|lifetime|limit(?:s|ed)?|max(?:imum)?|at most|cap(?:s|ped)?"
+    r"retain\w*|retention|kept|keeps?|holds?|delet\w+|purg\w+|eras\w+|discard\w*|expir\w+|ttl"
+    r"|time-?outs?|times? out|budget|kill\w*|lifetime|limit(?:s|ed)?|max(?:imum)?"
+    r"|at most|cap(?:s|ped)?"
 )
 DELAY = any_of(
     r"takes?|took|lag\w*|delay\w*|behind|stale|every|latency|refresh\w*|fastest|cycle|interval"
     r"|propagat\w+|later|wait\w*"
 )
+#: A copy that lasts this long is as late to show a change.
+COPY_LASTS = any_of(r"valid for|cached?|ttl")
+#: A delay in one of these holds up everything that reads from it.
+SOURCE = any_of(r"refresh\w*|recomputed|synced|updated|rebuilt|behind|latency|response")
+#: A deadline is for a change to show, or else for an answer.
+FRESHNESS = any_of(
+    r"new(?:ly|est)?|latest|fresh\w*|current|up to date|live|real[- ]?time|chang\w+|updat\w+"
+    r"|edit\w*|revo[kc]\w+|(?:de|in)activat\w+|disabl\w+|remov\w+|delet\w+|takes? effect"
+)
+ANSWERS = any_of(r"loads?|respon[ds]\w*|answer\w*|returns?|opens?|renders?|quer(?:y|ies)|results?")
 DEADLINE = just_before(r"within|under|less than|at most|no (?:more|later|older) than|in|below")
 EVERY = just_before("every")
 POINT_IN_TIME = any_of("ahead|in advance|ago|before|first|next")
@@ -59,11 +91,11 @@ OVERLOAD = any_of(
     r"under (?:\w+ )?load|overload\w*|spikes?|surges?|saturat\w+|exhaust\w+|capacity|peak"
     r"|throttl\w+|ran out of|out of memory|could(?:n.t| not) (?:keep up|cope)"
 )
-LOAD = any_of("throughput|traffic|load|volume|capacity|users|requests|scale|current|as many")
+LOAD = any_of("throughput|traffic|load|volume|capacity|users|requests|scale|current")
 AVAILABLE = any_of("availab(?:le|ility)|uptime")
 DOWN = any_of("offline|downtime|unavailable|down")
 EACH = any_of("each|per|apiece|single")
 TOTAL = any_of("total|altogether|combined|overall")
-CONTAINER = any_of("total|quota|stor(?:e|age)|bucket|disk|volume|capacity|budget|pool|supply")
+CONTAINER = any_of("total|quota|stor(?:e|age)|bucket|disk|volume|capacity|budget|pool")
 BURST = any_of("peaks?|bursts?|spikes?|busiest")
 HABITUAL = any_of("is|are|takes|runs|lags|needs|always")
