@@ -10,6 +10,7 @@ from fourfold.rules.findings.detector import Changes
 from fourfold.rules.findings.detectors import DETECTORS
 from fourfold.rules.findings.updating import update_findings
 from fourfold.rules.revisions import revise_pair
+from fourfold.rules.third_notes import dependent_pairs
 
 #: A change of status can change what that note's own links mean, as when a revert is reverted.
 _ROUNDS = 4
@@ -23,6 +24,7 @@ def apply_consequences(work: UnitOfWork, judged: Collection[str], now: datetime)
     work.load_links(judged)
     pairs = {link.ends for link in changed}
     pairs |= {k.ends for id in judged for k in work.links_at(id) if k.state == "accepted"}
+    pairs |= {pair for link in changed for pair in dependent_pairs(work, link)}
     work.view.notes(end for pair in pairs for end in pair)
     _update_revisions(work, pairs)
     edited = {*judged, *work.revised()}

@@ -12,6 +12,9 @@ from fourfold.model.records import Link, Note
 from fourfold.model.releases import release_tag
 from fourfold.model.visibility import is_comment
 from fourfold.schema.link_building import full_text
+from fourfold.text.feedback import asks_for_nothing, find_demand
+from fourfold.text.hedges import plain_matches
+from fourfold.text.lazy_pattern import LazyPattern
 from fourfold.text.pieces import sentences
 from fourfold.text.quantities import quantities
 from fourfold.text.words import terms
@@ -31,18 +34,22 @@ _CHANGES_VALUE = re.compile(
     r"|from \S+(?: \S+)? to)\b",
     re.IGNORECASE,
 )
-_DEMANDS = re.compile(
-    r"\b(?:must|ha(?:s|ve) to|(?:also|only|still) (?:needs?|wants?|for)"
-    r"|(?:we|users|customers|\w{4,}s) (?:need|want|require|expect)"
-    r"|no longer|instead of|out of scope|matters?|(?:too|as well)(?=[.!]|$))\b",
+#: A setting whose value is a figure or a switch. Another name or path is often another thing.
+_SETTING = re.compile(
+    r"(?<![\w.-])([a-z_][\w.-]{0,80})\"? ?[=:] ?\"?"
+    r"([-* /]{0,9}\d[\w.:/*-]{0,40}|(?:true|false|on|off)\b)",
     re.IGNORECASE,
 )
+#: These say that a decision adjusts the one that it is linked to, even if it does not cite it.
+_ADJUSTS = LazyPattern(r"\b(?:amend(?:s|ed|ment)|addendum|revisit(?:s|ed|ing)|refines)\b", re.I)
 _SCOPE = re.compile(r"^\W*[a-z]+\((?P<scope>[^)]+)\)!?:", re.IGNORECASE)
 #: Nearly every fix has one of these words, so they do not show what it is about.
 _ABOUT_ANY_FIX = frozenset(terms("fix bug add use update remove make test error ci build docs"))
 #: How many words a fix or a new value must share with the older note. Any two changes to one file
 #: or service are likely to share one.
 _SHARED_WORDS = 2
+#: A fix says what was wrong in its title, or in the sentence after it.
+_FIX_CHARACTERS = 160
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +86,8 @@ def _own_words(evidence: Note, links: Sequence[Link]) -> str:
 
 def _by_decision(note: Note, decision: Note, links: Sequence[Link]) -> Ground | None:
     amends = any(link.origin == "reference" and _AMENDS.search(link.reason) for link in links)
-    return Ground() if amends else None
+    adjusts = not decision.path and any(plain_matches(full_text(decision), _ADJUSTS))
+    return Ground() if amends or adjusts else None
 
 
 def _by_commit(note: Note, commit: Note, links: Sequence[Link]) -> Ground | None:
@@ -114,7 +122,7 @@ def _fixes(fix: Note, change: Note) -> bool:
     ours, theirs = (_SCOPE.match(note.title) for note in (fix, change))
     if ours and theirs and ours["scope"] == theirs["scope"] and "feature" in change.tags:
         return True
-    shared = set(terms(fix.title)) & set(terms(change.title))
+    shared = set(terms(full_text(fix)[:_FIX_CHARACTERS])) & set(terms(change.title))
     return len(shared.difference(_ABOUT_ANY_FIX, *map(terms, files))) >= _SHARED_WORDS
 
 
@@ -135,6 +143,7 @@ def _by_change(note: Note, change: Note, links: Sequence[Link]) -> Ground | None
     words = set(terms(note.text)).difference(*map(terms, services))
     changing = [
         *filter(_CHANGES_VALUE.search, said),
+        *_changed_settings(note.content, change.content),
         *(
             new.sentence
             for new in quantities(change.text)
@@ -144,6 +153,13 @@ def _by_change(note: Note, change: Note, links: Sequence[Link]) -> Ground | None
     quote = next((s for s in changing if len(words & set(terms(s))) >= _SHARED_WORDS), "")
     quote = quote or (changing[0] if changing and is_same_thing else "")
     return Ground("Changed by", quote) if quote else None
+
+
+def _changed_settings(old: str, new: str) -> list[str]:
+    """Return each `name: value` of the new text to which the old one gives only other values."""
+    before = set(_SETTING.findall(old))
+    names = {name for name, _ in before}
+    return [m[0] for m in _SETTING.finditer(new) if m[1] in names and m.groups() not in before]
 
 
 def _by_incident(note: Note, incident: Note, links: Sequence[Link]) -> Ground | None:
@@ -161,8 +177,8 @@ def _by_test(note: Note, result: Note, links: Sequence[Link]) -> Ground | None:
 def _by_feedback(note: Note, feedback: Note, links: Sequence[Link]) -> Ground | None:
     """Let feedback revise a requirement. Most comments only discuss it, and do not."""
     if not is_comment(feedback):
-        return Ground()
-    quote = next(filter(_DEMANDS.search, sentences(feedback.content)), "")
+        return None if asks_for_nothing(full_text(feedback)) else Ground()
+    quote = find_demand(feedback.content)
     return Ground(quote=quote) if quote else None
 
 

@@ -6,10 +6,10 @@ from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.identity import digest
 from fourfold.model.records import Link, Note, Revision
 from fourfold.model.vocabulary import Status
-from fourfold.rules.revision_grounds import find_ground
+from fourfold.rules.third_notes import find_ground_in_context
 from fourfold.schema.link_building import full_text, gist
 from fourfold.schema.triggers import is_valid_evidence, may_supersede, trigger_for
-from fourfold.text import supersession
+from fourfold.text.feedback import find_dropping_sentence
 from fourfold.text.pieces import clip
 from fourfold.text.words import terms
 
@@ -70,7 +70,7 @@ def _derive_revision(
         )
     elif trigger and _is_dropped_by(work, note, evidence):
         name, label, status = trigger.name, "Dropped by", "dropped"
-    elif trigger and (ground := find_ground(note, evidence, links)):
+    elif trigger and (ground := find_ground_in_context(work, note, evidence, links)):
         name, label, quote = trigger.name, ground.label or trigger.label, ground.quote
     else:
         return None
@@ -110,7 +110,7 @@ def _is_dropped_by(work: UnitOfWork, requirement: Note, feedback: Note) -> bool:
         return False
     if feedback.attributes.get("tracker"):
         return False  # A ticket's status is what its tracker says.
-    sentence = supersession.find_dropping_sentence(full_text(feedback))
+    sentence = find_dropping_sentence(full_text(feedback))
     if sentence is None:
         return False
     said = set(terms(sentence))

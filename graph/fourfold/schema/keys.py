@@ -81,7 +81,9 @@ def mentions_of(version: Version, kind: str) -> list[Mention]:
             None
             if not may_supersede or name.family == "file"
             else supersession_direction(
-                text[max(0, position - 120) : position], text[position : position + 160]
+                text[max(0, position - 120) : position],
+                text[position : position + 160],
+                by_decision=kind == "decision",
             )
         )
         type: LinkType | None = None if forward is None else "supersedes"

@@ -1,11 +1,12 @@
 import json
+from itertools import permutations
 
 import pytest
 
 from fourfold import Draft
 from fourfold.model.records import Revision
 from fourfold.rules.revisions import revision_id
-from tests.library.notes import add, get, sha
+from tests.library.notes import NEED, add, feedback, get, sha
 
 OLD = sha("old")
 
@@ -71,6 +72,33 @@ def test_a_merge_that_lists_titles_supersedes_nothing(memory):
 def test_a_setting_is_revised_only_when_its_value_changes(memory, later, expected):
     add(memory, infrastructure("config", "Gates close after 4 seconds.", 1), later)
     assert labels(memory) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("delay: 9", ["Changed by"]), ("delay: 4", []), ("retries: 9", [])],
+)
+def test_a_setting_is_revised_by_another_value_under_its_name(memory, line, expected):
+    add(memory, infrastructure("config", "delay: 4", 1), infrastructure("config", f"{line}\n#", 2))
+    assert labels(memory) == expected
+
+
+def test_a_commit_that_answers_an_incident_revises_the_one_before_in_any_order(open_file):
+    outage = infrastructure("incident", "Queues at the pier.", 2, ref="INC-4")
+    answer = commit("Keep the lamp warm, for INC-4", 3)
+    for number, order in enumerate(permutations([CHANGE, outage, answer])):
+        memory = open_file(str(number))
+        add(memory, *order)
+        assert labels(memory) == ["Reworked, after an incident, by"]
+    memory.link(answer.ref, "INC-4", accept=False)
+    assert labels(memory) == []
+
+
+def test_praise_does_not_revise_a_requirement_and_a_wish_does(memory):
+    add(memory, NEED, feedback("Thanks for LIB-1, it works well.", at="2025-02-01"))
+    assert labels(memory) == []
+    add(memory, feedback("LIB-1 is great, but it needs a reminder.", at="2025-02-02"))
+    assert labels(memory) == ["Feedback"]
 
 
 @pytest.mark.parametrize(("verb", "caveats"), [("Caused by", 1), ("We also looked at", 0)])

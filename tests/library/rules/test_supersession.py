@@ -76,6 +76,15 @@ def test_a_status_goes_with_the_words_that_it_rested_on(memory):
     assert get(memory, "ADR-1").current
 
 
+def test_an_implied_supersession_goes_with_its_words(memory):
+    old = add(memory, decision("Keep loans in a single SQLite ledger.", at="2025-01-01"))
+    new = decision("We retire the single SQLite ledger of loans.", "ADR-2", "2025-05-01")
+    add(memory, new)
+    assert not get(memory, old).current
+    add(memory, edited(new, content="We back up the single SQLite ledger of loans."))
+    assert get(memory, old).current
+
+
 def test_an_edit_does_not_make_a_superseded_note_current(memory):
     add(memory, CHOICE, SUCCESSOR, edited(CHOICE, content="Keep loans in one ledger."))
     assert get(memory, "ADR-1").status == "superseded"

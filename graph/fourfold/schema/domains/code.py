@@ -16,7 +16,8 @@ _COSMETIC = re.compile(
     r"|reformat\w*|code ?(?:style|format\w*)|check ?style|unused imports?|cosmetic|nits?|wording"
     r"|(?:broken|dead) (?:\w+ )?(?:links?|anchors?)|(?:licen[cs]e|copyright) (?:headers?|year)"
     r"|(?:fix|apply|run) (?:\w+ )?(?:format(?:ting|ter)?|lint(?:ing|er)?)"
-    r"|review(?:ed)? dates?|prepare (?:for )?(?:release|next development))\b"
+    r"|(?:review(?:ed)?|last[- ](?:updated|modified)|copyright) dates?"
+    r"|prepare (?:for )?(?:release|next development))\b"
     r"|^(?:wip|fixup!|squash!|bump (?:the )?version)"
     r"|^(?:update|create|delete|add) \S+\.\w+(?: \(#\d+\))?$",
     re.IGNORECASE,

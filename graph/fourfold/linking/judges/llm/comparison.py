@@ -204,4 +204,4 @@ def _check_entry(
 
 
 def _says_it_replaces(new: Note, old: Note) -> bool:
-    return supersession.find_replacing_sentence(new.content, old.title, old.content) is not None
+    return bool(supersession.find_replacing_sentence(new.content, old.title, old.content, old.ref))

@@ -1,0 +1,34 @@
+"""Tells a plain statement from one that is denied, doubted, conditional or only partial."""
+
+import re
+from collections.abc import Iterator
+
+from fourfold.text.lazy_pattern import LazyPattern
+from fourfold.text.pieces import sentences
+
+HEDGE = LazyPattern(
+    r"\b(?:not|never|nor|neither|nothing|none|without|if|unless|until|whether|might|may|could|would"
+    r"|should(?! (?:now )?be (?:considered|regarded|treated|read|seen|taken|marked)\b)"
+    r"|maybe|perhaps|propose|suggest"
+    r"|consider(?:s|ing)?(?! (?:it|this|that)\b)|(?<!be )(?<!is )considered"
+    r"|(?:thought|think\w*|talk\w*) (?:about|of)|when(?:ever)?|eventually|temporarily"
+    r"|partly|partially|in part|parts? of)\b|\b(?:of|after|before|about) $|n['\u2019]t\b",
+    re.IGNORECASE,
+)
+#: What follows a verb can limit it as well as what comes before.
+LIMITED = LazyPattern(
+    r" (?:only|parts? of|in part|partly|partially)\b"
+    r"|[^,;:.]*\b(?:if|unless|until|when(?:ever)?|for now|temporarily|yet|might|could)\b",
+    re.IGNORECASE,
+)
+#: In "we could add this, and retire that", the second verb has no clause of its own.
+_CLAUSE_START = LazyPattern(r"[;:]|, (?:so|but|and(?! $)) ")
+
+
+def plain_matches(text: str, pattern: LazyPattern) -> Iterator[tuple[str, re.Match[str]]]:
+    """Yield each match with its sentence, unless that is a question or the match is hedged."""
+    for sentence in sentences(text):
+        for match in () if sentence.endswith("?") else pattern.finditer(sentence):
+            clause = _CLAUSE_START.split(sentence[: match.start()])[-1]
+            if not (HEDGE.search(clause) or LIMITED.match(sentence, match.end())):
+                yield sentence, match
