@@ -1,6 +1,7 @@
 """Review in real Chromium: no verdict by accident."""
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from fourfold.admin.hosting import Host
@@ -30,6 +31,13 @@ def press(page, key, then):
     page.wait_for_selector(READY)
     page.keyboard.press(key)
     expect(page.locator(".matter[data-status=waiting]:focus")).to_contain_text(then)
+
+
+def assert_accessible(page):
+    page.evaluate(Axe().axe_script)
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then(r => r.violations)")
+    assert [one["id"] for one in found if one["impact"] in ("serious", "critical")] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def actions(memory):
@@ -191,6 +199,7 @@ def test_pages_filters_groups_and_the_history(many, visit):
     button(page, f"Reject these {ticked}").click()
     expect(button(page, f"Undo all {ticked}")).to_have_count(ticked)
     assert between(many, "LIB-7", "ADR-100") == {("decided_by", "proposed")}
+    assert_accessible(page)
 
     page.goto("/#/health")
     page.get_by_role("link", name=f"{23 - ticked} to review").click()
@@ -199,6 +208,7 @@ def test_pages_filters_groups_and_the_history(many, visit):
     page.reload()
     button(cards.last, "Take back").click()
     expect(cards.last).to_contain_text("taken back")
+    assert_accessible(page)
     assert actions(many) == [("accept", 1, "taken_back"), ("reject", ticked, "standing")]
 
 

@@ -56,7 +56,8 @@ async function draw() {
   (first ?? main).focus({ preventScroll: true });
   // A diagram takes its height in the next frame.
   requestAnimationFrame(() => setTimeout(() => {
-    if (drawId !== latestDrawId) return;
+    // Back changes the address a moment before it starts the next draw.
+    if (drawId !== latestDrawId || view !== currentRoute().view) return;
     restorePlace(same ? scrolled : undefined);
     main.setAttribute("aria-busy", "false");
   }));
