@@ -2,8 +2,9 @@
 
     python -m benchmarks.page STORE "A question" path/of/a/file ADR-7 [--shots FOLDER]
 
-It runs `fourfold ui`, opens the page in Chromium, and goes to each view in turn. CPU time is that
-of the server and of the page's main thread, which a busy machine lengthens less. Linux only.
+It runs `fourfold ui` in the store's checkout, opens the page in Chromium, and goes to each view in
+turn. CPU time is that of the server with its git commands, and of the page's main thread, which a
+busy machine lengthens less. Linux only.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from tests.support.command import PROGRAM
 LOOKS = {
     "light": {"viewport": {"width": 1366, "height": 800}},
     "dark": {"viewport": {"width": 1366, "height": 800}, "color_scheme": "dark"},
-    "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True},
+    "phone": {"viewport": chromium.PHONE["viewport"], "is_mobile": True, "has_touch": True},
 }
 #: Milliseconds from a change of address until its view has been painted.
 GO = """view => new Promise(done => {
@@ -36,7 +37,7 @@ GO = """view => new Promise(done => {
 
 def cpu_of(pid):
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
 def time_view(page, tools, server, act):
@@ -46,7 +47,9 @@ def time_view(page, tools, server, act):
         metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
         return cpu_of(server.pid), metrics["TaskDuration"]
 
-    before, milliseconds, after = used(), act(), used()
+    before, milliseconds = used(), act()
+    page.wait_for_selector(".trying", state="detached")  # The start page's questions come later.
+    after = used()
     if page.locator(".state.failed").count():
         raise SystemExit(f"{page.url}: {page.inner_text('.state.failed')}")
     return milliseconds / 1000, after[0] - before[0], after[1] - before[1]
@@ -62,6 +65,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("store", "question", "path", "note"):
         parser.add_argument(name)
+    parser.add_argument("--checkout", type=Path, default=Path())
+    parser.add_argument("--incident", help="Also time what changed before this one.")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--shots", type=Path, help="Also save each view in each look.")
     given = parser.parse_args()
@@ -69,10 +74,13 @@ def main():
         "start": "why",
         "question": f"why?q={quote(given.question)}",
         "path": f"why?q={quote(given.path)}",
+        "file": f"file?path={quote(given.path)}",
         "note": f"note?id={quote(given.note)}",
     } | {name: name for name in ("review", "coverage", "timeline", "health")}
+    if given.incident:
+        views["incident"] = f"timeline?incident={quote(given.incident)}"
     command = [PROGRAM, "ui", "--no-browser", "--store", given.store]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, cwd=given.checkout, stdout=subprocess.PIPE, text=True) as server:
         try:
             measure(server, views, given.runs, given.shots)
         finally:
@@ -80,11 +88,11 @@ def main():
 
 
 def measure(server, views, runs, shots):
-    base = server.stdout.readline().strip()
+    base, _, key = server.stdout.readline().strip().partition("#/")
     time.sleep(5)  # As long as it takes to type a question; the model loads meanwhile.
     with sync_playwright() as playwright, chromium.launch(playwright) as browser:
         page = browser.new_page(**LOOKS["light"])
-        page.goto(f"{base}#/health")
+        page.goto(f"{base}#/health{key}")
         page.wait_for_selector(chromium.DRAWN)
         tools = page.context.new_cdp_session(page)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})
@@ -101,6 +109,7 @@ def measure(server, views, runs, shots):
         print(f"\nLoading the page afresh, scripts and all, at its last view: {loading:.2f} s.")
         for look, options in LOOKS.items() if shots else ():
             page = browser.new_page(**options)
+            page.goto(f"{base}#/health{key}")
             for name, view in views.items():
                 page.goto(f"{base}#/{view}")
                 reload(page)

@@ -1,8 +1,8 @@
 """The commits and configuration changes of a period, and those just before an incident."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime, time, timedelta
+from itertools import islice
 
 from fourfold.graph.view import View
 from fourfold.model.records import Link, Note, Record
@@ -79,8 +79,7 @@ class _Reader:
             timeline_event(note.but(at=when), note.strings("service"), "configuration")
             for note in self._configs
             if not note.path
-            for later in [self._view.stamped[note.id].entry.editions[1:]]
-            for when in [note.at, *(edition.changed for edition in later)]
+            for when in (edition.changed for edition in self._view.stamped[note.id].entry.editions)
             if (after or when) <= when <= (before or when)
         ]
 
@@ -99,6 +98,7 @@ def changes(
     *,
     only_configuration: bool,
 ) -> Changes:
+    """Return about `limit` of a period's newest changes, and count all its commits."""
     reader = _Reader(view)
     ids = reader.commit_ids(after, before, ALL)
     events, until = list[TimelineEvent](), None
@@ -112,8 +112,8 @@ def changes(
     else:
         until = None
     events += reader.settings(until or after, before)
-    ends = [note.at for note in view.notes(ids[-1:] + ids[:1]).values()]
-    activity = _activity(reader, min(ends), max(ends)) if ends else ()
+    ends = [one.note.at for order in (ids[::-1], ids) for one in islice(reader.commits(order), 1)]
+    activity = _activity(reader, *ends) if ends else ()
     return Changes(events=_newest_first(events), until=until, activity=tuple(activity))
 
 
@@ -121,10 +121,10 @@ def lead_up(view: View, incident: Note) -> LeadUp:
     end = incident.at
     if end == _start_of_day(end):
         end = datetime.combine(end, time.max, end.tzinfo)
-    since = max(incident.at, datetime.min.replace(tzinfo=end.tzinfo) + _LEAD_UP) - _LEAD_UP
+    since = incident.at - min(_LEAD_UP, incident.at - datetime.min.replace(tzinfo=end.tzinfo))
     reader = _Reader(view)
-    where = view.limit_to_scope(Filter("infrastructure", ("deploy",)))
-    deploys = view.notes(view.newest(replace(where, before=end), _MOST)).values()
+    where = view.limit_to_scope(Filter("infrastructure", ("deploy",), None, end))
+    deploys = view.notes(view.newest(where, _MOST)).values()
     found = _newest_first(
         [
             *(_deploy(note) for note in deploys if note.recalled and note.status != "retired"),

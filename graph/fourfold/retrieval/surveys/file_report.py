@@ -4,19 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fourfold.errors import NotFoundError
-from fourfold.graph.note_names import find_by_parsed_name
 from fourfold.graph.view import View
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.records import Note, Record
 from fourfold.model.replies import Brief
 from fourfold.model.source_lines import lines_of, numbered_lines
 from fourfold.retrieval.briefs import brief
-from fourfold.retrieval.starts import from_note
+from fourfold.retrieval.starts import Starts, add_history
 from fourfold.schema.domains.declaration import MUTED_TAGS
 from fourfold.schema.domains.infrastructure import setting_tag
 from fourfold.schema.keys import attribute_key, named_key
 from fourfold.stores.records import ALL
-from fourfold.text.mentions import Name
 from fourfold.text.quoting import prose_of
 from fourfold.text.weights import even_weights
 from fourfold.text.words import replace_surrogates
@@ -36,15 +34,11 @@ class FileLine(Record):
 
 
 def notes_of_file(view: View, path: str, repo: str | None) -> list[Note]:
-    """Return the notes of a file that still exists. Of several repositories', `repo`'s are taken.
-
-    The path may also be the end of one file's path.
-    """
+    """Return the notes of a file that still exists, in `repo` if several repositories have it."""
     path = replace_surrogates(path[:MAX_LINE])
     key = named_key(f"file:/{path}")
     found = [n for n in view.notes(view.lookup([key], ALL).get(key, ())).values() if n.path == path]
-    found = found or find_by_parsed_name(view, Name("file", path), repo)
-    found = [note for note in found if note.path and note.status != "retired" and note.recalled]
+    found = [note for note in found if note.status != "retired" and note.recalled]
     found = [note for note in found if note.repo == repo] or found
     return [note for note in found if note.repo == found[0].repo]
 
@@ -89,27 +83,27 @@ def incidents_at(
     view: View, symbols: Iterable[tuple[str, int]], repo: str | None
 ) -> list[tuple[int, Brief]]:
     """Return each incident that blames or changed one of these settings, with the line."""
-    lines: dict[str, tuple[int, str]] = {}
+    places: dict[str, tuple[int, str]] = {}
     for name, line in symbols:
         keys = name[-MAX_LINE:].split(".")
         for spelling in (".".join(keys[-2:]), keys[-1]):
-            lines.setdefault(attribute_key("tag", setting_tag(spelling)), (line, spelling))
-    found: dict[str, tuple[int, Brief]] = {}
-    for key, ids in (view.lookup(lines, _INCIDENTS) if lines else {}).items():
-        line, name = lines[key]
-        for note in view.notes(ids).values():
-            if note.kind == "incident" and note.repo in (None, repo):
-                quoted = brief(note, even_weights(name), note.content[:_READ_CHARACTERS])
-                found[note.id] = min(found.get(note.id, (line, quoted)), (line, quoted), key=_line)
-    return sorted(found.values(), key=_line)
-
-
-def _line(pair: tuple[int, Brief]) -> int:
-    return pair[0]
+            places.setdefault(attribute_key("tag", setting_tag(spelling)), (line, spelling))
+    found = view.lookup(list(places), _INCIDENTS) if places else {}
+    # An incident that names several settings stands at the first.
+    first = {
+        id: places[key] for key in sorted(found, key=places.__getitem__)[::-1] for id in found[key]
+    }
+    return [
+        (line, brief(note, even_weights(name), note.content[:_READ_CHARACTERS]))
+        for note in view.notes(first).values()
+        if note.kind == "incident" and note.repo in (None, repo)
+        for line, name in [first[note.id]]
+    ]
 
 
 def explaining_commits(view: View, note: Note) -> list[Brief]:
     """Return the commits that best explain a file as a whole."""
-    hits = sorted(from_note(view, note).hits.values(), key=lambda hit: -hit.score)
+    add_history(view, starts := Starts(), note.path or "", note, 1)
+    hits = sorted(starts.hits.values(), key=lambda hit: -hit.score)
     commits = (hit.note for hit in hits if hit.note.kind == "commit")
     return [brief(commit) for commit in commits if MUTED_TAGS.isdisjoint(commit.tags)]

@@ -44,7 +44,11 @@ def _address(view: View, repo: str | None, match: re.Match[str]) -> str | None:
         lines = (
             (int(match["first"]), int(match["last"] or match["first"])) if match["first"] else None
         )
-        return file_url(files[0].repo, files[0].path or path, lines) if files else None
+        return (
+            file_url(files[0].repo, path, lines)
+            if files and repo in (None, files[0].repo)
+            else None
+        )
     return match["url"]
 
 

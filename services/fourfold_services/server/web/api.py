@@ -13,6 +13,7 @@ from pydantic import Field
 
 from fourfold.model.records import Record
 from fourfold.retrieval.surveys.sample_questions import sample_questions
+from fourfold_services.ingest import behind
 from fourfold_services.lines import answering
 from fourfold_services.runtime.arguments import Arguments
 from fourfold_services.server.callers import get_caller
@@ -58,6 +59,8 @@ def why(
     """The notes that answer a question, with the links between them and their findings."""
     project, as_of = get_caller(request).project, arguments.as_of
     answer = answering.why(project, memory, arguments.q, limit=arguments.limit, as_of=as_of)
+    if project.local and (lag := behind(memory, project.root)):
+        answer = answer.but(notices=(*answer.notices, lag))
     return answer_page(view_of(memory, as_of), answer, project.repo)
 
 

@@ -59,7 +59,7 @@ def file_page(
 ) -> FilePage:
     view = view_of(memory)
     notes = file_report.find_file(view, path, note, project.repo)
-    path, repo = notes[0].path or path, notes[0].repo
+    repo = notes[0].repo
     limitation, answer, reasons = None, None, list[Reason]()
     try:
         text = read_file(project, memory, notes)
@@ -69,15 +69,15 @@ def file_page(
     else:
         lines, symbols = text.lines, text.symbols
         reasons += _commits_by_line(project, memory, view, path, text.data)
-        if chosen and chosen[0] <= lines[-1].number:
+        if chosen and any(line.number >= chosen[0] for line in lines):
             place = f"{path}:{chosen[0]}-{chosen[1]}"
             found = answering.why(project, memory, place, limit=_ANSWER_NOTES)
             answer = answer_page(view, found, repo)
     if not reasons:
         commits = file_report.explaining_commits(view, notes[0])
         reasons += (Reason(note=commit, lines=()) for commit in commits)
-    for line, incident in file_report.incidents_at(view, symbols, repo):
-        reasons.insert(0, Reason(note=incident, lines=((line, line),)))
+    incidents = file_report.incidents_at(view, symbols, repo)
+    reasons[:0] = (Reason(note=incident, lines=((line, line),)) for line, incident in incidents)
     own = [brief_without_text(one).but(caveats=one.caveats) for one in notes]
     texts = [
         *(caveat for one in own for caveat in one.caveats),

@@ -37,7 +37,7 @@ def read_file(project: ProjectContext, memory: Memory, notes: Sequence[Note]) ->
     if not (project.checkout and project.local and notes[0].repo == project.repo):
         raise UnreadableError(
             "this server reads no checkout of it for you. For the other lines and each line's "
-            "commits, run `fourfold ui` in a clone with its own store, or `fourfold why PATH:LINE`"
+            "commits, open the address that `fourfold ui` prints, or run `fourfold why PATH:LINE`"
         )
     # A note's path is anybody's to write, but only an ingest leaves this mark.
     marks = Bookmarks(memory, notes[0].repo or "").files().values()
@@ -49,7 +49,7 @@ def read_file(project: ProjectContext, memory: Memory, notes: Sequence[Note]) ->
     # Git counts the lines of the bytes, so the text must not gain or lose any.
     text = data.decode(errors="replace").replace("\r\n", "\n")
     outline = outline_of(path, text)
-    if not outline or not (lines := _masked_lines(path, outline, split_lines(text))):
+    if not outline or (lines := _masked_lines(path, outline, split_lines(text))) is None:
         raise UnreadableError("its secrets cannot be told from the rest")
     return FileText(data, lines, [(symbol.name, symbol.first) for symbol in outline.symbols])
 

@@ -121,6 +121,8 @@ def test_coverage_timeline_and_health(served, visit):
     )
     page.get_by_role("row", name="Overdue").locator("summary", has_text="62% sure").click()
     expect(page.get_by_text(doubt.reason)).to_be_visible()
+    button(page, "Reject").click()
+    expect(page.get_by_role("row", name="Overdue")).to_contain_text("No decision")
     page.get_by_role("link", name="Incidents that led to no decision").click()
     expect(page.locator(".panel").first).to_contain_text(re.compile("^Incidents.*Water leaked"))
 

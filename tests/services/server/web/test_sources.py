@@ -63,6 +63,7 @@ def test_a_file_has_its_reasons_beside_its_lines(shop, visit):
     expect(page.get_by_label("Why: Line 11")).to_be_focused()
     page.keyboard.press("Escape")
     expect(page.locator(".evidence")).to_have_count(0)
+    expect(link(page, "11")).to_be_focused()
     line, reason = page.locator("[data-line='12']"), page.locator(".reason", has_text="Raise the")
     expect(reason).to_contain_text("quicker client")
     expect(page.locator(".file")).not_to_contain_text("Indent with tabs")
@@ -122,6 +123,8 @@ def test_the_start_page_and_health_tell_what_the_store_has(shop, visit):
     expect(page.locator(".fault")).to_have_text(list(map(re.compile, faults)))
     expect(page.get_by_role("row", name="jira")).to_contain_text("30 days ago")
     expect(page.locator("main")).not_to_contain_text("No faults")
+    go(page, f"why?q=Why do otters juggle?&key={shop.site.key}")
+    expect(page.locator(".state")).to_contain_text("4 commits behind")
 
 
 def test_the_timeline_shows_what_changed_before_an_incident(shop, visit):
@@ -134,6 +137,7 @@ def test_the_timeline_shows_what_changed_before_an_incident(shop, visit):
         expect(events.filter(has_text=one)).to_have_count(1)
     link(page, "Configuration").click()
     expect(events).to_have_text([in_order[2]])
+    expect(link(page, "Configuration")).to_be_focused()
     link(page, "Show everything").click()
     link(page, "What changed just before").click()
     expect(events.filter(has_text="Allow more workers")).to_contain_text("Cause")

@@ -9,11 +9,14 @@ const pagedLists = main.getElementsByClassName("paged");
 const all = (selector) => [...main.querySelectorAll(selector)];
 /** The key of the entry whose view is on the screen. */
 let shownEntry;
+/** The text of the link that had the focus in the last view. */
+let followed;
 
 /** Call this before the view on the screen is replaced. */
 export function leavePlace() {
   savePlace();
   shownEntry = undefined;
+  followed = document.activeElement.closest("main a")?.textContent;
 }
 
 function savePlace() {
@@ -34,7 +37,9 @@ export function restorePlace(top) {
   const { scrolled = top ?? 0, lengths = [], opened = [], link } = saved ?? {};
   lengths.forEach((length, index) => pagedLists[index]?.shown < length && pagedLists[index].show(length));
   all("details").forEach((details, index) => (details.open ||= opened[index]));
-  if (document.activeElement === main) all("a")[link]?.focus({ preventScroll: true });
+  // A link that only changed this view, such as a tab, keeps the focus.
+  const focused = saved ? all("a")[link] : top !== undefined && all("a").find((one) => one.textContent === followed);
+  if (focused && document.activeElement === main) focused.focus({ preventScroll: true });
   scrollTo(0, scrolled);
   if (!saved) main.querySelector("[data-reveal]")?.scrollIntoView({ block: top === undefined ? "start" : "nearest" });
 }

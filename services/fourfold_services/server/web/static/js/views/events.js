@@ -1,4 +1,4 @@
-// Lists of what happened: the timeline's, and that of the days before an incident.
+// The timeline's lists of events: those of a period, and those before an incident.
 
 import { href } from "../address.js";
 import { h } from "../dom.js";

@@ -17,6 +17,9 @@ const NARROW = "(max-width: 899px)";
 const NAMED_RUNS = 2;
 const CAVEATS = 2;
 
+/** The line whose history was open last. Closing that puts the focus back there. */
+let explained;
+
 export async function body({ path, note, lines }) {
   if (!path) return state("No file is named", "Open one from an answer, or put its path in the address.");
   const page = await get("file", { path, note, lines });
@@ -25,6 +28,8 @@ export async function body({ path, note, lines }) {
   const ofFile = reasons.filter((reason) => !reason.lines.length);
   const caveats = page.notes.flatMap((one) => one.caveats).toReversed();
   const shown = page.lines.length > 0;
+  const marks = { first, last, focused: !lines && explained?.path === page.path && explained.line };
+  explained = page.answer && { path: page.path, line: first };
   return [
     h(".heading", {},
       h("div", {}, h("h1", {}, page.path),
@@ -34,11 +39,12 @@ export async function body({ path, note, lines }) {
           h("input", { name: "lines", value: lines, size: 8, placeholder: "12-14", pattern: "[1-9]\\d*(-[1-9]\\d*)?" }))),
         page.notes.length === 1 && h("a.button", { href: noteHref(page.notes[0].id) }, "Links and history"),
         page.url && sourceLink(page.url, "Open on the forge", "a.button"))),
-    page.limitation && h("p.notice", {}, withCommands(`These are only the lines that are stored, because ${page.limitation}.`)),
+    page.limitation && h("p.notice", {},
+      withCommands(`${shown ? "These are only the lines that are stored, because" : "None of its lines is stored, and"} ${page.limitation}.`)),
     caveats.length > 0 && h(".caveats", {},
       list(caveats, CAVEATS, (caveat) => linkNames(warning("caution", "Caveat", caveatText(caveat)), references))),
     shown && h("section.panel.file", { "aria-label": "Lines and their reasons" },
-      rows(page).map((row) => drawRow(row, references, first, last))),
+      rows(page).map((row) => drawRow(row, references, marks))),
     ofFile.length > 0 && section("Commits that explain this file", list(ofFile, 5, (reason) => drawReason(reason, references))),
     page.notes.length > 1 && section("Notes from this file", list(page.notes, 10, (one) =>
       h(".entry", {}, h("a.title", { href: noteHref(one.id) }, one.title), facts(one)))),
@@ -63,14 +69,14 @@ function rows({ lines, reasons }) {
   return all;
 }
 
-function drawRow({ lines, reasons }, references, first, last) {
+function drawRow({ lines, reasons }, references, { first, last, focused }) {
   const drawLine = ({ number, code, comment, afterGap }) =>
     h(".row", {
       class: [afterGap && "gap", first <= number && number <= last && "chosen"],
       "data-line": number, "data-reveal": first <= number,
     },
       // The form above and the reasons reach every line, so the numbers are left out of the tab order.
-      h("a.number", { href: hrefWith({ lines: number }), tabindex: -1 }, String(number)),
+      h("a.number", { href: hrefWith({ lines: number }), tabindex: -1, "data-focus": number === focused }, String(number)),
       h("span.text", {}, code, comment && h("span.comment", { class: code.trim() && "trailing" }, comment)));
   const text = h(".lines", {}, lines.map(drawLine));
   // The reasons for which the lines leave no room are folded.

@@ -55,7 +55,8 @@ function listing(events, changes, kind) {
   // The list ends where its commits do. Beyond that, it would seem that none were made.
   const until = hasChanges && changes.until;
   const listed = [...events, ...changes.events]
-    .filter((event) => (!kind || [event.kind, event.note.kind === "commit" && "commit"].includes(kind)) && !(until && Date.parse(event.note.at) < Date.parse(until)))
+    .filter((event) => !kind || event.kind === kind || (kind === "commit" && event.note.kind === kind))
+    .filter(({ note }) => !until || Date.parse(note.at) >= Date.parse(until))
     .sort((a, b) => Date.parse(b.note.at) - Date.parse(a.note.at));
   const whatChanged = ({ kind, note }) => kind === "incident" && h("a.aside", { href: hrefWith({ incident: note.id }) }, "What changed just before");
   return [
