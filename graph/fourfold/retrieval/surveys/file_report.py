@@ -1,14 +1,13 @@
 """What is stored about one file: its notes, its stored lines, and the commits that explain it."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from fourfold.errors import NotFoundError
 from fourfold.graph.view import View
 from fourfold.model.drafts import MAX_LINE
 from fourfold.model.records import Note, Record
 from fourfold.model.replies import Brief
-from fourfold.model.source_lines import lines_of, numbered_lines
+from fourfold.model.source_lines import numbered_lines
 from fourfold.retrieval.briefs import brief
 from fourfold.retrieval.starts import Starts, add_history
 from fourfold.schema.domains.declaration import MUTED_TAGS
@@ -16,12 +15,12 @@ from fourfold.schema.domains.infrastructure import setting_tag
 from fourfold.schema.keys import attribute_key, named_key
 from fourfold.stores.records import ALL
 from fourfold.text.quoting import prose_of
+from fourfold.text.reasons import reason_strength
 from fourfold.text.weights import even_weights
 from fourfold.text.words import replace_surrogates
 
 #: The kinds whose content is a file's comments, each with the code below it.
 CODE_KINDS = ("module", "config")
-_SECTION_TO_CODE = re.compile(r"^## (\S+)\n(?:(?!## |```).*\n)*+```\n", re.MULTILINE)
 #: The most incidents of one setting, and how much of each is read for its quote.
 _INCIDENTS, _READ_CHARACTERS = 3, 20_000
 
@@ -31,6 +30,8 @@ class FileLine(Record):
     code: str
     """Without its comment, and without any value that may be secret."""
     comment: str = ""
+    heading: str = ""
+    """The symbol or key of the stored section that starts here. Each has its own indentation."""
 
 
 def notes_of_file(view: View, path: str, repo: str | None) -> list[Note]:
@@ -55,28 +56,21 @@ def find_file(view: View, path: str, note_id: str | None, repo: str | None) -> l
 
 def stored_lines(notes: Iterable[Note]) -> list[FileLine]:
     """Return the lines that a file's notes hold, in order."""
-    code, comments = dict[int, str](), dict[int, str]()
+    lines: dict[int, FileLine] = {}
     for note in notes:
         rows = zip(numbered_lines(note), prose_of(note.content).split("\n"), strict=True)
         # A resource's note opens with a summary of its settings, which is not the file's text.
-        is_code = note.kind in CODE_KINDS
-        in_summary = is_code
+        is_code = in_summary = note.kind in CODE_KINDS
+        heading = ""
         for (number, text), prose in rows:
-            in_summary = in_summary and not text.startswith("## ")
-            if number and not in_summary:
-                (comments if is_code and prose.strip() else code)[number] = text
-    return [
-        FileLine(number=number, code=code.get(number, ""), comment=comments.get(number, ""))
-        for number in sorted(code.keys() | comments.keys())
-    ]
-
-
-def stored_symbols(notes: Iterable[Note]) -> Iterator[tuple[str, int]]:
-    """Yield the symbol of each stored comment, with the first line of the code below it."""
-    for note in (note for note in notes if note.kind in CODE_KINDS):
-        for section in _SECTION_TO_CODE.finditer(note.content):
-            if lines := lines_of(note, section.end(), section.end() + 1):
-                yield section[1], lines[0]
+            if is_code and number is None and text.startswith("## "):
+                in_summary, heading = False, text.removeprefix("## ")
+            elif number and not in_summary:
+                line = lines.get(number) or FileLine(number=number, code="", heading=heading)
+                is_comment = is_code and prose.strip()
+                lines[number] = line.but(comment=text) if is_comment else line.but(code=text)
+                heading = ""
+    return [lines[number] for number in sorted(lines)]
 
 
 def incidents_at(
@@ -106,4 +100,8 @@ def explaining_commits(view: View, note: Note) -> list[Brief]:
     add_history(view, starts := Starts(), note.path or "", note, 1)
     hits = sorted(starts.hits.values(), key=lambda hit: -hit.score)
     commits = (hit.note for hit in hits if hit.note.kind == "commit")
-    return [brief(commit) for commit in commits if MUTED_TAGS.isdisjoint(commit.tags)]
+    # A commit and its merge often have the same words.
+    found = {
+        commit.title: brief(commit) for commit in commits if MUTED_TAGS.isdisjoint(commit.tags)
+    }
+    return sorted(found.values(), key=lambda commit: -reason_strength(commit.passage))

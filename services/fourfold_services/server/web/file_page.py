@@ -64,8 +64,8 @@ def file_page(
     try:
         text = read_file(project, memory, notes)
     except UnreadableError as error:
-        lines, symbols = file_report.stored_lines(notes), list(file_report.stored_symbols(notes))
-        limitation = str(error)
+        lines, limitation = file_report.stored_lines(notes), str(error)
+        symbols = [(line.heading, line.number) for line in lines if line.heading]
     else:
         lines, symbols = text.lines, text.symbols
         reasons += _commits_by_line(project, memory, view, path, text.data)

@@ -84,7 +84,10 @@ def test_a_file_has_its_reasons_beside_its_lines(shop, visit):
 
     page.get_by_role("button", name="Forget token").click()
     expect(page.locator(".notice")).to_contain_text("reads no checkout")
-    expect(page.locator(".comment")).to_contain_text(["the bank allows few"])
+    stored = page.locator(".run", has_text="maxConnections: 50")
+    expect(stored.locator(".reason")).to_contain_text(["the bank allows few", "Checkout outage"])
+    link(stored, "4").click()
+    expect(page.get_by_label("Why: Line 4")).to_contain_text("cannot be shown")
 
 
 def test_the_start_page_and_health_tell_what_the_store_has(shop, visit):

@@ -28,7 +28,10 @@ export const kindOf = (kind) => (kind === "module" ? "file" : withSpaces(kind));
 export const span = ([first, last]) => (first === last ? String(first) : `${first}-${last}`);
 /** A long path loses its folders. */
 export const shortPath = (path) => (path.length > 40 ? path.replace(/.*\//, "…/") : path);
-export const refOf = (note) => (note.kind === "commit" ? note.ref?.slice(0, 7) : note.ref?.replace(/^.*\/.*(?=[#!]\d+$)/, ""));
+
+/** A note's ref, without its repository. One that is made of a sha, as a commit's decision's is, shows that. */
+export const refOf = ({ kind, ref }) =>
+  kind === "commit" ? ref?.slice(0, 7) : ref?.replace(/^.*\/.*(?=[#!]\d+$)/, "").replace(/^(?:decision|merge)-([0-9a-f]{7})[0-9a-f]{5}$/, "$1");
 
 /** A note's title. For a source file that is the file's name, without its folders. */
 export const titleOf = (note) =>

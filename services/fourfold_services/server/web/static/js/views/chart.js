@@ -53,8 +53,8 @@ export function chart(events, services, activity) {
     ["", events.filter((event) => !event.services.length)],
   ].filter(([, own]) => own.length);
   const label = dateFormatter(days > 400 ? { month: "short", year: "numeric" } : { day: "numeric", month: "short", year: "2-digit" });
-  const ticks = Math.min(slots, Math.floor(room / 100));
-  const axis = Array.from({ length: ticks }, (_, tick) => Math.floor(((tick + 0.5) * slots) / ticks))
+  const step = Math.ceil(slots / Math.floor(room / 100));
+  const axis = Array.from({ length: slots }, (_, slot) => slot).filter((slot) => slot % step === Math.floor(step / 2) && (step < 3 || slot < slots - 1))
     .map((slot) => h("span", { style: { left: left(slot) } }, label(start(slot))));
   return h(".chart", {},
     h(".service.axis", {}, h("span"), h(".tracks", {}, axis)),

@@ -3,7 +3,7 @@
 
 import { currentRoute, replaceParams } from "../address.js";
 import { h, svg } from "../dom.js";
-import { LANES, capitalise, withSpaces } from "../format.js";
+import { LANES, capitalise, count, withSpaces } from "../format.js";
 import { card, cardName, evidence } from "./cards.js";
 import { cardWidth, layOut } from "./layout.js";
 import { edgePaths } from "./edge_paths.js";
@@ -81,7 +81,7 @@ const touches = (edge, one) => [edge?.source, edge?.target].includes(one.id);
 function lane(name, cards, edges) {
   const own = cards.filter((one) => one.lane === name);
   return h("section.lane", { class: name },
-    h(".band", {}, h("h2", {}, capitalise(name))),
+    h(".band", {}, h("h2", {}, capitalise(name)), h("span.muted", {}, count(own.flatMap((one) => one.notes).length, "note"))),
     own.map((one) => [one.element, edges.filter((edge) => edge.source === one.id).map((edge) => edge.element)]));
 }
 

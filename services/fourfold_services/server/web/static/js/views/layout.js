@@ -5,7 +5,7 @@ import { Graph, layout } from "../../vendor/dagre.esm.js";
 /** In pixels. A long label reaches into the gaps on either side of its gutter. */
 const GUTTER = 80;
 const GAP = 30;
-const WIDEST_CARD = 720;
+const WIDEST_CARD = 900;
 
 /** A single lane has a gutter after it, for the labels of its own links. */
 const columnCount = (lanes) => Math.max(2, 2 * lanes - 1);
@@ -61,7 +61,7 @@ export function layOut(cards, edges, lanes, laneWidth) {
   const constraints = [];
   for (const [{ id }, ...rest] of Map.groupBy(cards, (card) => card.lane).values()) {
     constraints.push(...rest.map((card) => ({ left: id, right: card.id })));
-    if (columns.get(id) && !graph.neighbors(id).length) graph.setEdge(`ruler ${columns.get(id) - 1}`, id, {});
+    if (!graph.neighbors(id).length) graph.setEdge(...(columns.get(id) ? [`ruler ${columns.get(id) - 1}`, id] : [id, "ruler 1"]), {});
   }
   layout(graph, { useDynamic: false, constraints });
 
