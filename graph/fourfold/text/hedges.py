@@ -23,12 +23,16 @@ LIMITED = LazyPattern(
 )
 #: In "we could add this, and retire that", the second verb has no clause of its own.
 _CLAUSE_START = LazyPattern(r"[;:]|, (?:so|but|and(?! $)) ")
+#: A longer sentence is a log or a table, and would take quadratic time to read.
+_LONGEST = 1_000
 
 
 def plain_matches(text: str, pattern: LazyPattern) -> Iterator[tuple[str, re.Match[str]]]:
     """Yield each match with its sentence, unless that is a question or the match is hedged."""
     for sentence in sentences(text):
-        for match in () if sentence.endswith("?") else pattern.finditer(sentence):
+        if sentence.endswith("?") or len(sentence) > _LONGEST:
+            continue
+        for match in pattern.finditer(sentence):
             clause = _CLAUSE_START.split(sentence[: match.start()])[-1]
             if not (HEDGE.search(clause) or LIMITED.match(sentence, match.end())):
                 yield sentence, match

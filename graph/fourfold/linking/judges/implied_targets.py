@@ -50,8 +50,9 @@ def put_supersessions(work: UnitOfWork, neighbourhood: Neighbourhood, judged: Sc
 
 
 def _replacing_sentence(new: Note, old: Note) -> str:
-    # The reader of a file knows its format, and states a supersession as a citation.
-    text = "" if new.path else link_building.full_text(new)
+    if new.path:
+        return ""  # The reader of a file knows its format, and states a supersession as a citation.
+    text = link_building.full_text(new)
     return supersession.find_replacing_sentence(text, old.title, old.content, old.ref) or ""
 
 
