@@ -25,6 +25,8 @@ class Labelled:
     unscored: set[Pair] = field(default_factory=set)
     story: dict = field(default_factory=dict)
     part: str = ""
+    known: set[str] | None = None
+    """If set, only the pairs among these notes are labelled."""
 
     def __post_init__(self) -> None:
         self.part = self.part or ("tuning" if self.name in _TUNING else "held out")
@@ -42,6 +44,21 @@ def rows(path: Path) -> list[dict]:
 def stories(data: Path) -> list[Labelled]:
     """Return the stories that are tuned on."""
     return _stories(data / "stories", "short") + _stories(_OWN_STORIES / "tuning", "varied")
+
+
+def mixed(sets: list[Labelled]) -> Labelled:
+    """Return one project that has each story as a repository."""
+
+    def renamed(name: str, pairs: set[Pair]) -> set[Pair]:
+        return {frozenset(f"{name} {key}" for key in pair) for pair in pairs}
+
+    found = Labelled(f"mixed {sets[0].part}", {}, set(), part=f"mixed {sets[0].part}")
+    for one in sets:
+        for key, draft in one.drafts.items():
+            found.drafts[f"{one.name} {key}"] = draft.model_copy(update={"repo": one.name})
+        found.links |= renamed(one.name, one.links)
+        found.unscored |= renamed(one.name, one.unscored)
+    return found
 
 
 def held_out_stories() -> list[Labelled]:
