@@ -1,131 +1,109 @@
-"""Fit the local judge's weights on the tuning sets, and write them to `weights.json`.
+"""Fit the local judge's weights, write them to `weights.json`, and cross-validate them.
 
-uv run python -m benchmarks.fit_links DATA
+uv run python -m benchmarks.fit_links DATA --clones DIR --stores DIR
 """
 
 import argparse
 import json
-import tempfile
-from dataclasses import dataclass
-from functools import cached_property
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.labelled import Labelled, stories, traces
-from fourfold import Memory
-from fourfold.graph.unit_of_work import UnitOfWork
-from fourfold.graph.view import View
+from benchmarks.hidden_references import real_sets
+from benchmarks.labelled import mixed, stories, traces
+from benchmarks.link_samples import FOLDS, Label, Sample, checkout_samples, labelled_samples
+from benchmarks.scoring import calibration
 from fourfold.linking import judges
-from fourfold.linking.judges.local import JudgedBatch, LocalJudge
+from fourfold.linking.judges.thresholds import Thresholds
 from fourfold.linking.judges.weights import Linear, Weights, logistic_probability
-from fourfold.model.scope import Scope
-from fourfold.stores.records import Change
-from fourfold.stores.sqlite import SqliteStore
 
-#: A story is also seen after this many notes, so that a young project is judged as soundly.
-PREFIX_LENGTHS = (4, 7, 11)
-#: The L2 penalty, on standardised signals: firm, since there are few stories to learn from.
+#: The L2 penalty, on standardised signals: firm, since there are few projects to learn from.
 PENALTY = 6.0
-#: A role pair's own bias is learnt from few examples, so it is held closer to zero.
-ROLE_PENALTY = 2.0
-#: All the pairs of a trace set together weigh as much as this many pairs of a story.
-TRACE_WEIGHT = {"notes": 150, "modules": 1_500}
+#: The penalty of a signal that most pairs lack. Its variance is too small to standardise by.
+RARE_PENALTY = 2.0
+
+Signals = dict[str, float]
 
 
-@dataclass
-class Sample:
-    """The pairs of one labelled set, as the local judge sees them."""
-
-    labelled: Labelled
-    keys: dict[str, str]
-    prepared: JudgedBatch
-    whole: bool
-
-    @cached_property
-    def stated(self) -> set[frozenset[str]]:
-        return {link.ends for link in self.prepared.stated}
-
-    def label(self, pair) -> bool | None:
-        """Return whether a pair is a true link, or None if the labels do not say."""
-        ends = frozenset(self.keys[id] for id in pair.ids)
-        if pair.ids in self.stated or ends in self.labelled.unscored:
-            return None
-        if pair.a.note.domain != pair.b.note.domain:
-            return ends in self.labelled.links
-        roles = {pair.a.role, pair.b.role}
-        if self.labelled.story and roles in ({"requirement", "feedback"}, {"incident", "config"}):
-            return ends in [{e["note"], e["by"]} for e in self.labelled.story["evolves"]]
-        return None
-
-
-def gather(store: Path, project: str, labelled: Labelled, keys: dict[str, str]) -> Sample:
-    """Return the pairs as the judge sees them before it has linked anything."""
-    opened = SqliteStore(store)
-    judged = [link for link in opened.all_links(project) if link.origin == "local"]
-    opened.commit(project, Change(dropped_links=judged))
-    work = UnitOfWork(View(opened, Scope(project)))
-    (prepared,) = LocalJudge().prepare(work, list(work.view.notes(keys).values()))
-    return Sample(labelled, keys, prepared, len(keys) == len(labelled.drafts))
-
-
-def samples(sets: list[Labelled], store: Path) -> list[Sample]:
-    found = []
-    for labelled in sets:
-        for count in (None, *(PREFIX_LENGTHS if labelled.story else ())):
-            project = f"{labelled.name} {count}"
-            with Memory(store, project) as memory:
-                keys = labelled.record(memory, count)
-                memory.catch_up()
-            found.append(gather(store, project, labelled, keys))
-    return found
-
-
-def regress(rows: list[tuple[dict[str, float], bool, float]]) -> Linear:
+def regress(rows: list[tuple[Signals, Label]]) -> Linear:
     """Weighted logistic regression by Newton's method."""
-    names = sorted({name for signals, _, _ in rows for name in signals})
-    x = np.array([[signals.get(name, 0) for name in names] + [1] for signals, _, _ in rows])
-    y, weight = (np.array([float(row[column]) for row in rows]) for column in (1, 2))
-    flags = np.isin(x, (0, 1)).all(axis=0)
-    penalty = np.where(flags, ROLE_PENALTY, PENALTY * x.var(axis=0) + 1e-6)
+    names = sorted({name for signals, _ in rows for name in signals})
+    x = np.array([[signals.get(name, 0) for name in names] + [1] for signals, _ in rows])
+    y, weight = np.array([(label.right, label.weight) for _, label in rows], float).T
+    is_rare = np.isin(x, (0, 1)).mean(axis=0) > 0.8
+    penalty = np.where(is_rare, RARE_PENALTY, PENALTY * x.var(axis=0) + 1e-6)
     penalty[-1] = 1e-6
     fitted = np.zeros(x.shape[1])
-    for _ in range(25):
+    for _ in range(10):
         p = 1 / (1 + np.exp(-x @ fitted))
         curvature = (x.T * (weight * p * (1 - p))) @ x + np.diag(penalty)
         fitted -= np.linalg.solve(curvature, x.T @ (weight * (p - y)) + penalty * fitted)
     return dict(zip([*names, "bias"], fitted.round(3).tolist(), strict=True))
 
 
-def fit_families(found: list[Sample], signals: list[list[dict[str, float]]]) -> dict[str, Linear]:
+def fit_families(
+    samples: list[Sample], signals: list[list[Signals]], left_out: int | None
+) -> dict[str, Linear]:
     """Fit one set of weights for each family of pairs."""
-    rows: dict[str, list] = {"notes": [], "modules": []}
-    for sample, own in zip(found, signals, strict=True):
-        pairs = sample.prepared.pairs
-        for pair, row in zip(pairs, own, strict=True):
-            weight = TRACE_WEIGHT[pair.family] / len(pairs)
-            if sample.labelled.story:
-                weight = 1 if sample.whole else 1 / len(PREFIX_LENGTHS)
-            if (label := sample.label(pair)) is not None:
-                rows[pair.family].append((row, label, weight))
+    rows = defaultdict(list)
+    for sample, own in zip(samples, signals, strict=True):
+        for pair, row, label in zip(sample.prepared.pairs, own, sample.labels, strict=True):
+            if label and label.fold != left_out:
+                rows[pair.family].append((row, label))
     return {family: regress(own) for family, own in rows.items()}
 
 
-def with_neighbours(sample: Sample, alone: dict[str, Linear]) -> list[dict[str, float]]:
+def with_neighbours(sample: Sample, alone: dict[str, Linear]) -> list[Signals]:
     pairs = sample.prepared.pairs
     around = sample.prepared.graph_features(
-        [logistic_probability(alone[p.family], p.signals) for p in pairs]
+        [p.fixed_confidence or logistic_probability(alone[p.family], p.signals) for p in pairs]
     )
-    return [pair.signals | around.signals(pair) for pair in pairs]
+    return [
+        pair.signals | around.signals(pair) if label else {}
+        for pair, label in zip(pairs, sample.labels, strict=True)
+    ]
 
 
-def fit(found: list[Sample]) -> Weights:
-    alone = fit_families(
-        found, [[pair.signals for pair in sample.prepared.pairs] for sample in found]
-    )
-    return Weights(
-        alone=alone, together=fit_families(found, [with_neighbours(s, alone) for s in found])
-    )
+def fit(samples: list[Sample], left_out: int | None = None) -> tuple[Weights, list[list[Signals]]]:
+    """Return the weights, and the signals that the second of them weigh."""
+    own = [[pair.signals for pair in sample.prepared.pairs] for sample in samples]
+    alone = fit_families(samples, own, left_out)
+    together = [with_neighbours(sample, alone) for sample in samples]
+    return Weights(alone=alone, together=fit_families(samples, together, left_out)), together
+
+
+def cross_validate(samples: list[Sample]) -> dict[str, list[tuple[float, bool]]]:
+    """Return each group's scored pairs, as weights judge them that were fitted without them."""
+    judged = defaultdict(list)
+    for fold in range(FOLDS):
+        weights, signals = fit(samples, fold)
+        for sample, own in zip(samples, signals, strict=True):
+            judged[sample.group] += [
+                (logistic_probability(weights.together[pair.family], row), label.right)
+                for pair, row, label in zip(sample.prepared.pairs, own, sample.labels, strict=True)
+                if label and label.fold == fold and label.is_scored
+            ]
+    return judged
+
+
+def report(samples: list[Sample]) -> None:
+    for group, judged in cross_validate(samples).items():
+        own = [sample for sample in samples if sample.group == group]
+        made = [right for sample in own for right in sample.stated]
+        made += [right for probability, right in judged if probability >= Thresholds().accept]
+        right, wanted = sum(made), sum(sample.true_links for sample in own)
+        print(
+            f"{group}: F1 {2 * right / (len(made) + wanted):.3f}; {right} right, of {len(made)} "
+            f"made and {wanted} wanted\n  {calibration(judged)}"
+        )
+
+
+def gather(data: Path, clones: Path, stores: Path) -> list[Sample]:
+    told = stories(data)
+    sets = [*told, *(mixed([s for s in told if s.part == part]) for part in ("short", "varied"))]
+    sets += [s for s in traces(data) if s.part == "tuning"] + real_sets(data, clones)
+    return [*labelled_samples(sets, stores), *checkout_samples(stores)]
 
 
 def write(weights: Weights) -> None:
@@ -135,11 +113,13 @@ def write(weights: Weights) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds stories/ and tracelinks/")
-    data = parser.parse_args().data
-    tuning = [s for s in (*stories(data), *traces(data)) if s.part != "held out"]
-    with tempfile.TemporaryDirectory() as scratch:
-        write(fit(samples(tuning, Path(scratch) / "store.db")))
+    parser.add_argument("data", type=Path, help="has stories/, tracelinks/ and projects/")
+    parser.add_argument("--clones", type=Path, required=True, help="has secp256k1 and its tracker")
+    parser.add_argument("--stores", type=Path, required=True, help="see data/links/README.md")
+    given = parser.parse_args()
+    samples = gather(given.data, given.clones, given.stores)
+    write(fit(samples)[0])
+    report(samples)
 
 
 if __name__ == "__main__":

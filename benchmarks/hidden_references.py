@@ -59,7 +59,9 @@ def _decisions(project: Path) -> Labelled:
 def _issues(clones: Path, name: str) -> Labelled:
     """Label an issue and a commit as linked if the commit's request closes the issue."""
     found = Labelled(name, {}, set(), part="real", known=set())
-    log = _git(clones / name, "log", "--no-merges", "--name-only", "--format=%x01%H%x00%aI%x00%B%x00")
+    log = _git(
+        clones / name, "log", "--no-merges", "--name-only", "--format=%x01%H%x00%aI%x00%B%x00"
+    )
     for entry in log.split("\1")[1 : _COMMITS + 1]:
         sha, at, message, paths = entry.split("\0")
         title, _, body = message.partition("\n")

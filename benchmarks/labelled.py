@@ -31,6 +31,12 @@ class Labelled:
     def __post_init__(self) -> None:
         self.part = self.part or ("tuning" if self.name in _TUNING else "held out")
 
+    def is_link(self, pair: Pair) -> bool | None:
+        """Return whether two notes should be linked, or None if the labels do not say."""
+        crosses = len({self.drafts[key].domain for key in pair}) == 2
+        is_known = crosses and (self.known is None or pair <= self.known)
+        return pair in self.links if is_known and pair not in self.unscored else None
+
     def record(self, memory: Memory, count: int | None = None) -> dict[str, str]:
         """Store the first notes, and return the key of each id."""
         keys = list(self.drafts)[:count]

@@ -9,8 +9,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.labelled import Labelled, conversations, held_out_stories, stories, traces
-from benchmarks.scoring import Tally, linked, score_answers, score_graph, score_links
+from benchmarks.labelled import Labelled, conversations, held_out_stories, mixed, stories, traces
+from benchmarks.scoring import Tally, calibration, linked, score_answers, score_graph, score_links
 from fourfold import Memory
 
 
@@ -26,8 +26,17 @@ def score_stories(sets: list[Labelled], scratch: Path, options: argparse.Namespa
         for order, step in (("oldest first", 1), ("newest first", -1)) if options.orders else ():
             tally = tallies[f"{story.part} stories added one by one, {order}"]
             _one_by_one(tally, story, scratch / f"{order}.db", step)
+    for part in dict.fromkeys(story.part for story in sets):
+        together = mixed([story for story in sets if story.part == part])
+        with Memory(scratch / "stories.db", together.name) as memory:
+            keys = together.record(memory)
+            memory.catch_up()
+            made = linked(list(memory.export()), keys, "accepted")
+        score_links(tallies[f"{part} stories in one project"], together, made)
     for part, tally in tallies.items():
         print(f"{part}: link F1 {tally.f1():.3f}")
+        if tally.confidences:
+            print(f"  right, by confidence: {calibration(tally.confidences)}")
         for what, cases in tally.cases.items():
             right = sum(right for _, right in cases)
             print(f"  {what}: {right:.0f}/{len(cases)} = {tally.share(what):.2f}")

@@ -1,7 +1,8 @@
 """Counting what a memory got right on one labelled set."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from benchmarks.labelled import Labelled, Pair
 from fourfold import Memory
@@ -10,6 +11,7 @@ from fourfold import Memory
 class Tally:
     def __init__(self) -> None:
         self.cases: dict[str, list[tuple[str, float]]] = defaultdict(list)
+        self.confidences: list[tuple[float, bool]] = []
 
     def count(self, what: str, cases: Iterable[tuple[object, float]]) -> None:
         self.cases[what] += [(str(case), float(right)) for case, right in cases]
@@ -20,6 +22,15 @@ class Tally:
     def f1(self) -> float:
         precision, recall = self.share("link precision"), self.share("link recall")
         return 2 * precision * recall / (precision + recall or 1)
+
+
+def calibration(judged: Sequence[tuple[float, bool]]) -> str:
+    """Say how many links are right in each band of confidence."""
+    bands = []
+    for low, high in pairwise((0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 1.01)):
+        if rights := [right for confidence, right in judged if low <= confidence < high]:
+            bands.append(f"from {low}: {sum(rights)}/{len(rights)}")
+    return ", ".join(bands)
 
 
 def linked(records: list[dict], keys: dict[str, str], *states: str) -> set[Pair]:
@@ -46,6 +57,10 @@ def score_links(tally: Tally, labelled: Labelled, made: set[Pair]) -> None:
 def score_graph(tally: Tally, labelled: Labelled, memory: Memory, keys: dict[str, str]) -> None:
     story, name, records = labelled.story, labelled.name, list(memory.export())
     score_links(tally, labelled, linked(records, keys, "accepted"))
+    for link in (r for r in records if r["record"] == "link" and r["origin"] == "local"):
+        right = labelled.is_link(frozenset((keys[link["source"]], keys[link["target"]])))
+        if right is not None and link["type"] != "conflicts_with":
+            tally.confidences.append((link["confidence"], right))
     revised = {(keys[r.note], keys[e]) for r in memory.revisions(limit=999) for e in r.evidence}
     wanted = [(e["note"], e["by"]) for e in story["evolves"]]
     tally.count("revisions made", (((name, pair), pair in revised) for pair in wanted))

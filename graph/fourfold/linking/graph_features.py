@@ -8,12 +8,14 @@ import numpy as np
 from fourfold.linking.pair_features import Pair
 from fourfold.linking.profiles import Profile
 from fourfold.model.kinds import KINDS
-from fourfold.model.records import Link
+from fourfold.model.records import Link, Note
 from fourfold.stores.records import Vectors
 
 #: Only this many of a note's strongest links are used.
 _STRONGEST = 6
 _MIN_PROBABILITY = 0.1
+#: The product of two links' probabilities, each of which is likelier than not.
+_PROBABLY_BOTH = 0.3
 _BUNDLES = frozenset(KINDS.names(lambda kind: kind.bundles_unrelated))
 
 
@@ -57,19 +59,9 @@ class GraphFeatures:
         a stated link to another note of that role. "surroundings" is the cosine of the blended
         vectors.
         """
-        a, b = pair.a.note.id, pair.b.note.id
-        shared = {
-            middle: weight * self._strengths[other].get(middle, 0)
-            for end, other in ((a, b), (b, a))
-            for weight, middle in self._strongest.get(end, ())
-            if middle != other
-        }
         rivals = sorted(
             (self._competing_strength(pair.a, pair.b), self._competing_strength(pair.b, pair.a))
         )
-        # A deploy's links lead everywhere, so they say nothing about its own words.
-        bundle = pair.a.note.kind in _BUNDLES or pair.b.note.kind in _BUNDLES
-        shared = {} if bundle else shared
         linked_elsewhere = sum(
             bool(
                 self._stated[end.note.id, other.role]
@@ -79,13 +71,27 @@ class GraphFeatures:
             for end, other in ((pair.a, pair.b), (pair.b, pair.a))
         )
         return {
-            "common neighbour": max(shared.values(), default=0),
-            "common neighbours": min(2, sum(shared.values())),
+            "common neighbour": self._common_neighbour(pair)[0],
             "rival 1": rivals[0],
             "rival 2": rivals[1],
             "spoken for": linked_elsewhere,
-            "surroundings": pair.signals["meaning"] if bundle else self._blended_cosine(pair),
+            "surroundings": self._blended_cosine(pair),
         }
+
+    def shared_neighbour(self, pair: Pair) -> Note | None:
+        """Return a note that both of the pair are probably linked to."""
+        strength, id = self._common_neighbour(pair)
+        return self._profiles[id].note if strength >= _PROBABLY_BOTH else None
+
+    def _common_neighbour(self, pair: Pair) -> tuple[float, str]:
+        a, b = pair.a.note.id, pair.b.note.id
+        shared = [
+            (weight * self._strengths[other].get(middle, 0), middle)
+            for end, other in (() if _has_bundle(pair) else ((a, b), (b, a)))
+            for weight, middle in self._strongest.get(end, ())
+            if middle != other
+        ]
+        return max(shared, default=(0, ""))
 
     def _competing_strength(self, end: Profile, other: Profile) -> float:
         """Return the strength of `end`'s best link to another note with `other`'s role.
@@ -109,7 +115,7 @@ class GraphFeatures:
         """Return the cosine of two notes, each blended with its neighbours but not with the
         other."""
         ours, theirs = self._blended_vector(pair.a, pair.b), self._blended_vector(pair.b, pair.a)
-        if ours is None or theirs is None:
+        if ours is None or theirs is None or _has_bundle(pair):
             return pair.signals["meaning"]
         return float(ours @ theirs) / max(float((ours @ ours) * (theirs @ theirs)) ** 0.5, 1e-9)
 
@@ -123,3 +129,8 @@ class GraphFeatures:
             self._sums[id] = np.sum([end.vector, *near], axis=0, dtype=np.float32)
         own = next((w for w, o in strongest if o == without.note.id), 0)
         return self._sums[id] - np.float32(own) * without.vector
+
+
+def _has_bundle(pair: Pair) -> bool:
+    """A deploy's links lead everywhere, so they say nothing about its own words."""
+    return pair.a.note.kind in _BUNDLES or pair.b.note.kind in _BUNDLES

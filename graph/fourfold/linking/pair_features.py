@@ -6,12 +6,12 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fourfold.linking.fact_features import fact_features
 from fourfold.linking.neighbourhood import PAIRS, ROLES, Neighbourhood
 from fourfold.linking.profiles import Profile
 from fourfold.linking.rank_features import rank_table
@@ -21,9 +21,8 @@ from fourfold.schema.domains.code import changes_only_prose
 #: A pair is not judged if it scores below this share of either note's best. A requirement has many
 #: files, so the share for files is lower, unless there are so many that hundreds resemble anything.
 _MIN_SHARE, _MIN_FILE_SHARE, _MANY_FILES = 0.9, 0.4, 1_000
-_WEEK = timedelta(days=7)
-#: One piece of work goes from request to decision to code in about this long.
-_EPISODE = timedelta(days=21)
+#: Among more pairs with a file than this, the best may match well by luck.
+_CROWD = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +34,6 @@ class Pair:
     decisive: bool
     """True if both notes' competing matches are known. Otherwise the features overrate the pair."""
     linked: bool
-    similarity: float
-    """The similarity of meaning and words together, regardless of competing matches."""
-    log_pair_count: float
-    """The log of the number of such pairs in the project."""
     fixed_confidence: float | None = None
     """The confidence of a link that is not judged again, and only informs the other pairs."""
 
@@ -71,7 +66,7 @@ def pairs_to_judge(
         if not neighbourhood.batch.isdisjoint(ends) or neighbourhood.may_change(a, b):
             by_roles[a.role, b.role].add(frozenset(ends))
         else:
-            found.append(Pair(a, b, {}, False, True, 0, 0, linked[frozenset(ends)]))
+            found.append(Pair(a, b, {}, False, True, linked[frozenset(ends)]))
 
     @cache
     def group(role: str) -> Group:
@@ -132,9 +127,8 @@ def _role_pairs(
     )
     table = rank_table(ours, theirs, (ours_wanted, theirs_wanted))
     rows, columns, alike, sides = table.rows, table.columns, table.alike, table.sides
-    log_pair_count = math.log(
-        max(1, neighbourhood.sizes[first]) * max(1, neighbourhood.sizes[second])
-    )
+    pair_count = neighbourhood.sizes[first] * neighbourhood.sizes[second]
+    crowd = math.log(max(1, pair_count / _CROWD))
     few_files = second == "module" and neighbourhood.sizes[second] <= _MANY_FILES
     min_share = _MIN_FILE_SHARE if few_files else _MIN_SHARE
     worth = (
@@ -165,7 +159,7 @@ def _role_pairs(
     for i, j in np.argwhere(np.triu(worth, 1) if first == second else worth).tolist():
         a, b = rows[i], columns[j]
         is_linked = frozenset((a.note.id, b.note.id)) in linked
-        if _decided_by_attributes(a, b):
+        if _decided_by_attributes(a, b) or (_are_parallel_files(a, b) and not is_linked):
             continue
         ends = [sides[0].of(i, j), sides[1].of(j, i)]
         if second != "module":
@@ -179,15 +173,12 @@ def _role_pairs(
                 for n, end in enumerate(ends, 1)
                 for name, value in zip(("share", "rank", "lead"), end, strict=True)
             },
-            **(
-                {"folder": float(table.score[i, j] - alike.blend[i, j])}
-                if second == "module"
-                else _metadata_features(a, b)
-            ),
+            **fact_features(a, b),
         }
-        yield Pair(
-            a, b, signals, bool(known[i, j]), is_linked, float(alike.blend[i, j]), log_pair_count
-        )
+        if second == "module":
+            signals["folder"] = float(table.score[i, j] - alike.blend[i, j])
+            signals["crowd"] = crowd
+        yield Pair(a, b, signals, bool(known[i, j]), is_linked)
 
 
 def _triangles(
@@ -224,25 +215,10 @@ def _decided_by_attributes(a: Profile, b: Profile) -> bool:
     return roles.keys() == {"commit", "check"} and all(n.strings("paths") for n in roles.values())
 
 
-def _metadata_features(a: Profile, b: Profile) -> dict[str, float]:
-    """Return the features that come from two notes' roles, figures, tags and dates."""
-    earlier, later = sorted((a, b), key=lambda profile: profile.note.at)
-    gap = later.note.at - earlier.note.at
-    measured = (
-        a.measured
-        and b.measured
-        and any(x.comparable(y) and x.dimension != "duration" for x in a.figures for y in b.figures)
-    )
-    facts = {
-        " and ".join(sorted((a.role, b.role))): True,
-        "comparable figures": measured,
-        "minor incident": "minor" in a.note.tags or "minor" in b.note.tags,
-        "built before asked": earlier.role in ("commit", "check", "deploy")
-        and later.role in ("requirement", "feedback", "decision")
-        and gap > _WEEK,
-    }
-    signals = {name: 1.0 for name, holds in facts.items() if holds}
-    if any(note.at == note.recorded for note in (a.note, b.note)):
-        return signals | {"undated": 1}
-    planned = {a.role, b.role} <= {"requirement", "decision", "commit"}
-    return signals | {"same episode" if planned else "same season": math.exp(-gap / _EPISODE)}
+def _are_parallel_files(a: Profile, b: Profile) -> bool:
+    """Return True for two pages, or two files of settings, which only a reference may link.
+
+    They are alike in their syntax or template. Of 97 such links by similarity, 16 were right.
+    """
+    is_filed = bool(a.note.path and b.note.path)
+    return is_filed and a.note.kind == b.note.kind and a.note.kind in ("fact", "config")

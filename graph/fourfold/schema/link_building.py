@@ -10,6 +10,7 @@ from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import LinkState, LinkType, Origin
 from fourfold.schema.domains.code import changes_only_prose
 from fourfold.schema.link_types import LINKS
+from fourfold.text.general_words import general_terms
 from fourfold.text.pieces import clip, excerpt, sentences, strip_markdown_links, text_after_heading
 from fourfold.text.words import spellings, terms
 
@@ -23,8 +24,11 @@ _DEFAULT_TYPES = {
 }
 #: A decision cannot have answered a requirement that came this much later.
 _WRITTEN_UP_LATE = timedelta(days=30)
+#: A ticket may be filed a few days after the work that it asks for, but not weeks.
+_FILED_LATE = timedelta(days=7)
 _REMOVES = re.compile(r"^(?:\S+:? )?(?:revert|remove|drop|delete)\b", re.IGNORECASE)
 _QUOTE_CHARACTERS = 90
+_REASON_WORDS = 3
 _GIST_CHARACTERS = 220
 _SEARCHED_CHARACTERS = 50_000
 _SUMMARIES = [
@@ -79,7 +83,8 @@ def _can_implement(code: Note, target: Note, stated: bool) -> bool:
     removes = (
         code.kind == "commit" and _REMOVES.search(code.title) and not _REMOVES.search(target.title)
     )
-    predates = target.kind != "config" and target.at - max(code.at, code.changed) > _WRITTEN_UP_LATE
+    slack = _WRITTEN_UP_LATE if target.kind == "decision" else _FILED_LATE
+    predates = target.kind != "config" and target.at - max(code.at, code.changed) > slack
     return not removes and not (predates and target.at != target.recorded)
 
 
@@ -104,16 +109,24 @@ def make_link(
     )
 
 
-def similarity_reason(source: Note, target: Note, shared: Mapping[str, float]) -> str:
-    """Return a link's reason: the words of each note that are most like the other note."""
+def similarity_reason(
+    source: Note, target: Note, shared: Mapping[str, float], neighbour: Note | None = None
+) -> str:
+    """Return a link's reason: the words of each note that are most like the other note.
+
+    Of a `neighbour` that both are linked to it gives only the kind, so that none of its text
+    outlives it.
+    """
     quotes = " ↔ ".join(f"“{_best_quote(note, shared)}”" for note in (source, target))
-    words = spellings(source.text[:_SEARCHED_CHARACTERS])
-    common = [
-        words[term] for term in sorted(shared, key=lambda t: (-shared[t], t)) if term in words
-    ]
-    return (
-        f"{quotes}; both say {', '.join(common[:3])}" if common else f"{quotes}; close in meaning"
-    )
+    spelled = spellings(source.text[:_SEARCHED_CHARACTERS])
+    ranked = sorted(shared.keys() - general_terms(), key=lambda term: (-shared[term], term))
+    words = [spelled[term] for term in ranked if term in spelled][: _REASON_WORDS * 3]
+    # `GitHub` is also indexed as `Git` and `Hub`.
+    whole = [word for word in words if not any(word in other != word for other in words)]
+    grounds = [f"both say {', '.join(whole[:_REASON_WORDS])}"] if whole else []
+    if neighbour and len(whole) < _REASON_WORDS:
+        grounds.append(f"both bear on the same {neighbour.kind.replace('_', ' ')}")
+    return f"{quotes}; {', and '.join(grounds) or 'close in meaning'}"
 
 
 def gist(note: Note) -> str:

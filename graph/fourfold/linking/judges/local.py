@@ -57,15 +57,11 @@ class LocalJudge:
             ]
             features = prepared.graph_features(alone)
             judged = [
-                (
-                    p,
-                    p.fixed_confidence
-                    or confidence(weights.together[p.family], p, features.signals(p)),
-                )
+                (p, p.fixed_confidence or confidence(weights.together[p.family], p, features))
                 for p in prepared.pairs
             ]
             boosted = boost_dropping_feedback(work, judged)
-            decide(work, prepared.neighbourhood, boosted, project_thresholds)
+            decide(work, prepared.neighbourhood, boosted, project_thresholds, features)
             put_supersessions(work, prepared.neighbourhood, judged)
         branches.mark_unmerged_links(work, batch)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.linking.graph_features import GraphFeatures
 from fourfold.linking.judges.thresholds import Thresholds
 from fourfold.linking.neighbourhood import Neighbourhood
 from fourfold.linking.pair_features import Pair
@@ -40,7 +41,11 @@ def is_similarity_link(link: Link) -> bool:
 
 
 def decide(
-    work: UnitOfWork, neighbourhood: Neighbourhood, judged: ScoredPairs, thresholds: Thresholds
+    work: UnitOfWork,
+    neighbourhood: Neighbourhood,
+    judged: ScoredPairs,
+    thresholds: Thresholds,
+    around: GraphFeatures,
 ) -> None:
     """Add, change or remove the similarity link of each judged pair."""
     private = any(note.private for note in work.view.notes(neighbourhood.batch).values())
@@ -49,9 +54,9 @@ def decide(
         if private and not new:
             continue
         if new or neighbourhood.is_everything:
-            _put_link(work, pair, probability, state, may_rise=pair.decisive)
+            _put_link(work, pair, probability, state, around, may_rise=pair.decisive)
         elif state != "accepted" and pair.linked and pair.decisive:
-            _put_link(work, pair, probability, state, may_rise=False)
+            _put_link(work, pair, probability, state, around, may_rise=False)
 
 
 def _choose_states(
@@ -98,7 +103,13 @@ def _choose_states(
 
 
 def _put_link(
-    work: UnitOfWork, pair: Pair, probability: float, state: LinkState | None, *, may_rise: bool
+    work: UnitOfWork,
+    pair: Pair,
+    probability: float,
+    state: LinkState | None,
+    around: GraphFeatures,
+    *,
+    may_rise: bool,
 ) -> None:
     a, b = pair.a.note, pair.b.note
     known = [
@@ -124,7 +135,9 @@ def _put_link(
         work.put_link(
             link_building.make_link(
                 ends,
-                link_building.similarity_reason(ends[0], ends[1], shared),
+                link_building.similarity_reason(
+                    ends[0], ends[1], shared, around.shared_neighbour(pair)
+                ),
                 "local",
                 probability,
                 state,
