@@ -1,9 +1,10 @@
-"""Times a server on a Neo4j that `million.py` has loaded, and says what that Neo4j takes up."""
+"""Times a server on a store that `million.py` has filled, and says what a Neo4j takes up."""
 
 import re
 import statistics
 import subprocess
 import time
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from fourfold.model.scope import Scope
 from fourfold.model.times import now
 from fourfold.model.vocabulary import LINK_TYPES
 from fourfold.stores.neo4j.search import Search
+from fourfold.stores.opening import open_store
 from fourfold.stores.records import Change, Filter
 
 HUB_LINKS = 10_000
@@ -34,19 +36,25 @@ class Samples:
         return islice(self._drafts, count)
 
 
+def time_server(
+    store: str, folder: Path, calls: int, questions: list[str], drafts: list[dict]
+) -> None:
+    """Time the calls, after as many untimed ones in which the server and Neo4j warm up."""
+    with closing(open_store(store)) as opened:
+        added = int(opened.state(PROJECT, "added").get("added", "0"))
+        opened.commit(PROJECT, Change(state={"added": str(added + 2 * calls)}))
+    everyone = [contenders.floor(), contenders.fourfold(store, PROJECT, folder)]
+    samples = Samples(questions, drafts[added:])
+    speed.report(*anyio.run(speed.time_calls, everyone, samples, [], calls, calls))
+
+
 def report(
     home: Path, calls: int, url: str, pid: int, questions: list[str], drafts: list[dict]
 ) -> None:
-    """Time the calls, after as many untimed ones in which Neo4j plans its queries and warms up."""
+    time_server(url, home, calls, questions, drafts)
     with Memory(url, PROJECT) as memory:
-        store = memory._store
-        added = int(store.state(PROJECT, "added").get("added", "0"))
-        store.commit(PROJECT, Change(state={"added": str(added + 2 * calls)}))
-        everyone = [contenders.floor(), contenders.fourfold(url, PROJECT, home)]
-        samples = Samples(questions, drafts[added:])
-        speed.report(*anyio.run(speed.time_calls, everyone, samples, [], calls, calls))
         _footprint(home, pid)
-        _hub(store)
+        _hub(memory._store)
         print("Comparing with a scan of every vector takes a few minutes.", flush=True)
         _recall(memory, questions[:_RECALLED])
 

@@ -6,7 +6,8 @@
     python -m benchmarks.million measure FOLDER --notes 1000000
 
 It starts its own Neo4j, which needs Java 21 and Maven. `serve` takes any multiple of 20,000 notes
-up to what was generated.
+up to what was generated. With `--sqlite`, `generate` also commits the notes to a file, and
+`measure` times that.
 
 The notes are seeded, and go through Fourfold's intake. A passage's vector is the sum of its words'
 vectors, and links are made up rather than judged. `check` confirms that Neo4j's importer leaves the
@@ -24,7 +25,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from benchmarks import bulk
@@ -33,6 +34,8 @@ from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j import Neo4jStore
 from fourfold.stores.neo4j.indexes import vector_index, word_index
 from fourfold.stores.neo4j.names import domain_label
+from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING, Change
+from fourfold.stores.sqlite import SqliteStore
 from fourfold.writing.intake import BATCH_SIZE
 from tests.support.neo4j_process import Neo4jProcess
 
@@ -48,11 +51,18 @@ _VECTOR_API = "--add-modules=jdk.incubator.vector"
 _DAY = 86_400
 
 
-def generate(folder: Path, notes: int) -> None:
+def generate(folder: Path, notes: int, file: SqliteStore | None) -> None:
     project, writer = Project(folder / "words.npy"), bulk.Writer()
+
+    def change() -> Change:
+        made = project.change(BATCH_SIZE)
+        if file:
+            file.commit(PROJECT, made)
+        return made
+
     for part in _parts(folder, notes):
         gc.freeze()
-        writer.part(part, (project.change(BATCH_SIZE) for _ in range(PART // BATCH_SIZE)))
+        writer.part(part, (change() for _ in range(PART // BATCH_SIZE)))
         questions = [project.question() for _ in range(SAMPLES)]
         samples = {"questions": questions, "drafts": project.drafts(SAMPLES)}
         (part / "samples.json").write_text(json.dumps(samples))
@@ -79,6 +89,8 @@ def check(folder: Path) -> None:
 def serve(folder: Path, notes: int) -> None:
     home = folder / f"neo4j-{notes}"
     with _imported(home, _parts(folder, notes)) as (server, store):
+        # The importer writes no schema version, so the notes were taken for an older release's.
+        store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
         _await_indexes(store, server, "constraints and range indexes")
         labels = [domain_label(PROJECT, domain) for domain in DOMAIN_NAMES]
         for what, indexes in {
@@ -93,12 +105,15 @@ def serve(folder: Path, notes: int) -> None:
         signal.pause()
 
 
-def measure(folder: Path, notes: int, calls: int) -> None:
+def measure(folder: Path, notes: int, calls: int, file: Path | None) -> None:
     from benchmarks import latencies
 
     home = folder / f"neo4j-{notes}"
     samples = json.loads((_parts(folder, notes)[-1] / "samples.json").read_text())
-    latencies.report(home, calls, **json.loads((home / "server.json").read_text()), **samples)
+    if file:
+        latencies.time_server(str(file), folder, calls, **samples)
+    else:
+        latencies.report(home, calls, **json.loads((home / "server.json").read_text()), **samples)
 
 
 def _parts(folder: Path, notes: int) -> list[Path]:
@@ -140,10 +155,11 @@ def _await_indexes(store: Neo4jStore, server: Neo4jProcess, what: str) -> None:
 
 
 def _graph(store: Neo4jStore) -> Counter:
-    """Each node, with each relationship that leaves it. The journal is only of recent commits."""
+    """Each node, with each relationship that leaves it. The journal and the project's `commits`
+    are only of recent commits."""
     rows = store._database.read(
         """MATCH (n:!Fourfold&!Journal) OPTIONAL MATCH (n)-[r]->(m)
-        RETURN labels(n), type(r), m.uid, properties(n), properties(r)"""
+        RETURN labels(n), type(r), m.uid, n {.*, commits: null}, properties(r)"""
     )
     return Counter(
         repr([sorted(labels), type, end, *(sorted((one or {}).items()) for one in properties)])
@@ -157,6 +173,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--notes", type=int, default=1_000_000)
     parser.add_argument("--calls", type=int, default=100, help="a multiple of 10, up to 150")
+    parser.add_argument("--sqlite", type=Path, metavar="FILE")
     arguments = parser.parse_args()
     folder = arguments.folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
@@ -164,9 +181,12 @@ def main() -> None:
     if arguments.step == "check":
         check(folder)
     elif arguments.step == "measure":
-        measure(folder, arguments.notes, arguments.calls)
+        measure(folder, arguments.notes, arguments.calls, arguments.sqlite)
+    elif arguments.step == "serve":
+        serve(folder, arguments.notes)
     else:
-        {"generate": generate, "serve": serve}[arguments.step](folder, arguments.notes)
+        with closing(SqliteStore(arguments.sqlite)) if arguments.sqlite else nullcontext() as file:
+            generate(folder, arguments.notes, file)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ To install the other memory servers that it compares with:
 import argparse
 import json
 import os
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -50,7 +51,11 @@ def fill(store: str, project: str, notes: list[dict], folder: Path) -> None:
         began = time.perf_counter()
         command = [contenders.PROGRAM, "import", str(file), "--store", store, "--project", project]
         subprocess.run(command, check=True, capture_output=True)
-        print(f"import of {len(notes):,} notes: {time.perf_counter() - began:.1f} s")
+        seconds, used = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
+        print(
+            f"import of {len(notes):,} notes: {seconds:.1f} s, "
+            f"{used.ru_utime + used.ru_stime:.1f} s of CPU, at most {used.ru_maxrss / 1e3:.0f} MB"
+        )
 
 
 async def connect(stack: AsyncExitStack, contender: Contender) -> Client:
