@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
+from sys import intern
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class Profile:
 
     @property
     def size(self) -> int:
-        return 4_000 + 120 * len(self.words)
+        return 2_200 + 75 * len(self.words)
 
     @property
     def figures(self) -> list[Quantity]:
@@ -188,4 +189,4 @@ def _tf_idf(counts: Mapping[str, int], rarity: Mapping[str, float]) -> dict[str,
         if not term.isdigit()
     ]
     length = -math.hypot(*[weight for weight, _ in negated]) or 1
-    return {term: weight / length for weight, term in sorted(negated)[:_KEPT_TERMS]}
+    return {intern(term): weight / length for weight, term in sorted(negated)[:_KEPT_TERMS]}

@@ -11,8 +11,10 @@ from fourfold.stores.records import Vectors
 
 #: A dense product does this many multiplications in the time that a join takes for one match.
 _DENSE_ADVANTAGE = 500
-#: This keeps a join to about a hundred megabytes.
+#: With more matches than this, and more than pairs, the dense product is always taken.
 _MOST_MATCHES = 3_000_000
+#: A join sums this many products at a time, which keeps it to some tens of megabytes.
+_MOST_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +61,15 @@ def _dot_products(ours: Group, theirs: Group) -> Vectors:
         shared = np.unique(ours.terms[counts > 0])
         if matches > min(_MOST_MATCHES, shape[0] * shape[1] * len(shared) / _DENSE_ADVANTAGE):
             return _dense_matrix(ours, shared) @ _dense_matrix(theirs, shared).T
-    met = np.arange(matches) + np.repeat(starts + counts - counts.cumsum(), counts)
-    cells = np.repeat(ours.rows * shape[1], counts) + theirs.rows[met]
-    products = np.repeat(ours.weights, counts) * theirs.weights[met]
-    return np.bincount(cells, products, shape[0] * shape[1]).astype(np.float32).reshape(shape)
+    dots, step = np.empty(shape, np.float32), max(1, _MOST_CELLS // shape[1])
+    for first in range(0, shape[0], step):
+        own = slice(None) if step >= shape[0] else ours.rows // step == first // step
+        part, times = dots[first : first + step], counts[own]
+        met = np.arange(times.sum()) + np.repeat(starts[own] + times - times.cumsum(), times)
+        cells = np.repeat((ours.rows[own] - first) * shape[1], times) + theirs.rows[met]
+        products = np.repeat(ours.weights[own], times) * theirs.weights[met]
+        part[:] = np.bincount(cells, products, part.size).reshape(part.shape)
+    return dots
 
 
 def _dense_matrix(group: Group, shared: NDArray[np.int64]) -> Vectors:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from fourfold.model.kinds import KINDS
 from fourfold.model.lifecycle import Lifecycle
@@ -127,10 +127,34 @@ def version_known_at(entry: Entry, version: Version, as_of: datetime) -> Version
 
 def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
     """Return the note that results from applying to a version the revisions in effect at a time."""
+    fields = version.__dict__ | {"superseded_by": (), "caveats": ()}
+    applied = _apply_revisions(fields, entry, version, as_of) if entry.revisions else []
+    oldest = not entry.editions or entry.editions[0].version == version.version
+    # A file's earlier versions are read after the one that was linked. They must not make the note,
+    # and so its links, take effect later.
+    oldest = oldest or (version.version == 1 and version.source == "file")
+    fields.update(
+        id=entry.id,
+        domain=entry.domain,
+        kind=entry.kind,
+        since=version.at if oldest else max(version.at, version.changed),
+        private=entry.owner is not None,
+        stage=_stage(entry, applied, as_of),
+    )
+    # Build the note as pickle would. `model_construct` takes five times as long, and every read
+    # folds many notes.
+    note = Note.__new__(Note)
+    note.__setstate__({"__dict__": fields, "__pydantic_fields_set__": _EVERY_FIELD})
+    return note
+
+
+def _apply_revisions(
+    fields: dict[str, Any], entry: Entry, version: Version, as_of: datetime | None
+) -> list[Revision]:
+    """Alter a note's fields by the revisions in effect at a time, and return those."""
     revisions = sorted((r for r in entry.revisions if not r.undone), key=lambda r: (r.at, r.id))
     begun = [r for r in revisions if as_of is None or r.at <= as_of]
     applied = [r for r in begun if r.until is None or (as_of is not None and as_of < r.until)]
-    fields = dict(version.__dict__)
     if any(r.status == version.status for r in revisions[len(begun) :]):
         # The source was read after its status changed; the revision knows when that was.
         fields["status"] = KINDS[entry.kind].in_force_status
@@ -144,25 +168,11 @@ def fold(entry: Entry, version: Version, as_of: datetime | None = None) -> Note:
     if version.status == "retired":
         fields["status"] = "retired"
     fields["context"] = "\n".join(filter(None, [version.context, *(r.context for r in applied)]))
-    oldest = not entry.editions or entry.editions[0].version == version.version
-    # A file's earlier versions are read after the one that was linked. They must not make the note,
-    # and so its links, take effect later.
-    oldest = oldest or (version.version == 1 and version.source == "file")
-    fields.update(
-        id=entry.id,
-        domain=entry.domain,
-        kind=entry.kind,
-        since=version.at if oldest else max(version.at, version.changed),
-        private=entry.owner is not None,
-        superseded_by=tuple([e for r in applied if r.status == "superseded" for e in r.evidence]),
-        caveats=tuple([r.context for r in applied if r.caveat]),
-        stage=_stage(entry, applied, as_of),
+    fields["superseded_by"] = tuple(
+        [e for r in applied if r.status == "superseded" for e in r.evidence]
     )
-    # Build the note as pickle would. `model_construct` takes five times as long, and every read
-    # folds many notes.
-    note = Note.__new__(Note)
-    note.__setstate__({"__dict__": fields, "__pydantic_fields_set__": _EVERY_FIELD})
-    return note
+    fields["caveats"] = tuple([r.context for r in applied if r.caveat])
+    return applied
 
 
 def _stage(entry: Entry, applied: list[Revision], as_of: datetime | None) -> NoteStage:
@@ -170,7 +180,9 @@ def _stage(entry: Entry, applied: list[Revision], as_of: datetime | None) -> Not
     if life and life.suppressed and life.suppressed.on:
         # This holds at every date, so that `as_of` cannot reveal a suppressed note.
         return "suppressed"
-    if any(revision.trigger == CONSOLIDATION and revision.status for revision in applied):
+    if applied and any(
+        revision.trigger == CONSOLIDATION and revision.status for revision in applied
+    ):
         return "merged"
     if entry.pinned:
         return "pinned"

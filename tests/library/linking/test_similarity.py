@@ -14,9 +14,12 @@ from tests.library.notes import fact
 WORDS = ("van", "book", "fine", "ledger", "kiosk", "rota", "shelf", "loan", "card", "desk")
 
 
-@pytest.mark.parametrize("most_matches", [0, 10**9], ids=["dense", "joined"])
-def test_words_are_the_dot_product_of_two_notes_weights(memory, monkeypatch, most_matches):
-    monkeypatch.setattr(similarity, "_MOST_MATCHES", most_matches)
+@pytest.mark.parametrize(
+    "matches, cells", [(0, 0), (10**9, 10**9), (10**9, 150)], ids=["dense", "joined", "in parts"]
+)
+def test_words_are_the_dot_product_of_two_notes_weights(memory, monkeypatch, matches, cells):
+    monkeypatch.setattr(similarity, "_MOST_MATCHES", matches)
+    monkeypatch.setattr(similarity, "_MOST_CELLS", cells)
     monkeypatch.setattr(similarity, "_DENSE_ADVANTAGE", 1e-9)
     dice = random.Random(8)
     texts = (" ".join(dice.choices(WORDS, k=dice.randint(1, 14))) for _ in range(20))

@@ -23,13 +23,12 @@ class LinkReads:
 
     def links(self, project: str, ids: Collection[str]) -> list[Link]:
         at = "SELECT rowid FROM links WHERE project = :project AND {} IN " + AMONG_IDS
-        with self._database.reading() as db:
-            rows = db.execute(
-                f"SELECT body FROM links WHERE rowid IN ({at.format('source')}"
-                f" UNION {at.format('target')}) ORDER BY source, target, type",
-                {"project": project, "ids": json_list(ids)},
-            )
-            return [read_link(body) for (body,) in rows]
+        rows = self._database.rows(
+            f"SELECT body FROM links WHERE rowid IN ({at.format('source')}"
+            f" UNION {at.format('target')}) ORDER BY source, target, type",
+            {"project": project, "ids": json_list(ids)},
+        )
+        return [read_link(body) for (body,) in rows]
 
     def all_links(self, project: str) -> Iterator[Link]:
         with self._database.reading() as db:
@@ -80,13 +79,12 @@ class LinkReads:
             "AND id IN (SELECT finding FROM finding_notes"
             f" WHERE project = :project AND note IN {AMONG_IDS})"
         )
-        with self._database.reading() as db:
-            rows = db.execute(
-                "SELECT body FROM findings WHERE project = :project"
-                f" {'' if ids is None else about} ORDER BY id",
-                {"project": project, "ids": json_list(ids or ())},
-            )
-            return [Finding.model_validate_json(body) for (body,) in rows]
+        rows = self._database.rows(
+            "SELECT body FROM findings WHERE project = :project"
+            f" {'' if ids is None else about} ORDER BY id",
+            {"project": project, "ids": json_list(ids or ())},
+        )
+        return [Finding.model_validate_json(body) for (body,) in rows]
 
     def open_findings(self, project: str, type: FindingType) -> list[Finding]:
         # Within a JSON string the quotes would be escaped, so only the field itself matches.

@@ -51,13 +51,12 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
         return self._database.scrub()
 
     def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
-        with self._database.reading() as db:
-            rows = db.execute(
-                "SELECT n.id, e.body, n.stamp FROM notes n CROSS JOIN entries e ON e.note = n.pk"
-                f" WHERE n.project = :project AND n.id IN {AMONG_IDS}",
-                {"project": project, "ids": json_list(ids)},
-            )
-            return {id: Stamped(Entry.model_validate_json(body), stamp) for id, body, stamp in rows}
+        rows = self._database.rows(
+            "SELECT n.id, e.body, n.stamp FROM notes n CROSS JOIN entries e ON e.note = n.pk"
+            f" WHERE n.project = :project AND n.id IN {AMONG_IDS}",
+            {"project": project, "ids": json_list(ids)},
+        )
+        return {id: Stamped(Entry.model_validate_json(body), stamp) for id, body, stamp in rows}
 
     def versions(
         self, project: str, wanted: Collection[tuple[str, int]]
@@ -74,15 +73,13 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
             }
 
     def passages(self, project: str, ids: Collection[str], scope: Scope | None) -> list[Passage]:
-        with self._database.reading() as db:
-            rows = db.execute(
-                "SELECT n.id, p.id, p.position, p.text, p.terms, p.since, p.until, p.vector"
-                " FROM notes n CROSS JOIN passages p ON p.note = n.pk"
-                f" WHERE n.project = :project AND n.id IN {AMONG_IDS}"
-                f" AND {PASSAGE_COVERED if scope else 'TRUE'} ORDER BY n.id, p.position, p.id",
-                scope_parameters(scope or Scope(project))
-                | {"project": project, "ids": json_list(ids)},
-            ).fetchall()
+        rows = self._database.rows(
+            "SELECT n.id, p.position, p.id, p.text, p.terms, p.since, p.until, p.vector"
+            " FROM notes n CROSS JOIN passages p ON p.note = n.pk"
+            f" WHERE n.project = :project AND n.id IN {AMONG_IDS}"
+            f" AND {PASSAGE_COVERED if scope else 'TRUE'}",
+            scope_parameters(scope or Scope(project)) | {"project": project, "ids": json_list(ids)},
+        )
         return [
             Passage(
                 note,
@@ -94,7 +91,8 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
                 None if until is None else from_micros(until),
                 vector,
             )
-            for note, id, position, text, terms, since, until, vector in rows
+            # SQLite would copy every text and vector to sort them.
+            for note, position, id, text, terms, since, until, vector in sorted(rows)
         ]
 
     def ids(self, project: str, prefix: str = "", limit: int | None = None) -> list[str]:
@@ -106,12 +104,11 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
 
     def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
         condition, parameters = filter_clause(scope, where)
-        with self._database.reading() as db:
-            rows = db.execute(
-                f"SELECT n.id FROM notes n WHERE {condition} ORDER BY n.at DESC, n.id LIMIT :limit",
-                parameters | {"limit": limit},
-            )
-            return [id for (id,) in rows]
+        rows = self._database.rows(
+            f"SELECT n.id FROM notes n WHERE {condition} ORDER BY n.at DESC, n.id LIMIT :limit",
+            parameters | {"limit": limit},
+        )
+        return [id for (id,) in rows]
 
     def lookup(self, scope: Scope, keys: Collection[str], limit: int) -> dict[str, list[str]]:
         parameters = scope_parameters(scope) | {"limit": limit}
