@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.synthetic import DECIMALS, PROJECT
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j.links import _link_rows
-from fourfold.stores.neo4j.locking import _NUMBERS_PER_LOCK
+from fourfold.stores.neo4j.locking import NUMBERS_PER_TURN
 from fourfold.stores.neo4j.names import uid, uids, vector_property
 from fourfold.stores.neo4j.notes import _note_row, _passage_row
 from fourfold.stores.records import Change
@@ -100,7 +100,7 @@ class Writer:
             tables.node(own := next(self._numbers), labels, properties, vector)
             tables.relationship(own, type, number, {})
 
-        for arrival, write in enumerate(change.notes, self._turns * _NUMBERS_PER_LOCK):
+        for arrival, write in enumerate(change.notes, self._turns * NUMBERS_PER_TURN):
             row = _note_row(PROJECT, [write], arrival)
             self._notes[row["uid"]] = number = next(self._numbers)
             born = {"uid": row["uid"], "arrival": arrival, "writes": 1, "touches": 0}

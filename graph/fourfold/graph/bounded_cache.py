@@ -42,6 +42,13 @@ class BoundedCache(Generic[V]):
             self._keep(again, drops)
         return found | again
 
+    def put(self, values: dict[str, V]) -> None:
+        """Keep values that were read after the last `drop`."""
+        self._keep(values, self._drops)
+
+    def lacks(self, keys: Iterable[str]) -> list[str]:
+        return [key for key in keys if key not in self._newer and key not in self._older]
+
     def drop(self, keys: Iterable[str] | None) -> None:
         """Remove these keys, or every key if given None."""
         with self._lock:

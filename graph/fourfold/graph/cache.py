@@ -8,22 +8,25 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from fourfold.graph.bounded_cache import MOST_BYTES, BoundedCache
 from fourfold.model.entries import Passage, fold
-from fourfold.model.records import Link, LinkKey, Note
+from fourfold.model.records import Link, LinkKey, Note, Record
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES, LINK_TYPES, DomainName
 from fourfold.stores import journal
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Stamped
-from fourfold.stores.search_index.replica import IndexReplica, PassageRow
+from fourfold.stores.remote import PassageRow, Readings, RemoteStore, Wanted
+from fourfold.stores.search_index.replica import IndexReplica
 
-#: Extra room while a backlog is linked: enough for the notes and profiles of 100,000 notes.
-_BULK_BYTES = 1_000_000_000
+#: Extra room for notes, and again for profiles, while a backlog is linked. It holds about 45,000
+#: short notes. In a project of 100,000, one batch reads about 25,000.
+_BULK_BYTES = 160_000_000
 #: Room for the passages of a repository's longest files, which are candidates for most questions.
 _PASSAGE_BYTES = 2 * MOST_BYTES
 #: How many links of each type and direction are cached for a note. A wider walk reads the store.
@@ -40,7 +43,11 @@ class CachedNote:
 
     @classmethod
     def of(cls, stamped: Stamped) -> Self:
-        note = fold(stamped.entry, stamped.entry.latest)
+        entry = stamped.entry
+        for record in (entry, entry.latest, *entry.editions, *entry.revisions):
+            # Pydantic gives each its own set of the fields that were given, which is half its size.
+            object.__setattr__(record, "__pydantic_fields_set__", _field_names(type(record)))
+        note = fold(entry, entry.latest)
         return cls(stamped, note, note.recalled)
 
 
@@ -80,28 +87,27 @@ class Cache:
 
     def refresh(self, store: Store) -> None:
         """Drop everything that the store's journal says has changed since the last refresh."""
-        parts: dict[str, tuple[BoundedCache[Any] | IndexReplica, ...]] = {
-            "entries": (self._entries, self.lists),
-            "passages": (self._passages, self.derived, *self.replicas.values()),
-            "links": (self._links, self._hops),
-            "words": (self._words,),
-        }
         with self._refreshing:
-            lines = store.journal(self._project, self._last[0] if self._last else None)
-            if (lines[0] if lines else None) == self._last:
-                changes = [journal.parse_line(line) for _, line in lines[1:]]
-            else:
-                changes = [dict.fromkeys(parts)]
-            for change in changes:
-                for part, keys in change.items():
-                    for part_cache in parts[part]:
-                        part_cache.drop(keys)
-            self._last = lines[-1] if lines else None
+            self._follow(store.journal(self._project, self._last[0] if self._last else None))
+
+    def refresh_and_read(self, store: RemoteStore, scope: Scope, wanted: Wanted) -> Readings:
+        """Refresh the cache and read what is wanted, in one round trip."""
+        # Under the lock, so that no later line is followed before these values are kept.
+        with self._refreshing:
+            read = store.read_together(scope, self._last[0] if self._last else None, wanted)
+            self._follow(read.journal)
+            self._entries.put(_cached_notes(read.entries))
+            self._passages.put(_by_note(wanted.passages, read.passages))
+            self._links.put(_by_end(wanted.links, read.links))
+            self._words.put(_by_term(wanted.terms, read.word_counts))
+        return read
+
+    def lacks_links(self, ids: Iterable[str]) -> list[str]:
+        return self._links.lacks(ids)
 
     def entries(self, store: Store, ids: Iterable[str]) -> dict[str, CachedNote]:
         def fetch(missing: list[str]) -> dict[str, CachedNote]:
-            found = store.entries(self._project, missing)
-            return {id: CachedNote.of(stamped) for id, stamped in found.items()}
+            return _cached_notes(store.entries(self._project, missing))
 
         return self._entries.get(ids, fetch)
 
@@ -109,10 +115,7 @@ class Cache:
         """Return each note's current passages."""
 
         def fetch(missing: list[str]) -> dict[str, list[Passage]]:
-            found: dict[str, list[Passage]] = {id: [] for id in missing}
-            for passage in store.passages(self._project, missing, Scope(self._project)):
-                found[passage.note].append(passage)
-            return found
+            return _by_note(missing, store.passages(self._project, missing, Scope(self._project)))
 
         return self._passages.get(ids, fetch)
 
@@ -156,10 +159,26 @@ class Cache:
         """Return each term's count in every domain, in the order of DOMAIN_NAMES."""
 
         def fetch(missing: list[str]) -> dict[str, tuple[int, ...]]:
-            found = store.word_counts(self._project, missing)
-            return {t: tuple([found.get((d, t), 0) for d in DOMAIN_NAMES]) for t in missing}
+            return _by_term(missing, store.word_counts(self._project, missing))
 
         return self._words.get(terms, fetch)
+
+    def _follow(self, lines: list[tuple[int, str]]) -> None:
+        parts: dict[str, tuple[BoundedCache[Any] | IndexReplica, ...]] = {
+            "entries": (self._entries, self.lists),
+            "passages": (self._passages, self.derived, *self.replicas.values()),
+            "links": (self._links, self._hops),
+            "words": (self._words,),
+        }
+        if (lines[0] if lines else None) == self._last:
+            changes = [journal.parse_line(line) for _, line in lines[1:]]
+        else:
+            changes = [dict.fromkeys(parts)]
+        for change in changes:
+            for part, keys in change.items():
+                for part_cache in parts[part]:
+                    part_cache.drop(keys)
+        self._last = lines[-1] if lines else None
 
 
 _CACHES: WeakKeyDictionary[Store, dict[str, Cache]] = WeakKeyDictionary()
@@ -170,13 +189,35 @@ def cache_of(store: Store, project: str) -> Cache:
     """Return the cache for a project. Only the most recently used projects keep theirs."""
     with _LOCK:
         caches = _CACHES.setdefault(store, {})
-        caches[project] = cache = caches.pop(project, None) or Cache(project)
+        caches[project] = own = caches.pop(project, None) or Cache(project)
         if len(caches) > _MOST_PROJECTS:
             del caches[next(iter(caches))]
-        return cache
+        return own
 
 
-def _by_end(ids: list[str], links: list[Link]) -> dict[str, list[Link]]:
+@cache
+def _field_names(model: type[Record]) -> set[str]:
+    return set(model.model_fields)
+
+
+def _cached_notes(entries: dict[str, Stamped]) -> dict[str, CachedNote]:
+    return {id: CachedNote.of(stamped) for id, stamped in entries.items()}
+
+
+def _by_note(ids: Iterable[str], passages: list[Passage]) -> dict[str, list[Passage]]:
+    found: dict[str, list[Passage]] = {id: [] for id in ids}
+    for passage in passages:
+        found[passage.note].append(passage)
+    return found
+
+
+def _by_term(
+    terms: Iterable[str], counts: dict[tuple[DomainName, str], int]
+) -> dict[str, tuple[int, ...]]:
+    return {term: tuple([counts.get((d, term), 0) for d in DOMAIN_NAMES]) for term in terms}
+
+
+def _by_end(ids: Iterable[str], links: list[Link]) -> dict[str, list[Link]]:
     found = defaultdict(list)
     for link in links:
         found[link.source].append(link)
@@ -193,7 +234,7 @@ def _note_size(cached: CachedNote) -> int:
     entry = cached.stamped.entry
     paths = entry.latest.attributes.get("paths")
     parts = len(entry.revisions) * 12 + (len(paths) if isinstance(paths, list) else 0)
-    return 4_500 + len(entry.latest.content) + 130 * parts
+    return 3_600 + len(entry.latest.content) + 130 * parts
 
 
 def _passages_size(passages: list[Passage]) -> int:

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 
 from fourfold.graph import later_text, repositories
 from fourfold.graph.cache import FANOUT, Cache, CachedNote, cache_of
+from fourfold.graph.early_reads import EarlyReads
 from fourfold.model.entries import UNKNOWN_TEXT, Entry, Passage, fold, version_known_at
 from fourfold.model.records import Finding, Link, Note, Revision, Version
 from fourfold.model.scope import Scope
@@ -15,8 +16,8 @@ from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName, FindingType, Lin
 from fourfold.schema.keys import Mention, mentions_of
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Backlog, Change, Filter, Stamped, Vectors
+from fourfold.stores.remote import RemoteStore, Wanted, as_remote
 from fourfold.stores.search_index.index import SearchIndex, SearchRequest
-from fourfold.stores.search_index.replica import RemoteStore
 
 #: A pseudo-term that is counted once for every shared note, so its count is the number of notes.
 EVERY_NOTE = ""
@@ -62,6 +63,7 @@ class View:
 
     def __init__(self, store: Store, scope: Scope) -> None:
         self._store, self.scope = store, scope
+        self._early = EarlyReads(store, scope)
         self.stamped: dict[str, Stamped] = {}
         self._notes: dict[str, Note | None] = {}
         self._withheld: set[str] = set()
@@ -88,6 +90,17 @@ class View:
         cache = cache_of(self._store, self.scope.project)
         cache.refresh(self._store)
         return cache
+
+    def read_ahead(self, wanted: Wanted) -> None:
+        """From a remote store, fetch in one round trip what later reads would each need one for."""
+        if store := self._remote_store:
+            self.cache = cache_of(self._store, self.scope.project)
+            self._early.keep(wanted, self.cache.refresh_and_read(store, self.scope, wanted))
+
+    def read_links_ahead(self, ids: Collection[str]) -> None:
+        """As `read_ahead`, for the links and findings of notes, unless the links are cached."""
+        if self._remote_store and (links := self.cache.lacks_links(ids)):
+            self.read_ahead(Wanted(links=links, findings=ids))
 
     def links(self, ids: Collection[str]) -> list[Link]:
         """Return the visible links at these notes."""
@@ -124,7 +137,7 @@ class View:
         """Return the visible findings on these notes, or on all, in their state at the scope's
         time.
         """
-        stored = self._store.findings(self.scope.project, ids)
+        stored = self._early.findings(ids)
         seen = self.notes(id for f in stored for id in (f.note, *f.against)).keys()
         if self.scope.as_of:
             stored = [
@@ -158,11 +171,11 @@ class View:
 
     def lookup(self, keys: Collection[str], limit: int) -> dict[str, list[str]]:
         """Find up to `limit` note ids for each key, newest first. Pass them to `notes`."""
-        return self._store.lookup(self.scope, keys, limit)
+        return self._early.lookup(keys, limit)
 
     def newest(self, where: Filter, limit: int) -> list[str]:
         """Find the ids of the newest notes that match a filter. Pass them to `notes`."""
-        return self._store.newest(self.scope, where, limit)
+        return self._early.newest(where, limit)
 
     def ids_starting_with(self, prefix: str, limit: int) -> list[str]:
         """Find note ids by a prefix of their present id, or else of an id that they had before
@@ -276,11 +289,11 @@ class View:
 
     def stored_open_findings(self, type: FindingType) -> list[Finding]:
         """Read the project's open findings of one type."""
-        return self._store.open_findings(self.scope.project, type)
+        return self._early.open_findings(type)
 
     def state(self, prefix: str) -> dict[str, str]:
         """Read the project's state: the small named values whose key starts with `prefix`."""
-        return self._store.state(self.scope.project, prefix)
+        return self._early.state(prefix)
 
     def commit(self, change: Change) -> None:
         """Write a change to the project. This view keeps showing the notes as it first read them.
@@ -288,6 +301,7 @@ class View:
         Raises:
             StaleError: A condition of the change no longer holds. Nothing was written.
         """
+        self._early = EarlyReads(self._store, self.scope)
         self._store.commit(self.scope.project, change)
 
     def _replica_index(
@@ -303,7 +317,7 @@ class View:
 
     @cached_property
     def _remote_store(self) -> RemoteStore | None:
-        return self._store if isinstance(self._store, RemoteStore) else None
+        return as_remote(self._store)
 
     def _load(self, ids: set[str]) -> None:
         scope, cached = self.scope, self._load_visible(ids)

@@ -40,8 +40,7 @@ def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
     commits = [note for note in batch if note.kind == "commit" and not note.private]
     deploys = [note for note in batch if _needs_inference(note)]
     if commits:
-        start = shift_time(min(commit.at for commit in commits), -_CLOCK_SKEW)
-        later = view.newest(Filter("infrastructure", ("deploy",), start), _HISTORY)
+        later = view.newest(*later_deploys(min(commit.at for commit in commits)))
         deploys += filter(_needs_inference, view.notes(later).values())
     # A tag lists its commits, in place of those that were inferred for the forge's release.
     found: dict[str, list[Link]] = {n.id: [] for n in batch if release_tag(n) and n.source == "git"}
@@ -58,6 +57,11 @@ def deploy_links(view: View, batch: Sequence[Note]) -> dict[str, list[Link]]:
         ):
             found[deploy.id] = list(history.shipped(previous, deploy))
     return found
+
+
+def later_deploys(committed: datetime) -> tuple[Filter, int]:
+    """Return the filter and the limit for the deploys that may ship a commit of that time."""
+    return Filter("infrastructure", ("deploy",), shift_time(committed, -_CLOCK_SKEW)), _HISTORY
 
 
 def _needs_inference(note: Note) -> bool:

@@ -19,6 +19,7 @@ from fourfold.model.replies import (
 from fourfold.retention.withdrawing import validate_and_withdraw
 from fourfold.retrieval import details
 from fourfold.stores.records import Change
+from fourfold.stores.remote import Wanted
 from fourfold.transfer.exports import exporting, reading, restoring
 from fourfold.transfer.exports.format import FORMAT, Export
 from fourfold.upgrades.running import upgrade_project
@@ -30,10 +31,17 @@ _BOOKMARK = "bookmark "
 
 def add(ctx: MemoryContext, draft: Draft) -> Added:
     valid = ctx.validate(draft)
-    (outcome,), notices = ctx.pipeline.add([valid])
+    pipeline = ctx.pipeline
+    (outcome,), notices = pipeline.add([valid])
     viewer = valid.draft.author if draft.private else ctx.viewer
     view = View(ctx.store, replace(ctx.view().scope, viewer=viewer))
+    altered = pipeline.altered
     try:
+        view.read_ahead(
+            Wanted(
+                entries=altered, passages=altered, links=[valid.id], findings={valid.id, *altered}
+            )
+        )
         return details.added_reply(view, valid.id, outcome, notices)
     except StoreError as error:
         raise StoreError(

@@ -21,6 +21,7 @@ def apply_consequences(work: UnitOfWork, judged: Collection[str], now: datetime)
     changed = work.changed_links()
     work.view.notes(end for link in changed for end in link.ends)
     ends = {*judged, *(end for link in changed for end in _affected_ends(work, link))}
+    work.view.read_links_ahead(ends)
     work.load_links(judged)
     pairs = {link.ends for link in changed}
     pairs |= {k.ends for id in judged for k in work.links_at(id) if k.state == "accepted"}

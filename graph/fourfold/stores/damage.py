@@ -21,6 +21,7 @@ _READS = (
     "walk",
     "findings",
     "open_findings",
+    "read_together",
 )
 
 StoreClass = TypeVar("StoreClass", bound=type)
@@ -32,7 +33,7 @@ class DamagedError(StoreError):
 
 def report_damage(store: StoreClass) -> StoreClass:
     """Make a store's reads raise DamagedError in place of ValidationError."""
-    for name in _READS:
+    for name in (name for name in _READS if hasattr(store, name)):
         setattr(store, name, _wrap_read(getattr(store, name)))
     return store
 

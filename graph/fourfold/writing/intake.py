@@ -39,8 +39,9 @@ class Intake:
     """Collects the new versions for one transaction, and turns them into a `Change`."""
 
     def __init__(self, store: Store, project: str, ids: Collection[str]) -> None:
+        """A note that is not among `ids` is taken to be new, or else the commit is stale."""
         self._store, self._project = store, project
-        self._before = store.entries(project, set(ids))
+        self._before = store.entries(project, set(ids)) if ids else {}
         self.entries = {id: stamped.entry for id, stamped in self._before.items()}
         self._versions: dict[str, list[Version]] = defaultdict(list)
         self._only_moved: set[str] = set()
@@ -120,6 +121,8 @@ def store_notes(
     lease: Lease | None = None,
     embed: Embed | None = None,
     amend: Callable[[ValidDraft, Entry | None], ValidDraft] = lambda valid, _: valid,
+    *,
+    all_new: bool = False,
 ) -> list[Outcome]:
     """Store a batch in one transaction, and return the outcome for each draft.
 
@@ -127,15 +130,18 @@ def store_notes(
         lease: Given by an inline add, which claims the notes' jobs instead of queueing them.
         embed: Adds vectors to the same transaction.
         amend: May alter each draft, given its note as this transaction has it.
+        all_new: The caller has just found none of the notes, so the first attempt does not look.
     """
 
     def attempt() -> list[Outcome]:
+        nonlocal all_new
         barred, expected = restrictions.find_restricted_drafts(store, project, batch)
         if barred and lease:
             raise InputError("the tracker restricts who may see this ticket, so it is not stored")
         allowed = [valid for index, valid in enumerate(batch) if index not in barred]
         duplicates = set() if lease else comments.duplicate_ids(store, project, allowed)
-        intake = Intake(store, project, {*duplicates, *(valid.id for valid in allowed)})
+        maybe_stored, all_new = [] if all_new else [valid.id for valid in allowed], False
+        intake = Intake(store, project, {*duplicates, *maybe_stored})
         intake.expected_state = expected
         # A batch skips a purged note silently. An inline add gets an error from the store.
         skipped = duplicates | (set() if lease else store.tombstones(project).keys())

@@ -18,6 +18,7 @@ from fourfold.inference.embedding.embedder import (
     ProjectEmbedder,
     words_only_notice,
 )
+from fourfold.linking.expected_reads import expected_reads
 from fourfold.linking.judges.interface import Judge
 from fourfold.linking.judges.llm.discussions import ids_to_judge
 from fourfold.linking.judges.local import LocalJudge
@@ -30,6 +31,7 @@ from fourfold.model.vocabulary import ASIDE_KINDS
 from fourfold.rules import closing, consequences, subjects
 from fourfold.stores.interface import Store
 from fourfold.stores.records import Change, Job, Lease, Stage
+from fourfold.stores.remote import Wanted, as_remote
 from fourfold.stores.retrying import retry_on_conflict
 from fourfold.writing import intake, restating
 from fourfold.writing.heartbeat import heartbeat
@@ -61,6 +63,10 @@ class Pipeline:
         """With `refining`, each note is queued for the LLM judge once it has been linked."""
         self._refining = refining
         self._store, self._project, self._embedder, self._clock = store, project, embedder, clock
+        self._expected: Wanted | None = None
+        """What linking will read, after an `add` to a remote store."""
+        self.altered: set[str] = set()
+        """The notes that linking has revised or touched in an `add`."""
 
     def add(self, batch: Sequence[ValidDraft]) -> tuple[list[Outcome], list[str]]:
         """Store, embed and link a batch now. Returns each draft's outcome, and notices.
@@ -68,16 +74,23 @@ class Pipeline:
         A failure after the notes are stored becomes a notice, and their jobs stay queued.
         """
         lease, ids = _new_lease(), list(dict.fromkeys(valid.id for valid in batch))
+        attempts: list[Change] = []
         embedded: set[str] = set()
 
         def embed(change: Change) -> set[str]:
             embedded.clear()
-            embedded.update(self._embed_in_change(change))
+            embedded.update(self._embed_in_change(change, recheck=bool(attempts)))
+            attempts.append(change)
             return embedded
 
-        now = self._clock()
-        amend = restating.revive_restated_notes(self._store, self._project, batch, now)
-        outcomes = intake.store_notes(self._store, self._project, batch, now, lease, embed, amend)
+        store, project, now = self._store, self._project, self._clock()
+        stored = store.entries(project, ids)
+        again = [valid for valid in batch if valid.id in stored]
+        amend = restating.revive_restated_notes(store, project, again, now)
+        outcomes = intake.store_notes(
+            store, project, batch, now, lease, embed, amend, all_new=not stored
+        )
+        self._expected = expected_reads(attempts[-1]) if as_remote(store) else None
         notices = []
         try:
             stage: Stage
@@ -186,7 +199,7 @@ class Pipeline:
 
         retry_on_conflict(attempt)
 
-    def _embed_in_change(self, change: Change) -> list[str]:
+    def _embed_in_change(self, change: Change, *, recheck: bool) -> list[str]:
         """Add the vectors of short new notes to the change that stores them, which saves a commit.
 
         This never waits for a model to load. After a failure, the notes' jobs embed them instead.
@@ -197,13 +210,17 @@ class Pipeline:
         if not (self._embedder.is_loaded and 0 < len(pieces) <= _MAX_INLINE_PASSAGES):
             return []
         try:
-            self._put_vectors(change, pieces)
+            self._put_vectors(change, pieces, recheck=recheck)
         except Exception:
             return []
         return [write.entry.id for write in new]
 
-    def _put_vectors(self, change: Change, pieces: Sequence[tuple[Version, Passage]]) -> None:
-        embedded = self._embedder.embed([embedding_text(*piece) for piece in pieces])
+    def _put_vectors(
+        self, change: Change, pieces: Sequence[tuple[Version, Passage]], *, recheck: bool = True
+    ) -> None:
+        embedded = self._embedder.embed(
+            [embedding_text(*piece) for piece in pieces], recheck=recheck
+        )
         embedded.guard(change)
         change.vectors = {
             (passage.note, passage.id): vector.astype("<f4").tobytes()
@@ -232,6 +249,8 @@ class Pipeline:
     def _link(self, ids: Sequence[str], lease: Lease, judge: Judge) -> None:
         """Link notes: a shared one among shared notes only, a private one as its author sees it."""
         shared = View(self._store, Scope(self._project))
+        if self._expected:
+            shared.read_ahead(self._expected)
         by_owner: dict[str | None, list[str]] = defaultdict(list)
         by_owner[None] = list(shared.notes(ids))
         if hidden := set(ids) - set(by_owner[None]):
@@ -253,6 +272,8 @@ class Pipeline:
             if self._refining:
                 change.queued = [Job(id, "refine") for id in ids_to_judge(work.view, notes)]
             self._store.commit(self._project, change)
+            if self._expected:
+                self.altered |= change.touched | work.revised()
 
 
 def _new_lease() -> Lease:

@@ -107,6 +107,6 @@ def test_a_neo4j_that_refuses_writes(neo4j_url, monkeypatch):
     with filled(neo4j_url) as memory:
         before = records(memory)
         with monkeypatch.context() as patch, pytest.raises(StoreError, match="is read-only"):
-            patch.setattr(neo4j.Session, "execute_write", neo4j.Session.execute_read)
+            patch.setattr(neo4j, "WRITE_ACCESS", neo4j.READ_ACCESS)
             memory.add(notes.fact("Spaces."))
         assert (records(memory), flaws(memory)) == (before, {})

@@ -66,10 +66,15 @@ class ProjectEmbedder:
         self._lock = threading.Lock()
         self._loaded: dict[str, tuple[interface.Embedder, Signature]] = {}
         self._failed: dict[str, tuple[float, str]] = {}
+        self._last_read: str | None = None
 
-    def embed(self, texts: Sequence[str]) -> Embeddings:
-        """Embed texts, or raise ModelError. Given none, it only loads and checks the model."""
-        stored = self._stored_signature()
+    def embed(self, texts: Sequence[str], *, recheck: bool = True) -> Embeddings:
+        """Embed texts, or raise ModelError. Given none, it only loads and checks the model.
+
+        Without `recheck`, the project's model is taken to be the one that was last read. That is
+        safe only for vectors whose commit has their `guard`.
+        """
+        stored = (None if recheck else self._last_read) or self._stored_signature()
         known = _parse_signature(stored)
         encoder, signature = self._load(self._name(known))
         if known and not known.matches(signature):
@@ -87,7 +92,7 @@ class ProjectEmbedder:
     def for_project(self, store: Store, project: str) -> "ProjectEmbedder":
         """Return an embedder for another project, which shares this one's loaded models."""
         other = copy.copy(self)
-        other._store, other._project = store, project
+        other._store, other._project, other._last_read = store, project, None
         return other
 
     def check(self) -> tuple[str, bool]:
@@ -116,7 +121,8 @@ class ProjectEmbedder:
         self._model = AUTO if self._model == AUTO else name
 
     def _stored_signature(self) -> str | None:
-        return self._store.state(self._project, _STATE).get(_STATE)
+        self._last_read = stored = self._store.state(self._project, _STATE).get(_STATE)
+        return stored
 
     def _name(self, known: Signature | None) -> str:
         if self._model is None:

@@ -49,6 +49,7 @@ def decide(
 ) -> None:
     """Add, change or remove the similarity link of each judged pair."""
     private = any(note.private for note in work.view.notes(neighbourhood.batch).values())
+    work.view.read_links_ahead({p.a.note.id for p, _ in judged if p.linked and p.decisive})
     for pair, probability, state in _choose_states(judged, thresholds):
         new = not neighbourhood.batch.isdisjoint(pair.ids)
         if private and not new:

@@ -8,7 +8,7 @@ from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
 from fourfold.stores import journal
 from fourfold.stores.neo4j.clauses import ANY_LINK, NOW, Parameters, seek
 from fourfold.stores.neo4j.database import Database, Run
-from fourfold.stores.neo4j.locking import WriteLock
+from fourfold.stores.neo4j.locking import lock
 from fourfold.stores.neo4j.names import domain_label, journal_uid, tokens, uid, uids
 from fourfold.stores.records import Change, IntegrityReport, Job
 
@@ -61,7 +61,7 @@ class Neo4jAdmin:
     def snapshot(self, project: str) -> Iterator[Self]:
         """Neo4j has no snapshots, so this holds the project's write lock, and its writers wait."""
         with self._database._session() as session, session.begin_transaction() as tx:
-            WriteLock(lambda query, /, **parameters: list(tx.run(query, parameters)), project)
+            lock(lambda query, /, **parameters: list(tx.run(query, parameters)), project)
             yield self
             tx.run("RETURN 1").consume()  # It fails if the lock was lost meanwhile.
             tx.rollback()
@@ -114,15 +114,15 @@ class Neo4jAdmin:
 
     def repair_integrity(self, project: str, findings: Collection[str]) -> None:
         def work(run: Run) -> None:
-            lock = WriteLock(run, project)
+            turn = lock(run, project)
             run(f"{_DANGLING} DELETE r", project=uid(project))
             run(f"{_LEFTOVERS} DETACH DELETE part", project=uid(project))
             run("MATCH (f:Finding) WHERE f.uid IN $of DETACH DELETE f", of=uids(project, findings))
             run(_REINDEX, rows=list(_find_misindexed(run, project)))
             run(
                 "CREATE (:Journal {uid: $uid, tick: $tick, line: $line})",
-                uid=journal_uid(project, lock.number),
-                tick=lock.number,
+                uid=journal_uid(project, turn),
+                tick=turn,
                 line=journal.journal_line(Change(clear_vectors=True)),
             )
 

@@ -12,6 +12,7 @@ from neo4j.exceptions import DriverError, Neo4jError
 from fourfold.errors import StoreError
 from fourfold.stores.neo4j.address import Address
 from fourfold.stores.neo4j.error_messages import OLDEST_RELEASE, TOO_OLD, describe
+from fourfold.stores.neo4j.statements import Read, joined
 
 #: Long enough for TLS and a login across an ocean; short enough to wait for the error.
 CONNECT_SECONDS = 5
@@ -63,11 +64,28 @@ class Database:
         return self._query(query, parameters, on_leader=False)
 
     def collect(self, query: str, each: Sequence[object], /, **parameters: object) -> list[Any]:
-        """Run a query over `$each` that returns one list. If `each` is empty, nothing is sent.
-
-        The driver spends more on a row than Neo4j spends on finding it, hence the single list.
-        """
+        """Run a query over `$each` that returns one list. If `each` is empty, nothing is sent."""
         return self.read(query, each=each, **parameters)[0][0] if each else []
+
+    def get(self, read: Read[T]) -> T:
+        """Run one read. If it is over an empty `$each`, nothing is sent."""
+        if read.parameters.get("each") == []:
+            return read.parse([])
+        found: T = self.get_together(read)[0]
+        return found
+
+    def get_together(self, *reads: Read[object]) -> list[Any]:
+        """Run reads in order, in one round trip."""
+        statement, parameters = joined(reads)
+        [row] = self.read(statement, all=parameters)
+        return [read.parse(found) for read, found in zip(reads, row, strict=True)]
+
+    def write(self, statement: str, /, **parameters: object) -> Rows:
+        """Run one statement as a transaction, in one round trip.
+
+        If the reply is lost, it is sent again, so it must be safe to run twice.
+        """
+        return self._query(statement, parameters, on_leader=True, seconds=WRITE_SECONDS)
 
     def writing(self, work: Callable[[Run], T]) -> T:
         """Run `work` in a write transaction. It may be retried, so it must do nothing else."""
@@ -91,21 +109,29 @@ class Database:
     def close(self) -> None:
         self._driver.close()
 
-    def _query(self, query: str, parameters: dict[str, object], *, on_leader: bool) -> Rows:
+    def _query(
+        self,
+        query: str,
+        parameters: dict[str, object],
+        *,
+        on_leader: bool,
+        seconds: float | None = None,
+    ) -> Rows:
         """Run a statement in one round trip. If that fails, use a managed transaction, which
         retries.
         """
         mode = neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS
+        statement = neo4j.Query(_dialect(query), timeout=seconds)
         try:
             with self._session(mode) as session:
-                return list(session.run(_dialect(query), parameters))
+                return list(session.run(statement, parameters))
         except StoreError as error:
             cause = error.__cause__
             if not (isinstance(cause, DriverError | Neo4jError) and cause.is_retryable()):
                 raise
         route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
         with self._translate_errors():
-            found = self._driver.execute_query(_dialect(query), parameters, route, self._name)
+            found = self._driver.execute_query(statement, parameters, route, self._name)
         return found.records
 
     def _check_server(self) -> None:

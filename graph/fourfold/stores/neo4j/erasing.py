@@ -3,7 +3,7 @@
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j import jobs
 from fourfold.stores.neo4j.clauses import seek
-from fourfold.stores.neo4j.locking import WriteLock
+from fourfold.stores.neo4j.database import Run
 from fourfold.stores.neo4j.names import uid, uids
 from fourfold.stores.records import STAGES, Change, Job
 
@@ -31,12 +31,13 @@ FIND_TOMBSTONE = """
     RETURN min(t.id) AS buried"""
 
 
-def erase(lock: WriteLock, change: Change) -> None:
-    run, project, erased = lock.run, lock.project, change.erased
+def erase(run: Run, project: str, change: Change) -> None:
+    erased = change.erased
     run(_NOTES, uids=uids(project, erased))
     run(_WITHDRAWN_PASSAGES, project=uid(project))
     run(_UNUSED_WORDS, project=uid(project), domains=list(DOMAIN_NAMES))
-    jobs.finish(lock, [Job(id, stage) for id in erased for stage in STAGES if stage != "deliver"])
+    ended = [Job(id, stage) for id in erased for stage in STAGES if stage != "deliver"]
+    run(jobs.FINISH, uids=jobs.job_uids(project, ended))
     tombstones = change.tombstones
     rows = [
         {"uid": uid(project, id), "id": id, "at": at.isoformat()} for id, at in tombstones.items()

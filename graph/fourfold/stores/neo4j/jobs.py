@@ -1,21 +1,22 @@
 """The Neo4j store's `JobStore` methods, and the writing of jobs in a commit."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import DOMAIN_NAMES
 from fourfold.stores.neo4j.clauses import NOW, in_domains, scope_parameters
 from fourfold.stores.neo4j.database import Database, Run
-from fourfold.stores.neo4j.locking import WriteLock
+from fourfold.stores.neo4j.locking import FIRST_ARRIVAL, lock
 from fourfold.stores.neo4j.names import uid, uids
-from fourfold.stores.records import Backlog, Job, Lease, Stage
+from fourfold.stores.neo4j.statements import Batch
+from fourfold.stores.records import Backlog, Change, Job, Lease, Stage
 
 _NAMED = "MATCH (j:Job) USING INDEX SEEK j:Job(uid) WHERE j.uid IN $uids"
 _QUEUED = """MATCH (j:Job) USING INDEX SEEK j:Job(queue, arrival)
     WHERE j.queue = $queue AND j.arrival >= 0"""
 _FREE = f"AND (j.until <= {NOW} OR j.holder = $holder) WITH j ORDER BY j.queue, j.arrival"
-RENEW = f"""{_NAMED} AND j.holder = $holder SET j.until = {NOW} + $seconds
-    RETURN count(j) AS renewed"""
+HELD = f"{_NAMED} AND j.holder = $holder"
+FINISH = f"{_NAMED} DELETE j"
 _IN_SCOPE = f"""WITH j, $project + j.note AS uid
     OPTIONAL MATCH (n:Note {{uid: uid}}) USING INDEX n:Note(uid)
     WITH j, n WHERE CASE j.stage WHEN 'deliver' THEN $every_domain ELSE {in_domains("n")} END"""
@@ -44,7 +45,7 @@ class JobQueue:
             return []
 
         def lease_them(run: Run) -> list[str]:
-            WriteLock(run, project)
+            lock(run, project)
             [[taken]] = run(
                 f"""{free} SET j.holder = $holder, j.until = {NOW} + $seconds
                 WITH j ORDER BY j.arrival RETURN collect(j.note)""",
@@ -64,9 +65,9 @@ class JobQueue:
         delay: float = 0,
     ) -> None:
         def give_up(run: Run) -> None:
-            WriteLock(run, project)
+            lock(run, project)
             run(
-                f"""{_NAMED} AND j.holder = $holder
+                f"""{HELD}
                 SET j.holder = null, j.until = {NOW} + $delay, j.error = coalesce($error, j.error)
                 """,
                 uids=job_uids(project, jobs),
@@ -92,27 +93,32 @@ class JobQueue:
         return [Backlog(*row) for row in rows]
 
 
-def finish(lock: WriteLock, jobs: Sequence[Job]) -> None:
-    lock.run(f"{_NAMED} DELETE j", uids=job_uids(lock.project, jobs))
-
-
-def queue(lock: WriteLock, jobs: Sequence[Job], lease: Lease | None = None) -> None:
-    arrivals = dict(zip(jobs, lock.arrivals(len(jobs)), strict=True))
-    lock.run(
+def write_jobs(batch: Batch, project: str, change: Change) -> None:
+    lease = {
+        "holder": change.lease and change.lease.holder,
+        "seconds": change.lease and change.lease.seconds,
+    }
+    batch.add(
+        f"{HELD} SET j.until = {NOW} + $seconds", uids=job_uids(project, change.held), **lease
+    )
+    batch.add(FINISH, uids=job_uids(project, change.finished))
+    rows = {
+        job: {
+            "uid": uid(project, _name(job)),
+            "queue": uid(project, job.stage),
+            "stage": job.stage,
+            "note": job.note,
+            "arrival": number,
+            "holder": lease["holder"] if number >= len(change.queued) else None,
+        }
+        for number, job in enumerate([*change.queued, *change.claimed])
+    }
+    batch.add(
         f"""UNWIND $rows AS row MERGE (j:Job {{uid: row.uid}})
-        SET j = row, j.holder = $holder, j.until = coalesce({NOW} + $seconds, 0.0)""",
-        rows=[
-            {
-                "uid": uid(lock.project, _name(job)),
-                "queue": uid(lock.project, job.stage),
-                "stage": job.stage,
-                "note": job.note,
-                "arrival": arrival,
-            }
-            for job, arrival in arrivals.items()
-        ],
-        holder=lease and lease.holder,
-        seconds=lease and lease.seconds,
+        SET j = row, j.arrival = {FIRST_ARRIVAL} + row.arrival,
+            j.until = CASE WHEN row.holder IS NULL THEN 0.0 ELSE {NOW} + $seconds END""",
+        rows=list(rows.values()),
+        **lease,
     )
 
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from fourfold.model.records import Finding, Link, read_link
 from fourfold.model.scope import Scope
 from fourfold.model.vocabulary import AUTHORITY, FindingType, LinkType
-from fourfold.stores.neo4j import hubs
+from fourfold.stores.neo4j import hubs, reads
 from fourfold.stores.neo4j.clauses import (
     ANY_LINK,
     LINK_PASSES,
@@ -15,9 +15,10 @@ from fourfold.stores.neo4j.clauses import (
     scope_parameters,
     seek,
 )
-from fourfold.stores.neo4j.database import Database, Run
+from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.indexes import Indexes
 from fourfold.stores.neo4j.names import uid, uids
+from fourfold.stores.neo4j.statements import Batch
 
 #: Notes whose links are fetched at once by `all_links`: a few megabytes.
 PAGE = 2000
@@ -35,6 +36,9 @@ _WRITE_LINKS = f"""{_STORED_LINK}
     FOREACH (r IN weaker | SET r = row.properties)
     WITH row, a, b WHERE stored = []
     CREATE (a)-[r:$(row.type)]->(b) SET r = row.properties"""
+
+_DROP_FINDINGS = """
+    UNWIND $uids AS uid MATCH (f:Finding {uid: uid}) USING INDEX f:Finding(uid) DETACH DELETE f"""
 
 _WRITE_FINDINGS = f"""
     UNWIND $rows AS row
@@ -82,12 +86,7 @@ class LinkReads:
     _indexes: Indexes
 
     def links(self, project: str, ids: Collection[str]) -> list[Link]:
-        records = self._database.collect(
-            f"""UNWIND $each AS uid {seek("n", "uid")}
-            MATCH (n)-[r:{ANY_LINK}]-() WITH DISTINCT r RETURN collect(r.record)""",
-            uids(project, ids),
-        )
-        return _sort_by_key(map(read_link, records))
+        return self._database.get(reads.links(project, ids))
 
     def all_links(self, project: str) -> Iterator[Link]:
         after, end = uid(project), uid(project, "\U0010ffff")
@@ -135,44 +134,26 @@ class LinkReads:
         return {row["state"]: row["count"] for row in rows}
 
     def findings(self, project: str, ids: Collection[str] | None) -> list[Finding]:
-        if ids is None:
-            [[records]] = self._database.read(
-                """MATCH (f:Finding) USING INDEX f:Finding(uid) WHERE f.uid STARTS WITH $project
-                RETURN collect(f.record)""",
-                project=uid(project),
-            )
-        else:
-            records = self._database.collect(
-                f"""UNWIND $each AS uid {seek("n", "uid")}
-                MATCH (n)<-[:ABOUT|AGAINST]-(f) WITH DISTINCT f RETURN collect(f.record)""",
-                uids(project, ids),
-            )
-        return sorted(map(Finding.model_validate_json, records), key=lambda finding: finding.id)
+        read = reads.all_findings(project) if ids is None else reads.findings(project, ids)
+        return self._database.get(read)
 
     def open_findings(self, project: str, type: FindingType) -> list[Finding]:
-        [[records]] = self._database.read(
-            """MATCH (f:Finding) USING INDEX f:Finding(uid)
-            WHERE f.uid STARTS WITH $project AND f.type = $type AND f.state = 'open'
-            WITH f ORDER BY f.id RETURN collect(f.record)""",
-            project=uid(project),
-            type=type,
-        )
-        return [*map(Finding.model_validate_json, records)]
+        return self._database.get(reads.open_findings(project, [type]))
 
 
-def drop_links(run: Run, project: str, links: Iterable[Link]) -> None:
-    run(_DROP_LINKS, rows=_link_rows(project, links))
+def drop_links(batch: Batch, project: str, links: Iterable[Link]) -> None:
+    batch.add(_DROP_LINKS, rows=_link_rows(project, links))
 
 
-def write_links(run: Run, project: str, links: Iterable[Link]) -> None:
-    run(_WRITE_LINKS, rows=_link_rows(project, links))
+def write_links(batch: Batch, project: str, links: Iterable[Link]) -> None:
+    batch.add(_WRITE_LINKS, rows=_link_rows(project, links))
 
 
-def drop_findings(run: Run, project: str, ids: Collection[str]) -> None:
-    run("UNWIND $uids AS uid MATCH (f:Finding {uid: uid}) DETACH DELETE f", uids=uids(project, ids))
+def drop_findings(batch: Batch, project: str, ids: Collection[str]) -> None:
+    batch.add(_DROP_FINDINGS, uids=uids(project, ids))
 
 
-def write_findings(run: Run, project: str, findings: Iterable[Finding]) -> None:
+def write_findings(batch: Batch, project: str, findings: Iterable[Finding]) -> None:
     rows = [
         {
             "uid": uid(project, finding.id),
@@ -185,7 +166,7 @@ def write_findings(run: Run, project: str, findings: Iterable[Finding]) -> None:
         }
         for finding in _winners(findings, lambda finding: finding.id)
     ]
-    run(_WRITE_FINDINGS, rows=rows)
+    batch.add(_WRITE_FINDINGS, rows=rows)
 
 
 def _link_rows(project: str, links: Iterable[Link]) -> list[Parameters]:

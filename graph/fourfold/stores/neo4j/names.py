@@ -10,6 +10,8 @@ from fourfold.model.vocabulary import DomainName
 _INDEXED_CHARACTERS = 400
 #: Lucene cuts a token at 255 characters.
 _PLAIN_TERM = re.compile(r"[a-z0-9]{1,100}")
+#: A journal line's number is padded to this many digits, so that uids sort as the numbers do.
+TICK_DIGITS = 15
 
 
 def _digest(text: str, size: int) -> str:
@@ -38,7 +40,7 @@ def passage_uid(project: str, note: str, passage: str) -> str:
 
 
 def journal_uid(project: str, tick: int) -> str:
-    return uid(project, f"{tick:015d}")
+    return uid(project, f"{tick:0{TICK_DIGITS}d}")
 
 
 def domain_label(project: str, domain: DomainName) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from fourfold.model.entries import Entry, Passage, fold
 from fourfold.stores.neo4j.clauses import Parameters, seek, utc
 from fourfold.stores.neo4j.database import Run
+from fourfold.stores.neo4j.locking import FIRST_ARRIVAL
 from fourfold.stores.neo4j.names import (
     domain_label,
     passage_uid,
@@ -15,18 +16,20 @@ from fourfold.stores.neo4j.names import (
     uids,
     vector_property,
 )
+from fourfold.stores.neo4j.statements import Batch
 from fourfold.stores.records import NoteWrite
 
 # A stamp is `writes + touches`. Readers take no lock and may see a commit half applied, so `record`
 # begins with its own count of writes: an old entry can then never be read with a new stamp.
-_NOTES = """
+_NOTES = f"""
     UNWIND $rows AS row
-    MERGE (n:Note {uid: row.uid})
-    ON CREATE SET n:$(row.label), n.arrival = row.arrival, n.writes = 0, n.touches = 0
+    MERGE (n:Note {{uid: row.uid}})
+    ON CREATE SET n:$(row.label), n.arrival = {FIRST_ARRIVAL} + row.arrival,
+        n.writes = 0, n.touches = 0
     SET n += row.properties, n.writes = n.writes + 1
     SET n.record = toString(n.writes) + ' ' + row.record
     FOREACH (version IN row.versions |
-        MERGE (n)<-[:VERSION_OF]-(v:Version {version: version.version})
+        MERGE (n)<-[:VERSION_OF]-(v:Version {{version: version.version}})
         SET v += version)"""
 
 # A key is a node for each note that has it, so that its index gives the newest few of thousands.
@@ -66,14 +69,13 @@ _CLEAR_VECTORS = """
     RETURN n.id ORDER BY n.arrival"""
 
 
-def write_notes(run: Run, project: str, writes: Sequence[NoteWrite], arrivals: range) -> None:
+def write_notes(batch: Batch, project: str, writes: Sequence[NoteWrite]) -> None:
     """Write notes. One that comes twice gets its last entry and keys, and the parts of both."""
     by_id: dict[str, list[NoteWrite]] = {}
     for write in writes:
         by_id.setdefault(write.entry.id, []).append(write)
-    groups = zip(by_id.values(), arrivals, strict=False)
-    run(_NOTES, rows=[_note_row(project, group, arrival) for group, arrival in groups])
-    run(
+    batch.add(_NOTES, rows=[_note_row(project, own, n) for n, own in enumerate(by_id.values())])
+    batch.add(
         _KEYS,
         rows=[
             {"uid": uid(project, id), "names": uids(project, group[-1].keys)}
@@ -85,10 +87,10 @@ def write_notes(run: Run, project: str, writes: Sequence[NoteWrite], arrivals: r
         for write in writes
         for passage in write.passages
     }
-    run(_PASSAGES, rows=list(passages.values()))
+    batch.add(_PASSAGES, rows=list(passages.values()))
 
 
-def write_vectors(run: Run, project: str, vectors: Mapping[tuple[str, str], bytes]) -> None:
+def write_vectors(batch: Batch, project: str, vectors: Mapping[tuple[str, str], bytes]) -> None:
     rows = []
     for (note, passage), vector in vectors.items():
         floats = np.frombuffer(vector, "<f4").tolist()
@@ -100,7 +102,7 @@ def write_vectors(run: Run, project: str, vectors: Mapping[tuple[str, str], byte
                 "property": vector_property(len(floats)),
             }
         )
-    run(_VECTORS, rows=rows)
+    batch.add(_VECTORS, rows=rows)
 
 
 def clear_vectors(run: Run, project: str) -> list[str]:

@@ -4,19 +4,15 @@ import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from fourfold.model.entries import Entry, Passage
+from fourfold.model.entries import Passage
 from fourfold.model.records import Version
 from fourfold.model.scope import Scope
-from fourfold.model.vocabulary import DOMAIN_NAMES, DomainName
+from fourfold.model.vocabulary import DomainName
 from fourfold.stores.damage import report_damage
-from fourfold.stores.neo4j import address, schema, writes
+from fourfold.stores.neo4j import address, reads, schema, writes
 from fourfold.stores.neo4j.admin import Neo4jAdmin
 from fourfold.stores.neo4j.clauses import (
-    PASSAGE_COVERED,
-    filter_parameters,
     in_domains,
-    in_scope,
-    newest_first,
     scope_parameters,
     seek,
 )
@@ -24,13 +20,10 @@ from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.indexes import Indexes
 from fourfold.stores.neo4j.jobs import JobQueue
 from fourfold.stores.neo4j.links import LinkReads
-from fourfold.stores.neo4j.locking import WriteLock
-from fourfold.stores.neo4j.names import domain_label, journal_uid, uid, uid_prefix, uids
+from fourfold.stores.neo4j.names import domain_label, uid, uid_prefix
 from fourfold.stores.neo4j.search import Search
 from fourfold.stores.records import Change, Filter, Stamped, Vectors
-from fourfold.stores.search_index.replica import PassageRow
-
-_EACH_NOTE = f"UNWIND $each AS uid {seek('n', 'uid')}"
+from fourfold.stores.remote import PassageRow, Readings, Wanted
 
 _CURRENT_PASSAGES = """
     MATCH (p:Passage) USING INDEX p:Passage(uid)
@@ -38,15 +31,6 @@ _CURRENT_PASSAGES = """
     WITH p ORDER BY p.uid LIMIT 2000
     MATCH (p)-[:PART_OF]->(n)
     RETURN max(p.uid), collect([n.id, p.id, n.kind, n.owner, p.terms, p.vector])"""
-
-_LOOKUP = f"""
-    RETURN [name IN $each | COLLECT {{
-        MATCH (key:Key) USING INDEX SEEK key:Key(name, at, arrival)
-        WHERE key.name = name AND key.at IS NOT NULL AND key.arrival IS NOT NULL
-        WITH key ORDER BY key.name DESC, key.at DESC, key.arrival DESC
-        MATCH (key)-[:FINDS]->(n) WHERE {in_scope("n")}
-        RETURN n.id LIMIT $limit
-    }}]"""
 
 
 @report_damage
@@ -70,18 +54,29 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
             raise
 
     def commit(self, project: str, change: Change) -> None:
-        self._database.writing(lambda run: writes.apply(WriteLock(run, project), change))
+        writes.commit(self._database, project, change)
 
     def journal(self, project: str, since: int | None) -> list[tuple[int, str]]:
-        # Through the index, which Neo4j brings up to date after the rest of a commit.
-        [[lines]] = self._database.read(
-            """MATCH (j:Journal) USING INDEX j:Journal(uid) WHERE $first <= j.uid < $end
-            WITH j ORDER BY j.uid DESC LIMIT $limit RETURN collect([j.tick, j.line])""",
-            first=journal_uid(project, since or 0),
-            end=uid(project, ":"),
-            limit=1 if since is None else sys.maxsize,
+        return self._database.get(reads.journal(project, since))
+
+    def read_together(self, scope: Scope, since: int | None, wanted: Wanted) -> Readings:
+        project = scope.project
+        # A filter of one kind keeps the statement the same when none is wanted.
+        where, limit = wanted.newest or (Filter("code", ("",)), 0)
+        return Readings(
+            *self._database.get_together(
+                reads.journal(project, since),
+                reads.entries(project, wanted.entries),
+                reads.passages(project, wanted.passages, Scope(project)),
+                reads.links(project, wanted.links),
+                reads.word_counts(project, wanted.terms),
+                reads.lookup(scope, wanted.keys, wanted.ids_per_key),
+                reads.newest(scope, where, limit),
+                reads.findings(project, wanted.findings),
+                reads.open_findings(project, wanted.open_findings),
+                reads.state(project, wanted.state),
+            )
         )
-        return [(tick, line) for tick, line in reversed(lines) if line is not None]
 
     def tombstones(self, project: str) -> dict[str, datetime]:
         [[pairs]] = self._database.read(
@@ -98,15 +93,7 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
         ]
 
     def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
-        rows = self._database.collect(
-            f"{_EACH_NOTE} RETURN collect([n.record, n.touches])", uids(project, ids)
-        )
-        found = {}
-        for record, touches in rows:
-            written, _, body = record.partition(" ")
-            entry = Entry.model_validate_json(body)
-            found[entry.id] = Stamped(entry, int(written) + touches)
-        return found
+        return self._database.get(reads.entries(project, ids))
 
     def versions(
         self, project: str, wanted: Collection[tuple[str, int]]
@@ -120,20 +107,7 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
         return {(id, number): Version.model_validate_json(record) for id, number, record in rows}
 
     def passages(self, project: str, ids: Collection[str], scope: Scope | None) -> list[Passage]:
-        rows = self._database.collect(
-            f"""{_EACH_NOTE} MATCH (n)<-[:PART_OF]-(p) WHERE $all OR {PASSAGE_COVERED}
-            RETURN collect([n.id, p.id, p.position, p.text, p.terms,
-                toString(p.since), toString(p.until), p.vector])""",
-            uids(project, ids),
-            **scope_parameters(scope or Scope(project)),
-            all=scope is None,
-        )
-        read = datetime.fromisoformat
-        found = [
-            Passage(note, id, position, text, terms, read(since), until and read(until), vector)
-            for note, id, position, text, terms, since, until, vector in rows
-        ]
-        return sorted(found, key=lambda passage: (passage.note, passage.position, passage.id))
+        return self._database.get(reads.passages(project, ids, scope))
 
     def ids(self, project: str, prefix: str = "", limit: int | None = None) -> list[str]:
         [[ids]] = self._database.read(
@@ -145,19 +119,10 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
         return list(ids)
 
     def newest(self, scope: Scope, where: Filter, limit: int) -> list[str]:
-        [[ids]] = self._database.read(
-            f"{newest_first(where)} RETURN collect(n.id)",
-            **filter_parameters(scope, where),
-            limit=limit,
-        )
-        return list(ids)
+        return self._database.get(reads.newest(scope, where, limit))
 
     def lookup(self, scope: Scope, keys: Collection[str], limit: int) -> dict[str, list[str]]:
-        asked = list(dict.fromkeys(keys))
-        found = self._database.collect(
-            _LOOKUP, uids(scope.project, asked), **scope_parameters(scope), limit=limit
-        )
-        return {key: ids for key, ids in zip(asked, found, strict=True) if ids}
+        return self._database.get(reads.lookup(scope, keys, limit))
 
     def nearest(self, scope: Scope, where: Filter, vectors: Vectors, k: int) -> list[list[str]]:
         if not len(vectors):
@@ -183,30 +148,10 @@ class Neo4jStore(LinkReads, JobQueue, Neo4jAdmin):
     def word_counts(
         self, project: str, terms: Collection[str]
     ) -> dict[tuple[DomainName, str], int]:
-        by_uid = {uid(project, term): term for term in terms}
-        rows = self._database.collect(
-            """UNWIND $each AS uid MATCH (w:Word {uid: uid}) USING INDEX w:Word(uid)
-            RETURN collect([uid, [domain IN $domains | w[domain]]])""",
-            list(by_uid),
-            domains=list(DOMAIN_NAMES),
-        )
-        return {
-            (domain, by_uid[word]): count
-            for word, counts in rows
-            for domain, count in zip(DOMAIN_NAMES, counts, strict=True)
-            if count > 0
-        }
+        return self._database.get(reads.word_counts(project, terms))
 
     def state(self, project: str, prefix: str) -> dict[str, str]:
-        [[pairs]] = self._database.read(
-            """MATCH (s:State) USING INDEX s:State(uid)
-            WHERE s.uid STARTS WITH $start AND s.key STARTS WITH $prefix
-            RETURN collect([s.key, s.value])""",
-            start=uid_prefix(project, prefix),
-            prefix=prefix,
-        )
-        # A key that is being removed can be found, and then read as nothing.
-        return {key: value for key, value in pairs if None not in (key, value)}
+        return self._database.get(reads.state(project, [prefix]))
 
     def count_notes(self, scope: Scope) -> Mapping[tuple[DomainName, str], int]:
         rows = self._database.read(

@@ -6,14 +6,14 @@ yet loaded, and for searches that are narrowed by date or label.
 """
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from fourfold.errors import StoreError
 from fourfold.model.vocabulary import DomainName
+from fourfold.stores.remote import PassageRow, RemoteStore
 from fourfold.stores.search_index.index import OPEN, Row, SearchIndex
 from fourfold.stores.search_index.postings import Postings
 
@@ -26,18 +26,6 @@ MOST_NOTES, MOST_PASSAGES = 150_000, 400_000
 #: More changed notes than this are not worth keeping a list of.
 _MOST_CHANGED = 20_000
 _NONE = np.zeros(0, np.int64)
-
-PassageRow = tuple[str, str, str, str | None, str, bytes | None]
-"""A note's id, a passage's id, the note's kind and owner, the passage's terms and vector."""
-
-
-@runtime_checkable
-class RemoteStore(Protocol):
-    """A store for which every search is a round trip."""
-
-    def current_passages(self, project: str, domain: DomainName) -> Iterator[Sequence[PassageRow]]:
-        """Read the current passages of one domain, in pages."""
-
 
 Reread = Callable[[DomainName, Collection[str]], Iterable[PassageRow]]
 """Reads the current passages of some notes of a domain."""
