@@ -36,7 +36,7 @@ from fourfold import Memory
 from fourfold.inference.embedding.files import locate
 from fourfold.model.vocabulary import DOMAIN_NAMES
 
-IN_A_TURN, STARTS = 10, 9
+IN_A_TURN = 10
 LOG = Path(tempfile.gettempdir(), "fourfold-speed.log")
 Times = dict[tuple[str, str], list[float]]
 
@@ -81,6 +81,7 @@ async def time_calls(
     everyone: list[Contender], history, notes: list[dict], calls: int, warm_up: int
 ):
     model, times, memory = MiniLM(*map(str, locate(FULL_MODEL))), defaultdict(list), {}
+    used = defaultdict(float)
     async with AsyncExitStack() as stack:
         clients, processes = [], []
         for contender in everyone:
@@ -98,13 +99,21 @@ async def time_calls(
                 else:
                     asked = (history.question() for _ in range(IN_A_TURN))
                     turn = [{"question": text, "domain": next(domains)} for text in asked]
-                for contender, client in zip(everyone, clients, strict=True):
+                for contender, client, process in zip(everyone, clients, processes, strict=True):
+                    before = cpu_seconds(process)
                     taken = await time_turn(client, contender, operation, turn, model)
+                    if taken and done >= 0:
+                        used[contender.name, operation] += cpu_seconds(process) - before
                     for name, seconds in taken if done >= 0 else ():
                         times[contender.name, name].append(seconds)
         for contender, process in zip(everyone, processes, strict=True):
             memory[contender.name] = process.memory_info().rss
-    return times, memory
+    return times, memory, used
+
+
+def cpu_seconds(server: psutil.Process) -> float:
+    """The processor time of the client and a server so far. Neo4j's is not part of it."""
+    return time.process_time() + sum(server.cpu_times()[:2])
 
 
 async def time_turn(client, contender: Contender, operation: str, turn: list[dict], model: MiniLM):
@@ -122,9 +131,9 @@ async def time_turn(client, contender: Contender, operation: str, turn: list[dic
     return taken
 
 
-async def time_starts(everyone: list[Contender]) -> Times:
+async def time_starts(everyone: list[Contender], count: int) -> Times:
     times = defaultdict(list)
-    for _ in range(STARTS):
+    for _ in range(count):
         for contender in everyone:
             async with AsyncExitStack() as stack:
                 began = time.perf_counter()
@@ -133,14 +142,16 @@ async def time_starts(everyone: list[Contender]) -> Times:
     return times
 
 
-def report(times: Times, memory: dict[str, int]) -> None:
-    print(f"{'':20}{'':26}{'median ms':>10}{'x floor':>9}{'p95/median':>12}")
+def report(times: Times, memory: dict[str, int], used: dict[tuple[str, str], float]) -> None:
+    print(f"{'':20}{'':26}{'median ms':>10}{'x floor':>9}{'p95/median':>12}   mean CPU")
     for (name, operation), taken in sorted(times.items(), key=lambda row: row[0][::-1]):
         median, slow = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
         floor = statistics.median(times["floor", operation.split()[0]])
+        cpu, least = used.get((name, operation)), used.get(("floor", operation))
         print(
             f"{name:20}{operation:26}{1000 * median:10.1f}"
             f"{median / floor:9.2f}{slow / median:12.2f}"
+            + (f"{1000 * cpu / len(taken):8.1f} ms{cpu / least:6.2f} x" if cpu else "")
         )
     print("MB:", ", ".join(f"{name} {size / 1e6:.0f}" for name, size in memory.items()))
     print(f"load average: {os.getloadavg()[0]:.1f}")
@@ -151,6 +162,7 @@ async def main() -> None:
     parser.add_argument("--notes", type=int, default=1_000)
     parser.add_argument("--calls", type=int, default=200)
     parser.add_argument("--warm-up", type=int, default=30, help="untimed calls of each kind")
+    parser.add_argument("--starts", type=int, default=9, help="timed starts of each server")
     parser.add_argument("--store", help="a file or a Neo4j's URL; by default, a new file")
     parser.add_argument("--project", default="speed")
     parser.add_argument("--peers", type=Path, help="a Python with mem0ai and mcp-memory-service")
@@ -161,8 +173,8 @@ async def main() -> None:
         fill(store, given.project, notes, folder)
         everyone = [contenders.floor(), contenders.fourfold(store, given.project, folder)]
         everyone += contenders.peers(given.peers, folder) if given.peers else []
-        times, memory = await time_calls(everyone, history, notes, given.calls, given.warm_up)
-        report(times | await time_starts(everyone), memory)
+        times, memory, used = await time_calls(everyone, history, notes, given.calls, given.warm_up)
+        report(times | await time_starts(everyone, given.starts), memory, used)
 
 
 if __name__ == "__main__":
