@@ -44,7 +44,7 @@ class EarlyReads:
                 known[key] = ids[:limit]
         missing = [key for key in keys if key not in known]
         found = known | self._store.lookup(self._scope, missing, limit) if missing else known
-        return {key: ids for key in keys if (ids := found.get(key))}
+        return {key: found[key] for key in keys if found.get(key)}
 
     def newest(self, where: Filter, limit: int) -> list[str]:
         known = self._newest.get((where, limit))

@@ -21,6 +21,8 @@ from fourfold.stores.search_index.index import SearchIndex, SearchRequest
 
 #: A pseudo-term that is counted once for every shared note, so its count is the number of notes.
 EVERY_NOTE = ""
+#: Other views wait while one reads ahead, so the links of more notes than this are read alone.
+_MOST_AHEAD = 100
 _UNKNOWN = "The text of some notes at that date is not known, so it was not searched."
 
 
@@ -99,7 +101,10 @@ class View:
 
     def read_links_ahead(self, ids: Collection[str]) -> None:
         """As `read_ahead`, for the links and findings of notes, unless the links are cached."""
-        if self._remote_store and (links := self.cache.lacks_links(ids)):
+        links = self.cache.lacks_links(ids) if self._remote_store else []
+        if len(links) > _MOST_AHEAD:
+            self.cached_links(links)
+        elif links:
             self.read_ahead(Wanted(links=links, findings=ids))
 
     def links(self, ids: Collection[str]) -> list[Link]:
