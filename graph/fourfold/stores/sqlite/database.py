@@ -4,10 +4,10 @@ import copy
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import ValidationError
 
@@ -15,6 +15,8 @@ from fourfold.errors import StoreError
 from fourfold.stores import damage
 from fourfold.stores.retrying import retry
 from fourfold.stores.sqlite import erasing, permissions, schema
+
+T = TypeVar("T")
 
 #: Far longer than any transaction of ours, which is at most one batch of notes.
 BUSY_SECONDS = 60
@@ -60,6 +62,13 @@ class Database:
                 if db is not self._pinned:
                     self._idle.append(db)
         except sqlite3.Error as error:
+            raise _as_store_error(self._path, error) from error
+
+    def parsed(self, parse: Callable[[str], T], rows: Iterable[Sequence[Any]]) -> list[T]:
+        """Parse the record in the first column of each row. A damaged one names the file."""
+        try:
+            return [parse(row[0]) for row in rows]
+        except ValidationError as error:
             raise _as_store_error(self._path, error) from error
 
     @contextmanager

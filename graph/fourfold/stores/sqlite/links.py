@@ -28,7 +28,7 @@ class LinkReads:
             f" UNION {at.format('target')}) ORDER BY source, target, type",
             {"project": project, "ids": json_list(ids)},
         )
-        return [read_link(body) for (body,) in rows]
+        return self._database.parsed(read_link, rows)
 
     def all_links(self, project: str) -> Iterator[Link]:
         with self._database.reading() as db:
@@ -84,7 +84,7 @@ class LinkReads:
             f" {'' if ids is None else about} ORDER BY id",
             {"project": project, "ids": json_list(ids or ())},
         )
-        return [Finding.model_validate_json(body) for (body,) in rows]
+        return self._database.parsed(Finding.model_validate_json, rows)
 
     def open_findings(self, project: str, type: FindingType) -> list[Finding]:
         # Within a JSON string the quotes would be escaped, so only the field itself matches.

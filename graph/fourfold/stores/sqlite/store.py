@@ -52,11 +52,12 @@ class SqliteStore(LinkReads, JobQueue, SqliteAdmin):
 
     def entries(self, project: str, ids: Collection[str]) -> dict[str, Stamped]:
         rows = self._database.rows(
-            "SELECT n.id, e.body, n.stamp FROM notes n CROSS JOIN entries e ON e.note = n.pk"
+            "SELECT e.body, n.id, n.stamp FROM notes n CROSS JOIN entries e ON e.note = n.pk"
             f" WHERE n.project = :project AND n.id IN {AMONG_IDS}",
             {"project": project, "ids": json_list(ids)},
         )
-        return {id: Stamped(Entry.model_validate_json(body), stamp) for id, body, stamp in rows}
+        entries = self._database.parsed(Entry.model_validate_json, rows)
+        return {id: Stamped(e, stamp) for e, (_, id, stamp) in zip(entries, rows, strict=True)}
 
     def versions(
         self, project: str, wanted: Collection[tuple[str, int]]
