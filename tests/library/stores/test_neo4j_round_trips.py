@@ -2,6 +2,7 @@
 
 import logging
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import neo4j
@@ -11,11 +12,13 @@ from neo4j.exceptions import SessionExpired
 from fourfold import Memory
 from fourfold.graph.view import View
 from fourfold.model.scope import Scope
+from fourfold.stores.neo4j import reads
+from fourfold.stores.neo4j.statements import joined
 from fourfold.stores.records import Change, Filter
 from fourfold.stores.remote import Wanted
 from tests.library.models import write_model
 from tests.library.notes import commit, sha, story
-from tests.library.stores.records import finding, link, note
+from tests.library.stores.records import day, finding, link, note
 
 
 @pytest.fixture
@@ -88,3 +91,16 @@ def test_a_view_that_read_ahead_answers_alike_and_with_no_round_trip(
     assert ahead.lookup(["all"], 3) == {"all": ["c", "b", "a"]}
     ahead.commit(Change(state={"k": "changed"}))
     assert ahead.state("k") == {"k": "changed"}
+
+
+def test_the_newest_notes_are_found_without_reading_the_others(neo4j_store, project):
+    neo4j_store.commit(project, Change(notes=[note(str(n), at=n) for n in range(100)]))
+    scope, commits = Scope(project), Filter("code", ("commit",))
+    statement, parameters = joined(
+        [reads.newest(scope, commits, 2), reads.newest(scope, replace(commits, after=day(98)), 100)]
+    )
+    with neo4j_store._database._session() as session:
+        steps = [session.run(f"PROFILE CYPHER 5 {statement}", all=parameters).consume().profile]
+    for step in steps:
+        steps += step.get("children", [])
+    assert 0 < sum(step["dbHits"] for step in steps) < 100

@@ -39,8 +39,9 @@ def in_domains(note: str) -> str:
 LINK_PASSES = """r.state <> 'rejected' AND ($as_of IS NULL OR r.since <= $as_of)
     AND (other.owner IS NULL OR other.owner = $viewer) AND other.domain IN $domains"""
 
-NOTE_PASSES = f"""{in_scope("n")} AND $after <= n.at <= $before
-    AND ($kinds = [] OR n.kind IN $kinds) AND ($uids IS NULL OR n.uid IN $uids)"""
+#: Within `coalesce`, Neo4j cannot split an OR into two seeks, which would lose the index's order.
+NOTE_PASSES = f"""n.at >= $after AND n.at <= $before AND coalesce({in_scope("n")}
+    AND ($kinds = [] OR n.kind IN $kinds) AND ($uids IS NULL OR n.uid IN $uids), false)"""
 
 
 def seek(note: str, value: str) -> str:

@@ -38,7 +38,7 @@ _LOOKUP = f"""
 def journal(project: str, since: int | None) -> Read[list[tuple[int, str]]]:
     # Through the index, which Neo4j brings up to date after the rest of a commit.
     return Read(
-        """MATCH (j:Journal) USING INDEX j:Journal(uid) WHERE $first <= j.uid < $end
+        """MATCH (j:Journal) USING INDEX j:Journal(uid) WHERE j.uid >= $first AND j.uid < $end
         WITH j ORDER BY j.uid DESC LIMIT $limit RETURN collect([j.tick, j.line])""",
         {
             "first": journal_uid(project, since or 0),

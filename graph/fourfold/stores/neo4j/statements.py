@@ -1,7 +1,8 @@
 """Joins several queries into one statement, since a round trip costs more than most of them.
 
 Neo4j plans a statement again for each size of list and each null among its parameters. So the
-joined statement has one parameter, a map, and is planned once.
+joined statement has one parameter, a map, and is planned once. In a comparison, write the
+indexed property on the left: Neo4j does not seek by a bound such as `$all.first <= n.uid`.
 """
 
 import re

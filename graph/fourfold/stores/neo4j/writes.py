@@ -56,7 +56,7 @@ _JOURNAL = f"""
         $project + right('{"0" * TICK_DIGITS}' + toString(tick), {TICK_DIGITS})] AS uids
     CREATE (:Journal {{uid: uids[0], tick: turn, line: line}})
     WITH uids[1] AS oldest
-    MATCH (old:Journal) USING INDEX old:Journal(uid) WHERE $project < old.uid <= oldest
+    MATCH (old:Journal) USING INDEX old:Journal(uid) WHERE old.uid > $project AND old.uid <= oldest
     DELETE old"""
 
 
