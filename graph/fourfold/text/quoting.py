@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from fourfold.text.pieces import clip, sentence_spans, strip_markdown_links
 from fourfold.text.reasons import reason_strength
@@ -66,6 +67,7 @@ def quote(text: str, weights: Mapping[str, float], length: int = QUOTE_CHARACTER
     return Quote(said, chosen[0].start, chosen[-1].end)
 
 
+@lru_cache(maxsize=128)  # A passage is read once to be ranked, and again to be quoted.
 def prose_of(text: str) -> str:
     """Return a text with spaces in place of its code and headings, so that positions stay."""
 
