@@ -71,14 +71,19 @@ def _warnings(link: Link, source: Note, target: Note) -> Iterator[tuple[str, flo
             "The decision is superseded, so accepting it may mark the code as stale.",
             _WARNING_WEIGHT,
         )
-    accepted = [link.but(state="accepted", origin="person")]
     for note, other in ((source, target), (target, source)):
-        trigger = trigger_for(note, other)
-        if trigger and trigger.caveat and note.current and find_ground(note, other, accepted):
+        if _adds_caveat(link, note, other):
             weight = _WARNING_WEIGHT if note.at <= other.at else _HINDSIGHT_WEIGHT
             yield f"Accepting it puts a caveat on the {note.kind}.", weight
         if note.kind == "requirement" and _may_break(note, other):
             yield f"The requirement may break a limit in the {other.kind}.", _WARNING_WEIGHT
+
+
+def _adds_caveat(link: Link, note: Note, evidence: Note) -> bool:
+    trigger = trigger_for(note, evidence)
+    if not (trigger and trigger.caveat and note.current):
+        return False
+    return bool(find_ground(note, evidence, [link.but(state="accepted", origin="person")]))
 
 
 def _may_break(requirement: Note, note: Note) -> bool:

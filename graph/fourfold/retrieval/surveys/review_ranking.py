@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from fourfold.graph.view import View
@@ -29,7 +30,7 @@ _SUBJECT_WEIGHT = 0.25
 _REPEAT_WEIGHT = 0.5
 
 
-@dataclass(slots=True)
+@dataclass
 class Waiting:
     """An item of the queue, before its notes are quoted."""
 
@@ -52,7 +53,7 @@ class Waiting:
     def type(self) -> str | None:
         return self.record.type if self.record else None
 
-    @property
+    @cached_property
     def groups(self) -> dict[str, Note]:
         """The groups that it belongs to, each with the note that all its items share."""
         if self.record is None:
