@@ -63,3 +63,14 @@ def test_no_group_fills_the_first_page_and_a_filled_gap_lowers_the_rest(memory):
     memory.link("LIB-7", "ADR-1")
     memory.link("LIB-8", "ADR-4")
     assert memory.agenda(words="LIB-8 ADR-1").matters[0].effect == "minor"
+
+
+def test_code_that_is_proposed_for_everything_comes_after_a_specific_change(memory):
+    central, specific = notes.sha("central"), notes.sha("specific")
+    add(memory, notes.commit("Sweep", central), notes.commit("Mend", specific))
+    for number, word in enumerate(("Ochre", "Teal", "Mauve", "Umber", "Sepia"), 1):
+        add(memory, requirement(word, f"LIB-{number}"))
+        propose(memory, central, f"LIB-{number}", 0.8)
+    propose(memory, specific, "LIB-1", 0.4)
+    assert pairs(memory.agenda(limit=1)) == [(specific, "LIB-1")]
+    assert memory.agenda(words="Sweep Ochre").matters[0].effect == "minor"

@@ -17,8 +17,6 @@ Effect = Literal["warning", "answer", "minor"]
 Gap = tuple[str, LinkType, bool]
 """A note, a type of link that it lacks, and whether it would be that link's source."""
 
-#: A less likely link is proposed only so that a conflict can be looked for.
-_LEAST_CONFIDENCE = 0.15
 # These two were chosen by reading the queues of real repositories, and not measured.
 _WARNING_WEIGHT = 1.5
 #: An incident seldom bears on a file that was written after it.
@@ -44,7 +42,7 @@ def gaps_of(link: Link, source: Note, target: Note) -> list[Gap]:
 
     Questions ask how a requirement or a decision is met, and what an incident came from or hit.
     """
-    if link.confidence < _LEAST_CONFIDENCE or not (source.current and target.current):
+    if not (source.current and target.current):
         return []
     layer = LINKS[link.type].layer
     return [

@@ -1,5 +1,6 @@
 """Collects what is waiting for a verdict, and puts first what would change most."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -28,6 +29,8 @@ _SUGGESTION_WEIGHT = 1.6
 _SUBJECT_WEIGHT = 0.25
 #: Each further item of a group counts this much less, so that no group fills a page.
 _REPEAT_WEIGHT = 0.5
+#: A less likely link fills no gap. The local judge proposes one only to look for a conflict.
+_LEAST_LIKELIHOOD = 0.15
 
 
 @dataclass
@@ -98,7 +101,7 @@ def _findings(view: View) -> Iterator[Waiting]:
 def _links(view: View) -> Iterator[Waiting]:
     doubtful = view.visible(view.doubtful_links())
     filled = _filled_gaps(view, doubtful)
-    for link in sorted(doubtful, key=lambda link: -link.confidence):
+    for likelihood, link in sorted(_likelihoods(view, doubtful), key=lambda one: -one[0]):
         ends = list(view.notes([link.source, link.target]).values())
         if not all(note.current if note.kind == "subject" else note.recalled for note in ends):
             continue
@@ -108,7 +111,21 @@ def _links(view: View) -> Iterator[Waiting]:
             )
             yield Waiting(view, "subject", ends, _SUBJECT_WEIGHT, stake, link)
         else:
-            yield _link(view, link, ends, filled)
+            yield _link(view, link, likelihood, ends, filled)
+
+
+def _likelihoods(view: View, links: list[Link]) -> Iterator[tuple[float, Link]]:
+    """Lower the confidence of code that is proposed for many notes.
+
+    A central header resembles every ticket, and seldom answers one.
+    """
+    proposals = Counter((link.source, link.type) for link in links)
+    sources = view.notes(link.source for link in links)
+    for link in links:
+        rivals = (
+            proposals[link.source, link.type] if KINDS[sources[link.source].kind].is_code else 1
+        )
+        yield link.confidence / math.sqrt(rivals), link
 
 
 def _filled_gaps(view: View, doubtful: list[Link]) -> set[Gap]:
@@ -126,11 +143,12 @@ def _filled_gaps(view: View, doubtful: list[Link]) -> set[Gap]:
     return {gap for gap, other in filling if other in others and others[other].current}
 
 
-def _link(view: View, link: Link, ends: list[Note], filled: set[Gap]) -> Waiting:
+def _link(view: View, link: Link, likelihood: float, ends: list[Note], filled: set[Gap]) -> Waiting:
     """Weigh a link. It adds its gaps to `filled`, so call this for the likeliest first."""
     weight = _note_weight(ends[0]) * _note_weight(ends[1]) * LINKS[link.type].review_weight
-    weight *= link.confidence
-    gaps = [gap for gap in link_effects.gaps_of(link, *ends) if gap not in filled]
+    weight *= likelihood
+    fits = link_effects.gaps_of(link, *ends) if likelihood >= _LEAST_LIKELIHOOD else []
+    gaps = [gap for gap in fits if gap not in filled]
     filled.update(gaps)
     stake = link_effects.warning_at_stake(link, *ends)
     if gaps and not stake:

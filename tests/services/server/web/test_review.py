@@ -149,6 +149,7 @@ def test_a_slow_server_and_a_colleague_change_no_other_verdict(many, visit):
     assert actions(many) == [("reject", 1, "standing"), ("accept", 1, "taken_back")]
 
     expect(tab(page, "All 23")).to_be_visible()
+    expect(page.locator(".choosing")).to_contain_text("23 would change an answer")
     many.link("LIB-7", "ADR-101", accept=False)
     page.keyboard.press("a")
     expect(cards.nth(1).get_by_role("alert")).to_contain_text("was rejected by ann")

@@ -4,7 +4,7 @@ import { href } from "../address.js";
 import { token } from "../api.js";
 import { h, flattenChildren } from "../dom.js";
 import { state } from "../components.js";
-import { filterFields, pager, topicTabs } from "./review_controls.js";
+import { filterFields, pager, topicTabs, worthDoing } from "./review_controls.js";
 import { GroupBar, groupHeading } from "./review_group.js";
 import { pastVerdicts } from "./review_history.js";
 import { handleKey, keyHints } from "./review_keys.js";
@@ -41,7 +41,8 @@ function queuePage({ topic, effect, type, words, group, skip }) {
   const onload = (queue) => {
     known = { ...Object.fromEntries(Object.keys(known).map((id) => [id, 0])), ...queue.counts };
     const [first] = list.cards;
-    top.replaceChildren(group && first ? groupHeading(first) : topicTabs(known, topic));
+    const summary = [topicTabs(known, topic), first && worthDoing(queue.effects)];
+    top.replaceChildren(...flattenChildren(group && first ? groupHeading(first) : summary));
     if (!group && !fields.firstChild && Object.keys(known).length) fields.append(filterFields(queue, filters));
     bottom.replaceChildren(...flattenChildren(!first && emptyState(queue), pager(queue.total, skip)));
     bar?.draw();

@@ -75,7 +75,7 @@ export class Card {
   #describe(item) {
     const { topic, finding, effect, stake, group } = (this.item = item);
     const name = finding ? capitalise(withSpaces(finding.type)) : TOPICS[topic].one;
-    this.#stake.replaceChildren(badge(name, finding ? "danger" : effect === "warning" && "caution"), " ", stake);
+    this.#stake.replaceChildren(badge(name, finding ? "danger" : effect === "warning" && "caution"), " ", stake || "It would change little.");
     this.#alike.hidden = !group;
     if (group) Object.assign(this.#alike, { href: href("review", { group: group.id }), textContent: `See all ${number(group.size)} alike` });
   }

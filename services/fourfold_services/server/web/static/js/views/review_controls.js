@@ -17,6 +17,10 @@ export function topicTabs(counts, topic) {
     ({ name, total: id ? (counts[id] ?? 0) : all, address: href("review", { topic: id }), current: id === topic })));
 }
 
+/** Most of a long queue can be left alone, which its length does not say. */
+export const worthDoing = ({ warning = 0, answer = 0 }) =>
+  h("p.stake", {}, `${number(warning + answer)} would change an answer or a warning.`);
+
 export function filterFields({ effects, types }, { effect, type, words }) {
   const onsubmit = (event) => {
     event.preventDefault();
