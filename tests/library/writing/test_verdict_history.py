@@ -39,10 +39,9 @@ def test_any_verdict_is_taken_back_with_what_followed(on_each_store):
     memory = on_each_store(viewer="ines")
     add(memory, CEILING, DEMAND, UNASKED, FLOOD, *ALIKE)
     propose(memory, "INC-2", "ADR-9")
+    propose(memory, "LIB-3", "ADR-9", origin="local")
     before = list(memory.export())
-    doubt = next(
-        item for item in memory.agenda().matters if item.link and item.link.origin == "local"
-    )
+    (doubt,) = memory.agenda(words="LIB-3 ADR-9").matters
     tuned = memory.give_verdict([choice(doubt, "reject")])
     caveat = memory.give_verdict(
         [Choice(action="accept", source="INC-2", target="ADR-9")], by="agent"

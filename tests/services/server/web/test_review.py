@@ -115,7 +115,7 @@ def test_no_verdict_comes_twice_or_falls_on_an_item_out_of_sight(many, visit):
 
     # A key that bounces just as the selection moves on, and is then held down.
     page.wait_for_selector(READY)
-    cards.nth(1).evaluate("card => card.scrollIntoView()")
+    cards.nth(1).evaluate("card => (card.focus(), card.scrollIntoView())")
     cards.nth(2).evaluate(
         """card => card.addEventListener("focus", () => queueMicrotask(() =>
           card.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }))))"""

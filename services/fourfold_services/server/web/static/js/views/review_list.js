@@ -61,15 +61,17 @@ export class CardList {
       if (verdict.undone) return;
       verdict.done = [done, ...consequences(reply, cards)].join(" ");
       this.#settle(verdict);
-      if (cards.includes(this.selected)) this.#moveOn(scroll);
     } catch (error) {
+      // It stays selected, with the reason.
       for (const card of cards) card.wait();
       report(cards, error);
+      return this.#reload();
     }
+    if (cards.includes(this.selected)) this.#moveOn(scroll);
+    const { selected } = this;
     await this.#reload();
-    // The selected item may have been settled along with these, or a next one may have come.
-    // One that was refused stays selected, with the reason.
-    if (this.selected.status === (cards.includes(this.selected) ? "settled" : "gone")) this.#moveOn(scroll);
+    // The next item may have been settled along with these, or have come only now.
+    if (this.selected === selected && ["settled", "gone"].includes(selected.status)) this.#moveOn(scroll);
   }
 
   /** Take back a verdict, by default the last. If it is still on its way, this waits for it. */
