@@ -70,10 +70,10 @@ def fill(memory):
     add(memory, *story, UNASKED, UNMET, FLOOD)
 
 
-def propose(memory, source, target, confidence=0.4, state="proposed"):
+def propose(memory, source, target, confidence=0.4, state="proposed", origin="llm"):
     """A doubtful link, as a judge leaves one. Words alone make too few to test with."""
     ends = link_building.default_link_ends(get(memory, source), get(memory, target))
-    link = link_building.make_link(ends, "they sound alike", "llm", confidence, state)
+    link = link_building.make_link(ends, "they sound alike", origin, confidence, state)
     memory._store.commit(memory._project, Change(links=[link]))
     return link
 
