@@ -6,18 +6,20 @@ uv run python -m benchmarks.fit_links DATA --clones DIR --stores DIR
 import argparse
 import json
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.hidden_references import real_sets
 from benchmarks.labelled import mixed, stories, traces
-from benchmarks.link_samples import FOLDS, Label, Sample, checkout_samples, labelled_samples
+from benchmarks.link_samples import Label, Sample, checkout_samples, labelled_samples
 from benchmarks.scoring import calibration
 from fourfold.linking import judges
 from fourfold.linking.judges.thresholds import Thresholds
 from fourfold.linking.judges.weights import Linear, Weights, logistic_probability
 
+FOLDS = 4
 #: The L2 penalty, on standardised signals: firm, since there are few projects to learn from.
 PENALTY = 6.0
 #: The penalty of a signal that most pairs lack. Its variance is too small to standardise by.
@@ -43,13 +45,13 @@ def regress(rows: list[tuple[Signals, Label]]) -> Linear:
 
 
 def fit_families(
-    samples: list[Sample], signals: list[list[Signals]], left_out: int | None
+    samples: list[Sample], signals: list[list[Signals]], left_out: Collection[str]
 ) -> dict[str, Linear]:
     """Fit one set of weights for each family of pairs."""
     rows = defaultdict(list)
     for sample, own in zip(samples, signals, strict=True):
         for pair, row, label in zip(sample.prepared.pairs, own, sample.labels, strict=True):
-            if label and label.fold != left_out:
+            if label and label.project not in left_out:
                 rows[pair.family].append((row, label))
     return {family: regress(own) for family, own in rows.items()}
 
@@ -65,7 +67,9 @@ def with_neighbours(sample: Sample, alone: dict[str, Linear]) -> list[Signals]:
     ]
 
 
-def fit(samples: list[Sample], left_out: int | None = None) -> tuple[Weights, list[list[Signals]]]:
+def fit(
+    samples: list[Sample], left_out: Collection[str] = ()
+) -> tuple[Weights, list[list[Signals]]]:
     """Return the weights, and the signals that the second of them weigh."""
     own = [[pair.signals for pair in sample.prepared.pairs] for sample in samples]
     alone = fit_families(samples, own, left_out)
@@ -76,13 +80,14 @@ def fit(samples: list[Sample], left_out: int | None = None) -> tuple[Weights, li
 def cross_validate(samples: list[Sample]) -> dict[str, list[tuple[float, bool]]]:
     """Return each group's scored pairs, as weights judge them that were fitted without them."""
     judged = defaultdict(list)
-    for fold in range(FOLDS):
+    projects = list(dict.fromkeys(k.project for sample in samples for k in sample.labels if k))
+    for fold in (set(projects[start::FOLDS]) for start in range(FOLDS)):
         weights, signals = fit(samples, fold)
         for sample, own in zip(samples, signals, strict=True):
             judged[sample.group] += [
                 (logistic_probability(weights.together[pair.family], row), label.right)
                 for pair, row, label in zip(sample.prepared.pairs, own, sample.labels, strict=True)
-                if label and label.fold == fold and label.is_scored
+                if label and label.project in fold and label.is_scored
             ]
     return judged
 

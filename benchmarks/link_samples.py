@@ -2,7 +2,6 @@
 
 import csv
 import json
-import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -18,13 +17,12 @@ from fourfold.model.scope import Scope
 from fourfold.stores.records import Change
 from fourfold.stores.sqlite import SqliteStore
 
-FOLDS = 4
 LABELS = Path(__file__).with_name("data") / "links"
 #: A story is also seen after this many notes, so that a young project is judged as soundly.
 _PREFIX_LENGTHS = (4, 7, 11)
 #: All the pairs of a research set together weigh as much as this many pairs of a story.
 _TRACE_WEIGHT = {"notes": 150, "modules": 1_500}
-#: A mixed project repeats the stories' pairs, and hidden references have wrong labels among them.
+#: A mixed project repeats the stories' pairs, and hidden references leave some labels wrong.
 _HALF = 0.5
 #: Within one domain, a story's revisions say which pairs of these roles belong together.
 _REVISING = ({"requirement", "feedback"}, {"config", "incident"}, {"config"})
@@ -34,7 +32,8 @@ _REVISING = ({"requirement", "feedback"}, {"config", "incident"}, {"config"})
 class Label:
     right: bool
     weight: float
-    fold: int
+    project: str
+    """Cross-validation leaves out all the pairs of a project together."""
     is_scored: bool
 
 
@@ -71,13 +70,13 @@ def labelled_samples(sets: list[Labelled], folder: Path) -> Iterator[Sample]:
 
 def checkout_samples(folder: Path) -> Iterator[Sample]:
     """Yield the labelled pairs of each repository, from its store, NAME.db in the folder."""
-    for fold, path in enumerate(sorted(LABELS.glob("tuning/*.csv"))):
+    for path in sorted(LABELS.glob("tuning/*.csv")):
         if not (store := folder / f"{path.stem}.db").exists():
             raise SystemExit(f"{store} is missing: {LABELS / 'README.md'} says how to make it.")
         with path.open(encoding="utf-8") as lines:
             labels = {
                 frozenset((row["source"], row["target"])): Label(
-                    row["right"] == "yes", 1, fold % FOLDS, True
+                    row["right"] == "yes", 1, path.stem, True
                 )
                 for row in csv.DictReader(lines)
             }
@@ -85,7 +84,7 @@ def checkout_samples(folder: Path) -> Iterator[Sample]:
             batches = _prepare(opened, "default", set().union(*labels), settled=True)
         for prepared in batches:
             own = [labels.pop(p.ids, None) if p.signals else None for p in prepared.pairs]
-            yield Sample(path.stem, prepared, own, [], sum(k.right for k in own if k))
+            yield Sample(f"{path.stem}, sampled", prepared, own, [], sum(k.right for k in own if k))
 
 
 def _prepare(store: SqliteStore, project: str, ids: set[str], settled: bool) -> list[JudgedBatch]:
@@ -109,9 +108,7 @@ def _sample(labelled: Labelled, keys: dict[str, str], prepared: JudgedBatch, who
         if not labelled.story:
             is_trace = labelled.part == "tuning"
             weight = _TRACE_WEIGHT[pair.family] / len(prepared.pairs) if is_trace else _HALF
-        # A story has one fold, alone and in a mixed project.
-        fold = zlib.crc32((pair.a.note.repo or labelled.name).encode()) % FOLDS
-        return Label(right, weight, fold, is_scored)
+        return Label(right, weight, pair.a.note.repo or labelled.name, is_scored)
 
     stated = {link.ends for link in prepared.stated}
     accepted = {ends(link.ends) for link in prepared.stated if link.state == "accepted"}

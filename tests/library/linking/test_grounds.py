@@ -3,6 +3,7 @@
 import pytest
 
 from fourfold import Draft
+from fourfold.linking import pair_features
 from fourfold.schema.link_building import similarity_reason
 from fourfold.text.words import terms
 
@@ -100,3 +101,17 @@ def test_a_reason_names_only_particular_words(open_file, text, through, ending):
     a, b, third = memory.get(memory.record([*drafts, decision]).ids)
     shared = dict.fromkeys(terms(text), 1.0)
     assert similarity_reason(a, b, shared, third if through else None).endswith(ending)
+
+
+@pytest.mark.parametrize(("crowd", "states"), [(10_000, {"proposed"}), (1, set())])
+def test_among_very_many_files_a_doubtful_link_is_not_proposed(
+    open_file, monkeypatch, crowd, states
+):
+    monkeypatch.setattr(pair_features, "_CROWD", crowd)
+    asked = Draft(domain="requirements", kind="requirement", path="docs/wants.md", content=ASKED)
+    files = [
+        Draft(domain="code", kind="module", path=path, title=path, content=ASKED)
+        for path in ("src/one.py", "src/two.py")
+    ]
+    links = links_between(open_file(model="auto"), asked, *files)
+    assert {link.state for link in links if link} == states

@@ -94,6 +94,10 @@ def _choose_states(
             pass
         elif a.path and b.path and {a.kind, b.kind} in _UNASKED_FILES:
             pass
+        elif b.path and pair.signals.get("crowd"):
+            # Among so many files, dozens resemble any note. Of 3,000 such proposals for one
+            # tracker, a tenth were right.
+            pass
         elif probability >= thresholds.propose and all(
             seen[key] < _MOST_PROPOSED[pair.family] for key in quotas
         ):
