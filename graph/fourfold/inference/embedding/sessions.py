@@ -6,7 +6,6 @@ only what is used is read, and all processes share it. The copy is only a cache:
 original's can be mixed.
 """
 
-import ctypes
 import hashlib
 import os
 import shutil
@@ -19,6 +18,8 @@ from pathlib import Path
 
 import onnxruntime
 from platformdirs import user_cache_path
+
+from fourfold.stores.heap import trim_heap
 
 _NETWORK, _CHECKSUM = "model.onnx", "checksum"
 #: Part of the cache key. Raise it when `quantising` changes.
@@ -36,8 +37,7 @@ def open_session(network: Path, tokenizer: Path) -> onnxruntime.InferenceSession
         session = _open_cached_copy(network, tokenizer) if large else _session(network)
     except Exception:  # No cache can be written, or the model is bad, which opening it will say.
         session = _session(network)
-    with suppress(OSError, AttributeError, TypeError):
-        ctypes.CDLL(None).malloc_trim(0)  # glibc would keep what loading has freed.
+    trim_heap()
     return session
 
 

@@ -28,7 +28,7 @@ from fourfold.stores.remote import PassageRow, Readings, Wanted
 _CURRENT_PASSAGES = """
     MATCH (p:Passage) USING INDEX p:Passage(uid)
     WHERE $after < p.uid < $end AND $label IN labels(p) AND p.until IS NULL
-    WITH p ORDER BY p.uid LIMIT 2000
+    WITH p ORDER BY p.uid LIMIT 1000
     MATCH (p)-[:PART_OF]->(n)
     RETURN max(p.uid), collect([n.id, p.id, n.kind, n.owner, p.terms, p.vector])"""
 

@@ -59,7 +59,8 @@ class SearchIndex:
         """
         keys, notes, since, until, ids, kinds, owners, terms, blobs = zip(*page, strict=True)
         size, old = len(self._ids), len(known)
-        self._ids += ids[old:]
+        shared = dict(zip(ids, ids, strict=True))  # One string for all the passages of a note.
+        self._ids += map(shared.__getitem__, ids[old:])
         positions = np.concatenate([known, np.arange(size, len(self._ids))])
         if len(self._ids) > len(self._rows["key"]):
             self._rows = {

@@ -13,6 +13,7 @@ import numpy as np
 
 from fourfold.errors import StoreError
 from fourfold.model.vocabulary import DomainName
+from fourfold.stores.heap import trim_heap
 from fourfold.stores.remote import PassageRow, RemoteStore
 from fourfold.stores.search_index.index import OPEN, Row, SearchIndex
 from fourfold.stores.search_index.postings import Postings
@@ -80,6 +81,7 @@ class IndexReplica:
                 self._load(store)
         finally:
             self._loading = None
+            trim_heap()
 
     def _load(self, store: RemoteStore) -> None:
         with self._changes_lock:

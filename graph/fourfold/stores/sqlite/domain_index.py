@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fourfold.model.scope import Scope
+from fourfold.stores.heap import trim_heap
 from fourfold.stores.records import Filter, Vectors
 from fourfold.stores.search_index.index import OPEN, SearchIndex, SearchRequest
 from fourfold.stores.search_index.postings import Postings
@@ -96,7 +97,7 @@ class DomainIndex:
     def _load(self, db: sqlite3.Connection) -> None:
         changed = "SELECT pk FROM passages WHERE shelf = :shelf AND tick > :tick"
         parameters = {"shelf": self._pk, "tick": self._tick, "open": OPEN}
-        if db.execute(f"{changed} LIMIT 1 OFFSET {_FOLLOWED}", parameters).fetchone():
+        if many := db.execute(f"{changed} LIMIT 1 OFFSET {_FOLLOWED}", parameters).fetchone():
             self._index.postings = Postings(complete=False)
         rows = db.execute(
             "SELECT p.pk, n.pk, p.since, coalesce(p.until, :open), n.id, n.kind, n.owner, p.terms,"
@@ -108,6 +109,8 @@ class DomainIndex:
             # A passage's pk is above all earlier ones, so the new ones come last, and in order.
             positions = self._index.column("key").searchsorted([row[0] for row in page])
             self._index.put(positions[positions < len(self._index)], page)
+        if many:
+            trim_heap()
 
     def _load_term(self, db: sqlite3.Connection, term: str) -> None:
         (listed,) = db.execute(
