@@ -11,8 +11,6 @@ from fourfold.stores.records import Vectors
 
 #: A dense product does this many multiplications in the time that a join takes for one match.
 _DENSE_ADVANTAGE = 500
-#: With more matches than this, and more than pairs, the dense product is always taken.
-_MOST_MATCHES = 3_000_000
 #: A join sums this many products at a time, which keeps it to some tens of megabytes.
 _MOST_CELLS = 1_000_000
 
@@ -56,19 +54,22 @@ def compare(rows: Group, columns: Group) -> Similarity:
 def _dot_products(ours: Group, theirs: Group) -> Vectors:
     starts = theirs.terms.searchsorted(ours.terms)
     counts = theirs.terms.searchsorted(ours.terms, "right") - starts
-    matches, shape = int(counts.sum()), (2 * ours.size, 2 * theirs.size)
-    if matches > shape[0] * shape[1]:
-        shared = np.unique(ours.terms[counts > 0])
-        if matches > min(_MOST_MATCHES, shape[0] * shape[1] * len(shared) / _DENSE_ADVANTAGE):
-            return _dense_matrix(ours, shared) @ _dense_matrix(theirs, shared).T
-    dots, step = np.empty(shape, np.float32), max(1, _MOST_CELLS // shape[1])
+    shape = (2 * ours.size, 2 * theirs.size)
+    dots, step = np.zeros(shape, np.float32), max(1, _MOST_CELLS // shape[1])
+    if counts.sum() > dots.size:
+        # A few common terms make most of the matches. They are multiplied, and the rest joined.
+        terms, numbers = np.unique(ours.terms, return_inverse=True)
+        common = np.bincount(numbers, counts) > dots.size / _DENSE_ADVANTAGE
+        if len(shared := terms[common]):
+            np.matmul(_dense_matrix(ours, shared), _dense_matrix(theirs, shared).T, out=dots)
+            counts[common[numbers]] = 0
     for first in range(0, shape[0], step):
         own = slice(None) if step >= shape[0] else ours.rows // step == first // step
         part, times = dots[first : first + step], counts[own]
         met = np.arange(times.sum()) + np.repeat(starts[own] + times - times.cumsum(), times)
         cells = np.repeat((ours.rows[own] - first) * shape[1], times) + theirs.rows[met]
         products = np.repeat(ours.weights[own], times) * theirs.weights[met]
-        part[:] = np.bincount(cells, products, part.size).reshape(part.shape)
+        part += np.bincount(cells, products, part.size).reshape(part.shape)
     return dots
 
 

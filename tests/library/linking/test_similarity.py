@@ -14,13 +14,11 @@ from tests.library.notes import fact
 WORDS = ("van", "book", "fine", "ledger", "kiosk", "rota", "shelf", "loan", "card", "desk")
 
 
-@pytest.mark.parametrize(
-    "matches, cells", [(0, 0), (10**9, 10**9), (10**9, 150)], ids=["dense", "joined", "in parts"]
-)
-def test_words_are_the_dot_product_of_two_notes_weights(memory, monkeypatch, matches, cells):
-    monkeypatch.setattr(similarity, "_MOST_MATCHES", matches)
+@pytest.mark.parametrize("cells", [10**9, 150], ids=["at once", "in parts"])
+@pytest.mark.parametrize("advantage", [1e-9, 7, 1e9], ids=["joined", "both", "dense"])
+def test_words_are_the_dot_product_of_two_notes_weights(memory, monkeypatch, advantage, cells):
+    monkeypatch.setattr(similarity, "_DENSE_ADVANTAGE", advantage)
     monkeypatch.setattr(similarity, "_MOST_CELLS", cells)
-    monkeypatch.setattr(similarity, "_DENSE_ADVANTAGE", 1e-9)
     dice = random.Random(8)
     texts = (" ".join(dice.choices(WORDS, k=dice.randint(1, 14))) for _ in range(20))
     ids = memory.record(map(fact, texts)).ids
