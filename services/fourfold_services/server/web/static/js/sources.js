@@ -8,11 +8,17 @@ export const isWebAddress = (url) => /^https?:\/\//i.test(url ?? "");
 export const sourceLink = (url, text, tag = "a.source") =>
   isWebAddress(url) ? h(tag, { href: url, target: "_blank", rel: "noopener noreferrer" }, text) : h("span", {}, text);
 
+/** A view links hundreds of texts by the same references. */
+const patterns = new WeakMap();
+
 /** A pattern for the names in `references`, which the server gives with their addresses. */
 function namesPattern(references) {
-  const names = Object.keys(references).sort((a, b) => b.length - a.length);
-  const escaped = names.map((name) => name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
-  return new RegExp(`(?<![\\w&#./-])(${escaped.join("|") || "(?!)"})(?![\\w/-]|\\.\\w)`);
+  if (!patterns.has(references)) {
+    const names = Object.keys(references).sort((a, b) => b.length - a.length);
+    const escaped = names.map((name) => name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
+    patterns.set(references, new RegExp(`(?<![\\w&#./-])(${escaped.join("|") || "(?!)"})(?![\\w/-]|\\.\\w)`));
+  }
+  return patterns.get(references);
 }
 
 export const namesIn = (text, references = {}) => text.split(namesPattern(references)).filter((_, index) => index % 2);

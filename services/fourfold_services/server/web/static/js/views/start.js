@@ -1,7 +1,7 @@
 // The start page: the project, what it can be asked, what is new in it and what it holds.
 
 import { href } from "../address.js";
-import { get } from "../api.js";
+import { get, token } from "../api.js";
 import { h } from "../dom.js";
 import { entry, section, state, withCommands } from "../components.js";
 import { LANES, capitalise, kindOf, number } from "../format.js";
@@ -14,6 +14,9 @@ const LACKS = {
   infrastructure: "configuration, deploys or incidents",
 };
 
+/** The last questions. They are kept while the viewer and the counts of notes stay the same. */
+let tried;
+
 export async function startPage() {
   const { holdings, recent } = await get("start");
   const isEmpty = !Object.values(holdings.notes).flatMap(Object.values).length;
@@ -22,7 +25,7 @@ export async function startPage() {
       h("h1", {}, holdings.name ? `Why is ${holdings.name} this way?` : "Why is it this way?"),
       h("p.muted", {}, "Get the reason in the project's own words, and where it was said.")),
     isEmpty ? noNotes() : h(".beginnings", {},
-      section("Questions that it can answer", questions()),
+      section("Questions that it can answer", questions(holdings)),
       section("What it holds", domains(holdings)),
       recent.length > 0 && section("Newest", h("ul.rows", {}, recent.map((note) => h("li", {}, entry(note)))))),
   ];
@@ -32,14 +35,19 @@ export const noNotes = () =>
   state("This project has no notes", "Run `fourfold ingest .` in a repository, or let an agent add a note.");
 
 /** The server tries each question first, which may load the model, so the page does not wait for them. */
-function questions() {
+function questions(holdings) {
+  const key = JSON.stringify([token.get(), holdings]);
+  if (tried?.key !== key) tried = { key, reply: get("questions") };
   const box = h(".questions", { "aria-live": "polite" }, h("p.muted.trying", {}, "Trying a few…"));
   const link = (q) => h("li", {}, h("a", { href: href("why", { q }) }, q));
-  get("questions").then(
+  tried.reply.then(
     ({ questions }) => questions.length
       ? h("ul.rows", {}, questions.map(link))
       : h("p.muted", {}, "Its notes suggest none yet. Ask in your own words, or give a file's path."),
-    (error) => h("p.muted", {}, capitalise(error.message)),
+    (error) => {
+      tried = undefined;
+      return h("p.muted", {}, capitalise(error.message));
+    },
   ).then((content) => box.replaceChildren(content));
   return box;
 }
