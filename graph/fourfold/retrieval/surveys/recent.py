@@ -1,5 +1,6 @@
 """The newest notes that tell of something that happened."""
 
+import re
 from datetime import datetime
 
 from fourfold.graph.view import View
@@ -14,6 +15,7 @@ from fourfold.stores.records import Filter
 _REPLIES = ("review", "test_result")
 #: Bots may have made most of a kind's newest notes, so this many are read.
 _READ = 60
+_REQUEST_NUMBER = re.compile(r"^Merge \S*#\d+: | \([#!]\d+\)$")
 
 
 def recent_notes(view: View, now: datetime, limit: int) -> list[Brief]:
@@ -28,7 +30,7 @@ def recent_notes(view: View, now: datetime, limit: int) -> list[Brief]:
     # A commit, its merge and its request often have one title.
     titles: dict[str, Note] = {}
     for note in reversed(found):
-        titles.setdefault(note.title.rpartition(" (#")[0] or note.title, note)
+        titles.setdefault(_REQUEST_NUMBER.sub("", note.title), note)
     return [brief_without_text(note) for note in list(titles.values())[:limit]]
 
 

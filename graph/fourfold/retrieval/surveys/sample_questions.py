@@ -68,8 +68,12 @@ def sample_questions(view: View, ask: Callable[[str], Answer], limit: int) -> li
 def _answers(answer: Answer, note: Note) -> bool:
     if note.kind == "requirement":
         return any(link.type == "implements" and link.target == note.id for link in answer.links)
-    first = answer.notes[0] if answer.notes else None
-    return bool(first and first.id == note.id and (first.passage or len(answer.notes) > 1))
+    if not answer.notes:
+        return False
+    first = answer.notes[0]
+    # A commit's request or merge has its title, and may explain it better.
+    is_own = first.id == note.id or (note.kind == "commit" and note.title in first.title)
+    return is_own and bool(first.passage or len(answer.notes) > 1)
 
 
 def _why_did_we(title: str) -> str | None:

@@ -25,8 +25,9 @@ from fourfold_services.server.web.answer_page import AnswerPage, answer_page
 from fourfold_services.server.web.checked_route import view_of
 from fourfold_services.server.web.file_text import UnreadableError, read_file
 
-#: How many of the requests, incidents and decisions behind a commit are named beside it.
+#: This many of the notes behind a commit are named beside it, if they are of these kinds.
 _BEHIND = 2
+_BEHIND_KINDS = ("pull_request", "requirement", "decision", "incident")
 _ANSWER_NOTES = 5
 
 
@@ -106,7 +107,9 @@ def _commits_by_line(
     commits = view.notes(background.id for background in known.values())
     for sha, background in known.items():
         if (commit := commits.get(background.id)) and MUTED_TAGS.isdisjoint(commit.tags):
-            behind = [one.but(passage="") for one in background.related if one.kind != "commit"]
+            behind = [
+                one.but(passage="") for one in background.related if one.kind in _BEHIND_KINDS
+            ]
             quoted = brief(commit)
             # Beside the code there is room only for words that explain.
             yield Reason(

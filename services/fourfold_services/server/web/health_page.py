@@ -163,7 +163,7 @@ def _deliveries(webhooks: dict[str, JsonValue]) -> Iterator[Fault]:
 
 def _name(source: str) -> str:
     reader, _, target = source.partition(" ")
-    return f"The repository {target}" if reader == "ingest" else f"The tracker {source}"
+    return f"The repository {target}" if reader == "ingest" else f"The tracker {target} ({reader})"
 
 
 def _command(source: str) -> str:

@@ -121,7 +121,7 @@ def test_the_start_page_and_health_tell_what_the_store_has(shop, visit):
     faults = [
         "1 job failed.*model is missing.*Next.*fourfold doctor",
         "4 commits behind.*Next.*fourfold ingest",
-        "jira SHOP was last read.*Next.*fourfold pull jira SHOP",
+        "tracker SHOP .jira. was last read.*Next.*fourfold pull jira SHOP",
     ]
     expect(page.locator(".fault")).to_have_text(list(map(re.compile, faults)))
     expect(page.get_by_role("row", name="jira")).to_contain_text("30 days ago")

@@ -47,7 +47,7 @@ export async function body({ id, as_of }) {
 
 function source({ note, source_url }) {
   const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  const several = (values) => values.slice(0, ITEMS_OF_A_VALUE).map((value) => h("div", {}, text(value)));
+  const several = (values) => values.slice(0, ITEMS_OF_A_VALUE).map((value) => h("div", { class: /^[0-9a-f]{40,}$/.test(value) && "sha" }, text(value)));
   const value = (given) => !Array.isArray(given) ? text(given) : [
     several(given),
     given.length > ITEMS_OF_A_VALUE && h("details", {},
