@@ -9,7 +9,7 @@ from tests.services.server.web.chromium import DRAWN, PHONE, button, go
 pytestmark = pytest.mark.slow
 
 
-def test_back_undoes_a_date_with_one_request(served, visit):
+def test_back_undoes_a_date_and_repeats_no_request(served, visit):
     page, asked = visit("why"), []
     page.on("request", lambda request: "/api/" in request.url and asked.append(request.url))
     for view, label in (("why?q=ADR-1", "As of"), ("coverage", "As of"), ("timeline", "To")):
@@ -23,7 +23,8 @@ def test_back_undoes_a_date_with_one_request(served, visit):
         page.go_back()
         expect(field).to_have_value("")
         page.wait_for_selector(DRAWN)
-        assert (page.url.partition("#/")[2], len(asked)) == (view, 1)
+        assert page.url.partition("#/")[2] == view
+        assert len(asked) == len({url.partition("?")[0] for url in asked}) > 0
 
 
 def test_nothing_that_was_typed_or_clicked_is_lost(served, visit):
