@@ -36,6 +36,9 @@ WEIGHTS = Features(
 #: other notes it gets this in place of its features that are about explaining, and its match as a
 #: whole counts for more. These were chosen on the tuning questions and one project's records.
 _RECORD_EXPLAINS, _RECORD_MATCH, _USUAL_MATCH = 5.5, 4, 0.9
+#: People ask about a record in their own words, and about code in its words. So a record's cosine
+#: counts for more, above or below a usual one. Chosen on one project's records.
+_RECORD_MEANING, _USUAL_MEANING = 5, 0.55
 _EXPLAINING = (
     "reason",
     "reason_for_it",
@@ -109,4 +112,5 @@ def _answers_too(total: float, features: Features, first_total: float, first: Fe
 def _as_record(total: float, features: Features) -> float:
     wording = sum(getattr(WEIGHTS, name) * getattr(features, name) for name in _EXPLAINING)
     match = _RECORD_MATCH * (features.note_match - _USUAL_MATCH)
-    return total - wording + _RECORD_EXPLAINS + match
+    meaning = _RECORD_MEANING * (features.meaning - _USUAL_MEANING)
+    return total - wording + _RECORD_EXPLAINS + match + meaning
