@@ -11,6 +11,11 @@ from fourfold.stores.records import Filter
 from fourfold.text.words import terms
 
 _PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]{2,}\b(?![._]\w)")
+#: What is used or chosen, with no article, is a name even in lower case: "why do we use postgres".
+_CHOSEN_NAME = re.compile(
+    r"\b(?:us(?:e|es|ing)|cho(?:o?se|osing)|pick(?:ed)?|adopt(?:ed)?|(?:switch|mov)(?:e|ed)? to)"
+    r" ([a-z][a-z0-9]{2,})\b(?![._-]\w)"
+)
 _WORD = re.compile(r"[^\W\d_]{3,}")
 #: A figure is no name: the project may well spell it another way.
 _HAS_LETTERS = re.compile(r"[-_]*[^\W\d]")
@@ -29,6 +34,7 @@ class UnknownWords:
 def unknown_words(view: View, query: Query, candidates: Collection[str]) -> UnknownWords:
     """Return the question's words that no note has. `candidates` are its best matches."""
     named = [*identifiers_in(query.text), *_PROPER_NAME.findall(query.text)]
+    named += _CHOSEN_NAME.findall(query.text)
     names = tuple(
         name
         for name in dict.fromkeys(named)

@@ -10,7 +10,9 @@ from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import LinkState, LinkType, Origin
 from fourfold.schema.domains.code import changes_only_prose
 from fourfold.schema.link_types import LINKS
+from fourfold.text.ending_words import ENDS
 from fourfold.text.general_words import general_terms
+from fourfold.text.hedges import plain_matches
 from fourfold.text.pieces import clip, excerpt, sentences, strip_markdown_links, text_after_heading
 from fourfold.text.words import spellings, terms
 
@@ -74,7 +76,8 @@ def _can_implement(code: Note, target: Note, stated: bool) -> bool:
     """Return whether code can implement or require a target.
 
     A commit that only edits prose or removes things cannot. Neither can code that is much older
-    than the target.
+    than the target, nor a commit from before a decision that replaces something: it resembles the
+    decision because it built what is replaced.
     """
     if code.kind == "commit" and changes_only_prose(code):
         return False
@@ -83,6 +86,9 @@ def _can_implement(code: Note, target: Note, stated: bool) -> bool:
     removes = (
         code.kind == "commit" and _REMOVES.search(code.title) and not _REMOVES.search(target.title)
     )
+    is_earlier = (code.kind, target.kind) == ("commit", "decision") and code.at < target.at
+    if is_earlier and any(plain_matches(full_text(target)[:_SEARCHED_CHARACTERS], ENDS)):
+        return False
     slack = _WRITTEN_UP_LATE if target.kind == "decision" else _FILED_LATE
     predates = target.kind != "config" and target.at - max(code.at, code.changed) > slack
     return not removes and not (predates and target.at != target.recorded)

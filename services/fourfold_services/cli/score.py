@@ -39,6 +39,8 @@ def score(
 
     llm, usage, faults = chosen_llm(project.settings), None, list[str]()
     labelled, notices = read_stories(stories or ())
+    if not stories:
+        notices.append("These notes paraphrase a lot, so the local judge scores lower than usual.")
     with trial(labelled, embedding_model(project.settings)) as linked:
         terminal.notify(*notices, *linked.notices)
         scores = {"local": linked.score()}

@@ -115,3 +115,11 @@ def test_among_very_many_files_a_doubtful_link_is_not_proposed(
     ]
     links = links_between(open_file(model="auto"), asked, *files)
     assert {link.state for link in links if link} == states
+
+
+def test_a_commit_does_not_implement_the_decision_that_replaces_its_work(open_file):
+    commit = Draft(domain="code", kind="commit", at="2025-03-12", content=BUILT)
+    said = "Dogs stay in cabins. This replaces the kennel reservations on overnight crossings."
+    decided = Draft(domain="architecture", kind="decision", at="2025-03-15", content=said)
+    (link,) = links_between(open_file(model="auto"), commit, decided)
+    assert link.type == "relates_to"

@@ -124,7 +124,9 @@ def test_the_terminal_gives_the_line_the_sha_and_the_whole_address(kiosk, capsys
     assert behind.id[:8] not in shown
 
 
-@pytest.mark.parametrize("name", ["MAX_LEDGER_DEPTH", "LedgerCacheWarmer", "Memcached", "gRPC"])
+@pytest.mark.parametrize(
+    "name", ["MAX_LEDGER_DEPTH", "LedgerCacheWarmer", "Memcached", "memcached", "gRPC"]
+)
 def test_a_name_that_the_project_never_used_gives_no_notes(large, name):
     answer = large.traverse(f"Why does the ledger cache use {name}?")
     assert (answer.notes, answer.notices[-1]) == ((), f"No note mentions {name}.")

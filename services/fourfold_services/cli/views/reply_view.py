@@ -42,6 +42,8 @@ def mentioned_notes(
 def added_note(reply: Added, known: view.Names) -> list[RenderableType]:
     note = reply.note
     known = {**known, **{n.id: n for n in (note, *reply.related, *reply.limits)}}
+    raise_it = f"If it breaks one: fourfold review accept {note.id[:8]} NOTE --type conflicts_with"
+    limits = [*map(view.brief, reply.limits), line(raise_it, "dim")] if reply.limits else []
     return [
         Text.assemble(f"{_OUTCOMES[reply.outcome]}: ", view.title(note)),
         view.indent(view.facts(note)),
@@ -50,7 +52,7 @@ def added_note(reply: Added, known: view.Names) -> list[RenderableType]:
         ),
         *view.section("Revisions", (view.revision(r, known) for r in reply.revisions)),
         *view.section("Findings", (view.finding(f, known) for f in reply.findings)),
-        *view.section("Limits that it may break", map(view.brief, reply.limits)),
+        *view.section("Limits and decisions to check it against", limits),
     ]
 
 
