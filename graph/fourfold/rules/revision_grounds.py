@@ -136,8 +136,8 @@ def _by_change(note: Note, change: Note, links: Sequence[Link]) -> Ground | None
     said = sentences(full_text(change))
     if note.kind == "deploy":
         return Ground("Rolled back by") if any(map(_UNDOES.search, said)) else None
-    services = {name.casefold() for name in note.strings("service")}
-    same_service = not services.isdisjoint(map(str.casefold, change.strings("service")))
+    services = _services(note)
+    same_service = not services.isdisjoint(_services(change))
     # A file holds many settings, so the service alone does not show that one of them changed.
     is_same_thing = bool(_own_words(change, links)) or (same_service and not note.path)
     words = set(terms(note.text)).difference(*map(terms, services))
@@ -155,6 +155,10 @@ def _by_change(note: Note, change: Note, links: Sequence[Link]) -> Ground | None
     return Ground("Changed by", quote) if quote else None
 
 
+def _services(note: Note) -> set[str]:
+    return {name.casefold() for name in note.strings("service")}
+
+
 def _changed_settings(old: str, new: str) -> list[str]:
     """Return each `name: value` of the new text to which the old one gives only other values."""
     before = set(_SETTING.findall(old))
@@ -165,7 +169,9 @@ def _changed_settings(old: str, new: str) -> list[str]:
 def _by_incident(note: Note, incident: Note, links: Sequence[Link]) -> Ground | None:
     # Code and files of settings resemble any incident of their system, so it must name them.
     if note.domain != "code" and not (note.kind == "config" and note.path):
-        return Ground()
+        ours, theirs = _services(note), _services(incident)
+        is_elsewhere = note.kind == "config" and ours and theirs and ours.isdisjoint(theirs)
+        return None if is_elsewhere and all(k.origin == "local" for k in links) else Ground()
     naming = [link for link in links if link.type in ("caused_by", "affects")]
     return Ground(quote=_own_words(incident, naming)) if naming else None
 

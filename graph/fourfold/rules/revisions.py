@@ -9,7 +9,7 @@ from fourfold.model.vocabulary import Status
 from fourfold.rules.third_notes import find_ground_in_context
 from fourfold.schema.link_building import full_text, gist
 from fourfold.schema.triggers import is_valid_evidence, may_supersede, trigger_for
-from fourfold.text.feedback import find_dropping_sentence
+from fourfold.text.feedback import find_dropping_sentence, keeps
 from fourfold.text.pieces import clip
 from fourfold.text.words import terms
 
@@ -112,6 +112,8 @@ def _is_dropped_by(work: UnitOfWork, requirement: Note, feedback: Note) -> bool:
         return False  # A ticket's status is what its tracker says.
     sentence = find_dropping_sentence(full_text(feedback))
     if sentence is None:
+        return False
+    if keeps(full_text(feedback), sentence, f"{requirement.ref or ''} {requirement.text}"):
         return False
     said = set(terms(sentence))
     linked = {

@@ -11,6 +11,23 @@ def _pattern(*forms: str) -> LazyPattern:
 
 _IS = r"(?:is|are|was|were|has been|have been|will be|gets?) (?:now |hereby |therefore |being )?"
 
+#: Idioms that are said of a plan or a way of working, before it and after it.
+QUITS = (
+    r"pull\w* the plug(?: on)?|thr[eo]w\w* in the towel(?: on)?"
+    r"|call\w* (?:time on|it (?:a day|quits))"
+    r"|(?:draw\w*|drew) a line under|clos\w+ the (?:book|door) on|(?:good-?bye|farewell) to"
+    r"|cut\w* our losses(?: on)?|wash\w* our hands of|turn\w* our backs? on|put\w* a stop to"
+)
+FINISHED = (
+    r"dead (?:in the water|and buried)|over and done with|done for|a dead end|a non-?starter"
+    r"|a thing of the past|(?:laid|put) to (?:rest|bed)|put out to pasture|knocked on the head"
+    r"|on (?:its|the|their) way out|null and void|mothballed|sunsett?(?:ed)?|canned|junked"
+)
+HAS_FINISHED = (
+    r"ha(?:s|ve) (?:had (?:its|their) day|run (?:its|their) course|outlived (?:its|their)"
+    r"|reached the end of the (?:road|line))|bites? the dust|(?:gets?|got) the (?:axe|chop)"
+)
+
 # Any note may use these of another.
 _REPLACED = "super[sc]eded|replaced|retired|obsolete|reversed|withdrawn|abandoned|decommissioned"
 _IS_REPLACED = rf"{_IS}(?:{_REPLACED})\b|no longer (?:applies|holds|stands)\b"
@@ -26,13 +43,14 @@ _REPLACES = (
 _GIVEN_UP = "deprecated|discontinued|scrapped|ditched|rescinded|repealed|overturned|phased out"
 _IN_FORCE = "valid|current|in force|in effect|the plan"
 _INVALID = rf"no longer (?:{_IN_FORCE})|not (?:{_IN_FORCE}) any ?(?:more|longer)"
-_IS_GIVEN_UP = rf"{_IS_REPLACED}|{_IS}(?:{_GIVEN_UP}|{_INVALID})\b"
+_IS_GIVEN_UP = rf"{_IS_REPLACED}|(?:{_IS}(?:{_GIVEN_UP}|{_INVALID}|{FINISHED})|{HAS_FINISHED})\b"
 _GIVES_UP = (
     r"\b(?:tak\w+ (?:the place of|over from)|(?:deprecat|discontinu)(?:es?|ing)|undo(?:es|ing)"
     r"|(?:rescind|repeal|overturn|ditch)(?:s|ing)?|(?:withdraw|scrap)(?:s|p?ing)?(?= the | our )"
-    r"|(?:phas(?:e|es|ing)|rip\w*|tear\w*) out|get\w* rid of|do\w* away with|giv\w+ up on"
+    r"|(?:phas(?:e|es|ing)|rip\w*|tear\w*) out|(?:rip|tear|phas)\w*(?= (?:\w+ ){1,3}out\b)"
+    r"|get\w* rid of|do\w* away with|giv\w+ up on"
     r"|go\w* back on|walk\w* (?:back|away from)|put\w* an end to"
-    r"|(?:we|have) (?:replaced|retired|abandoned|scrapped|ditched))\b"
+    rf"|{QUITS}|(?:we|have) (?:replaced|retired|abandoned|scrapped|ditched))\b"
 )
 
 # These are also said of rows and requests, so they must end their clause.
@@ -44,12 +62,25 @@ _GOES = (
     rf"|{_IS}(?:dropped|removed|deleted|(?:switched|turned) off|shut down)(?= (?:{_FOR_GOOD})\b)"
 )
 
-#: In these two, the group `of_subject` matches where what ends is the subject, and not the object.
-ENDS = _pattern(_REPLACES, _GIVES_UP, rf"\b(?P<of_subject>{_IS_GIVEN_UP})")
+_ENDS = (_REPLACES, _GIVES_UP, rf"\b(?P<of_subject>{_IS_GIVEN_UP})")
+#: In these three, the group `of_subject` matches where what ends is the subject, not the object.
+ENDS = _pattern(*_ENDS)
 MAY_END = _pattern(
     r"\b(?:instead of|rather than)\b",
     r"\b(?:mov|migrat|switch)(?:e|es|ing)? (?:[\w-]+ ){1,3}(?:from|off)\b",
     rf"\b(?P<of_subject>{_GOES})",
+)
+#: These say that something is done in another way, but not what ends.
+CHANGES_COURSE = _pattern(
+    *_ENDS,
+    r"\b(?:from (?:now|here|today) on|going forward|henceforth|no (?:longer|more(?! than))"
+    r"|instead(?! of)"
+    r"|(?:is|are|we) now|change of (?:course|plan|direction)|u-turn|start\w* (?:over|afresh))\b",
+)
+#: These point at an earlier decision without saying which.
+EARLIER_CHOICE = _pattern(
+    r"\b(?:the|our) (?:old|earlier|previous|former|original|prior|first|existing|current)\b",
+    r"\bwe (?:chose|picked|decided|agreed|settled on|adopted|went with)\b",
 )
 REPLACED_BY = _pattern(r"\b(?:super[sc]eded|replaced|obsoleted) by\b")
 
@@ -57,8 +88,8 @@ _CITATION = r"\S+(?: \d+)?(?: \([^()]{1,60}\))?"
 _NOT_BY_ANOTHER = r"(?! (?:by|in favou?r of) (?!this|us))"
 _COUNTS_AS = r"(?:\w+ ){0,3}(?:considered|regarded|treated|read|seen|marked) (?:as )?"
 _HAS_STATUS = (
-    rf"(?:{_IS}|{_COUNTS_AS}|status: |[-\u2013\u2014] |(?<=: ))"
-    rf"(?:{_REPLACED}|{_GIVEN_UP}|dropped|revoked|cancell?ed|(?:{_OVER})(?=[,;.]|$))\b"
+    rf"(?:{_IS}|{_COUNTS_AS}|as |status: |[-\u2013\u2014] |(?<=: ))"
+    rf"(?:{_REPLACED}|{_GIVEN_UP}|dropped|revoked|cancell?ed|(?:{_OVER})(?=[,;:.]|$))\b"
 )
 #: The words before and after a citation that end the cited note, by whether a decision cites it.
 BEFORE_CITATION = {

@@ -1,8 +1,10 @@
 """Reads what feedback does to a requirement: withdraws it, asks for a change, or neither."""
 
-from fourfold.text.hedges import plain_matches
+from fourfold.text.ending_words import FINISHED, HAS_FINISHED, QUITS
+from fourfold.text.hedges import KEEPS, plain_matches
 from fourfold.text.lazy_pattern import LazyPattern
 from fourfold.text.pieces import sentences
+from fourfold.text.words import terms
 
 
 def _pattern(*forms: str) -> LazyPattern:
@@ -11,21 +13,25 @@ def _pattern(*forms: str) -> LazyPattern:
 
 #: Nouns for a piece of planned work, and the pronouns and keys that stand for one.
 _WORK = (
-    r"(?:it|this|that(?! \w)|(?:\S+ ){0,4}?(?:(?-i:[A-Z][A-Z\d]+-\d+)|#\d+"
-    r"|requirement|feature|idea|plans?|proposal|project|epic|story|ticket|ask|work|effort))"
+    r"(?:it|(?:this|that) one|this|that(?! \w)|(?:\S+ ){0,4}?(?:(?-i:[A-Z][A-Z\d]+-\d+)|#\d+"
+    r"|requirement|feature|idea|plans?|proposal|project|epic|story|ticket|ask|work|effort"
+    r"|request|pilot|trial|scheme|initiative|experiment|(?:whole|entire) thing))"
 )
 #: These are said of plans. A call, an order or a row can also be dropped, cancelled or removed.
 _GIVEN_UP = (
     r"scrapped|withdrawn|shelved|de-?scoped|discontinued|axed|ditched|binned|called off|retired"
-    r"|rescinded|struck (?:off|out)|ruled out"
+    rf"|rescinded|struck (?:off|out)|ruled out|vetoed|voted down|{FINISHED}"
 )
-_ENDED = r"dropped|cancell?ed|abandoned|removed|killed|cut|dead|off|void|obsolete|moot"
+_ENDED = (
+    r"dropped|cancell?ed|abandoned|removed|killed|cut|dead|off|void|obsolete|moot|rejected|over"
+)
 _GIVES_UP = (
     r"scrap(?:ped|ping)?|withdr[ae]w\w*|shelv\w+|de-?scop\w+|discontinu\w+|ax(?:e|ed|ing)|ditch\w*"
-    r"|retir\w+|sunset\w*|abandon\w*|call\w* off|g[ia]v\w+ up on|w[io]u?nd\w* down|pull\w* the plug"
+    r"|retir\w+|sunset\w*|abandon\w*|call\w* off|g[ia]v\w+ up on|w[io]u?nd\w* down"
+    r"|walk\w* away from|back\w* out of|veto\w*|mothball\w*|forget about"
 )
 _WE = r"\bwe(?:'(?:re|ve|ll)| are| have| will)?(?: \w+ly| now| also| hereby| be)?"
-_DECIDED = r"(?:decided|agreed|voted|chosen?|resolved)"
+_DECIDED = r"(?:decided|agreed|voted|chosen?|resolved)(?:,[^,]{1,30},| \w+ly| \d+ to \d+)?"
 _IS = r"(?:is|has been|is being|will be)(?: now| hereby| \w+ly)?"
 _BUILD = r"(?:do|build|ship|implement|pursu|offer|deliver|develop|need|go\w* ahead|proceed|continu)"
 _CHOOSES_TO = rf"(?:{_WE}|\b{_DECIDED} to)"
@@ -47,6 +53,11 @@ _WITHDRAWS = _pattern(
     rf"\b{_WORK} (?:{_IS}|was|can be) (?:{_GIVEN_UP}|{_ENDED})(?=[,;.]|$| (?:from|for|and|as)\b)",
     r"\b(?:won't do|(?:won't|will not|not) (?:be )?(?:go\w* ahead|built|implemented|pursued))\b",
     r"\b(?:out of scope|off the (?:roadmap|backlog|plan|table|agenda)|not planned|won'?t ?fix)\b",
+    rf"\b(?:{QUITS}|{HAS_FINISHED})\b",
+    rf"\b{_WORK} (?:has (?:gone away|lapsed|fallen through)|(?:is not|isn't) happening|dies)\b",
+    r"\b(?:will be no|won't be|will not be|not be)\b(?=[^,;]{1,80}\bafter all\b)",
+    r"\b(?:(?:did not|didn't) make the cut|(?:will not|won't|not) (?:be )?coming back)\b",
+    rf"\b{_IS} (?:moot|surplus to requirements|not going to happen)\b",
     # Nobody needs it now.
     r"\bno longer (?:needed|required|wanted|relevant|planned|in scope|an? (?:requirement|goal))\b",
     rf"\b(?:no longer|(?:do|does)(?:n't| not){_ANY_MORE}) (?:need|want|require)s?\b(?! to\b)",
@@ -55,7 +66,8 @@ _WITHDRAWS = _pattern(
     rf"\b(?:{_GIVEN_UP})\W*$|^(?:{_GIVEN_UP}|dropped|cancell?ed):",
     rf"(?::|-\d+| [-\u2013\u2014]) (?:{_ENDED})\W*$",
     # A command.
-    rf"\b(?:consider|treat|regard|mark|close) {_WORK} (?:as )?(?:{_GIVEN_UP}|{_ENDED})\b",
+    rf"\b(?:consider|treat|regard|mark(?:ed|ing)?|clos(?:e|ed|ing)) {_WORK}"
+    rf" (?:as )?(?:{_GIVEN_UP}|{_ENDED})\b",
     rf"{_COMMAND}(?:scrap|withdraw|de-?scope|shelve|abandon|ditch|forget)\b(?! to\b)",
     rf"{_COMMAND}(?:drop|cancel|kill|remove|strike|bin|disregard|never mind) {_WORK}(?![\w-])",
     rf"{_COMMAND}(?:don't|do not) bother (?:with|building)\b",
@@ -101,6 +113,14 @@ def find_dropping_sentence(text: str) -> str | None:
         if not (match["event"] and _OF_A_USER.search(sentence[: match.start()])):
             return sentence
     return None
+
+
+def keeps(text: str, dropping: str, wanted: str) -> bool:
+    """Return whether a text drops only a detail, and says to keep what was wanted."""
+    words = set(terms(wanted))
+    shared = {sentence: len(words.intersection(terms(sentence))) for sentence in sentences(text)}
+    least = max(shared.get(dropping, 0), 1)
+    return any(count > least and KEEPS.search(sentence) for sentence, count in shared.items())
 
 
 def find_demand(text: str) -> str:

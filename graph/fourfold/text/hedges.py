@@ -9,8 +9,10 @@ from fourfold.text.pieces import sentences
 HEDGE = LazyPattern(
     r"\b(?:not|never|nor|neither|nothing|none|without|if|unless|until|whether|might|may|could|would"
     r"|should(?! (?:now )?be (?:considered|regarded|treated|read|seen|taken|marked)\b)"
-    r"|maybe|perhaps|propose|suggest"
+    r"|maybe|perhaps|propose|suggest|rumou?r\w*|(?:propos|suggest|float|pitch)ed(?= (?:as|that)\b)"
     r"|consider(?:s|ing)?(?! (?:it|this|that)\b)|(?<!be )(?<!is )considered"
+    r"|(?:costed|priced|weighed(?: up)?|evaluated|explored|investigated|discussed|debated|tried"
+    r"|looked (?:at|into)|ruled out|rejected|against)(?= $)"
     r"|(?:thought|think\w*|talk\w*) (?:about|of)|when(?:ever)?|eventually|temporarily"
     r"|partly|partially|in part|parts? of)\b|\b(?:of|after|before|about) $|n['\u2019]t\b",
     re.IGNORECASE,
@@ -18,7 +20,17 @@ HEDGE = LazyPattern(
 #: What follows a verb can limit it as well as what comes before.
 LIMITED = LazyPattern(
     r" (?:only|parts? of|in part|partly|partially)\b"
-    r"|[^,;:.]*\b(?:if|unless|until|when(?:ever)?|for now|temporarily|yet|might|could)\b",
+    r"|[^,;:.]*\b(?:if|unless|until|when(?:ever)?|for now|temporarily|yet|might|could)\b"
+    r"|[^;:.]*\b(?:and|but) (?:\w+ ){0,2}(?:turned down|voted down|rejected"
+    r"|declined)(?=[,;.]| for )",
+    re.IGNORECASE,
+)
+#: These say that what was there before goes on, whatever else changes.
+KEEPS = LazyPattern(
+    r"\b(?:stays?|remains?|continues?|still|stands|unchanged|unaffected|untouched"
+    r"|as (?:before|ever)"
+    r"|as it (?:is|was)|carr(?:y|ies) on|stick\w* (?:with|to)|reaffirm\w*|keep(?:ing)?"
+    r"|in addition|on top of|alongside|builds? on|extends|complements|amend\w+|addendum)\b",
     re.IGNORECASE,
 )
 #: In "we could add this, and retire that", the second verb has no clause of its own.

@@ -69,7 +69,8 @@ _MONEY = LazyPattern(rf" ?({_CURRENCY})(?!\w)")
 _PERCENT = LazyPattern(r" ?(?:%|per ?cent\b)")
 _MORE = LazyPattern(r" (?:more|higher|growth|increase)\b")
 _BYTES = LazyPattern(r"[ -]bytes?\b|(?P<binary>[KMGT])i\b")
-_HALF = LazyPattern(rf"\bhalf an? ({TIME_UNITS})\b")
+_FRACTIONS = {"half": 2, "third of": 3, "quarter of": 4, "fifth of": 5, "tenth of": 10}
+_FRACTION = LazyPattern(rf"\b(?:an? )?({'|'.join(_FRACTIONS)}) an? ({TIME_UNITS})\b")
 _SETTING = LazyPattern(
     r"(?:[_.-](?P<unit>ms|secs?|seconds|minutes|hours|days|bytes|[kmg]b))?"
     r"\"? ?[=:] ?\"?(?P<digits>\d{1,15})\b"
@@ -80,6 +81,10 @@ _SETTING = LazyPattern(
 _MOST_OF = LazyPattern(
     r"\bmax(?:imum)?[_.-]?(?P<things>[A-Za-z_-]{2,40}[a-z]s)(?<!ms)(?<!secs)(?<!seconds)(?<!minutes)"
     r"(?<!hours)(?<!days)(?<!bytes)\"? ?[=:] ?\"?(?P<digits>[1-9]\d{0,14})\b"
+)
+#: Servers write sizes with one letter, as in `max_body_size 512m`.
+_SHORT_SIZE = LazyPattern(
+    r"[_-](?:size|memory)\"?[ =:]{1,3}\"?(?P<digits>\d{1,9})(?P<unit>[kmgKMG])\b"
 )
 _BYTES_IN = {"bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9}
 _FACTORS = {"tripl": 3, "quadr": 4, "order": 10}
@@ -92,7 +97,7 @@ _ADVERBS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week"
 _DUE = LazyPattern(rf" (?:within|in|in under) an? ({TIME_UNITS})$")
 _PERIOD = LazyPattern(rf"(?: of(?: \w+){{1,2}}?| per \w+)?(?: ?/ ?| (?:per|an?) )({TIME_UNITS})\b")
 _RECURS = LazyPattern(
-    rf"\b(?:(?:every|each|per) (?:(?P<many>\d{{1,6}}) )?(?P<unit>{TIME_UNITS})"
+    rf"(?i)\b(?:(?:every|each|per) (?:(?P<many>\d{{1,6}}) |\w+ (?=day))?(?P<unit>{TIME_UNITS})"
     rf"|(?P<adverb>{'|'.join(_ADVERBS)}))\b"
 )
 
@@ -107,15 +112,28 @@ def measures(text: str) -> tuple[Measure, ...]:
         plain = dict.fromkeys(filter(None, map(_from_quantity, known.get(sentence, ()))))
         # `quantities` takes "5 kg" for five things that are called kg.
         own += [m for m in plain if not any(o.start <= m.start < o.end for o in own)]
-        found += sorted(map(_with_period, own), key=lambda m: m.start)
+        for measure in sorted(map(_with_period, own), key=lambda m: m.start):
+            if found and _continues(found[-1], measure):
+                amount = found[-1].amount + measure.amount
+                found[-1] = replace(found[-1], amount=amount, end=measure.end)
+            else:
+                found.append(measure)
     return tuple(found)
+
+
+def _continues(first: Measure, second: Measure) -> bool:
+    """Whether two figures are one time, as in "2 hours 30 minutes"."""
+    are_times = first.dimension == second.dimension == "duration"
+    adjoin = first.sentence == second.sentence and second.start == first.end + 1
+    return are_times and adjoin and second.amount < first.amount
 
 
 def recurrence(text: str) -> float | None:
     """Return the seconds between repeats, from words like "daily" or "every 5 minutes"."""
     if not (match := _RECURS.search(text)):
         return None
-    return int(match["many"] or 1) * seconds_in(match["unit"] or _ADVERBS[match["adverb"]]) or None
+    unit = match["unit"] or _ADVERBS[match["adverb"].lower()]
+    return int(match["many"] or 1) * seconds_in(unit) or None
 
 
 def _from_quantity(q: Quantity) -> Measure | None:
@@ -140,18 +158,13 @@ def _from_quantity(q: Quantity) -> Measure | None:
 
 
 def _other_figures(sentence: str) -> Iterator[Measure]:
-    for match in _HALF.finditer(sentence):
-        yield Measure("duration", seconds_in(match[1]) / 2, sentence, *match.span())
+    for match in _FRACTION.finditer(sentence):
+        yield Measure(
+            "duration", seconds_in(match[2]) / _FRACTIONS[match[1]], sentence, *match.span()
+        )
     if not _DIGIT.search(sentence):
         return
-    for match in _SETTING.finditer(sentence):
-        if unit := (match["unit"] or match["remark"] or "").lower():
-            dimension = "size" if unit in _BYTES_IN else "duration"
-            amount = int(match["digits"]) * (_BYTES_IN.get(unit) or seconds_in(unit))
-            yield Measure(dimension, amount, sentence, match.start("digits"), match.end())
-    for match in _MOST_OF.finditer(sentence):
-        things = frozenset(terms(match["things"])[-1:])
-        yield Measure("count", int(match["digits"]), sentence, *match.span("digits"), things=things)
+    yield from _settings(sentence)
     for match in _FIGURE.finditer(sentence):
         number = float(match["digits"].replace(",", "") + (match["fraction"] or ""))
         number *= SCALES.get(match["scale"], 1) * (-1 if match["minus"] else 1)
@@ -170,6 +183,20 @@ def _other_figures(sentence: str) -> Iterator[Measure]:
             yield Measure("size", number * factor, sentence, start, size.end())
         elif physical := unit_at(sentence, end):
             yield Measure(physical[0], number, sentence, start, physical[2], physical[1])
+
+
+def _settings(sentence: str) -> Iterator[Measure]:
+    for match in _SETTING.finditer(sentence):
+        if unit := (match["unit"] or match["remark"] or "").lower():
+            dimension = "size" if unit in _BYTES_IN else "duration"
+            amount = int(match["digits"]) * (_BYTES_IN.get(unit) or seconds_in(unit))
+            yield Measure(dimension, amount, sentence, match.start("digits"), match.end())
+    for match in _SHORT_SIZE.finditer(sentence):
+        amount = int(match["digits"]) * _BYTES_IN[f"{match['unit'].lower()}b"]
+        yield Measure("size", amount, sentence, match.start("digits"), match.end())
+    for match in _MOST_OF.finditer(sentence):
+        things = frozenset(terms(match["things"])[-1:])
+        yield Measure("count", int(match["digits"]), sentence, *match.span("digits"), things=things)
 
 
 def _with_period(measure: Measure) -> Measure:

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from fourfold.text import ending_words
-from fourfold.text.hedges import HEDGE, LIMITED, plain_matches
+from fourfold.text.hedges import HEDGE, KEEPS, LIMITED, plain_matches
 from fourfold.text.pieces import sentences
 from fourfold.text.words import terms
 
@@ -31,11 +31,15 @@ def find_replacing_sentence(
     """Return the first sentence of a decision that says it replaces an older one."""
     # A ref such as RFC-4 is not read as a citation, since it is mostly that of a standard.
     cited = re.compile(rf"(?<![\w-]){re.escape(old_ref or '')}(?![\w-]|\.\d)")
-    for sentence in sentences(text) if old_ref and not old_ref.isalnum() else ():
+    for sentence in (
+        sentences(text) if old_ref and not (old_ref.isalpha() or old_ref.isdigit()) else ()
+    ):
         if (at := cited.search(sentence)) and supersession_direction(
             sentence[: at.start()], sentence[at.start() :], by_decision=True
         ):
             return sentence
+    if old_ref and any(_upholds(sentence, cited) for sentence in sentences(text)):
+        return None
     old = old_text if old_title.rstrip("…") in old_text else f"{old_title}\n\n{old_text}"
     named, described = (set(terms(_chosen(part))) for part in (old_title, old_text))
     for sentence, match in plain_matches(text, ending_words.ENDS):
@@ -50,6 +54,39 @@ def find_replacing_sentence(
         known = named | described if match["of_subject"] else named
         alike = len(thing & known) >= 2 or (thing and thing <= named)
         if alike and not _is_about_another(sentence, match, text, old):
+            return sentence
+    return None
+
+
+def _upholds(sentence: str, cited: re.Pattern[str]) -> bool:
+    at = cited.search(sentence)
+    return bool(at and KEEPS.match(sentence, at.end() + 1))
+
+
+def find_change_of_course(
+    text: str, old_title: str, old_text: str, *, same_need: bool
+) -> str | None:
+    """Return the first sentence that ends an older decision on the same subject, in other words.
+
+    If both answer the same need, any change of course will do. If not, the sentence must end
+    something earlier, as in "we are reversing our first choice".
+    """
+    old, named = set(terms(old_text)), set(terms(old_title))
+    if any(KEEPS.search(said) and old.intersection(terms(said)) for said in sentences(text)):
+        return None
+    words = ending_words.CHANGES_COURSE if same_need else ending_words.ENDS
+    for sentence, match in plain_matches(text, words):
+        ended = ""
+        if ending_words.ENDS.match(sentence, match.start()):
+            before = sentence[: match.start()]
+            ended = before if match["of_subject"] else _verb_object(sentence, match)
+        # It may end a detail, or go on to use what the older decision chose.
+        is_detail = bool(ended) and old.isdisjoint(terms(ended))
+        builds_on = len(named.intersection(terms(sentence)).difference(terms(ended))) >= 2
+        is_meant = ending_words.EARLIER_CHOICE.search(ended) or (
+            same_need and not (is_detail or builds_on)
+        )
+        if is_meant and not _is_about_another(sentence, match, text, old_text):
             return sentence
     return None
 
@@ -72,7 +109,7 @@ def _is_about_another(sentence: str, match: re.Match[str], text: str, old: str) 
         """Whether each phrase has a word that the other note never uses."""
         return bool(set(terms(new)) - theirs) and bool(set(terms(earlier)) - ours)
 
-    successor = _SUCCESSOR.search(sentence, match.end())
+    successor = "replac" in match[0].lower() and _SUCCESSOR.search(sentence, match.end())
     if successor and (named := set(terms(successor[1]))) and named <= set(terms(_first(old))):
         return True  # The older note is about what comes, and not about what goes.
     conditions = [c for c in _CONDITION.finditer(sentence) if not _is_known(c["words"], theirs)]

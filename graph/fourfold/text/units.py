@@ -12,7 +12,7 @@ from fourfold.text.lazy_pattern import LazyPattern
 #: Times and bytes are in nearly every note, so `quantities` converts them without Pint.
 UNITS = {
     "temperature": {
-        "degC": r"(?:° ?|deg(?:rees?)? )C(?:elsius)?|℃|[Cc]elsius",
+        "degC": r"(?:° ?|deg(?:rees?)? )C(?:elsius)?|℃|[Cc]elsius|(?<=\d )C",
         "degF": r"(?:° ?|deg(?:rees?)? )F(?:ahrenheit)?|℉|[Ff]ahrenheit",
         "kelvin": "[Kk]elvins?",
     },

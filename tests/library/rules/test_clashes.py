@@ -34,6 +34,12 @@ def clashes(asked, known):
         ("The pod has a memory limit of 2Gi.", "Use {} of memory.", "4 GB", "2 GB"),
         ("We carry 400 cars. It fails at 1,000 cars.", "Carry {} cars.", "3x the", "twice the"),
         ("max_connections = 100", "Open {} connections.", "400", "40"),
+        ("max_connections = 100", "Run {} tills, each holding 5 connections.", "30", "10"),
+        ("max_body_size 20m;", "Post a body of {}.", "1 GB", "2 MB"),
+        ("The lowest that a probe reads is -10 C.", "Log {} with a probe.", "-25 C", "-5 C"),
+        ("A tow takes 2 hours 30 minutes.", "Finish a tow within {}.", "2 hours", "3 hours"),
+        ("A scan takes 400 ms.", "End a scan within a {} a second.", "tenth of", "half"),
+        ("The boot partition is 64 MB.", "Put {} on the boot partition.", "90 MB", "9 MB"),
         ("The largest crate that we ship is 90 kg.", "Ship a crate of {}.", "200 kg", "20 kg"),
         ("We tested 40 tills. That is the limit.", "Connect {} tills.", "70", "30"),
         (
@@ -143,3 +149,20 @@ TEXTS = st.lists(st.sampled_from(WORDS.split()), max_size=14).map(" ".join)
 def test_any_jumble_of_figures_is_read_without_an_error(asked, known):
     find_clash(asked, known, incident=False)
     assert all(0 <= m.start < m.end <= len(m.sentence) for m in measures(asked))
+
+
+@pytest.mark.parametrize(
+    ("known", "broken", "alike"),
+    [
+        (
+            "Riders are limited to 5 Mbit/s. The crew is on its own line.",
+            "Riders stream at 20 Mbit/s.",
+            "The crew streams at 20 Mbit/s.",
+        ),
+        ("At most 4 bikes per rider.", "Take 9 bikes per rider.", "Take 9 bikes per sailing."),
+        ("Scans run at 5 a second, max 9 kg.", "Run scans of 20 kg.", "Run scans at 8 a second."),
+        ("A route run takes 3 hours.", "Run a route within 1 hour.", "Run a route within 20 ms."),
+    ],
+)
+def test_a_limit_holds_only_within_its_scope(known, broken, alike):
+    assert (clashes(broken, known), clashes(alike, known)) == (True, False)

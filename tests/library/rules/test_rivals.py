@@ -34,3 +34,18 @@ def test_a_far_likelier_limit_that_is_met_outranks_a_broken_one(memory, confiden
     asked = requirement("Upload files of 80 MB.")
     work, own, _ = link_by_likeness(memory, asked, [(met, 0.95), (broken, confidence)])
     assert len(work.findings([own])) == conflicts
+
+
+@pytest.mark.parametrize(("confidence", "orphans"), [(0.55, 0), (0.9, 1)])
+def test_a_doubtful_link_orphans_no_decision(memory, confidence, orphans):
+    dropped = requirement("Sell snacks.", status="dropped")
+    work, own, _ = link_by_likeness(memory, decision("One till."), [(dropped, confidence)])
+    assert len(work.findings([own])) == orphans
+
+
+@pytest.mark.parametrize(("service", "revisions"), [("galley", 0), ("gates", 1)])
+def test_an_incident_revises_no_setting_of_another_service(memory, service, revisions):
+    setting = config("Two lanes.", at="2025-01-01", attributes={"service": service})
+    outage = incident("The gates froze.", at="2025-02-01", attributes={"service": "gates"})
+    work, _, (id,) = link_by_likeness(memory, outage, [(setting, 0.7)])
+    assert len(work.revisions(id)) == revisions

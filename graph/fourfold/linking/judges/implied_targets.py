@@ -8,6 +8,7 @@ from fourfold.linking.judges.similarity_links import ScoredPairs, is_similarity_
 from fourfold.linking.neighbourhood import Neighbourhood
 from fourfold.model.records import Note
 from fourfold.model.vocabulary import AUTHORITY
+from fourfold.rules.third_notes import answers_the_same_need, has_the_same_subject
 from fourfold.schema import link_building
 from fourfold.text import supersession
 from fourfold.text.feedback import find_dropping_sentence
@@ -26,10 +27,12 @@ def put_supersessions(work: UnitOfWork, neighbourhood: Neighbourhood, judged: Sc
     """Link a decision that says it replaces something to the one earlier decision that it means."""
     _withdraw_unsaid(work, neighbourhood)
     # Another decision may be more alike, but only those that the words fit compete.
+    pairs = {(o[0].id, o[1].id): o for o in _cited_decisions(work, neighbourhood)}
+    pairs |= {(o[0].id, o[1].id): o for o in _earlier_notes(judged, "decision", "decision")}
     fitting = [
         (new, old, probability)
-        for new, old, probability in _earlier_notes(judged, "decision", "decision")
-        if probability >= _PLAUSIBLE / _CLEARLY_BEST and _replacing_sentence(new, old)
+        for new, old, probability in pairs.values()
+        if probability >= _PLAUSIBLE / _CLEARLY_BEST and _replacing_sentence(work, new, old)
     ]
     for new, old, probability in _clear_targets(fitting):
         if neighbourhood.batch.isdisjoint((old.id, new.id)) or new.private != old.private:
@@ -42,18 +45,34 @@ def put_supersessions(work: UnitOfWork, neighbourhood: Neighbourhood, judged: Sc
         if not named and not has_verdict:
             for link in filter(is_similarity_link, known):
                 work.drop_link(link)
-            reason = f"the decision says “{clip(_replacing_sentence(new, old), 140)}”"
+            reason = f"the decision says “{clip(_replacing_sentence(work, new, old), 140)}”"
             confidence = max(probability, _RETIRING_CONFIDENCE)
             work.put_link(
                 link_building.make_link((new, old, "supersedes"), reason, "local", confidence)
             )
 
 
-def _replacing_sentence(new: Note, old: Note) -> str:
+def _cited_decisions(work: UnitOfWork, neighbourhood: Neighbourhood) -> Iterator[_Option]:
+    """Yield the earlier decisions that a new one names without a word of what becomes of them."""
+    for new in work.view.notes(neighbourhood.batch).values():
+        for link, old in work.neighbours(new.id, "decision") if new.kind == "decision" else ():
+            if (link.source, link.origin) == (new.id, "reference") and old.at < new.at:
+                yield new, old, _RETIRING_CONFIDENCE
+
+
+def _replacing_sentence(work: UnitOfWork, new: Note, old: Note) -> str:
     if new.path:
         return ""  # The reader of a file knows its format, and states a supersession as a citation.
     text = link_building.full_text(new)
-    return supersession.find_replacing_sentence(text, old.title, old.content, old.ref) or ""
+    said = supersession.find_replacing_sentence(text, old.title, old.content, old.ref)
+    if not said and has_the_same_subject(work, old, new):
+        said = supersession.find_change_of_course(
+            text,
+            old.title,
+            link_building.full_text(old),
+            same_need=answers_the_same_need(work, old, new),
+        )
+    return said or ""
 
 
 def _withdraw_unsaid(work: UnitOfWork, neighbourhood: Neighbourhood) -> None:
@@ -62,7 +81,7 @@ def _withdraw_unsaid(work: UnitOfWork, neighbourhood: Neighbourhood) -> None:
         edited = new.kind == "decision" and new.version > 1
         for link, old in work.neighbours(new.id, "decision") if edited else ():
             implied = (link.source, link.type, link.origin) == (new.id, "supersedes", "local")
-            if implied and not _replacing_sentence(new, old):
+            if implied and not _replacing_sentence(work, new, old):
                 work.drop_link(link)
 
 

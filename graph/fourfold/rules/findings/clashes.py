@@ -20,6 +20,8 @@ from fourfold.text.words import terms
 
 #: Slower than this is not "immediately" to anybody.
 _NOT_INSTANT_SECONDS = 60
+#: What takes this long is a batch, and not the work that is asked for in milliseconds.
+_BATCH_SECONDS = 3_600
 #: A demand must pass a limit by this share if either is rounded. A size always may be, as a GB has
 #: 1,000 or 1,024 MB, and so may a month. Other figures need only pass the error of a conversion.
 _ROUNDED, _EXACT = 0.1, 1e-6
@@ -101,7 +103,10 @@ def _applicable(
         lasting = [d for d in known.delays if not incident or known.ceilings or _is_habitual(d)]
         lasting = [delay for delay in lasting if _holds_up(delay, measure.sentence)]
         lasting += known.copies if wording.FRESHNESS.search(measure.sentence) else ()
-        yield [*lasting, *known.floors], True
+        lasting += known.floors
+        if measure.amount < 1 and not wording.FRESHNESS.search(measure.sentence):
+            lasting = [limit for limit in lasting if limit.amount < _BATCH_SECONDS]
+        yield lasting, True
         return
     if not (wording.AT_LEAST.search(measure.before) or wording.ABOVE.search(measure.before)):
         yield known.floors, True
@@ -148,7 +153,8 @@ def _multiplied(factor: Measure, known: Limits, requirement: str) -> Demand | No
             _comparable(base, limit) and (base.things & limit.things or not base.things)
             for limit in known.ceilings
         )
-        if limited and (base.things & named or (is_load and base.period)):
+        is_named = base.things & named or len(named.intersection(terms(base.before))) >= 2
+        if limited and (is_named or (is_load and base.period)):
             return Demand(replace(base, amount=base.amount * factor.amount))
     return None
 

@@ -13,11 +13,12 @@ from fourfold.text.words import terms
 #: Each demand is compared with each limit. A text with more figures than this is a table.
 _MOST = 40
 _WINDOW = LazyPattern(r"\b(?:between|from) (\d\d?):(\d\d) (?:and|to) (\d\d?):(\d\d)\b")
-_WITHIN = wording.just_before("in|within|in under")
+_WITHIN = wording.just_before("(?:in|within|inside)(?: under| the first)?")
 _ACROSS = wording.just_before("across|among|between|spread over|split over")
 _APIECE = LazyPattern(
     r"(?: \w+)?,? (?:each|apiece|per \w+)\b(?! (?:second|minute|hour|day|week|month|year))"
 )
+_EACH_WITH = LazyPattern(r",? each (?:with|of|\w+ing) (?:\w+ ){0,3}$")
 _OF = wording.just_before("of|at")
 
 
@@ -74,7 +75,8 @@ def _products(stated: Sequence[Measure], counts: Sequence[Measure]) -> Iterator[
         if not earlier or one.dimension in ("duration", "percent", "multiple", "temperature"):
             continue
         count = earlier[-1]
-        joined = _OF.match(one.sentence[count.end + 1 : one.start])
+        between = one.sentence[count.end : one.start]
+        joined = _OF.match(between[1:]) or _EACH_WITH.match(between)
         if (joined or _APIECE.match(one.after)) and not (one.period and count.period):
             total = replace(
                 one, amount=one.amount * count.amount, period=one.period or count.period

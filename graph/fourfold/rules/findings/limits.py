@@ -7,12 +7,15 @@ from itertools import pairwise
 
 from fourfold.rules.findings import wording
 from fourfold.rules.findings.prohibitions import Prohibition, prohibitions
+from fourfold.text.lazy_pattern import LazyPattern
 from fourfold.text.measures import Measure, measures, recurrence
 from fourfold.text.pieces import sentences
 from fourfold.text.quantities import MAX_CHARACTERS
 
 #: A word marks a figure as a limit if it stands within this many characters before or after it.
 _BEFORE, _AFTER = 45, 25
+#: In "5 a second, at most 320 wide", the word belongs to the next figure.
+_NEXT_FIGURE = LazyPattern(r", (?:[a-z]+ ){1,2}\d")
 #: The most limits of each sort that are read. Each is compared with each demand.
 _MOST = 60
 
@@ -72,12 +75,15 @@ def stated_limits(text: str) -> Limits:
 
 def _role(measure: Measure) -> str:
     before = measure.before
-    around = f"{before[-_BEFORE:]} {measure.after[:_AFTER]}"
+    around = f"{before[-_BEFORE:]} {_NEXT_FIGURE.split(measure.after)[0][:_AFTER]}"
     refused = wording.NEGATION.search(before) or wording.REFUSAL.search(before)
     if wording.FORMER.search(before):
         return "other"
-    if wording.AT_LEAST.search(before):
+    smallest = wording.SMALLEST.search(before) or wording.IS_SMALLEST.match(measure.after)
+    if smallest or wording.AT_LEAST.search(before):
         return "floor"
+    if wording.LARGEST.search(before) or wording.IS_LARGEST.match(measure.after):
+        return "ceiling"
     if wording.BELOW.search(before) and not (measure.period and "faster" in before):
         if measure.dimension == "duration":
             return "delay" if refused else "other"
@@ -98,7 +104,7 @@ def _role(measure: Measure) -> str:
     carried = wording.CARRIES.search(before) or (has_unit and wording.HAS.search(before))
     if measure.dimension == "size" and measure.period == 1 and not wording.LOAD.search(before):
         carried = carried or wording.CONNECTION.search(before)  # A line carries its speed at most.
-    carried = carried or wording.LARGEST.search(before)
+    carried = carried or (measure.dimension == "size" and wording.SPACE_IS.search(before))
     limited = carried or wording.ABOVE.search(before) or wording.CAP.search(around)
     return "ceiling" if limited else "other"
 

@@ -7,6 +7,8 @@ from functools import cache
 from fourfold.rules.findings import wording
 from fourfold.text.lazy_pattern import LazyPattern
 from fourfold.text.measures import Measure
+from fourfold.text.pieces import sentences
+from fourfold.text.quantities import MAX_CHARACTERS
 from fourfold.text.words import terms
 
 #: A limit on one of these holds for whatever is sent, stored or run.
@@ -21,7 +23,7 @@ _PREPOSITION = wording.any_of(
     r"(?<!-)(?:on|of|for|to|in|at|from|by|with|under|beside|near|about|around|behind)(?!-)"
     r"|\w+ (?:by|to)"
 )
-_REPORTED = wording.any_of("says|said|means|that")
+_REPORTED = wording.any_of("says|said|means|that|show(?:s|ed)(?= (?:it|the|we) )|turns out")
 _VERB = wording.any_of(
     r"is|are|may|can|cannot|must|should|shall|will|ha(?:s|ve)(?! an? )"
     r"|expires?|takes?|runs?|holds?|lasts?|carry|carries|weighs?"
@@ -59,11 +61,23 @@ def is_on_another_thing(asked: Measure, request: str, limit: Measure, evidence: 
         # Whatever flows through a link, or lies in a store, uses it up, unless each has its own.
         is_own = limit.after.startswith(" each") and head(limit) not in ("", *ANYTHING)
         return is_own and words.isdisjoint(terms(_subject(limit)))
-    titled = _TITLE.match(evidence)
+    noun = head(limit)
+    titled = noun not in words and _TITLE.match(evidence)
     if titled and (named := set(terms(titled[1])) - ANYTHING - _ASPECTS) and not named & words:
         return True
-    noun = head(limit)
     return bool(noun) and noun not in ANYTHING and (noun not in words or is_beside(asked, limit))
+
+
+def is_exempt(request: str, limit: Measure, evidence: str) -> bool:
+    """Whether the evidence frees some from a limit, and the request does not name those bound."""
+    others = (said for said in sentences(evidence[:MAX_CHARACTERS]) if said != limit.sentence)
+    if not (free := " ".join(filter(wording.EXEMPTS.search, others))):
+        return False
+    bound = set(terms(wording.CAP.sub(" ", limit.before)))
+    asked = set(terms(request))
+    return bool(bound) and len(asked.intersection(terms(free)) - bound - limit.things) >= len(
+        asked & bound
+    )
 
 
 def is_beside(asked: Measure, limit: Measure) -> bool:
@@ -84,7 +98,10 @@ def head(measure: Measure) -> str:
     compared = _COMPARED.search(measure.before)
     named = compared[1] if compared and not _VERB.search(measure.before) else _subject(measure)
     is_an_act = re.match(r"\w+ing (?:an?|the|one|it)\b", named)
-    is_the_limit = wording.CAP.search(named) or wording.LARGEST.search(measure.before)
+    is_the_limit = wording.CAP.search(named) or any(
+        words.search(measure.before)
+        for words in (wording.LARGEST, wording.SMALLEST, wording.SPACE_IS)
+    )
     if is_an_act or is_the_limit or wording.SOURCE.search(measure.before):
         return ""
     nouns = [stem for stem in terms(_PREPOSITION.split(named)[0]) if stem not in _ASPECTS]

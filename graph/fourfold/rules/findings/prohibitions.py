@@ -10,20 +10,24 @@ from fourfold.text.lazy_pattern import LazyPattern
 from fourfold.text.words import terms
 
 _NOT = (
-    r"(?:(?:must|may|shall|should|will|can|do|does|is|are) )?(?:never|not)(?! only)"
+    r"(?:don.t|do not|won.t) ever|(?:is|are) (?:not|never) to"
+    r"|(?:(?:must|may|shall|should|will|can|do|does|is|are) )?(?:never|not)(?! only)"
     r"(?: (?:allowed|permitted|able) to)?|cannot|(?:mustn|shouldn|can|don|doesn|won).t"
     r"|no way to|(?:nobody|no one) (?:may|can)|decided against|rules? out"
     r"|(?:bar|forbid|prohibit|prevent)s? \w+ from"
+    r"|(?:is|are) (?:barred|forbidden|prohibited|banned) (?:to|from(?= \w+ing(?<!thing) ))"
 )
 _BANNED = (
-    r"(?:is|are) (?:now |strictly )?(?:forbidden|prohibited|banned|disabled|ruled out|off[- ]limits"
-    r"|not (?:allowed|permitted|supported|possible))(?! to)"
+    r"(?:is|are) (?:now |strictly )?(?:forbidden|prohibited|banned|disabled|disallowed"
+    r"|ruled out|off[- ]limits"
+    r"|not (?:allowed|permitted|supported|possible))(?! to| from \w+ing(?<!thing) )"
 )
 _PARTICIPLE = r"\w+(?:ed|pt|nt|ld|en|wn)"
 _ACTS = r"(?P<act>\w+(?: or \w+)?)"
 #: Each is matched from the start of a clause, and the first that fits is taken.
 _FORMS = (
     rf"(?P<act>\w+ing(?: or \w+ing)?) (?P<thing>.+?) {_BANNED}",
+    rf"(?P<act>\w+) of (?P<thing>.+?) {_BANNED}",
     rf"(?P<thing>.+?) {_BANNED}",
     rf"(?P<thing>.+?) (?:{_NOT}) (?:be )?(?!allowed|permitted)"
     rf"(?P<act>{_PARTICIPLE}(?: or {_PARTICIPLE})?|appears?|leaves?)\b(?P<how>.*)",
@@ -50,15 +54,15 @@ _LIGHT_VERBS = "support allow permit offer provide have has get use do carry"
 #: Every form has one of these, and most sentences have none.
 _HINT = LazyPattern(
     r"\bno|not\b|n.t\b|never|only|bars? |prevent|against|out\b"
-    r"|forbid|prohib|banned|disabled|immutable|frozen|off.limits",
+    r"|forbid|prohib|banned|barred|disabled|disallowed|immutable|frozen|off.limits",
     re.IGNORECASE,
 )
-_CLAUSE = LazyPattern(r"[;:,]| because | since | so | but ")
+_CLAUSE = LazyPattern(r"[;:,]| # | because | since | so | but ")
 _QUALIFIER = any_of(
     "(?<!-)(?:of|to|on|in|at|for|from|with|without|by|over|between|that|which|until|once|unless"
     "|when|after|before|except)(?!-)"
 )
-_EXCEPTION = any_of("without|unless|except|until|before")
+_EXCEPTION = any_of("with no|without|unless|except|until|before")
 #: No rule can tell what lies outside a place, or who is a third party, so these narrow nothing.
 _OUTSIDE = any_of("outside")
 _ANYBODY = any_of(r"third[- ]part\w+|any\w*|others?")

@@ -16,6 +16,7 @@ _FIGURE_OR_TIME = LazyPattern(rf"\d\S*|\b(?:{TIME_UNITS})\b")
 _RESOURCES = {"memory": wording.any_of("memory|ram|heap"), "disk": wording.any_of("disk|storage")}
 _ONE = LazyPattern(r"(?:an?|each|one|any) ", re.IGNORECASE)
 _SPREAD = LazyPattern(r"\b(?:of|in|across|over|among) (?:all |\w+ )?(\w+s)\b")
+_PER = LazyPattern(r" per (\w+)")
 _SHARE_OF = LazyPattern(r" of (?:all |the |our )?(\w+)")
 
 
@@ -28,7 +29,8 @@ def same_subject(demand: Demand, request: str, limit: Measure, evidence: str) ->
         return False
     if other_things.goes_the_other_way(asked.sentence, f"{limit.before} {limit.after}"):
         return False
-    if other_things.names_another_kind(asked.sentence, limit.before, evidence):
+    another_kind = other_things.names_another_kind(asked.sentence, limit.before, evidence)
+    if another_kind or other_things.is_exempt(request, limit, evidence):
         return False
     if asked.dimension == "count":
         if not limit.period and other_things.is_beside(asked, limit):
@@ -67,6 +69,9 @@ def _same_scope(demand: Demand, limit: Measure) -> bool:
         named = (demand.items.things | ANYTHING) & _stems(limit.before)
         return bool(wording.CONTAINER.search(clause) or not named)
     asked = demand.measure
+    scopes = {" ".join(terms(per[1])) for m in (asked, limit) if (per := _PER.match(m.after))}
+    if len(scopes - ANYTHING) == 2:
+        return False
     spread = {
         stem
         for match in _SPREAD.finditer(asked.sentence[asked.start :])

@@ -11,7 +11,9 @@ def any_of(alternatives: str, tail: str = r"(?![a-z])") -> LazyPattern:
 
 
 def just_before(alternatives: str) -> LazyPattern:
-    return any_of(alternatives, r" (?:about |around |roughly |only |an? |the |last |past |~)*$")
+    return any_of(
+        alternatives, r" (?:about |around |roughly |only |an? |single |the |last |past |~)*$"
+    )
 
 
 NEGATION = any_of(r"no|not|never|nobody|nothing|cannot|neither|nor|\w+n['\u2019]t")
@@ -23,8 +25,10 @@ OBSERVES = any_of(
 )
 #: The verbs of which most requests are made.
 ACT = any_of(
-    r"(?:accept|add|allow|attach|build|creat|deliver|download|export|generat|handl|host|import|keep|let"
-    r"|load|mak|offer|process|provid|publish|read|retain|sav|search|send|serv|show|stor|stream|support"
+    r"(?:accept|add|allow|attach|build|creat|deliver|download|export|generat|handl|host"
+    r"|import|keep|let"
+    r"|load|mak|offer|process|provid|publish|read|retain|sav|search|send|serv|show|stor"
+    r"|stream|support"
     r"|sync|upload|us|writ)(?:e|e?s)?"
 )
 ROUGHLY = any_of(r"about|around|roughly|approx\w*|nearly|some|~", " ?$")
@@ -36,21 +40,36 @@ BELOW = just_before(r"under|below|(?:less|fewer|smaller|shorter|lower|faster) th
 AT_LEAST = just_before(r"at least|minimum(?: \w+){0,3}|min\.?|more (?:often|frequently) than every")
 CAP = any_of(
     r"limit(?:s|ed)?|cap(?:s|ped)?|ceiling|max(?:imum|es)?|quota|at most|at best|no more|tops"
-    r"|throttl\w+|capacity|allow(?:s|ed|ance)|budget|rated|guarantees?|commits to|promises"
+    r"|throttl\w+|capacity|allow(?:s|ed|ance)|budget|rated|guarantees?|commits? to|promises"
     r"|(?:largest|biggest|highest|longest|heaviest) (?:possible|permitted|supported)|is the most"
+    r"|provisioned|contracted|licensed for|hard stop|top tier|(?:is|are) all (?:we|there|that)"
 )
 #: These state a capacity when the figure is their object.
 CARRIES = just_before(
-    r"(?:accepts?|sustains?|handles?|supports?|holds?|manages?|copes? with|fits?|gives"
+    r"(?:accepts?|sustains?|handles?|supports?|holds?|manages?|copes? with|fits?|gives|gets"
+    r"|includes|covers|permits|lifts|reaches"
     r"|(?:lets? us|may) \w+)"
 )
 #: "The largest file that it takes is" states a limit. "The largest file was" does not.
-LARGEST = any_of(
-    r"the (?:largest|biggest|highest|longest|heaviest) [\w ]{1,40} is", " (?:about )?$"
-)
+LARGEST = just_before(r"the (?:largest|biggest|highest|longest|heaviest|most)[\w ]{0,40} is")
+SMALLEST = just_before(r"the (?:smallest|lowest|shortest|least|coldest)[\w ]{0,40} is")
+_IS_THE = r"(?: \w+)?(?:,|,? which is| is) the"
+#: These follow the figure, as in "60 s, the shortest that it supports".
+IS_LARGEST = LazyPattern(rf"{_IS_THE} (?:most|longest|largest|highest)\b")
+IS_SMALLEST = LazyPattern(rf"{_IS_THE} (?:least|shortest|lowest|minimum)\b")
+#: The size of one of these is all that it can hold.
+SPACE_IS = just_before(r"(?:slot|partition|flash|memory|ram|disk|volume|buffer|card|drive) is")
 #: It makes a limit of the figure in the sentence before.
 THAT_IS_THE_LIMIT = LazyPattern(
     r"(?:That|This) is (?:the|an?|our) (?:\w+ )?(?:limit|max\w*|ceiling|cap|most|highest)\b"
+    r"|(?:Anything (?:beyond|above|over|more|\w+er)|(?:Beyond|Above|Past|Over) (?:that|this))\b"
+)
+#: A sentence with one of these names something that a limit does not hold for.
+EXEMPTS = any_of(
+    r"(?:on|has|have|with|uses?|gets?|from) (?:their|its) own"
+    r"|separate\w*|exempt\w*|un(?:limited|capped|metered|throttled|shaped|affected)"
+    r"|no (?:such )?(?:cap|limit|quota|ceiling)"
+    r"|not (?:affected|limited|capped|subject|apply|count\w*)"
 )
 CONNECTION = any_of("(?:up|down)?link|line|circuit|connection|bandwidth")
 HAS = just_before(r"has|have|is an?|(?:plan|tier|licen[cs]e) (?:with|of|includes|gives us)")
@@ -92,7 +111,7 @@ OVERLOAD = any_of(
     r"|throttl\w+|ran out of|out of memory|could(?:n.t| not) (?:keep up|cope)"
 )
 LOAD = any_of("throughput|traffic|load|volume|capacity|users|requests|scale|current")
-AVAILABLE = any_of("availab(?:le|ility)|uptime")
+AVAILABLE = any_of("availab(?:le|ility)|uptime|reachable|(?<=% )of the time")
 DOWN = any_of("offline|downtime|unavailable|down")
 EACH = any_of("each|per|apiece|single")
 TOTAL = any_of("total|altogether|combined|overall")

@@ -10,6 +10,8 @@ from fourfold.schema.triggers import is_valid_evidence
 #: A requirement whose link is this much less confident than the best one only resembles the
 #: decision, and is not why it was taken.
 _MERELY_ALIKE = 0.35
+#: A warning does not rest on a link that is hardly likelier than not.
+_LEAST_CONFIDENCE = 0.65
 
 
 def _find_cause(work: UnitOfWork, decision: Note) -> Cause | None:
@@ -21,7 +23,7 @@ def _find_cause(work: UnitOfWork, decision: Note) -> Cause | None:
     surest = max((confidence for confidence, _ in linked), default=0)
     requirements = [note for confidence, note in linked if confidence >= surest - _MERELY_ALIKE]
     # A superseded requirement does not count as dropped, since its successor replaces it.
-    if not requirements or any(
+    if surest < _LEAST_CONFIDENCE or any(
         note.current or note.status == "superseded" for note in requirements
     ):
         return None
