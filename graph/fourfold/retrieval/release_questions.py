@@ -43,6 +43,9 @@ _WHEN = tuple(
 #: "Why do we need the latest release of X?" is not about this project's last release.
 _ABOUT_ANOTHER = re.compile(r"^\W*(?:why|how)\b|\b(?:release|deploy\w*) of (?!ours\b)", re.I)
 _FAILED = re.compile(r"\b(?:br[eo]a?k\w*|wrong|fail\w*|outages?|incidents?|caus\w+)\b", re.I)
+_WHAT_CHANGED = re.compile(
+    r"^\W*(?:what\b.*\b(?:changed?|new|in|into|with)|release notes|changelog|changes)\b", re.I
+)
 _NO_DEPLOY = (
     "No deploy or release is known. `fourfold ingest` reads tags as releases, and merges as "
     "deploys if the setting `merges_deploy_to` names an environment."
@@ -168,14 +171,18 @@ class ReleaseQuestion:
         )
 
     def _describe(self, deploy: Note) -> list[Brief]:
-        """Return a deploy, its entry in the changelog, and its most telling commits."""
+        """Return a deploy, its entry in the changelog, and its most telling commits.
+
+        The entry is first if the question is what changed.
+        """
         view, shown = self.context.view, [brief(deploy)]
         weights: dict[str, float] = {}
         if entry := release_notes.changelog_entry(view, deploy):
             changelog, text = entry
             # An entry opens with what matters most, and its commits are those worth showing.
             opening = text if len(text) <= _OPENING else text[:_OPENING].rpartition("\n")[0]
-            shown.append(brief(changelog, {}, opening or text))
+            leads = text and _WHAT_CHANGED.match(self.text) and not _FAILED.search(self.text)
+            shown.insert(0 if leads else 1, brief(changelog, {}, opening or text))
             weights = dict.fromkeys(terms(text), _IN_CHANGELOG)
         asked = set(terms(self.text)) - set(terms(f"{_QUESTION_WORDS} {deploy.title}"))
         commits = release_notes.shipped_in(view, deploy, weights | dict.fromkeys(asked, 1))

@@ -60,7 +60,7 @@ def test_a_release_has_the_commits_that_first_shipped_in_it(memory, released):
 
 def test_questions_about_releases(memory, released):
     ingest(memory, [released.root])
-    release, entry, *commits = memory.traverse("What changed in 1.1?").notes
+    entry, release, *commits = memory.traverse("What changed in 1.1?").notes
     assert (release.ref, entry.path, entry.lines) == ("v1.1.0", "CHANGELOG.md", (5, 5))
     assert {commit.title for commit in commits} == {"Accept gift cards", "Round prices down"}
     for question in (f"When did {released.gift[:8]} ship?", "Which release added gift cards?"):
@@ -69,7 +69,8 @@ def test_questions_about_releases(memory, released):
         assert "shipped in v1.1.0 (2024-01-04)" in answer.notices[0]
     assert memory.traverse("When did this ship?", start=released.gift).notes[0].ref == "v1.1.0"
     assert "in no known release" in memory.traverse(f"Has {released.newest} shipped?").notices[0]
-    assert memory.traverse("What was in the last release?").notes[0].ref == "v1.1.0"
+    assert memory.traverse("What was in the last release?").notes[:2] == (entry, release)
+    assert memory.traverse("When was 1.1 released?").notes[0] == release
     assert memory.traverse("The last release?", as_of="2024-01-02").notes[0].ref == "v1.0.0"
 
 
