@@ -10,7 +10,7 @@ from fourfold.model.source_lines import Lines, has_lines, lines_of
 from fourfold.model.visibility import UNTRUSTED
 from fourfold.model.vocabulary import DECIDED_LABEL
 from fourfold.text.pieces import clip
-from fourfold.text.quoting import QUOTE_CHARACTERS, quote
+from fourfold.text.quoting import QUOTE_CHARACTERS, after_title, quote
 from fourfold.text.sections import is_list_of_names
 from fourfold.text.words import terms
 
@@ -69,8 +69,7 @@ def _quote_with_lines(
 ) -> tuple[str, Lines | None]:
     if is_list_of_names(text) and has_lines(note):
         return "", None
-    if text.startswith(note.title):
-        text = text.removeprefix(note.title).lstrip(" .\n")
+    text = after_title(text, note.title)
     quoted = quote(text, weights or {}, length)
     offset = note.content.find(text) if quoted.text else -1
     lines = lines_of(note, offset + quoted.start, offset + quoted.end) if offset >= 0 else None

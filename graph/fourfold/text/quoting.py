@@ -25,6 +25,8 @@ _NOT_PROSE = re.compile(
     re.MULTILINE,
 )
 _BULLET = re.compile(r"^(?:[-*+>]\s+|\d+[.)]\s+)+")
+_ADDRESS = re.compile(r"\[[^\[\]]{1,300}\]\([^()\s]{1,500}\)|https?://\S+")
+_NEW_SENTENCE = re.compile(r"[ \t\r]*\n|[.!?]+\s")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +67,18 @@ def quote(text: str, weights: Mapping[str, float], length: int = QUOTE_CHARACTER
         best = max(words, key=lambda word: _match(word[0], weights))
         said = clip(said, length, best.start())
     return Quote(said, chosen[0].start, chosen[-1].end)
+
+
+def after_title(text: str, title: str) -> str:
+    """Return what a text says beyond the title that opens it. A sentence is never cut in two."""
+    if not text.startswith(title):
+        return text
+    rest = text.removeprefix(title)
+    # A title that only a link follows, such as an action item's, has said it all.
+    if "\n\n" not in rest.rstrip() and not any(map(str.isalnum, _ADDRESS.sub("", rest))):
+        return ""
+    is_whole = title.endswith((".", "!", "?")) or _NEW_SENTENCE.match(rest)
+    return rest.lstrip(" .!?\r\n") if is_whole else text
 
 
 @lru_cache(maxsize=128)  # A passage is read once to be ranked, and again to be quoted.

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fourfold.text.quoting import quote
+from fourfold.text.quoting import after_title, quote
 from fourfold.text.reasons import reason_strength
 from fourfold.text.sections import has_prose, pieces
 from fourfold.text.weights import even_weights
@@ -19,6 +19,20 @@ def test_the_sentence_that_gives_the_reason_is_quoted_whole():
     text = f"{FILLER}\n\n{REASON}\n\n{FILLER}"
     quoted = quote(text, even_weights("poll interval"), 200)
     assert quoted.text == text[quoted.start : quoted.end] == REASON
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"),
+    [
+        ("\n  ([ticket](https://x.example/7))", ""),
+        (": https://x.example/7", ""),
+        (". It jams.", "It jams."),
+        ("\n\nIt jams.", "It jams."),
+        (", because it jams.", "Oil the printer, because it jams."),
+    ],
+)
+def test_a_title_is_not_repeated_and_leaves_no_part_of_a_sentence(rest, said):
+    assert after_title(f"Oil the printer{rest}", "Oil the printer") == said
 
 
 def test_a_template_is_not_quoted():
