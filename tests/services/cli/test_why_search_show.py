@@ -143,6 +143,14 @@ def test_a_findings_notes_are_named_although_the_answer_leaves_them_out():
     assert "against: Checkout fell over" in run("why", "SHOP-2", "--limit", 1)
 
 
+def test_a_link_by_similarity_says_how_sure_it_is():
+    add("requirements", "Tills keep selling while the warehouse is offline.", "--ref", "SHOP-1")
+    added = run("add", "architecture", "Tills queue sales while the warehouse is offline.")
+    (link,) = run_json("show", "SHOP-1")["notes"][0]["links"]
+    for printed in (added, run("show", "SHOP-1")):
+        assert f"{link['confidence']:.0%} sure" in " ".join(printed.split())
+
+
 def test_a_linked_note_is_named_as_it_read_on_that_date():
     add("architecture", "Use pool alpha.", "--ref", "ADR-1", "--at", "2020-01-01")
     add("code", "Size the pool, for ADR-1.", "--ref", "POOL-1", "--at", "2020-02-01")

@@ -84,6 +84,8 @@ def mention(id: str, names: Names) -> Text:
 
 def link(link: Link, seen_from: str, names: Names) -> RenderableType:
     heading = Text.assemble(relation(link, seen_from), mention(link.other(seen_from), names))
+    if link.origin in ("local", "llm"):
+        heading.append(f" · {link.confidence:.0%} sure", "dim")
     return Group(heading, indent(evidence(link)))
 
 
