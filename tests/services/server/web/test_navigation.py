@@ -41,6 +41,19 @@ def test_nothing_that_was_typed_or_clicked_is_lost(served, visit):
     expect(page).to_have_title("ADR-9 · Fourfold")
     expect(page.locator(".notice")).to_contain_text("4 Apr 2025")
 
+    page.wait_for_selector(DRAWN)
+    date.press_sequentially("06012025")
+    expect(page.locator(".field.pending")).to_be_visible()
+    page.keyboard.press("Tab")
+    page.locator(".lead").click(position={"x": 8, "y": 8})
+    expect(page.locator(".notice")).to_contain_text("1 Jun 2025")
+    page.wait_for_selector(DRAWN)
+    date.press_sequentially("07012025")
+    page.go_back()
+    expect(page.locator(".notice")).to_contain_text("4 Apr 2025")
+    page.wait_for_selector(DRAWN)
+    expect(date).to_have_value("2025-04-04")
+
     held = []
     page.route("**/api/why*", lambda route: held.append(route))
     with page.expect_request("**/api/why*"):

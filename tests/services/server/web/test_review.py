@@ -132,6 +132,13 @@ def test_no_verdict_comes_twice_or_falls_on_an_item_out_of_sight(many, visit):
     expect(page.locator("[data-status=sending], [data-status=settled]")).to_have_count(2)
     assert actions(many) == [("reject", 1, "standing"), ("accept", 1, "standing")]
 
+    # Two items have left the queue and two have moved up, so Next has the two never shown.
+    expect(cards).to_have_count(22)
+    page.get_by_role("link", name="Next").click()
+    expect(cards).to_contain_text(["Rule122", "Rule123"])
+    expect(cards).to_have_count(2)
+    expect(page.get_by_role("link", name="Next")).to_have_count(0)
+
 
 def test_a_slow_server_and_a_colleague_change_no_other_verdict(many, visit):
     page, held = visit("review"), []
@@ -176,6 +183,13 @@ def test_pages_filters_groups_and_the_history(many, visit):
     page.get_by_role("searchbox").fill("rule11")
     page.keyboard.press("Enter")
     expect(cards).to_have_count(10)
+    page.get_by_role("searchbox").fill("zzzz")
+    page.get_by_label("Effect").select_option("answer")
+    expect(cards).to_have_count(0)
+    page.go_back()
+    expect(cards).to_have_count(10)
+    expect(page.get_by_role("searchbox")).to_have_value("rule11")
+    expect(page.get_by_label("Effect")).to_have_value("")
 
     page.wait_for_selector(DRAWN)
     button(cards.nth(5), "Accept").click()

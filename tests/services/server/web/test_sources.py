@@ -54,10 +54,16 @@ def test_an_answer_leads_with_its_whole_reason_and_links_to_the_forge(shop, visi
     expect(page.locator(".drawn .lane h2")).to_have_text(["Code", "Infrastructure"])
     go(page, "why?q=Why do otters juggle?")
     expect(page.locator("main h2")).to_have_text(["Nothing is known about this"])
+    said = "Write `a` instead of ``a``."
+    add(shop.site.memory, decision(f"Roles\n\n{said}", "ADR-70", "2025-01-01"))
+    go(page, "why?q=ADR-70")
+    expect(lead.locator("blockquote")).to_have_text(said)
 
 
 def test_a_file_has_its_reasons_beside_its_lines(shop, visit):
-    page = visit(f"why?q=Why is the timeout a prime?&key={shop.site.key}")
+    page = visit(f"why?q=src/pool.py:999&key={shop.site.key}")
+    expect(page.get_by_role("alert")).to_contain_text("src/pool.py has no line 999")
+    go(page, "why?q=Why is the timeout a prime?")
     link(page.get_by_label("Best answer"), "pool.py").click()
     expect(page.locator(".row.chosen")).to_contain_text(["A prime"])
     expect(page.get_by_label("Why: Line 11")).to_be_focused()

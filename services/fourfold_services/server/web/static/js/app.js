@@ -12,7 +12,7 @@ import * as note from "./views/note.js";
 import * as review from "./views/review.js";
 import * as timeline from "./views/timeline.js";
 import * as why from "./views/why.js";
-import { capitalise } from "./format.js";
+import { asSentence, capitalise } from "./format.js";
 
 const VIEWS = new Map(Object.entries({ why, note, file, review, coverage, timeline, health }));
 const main = document.querySelector("main");
@@ -76,7 +76,7 @@ function errorView(error) {
   }
   const title = error.status === 404 ? "Not found" : "That did not work";
   const retry = h("button", { onclick: refresh }, "Try again");
-  return h(".state.failed", { role: "alert" }, h("h2", {}, title), h("p", {}, capitalise(error.message)), retry);
+  return h(".state.failed", { role: "alert" }, h("h2", {}, title), h("p", {}, asSentence(error.message)), retry);
 }
 
 function askForToken() {

@@ -2,7 +2,7 @@
 
 import { go, currentRoute, href, hrefWith } from "./address.js";
 import { h, flattenChildren } from "./dom.js";
-import { ORIGINS, capitalise, day, isPast, kindOf, number, percent, refOf, shortPath, span, withSpaces, titleOf } from "./format.js";
+import { ORIGINS, asSentence, capitalise, day, isPast, kindOf, number, percent, refOf, shortPath, span, titleOf, withSpaces } from "./format.js";
 import { isWebAddress, namesIn, sourceLink } from "./sources.js";
 
 export const noteHref = (id) => href("note", { id, as_of: currentRoute().params.as_of });
@@ -67,6 +67,9 @@ export const tile = (label, value, detail, tone) =>
 /** A sentence in which `backticks` mark a command. */
 export const withCommands = (sentence) => sentence.split(/`+([^`]+)`+/).map((text, index) => (index % 2 ? h("code", {}, text) : text));
 
+/** Somebody's words. Code is set off, and keeps its backticks, which may be what the words are about. */
+export const verbatim = (words) => words.split(/(`+[^`]+`+)/).map((text, index) => (index % 2 ? h("code", {}, text) : text));
+
 /** An empty or failed view: what is wrong, and what to do. */
 export const state = (title, advice, ...more) => h(".state", {}, h("h2", {}, title), h("p", {}, withCommands(advice)), more);
 
@@ -101,24 +104,13 @@ export function pagedList(items, step, wrap) {
 export const list = (items, step, draw) =>
   pagedList(items, step, (some) => h("ul.rows", {}, some.map((item) => h("li", {}, draw(item)))));
 
-/** A field of a form. Picking a date submits the whole form, so that no other field's text is lost. */
-export function dateControl(label, name) {
-  const input = h("input", { type: "date", name, value: currentRoute().params[name]?.slice(0, 10), max: "9999-12-31" });
-  // Each typed digit fires a change too, so a typed date waits for Enter or the form's button.
-  let typing = false;
-  input.addEventListener("keydown", () => (typing = true));
-  for (const event of ["keyup", "blur", "pointerdown"]) input.addEventListener(event, () => (typing = false));
-  input.addEventListener("change", () => typing || input.form.requestSubmit());
-  return h("label.field", {}, label, input);
-}
-
 /** A form whose fields become parameters of this view. A field elsewhere joins it with `form: "filters"`. */
 export function filterForm(...fields) {
   const onsubmit = (event) => {
     event.preventDefault();
     go(hrefWith(Object.fromEntries(new FormData(event.target))));
   };
-  return h("form.controls", { id: "filters", onsubmit }, fields, h("button", {}, "Apply"));
+  return h("form.controls", { id: "filters", onsubmit, autocomplete: "off" }, fields, h("button", {}, "Apply"));
 }
 
 export const pastNotice = (asOf) =>
@@ -139,7 +131,7 @@ export function action(tag, label, act) {
     // The second click of a double-click may land on a button that the first one brought here.
     if (busy || detail > 1) return;
     busy = true;
-    await act().catch((error) => toast(capitalise(error.message), "failed"));
+    await act().catch((error) => toast(asSentence(error.message), "failed"));
     busy = false;
   };
   // Enter clicks again and again while it is held down.

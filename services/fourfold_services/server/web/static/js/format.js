@@ -21,6 +21,9 @@ export const ORIGINS = {
 
 export const withSpaces = (name) => name.replaceAll("_", " ");
 export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** A message or a reason may start with a path or a name, whose case matters. So only a common word is capitalised. */
+export const asSentence = (text) =>
+  (/^(?:an?|the|this|that|these|there|they|it|its|no|not|nothing|only|both|you|your|cannot|could|give) /.test(text) ? capitalise(text) : text);
 export const number = (value) => value.toLocaleString("en");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;

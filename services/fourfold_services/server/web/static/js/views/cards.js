@@ -2,7 +2,7 @@
 
 import { currentRoute, hrefWith } from "../address.js";
 import { h } from "../dom.js";
-import { caveatText, entry, facts, linkProvenance, titleLink, withCommands } from "../components.js";
+import { caveatText, entry, facts, linkProvenance, titleLink, verbatim } from "../components.js";
 import { count, day, isPast, kindOf, relation, titleOf } from "../format.js";
 import { linkNames } from "../sources.js";
 import { verdicts } from "./review_verdicts.js";
@@ -15,7 +15,7 @@ export const cardName = ({ notes }) =>
 /** A note that leads with its reason, whole. One that has no more words than its title leads with that. */
 export const quotedNote = (note) =>
   linkNames(h(".quoted", { class: isPast(note) && "past" },
-    note.passage && h("blockquote", {}, withCommands(note.passage)),
+    note.passage && h("blockquote", {}, verbatim(note.passage)),
     entry(note),
     note.caveats.map(caveat)), note.references);
 
@@ -30,7 +30,7 @@ export function card(one, best) {
     titleLink(note),
     facts(note),
     note === best ? h("p.passage", {}, "The answer above") : [
-      note.passage && h("p.passage", {}, withCommands(note.passage)),
+      note.passage && h("p.passage", {}, verbatim(note.passage)),
       note.caveats.slice(-1).map(caveat),
     ]), note.references);
 }
@@ -52,7 +52,7 @@ export function evidence(edge, notes, close) {
     edge.links.map((link) =>
       h(".ground", {},
         pair(byId.get(link.source), link, byId.get(link.target)),
-        linkNames(h("blockquote", {}, withCommands(link.reason)), link.references),
+        linkNames(h("blockquote", {}, verbatim(link.reason)), link.references),
         h(".verdicts", {},
           h("span.muted", {}, linkProvenance(link)),
           verdicts(link)))));

@@ -4,10 +4,11 @@ import { href, hrefWith } from "../address.js";
 import { download, get } from "../api.js";
 import { h } from "../dom.js";
 import {
-  action, badge, dateControl, entry, filterForm, heading, linkProvenance, list, pagedList, pastNotice, section, state, table, tile,
+  action, badge, entry, filterForm, heading, linkProvenance, list, pagedList, pastNotice, section, state, table, tile,
   withCommands,
 } from "../components.js";
-import { ORIGINS, capitalise, count, kindOf, number, percent } from "../format.js";
+import { dateControl } from "../date_control.js";
+import { ORIGINS, asSentence, count, kindOf, number, percent } from "../format.js";
 import { verdicts } from "./review_verdicts.js";
 
 const GAPS = {
@@ -89,11 +90,11 @@ const surenessBadge = (link) =>
 
 const sureness = (link) =>
   h("details.sureness", {}, h("summary", {}, surenessBadge(link)),
-    h("blockquote", {}, capitalise(link.reason)), h(".verdicts", {}, h("span.muted", {}, linkProvenance(link)), verdicts(link)));
+    h("blockquote", {}, asSentence(link.reason)), h(".verdicts", {}, h("span.muted", {}, linkProvenance(link)), verdicts(link)));
 
 /** What the code is, and how sure the surest of its links is. */
 function codeSummary(code, notes, links) {
   const counts = [...Map.groupBy(code, (id) => notes[id].kind)].sort().map(([kind, own]) => count(own.length, kindOf(kind)));
   const [surest] = code.map((id) => links[id]).sort((a, b) => isJudged(a) - isJudged(b) || b.confidence - a.confidence);
-  return h("summary", {}, counts.join(", "), code.length > 1 ? ", at best " : " ", surenessBadge(surest));
+  return h("summary", {}, counts.join(", "), code.length > 1 ? ", surest link: " : " ", surenessBadge(surest));
 }

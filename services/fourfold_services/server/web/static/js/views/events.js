@@ -3,7 +3,7 @@
 import { href } from "../address.js";
 import { h } from "../dom.js";
 import { badge, entry, fileHref, linkProvenance, pagedList } from "../components.js";
-import { capitalise, dateFormatter, day, isoDay } from "../format.js";
+import { asSentence, dateFormatter, day, isoDay } from "../format.js";
 
 const SHOWN = 20;
 const NAMED_SERVICES = 3;
@@ -29,7 +29,7 @@ export function leadUp({ incident, since, events, causes }) {
     return h("p.muted", {}, "No commit, deploy or change of configuration from before it is stored. ", h("code", {}, "fourfold ingest ."), " reads a repository's history.");
   }
   const cause = ({ note }) => causes.filter((link) => link.target === note.id).map((link) =>
-    h("p.passage", {}, badge(link.state === "accepted" ? "Cause" : "Suspected", "danger"), ` ${capitalise(link.reason)}. ${linkProvenance(link)}.`));
+    h("p.passage", {}, badge(link.state === "accepted" ? "Cause" : "Suspected", "danger"), ` ${asSentence(link.reason)}. ${linkProvenance(link)}.`));
   const recent = events.filter(({ note }) => Date.parse(note.at) >= Date.parse(since)).length;
   const reach = recent === events.length ? `Since ${day(since)}, newest first.`
     : `${recent ? "Little" : "Nothing"} changed in the three days before it, so these are the last changes.`;

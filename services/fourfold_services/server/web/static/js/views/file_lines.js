@@ -2,7 +2,7 @@
 
 import { hrefWith } from "../address.js";
 import { h } from "../dom.js";
-import { entry, facts, titleLink, withCommands } from "../components.js";
+import { entry, facts, titleLink, verbatim } from "../components.js";
 import { span } from "../format.js";
 import { linkNames } from "../sources.js";
 
@@ -47,7 +47,7 @@ function drawRow({ heading, lines, reasons }, references, { first, last, focused
   const said = heading ? lines.filter((line) => line.comment) : [];
   const saidAt = [said[0]?.number, said.at(-1)?.number];
   const comment = said.length > 0 && h(".reason", marked(...saidAt),
-    linkNames(h("p", {}, withCommands(said.map((line) => line.comment).join(" "))), references),
+    linkNames(h("p", {}, verbatim(said.map((line) => line.comment).join(" "))), references),
     h("span.facts", {}, "Comment", runLink(saidAt)));
   const text = h(".lines", {}, heading && h("p.symbol", {}, heading), lines.filter((line) => !heading || line.code).map(drawLine));
   return h(".run", {}, h(".reasons", {}, comment, fitted(reasons, lines.length, references)), linkNames(text, references));
@@ -73,7 +73,7 @@ export function drawReason({ note, lines, behind }, references) {
   if (lines.length) about.append(...[...new Set([longestRun({ lines }), ...lines])].slice(0, NAMED_RUNS).map(runLink));
   return h("article.reason", { onpointerenter: light(true), onpointerleave: light(false), onfocusin: light(true), onfocusout: light(false) },
     titleLink(note),
-    note.passage && linkNames(h("p.passage", {}, withCommands(note.passage)), references),
+    note.passage && linkNames(h("p.passage", {}, verbatim(note.passage)), references),
     about,
     behind.map((other) => entry(other)));
 }

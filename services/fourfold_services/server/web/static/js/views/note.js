@@ -7,7 +7,7 @@ import {
   action, badge, caveatText, entry, facts, fileHref, findingWarning, isFile, linkProvenance, list, pastNotice, section, state,
   titleLink, toast, warning,
 } from "../components.js";
-import { ORIGINS, capitalise, day, isPast, number, relation, withSpaces, titleOf } from "../format.js";
+import { ORIGINS, asSentence, capitalise, day, isPast, number, relation, titleOf, withSpaces } from "../format.js";
 import { linkNames, sourceLink } from "../sources.js";
 import { verdicts } from "./review_verdicts.js";
 
@@ -83,7 +83,7 @@ function links({ note, related }) {
     entry(related[link.source === note.id ? link.target : link.source],
       h("details", {},
         h("summary", {}, "Evidence", link.state === "proposed" && badge("proposed")),
-        h("blockquote", {}, capitalise(link.reason)),
+        h("blockquote", {}, asSentence(link.reason)),
         h(".verdicts", {}, h("span.muted", {}, linkProvenance(link)), verdicts(link))));
   return [...groups].map(([name, own]) =>
     [h("h3", {}, capitalise(name), " ", h("span.total", {}, number(own.length))), list(own, LINKS_OF_A_TYPE, row)]);

@@ -27,6 +27,8 @@ export async function body(params) {
   history.replaceState({ ...history.state, review }, "");
   const key = `${review} ${token.get()}`;
   const page = pages.get(key) ?? queuePage(params);
+  // A kept page still holds the filter that was entered to leave it.
+  page.fields.firstChild?.reset();
   await page.list.load();
   pages.set(key, page);
   if (pages.size > KEPT_PAGES) pages.delete(pages.keys().next().value);
@@ -44,12 +46,12 @@ function queuePage({ topic, effect, type, words, group, skip }) {
     const summary = [topicTabs(known, topic), first && worthDoing(queue.effects)];
     top.replaceChildren(...flattenChildren(group && first ? groupHeading(first) : summary));
     if (!group && !fields.firstChild && Object.keys(known).length) fields.append(filterFields(queue, filters));
-    bottom.replaceChildren(...flattenChildren(!first && emptyState(queue), pager(queue.total, skip)));
+    bottom.replaceChildren(...flattenChildren(!first && emptyState(queue), pager(queue.total, skip, queue.more)));
     bar?.draw();
   };
   const list = new CardList(filters, { onload, oncard: (card) => bar?.watch(card) });
   const bar = group ? new GroupBar(list) : undefined;
-  return { list, parts: [h(".choosing", {}, top, fields), list.element, bar?.element, bottom] };
+  return { list, fields, parts: [h(".choosing", {}, top, fields), list.element, bar?.element, bottom] };
 }
 
 const emptyState = ({ counts }) =>

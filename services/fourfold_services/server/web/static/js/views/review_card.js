@@ -3,7 +3,7 @@
 import { href } from "../address.js";
 import { h, flattenChildren } from "../dom.js";
 import { action, badge, entry, linkProvenance } from "../components.js";
-import { capitalise, number, relation, withSpaces } from "../format.js";
+import { asSentence, capitalise, number, relation, withSpaces } from "../format.js";
 import { TOPICS, VERDICT_KEYS } from "./review_topics.js";
 
 export class Card {
@@ -90,11 +90,8 @@ export class Card {
     this.#body.replaceChildren(...flattenChildren(
       (!this.tick || effect === "warning") && this.#stake,
       link && !this.tick ? h(".pair", {}, shown[0], arrow, shown[1]) : h(".involved", {}, shown),
-      text && h("blockquote", {}, capitalise(unmarked(text)), link && h("footer.muted", {}, linkProvenance(link)))));
+      text && h("blockquote", {}, asSentence(text), link && h("footer.muted", {}, linkProvenance(link)))));
   }
 }
 
-export const noteEntry = (note) => entry(note, h("p.passage", {}, note.kind === "module" ? note.path : unmarked(note.passage)));
-
-/** Without Markdown's fences and stars, which say nothing in a line of plain text. */
-const unmarked = (text) => text.replace(/```\s*|\*\*/g, "");
+export const noteEntry = (note) => entry(note, h("p.passage", {}, note.kind === "module" ? note.path : note.passage));

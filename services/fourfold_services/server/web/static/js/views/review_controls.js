@@ -4,7 +4,7 @@ import { go, href, hrefWith } from "../address.js";
 import { h } from "../dom.js";
 import { tabs } from "../components.js";
 import { capitalise, number, withSpaces } from "../format.js";
-import { PAGE } from "./review_list.js";
+import { PAGE } from "./review_pages.js";
 import { TOPICS } from "./review_topics.js";
 
 const EFFECTS = { warning: "Changes a warning", answer: "Changes an answer", minor: "Changes little" };
@@ -30,17 +30,18 @@ export function filterFields({ effects, types }, { effect, type, words }) {
     h("select", { name, "aria-label": capitalise(name), onchange: ({ target }) => target.form.requestSubmit() },
       [["", label], ...options].map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
   const offered = (counts, chosen) => (id) => id in counts || id === chosen;
-  return h("form.narrowing", { onsubmit },
+  return h("form.narrowing", { onsubmit, autocomplete: "off" },
     h("input", { type: "search", name: "words", value: words, placeholder: "Search", "aria-label": "Search titles and paths" }),
     choice("effect", "Any effect", effect, Object.keys(EFFECTS).filter(offered(effects, effect)).map((id) => [id, EFFECTS[id]])),
     choice("type", "Any type", type, Object.keys({ ...types, ...(type && { [type]: 0 }) }).sort().map((id) => [id, capitalise(withSpaces(id))])));
 }
 
-export function pager(total, skip) {
+/** `more` says whether there is a next page. */
+export function pager(total, skip, more) {
   const first = Number(skip ?? 0);
   const page = (label, start) => h("a.button", { href: hrefWith({ skip: Math.max(start, 0) }) }, label);
-  return (first > 0 || total > PAGE) && h("nav.verdicts.pager", { "aria-label": "Pages" },
-    h("span.muted", {}, first < total && `${number(first + 1)} to ${number(Math.min(first + PAGE, total))} of ${number(total)}`),
-    first > 0 && page("Previous", Math.min(first, total) - PAGE),
-    first + PAGE < total && page("Next", first + PAGE));
+  return (first > 0 || more) && h("nav.verdicts.pager", { "aria-label": "Pages" },
+    h("span.muted", {}, `Page ${number(Math.ceil(first / PAGE) + 1)} · ${number(total)} in all`),
+    first > 0 && page("Previous", first - PAGE),
+    more && page("Next", first + PAGE));
 }

@@ -5,7 +5,7 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { action, badge, list, state, titleLink, toast } from "../components.js";
 import { dateFormatter, relation, withSpaces } from "../format.js";
-import { PAGE } from "./review_list.js";
+import { PAGE } from "./review_pages.js";
 import { pager } from "./review_controls.js";
 import { redrawIfStale, takeBack } from "./review_verdicts.js";
 
@@ -20,7 +20,7 @@ const minute = dateFormatter({ day: "numeric", month: "short", year: "numeric", 
 export async function pastVerdicts({ skip }) {
   const { verdicts, total } = await get("verdicts", { skip, limit: PAGE });
   if (!total) return state("No verdict has been given", "Verdicts from the page, from `fourfold review` and from agents appear here.");
-  return [h("ol.matters.given", {}, verdicts.map(pastVerdict)), pager(total, skip)];
+  return [h("ol.matters.given", {}, verdicts.map(pastVerdict)), pager(total, skip, Number(skip ?? 0) + PAGE < total)];
 }
 
 function pastVerdict({ id, at, by, author, choices }) {

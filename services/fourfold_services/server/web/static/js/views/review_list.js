@@ -1,14 +1,13 @@
 // A page of the review queue as somebody works through it: its cards, the selection and the verdicts given.
 
-import { get } from "../api.js";
 import { h } from "../dom.js";
 import { toast } from "../components.js";
-import { capitalise, count } from "../format.js";
+import { asSentence, count } from "../format.js";
 import { Card } from "./review_card.js";
+import { pageReader } from "./review_pages.js";
 import { TOPICS } from "./review_topics.js";
 import { give, takeBack } from "./review_verdicts.js";
 
-export const PAGE = 20;
 /** A key that comes this soon after the selection has moved by itself was not meant for the new item. */
 const PAUSE_MS = 400;
 /** The newest cards that are kept up to date. Their ids must fit in an address. */
@@ -25,7 +24,7 @@ export class CardList {
 
   /** `onload(queue)` is called with each reply, `oncard(card)` with each new card. */
   constructor(filters, { onload, oncard }) {
-    Object.assign(this, { filters, onload, oncard });
+    Object.assign(this, { filters, onload, oncard, read: pageReader(filters) });
   }
 
   cardAt = (element) => this.cards.find((card) => card.element.contains(element));
@@ -34,7 +33,7 @@ export class CardList {
   async load() {
     const request = ++this.#requests;
     const watched = this.cards.slice(-WATCHED);
-    const queue = await get("review", { ...this.filters, limit: PAGE, also: watched.map(({ item }) => item.id).join() });
+    const queue = await this.read(idsOf(this.cards), idsOf(watched));
     if (request !== this.#requests) return;
     const items = new Map(queue.matters.map((item) => [item.id, item]));
     for (const card of watched) card.update(items.get(card.item.id));
@@ -45,6 +44,7 @@ export class CardList {
       this.element.append(card.element);
       this.oncard(card);
     }
+    queue.pass(idsOf(this.cards));
     if (!this.selected) this.#mark(this.cards[0]);
     this.onload(queue);
   }
@@ -137,12 +137,14 @@ export class CardList {
     return request.finally(() => (this.#requests += 1));
   }
 
-  #reload = () => this.load().catch((error) => toast(capitalise(error.message), "failed"));
+  #reload = () => this.load().catch((error) => toast(asSentence(error.message), "failed"));
 }
 
+const idsOf = (cards) => cards.map(({ item }) => item.id);
+
 function report(cards, { message }) {
-  if (cards.length > 1) toast(capitalise(message), "failed");
-  else cards[0].warn(capitalise(message));
+  if (cards.length > 1) toast(asSentence(message), "failed");
+  else cards[0].warn(asSentence(message));
 }
 
 /** Sentences for what followed from a verdict. */

@@ -4,7 +4,7 @@ import { href } from "../address.js";
 import { get, token } from "../api.js";
 import { h } from "../dom.js";
 import { entry, section, state, withCommands } from "../components.js";
-import { LANES, capitalise, kindOf, number } from "../format.js";
+import { LANES, asSentence, capitalise, kindOf, number } from "../format.js";
 
 /** What a domain lacks if it has none of its own kinds of note. */
 const LACKS = {
@@ -46,7 +46,7 @@ function questions(holdings) {
       : h("p.muted", {}, "Its notes suggest none yet. Ask in your own words, or give a file's path."),
     (error) => {
       tried = undefined;
-      return h("p.muted", {}, capitalise(error.message));
+      return h("p.muted", {}, asSentence(error.message));
     },
   ).then((content) => box.replaceChildren(content));
   return box;

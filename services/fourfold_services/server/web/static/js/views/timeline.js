@@ -3,7 +3,8 @@
 import { href, hrefWith } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { dateControl, entry, filterForm, heading, section, state } from "../components.js";
+import { entry, filterForm, heading, section, state } from "../components.js";
+import { dateControl } from "../date_control.js";
 import { day, isoDay, number } from "../format.js";
 import { chart } from "./chart.js";
 import { eventList, leadUp } from "./events.js";

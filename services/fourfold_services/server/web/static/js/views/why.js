@@ -3,7 +3,8 @@
 import { go, href, hrefWith, replaceParams } from "../address.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { dateControl, findingWarning, noteHref, pastNotice, state, withCommands } from "../components.js";
+import { findingWarning, noteHref, pastNotice, state, withCommands } from "../components.js";
+import { dateControl } from "../date_control.js";
 import { count, titleOf } from "../format.js";
 import { linkNames, withReferences } from "../sources.js";
 import { quotedNote } from "./cards.js";
