@@ -82,6 +82,8 @@ def _process(port: int | None = None) -> Iterator[Neo4jProcess]:
         server = Neo4jProcess(chosen_version(), Path(home), port)
         # In a run of minutes, Java's optimising compiler takes more time than it saves.
         server.options = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m")
+        # It would also verify each of the many thousand classes that Neo4j loads.
+        server.options += ("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
         server.start()
         try:
             yield server
