@@ -14,13 +14,19 @@ pytest_plugins = ["tests.support.neo4j_server"]
 _SYSTEM = Path(__file__).with_name("system")
 
 
+def _turn(item):
+    """Each new index and each restart makes Neo4j plan every query again, so they come last."""
+    if "through a kill" in item.name:
+        return 3
+    if item.path.parent.name == "stores":
+        return 1 if item.path.stem in ("test_agreement", "test_neo4j_round_trips") else 2
+    return 0
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests that need Neo4j. With `-n` they go in two groups, so at most two start."""
-    # The stores' own tests create indexes, and each new index makes Neo4j plan every query again.
-    items.sort(
-        key=lambda item: (item.path.is_relative_to(_SYSTEM), item.path.parent.name == "stores")
-    )
+    """Mark the tests that need Neo4j. With `-n` they go in one group, so only one starts."""
+    items.sort(key=_turn)
     for item in items:
         if item.path.is_relative_to(_SYSTEM) and item.path.parent.name != "docs":
             item.add_marker(pytest.mark.slow)
@@ -29,8 +35,7 @@ def pytest_collection_modifyitems(items):
         by_fixture = {"neo4j_url", "own_neo4j"} & set(item.fixturenames)
         if named or by_fixture or item.get_closest_marker("neo4j"):
             item.add_marker(pytest.mark.neo4j)
-            group = "team" if item.path.parent.name == "team" else "neo4j"
-            item.add_marker(pytest.mark.xdist_group(group))
+            item.add_marker(pytest.mark.xdist_group("neo4j"))
 
 
 @pytest.fixture(autouse=True)

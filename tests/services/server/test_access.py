@@ -30,7 +30,7 @@ CHOICE = notes.decision(
     attributes={"paths": ["gate.py"]},
 )
 OUTAGE = notes.incident(
-    f"The {SECRET} gateway of ADR-1 failed at 200 requests per second.",
+    f"The kiosk gateway of ADR-1 failed at 200 requests per second. It is in {SECRET}.",
     "INC-1",
     "2025-04-10",
     attributes={"severity": "sev1"},

@@ -2,6 +2,7 @@
 
 import re
 import ssl
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
@@ -21,6 +22,8 @@ CONNECT_SECONDS = 5
 RETRY_SECONDS = 10
 #: Frees a project's lock from a process that froze while holding it. 500 notes take 1 to 5 s.
 WRITE_SECONDS = 600
+#: A server that has just started plans the largest statement in a few seconds.
+_PLANNING_SECONDS = 30
 
 Rows = list[neo4j.Record]
 T = TypeVar("T")
@@ -43,6 +46,7 @@ class Database:
         self.address = address
         self._name = name
         self._clustered = False
+        self._first_runs: dict[str, threading.Event] = {}
         with self._translate_errors():
             self._driver = _driver(address, ca_file)
         try:
@@ -123,7 +127,7 @@ class Database:
         mode = neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS
         statement = neo4j.Query(_dialect(query), timeout=seconds)
         try:
-            with self._session(mode) as session:
+            with self._planned_once(query), self._session(mode) as session:
                 return list(session.run(statement, parameters))
         except StoreError as error:
             cause = error.__cause__
@@ -133,6 +137,20 @@ class Database:
         with self._translate_errors():
             found = self._driver.execute_query(statement, parameters, route, self._name)
         return found.records
+
+    @contextmanager
+    def _planned_once(self, query: str) -> Iterator[None]:
+        """Let one thread run a statement first. Neo4j plans it for each that asks before it has a
+        plan, and dozens at once keep it too busy to accept connections.
+        """
+        own = threading.Event()
+        first = self._first_runs.setdefault(query, own)
+        if first is not own:
+            first.wait(_PLANNING_SECONDS)
+        try:
+            yield
+        finally:
+            own.set()
 
     def _check_server(self) -> None:
         """Check the server's release and edition, without retries, so a wrong setting shows at
