@@ -35,6 +35,9 @@ from fourfold.stores.records import Filter
 from fourfold.text.words import terms
 
 _CANDIDATES = 24
+#: The comments of one discussion match alike and fill a short list, so with this many reviews it is
+#: longer. Chosen on one tracker's questions.
+_MANY_REVIEWS, _CANDIDATES_AMONG_REVIEWS = 1_000, 75
 #: The best of many notes matches well by luck, so its score is cut by this share for each tenfold
 #: increase in their number above `_UNCROWDED`.
 _CROWDING = 0.09
@@ -66,7 +69,9 @@ def candidate_hits(view: View, query: Query, wheres: list[Filter], limit: int) -
     touching = view.lookup(keys, _MOST_TOUCHING).values() if keys else ()
     if ids := frozenset(id for found in touching for id in found):
         wheres = [*wheres, *(Filter(d, ids=ids) for d in dict.fromkeys(w.domain for w in wheres))]
-    return score(view, query, find_candidates(view, query, wheres, max(_CANDIDATES, 3 * limit)))
+    reviews = query.counts.of(kind_term("review"), "code")
+    least = _CANDIDATES_AMONG_REVIEWS if reviews > _MANY_REVIEWS else _CANDIDATES
+    return score(view, query, find_candidates(view, query, wheres, max(least, 3 * limit)))
 
 
 def _rescore_by_kind(query: Query, hits: Iterable[Hit]) -> dict[str, Hit]:

@@ -30,7 +30,7 @@ CHOICE = notes.decision(
     attributes={"paths": ["gate.py"]},
 )
 OUTAGE = notes.incident(
-    f"The kiosk gateway of ADR-1 failed at 200 requests per second. It is in {SECRET}.",
+    f"The kiosk gateway of ADR-1 failed at 200 requests per second, says {SECRET}.",
     "INC-1",
     "2025-04-10",
     attributes={"severity": "sev1"},
