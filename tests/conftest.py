@@ -19,7 +19,8 @@ def _turn(item):
     if "through a kill" in item.name:
         return 3
     if item.path.parent.name == "stores":
-        return 1 if item.path.stem in ("test_agreement", "test_neo4j_round_trips") else 2
+        through_memory = ("test_agreement", "test_neo4j_round_trips", "test_search_index")
+        return 1 if item.path.stem in through_memory else 2
     return 0
 
 
