@@ -51,14 +51,13 @@ class LinkReads:
             " AND j.target = k.{} AND j.state = 'accepted')"
         )
         either_way = f"{joined.format('source', 'target')} OR {joined.format('target', 'source')}"
-        with self._database.reading() as db:
-            rows = db.execute(
-                "SELECT body FROM links k WHERE project = ? AND state = 'proposed'"
-                f" AND (type = 'conflicts_with' OR NOT ({either_way}))"
-                " ORDER BY source, target, type",
-                (project,),
-            ).fetchall()
-        return [read_link(body) for (body,) in rows]
+        rows = self._database.rows(
+            "SELECT body FROM links k WHERE project = :project AND state = 'proposed'"
+            f" AND (type = 'conflicts_with' OR NOT ({either_way}))"
+            " ORDER BY source, target, type",
+            {"project": project},
+        )
+        return self._database.parsed(read_link, rows)
 
     def count_links(self, scope: Scope) -> Mapping[str, int]:
         hidden = (
