@@ -53,12 +53,31 @@ def test_a_commit_whose_reply_was_lost_is_applied_once(neo4j_store, project, mon
         run(session, *arguments).consume()
         raise SessionExpired("the connection broke")
 
+    neo4j_store.commit(project, Change(state={"k": "v"}))
     change = Change(stamps={"a": 0}, notes=[note("a")], word_counts={("code", "loan"): 1})
     with monkeypatch.context() as patch:
         patch.setattr(neo4j.Session, "run", run_and_lose_the_reply)
         neo4j_store.commit(project, change)
     assert neo4j_store.word_counts(project, ["loan"]) == {("code", "loan"): 1}
     assert neo4j_store.entries(project, ["a"])["a"].stamp == 1
+
+
+def test_after_a_broken_connection_a_write_is_planned_again_before_it_is_sent(
+    neo4j_store, project, monkeypatch, round_trips
+):
+    def commit():
+        neo4j_store.commit(project, Change(state={"k": "v"}))
+
+    def breaks(*_):
+        raise SessionExpired("the connection broke")
+
+    commit()
+    assert round_trips(commit) == 1
+    with monkeypatch.context() as patch:
+        patch.setattr(neo4j.Session, "run", breaks)
+        assert neo4j_store.state(project, "k") == {"k": "v"}
+    assert round_trips(commit) > 1
+    assert round_trips(commit) == 1
 
 
 def test_a_view_that_read_ahead_answers_alike_and_with_no_round_trip(

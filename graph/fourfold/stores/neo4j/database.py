@@ -13,7 +13,7 @@ from neo4j.exceptions import DriverError, Neo4jError
 from fourfold.errors import StoreError
 from fourfold.stores.neo4j.address import Address
 from fourfold.stores.neo4j.error_messages import OLDEST_RELEASE, TOO_OLD, describe
-from fourfold.stores.neo4j.statements import Read, joined
+from fourfold.stores.neo4j.statements import Read, joined, with_one_parameter
 
 #: Long enough for TLS and a login across an ocean; short enough to wait for the error.
 CONNECT_SECONDS = 5
@@ -65,7 +65,7 @@ class Database:
         """Run one expensive statement, which any member of a cluster may answer."""
         if self._clustered:
             self.read("RETURN 1")
-        return self._query(query, parameters, on_leader=False)
+        return self._query(with_one_parameter(query), {"all": parameters}, on_leader=False)
 
     def collect(self, query: str, each: Sequence[object], /, **parameters: object) -> list[Any]:
         """Run a query over `$each` that returns one list. If `each` is empty, nothing is sent."""
@@ -89,6 +89,7 @@ class Database:
 
         If the reply is lost, it is sent again, so it must be safe to run twice.
         """
+        self._plan_in_turn(statement, parameters)
         return self._query(statement, parameters, on_leader=True, seconds=WRITE_SECONDS)
 
     def writing(self, work: Callable[[Run], T]) -> T:
@@ -133,10 +134,26 @@ class Database:
             cause = error.__cause__
             if not (isinstance(cause, DriverError | Neo4jError) and cause.is_retryable()):
                 raise
+        # The server may have restarted, and lost its plans.
+        self._first_runs = {}
         route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
         with self._translate_errors():
             found = self._driver.execute_query(statement, parameters, route, self._name)
         return found.records
+
+    def _plan_in_turn(self, statement: str, parameters: dict[str, object]) -> None:
+        """Have a write planned under a lock, so that other processes wait and then find its plan.
+
+        The lock is another transaction's: a plan made in one that has written is kept apart.
+        """
+
+        def plan(run: Run) -> None:
+            run("MATCH (s:Fourfold) SET s.version = s.version")
+            self._query(f"EXPLAIN {statement}", parameters, on_leader=True)
+
+        if statement not in self._first_runs:
+            with self._planned_once(statement):
+                self.writing(plan)
 
     @contextmanager
     def _planned_once(self, query: str) -> Iterator[None]:

@@ -18,7 +18,7 @@ from fourfold.stores.neo4j.clauses import (
 from fourfold.stores.neo4j.database import Database
 from fourfold.stores.neo4j.indexes import Indexes
 from fourfold.stores.neo4j.names import uid, uids
-from fourfold.stores.neo4j.statements import Batch
+from fourfold.stores.neo4j.statements import Batch, with_one_parameter
 
 #: Notes whose links are fetched at once by `all_links`: a few megabytes.
 PAGE = 2000
@@ -106,7 +106,7 @@ class LinkReads:
             "most": hubs.MOST_SORTED,
         }
         [[hub_uids, records]] = self._database.read(
-            _HOP, **parameters, starts=uids(scope.project, starts)
+            with_one_parameter(_HOP), all=parameters | {"starts": uids(scope.project, starts)}
         )
         for hub in hub_uids:
             records += hubs.best_links(self._database, self._indexes, hub, names, parameters)

@@ -1,6 +1,7 @@
 """The constraints and indexes that all projects share, and the steps that bring them up to date."""
 
 from fourfold.errors import StoreError
+from fourfold.stores.neo4j.clauses import ANY_LINK
 from fourfold.stores.neo4j.database import Database, Run
 from fourfold.stores.neo4j.hubs import RANK_OLDER_LINKS
 from fourfold.stores.neo4j.names import uid
@@ -24,6 +25,19 @@ _MARK_FOR_UPGRADE = f"""
     MERGE (s:State {{uid: '{uid(STORE_PROJECT, UPGRADE_PENDING)}'}})
     SET s.key = '{UPGRADE_PENDING}', s.value = 'yes'"""
 
+#: Neo4j plans a statement again whenever a name in it is first stored, which takes seconds.
+_CREATE_NAMES = (
+    f"""UNWIND split('{ANY_LINK}|VERSION_OF|FINDS|PART_OF|ABOUT|AGAINST', '|') AS name
+    CALL db.createRelationshipType(name)""",
+    """UNWIND [
+        'architecture', 'authority', 'code', 'commits', 'confidence', 'domain', 'embedded', 'error',
+        'holder', 'id', 'infrastructure', 'key', 'length', 'line', 'note', 'owner', 'position',
+        'record', 'requirements', 'since', 'stage', 'state', 'terms', 'text', 'tick', 'tokens',
+        'touches', 'turns', 'type', 'until', 'value', 'vector', 'writes'
+    ] AS name CALL db.createProperty(name)""",
+    "CALL db.createLabel('Version')",
+)
+
 #: Step n takes a database from version n to n + 1. A released step never changes, and each of its
 #: statements can be run twice: Neo4j cannot change the schema and record that in one transaction.
 #: One that changes data does a batch, and is run for as long as it returns a row.
@@ -40,7 +54,7 @@ STEPS = (
     (_unique("Journal"),),
     (RANK_OLDER_LINKS,),
     # A release that reads only version 4 would store secrets and stems as it did before.
-    (_MARK_FOR_UPGRADE,),
+    (_MARK_FOR_UPGRADE, *_CREATE_NAMES),
 )
 VERSION = len(STEPS)
 

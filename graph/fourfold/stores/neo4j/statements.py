@@ -37,7 +37,7 @@ class Batch:
     def add(self, query: str, /, **parameters: object) -> None:
         number = len(self.queries)
         self.parameters |= {f"{name}_{number}": value for name, value in parameters.items()}
-        self.queries.append(_numbered(query, number))
+        self.queries.append(with_one_parameter(query, f"_{number}"))
 
 
 def joined(reads: Sequence[Read[object]]) -> tuple[str, dict[str, object]]:
@@ -51,5 +51,6 @@ def joined(reads: Sequence[Read[object]]) -> tuple[str, dict[str, object]]:
 
 
 @cache
-def _numbered(query: str, number: int) -> str:
-    return re.sub(r"\$(\w+)", rf"$all.\1_{number}", query)
+def with_one_parameter(query: str, suffix: str = "") -> str:
+    """Rewrite a query to take its parameters from the map `$all`."""
+    return re.sub(r"\$(\w+)", rf"$all.\1{suffix}", query)
