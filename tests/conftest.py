@@ -16,7 +16,7 @@ _SYSTEM = Path(__file__).with_name("system")
 
 def _turn(item):
     """Each new index and each restart makes Neo4j plan every query again, so they come last."""
-    if "through a kill" in item.name:
+    if item.path.stem == "test_writers":
         return 3
     if item.path.parent.name == "stores":
         through_memory = ("test_agreement", "test_neo4j_round_trips", "test_search_index")

@@ -4,6 +4,8 @@ from contextlib import closing
 import pytest
 
 from fourfold.stores.neo4j import Neo4jStore
+from fourfold.stores.neo4j.indexes import vector_index, word_index
+from fourfold.stores.neo4j.names import domain_label
 from fourfold.stores.sqlite import SqliteStore
 
 
@@ -27,4 +29,28 @@ def store(request):
 
 @pytest.fixture
 def project():
+    return f"test-{uuid.uuid4().hex}"
+
+
+@pytest.fixture(scope="module")
+def _indexed_projects(neo4j_store):
+    """Neo4j plans every statement again after each new index, so they are made many at a time."""
+
+    def names():
+        while True:
+            projects = [f"test-{uuid.uuid4().hex}" for _ in range(27)]
+            for label in (domain_label(project, "code") for project in projects):
+                for index in (vector_index(label, 384), word_index(label)):
+                    neo4j_store._database.define(index.definition, name=index.name)
+            neo4j_store._database.define("CALL db.awaitIndexes()")
+            yield from projects
+
+    return names()
+
+
+@pytest.fixture
+def indexed_project(request, store):
+    """A new project, whose code domain already has the indexes that a large one would get."""
+    if isinstance(store, Neo4jStore):
+        return next(request.getfixturevalue("_indexed_projects"))
     return f"test-{uuid.uuid4().hex}"

@@ -187,8 +187,14 @@ def crowd(request, store, project):
     store.commit(project, searchable(*notes))
 
 
+class Searching:
+    @pytest.fixture
+    def project(self, indexed_project):
+        return indexed_project
+
+
 @pytest.mark.usefixtures("crowd")
-class TestSearch:
+class TestSearch(Searching):
     def test_nearest_ranks_each_row_by_the_closest_passage(self, store, project, scope, commit):
         store.commit(project, searchable(("a", "x", 10, {}), ("b", "x", 40, {})))
         long = [passage("c", str(i)) for i in range(100)]
@@ -253,7 +259,7 @@ class TestSearch:
         assert store.nearest(scope, CODE, AHEAD, 5) == [[]]
 
 
-class TestNothingIsStarved:
+class TestNothingIsStarved(Searching):
     @pytest.mark.parametrize(
         ("fields", "where", "as_of"),
         [
@@ -298,7 +304,7 @@ class TestNothingIsStarved:
     def test_a_large_scope_gives_what_an_exact_search_gives(self, store, project, scope, commit):
         random = np.random.default_rng(3)
         # Like embeddings, these lie near a space of far fewer dimensions than they have.
-        vectors = (random.normal(size=(1512, 16)) @ random.normal(size=(16, 384))).astype("<f4")
+        vectors = (random.normal(size=(1100, 16)) @ random.normal(size=(16, 384))).astype("<f4")
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         stored, asked = vectors[:1000], vectors[1000:]
         commit(

@@ -84,7 +84,9 @@ def test_the_hook_that_starts_the_worker_does_not_wait_for_it(repository, folder
 
 
 @pytest.mark.slow
-def test_nothing_is_lost_to_a_broken_store_or_a_dead_worker(repository, folder):
+def test_nothing_is_lost_to_a_broken_store_or_a_dead_worker(repository, folder, monkeypatch):
+    # A start spends a share of this in waiting for the store.
+    monkeypatch.setenv("FOURFOLD_HOOK_TIMEOUT", "15")
     (store := folder / ".git/fourfold/memory.db").parent.mkdir()
     store.write_bytes(b"not a database" * 100)
     session = Session(folder)

@@ -44,14 +44,21 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_it_answers_and_plays_the_demo(package, source, repository, tmp_path):
-    output_of("uv", "venv", "--python", sys.executable, tmp_path / "venv")
-    output_of("uv", "pip", "install", "--python", tmp_path / "venv", package(source))
+def installed_files(venv):
+    [record] = venv.glob("**/site-packages/fourfold-*.dist-info/RECORD")
+    return {line.partition(",")[0] for line in record.read_text("utf-8").splitlines()}
+
+
+def test_from_git_or_a_wheel_it_answers_and_plays_the_demo(source, repository, tmp_path):
+    venv = tmp_path / "venv"
+    output_of("uv", "venv", "--python", sys.executable, venv)
+    output_of("uv", "pip", "install", "--python", venv, git_url(source))
+    from_git = {path for path in installed_files(venv) if ".dist-info" not in path}
+    output_of("uv", "pip", "uninstall", "--python", venv, "fourfold")
+    output_of("uv", "pip", "install", "--python", venv, wheel(source))
+    assert from_git == {path for path in installed_files(venv) if ".dist-info" not in path}
     shutil.rmtree(source)
-    program = shutil.which(
-        "fourfold", path=tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    )
+    program = shutil.which("fourfold", path=venv / ("Scripts" if os.name == "nt" else "bin"))
     repository.commit("Expire carts after a week\n\nStale carts held stock that others wanted.")
     assert "Expire carts" in output_of(program, "why", "--ingest", "Why do carts expire?")
     *_, last = output_of(program, "demo", "--json").splitlines()

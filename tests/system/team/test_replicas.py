@@ -115,13 +115,17 @@ def graph(neo4j_url, project):
 
 
 def finish_jobs(graph, project, survivors):
-    if ROUNDS == 1:
-        graph("MATCH (job:Job {uid: p.uid + 'link ' + n.id}) SET job.until = 0.0")
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda url: ProjectContext.find(store=url).open().catch_up(), survivors))
     deadline = time.monotonic() + LINKING_SECONDS
     while any(row.stage == "link" for row in graph.store.backlog(project)):
         assert time.monotonic() < deadline
+        if ROUNDS == 1:
+            graph(
+                "MATCH (job:Job {note: n.id}) WHERE job.uid STARTS WITH p.uid SET job.until = 0.0"
+            )
+            with ThreadPoolExecutor() as pool:
+                list(
+                    pool.map(lambda at: ProjectContext.find(store=at).open().catch_up(), survivors)
+                )
         time.sleep(1)
 
 

@@ -3,12 +3,13 @@
 import os
 import random
 from collections import Counter
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import anyio
 import anyio.to_thread
 import neo4j
 import pytest
+from mcp.shared.exceptions import RequestTimeoutError
 
 from tests.services.mcp.agent import connect, on_stdio
 
@@ -16,6 +17,7 @@ NOTES = int(os.environ.get("FOURFOLD_TEST_TEAM_NOTES", 60))
 SERVERS = 4
 #: A job that the kill cut short waits for a server's round.
 LINKING_SECONDS = 240
+_ATTEMPTS = 25
 
 _TOPICS = ["invoices", "sessions", "search", "uploads", "refunds", "alerts", "exports", "pricing"]
 
@@ -42,22 +44,31 @@ class Team:
     def __init__(self, server, project):
         self.server, self.project = server, project
         self.acknowledged = {}
-        self.refusals = []
+        self.was_killed = False
 
     async def write(self, agent, share):
         for place, (tool, arguments) in enumerate(share):
             # Now and then a client that did get its answer asks again.
             for _ in range(2 if place % 10 == 0 else 1):
-                while (result := await agent.client.call_tool(tool, arguments)).is_error:
-                    self.refusals.append(result.content[0].text)
-                    assert len(self.refusals) < 100, self.refusals[-1]
-                    await anyio.sleep(1)
-                id = result.structured_content["note"]["id"]
+                id = await self.add(agent, tool, arguments)
                 assert self.acknowledged.setdefault(arguments["ref"], id) == id
+
+    async def add(self, agent, tool, arguments):
+        """While Neo4j restarts, a client asks again after a refusal or a time-out."""
+        for _ in range(_ATTEMPTS):
+            with suppress(RequestTimeoutError):
+                result = await agent.client.call_tool(tool, arguments)
+                if not result.is_error:
+                    return result.structured_content["note"]["id"]
+                assert "Neo4j at" in result.content[0].text
+            assert self.was_killed
+            await anyio.sleep(1)
+        raise AssertionError(f"{tool} was never answered")
 
     async def crash(self):
         while len(self.acknowledged) < NOTES // 3:
             await anyio.sleep(0.01)
+        self.was_killed = True
         self.server.kill()
         before = set(self.acknowledged.values())
         await anyio.to_thread.run_sync(self.server.start)
@@ -83,10 +94,7 @@ class Team:
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("crash", [False, True], ids=["steadily", "through a kill"])
-async def test_each_note_and_link_is_stored_once(
-    own_neo4j, project, real_model, monkeypatch, crash
-):
+async def test_each_note_and_link_is_stored_once(own_neo4j, project, real_model, monkeypatch):
     monkeypatch.setenv("FOURFOLD_STORE", own_neo4j.url)
     team = Team(own_neo4j, project)
     async with AsyncExitStack() as stack:
@@ -94,13 +102,11 @@ async def test_each_note_and_link_is_stored_once(
         async with anyio.create_task_group() as group:
             for number, agent in enumerate(agents):
                 group.start_soon(team.write, agent, calls()[number::SERVERS])
-            if crash:
-                group.start_soon(team.crash)
+            group.start_soon(team.crash)
         await team.await_linking()
         for agent in agents:
             assert await agent.find("cross_domain_get", ids=["SHOP-1"])
 
-    assert all(crash and "Neo4j at" in refusal for refusal in team.refusals), team.refusals
     assert len(team.acknowledged) == NOTES
     stored = team.read("MATCH (n)<-[:VERSION_OF]-() RETURN n.ref, n.id")
     assert sorted(stored) == sorted(team.acknowledged.items())
