@@ -7,6 +7,7 @@ from datetime import timedelta
 from fourfold.linking.profiles import Profile
 from fourfold.model.kinds.spec import REMARK_ROLES
 from fourfold.model.records import Note
+from fourfold.schema.domains.code import is_upkeep
 from fourfold.schema.domains.requirements import ACTION_ITEM
 from fourfold.text.words import terms
 
@@ -21,6 +22,7 @@ def fact_features(a: Profile, b: Profile) -> dict[str, float]:
     holds = _sorts(a, b) | _places(a.note, b.note)
     if b.role != "module":
         holds["minor incident"] = "minor" in a.note.tags or "minor" in b.note.tags
+        holds["upkeep"] = any(p.note.kind == "commit" and is_upkeep(p.note) for p in (a, b))
         holds["comparable figures"] = (a.measured and b.measured) and any(
             x.comparable(y) and x.dimension != "duration" for x in a.figures for y in b.figures
         )
@@ -101,6 +103,7 @@ def _dates(a: Profile, b: Profile) -> dict[str, float]:
     found = {"years apart": math.log1p(gap / _YEAR)}
     if b.role == "module":
         return found
+    found[f"{earlier.role} then {later.role}"] = 1
     if earlier.role in _WORK and later.role in _PLANS and gap > _WEEK:
         found["built before asked"] = math.log1p(gap / _MONTH)
     planned = {a.role, b.role} <= {"requirement", "decision", "commit"}

@@ -57,7 +57,7 @@ class GraphFeatures:
 
         "rival" is the strength of a competing link. "spoken for" counts the ends that already have
         a stated link to another note of that role. "surroundings" is the cosine of the blended
-        vectors.
+        vectors. "other links" is the total strength of an end's links to other notes.
         """
         rivals = sorted(
             (self._competing_strength(pair.a, pair.b), self._competing_strength(pair.b, pair.a))
@@ -70,7 +70,14 @@ class GraphFeatures:
             )
             for end, other in ((pair.a, pair.b), (pair.b, pair.a))
         )
+        a, b = pair.a.note.id, pair.b.note.id
+        others = sorted(
+            sum([weight for weight, id in self._strongest.get(end, ()) if id != other])
+            for end, other in ((a, b), (b, a))
+        )
         return {
+            "other links 1": others[0],
+            "other links 2": others[1],
             "common neighbour": self._common_neighbour(pair)[0],
             "rival 1": rivals[0],
             "rival 2": rivals[1],

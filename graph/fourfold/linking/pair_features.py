@@ -178,7 +178,21 @@ def _role_pairs(
         if second == "module":
             signals["folder"] = float(table.score[i, j] - alike.blend[i, j])
             signals["crowd"] = crowd
+        else:
+            signals |= _word_features(a, b)
         yield Pair(a, b, signals, bool(known[i, j]), is_linked)
+
+
+def _word_features(a: Profile, b: Profile) -> dict[str, float]:
+    """A long note resembles many others, and one shared word may be chance where three are not."""
+    shared = [a.words[term] * b.words[term] for term in a.words.keys() & b.words.keys()]
+    shorter, longer = sorted((len(a.words), len(b.words)))
+    return {
+        "length 1": math.log1p(shorter),
+        "length 2": math.log1p(longer),
+        "shared words": math.log1p(len(shared)),
+        "best shared word": math.sqrt(max(shared, default=0)),
+    }
 
 
 def _triangles(

@@ -23,6 +23,7 @@ _COSMETIC = re.compile(
     re.IGNORECASE,
 )
 _PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|asciidoc)(?:\.erb)?$", re.IGNORECASE)
+_UPKEEP_TYPES = ("docs", "chore", "ci", "build", "test")
 _BARE_MERGE = re.compile(r"^Merge (?:branch|remote|tag|commit|pull request|\w+ into)\b")
 #: A housekeeping commit that explains itself at more length than this may hold a reason.
 _EXPLAINED_WORDS = 25
@@ -31,6 +32,12 @@ _EXPLAINED_WORDS = 25
 def changes_only_prose(version: Version) -> bool:
     paths = version.strings("paths")
     return bool(paths) and all(map(_PROSE.search, paths))
+
+
+def is_upkeep(version: Version) -> bool:
+    """Return whether a commit's paths, or its Conventional Commits type, say it builds nothing."""
+    typed = _TYPE.match(version.title)
+    return changes_only_prose(version) or bool(typed and typed["type"].lower() in _UPKEEP_TYPES)
 
 
 def _commit_tags(version: Version) -> list[str]:
