@@ -1,7 +1,6 @@
 """Scores many notes' passages against a query at once. A long file has hundreds."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,9 +76,16 @@ def _count(texts: Sequence[str], terms: Mapping[str, float]) -> Floats:
     joined, counts = f" {' '.join(texts)} ", np.zeros((len(texts), len(terms)))
     ends = np.cumsum([len(text) + 1 for text in texts])
     for column, term in enumerate(terms):
-        if found := [m.start() for m in re.finditer(f" {re.escape(term)}(?= )", joined)]:
+        if found := [*_places(f" {term} ", joined)]:
             counts[:, column] = np.bincount(ends.searchsorted(found, "right"), minlength=len(texts))
     return counts
+
+
+def _places(part: str, text: str) -> Iterator[int]:
+    """Yield where a part starts, also where two overlap."""
+    place = -1
+    while (place := text.find(part, place + 1)) >= 0:
+        yield place
 
 
 def _bm25(counts: Floats, lengths: Floats, shares: Floats) -> Floats:

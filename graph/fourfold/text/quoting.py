@@ -19,9 +19,9 @@ _CARRIED = 0.5
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*\n(?s:(.*?))(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE)
 #: Headings, link definitions, the empty boxes of a template, and a record's short labelled fields.
 _NOT_PROSE = re.compile(
-    r"^[ \t]*(?:[#=]{1,6} .*|\[[^\]\n]+\]: \S+|[-*] \[ \] .*|Merged from \S+"
+    r"^[ \t]*+(?:[#=]{1,6} .*|\[[^\]\n]+\]: \S+|[-*] \[ \] .*|Merged from \S+"
     r"|(?:Accepted|Proposed|Rejected|Deprecated)\.?|\*\*[^*\n.!?]{1,40}\*\*:?[ \t]*"
-    r"|[-*+ ]*(?i:date|status|severity|priority|authors?|deciders|owners?|tags)[*]*:.{0,60})$",
+    r"|[-*+ ]*+(?i:date|status|severity|priority|authors?|deciders|owners?|tags)[*]*:.{0,60})$",
     re.MULTILINE,
 )
 _BULLET = re.compile(r"^(?:[-*+>]\s+|\d+[.)]\s+)+")

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fourfold.text.pieces import PASSAGE_CHARACTERS, clip, excerpt, passages, sentences
+from fourfold.text.quoting import prose_of
 from fourfold.text.words import as_prose, terms
 
 seeded = settings(max_examples=100, derandomize=True, database=None, deadline=None)
@@ -54,11 +55,12 @@ def test_a_term_is_never_empty_and_never_holds_a_space(text):
     assert " ".join(terms(text)).split() == terms(text)
 
 
-@pytest.mark.parametrize("unit", ["[", "](", " ", "\n ", "aB", ". ", "# ", "http://", "1"])
+@pytest.mark.parametrize("unit", ["[", "](", " ", "\n ", "aB", ". ", "# ", "http://", "1", "- "])
 def test_hostile_text_is_cut_in_linear_time(unit):
     text = "a" + unit * (100_000 // len(unit)) + "z"
     began = time.process_time()
     assert list(passages(text))
     assert as_prose(text)
+    assert len(prose_of("\n" + text[1:])) == len(text)
     assert len(excerpt(text, dict.fromkeys(terms(text), 1), 100)) <= 100
     assert time.process_time() - began < 2
