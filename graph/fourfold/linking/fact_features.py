@@ -8,7 +8,7 @@ from fourfold.linking.profiles import Profile
 from fourfold.model.kinds.spec import REMARK_ROLES
 from fourfold.model.records import Note
 from fourfold.schema.domains.code import is_upkeep
-from fourfold.schema.domains.requirements import ACTION_ITEM
+from fourfold.schema.domains.requirements import is_action_item
 from fourfold.text.words import terms
 
 _WEEK, _MONTH, _YEAR = timedelta(days=7), timedelta(days=30), timedelta(days=365)
@@ -38,7 +38,7 @@ def _sorts(a: Profile, b: Profile) -> dict[str, bool]:
     notes = a.note, b.note
     return {
         " and ".join(sorted((_sort(a), _sort(b)))): True,
-        "action item": any(ACTION_ITEM in note.attributes for note in notes),
+        "action item": any(map(is_action_item, notes)),
         "ticket": any(note.attributes.get("tracker") for note in notes),
         # They are alike in their syntax or their template, whatever their subjects.
         "files of one kind": all(note.path for note in notes) and a.note.kind == b.note.kind,

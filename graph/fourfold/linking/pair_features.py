@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fourfold.linking.fact_features import fact_features
+from fourfold.linking.file_pairs import need_a_reference
 from fourfold.linking.neighbourhood import PAIRS, ROLES, Neighbourhood
 from fourfold.linking.profiles import Profile
 from fourfold.linking.rank_features import rank_table
@@ -159,7 +160,7 @@ def _role_pairs(
     for i, j in np.argwhere(np.triu(worth, 1) if first == second else worth).tolist():
         a, b = rows[i], columns[j]
         is_linked = frozenset((a.note.id, b.note.id)) in linked
-        if _decided_by_attributes(a, b) or (_are_parallel_files(a, b) and not is_linked):
+        if _decided_by_attributes(a, b) or (need_a_reference(a.note, b.note) and not is_linked):
             continue
         ends = [sides[0].of(i, j), sides[1].of(j, i)]
         if second != "module":
@@ -227,12 +228,3 @@ def _decided_by_attributes(a: Profile, b: Profile) -> bool:
         beside = {posixpath.dirname(path) for path in roles["commit"].strings("paths")}
         return changes_only_prose(roles["commit"]) and posixpath.dirname(record) in beside
     return roles.keys() == {"commit", "check"} and all(n.strings("paths") for n in roles.values())
-
-
-def _are_parallel_files(a: Profile, b: Profile) -> bool:
-    """Return True for two pages, or two files of settings, which only a reference may link.
-
-    They are alike in their syntax or template. Of 97 such links by similarity, 16 were right.
-    """
-    is_filed = bool(a.note.path and b.note.path)
-    return is_filed and a.note.kind == b.note.kind and a.note.kind in ("fact", "config")

@@ -14,7 +14,7 @@ from fourfold.model.vocabulary import LinkType
 from fourfold.rules.revision_grounds import is_mainline_of_revert
 from fourfold.schema import keys
 from fourfold.schema.domains.declaration import MUTED_TAGS
-from fourfold.schema.domains.requirements import ACTION_ITEM
+from fourfold.schema.domains.requirements import is_action_item
 from fourfold.schema.keys import Mention
 from fourfold.schema.link_building import default_link_ends, make_link
 from fourfold.schema.link_types import LINKS
@@ -222,15 +222,11 @@ def _cites_same_issue(a: Note, b: Note, name: Name) -> bool:
 
 
 def _is_in_postmortem(note: Note) -> bool:
-    return bool(note.path) and (note.kind == "incident" or _is_action_item(note))
+    return bool(note.path) and (note.kind == "incident" or is_action_item(note))
 
 
 def _is_settings_file(note: Note) -> bool:
     return note.kind == "config" and note.title == note.path
-
-
-def _is_action_item(note: Note) -> bool:
-    return ACTION_ITEM in note.attributes
 
 
 def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
@@ -257,7 +253,7 @@ def _document_links(view: View, batch: Sequence[Note]) -> Iterator[Link]:
             held = view.notes(filed.get(keys.named_key(f"file:/{path}"), [])).values()
             held_here = [n for n in held if n.kind in _DOCUMENTS and n.repo == commit.repo]
             # A whole file of settings, like one of code, finds its commits by their paths.
-            held_here = [n for n in held_here if not (_is_action_item(n) or _is_settings_file(n))]
+            held_here = [n for n in held_here if not (is_action_item(n) or _is_settings_file(n))]
             for note in held_here:
                 # If a file holds several notes, a commit is linked only to those that it wrote.
                 if note.attributes.get("tracker") or (

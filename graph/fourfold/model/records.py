@@ -103,6 +103,11 @@ class Note(Version):
         return not hidden and self.kind not in ASIDE_KINDS
 
     @property
+    def listed(self) -> bool:
+        """Whether an overview shows it: it is recalled, and its source still has it."""
+        return self.recalled and self.status != "retired"
+
+    @property
     def text(self) -> str:
         """Title and content, without the title twice."""
         opening = self.content[: len(self.title) + 400]

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from fourfold.graph.unit_of_work import UnitOfWork
+from fourfold.linking.file_pairs import are_never_proposed
 from fourfold.linking.graph_features import GraphFeatures
 from fourfold.linking.judges.thresholds import Thresholds
 from fourfold.linking.neighbourhood import Neighbourhood
@@ -30,9 +31,6 @@ _MOST_FILES = (5, 2)
 _FILE_MARGIN = 0.08
 #: A smaller change of confidence is not worth a write.
 _DRIFT = 0.05
-#: Two files of one repository share their words as a matter of course. With these kinds, a doubtful
-#: link is not worth anyone's verdict: Flask's docs and settings got over 500 of them.
-_UNASKED_FILES = ({"fact", "module"}, {"config", "module"}, {"fact", "config"})
 
 
 def is_similarity_link(link: Link) -> bool:
@@ -92,11 +90,7 @@ def _choose_states(
             # In a young project any two decisions are each other's best match, which is no
             # evidence.
             pass
-        elif a.path and b.path and {a.kind, b.kind} in _UNASKED_FILES:
-            pass
-        elif b.path and pair.signals.get("crowd"):
-            # Among so many files, dozens resemble any note. Of 3,000 such proposals for one
-            # tracker, a tenth were right.
+        elif are_never_proposed(a, b, pair.signals):
             pass
         elif probability >= thresholds.propose and all(
             seen[key] < _MOST_PROPOSED[pair.family] for key in quotas

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from pydantic import BaseModel
 
+from fourfold.linking.file_pairs import are_at_most_proposed
 from fourfold.linking.graph_features import GraphFeatures
 from fourfold.linking.pair_features import Pair
 from fourfold.text.general_words import general_terms
@@ -38,17 +39,14 @@ def logistic_probability(weights: Linear, signals: Mapping[str, float]) -> float
 def confidence(weights: Linear, pair: Pair, around: GraphFeatures) -> float:
     """Return the probability that a pair is a true link, given its neighbours' links."""
     probability = logistic_probability(weights, pair.signals | around.signals(pair))
-    return _UNGROUNDED if probability > _UNGROUNDED and _lacks_ground(pair, around) else probability
+    is_capped = probability > _UNGROUNDED and (
+        are_at_most_proposed(pair.family, pair.signals) or _lacks_ground(pair, around)
+    )
+    return _UNGROUNDED if is_capped else probability
 
 
 def _lacks_ground(pair: Pair, around: GraphFeatures) -> bool:
-    """Return whether two notes have nothing in common but general words, such as "time".
-
-    In a repository many documents and source files share a subject, and few belong together. So a
-    document must also name the file, or lie in a folder above it.
-    """
-    if pair.family == "modules" and "distant files" in pair.signals:
-        return True
+    """Return whether two notes have nothing in common but general words, such as "time"."""
     return (
         pair.signals["meaning"] < _CLOSE_IN_MEANING
         and pair.a.words.keys() & pair.b.words.keys() <= general_terms()

@@ -70,7 +70,7 @@ class _Reader:
         """Yield those that are on the default branch. Only as many are read as are taken."""
         for start in range(0, len(ids), _BATCH):
             for note in self._view.notes(ids[start : start + _BATCH]).values():
-                if note.recalled and note.status != "retired" and not note.strings("branch"):
+                if note.listed and not note.strings("branch"):
                     yield self._event(note)
 
     def settings(self, after: datetime | None, before: datetime | None) -> list[TimelineEvent]:
@@ -127,7 +127,7 @@ def lead_up(view: View, incident: Note) -> LeadUp:
     deploys = view.notes(view.newest(where, _MOST)).values()
     found = _newest_first(
         [
-            *(_deploy(note) for note in deploys if note.recalled and note.status != "retired"),
+            *(_deploy(note) for note in deploys if note.listed),
             *reader.commits(reader.commit_ids(None, end, _MOST)),
             *reader.settings(None, end),
         ]

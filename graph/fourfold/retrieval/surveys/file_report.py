@@ -39,7 +39,7 @@ def notes_of_file(view: View, path: str, repo: str | None) -> list[Note]:
     path = replace_surrogates(path[:MAX_LINE])
     key = named_key(f"file:/{path}")
     found = [n for n in view.notes(view.lookup([key], ALL).get(key, ())).values() if n.path == path]
-    found = [note for note in found if note.status != "retired" and note.recalled]
+    found = [note for note in found if note.listed]
     found = [note for note in found if note.repo == repo] or found
     return [note for note in found if note.repo == found[0].repo]
 

@@ -38,5 +38,5 @@ def _is_news(note: Note) -> bool:
     # A file is dated by its creation, and the commit that created it says more.
     is_file = note.path and note.kind in ("module", "config", "fact")
     is_comment = note.strings("thread") and note.kind == "feedback" and not note.ref
-    is_shown = note.recalled and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
+    is_shown = note.listed and MUTED_TAGS.isdisjoint(note.tags)
     return is_shown and not (is_file or is_comment or note.strings("branch"))

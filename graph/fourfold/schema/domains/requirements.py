@@ -8,6 +8,10 @@ from fourfold.schema.domains.qualities import quality_tags
 ACTION_ITEM = "action_item"
 
 
+def is_action_item(version: Version) -> bool:
+    return ACTION_ITEM in version.attributes
+
+
 def _construct(kind: str, version: Version) -> Construction:
     if state := version.attributes.get(ACTION_ITEM):
         tags = (*quality_tags(version), "action-item", str(state))

@@ -44,7 +44,7 @@ def may_be_sent(note: Note) -> bool:
 
 def may_be_read(note: Note) -> bool:
     """Say whether the model may see a note, if only as a part of a discussion."""
-    wanted = note.recalled and note.status != "retired" and MUTED_TAGS.isdisjoint(note.tags)
+    wanted = note.listed and MUTED_TAGS.isdisjoint(note.tags)
     return wanted and not note.private and note.attributes.get("llm") is not False
 
 
