@@ -17,7 +17,8 @@ from benchmarks.link_samples import Label, Sample, checkout_samples, labelled_sa
 from benchmarks.scoring import calibration
 from fourfold.linking import judges
 from fourfold.linking.judges.thresholds import Thresholds
-from fourfold.linking.judges.weights import Linear, Weights, logistic_probability
+from fourfold.linking.judges.weights import Weights
+from fourfold.model.logistic import Linear, logistic_probability
 
 FOLDS = 4
 #: The L2 penalty, on standardised signals: firm, since there are few projects to learn from.

@@ -58,7 +58,7 @@ def nearby_limits(view: View, requirement: Note) -> tuple[Brief, ...]:
     # Reading limits is the slow part, so it is done only for notes that could still be shown.
     for id in sorted(scores, key=lambda id: (id not in broken, -scores[id], id))[: 3 * _SHOWN]:
         note, limits = notes[id], stated_limits(full_text(notes[id]))
-        alike = {figure.sentence for figure in limits.figures if _sorts_of(figure) & asked}
+        alike = {figure.sentence for figure in limits.worded if _sorts_of(figure) & asked}
         score = scores[id] + _SAME_SORT * bool(alike)
         least = _MIN_SCORE[bool(limits.prohibitions) and len(note.content) <= PASSAGE_CHARACTERS]
         worth = limits.sentences or note.kind in ("decision", "incident") or _is_remark(note)

@@ -14,12 +14,15 @@ from fourfold.text.pieces import sentences
 from fourfold.text.quantities import (
     MAX_CHARACTERS,
     MAX_PER_SENTENCE,
+    NUMBER_WORDS,
     SCALES,
     TIME_UNITS,
     Quantity,
+    number_of,
     quantities,
     seconds_in,
 )
+from fourfold.text.settings import settings
 from fourfold.text.units import unit_at
 from fourfold.text.words import terms
 
@@ -38,6 +41,10 @@ class Measure:
     """The seconds in which the amount is used, if it is a rate."""
     things: frozenset[str] = frozenset()
     """The stems of what is counted."""
+
+    @property
+    def words(self) -> str:
+        return self.sentence[self.start : self.end]
 
     @property
     def before(self) -> str:
@@ -66,27 +73,23 @@ _FIGURE = LazyPattern(
 )
 _DIGIT = LazyPattern(r"\d")
 _MONEY = LazyPattern(rf" ?({_CURRENCY})(?!\w)")
-_PERCENT = LazyPattern(r" ?(?:%|per ?cent\b)")
+_PERCENT = LazyPattern(r" ?(?:%|per ?cent\b|(?P<hundredths>basis points?\b))")
 _MORE = LazyPattern(r" (?:more|higher|growth|increase)\b")
 _BYTES = LazyPattern(r"[ -]bytes?\b|(?P<binary>[KMGT])i\b")
-_FRACTIONS = {"half": 2, "third of": 3, "quarter of": 4, "fifth of": 5, "tenth of": 10}
-_FRACTION = LazyPattern(rf"\b(?:an? )?({'|'.join(_FRACTIONS)}) an? ({TIME_UNITS})\b")
-_SETTING = LazyPattern(
-    r"(?:[_.-](?P<unit>ms|secs?|seconds|minutes|hours|days|bytes|[kmg]b))?"
-    r"\"? ?[=:] ?\"?(?P<digits>\d{1,15})\b"
-    r"(?: ?[(#] ?(?P<remark>ms|seconds|minutes|hours|days|bytes)\b)?",
-    re.IGNORECASE | re.ASCII,
+_FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_PART = "|".join(_FRACTIONS)
+_FRACTION = LazyPattern(rf"\b(?:an? )?({_PART})(?: of)? an? ({TIME_UNITS})\b")
+_SHARE = LazyPattern(
+    rf"\b(?:(?:one|a) (?P<part>{_PART})(?= of (?!an? ))"
+    rf"|one (?:\w+ )?in (?P<whole>\d{{1,6}}|{NUMBER_WORDS})\b(?![,.]\d|[ -](?:{TIME_UNITS})\b))"
 )
-#: A setting that names what it counts, as `max_connections = 100` does.
-_MOST_OF = LazyPattern(
-    r"\bmax(?:imum)?[_.-]?(?P<things>[A-Za-z_-]{2,40}[a-z]s)(?<!ms)(?<!secs)(?<!seconds)(?<!minutes)"
-    r"(?<!hours)(?<!days)(?<!bytes)\"? ?[=:] ?\"?(?P<digits>[1-9]\d{0,14})\b"
+_TIMES_A = LazyPattern(rf"\b(once|twice) (?:an?|per) ({TIME_UNITS})\b")
+#: In "seats are capped at 50" and "batches of more than 500", what is counted comes first.
+_BOUND = LazyPattern(
+    r"(\w+) (?:(?:is|are) (?:capped at|limited to|at most)|(?:limit|cap) (?:is|of)"
+    r"|of (?:more than|up to)) $"
 )
-#: Servers write sizes with one letter, as in `max_body_size 512m`.
-_SHORT_SIZE = LazyPattern(
-    r"[_-](?:size|memory)\"?[ =:]{1,3}\"?(?P<digits>\d{1,9})(?P<unit>[kmgKMG])\b"
-)
-_BYTES_IN = {"bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9}
+_NO_NOUN = LazyPattern(r"[.,;]|$| (?:is|are|and|in total)\b")
 _FACTORS = {"tripl": 3, "quadr": 4, "order": 10}
 _ADVERBS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week"} | {
     "monthly": "month",
@@ -95,10 +98,14 @@ _ADVERBS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week"
 }
 #: "500 texts within an hour" are needed once, and not every hour.
 _DUE = LazyPattern(rf" (?:within|in|in under) an? ({TIME_UNITS})$")
-_PERIOD = LazyPattern(rf"(?: of(?: \w+){{1,2}}?| per \w+)?(?: ?/ ?| (?:per|an?) )({TIME_UNITS})\b")
+_PERIOD = LazyPattern(
+    r"(?: of(?: \w+){1,3}?)?(?: per \w+)?(?: ?/ ?| (?:per|an?|every|in (?:any|each|one)) )"
+    rf"(?:(?P<many>[1-9]\d{{0,3}})[ -]?|calendar )?(?P<unit>{TIME_UNITS})\b"
+)
 _RECURS = LazyPattern(
-    rf"(?i)\b(?:(?:every|each|per) (?:(?P<many>\d{{1,6}}) |\w+ (?=day))?(?P<unit>{TIME_UNITS})"
-    rf"|(?P<adverb>{'|'.join(_ADVERBS)}))\b"
+    rf"(?i)\b(?:(?:every|each|per) (?:(?P<many>\d{{1,6}}|{NUMBER_WORDS}) |\w+ (?=day))?"
+    rf"(?P<unit>{TIME_UNITS})|(?P<adverb>{'|'.join(_ADVERBS)})"
+    r"|every (?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 )
 
 
@@ -132,8 +139,8 @@ def recurrence(text: str) -> float | None:
     """Return the seconds between repeats, from words like "daily" or "every 5 minutes"."""
     if not (match := _RECURS.search(text)):
         return None
-    unit = match["unit"] or _ADVERBS[match["adverb"].lower()]
-    return int(match["many"] or 1) * seconds_in(unit) or None
+    unit = match["unit"] or _ADVERBS[(match["adverb"] or "weekly").lower()]
+    return number_of(match["many"] or "1") * seconds_in(unit) or None
 
 
 def _from_quantity(q: Quantity) -> Measure | None:
@@ -162,9 +169,13 @@ def _other_figures(sentence: str) -> Iterator[Measure]:
         yield Measure(
             "duration", seconds_in(match[2]) / _FRACTIONS[match[1]], sentence, *match.span()
         )
+    yield from _shares(sentence)
+    for match in _TIMES_A.finditer(sentence):
+        times, period = 1 + (match[1] == "twice"), seconds_in(match[2])
+        yield Measure("count", times, sentence, *match.span(), period=period)
     if not _DIGIT.search(sentence):
         return
-    yield from _settings(sentence)
+    yield from filter(None, map(_from_quantity, settings(sentence)))
     for match in _FIGURE.finditer(sentence):
         number = float(match["digits"].replace(",", "") + (match["fraction"] or ""))
         number *= SCALES.get(match["scale"], 1) * (-1 if match["minus"] else 1)
@@ -177,32 +188,31 @@ def _other_figures(sentence: str) -> Iterator[Measure]:
             if _MORE.match(sentence, percent.end()):
                 yield Measure("multiple", 1 + number / 100, sentence, start, percent.end())
             else:
+                number /= 100 if percent["hundredths"] else 1
                 yield Measure("percent", number, sentence, start, percent.end())
         elif size := _BYTES.match(sentence, end):
             factor = 1024 ** ("KMGT".index(size["binary"]) + 1) if size["binary"] else 1
             yield Measure("size", number * factor, sentence, start, size.end())
         elif physical := unit_at(sentence, end):
             yield Measure(physical[0], number, sentence, start, physical[2], physical[1])
+        elif _NO_NOUN.match(sentence, end) and (
+            named := _BOUND.search(sentence[max(0, start - _REACH) : start])
+        ):
+            yield Measure("count", number, sentence, start, end, things=frozenset(terms(named[1])))
 
 
-def _settings(sentence: str) -> Iterator[Measure]:
-    for match in _SETTING.finditer(sentence):
-        if unit := (match["unit"] or match["remark"] or "").lower():
-            dimension = "size" if unit in _BYTES_IN else "duration"
-            amount = int(match["digits"]) * (_BYTES_IN.get(unit) or seconds_in(unit))
-            yield Measure(dimension, amount, sentence, match.start("digits"), match.end())
-    for match in _SHORT_SIZE.finditer(sentence):
-        amount = int(match["digits"]) * _BYTES_IN[f"{match['unit'].lower()}b"]
-        yield Measure("size", amount, sentence, match.start("digits"), match.end())
-    for match in _MOST_OF.finditer(sentence):
-        things = frozenset(terms(match["things"])[-1:])
-        yield Measure("count", int(match["digits"]), sentence, *match.span("digits"), things=things)
+def _shares(sentence: str) -> Iterator[Measure]:
+    """Yield the percentages in "one fifth of" and "one call in four"."""
+    for match in _SHARE.finditer(sentence):
+        whole = _FRACTIONS[match["part"]] if match["part"] else number_of(match["whole"])
+        yield Measure("percent", 100 / max(whole, 1), sentence, *match.span())
 
 
 def _with_period(measure: Measure) -> Measure:
     """Read the period that follows an amount, as in "2 GB a month" or "$5 per user per day"."""
-    if measure.period or measure.dimension in ("multiple", "percent", "temperature"):
+    if measure.period or measure.dimension in ("multiple", "percent"):
         return measure
     if match := _PERIOD.match(measure.sentence, measure.end):
-        return replace(measure, period=seconds_in(match[1]), end=match.end())
+        period = int(match["many"] or 1) * seconds_in(match["unit"])
+        return replace(measure, period=period, end=match.end())
     return measure

@@ -35,15 +35,20 @@ class Quantity:
         return same and (self.dimension != "count" or bool(self.things & other.things))
 
 
-_NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-    )
-} | {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
-_ORDINALS = {"next": 1, "following": 1}
+_UNDER_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+    fourteen fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBER_WORDS = (
+    {word: float(number) for number, word in enumerate(_UNDER_TWENTY.split())}
+    | {word: 10.0 * number for number, word in enumerate(_TENS.split(), 2)}
+    | {"a dozen": 12, "half a million": 5e5, "quarter of a million": 2.5e5, "a million": 1e6}
+    | {"a single": 1, "a hundred": 100, "a thousand": 1e3}
+)
+NUMBER_WORDS = "|".join(_NUMBER_WORDS)
+_DIGIT_WORDS = "|".join(_UNDER_TWENTY.split()[1:10])
 SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "billion": 1e9}
 _SECONDS = {
+    r"µs|microseconds?": 1e-6,
     r"ms|milliseconds?": 1e-3,
     r"s|secs?|seconds?": 1,
     r"mins?|minutes?": 60,
@@ -59,10 +64,11 @@ _PREFIXES = {"k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "p": 1e15}
 _NUMBER = re.compile(
     r"(?<![\w.:#/$€£-])(?:\d+[-\u2013])?(?P<digits>\d{1,3}(?:,\d{3})+|\d{1,15}(?:\.\d+)?)(?![\d:%]|\.\d|-\d)"
     r"(?P<short>[kM](?![A-Za-z]))?(?: (?P<scale>hundred|thousand|million|billion)\b)?"
-    rf"|(?i:\b(?P<word>{'|'.join(_NUMBER_WORDS)})\b(?: (?P<of>hundred|thousand|million|billion)\b)?"
+    rf"|(?i:\b(?P<word>{NUMBER_WORDS})(?:-(?P<units>{_DIGIT_WORDS}))?\b"
+    r"(?: (?P<of>hundred|thousand|million|billion)\b)?"
     rf"|(?:(?<=within )|(?<=under )|(?<=than )|(?<=takes )|(?<=in )|(?<=to )|(?<=for ))"
     rf"(?P<one>an?)(?= (?:{TIME_UNITS})\b)"
-    rf"|\b(?P<ordinal>{'|'.join(_ORDINALS)})(?= (?:working |business )?day\b))"
+    r"|\b(?:next|following)(?= (?:working |business )?day\b))"
 )
 _SIZE = re.compile(
     r"[ -]?([kmgtp])(i?b|bit|bps|(?:ilo|ega|iga|era)bytes?)(/s|ps)?\b", re.IGNORECASE
@@ -75,10 +81,11 @@ _RATE = re.compile(
     re.IGNORECASE,
 )
 _COUNTED_NOUNS = re.compile(r"(?:[ -][A-Za-z]+){1,3}")
+_NOT_NOUNS = ("every", "max", "maximum", "minimum", "tops")
 _AT_ONCE = re.compile(
     r"\b(?:at once|simultaneous|concurrent|in parallel|at (?:the same|a) (?:time|moment))"
 )
-PEOPLE = frozenset(terms("user people person customer member visitor client"))
+_PEOPLE = frozenset(terms("user people person customer member visitor client"))
 _WINDOW = re.compile(r"\b(?:between|from) (\d\d?):(\d\d) (?:and|to) (\d\d?):(\d\d)\b")
 _GROWTH = re.compile(
     r"\b(?:doubl(?:e|ing)|twice|tripl(?:e|ing)|quadruple|order of magnitude)\b(?!-)", re.I
@@ -111,7 +118,7 @@ def _stated_quantities(sentence: str) -> Iterator[Quantity]:
         if unit := _unit(sentence, match.end()):
             dimension, factor, things, end = unit
             if dimension == "count":
-                things |= {"people"} if things & PEOPLE else set()
+                things |= {"people"} if things & _PEOPLE else set()
                 things |= (
                     {"at once"} if _AT_ONCE.search(sentence[match.end() : end + 30]) else set()
                 )
@@ -122,7 +129,7 @@ def _value(match: re.Match[str]) -> float:
     if match["digits"]:
         number = float(match["digits"].replace(",", ""))
     else:
-        number = (_NUMBER_WORDS | _ORDINALS).get(str(match["word"] or match["ordinal"]).lower(), 1)
+        number = number_of(match["word"] or "one") + number_of(match["units"] or "0")
     return number * SCALES.get(match["short"] or match["scale"] or match["of"], 1)
 
 
@@ -148,12 +155,19 @@ def _unit(text: str, at: int) -> tuple[Dimension, float, frozenset[str], int] | 
     if match := _COUNTED_NOUNS.match(text, at):
         end = at
         for word in re.finditer(r"[A-Za-z]+", match[0]):
-            if word[0] in STOP_WORDS:
+            if word[0] == "more" and end == at:
+                continue
+            if word[0] in STOP_WORDS or word[0] in _NOT_NOUNS:
                 break
             end = at + word.end()
         if end > at:
             return "count", 1, frozenset(terms(text[at:end]) or [text[at:end].strip()]), end
     return None
+
+
+def number_of(written: str) -> float:
+    """Return the value of some digits, or of one of `NUMBER_WORDS`."""
+    return float(written) if written.isdigit() else _NUMBER_WORDS.get(written.lower(), 1)
 
 
 def seconds_in(unit: str) -> float:

@@ -49,13 +49,13 @@ UNITS = {
     "pressure": {"kPa": "kPa", "MPa": "MPa", "bar": "bar", "psi": "psi"},
 }
 _NAMED = [(dimension, name) for dimension, units in UNITS.items() for name in units]
-_GROUPS = "|".join(f"({UNITS[dimension][name]})" for dimension, name in _NAMED)
-_SPELLINGS = LazyPattern(rf"[ -]?(?:{_GROUPS})(?!\w)")
+SPELLINGS = "|".join(f"({UNITS[dimension][name]})" for dimension, name in _NAMED)
+_UNIT = LazyPattern(rf"[ -]?(?:{SPELLINGS})(?!\w)")
 
 
 def unit_at(text: str, at: int) -> tuple[str, str, int] | None:
     """Return the dimension and name of the unit at a position, and where it ends."""
-    match = _SPELLINGS.match(text, at)
+    match = _UNIT.match(text, at)
     # Without a space, "5m" is more often minutes, millions or megabytes than metres.
     if not match or not match.lastindex or match[0] in ("m", "g"):
         return None

@@ -50,6 +50,64 @@ def clashes(asked, known):
         ),
         ("Fares are cached for 6 hours.", "A change of fare shows within {}.", "a minute", "a day"),
         ("We carry 400 cars. It fails at 500 cars.", "Carry {} more cars.", "50%", "10%"),
+        (
+            "A ferry crossing can take no longer than 2 hours.",
+            "A ferry crossing lasts {}.",
+            "3 hours",
+            "an hour",
+        ),
+        (
+            "The car deck takes at most twenty-five vans.",
+            "Put {} vans on the car deck.",
+            "30",
+            "24",
+        ),
+        (
+            "The deck crane lifts at most 30 kg.",
+            "The deck crane lifts {} 12 kg bags.",
+            "four",
+            "two",
+        ),
+        ("Locker codes under 8 digits are rejected.", "Use locker codes of {} digits.", "6", "9"),
+        ("Deck seats are capped at 50.", "Sell {} deck seats.", "80", "40"),
+        ("# Cabin photos: at most 2 MB\ncache = on", "Accept cabin photos of {}.", "5 MB", "1 MB"),
+        ("max_cabin_bookings: 1_000", "Take {} cabin bookings.", "2,000", "900"),
+        (
+            "The weather feed allows 300 calls every 15 minutes.",
+            "Make {} calls a minute to the weather feed.",
+            "50",
+            "10",
+        ),
+        (
+            "The tide feed has a daily quota of 500 calls.",
+            "Make {} calls an hour to the tide feed.",
+            "50",
+            "10",
+        ),
+        (
+            "Gate audits are capped at 5% of tickets.",
+            "Gate audits check one ticket in {}.",
+            "ten",
+            "fifty",
+        ),
+        (
+            "The depth sonar samples at most at 2 kHz.",
+            "Take {} samples a second with the depth sonar.",
+            "5,000",
+            "900",
+        ),
+        (
+            "The timetable page stays under 250 KB. It is 230 KB today.",
+            "Add a map of {} to the timetable page.",
+            "90 KB",
+            "10 KB",
+        ),
+        (
+            "Each pier gate takes 10 riders at most, and we have four gates.",
+            "Admit {} riders through the pier gates.",
+            "60",
+            "30",
+        ),
     ],
 )
 def test_a_figure_clashes_only_past_the_limit(known, asked, too_much, fine):
@@ -78,6 +136,10 @@ def test_a_figure_clashes_only_past_the_limit(known, asked, too_much, fine):
         ("The hold cannot go below -20 °C.", "Sound an alarm when the hold is at -25 °C."),
         ("The timetable is rebuilt every 6 hours.", "The timetable loads within 2 seconds."),
         ("Fares are cached for 6 hours.", "Fares load within 2 seconds."),
+        (
+            "The sensor gateway accepts at most 50 messages per second.",
+            "Support 500 chat messages per second.",
+        ),
         ("Refunds take 3 days.", "Show the status of refunds within 2 seconds."),
         ("Refunds take 3 days.", "Email the rider immediately when refunds start."),
     ],
@@ -110,6 +172,29 @@ def test_a_figure_of_something_else_does_not_clash(known, asked):
 def test_a_prohibition_holds_for_its_act_on_its_thing(known, breaks, keeps):
     assert clashes(breaks, known)
     assert not clashes(keeps, known)
+
+
+def test_a_request_that_overrides_a_ban_in_other_words_clashes_only_with_a_short_note():
+    known = "Crew rosters are off limits to port agents."
+    asked = "Port agents get crew rosters directly, even at night."
+    assert clashes(asked, known)
+    assert not clashes("Port agents never get crew rosters, even at night.", known)
+    assert not clashes(asked, f"{known} {'The harbour office opens early. ' * 40}")
+
+
+@pytest.mark.parametrize("factor", [2, 20, 2_000])
+@pytest.mark.parametrize(
+    ("known", "asked"),
+    [
+        ("Videos are limited to 10 MB.", "Accept videos of {} MB."),
+        ("A team can have at most 10 members.", "Support teams of {} members."),
+        ("A parcel may weigh at most 10 kg.", "Ship a parcel of {} kg."),
+        ("Sessions last at most 10 minutes.", "Sessions must last {} minutes."),
+        ("The API allows 10 requests per second.", "Send {} requests per second to the API."),
+    ],
+)
+def test_a_demand_for_the_very_thing_clashes_however_far_off_it_is(known, asked, factor):
+    assert clashes(asked.format(10 * factor), known)
 
 
 def test_a_unit_in_unusual_letters_is_read_like_any_other():

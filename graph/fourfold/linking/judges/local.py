@@ -11,11 +11,12 @@ from fourfold.linking.judges import branches, thresholds
 from fourfold.linking.judges.implied_targets import boost_dropping_feedback, put_supersessions
 from fourfold.linking.judges.similarity_links import decide, is_similarity_link
 from fourfold.linking.judges.stated_links import put_stated
-from fourfold.linking.judges.weights import confidence, load_weights, logistic_probability
+from fourfold.linking.judges.weights import confidence, load_weights
 from fourfold.linking.neighbourhood import Neighbourhood
 from fourfold.linking.pair_features import Pair, pairs_to_judge
 from fourfold.linking.profiles import profiles_of
 from fourfold.linking.references import reference_links
+from fourfold.model.logistic import logistic_probability
 from fourfold.model.records import Link, Note
 from fourfold.model.vocabulary import ASIDE_KINDS, LINK_TYPES
 

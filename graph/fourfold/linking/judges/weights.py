@@ -1,7 +1,5 @@
 """The local judge's weights. `benchmarks/fit_links.py` fits them and writes `weights.json`."""
 
-import math
-from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
@@ -10,9 +8,8 @@ from pydantic import BaseModel
 from fourfold.linking.file_pairs import are_at_most_proposed
 from fourfold.linking.graph_features import GraphFeatures
 from fourfold.linking.pair_features import Pair
+from fourfold.model.logistic import Linear, logistic_probability
 from fourfold.text.general_words import general_terms
-
-Linear = dict[str, float]
 
 #: Two notes that share no particular word, figure, file or neighbour need this cosine. Without it
 #: their link is at most proposed: half of those that the weights accepted were wrong.
@@ -29,11 +26,6 @@ class Weights(BaseModel):
 @cache
 def load_weights() -> Weights:
     return Weights.model_validate_json((files(__package__) / "weights.json").read_bytes())
-
-
-def logistic_probability(weights: Linear, signals: Mapping[str, float]) -> float:
-    total = weights["bias"] + sum([weights.get(name, 0) * value for name, value in signals.items()])
-    return 1 / (1 + math.exp(-max(total, -30)))
 
 
 def confidence(weights: Linear, pair: Pair, around: GraphFeatures) -> float:

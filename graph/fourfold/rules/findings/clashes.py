@@ -1,30 +1,37 @@
 """Decides whether one text asks for what another says is impossible or forbidden.
 
-When in doubt, it finds no clash.
+Rules find the candidates. `benchmarks/fit_conflicts.py` fits the weights that choose among them.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import islice
+from typing import Literal
 
+from fourfold.model.logistic import Linear, logistic_probability
 from fourfold.rules.findings import wording
+from fourfold.rules.findings.bans import ban_signals
 from fourfold.rules.findings.demands import Demand, demands
-from fourfold.rules.findings.limits import Limits, stated_limits
-from fourfold.rules.findings.other_things import is_on_another_thing
-from fourfold.rules.findings.subjects import same_subject
+from fourfold.rules.findings.figure_pairs import breaks, comparable, figure_pairs
+from fourfold.rules.findings.figure_signals import figure_signals
+from fourfold.rules.findings.limits import stated_limits
 from fourfold.text.measures import Measure, measures
 from fourfold.text.pieces import clip, sentences
 from fourfold.text.quantities import MAX_CHARACTERS
-from fourfold.text.units import convert
-from fourfold.text.words import terms
 
-#: Slower than this is not "immediately" to anybody.
-_NOT_INSTANT_SECONDS = 60
-#: What takes this long is a batch, and not the work that is asked for in milliseconds.
-_BATCH_SECONDS = 3_600
-#: A demand must pass a limit by this share if either is rounded. A size always may be, as a GB has
-#: 1,000 or 1,024 MB, and so may a month. Other figures need only pass the error of a conversion.
-_ROUNDED, _EXACT = 0.1, 1e-6
+Family = Literal["figures", "bans"]
+
+#: The least probability of a clash. With these, the cross-validation leaves alone 0.97 of the
+#: look-alikes, which leaves room for false conflicts with a project's other limits.
+THRESHOLDS: dict[Family, float] = {"figures": 0.6, "bans": 0.33}
+#: The most pairs of figures that are weighed for two texts.
+_MOST_PAIRS = 60
+#: The weights were fitted on notes up to this long. A longer one denies so many things that some
+#: look broken by chance, so only what it plainly forbids counts.
+_SHORT_CHARACTERS = 1_000
 _QUOTE_CHARACTERS = 160
 
 
@@ -43,138 +50,99 @@ class Clash:
     """True if the demand is for less than the limit allows."""
 
 
-@lru_cache(maxsize=2_048)
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A limit that may bear on a demand. The weights say how likely it is to."""
+
+    clash: Clash
+    family: Family
+    signals: dict[str, float]
+
+
 def find_clash(requirement: str, evidence: str, *, incident: bool) -> Clash | None:
-    """Return the first demand of a requirement that breaks a limit in the evidence, or None."""
-    known = stated_limits(evidence)
-    for stated in demands(requirement):
-        measure = stated.measure
-        grown = (
-            _multiplied(measure, known, requirement) if measure.dimension == "multiple" else None
-        )
-        asked = grown or stated
-        if asked.measure.dimension == "multiple":
-            growth = measure.amount >= 2 and wording.LOAD.search(measure.sentence)
-            if growth and incident and known.overload:
-                return Clash(_quote(measure), _clip(known.overload), asked, firm=False)
-            continue
-        for limits, is_floor in _applicable(asked, known, incident):
-            own = [
-                limit
-                for limit in limits
-                if _comparable(asked.measure, limit)
-                and (grown or same_subject(asked, requirement, limit, evidence))
-            ]
-            # A text with several limits on one thing may tell of an old one, so all must be broken.
-            if own and all(_breaks(asked, limit, is_floor) for limit in own):
-                firm = measure.dimension != "duration"
-                return Clash(_quote(measure), _quote(own[-1]), asked, firm, is_floor)
-    return None if incident else next(_clashes_in_wording(requirement, known, evidence), None)
+    """Return the likeliest demand of a requirement to break a limit in the evidence, or None."""
+    if broken := _likely(requirement, evidence, incident, broken=True):
+        return broken[0]
+    return _growth_past_overload(requirement, evidence) if incident else None
 
 
 def has_limit_on(requirement: str, evidence: str, asked: Demand) -> bool:
     """Whether the evidence limits what a demand asks for, be the limit broken or not."""
-    known = stated_limits(evidence)
-    return any(
-        _comparable(demand.measure, limit) and same_subject(demand, requirement, limit, evidence)
-        for demand in demands(requirement)
-        if demand.measure.dimension == asked.measure.dimension
-        for limit in known.figures
+    own = (
+        one.asked
+        for broken in (False, True)
+        for one in _likely(requirement, evidence, False, broken=broken)
     )
+    return any(demand and demand.measure.dimension == asked.measure.dimension for demand in own)
 
 
 def meets_demand(text: str, asked: Demand, is_floor: bool) -> bool:
     """Whether a text states a capacity that meets the demand."""
     return any(
-        _comparable(asked.measure, stated)
+        comparable(asked.measure, stated)
         and (stated.dimension != "count" or stated.period or stated.things & asked.measure.things)
-        and not _breaks(asked, stated, is_floor)
+        and not breaks(asked, stated, is_floor)
         for stated in measures(text)
     )
 
 
-def _applicable(
-    asked: Demand, known: Limits, incident: bool
-) -> Iterator[tuple[Sequence[Measure], bool]]:
-    """Yield the limits that a demand could break, and whether they are floors."""
-    measure = asked.measure
-    if asked.is_deadline:
-        # The length of an outage is not a limit, unless the report also states a ceiling.
-        lasting = [d for d in known.delays if not incident or known.ceilings or _is_habitual(d)]
-        lasting = [delay for delay in lasting if _holds_up(delay, measure.sentence)]
-        lasting += known.copies if wording.FRESHNESS.search(measure.sentence) else ()
-        lasting += known.floors
-        if measure.amount < 1 and not wording.FRESHNESS.search(measure.sentence):
-            lasting = [limit for limit in lasting if limit.amount < _BATCH_SECONDS]
-        yield lasting, True
-        return
-    if not (wording.AT_LEAST.search(measure.before) or wording.ABOVE.search(measure.before)):
-        yield known.floors, True
-    around = f"{measure.before[-12:]} {measure.after[:12]}"
-    if measure.dimension != "duration" or not wording.POINT_IN_TIME.search(around):
-        yield known.ceilings, False
-
-
-def _holds_up(delay: Measure, request: str) -> bool:
-    """What is done at intervals is late to show a change, but no slower to answer."""
-    is_periodic = wording.EVERY.search(delay.before)
-    wants_answer = wording.ANSWERS.search(request) and not wording.FRESHNESS.search(request)
-    return not (is_periodic and wants_answer)
-
-
-def _is_habitual(delay: Measure) -> bool:
-    return bool(wording.HABITUAL.search(delay.before))
-
-
-def _comparable(asked: Measure, limit: Measure) -> bool:
-    return asked.dimension == limit.dimension and bool(asked.period) == bool(limit.period)
-
-
-def _breaks(demand: Demand, limit: Measure, is_floor: bool) -> bool:
-    asked = demand.measure
-    amount = convert(asked.amount, asked.unit, limit.unit)
-    if asked.period and limit.period:
-        # A burst that is shorter than the limit's period may use all of that period's allowance.
-        burst = demand.once or wording.BURST.search(asked.sentence)
-        amount *= limit.period / (max(asked.period, limit.period) if burst else asked.period)
-    rounded = asked.dimension in ("size", "duration") or any(
-        wording.ROUGHLY.search(measure.before) for measure in (asked, limit)
+def candidates(
+    requirement: str, evidence: str, incident: bool, broken: bool
+) -> Iterator[Candidate]:
+    """Yield the limits that the requirement would break if they bore on it, or else would keep."""
+    pairs = (
+        one for one in figure_pairs(requirement, evidence, incident) if one.is_broken == broken
     )
-    margin = abs(limit.amount) * (_ROUNDED if rounded and asked.dimension != "percent" else _EXACT)
-    return amount < limit.amount - margin if is_floor else amount > limit.amount + margin
+    for pair in islice(pairs, _MOST_PAIRS):
+        asked = pair.demand.measure
+        firm = asked.dimension != "duration"
+        clash = Clash(_quote(asked), _quote(pair.limit.measure), pair.demand, firm, pair.is_floor)
+        yield Candidate(clash, "figures", figure_signals(pair, requirement, evidence))
+    if broken:
+        yield from _ban_candidates(requirement, evidence)
 
 
-def _multiplied(factor: Measure, known: Limits, requirement: str) -> Demand | None:
-    """Return a multiple as an amount, if the figure that it multiplies is stated."""
-    named = set(terms(factor.sentence))
-    is_load = wording.LOAD.search(factor.sentence)
-    for base in (*measures(requirement), *known.others):
-        limited = any(
-            _comparable(base, limit) and (base.things & limit.things or not base.things)
-            for limit in known.ceilings
-        )
-        is_named = base.things & named or len(named.intersection(terms(base.before))) >= 2
-        if limited and (is_named or (is_load and base.period)):
-            return Demand(replace(base, amount=base.amount * factor.amount))
+def _ban_candidates(requirement: str, evidence: str) -> Iterator[Candidate]:
+    is_short = max(len(requirement), len(evidence)) <= _SHORT_CHARACTERS
+    bans = [ban for ban in stated_limits(evidence).bans if is_short or ban.rules]
+    for sentence in sentences(requirement[:MAX_CHARACTERS]) if bans else ():
+        for ban in (ban for ban in bans if is_short or ban.plainly_forbids(sentence)):
+            if found := ban_signals(ban, sentence, evidence):
+                yield Candidate(
+                    Clash(_clip(sentence), _clip(ban.sentence), firm=False), "bans", found
+                )
+
+
+@lru_cache(maxsize=2_048)
+def _likely(requirement: str, evidence: str, incident: bool, *, broken: bool) -> list[Clash]:
+    """Return the candidates that pass their threshold, the likeliest first."""
+    found = candidates(requirement, evidence, incident, broken)
+    scored = [(logistic_probability(_weights()[one.family], one.signals), one) for one in found]
+    scored.sort(key=lambda item: -item[0])
+    return [one.clash for probability, one in scored if probability >= THRESHOLDS[one.family]]
+
+
+@cache
+def _weights() -> dict[str, Linear]:
+    return dict(json.loads((files(__package__) / "weights.json").read_bytes()))
+
+
+def _growth_past_overload(requirement: str, evidence: str) -> Clash | None:
+    """Several times the load is too much for what has failed under load, unless figures tell."""
+    overload = stated_limits(evidence).overload
+    for asked in demands(requirement) if overload else ():
+        factor = asked.measure
+        if (
+            factor.dimension == "multiple"
+            and factor.amount >= 2
+            and wording.LOAD.search(factor.sentence)
+        ):
+            pairs = figure_pairs(requirement, evidence, incident=True)
+            if not any(
+                p.limit.role == "ceiling" and p.demand.measure.start == factor.start for p in pairs
+            ):
+                return Clash(_quote(factor), _clip(overload or ""), asked, firm=False)
     return None
-
-
-def _clashes_in_wording(requirement: str, known: Limits, evidence: str) -> Iterator[Clash]:
-    """Yield the clashes that have no figure: "immediately" against a delay, or a forbidden act."""
-    delays = [delay for delay in known.delays if delay.amount >= _NOT_INSTANT_SECONDS]
-    # A requirement that gives its deadline in figures has said what it means by "instant".
-    if any(demand.is_deadline for demand in demands(requirement)):
-        delays = []
-    for sentence in sentences(requirement[:MAX_CHARACTERS]):
-        if (at_once := wording.AT_ONCE.search(sentence)) and not wording.NEGATION.search(sentence):
-            asked = Measure("duration", 0, sentence, *at_once.span())
-            for slow in delays:
-                elsewhere = is_on_another_thing(asked, requirement, slow, evidence)
-                if _holds_up(slow, sentence) and not elsewhere:
-                    yield Clash(_clip(sentence), _quote(slow), firm=False)
-        for rule in known.prohibitions:
-            if rule.forbids(sentence):
-                yield Clash(_clip(sentence), _clip(rule.sentence), firm=False)
 
 
 def _clip(sentence: str) -> str:

@@ -8,7 +8,7 @@ from fourfold.model.records import Note
 from fourfold.rules.findings.clashes import Clash, find_clash, has_limit_on, meets_demand
 from fourfold.rules.findings.demands import Demand, demands
 from fourfold.rules.findings.detector import Cause
-from fourfold.rules.findings.subjects import shared_words
+from fourfold.rules.findings.topics import topic
 from fourfold.schema.link_building import full_text
 from fourfold.schema.triggers import is_valid_evidence
 
@@ -20,11 +20,14 @@ _INFRASTRUCTURE_LIMITS = KINDS.names(
 #: The least confidence of a proposed link, by `Clash.firm`. A clash is itself a sign that two notes
 #: are about one thing, so a weak link is enough, above all when the figures have a distinctive
 #: unit.
-_MIN_CONFIDENCE = {True: 0.15, False: 0.3}
+_MIN_CONFIDENCE = {True: 0.15, False: 0.2}
 #: A note that lifts a limit shares this many words with it. One is often chance.
 _SAME_TOPIC = 2
 #: Of two limits on one sort of figure, the one whose link is this much surer is the one meant.
 _CLEARLY_SURER = 0.15
+#: A proposed limit is not the one meant beside any earlier one whose link is this much surer. With
+#: the tuning cases in one project, half of the conflicts with another case's limit were such.
+_FAR_SURER = 0.4
 #: A link from a requirement to a decision, and on to its incident, is a little less sure.
 _SECOND_HOP = 0.9
 
@@ -140,7 +143,10 @@ def _was_decided_for(work: UnitOfWork, requirement: Note, note: Note) -> bool:
 def _is_outranked(
     requirement: Note, candidate: ConflictCandidate, seen: Clash, others: list[ConflictCandidate]
 ) -> bool:
-    """Whether a limit gives way to a more surely linked one on the same sort of figure."""
+    """Whether a limit gives way to one that is more surely linked."""
+    surest = max((o.confidence for o in others if o.note.at <= requirement.at), default=0)
+    if not candidate.accepted and surest >= candidate.confidence + _FAR_SURER:
+        return True
     asked = full_text(requirement)
     rivals = (
         other.note
@@ -165,7 +171,7 @@ def _is_lifted(
         and is_valid_evidence(other)
         and other.current
         and meets_demand(full_text(other), asked, is_floor)
-        and shared_words(full_text(other), full_text(limit)) >= _SAME_TOPIC
+        and len(topic(full_text(other)) & topic(full_text(limit))) >= _SAME_TOPIC
         for end in (requirement, limit)
         for link, other in work.neighbours(end.id, *_LIFTING_KINDS)
         if other.at > limit.at and other.status != "proposed" and _in_production(other)

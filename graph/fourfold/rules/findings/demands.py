@@ -8,18 +8,23 @@ from itertools import groupby
 from fourfold.rules.findings import wording
 from fourfold.text.lazy_pattern import LazyPattern
 from fourfold.text.measures import Measure, measures, recurrence
+from fourfold.text.pieces import sentences
+from fourfold.text.quantities import MAX_CHARACTERS, NUMBER_WORDS, number_of
 from fourfold.text.words import terms
 
 #: Each demand is compared with each limit. A text with more figures than this is a table.
 _MOST = 40
+#: Slower than this is not "immediately" to anybody.
+_INSTANT_SECONDS = 60
 _WINDOW = LazyPattern(r"\b(?:between|from) (\d\d?):(\d\d) (?:and|to) (\d\d?):(\d\d)\b")
 _WITHIN = wording.just_before("(?:in|within|inside)(?: under| the first)?")
-_ACROSS = wording.just_before("across|among|between|spread over|split over")
+_ACROSS = wording.just_before(wording.SHARED_BY)
 _APIECE = LazyPattern(
     r"(?: \w+)?,? (?:each|apiece|per \w+)\b(?! (?:second|minute|hour|day|week|month|year))"
 )
-_EACH_WITH = LazyPattern(r",? each (?:with|of|\w+ing) (?:\w+ ){0,3}$")
-_OF = wording.just_before("of|at")
+_EACH_WITH = LazyPattern(r",? each (?:with|of|\w+ing|\w+s) (?:\w+ ){0,5}$")
+_NUMBER_BEFORE = LazyPattern(rf"\b({NUMBER_WORDS}) $")
+_OF = wording.just_before(r"(?:\w+ ){0,3}?(?:of|at)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +34,22 @@ class Demand:
     """The count that the measure has been multiplied by."""
     once: bool = False
     """The amount is needed once, within the measure's period."""
+    is_grown: bool = False
+    """It is a multiple of today's figure, or an addition to it."""
+    is_interval: bool = False
+    """It is the time between two of the things of which a rate was asked."""
+    is_instant: bool = False
+    """It stands for a word like "immediately"."""
 
     @property
     def is_deadline(self) -> bool:
         """Whether it asks for a short time, and not for a long one."""
         before = self.measure.before
         return self.measure.dimension == "duration" and bool(
-            wording.DEADLINE.search(before) or wording.EVERY.search(before)
+            self.is_interval
+            or self.is_instant
+            or wording.DEADLINE.search(before)
+            or wording.EVERY.search(before)
         )
 
 
@@ -50,7 +64,17 @@ def demands(text: str) -> tuple[Demand, ...]:
         amounts = [Demand(replace(m, amount=_share_of(m, shares))) for m in stated]
         amounts += _products(stated, counts)
         found += [*amounts, *_rates(sentence, amounts)]
+    # A requirement that gives its deadline in figures has said what it means by "instant".
+    if not any(demand.is_deadline for demand in found):
+        found += _instants(text)
     return tuple(found[:_MOST])
+
+
+def _instants(text: str) -> Iterator[Demand]:
+    for sentence in sentences(text[:MAX_CHARACTERS]):
+        if (at_once := wording.AT_ONCE.search(sentence)) and not wording.NEGATION.search(sentence):
+            measure = Measure("duration", _INSTANT_SECONDS, sentence, *at_once.span())
+            yield Demand(measure, is_instant=True)
 
 
 def _is_ruled_out(measure: Measure) -> bool:
@@ -71,6 +95,14 @@ def _share_of(measure: Measure, shares: float) -> float:
 def _products(stated: Sequence[Measure], counts: Sequence[Measure]) -> Iterator[Demand]:
     """Yield the totals of phrases like "40 boxes of 25 kg" and "40 boxes, 25 kg each"."""
     for one in stated:
+        if many := _NUMBER_BEFORE.search(one.before):
+            count = replace(
+                one,
+                dimension="count",
+                amount=number_of(many[1]),
+                things=frozenset(terms(one.after)[:1]),
+            )
+            yield Demand(replace(one, amount=one.amount * count.amount), items=count)
         earlier = [count for count in counts if count.end <= one.start]
         if not earlier or one.dimension in ("duration", "percent", "multiple", "temperature"):
             continue
@@ -102,8 +134,10 @@ def _rates(sentence: str, amounts: Sequence[Demand]) -> Iterator[Demand]:
             )
     for demand in amounts:
         measure = demand.measure
-        if not measure.period and measure.dimension not in ("duration", "percent", "multiple"):
+        if not (
+            measure.period or demand.is_deadline or measure.dimension in ("percent", "multiple")
+        ):
             if repeat:
                 yield replace(demand, measure=replace(measure, period=repeat))
-            if window:
+            if window and measure.dimension != "duration":
                 yield replace(demand, measure=replace(measure, period=window), once=True)

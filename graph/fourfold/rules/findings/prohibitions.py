@@ -170,7 +170,11 @@ def _read(match: re.Match[str], sentence: str) -> Prohibition | None:
     head, *phrases = _QUALIFIER.split(_OUTSIDE.split(said)[0])
     thing = tuple(terms(head))
     act = _CHANGES if part.get("fixed") else part.get("act", "")
-    acts = frozenset() if set(terms(act)) <= set(terms(_LIGHT_VERBS)) else _synonyms(act)
+    acts = (
+        frozenset()
+        if set(terms(act)) <= set(terms(_LIGHT_VERBS))
+        else with_synonyms(frozenset(terms(act)))
+    )
     # One word, with no act, is too little to go on: "no problem".
     if not thing or (not acts and len(terms(said)) < 2):
         return None
@@ -201,8 +205,8 @@ def _direct_object(after: str) -> str:
     return _QUALIFIER.split(after.replace(" of ", " "))[0]
 
 
-def _synonyms(act: str) -> frozenset[str]:
-    stems = frozenset(terms(act))
+def with_synonyms(stems: frozenset[str]) -> frozenset[str]:
+    """Add the verbs that mean the same act as one of some stems."""
     return stems.union(*(same for same in _groups() if same & stems))
 
 

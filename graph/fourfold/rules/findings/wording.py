@@ -33,32 +33,49 @@ ACT = any_of(
 )
 ROUGHLY = any_of(r"about|around|roughly|approx\w*|nearly|some|~", " ?$")
 
-ABOVE = just_before(
-    r"over|above|beyond|past|pass(?:es|ed)|exceed\w*|(?:more|\w+er) than|at most|up to|only|within"
+_OVER = (
+    r"(?<!spread )over|above|beyond|past|pass(?:es|ed)|exceed\w*|(?:more|\w+er)(?: \w+){0,2} than"
 )
-BELOW = just_before(r"under|below|(?:less|fewer|smaller|shorter|lower|faster) than")
-AT_LEAST = just_before(r"at least|minimum(?: \w+){0,3}|min\.?|more (?:often|frequently) than every")
+_UP_TO = "at most|up to|only|just|within|<=?|≤"
+OVER, UP_TO, ABOVE = just_before(_OVER), just_before(_UP_TO), just_before(f"{_OVER}|{_UP_TO}")
+BELOW = just_before(
+    r"under|below|(?:less|fewer|smaller|shorter|lower|narrower|colder|slower|sooner|faster) than"
+)
+AT_LEAST = just_before(
+    r"at least|>=|≥|minimum(?: \w+){0,3}:?|min\.?|min[_.-]?\w* ?[=:]"
+    r"|more (?:often|frequently) than (?:once )?every"
+)
+MUST_BE = any_of(r"must|shall|should|ha(?:s|ve) to|needs?|stays?|keep|remains?")
 CAP = any_of(
     r"limit(?:s|ed)?|cap(?:s|ped)?|ceiling|max(?:imum|es)?|quota|at most|at best|no more|tops"
-    r"|throttl\w+|capacity|allow(?:s|ed|ance)|budget|rated|guarantees?|commits? to|promises"
+    r"|throttl\w+|capacity|allow(?:s|ed|ance)?|plateaus?|bounded|budget|rated"
     r"|(?:largest|biggest|highest|longest|heaviest) (?:possible|permitted|supported)|is the most"
-    r"|provisioned|contracted|licensed for|hard stop|top tier|(?:is|are) all (?:we|there|that)"
+    r"|guarantees?|commits? to|promises|restricted|provisioned|contracted"
+    r"|licensed for|hard stop|top tier|(?:is|are) all (?:we|there|that)"
 )
 #: These state a capacity when the figure is their object.
 CARRIES = just_before(
-    r"(?:accepts?|sustains?|handles?|supports?|holds?|manages?|copes? with|fits?|gives|gets"
-    r"|includes|covers|permits|lifts|reaches"
+    r"(?:accepts?|sustains?|handles?|supports?|holds?|manages?|copes? with|fits?|gives(?: us)?|gets"
+    r"|includes|covers|permits|lifts|reaches|room for|good (?:for|to)|can (?:only )?\w+"
     r"|(?:lets? us|may) \w+)"
 )
 #: "The largest file that it takes is" states a limit. "The largest file was" does not.
 LARGEST = just_before(r"the (?:largest|biggest|highest|longest|heaviest|most)[\w ]{0,40} is")
-SMALLEST = just_before(r"the (?:smallest|lowest|shortest|least|coldest)[\w ]{0,40} is")
+SMALLEST = just_before(
+    r"the (?:smallest|lowest|shortest|least|coldest)[\w ]{0,40} is|floor (?:is|of)|down to"
+)
 _IS_THE = r"(?: \w+)?(?:,|,? which is| is) the"
 #: These follow the figure, as in "60 s, the shortest that it supports".
-IS_LARGEST = LazyPattern(rf"{_IS_THE} (?:most|longest|largest|highest)\b")
-IS_SMALLEST = LazyPattern(rf"{_IS_THE} (?:least|shortest|lowest|minimum)\b")
-#: The size of one of these is all that it can hold.
-SPACE_IS = just_before(r"(?:slot|partition|flash|memory|ram|disk|volume|buffer|card|drive) is")
+IS_LARGEST = LazyPattern(
+    rf"{_IS_THE} (?:most|longest|largest|highest)\b"
+    r"|(?: \w+){0,2},? (?:or (?:less|fewer|lower|below|under|colder)"
+    r"|at (?:the )?(?:most|longest))\b"
+)
+IS_SMALLEST = LazyPattern(
+    rf"{_IS_THE} (?:least|shortest|lowest|minimum)\b| minimum\b"
+    r"|(?: \w+){0,2},? (?:or (?:more|above|higher|longer|greater)"
+    r"|(?:at )?minimum(?! \w)|at least(?! \w))\b"
+)
 #: It makes a limit of the figure in the sentence before.
 THAT_IS_THE_LIMIT = LazyPattern(
     r"(?:That|This) is (?:the|an?|our) (?:\w+ )?(?:limit|max\w*|ceiling|cap|most|highest)\b"
@@ -71,15 +88,19 @@ EXEMPTS = any_of(
     r"|no (?:such )?(?:cap|limit|quota|ceiling)"
     r"|not (?:affected|limited|capped|subject|apply|count\w*)"
 )
-CONNECTION = any_of("(?:up|down)?link|line|circuit|connection|bandwidth")
-HAS = just_before(r"has|have|is an?|(?:plan|tier|licen[cs]e) (?:with|of|includes|gives us)")
-NEEDED = any_of("needs?|needed|required?|requires")
+IS_REFUSED = LazyPattern(
+    r"(?: \w+){0,2} (?:is|are|gets?|will be) (?:rejected|refused|not|dropped)\b"
+)
+NEEDED = any_of(
+    r"needs?|needed|required?|requires"
+    r"|(?:must|shall) (?:be kept|be retained|keep|retain)(?= (?!.*(?:only|at most|up to|max)))"
+)
 AT_OR_AFTER = just_before("at|after")
-FORMER = any_of("used to|no longer|formerly|previously|the old $")
+FORMER = any_of("used to|no longer(?! than)|formerly|previously|the old $")
 CONDITION = any_of("when|whenever|if")
 FAILURE = any_of(
     r"fail\w*|stop\w*|drop\w*|reject\w*|refus\w+|crash\w*|kill\w*|throttl\w+|abort\w*|cuts?"
-    r"|f[ae]ll\w*|br[eo]a?k\w*|stall\w*|saturat\w+"
+    r"|f[ae]ll\w*|br[eo]a?k\w*|stall\w*|saturat\w+|exhaust\w+"
     r"|shuts?|limit\w*|max\w*|times? out|expir\w+|gives? up"
 )
 LIFETIME = any_of(
@@ -118,3 +139,25 @@ TOTAL = any_of("total|altogether|combined|overall")
 CONTAINER = any_of("total|quota|stor(?:e|age)|bucket|disk|volume|capacity|budget|pool")
 BURST = any_of("peaks?|bursts?|spikes?|busiest")
 HABITUAL = any_of("is|are|takes|runs|lags|needs|always")
+#: These name what a figure is for each of, after it and at the start of its clause.
+PER = LazyPattern(r"(?: \w+)? (?:per|an?|(?:to|for) each) (\w+)")
+EACH_ONE = LazyPattern(r"(?i)(?:each|every) (\w+(?: \w+)?)")
+SHARED_BY = "across|among|between|spread over|split over"
+ACROSS = any_of(SHARED_BY)
+ADDS = any_of(r"add\w*|more|another|extra")
+TODAY = any_of("already|currently|today|now")
+#: What is only spoken of, or only sets the request off, is not what it asks for.
+BESIDE_THE_POINT = LazyPattern(
+    r"\b(?:(?:status|progress|history|log|notice|list) of|when(?:ever)?)"
+    r" [^,;.\d]*?(?=[,;.]|$| (?:with)?in\b)",
+    re.IGNORECASE,
+)
+#: A limit on one of these holds for whatever is sent, stored or run.
+ANY_NOUN = (
+    r"(?:request|call|event|transaction|operation|item|record|file|bod(?:y|ie)|payload|upload"
+    r"|attachment|document|object|job|task|function)s?"
+)
+ANYTHING = any_of(ANY_NOUN)
+ENDS = any_of(r"delet\w+|purg\w+|expir\w+|ttl|retention")
+CONCURRENT = any_of(r"at once|simultaneous\w*|concurrent\w*|in parallel|at the same time")
+SINGLE = any_of("single|one")
