@@ -64,6 +64,12 @@ def later_deploys(committed: datetime) -> tuple[Filter, int]:
     return Filter("infrastructure", ("deploy",), shift_time(committed, -_CLOCK_SKEW)), _HISTORY
 
 
+def are_commits_known(deploy: Note) -> bool:
+    """Return whether a deploy lists what it shipped, has that worked out, or shipped nothing."""
+    failed = deploy.attributes.get("outcome") == "failed"
+    return failed or bool(deploy.strings("commits")) or _needs_inference(deploy)
+
+
 def _needs_inference(note: Note) -> bool:
     """Return whether a deploy's commits must be worked out, because it does not list them."""
     ranged = note.strings("head") or (is_reported(note) and not note.strings("commits"))

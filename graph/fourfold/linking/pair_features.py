@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from fourfold.linking.deploy_links import are_commits_known
 from fourfold.linking.fact_features import fact_features
 from fourfold.linking.file_pairs import need_a_reference
 from fourfold.linking.neighbourhood import PAIRS, ROLES, Neighbourhood
@@ -221,7 +222,7 @@ def _decided_by_attributes(a: Profile, b: Profile) -> bool:
     """Return whether attributes already decide a pair, such as what a deploy shipped."""
     roles = {a.role: a.note, b.role: b.note}
     if roles.keys() == {"commit", "deploy"}:
-        return bool(roles["deploy"].strings("commits")) or roles["deploy"].at < roles["commit"].at
+        return are_commits_known(roles["deploy"]) or roles["deploy"].at < roles["commit"].at
     if roles.keys() == {"commit", "decision"} and (record := roles["decision"].path):
         # A commit that writes a decision record is linked to it by its path, and must not be linked
         # to the other records in that folder.

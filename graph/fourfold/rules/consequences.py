@@ -35,9 +35,11 @@ def apply_consequences(work: UnitOfWork, judged: Collection[str], now: datetime)
         relinked=list(filter(None, map(work.note, ends - edited))),
         links=changed,
     )
-    to_check = ends | edited | {finding.note for finding in work.findings(ends | edited)}
+    to_check = ends | edited
     for detector in DETECTORS.values():
         to_check.update(detector.affected_notes(work, changes))
+    work.findings(to_check)  # In one read, which `update_findings` then needs.
+    to_check |= {finding.note for finding in work.findings(ends | edited)}
     # A finding ends when the evidence against it took effect, not when that was read.
     latest = max((note.since for note in changes.judged), default=now)
     update_findings(work, to_check, min(now, latest))
