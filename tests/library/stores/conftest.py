@@ -6,6 +6,7 @@ import pytest
 from fourfold.stores.neo4j import Neo4jStore
 from fourfold.stores.neo4j.indexes import vector_index, word_index
 from fourfold.stores.neo4j.names import domain_label
+from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING, Change
 from fourfold.stores.sqlite import SqliteStore
 
 
@@ -30,6 +31,13 @@ def store(request):
 @pytest.fixture
 def project():
     return f"test-{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def migrating(neo4j_store):
+    """For a test that migrates the shared Neo4j. The next would upgrade every test's notes."""
+    yield
+    neo4j_store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
 
 
 @pytest.fixture(scope="module")

@@ -107,6 +107,7 @@ def test_a_file_of_format_one_is_upgraded(tmp_path):
         assert list(store.tombstones("p")) == ["a"]
 
 
+@pytest.mark.usefixtures("migrating")
 def test_a_neo4j_of_version_one_is_upgraded_and_keeps_no_node_of_the_note(
     neo4j_store, neo4j_url, project
 ):
@@ -118,8 +119,6 @@ def test_a_neo4j_of_version_one_is_upgraded_and_keeps_no_node_of_the_note(
     with closing(Neo4jStore(neo4j_url)) as store:
         store.commit(project, Change(erased={"a": day(0)}, word_counts={("code", "word"): -1}))
     assert neo4j_store.state(STORE_PROJECT, UPGRADE_PENDING)
-    # Left in place, the mark would make the next Memory upgrade every other test's project.
-    neo4j_store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
     assert database.read("MATCH (s:Fourfold) RETURN s.version")[0][0] == schema.VERSION
     left = database.read(
         "MATCH (n) WHERE coalesce(n.uid, n.name) STARTS WITH $project RETURN labels(n)[0]",

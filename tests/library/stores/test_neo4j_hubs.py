@@ -57,6 +57,7 @@ def test_the_work_does_not_grow_with_the_links(neo4j_store, project, star):
         assert 0 < rows_read(done.summary.profile) < SPOKES / 6
 
 
+@pytest.mark.usefixtures("migrating")
 def test_the_links_of_an_earlier_release_are_ranked_alike(neo4j_store, project, star):
     neo4j_store.commit(project, star)
     database, hub = neo4j_store._database, hubs.uid(project, "hub")

@@ -192,6 +192,7 @@ store.close()
 """
 
 
+@pytest.mark.usefixtures("migrating")
 def test_several_processes_create_the_schema_at_once(own_neo4j, cypher, project, pytestconfig):
     for kind, things in (("CONSTRAINT", "CONSTRAINTS"), ("INDEX", "INDEXES")):
         for (name,) in cypher(f"SHOW {things} YIELD name WHERE name STARTS WITH 'fourfold_'"):

@@ -5,7 +5,8 @@ import shutil
 
 from axe_playwright_python.sync_playwright import Axe
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+#: The headless shell runs these tests in a third of the time.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 #: Otherwise the browser calls its maker at every start.
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
