@@ -29,7 +29,7 @@ _STORY_CONFLICT = 3
 _OTHERS = (0, 1, 3, 9, 27, 81, 243)
 #: The family of candidate that can be right for each sort of conflict.
 _FAMILIES = {"figures": "figures", "prohibition": "bans"}
-_ROUNDS = 3
+_ROUNDS, _MOST_REFITS = 3, 10
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def fit_family(examples: list[Example], family: str) -> Linear:
 
 def fit(examples: list[Example]) -> dict[str, Linear]:
     """The plain cases must come out right, so those that do not are counted once more."""
-    for _ in range(_ROUNDS + 1):
+    for _ in range(_MOST_REFITS):
         weights = {family: fit_family(examples, family) for family in THRESHOLDS}
         plain = (example for example in examples if example.source == "plain" and example.broken)
         if not (wrong := [one for one in plain if _is_raised(one, weights) != one.conflict]):

@@ -78,7 +78,8 @@ _MORE = LazyPattern(r" (?:more|higher|growth|increase)\b")
 _BYTES = LazyPattern(r"[ -]bytes?\b|(?P<binary>[KMGT])i\b")
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _PART = "|".join(_FRACTIONS)
-_FRACTION = LazyPattern(rf"\b(?:an? )?({_PART})(?: of)? an? ({TIME_UNITS})\b")
+_FRACTION = LazyPattern(rf"\b(?:an? |the )?({_PART})(?:(?: of)? an? |[ -](?=hour))({TIME_UNITS})\b")
+_AND_A_PART = LazyPattern(rf"\b(an?|{NUMBER_WORDS}) ({TIME_UNITS}) and a ({_PART})\b")
 _SHARE = LazyPattern(
     rf"\b(?:(?:one|a) (?P<part>{_PART})(?= of (?!an? ))"
     rf"|one (?:\w+ )?in (?P<whole>\d{{1,6}}|{NUMBER_WORDS})\b(?![,.]\d|[ -](?:{TIME_UNITS})\b))"
@@ -169,6 +170,9 @@ def _other_figures(sentence: str) -> Iterator[Measure]:
         yield Measure(
             "duration", seconds_in(match[2]) / _FRACTIONS[match[1]], sentence, *match.span()
         )
+    for match in _AND_A_PART.finditer(sentence):
+        units = number_of(match[1]) + 1 / _FRACTIONS[match[3]]
+        yield Measure("duration", units * seconds_in(match[2]), sentence, *match.span())
     yield from _shares(sentence)
     for match in _TIMES_A.finditer(sentence):
         times, period = 1 + (match[1] == "twice"), seconds_in(match[2])

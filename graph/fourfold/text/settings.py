@@ -8,8 +8,9 @@ from fourfold.text.words import terms
 
 _TIMES = "ms|secs?|seconds|minutes|hours|days"
 _SETTING = LazyPattern(
-    r"(?<![\w.-])(?P<name>[A-Za-z][\w.-]{1,60})(?:\"? ?[=:] ?[\"']?|(?<=size) |(?<=memory) )"
-    r"(?P<digits>\d[\d_]{0,18})(?P<letter>[kmgKMG])?\b(?![.,:/-]\d|%| [A-Za-z%°])"
+    r"(?<![\w.-])(?P<name>[A-Za-z][\w.-]{1,60})(?:\"? ?[=:] ?[\"']?|(?<=size) |(?<=memory) "
+    r"|(?P<told> (?:is|is set to|stays at) ))"
+    r"(?P<digits>\d[\d_]{0,18})(?P<letter>[kmgKMG])?\b(?![.,:/-]\d|%| (?!and )[A-Za-z%°])"
     rf"(?: ?[(#] ?(?P<remark>{_TIMES}|bytes)\b)?"
 )
 _NAMED_UNIT = LazyPattern(rf"(?i)(?:^| )({_TIMES}|bytes|[kmg]b)$")
@@ -23,6 +24,8 @@ _BYTES_IN = {"bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9}
 def settings(sentence: str) -> Iterator[Quantity]:
     """Yield the values of `ttl_seconds: 60`, `max_body_size 8m` and `max_connections = 100`."""
     for match in _SETTING.finditer(sentence):
+        if match["told"] and "_" not in match["name"]:
+            continue
         name, letter = _WORD_BREAK.sub(" ", match["name"]), (match["letter"] or "").lower()
         value, span = int(match["digits"].replace("_", "")), (match.start("digits"), match.end())
         named = _NAMED_UNIT.search(name)

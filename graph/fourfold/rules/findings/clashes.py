@@ -24,9 +24,9 @@ from fourfold.text.quantities import MAX_CHARACTERS
 
 Family = Literal["figures", "bans"]
 
-#: The least probability of a clash. With these, the cross-validation leaves alone 0.97 of the
-#: look-alikes, which leaves room for false conflicts with a project's other limits.
-THRESHOLDS: dict[Family, float] = {"figures": 0.6, "bans": 0.33}
+#: The least probability of a clash. In the cross-validation, most of what lower ones added was a
+#: false conflict with one of a project's other limits.
+THRESHOLDS: dict[Family, float] = {"figures": 0.6, "bans": 0.5}
 #: The most pairs of figures that are weighed for two texts.
 _MOST_PAIRS = 60
 #: The weights were fitted on notes up to this long. A longer one denies so many things that some

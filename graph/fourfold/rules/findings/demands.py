@@ -22,7 +22,7 @@ _ACROSS = wording.just_before(wording.SHARED_BY)
 _APIECE = LazyPattern(
     r"(?: \w+)?,? (?:each|apiece|per \w+)\b(?! (?:second|minute|hour|day|week|month|year))"
 )
-_EACH_WITH = LazyPattern(r",? each (?:with|of|\w+ing|\w+s) (?:\w+ ){0,5}$")
+_EACH_WITH = LazyPattern(r"(?:^|[,;]|, and) each (?:with|of|\w+ing|\w+s|\w+ is) (?:\w+ ){0,5}$")
 _NUMBER_BEFORE = LazyPattern(rf"\b({NUMBER_WORDS}) $")
 _OF = wording.just_before(r"(?:\w+ ){0,3}?(?:of|at)")
 
@@ -62,7 +62,7 @@ def demands(text: str) -> tuple[Demand, ...]:
         counts = [m for m in stated if m.dimension == "count" and m.amount > 1]
         shares = next((m.amount for m in counts if _ACROSS.search(m.before)), 1)
         amounts = [Demand(replace(m, amount=_share_of(m, shares))) for m in stated]
-        amounts += _products(stated, counts)
+        amounts += [*_products(stated, counts), *_accumulated(stated)]
         found += [*amounts, *_rates(sentence, amounts)]
     # A requirement that gives its deadline in figures has said what it means by "instant".
     if not any(demand.is_deadline for demand in found):
@@ -108,12 +108,20 @@ def _products(stated: Sequence[Measure], counts: Sequence[Measure]) -> Iterator[
             continue
         count = earlier[-1]
         between = one.sentence[count.end : one.start]
-        joined = _OF.match(between[1:]) or _EACH_WITH.match(between)
+        joined = _OF.match(between[1:]) or _EACH_WITH.search(between)
         if (joined or _APIECE.match(one.after)) and not (one.period and count.period):
             total = replace(
                 one, amount=one.amount * count.amount, period=one.period or count.period
             )
             yield Demand(total, items=count)
+
+
+def _accumulated(stated: Sequence[Measure]) -> Iterator[Demand]:
+    """Yield the size that is held when "30 days" of "2 GB a day" are kept."""
+    kept = (m for m in stated if m.dimension == "duration" and wording.LIFETIME.search(m.before))
+    flows = (m for m in stated if m.dimension == "size" and m.period)
+    if (time := next(kept, None)) and (flow := next(flows, None)) and flow.period:
+        yield Demand(replace(flow, amount=flow.amount * time.amount / flow.period, period=None))
 
 
 def _rates(sentence: str, amounts: Sequence[Demand]) -> Iterator[Demand]:

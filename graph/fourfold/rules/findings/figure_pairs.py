@@ -113,8 +113,10 @@ def _in_terms_of(demand: Demand, limit: Measure, requirement: str) -> Demand:
     """Restate a demand as the limit is stated: as an interval, a share, hertz, or for each one."""
     asked, sorts = demand.measure, (demand.measure.dimension, limit.dimension)
     rate = asked.amount / asked.period if asked.period else 0
-    if sorts == ("count", "duration") and rate:
-        between = replace(asked, dimension="duration", amount=1 / rate, period=None)
+    if asked.dimension == "frequency":
+        rate = convert(asked.amount, asked.unit, "Hz")
+    if sorts in (("count", "duration"), ("frequency", "duration")) and rate:
+        between = replace(asked, dimension="duration", amount=1 / rate, unit="", period=None)
         return Demand(between, is_interval=True)
     if sorts == ("count", "frequency") and rate:
         asked = replace(asked, dimension="frequency", amount=rate, unit="Hz", period=None)

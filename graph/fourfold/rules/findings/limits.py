@@ -99,7 +99,8 @@ def _role(measure: Measure) -> Role | None:
         return "floor"
     if wording.LARGEST.search(before) or wording.IS_LARGEST.match(after):
         return "ceiling"
-    if wording.CONDITION.search(before) and not wording.FAILURE.search(measure.sentence):
+    is_bound = wording.UP_TO.search(before) or wording.FAILURE.search(measure.sentence)
+    if wording.CONDITION.search(before) and not is_bound:
         return None  # It sets something off, such as an alert, and may well be passed.
     # "Stay below" is a ceiling. "Never below" and "fails below" are floors.
     refused = wording.IS_REFUSED.match(after) or any(

@@ -74,7 +74,7 @@ IS_LARGEST = LazyPattern(
 IS_SMALLEST = LazyPattern(
     rf"{_IS_THE} (?:least|shortest|lowest|minimum)\b| minimum\b"
     r"|(?: \w+){0,2},? (?:or (?:more|above|higher|longer|greater)"
-    r"|(?:at )?minimum(?! \w)|at least(?! \w))\b"
+    r"|(?:at )?minimum(?! \w)|at (?:the (?:very )?)?least(?! \w))\b"
 )
 #: It makes a limit of the figure in the sentence before.
 THAT_IS_THE_LIMIT = LazyPattern(
