@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import neo4j
 import pytest
-from neo4j.exceptions import SessionExpired, TransientError
+from neo4j.exceptions import SessionExpired
 
 from fourfold import Memory
 from fourfold.graph.view import View
@@ -78,30 +78,6 @@ def test_after_a_broken_connection_a_write_is_planned_again_before_it_is_sent(
         assert neo4j_store.state(project, "k") == {"k": "v"}
     assert round_trips(commit) > 1
     assert round_trips(commit) == 1
-
-
-def test_a_write_is_sent_again_when_the_driver_gives_up_on_a_deadlock(
-    neo4j_store, project, monkeypatch
-):
-    class DeadlockError(TransientError):
-        code = "Neo.TransientError.Transaction.DeadlockDetected"
-
-    def deadlock_once(owner, name):
-        plain = getattr(owner, name)
-
-        def fail(*_):
-            monkeypatch.setattr(owner, name, plain)
-            raise DeadlockError
-
-        monkeypatch.setattr(owner, name, fail)
-
-    neo4j_store.commit(project, Change(notes=[note("a"), note("b")]))
-    deadlock_once(neo4j.Session, "run")
-    deadlock_once(neo4j.Driver, "execute_query")
-    neo4j_store.commit(project, Change(state={"k": "v"}))
-    deadlock_once(neo4j.Session, "execute_write")
-    neo4j_store.commit(project, Change(erased={"a": day(0)}))
-    assert (neo4j_store.state(project, "k"), neo4j_store.ids(project)) == ({"k": "v"}, ["b"])
 
 
 def test_a_view_that_read_ahead_answers_alike_and_with_no_round_trip(

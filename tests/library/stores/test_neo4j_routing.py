@@ -30,7 +30,8 @@ def begun(caplog):
 
 
 def test_one_server_gets_reads_as_reads_with_the_last_bookmark(neo4j_store, project, begun):
-    *_, write = begun(lambda: neo4j_store.commit(project, Change(notes=[note("a")])))
+    neo4j_store.commit(project, Change())  # A process's first write is also planned.
+    [write] = begun(lambda: neo4j_store.commit(project, Change(notes=[note("a")])))
     [read] = begun(lambda: neo4j_store.entries(project, ["a"]))
     assert "mode" not in write
     assert read["mode"] == "r"

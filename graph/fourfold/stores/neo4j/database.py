@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 import neo4j
-from neo4j.exceptions import DriverError, Neo4jError, TransientError
+from neo4j.exceptions import DriverError, Neo4jError
 
 from fourfold.errors import StoreError
 from fourfold.stores.neo4j.address import Address
@@ -24,7 +24,6 @@ RETRY_SECONDS = 10
 WRITE_SECONDS = 600
 #: A server that has just started plans the largest statement in a few seconds.
 _PLANNING_SECONDS = 30
-_DEADLOCK_RETRIES = 5
 
 Rows = list[neo4j.Record]
 T = TypeVar("T")
@@ -101,7 +100,7 @@ class Database:
             return work(_runner(tx))
 
         with self._session() as session:
-            return _despite_deadlocks(lambda: session.execute_write(attempt))
+            return session.execute_write(attempt)
 
     def define(self, statement: str, /, **parameters: object) -> Rows:
         """Change the schema, as another process may be doing too."""
@@ -135,13 +134,11 @@ class Database:
             cause = error.__cause__
             if not (isinstance(cause, DriverError | Neo4jError) and cause.is_retryable()):
                 raise
-            if isinstance(cause, DriverError):
-                self._first_runs = {}  # The server may have restarted, and lost its plans.
+        # The server may have restarted, and lost its plans.
+        self._first_runs = {}
         route = neo4j.RoutingControl.WRITE if on_leader else neo4j.RoutingControl.READ
         with self._translate_errors():
-            found = _despite_deadlocks(
-                lambda: self._driver.execute_query(statement, parameters, route, self._name)
-            )
+            found = self._driver.execute_query(statement, parameters, route, self._name)
         return found.records
 
     def _plan_in_turn(self, statement: str, parameters: dict[str, object]) -> None:
@@ -229,19 +226,6 @@ def _driver(address: Address, ca_file: str | None) -> neo4j.Driver:
         telemetry_disabled=True,
         **tls,
     )
-
-
-def _despite_deadlocks(attempt: Callable[[], T]) -> T:
-    """Try again after a deadlock, however long it took. The driver stops after RETRY_SECONDS,
-    which a writer can spend in the queue for a project's lock alone.
-    """
-    for _ in range(_DEADLOCK_RETRIES):
-        try:
-            return attempt()
-        except TransientError as error:
-            if not str(error.code).endswith("DeadlockDetected"):
-                raise
-    return attempt()
 
 
 def _runner(tx: neo4j.ManagedTransaction) -> Run:

@@ -8,8 +8,11 @@ from fourfold.stores.neo4j.database import Run
 from fourfold.stores.neo4j.names import uid
 
 #: Holds the lock until the transaction ends. `turn` grows by one each time that it is taken.
+#: Writers wait at the first SET, which must not read the node. One that does takes a second lock
+#: before it waits, and the holder would deadlock with it at its own next such SET.
 LOCK = """
-    MERGE (project:Project {uid: $uid}) ON CREATE SET project.name = $name
+    MERGE (project:Project {uid: $uid}) SET project.name = $name
+    WITH project
     SET project.turns = coalesce(project.turns, 0) + 1
     WITH project, project.turns AS turn"""
 
