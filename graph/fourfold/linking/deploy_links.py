@@ -66,8 +66,7 @@ def later_deploys(committed: datetime) -> tuple[Filter, int]:
 
 def are_commits_known(deploy: Note) -> bool:
     """Return whether a deploy lists what it shipped, has that worked out, or shipped nothing."""
-    failed = deploy.attributes.get("outcome") == "failed"
-    return failed or bool(deploy.strings("commits")) or _needs_inference(deploy)
+    return _failed(deploy) or bool(deploy.strings("commits")) or _needs_inference(deploy)
 
 
 def _needs_inference(note: Note) -> bool:
@@ -76,9 +75,13 @@ def _needs_inference(note: Note) -> bool:
     return _succeeded(note) and bool(ranged) and note.source != "git"
 
 
+def _failed(deploy: Note) -> bool:
+    return deploy.attributes.get("outcome") == "failed"
+
+
 def _succeeded(note: Note) -> bool:
-    failed = note.attributes.get("outcome") == "failed"
-    return note.kind == "deploy" and not (failed or note.private) and bool(note.strings("service"))
+    is_shared_deploy = note.kind == "deploy" and not note.private
+    return is_shared_deploy and not _failed(note) and bool(note.strings("service"))
 
 
 def _deploy_target(deploy: Note) -> tuple[str, frozenset[str]]:

@@ -187,7 +187,7 @@ def _role_pairs(
 
 def _word_features(a: Profile, b: Profile) -> dict[str, float]:
     """A long note resembles many others, and one shared word may be chance where three are not."""
-    shared = [a.words[term] * b.words[term] for term in a.words.keys() & b.words.keys()]
+    shared = a.shared_words(b).values()
     shorter, longer = sorted((len(a.words), len(b.words)))
     return {
         "length 1": math.log1p(shorter),

@@ -64,6 +64,10 @@ class Profile:
     def figures(self) -> list[Quantity]:
         return quantities(full_text(self.note)) if self.measured else []
 
+    def shared_words(self, other: "Profile") -> dict[str, float]:
+        """Return what each word of both notes adds to their cosine."""
+        return {t: weight * other.words[t] for t, weight in self.words.items() if t in other.words}
+
 
 def profiles_of(view: View, ids: Iterable[str]) -> dict[str, Profile]:
     """Return profiles by id. Only references link muted and retired notes, and comments."""

@@ -130,7 +130,7 @@ def _put_link(
         work.put_link(old.but(state=state, confidence=round(probability, 2)))
     elif state:
         ends = link_building.default_link_ends(a, b)
-        shared = {t: w * pair.b.words[t] for t, w in pair.a.words.items() if t in pair.b.words}
+        shared = pair.a.shared_words(pair.b)
         work.put_link(
             link_building.make_link(
                 ends,

@@ -36,14 +36,15 @@ def changes_only_prose(version: Version) -> bool:
 
 def is_upkeep(version: Version) -> bool:
     """Return whether a commit's paths, or its Conventional Commits type, say it builds nothing."""
-    typed = _TYPE.match(version.title)
-    return changes_only_prose(version) or bool(typed and typed["type"].lower() in _UPKEEP_TYPES)
+    return _commit_type(version) in _UPKEEP_TYPES or changes_only_prose(version)
+
+
+def _commit_type(version: Version) -> str:
+    return typed["type"].lower() if (typed := _TYPE.match(version.title)) else ""
 
 
 def _commit_tags(version: Version) -> list[str]:
-    title = version.title
-    typed = _TYPE.match(title)
-    kind = typed["type"].lower() if typed else ""
+    title, kind = version.title, _commit_type(version)
     brief = len(version.content.removeprefix(title).split()) < _EXPLAINED_WORDS
     housekeeping = kind == "style" or (
         kind in ("chore", "docs")
