@@ -7,7 +7,7 @@ import pytest
 from fourfold import Memory, Neo4jAccess
 from fourfold.admin import hosting
 from fourfold.stores.opening import open_store
-from fourfold.stores.records import STORE_PROJECT, Change
+from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING, Change
 
 pytest_plugins = ["tests.support.neo4j_server"]
 
@@ -64,6 +64,14 @@ def tokens_end_with_their_test(monkeypatch):
         access = Neo4jAccess(address.user, address.password)
         with closing(open_store(str(address), access)) as store:
             store.commit(STORE_PROJECT, Change(state={hosting._KEY + id: None}))
+
+
+@pytest.fixture
+def migrating(neo4j_url):
+    """For a test that migrates the shared Neo4j. The next would upgrade every test's notes."""
+    yield
+    with closing(open_store(neo4j_url, Neo4jAccess())) as store:
+        store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
 
 
 @pytest.fixture(params=["sqlite", "neo4j"])

@@ -6,7 +6,6 @@ import pytest
 from fourfold.stores.neo4j import Neo4jStore
 from fourfold.stores.neo4j.indexes import vector_index, word_index
 from fourfold.stores.neo4j.names import domain_label
-from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING, Change
 from fourfold.stores.sqlite import SqliteStore
 
 
@@ -28,16 +27,13 @@ def store(request):
     return request.getfixturevalue(f"{request.param}_store")
 
 
-@pytest.fixture
-def project():
+def _new_name():
     return f"test-{uuid.uuid4().hex}"
 
 
 @pytest.fixture
-def migrating(neo4j_store):
-    """For a test that migrates the shared Neo4j. The next would upgrade every test's notes."""
-    yield
-    neo4j_store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
+def project():
+    return _new_name()
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +42,7 @@ def _indexed_projects(neo4j_store):
 
     def names():
         while True:
-            projects = [f"test-{uuid.uuid4().hex}" for _ in range(27)]
+            projects = [_new_name() for _ in range(27)]
             for label in (domain_label(project, "code") for project in projects):
                 for index in (vector_index(label, 384), word_index(label)):
                     neo4j_store._database.define(index.definition, name=index.name)
@@ -61,4 +57,4 @@ def indexed_project(request, store):
     """A new project, whose code domain already has the indexes that a large one would get."""
     if isinstance(store, Neo4jStore):
         return next(request.getfixturevalue("_indexed_projects"))
-    return f"test-{uuid.uuid4().hex}"
+    return _new_name()

@@ -13,7 +13,6 @@ import pytest
 from fourfold import Memory
 from fourfold.admin.doctor import Doctor
 from fourfold.model import times
-from fourfold.stores.records import STORE_PROJECT, UPGRADE_PENDING, Change
 from fourfold.upgrades.running import upgrade_project
 from tests.library import notes
 from tests.system.released import graphs
@@ -66,6 +65,7 @@ def test_a_sqlite_store_opens_whole(release, tmp_path):
 
 
 @each_release
+@pytest.mark.usefixtures("migrating")
 def test_a_neo4j_graph_opens_whole(release, neo4j_url):
     project = f"test-{uuid.uuid4().hex[:12]}"
     with Memory(neo4j_url, project, model=None, viewer=VIEWER) as memory:
@@ -73,7 +73,6 @@ def test_a_neo4j_graph_opens_whole(release, neo4j_url):
         graphs.load(memory._store._database, graph, project)
         graphs.migrate(memory._store._database, graph)
         upgrade_project(memory._store, project, times.now())
-        memory._store.commit(STORE_PROJECT, Change(state={UPGRADE_PENDING: None}))
         assert_whole(memory, release)
 
 
