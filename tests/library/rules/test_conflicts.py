@@ -83,3 +83,18 @@ def test_a_limit_that_is_raised_on_staging_alone_still_holds(ferry):
         )
     )
     assert [finding.state for finding in ferry.memory.findings(None)] == ["open"]
+
+
+@pytest.mark.parametrize("edited", ["requirement", "limit"])
+def test_a_stated_conflict_says_when_a_note_was_edited_after_it(open_file, edited):
+    memory = open_file(model=None)
+    drafts = {
+        "limit": Draft(domain="architecture", ref="ADR-1", content="Screens are monochrome."),
+        "requirement": Draft(domain="requirements", ref="R-1", content="Show delays in red."),
+    }
+    limit, asked = (memory.add(draft).note.id for draft in drafts.values())
+    memory.link(asked, limit, type="conflicts_with", reason="no colour", by="agent")
+    assert 'in red." conflicts with' in memory.findings()[0].sentence
+    memory.add(drafts[edited].model_copy(update={"content": "Bold type stands for colour."}))
+    (finding,) = memory.findings()
+    assert finding.sentence.startswith("An earlier text") and "no colour" in finding.sentence

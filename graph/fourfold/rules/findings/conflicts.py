@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fourfold.graph.unit_of_work import UnitOfWork
 from fourfold.model.kinds import KINDS
-from fourfold.model.records import Note
+from fourfold.model.records import Link, Note
 from fourfold.rules.findings.clashes import Clash, find_clash, has_limit_on, meets_demand
 from fourfold.rules.findings.demands import Demand, demands
 from fourfold.rules.findings.detector import Cause
@@ -79,7 +79,7 @@ def find_conflict(work: UnitOfWork, requirement: Note) -> Cause | None:
     comparing figures and wording.
     """
     judged = [
-        (note, f"{requirement.name} conflicts with {note.name}: {link.reason}")
+        (note, _describe_verdict(requirement, note, link))
         for link, note in work.neighbours(requirement.id, *LIMITING_KINDS)
         if (link.type, link.state) == ("conflicts_with", "accepted")
         and link.origin != "local"
@@ -111,6 +111,16 @@ def find_conflict(work: UnitOfWork, requirement: Note) -> Cause | None:
             if decision.current
         }
     return Cause(tuple(against.values()), found[0][1])
+
+
+def _describe_verdict(requirement: Note, limit: Note, link: Link) -> str:
+    """A verdict outlasts an edit, so say when it was given on other words than those quoted."""
+    if link.origin in ("agent", "person") and link.since < max(requirement.since, limit.since):
+        return (
+            f"An earlier text of {requirement.name} or of {limit.name} was in conflict: "
+            f"{link.reason}"
+        )
+    return f"{requirement.name} conflicts with {limit.name}: {link.reason}"
 
 
 def _describe_clash(seen: Clash, note: Note) -> str:
