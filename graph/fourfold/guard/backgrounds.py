@@ -107,10 +107,7 @@ def _with_related(
     reached: dict[str, tuple[Note, Link]] = {}
     frontier = [note]
     for _ in range(depth):
-        found = sorted(
-            _next_notes(view, frontier, types),
-            key=lambda pair: (pair[1].origin == "local", -pair[1].confidence, pair[0].id),
-        )
+        found = sorted(_next_notes(view, frontier, types), key=lambda pair: _rank(note, *pair))
         new = {n.id: (n, link) for n, link in found[::-1] if n.id not in (note.id, *reached)}
         reached |= {n.id: new[n.id] for n, _ in found if n.id in new}
         # Similarity is trusted for one hop, and nothing is behind an incident's other causes.
@@ -125,6 +122,12 @@ def _with_related(
         links=tuple(link for _, link in kept),
         findings=tuple(f for f in view.findings(ids) if f.state == "open" and f.note in ids),
     )
+
+
+def _rank(source: Note, other: Note, link: Link) -> tuple[bool, bool, float, str]:
+    """The request that merged a commit comes before the notes that are only mentioned."""
+    merged = other.kind == "pull_request" and source.ref in other.strings("commits")
+    return not merged, link.origin == "local", -link.confidence, other.id
 
 
 def _incidents(view: View, source: Source, repo: str | None) -> tuple[Brief, ...]:

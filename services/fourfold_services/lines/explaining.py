@@ -73,6 +73,8 @@ def explain(
         notices.append(f"{place.name} is not committed yet, so it has no history.")
     elif old and any(old.is_edited(n) for n in filled):
         notices.append(f"{place.name} has uncommitted edits. This is its history before them.")
+    elif not (changes or any(names.values())):
+        notices.append(f"{place.name} has no code to follow. Ask about a line beside it.")
     elif as_of and not changes:
         notices.append(f"{place.name} was written after that date.")
     states = {known[sha].state for c in changes if (sha := c.words.commit.sha) in known}

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 from starlette.testclient import TestClient
 
+from fourfold import Draft
 from fourfold.admin.hosting import Host
 from fourfold.model.access import Access
 from fourfold_services.lines.answering import why
@@ -87,6 +88,28 @@ def test_a_line_and_its_setting_lead_to_an_incident_that_names_it(repository):
     flags = "--kind", "incident", "--ref", "INC-1", "--attribute", "settings=repo_quota"
     add("infrastructure", "One user filled the cluster.", *flags)
     assert "INC-1" in refs(run_json("why", "values.yaml:2"))
+
+
+def test_the_request_that_merged_a_commit_comes_before_those_that_it_mentions(repository):
+    sha = repository.commit(
+        "Wait longer\n\nBuilds on #1, #2 and #3.", {"a.py": "wait = 67\n\n\nx = 1\n"}
+    )
+    run("ingest")
+    with ProjectContext.find().open() as memory:
+        for number in range(1, 5):
+            merged = [sha] * (number == 4)
+            draft = Draft(
+                domain="code",
+                kind="pull_request",
+                ref=f"#{number}",
+                content=f"Request {number}.",
+                citations=[{"target": target} for target in merged],
+                attributes={"commits": merged},
+            )
+            memory.add(draft)
+    assert refs(run_json("why", "a.py:1"))[:2] == [sha, "#4"]
+    assert len(run_json("why", "a.py:1")["notes"]) == 5
+    assert "a.py:2 has no code" in run_json("why", "a.py:2")["notices"][0]
 
 
 def test_a_shallow_or_partial_clone_says_what_is_missing(pool, tmp_path):
