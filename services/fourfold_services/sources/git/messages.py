@@ -10,10 +10,10 @@ from fourfold_services.sources.clipping import clip
 
 _MAX_QUOTE = 300
 
-#: Trailers that name people or review tools. `Fixes:` and `Refs:` carry references, and stay.
+#: Trailers of people, review tools and checksums. `Fixes:` and `Refs:` carry references, and stay.
 _SIGN_OFF = re.compile(
     r"^[ \t]*(?:(?:[a-z]+-)+by|cc|change-id|git-svn-id|reviewed-on|former-commit-id"
-    r"|[a-z]+-(?:source-id|revid)):.*\n?",
+    r"|[a-z]+-(?:source-id|revid|sha\d+)):.*\n?",
     re.I | re.M,
 )
 #: A pull request's template leaves its instructions in the squashed message.

@@ -28,7 +28,8 @@ def drafts(repository: Repository) -> dict[str, Draft]:
 def test_a_commit_keeps_its_words_its_author_and_its_odd_paths(shop: Repository) -> None:
     paths = ["a => b.py", "größe.py", "line\nbreak.py", "logo.png"]
     message = "Queue orders (#12)\n\nThe bank is slow.\n\nRefs: SHOP-4"
-    sha = shop.commit(f"{message}\nSigned-off-by: Ada <a@b.c>", dict.fromkeys(paths, b"\0"))
+    trailers = f"Signed-off-by: Ada <a@b.c>\nTree-SHA512: {'5e' * 64}"
+    sha = shop.commit(f"{message}\n{trailers}", dict.fromkeys(paths, b"\0"))
     shop.git("notes", "add", "-m", "Bookkeeping")
     (read,) = drafts(shop).values()
     assert (read.ref, read.title, read.content) == (sha, "Queue orders (#12)", message)
