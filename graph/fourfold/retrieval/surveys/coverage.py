@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from fourfold.graph.view import View
+from fourfold.model.entries import UNKNOWN_TEXT
 from fourfold.model.records import Link, Note, Record
 from fourfold.model.replies import Brief
 from fourfold.retrieval.briefs import brief_without_text
@@ -39,6 +40,8 @@ class Coverage(Record):
     totals: dict[str, int]
     """How many requirements, decisions and incidents were looked at, by kind."""
     notes: dict[str, Brief]
+    unknown: tuple[str, ...] = ()
+    """The notes whose text at the date asked about is not known. They go by their ref or path."""
 
 
 def coverage(view: View) -> Coverage:
@@ -63,6 +66,7 @@ def coverage(view: View) -> Coverage:
         for id in (r.requirement, *r.decisions, *r.code, *r.incidents, *r.stale)
         if id
     ]
+    notes = view.notes([*named, *unlearned])
     return Coverage(
         matrix=tuple(matrix),
         undecided=tuple(row.requirement for row in rows if row.requirement and not row.decisions),
@@ -74,9 +78,8 @@ def coverage(view: View) -> Coverage:
             "decision": len(decisions),
             "incident": len(incidents),
         },
-        notes={
-            id: brief_without_text(note) for id, note in view.notes([*named, *unlearned]).items()
-        },
+        notes={id: brief_without_text(note) for id, note in notes.items()},
+        unknown=tuple(id for id, note in notes.items() if note.content == UNKNOWN_TEXT),
     )
 
 

@@ -113,6 +113,14 @@ def test_a_note_full_of_markup_is_text_in_every_view(empty, visit):
         assert not page.locator("main [href]:not([href^='#/'], [href^='http:'])").count()
 
 
+def test_coverage_says_why_a_ticket_has_no_title_at_an_earlier_date(empty, visit):
+    ticket = {"changed": "2025-06-01", "attributes": {"tracker": "github"}}
+    add(empty.memory, notes.requirement("Renew a loan online.", "#7", "2025-01-10", **ticket))
+    page = visit("coverage?as_of=2025-03-01")
+    expect(page.locator("main")).to_contain_text("No title is shown for 1 note")
+    expect(page.locator("main")).not_to_contain_text("Renew")
+
+
 def test_coverage_timeline_and_health(served, visit):
     doubt = site.propose(served.memory, "LIB-7", "ADR-9", 0.62, "accepted")
     page = visit("coverage")

@@ -49,6 +49,7 @@ export async function body({ as_of, gap }) {
   const chosen = Object.hasOwn(GAPS, gap ?? "") && GAPS[gap];
   return [
     pastNotice(as_of),
+    coverage.unknown?.length > 0 && h("p.notice", {}, `No title is shown for ${count(coverage.unknown.length, "note")}, as only a later or an earlier text of each was read.`),
     advice,
     h("nav.tiles", { "aria-label": "Gaps" }, tiles),
     chosen && section(`${plural(chosen.kind)} ${chosen.lack}`,
