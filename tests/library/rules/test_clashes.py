@@ -262,3 +262,33 @@ def test_any_jumble_of_figures_is_read_without_an_error(asked, known):
 )
 def test_a_limit_holds_only_within_its_scope(known, broken, alike):
     assert (clashes(broken, known), clashes(alike, known)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("known", "same", "other"),
+    [
+        (
+            "Manifests are limited to 100 rows, as the printer is slow.",
+            "Pursers can print 5,000 rows per manifest.",
+            "Pursers can print 5,000 manifests.",
+        ),
+        (
+            "Chart uploads are limited to 25 MB per file.",
+            "Pilots can upload tide charts of up to 2 GB.",
+            "The archive must hold 5 TB of charts.",
+        ),
+        (
+            "Crew photos may not exceed 2 MB.",
+            "Allow crew photos of 200 MB.",
+            "Pilots can upload videos of 200 MB.",
+        ),
+        (
+            "We allow at most 10 bags per booking.",
+            "Agents can add 500 bags to a booking.",
+            "Agents can search 20,000 bags.",
+        ),
+    ],
+)
+def test_a_far_larger_figure_clashes_if_it_is_of_the_limited_thing(known, same, other):
+    assert clashes(same, known)
+    assert not clashes(other, known)

@@ -26,6 +26,11 @@ _REFUSES_ANY = wording.just_before(
     rf"(?:reject|refus|drop)\w+ (?:anything|(?:\w+ )?{wording.ANY_NOUN}) (?:over|above|\w+er than)"
     rf"|max_{wording.ANY_NOUN}_size"
 )
+#: In "pilots can send files of", the figure is not of the pilots. In "a file can be", it is.
+_ACTOR = LazyPattern(
+    r"^(?:[\w-]+ ){1,3}(?:can|may|(?:must|should|shall) be able to|(?:needs?|wants?) to) "
+    r"(?!be |have |hold |take |last |run |weigh |contain )(?=\w+ )"
+)
 _SPREAD = LazyPattern(r"\b(?:of|in|across|over|among) (?:all |\w+ )?(\w+s)\b")
 
 
@@ -70,6 +75,8 @@ def _plain(pair: FigurePair, request: frozenset[str], words: Signals) -> Signals
     doubts = ("words of the limit alone", "two subjects", "another kind", "another part")
     is_whole = words["shared words"] and (words["no title"] or words["title named"] == 1)
     is_whole = is_whole and words["words of the demand alone"] <= 1
+    # "Nine seats per boat" says nothing of seats that are on no boat.
+    is_whole = is_whole and all(s in request or wording.ANYTHING.match(s) for s in per_thing(limit))
     return {
         "all of the limit named": bool(is_whole) and not any(words[doubt] for doubt in doubts),
         "refuses any such size": is_size and bool(_REFUSES_ANY.search(limit.before)),
@@ -90,9 +97,10 @@ def _words(pair: FigurePair, request: frozenset[str], evidence: str) -> Signals:
     asked, limit = pair.demand.measure, pair.limit.measure
     known, title = topic(evidence), own_words(title_of(evidence))
     shared, bound = len(request & known), wording.ANYTHING.sub("", limit.before)
-    limited = set(own_words(bound)[-4:])
-    wanted = {*own_words(asked.before)[-4:], *own_words(asked.after)[:2]}
-    subject, own_subject = subject_of(bound), subject_of(asked.before)
+    limited = set(own_words(wording.OVER.sub("", bound))[-4:])
+    deed = _ACTOR.sub("", asked.before)
+    wanted = {*own_words(deed)[-4:], *own_words(asked.after)[:2]}
+    subject, own_subject = subject_of(bound), subject_of(deed)
     is_foreign = not (subject <= request and own_subject <= known)
     kinds = kinds_of(f"{title_of(evidence)}. {limit.sentence}", request)
     return {
