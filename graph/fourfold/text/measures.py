@@ -81,7 +81,7 @@ _PART = "|".join(_FRACTIONS)
 _FRACTION = LazyPattern(rf"\b(?:an? |the )?({_PART})(?:(?: of)? an? |[ -](?=hour))({TIME_UNITS})\b")
 _AND_A_PART = LazyPattern(rf"\b(an?|{NUMBER_WORDS}) ({TIME_UNITS}) and a ({_PART})\b")
 _SHARE = LazyPattern(
-    rf"\b(?:(?:one|a) (?P<part>{_PART})(?= of (?!an? ))"
+    rf"\b(?:(?:(?:one|a) |(?<!first )(?<!second )(?=half))(?P<part>{_PART})(?= of (?!an? ))"
     rf"|one (?:\w+ )?in (?P<whole>\d{{1,6}}|{NUMBER_WORDS})\b(?![,.]\d|[ -](?:{TIME_UNITS})\b))"
 )
 _TIMES_A = LazyPattern(rf"\b(once|twice) (?:an?|per) ({TIME_UNITS})\b")

@@ -292,3 +292,38 @@ def test_a_limit_holds_only_within_its_scope(known, broken, alike):
 def test_a_far_larger_figure_clashes_if_it_is_of_the_limited_thing(known, same, other):
     assert clashes(same, known)
     assert not clashes(other, known)
+
+
+@pytest.mark.parametrize(
+    ("known", "breaks", "keeps"),
+    [
+        (
+            "A trial gets at most 10% of bookings.",
+            "Put half of all bookings into a trial.",
+            "Run a trial of bookings in the second half of May.",
+        ),
+        (
+            "We tested the gate to 900 scans a minute, which is its ceiling.",
+            "The gate takes 2,000 scans a minute.",
+            "The gate takes 600 scans a minute.",
+        ),
+        (
+            "Each buoy gets 30 uplinks a day at most.",
+            "A buoy uplinks a wave reading every 10 minutes.",
+            "A buoy uplinks a wave reading every 2 hours.",
+        ),
+        (
+            "Firmware must not be installed while a ferry is at sea.",
+            "Install firmware while a ferry is at sea.",
+            "Install firmware in port.",
+        ),
+        (
+            "Cabin photos are limited to 10 MB each.",
+            "Allow cabin photos of 30 MB.",
+            "Allow 2 GB of cabin photos in total.",
+        ),
+    ],
+)
+def test_halves_intervals_conditions_and_totals_are_read(known, breaks, keeps):
+    assert clashes(breaks, known)
+    assert not clashes(keeps, known)

@@ -75,7 +75,8 @@ def ban_signals(ban: Ban, request: str, evidence: str) -> dict[str, float] | Non
     meant = with_synonyms(said)
     if not (named := ban.words & meant):
         return None
-    plain = ban.plainly_forbids(request)
+    broken = [rule for rule in ban.rules if rule.forbids(request)]
+    plain = bool(broken)
     denied = {
         stem
         for match in _WITHOUT.finditer(request)
@@ -86,6 +87,7 @@ def ban_signals(ban: Ban, request: str, evidence: str) -> dict[str, float] | Non
     overrides = bool(_OVERRIDES.search(request)) and denied.isdisjoint(ban.words)
     return {
         "plainly asked for": plain,
+        "named, with no act": plain and not any(rule.acts for rule in broken),
         "plainly not asked for": bool(ban.rules) and not plain and share(ban.words, meant) > 0.5,
         "forbids outright": ban.is_outright,
         "tells of the past": bool(_PAST.search(ban.clause)),

@@ -26,7 +26,7 @@ Family = Literal["figures", "bans"]
 
 #: The least probability of a clash. In the cross-validation, most of what lower ones added was a
 #: false conflict with one of a project's other limits.
-THRESHOLDS: dict[Family, float] = {"figures": 0.6, "bans": 0.5}
+THRESHOLDS: dict[Family, float] = {"figures": 0.6, "bans": 0.7}
 #: The most pairs of figures that are weighed for two texts.
 _MOST_PAIRS = 60
 #: The weights were fitted on notes up to this long. A longer one denies so many things that some

@@ -37,9 +37,9 @@ _SPREAD = LazyPattern(r"\b(?:of|in|across|over|among) (?:all |\w+ )?(\w+s)\b")
 def figure_signals(pair: FigurePair, requirement: str, evidence: str) -> Signals:
     """Return the signals of a pair of figures from two texts."""
     request = topic(wording.BESIDE_THE_POINT.sub(" ", requirement))
-    words = _words(pair, request, evidence)
+    words = _words(pair, request, evidence) | _scope(pair, request, evidence)
     plain = _plain(pair, request, words)
-    signals = words | plain | _scope(pair, request, evidence) | _sorts(pair, evidence)
+    signals = words | plain | _sorts(pair, evidence)
     if any(plain.values()):
         return signals
     signals["no shared word"] = not words["shared words"]
@@ -73,6 +73,7 @@ def _plain(pair: FigurePair, request: frozenset[str], words: Signals) -> Signals
     is_size = asked.dimension == "size" and not asked.period
     is_lifetime = asked.dimension == "duration" and wording.ENDS.search(limit.before)
     doubts = ("words of the limit alone", "two subjects", "another kind", "another part")
+    doubts += ("total against a limit on each",)
     is_whole = words["shared words"] and (words["no title"] or words["title named"] == 1)
     is_whole = is_whole and words["words of the demand alone"] <= 1
     # "Nine seats per boat" says nothing of seats that are on no boat.
@@ -150,15 +151,15 @@ def _sorts(pair: FigurePair, evidence: str) -> Signals:
     asked, limit, stated = pair.demand.measure, pair.limit.measure, stated_limits(evidence)
     is_count, is_share = asked.dimension == "count", asked.dimension == "percent"
     same = asked.things & limit.things
+    # "Every minute" is a count of one, whose things are all the words of its sentence.
+    kind = asked.amount != 1 and asked.things - topic(evidence) - {"people", "at once"}
     is_uptime = all(
         wording.AVAILABLE.search(one.sentence) or wording.DOWN.search(one.before)
         for one in (asked, limit)
     )
     signals: Signals = {
         "counts of other things": is_count and not (asked.period or same or _are_concurrent(pair)),
-        "counts of another kind": bool(
-            same and asked.things - topic(evidence) - {"people", "at once"}
-        ),
+        "counts of another kind": bool(same and kind),
         "times": asked.dimension == "duration",
         "flows of data": asked.dimension == "size" and bool(asked.period),
         "shares": is_share and not is_uptime,

@@ -60,7 +60,7 @@ _HINT = LazyPattern(
 _CLAUSE = LazyPattern(r"[;:,]| # | because | since | so | but ")
 _QUALIFIER = any_of(
     "(?<!-)(?:of|to|on|in|at|for|from|with|without|by|over|between|that|which|until|once|unless"
-    "|when|after|before|except)(?!-)"
+    "|when|while|during|after|before|except)(?!-)"
 )
 _EXCEPTION = any_of("with no|without|unless|except|until|before")
 #: No rule can tell what lies outside a place, or who is a third party, so these narrow nothing.

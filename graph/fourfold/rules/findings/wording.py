@@ -68,6 +68,7 @@ _IS_THE = r"(?: \w+)?(?:,|,? which is| is) the"
 #: These follow the figure, as in "60 s, the shortest that it supports".
 IS_LARGEST = LazyPattern(
     rf"{_IS_THE} (?:most|longest|largest|highest)\b"
+    r"|(?: \w+)?(?:, which)? is (?:the|its|our) (?:\w+ )?(?:ceiling|limit|cap|maximum)\b"
     r"|(?: \w+){0,2},? (?:or (?:less|fewer|lower|below|under|colder)"
     r"|at (?:the )?(?:most|longest))\b"
 )
