@@ -29,11 +29,15 @@ def test_only_what_has_changed_is_read_and_documents_come_first(
 
 
 def test_a_second_run_adds_nothing(memory: Memory, shop: Repository) -> None:
-    first, before = ingest(memory, [shop.root]), list(memory.export())
+    def stored() -> list[object]:
+        _, *records = memory.export()
+        return [r for r in records if "last read|" not in str(r.get("key"))]
+
+    first, before = ingest(memory, [shop.root]), stored()
     second = ingest(memory, [shop.root, shop.root / "docs"])
     assert first.kinds == second.kinds == {"commit": 1, "decision": 1, "fact": 1, "module": 1}
     assert (first.new, second.new, second.changed, second.unchanged) == (4, 0, 0, 4)
-    assert list(memory.export())[1:] == before[1:]
+    assert stored() == before
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,8 @@ class Team:
             try:
                 reply = self.http.post(f"{url}/mcp/all", json=request)
             except (httpx2.NetworkError, httpx2.RemoteProtocolError):
-                assert url == self.victim.url
+                # Through nginx too: it cuts a reply short if the replica had sent its headers.
+                assert url in (self.victim.url, self.door)
             else:
                 if reply.status_code != 502:
                     result = reply.raise_for_status().json()["result"]
