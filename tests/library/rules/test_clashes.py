@@ -265,7 +265,7 @@ def test_a_limit_holds_only_within_its_scope(known, broken, alike):
 
 
 @pytest.mark.parametrize(
-    ("known", "same", "other"),
+    ("known", "breaks", "keeps"),
     [
         (
             "Manifests are limited to 100 rows, as the printer is slow.",
@@ -287,16 +287,6 @@ def test_a_limit_holds_only_within_its_scope(known, broken, alike):
             "Agents can add 500 bags to a booking.",
             "Agents can search 20,000 bags.",
         ),
-    ],
-)
-def test_a_far_larger_figure_clashes_if_it_is_of_the_limited_thing(known, same, other):
-    assert clashes(same, known)
-    assert not clashes(other, known)
-
-
-@pytest.mark.parametrize(
-    ("known", "breaks", "keeps"),
-    [
         (
             "A trial gets at most 10% of bookings.",
             "Put half of all bookings into a trial.",
@@ -324,6 +314,6 @@ def test_a_far_larger_figure_clashes_if_it_is_of_the_limited_thing(known, same, 
         ),
     ],
 )
-def test_halves_intervals_conditions_and_totals_are_read(known, breaks, keeps):
+def test_far_figures_shares_intervals_and_conditions_are_read(known, breaks, keeps):
     assert clashes(breaks, known)
     assert not clashes(keeps, known)

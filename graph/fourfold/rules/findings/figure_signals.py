@@ -31,6 +31,14 @@ _ACTOR = LazyPattern(
     r"^(?:[\w-]+ ){1,3}(?:can|may|(?:must|should|shall) be able to|(?:needs?|wants?) to) "
     r"(?!be |have |hold |take |last |run |weigh |contain )(?=\w+ )"
 )
+#: With any of these signals, a demand may be of something else though it has the limit's words.
+_DOUBTS = (
+    "words of the limit alone",
+    "two subjects",
+    "another kind",
+    "another part",
+    "total against a limit on each",
+)
 _SPREAD = LazyPattern(r"\b(?:of|in|across|over|among) (?:all |\w+ )?(\w+s)\b")
 
 
@@ -72,14 +80,12 @@ def _plain(pair: FigurePair, request: frozenset[str], words: Signals) -> Signals
     is_named = request.issuperset(own_words(wording.ENDS.split(limit.before)[0]))
     is_size = asked.dimension == "size" and not asked.period
     is_lifetime = asked.dimension == "duration" and wording.ENDS.search(limit.before)
-    doubts = ("words of the limit alone", "two subjects", "another kind", "another part")
-    doubts += ("total against a limit on each",)
     is_whole = words["shared words"] and (words["no title"] or words["title named"] == 1)
     is_whole = is_whole and words["words of the demand alone"] <= 1
     # "Nine seats per boat" says nothing of seats that are on no boat.
     is_whole = is_whole and all(s in request or wording.ANYTHING.match(s) for s in per_thing(limit))
     return {
-        "all of the limit named": bool(is_whole) and not any(words[doubt] for doubt in doubts),
+        "all of the limit named": bool(is_whole) and not any(words[doubt] for doubt in _DOUBTS),
         "refuses any such size": is_size and bool(_REFUSES_ANY.search(limit.before)),
         "lifetime of what is named": bool(is_lifetime) and not pair.is_floor and is_named,
         "delay of a source": pair.is_floor and bool(wording.SOURCE.search(limit.before)),
